@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(perfhost VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PERFHOST_BUILD_TESTS "Build the tests" ON)
+option(PERFHOST_WARNINGS_AS_ERRORS "Fail on compiler warnings" ON)
+
+include(GNUInstallDirs)
+include(config/cmake/Compiler.cmake)
+include(config/cmake/Dependencies.cmake)
+
+# The same under the build folder and the install prefix, so the host finds it either way.
+set(PERFHOST_PLUGIN_FOLDER lib/perfhost/plugins)
+
+add_subdirectory(sdk)
+add_subdirectory(host)
+add_subdirectory(kernel-iface)
+add_subdirectory(plugins)
+
+if(PERFHOST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+add_library(perfhost-host STATIC
+  discovery.cpp dispatcher.cpp help.cpp loader.cpp manifest.cpp option_parser.cpp registry.cpp)
+target_include_directories(perfhost-host INTERFACE .)
+target_link_libraries(perfhost-host
+  PUBLIC perfhost::sdk
+  PRIVATE Boost::program_options fmt::fmt ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH plugins_from_bin /${CMAKE_INSTALL_BINDIR} /${PERFHOST_PLUGIN_FOLDER})
+target_compile_definitions(perfhost-host PRIVATE
+  BOOST_DLL_USE_STD_FS
+  PERFHOST_PLUGINS_FROM_BIN="${plugins_from_bin}"
+  PERFHOST_VERSION="${PROJECT_VERSION}")
+
+add_executable(perfhost main.cpp)
+target_link_libraries(perfhost PRIVATE perfhost-host)
+set_target_properties(perfhost PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+install(TARGETS perfhost)

@@ -1,0 +1,82 @@
+#include "discovery.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <string_view>
+
+namespace perfhost::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::vector<std::string> search_folders(const PluginRequests& requests) {
+  auto folders = requests.folders;
+  for (auto rest = environment("PERFHOST_PLUGIN_PATH"); !rest.empty();) {
+    const auto folder = rest.substr(0, rest.find(':'));
+    // Unlike in PATH, an empty entry is not the working directory: this tool often runs as root.
+    if (!folder.empty()) folders.emplace_back(folder);
+    rest.remove_prefix(std::min(rest.size(), folder.size() + 1));
+  }
+  if (const auto data = environment("XDG_DATA_HOME"); data.starts_with('/')) {
+    folders.push_back(fs::path(data) / "perfhost/plugins");
+  } else if (const auto home = environment("HOME"); home.starts_with('/')) {
+    folders.push_back(fs::path(home) / ".local/share/perfhost/plugins");
+  }
+  const auto program = fs::read_symlink("/proc/self/exe");
+  folders.push_back((program.parent_path() / PERFHOST_PLUGINS_FROM_BIN).lexically_normal());
+  return folders;
+}
+
+Candidate find_requested(const std::string& request, const std::vector<std::string>& folders) {
+  if (request.find('/') != std::string::npos || request.ends_with(".so")) {
+    return {fs::absolute(request).lexically_normal(), {}};
+  }
+  const auto file_name = request + ".so";
+  for (const auto& folder : folders) {
+    std::error_code ignored;
+    if (const auto path = fs::path(folder) / file_name; fs::exists(path, ignored)) {
+      return {fs::absolute(path), {}};
+    }
+  }
+  return {file_name, fmt::format("not found in {}", fmt::join(folders, ", "))};
+}
+
+std::vector<fs::path> plugins_in(const fs::path& folder, std::error_code& error) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    if (entry.path().extension() == ".so") files.push_back(fs::absolute(entry.path()));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
+  std::vector<Candidate> candidates;
+  std::set<fs::path> seen;
+  const auto add = [&](Candidate candidate) {
+    std::error_code error;
+    const auto real_path = fs::canonical(candidate.path, error);
+    if (error || seen.insert(real_path).second) candidates.push_back(std::move(candidate));
+  };
+
+  const auto folders = search_folders(requests);
+  for (const auto& request : requests.plugins) add(find_requested(request, folders));
+  for (std::size_t index = 0; index < folders.size(); ++index) {
+    std::error_code error;
+    for (auto& file : plugins_in(folders[index], error)) add({std::move(file), {}});
+    if (error && index < requests.folders.size()) add({folders[index], error.message()});
+  }
+  return candidates;
+}
+
+}  // namespace perfhost::host

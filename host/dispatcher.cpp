@@ -1,0 +1,173 @@
+#include "dispatcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <perfhost/printer.hpp>
+#include <utility>
+
+#include "help.hpp"
+
+namespace perfhost::host {
+namespace {
+
+const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+// The command's options, and --help as the last.
+std::vector<Option> options_of(const perfhost_command& command) {
+  std::vector<Option> options;
+  if (command.describe != nullptr) {
+    check(command.describe(&options, [](void* list, const perfhost_option* foreign) {
+      const auto option = received(foreign);
+      static_cast<std::vector<Option>*>(list)->push_back(
+          {or_empty(option.long_name), option.short_name, option.value_kind,
+           or_empty(option.value_name), or_empty(option.help)});
+    }));
+  }
+  const bool h_is_taken = std::ranges::count(options, 'h', &Option::short_name) != 0;
+  options.push_back(
+      {.long_name = "help", .short_name = h_is_taken ? '\0' : 'h', .help = "Show this help"});
+  return options;
+}
+
+bool is_set(const ParsedArguments& parsed, std::span<const Option> options, std::string_view name) {
+  bool set = false;
+  for (const auto& use : parsed.uses) {
+    if (options[use.option].long_name == name) set = !use.negated;
+  }
+  return set;
+}
+
+void invoke(const perfhost_command& command, const perfhost_host& host,
+            const ParsedArguments& parsed, const char* const* command_line) {
+  std::vector<perfhost_option_use> uses;
+  std::vector<const perfhost_option_use*> use_pointers;
+  uses.reserve(parsed.uses.size());
+  for (const auto& use : parsed.uses) {
+    uses.push_back({sizeof(perfhost_option_use), use.option,
+                    use.value ? use.value->c_str() : nullptr, use.negated ? 1U : 0U});
+    use_pointers.push_back(&uses.back());
+  }
+  std::vector<const char*> arguments(parsed.rest.size() + 1);
+  std::ranges::transform(parsed.rest, arguments.begin(), &std::string::c_str);
+  const perfhost_invocation invocation{sizeof(perfhost_invocation),
+                                       static_cast<std::uint32_t>(uses.size()), use_pointers.data(),
+                                       arguments.data(), command_line};
+  check(command.run(&host, &invocation));
+}
+
+perfhost_provider describe(const Entry& entry) {
+  return {sizeof(perfhost_provider),
+          entry.declaration.interface_id.c_str(),
+          entry.name().c_str(),
+          entry.declaration.summary.c_str(),
+          entry.path.c_str(),
+          entry.problem.empty() ? nullptr : entry.problem.c_str(),
+          nullptr};
+}
+
+}  // namespace
+
+std::vector<Option> global_options() {
+  return {{"plugin", '\0', PERFHOST_VALUE_REQUIRED, "FILE-OR-NAME",
+           "Use this plugin, ahead of all others (repeatable)"},
+          {"plugin-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
+           "Use the plugins in this folder too (repeatable)"},
+          {"version", 'v', PERFHOST_VALUE_NONE, "", "Show the version"},
+          {"help", 'h', PERFHOST_VALUE_NONE, "", "Show this help"}};
+}
+
+Dispatcher::Dispatcher(const PluginRequests& requests, const char* const* command_line)
+    : registry_(discover_plugins(requests), [this](const std::string& text) { warn(text); }),
+      command_line_(command_line),
+      interface_(make_interface()) {}
+
+void Dispatcher::run(const ParsedArguments& global) {
+  const auto options = global_options();
+  const bool wants_help = is_set(global, options, "help");
+  if (is_set(global, options, "version")) {
+    write_stdout("perfhost version " PERFHOST_VERSION "\n");
+  } else if (global.rest.empty()) {
+    warn_of_broken_plugins();
+    write_stdout(program_help(registry_, options));
+    if (!wants_help) throw Error("", 1);
+  } else {
+    std::vector<std::string> arguments(global.rest.begin() + 1, global.rest.end());
+    if (wants_help) arguments = {"--help"};
+    try {
+      run_command(global.rest.front(), arguments);
+    } catch (const Error&) {
+      warn_of_broken_plugins();  // One of them may be the cause.
+      throw;
+    }
+  }
+  flush_stdout();
+}
+
+void Dispatcher::run_command(const std::string& name, const std::vector<std::string>& arguments) {
+  const auto& entry = registry_.load(PERFHOST_COMMAND_1, name, Match::exact);
+  const auto command = received(static_cast<const perfhost_command*>(entry.table));
+  if (command.run == nullptr) {
+    throw Error(fmt::format("plugin {}: command '{}' has no run function", entry.path, name));
+  }
+  const auto options = options_of(command);
+  auto parsed = parse_arguments(options, arguments);
+  if (is_set(parsed, options, "help")) {
+    write_stdout(command_help(entry, command.arguments, options));
+    return;
+  }
+  std::erase_if(parsed.uses, [&](const auto& use) { return use.option + 1 == options.size(); });
+  if (command.arguments == nullptr && !parsed.rest.empty()) {
+    throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
+  }
+  quiet_ = quiet_ || is_set(parsed, options, "quiet");
+  warn_of_broken_plugins();
+  invoke(command, interface_, parsed, command_line_);
+}
+
+void Dispatcher::warn(const std::string& message) const {
+  if (!quiet_) std::fputs(("perfhost: warning: " + message + "\n").c_str(), stderr);
+}
+
+void Dispatcher::warn_of_broken_plugins() {
+  if (std::exchange(warned_of_broken_plugins_, true)) return;
+  for (const auto& entry : registry_.entries()) {
+    if (!entry.problem.empty() && !entry.duplicate) warn(entry.problem_message());
+  }
+}
+
+perfhost_host Dispatcher::make_interface() {
+  auto host = sized<perfhost_host>();
+  host.self = this;
+  host.version = PERFHOST_VERSION;
+  host.load = [](void* self, const char* interface_id, const char* name, perfhost_provider* out) {
+    return guarded([&] {
+      auto& registry = static_cast<Dispatcher*>(self)->registry_;
+      const auto& entry = registry.load(interface_id, name, Match::or_prefix);
+      auto provider = describe(entry);
+      provider.table = entry.table;
+      perfhost_copy_struct(out, &provider);
+    });
+  };
+  host.list = [](void* self, void* visitor,
+                 perfhost_status (*visit)(void*, const perfhost_provider*)) {
+    return guarded([&] {
+      for (const auto& entry : static_cast<Dispatcher*>(self)->registry_.entries()) {
+        const auto provider = describe(entry);
+        check(visit(visitor, &provider));
+      }
+    });
+  };
+  host.warn = [](void* self, const char* message) {
+    static_cast<Dispatcher*>(self)->warn(message);
+  };
+  host.run = [](void* self, const char* const* arguments, std::uint32_t count) {
+    return guarded([&] {
+      static_cast<Dispatcher*>(self)->run(
+          parse_arguments(global_options(), {arguments, arguments + count}));
+    });
+  };
+  return host;
+}
+
+}  // namespace perfhost::host

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <perfhost/host.h>
+
+#include <string>
+#include <vector>
+
+#include "option_parser.hpp"
+#include "registry.hpp"
+
+namespace perfhost::host {
+
+// The options that come before the command.
+enum GlobalOption : std::uint32_t { plugin_option, plugin_dir_option, version_option, help_option };
+std::vector<Option> global_options();
+
+// Runs commands, and serves them as their perfhost_host.
+class Dispatcher {
+ public:
+  Dispatcher(const PluginRequests& requests, const char* const* command_line);
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+
+  // Runs what the arguments ask for. Throws perfhost::Error unless the exit status is 0.
+  void run(const ParsedArguments& global);
+
+ private:
+  void run_command(const std::string& name, const std::vector<std::string>& arguments);
+  void warn(const std::string& message) const;
+  void warn_of_broken_plugins();
+  perfhost_host make_interface();
+
+  Registry registry_;
+  const char* const* command_line_;
+  perfhost_host interface_;
+  bool quiet_ = false;
+  bool warned_of_broken_plugins_ = false;
+};
+
+}  // namespace perfhost::host

@@ -1,0 +1,122 @@
+#include "manifest.hpp"
+
+#include <fmt/core.h>
+#include <link.h>
+
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <perfhost/options.hpp>
+#include <system_error>
+
+namespace perfhost::host {
+namespace {
+
+constexpr std::size_t largest_note_segment = 1 << 20;
+
+class PluginFile {
+ public:
+  explicit PluginFile(const std::filesystem::path& path) {
+    std::error_code error;
+    const auto status = std::filesystem::status(path, error);
+    if (error) throw Error(error.message());
+    if (!is_regular_file(status)) throw Error("not a regular file");
+    size_ = file_size(path);
+    file_.reset(std::fopen(path.c_str(), "rbe"));
+    if (!file_) throw Error(std::generic_category().message(errno));
+  }
+
+  std::uint64_t size() const { return size_; }
+
+  void require(std::uint64_t offset, std::uint64_t length) const {
+    if (offset > size_ || length > size_ - offset) throw Error("the file is truncated");
+  }
+
+  template <typename Item>
+  std::vector<Item> read(std::uint64_t offset, std::size_t count) const {
+    require(offset, count * sizeof(Item));
+    std::vector<Item> items(count);
+    if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0 ||
+        std::fread(items.data(), sizeof(Item), count, file_.get()) != count) {
+      throw Error("the file cannot be read");
+    }
+    return items;
+  }
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  std::unique_ptr<std::FILE, Closer> file_;
+  std::uint64_t size_ = 0;
+};
+
+ElfW(Ehdr) read_header(const PluginFile& file) {
+  if (file.size() < sizeof(ElfW(Ehdr))) throw Error("not an ELF shared library");
+  const auto header = file.read<ElfW(Ehdr)>(0, 1).front();
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) throw Error("not an ELF shared library");
+  if (header.e_type != ET_DYN || header.e_phentsize != sizeof(ElfW(Phdr))) {
+    throw Error("not a shared library for this machine");
+  }
+  return header;
+}
+
+std::optional<std::string_view> find_manifest(std::string_view notes, std::size_t alignment) {
+  const auto aligned = [&](std::size_t size) {
+    return (size + alignment - 1) / alignment * alignment;
+  };
+  constexpr std::string_view owner(PERFHOST_NOTE_OWNER, sizeof(PERFHOST_NOTE_OWNER));
+  while (notes.size() >= sizeof(ElfW(Nhdr))) {
+    ElfW(Nhdr) note;
+    std::memcpy(&note, notes.data(), sizeof(note));
+    const std::size_t content = aligned(sizeof(note) + note.n_namesz);
+    if (content + note.n_descsz > notes.size()) break;
+    if (notes.substr(sizeof(note), note.n_namesz) == owner) {
+      if (note.n_type > PERFHOST_ABI_VERSION) {
+        throw Error(fmt::format("it needs a newer perfhost: plugin ABI {}, and this one has {}",
+                                note.n_type, PERFHOST_ABI_VERSION));
+      }
+      return notes.substr(content, note.n_descsz);
+    }
+    notes.remove_prefix(std::min(notes.size(), aligned(content + note.n_descsz)));
+  }
+  return std::nullopt;
+}
+
+std::vector<Declaration> parse_manifest(std::string_view content) {
+  const auto next_string = [&] {
+    const auto end = content.find('\0');
+    if (end == std::string_view::npos) throw Error("its manifest is damaged");
+    std::string text(content.substr(0, end));
+    content.remove_prefix(end + 1);
+    return text;
+  };
+  std::vector<Declaration> declarations;
+  while (!content.empty() && content.front() != '\0') {
+    declarations.push_back({next_string(), split_list(next_string()), next_string()});
+    if (declarations.back().names.empty()) throw Error("its manifest has a nameless provider");
+  }
+  return declarations;
+}
+
+}  // namespace
+
+std::vector<Declaration> read_manifest(const std::filesystem::path& file) {
+  const PluginFile plugin(file);
+  const auto header = read_header(plugin);
+  const auto segments = plugin.read<ElfW(Phdr)>(header.e_phoff, header.e_phnum);
+  // The loader would map a half-copied file and die of SIGBUS.
+  for (const auto& segment : segments) plugin.require(segment.p_offset, segment.p_filesz);
+  for (const auto& segment : segments) {
+    if (segment.p_type != PT_NOTE || segment.p_filesz > largest_note_segment) continue;
+    const auto notes = plugin.read<char>(segment.p_offset, segment.p_filesz);
+    const std::size_t alignment = segment.p_align == 8 ? 8 : 4;
+    if (const auto manifest = find_manifest({notes.data(), notes.size()}, alignment)) {
+      return parse_manifest(*manifest);
+    }
+  }
+  throw Error("not a perfhost plugin: it has no manifest (see PERFHOST_PLUGIN in the SDK)");
+}
+
+}  // namespace perfhost::host

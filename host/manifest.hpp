@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace perfhost::host {
+
+struct Declaration {
+  std::string interface_id;
+  std::vector<std::string> names;  // The name, then its aliases.
+  std::string summary;
+};
+
+// Reads what a plugin provides without running its code. Throws the cause if it cannot.
+std::vector<Declaration> read_manifest(const std::filesystem::path& file);
+
+}  // namespace perfhost::host

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <perfhost/command.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace perfhost::host {
+
+struct Option {
+  std::string long_name;
+  char short_name = '\0';
+  std::uint32_t value_kind = PERFHOST_VALUE_NONE;
+  std::string value_name;
+  std::string help;
+};
+
+struct OptionUse {
+  std::uint32_t option = 0;
+  std::optional<std::string> value;
+  bool negated = false;
+
+  bool operator==(const OptionUse&) const = default;
+};
+
+struct ParsedArguments {
+  std::vector<OptionUse> uses;
+  std::vector<std::string> rest;  // From the first argument that is no option.
+};
+
+// Parses by perf's rules. Throws UsageError.
+ParsedArguments parse_arguments(std::span<const Option> options,
+                                const std::vector<std::string>& arguments);
+
+}  // namespace perfhost::host

@@ -1,0 +1,100 @@
+#include "registry.hpp"
+
+#include <fmt/core.h>
+#include <perfhost/analysis.h>
+#include <perfhost/command.h>
+#include <perfhost/format.h>
+#include <perfhost/sort_key.h>
+
+#include <algorithm>
+#include <array>
+#include <perfhost/plugin.hpp>
+#include <perfhost/suggest.hpp>
+
+#include "loader.hpp"
+
+namespace perfhost::host {
+namespace {
+
+constexpr std::array<std::string_view, 4> served_interfaces = {
+    PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1, PERFHOST_ANALYSIS_1};
+
+// "sort-key/1" gives "sort key".
+std::string noun_for(std::string_view interface_id) {
+  std::string noun(interface_id.substr(0, interface_id.find('/')));
+  std::ranges::replace(noun, '-', ' ');
+  return noun;
+}
+
+bool answers_to(const Entry& entry, std::string_view name) {
+  return std::ranges::find(entry.declaration.names, name) != entry.declaration.names.end();
+}
+
+}  // namespace
+
+Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(std::move(warn)) {
+  for (const auto& candidate : candidates) add_file(candidate);
+}
+
+void Registry::add_file(const Candidate& candidate) {
+  try {
+    if (!candidate.problem.empty()) throw Error(candidate.problem);
+    std::uint32_t index = 0;
+    for (auto& declaration : read_manifest(candidate.path)) {
+      add({.declaration = std::move(declaration), .path = candidate.path, .index = index++});
+    }
+  } catch (const std::runtime_error& error) {
+    entries_.push_back(
+        {.declaration = {.names = {""}}, .path = candidate.path, .problem = error.what()});
+  }
+}
+
+void Registry::add(Entry entry) {
+  const auto& interface_id = entry.declaration.interface_id;
+  const auto earlier = std::ranges::find_if(entries_, [&](const Entry& other) {
+    return other.declaration.interface_id == interface_id && answers_to(other, entry.name());
+  });
+  if (std::ranges::find(served_interfaces, interface_id) == served_interfaces.end()) {
+    entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}",
+                                entry.name(), interface_id);
+  } else if (earlier != entries_.end()) {
+    entry.duplicate = true;
+    entry.problem = fmt::format("duplicate {} '{}' is ignored in favour of the one in {}",
+                                noun_for(interface_id), entry.name(), earlier->path);
+  }
+  entries_.push_back(std::move(entry));
+}
+
+Entry& Registry::find(std::string_view interface_id, std::string_view name, Match match) {
+  std::vector<std::string> known;
+  std::vector<Entry*> prefixed;
+  for (auto& entry : entries_) {
+    if (entry.declaration.interface_id != interface_id || !entry.problem.empty()) continue;
+    if (answers_to(entry, name)) return entry;
+    if (!name.empty() && entry.name().starts_with(name)) prefixed.push_back(&entry);
+    known.insert(known.end(), entry.declaration.names.begin(), entry.declaration.names.end());
+  }
+  if (match == Match::or_prefix && prefixed.size() == 1) return *prefixed.front();
+  std::ranges::sort(known);
+  throw Error(unknown_name_message(noun_for(interface_id), name, known));
+}
+
+const Entry& Registry::load(std::string_view interface_id, std::string_view name, Match match) {
+  auto& entry = find(interface_id, name, match);
+  if (entry.table != nullptr) return entry;
+  for (const auto& other : entries_) {
+    if (other.duplicate && other.declaration.interface_id == interface_id &&
+        answers_to(entry, other.name())) {
+      warn_(other.problem_message());
+    }
+  }
+  try {
+    entry.table = load_function_table(entry.path, entry.index);
+  } catch (const std::runtime_error& error) {
+    throw Error(fmt::format("plugin {}: cannot load {} '{}': {}", entry.path,
+                            noun_for(interface_id), entry.name(), error.what()));
+  }
+  return entry;
+}
+
+}  // namespace perfhost::host

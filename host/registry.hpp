@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "discovery.hpp"
+#include "manifest.hpp"
+
+namespace perfhost::host {
+
+struct Entry {
+  Declaration declaration;  // Blank for a file whose manifest could not be read.
+  std::string path;
+  std::uint32_t index = 0;  // In the file's manifest.
+  std::string problem;
+  bool duplicate = false;
+  const void* table = nullptr;  // Set once loaded.
+
+  const std::string& name() const { return declaration.names.front(); }
+  std::string problem_message() const { return "plugin " + path + ": " + problem; }
+};
+
+enum class Match { exact, or_prefix };
+
+// Knows what every plugin provides, and loads one when it is first used.
+class Registry {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  Registry(const std::vector<Candidate>& candidates, Warn warn);
+
+  std::span<const Entry> entries() const { return entries_; }
+  const Entry& load(std::string_view interface_id, std::string_view name, Match match);
+
+ private:
+  void add_file(const Candidate& candidate);
+  void add(Entry entry);
+  Entry& find(std::string_view interface_id, std::string_view name, Match match);
+
+  std::vector<Entry> entries_;
+  Warn warn_;
+};
+
+}  // namespace perfhost::host

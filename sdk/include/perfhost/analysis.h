@@ -1,0 +1,44 @@
+/* Reading recordings, for commands. Get the table from the host:
+ * load(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME). */
+#ifndef PERFHOST_ANALYSIS_H
+#define PERFHOST_ANALYSIS_H
+
+#include <perfhost/host.h>
+#include <perfhost/profile.h>
+#include <perfhost/table.h>
+
+#define PERFHOST_ANALYSIS_1 "analysis/1"
+#define PERFHOST_ANALYSIS_NAME "engine"
+
+typedef struct perfhost_recording perfhost_recording;
+
+typedef struct perfhost_open_request {
+  uint32_t size;
+  uint32_t force;   /* Nonzero accepts a file that another user owns. */
+  const char* path; /* "-" is standard input. NULL is a pipe there if there is one, or perf.data. */
+} perfhost_open_request;
+
+typedef struct perfhost_group_request {
+  uint32_t size;
+  uint32_t children; /* Nonzero also charges each sample to its callers. */
+  const char* keys;  /* As for `report --sort`. NULL is the default. */
+} perfhost_group_request;
+
+typedef struct perfhost_analysis {
+  uint32_t size;
+  perfhost_status (*open)(const perfhost_host* host, const perfhost_open_request* request,
+                          perfhost_recording** recording);
+  void (*close)(perfhost_recording* recording);
+  const perfhost_profile* (*profile)(perfhost_recording* recording);
+
+  /* Gives the next batch, whose columns live until the next call. The caller sets samples->size.
+   * A count of 0 is the end. */
+  perfhost_status (*read)(perfhost_recording* recording, perfhost_samples* samples);
+
+  /* Groups the samples that have not been read, and visits one table an event. */
+  perfhost_status (*group)(perfhost_recording* recording, const perfhost_group_request* request,
+                           void* visitor,
+                           perfhost_status (*visit)(void* visitor, const perfhost_table* table));
+} perfhost_analysis;
+
+#endif

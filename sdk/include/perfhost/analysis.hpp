@@ -1,0 +1,53 @@
+// The C++ side of analysis.h.
+#pragma once
+
+#include <perfhost/analysis.h>
+
+#include <functional>
+#include <optional>
+#include <perfhost/host.hpp>
+#include <perfhost/profile.hpp>
+#include <perfhost/table.hpp>
+
+namespace perfhost {
+
+class Recording {
+ public:
+  // An empty path is a pipe on standard input if there is one, or perf.data.
+  Recording(const Host& host, const std::string& path, bool force = false)
+      : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
+    auto request = sized<perfhost_open_request>();
+    request.force = force ? 1 : 0;
+    request.path = path.empty() ? nullptr : path.c_str();
+    check(analysis_.open(host.get(), &request, &recording_));
+  }
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording() { analysis_.close(recording_); }
+
+  Profile profile() const { return Profile(analysis_.profile(recording_)); }
+
+  // The next batch, valid until the next call, or nothing at the end.
+  std::optional<Samples> read() {
+    auto batch = sized<perfhost_samples>();
+    check(analysis_.read(recording_, &batch));
+    return batch.count != 0 ? std::optional(Samples(&batch)) : std::nullopt;
+  }
+
+  void group(const std::string& keys, bool children, std::function<void(const Table&)> visit) {
+    auto request = sized<perfhost_group_request>();
+    request.children = children ? 1 : 0;
+    request.keys = keys.empty() ? nullptr : keys.c_str();
+    check(analysis_.group(recording_, &request, &visit,
+                          [](void* visitor, const perfhost_table* table) {
+                            return guarded(
+                                [&] { (*static_cast<decltype(visit)*>(visitor))(Table(table)); });
+                          }));
+  }
+
+ private:
+  perfhost_analysis analysis_;
+  perfhost_recording* recording_ = nullptr;
+};
+
+}  // namespace perfhost

@@ -1,0 +1,40 @@
+/* What the host does for a running command. */
+#ifndef PERFHOST_HOST_H
+#define PERFHOST_HOST_H
+
+#include <perfhost/plugin.h>
+
+/* One entry of the registry. Its strings live as long as the host. */
+typedef struct perfhost_provider {
+  uint32_t size;
+  const char* interface_id; /* Empty for a file whose manifest could not be read. */
+  const char* name;
+  const char* summary;
+  const char* path;
+  const char* problem; /* Why the provider is not used, or NULL. */
+  const void* table;   /* The interface's function table. Only `load` sets it. */
+} perfhost_provider;
+
+/* Lives until the command returns. */
+typedef struct perfhost_host {
+  uint32_t size;
+  void* self;
+  const char* version;
+
+  /* Loads a provider by its name, an alias or a unique prefix. The caller sets provider->size. */
+  perfhost_status (*load)(void* self, const char* interface_id, const char* name,
+                          perfhost_provider* provider);
+
+  /* Visits every provider that was found, in search order, and loads none. */
+  perfhost_status (*list)(void* self, void* visitor,
+                          perfhost_status (*visit)(void* visitor, const perfhost_provider*));
+
+  /* Shows a warning, unless the command has an option named "quiet" and it was given.
+   * Any thread may call it. */
+  void (*warn)(void* self, const char* message);
+
+  /* Runs `perfhost ARGUMENTS...` in this process. */
+  perfhost_status (*run)(void* self, const char* const* arguments, uint32_t count);
+} perfhost_host;
+
+#endif

@@ -1,0 +1,53 @@
+// The C++ side of host.h.
+#pragma once
+
+#include <perfhost/host.h>
+
+#include <perfhost/plugin.hpp>
+#include <string>
+#include <vector>
+
+namespace perfhost {
+
+template <typename FunctionTable>
+struct Loaded {
+  std::string name;  // The provider's own name, whichever alias found it.
+  FunctionTable table;
+};
+
+class Host {
+ public:
+  explicit Host(const perfhost_host* host) : original_(host), host_(received(host)) {}
+
+  const perfhost_host* get() const { return original_; }
+  std::string_view version() const { return host_.version; }
+  void warn(const std::string& message) const { host_.warn(host_.self, message.c_str()); }
+
+  template <typename FunctionTable>
+  Loaded<FunctionTable> load(const char* interface_id, const std::string& name) const {
+    auto provider = sized<perfhost_provider>();
+    check(host_.load(host_.self, interface_id, name.c_str(), &provider));
+    return {provider.name, received(static_cast<const FunctionTable*>(provider.table))};
+  }
+
+  std::vector<perfhost_provider> providers() const {
+    std::vector<perfhost_provider> all;
+    check(host_.list(host_.self, &all, [](void* list, const perfhost_provider* provider) {
+      return guarded([&] { static_cast<decltype(all)*>(list)->push_back(received(provider)); });
+    }));
+    return all;
+  }
+
+  void run(const std::vector<std::string>& arguments) const {
+    std::vector<const char*> pointers;
+    pointers.reserve(arguments.size());
+    for (const auto& argument : arguments) pointers.push_back(argument.c_str());
+    check(host_.run(host_.self, pointers.data(), static_cast<std::uint32_t>(pointers.size())));
+  }
+
+ private:
+  const perfhost_host* original_;
+  perfhost_host host_;
+};
+
+}  // namespace perfhost

@@ -1,0 +1,82 @@
+// For commands: prints tables on standard output through a format plugin.
+#pragma once
+
+#include <perfhost/format.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <perfhost/host.hpp>
+#include <perfhost/table.hpp>
+#include <system_error>
+
+namespace perfhost {
+
+namespace detail {
+
+[[noreturn]] inline void throw_output_error() {
+  // The reader has all that it wanted: end as quietly as SIGPIPE would.
+  if (errno == EPIPE) throw Error("", 128 + SIGPIPE);
+  throw std::system_error(errno, std::generic_category(), "cannot write the output");
+}
+
+}  // namespace detail
+
+inline void write_stdout(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) {
+    detail::throw_output_error();
+  }
+}
+
+inline void flush_stdout() {
+  if (std::fflush(stdout) != 0) detail::throw_output_error();
+}
+
+struct PrintSettings {
+  std::string format = "text";
+  std::string separator;
+  bool quiet = false;
+};
+
+class Printer {
+ public:
+  Printer(const Host& host, PrintSettings settings)
+      : settings_(std::move(settings)),
+        format_(host.load<perfhost_format>(PERFHOST_FORMAT_1, settings_.format).table) {
+    if (format_.create == nullptr || format_.destroy == nullptr || format_.write_table == nullptr) {
+      throw Error("format '" + settings_.format + "' lacks a required function");
+    }
+    if (!settings_.separator.empty()) {
+      require(PERFHOST_FORMAT_SEPARATOR, "a field separator");
+      output_.separator = settings_.separator.c_str();
+    }
+    output_.quiet = settings_.quiet ? 1 : 0;
+    output_.write = [](void* /*self*/, const char* data, std::size_t length) {
+      return guarded([&] { write_stdout({data, length}); });
+    };
+    check(format_.create(&output_, &state_));
+  }
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
+  ~Printer() { format_.destroy(state_); }
+
+  bool can(std::uint32_t ability) const { return (format_.abilities & ability) != 0; }
+  void require(std::uint32_t ability, const std::string& what) const {
+    if (!can(ability)) throw UsageError("format '" + settings_.format + "' cannot show " + what);
+  }
+
+  void print(const Table& table) { check(format_.write_table(state_, table.get())); }
+
+  void finish() {
+    if (format_.finish != nullptr) check(format_.finish(state_));
+    flush_stdout();
+  }
+
+ private:
+  PrintSettings settings_;
+  perfhost_format format_;
+  perfhost_output output_ = sized<perfhost_output>();
+  void* state_ = nullptr;
+};
+
+}  // namespace perfhost

@@ -109,11 +109,10 @@ class Parser {
     Tokens names;
     for (const auto& [key, meaning] : meanings_) names.push_back(key);
     const auto nearest = nearest_names(typed, names);
-    throw UsageError(
-        "unknown option --" + typed +
-        (nearest.empty() || nearest.front().starts_with('-')
-             ? ""
-             : ". Did you mean --" + nearest.front() + "?"));
+    throw UsageError("unknown option --" + typed +
+                     (nearest.empty() || nearest.front().starts_with('-')
+                          ? ""
+                          : ". Did you mean --" + nearest.front() + "?"));
   }
 
   std::vector<po::option> take_shorts(const std::string& token, Tokens& following) const {

@@ -1,0 +1,18 @@
+add_custom_target(bundled-plugins)
+
+# bundled_plugin(NAME SOURCES ... [LINK ...]) builds NAME.so where the host will look for it.
+function(bundled_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LINK")
+  perfhost_add_plugin(plugin-${name} ${plugin_SOURCES})
+  target_link_libraries(plugin-${name} PRIVATE ${plugin_LINK})
+  set_target_properties(plugin-${name} PROPERTIES
+    OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_FOLDER})
+  add_dependencies(bundled-plugins plugin-${name})
+  install(TARGETS plugin-${name} DESTINATION ${PERFHOST_PLUGIN_FOLDER})
+endfunction()
+
+add_subdirectory(engine)
+add_subdirectory(commands)
+add_subdirectory(formats)
+add_subdirectory(sort-keys)

@@ -38,11 +38,10 @@ class Recording {
     auto request = sized<perfhost_group_request>();
     request.children = children ? 1 : 0;
     request.keys = keys.empty() ? nullptr : keys.c_str();
-    check(analysis_.group(recording_, &request, &visit,
-                          [](void* visitor, const perfhost_table* table) {
-                            return guarded(
-                                [&] { (*static_cast<decltype(visit)*>(visitor))(Table(table)); });
-                          }));
+    check(analysis_.group(
+        recording_, &request, &visit, [](void* visitor, const perfhost_table* table) {
+          return guarded([&] { (*static_cast<decltype(visit)*>(visitor))(Table(table)); });
+        }));
   }
 
  private:

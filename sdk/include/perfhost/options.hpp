@@ -91,9 +91,9 @@ class Options {
   void apply(const perfhost_option_use& use) const {
     const auto& entry = entries_.at(use.option);
     try {
-      entry.handler({use.value != nullptr ? std::optional<std::string_view>(use.value)
-                                          : std::nullopt,
-                     use.negated != 0});
+      entry.handler(
+          {use.value != nullptr ? std::optional<std::string_view>(use.value) : std::nullopt,
+           use.negated != 0});
     } catch (const std::runtime_error& error) {
       const auto name =
           entry.long_name.empty() ? std::string{'-', entry.short_name} : "--" + entry.long_name;

@@ -69,18 +69,17 @@ PERFHOST_EXTERN_C __attribute__((visibility("default"))) const void* perfhost_pl
  *
  *   #define PROVIDERS(PROVIDE) PROVIDE(PERFHOST_SORT_KEY_1, "page", "The code page", &page_key)
  *   PERFHOST_C_PLUGIN(PROVIDERS) */
-#define PERFHOST_C_PLUGIN(PROVIDERS)                                                     \
-  PERFHOST_NOTE_ATTRIBUTES static const struct {                                         \
-    uint32_t owner_size, content_size, type;                                             \
-    char owner[12];                                                                      \
-    char content[sizeof(PROVIDERS(PERFHOST_NOTE_ENTRY_))];                               \
-  } perfhost_manifest = {sizeof(PERFHOST_NOTE_OWNER),                                    \
-                         sizeof(PROVIDERS(PERFHOST_NOTE_ENTRY_)),                \
-                         PERFHOST_ABI_VERSION, PERFHOST_NOTE_OWNER,                      \
-                         PROVIDERS(PERFHOST_NOTE_ENTRY_)};                               \
-  const void* perfhost_plugin(uint32_t index) {                                          \
-    static const void* const tables[] = {PROVIDERS(PERFHOST_TABLE_ENTRY_)};              \
-    return index < sizeof(tables) / sizeof(tables[0]) ? tables[index] : NULL;            \
+#define PERFHOST_C_PLUGIN(PROVIDERS)                                                           \
+  PERFHOST_NOTE_ATTRIBUTES static const struct {                                               \
+    uint32_t owner_size, content_size, type;                                                   \
+    char owner[12];                                                                            \
+    char content[sizeof(PROVIDERS(PERFHOST_NOTE_ENTRY_))];                                     \
+  } perfhost_manifest = {sizeof(PERFHOST_NOTE_OWNER), sizeof(PROVIDERS(PERFHOST_NOTE_ENTRY_)), \
+                         PERFHOST_ABI_VERSION, PERFHOST_NOTE_OWNER,                            \
+                         PROVIDERS(PERFHOST_NOTE_ENTRY_)};                                     \
+  const void* perfhost_plugin(uint32_t index) {                                                \
+    static const void* const tables[] = {PROVIDERS(PERFHOST_TABLE_ENTRY_)};                    \
+    return index < sizeof(tables) / sizeof(tables[0]) ? tables[index] : NULL;                  \
   }
 
 #endif

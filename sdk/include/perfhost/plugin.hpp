@@ -121,11 +121,11 @@ const void* table_at(const auto& providers, std::uint32_t index) {
 }  // namespace perfhost
 
 // Defines the manifest and the entry point. Use it once in a plugin, outside any namespace.
-#define PERFHOST_PLUGIN(...)                                                                    \
-  static constexpr auto perfhost_providers = std::make_tuple(__VA_ARGS__);                      \
-  PERFHOST_NOTE_ATTRIBUTES static constexpr perfhost::detail::Manifest<                         \
-      perfhost::detail::manifest_size(perfhost_providers)>                                      \
-      perfhost_manifest(perfhost_providers);                                                    \
-  const void* perfhost_plugin(uint32_t index) {                                                 \
-    return perfhost::detail::table_at(perfhost_providers, index);                               \
+#define PERFHOST_PLUGIN(...)                                               \
+  static constexpr auto perfhost_providers = std::make_tuple(__VA_ARGS__); \
+  PERFHOST_NOTE_ATTRIBUTES static constexpr perfhost::detail::Manifest<    \
+      perfhost::detail::manifest_size(perfhost_providers)>                 \
+      perfhost_manifest(perfhost_providers);                               \
+  const void* perfhost_plugin(uint32_t index) {                            \
+    return perfhost::detail::table_at(perfhost_providers, index);          \
   }

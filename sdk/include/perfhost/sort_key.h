@@ -36,7 +36,7 @@ typedef struct perfhost_sort_key {
   uint32_t column_type; /* PERFHOST_COLUMN_TEXT, or an integer type if the value is the cell. */
   const char* heading;
 
-  /* Optional, as a pair. `profile` outlives the state. */
+  /* Both are optional. `profile` outlives the state. */
   perfhost_status (*create)(const perfhost_profile* profile, void** state);
   void (*destroy)(void* state);
 

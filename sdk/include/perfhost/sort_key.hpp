@@ -78,9 +78,10 @@ class FunctionKey {
   static constexpr bool is_number = std::is_integral_v<Result>;
 
  public:
-  static constexpr std::uint32_t column_type = !is_number                 ? PERFHOST_COLUMN_TEXT
-                                               : std::is_signed_v<Result> ? PERFHOST_COLUMN_SIGNED
-                                                                          : PERFHOST_COLUMN_UNSIGNED;
+  static constexpr std::uint32_t column_type = !is_number ? PERFHOST_COLUMN_TEXT
+                                               : std::is_signed_v<Result>
+                                                   ? PERFHOST_COLUMN_SIGNED
+                                                   : PERFHOST_COLUMN_UNSIGNED;
 
   explicit FunctionKey(const Profile& /*profile*/) {}
 

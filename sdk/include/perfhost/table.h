@@ -38,8 +38,7 @@ typedef struct perfhost_table {
   uint32_t column_count;
   const perfhost_column* const* columns;
 
-  /* Optional: makes the rows a tree. Each row's parent, or PERFHOST_NO_ROW, in depth-first order.
-   */
+  /* In a table of chains: each frame's parent, or PERFHOST_NO_ROW, in depth-first order. */
   const uint32_t* parents;
 
   /* What the table is about, twice: as lines for people, and as a table of one row for programs.

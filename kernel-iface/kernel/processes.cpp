@@ -1,0 +1,70 @@
+#include "kernel/processes.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "kernel/file_descriptor.hpp"
+#include "kernel/text_scanner.hpp"
+
+namespace perfhost::kernel {
+namespace {
+
+std::vector<int> numbered_entries(const std::string& folder) {
+  std::vector<int> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (const auto number = TextScanner(entry->path().filename().native()).number()) {
+      numbers.push_back(static_cast<int>(number));
+    }
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+std::string folder_of(const Machine& machine, int id) {
+  return machine.proc_root + "/" + std::to_string(id);
+}
+
+}  // namespace
+
+std::vector<int> list_processes(const Machine& machine) {
+  return numbered_entries(machine.proc_root);
+}
+
+std::vector<int> list_threads(const Machine& machine, int pid) {
+  return numbered_entries(folder_of(machine, pid) + "/task");
+}
+
+std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
+  const auto text = read_file(folder_of(machine, tid) + "/status");
+  if (!text || text->empty()) return std::nullopt;
+  // Kernel workers append their current job, but a name in a record has at most 15 bytes.
+  return TaskStatus{std::string(find_field(*text, "Name").substr(0, 15)),
+                    static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number())};
+}
+
+void for_each_mapping(const Machine& machine, int pid, int tid,
+                      const std::function<void(const MappingRecord&)>& visit) {
+  const auto text = read_file(folder_of(machine, tid) + "/maps").value_or("");
+  for (TextScanner lines(text); !lines.done();) {
+    TextScanner line(lines.line());
+    MappingRecord mapping{.pid = pid, .tid = pid, .start = line.number(16)};
+    mapping.length = line.number(16) - mapping.start;
+    const auto access = line.word();
+    if (access.size() != 4) continue;
+    mapping.protection = (access[2] == 'x' ? PROT_EXEC : 0) | (access[0] == 'r' ? PROT_READ : 0) |
+                         (access[1] == 'w' ? PROT_WRITE : 0);
+    mapping.flags = access[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+    mapping.file_offset = line.number(16);
+    mapping.device_major = static_cast<std::uint32_t>(line.number(16));
+    mapping.device_minor = static_cast<std::uint32_t>(line.number(16));
+    mapping.inode.number = line.number();
+    mapping.path = line.rest().empty() ? "//anon" : line.rest();
+    visit(mapping);
+  }
+}
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,27 @@
+// Running processes, from procfs. Any of them may end at any moment, which is no error.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/machine.hpp"
+#include "kernel/records.hpp"
+
+namespace perfhost::kernel {
+
+struct TaskStatus {
+  std::string name;
+  std::int32_t pid = 0;
+};
+
+std::vector<int> list_processes(const Machine& machine);
+std::vector<int> list_threads(const Machine& machine, int pid);
+std::optional<TaskStatus> task_status(const Machine& machine, int tid);
+
+// Visits the mappings of a process, as one of its threads shows them.
+void for_each_mapping(const Machine& machine, int pid, int tid,
+                      const std::function<void(const MappingRecord&)>& visit);
+
+}  // namespace perfhost::kernel

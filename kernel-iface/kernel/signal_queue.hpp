@@ -1,0 +1,33 @@
+#pragma once
+
+#include <csignal>
+#include <initializer_list>
+#include <optional>
+
+#include "kernel/file_descriptor.hpp"
+
+namespace perfhost::kernel {
+
+struct Signal {
+  int number;
+  bool from_terminal;  // Then the whole foreground process group has had it too.
+};
+
+// While it lives, the given signals do not act. They wait on a descriptor that can be polled.
+// Make it after any fork and before any thread, since both inherit the blocking.
+class SignalQueue {
+ public:
+  explicit SignalQueue(std::initializer_list<int> numbers);
+  SignalQueue(const SignalQueue&) = delete;
+  SignalQueue& operator=(const SignalQueue&) = delete;
+  ~SignalQueue();
+
+  int descriptor() const { return file_.get(); }
+  std::optional<Signal> next() const;
+
+ private:
+  sigset_t previous_mask_{};
+  FileDescriptor file_;
+};
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/file_descriptor.hpp"
+
+namespace perfhost::kernel {
+
+// A child process that waits before its exec, so that counters can be attached first.
+class Workload {
+ public:
+  enum class Output { inherited, to_stderr };
+  static constexpr const char* name_before_exec = "perf-exec";  // Scripts look for this name.
+
+  Workload(const std::vector<std::string>& command, Output output);
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  ~Workload();  // Ends the child if it still runs.
+
+  int pid() const { return pid_; }
+
+  // Lets the child go. Throws std::system_error if its exec fails.
+  void start();
+
+  void signal(int number) const;
+
+  // The exit status as a shell gives it: 128 plus the signal for a child that was killed.
+  std::optional<int> poll_exit();
+  std::optional<int> wait_for_exit(std::chrono::milliseconds patience);
+
+ private:
+  std::optional<int> reap(int options);
+
+  std::string program_;
+  int pid_ = -1;
+  FileDescriptor channel_;
+  std::optional<int> exit_status_;
+};
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+
+#include "grouping/report_tables.hpp"
+#include "perfdata/header_text.hpp"
+#include "profile/input_options.hpp"
+#include "statistics.hpp"
+
+namespace perfhost {
+namespace {
+
+using grouping::ChainStyle;
+
+void declare_off_only(Options& options, std::string_view names, std::string help) {
+  options.custom(names, PERFHOST_VALUE_NONE, "", std::move(help), [](const Options::Use& use) {
+    if (!use.negated) throw Error("this view is not supported");
+  });
+}
+
+// perf sizes the comm column for the threads' last names, and cuts any longer earlier name to fit:
+// "perf-exec" shows as "perf-ex". Scripts that parse -t output get those same cells from us.
+void cut_names_as_perf_does(TableBuilder& table, const profile::Catalog& catalog) {
+  auto* column = table.find_column("comm");
+  if (column == nullptr) return;
+  const Column cells(column->build());
+  std::size_t width = cells.heading().size();
+  for (const auto& thread : catalog.threads) {
+    if (thread.renamed_to == profile::no_id) width = std::max(width, thread.name.size());
+  }
+  for (std::uint32_t row = 0; row < column->size(); ++row) {
+    column->set_borrowed_label(row, cells.text(row).substr(0, width));
+  }
+}
+
+class Report {
+ public:
+  void declare(Options& options) {
+    input_.declare(options);
+    options.value("sort,s", layout_.sort, "KEY[,...]",
+                  "Group and order by these (default: comm,dso,symbol).\n"
+                  "'perfhost --help' lists the keys");
+    options.value("fields,F", layout_.fields, "KEY[,...]",
+                  "The columns: keys, overhead, overhead_children, sample, period");
+    options.flag("show-nr-samples,n", layout_.show_samples, "Add a column of sample counts");
+    options.flag("children", children_, "Also charge samples to their callers (default)");
+    options.custom("call-graph,g", PERFHOST_VALUE_OPTIONAL, "WORD,...",
+                   "How to show call chains: graph, fractal, flat, folded or none;\n"
+                   "a threshold in percent, then a limit; caller or callee;\n"
+                   "percent, period or count (default: graph,0.5,percent)",
+                   [this](const Options::Use& use) {
+                     chains_.apply(use.negated ? "none" : use.value.value_or(""));
+                     asked_for_chains_ = chains_.shape != ChainStyle::Shape::none;
+                   });
+    options.value("format", print_.format, "NAME", "text (default), csv, json, or a plugin's");
+    options.value("field-separator,t", print_.separator, "TEXT",
+                  "Separate the columns with this, without padding");
+    options.flag("stats", statistics_, "Count the records by type, and show nothing else");
+    options.flag("stdio", stdio_, "Print on standard output (default)");
+    declare_off_only(options, "group", "As --no-group: a table for each event (default)");
+    declare_off_only(options, "branch-stack,b", "As --no-branch-stack: ignore branches (default)");
+  }
+
+  int run(const Invocation& invocation) {
+    const auto& host = invocation.host;
+    if (!stdio_) throw UsageError("there is no display but --stdio");
+    if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
+    print_.quiet = input_.quiet && !input_.header && !input_.header_only;
+    Printer printer(host, print_);
+    if (input_.header || input_.header_only) printer.require(PERFHOST_FORMAT_CAPTIONS, "a header");
+    if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
+    if (!printer.can(PERFHOST_FORMAT_CHAINS)) chains_.shape = ChainStyle::Shape::none;
+
+    input_.settings.progress = !input_.quiet;
+    input_.settings.stacks =
+        !statistics_ && (children_ || chains_.shape != ChainStyle::Shape::none);
+    profile::Recording recording(input_.open(), input_.settings);
+    if (input_.header_only) {
+      recording.conclude(host);
+      print_caption(printer, header_of(recording));
+    } else if (statistics_) {
+      print_statistics(host, printer, recording);
+    } else {
+      print_profile(host, printer, recording);
+    }
+    printer.finish();
+    return 0;
+  }
+
+ private:
+  static std::string header_of(const profile::Recording& recording) {
+    return perfdata::describe_header(recording.reader().input(), recording.reader().metadata());
+  }
+
+  static void print_caption(Printer& printer, std::string caption) {
+    TableBuilder table;
+    table.caption = std::move(caption);
+    if (printer.can(PERFHOST_FORMAT_CAPTIONS)) printer.print(table.build());
+  }
+
+  void print_statistics(const Host& host, Printer& printer, profile::Recording& recording) const {
+    recording.skip_to_end();
+    recording.conclude(host);
+    if (input_.header) print_caption(printer, header_of(recording));
+    if (print_.format == "text" && print_.separator.empty()) {
+      write_stdout(statistics_text(recording.reader()));
+    } else {
+      printer.print(statistics_table(recording.reader()).build());
+    }
+  }
+
+  void print_profile(const Host& host, Printer& printer, profile::Recording& recording) {
+    if (asked_for_chains_ && !recording.has_stacks()) {
+      host.warn("the recording has no call stacks: record with -g or --call-graph dwarf");
+    }
+    layout_.children = children_ && recording.has_stacks();
+    auto tables = make_report_tables(recording, make_layout(host, layout_), chains_);
+    recording.conclude(host);
+    if (tables.empty()) host.warn(recording.reader().input().name + " has no samples");
+    print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n",
+                                       input_.header ? header_of(recording) : "",
+                                       recording.reader().lost_samples()));
+    for (auto& table : tables) {
+      if (!print_.separator.empty()) cut_names_as_perf_does(table, recording.catalog());
+      printer.print(table.build());
+    }
+  }
+
+  profile::InputOptions input_;
+  grouping::LayoutRequest layout_;
+  ChainStyle chains_;
+  PrintSettings print_;
+  bool children_ = true;
+  bool asked_for_chains_ = false;
+  bool statistics_ = false;
+  bool stdio_ = true;
+};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::Report>("report", "Show where a recording's time went"))

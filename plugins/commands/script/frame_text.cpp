@@ -1,0 +1,47 @@
+#include "frame_text.hpp"
+
+#include <fmt/core.h>
+
+namespace perfhost::script {
+
+using profile::LocationId;
+
+std::string FrameText::describe(LocationId location) { return describe_level(location, location); }
+
+std::string FrameText::describe_frame(LocationId location) {
+  const auto [first, count] = recording_.names().expand_inlines(location);
+  const auto address =
+      fields_[ip] ? fmt::format("{:16x}", recording_.catalog().locations[location].address) : "";
+  std::string lines;
+  for (LocationId level = first; level < first + count; ++level) {
+    lines.append("\t").append(address).append(describe_level(level, location)).append("\n");
+  }
+  return lines;
+}
+
+std::string FrameText::describe_level(LocationId level, LocationId recorded) {
+  if (!fields_[sym] && !fields_[dso] && !fields_[srcline] && level == recorded) return {};
+  auto& names = recording_.names();
+  const auto& symbol = names.symbol(names.symbol_of(level));
+  // An inlined function has no start of its own, so offsets count from the one that holds it.
+  const auto& holder = names.symbol(names.symbol_of(recorded));
+  const auto& location = recording_.catalog().locations[level];
+  const auto& file = recording_.catalog().files[location.file];
+
+  std::string text;
+  if (fields_[sym]) {
+    text.append(" ").append(symbol.name);
+    if (fields_[symoff] && !holder.is_unknown) {
+      text += fmt::format("+{:#x}", location.address - holder.start);
+    }
+  }
+  if (fields_[dso] && !symbol.is_inlined) text.append(" (").append(file.path).append(")");
+  if (fields_[srcline] && location.file != profile::unknown_file) {
+    const auto [path, line] = names.source_line(level);
+    text += path.empty() ? fmt::format("\n  {}[{:x}]", file.name, location.address)
+                         : fmt::format("\n  {}:{}", path.substr(path.rfind('/') + 1), line);
+  }
+  return symbol.is_inlined ? text + " (inlined)" : text;
+}
+
+}  // namespace perfhost::script

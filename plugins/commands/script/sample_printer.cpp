@@ -1,0 +1,94 @@
+#include "sample_printer.hpp"
+
+#include <fmt/core.h>
+
+namespace perfhost::script {
+
+SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recorded) {
+  std::size_t name_width = 0;
+  for (const auto& each : recording_.events()) name_width = std::max(name_width, each.name.size());
+  const Fields fields = style_.fields.for_event(recorded);
+  const bool shows_code = fields[ip] || fields[sym] || fields[dso] || fields[srcline];
+  const bool shows_stacks = shows_code && !style_.hide_stacks && profile::has_stacks(recorded);
+  auto& text =
+      texts_
+          .try_emplace({fields.to_ulong(), shows_stacks}, SharedText{FrameText(recording_, fields)})
+          .first->second;
+  return {fields, shows_code, shows_stacks,
+          fields[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : "", &text};
+}
+
+const SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id) {
+  if (event_id >= events_.size()) events_.resize(event_id + 1);
+  auto& style = events_[event_id];
+  if (style.text == nullptr) style = make_style(recording_.events()[event_id]);
+  return style;
+}
+
+std::string_view SamplePrinter::thread_text(const EventStyle& style, profile::ThreadId id) {
+  auto& texts = style.text->threads;
+  if (id >= texts.size()) texts.resize(recording_.catalog().threads.size());
+  auto& text = texts[id];
+  if (!text.empty()) return text;
+  const auto& thread = recording_.catalog().threads[id];
+  // Parsers tell a sample from the frames under it by the missing indent.
+  if (style.fields[comm]) text = fmt::format("{:>{}} ", thread.name, style.shows_stacks ? 0 : 16);
+  if (style.fields[pid] && style.fields[tid]) {
+    text += fmt::format("{:5}/{:<5} ", thread.pid, thread.tid);
+  } else if (style.fields[pid] || style.fields[tid]) {
+    text += fmt::format("{:5} ", style.fields[pid] ? thread.pid : thread.tid);
+  }
+  return text;
+}
+
+void SamplePrinter::print_time(std::uint64_t nanoseconds) {
+  constexpr std::uint64_t second = 1'000'000'000;
+  out_.add_number<5>(nanoseconds / second);
+  out_.add(".");
+  if (style_.nanoseconds) {
+    out_.add_number<9, 10, '0'>(nanoseconds % second);
+  } else {
+    out_.add_number<6, 10, '0'>(nanoseconds % second / 1000);
+  }
+  out_.add(": ");
+}
+
+void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
+  const auto& style = style_of(batch.event[row]);
+  out_.add(thread_text(style, batch.thread[row]));
+  if (style.fields[cpu]) {
+    out_.add("[");
+    out_.add_number<3, 10, '0'>(static_cast<std::uint32_t>(batch.cpu[row]));
+    out_.add("] ");
+  }
+  if (style.fields[time]) print_time(batch.time[row]);
+  if (style.fields[period]) {
+    out_.add_number<10>(batch.period[row]);
+    out_.add(" ");
+  }
+  out_.add(style.name);
+  if (style.shows_stacks) {
+    out_.add("\n");
+    const auto& stacks = recording_.catalog().stacks;
+    // A sample whose stack the kernel could not take still has its own place.
+    if (batch.stack[row] == profile::no_stack) {
+      out_.add(style.text->frames.stack_lines(batch.location[row]));
+    }
+    for (auto stack = batch.stack[row]; stack != profile::no_stack; stack = stacks[stack].caller) {
+      out_.add(style.text->frames.stack_lines(stacks[stack].location));
+    }
+  } else if (style.shows_code) {
+    if (style.fields[ip]) {
+      out_.add(" ");
+      out_.add_number<16, 16>(batch.ip[row]);
+    }
+    out_.add(style.text->frames.after_address(batch.location[row]));
+  }
+  out_.add("\n");
+}
+
+void SamplePrinter::print(const profile::Batch& batch) {
+  for (std::uint32_t row = 0; row < batch.count; ++row) print_sample(batch, row);
+}
+
+}  // namespace perfhost::script

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "fields.hpp"
+#include "frame_text.hpp"
+#include "line_buffer.hpp"
+
+namespace perfhost::script {
+
+struct SampleStyle {
+  FieldChoice fields;
+  bool hide_stacks = false;
+  bool nanoseconds = false;
+};
+
+// Prints samples in perf script's layout.
+class SamplePrinter {
+ public:
+  SamplePrinter(profile::Recording& recording, const SampleStyle& style)
+      : recording_(recording), style_(style) {}
+
+  void print(const profile::Batch& batch);
+  void flush() {
+    out_.flush();
+    flush_stdout();
+  }
+
+ private:
+  // Text that depends on the choice of fields alone, which most events share.
+  struct SharedText {
+    FrameText frames;
+    std::vector<std::string> threads;
+  };
+
+  struct EventStyle {
+    Fields fields;
+    bool shows_code = false;
+    bool shows_stacks = false;
+    std::string name;
+    SharedText* text = nullptr;
+  };
+
+  const EventStyle& style_of(std::uint32_t event_id);
+  EventStyle make_style(const perfdata::Event& recorded);
+  std::string_view thread_text(const EventStyle& style, profile::ThreadId thread);
+  void print_time(std::uint64_t nanoseconds);
+  void print_sample(const profile::Batch& batch, std::uint32_t row);
+
+  profile::Recording& recording_;
+  SampleStyle style_;
+  std::vector<EventStyle> events_;
+  std::map<std::pair<unsigned long, bool>, SharedText> texts_;
+  LineBuffer out_;
+};
+
+}  // namespace perfhost::script

@@ -1,0 +1,58 @@
+#include <unistd.h>
+
+#include <perfhost/command.hpp>
+#include <perfhost/table_builder.hpp>
+
+#include "perfdata/header_text.hpp"
+#include "profile/input_options.hpp"
+#include "sample_printer.hpp"
+
+namespace perfhost::script {
+namespace {
+
+class Script {
+ public:
+  void declare(Options& options) {
+    input_.declare(options);
+    options.on_value("fields,F", "FIELD[,...]",
+                     "What to print, or with + and - what to add and drop: comm, pid, tid,\n"
+                     "cpu, time, period, event, ip, sym, symoff, dso, srcline",
+                     [this](std::string_view list) { style_.fields.apply(list); });
+    options.flag("hide-call-graph,G", style_.hide_stacks, "Print no call stacks");
+    options.flag("ns", style_.nanoseconds, "Print times to the nanosecond");
+  }
+
+  int run(const Invocation& invocation) {
+    input_.settings.stacks = !style_.hide_stacks;
+    // On a terminal, the samples themselves show the progress.
+    input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
+    profile::Recording recording(input_.open(), input_.settings);
+    if (input_.header || input_.header_only) print_header(invocation.host, recording.reader());
+    if (!input_.header_only) {
+      SamplePrinter printer(recording, style_);
+      while (const auto* batch = recording.next()) {
+        printer.print(*batch);
+        if (!recording.reader().input().seekable) printer.flush();  // A pipe may be live.
+      }
+      printer.flush();
+    }
+    recording.conclude(invocation.host);
+    return 0;
+  }
+
+ private:
+  static void print_header(const Host& host, const perfdata::Reader& reader) {
+    TableBuilder table;
+    table.caption = perfdata::describe_header(reader.input(), reader.metadata());
+    Printer(host, {}).print(table.build());
+  }
+
+  profile::InputOptions input_;
+  SampleStyle style_;
+};
+
+}  // namespace
+}  // namespace perfhost::script
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::script::Script>("script",
+                                                            "Print each sample of a recording"))

@@ -1,0 +1,20 @@
+# Private libraries of the bundled commands. They promise no ABI, and each command links its own
+# copy of what it uses.
+function(engine_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" "" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(engine-${name} STATIC ${sources})
+  target_include_directories(engine-${name} PUBLIC .)
+  target_link_libraries(engine-${name} PUBLIC ${library_PUBLIC} PRIVATE ${library_PRIVATE} fmt::fmt)
+endfunction()
+
+engine_library(events PUBLIC kernel-iface perfhost::sdk)
+engine_library(perfdata PUBLIC kernel-iface Threads::Threads PRIVATE engine-events PkgConfig::zstd)
+engine_library(symbols
+  PUBLIC kernel-iface PkgConfig::libelf PkgConfig::libdw PRIVATE PkgConfig::zlib ${LIBIBERTY})
+engine_library(unwind PUBLIC engine-symbols)
+engine_library(profile PUBLIC engine-perfdata engine-unwind perfhost::sdk Boost::headers)
+engine_library(grouping PUBLIC engine-profile)
+engine_library(capture PUBLIC engine-perfdata engine-events PRIVATE engine-unwind)
+
+bundled_plugin(analysis SOURCES service/analysis.cpp LINK engine-grouping)

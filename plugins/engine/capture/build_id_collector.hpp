@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "kernel/machine.hpp"
+#include "perfdata/metadata.hpp"
+
+namespace perfhost::capture {
+
+// Reads the build id of each file when it is first mapped, since it may be gone by the end.
+class BuildIdCollector {
+ public:
+  explicit BuildIdCollector(const kernel::Machine& machine) : machine_(machine) {}
+
+  // Takes an MMAP or MMAP2 record. Returns the build id if the path is new and has one.
+  std::optional<perfdata::BuildId> observe(kernel::Record record);
+
+  // Leaves out a path that held two builds: a recording has room for one, and it would lend its
+  // names to the other.
+  std::vector<perfdata::BuildId> all() const;
+
+ private:
+  std::string read_build_id(const kernel::MappingRecord& mapping, bool in_kernel) const;
+
+  const kernel::Machine& machine_;
+  std::set<std::pair<std::string, kernel::Inode>> seen_;
+  std::map<std::string, perfdata::BuildId> by_path_;
+};
+
+}  // namespace perfhost::capture

@@ -1,0 +1,71 @@
+#include "capture/existing_state.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "kernel/processes.hpp"
+#include "kernel/sample_layout.hpp"
+
+namespace perfhost::capture {
+
+ExistingState::ExistingState(const kernel::Machine& machine,
+                             std::span<const perfdata::Event> events)
+    : machine_(machine),
+      trailer_size_(kernel::SampleLayout(events.front().attributes).trailer_size()),
+      with_data_mappings_(std::ranges::any_of(
+          events, [](const perfdata::Event& event) { return event.attributes.mmap_data != 0; })) {}
+
+// A trailer of zeros gives the record time 0, which puts it before every sample.
+std::string ExistingState::make_record(std::uint32_t type, int misc,
+                                       const std::string& body) const {
+  return kernel::make_record(type, static_cast<std::uint16_t>(misc),
+                             body + std::string(trailer_size_, '\0'));
+}
+
+std::string ExistingState::describe_kernel() const {
+  std::string records;
+  const auto add = [&](const std::string& path, std::uint64_t start, std::uint64_t length,
+                       std::uint64_t offset) {
+    const kernel::MappingRecord mapping{
+        .pid = -1, .start = start, .length = length, .file_offset = offset, .path = path};
+    records += make_record(PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, mapping.mmap_body());
+  };
+  const auto modules = machine_.modules();
+  auto [start, size] = machine_.kernel_text();
+  if (start != 0 && size == 0) {
+    const auto above = std::ranges::upper_bound(modules, start, {}, &kernel::Module::start);
+    size = (above != modules.end() ? above->start : UINT64_MAX) - start;
+  }
+  add(std::string(perfdata::kernel_name) + "_text", start, start != 0 ? size : 0, start);
+  for (const auto& module : modules) {
+    if (module.start != 0) add("[" + module.name + "]", module.start, module.size, 0);
+  }
+  return records;
+}
+
+std::string ExistingState::describe_name(int pid, int tid, std::string_view name) const {
+  return make_record(PERF_RECORD_COMM, 0, kernel::NameRecord{pid, tid, name}.body());
+}
+
+std::string ExistingState::describe_process(int pid, std::span<const int> tids) const {
+  std::string names;
+  std::string mappings;
+  for (const int tid : tids) {
+    const auto status = kernel::task_status(machine_, tid);
+    if (!status) continue;
+    names += describe_name(pid, tid, status->name);
+    // A main thread that has ended shows no mappings, but the others still do.
+    if (!mappings.empty()) continue;
+    kernel::for_each_mapping(machine_, pid, tid, [&](const kernel::MappingRecord& mapping) {
+      const bool is_code = (mapping.protection & PROT_EXEC) != 0;
+      if (!is_code && !with_data_mappings_) return;
+      mappings += make_record(PERF_RECORD_MMAP2,
+                              PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA),
+                              mapping.mmap2_body());
+    });
+  }
+  return names + mappings;
+}
+
+}  // namespace perfhost::capture

@@ -1,0 +1,32 @@
+// Records of what was there before the recording began, which the kernel does not report.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <span>
+#include <string>
+
+#include "capture/target.hpp"
+#include "perfdata/metadata.hpp"
+
+namespace perfhost::capture {
+
+class ExistingState {
+ public:
+  ExistingState(const kernel::Machine& machine, std::span<const perfdata::Event> events);
+
+  // The kernel and its modules.
+  std::string describe_kernel() const;
+  // The names of these threads of a process, and its mappings.
+  std::string describe_process(int pid, std::span<const int> tids) const;
+  std::string describe_name(int pid, int tid, std::string_view name) const;
+
+ private:
+  std::string make_record(std::uint32_t type, int misc, const std::string& body) const;
+
+  const kernel::Machine& machine_;
+  std::size_t trailer_size_;
+  bool with_data_mappings_;
+};
+
+}  // namespace perfhost::capture

@@ -1,0 +1,174 @@
+#include "grouping/chain_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace perfhost::grouping {
+namespace {
+
+using profile::no_id;
+using Shape = ChainStyle::Shape;
+using Value = ChainStyle::Value;
+
+ColumnBuilder& add_value_column(TableBuilder& table, Value value) {
+  if (value == Value::percent)
+    return table.add_column("percent", "Percent", PERFHOST_COLUMN_PERCENT);
+  if (value == Value::period) return table.add_column("period", "Period", PERFHOST_COLUMN_UNSIGNED);
+  return table.add_column("samples", "Samples", PERFHOST_COLUMN_UNSIGNED);
+}
+
+}  // namespace
+
+ChainTable::ChainTable(TableBuilder& owner, const profile::Names& names, const ChainStyle& style,
+                       std::uint64_t event_period)
+    : owner_(owner),
+      table_(*(owner.chains = std::make_unique<TableBuilder>())),
+      names_(names),
+      style_(style),
+      event_period_(event_period),
+      functions_(table_.add_column("symbol", "Symbol")),
+      values_(add_value_column(table_, style.value)),
+      labels_(names.symbol_count()),
+      branch_indexes_(names.symbol_count(), no_id) {
+  if (style.shape == Shape::flat) owner.chain_layout = PERFHOST_CHAINS_FLAT;
+  if (style.shape == Shape::folded) owner.chain_layout = PERFHOST_CHAINS_FOLDED;
+  owner.chain_offsets = {0};
+}
+
+bool ChainTable::is_shown(std::uint64_t period, std::uint64_t whole) const {
+  return period >= static_cast<std::uint64_t>(static_cast<double>(whole) * style_.threshold / 100);
+}
+
+void ChainTable::add_row(const Rows& rows, std::uint32_t row) {
+  const Weight weight = rows.all()[row].total;
+  if (style_.shape == Shape::fractal || is_shown(weight.period, event_period_)) {
+    auto chains = rows.chains_of(row);
+    if (owner_.chain_layout == PERFHOST_CHAINS_GRAPH) {
+      add_tree(chains, weight);
+    } else {
+      add_whole_chains(chains);
+    }
+  }
+  owner_.chain_offsets.push_back(static_cast<std::uint32_t>(functions_.size()));
+}
+
+// Groups chains by their first function, which it takes off them. Chains that have ended drop out.
+std::vector<ChainTable::Branch> ChainTable::split(std::span<Chain> chains) {
+  std::vector<Branch> branches;
+  std::vector<std::size_t> sizes;
+  scratch_.clear();
+  for (const auto& chain : chains) {
+    if (chain.symbols.empty()) continue;
+    auto& index = branch_indexes_[chain.symbols.front()];
+    if (index == no_id) {
+      index = static_cast<std::uint32_t>(branches.size());
+      branches.push_back({chain.symbols.front()});
+      sizes.push_back(0);
+    }
+    branches[index].weight += chain.weight;
+    ++sizes[index];
+    scratch_.push_back(chain);
+  }
+  for (std::size_t index = 0; index < branches.size(); ++index) {
+    branches[index].chains = chains.first(sizes[index]);
+    chains = chains.subspan(sizes[index]);
+  }
+  for (const auto& [symbols, weight] : scratch_) {
+    const std::uint32_t index = branch_indexes_[symbols.front()];
+    branches[index].chains[--sizes[index]] = {symbols.subspan(1), weight};
+  }
+  for (const auto& branch : branches) branch_indexes_[branch.symbol] = no_id;
+  std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
+    return std::tie(b.weight.period, a.symbol) < std::tie(a.weight.period, b.symbol);
+  });
+  return branches;
+}
+
+void ChainTable::add_tree(std::span<Chain> chains, const Weight& row_weight) {
+  struct Pending {
+    Branch branch;  // With symbol no_id, it stands for all that the threshold hid.
+    Parent parent;
+    std::uint64_t whole;
+  };
+  std::vector<Pending> pending;
+  const auto push_branches = [&](std::span<Chain> below, const Parent& parent) {
+    auto branches = split(below);
+    Weight all;
+    for (const auto& branch : branches) all += branch.weight;
+    const bool is_relative = style_.shape == Shape::fractal;
+    if (parent.is_trunk) all = parent.weight;
+    const std::uint64_t whole = is_relative ? all.period : event_period_;
+    std::erase_if(branches,
+                  [&](const Branch& each) { return !is_shown(each.weight.period, whole); });
+    if (style_.most_branches != 0 && branches.size() > style_.most_branches) {
+      branches.resize(style_.most_branches);
+    }
+    Weight shown;
+    for (const auto& branch : branches) shown += branch.weight;
+    if (is_relative && !branches.empty() && shown.period != all.period) {
+      branches.push_back({no_id, {all.period - shown.period, all.samples - shown.samples}});
+    }
+    std::for_each(branches.rbegin(), branches.rend(),
+                  [&](const Branch& branch) { pending.push_back({branch, parent, whole}); });
+  };
+
+  push_branches(chains, {PERFHOST_NO_ROW, row_weight, true});
+  while (!pending.empty()) {
+    const auto [branch, parent, whole] = pending.back();
+    pending.pop_back();
+    const auto name = branch.symbol == no_id ? "[...]" : name_of(branch.symbol);
+    const std::uint32_t frame = add_frame(name, parent, branch.weight, whole);
+    push_branches(branch.chains,
+                  {frame, branch.weight, parent.is_trunk && table_.continues_parent.back() != 0});
+  }
+}
+
+void ChainTable::add_whole_chains(std::vector<Chain>& chains) {
+  std::ranges::sort(chains, [](const Chain& a, const Chain& b) {
+    return std::ranges::lexicographical_compare(a.symbols, b.symbols);
+  });
+  std::vector<Chain> distinct;
+  for (const auto& chain : chains) {
+    if (distinct.empty() || !std::ranges::equal(distinct.back().symbols, chain.symbols)) {
+      distinct.push_back({chain.symbols});
+    }
+    distinct.back().weight += chain.weight;
+  }
+  std::ranges::stable_sort(distinct, std::greater{},
+                           [](const Chain& chain) { return chain.weight.period; });
+  if (style_.most_branches != 0 && distinct.size() > style_.most_branches) {
+    distinct.resize(style_.most_branches);
+  }
+  for (const auto& [symbols, weight] : distinct) {
+    if (!is_shown(weight.period, event_period_)) break;
+    Parent parent{PERFHOST_NO_ROW};
+    for (const auto symbol : symbols) {
+      parent = {add_frame(name_of(symbol), parent, weight, event_period_), weight};
+    }
+  }
+}
+
+std::uint32_t ChainTable::add_frame(std::string_view name, const Parent& parent,
+                                    const Weight& weight, std::uint64_t whole) {
+  functions_.add_borrowed_text(name);
+  if (style_.value == Value::percent) {
+    values_.add_percent(percent_of(weight.period, whole));
+  } else {
+    values_.add_integer(style_.value == Value::period ? weight.period : weight.samples);
+  }
+  table_.parents.push_back(parent.frame);
+  table_.continues_parent.push_back(weight.samples == parent.weight.samples ? 1 : 0);
+  return static_cast<std::uint32_t>(table_.parents.size() - 1);
+}
+
+std::string_view ChainTable::name_of(profile::SymbolId id) {
+  auto& label = labels_[id];
+  if (!label.empty()) return label;
+  const auto& symbol = names_.symbol(id);
+  if (symbol.is_unknown) return label = functions_.keep(fmt::format("{:#x}", symbol.start));
+  if (symbol.is_inlined) return label = functions_.keep(fmt::format("{} (inlined)", symbol.name));
+  return label = symbol.name;
+}
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <perfhost/table_builder.hpp>
+
+#include "grouping/chain_style.hpp"
+#include "grouping/rows.hpp"
+
+namespace perfhost::grouping {
+
+inline double percent_of(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// Builds the table of call chains for the rows of one event. It goes no deeper than the
+// threshold lets the user see, which is what keeps a large report fast.
+class ChainTable {
+ public:
+  ChainTable(TableBuilder& owner, const profile::Names& names, const ChainStyle& style,
+             std::uint64_t event_period);
+
+  // Call for each row of the owner, in order.
+  void add_row(const Rows& rows, std::uint32_t row);
+
+ private:
+  struct Branch {
+    profile::SymbolId symbol;
+    Weight weight;
+    std::span<Chain> chains;
+  };
+
+  struct Parent {
+    std::uint32_t frame;
+    Weight weight;
+    bool is_trunk;  // Nothing has branched between the row and here.
+  };
+
+  void add_tree(std::span<Chain> chains, const Weight& row_weight);
+  std::vector<Branch> split(std::span<Chain> chains);
+  void add_whole_chains(std::vector<Chain>& chains);
+  std::uint32_t add_frame(std::string_view name, const Parent& parent, const Weight& weight,
+                          std::uint64_t whole);
+  bool is_shown(std::uint64_t period, std::uint64_t whole) const;
+  std::string_view name_of(profile::SymbolId symbol);
+
+  TableBuilder& owner_;
+  TableBuilder& table_;
+  const profile::Names& names_;
+  ChainStyle style_;
+  std::uint64_t event_period_;
+  ColumnBuilder& functions_;
+  ColumnBuilder& values_;
+  std::vector<std::string_view> labels_;       // By symbol.
+  std::vector<std::uint32_t> branch_indexes_;  // By symbol. Scratch for split().
+  std::vector<Chain> scratch_;
+};
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,83 @@
+#include "grouping/key_set.hpp"
+
+#include <algorithm>
+
+namespace perfhost::grouping {
+
+using profile::no_id;
+
+KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& recording)
+    : recording_(recording), interface_(recording) {
+  for (const auto& provider : providers) {
+    const auto kind = keys_.emplace_back(provider, interface_.get()).depends_on();
+    const std::size_t index = keys_.size() - 1;
+    if (kind == PERFHOST_DEPENDS_ON_THREAD) {
+      context_keys_.insert(context_keys_.begin(), index);
+    } else {
+      (kind == PERFHOST_DEPENDS_ON_SAMPLE ? context_keys_ : place_keys_).push_back(index);
+    }
+  }
+}
+
+void KeySet::extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values) {
+  for (std::size_t index = 0; index < tuples.size(); ++index) {
+    tuples[index] = tuples_.extend(tuples[index], values[index]);
+  }
+}
+
+void KeySet::add_new_threads(const profile::Batch& batch) {
+  thread_tuples_.resize(recording_.catalog().threads.size(), no_id);
+  std::vector<profile::ThreadId> fresh;
+  for (const auto thread : std::span(batch.thread).first(batch.count)) {
+    if (thread_tuples_[thread] != no_id) continue;
+    thread_tuples_[thread] = Tuples::empty;
+    fresh.push_back(thread);
+  }
+  if (fresh.empty()) return;
+  std::vector<TupleId> tuples(fresh.size(), Tuples::empty);
+  for (const std::size_t key : context_keys_) {
+    if (keys_[key].depends_on() == PERFHOST_DEPENDS_ON_THREAD) {
+      extend(tuples, keys_[key].values_for(fresh));
+    }
+  }
+  for (std::size_t index = 0; index < fresh.size(); ++index) {
+    thread_tuples_[fresh[index]] = tuples[index];
+  }
+}
+
+std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
+  add_new_threads(batch);
+  contexts_.resize(batch.count);
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    contexts_[row] = thread_tuples_[batch.thread[row]];
+  }
+  for (const std::size_t key : context_keys_) {
+    if (keys_[key].depends_on() == PERFHOST_DEPENDS_ON_SAMPLE) {
+      extend(contexts_, keys_[key].values_for(batch.view()));
+    }
+  }
+  return contexts_;
+}
+
+std::vector<TupleId> KeySet::places_of(std::span<const profile::LocationId> locations) {
+  std::vector<TupleId> places(locations.size(), Tuples::empty);
+  for (const std::size_t key : place_keys_) {
+    const auto kind = keys_[key].depends_on();
+    std::vector<std::uint32_t> ids(locations.begin(), locations.end());
+    for (auto& id : ids) {
+      if (kind == PERFHOST_DEPENDS_ON_SYMBOL) id = recording_.names().symbol_of(id);
+      if (kind == PERFHOST_DEPENDS_ON_FILE) id = recording_.catalog().locations[id].file;
+    }
+    extend(places, keys_[key].values_for(ids));
+  }
+  return places;
+}
+
+std::uint64_t KeySet::value(std::size_t key, TupleId context, TupleId place) const {
+  const bool in_context = std::ranges::count(context_keys_, key) != 0;
+  const auto& members = in_context ? context_keys_ : place_keys_;
+  const auto distance = static_cast<std::size_t>(members.end() - std::ranges::find(members, key));
+  return tuples_.value_from_end(in_context ? context : place, distance - 1);
+}
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,74 @@
+#include "grouping/sort_key.hpp"
+
+namespace perfhost::grouping {
+
+SortKey::SortKey(KeyProvider provider, const perfhost_profile* profile)
+    : provider_(std::move(provider)) {
+  const auto& table = provider_.table;
+  if (table.depends_on < PERFHOST_DEPENDS_ON_SAMPLE ||
+      table.depends_on > PERFHOST_DEPENDS_ON_FILE) {
+    check_under_name({1, "it does not say what it depends on"});
+  }
+  if (table.column_type > PERFHOST_COLUMN_SIGNED) {
+    check_under_name({1, "its column is neither text nor integers"});
+  }
+  if (table.compute == nullptr ||
+      (table.describe == nullptr && table.column_type == PERFHOST_COLUMN_TEXT)) {
+    check_under_name({1, "it lacks a required function"});
+  }
+  if (table.create != nullptr) check_under_name(table.create(profile, &state_));
+}
+
+SortKey::~SortKey() {
+  if (provider_.table.destroy != nullptr) provider_.table.destroy(state_);
+}
+
+void SortKey::check_under_name(perfhost_status status) const {
+  if (status.code == 0) return;
+  throw Error(
+      "sort key '" + name() + "': " + (status.message != nullptr ? status.message : "failed"),
+      status.code);
+}
+
+std::string SortKey::heading() const {
+  return provider_.table.heading != nullptr ? provider_.table.heading : name();
+}
+
+std::vector<std::uint64_t> SortKey::compute(const perfhost_key_input& input) {
+  std::vector<std::uint64_t> values(input.count);
+  if (input.count != 0) check_under_name(provider_.table.compute(state_, &input, values.data()));
+  return values;
+}
+
+std::vector<std::uint64_t> SortKey::values_for(const perfhost_samples& samples) {
+  return compute({sizeof(perfhost_key_input), samples.count, nullptr, &samples});
+}
+
+std::vector<std::uint64_t> SortKey::values_for(std::span<const std::uint32_t> ids) {
+  std::vector<std::uint32_t> fresh;
+  for (const std::uint32_t id : ids) {
+    if (id >= is_known_.size()) is_known_.resize(2 * std::size_t{id} + 1);
+    if (!is_known_[id]) fresh.push_back(id);
+    is_known_[id] = true;
+  }
+  const auto computed = compute({sizeof(perfhost_key_input),
+                                 static_cast<std::uint32_t>(fresh.size()), fresh.data(), nullptr});
+  known_values_.resize(is_known_.size());
+  for (std::size_t index = 0; index < fresh.size(); ++index) {
+    known_values_[fresh[index]] = computed[index];
+  }
+  std::vector<std::uint64_t> values;
+  values.reserve(ids.size());
+  for (const std::uint32_t id : ids) values.push_back(known_values_[id]);
+  return values;
+}
+
+SortKey::Text SortKey::describe(std::uint64_t value) {
+  auto result = sized<perfhost_key_text>();
+  if (provider_.table.describe != nullptr) {
+    check_under_name(provider_.table.describe(state_, value, &result));
+  }
+  return {std::string(view(result.text)), std::string(view(result.label))};
+}
+
+}  // namespace perfhost::grouping

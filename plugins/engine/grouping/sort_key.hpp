@@ -1,0 +1,47 @@
+#pragma once
+
+#include <perfhost/sort_key.h>
+
+#include <perfhost/host.hpp>
+#include <span>
+#include <vector>
+
+namespace perfhost::grouping {
+
+using KeyProvider = Loaded<perfhost_sort_key>;
+
+// A sort key plugin at work on one recording.
+class SortKey {
+ public:
+  struct Text {
+    std::string text;
+    std::string label;
+  };
+
+  SortKey(KeyProvider provider, const perfhost_profile* profile);
+  SortKey(const SortKey&) = delete;
+  SortKey& operator=(const SortKey&) = delete;
+  ~SortKey();
+
+  const std::string& name() const { return provider_.name; }
+  std::string heading() const;
+  std::uint32_t depends_on() const { return provider_.table.depends_on; }
+  std::uint32_t column_type() const { return provider_.table.column_type; }
+
+  std::vector<std::uint64_t> values_for(const perfhost_samples& samples);
+  // The plugin is asked only about ids that it has not seen.
+  std::vector<std::uint64_t> values_for(std::span<const std::uint32_t> ids);
+
+  Text describe(std::uint64_t value);
+
+ private:
+  std::vector<std::uint64_t> compute(const perfhost_key_input& input);
+  void check_under_name(perfhost_status status) const;
+
+  KeyProvider provider_;
+  void* state_ = nullptr;
+  std::vector<std::uint64_t> known_values_;  // By id.
+  std::vector<bool> is_known_;
+};
+
+}  // namespace perfhost::grouping

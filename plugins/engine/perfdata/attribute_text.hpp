@@ -1,0 +1,19 @@
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfhost::perfdata {
+
+struct AttributeField {
+  std::string_view name;
+  std::string value;
+};
+
+// The fields that are not zero, named and written as perf does.
+std::vector<AttributeField> describe_attributes(const perf_event_attr& attributes);
+
+}  // namespace perfhost::perfdata

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <optional>
+#include <thread>
+
+#include "perfdata/block.hpp"
+#include "perfdata/input.hpp"
+
+namespace perfhost::perfdata {
+
+// Reads a range of the input in blocks. A file is read ahead on another thread. It is copied
+// rather than mapped, so memory stays flat and a file that shrinks cannot crash us.
+class BlockSource {
+ public:
+  BlockSource(const Input& input, BlockPool& pool, std::uint64_t begin, std::uint64_t end);
+
+  // Nothing at the end.
+  std::optional<Block> next();
+
+ private:
+  std::optional<Block> read_block();
+  void read_ahead(const std::stop_token& stop);
+
+  const Input& input_;
+  BlockPool& pool_;
+  std::uint64_t position_;
+  std::uint64_t end_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Block> ready_;
+  bool finished_ = false;
+  std::exception_ptr failure_;
+  std::jthread thread_;
+};
+
+}  // namespace perfhost::perfdata

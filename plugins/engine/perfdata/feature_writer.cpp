@@ -1,0 +1,80 @@
+#include "perfdata/feature_writer.hpp"
+
+#include <algorithm>
+
+namespace perfhost::perfdata {
+namespace {
+
+using kernel::ByteWriter;
+
+std::string encode_topology(const kernel::Machine& machine, int cpu_count) {
+  std::vector<std::string> sockets;
+  std::vector<std::string> cores;
+  const auto add_once = [](std::vector<std::string>& groups, const std::string& group) {
+    if (!group.empty() && std::ranges::count(groups, group) == 0) groups.push_back(group);
+  };
+  ByteWriter places;
+  for (int cpu = 0; cpu < cpu_count; ++cpu) {
+    const auto place = machine.cpu_place(cpu);
+    add_once(sockets, place.socket_siblings);
+    add_once(cores, place.thread_siblings);
+    places.i32(place.core).i32(place.socket);
+  }
+  return encode_text_list(sockets) + encode_text_list(cores) + places.bytes();
+}
+
+std::string encode_pmus(const std::vector<kernel::Pmu>& pmus) {
+  ByteWriter content;
+  content.u32(pmus.size());
+  for (const auto& pmu : pmus) content.u32(pmu.type).counted_text(pmu.name);
+  return content.bytes();
+}
+
+}  // namespace
+
+Features describe_machine(const kernel::Machine& machine) {
+  const int cpu_count = machine.cpu_count();
+  Features features = {
+      {Feature::host_name, encode_text(machine.host_name())},
+      {Feature::os_release, encode_text(machine.release())},
+      {Feature::architecture, encode_text(kernel::Machine::architecture())},
+      {Feature::cpu_counts, ByteWriter().i32(cpu_count).u32(machine.online_cpus().size()).bytes()},
+      {Feature::cpu_description, encode_text(machine.cpu_description())},
+      {Feature::total_memory, ByteWriter().u64(machine.memory_kilobytes()).bytes()},
+      {Feature::cpu_topology, encode_topology(machine, cpu_count)},
+      {Feature::pmu_mappings, encode_pmus(machine.pmus())}};
+  if (const auto id = machine.cpu_id(); !id.empty()) features[Feature::cpu_id] = encode_text(id);
+  return features;
+}
+
+std::string encode_text(std::string_view text) { return ByteWriter().counted_text(text).bytes(); }
+
+std::string encode_text_list(std::span<const std::string> texts) {
+  ByteWriter content;
+  content.u32(texts.size());
+  for (const auto& text : texts) content.counted_text(text);
+  return content.bytes();
+}
+
+std::string encode_event_descriptions(std::span<const Event> events) {
+  ByteWriter content;
+  content.u32(events.size()).u32(sizeof(perf_event_attr));
+  for (const auto& event : events) {
+    content.object(event.attributes).u32(event.ids.size()).counted_text(event.name);
+    for (const std::uint64_t id : event.ids) content.u64(id);
+  }
+  return content.bytes();
+}
+
+std::string encode_build_id(const BuildId& build_id) {
+  constexpr std::int32_t host = -1;
+  auto field = build_id.bytes.substr(0, 20);
+  const auto length = static_cast<char>(field.size());
+  field.resize(24);
+  field[20] = length;
+  const int mode = build_id.in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+  return kernel::make_record(build_id_record, static_cast<std::uint16_t>(mode | build_id_has_size),
+                             ByteWriter().i32(host).append(field).text(build_id.path).bytes());
+}
+
+}  // namespace perfhost::perfdata

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "kernel/machine.hpp"
+#include "perfdata/metadata.hpp"
+
+namespace perfhost::perfdata {
+
+using Features = std::map<Feature, std::string>;
+
+Features describe_machine(const kernel::Machine& machine);
+std::string encode_text(std::string_view text);
+std::string encode_text_list(std::span<const std::string> texts);
+std::string encode_event_descriptions(std::span<const Event> events);
+
+// A whole record. The build id feature is a run of these.
+std::string encode_build_id(const BuildId& build_id);
+
+}  // namespace perfhost::perfdata

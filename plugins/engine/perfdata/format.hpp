@@ -1,0 +1,74 @@
+// The numbers of the perf.data format that the kernel's headers do not give.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace perfhost::perfdata {
+
+// "PERFILE2" when stored little-endian. The first version is the text "PERFFILE" in either order.
+constexpr std::uint64_t magic = 0x32454c4946524550;
+constexpr std::string_view first_version_magic = "PERFFILE";
+
+constexpr std::uint64_t pipe_header_size = 16;
+constexpr std::uint64_t file_header_size = 104;
+constexpr std::uint64_t featureless_header_size = 72;
+
+struct Section {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+// Records that the recording tool writes. The kernel's types are all lower.
+enum ToolRecord : std::uint32_t {
+  first_tool_record = 64,
+  attributes_record = 64,
+  event_type_record = 65,
+  tracing_data_record = 66,
+  build_id_record = 67,
+  finished_round_record = 68,
+  auxtrace_record = 71,
+  event_update_record = 78,
+  feature_record = 80,
+  compressed_record = 81,
+  finished_init_record = 82,
+  compressed2_record = 83,
+};
+
+constexpr std::uint64_t event_update_name = 2;
+constexpr std::uint16_t build_id_has_size = 1 << 15;  // In the misc field of a build id record.
+
+enum class Feature : std::uint32_t {
+  build_ids = 2,
+  host_name = 3,
+  os_release = 4,
+  tool_version = 5,
+  architecture = 6,
+  cpu_counts = 7,
+  cpu_description = 8,
+  cpu_id = 9,
+  total_memory = 10,
+  command_line = 11,
+  event_descriptions = 12,
+  cpu_topology = 13,
+  branch_stack = 15,
+  pmu_mappings = 16,
+  groups = 17,
+  auxtrace = 18,
+  stat = 19,
+  sample_times = 21,
+  directory_format = 24,
+  compression = 27,
+  cpu_pmu_capabilities = 28,
+  pmu_capabilities = 31,
+  last_known = 31,
+};
+
+constexpr std::size_t feature_bit_count = 256;
+
+constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+
+// As perf prints it, such as "MMAP2". Empty for a type that we do not know.
+std::string_view record_type_name(std::uint32_t type);
+
+}  // namespace perfhost::perfdata

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "perfdata/input.hpp"
+#include "perfdata/metadata.hpp"
+
+namespace perfhost::perfdata {
+
+// What --header shows, a line a fact, without the "# " in front.
+std::string describe_header(const Input& input, const Metadata& metadata);
+
+}  // namespace perfhost::perfdata

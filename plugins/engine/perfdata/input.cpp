@@ -1,0 +1,64 @@
+#include "perfdata/input.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+#include <vector>
+
+namespace perfhost::perfdata {
+namespace {
+
+bool stdin_is_pipe() {
+  struct stat status{};
+  return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+bool is_trusted_owner(uid_t owner) {
+  const char* sudo_user = geteuid() == 0 ? std::getenv("SUDO_UID") : nullptr;
+  return owner == 0 || owner == geteuid() ||
+         (sudo_user != nullptr && std::to_string(owner) == sudo_user);
+}
+
+}  // namespace
+
+Input Input::open(const std::string& path, bool force) {
+  Input input;
+  const bool is_stdin = path == "-" || (path.empty() && stdin_is_pipe());
+  input.name = is_stdin ? "standard input" : path.empty() ? "perf.data" : path;
+  input.file = kernel::FileDescriptor(is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                               : ::open(input.name.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input.file && errno == ENOENT && path.empty()) {
+    throw std::runtime_error("there is no perf.data here: run 'perfhost record' first, or use -i");
+  }
+  if (!input.file) kernel::throw_errno("cannot open " + input.name);
+
+  const auto status = input.file.status();
+  if (S_ISDIR(status.st_mode)) throw std::runtime_error(input.name + " is a folder");
+  if (S_ISREG(status.st_mode)) {
+    if (!force && !is_stdin && !is_trusted_owner(status.st_uid)) {
+      throw std::runtime_error(input.name +
+                               " is owned by neither you nor root (-f reads it anyway)");
+    }
+    input.seekable = true;
+    input.size = static_cast<std::uint64_t>(status.st_size);
+    input.modified = status.st_mtim;
+  }
+  return input;
+}
+
+void Input::make_seekable(std::string_view consumed) {
+  const auto folder = std::filesystem::temp_directory_path();
+  kernel::FileDescriptor copy(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (!copy) kernel::throw_errno("cannot make a temporary file in " + folder.string());
+  copy.write(consumed);
+  std::vector<char> buffer(1 << 20);
+  while (const std::size_t count = file.read(buffer)) copy.write({buffer.data(), count});
+  file = std::move(copy);
+  seekable = true;
+  size = static_cast<std::uint64_t>(file.status().st_size);
+}
+
+}  // namespace perfhost::perfdata

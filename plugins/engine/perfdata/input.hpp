@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <string>
+
+#include "kernel/file_descriptor.hpp"
+
+namespace perfhost::perfdata {
+
+// An open recording: a regular file, or a stream that can be read only once.
+struct Input {
+  std::string name;  // For messages.
+  kernel::FileDescriptor file;
+  bool seekable = false;
+  std::uint64_t size = 0;  // 0 for a stream.
+  timespec modified{};     // For a stream, 0.
+
+  // "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
+  // Without `force`, a file that another user could have planted is refused.
+  static Input open(const std::string& path, bool force);
+
+  // Copies the rest of a stream, after the `consumed` bytes, into a nameless temporary file.
+  void make_seekable(std::string_view consumed);
+};
+
+}  // namespace perfhost::perfdata

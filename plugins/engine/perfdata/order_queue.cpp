@@ -1,0 +1,69 @@
+#include "perfdata/order_queue.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace perfhost::perfdata {
+
+void OrderQueue::start_run() {
+  auto& run = runs_.emplace_back();
+  if (spare_.empty()) return;
+  run.records = std::move(spare_.back());
+  spare_.pop_back();
+}
+
+void OrderQueue::drop_drained_runs() {
+  for (auto& run : runs_) {
+    if (run.next < run.records.size()) continue;
+    run.records.clear();
+    spare_.push_back(std::move(run.records));
+  }
+  if (std::erase_if(runs_, [](const Run& run) { return run.records.empty(); }) != 0) {
+    last_time_ = runs_.empty() ? 0 : runs_.back().records.back().time;
+  }
+}
+
+void OrderQueue::release_up_to(std::uint64_t time) {
+  limit_ = time;
+  heap_.clear();
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    const auto& run = runs_[index];
+    if (run.next < run.records.size() && run.records[run.next].time <= limit_) {
+      heap_.push_back({run.records[run.next].time, index});
+    }
+  }
+  std::ranges::make_heap(heap_, std::greater{});
+}
+
+void OrderQueue::take(std::vector<TimedRecord>& batch, std::size_t most) {
+  batch.clear();
+  if (heap_.empty()) return;
+  std::ranges::pop_heap(heap_, std::greater{});
+  Head current = heap_.back();
+  heap_.pop_back();
+  while (batch.size() < most) {
+    auto& run = runs_[current.run];
+    batch.push_back(run.records[run.next++]);
+    if (run.next == run.records.size() || run.records[run.next].time > limit_) {
+      if (heap_.empty()) return drop_drained_runs();
+      std::ranges::pop_heap(heap_, std::greater{});
+      current = heap_.back();
+      heap_.pop_back();
+      continue;
+    }
+    current.time = run.records[run.next].time;
+    if (heap_.empty() || heap_.front() > current) continue;
+    // Swap with the top and sift it down: half the work of a pop and a push.
+    std::swap(current, heap_.front());
+    for (std::size_t parent = 0, child = 1; child < heap_.size(); child = 2 * parent + 1) {
+      if (child + 1 < heap_.size() && heap_[child] > heap_[child + 1]) ++child;
+      if (heap_[child] > heap_[parent]) break;
+      std::swap(heap_[child], heap_[parent]);
+      parent = child;
+    }
+  }
+  heap_.push_back(current);
+  std::ranges::push_heap(heap_, std::greater{});
+}
+
+}  // namespace perfhost::perfdata

@@ -1,0 +1,253 @@
+#include "perfdata/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace perfhost::perfdata {
+namespace {
+
+using kernel::MalformedData;
+using kernel::Record;
+
+constexpr std::size_t batch_size = 4096;
+constexpr std::uint64_t unbounded = UINT64_MAX;
+
+// A recording without round marks would be held whole. Past 1 GiB, the older half is let go.
+constexpr std::size_t most_held_blocks = (1 << 30) / Block::capacity;
+
+std::uint64_t end_of_data(const Metadata& metadata) {
+  const auto& data = metadata.data;
+  return data.size == 0 ? unbounded : data.offset + std::min(data.size, unbounded - data.offset);
+}
+
+void check_header(Record record) {
+  // A type that we do not know is skipped, but these cannot be records at all.
+  const bool misaligned = record.type() < first_tool_record && record.size() % 8 != 0;
+  if (record.size() < kernel::record_header_size || record.type() == 0 ||
+      record.type() > UINT16_MAX || misaligned) {
+    throw MalformedData(
+        fmt::format("a record claims type {} and size {}", record.type(), record.size()));
+  }
+}
+
+}  // namespace
+
+Reader::Reader(Input input)
+    : input_(std::move(input)),
+      header_(read_file_header(input_)),
+      position_(metadata().data.offset),
+      end_(end_of_data(metadata())),
+      source_(input_, pool_, position_, end_) {
+  index_new_events();
+  while (metadata().is_pipe_format && !past_prelude_ && !finished_) scan();
+  if (metadata().events.empty()) {
+    throw std::runtime_error(fmt::format("{} ends or is damaged at offset {}, before any event",
+                                         input_.name, position_));
+  }
+}
+
+std::span<const TimedRecord> Reader::next() {
+  for (;;) {
+    queue_.take(batch_, batch_size);
+    if (!batch_.empty() || finished_) return batch_;
+    const auto delivered = std::ranges::stable_partition(
+        held_, [this](const HeldBlock& held) { return held.latest_time > released_time_; });
+    for (auto& held : delivered) pool_.give(std::move(held.block));
+    held_.erase(delivered.begin(), delivered.end());
+    scan();
+  }
+}
+
+// Queues records up to the end of a round or of a block, and releases what is safe to.
+void Reader::scan() {
+  try {
+    if (scan_block(decompressed_block_, false)) return;
+    if (decompressor_.has_output()) {
+      Block block = pool_.take();
+      decompressor_.fill(block);
+      replace(decompressed_block_, std::move(block));
+    } else if (scan_block(file_block_, true)) {
+      return;
+    } else if (!decompressor_.has_output()) {
+      refill_from_file();
+    }
+  } catch (const MalformedData& error) {
+    finish(Damage{position_, error.what()});
+  }
+  if (finished_) return;
+  release_up_to(held_.size() > most_held_blocks ? held_[held_.size() / 2].latest_time : 0);
+}
+
+// Returns true at the end of a round.
+bool Reader::scan_block(Block& block, bool in_file) {
+  const auto order = metadata().order;
+  const auto consume = [&](std::size_t count) {
+    block.consume(count);
+    if (in_file) position_ += count;
+  };
+  for (;;) {
+    if (to_skip_ != 0 && in_file) [[unlikely]] {
+      const auto skipped = std::min<std::uint64_t>(to_skip_, block.unread().size());
+      to_skip_ -= skipped;
+      consume(skipped);
+    }
+    const auto unread = block.unread();
+    if (unread.size() < kernel::record_header_size) return false;
+    const Record record(unread.data(), order);
+    check_header(record);
+    if (record.size() > unread.size()) return false;
+    if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
+      accept_sample(record);
+      consume(record.size());
+      continue;
+    }
+    const bool is_compressed =
+        record.type() == compressed_record || record.type() == compressed2_record;
+    if (is_compressed && !in_file) throw MalformedData("a compressed record holds another");
+    const bool ends_round = accept_other(record);
+    if (is_compressed) decompressor_.feed(record);
+    consume(record.size());
+    if (ends_round || is_compressed) return ends_round;
+  }
+}
+
+void Reader::refill_from_file() {
+  if (auto block = source_.next()) return replace(file_block_, std::move(*block));
+  const bool mid_record =
+      !file_block_.unread().empty() || !decompressed_block_.unread().empty() || to_skip_ != 0;
+  if (mid_record || (end_ != unbounded && position_ != end_)) {
+    finish(Damage{position_, "the data is truncated"});
+  } else if (end_ == unbounded && !metadata().is_pipe_format) {
+    finish(Damage{position_, "the data ends here, but the recorder did not finish the file"});
+  } else {
+    finish(header_.damage);
+  }
+}
+
+void Reader::replace(Block& current, Block next) {
+  next.prepend(current.unread());
+  held_.push_back({std::exchange(current, std::move(next)), latest_time_});
+}
+
+void Reader::finish(std::optional<Damage> damage) {
+  damage_ = std::move(damage);
+  finished_ = true;
+  release_up_to(unbounded);
+}
+
+void Reader::release_up_to(std::uint64_t time) {
+  released_time_ = time;
+  queue_.release_up_to(time);
+}
+
+void Reader::enqueue(Record record, std::uint64_t time) {
+  if (!has_times_ || time == unbounded) time = 0;
+  latest_time_ = std::max(latest_time_, time);
+  queue_.push({time, record.data()});
+}
+
+void Reader::accept_sample(Record sample) {
+  past_prelude_ = true;
+  const std::uint32_t event = events_.event_of(sample);
+  if (event == EventIndex::unknown) {
+    ++statistics_.orphan_samples;
+    return;
+  }
+  const auto& layout = events_.layout(event);
+  if (sample.size() < layout.head_size()) throw MalformedData("a sample is too short");
+  if (layout.has_tail()) layout.tail(sample);
+  ++statistics_.samples[event];
+  enqueue(sample, layout.time(sample));
+}
+
+// Returns true at the end of a round.
+bool Reader::accept_other(Record record) {
+  const std::uint32_t type = record.type();
+  if (type < first_tool_record) {
+    kernel::validate_record(record);
+    if (type == PERF_RECORD_LOST) statistics_.lost_from_buffers += kernel::lost_count(record);
+    if (type == PERF_RECORD_LOST_SAMPLES) statistics_.lost_by_events += kernel::lost_count(record);
+    const std::uint32_t event = events_.event_of(record);
+    enqueue(record, event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record));
+  } else {
+    accept_metadata(record);
+  }
+  ++statistics_.other_records[type];
+  if (type != finished_round_record) return false;
+  // Each buffer has now been drained since the previous round, so nothing older can follow.
+  release_up_to(std::exchange(previous_round_time_, latest_time_));
+  return true;
+}
+
+void Reader::accept_metadata(Record record) {
+  auto& metadata = header_.metadata;
+  auto body = record.body();
+  switch (record.type()) {
+    case attributes_record: {
+      auto peek = body;
+      peek.u32();
+      const auto attributes = body.bytes(std::max<std::uint32_t>(peek.u32(), PERF_ATTR_SIZE_VER0));
+      metadata.add_event(attributes, body.words(body.rest().size() / 8));
+      return index_new_events();
+    }
+    case feature_record: {
+      const std::uint64_t feature = body.u64();
+      if (feature > static_cast<std::uint64_t>(Feature::last_known)) return;
+      return metadata.add_feature(static_cast<Feature>(feature), std::string(body.rest()));
+    }
+    case event_update_record: {
+      if (body.u64() != event_update_name) return;
+      const std::uint32_t event = events_.event_with_id(body.u64());
+      if (event != EventIndex::unknown) metadata.events[event].name = body.trailing_text();
+      return;
+    }
+    case build_id_record:
+      return metadata.add_build_id(record);
+    case tracing_data_record:
+      to_skip_ = body.u32();
+      return;
+    case auxtrace_record:
+      to_skip_ = body.u64();
+      return;
+    case finished_init_record:
+      past_prelude_ = true;
+      return;
+    default:
+      return;
+  }
+}
+
+void Reader::index_new_events() {
+  const auto& events = metadata().events;
+  while (events_.size() < events.size()) events_.add(events[events_.size()]);
+  statistics_.samples.resize(events.size());
+  // Samples cannot be ordered against mappings that carry no time: keep the file's order then.
+  has_times_ = !events.empty() && events.front().attributes.sample_id_all != 0;
+}
+
+std::uint64_t Reader::lost_samples() const {
+  // With PERF_FORMAT_LOST, perf ends a recording by counting the buffers' losses a second time.
+  const bool counted_twice =
+      (metadata().events.front().attributes.read_format & PERF_FORMAT_LOST) != 0;
+  return counted_twice ? std::max(statistics_.lost_from_buffers, statistics_.lost_by_events)
+                       : statistics_.lost_from_buffers + statistics_.lost_by_events;
+}
+
+std::vector<std::string> Reader::warnings() const {
+  std::vector<std::string> all;
+  if (damage_) {
+    all.push_back(fmt::format("{} is damaged at offset {} ({:#x}): {}. All before that was read",
+                              input_.name, damage_->offset, damage_->offset, damage_->cause));
+  }
+  if (statistics_.orphan_samples != 0) {
+    all.push_back(fmt::format("{} samples belong to no event of the recording and were left out",
+                              statistics_.orphan_samples));
+  }
+  if (const std::uint64_t lost = lost_samples()) {
+    all.push_back(fmt::format("{} samples were lost while recording", lost));
+  }
+  return all;
+}
+
+}  // namespace perfhost::perfdata

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "perfdata/block_source.hpp"
+#include "perfdata/decompressor.hpp"
+#include "perfdata/event_index.hpp"
+#include "perfdata/file_header.hpp"
+#include "perfdata/order_queue.hpp"
+
+namespace perfhost::perfdata {
+
+struct Statistics {
+  std::map<std::uint32_t, std::uint64_t> other_records;  // By type.
+  std::vector<std::uint64_t> samples;                    // By event.
+  std::uint64_t orphan_samples = 0;                      // Their id is no event's.
+  std::uint64_t lost_from_buffers = 0;                   // The sum of LOST records.
+  std::uint64_t lost_by_events = 0;                      // The sum of LOST_SAMPLES records.
+};
+
+// Yields the kernel's records of a recording in time order. It stops at the first damage, so every
+// record that it yields parses without error.
+class Reader {
+ public:
+  explicit Reader(Input input);
+
+  const Input& input() const { return input_; }
+  // In the pipe format this may still grow, though in practice all of it precedes the samples.
+  const Metadata& metadata() const { return header_.metadata; }
+  const EventIndex& events() const { return events_; }
+  const Statistics& statistics() const { return statistics_; }
+
+  // Valid until the next call. Empty at the end.
+  std::span<const TimedRecord> next();
+  kernel::Record record(const TimedRecord& timed) const { return {timed.bytes, metadata().order}; }
+
+  std::uint64_t position() const { return position_; }
+  std::uint64_t lost_samples() const;
+  // What the user should know of damaged or lost data, once the reading is over.
+  std::vector<std::string> warnings() const;
+
+ private:
+  // A block whose records wait in the queue.
+  struct HeldBlock {
+    Block block;
+    std::uint64_t latest_time;
+  };
+
+  void scan();
+  bool scan_block(Block& block, bool in_file);
+  void refill_from_file();
+  void replace(Block& current, Block next);
+  void finish(std::optional<Damage> damage);
+  void release_up_to(std::uint64_t time);
+
+  void accept_sample(kernel::Record sample);
+  bool accept_other(kernel::Record record);
+  void accept_metadata(kernel::Record record);
+  void enqueue(kernel::Record record, std::uint64_t time);
+  void index_new_events();
+
+  Input input_;
+  FileHeader header_;
+  EventIndex events_;
+  Statistics statistics_;
+  std::optional<Damage> damage_;
+
+  std::uint64_t position_;  // In the file, of the first record not yet scanned.
+  std::uint64_t end_;
+  std::uint64_t to_skip_ = 0;  // Some records are followed by data that their size leaves out.
+  BlockPool pool_;
+  BlockSource source_;
+  Block file_block_;
+  Decompressor decompressor_;
+  Block decompressed_block_;
+  std::vector<HeldBlock> held_;
+
+  OrderQueue queue_;
+  std::vector<TimedRecord> batch_;
+  bool has_times_ = false;
+  bool past_prelude_ = false;
+  bool finished_ = false;
+  std::uint64_t latest_time_ = 0;
+  std::uint64_t previous_round_time_ = 0;
+  std::uint64_t released_time_ = 0;
+};
+
+}  // namespace perfhost::perfdata

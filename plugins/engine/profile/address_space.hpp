@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+namespace perfhost::profile {
+
+struct Mapping {
+  std::uint64_t end = 0;
+  std::uint64_t bias = 0;  // Added to an address, gives the location's address.
+  std::uint32_t file = 0;
+  bool predates_exec = false;
+};
+
+// What is mapped where in one process, or in the kernel.
+class AddressSpace {
+ public:
+  // Like mmap, replaces what it overlaps and keeps the parts around.
+  void map(std::uint64_t start, const Mapping& mapping);
+  void unmap(std::uint64_t start, std::uint64_t end);
+  const Mapping* find(std::uint64_t address) const;
+
+  // The stacks of kernel samples still lead into the old program until an exec has finished.
+  void begin_exec();
+  bool is_in_exec() const { return in_exec_; }
+  void finish_exec();
+
+  // Its owner changes this with the contents, to a number that no other contents have had.
+  std::uint32_t version = 0;
+
+ private:
+  std::map<std::uint64_t, Mapping> mappings_;  // By start.
+  bool in_exec_ = false;
+};
+
+}  // namespace perfhost::profile

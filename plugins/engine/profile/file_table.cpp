@@ -1,0 +1,119 @@
+#include "profile/file_table.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "symbols/elf_binary.hpp"
+#include "symbols/kernel_binary.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+std::string base_name(std::string_view path) {
+  return std::string(path.substr(path.rfind('/') + 1));
+}
+
+bool is_anonymous(std::string_view path) {
+  return path == "//anon" || path == "[heap]" || path.starts_with("[stack") ||
+         path.starts_with("[anon:") || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
+}
+
+// Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
+std::string module_name(std::string_view path) {
+  auto name = base_name(path.starts_with('[') ? path.substr(1, path.size() - 2) : path);
+  name = name.substr(0, name.rfind(".ko"));
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+std::uint64_t end_of(std::uint64_t start, std::uint64_t length) {
+  return start + std::min(length, UINT64_MAX - start);
+}
+
+}  // namespace
+
+FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
+                         auto make_file) {
+  const auto key = std::tuple(path, std::string(build_id), inode.number);
+  for (auto [entry, end] = known_.equal_range(key); entry != end; ++entry) {
+    const auto [id, generation] = entry->second;
+    // Mappings that were read from procfs have no generation.
+    if (generation == inode.generation || generation == 0 || inode.generation == 0) return id;
+  }
+  const auto id = static_cast<FileId>(catalog_.files.size());
+  catalog_.files.push_back(make_file());
+  known_.emplace(key, Known{id, inode.generation});
+  return id;
+}
+
+std::string FileTable::build_id_of(const kernel::MappingRecord& record) const {
+  return std::string(record.build_id.empty() ? metadata_.build_id_of(record.path)
+                                             : record.build_id);
+}
+
+Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
+  const std::uint64_t end = end_of(record.start, record.length);
+  std::string path(record.path);
+  if (is_anonymous(path)) {
+    auto name = base_name(path);
+    if ((record.protection & PROT_EXEC) != 0) {
+      path = fmt::format("/tmp/perf-{}.map", record.pid);
+      name = fmt::format("[JIT] tid {}", record.pid);
+    }
+    return {end, 0, intern(path, {}, {}, [&] { return File{path, name}; })};
+  }
+  const bool is_vdso = path == symbols::vdso_path;
+  if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
+      sizeof(void*) == 8) {
+    // A 32-bit process has a vdso of its own, unlike ours.
+    return {end, 0 - record.start, intern("[vdso32]", {}, {}, [&] { return File{path, path}; })};
+  }
+  const auto build_id = build_id_of(record);
+  const FileId file = intern(path, build_id, record.inode, [&] {
+    const symbols::RecordedFile recorded{path, build_id, record.inode};
+    return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_)};
+  });
+  return {end, (is_vdso ? 0 : record.file_offset) - record.start, file};
+}
+
+Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
+  // Without leave to see the kernel's addresses, the recorder wrote an empty range.
+  const std::uint64_t end = record.length == 0 ? UINT64_MAX : end_of(record.start, record.length);
+  const std::string name(perfdata::kernel_name);
+  const FileId file = intern(name, {}, {}, [&] {
+    // The name ends in a symbol's, and the offset is that symbol's address.
+    const symbols::RecordedKernel recorded{std::string(record.path.substr(name.size())),
+                                           record.file_offset, end};
+    auto binary = std::make_unique<symbols::KernelBinary>(recorded, origin_);
+    kernel_ = binary.get();
+    return File{name, name, std::move(binary)};
+  });
+  return {end, 0, file};
+}
+
+Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
+  const std::string path(record.path);
+  const FileId file = intern(path, {}, {}, [&] {
+    const auto name = module_name(path);
+    File module{path, "[" + name + "]"};
+    if (kernel_ != nullptr) {
+      module.binary =
+          std::make_unique<symbols::ModuleBinary>(name, build_id_of(record), *kernel_, origin_);
+    }
+    return module;
+  });
+  return {end_of(record.start, record.length), 0 - record.start, file};
+}
+
+Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
+  const std::string name(record.name);
+  const FileId file = intern(name, {}, {.number = record.length}, [&] {
+    return File{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length)};
+  });
+  return {end_of(record.start, record.length), 0 - record.start, file};
+}
+
+}  // namespace perfhost::profile

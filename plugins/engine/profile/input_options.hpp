@@ -1,0 +1,22 @@
+#pragma once
+
+#include <perfhost/options.hpp>
+
+#include "profile/recording.hpp"
+
+namespace perfhost::profile {
+
+// The options that every command that reads a recording shares.
+struct InputOptions {
+  std::string path;
+  bool force = false;
+  bool quiet = false;
+  bool header = false;
+  bool header_only = false;
+  ReadSettings settings;
+
+  void declare(Options& options);
+  perfdata::Input open() const { return perfdata::Input::open(path, force); }
+};
+
+}  // namespace perfhost::profile

@@ -1,0 +1,104 @@
+#include "profile/profile_interface.hpp"
+
+#include <numeric>
+
+namespace perfhost::profile {
+namespace {
+
+void require_id(std::uint32_t id, std::size_t count, const char* kind) {
+  if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
+}
+
+}  // namespace
+
+template <auto Describe, typename Struct>
+perfhost_status ProfileInterface::serve(void* self, std::uint32_t id, Struct* result) {
+  return guarded([&] {
+    auto value = (static_cast<ProfileInterface*>(self)->*Describe)(id);
+    value.size = sizeof(value);
+    perfhost_copy_struct(result, &value);
+  });
+}
+
+ProfileInterface::ProfileInterface(Recording& recording)
+    : recording_(recording), catalog_(recording.catalog()), table_(sized<perfhost_profile>()) {
+  table_.self = this;
+  table_.event = serve<&ProfileInterface::event>;
+  table_.thread = serve<&ProfileInterface::thread>;
+  table_.file = serve<&ProfileInterface::file>;
+  table_.symbol = serve<&ProfileInterface::symbol>;
+  table_.location = serve<&ProfileInterface::location>;
+  table_.source_line = serve<&ProfileInterface::source_line>;
+  table_.frame = serve<&ProfileInterface::frame>;
+  table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
+                             std::uint32_t* count) {
+    return guarded([&] {
+      auto& interface = *static_cast<ProfileInterface*>(self);
+      interface.expand_inlines(id);
+      *locations = interface.expansion_.data();
+      *count = static_cast<std::uint32_t>(interface.expansion_.size());
+    });
+  };
+}
+
+perfhost_event ProfileInterface::event(std::uint32_t id) {
+  const auto& events = recording_.events();
+  require_id(id, events.size(), "event");
+  while (event_names_.size() <= id) event_names_.push_back(events[event_names_.size()].name);
+  const auto& attributes = events[id].attributes;
+  return {.type = attributes.type, .config = attributes.config, .name = borrow(event_names_[id])};
+}
+
+perfhost_thread ProfileInterface::thread(ThreadId id) {
+  require_id(id, catalog_.threads.size(), "thread");
+  const auto& found = catalog_.threads[id];
+  return {.pid = found.pid,
+          .tid = found.tid,
+          .name = borrow(found.name),
+          .latest_name = borrow(catalog_.latest_name(id))};
+}
+
+perfhost_file ProfileInterface::file(FileId id) {
+  require_id(id, catalog_.files.size(), "file");
+  return {.path = borrow(catalog_.files[id].path), .name = borrow(catalog_.files[id].name)};
+}
+
+perfhost_symbol ProfileInterface::symbol(SymbolId id) {
+  require_id(id, recording_.names().symbol_count(), "symbol");
+  const auto& found = recording_.names().symbol(id);
+  perfhost_symbol result{.file = found.file,
+                         .mode = found.mode,
+                         .start = found.start,
+                         .length = found.length,
+                         .name = borrow(found.name)};
+  if (found.is_unknown) result.flags |= PERFHOST_SYMBOL_UNKNOWN;
+  if (found.is_inlined) result.flags |= PERFHOST_SYMBOL_INLINED;
+  return result;
+}
+
+perfhost_location ProfileInterface::location(LocationId id) {
+  require_id(id, catalog_.locations.size(), "location");
+  const SymbolId found = recording_.names().symbol_of(id);
+  const auto& place = catalog_.locations[id];
+  return {.file = place.file, .symbol = found, .address = place.address};
+}
+
+perfhost_source_line ProfileInterface::source_line(LocationId id) {
+  require_id(id, catalog_.locations.size(), "location");
+  const auto source = recording_.names().source_line(id);
+  return {.line = source.line, .path = borrow(source.path)};
+}
+
+perfhost_frame ProfileInterface::frame(StackId id) {
+  require_id(id, id == no_stack ? 0 : catalog_.stacks.size(), "stack");
+  return {.location = catalog_.stacks[id].location, .caller = catalog_.stacks[id].caller};
+}
+
+void ProfileInterface::expand_inlines(LocationId id) {
+  require_id(id, catalog_.locations.size(), "location");
+  const auto [first, count] = recording_.names().expand_inlines(id);
+  expansion_.resize(count);
+  std::iota(expansion_.begin(), expansion_.end(), first);
+}
+
+}  // namespace perfhost::profile

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <perfhost/profile.h>
+
+#include "profile/recording.hpp"
+
+namespace perfhost::profile {
+
+// Shows a recording to plugins, as the SDK's perfhost_profile.
+class ProfileInterface {
+ public:
+  explicit ProfileInterface(Recording& recording);
+  ProfileInterface(const ProfileInterface&) = delete;
+  ProfileInterface& operator=(const ProfileInterface&) = delete;
+
+  const perfhost_profile* get() const { return &table_; }
+
+ private:
+  template <auto Describe, typename Struct>
+  static perfhost_status serve(void* self, std::uint32_t id, Struct* result);
+
+  perfhost_event event(std::uint32_t id);
+  perfhost_thread thread(ThreadId id);
+  perfhost_file file(FileId id);
+  perfhost_symbol symbol(SymbolId id);
+  perfhost_location location(LocationId id);
+  perfhost_source_line source_line(LocationId id);
+  perfhost_frame frame(StackId id);
+  void expand_inlines(LocationId id);
+
+  Recording& recording_;
+  const Catalog& catalog_;
+  perfhost_profile table_;
+  std::deque<std::string> event_names_;  // Copies, since a pipe may add and rename events.
+  std::vector<LocationId> expansion_;
+};
+
+}  // namespace perfhost::profile

@@ -1,0 +1,235 @@
+#include "profile/resolver.hpp"
+
+#include "unwind/cursor.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+using kernel::Record;
+
+constexpr int location_cache_bits = 15;
+
+// More than a 64 KiB stack copy can hold. It ends a loop through forged signal frames.
+constexpr std::size_t most_unwound_frames = 8192;
+
+std::uint8_t mode_of_context(std::uint64_t context) {
+  switch (context) {
+    case PERF_CONTEXT_KERNEL:
+      return PERFHOST_MODE_KERNEL;
+    case PERF_CONTEXT_USER:
+      return PERFHOST_MODE_USER;
+    case PERF_CONTEXT_HV:
+      return PERFHOST_MODE_HYPERVISOR;
+    case PERF_CONTEXT_GUEST_KERNEL:
+      return PERFHOST_MODE_GUEST_KERNEL;
+    case PERF_CONTEXT_GUEST_USER:
+      return PERFHOST_MODE_GUEST_USER;
+    default:
+      return PERFHOST_MODE_UNKNOWN;
+  }
+}
+
+}  // namespace
+
+Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
+                   Names& names, bool with_stacks)
+    : reader_(reader),
+      catalog_(catalog),
+      names_(names),
+      with_stacks_(with_stacks),
+      tasks_(catalog),
+      files_(catalog, reader.metadata(), origin),
+      location_cache_(1 << location_cache_bits) {
+  const auto& cpu = origin.architecture;
+  if (const auto* architecture =
+          unwind::find_architecture(cpu.empty() ? kernel::Machine::architecture() : cpu)) {
+    unwind_rules_.emplace(catalog, *architecture);
+  }
+}
+
+void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch) {
+  // The records were scanned a round or two ago, and have left the cache since.
+  constexpr std::size_t prefetch_distance = 12;
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    if (index + prefetch_distance < records.size()) {
+      __builtin_prefetch(records[index + prefetch_distance].bytes);
+      __builtin_prefetch(records[index + prefetch_distance].bytes + 64);
+    }
+    const Record record = reader_.record(records[index]);
+    if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
+      play_sample(record, batch);
+    } else {
+      play_other(record);
+    }
+  }
+}
+
+void Resolver::play_other(Record record) {
+  switch (record.type()) {
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+      return play_mapping(record);
+    case PERF_RECORD_COMM: {
+      const auto& task = tasks_.rename(kernel::NameRecord::parse(record));
+      if ((record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0) task.space->begin_exec();
+      return;
+    }
+    case PERF_RECORD_FORK:
+      // The flag marks a process that ran before the recording. Its own mappings follow.
+      return tasks_.fork(kernel::TaskRecord::parse(record),
+                         (record.misc() & PERF_RECORD_MISC_FORK_EXEC) == 0);
+    case PERF_RECORD_EXIT:
+      return tasks_.exit(kernel::TaskRecord::parse(record));
+    case PERF_RECORD_KSYMBOL: {
+      const auto symbol = kernel::KernelSymbolRecord::parse(record);
+      const auto mapping = files_.generated_mapping(symbol);
+      modules_.unmap(symbol.start, mapping.end);
+      if (!symbol.removed) modules_.map(symbol.start, mapping);
+      return mark_changed(kernel_);
+    }
+    default:
+      return;
+  }
+}
+
+void Resolver::play_mapping(Record record) {
+  const auto mapping = kernel::MappingRecord::parse(record);
+  if (record.mode() == PERFHOST_MODE_GUEST_KERNEL || record.mode() == PERFHOST_MODE_GUEST_USER) {
+    return;
+  }
+  if (record.mode() != PERFHOST_MODE_KERNEL) {
+    auto& space = *tasks_.task(mapping.pid, mapping.tid).space;
+    space.map(mapping.start, files_.user_mapping(mapping));
+    return mark_changed(space);
+  }
+  if (mapping.path.starts_with(perfdata::kernel_name)) {
+    kernel_.map(mapping.start, files_.kernel_mapping(mapping));
+  } else if (mapping.path.starts_with('/') || mapping.path.starts_with('[')) {
+    modules_.map(mapping.start, files_.module_mapping(mapping));
+  }
+  mark_changed(kernel_);
+}
+
+inline LocationId Resolver::locate(const Task& task, std::uint8_t mode, std::uint64_t address,
+                                   bool is_return) {
+  const auto& space = mode == PERFHOST_MODE_KERNEL ? kernel_ : *task.space;
+  const std::uint32_t tag = space.version << 4 | mode << 1 | (is_return ? 1 : 0);
+  const std::uint64_t hash = (address + (std::uint64_t{tag} << 24)) * 0x9e3779b97f4a7c15;
+  auto& cached = location_cache_[hash >> (64 - location_cache_bits)];
+  if (cached.address != address || cached.tag != tag) [[unlikely]] {
+    cached = {address, tag, locate_uncached(task, {address, unknown_file, mode, is_return})};
+  }
+  return cached.location;
+}
+
+LocationId Resolver::locate_uncached(const Task& task, Location location) {
+  const std::uint64_t address = location.instruction();
+  const Mapping* mapping = nullptr;
+  if (location.mode == PERFHOST_MODE_USER) mapping = task.space->find(address);
+  if (location.mode == PERFHOST_MODE_KERNEL) {
+    mapping = modules_.find(address);
+    if (mapping == nullptr) mapping = kernel_.find(address);
+  }
+  if (mapping != nullptr) {
+    location.file = mapping->file;
+    location.address += mapping->bias;
+    if (!std::exchange(catalog_.files[location.file].was_hit, true)) names_.prefetch(location);
+  }
+  return catalog_.intern(location);
+}
+
+inline void Resolver::play_sample(Record record, Batch& batch) {
+  const auto& events = reader_.events();
+  const std::uint32_t event = events.event_of(record);
+  if (event == perfdata::EventIndex::unknown) return;
+  const auto& layout = events.layout(event);
+  // An event that a pipe announced late may have claimed a sample that was checked as another's.
+  if (record.size() < layout.head_size()) return;
+  const auto head = layout.head(record);
+  auto& task = tasks_.task(head.pid, head.tid);
+  if (task.space->is_in_exec() && record.mode() == PERFHOST_MODE_USER) [[unlikely]] {
+    task.space->finish_exec();
+    mark_changed(*task.space);
+  }
+  const LocationId location = locate(task, record.mode(), head.ip, false);
+  const auto add = [&](std::uint32_t counted_event, std::uint64_t period, StackId stack) {
+    const std::uint32_t row = batch.add_row();
+    batch.event[row] = counted_event;
+    batch.thread[row] = task.thread;
+    batch.location[row] = location;
+    batch.stack[row] = stack;
+    batch.cpu[row] = head.cpu;
+    batch.time[row] = head.time;
+    batch.period[row] = period;
+    batch.ip[row] = head.ip;
+  };
+  if (!layout.has_tail()) return add(event, head.period, no_stack);
+
+  const auto tail = layout.tail(record);
+  const StackId stack = with_stacks_ ? resolve_stack(task, event, tail) : no_stack;
+  if (tail.counters.id_position == 0) return add(event, head.period, stack);
+  // The sample carries the counts of a whole group. Each member gets what it has gained.
+  for (std::size_t index = 0; index < tail.counters.size(); ++index) {
+    const auto [id, value] = tail.counters[index];
+    const std::uint32_t member = events.event_with_id(id);
+    const std::uint64_t gain = value - std::exchange(counter_values_[id], value);
+    if (member != perfdata::EventIndex::unknown && gain != 0) add(member, gain, stack);
+  }
+}
+
+StackId Resolver::resolve_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail) {
+  frames_.clear();
+  add_chain_frames(task, tail.call_chain);
+  const bool chain_has_user_frames =
+      !frames_.empty() && catalog_.locations[frames_.back()].mode == PERFHOST_MODE_USER;
+  if (!tail.user_stack.empty() && !chain_has_user_frames) add_unwound_frames(task, event, tail);
+
+  auto& last = task.last_stack;
+  auto frame = frames_.rbegin();
+  std::size_t shared = 0;
+  for (; frame != frames_.rend() && shared < last.size() && last[shared].location == *frame;
+       ++frame) {
+    ++shared;
+  }
+  last.resize(shared);
+  StackId stack = last.empty() ? no_stack : last.back().stack;
+  for (; frame != frames_.rend(); ++frame) {
+    stack = catalog_.stacks.intern(stack, *frame);
+    last.push_back({*frame, stack});
+  }
+  return stack;
+}
+
+void Resolver::add_chain_frames(const Task& task, const kernel::Words& chain) {
+  std::uint8_t mode = PERFHOST_MODE_USER;
+  bool is_return = false;
+  for (std::size_t index = 0; index < chain.size(); ++index) {
+    const std::uint64_t address = chain[index];
+    if (address >= PERF_CONTEXT_MAX) {
+      mode = mode_of_context(address);
+      is_return = false;
+    } else {
+      frames_.push_back(locate(task, mode, address, std::exchange(is_return, true)));
+    }
+  }
+}
+
+void Resolver::add_unwound_frames(const Task& task, std::uint32_t event,
+                                  const kernel::SampleTail& tail) {
+  if (!unwind_rules_) {
+    met_foreign_stacks_ = true;
+    return;
+  }
+  const auto& metadata = reader_.metadata();
+  auto cursor = unwind::Cursor::start(unwind_rules_->architecture(),
+                                      metadata.events[event].attributes.sample_regs_user, tail,
+                                      metadata.order);
+  for (std::size_t depth = 0; cursor && depth < most_unwound_frames; ++depth) {
+    const LocationId location = locate(task, PERFHOST_MODE_USER, cursor->instruction(), false);
+    if (depth != 0 && catalog_.locations[location].file == unknown_file) return;
+    frames_.push_back(location);
+    if (!cursor->step(unwind_rules_->at(location))) return;
+  }
+}
+
+}  // namespace perfhost::profile

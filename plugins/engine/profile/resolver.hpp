@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "perfdata/reader.hpp"
+#include "profile/batch.hpp"
+#include "profile/file_table.hpp"
+#include "profile/names.hpp"
+#include "profile/task_table.hpp"
+#include "profile/unwind_rules.hpp"
+
+namespace perfhost::profile {
+
+// Plays records in time order, and turns each sample into ids.
+class Resolver {
+ public:
+  Resolver(const perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
+           Names& names, bool with_stacks);
+
+  void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
+
+  // Whether samples held copies of stacks from a CPU that we cannot unwind.
+  bool met_foreign_stacks() const { return met_foreign_stacks_; }
+
+ private:
+  struct CachedLocation {
+    std::uint64_t address = 0;
+    std::uint32_t tag = no_id;
+    LocationId location = 0;
+  };
+
+  void play_mapping(kernel::Record record);
+  void play_other(kernel::Record record);
+  void play_sample(kernel::Record record, Batch& batch);
+  void mark_changed(AddressSpace& space) { space.version = ++last_version_; }
+
+  LocationId locate(const Task& task, std::uint8_t mode, std::uint64_t address, bool is_return);
+  LocationId locate_uncached(const Task& task, Location location);
+
+  StackId resolve_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
+  void add_chain_frames(const Task& task, const kernel::Words& chain);
+  void add_unwound_frames(const Task& task, std::uint32_t event, const kernel::SampleTail& tail);
+
+  const perfdata::Reader& reader_;
+  Catalog& catalog_;
+  Names& names_;
+  bool with_stacks_;
+  TaskTable tasks_;
+  FileTable files_;
+  AddressSpace kernel_;
+  AddressSpace modules_;  // Apart, since old recordings let the kernel's range cover them.
+  std::uint32_t last_version_ = 0;
+  std::vector<CachedLocation> location_cache_;
+  std::optional<UnwindRules> unwind_rules_;
+  bool met_foreign_stacks_ = false;
+  std::vector<LocationId> frames_;  // Of the current sample, innermost first.
+  boost::unordered_flat_map<std::uint64_t, std::uint64_t> counter_values_;  // The last, by id.
+};
+
+}  // namespace perfhost::profile

@@ -1,0 +1,73 @@
+#include "profile/task_table.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+// A thread is still sampled for a moment after its exit record, so it is not forgotten at once.
+constexpr std::size_t exited_tasks_kept = 4096;
+
+}  // namespace
+
+TaskTable::TaskTable(Catalog& catalog) : catalog_(catalog) {
+  const std::string idle_name = "swapper";
+  create(0, 0, space_of(0), &idle_name);
+}
+
+std::shared_ptr<AddressSpace> TaskTable::space_of(std::int32_t pid) {
+  const auto found = spaces_.find(pid);
+  auto space = found != spaces_.end() && pid != -1 ? found->second.lock() : nullptr;
+  return space ? space : std::make_shared<AddressSpace>();
+}
+
+ThreadId TaskTable::add_thread(std::int32_t pid, std::int32_t tid, std::string name) {
+  catalog_.threads.push_back({pid, tid, std::move(name)});
+  return static_cast<ThreadId>(catalog_.threads.size() - 1);
+}
+
+Task& TaskTable::create(std::int32_t pid, std::int32_t tid, std::shared_ptr<AddressSpace> space,
+                        const std::string* name) {
+  spaces_[pid] = space;
+  return tasks_[tid] = {
+             .pid = pid,
+             .thread = add_thread(pid, tid, name != nullptr ? *name : ":" + std::to_string(tid)),
+             .has_name = name != nullptr,
+             .space = std::move(space)};
+}
+
+Task& TaskTable::rename(const kernel::NameRecord& record) {
+  auto& renamed = task(record.pid, record.tid);
+  renamed.has_name = true;
+  renamed.has_exited = false;  // An exec by another thread takes over the ended leader's id.
+  if (auto& before = catalog_.threads[renamed.thread]; before.name != record.name) {
+    renamed.thread = before.renamed_to =
+        add_thread(renamed.pid, record.tid, std::string(record.name));
+  }
+  return renamed;
+}
+
+void TaskTable::fork(const kernel::TaskRecord& record, bool inherits_mappings) {
+  if (task(record.parent_pid, record.parent_tid).pid != record.parent_pid) {
+    // The parent's id was reused, and the records of that were lost.
+    create(record.parent_pid, record.parent_tid, space_of(record.parent_pid));
+  }
+  const auto& parent = task(record.parent_pid, record.parent_tid);
+  auto space = record.pid != record.tid ? space_of(record.pid)
+               : inherits_mappings      ? std::make_shared<AddressSpace>(*parent.space)
+                                        : std::make_shared<AddressSpace>();
+  create(record.pid, record.tid, std::move(space),
+         parent.has_name ? &catalog_.threads[parent.thread].name : nullptr);
+}
+
+void TaskTable::exit(const kernel::TaskRecord& record) {
+  const auto ended = tasks_.find(record.tid);
+  if (ended == tasks_.end() || std::exchange(ended->second.has_exited, true)) return;
+  exited_.push_back(record.tid);
+  if (exited_.size() <= exited_tasks_kept) return;
+  const auto oldest = tasks_.find(exited_.front());
+  exited_.pop_front();
+  if (oldest == tasks_.end() || !oldest->second.has_exited) return;
+  if (oldest->second.space.use_count() == 1) spaces_.erase(oldest->second.pid);
+  tasks_.erase(oldest);
+}
+
+}  // namespace perfhost::profile

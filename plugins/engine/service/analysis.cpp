@@ -1,0 +1,70 @@
+// Serves the SDK's analysis interface, so that a third party's command can read recordings.
+#include <perfhost/analysis.h>
+
+#include "grouping/report_tables.hpp"
+#include "profile/profile_interface.hpp"
+
+struct perfhost_recording {
+  perfhost_recording(const perfhost_host* running_host, const perfhost_open_request& request)
+      : host(running_host),
+        recording(perfhost::perfdata::Input::open(request.path != nullptr ? request.path : "",
+                                                  request.force != 0),
+                  {}),
+        interface(recording) {}
+
+  void conclude() {
+    if (!std::exchange(concluded, true)) recording.conclude(host);
+  }
+
+  perfhost::Host host;
+  perfhost::profile::Recording recording;
+  perfhost::profile::ProfileInterface interface;
+  bool concluded = false;
+};
+
+namespace perfhost {
+namespace {
+
+perfhost_status open(const perfhost_host* host, const perfhost_open_request* request,
+                     perfhost_recording** opened) {
+  return guarded([&] { *opened = new perfhost_recording(host, received(request)); });
+}
+
+perfhost_status read(perfhost_recording* self, perfhost_samples* samples) {
+  return guarded([&] {
+    const auto* batch = self->recording.next();
+    if (batch == nullptr) self->conclude();
+    const auto columns = batch != nullptr ? batch->view() : sized<perfhost_samples>();
+    perfhost_copy_struct(samples, &columns);
+  });
+}
+
+perfhost_status group(perfhost_recording* self, const perfhost_group_request* foreign,
+                      void* visitor, perfhost_status (*visit)(void*, const perfhost_table*)) {
+  return guarded([&] {
+    const auto request = received(foreign);
+    const auto layout = grouping::make_layout(
+        self->host, {.sort = request.keys != nullptr ? request.keys : "",
+                     .children = request.children != 0 && self->recording.has_stacks(),
+                     .show_samples = true});
+    auto tables = grouping::make_report_tables(self->recording, layout,
+                                               {.shape = grouping::ChainStyle::Shape::none});
+    self->conclude();
+    for (auto& table : tables) check(visit(visitor, table.build().get()));
+  });
+}
+
+constexpr perfhost_analysis functions = {
+    .size = sizeof(perfhost_analysis),
+    .open = open,
+    .close = [](perfhost_recording* self) { delete self; },
+    .profile = [](perfhost_recording* self) { return self->interface.get(); },
+    .read = read,
+    .group = group};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_PLUGIN(perfhost::Provider<perfhost_analysis>{
+    PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME, "Reads recordings for other plugins' commands",
+    perfhost::functions})

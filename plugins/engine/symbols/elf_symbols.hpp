@@ -1,0 +1,15 @@
+#pragma once
+
+#include "symbols/elf_file.hpp"
+#include "symbols/symbol_table.hpp"
+
+namespace perfhost::symbols {
+
+// Adds the symbols of the section of this type (SHT_SYMTAB or SHT_DYNSYM), if the file has one.
+// The file must outlive the table.
+bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTable& table);
+
+// Adds "NAME@plt" for each stub that calls into another file.
+void add_plt_symbols(const ElfFile& file, SymbolTable& table);
+
+}  // namespace perfhost::symbols

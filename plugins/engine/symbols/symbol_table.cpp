@@ -1,0 +1,60 @@
+#include "symbols/symbol_table.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "symbols/demangle.hpp"
+
+namespace perfhost::symbols {
+
+void SymbolTable::seal() {
+  if (!std::ranges::is_sorted(symbols_, {}, &RawSymbol::start)) {
+    std::ranges::stable_sort(symbols_, {}, &RawSymbol::start);
+  }
+  for (auto first = symbols_.begin(); first != symbols_.end();) {
+    const auto next = std::find_if(
+        first, symbols_.end(), [&](const RawSymbol& each) { return each.start != first->start; });
+    const std::span aliases(first, next);
+    std::uint64_t end = 0;
+    for (const auto& alias : aliases) end = std::max(end, alias.has_size ? alias.end : 0);
+    if (end == 0) {
+      // The last of several labels at one address owns the code up to the next symbol.
+      aliases.back().has_size = true;
+      end = std::min(aliases.back().end, next != symbols_.end() ? next->start : UINT64_MAX);
+    }
+    for (auto& alias : aliases) alias.end = end;
+    first = next;
+  }
+}
+
+std::span<const RawSymbol> SymbolTable::aliases_at(std::uint64_t address) const {
+  // A symbol may sit inside a larger one, so look a little further back than the nearest.
+  constexpr int most_nested = 8;
+  auto after = std::ranges::upper_bound(symbols_, address, {}, &RawSymbol::start);
+  for (int tries = 0; tries < most_nested && after != symbols_.begin(); ++tries) {
+    auto first = std::prev(after);
+    while (first != symbols_.begin() && std::prev(first)->start == first->start) --first;
+    if (address < first->end) return {first, after};
+    after = first;
+  }
+  return {};
+}
+
+std::string preferred_name(std::span<const RawSymbol> aliases) {
+  const auto merit = [](const RawSymbol& symbol, const std::string& name) {
+    const auto underscores = std::min(name.find_first_not_of('_'), name.size());
+    return std::tuple(symbol.has_size, symbol.binding, SIZE_MAX - underscores, name.size());
+  };
+  const RawSymbol* best = nullptr;
+  std::string best_name;
+  for (const auto& alias : aliases) {
+    auto name = demangle(alias.name);
+    if (best == nullptr || merit(alias, name) > merit(*best, best_name)) {
+      best = &alias;
+      best_name = std::move(name);
+    }
+  }
+  return best_name;
+}
+
+}  // namespace perfhost::symbols

@@ -1,0 +1,104 @@
+#include "unwind/call_frame_info.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace perfhost::unwind {
+namespace {
+
+Expression copy_expression(const Dwarf_Op* operations, std::size_t count) {
+  Expression expression;
+  for (const auto& each : std::span(operations, count)) {
+    expression.push_back({each.atom, each.number, each.number2});
+  }
+  return expression;
+}
+
+RegisterRule classify(unsigned number, Expression expression) {
+  using Kind = RegisterRule::Kind;
+  const auto code = expression.front().code;
+  if (code == DW_OP_call_frame_cfa && expression.size() == 1) return {number};
+  if (code == DW_OP_call_frame_cfa && expression.size() == 2 &&
+      expression[1].code == DW_OP_plus_uconst) {
+    return {number, Kind::saved_at_offset, expression[1].first};
+  }
+  const bool is_value = expression.back().code == DW_OP_stack_value;
+  if (is_value) expression.pop_back();
+  const bool is_register = code == DW_OP_regx || (code >= DW_OP_reg0 && code <= DW_OP_reg31);
+  return {number, is_value || is_register ? Kind::value_of_expression : Kind::saved_at_expression,
+          0, std::move(expression)};
+}
+
+std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture) {
+  Rule rule;
+  const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  if (return_register < 0 || return_register >= static_cast<int>(most_registers) ||
+      dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0) {
+    return std::nullopt;
+  }
+  rule.return_register = static_cast<unsigned>(return_register);
+  if (count == 1 && operations->atom == DW_OP_bregx) {
+    rule.base_register = static_cast<unsigned>(operations->number);
+    rule.base_offset = operations->number2;
+  } else {
+    rule.base_expression = copy_expression(operations, count);
+  }
+
+  for (unsigned number = 0; number < most_registers; ++number) {
+    const bool is_return = number == rule.return_register;
+    const bool matters = is_return || rule.is_signal_frame ||
+                         std::ranges::count(architecture.callee_saved, number) != 0;
+    std::array<Dwarf_Op, 3> storage{};
+    if (!matters || dwarf_frame_register(frame, static_cast<int>(number), storage.data(),
+                                         &operations, &count) != 0) {
+      continue;
+    }
+    // No operations and a pointer means undefined. libdw's defaults say that of rbx by mistake, so
+    // believe it of the return address alone.
+    if (count == 0 && operations != nullptr && is_return) rule.is_outermost = true;
+    if (count != 0) rule.registers.push_back(classify(number, copy_expression(operations, count)));
+  }
+  return rule;
+}
+
+}  // namespace
+
+void CallFrameInfo::End::operator()(Dwarf_CFI_s* table) const { dwarf_cfi_end(table); }
+void CallFrameInfo::End::operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
+
+CallFrameInfo::CallFrameInfo(symbols::LocatedFiles files, const Architecture& architecture)
+    : files_(std::move(files)), architecture_(architecture), runtime_(files_.open_runtime()) {
+  if (!runtime_) return;
+  segments_ = runtime_->load_segments();
+  eh_frame_.reset(dwarf_getcfi_elf(runtime_->get()));
+}
+
+// Opening DWARF inflates all of it, so this waits until .eh_frame has no answer.
+Dwarf_CFI* CallFrameInfo::debug_frame() {
+  if (!std::exchange(tried_debug_frame_, true)) {
+    debug_ = files_.debug_path.empty() ? files_.open_runtime() : files_.open_debug();
+    if (debug_ && (debug_->section(".debug_frame") != nullptr ||
+                   debug_->section(".zdebug_frame") != nullptr)) {
+      dwarf_.reset(dwarf_begin_elf(debug_->get(), DWARF_C_READ, nullptr));
+    }
+  }
+  return dwarf_getcfi(dwarf_.get());
+}
+
+std::optional<Rule> CallFrameInfo::rule_at(std::uint64_t file_offset) {
+  const auto address = segments_.address_of(file_offset);
+  Dwarf_Frame* frame = nullptr;
+  if (!address || (dwarf_cfi_addrframe(eh_frame_.get(), *address, &frame) != 0 &&
+                   dwarf_cfi_addrframe(debug_frame(), *address, &frame) != 0)) {
+    return std::nullopt;
+  }
+  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
+  return decode(frame, architecture_);
+}
+
+}  // namespace perfhost::unwind

@@ -1,0 +1,70 @@
+#include "unwind/cursor.hpp"
+
+#include <bit>
+
+namespace perfhost::unwind {
+
+std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint64_t register_mask,
+                                    const kernel::SampleTail& sample, kernel::ByteOrder order) {
+  Cursor cursor(architecture);
+  for (std::size_t index = 0; index < sample.user_registers.size(); ++index) {
+    const auto kernel_number = static_cast<std::size_t>(std::countr_zero(register_mask));
+    register_mask &= register_mask - 1;
+    if (kernel_number >= architecture.from_kernel_number.size()) break;
+    if (const int number = architecture.from_kernel_number[kernel_number]; number >= 0) {
+      cursor.registers_.set(static_cast<unsigned>(number), sample.user_registers[index]);
+    }
+  }
+  const auto instruction = cursor.registers_.get(architecture.program_counter);
+  const auto stack_pointer = cursor.registers_.get(architecture.stack_pointer);
+  if (!instruction || !stack_pointer) return std::nullopt;
+  cursor.instruction_ = *instruction;
+  // A 32-bit process numbers its registers otherwise, so it gets its first frame alone.
+  if (sample.user_abi == PERF_SAMPLE_REGS_ABI_64) {
+    cursor.stack_ = {*stack_pointer, sample.user_stack, order};
+  }
+  return cursor;
+}
+
+std::optional<std::uint64_t> Cursor::frame_address(const Rule& rule) const {
+  if (!rule.base_expression.empty()) return evaluate(rule.base_expression, registers_, stack_, {});
+  const auto base = registers_.get(rule.base_register);
+  return base ? std::optional(*base + rule.base_offset) : base;
+}
+
+std::optional<std::uint64_t> Cursor::restore(const RegisterRule& rule, std::uint64_t frame) const {
+  using Kind = RegisterRule::Kind;
+  const auto result = rule.kind == Kind::saved_at_offset
+                          ? frame + rule.offset
+                          : evaluate(rule.expression, registers_, stack_, frame);
+  if (!result || rule.kind == Kind::value_of_expression) return result;
+  // In an epilogue, the rules still name the slots of registers that have been popped already.
+  if (*result < stack_.start && rule.number != architecture_->program_counter) {
+    return registers_.get(rule.number);
+  }
+  return stack_.word_at(*result);
+}
+
+bool Cursor::step(const Rule& rule) {
+  const auto frame = rule.is_outermost ? std::nullopt : frame_address(rule);
+  if (!frame) return false;
+  Registers caller = registers_;
+  caller.set(architecture_->program_counter, std::nullopt);
+  caller.set(architecture_->stack_pointer, frame);
+  for (const auto& each : rule.registers) caller.set(each.number, restore(each, *frame));
+
+  const std::uint64_t return_address = caller.get(rule.return_register).value_or(0);
+  // A handler may run on a stack of its own. Any other caller's frame lies higher.
+  const bool went_down =
+      caller.get(architecture_->stack_pointer) < registers_.get(architecture_->stack_pointer);
+  const bool stood_still =
+      *frame == registers_.get(architecture_->stack_pointer) && return_address - 1 == instruction_;
+  if (return_address == 0 || stood_still || (went_down && !rule.is_signal_frame)) return false;
+  caller.set(architecture_->program_counter, return_address);
+  registers_ = caller;
+  // A signal interrupts an instruction. It does not return past one.
+  instruction_ = rule.is_signal_frame ? return_address : return_address - 1;
+  return true;
+}
+
+}  // namespace perfhost::unwind

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "unwind/expression.hpp"
+
+namespace perfhost::unwind {
+
+// How to get one of the caller's registers.
+struct RegisterRule {
+  enum class Kind : std::uint8_t { saved_at_offset, saved_at_expression, value_of_expression };
+
+  unsigned number = 0;
+  Kind kind = Kind::saved_at_offset;
+  std::uint64_t offset = 0;  // From the frame address.
+  Expression expression;
+};
+
+// How to step from one instruction's frame to its caller's.
+struct Rule {
+  // The frame address is the caller's stack pointer: a register plus an offset, or an expression.
+  unsigned base_register = 0;
+  std::uint64_t base_offset = 0;
+  Expression base_expression;
+
+  std::vector<RegisterRule> registers;  // Any others keep their values.
+  unsigned return_register = 0;
+  bool is_outermost = false;
+  bool is_signal_frame = false;
+};
+
+// The best guess for code without call frame information.
+inline Rule frame_pointer_rule(const Architecture& architecture) {
+  const auto below = [](std::uint64_t bytes) { return 0 - bytes; };
+  return {.base_register = architecture.frame_pointer,
+          .base_offset = 16,
+          .registers = {{.number = architecture.frame_pointer, .offset = below(16)},
+                        {.number = architecture.program_counter, .offset = below(8)}},
+          .return_register = architecture.program_counter};
+}
+
+}  // namespace perfhost::unwind

@@ -1,0 +1,62 @@
+// RFC 4180 cells under one header. The rows of several tables follow each other, told apart by
+// leading columns such as the event.
+#include <fmt/format.h>
+
+#include <perfhost/format.hpp>
+
+namespace {
+
+class CsvFormat {
+ public:
+  static constexpr auto abilities = PERFHOST_FORMAT_SEPARATOR;
+
+  explicit CsvFormat(const perfhost::Output& output)
+      : output_(output), separator_(output.separator().empty() ? "," : output.separator()) {}
+
+  void write(const perfhost::Table& table) {
+    std::vector<std::string> names;
+    std::vector<std::string> leading_cells;
+    if (const auto facts = table.facts()) {
+      for (const auto& fact : facts->columns()) {
+        if (fact.type() != PERFHOST_COLUMN_TEXT) continue;
+        names.push_back(encode(fact.name()));
+        leading_cells.push_back(encode(fact.text(0)));
+      }
+    }
+    for (const auto& column : table.columns()) names.push_back(encode(column.name()));
+    if (names != header_) write_line(header_ = names);
+
+    for (std::uint32_t row = 0; row < table.row_count(); ++row) {
+      auto cells = leading_cells;
+      for (const auto& column : table.columns()) {
+        cells.push_back(column.visit(row, [this](auto value) { return encode(value); }));
+      }
+      write_line(cells);
+    }
+  }
+
+ private:
+  static std::string encode(std::integral auto number) { return fmt::to_string(number); }
+  static std::string encode(double percent) { return fmt::format("{:.4f}", percent); }
+
+  std::string encode(std::string_view text) const {
+    // A spreadsheet would run a name that starts like a formula. The apostrophe keeps it text.
+    std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+    const bool needs_quotes = cell.find_first_of("\",;\t\r\n") != std::string::npos ||
+                              cell.find(separator_) != std::string::npos;
+    return needs_quotes ? '"' + cell + '"' : cell;
+  }
+
+  void write_line(const std::vector<std::string>& cells) const {
+    output_.write(fmt::format("{}\n", fmt::join(cells, separator_)));
+  }
+
+  perfhost::Output output_;
+  std::string separator_;
+  std::vector<std::string> header_;
+};
+
+}  // namespace
+
+PERFHOST_PLUGIN(perfhost::format<CsvFormat>("csv", "Comma-separated values"))

@@ -1,0 +1,73 @@
+// One JSON document: {"tables": [{FACTS..., "rows": [{COLUMNS..., "call_chains": [...]}]}]}.
+// It is written piece by piece, so that neither a long table nor a deep stack is held as a tree.
+#include <nlohmann/json.hpp>
+#include <perfhost/format.hpp>
+
+namespace {
+
+using perfhost::Table;
+
+std::string encode(const nlohmann::json& value) {
+  // Names come from binaries, and need not be valid UTF-8.
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// The members of an object, without its braces.
+std::string members(const Table& table, std::uint32_t row) {
+  std::string text;
+  for (const auto& column : table.columns()) {
+    if (!text.empty()) text += ", ";
+    text +=
+        encode(column.name()) + ": " + column.visit(row, [](auto value) { return encode(value); });
+  }
+  return text;
+}
+
+std::string nested_frames(const Table& chains, perfhost::RowRange frames) {
+  std::string text = "[";
+  std::vector<std::uint32_t> open_frames;
+  const auto close_up_to = [&](std::uint32_t parent) {
+    for (; !open_frames.empty() && open_frames.back() != parent; open_frames.pop_back())
+      text += "]}";
+  };
+  for (std::uint32_t frame = frames.begin; frame < frames.end; ++frame) {
+    close_up_to(chains.parent(frame));
+    if (text.back() != '[') text += ", ";
+    text += "{" + members(chains, frame) + R"(, "children": [)";
+    open_frames.push_back(frame);
+  }
+  close_up_to(PERFHOST_NO_ROW);
+  return text + "]";
+}
+
+class JsonFormat {
+ public:
+  static constexpr auto abilities = PERFHOST_FORMAT_CHAINS;
+
+  explicit JsonFormat(const perfhost::Output& output) : output_(output) {}
+
+  void write(const Table& table) {
+    output_.write(std::exchange(has_begun_, true) ? ",\n  {" : "{\"tables\": [\n  {");
+    if (const auto facts = table.facts()) output_.write(members(*facts, 0) + ", ");
+    output_.write(R"("rows": [)");
+    const auto chains = table.chains();
+    for (std::uint32_t row = 0; row < table.row_count(); ++row) {
+      output_.write((row == 0 ? "\n    {" : ",\n    {") + members(table, row));
+      if (chains) {
+        output_.write(R"(, "call_chains": )" + nested_frames(*chains, table.frames_of(row)));
+      }
+      output_.write("}");
+    }
+    output_.write("\n  ]}");
+  }
+
+  void finish() const { output_.write(has_begun_ ? "\n]}\n" : "{\"tables\": []}\n"); }
+
+ private:
+  perfhost::Output output_;
+  bool has_begun_ = false;
+};
+
+}  // namespace
+
+PERFHOST_PLUGIN(perfhost::format<JsonFormat>("json", "One JSON document, with call chains nested"))

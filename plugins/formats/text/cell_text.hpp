@@ -1,0 +1,24 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <perfhost/table.hpp>
+#include <string>
+
+namespace perfhost::text {
+
+// What people see in a cell. A number is written into `buffer`.
+inline std::string_view cell_text(const Column& column, std::uint32_t row, std::string& buffer) {
+  if (const auto label = column.label(row); !label.empty()) return label;
+  return column.visit(row, [&]<typename Value>(Value value) -> std::string_view {
+    if constexpr (std::is_same_v<Value, std::string_view>) {
+      return value;
+    } else if constexpr (std::is_same_v<Value, double>) {
+      return buffer = fmt::format("{:.2f}%", value);
+    } else {
+      return buffer = fmt::to_string(value);
+    }
+  });
+}
+
+}  // namespace perfhost::text

@@ -1,0 +1,54 @@
+// Keys on who was running, and where.
+#include <fmt/core.h>
+
+#include <perfhost/sort_key.hpp>
+
+namespace {
+
+std::string_view thread_name(const perfhost::Thread& thread) { return thread.name; }
+std::int32_t thread_id(const perfhost::Thread& thread) { return thread.tid; }
+
+// perf's "pid" is the thread, shown with the last name that it had.
+class PidKey {
+ public:
+  explicit PidKey(const perfhost::Profile& profile) : profile_(profile) {}
+
+  std::uint64_t value(const perfhost::Thread& thread) {
+    latest_threads_[thread.tid] = thread.id;
+    return static_cast<std::uint32_t>(thread.tid);
+  }
+
+  perfhost::KeyText describe(std::uint64_t value) const {
+    const auto thread = profile_.thread(latest_threads_.at(static_cast<std::int32_t>(value)));
+    return {fmt::format("{}:{}", thread.tid, thread.latest_name),
+            fmt::format("{:7}:{}", thread.tid, thread.latest_name)};
+  }
+
+ private:
+  perfhost::Profile profile_;
+  std::unordered_map<std::int32_t, std::uint32_t> latest_threads_;
+};
+
+class CpuKey {
+ public:
+  static constexpr auto column_type = PERFHOST_COLUMN_SIGNED;
+
+  explicit CpuKey(const perfhost::Profile& /*profile*/) {}
+
+  std::uint64_t value(const perfhost::Sample& sample) const {
+    return static_cast<std::uint64_t>(sample.cpu);
+  }
+
+  perfhost::KeyText describe(std::uint64_t value) const {
+    const auto cpu = static_cast<std::int64_t>(value);
+    return {{}, fmt::format("{:0{}}", cpu, cpu < 0 ? 4 : 3)};
+  }
+};
+
+}  // namespace
+
+PERFHOST_PLUGIN(perfhost::sort_key<thread_name>("comm", "Command", "The thread's name at the time"),
+                perfhost::sort_key<PidKey>("pid", "    Pid:Command",
+                                           "The thread's id and last name"),
+                perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id"),
+                perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded"))

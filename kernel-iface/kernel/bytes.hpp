@@ -31,6 +31,7 @@ class Words {
       : bytes_(bytes), count_(count), order_(order) {}
 
   std::size_t size() const { return count_; }
+  std::string_view bytes() const { return {bytes_, 8 * count_}; }
   std::uint64_t operator[](std::size_t index) const {
     return load<std::uint64_t>(bytes_ + 8 * index, order_);
   }

@@ -15,6 +15,15 @@ constexpr std::uint64_t branch_counters = 1U << 19;
 
 std::size_t bits_in(std::uint64_t mask) { return static_cast<std::size_t>(std::popcount(mask)); }
 
+SampledRegisters read_registers(ByteReader& reader, std::uint64_t abi, std::size_t count) {
+  return {abi, reader.words(abi != PERF_SAMPLE_REGS_ABI_NONE ? count : 0)};
+}
+
+std::string_view read_stack(ByteReader& reader, std::uint64_t size) {
+  const auto copy = reader.bytes(size);
+  return size != 0 ? copy.substr(0, reader.u64()) : copy;
+}
+
 }  // namespace
 
 SampleLayout::SampleLayout(const perf_event_attr& attributes)
@@ -93,33 +102,25 @@ Words SampleLayout::read_branches(ByteReader& reader) const {
 SampleTail SampleLayout::tail(Record sample) const {
   ByteReader reader({sample.data(), sample.size()}, sample.order());
   reader.bytes(head_size_);
-  SampleTail tail;
-  if (has(PERF_SAMPLE_READ)) tail.counters = read_counters(reader);
-  if (has(PERF_SAMPLE_CALLCHAIN)) tail.call_chain = reader.words(reader.u64());
-  if (has(PERF_SAMPLE_RAW)) tail.raw = reader.bytes(reader.u32());
-  if (has(PERF_SAMPLE_BRANCH_STACK)) tail.branches = read_branches(reader);
-  if (has(PERF_SAMPLE_REGS_USER)) {
-    tail.user_abi = reader.u64();
-    if (tail.user_abi != PERF_SAMPLE_REGS_ABI_NONE) {
-      tail.user_registers = reader.words(user_register_count_);
-    }
-  }
-  if (has(PERF_SAMPLE_STACK_USER)) {
-    const auto copy = reader.bytes(reader.u64());
-    if (!copy.empty()) tail.user_stack = copy.substr(0, reader.u64());
-  }
-  if (has(PERF_SAMPLE_WEIGHT_TYPE)) tail.weight = reader.u64();
-  if (has(PERF_SAMPLE_DATA_SRC)) tail.data_source = reader.u64();
-  if (has(PERF_SAMPLE_TRANSACTION)) tail.transaction = reader.u64();
-  if (has(PERF_SAMPLE_REGS_INTR) && reader.u64() != PERF_SAMPLE_REGS_ABI_NONE) {
-    tail.interrupt_registers = reader.words(interrupt_register_count_);
-  }
-  if (has(PERF_SAMPLE_PHYS_ADDR)) tail.physical_address = reader.u64();
-  if (has(PERF_SAMPLE_CGROUP)) tail.cgroup = reader.u64();
-  if (has(PERF_SAMPLE_DATA_PAGE_SIZE)) tail.data_page_size = reader.u64();
-  if (has(PERF_SAMPLE_CODE_PAGE_SIZE)) tail.code_page_size = reader.u64();
-  if (has(PERF_SAMPLE_AUX)) tail.aux = reader.bytes(reader.u64());
-  return tail;
+  const auto word_if = [&](std::uint64_t field) { return has(field) ? reader.u64() : 0; };
+  // The fields are read in the order written here.
+  return {.counters = has(PERF_SAMPLE_READ) ? read_counters(reader) : CounterValues(),
+          .call_chain = reader.words(word_if(PERF_SAMPLE_CALLCHAIN)),
+          .raw = reader.bytes(has(PERF_SAMPLE_RAW) ? reader.u32() : 0),
+          .branches = has(PERF_SAMPLE_BRANCH_STACK) ? read_branches(reader) : Words(),
+          .user_registers =
+              read_registers(reader, word_if(PERF_SAMPLE_REGS_USER), user_register_count_),
+          .user_stack = read_stack(reader, word_if(PERF_SAMPLE_STACK_USER)),
+          .weight = word_if(PERF_SAMPLE_WEIGHT_TYPE),
+          .data_source = word_if(PERF_SAMPLE_DATA_SRC),
+          .transaction = word_if(PERF_SAMPLE_TRANSACTION),
+          .interrupt_registers =
+              read_registers(reader, word_if(PERF_SAMPLE_REGS_INTR), interrupt_register_count_),
+          .physical_address = word_if(PERF_SAMPLE_PHYS_ADDR),
+          .cgroup = word_if(PERF_SAMPLE_CGROUP),
+          .data_page_size = word_if(PERF_SAMPLE_DATA_PAGE_SIZE),
+          .code_page_size = word_if(PERF_SAMPLE_CODE_PAGE_SIZE),
+          .aux = reader.bytes(word_if(PERF_SAMPLE_AUX))};
 }
 
 }  // namespace perfhost::kernel

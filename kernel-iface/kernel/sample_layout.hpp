@@ -36,19 +36,23 @@ struct CounterValues {
   }
 };
 
+struct SampledRegisters {
+  std::uint64_t abi = PERF_SAMPLE_REGS_ABI_NONE;
+  Words values;  // One for each bit of the event's mask.
+};
+
 // The fields from the first of varying length on. They point into the record.
 struct SampleTail {
   CounterValues counters;
   Words call_chain;
   std::string_view raw;
   Words branches;  // Three words each: from, to, flags.
-  std::uint64_t user_abi = PERF_SAMPLE_REGS_ABI_NONE;
-  Words user_registers;
+  SampledRegisters user_registers;
   std::string_view user_stack;  // The part of the copy that holds data.
   std::uint64_t weight = 0;
   std::uint64_t data_source = 0;
   std::uint64_t transaction = 0;
-  Words interrupt_registers;
+  SampledRegisters interrupt_registers;
   std::uint64_t physical_address = 0;
   std::uint64_t cgroup = 0;
   std::uint64_t data_page_size = 0;
@@ -61,14 +65,15 @@ class SampleLayout {
  public:
   explicit SampleLayout(const perf_event_attr& attributes);
 
-  // The size that a sample needs before `head` and `time` may be called.
+  // The size that a sample needs before `ip`, `time` and `head` may be called.
   std::size_t head_size() const { return head_size_; }
   bool has_tail() const { return has_tail_; }
 
+  std::uint64_t ip(Record sample) const { return field<std::uint64_t>(sample, ip_, 0); }
   std::uint64_t time(Record sample) const { return field<std::uint64_t>(sample, time_, 0); }
 
   SampleHead head(Record sample) const {
-    return {field<std::uint64_t>(sample, ip_, 0),
+    return {ip(sample),
             field<std::int32_t>(sample, pid_, -1),
             field<std::int32_t>(sample, tid_, -1),
             field<std::int32_t>(sample, cpu_, -1),

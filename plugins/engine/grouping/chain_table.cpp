@@ -58,6 +58,7 @@ std::vector<ChainTable::Branch> ChainTable::split(std::span<Chain> chains) {
   std::vector<Branch> branches;
   std::vector<std::size_t> sizes;
   scratch_.clear();
+  for (const auto& chain : chains) __builtin_prefetch(chain.symbols.data());
   for (const auto& chain : chains) {
     if (chain.symbols.empty()) continue;
     auto& index = branch_indexes_[chain.symbols.front()];

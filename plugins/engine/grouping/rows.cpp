@@ -11,15 +11,15 @@ using profile::no_stack;
 using profile::StackId;
 
 // The place of each sampled location and, if asked, of each frame. Keys see no others.
-std::vector<TupleId> place_locations(profile::Recording& recording, KeySet& keys, const Tally& sums,
-                                     bool with_frames) {
+std::vector<TupleId> place_locations(profile::Recording& recording, KeySet& keys,
+                                     const SampleSums& sums, bool with_frames) {
   std::vector<LocationId> wanted;
   std::vector<TupleId> places;
   const auto want = [&](LocationId location) {
     if (location >= places.size()) places.resize(recording.catalog().locations.size(), no_id);
     if (std::exchange(places[location], Tuples::empty) == no_id) wanted.push_back(location);
   };
-  for (const auto& entry : sums.entries()) want(entry.key.leaf);
+  sums.for_each([&](const Tally::Key& key, Weight /*weight*/) { want(key.leaf); });
   const auto& stacks = recording.catalog().stacks;
   for (StackId stack = 1; with_frames && stack < stacks.size(); ++stack) {
     const auto [first, count] = recording.names().expand_inlines(stacks[stack].location);
@@ -73,34 +73,39 @@ struct NamedStacks {
 
 Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings)
     : settings_(settings) {
-  Tally sums;
+  SampleSums sums;
   while (const auto* batch = recording.next()) sums.add(*batch, keys.contexts_of(*batch));
 
   const auto places = place_locations(recording, keys, sums, settings.children);
   const NamedStacks named(recording, places, settings.children);
-  for (const auto& [key, weight] : sums.entries()) {
+  sums.for_each([&](const Tally::Key& key, Weight weight) {
     paths_.add({key.event, key.context, places[key.leaf], named.from_recorded[key.stack]}, weight);
-  }
+  });
   sums = {};
 
-  std::vector<NamedStacks::Look> frames;
+  std::vector<std::uint32_t> frames;
+  std::vector<std::uint32_t> last_row_of_look(named.looks.size(), no_id);
   for (std::uint32_t path = 0; path < paths_.entries().size(); ++path) {
     const auto& [key, weight] = paths_.entries()[path];
     frames.clear();
     for (StackId stack = key.stack; stack != no_stack; stack = named.tree[stack].caller) {
-      frames.push_back(named.looks[named.tree[stack].location]);
+      frames.push_back(named.tree[stack].location);
     }
     if (settings.callers_first) std::ranges::reverse(frames);
     const std::size_t first_frame = symbols_.size();
     if (settings.chains) {
-      for (const auto& frame : frames) symbols_.push_back(frame.symbol);
+      for (const auto look : frames) symbols_.push_back(named.looks[look].symbol);
     }
 
     const std::uint32_t own_row = row_for(key.event, key.context, key.leaf);
     rows_[own_row].self += weight;
     charge(own_row, path, first_frame);
     for (std::size_t depth = 0; settings.children && depth < frames.size(); ++depth) {
-      charge(row_for(key.event, key.context, frames[depth].place), path, first_frame + depth);
+      auto& row = last_row_of_look[frames[depth]];
+      if (row == no_id || rows_[row].event != key.event || rows_[row].context != key.context) {
+        row = row_for(key.event, key.context, named.looks[frames[depth]].place);
+      }
+      charge(row, path, first_frame + depth);
     }
   }
 }
@@ -122,16 +127,13 @@ void Rows::charge(std::uint32_t row, std::uint32_t path, std::size_t first_frame
   if (!settings_.chains || first_frame == symbols_.size()) return;
   const auto count = static_cast<std::uint32_t>(symbols_.size() - first_frame);
   rows_[row].longest_chain = std::max(rows_[row].longest_chain, count);
-  occurrences_.push_back(
-      {static_cast<std::uint32_t>(first_frame), count, path,
-       std::exchange(state.last_occurrence, static_cast<std::uint32_t>(occurrences_.size()))});
+  state.occurrences.push_back({static_cast<std::uint32_t>(first_frame), count, path});
 }
 
 std::vector<Chain> Rows::chains_of(std::uint32_t row) const {
   std::vector<Chain> chains;
-  for (auto index = states_[row].last_occurrence; index != no_id;
-       index = occurrences_[index].previous) {
-    const auto& occurrence = occurrences_[index];
+  chains.reserve(states_[row].occurrences.size());
+  for (const auto& occurrence : states_[row].occurrences) {
     chains.push_back({std::span(symbols_).subspan(occurrence.first, occurrence.count),
                       paths_.entries()[occurrence.path].weight});
   }

@@ -44,12 +44,11 @@ class Rows {
     std::uint32_t first;
     std::uint32_t count;
     std::uint32_t path;
-    std::uint32_t previous;  // Of the same row.
   };
 
   struct RowState {
     std::uint32_t last_path = profile::no_id;
-    std::uint32_t last_occurrence = profile::no_id;
+    std::vector<Occurrence> occurrences;
   };
 
   std::uint32_t row_for(std::uint32_t event, TupleId context, TupleId place);
@@ -61,7 +60,6 @@ class Rows {
   Tally row_indexes_;
   Tally paths_;  // Stacks that look alike once named, with a place as their leaf.
   std::vector<profile::SymbolId> symbols_;
-  std::vector<Occurrence> occurrences_;
 };
 
 }  // namespace perfhost::grouping

@@ -32,7 +32,7 @@ class Tally {
     bool operator==(const Key&) const = default;
     friend std::size_t hash_value(const Key& key) {
       return profile::pack(key.stack, key.leaf) +
-             profile::pack(key.event, key.context) * 0x9e3779b97f4a7c15;
+             profile::pack(key.event, key.context) * profile::golden_ratio;
     }
   };
 
@@ -42,7 +42,7 @@ class Tally {
   };
 
   // Returns the index of the key's entry.
-  std::uint32_t add(const Key& key, const Weight& weight) {
+  std::uint32_t add(Key key, Weight weight) {
     const auto [slot, is_new] =
         indexes_.try_emplace(key, static_cast<std::uint32_t>(entries_.size()));
     if (is_new) entries_.push_back({key, {}});
@@ -50,18 +50,53 @@ class Tally {
     return slot->second;
   }
 
-  void add(const profile::Batch& batch, std::span<const TupleId> contexts) {
-    for (std::uint32_t row = 0; row < batch.count; ++row) {
-      add({batch.event[row], contexts[row], batch.location[row], batch.stack[row]},
-          {batch.period[row], 1});
-    }
-  }
-
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:
   boost::unordered_flat_map<Key, std::uint32_t> indexes_;
   std::vector<Entry> entries_;
+};
+
+// The first sums over every sample. Most stacks, or locations where there is no stack, occur in
+// one context alone, so an array holds the first that each has and a Tally the others.
+class SampleSums {
+ public:
+  void add(const profile::Batch& batch, std::span<const TupleId> contexts) {
+    for (std::uint32_t row = 0; row < batch.count; ++row) __builtin_prefetch(&slot(batch, row));
+    for (std::uint32_t row = 0; row < batch.count; ++row) {
+      const Tally::Key key{batch.event[row], contexts[row], batch.location[row], batch.stack[row]};
+      auto& entry = slot(batch, row);
+      if (entry.weight.samples == 0) entry.key = key;
+      if (entry.key == key) [[likely]] {
+        entry.weight += {batch.period[row], 1};
+      } else {
+        others_.add(key, {batch.period[row], 1});
+      }
+    }
+  }
+
+  void for_each(auto visit) const {
+    for (const auto* entries : {&by_location_, &by_stack_, &others_.entries()}) {
+      for (const auto& [key, weight] : *entries) {
+        if (weight.samples != 0) visit(key, weight);
+      }
+    }
+  }
+
+ private:
+  Tally::Entry& slot(const profile::Batch& batch, std::uint32_t row) {
+    const bool has_stack = batch.stack[row] != profile::no_stack;
+    auto& entries = has_stack ? by_stack_ : by_location_;
+    const std::size_t id = has_stack ? batch.stack[row] : batch.location[row];
+    if (id >= entries.size()) [[unlikely]] {
+      entries.resize(id + 1024);
+    }
+    return entries[id];
+  }
+
+  std::vector<Tally::Entry> by_location_;
+  std::vector<Tally::Entry> by_stack_;
+  Tally others_;
 };
 
 }  // namespace perfhost::grouping

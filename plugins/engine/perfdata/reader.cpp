@@ -10,7 +10,8 @@ namespace {
 using kernel::MalformedData;
 using kernel::Record;
 
-constexpr std::size_t batch_size = 4096;
+// Small enough that a batch, in all its forms, leaves the lookup tables in the CPU's cache.
+constexpr std::size_t batch_size = 512;
 constexpr std::uint64_t unbounded = UINT64_MAX;
 
 // A recording without round marks would be held whole. Past 1 GiB, the older half is let go.
@@ -141,13 +142,13 @@ void Reader::release_up_to(std::uint64_t time) {
   queue_.release_up_to(time);
 }
 
-void Reader::enqueue(Record record, std::uint64_t time) {
+inline void Reader::enqueue(Record record, std::uint64_t time) {
   if (!has_times_ || time == unbounded) time = 0;
   latest_time_ = std::max(latest_time_, time);
   queue_.push({time, record.data()});
 }
 
-void Reader::accept_sample(Record sample) {
+inline void Reader::accept_sample(Record sample) {
   past_prelude_ = true;
   const std::uint32_t event = events_.event_of(sample);
   if (event == EventIndex::unknown) {

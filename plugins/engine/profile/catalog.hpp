@@ -23,6 +23,9 @@ constexpr std::uint32_t no_id = UINT32_MAX;
 constexpr FileId unknown_file = 0;
 constexpr StackId no_stack = PERFHOST_NO_STACK;
 
+// Multiplying by this spreads a number over all 64 bits.
+constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
 inline std::uint64_t pack(std::uint32_t high, std::uint32_t low) {
   return std::uint64_t{high} << 32 | low;
 }
@@ -56,7 +59,7 @@ struct Location {
   bool operator==(const Location&) const = default;
   friend std::size_t hash_value(const Location& location) {
     const std::uint64_t rest = pack(location.file, location.mode * 2U + location.is_return);
-    return location.address ^ (rest * 0x9e3779b97f4a7c15);
+    return location.address ^ (rest * golden_ratio);
   }
 };
 

@@ -7,10 +7,15 @@ namespace {
 
 using kernel::Record;
 
-constexpr int location_cache_bits = 15;
+constexpr int location_cache_bits = 16;
+constexpr std::size_t most_known_chains = 400'000;
 
 // More than a 64 KiB stack copy can hold. It ends a loop through forged signal frames.
 constexpr std::size_t most_unwound_frames = 8192;
+
+std::size_t cache_slot(std::uint64_t address) {
+  return address * golden_ratio >> (64 - location_cache_bits);
+}
 
 std::uint8_t mode_of_context(std::uint64_t context) {
   switch (context) {
@@ -48,12 +53,17 @@ Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin
 }
 
 void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch) {
-  // The records were scanned a round or two ago, and have left the cache since.
-  constexpr std::size_t prefetch_distance = 12;
+  // Waiting for memory is most of the cost. Ask early for a record, and then for its cache slot.
+  constexpr std::size_t ahead = 8;
+  const auto& usual_layout = reader_.events().layout(0);
   for (std::size_t index = 0; index < records.size(); ++index) {
-    if (index + prefetch_distance < records.size()) {
-      __builtin_prefetch(records[index + prefetch_distance].bytes);
-      __builtin_prefetch(records[index + prefetch_distance].bytes + 64);
+    if (index + 2 * ahead < records.size()) {
+      __builtin_prefetch(records[index + 2 * ahead].bytes);
+      __builtin_prefetch(records[index + 2 * ahead].bytes + 64);
+      const Record soon = reader_.record(records[index + ahead]);
+      if (soon.size() >= usual_layout.head_size()) {
+        __builtin_prefetch(&location_cache_[cache_slot(usual_layout.ip(soon))]);
+      }
     }
     const Record record = reader_.record(records[index]);
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
@@ -114,8 +124,7 @@ inline LocationId Resolver::locate(const Task& task, std::uint8_t mode, std::uin
                                    bool is_return) {
   const auto& space = mode == PERFHOST_MODE_KERNEL ? kernel_ : *task.space;
   const std::uint32_t tag = space.version << 4 | mode << 1 | (is_return ? 1 : 0);
-  const std::uint64_t hash = (address + (std::uint64_t{tag} << 24)) * 0x9e3779b97f4a7c15;
-  auto& cached = location_cache_[hash >> (64 - location_cache_bits)];
+  auto& cached = location_cache_[cache_slot(address)];
   if (cached.address != address || cached.tag != tag) [[unlikely]] {
     cached = {address, tag, locate_uncached(task, {address, unknown_file, mode, is_return})};
   }
@@ -152,21 +161,22 @@ inline void Resolver::play_sample(Record record, Batch& batch) {
     mark_changed(*task.space);
   }
   const LocationId location = locate(task, record.mode(), head.ip, false);
-  const auto add = [&](std::uint32_t counted_event, std::uint64_t period, StackId stack) {
-    const std::uint32_t row = batch.add_row();
-    batch.event[row] = counted_event;
-    batch.thread[row] = task.thread;
-    batch.location[row] = location;
-    batch.stack[row] = stack;
-    batch.cpu[row] = head.cpu;
-    batch.time[row] = head.time;
-    batch.period[row] = period;
-    batch.ip[row] = head.ip;
-  };
+  const auto add = [&](std::uint32_t counted_event, std::uint64_t period, StackId stack)
+                       __attribute__((always_inline)) {
+                         const std::uint32_t row = batch.add_row();
+                         batch.event[row] = counted_event;
+                         batch.thread[row] = tasks_.thread_as_sampled(task, head.pid);
+                         batch.location[row] = location;
+                         batch.stack[row] = stack;
+                         batch.cpu[row] = head.cpu;
+                         batch.time[row] = head.time;
+                         batch.period[row] = period;
+                         batch.ip[row] = head.ip;
+                       };
   if (!layout.has_tail()) return add(event, head.period, no_stack);
 
   const auto tail = layout.tail(record);
-  const StackId stack = with_stacks_ ? resolve_stack(task, event, tail) : no_stack;
+  const StackId stack = with_stacks_ ? find_stack(task, event, tail) : no_stack;
   if (tail.counters.id_position == 0) return add(event, head.period, stack);
   // The sample carries the counts of a whole group. Each member gets what it has gained.
   for (std::size_t index = 0; index < tail.counters.size(); ++index) {
@@ -175,6 +185,18 @@ inline void Resolver::play_sample(Record record, Batch& batch) {
     const std::uint64_t gain = value - std::exchange(counter_values_[id], value);
     if (member != perfdata::EventIndex::unknown && gain != 0) add(member, gain, stack);
   }
+}
+
+StackId Resolver::find_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail) {
+  if (!tail.user_stack.empty()) return resolve_stack(task, event, tail);
+  if (known_chains_.size() == most_known_chains) known_chains_.clear();
+  // Most chains recur. A 64-bit digest stands for one: among all that are kept, the chance that
+  // two share theirs is below one in 10^8.
+  const std::uint64_t digest = std::hash<std::string_view>()(tail.call_chain.bytes()) +
+                               pack(kernel_.version, task.space->version) * golden_ratio;
+  const auto [entry, is_new] = known_chains_.try_emplace(digest);
+  if (is_new) entry->second = resolve_stack(task, event, tail);
+  return entry->second;
 }
 
 StackId Resolver::resolve_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail) {

@@ -37,6 +37,7 @@ class Resolver {
   LocationId locate(const Task& task, std::uint8_t mode, std::uint64_t address, bool is_return);
   LocationId locate_uncached(const Task& task, Location location);
 
+  StackId find_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
   StackId resolve_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
   void add_chain_frames(const Task& task, const kernel::Words& chain);
   void add_unwound_frames(const Task& task, std::uint32_t event, const kernel::SampleTail& tail);
@@ -51,6 +52,7 @@ class Resolver {
   AddressSpace modules_;  // Apart, since old recordings let the kernel's range cover them.
   std::uint32_t last_version_ = 0;
   std::vector<CachedLocation> location_cache_;
+  boost::unordered_flat_map<std::uint64_t, StackId> known_chains_;
   std::optional<UnwindRules> unwind_rules_;
   bool met_foreign_stacks_ = false;
   std::vector<LocationId> frames_;  // Of the current sample, innermost first.

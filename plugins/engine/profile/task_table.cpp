@@ -13,6 +13,12 @@ TaskTable::TaskTable(Catalog& catalog) : catalog_(catalog) {
   create(0, 0, space_of(0), &idle_name);
 }
 
+Task& TaskTable::find_or_create(std::int32_t pid, std::int32_t tid) {
+  const auto found = tasks_.find(tid);
+  if (found != tasks_.end() && (found->second.pid != -1 || pid == -1)) return found->second;
+  return create(pid, tid, space_of(pid));
+}
+
 std::shared_ptr<AddressSpace> TaskTable::space_of(std::int32_t pid) {
   const auto found = spaces_.find(pid);
   auto space = found != spaces_.end() && pid != -1 ? found->second.lock() : nullptr;
@@ -24,11 +30,21 @@ ThreadId TaskTable::add_thread(std::int32_t pid, std::int32_t tid, std::string n
   return static_cast<ThreadId>(catalog_.threads.size() - 1);
 }
 
+ThreadId TaskTable::thread_under_pid(ThreadId thread, std::int32_t pid) {
+  const auto [entry, is_new] = under_other_pids_.try_emplace({thread, pid});
+  if (is_new) {
+    entry->second = add_thread(pid, catalog_.threads[thread].tid, catalog_.threads[thread].name);
+    catalog_.threads.back().renamed_to = thread;
+  }
+  return entry->second;
+}
+
 Task& TaskTable::create(std::int32_t pid, std::int32_t tid, std::shared_ptr<AddressSpace> space,
                         const std::string* name) {
   spaces_[pid] = space;
   return tasks_[tid] = {
              .pid = pid,
+             .tid = tid,
              .thread = add_thread(pid, tid, name != nullptr ? *name : ":" + std::to_string(tid)),
              .has_name = name != nullptr,
              .space = std::move(space)};
@@ -67,6 +83,7 @@ void TaskTable::exit(const kernel::TaskRecord& record) {
   exited_.pop_front();
   if (oldest == tasks_.end() || !oldest->second.has_exited) return;
   if (oldest->second.space.use_count() == 1) spaces_.erase(oldest->second.pid);
+  recent_slot(oldest->first) = nullptr;
   tasks_.erase(oldest);
 }
 

@@ -7,12 +7,12 @@ namespace perfhost::unwind {
 std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint64_t register_mask,
                                     const kernel::SampleTail& sample, kernel::ByteOrder order) {
   Cursor cursor(architecture);
-  for (std::size_t index = 0; index < sample.user_registers.size(); ++index) {
+  for (std::size_t index = 0; index < sample.user_registers.values.size(); ++index) {
     const auto kernel_number = static_cast<std::size_t>(std::countr_zero(register_mask));
     register_mask &= register_mask - 1;
     if (kernel_number >= architecture.from_kernel_number.size()) break;
     if (const int number = architecture.from_kernel_number[kernel_number]; number >= 0) {
-      cursor.registers_.set(static_cast<unsigned>(number), sample.user_registers[index]);
+      cursor.registers_.set(static_cast<unsigned>(number), sample.user_registers.values[index]);
     }
   }
   const auto instruction = cursor.registers_.get(architecture.program_counter);
@@ -20,7 +20,7 @@ std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint6
   if (!instruction || !stack_pointer) return std::nullopt;
   cursor.instruction_ = *instruction;
   // A 32-bit process numbers its registers otherwise, so it gets its first frame alone.
-  if (sample.user_abi == PERF_SAMPLE_REGS_ABI_64) {
+  if (sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64) {
     cursor.stack_ = {*stack_pointer, sample.user_stack, order};
   }
   return cursor;

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(perfhost VERSION 0.1.0 LANGUAGES C CXX)
 
-option(PERFHOST_BUILD_TESTS "Build the tests" ON)
+option(PERFHOST_BUILD_TESTS "Build the tests" OFF)
 option(PERFHOST_WARNINGS_AS_ERRORS "Fail on compiler warnings" ON)
 
 include(GNUInstallDirs)
@@ -16,6 +16,7 @@ add_subdirectory(host)
 add_subdirectory(kernel-iface)
 add_subdirectory(plugins)
 
+add_subdirectory(tests/programs)
 if(PERFHOST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+foreach(fault TOO_NEW_ABI TOO_NEW_INTERFACE DUPLICATE UNDEFINED_SYMBOL FAILING)
+  string(TOLOWER ${fault} name)
+  add_library(${name} MODULE plugins/faulty.c)
+  target_link_libraries(${name} PRIVATE perfhost::sdk)
+  target_compile_definitions(${name} PRIVATE ${fault})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+endforeach()
+perfhost_add_plugin(grouped plugins/grouped.cpp)
+
+add_library(test-support STATIC support/sandbox.cpp support/synthetic_recording.cpp)
+target_include_directories(test-support PUBLIC .)
+target_link_libraries(test-support PUBLIC GTest::gmock_main PRIVATE PkgConfig::zstd)
+target_compile_definitions(test-support PRIVATE
+  BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+# Tests spend their time in the compiler, not in running.
+target_compile_options(test-support PUBLIC -O0)
+
+function(add_suite name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}-tests ${sources})
+  target_link_libraries(${name}-tests PRIVATE test-support ${ARGN})
+  gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_suite(host perfhost-host)
+add_suite(kernel-iface kernel-iface)
+add_suite(engine engine-profile engine-capture)
+add_suite(end-to-end nlohmann_json::nlohmann_json)

@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Usage: ./build.sh [demo | test | lint]
+#
+# Installs missing packages and builds build/bin/perfhost. Then:
+#   demo   records a small program and prints its profile
+#   test   runs all tests
+#   lint   checks the format of the source and runs the linters
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")"
+
+install_packages() {
+  local packages package missing=() as_root=()
+  mapfile -t packages < <(awk -v steps="^(build|$1)\$" '$1 ~ steps { print $2 }' config/packages.txt)
+  if ! grep -qx 'ID=debian' /etc/os-release 2>/dev/null; then
+    echo "This is not Debian. The build needs your system's equivalents of: ${packages[*]}" >&2
+    return
+  fi
+  for package in "${packages[@]}"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Once a build folder has the tests, it keeps them.
+build() {
+  local step=$1 options=() targets=(perfhost bundled-plugins examples demo-program)
+  install_packages "$step"
+  if [[ $step != build ]]; then
+    options=(-DPERFHOST_BUILD_TESTS=ON)
+    targets=(all)
+  fi
+  cmake -S . -B build -G Ninja --log-level=WARNING "${options[@]}"
+  cmake --build build --parallel "$(nproc)" --target "${targets[@]}"
+}
+
+case "${1:-}" in
+  "")
+    build build
+    ;;
+  demo)
+    build build
+    build/bin/perfhost record -g -o build/demo.data build/tests/programs/demo-program
+    build/bin/perfhost report -i build/demo.data --no-children -s dso,sym -g graph,2 -n
+    ;;
+  test)
+    build test
+    ctest --test-dir build --output-on-failure --no-tests=error
+    ;;
+  lint)
+    install_packages test
+    build lint
+    .ci/lint
+    ;;
+  *)
+    sed -n '2,7s/^# \?//p' build.sh >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,57 @@
+// Public recordings from other machines and kernels. PERFHOST_CORPUS names their folder, whose
+// samples.tsv lists each file with its number of samples.
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "support/sandbox.hpp"
+
+namespace perfhost::test {
+namespace {
+
+class Corpus : public Sandbox {
+ protected:
+  void SetUp() override {
+    const char* root = std::getenv("PERFHOST_CORPUS");
+    if (root == nullptr) GTEST_SKIP() << "PERFHOST_CORPUS is not set";
+    const auto corpus = std::filesystem::absolute(root);
+    std::ifstream list(corpus / "samples.tsv");
+    std::string name;
+    for (std::size_t count = 0; list >> name >> count;) {
+      inputs["-f -i '" + (corpus / name).string() + "'"] = count;
+    }
+    ASSERT_FALSE(inputs.empty()) << "no samples.tsv in " << root;
+  }
+
+  std::map<std::string, std::size_t> inputs;
+};
+
+TEST_F(Corpus, EverySampleIsReadAndNoneGetsThisMachinesNames) {
+  for (const auto& [input, count] : inputs) {
+    const auto lines = lines_of("perfhost script -G -F ip,sym " + input);
+    EXPECT_EQ(lines.size(), count) << input;
+    const auto is_named = [](const std::string& line) {
+      return !line.ends_with(" [unknown]") && line.find(" bpf_") == std::string::npos;
+    };
+    EXPECT_EQ(std::ranges::count_if(lines, is_named), 0) << input;
+    EXPECT_THAT(output_of("perfhost report --header " + input), Not(HasSubstr("damaged"))) << input;
+  }
+}
+
+TEST_F(Corpus, SamplesAndRowsEqualPerfs) {
+  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  std::size_t compared = 0;
+  for (const auto& [input, count] : inputs) {
+    const auto script = " script -G --no-itrace --ns -F comm,pid,tid,time,period,ip " + input;
+    const auto theirs = run("perf" + script);
+    if (theirs.status != 0) continue;
+    ++compared;
+    EXPECT_TRUE(lines_of("perfhost" + script) == content_lines(theirs.out)) << input;
+    if (run("perf report --stdio -g none --itrace=e " + input).status != 0) continue;
+    EXPECT_EQ(samples_by("comm,dso", input), samples_by("comm,dso", input, "perf")) << input;
+  }
+  EXPECT_GT(compared, inputs.size() / 2);
+}
+
+}  // namespace
+}  // namespace perfhost::test

@@ -1,0 +1,69 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "perfdata/order_queue.hpp"
+#include "profile/address_space.hpp"
+
+namespace perfhost {
+namespace {
+
+using perfdata::TimedRecord;
+
+TEST(OrderQueue, EqualsAStableSortWhateverTheRunsAndBatches) {
+  const std::string identities(100'000, '\0');
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    perfdata::OrderQueue queue;
+    std::vector<TimedRecord> pushed;
+    std::vector<const char*> taken;
+    const auto release = [&](std::uint64_t time) {
+      queue.release_up_to(time);
+      std::vector<TimedRecord> batch;
+      do {
+        queue.take(batch, 1 + random() % 50);
+        for (const auto& record : batch) taken.push_back(record.bytes);
+      } while (!batch.empty());
+    };
+    // Each round's records are later than all of the round before the last.
+    for (std::uint64_t round = 1; round <= 20; ++round) {
+      for (unsigned cpu = 0; cpu <= seed % 9; ++cpu) {
+        std::uint64_t time = round * 100 + random() % 100;
+        for (auto left = random() % 200; left != 0; --left) {
+          pushed.push_back({time += random() % 2, &identities.at(pushed.size())});
+queue.push(pushed.back());
+        }
+      }
+      release(round * 100);
+    }
+    release(UINT64_MAX);
+    std::ranges::stable_sort(pushed, {}, &TimedRecord::time);
+    EXPECT_TRUE(std::ranges::equal(taken, pushed, {}, {}, &TimedRecord::bytes)) << "seed " << seed;
+  }
+}
+
+TEST(AddressSpace, EqualsAnArrayOfAddresses) {
+  std::mt19937 random(1);
+  profile::AddressSpace space;
+  std::array<std::uint32_t, 64> owners{};
+  for (std::uint32_t file = 1; file < 2000; ++file) {
+    const std::size_t start = random() % owners.size();
+    const std::size_t end = std::min<std::size_t>(start + random() % 20, owners.size());
+    const std::uint32_t owner = file % 4 == 0 ? 0 : file;
+    if (owner == 0) {
+      space.unmap(start, end);
+    } else {
+      space.map(start, {.end = end, .file = owner});
+    }
+    std::fill(owners.begin() + start, owners.begin() + end, owner);
+    for (std::size_t address = 0; address < owners.size(); ++address) {
+      const auto* mapping = space.find(address);
+      ASSERT_EQ(mapping != nullptr ? mapping->file : 0, owners[address]) << "step " << file;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace perfhost

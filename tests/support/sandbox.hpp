@@ -1,0 +1,57 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace perfhost::test {
+
+using Lines = std::vector<std::string>;
+using Counts = std::map<std::string, long>;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+// The lines that are neither blank nor comments, with runs of blanks folded.
+Lines content_lines(const std::string& text);
+
+// An empty folder to run shell commands in, which is also their home. `perfhost` and the programs
+// to profile are on their PATH, and $BUILD and $SOURCE name the two trees.
+class Sandbox : public ::testing::Test {
+ protected:
+  Sandbox();
+  ~Sandbox() override;
+
+  Outcome run(const std::string& command) const;
+  // The standard output of a command that must succeed.
+  std::string output_of(const std::string& command) const;
+  Lines lines_of(const std::string& command) const { return content_lines(output_of(command)); }
+  void expect_failure(const std::string& command, const std::string& message) const;
+
+  // Samples by row, from `TOOL report`. The cells of a row are joined by '|'.
+  Counts samples_by(const std::string& keys, const std::string& options = "",
+                    const std::string& tool = "perfhost") const;
+
+  void write(const std::string& name, const std::string& bytes) const;
+  std::string read(const std::string& name) const;
+  bool has_perf() const { return run("perf --version").status == 0; }
+
+  std::filesystem::path folder;
+};
+
+// For tests that record for real. They are skipped where the kernel does not allow it.
+class LiveSandbox : public Sandbox {
+ protected:
+  void SetUp() override;
+};
+
+}  // namespace perfhost::test

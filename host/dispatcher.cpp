@@ -96,8 +96,10 @@ void Dispatcher::run(const ParsedArguments& global) {
     if (wants_help) arguments = {"--help"};
     try {
       run_command(global.rest.front(), arguments);
-    } catch (const Error&) {
-      warn_of_broken_plugins();  // One of them may be the cause.
+    } catch (const Error& error) {
+      // One of them may be the cause, so this is part of the error and not for -q to hide.
+      if (*error.what() != '\0' && std::exchange(quiet_, false)) warned_of_broken_plugins_ = false;
+      warn_of_broken_plugins();
       throw;
     }
   }

@@ -33,7 +33,7 @@ SampleLayout::SampleLayout(const perf_event_attr& attributes)
       fixed_period_(std::max<std::uint64_t>(attributes.sample_period, 1)),
       user_register_count_(bits_in(attributes.sample_regs_user)),
       interrupt_register_count_(bits_in(attributes.sample_regs_intr)),
-      has_tail_(has(~head_fields)) {
+      tail_fields_(sample_type_ & ~head_fields) {
   const auto place = [this](std::uint64_t field) -> std::uint16_t {
     if (!has(field)) return 0;
     head_size_ += 8;

@@ -67,7 +67,7 @@ class SampleLayout {
 
   // The size that a sample needs before `ip`, `time` and `head` may be called.
   std::size_t head_size() const { return head_size_; }
-  bool has_tail() const { return has_tail_; }
+  bool has_tail() const { return tail_fields_ != 0; }
 
   std::uint64_t ip(Record sample) const { return field<std::uint64_t>(sample, ip_, 0); }
   std::uint64_t time(Record sample) const { return field<std::uint64_t>(sample, time_, 0); }
@@ -84,6 +84,23 @@ class SampleLayout {
 
   // Throws MalformedData.
   SampleTail tail(Record sample) const;
+
+  // The commonest tail by far, and several times cheaper to read alone.
+  bool tail_is_call_chain() const { return tail_fields_ == PERF_SAMPLE_CALLCHAIN; }
+  Words lone_call_chain(Record sample) const {
+    ByteReader reader({sample.data() + head_size_, sample.size() - head_size()}, sample.order());
+    return reader.words(reader.u64());
+  }
+
+  // Throws MalformedData unless every field lies inside the sample.
+  void validate(Record sample) const {
+    if (sample.size() < head_size_) throw MalformedData("a sample is too short");
+    if (tail_is_call_chain()) {
+      lone_call_chain(sample);
+    } else if (has_tail()) {
+      tail(sample);
+    }
+  }
 
   // Other records end in a trailer that says which event made them, and when.
   std::size_t trailer_size() const { return trailer_size_; }
@@ -108,7 +125,7 @@ class SampleLayout {
   std::uint64_t fixed_period_;
   std::size_t user_register_count_;
   std::size_t interrupt_register_count_;
-  bool has_tail_;
+  std::uint64_t tail_fields_;
 
   // Offsets from the start of a sample, or 0 for an absent field.
   std::uint16_t ip_ = 0, pid_ = 0, tid_ = 0, time_ = 0, address_ = 0, id_ = 0, cpu_ = 0;

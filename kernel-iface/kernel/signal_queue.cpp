@@ -5,7 +5,12 @@
 
 namespace perfhost::kernel {
 
-SignalQueue::SignalQueue(std::initializer_list<int> numbers) {
+bool is_ignored(int signal_number) {
+  struct sigaction action{};
+  return sigaction(signal_number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+SignalQueue::SignalQueue(const std::vector<int>& numbers) {
   sigset_t mask;
   sigemptyset(&mask);
   for (const int number : numbers) sigaddset(&mask, number);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <csignal>
-#include <initializer_list>
 #include <optional>
+#include <vector>
 
 #include "kernel/file_descriptor.hpp"
 
@@ -13,11 +13,13 @@ struct Signal {
   bool from_terminal;  // Then the whole foreground process group has had it too.
 };
 
+bool is_ignored(int signal_number);
+
 // While it lives, the given signals do not act. They wait on a descriptor that can be polled.
 // Make it after any fork and before any thread, since both inherit the blocking.
 class SignalQueue {
  public:
-  explicit SignalQueue(std::initializer_list<int> numbers);
+  explicit SignalQueue(const std::vector<int>& numbers);
   SignalQueue(const SignalQueue&) = delete;
   SignalQueue& operator=(const SignalQueue&) = delete;
   ~SignalQueue();

@@ -47,7 +47,7 @@ TEST_F(Corpus, SamplesAndRowsEqualPerfs) {
     if (theirs.status != 0) continue;
     ++compared;
     EXPECT_TRUE(lines_of("perfhost" + script) == content_lines(theirs.out)) << input;
-    if (run("perf report --stdio -g none --itrace=e " + input).status != 0) continue;
+    if (input.find("powerpc") != std::string::npos) continue;  // perf report crashes on it.
     EXPECT_EQ(samples_by("comm,dso", input), samples_by("comm,dso", input, "perf")) << input;
   }
   EXPECT_GT(compared, inputs.size() / 2);

@@ -12,7 +12,8 @@ class Plugins : public Sandbox {
     recording.name(0, 1, "app");
     recording.function(0x1000, "net::send");
     recording.function(0x2000, "main");
-    recording.sample({.time = 1, .ip = 0x1000, .period = 3, .in_kernel = true, .callers = {0x2010}});
+    recording.sample(
+        {.time = 1, .ip = 0x1000, .period = 3, .in_kernel = true, .callers = {0x2010}});
     recording.sample({.time = 2, .ip = 0x2000, .in_kernel = true});
     write("perf.data", recording.file());
     output_of("mkdir examples && cp $BUILD/sdk/examples/*.so examples");
@@ -55,7 +56,8 @@ TEST_F(Plugins, AppearInHelpAndSuggestions) {
   for (const auto* name : {"depths", "namespace", "markdown", "record", "srcline"}) {
     EXPECT_THAT(help, HasSubstr(std::string("\n  ") + name));
   }
-  EXPECT_THAT(output_of("perfhost --plugin-dir examples help depths"), HasSubstr("-i, --input FILE"));
+  EXPECT_THAT(output_of("perfhost --plugin-dir examples help depths"),
+              HasSubstr("-i, --input FILE"));
   expect_failure("perfhost reprot", "unknown command 'reprot'. Did you mean: report?");
   expect_failure("perfhost report -s smybol", "unknown sort key 'smybol'. Did you mean: symbol?");
   expect_failure("perfhost report -s overhed", "Did you mean: overhead?");
@@ -64,8 +66,9 @@ TEST_F(Plugins, AppearInHelpAndSuggestions) {
 
 TEST_F(Plugins, ABadFileIsNamedAndTheRestStillWorks) {
   write("junk.so", std::string(100, 'x'));
-  output_of("head -c 5000 examples/depths.so >half.so; mkfifo fifo.so; cp $BUILD/tests/*.so .; "
-            "cp $BUILD/bin/perfhost plain.so");
+  output_of(
+      "head -c 5000 examples/depths.so >half.so; mkfifo fifo.so; cp $BUILD/tests/*.so .; "
+      "cp $BUILD/bin/perfhost plain.so");
   for (const auto& [file, cause] : std::map<std::string, std::string>{
            {"absent.so", "No such file"},
            {"junk.so", "not an ELF shared library"},
@@ -102,7 +105,8 @@ TEST_F(Plugins, TheFirstOfTwoWinsAndBothAreNamed) {
 TEST_F(Plugins, ExportOneSymbolAndLeaveTheHostSmall) {
   const auto exports = lines_of(
       "for plugin in $BUILD/lib/perfhost/plugins/*.so; do nm -Dj --defined-only $plugin; done");
-  EXPECT_THAT(exports, ::testing::AllOf(Not(::testing::IsEmpty()), ::testing::Each("perfhost_plugin")));
+  EXPECT_THAT(exports,
+              ::testing::AllOf(Not(::testing::IsEmpty()), ::testing::Each("perfhost_plugin")));
   EXPECT_THAT(output_of("readelf -d $BUILD/bin/perfhost"),
               Not(::testing::ContainsRegex("libelf|libdw|libtraceevent")));
 }

@@ -36,12 +36,13 @@ class Reading : public Sandbox {
   }
 
   void add_samples(std::uint64_t count) {
-    for (std::uint64_t time = 1; time <= count; ++time) recording.sample({.time = time, .ip = time});
+    for (std::uint64_t time = 1; time <= count; ++time)
+      recording.sample({.time = time, .ip = time});
   }
 
   Lines owners() const {
     write("perf.data", recording.file());
-    return lines_of("perfhost script -F comm,tid,dso");
+    return lines_of("perfhost script -F comm,tid,ip,dso | awk '{print $1, $2, $4}'");
   }
 
   SyntheticRecording recording;
@@ -173,7 +174,8 @@ TEST_F(Reading, RandomDamageNeverCrashes) {
   std::mt19937 random(1);
   for (int turn = 0; turn < 300; ++turn) {
     auto bytes = turn % 2 == 0 ? recording.file() : recording.pipe();
-    for (int left = 3; left != 0; --left) bytes[random() % bytes.size()] = static_cast<char>(random());
+    for (int left = 3; left != 0; --left)
+      bytes[random() % bytes.size()] = static_cast<char>(random());
     write("perf.data", bytes);
     EXPECT_LE(run("timeout 20 perfhost report --header").status, 1) << "turn " << turn;
   }

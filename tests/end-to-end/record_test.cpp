@@ -9,8 +9,10 @@ class Record : public LiveSandbox {
  protected:
   // Runs the command while a process $pid with a second thread $tid is busy.
   void with_server(const std::string& command) const {
-    output_of("mkfifo ready; tree-fp serve >ready & pid=$!; trap 'kill $pid' EXIT; read tid <ready\n"
-              "rm ready; echo -n $pid >pid; echo -n $tid >tid\n" + command);
+    output_of(
+        "mkfifo ready; tree-fp serve >ready & pid=$!; trap 'kill $pid' EXIT; read tid <ready\n"
+        "rm ready; echo -n $pid >pid; echo -n $tid >tid\n" +
+        command);
   }
 
   void expect_perf_agrees(const std::string& keys) const {
@@ -38,7 +40,8 @@ TEST_F(Record, WritesWhatPerfExpects) {
   EXPECT_THAT(lines_of("perf evlist"), ElementsAre("page-faults:u", "task-clock:u"));
   const auto build_id = lines_of("readelf -n $(which tree-fp) | sed -n 's/.*Build ID: //p'").at(0);
   EXPECT_THAT(output_of("perf buildid-list"), HasSubstr(build_id));
-  const std::string facts = " report --header-only | grep -E '^# (host|os|arch|nrcpus|cpu|total|cmd|event|time)'";
+  const std::string facts =
+      " report --header-only | grep -E '^# (host|os|arch|nrcpus|cpu|total|cmd|event|time)'";
   EXPECT_EQ(output_of("perfhost" + facts), output_of("perf" + facts));
   const std::string script = " script -G --ns -F comm,pid,tid,time,period,event,ip,dso";
   EXPECT_EQ(lines_of("perfhost" + script), lines_of("perf" + script));
@@ -56,7 +59,8 @@ TEST_F(Record, WritesThePipeFormat) {
 TEST_F(Record, DefaultsToCyclesOrTheClock) {
   output_of("perfhost record -F 500 tree-fp time");
   const auto header = output_of("perfhost report --header-only");
-  EXPECT_THAT(header, ::testing::ContainsRegex("name = (cycles|cpu-clock).*sample_freq \\} = 500,"));
+  EXPECT_THAT(header,
+              ::testing::ContainsRegex("name = (cycles|cpu-clock).*sample_freq \\} = 500,"));
   EXPECT_GT(samples_by("sym")["[.] tree::spin"], 100);
 }
 
@@ -75,7 +79,7 @@ TEST_F(Record, KeepsThePreviousFileAndLosesNothingOnAFailedStart) {
   expect_failure("perfhost record -C 9999 true", "CPU 9999 is not online");
   expect_failure("perfhost record -c -5 true", "not negative");
   expect_failure("perfhost record -o absent/x touch ran", "cannot write absent/x");
-  EXPECT_THAT(lines_of("ls"), ElementsAre("perf.data"));
+  EXPECT_THAT(lines_of("ls -A | grep -v -E '^.(command|out|err)$'"), ElementsAre("perf.data"));
   output_of("perfhost record true");
   EXPECT_EQ(read("perf.data.old"), "first");
   EXPECT_TRUE(read("perf.data").starts_with("PERFILE2"));
@@ -87,6 +91,17 @@ TEST_F(Record, AnInterruptEndsItCleanly) {
   EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);
   EXPECT_EQ(run("perfhost report").err, "");
   EXPECT_NE(run("kill -0 $(cat pid)").status, 0);
+}
+
+TEST_F(Record, AHangupEndsItCleanly) {
+  output_of("env --default-signal=HUP perfhost record sh -c 'kill -HUP $PPID; exec sleep 60'");
+  EXPECT_THAT(output_of("perfhost report --header-only"), HasSubstr("# hostname"));
+}
+
+TEST_F(Record, WritesThroughALinkToStandardOutput) {
+  output_of("ln -s /proc/self/fd/1 link && " + faults + "-o link tree-fp >perf.data");
+  EXPECT_TRUE(std::filesystem::is_symlink(folder / "link"));
+  EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);
 }
 
 TEST_F(Record, AttachesToAProcessOrOneThread) {
@@ -101,15 +116,17 @@ TEST_F(Record, AttachesToAProcessOrOneThread) {
 }
 
 TEST_F(Record, EndsWhenTheAttachedProcessDoes) {
-  output_of("sh -c 'until [ -e perf.data ]; do sleep 0.01; done; tree-fp' &\n"
-            "timeout -s KILL 60 " + faults + "-p $!");
+  output_of(
+      "sh -c 'until [ -e perf.data ]; do sleep 0.01; done; tree-fp' &\n"
+      "timeout -s KILL 60 " +
+      faults + "-p $!");
   EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);
 }
 
 TEST_F(Record, SamplesTheSystemOrSomeCpus) {
   if (geteuid() != 0) GTEST_SKIP() << "sampling the system needs root";
-  for (const auto* command : {"perfhost record -a sleep 0.2",
-                              "timeout --preserve-status -s INT 0.5 perfhost record"}) {
+  for (const auto* command :
+       {"perfhost record -a sleep 0.2", "timeout --preserve-status -s INT 0.5 perfhost record"}) {
     with_server(command);
     EXPECT_GT(samples_by("comm,sym")["tree-fp|[.] tree::spin"], 20) << command;
   }
@@ -125,7 +142,8 @@ TEST_F(Record, AnOrdinaryUserGetsUserSpace) {
     GTEST_SKIP() << "kernel.perf_event_paranoid is not 2";
   }
   output_of("cp -r $BUILD/bin $BUILD/lib $(which tree-fp) . && chmod -R a+rwX .");
-  const std::string as_user = geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups " : "";
+  const std::string as_user =
+      geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups " : "";
   output_of(as_user + "bin/perfhost record -e page-faults -c 1 --call-graph dwarf,512 ./tree-fp");
   EXPECT_THAT(output_of("perfhost report -f"), HasSubstr("of event 'page-faults:u'"));
   EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);

@@ -23,8 +23,9 @@ class ProgramSymbols : public LiveSandbox {
 };
 
 TEST_F(ProgramSymbols, ComeFromASeparateDebugFile) {
-  record_copy_of("tree-fp", "objcopy --only-keep-debug app app.debug && strip app && "
-                            "objcopy --add-gnu-debuglink=app.debug app");
+  record_copy_of("tree-fp",
+                 "objcopy --only-keep-debug app app.debug && strip app && "
+                 "objcopy --add-gnu-debuglink=app.debug app");
   EXPECT_EQ(named_samples(), 400);
   EXPECT_GE(samples_by("srcfile")["call_tree.cpp"], 450);
   output_of("objcopy --only-keep-debug $(which tree-optimised) app.debug");
@@ -41,8 +42,9 @@ TEST_F(ProgramSymbols, NeverComeFromAnotherBuild) {
 
 TEST_F(ProgramSymbols, ComeFromPerfsCacheWhenTheFileIsGone) {
   record_copy_of("tree-fp");
-  output_of("id=$(readelf -n app | sed -n 's/.*Build ID: //p')\n"
-            "entry=.debug/.build-id/${id:0:2}/${id:2}; mkdir -p $entry && mv app $entry/elf");
+  output_of(
+      "id=$(readelf -n app | sed -n 's/.*Build ID: //p')\n"
+      "entry=.debug/.build-id/${id:0:2}/${id:2}; mkdir -p $entry && mv app $entry/elf");
   EXPECT_EQ(named_samples(), 400);
 }
 
@@ -51,6 +53,32 @@ TEST_F(ProgramSymbols, WithoutABuildIdAChangedFileIsRefused) {
   EXPECT_EQ(named_samples(), 400);
   output_of("sleep 0.05; cat $(which tree-fp) >app");
   expect_no_names();
+}
+
+TEST_F(ProgramSymbols, EachBuildAtOnePathKeepsItsOwn) {
+  output_of(
+      "cp $(which tree-fp) app && perfhost record -e page-faults:u -c 1 "
+      "sh -c './app; cp $(which tree-optimised) app; ./app'");
+  if (output_of("perfhost report --header-only").find("build_id = 1") == std::string::npos) {
+    GTEST_SKIP() << "this kernel puts no build ids in mapping records";
+  }
+  EXPECT_GE(samples_by("dso")["app"], 900);
+  EXPECT_EQ(named_samples(), 400);
+}
+
+TEST_F(ProgramSymbols, PltStubsAreNamedAsObjdumpNamesThem) {
+  const auto program = lines_of("which tree-optimised").at(0);
+  const std::string stubs = "objdump -dF " + program +
+                            R"( | sed -nE 's/^[0-9a-f]+ <(.*)@plt> .File Offset: (.*).:$/\2 \1/p')";
+  SyntheticRecording recording;
+  recording.map(1, 1, 0, 1 << 24, program);
+  for (const auto& stub : lines_of(stubs)) {
+    recording.sample({.time = 2, .ip = std::stoul(stub, nullptr, 16) + 4});
+  }
+  write("perf.data", recording.file());
+  const auto expected = lines_of(stubs + " | cut -d' ' -f2 | c++filt -p -i | sed 's/$/@plt/'");
+  ASSERT_GT(expected.size(), 10);
+  EXPECT_EQ(lines_of("perfhost script -F ip,sym | sed -E 's/^ *[0-9a-f]+ //'"), expected);
 }
 
 TEST_F(ProgramSymbols, TheRunningKernelIsNamed) {
@@ -63,9 +91,10 @@ TEST_F(ProgramSymbols, TheRunningKernelIsNamed) {
 class KernelSymbols : public Sandbox {
  protected:
   KernelSymbols() {
-    write("proc/kallsyms", "ffffffff95000000 T _stext\nffffffff95000000 T _text\n"
-                           "ffffffff95000100 t alias\nffffffff95000100 T schedule\n"
-                           "ffffffff95001000 T _etext\nffffffffc5000020 t play\t[snd_pcm]\n");
+    write("proc/kallsyms",
+          "ffffffff95000000 T _stext\nffffffff95000000 T _text\n"
+          "ffffffff95000100 t alias\nffffffff95000100 T schedule\n"
+          "ffffffff95001000 T _etext\nffffffffc5000020 t play\t[snd_pcm]\n");
     write("proc/modules", "snd_pcm 4096 0 - Live 0xffffffffc5000000\n");
     write("proc/sys/kernel/osrelease", "6.1.0\n");
     write("proc/sys/kernel/hostname", "here\n");

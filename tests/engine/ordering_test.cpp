@@ -33,7 +33,7 @@ TEST(OrderQueue, EqualsAStableSortWhateverTheRunsAndBatches) {
         std::uint64_t time = round * 100 + random() % 100;
         for (auto left = random() % 200; left != 0; --left) {
           pushed.push_back({time += random() % 2, &identities.at(pushed.size())});
-queue.push(pushed.back());
+          queue.push(pushed.back());
         }
       }
       release(round * 100);

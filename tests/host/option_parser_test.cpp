@@ -84,7 +84,8 @@ TEST(OptionParser, NamesEachMistake) {
 
 TEST(Suggestions, RankNearNamesFirst) {
   EXPECT_THAT(nearest_names("reprot", {"record", "report", "script"}), ElementsAre("report"));
-  EXPECT_THAT(nearest_names("src", {"srcfile", "srcline", "dso"}), ElementsAre("srcfile", "srcline"));
+  EXPECT_THAT(nearest_names("src", {"srcfile", "srcline", "dso"}),
+              ElementsAre("srcfile", "srcline"));
 }
 
 }  // namespace

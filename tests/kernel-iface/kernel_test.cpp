@@ -20,10 +20,12 @@ using PosedMachine = test::Sandbox;
 TEST_F(PosedMachine, ShowsItsCpusModulesAndMappings) {
   write("sys/devices/system/cpu/online", "0,2-3\n");
   write("sys/devices/system/cpu/present", "0-7\n");
-  write("proc/modules", "late 4096 0 - Live 0xffffffffc0002000 (O)\n"
-                        "early 8192 2 a,b, Live 0xffffffffc0000000\n");
-  write("proc/7/maps", "1000-3000 r-xp 00002000 fe:01 42      /opt/my program\n"
-                       "5000-6000 rwxp 00000000 00:00 0 \n");
+  write("proc/modules",
+        "late 4096 0 - Live 0xffffffffc0002000 (O)\n"
+        "early 8192 2 a,b, Live 0xffffffffc0000000\n");
+  write("proc/7/maps",
+        "1000-3000 r-xp 00002000 fe:01 42      /opt/my program\n"
+        "5000-6000 rwxp 00000000 00:00 0 \n");
   const Machine machine{folder / "proc", folder / "sys"};
 
   EXPECT_THAT(machine.online_cpus(), ElementsAre(0, 2, 3));
@@ -67,10 +69,10 @@ TEST(SampleLayout, FindsEveryField) {
             std::tuple(2, 3, 4, 5, 6, 9, 10));
   const auto tail = layout.tail(record);
   ASSERT_EQ(tail.counters.size(), 2);
-  EXPECT_EQ(std::tuple(tail.counters[1].value, tail.counters[1].id, tail.call_chain[1],
-                       tail.branches[1], tail.user_registers.values[1],
-                       tail.interrupt_registers.values[0]),
-            std::tuple(13, 14, 16, 18, 21, 25));
+  EXPECT_EQ(
+      std::tuple(tail.counters[1].value, tail.counters[1].id, tail.call_chain[1], tail.branches[1],
+                 tail.user_registers.values[1], tail.interrupt_registers.values[0]),
+      std::tuple(13, 14, 16, 18, 21, 25));
   EXPECT_EQ(std::tie(tail.raw, tail.user_stack, tail.aux), std::tuple("raw!", "stack", "auxdata!"));
   EXPECT_EQ(std::tie(tail.weight, tail.data_source, tail.transaction, tail.physical_address,
                      tail.cgroup, tail.data_page_size, tail.code_page_size),

@@ -81,7 +81,7 @@ double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC
   KEEP_FRAME();
 }
 
-// Spends its time in the vdso, and in a PLT stub on the way there.
+// Spends its time in the vdso.
 [[gnu::noinline]] void read_clock() {
   timespec now{};
   for (const double end = cpu_seconds() + 0.4; cpu_seconds() < end;) {

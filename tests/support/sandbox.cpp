@@ -32,11 +32,12 @@ Sandbox::Sandbox() {
 Sandbox::~Sandbox() { std::filesystem::remove_all(folder); }
 
 Outcome Sandbox::run(const std::string& command) const {
-  write(".command",
-        "export BUILD='" BUILD_FOLDER "' SOURCE='" SOURCE_FOLDER "' HOME=$PWD DEBUGINFOD_URLS=\n"
-        "export PATH=$BUILD/bin:$BUILD/tests/programs:$PATH\n"
-        "unset XDG_DATA_HOME PERFHOST_PLUGIN_PATH\n"
-        "set -o pipefail\n" + command);
+  write(".command", "export BUILD='" BUILD_FOLDER "' SOURCE='" SOURCE_FOLDER
+                    "' HOME=$PWD DEBUGINFOD_URLS=\n"
+                    "export PATH=$BUILD/bin:$BUILD/tests/programs:$PATH\n"
+                    "unset XDG_DATA_HOME PERFHOST_PLUGIN_PATH\n"
+                    "set -o pipefail\n" +
+                        command);
   const auto line = "cd '" + folder.string() + "' && bash .command </dev/null >.out 2>.err";
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};

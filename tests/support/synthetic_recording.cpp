@@ -73,8 +73,9 @@ void SyntheticRecording::map_kernel(std::uint64_t start, std::uint64_t length,
 }
 
 void SyntheticRecording::function(std::uint64_t start, const std::string& name) {
-  record(PERF_RECORD_KSYMBOL, 0,
-         number(start) + number(0x100, 4) + number(1, 2) + number(0, 2) + padded(name) + trailer(0));
+  record(
+      PERF_RECORD_KSYMBOL, 0,
+      number(start) + number(0x100, 4) + number(1, 2) + number(0, 2) + padded(name) + trailer(0));
 }
 
 void SyntheticRecording::sample(const SyntheticSample& sample) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cinttypes>
 #include <perfhost/command.hpp>
 
 #include "capture/recorder.hpp"
@@ -36,15 +37,20 @@ class Record {
     request_.command_line = invocation.command_line;
     request_.tool_version = fmt::format("perfhost {}", invocation.host.version());
     const auto warn = [&](const std::string& message) { invocation.host.warn(message); };
+    if (const auto& target = request_.target;
+        target.system_wide && !(target.pids.empty() && target.tids.empty())) {
+      warn("-p and -t take the place of -a");
+    }
     const auto [totals, status] =
         capture::record(kernel::Machine::from_environment(), request_, warn);
     if (totals.lost_samples != 0) {
       warn(fmt::format("{} samples were lost: use a larger -m or a lower -F", totals.lost_samples));
     }
     if (!quiet_) {
-      fmt::print(stderr, "[ perfhost record: Captured and wrote {:.3f} MB {} ({} samples) ]\n",
-                 static_cast<double>(totals.bytes) / (1 << 20), request_.output_path,
-                 totals.samples);
+      std::fprintf(stderr,
+                   "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
+                   static_cast<double>(totals.bytes) / (1 << 20), request_.output_path.c_str(),
+                   totals.samples);
     }
     return status;
   }
@@ -67,8 +73,11 @@ class Record {
                    [&mode = sampling.call_graph.mode](const Options::Use& /*use*/) {
                      if (mode == CallGraph::Mode::none) mode = CallGraph::Mode::frame_pointers;
                    });
-    options.on_value("call-graph", "MODE", "Record call stacks: fp[,FRAMES] or dwarf[,BYTES]",
-                     [&](std::string_view text) { sampling.call_graph = CallGraph::parse(text); });
+    options.custom(
+        "call-graph", PERFHOST_VALUE_OPTIONAL, "MODE",
+        "Record call stacks: fp[,FRAMES] or dwarf[,BYTES]", [&](const Options::Use& use) {
+          sampling.call_graph = CallGraph::parse(use.negated ? "no" : use.value.value_or("fp"));
+        });
     options.on_value(
         "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
         [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });

@@ -10,8 +10,7 @@ std::string FrameText::describe(LocationId location) { return describe_level(loc
 
 std::string FrameText::describe_frame(LocationId location) {
   const auto [first, count] = recording_.names().expand_inlines(location);
-  const auto address =
-      fields_[ip] ? fmt::format("{:16x}", recording_.catalog().locations[location].address) : "";
+  const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].address);
   std::string lines;
   for (LocationId level = first; level < first + count; ++level) {
     lines.append("\t").append(address).append(describe_level(level, location)).append("\n");

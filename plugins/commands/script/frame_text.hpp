@@ -1,9 +1,8 @@
 #pragma once
 
-#include <deque>
-
 #include "fields.hpp"
 #include "profile/recording.hpp"
+#include "symbols/string_store.hpp"
 
 namespace perfhost::script {
 
@@ -30,7 +29,7 @@ class FrameText {
                           Describe make) {
     if (location >= cache.size()) cache.resize(recording_.catalog().locations.size());
     if (cache[location].data() == nullptr) {
-      cache[location] = texts_.emplace_back((this->*make)(location));
+      cache[location] = texts_.keep((this->*make)(location));
     }
     return cache[location];
   }
@@ -41,7 +40,7 @@ class FrameText {
 
   profile::Recording& recording_;
   Fields fields_;
-  std::deque<std::string> texts_;
+  symbols::StringStore texts_;
   std::vector<std::string_view> after_address_;
   std::vector<std::string_view> stack_lines_;
 };

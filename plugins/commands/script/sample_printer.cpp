@@ -8,29 +8,30 @@ SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recor
   std::size_t name_width = 0;
   for (const auto& each : recording_.events()) name_width = std::max(name_width, each.name.size());
   const Fields fields = style_.fields.for_event(recorded);
-  const bool shows_code = fields[ip] || fields[sym] || fields[dso] || fields[srcline];
-  const bool shows_stacks = shows_code && !style_.hide_stacks && profile::has_stacks(recorded);
+  const bool shows_stacks = fields[ip] && !style_.hide_stacks && profile::has_stacks(recorded);
   auto& text =
-      texts_
-          .try_emplace({fields.to_ulong(), shows_stacks}, SharedText{FrameText(recording_, fields)})
-          .first->second;
-  return {fields, shows_code, shows_stacks,
+      texts_.try_emplace({fields.to_ulong(), shows_stacks}, recording_, fields).first->second;
+  return {fields, shows_stacks,
           fields[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : "", &text};
 }
 
-const SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id) {
+inline const SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id) {
   if (event_id >= events_.size()) events_.resize(event_id + 1);
   auto& style = events_[event_id];
   if (style.text == nullptr) style = make_style(recording_.events()[event_id]);
   return style;
 }
 
-std::string_view SamplePrinter::thread_text(const EventStyle& style, profile::ThreadId id) {
+inline std::string_view SamplePrinter::thread_text(const EventStyle& style, profile::ThreadId id) {
   auto& texts = style.text->threads;
   if (id >= texts.size()) texts.resize(recording_.catalog().threads.size());
   auto& text = texts[id];
-  if (!text.empty()) return text;
-  const auto& thread = recording_.catalog().threads[id];
+  if (text.empty()) text = describe_thread(style, recording_.catalog().threads[id]);
+  return text;
+}
+
+std::string SamplePrinter::describe_thread(const EventStyle& style, const profile::Thread& thread) {
+  std::string text;
   // Parsers tell a sample from the frames under it by the missing indent.
   if (style.fields[comm]) text = fmt::format("{:>{}} ", thread.name, style.shows_stacks ? 0 : 16);
   if (style.fields[pid] && style.fields[tid]) {
@@ -41,29 +42,29 @@ std::string_view SamplePrinter::thread_text(const EventStyle& style, profile::Th
   return text;
 }
 
-void SamplePrinter::print_time(std::uint64_t nanoseconds) {
+inline void SamplePrinter::print_time(std::uint64_t nanoseconds) {
   constexpr std::uint64_t second = 1'000'000'000;
-  out_.add_number<5>(nanoseconds / second);
+  out_.add_decimal<5>(nanoseconds / second);
   out_.add(".");
   if (style_.nanoseconds) {
-    out_.add_number<9, 10, '0'>(nanoseconds % second);
+    out_.add_decimal<9, '0'>(nanoseconds % second);
   } else {
-    out_.add_number<6, 10, '0'>(nanoseconds % second / 1000);
+    out_.add_decimal<6, '0'>(nanoseconds % second / 1000);
   }
   out_.add(": ");
 }
 
-void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
+inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
   const auto& style = style_of(batch.event[row]);
   out_.add(thread_text(style, batch.thread[row]));
   if (style.fields[cpu]) {
     out_.add("[");
-    out_.add_number<3, 10, '0'>(static_cast<std::uint32_t>(batch.cpu[row]));
+    out_.add_decimal<3, '0'>(static_cast<std::uint32_t>(batch.cpu[row]));
     out_.add("] ");
   }
   if (style.fields[time]) print_time(batch.time[row]);
   if (style.fields[period]) {
-    out_.add_number<10>(batch.period[row]);
+    out_.add_decimal<10>(batch.period[row]);
     out_.add(" ");
   }
   out_.add(style.name);
@@ -72,22 +73,24 @@ void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32_t row)
     const auto& stacks = recording_.catalog().stacks;
     // A sample whose stack the kernel could not take still has its own place.
     if (batch.stack[row] == profile::no_stack) {
-      out_.add(style.text->frames.stack_lines(batch.location[row]));
+      out_.add_lasting(style.text->frames.stack_lines(batch.location[row]));
     }
     for (auto stack = batch.stack[row]; stack != profile::no_stack; stack = stacks[stack].caller) {
-      out_.add(style.text->frames.stack_lines(stacks[stack].location));
+      out_.add_lasting(style.text->frames.stack_lines(stacks[stack].location));
     }
-  } else if (style.shows_code) {
-    if (style.fields[ip]) {
-      out_.add(" ");
-      out_.add_number<16, 16>(batch.ip[row]);
-    }
-    out_.add(style.text->frames.after_address(batch.location[row]));
+  } else if (style.fields[ip]) {
+    out_.add(" ");
+    out_.add_address(batch.ip[row]);
+    out_.add_lasting(style.text->frames.after_address(batch.location[row]));
   }
   out_.add("\n");
 }
 
 void SamplePrinter::print(const profile::Batch& batch) {
+  // The frames of a stack mostly lie just before its innermost.
+  const auto& stacks = recording_.catalog().stacks;
+  for (std::uint32_t row = 0; row < batch.count; ++row)
+    __builtin_prefetch(&stacks[batch.stack[row]]);
   for (std::uint32_t row = 0; row < batch.count; ++row) print_sample(batch, row);
 }
 

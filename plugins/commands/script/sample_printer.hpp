@@ -21,21 +21,19 @@ class SamplePrinter {
       : recording_(recording), style_(style) {}
 
   void print(const profile::Batch& batch);
-  void flush() {
-    out_.flush();
-    flush_stdout();
-  }
+  void flush() { out_.flush(); }
 
  private:
   // Text that depends on the choice of fields alone, which most events share.
   struct SharedText {
+    SharedText(profile::Recording& recording, Fields fields) : frames(recording, fields) {}
+
     FrameText frames;
     std::vector<std::string> threads;
   };
 
   struct EventStyle {
     Fields fields;
-    bool shows_code = false;
     bool shows_stacks = false;
     std::string name;
     SharedText* text = nullptr;
@@ -44,6 +42,7 @@ class SamplePrinter {
   const EventStyle& style_of(std::uint32_t event_id);
   EventStyle make_style(const perfdata::Event& recorded);
   std::string_view thread_text(const EventStyle& style, profile::ThreadId thread);
+  static std::string describe_thread(const EventStyle& style, const profile::Thread& thread);
   void print_time(std::uint64_t nanoseconds);
   void print_sample(const profile::Batch& batch, std::uint32_t row);
 

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
 #include "perfdata/header_text.hpp"
@@ -16,7 +17,8 @@ class Script {
     input_.declare(options);
     options.on_value("fields,F", "FIELD[,...]",
                      "What to print, or with + and - what to add and drop: comm, pid, tid,\n"
-                     "cpu, time, period, event, ip, sym, symoff, dso, srcline",
+                     "cpu, time, period, event, ip, sym, symoff, dso, srcline.\n"
+                     "The last four describe ip, and print only with it",
                      [this](std::string_view list) { style_.fields.apply(list); });
     options.flag("hide-call-graph,G", style_.hide_stacks, "Print no call stacks");
     options.flag("ns", style_.nanoseconds, "Print times to the nanosecond");

@@ -8,6 +8,7 @@ namespace perfhost::capture {
 
 std::string BuildIdCollector::read_build_id(const kernel::MappingRecord& mapping,
                                             bool in_kernel) const {
+  if (!mapping.build_id.empty()) return std::string(mapping.build_id);
   const std::string path(mapping.path);
   if (in_kernel) {
     return path.starts_with(perfdata::kernel_name)
@@ -26,7 +27,8 @@ std::string BuildIdCollector::read_build_id(const kernel::MappingRecord& mapping
 
 std::optional<perfdata::BuildId> BuildIdCollector::observe(kernel::Record record) {
   const auto mapping = kernel::MappingRecord::parse(record);
-  if ((mapping.protection & PROT_EXEC) == 0 || !seen_.emplace(mapping.path, mapping.inode).second) {
+  if ((mapping.protection & PROT_EXEC) == 0 ||
+      !seen_.emplace(mapping.path, mapping.inode, mapping.build_id).second) {
     return std::nullopt;
   }
   const bool in_kernel = record.mode() == PERF_RECORD_MISC_KERNEL;

@@ -9,7 +9,8 @@
 
 namespace perfhost::capture {
 
-// Reads the build id of each file when it is first mapped, since it may be gone by the end.
+// Lists the build id of each mapped file. Where the kernel gave none it is read from the file at
+// once, since the file may be gone by the end.
 class BuildIdCollector {
  public:
   explicit BuildIdCollector(const kernel::Machine& machine) : machine_(machine) {}
@@ -25,7 +26,7 @@ class BuildIdCollector {
   std::string read_build_id(const kernel::MappingRecord& mapping, bool in_kernel) const;
 
   const kernel::Machine& machine_;
-  std::set<std::pair<std::string, kernel::Inode>> seen_;
+  std::set<std::tuple<std::string, kernel::Inode, std::string>> seen_;
   std::map<std::string, perfdata::BuildId> by_path_;
 };
 

@@ -36,6 +36,10 @@ bool settle_for_less(events::EventRequest& event, int error) {
     event.name.replace(0, colon, "cpu-clock");
     return true;
   }
+  if (error == EINVAL && attributes.build_id) {
+    attributes.build_id = 0;  // Linux 5.12 added it.
+    return true;
+  }
   if (error == EINVAL && attributes.ksymbol) {
     attributes.ksymbol = 0;  // Linux 5.1 added it.
     return true;
@@ -71,6 +75,8 @@ std::optional<kernel::Counter> open_event(const kernel::Machine& machine,
                                           bool may_settle) {
   if (may_settle && event.highest_precision) event.attributes.precise_ip = 3;
   for (;;) {
+    // Recent kernels refuse an ordinary user the kernel's frames, even for samples of user space.
+    if (event.attributes.exclude_kernel) event.attributes.exclude_callchain_kernel = 1;
     try {
       return kernel::Counter(event.attributes, tid, cpu);
     } catch (const std::system_error& error) {

@@ -5,22 +5,41 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <perfhost/plugin.hpp>
 
 namespace perfhost::capture {
 
+namespace {
+
+// As /dev/stdout is. Renaming that to .old would break the machine.
+bool is_standard_output(const struct stat& file) {
+  struct stat output{};
+  return fstat(STDOUT_FILENO, &output) == 0 && !S_ISCHR(output.st_mode) &&
+         output.st_dev == file.st_dev && output.st_ino == file.st_ino;
+}
+
+}  // namespace
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw UsageError("the output file has no name");
   struct stat status{};
-  if (path_ == "-") {
-    if (isatty(STDOUT_FILENO) != 0) throw UsageError("-o - would write binary data to a terminal");
+  const bool exists = stat(path_.c_str(), &status) == 0;
+  if (path_ == "-" || (exists && is_standard_output(status))) {
+    if (isatty(STDOUT_FILENO) != 0) throw UsageError("a recording is not for a terminal");
     file_ = kernel::FileDescriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
-    is_stream_ = true;
-  } else if (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    is_stream_ = takes_standard_output_ = true;
+  } else if (exists && !S_ISREG(status.st_mode)) {
     file_ = kernel::FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     is_stream_ = true;
+  } else if (exists && status.st_size == 0 && !std::filesystem::is_symlink(path_)) {
+    // A placeholder that the caller made, perhaps in a folder that we may not write.
+    file_ = kernel::FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
   } else {
-    auto pattern = path_ + ".XXXXXX";
+    if (exists && std::filesystem::is_directory(path_ + ".old")) {
+      throw Error("cannot keep the previous recording: " + path_ + ".old is a folder");
+    }
+    std::string pattern = std::filesystem::path(path_).replace_filename(".perfhost-XXXXXX");
     file_ = kernel::FileDescriptor(mkostemp(pattern.data(), O_CLOEXEC));
     if (file_) temporary_path_ = std::move(pattern);
   }

@@ -17,6 +17,7 @@ class OutputFile {
   ~OutputFile();
 
   bool is_stream() const { return is_stream_; }
+  bool takes_standard_output() const { return takes_standard_output_; }
   kernel::FileDescriptor take_descriptor() { return std::move(file_); }
 
   // Keeps a previous file as PATH.old.
@@ -27,6 +28,7 @@ class OutputFile {
   std::string temporary_path_;
   kernel::FileDescriptor file_;
   bool is_stream_ = false;
+  bool takes_standard_output_ = false;
 };
 
 }  // namespace perfhost::capture

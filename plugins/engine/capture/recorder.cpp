@@ -16,10 +16,10 @@ namespace {
 using kernel::Workload;
 using std::chrono::seconds;
 
-std::unique_ptr<Workload> prepare_workload(const RecordRequest& request) {
+std::unique_ptr<Workload> prepare_workload(const RecordRequest& request, const OutputFile& output) {
   if (request.workload.empty()) return nullptr;
   // What the workload prints must not end up inside a piped recording.
-  return std::make_unique<Workload>(request.workload, request.output_path == "-"
+  return std::make_unique<Workload>(request.workload, output.takes_standard_output()
                                                           ? Workload::Output::to_stderr
                                                           : Workload::Output::inherited);
 }
@@ -32,16 +32,23 @@ perfdata::Features describe_recording(const kernel::Machine& machine,
   return features;
 }
 
+std::vector<int> signals_to_catch() {
+  std::vector<int> numbers = {SIGINT, SIGTERM, SIGCHLD, SIGPIPE};
+  if (!kernel::is_ignored(SIGHUP)) numbers.push_back(SIGHUP);  // nohup means carry on.
+  return numbers;
+}
+
 class Recorder {
  public:
   Recorder(const kernel::Machine& machine, const RecordRequest& request, const Warn& warn)
       : machine_(machine),
-        workload_(prepare_workload(request)),
-        signals_({SIGINT, SIGTERM, SIGCHLD, SIGPIPE}),
+        warn_(warn),
+        output_(request.output_path),
+        workload_(prepare_workload(request, output_)),
+        signals_(signals_to_catch()),
         target_(resolve_target(machine, request.target,
                                workload_ ? std::optional(workload_->pid()) : std::nullopt)),
         sampler_(machine, request.sampling, target_, warn),
-        output_(request.output_path),
         sink_(machine, output_, sampler_.events(), describe_recording(machine, request)) {}
 
   RecordResult run() {
@@ -50,7 +57,7 @@ class Recorder {
            (sampler_.has_live_threads() || target_.kind == Target::Kind::workload)) {
       sampler_.wait(signals_.descriptor());
       while (const auto signal = signals_.next()) {
-        if (signal->number == SIGINT || signal->number == SIGTERM) interruption_ = signal;
+        if (signal->number != SIGCHLD && signal->number != SIGPIPE) interruption_ = signal;
       }
       drain();
     }
@@ -111,16 +118,20 @@ class Recorder {
     if (interruption_ && interruption_->from_terminal) workload_->wait_for_exit(seconds(2));
     workload_->signal(SIGTERM);
     const int status = workload_->wait_for_exit(seconds(2)).value_or(0);
+    if (!workload_->poll_exit()) {
+      warn_("the workload, process " + std::to_string(workload_->pid()) + ", is still running");
+    }
     // Being stopped on purpose is no failure.
     return status == 128 + SIGINT || status == 128 + SIGTERM ? 0 : status;
   }
 
   const kernel::Machine& machine_;
+  const Warn& warn_;
+  OutputFile output_;  // Before signals are blocked: opening a FIFO may wait for ever.
   std::unique_ptr<Workload> workload_;
   kernel::SignalQueue signals_;
   Target target_;
   Sampler sampler_;
-  OutputFile output_;
   RecordSink sink_;
   std::optional<kernel::Signal> interruption_;
 };

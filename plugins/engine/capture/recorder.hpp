@@ -19,7 +19,7 @@ struct RecordResult {
   int exit_status = 0;  // The workload's.
 };
 
-// Records until the workload or the target ends, or SIGINT or SIGTERM arrives.
+// Records until the workload or the target ends, or SIGINT, SIGTERM or SIGHUP arrives.
 RecordResult record(const kernel::Machine& machine, const RecordRequest& request, const Warn& warn);
 
 }  // namespace perfhost::capture

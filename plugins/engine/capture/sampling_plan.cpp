@@ -52,6 +52,8 @@ void set_call_graph(perf_event_attr& attributes, const CallGraph& graph) {
 void track_processes(perf_event_attr& attributes, const CallGraph& graph) {
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   attributes.task = attributes.ksymbol = 1;
+  // The kernel reads the id as the file is mapped, so no later rebuild can be taken for it.
+  attributes.build_id = 1;
   // perf finds a library's unwinding tables through its data mappings.
   attributes.mmap_data = graph.mode == CallGraph::Mode::dwarf ? 1 : 0;
 }

@@ -44,7 +44,6 @@ Target resolve_target(const kernel::Machine& machine, const TargetRequest& reque
   }
   Target target{.cpus = request.cpus.empty() ? online : request.cpus};
   if (!request.pids.empty() || !request.tids.empty()) {
-    if (request.system_wide) throw UsageError("-a cannot be combined with -p or -t");
     target.kind = request.pids.empty() ? Target::Kind::threads : Target::Kind::processes;
     target.threads = existing_threads(machine, request);
   } else if (workload_pid && !request.system_wide && request.cpus.empty()) {

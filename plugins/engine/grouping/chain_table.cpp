@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace perfhost::grouping {
 namespace {
@@ -20,10 +21,11 @@ ColumnBuilder& add_value_column(TableBuilder& table, Value value) {
 
 }  // namespace
 
-ChainTable::ChainTable(TableBuilder& owner, const profile::Names& names, const ChainStyle& style,
-                       std::uint64_t event_period)
+ChainTable::ChainTable(TableBuilder& owner, const Rows& rows, const profile::Names& names,
+                       const ChainStyle& style, std::uint64_t event_period)
     : owner_(owner),
       table_(*(owner.chains = std::make_unique<TableBuilder>())),
+      rows_(rows),
       names_(names),
       style_(style),
       event_period_(event_period),
@@ -40,10 +42,10 @@ bool ChainTable::is_shown(std::uint64_t period, std::uint64_t whole) const {
   return period >= static_cast<std::uint64_t>(static_cast<double>(whole) * style_.threshold / 100);
 }
 
-void ChainTable::add_row(const Rows& rows, std::uint32_t row) {
-  const Weight weight = rows.all()[row].total;
+void ChainTable::add_row(std::uint32_t row) {
+  const Weight weight = rows_.all()[row].total;
   if (style_.shape == Shape::fractal || is_shown(weight.period, event_period_)) {
-    auto chains = rows.chains_of(row);
+    const auto& chains = rows_.chains_of(row);
     if (owner_.chain_layout == PERFHOST_CHAINS_GRAPH) {
       add_tree(chains, weight);
     } else {
@@ -54,30 +56,18 @@ void ChainTable::add_row(const Rows& rows, std::uint32_t row) {
 }
 
 // Groups chains by their first function, which it takes off them. Chains that have ended drop out.
-std::vector<ChainTable::Branch> ChainTable::split(std::span<Chain> chains) {
+std::vector<ChainTable::Branch> ChainTable::split(std::span<const Chains> chains) {
   std::vector<Branch> branches;
-  std::vector<std::size_t> sizes;
-  scratch_.clear();
-  for (const auto& chain : chains) __builtin_prefetch(chain.symbols.data());
-  for (const auto& chain : chains) {
-    if (chain.symbols.empty()) continue;
-    auto& index = branch_indexes_[chain.symbols.front()];
-    if (index == no_id) {
-      index = static_cast<std::uint32_t>(branches.size());
-      branches.push_back({chain.symbols.front()});
-      sizes.push_back(0);
-    }
-    branches[index].weight += chain.weight;
-    ++sizes[index];
-    scratch_.push_back(chain);
-  }
-  for (std::size_t index = 0; index < branches.size(); ++index) {
-    branches[index].chains = chains.first(sizes[index]);
-    chains = chains.subspan(sizes[index]);
-  }
-  for (const auto& [symbols, weight] : scratch_) {
-    const std::uint32_t index = branch_indexes_[symbols.front()];
-    branches[index].chains[--sizes[index]] = {symbols.subspan(1), weight};
+  for (const auto& range : chains) {
+    rows_.paths().for_each_branch(range, [&](profile::SymbolId symbol, const Chains& rest) {
+      auto& index = branch_indexes_[symbol];
+      if (index == no_id) {
+        index = static_cast<std::uint32_t>(branches.size());
+        branches.push_back({symbol});
+      }
+      branches[index].weight += rows_.paths().weight(rest);
+      branches[index].chains.push_back(rest);
+    });
   }
   for (const auto& branch : branches) branch_indexes_[branch.symbol] = no_id;
   std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
@@ -86,14 +76,14 @@ std::vector<ChainTable::Branch> ChainTable::split(std::span<Chain> chains) {
   return branches;
 }
 
-void ChainTable::add_tree(std::span<Chain> chains, const Weight& row_weight) {
+void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weight) {
   struct Pending {
     Branch branch;  // With symbol no_id, it stands for all that the threshold hid.
     Parent parent;
     std::uint64_t whole;
   };
   std::vector<Pending> pending;
-  const auto push_branches = [&](std::span<Chain> below, const Parent& parent) {
+  const auto push_branches = [&](std::span<const Chains> below, const Parent& parent) {
     auto branches = split(below);
     Weight all;
     for (const auto& branch : branches) all += branch.weight;
@@ -111,12 +101,12 @@ void ChainTable::add_tree(std::span<Chain> chains, const Weight& row_weight) {
       branches.push_back({no_id, {all.period - shown.period, all.samples - shown.samples}});
     }
     std::for_each(branches.rbegin(), branches.rend(),
-                  [&](const Branch& branch) { pending.push_back({branch, parent, whole}); });
+                  [&](Branch& branch) { pending.push_back({std::move(branch), parent, whole}); });
   };
 
   push_branches(chains, {PERFHOST_NO_ROW, row_weight, true});
   while (!pending.empty()) {
-    const auto [branch, parent, whole] = pending.back();
+    const auto [branch, parent, whole] = std::move(pending.back());
     pending.pop_back();
     const auto name = branch.symbol == no_id ? "[...]" : name_of(branch.symbol);
     const std::uint32_t frame = add_frame(name, parent, branch.weight, whole);
@@ -125,19 +115,21 @@ void ChainTable::add_tree(std::span<Chain> chains, const Weight& row_weight) {
   }
 }
 
-void ChainTable::add_whole_chains(std::vector<Chain>& chains) {
-  std::ranges::sort(chains, [](const Chain& a, const Chain& b) {
-    return std::ranges::lexicographical_compare(a.symbols, b.symbols);
-  });
-  std::vector<Chain> distinct;
-  for (const auto& chain : chains) {
-    if (distinct.empty() || !std::ranges::equal(distinct.back().symbols, chain.symbols)) {
-      distinct.push_back({chain.symbols});
+void ChainTable::add_whole_chains(std::span<const Chains> chains) {
+  const auto& paths = rows_.paths();
+  std::map<std::vector<profile::SymbolId>, Weight> weights;
+  for (const auto& [first, end, depth] : chains) {
+    for (std::uint32_t path = first; path != end; ++path) {
+      std::vector<profile::SymbolId> symbols;
+      for (const auto frame : paths.frames(path).subspan(depth))
+        symbols.push_back(paths.symbol(frame));
+      weights[std::move(symbols)] += paths.weight({path, path + 1, depth});
     }
-    distinct.back().weight += chain.weight;
   }
+  std::vector<std::pair<std::span<const profile::SymbolId>, Weight>> distinct(weights.begin(),
+                                                                              weights.end());
   std::ranges::stable_sort(distinct, std::greater{},
-                           [](const Chain& chain) { return chain.weight.period; });
+                           [](const auto& chain) { return chain.second.period; });
   if (style_.most_branches != 0 && distinct.size() > style_.most_branches) {
     distinct.resize(style_.most_branches);
   }

@@ -15,17 +15,17 @@ inline double percent_of(std::uint64_t part, std::uint64_t whole) {
 // threshold lets the user see, which is what keeps a large report fast.
 class ChainTable {
  public:
-  ChainTable(TableBuilder& owner, const profile::Names& names, const ChainStyle& style,
-             std::uint64_t event_period);
+  ChainTable(TableBuilder& owner, const Rows& rows, const profile::Names& names,
+             const ChainStyle& style, std::uint64_t event_period);
 
   // Call for each row of the owner, in order.
-  void add_row(const Rows& rows, std::uint32_t row);
+  void add_row(std::uint32_t row);
 
  private:
   struct Branch {
     profile::SymbolId symbol;
     Weight weight;
-    std::span<Chain> chains;
+    std::vector<Chains> chains;
   };
 
   struct Parent {
@@ -34,9 +34,9 @@ class ChainTable {
     bool is_trunk;  // Nothing has branched between the row and here.
   };
 
-  void add_tree(std::span<Chain> chains, const Weight& row_weight);
-  std::vector<Branch> split(std::span<Chain> chains);
-  void add_whole_chains(std::vector<Chain>& chains);
+  void add_tree(std::span<const Chains> chains, const Weight& row_weight);
+  std::vector<Branch> split(std::span<const Chains> chains);
+  void add_whole_chains(std::span<const Chains> chains);
   std::uint32_t add_frame(std::string_view name, const Parent& parent, const Weight& weight,
                           std::uint64_t whole);
   bool is_shown(std::uint64_t period, std::uint64_t whole) const;
@@ -44,6 +44,7 @@ class ChainTable {
 
   TableBuilder& owner_;
   TableBuilder& table_;
+  const Rows& rows_;
   const profile::Names& names_;
   ChainStyle style_;
   std::uint64_t event_period_;
@@ -51,7 +52,6 @@ class ChainTable {
   ColumnBuilder& values_;
   std::vector<std::string_view> labels_;       // By symbol.
   std::vector<std::uint32_t> branch_indexes_;  // By symbol. Scratch for split().
-  std::vector<Chain> scratch_;
 };
 
 }  // namespace perfhost::grouping

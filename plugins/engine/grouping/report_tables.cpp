@@ -116,8 +116,8 @@ class EventTable {
   }
 
   void add_chains(TableBuilder& table, const profile::Names& names, const ChainStyle& style) const {
-    ChainTable chains(table, names, style, total_.period);
-    for (const std::uint32_t row : order_) chains.add_row(all_rows_, row_ids_[row]);
+    ChainTable chains(table, all_rows_, names, style, total_.period);
+    for (const std::uint32_t row : order_) chains.add_row(row_ids_[row]);
   }
 
  private:

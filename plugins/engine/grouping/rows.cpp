@@ -64,10 +64,60 @@ struct NamedStacks {
     }
   }
 
+  const Look& look(StackId frame) const { return looks[tree[frame].location]; }
+
+  std::vector<profile::SymbolId> symbol_by_frame() const {
+    std::vector<profile::SymbolId> symbols(tree.size());
+    for (StackId frame = 1; frame < tree.size(); ++frame) symbols[frame] = look(frame).symbol;
+    return symbols;
+  }
+
+  // Each frame's position in a depth-first walk.
+  std::vector<std::uint32_t> preorder() const {
+    std::vector<std::uint32_t> sizes(tree.size(), 1);
+    for (auto frame = static_cast<StackId>(tree.size()); --frame != no_stack;) {
+      sizes[tree[frame].caller] += sizes[frame];
+    }
+    std::vector<std::uint32_t> positions(tree.size());
+    std::vector<std::uint32_t> taken(tree.size(), 1);
+    for (StackId frame = 1; frame < tree.size(); ++frame) {
+      const StackId caller = tree[frame].caller;
+      positions[frame] = positions[caller] + taken[caller];
+      taken[caller] += sizes[frame];
+    }
+    return positions;
+  }
+
   std::vector<Look> looks;
   profile::StackTree tree;  // Its frames hold indexes of looks.
   std::vector<StackId> from_recorded;
 };
+
+// Sums again by place and named stack, and puts stacks with the same callers next to each other.
+std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<TupleId>& places,
+                                      const NamedStacks& named) {
+  const auto positions = named.preorder();
+  struct Sorted {
+    std::uint64_t owner;
+    std::uint64_t path;
+    Tally::Entry entry;
+  };
+  std::vector<Sorted> all;
+  sums.for_each([&](Tally::Key key, Weight weight) {
+    key.leaf = places[key.leaf];
+    key.stack = named.from_recorded[key.stack];
+    all.push_back({profile::pack(key.event, key.context),
+                   profile::pack(positions[key.stack], key.leaf),
+                   {key, weight}});
+  });
+  std::ranges::sort(all, {}, [](const Sorted& each) { return std::pair(each.owner, each.path); });
+  std::vector<Tally::Entry> merged;
+  for (const auto& each : all) {
+    if (merged.empty() || merged.back().key != each.entry.key) merged.push_back({each.entry.key});
+    merged.back().weight += each.entry.weight;
+  }
+  return merged;
+}
 
 }  // namespace
 
@@ -78,34 +128,29 @@ Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& setti
 
   const auto places = place_locations(recording, keys, sums, settings.children);
   const NamedStacks named(recording, places, settings.children);
-  sums.for_each([&](const Tally::Key& key, Weight weight) {
-    paths_.add({key.event, key.context, places[key.leaf], named.from_recorded[key.stack]}, weight);
-  });
-  sums = {};
+  const auto entries = merge_alike(std::exchange(sums, {}), places, named);
+  if (settings.chains) paths_ = Paths(named.symbol_by_frame());
 
-  std::vector<std::uint32_t> frames;
+  std::vector<StackId> frames;
   std::vector<std::uint32_t> last_row_of_look(named.looks.size(), no_id);
-  for (std::uint32_t path = 0; path < paths_.entries().size(); ++path) {
-    const auto& [key, weight] = paths_.entries()[path];
+  for (std::uint32_t path = 0; path < entries.size(); ++path) {
+    const auto& [key, weight] = entries[path];
     frames.clear();
-    for (StackId stack = key.stack; stack != no_stack; stack = named.tree[stack].caller) {
-      frames.push_back(named.tree[stack].location);
+    for (StackId frame = key.stack; frame != no_stack; frame = named.tree[frame].caller) {
+      frames.push_back(frame);
     }
     if (settings.callers_first) std::ranges::reverse(frames);
-    const std::size_t first_frame = symbols_.size();
-    if (settings.chains) {
-      for (const auto look : frames) symbols_.push_back(named.looks[look].symbol);
-    }
+    if (settings.chains) paths_.add(frames, weight);
 
     const std::uint32_t own_row = row_for(key.event, key.context, key.leaf);
     rows_[own_row].self += weight;
-    charge(own_row, path, first_frame);
-    for (std::size_t depth = 0; settings.children && depth < frames.size(); ++depth) {
-      auto& row = last_row_of_look[frames[depth]];
+    charge(own_row, path, weight, 0);
+    for (std::uint32_t depth = 0; settings.children && depth < frames.size(); ++depth) {
+      auto& row = last_row_of_look[named.tree[frames[depth]].location];
       if (row == no_id || rows_[row].event != key.event || rows_[row].context != key.context) {
-        row = row_for(key.event, key.context, named.looks[frames[depth]].place);
+        row = row_for(key.event, key.context, named.look(frames[depth]).place);
       }
-      charge(row, path, first_frame + depth);
+      charge(row, path, weight, depth);
     }
   }
 }
@@ -119,25 +164,22 @@ std::uint32_t Rows::row_for(std::uint32_t event, TupleId context, TupleId place)
   return row;
 }
 
-void Rows::charge(std::uint32_t row, std::uint32_t path, std::size_t first_frame) {
+void Rows::charge(std::uint32_t row, std::uint32_t path, const Weight& weight,
+                  std::uint32_t depth) {
   auto& state = states_[row];
   // A function that recurses is on the stack many times, but costs the sample once.
   if (std::exchange(state.last_path, path) == path) return;
-  rows_[row].total += paths_.entries()[path].weight;
-  if (!settings_.chains || first_frame == symbols_.size()) return;
-  const auto count = static_cast<std::uint32_t>(symbols_.size() - first_frame);
-  rows_[row].longest_chain = std::max(rows_[row].longest_chain, count);
-  state.occurrences.push_back({static_cast<std::uint32_t>(first_frame), count, path});
-}
-
-std::vector<Chain> Rows::chains_of(std::uint32_t row) const {
-  std::vector<Chain> chains;
-  chains.reserve(states_[row].occurrences.size());
-  for (const auto& occurrence : states_[row].occurrences) {
-    chains.push_back({std::span(symbols_).subspan(occurrence.first, occurrence.count),
-                      paths_.entries()[occurrence.path].weight});
+  rows_[row].total += weight;
+  if (!settings_.chains || depth == paths_.frames(path).size()) return;
+  const auto frames = paths_.frames(path).subspan(depth);
+  rows_[row].longest_chain =
+      std::max(rows_[row].longest_chain, static_cast<std::uint32_t>(frames.size()));
+  const bool same_frame = std::exchange(state.last_frame, frames.front()) == frames.front();
+  if (same_frame && state.chains.back().end == path && state.chains.back().depth == depth) {
+    ++state.chains.back().end;
+  } else {
+    state.chains.push_back({path, path + 1, depth});
   }
-  return chains;
 }
 
 }  // namespace perfhost::grouping

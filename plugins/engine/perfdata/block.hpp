@@ -15,7 +15,7 @@ namespace perfhost::perfdata {
 // block ended in, so that every record is in one piece.
 class Block {
  public:
-  static constexpr std::size_t capacity = 512 << 10;
+  static constexpr std::size_t capacity = 256 << 10;
 
   std::span<char> space() { return {storage_.get() + front_room, capacity}; }
   void fill(std::size_t count) {

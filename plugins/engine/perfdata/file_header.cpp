@@ -109,6 +109,7 @@ class HeaderReader {
       features_ = read_feature_set(reader.bytes(feature_bit_count / 8), metadata_.order);
     }
     if (metadata_.data.offset < header_size || metadata_.data.offset > input_.size) {
+      position_ = std::min(metadata_.data.offset, input_.size);
       throw MalformedData("the file is truncated, or its data lies outside it");
     }
     if (features_[static_cast<std::size_t>(Feature::directory_format)]) {

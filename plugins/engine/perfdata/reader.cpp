@@ -156,8 +156,7 @@ inline void Reader::accept_sample(Record sample) {
     return;
   }
   const auto& layout = events_.layout(event);
-  if (sample.size() < layout.head_size()) throw MalformedData("a sample is too short");
-  if (layout.has_tail()) layout.tail(sample);
+  layout.validate(sample);
   ++statistics_.samples[event];
   enqueue(sample, layout.time(sample));
 }

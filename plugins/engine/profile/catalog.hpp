@@ -2,6 +2,7 @@
 
 #include <perfhost/profile.h>
 
+#include <bit>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
@@ -66,24 +67,44 @@ struct Location {
 struct Frame {
   LocationId location;
   StackId caller;
+
+  bool operator==(const Frame&) const = default;
 };
 
 // Stacks as a tree of frames. A caller's id is always lower than its callees'.
 class StackTree {
  public:
   StackId intern(StackId caller, LocationId location) {
-    const auto [entry, is_new] =
-        ids_.try_emplace(pack(caller, location), static_cast<StackId>(frames_.size()));
-    if (is_new) frames_.push_back({location, caller});
-    return entry->second;
+    const Frame frame{location, caller};
+    // The frames of a new stack get consecutive ids, so a callee often follows its caller.
+    if (caller + 1 < frames_.size() && frames_[caller + 1] == frame) return caller + 1;
+    auto& slot = slot_for(frame);
+    if (slot != no_stack) return slot;
+    const StackId stack = slot = static_cast<StackId>(frames_.size());
+    frames_.push_back(frame);
+    if (2 * frames_.size() > slots_.size()) grow();
+    return stack;
   }
 
   const Frame& operator[](StackId stack) const { return frames_[stack]; }
   std::size_t size() const { return frames_.size(); }
 
  private:
+  StackId& slot_for(const Frame& frame) {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t index = pack(frame.caller, frame.location) * golden_ratio >> std::countl_zero(mask);
+    while (slots_[index] != no_stack && frames_[slots_[index]] != frame) index = (index + 1) & mask;
+    return slots_[index];
+  }
+
+  void grow() {
+    slots_.assign(4 * slots_.size(), no_stack);
+    for (StackId stack = 1; stack < frames_.size(); ++stack) slot_for(frames_[stack]) = stack;
+  }
+
   std::vector<Frame> frames_{{no_id, no_stack}};
-  boost::unordered_flat_map<std::uint64_t, StackId> ids_;
+  // A hash table of ids alone: a quarter of the size of a map, so it mostly stays in the cache.
+  std::vector<StackId> slots_ = std::vector<StackId>(1024);
 };
 
 // Each distinct thing that samples refer to, once, by id.

@@ -72,10 +72,11 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
     return {end, 0 - record.start, intern("[vdso32]", {}, {}, [&] { return File{path, path}; })};
   }
   const auto build_id = build_id_of(record);
-  const FileId file = intern(path, build_id, record.inode, [&] {
-    const symbols::RecordedFile recorded{path, build_id, record.inode};
-    return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_)};
-  });
+  const FileId file =
+      intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
+        const symbols::RecordedFile recorded{path, build_id, record.inode};
+        return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_)};
+      });
   return {end, (is_vdso ? 0 : record.file_offset) - record.start, file};
 }
 

@@ -39,7 +39,8 @@ Recording::Recording(perfdata::Input input, const ReadSettings& settings)
       reader_(std::move(input)),
       origin_(origin_of(reader_)),
       names_(catalog_, workers_, settings.inlines && settings.stacks && has_stacks()),
-      resolver_(std::make_unique<Resolver>(reader_, origin_, catalog_, names_, settings.stacks)) {}
+      resolver_(std::make_unique<Resolver>(reader_, origin_, catalog_, names_,
+                                           settings.stacks && has_stacks())) {}
 
 Recording::~Recording() = default;
 

@@ -8,7 +8,7 @@ namespace {
 using kernel::Record;
 
 constexpr int location_cache_bits = 16;
-constexpr std::size_t most_known_chains = 400'000;
+constexpr int chain_cache_bits = 17;
 
 // More than a 64 KiB stack copy can hold. It ends a loop through forged signal frames.
 constexpr std::size_t most_unwound_frames = 8192;
@@ -44,7 +44,8 @@ Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin
       with_stacks_(with_stacks),
       tasks_(catalog),
       files_(catalog, reader.metadata(), origin),
-      location_cache_(1 << location_cache_bits) {
+      location_cache_(1 << location_cache_bits),
+      chain_cache_(with_stacks ? 1 << chain_cache_bits : 0) {
   const auto& cpu = origin.architecture;
   if (const auto* architecture =
           unwind::find_architecture(cpu.empty() ? kernel::Machine::architecture() : cpu)) {
@@ -69,9 +70,11 @@ void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
       play_sample(record, batch);
     } else {
+      resolve_deferred(batch);
       play_other(record);
     }
   }
+  resolve_deferred(batch);
 }
 
 void Resolver::play_other(Record record) {
@@ -157,6 +160,7 @@ inline void Resolver::play_sample(Record record, Batch& batch) {
   const auto head = layout.head(record);
   auto& task = tasks_.task(head.pid, head.tid);
   if (task.space->is_in_exec() && record.mode() == PERFHOST_MODE_USER) [[unlikely]] {
+    resolve_deferred(batch);
     task.space->finish_exec();
     mark_changed(*task.space);
   }
@@ -175,8 +179,13 @@ inline void Resolver::play_sample(Record record, Batch& batch) {
                        };
   if (!layout.has_tail()) return add(event, head.period, no_stack);
 
+  if (layout.tail_is_call_chain()) {
+    if (with_stacks_) defer_chain(task, layout.lone_call_chain(record), batch.count);
+    return add(event, head.period, no_stack);
+  }
+
   const auto tail = layout.tail(record);
-  const StackId stack = with_stacks_ ? find_stack(task, event, tail) : no_stack;
+  const StackId stack = with_stacks_ ? resolve_stack(task, event, tail) : no_stack;
   if (tail.counters.id_position == 0) return add(event, head.period, stack);
   // The sample carries the counts of a whole group. Each member gets what it has gained.
   for (std::size_t index = 0; index < tail.counters.size(); ++index) {
@@ -187,16 +196,23 @@ inline void Resolver::play_sample(Record record, Batch& batch) {
   }
 }
 
-StackId Resolver::find_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail) {
-  if (!tail.user_stack.empty()) return resolve_stack(task, event, tail);
-  if (known_chains_.size() == most_known_chains) known_chains_.clear();
-  // Most chains recur. A 64-bit digest stands for one: among all that are kept, the chance that
-  // two share theirs is below one in 10^8.
-  const std::uint64_t digest = std::hash<std::string_view>()(tail.call_chain.bytes()) +
+// Most chains recur, so they are looked up whole. The lookups wait until several are known, which
+// lets their trips to memory overlap.
+inline void Resolver::defer_chain(Task& task, const kernel::Words& chain, std::uint32_t row) {
+  const std::uint64_t digest = std::hash<std::string_view>()(chain.bytes()) +
                                pack(kernel_.version, task.space->version) * golden_ratio;
-  const auto [entry, is_new] = known_chains_.try_emplace(digest);
-  if (is_new) entry->second = resolve_stack(task, event, tail);
-  return entry->second;
+  auto& cached = chain_cache_[digest >> (64 - chain_cache_bits)];
+  __builtin_prefetch(&cached);
+  deferred_.push_back({digest, &cached, &task, chain, row});
+}
+
+void Resolver::resolve_deferred(Batch& batch) {
+  for (const auto& [digest, cached, task, chain, row] : deferred_) {
+    if (cached->digest != digest)
+      *cached = {digest, resolve_stack(*task, 0, {.call_chain = chain})};
+    batch.stack[row] = cached->stack;
+  }
+  deferred_.clear();
 }
 
 StackId Resolver::resolve_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail) {

@@ -29,6 +29,20 @@ class Resolver {
     LocationId location = 0;
   };
 
+  // A 64-bit digest stands for a chain: about one new chain in 10^14 is taken for another.
+  struct CachedChain {
+    std::uint64_t digest = 0;
+    StackId stack = no_stack;
+  };
+
+  struct DeferredChain {
+    std::uint64_t digest;
+    CachedChain* cached;
+    Task* task;
+    kernel::Words chain;
+    std::uint32_t row;
+  };
+
   void play_mapping(kernel::Record record);
   void play_other(kernel::Record record);
   void play_sample(kernel::Record record, Batch& batch);
@@ -37,7 +51,8 @@ class Resolver {
   LocationId locate(const Task& task, std::uint8_t mode, std::uint64_t address, bool is_return);
   LocationId locate_uncached(const Task& task, Location location);
 
-  StackId find_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
+  void defer_chain(Task& task, const kernel::Words& chain, std::uint32_t row);
+  void resolve_deferred(Batch& batch);
   StackId resolve_stack(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
   void add_chain_frames(const Task& task, const kernel::Words& chain);
   void add_unwound_frames(const Task& task, std::uint32_t event, const kernel::SampleTail& tail);
@@ -52,7 +67,8 @@ class Resolver {
   AddressSpace modules_;  // Apart, since old recordings let the kernel's range cover them.
   std::uint32_t last_version_ = 0;
   std::vector<CachedLocation> location_cache_;
-  boost::unordered_flat_map<std::uint64_t, StackId> known_chains_;
+  std::vector<CachedChain> chain_cache_;
+  std::vector<DeferredChain> deferred_;
   std::optional<UnwindRules> unwind_rules_;
   bool met_foreign_stacks_ = false;
   std::vector<LocationId> frames_;  // Of the current sample, innermost first.

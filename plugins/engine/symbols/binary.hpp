@@ -50,7 +50,7 @@ inline std::optional<Function> find_function(const SymbolTable& table, std::uint
   const auto aliases = table.aliases_at(address + bias);
   if (aliases.empty()) return std::nullopt;
   const auto& symbol = aliases.front();
-  return Function{symbol.start - bias, symbol.end - symbol.start, aliases};
+  return Function{symbol.start - bias, symbol.size, aliases};
 }
 
 }  // namespace perfhost::symbols

@@ -66,8 +66,13 @@ std::uint32_t DebugInfo::RangeIndex::innermost_at(std::uint64_t address) const {
   return index != none ? ranges_[index].item : none;
 }
 
-DebugInfo::DebugInfo(ElfFile file)
-    : file_(std::move(file)), dwarf_(dwarf_begin_elf(file_.get(), DWARF_C_READ, nullptr)) {
+DebugInfo::DebugInfo(ElfFile file) : file_(std::move(file)) {
+  for (const auto* unused : {".debug_aranges", ".debug_frame", ".debug_loc", ".debug_loclists",
+                             ".debug_macinfo", ".debug_macro", ".debug_pubnames"}) {
+    file_.hide_section(unused);
+  }
+  dwarf_.reset(dwarf_begin_elf(file_.get(), DWARF_C_READ, nullptr));
+  file_.release_pages();
   Dwarf_CU* unit = nullptr;
   Dwarf_Die entry;
   while (dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0) {
@@ -92,9 +97,11 @@ void DebugInfo::flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t paren
     std::uint32_t scope = parent_scope;
     if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
       if (dwarf_hasattr(&entry, DW_AT_declaration) != 0) continue;
-      scope = static_cast<std::uint32_t>(unit.scopes.size());
-      unit.scopes.push_back({entry, tag == DW_TAG_subprogram ? none : parent_scope});
-      unit.ranges.add(entry, scope);
+      if (dwarf_hasattr(&entry, DW_AT_low_pc) != 0 || dwarf_hasattr(&entry, DW_AT_ranges) != 0) {
+        scope = static_cast<std::uint32_t>(unit.scopes.size());
+        unit.scopes.push_back({entry, tag == DW_TAG_subprogram ? none : parent_scope});
+        unit.ranges.add(entry, scope);
+      }
     }
     flatten(unit, entry, scope, depth + 1);
   } while (dwarf_siblingof(&entry, &entry) == 0);
@@ -107,6 +114,8 @@ std::vector<Dwarf_Die> DebugInfo::inlined_entries_at(std::uint64_t address) {
   if (!std::exchange(unit->flattened, true)) {
     flatten(*unit, unit->entry, none, 0);
     unit->ranges.seal();
+    // A large unit is read once, and then consulted in a few places.
+    if (unit->scopes.size() > 2000) file_.release_pages();
   }
   for (std::uint32_t scope = unit->ranges.innermost_at(address);
        scope != none && unit->scopes[scope].parent != none; scope = unit->scopes[scope].parent) {
@@ -120,7 +129,7 @@ std::string_view DebugInfo::name_of(Dwarf_Die& entry) {
     Dwarf_Attribute attribute;
     if (const char* name = dwarf_formstring(dwarf_attr_integrate(&entry, kind, &attribute))) {
       const auto [known, is_new] = demangled_.try_emplace(name);
-      if (is_new) known->second = demangle(name);
+      if (is_new) known->second = names_.keep(demangle(name));
       return known->second;
     }
   }

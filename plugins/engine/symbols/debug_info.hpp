@@ -69,7 +69,8 @@ class DebugInfo {
   std::unique_ptr<Dwarf, End> dwarf_;
   std::vector<Unit> units_;
   RangeIndex unit_ranges_;
-  std::unordered_map<const char*, std::string> demangled_;
+  std::unordered_map<const char*, std::string_view> demangled_;
+  StringStore names_;
 };
 
 }  // namespace perfhost::symbols

@@ -1,6 +1,7 @@
 #include "symbols/elf_file.hpp"
 
 #include <elfutils/libdwelf.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 
@@ -30,7 +31,7 @@ std::optional<ElfFile> ElfFile::open(const kernel::FileDescriptor& file) {
   if (!file) return std::nullopt;
   start_libelf();
   Elf* elf = elf_begin(file.get(), ELF_C_READ_MMAP, nullptr);
-  elf_cntl(elf, ELF_C_FDREAD);  // A recording can name more files than we may keep open.
+  elf_cntl(elf, ELF_C_FDDONE);  // A recording can name more files than we may keep open.
   return adopt(elf, {});
 }
 
@@ -68,6 +69,21 @@ const ElfSection* ElfFile::section(std::string_view name) const {
 
 bool ElfFile::has_dwarf() const {
   return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr;
+}
+
+void ElfFile::hide_section(std::string_view name) {
+  const auto found = std::ranges::find(sections_, name, &ElfSection::name);
+  if (found == sections_.end()) return;
+  found->header.sh_type = SHT_NOBITS;
+  gelf_update_shdr(found->handle, &found->header);
+}
+
+void ElfFile::release_pages() const {
+  // Without its descriptor, libelf has the contents only if it has mapped them.
+  std::size_t size = 0;
+  if (char* start = image_.empty() ? elf_rawfile(get(), &size) : nullptr) {
+    madvise(start, size, MADV_DONTNEED);
+  }
 }
 
 LoadSegments ElfFile::load_segments() const {

@@ -47,6 +47,11 @@ class ElfFile {
   const ElfSection* section(std::string_view name) const;
   bool has_dwarf() const;
 
+  // Keeps libdw from seeing a section, and so from inflating it.
+  void hide_section(std::string_view name);
+  // Gives back the memory of what has been read. It is read again if needed.
+  void release_pages() const;
+
   LoadSegments load_segments() const;
   std::string build_id() const;  // Raw bytes, or empty.
 

@@ -56,8 +56,9 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
     }
     const bool has_size = symbol.st_size != 0;
     const std::uint64_t section_end = section.header.sh_addr + section.header.sh_size;
-    table.add({start, has_size ? start + symbol.st_size : section_end, name, binding_of(symbol),
-               has_size});
+    const std::uint64_t size =
+        has_size ? symbol.st_size : section_end - std::min(start, section_end);
+    table.add({start, name, static_cast<std::uint32_t>(size), binding_of(symbol), has_size});
   }
   return true;
 }

@@ -6,42 +6,53 @@ namespace perfhost::symbols {
 namespace {
 
 // The list gives no sizes. This bounds a symbol that no other follows closely.
-constexpr std::uint64_t longest_function = 1 << 20;
-constexpr std::size_t usual_line_length = 40;
+constexpr std::uint32_t longest_function = 1 << 20;
+
+// Memory that is reserved and not used costs nothing, but growing a table holds it twice.
+constexpr std::size_t symbols_of_a_large_kernel = 400'000;
 
 }  // namespace
 
-Kallsyms::Kallsyms(std::string text) : text_(std::move(text)) {
-  kernel_.reserve(text_.size() / usual_line_length);
-  for (kernel::TextScanner lines(text_); !lines.done();) {
-    kernel::TextScanner line(lines.line());
-    const std::uint64_t address = line.number(16);
-    const auto type = line.until(' ');
-    const auto name = line.until('\t');
-    if (address == 0 || type.size() != 1 || name.empty() || name.front() == '$' ||
-        std::string_view("tTwWdDbB").find(type.front()) == std::string_view::npos) {
-      continue;
-    }
-    const auto binding = type == "W" || type == "w" ? Binding::weak
-                         : type.front() < 'a'       ? Binding::global
-                                                    : Binding::local;
-    const std::uint64_t reach = address + std::min(longest_function, UINT64_MAX - address);
-    line.until('[');
-    const auto module_name = line.until(']');
-    auto& table = module_name.empty() ? kernel_ : modules_[module_name];
-    table.add({address, reach, name, binding, false});
-    if (name == "_text" || name == "_stext" || name == "_etext") landmarks_.emplace(name, address);
+Kallsyms::Kallsyms(const kernel::FileDescriptor& file) {
+  kernel_.reserve(symbols_of_a_large_kernel);
+  std::string text;
+  std::vector<char> buffer(64 << 10);
+  while (const std::size_t count = file ? file.read(buffer) : 0) {
+    text.append(buffer.data(), count);
+    const std::size_t whole_lines = text.rfind('\n') + 1;
+    for (kernel::TextScanner lines({text.data(), whole_lines}); !lines.done();) add(lines.line());
+    text.erase(0, whole_lines);
   }
+  add(text);
   kernel_.seal();
   for (auto& [name, table] : modules_) table.seal();
 }
 
-const SymbolTable* Kallsyms::module(std::string_view name) const {
+void Kallsyms::add(std::string_view text) {
+  kernel::TextScanner line(text);
+  const std::uint64_t address = line.number(16);
+  const auto type = line.until(' ');
+  const auto name = line.until('\t');
+  if (address == 0 || type.size() != 1 || name.empty() || name.front() == '$' ||
+      std::string_view("tTwWdDbB").find(type.front()) == std::string_view::npos) {
+    return;
+  }
+  const auto binding = type == "W" || type == "w" ? Binding::weak
+                       : type.front() < 'a'       ? Binding::global
+                                                  : Binding::local;
+  line.until('[');
+  const auto module_name = line.until(']');
+  auto& table = module_name.empty() ? kernel_ : modules_[std::string(module_name)];
+  table.add({address, table.keep(name), longest_function, binding, false});
+  if (name == "_text" || name == "_stext" || name == "_etext") landmarks_.emplace(name, address);
+}
+
+const SymbolTable* Kallsyms::module(const std::string& name) const {
   const auto found = modules_.find(name);
   return found != modules_.end() ? &found->second : nullptr;
 }
 
-std::uint64_t Kallsyms::landmark(std::string_view name) const {
+std::uint64_t Kallsyms::landmark(const std::string& name) const {
   const auto found = landmarks_.find(name);
   return found != landmarks_.end() ? found->second : 0;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "kernel/file_descriptor.hpp"
 #include "symbols/symbol_table.hpp"
 
 namespace perfhost::symbols {
@@ -10,21 +11,21 @@ namespace perfhost::symbols {
 // The symbols of a kernel and its modules, from text in the format of /proc/kallsyms.
 class Kallsyms {
  public:
-  explicit Kallsyms(std::string text);
-  Kallsyms(const Kallsyms&) = delete;
-  Kallsyms& operator=(const Kallsyms&) = delete;
+  // A file that is not open gives no symbols.
+  explicit Kallsyms(const kernel::FileDescriptor& file);
 
   const SymbolTable& kernel() const { return kernel_; }
-  const SymbolTable* module(std::string_view name) const;
+  const SymbolTable* module(const std::string& name) const;
 
   // Of _text, _stext or _etext. 0 if absent, or if the kernel hides its addresses.
-  std::uint64_t landmark(std::string_view name) const;
+  std::uint64_t landmark(const std::string& name) const;
 
  private:
-  std::string text_;
+  void add(std::string_view text);
+
   SymbolTable kernel_;
-  std::map<std::string_view, SymbolTable> modules_;
-  std::map<std::string_view, std::uint64_t> landmarks_;
+  std::map<std::string, SymbolTable> modules_;
+  std::map<std::string, std::uint64_t> landmarks_;
 };
 
 }  // namespace perfhost::symbols

@@ -7,8 +7,9 @@ namespace perfhost::symbols {
 KernelBinary::KernelBinary(RecordedKernel recorded, const Origin& origin)
     : recorded_(std::move(recorded)), origin_(origin), source_([this] { return find_source(); }) {}
 
-KernelBinary::Source KernelBinary::make_source(std::string text, bool is_running) const {
-  auto symbols = std::make_unique<Kallsyms>(std::move(text));
+KernelBinary::Source KernelBinary::make_source(const kernel::FileDescriptor& file,
+                                               bool is_running) const {
+  auto symbols = std::make_unique<Kallsyms>(file);
   const std::uint64_t landmark = symbols->landmark(recorded_.landmark);
   if (symbols->landmark("_stext") == 0) {
     return {.problem = "this user may not see the kernel's addresses (see kernel.kptr_restrict)"};
@@ -21,7 +22,7 @@ KernelBinary::Source KernelBinary::find_source() const {
   const auto verdict = origin_.compare_kernel();
   Source source{.problem = "the recording is of another kernel than the running one"};
   if (verdict != Origin::Verdict::different) {
-    source = make_source(kernel::read_file(origin_.here.kallsyms_path()).value_or(""), true);
+    source = make_source(kernel::open_regular_file(origin_.here.kallsyms_path()), true);
   }
   // Many kernels start at the same address, but hardly two also end at the same.
   if (verdict == Origin::Verdict::cannot_tell && source.symbols &&
@@ -29,9 +30,9 @@ KernelBinary::Source KernelBinary::find_source() const {
     return {.problem = "nothing in the recording shows that it is of the running kernel"};
   }
   if (source.symbols || origin_.kernel_build_id.empty()) return source;
-  auto saved = kernel::read_file(origin_.cache_folder + "/[kernel.kallsyms]/" +
-                                 to_hex(origin_.kernel_build_id) + "/kallsyms");
-  return saved ? make_source(std::move(*saved), false) : std::move(source);
+  const auto saved = kernel::open_regular_file(origin_.cache_folder + "/[kernel.kallsyms]/" +
+                                               to_hex(origin_.kernel_build_id) + "/kallsyms");
+  return saved ? make_source(saved, false) : std::move(source);
 }
 
 std::optional<Function> KernelBinary::function_at(std::uint64_t address) {

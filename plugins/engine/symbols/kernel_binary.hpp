@@ -36,7 +36,7 @@ class KernelBinary : public Binary {
   };
 
   Source find_source() const;
-  Source make_source(std::string text, bool is_running) const;
+  Source make_source(const kernel::FileDescriptor& file, bool is_running) const;
 
   RecordedKernel recorded_;
   const Origin& origin_;
@@ -63,8 +63,8 @@ class ModuleBinary : public Binary {
 // Code that the kernel made and announced, such as a BPF program: one function.
 class GeneratedBinary : public Binary {
  public:
-  GeneratedBinary(std::string name, std::uint64_t length) {
-    table_.add({0, length, table_.keep(std::move(name))});
+  GeneratedBinary(std::string_view name, std::uint32_t length) {
+    table_.add({0, table_.keep(name), length});
     table_.seal();
   }
 

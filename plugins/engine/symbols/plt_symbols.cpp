@@ -43,7 +43,7 @@ Slots read_slots(const ElfFile& file, std::string_view section_name, auto wanted
 
 void add_stub(SymbolTable& table, std::uint64_t start, std::uint64_t size,
               const std::string& name) {
-  table.add({start, start + size, table.keep(name + "@plt"), Binding::global});
+  table.add({start, table.keep(name + "@plt"), static_cast<std::uint32_t>(size), Binding::global});
 }
 
 // Linkers order and pad their stubs differently, but each jumps through its own slot.

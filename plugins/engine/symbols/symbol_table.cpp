@@ -15,14 +15,17 @@ void SymbolTable::seal() {
     const auto next = std::find_if(
         first, symbols_.end(), [&](const RawSymbol& each) { return each.start != first->start; });
     const std::span aliases(first, next);
-    std::uint64_t end = 0;
-    for (const auto& alias : aliases) end = std::max(end, alias.has_size ? alias.end : 0);
-    if (end == 0) {
+    std::uint32_t size = 0;
+    for (const auto& alias : aliases) size = std::max(size, alias.has_size ? alias.size : 0);
+    if (size == 0) {
       // The last of several labels at one address owns the code up to the next symbol.
       aliases.back().has_size = true;
-      end = std::min(aliases.back().end, next != symbols_.end() ? next->start : UINT64_MAX);
+      size = aliases.back().size;
+      if (next != symbols_.end() && next->start - first->start < size) {
+        size = static_cast<std::uint32_t>(next->start - first->start);
+      }
     }
-    for (auto& alias : aliases) alias.end = end;
+    for (auto& alias : aliases) alias.size = size;
     first = next;
   }
 }
@@ -34,7 +37,7 @@ std::span<const RawSymbol> SymbolTable::aliases_at(std::uint64_t address) const 
   for (int tries = 0; tries < most_nested && after != symbols_.begin(); ++tries) {
     auto first = std::prev(after);
     while (first != symbols_.begin() && std::prev(first)->start == first->start) --first;
-    if (address < first->end) return {first, after};
+    if (address - first->start < first->size) return {first, after};
     after = first;
   }
   return {};

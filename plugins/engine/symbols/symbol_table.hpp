@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "symbols/string_store.hpp"
 
 namespace perfhost::symbols {
 
@@ -13,8 +14,8 @@ enum class Binding : std::uint8_t { weak, local, global };
 
 struct RawSymbol {
   std::uint64_t start = 0;
-  std::uint64_t end = 0;  // For a symbol without a size, the farthest that it may reach.
-  std::string_view name;
+  const char* name = "";
+  std::uint32_t size = 0;  // For a symbol without one, the farthest that it may reach.
   Binding binding = Binding::local;
   bool has_size = true;
 };
@@ -24,7 +25,7 @@ class SymbolTable {
  public:
   // The name must outlive the table, or come from keep().
   void add(const RawSymbol& symbol) { symbols_.push_back(symbol); }
-  std::string_view keep(std::string name) { return kept_names_.emplace_back(std::move(name)); }
+  const char* keep(std::string_view name) { return kept_names_.keep(name).data(); }
   void reserve(std::size_t count) { symbols_.reserve(count); }
 
   // Call once, after the last add.
@@ -35,7 +36,7 @@ class SymbolTable {
 
  private:
   std::vector<RawSymbol> symbols_;
-  std::deque<std::string> kept_names_;
+  StringStore kept_names_;
 };
 
 // Chooses among aliases as perf does, so that both tools name a function alike.

@@ -12,24 +12,20 @@
 
 namespace perfhost {
 
-namespace detail {
-
 [[noreturn]] inline void throw_output_error() {
   // The reader has all that it wanted: end as quietly as SIGPIPE would.
   if (errno == EPIPE) throw Error("", 128 + SIGPIPE);
   throw std::system_error(errno, std::generic_category(), "cannot write the output");
 }
 
-}  // namespace detail
-
 inline void write_stdout(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) {
-    detail::throw_output_error();
+    throw_output_error();
   }
 }
 
 inline void flush_stdout() {
-  if (std::fflush(stdout) != 0) detail::throw_output_error();
+  if (std::fflush(stdout) != 0) throw_output_error();
 }
 
 struct PrintSettings {

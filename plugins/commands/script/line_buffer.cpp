@@ -1,0 +1,35 @@
+#include "line_buffer.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <perfhost/printer.hpp>
+#include <span>
+
+namespace perfhost::script {
+
+LineBuffer::LineBuffer() {
+  // If the output is a pipe, a larger one spares both ends most of their waiting.
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);
+}
+
+void LineBuffer::flush() {
+  flush_stdout();
+  end_copied_piece();
+  for (std::span<iovec> rest = pieces_; !rest.empty();) {
+    const ssize_t result = writev(STDOUT_FILENO, rest.data(), static_cast<int>(rest.size()));
+    if (result < 0 && errno == EINTR) continue;
+    if (result < 0) throw_output_error();
+    auto written = static_cast<std::size_t>(result);
+    for (; !rest.empty() && written >= rest.front().iov_len; rest = rest.subspan(1)) {
+      written -= rest.front().iov_len;
+    }
+    if (rest.empty()) break;
+    rest.front() = {static_cast<char*>(rest.front().iov_base) + written,
+                    rest.front().iov_len - written};
+  }
+  pieces_.clear();
+  used_ = piece_start_ = 0;
+}
+
+}  // namespace perfhost::script

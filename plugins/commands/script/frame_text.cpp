@@ -6,6 +6,13 @@ namespace perfhost::script {
 
 using profile::LocationId;
 
+std::string_view FrameText::keep_whole(profile::StackId stack) {
+  std::string lines;
+  for_each_frame(stack, [&](std::string_view frame) { lines += frame; });
+  whole_stack_bytes_ += lines.size();
+  return whole_stacks_.emplace_back(texts_.keep(lines));
+}
+
 std::string FrameText::describe(LocationId location) { return describe_level(location, location); }
 
 std::string FrameText::describe_frame(LocationId location) {

@@ -70,13 +70,12 @@ inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32
   out_.add(style.name);
   if (style.shows_stacks) {
     out_.add("\n");
-    const auto& stacks = recording_.catalog().stacks;
-    // A sample whose stack the kernel could not take still has its own place.
-    if (batch.stack[row] == profile::no_stack) {
-      out_.add_lasting(style.text->frames.stack_lines(batch.location[row]));
-    }
-    for (auto stack = batch.stack[row]; stack != profile::no_stack; stack = stacks[stack].caller) {
-      out_.add_lasting(style.text->frames.stack_lines(stacks[stack].location));
+    auto& frames = style.text->frames;
+    if (batch.stack[row] != profile::no_stack) {
+      frames.for_each_piece(batch.stack[row], [this](auto piece) { out_.add_lasting(piece); });
+    } else {
+      // A sample whose stack the kernel could not take still has its own place.
+      out_.add_lasting(frames.frame_lines(batch.location[row]));
     }
   } else if (style.fields[ip]) {
     out_.add(" ");
@@ -87,10 +86,6 @@ inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32
 }
 
 void SamplePrinter::print(const profile::Batch& batch) {
-  // The frames of a stack mostly lie just before its innermost.
-  const auto& stacks = recording_.catalog().stacks;
-  for (std::uint32_t row = 0; row < batch.count; ++row)
-    __builtin_prefetch(&stacks[batch.stack[row]]);
   for (std::uint32_t row = 0; row < batch.count; ++row) print_sample(batch, row);
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 using kernel::Record;
 
-constexpr int location_cache_bits = 16;
+constexpr int location_cache_bits = 15;
 constexpr int chain_cache_bits = 17;
 
 // More than a 64 KiB stack copy can hold. It ends a loop through forged signal frames.

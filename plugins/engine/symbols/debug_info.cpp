@@ -99,7 +99,7 @@ void DebugInfo::flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t paren
       if (dwarf_hasattr(&entry, DW_AT_declaration) != 0) continue;
       if (dwarf_hasattr(&entry, DW_AT_low_pc) != 0 || dwarf_hasattr(&entry, DW_AT_ranges) != 0) {
         scope = static_cast<std::uint32_t>(unit.scopes.size());
-        unit.scopes.push_back({entry, tag == DW_TAG_subprogram ? none : parent_scope});
+        unit.scopes.push_back({entry.addr, tag == DW_TAG_subprogram ? none : parent_scope});
         unit.ranges.add(entry, scope);
       }
     }
@@ -119,7 +119,7 @@ std::vector<Dwarf_Die> DebugInfo::inlined_entries_at(std::uint64_t address) {
   }
   for (std::uint32_t scope = unit->ranges.innermost_at(address);
        scope != none && unit->scopes[scope].parent != none; scope = unit->scopes[scope].parent) {
-    entries.push_back(unit->scopes[scope].entry);
+    dwarf_die_addr_die(dwarf_.get(), unit->scopes[scope].entry, &entries.emplace_back());
   }
   return entries;
 }

@@ -45,7 +45,7 @@ class DebugInfo {
 
   // A function, or a call that was inlined into its parent.
   struct Scope {
-    Dwarf_Die entry;
+    void* entry;  // Its Dwarf_Die::addr, a quarter of the size.
     std::uint32_t parent;
   };
 

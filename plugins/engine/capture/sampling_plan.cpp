@@ -84,6 +84,7 @@ std::vector<PlannedEvent> plan_sampling(const kernel::Machine& machine,
                                         const SamplingRequest& request, const Target& target,
                                         const Warn& warn) {
   std::vector<PlannedEvent> plan;
+  plan.reserve(request.events.size() + 2);
   for (const auto& event : request.events) plan.push_back({event, target.cpus});
   if (plan.empty()) {
     plan.push_back({events::parse_events("cycles").front(), target.cpus});

@@ -1,6 +1,7 @@
 #include "grouping/chain_style.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
 #include <utility>
@@ -37,7 +38,8 @@ void ChainStyle::apply(std::string_view words) {
       most_branches = parse_number<std::uint32_t>(word);
     } else {
       threshold = parse_number<double>(word);
-      if (!(threshold >= 0 && threshold <= 100)) throw Error("a threshold is from 0 to 100");
+      if (std::isnan(threshold) || threshold < 0 || threshold > 100)
+        throw Error("a threshold is from 0 to 100");
     }
   }
 }

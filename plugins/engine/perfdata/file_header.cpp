@@ -128,7 +128,8 @@ class HeaderReader {
     for (ByteReader reader(bytes, metadata_.order); reader.rest().size() >= entry_size;) {
       const auto attributes = reader.bytes(entry_size - sizeof(Section));
       const auto ids = fetch(read_section(reader));
-      if ((id_bytes += ids.size()) > input_.size) throw MalformedData("its event ids overlap");
+      id_bytes += ids.size();
+      if (id_bytes > input_.size) throw MalformedData("its event ids overlap");
       metadata_.add_event(attributes, {ids.data(), ids.size() / 8, metadata_.order});
     }
   }

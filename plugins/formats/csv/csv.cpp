@@ -29,7 +29,7 @@ class CsvFormat {
     for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       auto cells = leading_cells;
       for (const auto& column : table.columns()) {
-        cells.push_back(column.visit(row, [this](auto value) { return encode(value); }));
+        cells.push_back(column.visit(row, [&](auto value) { return encode(value); }));
       }
       write_line(cells);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <random>
 
 #include "perfdata/order_queue.hpp"
@@ -42,6 +43,35 @@ TEST(OrderQueue, EqualsAStableSortWhateverTheRunsAndBatches) {
     std::ranges::stable_sort(pushed, {}, &TimedRecord::time);
     EXPECT_TRUE(std::ranges::equal(taken, pushed, {}, {}, &TimedRecord::bytes)) << "seed " << seed;
   }
+}
+
+TEST(OrderQueue, RelaxedKeepsEveryRecordOnItsSideOfEachBarrier) {
+  const std::string identities(4000, '\0');
+  std::mt19937 random(1);
+  perfdata::OrderQueue queue(true);
+  std::vector<TimedRecord> pushed;
+  const auto is_barrier = [&](const char* bytes) { return (bytes - identities.data()) % 97 == 0; };
+  for (std::uint64_t time = 0; pushed.size() < identities.size(); time += random() % 3) {
+    if (pushed.size() % 1000 == 0) time = 0;
+    const TimedRecord record{time, &identities[pushed.size()]};
+    pushed.push_back(record);
+    is_barrier(record.bytes) ? queue.push_barrier(record) : queue.push(record);
+  }
+  queue.release_up_to(UINT64_MAX);
+  std::vector<TimedRecord> taken;
+  for (std::vector<TimedRecord> batch; queue.take(batch, 64), !batch.empty();) {
+    taken.insert(taken.end(), batch.begin(), batch.end());
+  }
+  const auto barriers_before = [&](const std::vector<TimedRecord>& records) {
+    std::map<const char*, int> counts;
+    int barriers = 0;
+    for (const auto& record : records)
+      counts[record.bytes] = barriers += is_barrier(record.bytes) ? 1 : 0;
+    return counts;
+  };
+  std::ranges::stable_sort(pushed, {}, &TimedRecord::time);
+  EXPECT_EQ(taken.size(), pushed.size());
+  EXPECT_TRUE(barriers_before(taken) == barriers_before(pushed));
 }
 
 TEST(AddressSpace, EqualsAnArrayOfAddresses) {

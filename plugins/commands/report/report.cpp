@@ -72,6 +72,7 @@ class Report {
     if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
     if (!printer.can(PERFHOST_FORMAT_CHAINS)) chains_.shape = ChainStyle::Shape::none;
 
+    input_.settings.ordered_samples = false;
     input_.settings.progress = !input_.quiet;
     input_.settings.stacks =
         !statistics_ && (children_ || chains_.shape != ChainStyle::Shape::none);

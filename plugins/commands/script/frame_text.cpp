@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <charconv>
+
 namespace perfhost::script {
 
 using profile::LocationId;
@@ -13,7 +16,16 @@ std::string_view FrameText::keep_whole(profile::StackId stack) {
   return whole_stacks_.emplace_back(texts_.keep(lines));
 }
 
-std::string FrameText::describe(LocationId location) { return describe_level(location, location); }
+std::string_view FrameText::address_text(std::uint64_t sampled) {
+  const std::size_t digits = (std::bit_width(sampled | 1) + 3U) / 4;
+  address_.fill(' ');
+  std::to_chars(address_.end() - digits, address_.end(), sampled, 16);
+  return {address_.data(), address_.size()};
+}
+
+std::string FrameText::describe_ending(LocationId location, std::uint64_t sampled) {
+  return std::string(address_text(sampled)) + describe_level(location, location) + "\n";
+}
 
 std::string FrameText::describe_frame(LocationId location) {
   const auto [first, count] = recording_.names().expand_inlines(location);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "fields.hpp"
 #include "profile/recording.hpp"
 #include "symbols/string_store.hpp"
@@ -12,14 +14,30 @@ class FrameText {
   FrameText(profile::Recording& recording, Fields fields)
       : recording_(recording), fields_(fields) {}
 
-  // What follows the address on the line of a sample without a stack.
-  std::string_view after_address(profile::LocationId location) {
-    return cached(after_address_, location, &FrameText::describe);
+  // The end of the line of a sample without a stack, from its address on. The first part is valid
+  // until the next call, and mostly empty.
+  struct Ending {
+    std::string_view address;
+    std::string_view rest;
+  };
+  Ending ending(profile::LocationId location, std::uint64_t sampled) {
+    if (location >= endings_.size()) endings_.resize(recording_.catalog().locations.size());
+    auto& [first_sampled, text] = endings_[location];
+    if (text.empty()) {
+      first_sampled = sampled;
+      text = texts_.keep(describe_ending(location, sampled));
+    }
+    if (sampled == first_sampled) return {{}, text};
+    // Another process has the same code elsewhere.
+    return {address_text(sampled), text.substr(address_.size())};
   }
 
   // The lines of a stack frame: one for each function that is active there.
   std::string_view frame_lines(profile::LocationId location) {
-    return cached(frame_lines_, location, &FrameText::describe_frame);
+    if (location >= frame_lines_.size()) frame_lines_.resize(recording_.catalog().locations.size());
+    auto& lines = frame_lines_[location];
+    if (lines.empty()) lines = texts_.keep(describe_frame(location));
+    return lines;
   }
 
   // Visits the lines of a stack, in pieces. A stack that keeps coming back becomes one piece.
@@ -49,25 +67,16 @@ class FrameText {
 
   std::string_view keep_whole(profile::StackId stack);
 
-  using Describe = std::string (FrameText::*)(profile::LocationId);
-
-  std::string_view cached(std::vector<std::string_view>& cache, profile::LocationId location,
-                          Describe make) {
-    if (location >= cache.size()) cache.resize(recording_.catalog().locations.size());
-    if (cache[location].data() == nullptr) {
-      cache[location] = texts_.keep((this->*make)(location));
-    }
-    return cache[location];
-  }
-
-  std::string describe(profile::LocationId location);
+  std::string_view address_text(std::uint64_t sampled);
+  std::string describe_ending(profile::LocationId location, std::uint64_t sampled);
   std::string describe_frame(profile::LocationId location);
   std::string describe_level(profile::LocationId level, profile::LocationId recorded);
 
   profile::Recording& recording_;
   Fields fields_;
   symbols::StringStore texts_;
-  std::vector<std::string_view> after_address_;
+  std::vector<std::pair<std::uint64_t, std::string_view>> endings_;  // With their addresses.
+  std::array<char, 17> address_{};
   std::vector<std::string_view> frame_lines_;
   // By stack: a count of uses, or from `hot` on an index into whole_stacks_. A frame takes at least
   // 18 bytes, so the limit on bytes keeps that within 16 bits.

@@ -2,8 +2,7 @@
 
 #include <sys/uio.h>
 
-#include <bit>
-#include <charconv>
+#include <array>
 #include <climits>
 #include <cstdint>
 #include <cstring>
@@ -32,38 +31,29 @@ class LineBuffer {
     add_piece(text);
   }
 
-  // Right-aligned in at least Width columns.
-  template <std::size_t Width, char Padding = ' '>
-  void add_decimal(std::uint64_t number) {
-    std::size_t width = Width;
-    constexpr std::uint64_t highest_place = power_of_ten(Width - 1);
-    for (auto rest = number / highest_place; rest >= 10; rest /= 10) ++width;
-    char* field = claim(width);
-    std::memset(field, Padding, Width);
-    do {
-      field[--width] = static_cast<char>('0' + number % 10);
-      number /= 10;
-    } while (number != 0);
-  }
-
-  // Right-aligned in 16 columns.
-  void add_address(std::uint64_t address) {
-    char* field = claim(16);
-    std::memset(field, ' ', 16);
-    const std::size_t digits = (std::bit_width(address | 1) + 3U) / 4;
-    std::to_chars(field + 16 - digits, field + 16, address, 16);
+  // The lowest digits of the number, with zeros in front.
+  template <std::size_t Count>
+  void add_digits(std::uint32_t number) {
+    static_assert(Count % 3 == 0);
+    if constexpr (Count > 3) add_digits<Count - 3>(number / 1000);
+    std::memcpy(claim(3), digit_triples[number % 1000].data(), 3);
   }
 
   void flush();
 
  private:
+  static constexpr auto digit_triples = [] {
+    std::array<std::array<char, 3>, 1000> triples{};
+    const auto digit = [](std::size_t value) { return static_cast<char>('0' + value % 10); };
+    for (std::size_t number = 0; number < triples.size(); ++number) {
+      triples[number] = {digit(number / 100), digit(number / 10), digit(number)};
+    }
+    return triples;
+  }();
+
   static constexpr std::size_t capacity = 64 << 10;
   // Below this, a piece of its own costs the kernel more than copying costs us.
   static constexpr std::size_t shortest_piece = 160;
-
-  static constexpr std::uint64_t power_of_ten(std::size_t exponent) {
-    return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1);
-  }
 
   char* claim(std::size_t size) {
     if (size > capacity - used_) [[unlikely]] {

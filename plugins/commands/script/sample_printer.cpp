@@ -1,6 +1,6 @@
 #include "sample_printer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 namespace perfhost::script {
 
@@ -15,7 +15,7 @@ SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recor
           fields[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : "", &text};
 }
 
-inline const SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id) {
+inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id) {
   if (event_id >= events_.size()) events_.resize(event_id + 1);
   auto& style = events_[event_id];
   if (style.text == nullptr) style = make_style(recording_.events()[event_id]);
@@ -44,30 +44,26 @@ std::string SamplePrinter::describe_thread(const EventStyle& style, const profil
 
 inline void SamplePrinter::print_time(std::uint64_t nanoseconds) {
   constexpr std::uint64_t second = 1'000'000'000;
-  out_.add_decimal<5>(nanoseconds / second);
-  out_.add(".");
+  out_.add(
+      seconds_.of(nanoseconds / second, [](auto whole) { return fmt::format("{:5}.", whole); }));
+  const auto fraction = static_cast<std::uint32_t>(nanoseconds % second);
   if (style_.nanoseconds) {
-    out_.add_decimal<9, '0'>(nanoseconds % second);
+    out_.add_digits<9>(fraction);
   } else {
-    out_.add_decimal<6, '0'>(nanoseconds % second / 1000);
+    out_.add_digits<6>(fraction / 1000);
   }
   out_.add(": ");
 }
 
 inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
-  const auto& style = style_of(batch.event[row]);
+  auto& style = style_of(batch.event[row]);
   out_.add(thread_text(style, batch.thread[row]));
-  if (style.fields[cpu]) {
-    out_.add("[");
-    out_.add_decimal<3, '0'>(static_cast<std::uint32_t>(batch.cpu[row]));
-    out_.add("] ");
-  }
+  if (style.fields[cpu]) out_.add(fmt::format(FMT_COMPILE("[{:03}] "), batch.cpu[row]));
   if (style.fields[time]) print_time(batch.time[row]);
-  if (style.fields[period]) {
-    out_.add_decimal<10>(batch.period[row]);
-    out_.add(" ");
-  }
-  out_.add(style.name);
+  out_.add(!style.fields[period] ? style.name
+                                 : style.period_and_name.of(batch.period[row], [&](auto count) {
+                                     return fmt::format(FMT_COMPILE("{:10} {}"), count, style.name);
+                                   }));
   if (style.shows_stacks) {
     out_.add("\n");
     auto& frames = style.text->frames;
@@ -78,9 +74,9 @@ inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32
       out_.add_lasting(frames.frame_lines(batch.location[row]));
     }
   } else if (style.fields[ip]) {
-    out_.add(" ");
-    out_.add_address(batch.ip[row]);
-    out_.add_lasting(style.text->frames.after_address(batch.location[row]));
+    const auto [address, rest] = style.text->frames.ending(batch.location[row], batch.ip[row]);
+    if (!address.empty()) out_.add(address);
+    return out_.add_lasting(rest);
   }
   out_.add("\n");
 }

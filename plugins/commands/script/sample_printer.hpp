@@ -32,14 +32,28 @@ class SamplePrinter {
     std::vector<std::string> threads;
   };
 
+  // The text of a number that seldom changes from one sample to the next.
+  class LastText {
+   public:
+    std::string_view of(std::uint64_t number, auto format) {
+      if (number != number_ || text_.empty()) text_ = format(number_ = number);
+      return text_;
+    }
+
+   private:
+    std::uint64_t number_ = 0;
+    std::string text_;
+  };
+
   struct EventStyle {
     Fields fields;
     bool shows_stacks = false;
     std::string name;
     SharedText* text = nullptr;
+    LastText period_and_name;
   };
 
-  const EventStyle& style_of(std::uint32_t event_id);
+  EventStyle& style_of(std::uint32_t event_id);
   EventStyle make_style(const perfdata::Event& recorded);
   std::string_view thread_text(const EventStyle& style, profile::ThreadId thread);
   static std::string describe_thread(const EventStyle& style, const profile::Thread& thread);
@@ -50,6 +64,7 @@ class SamplePrinter {
   SampleStyle style_;
   std::vector<EventStyle> events_;
   std::map<std::pair<unsigned long, bool>, SharedText> texts_;
+  LastText seconds_;
   LineBuffer out_;
 };
 

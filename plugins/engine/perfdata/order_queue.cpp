@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
 namespace perfhost::perfdata {
 
@@ -35,6 +36,20 @@ void OrderQueue::release_up_to(std::uint64_t time) {
   std::ranges::make_heap(heap_, std::greater{});
 }
 
+// Takes the earliest of all records, and those after it in its run that precede the next barrier.
+void OrderQueue::take_from(Run& run, std::vector<TimedRecord>& batch, std::size_t room) {
+  const auto rest = std::span(run.records).subspan(run.next);
+  const auto window = rest.first(std::min(room, rest.size()));
+  while (!barrier_times_.empty() && barrier_times_.top() < window.front().time)
+    barrier_times_.pop();
+  const std::uint64_t barrier = barrier_times_.empty() ? UINT64_MAX : barrier_times_.top();
+  const auto end = std::partition_point(window.begin() + 1, window.end(), [&](const auto& record) {
+    return record.time < barrier && record.time <= limit_;
+  });
+  batch.insert(batch.end(), window.begin(), end);
+  run.next += static_cast<std::size_t>(end - window.begin());
+}
+
 void OrderQueue::take(std::vector<TimedRecord>& batch, std::size_t most) {
   batch.clear();
   if (heap_.empty()) return;
@@ -43,7 +58,11 @@ void OrderQueue::take(std::vector<TimedRecord>& batch, std::size_t most) {
   heap_.pop_back();
   while (batch.size() < most) {
     auto& run = runs_[current.run];
-    batch.push_back(run.records[run.next++]);
+    if (is_relaxed_) {
+      take_from(run, batch, most - batch.size());
+    } else {
+      batch.push_back(run.records[run.next++]);
+    }
     if (run.next == run.records.size() || run.records[run.next].time > limit_) {
       if (heap_.empty()) return drop_drained_runs();
       std::ranges::pop_heap(heap_, std::greater{});

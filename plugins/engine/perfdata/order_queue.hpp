@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <queue>
 #include <vector>
 
 namespace perfhost::perfdata {
@@ -14,12 +15,20 @@ struct TimedRecord {
 // written in order, so the input is a few long runs, and merging them beats sorting.
 class OrderQueue {
  public:
-  void push(TimedRecord record) {
+  // Relaxed, it keeps order only within a run and against barriers, which spares most merging.
+  explicit OrderQueue(bool is_relaxed = false) : is_relaxed_(is_relaxed) {}
+
+  [[gnu::always_inline]] void push(TimedRecord record) {
     if (record.time < last_time_ || runs_.empty() || runs_.back().records.size() == run_capacity) {
       start_run();
     }
     last_time_ = record.time;
     runs_.back().records.push_back(record);
+  }
+
+  void push_barrier(TimedRecord record) {
+    if (is_relaxed_) barrier_times_.push(record.time);
+    push(record);
   }
 
   // Makes every record up to this time available to `take`.
@@ -48,11 +57,14 @@ class OrderQueue {
 
   void start_run();
   void drop_drained_runs();
+  void take_from(Run& run, std::vector<TimedRecord>& batch, std::size_t room);
 
   std::vector<Run> runs_;  // In file order.
   std::vector<std::vector<TimedRecord>> spare_;
   std::uint64_t last_time_ = 0;
   std::uint64_t limit_ = 0;
+  bool is_relaxed_;
+  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> barrier_times_;
   std::vector<Head> heap_;  // The runs with released records, earliest on top.
 };
 

@@ -34,12 +34,13 @@ void check_header(Record record) {
 
 }  // namespace
 
-Reader::Reader(Input input)
+Reader::Reader(Input input, bool ordered_samples)
     : input_(std::move(input)),
       header_(read_file_header(input_)),
       position_(metadata().data.offset),
       end_(end_of_data(metadata())),
-      source_(input_, pool_, position_, end_) {
+      source_(input_, pool_, position_, end_),
+      queue_(!ordered_samples) {
   index_new_events();
   while (metadata().is_pipe_format && !past_prelude_ && !finished_) scan();
   if (metadata().events.empty()) {
@@ -99,8 +100,7 @@ bool Reader::scan_block(Block& block, bool in_file) {
     check_header(record);
     if (record.size() > unread.size()) return false;
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
-      accept_sample(record);
-      consume(record.size());
+      consume(accept_samples(unread));
       continue;
     }
     const bool is_compressed =
@@ -142,23 +142,41 @@ void Reader::release_up_to(std::uint64_t time) {
   queue_.release_up_to(time);
 }
 
-inline void Reader::enqueue(Record record, std::uint64_t time) {
+inline TimedRecord Reader::timed(Record record, std::uint64_t time) {
   if (!has_times_ || time == unbounded) time = 0;
   latest_time_ = std::max(latest_time_, time);
-  queue_.push({time, record.data()});
+  return {time, record.data()};
 }
 
-inline void Reader::accept_sample(Record sample) {
+// Takes the sample at the start, and any that follow and need no checks of their own.
+// Returns their size.
+inline std::size_t Reader::accept_samples(std::string_view unread) {
+  const Record sample(unread.data(), metadata().order);
+  const std::size_t size = sample.size();
   past_prelude_ = true;
   const std::uint32_t event = events_.event_of(sample);
   if (event == EventIndex::unknown) {
     ++statistics_.orphan_samples;
-    return;
+    return size;
   }
   const auto& layout = events_.layout(event);
   layout.validate(sample);
-  ++statistics_.samples[event];
-  enqueue(sample, layout.time(sample));
+  const bool all_alike = events_.size() == 1 && !layout.has_tail();
+  const auto is_alike = [&](Record next) {
+    return next.type() == PERF_RECORD_SAMPLE && next.size() == size;
+  };
+  std::size_t taken = 0;
+  std::uint64_t count = 0;
+  do {
+    const Record next(unread.data() + taken, sample.order());
+    __builtin_prefetch(next.data() + 1024);  // Another core has just written the block.
+    queue_.push(timed(next, layout.time(next)));
+    taken += size;
+    ++count;
+  } while (all_alike && taken + size <= unread.size() &&
+           is_alike({unread.data() + taken, sample.order()}));
+  statistics_.samples[event] += count;
+  return taken;
 }
 
 // Returns true at the end of a round.
@@ -169,7 +187,8 @@ bool Reader::accept_other(Record record) {
     if (type == PERF_RECORD_LOST) statistics_.lost_from_buffers += kernel::lost_count(record);
     if (type == PERF_RECORD_LOST_SAMPLES) statistics_.lost_by_events += kernel::lost_count(record);
     const std::uint32_t event = events_.event_of(record);
-    enqueue(record, event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record));
+    queue_.push_barrier(timed(
+        record, event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record)));
   } else {
     accept_metadata(record);
   }

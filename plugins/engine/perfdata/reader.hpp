@@ -24,7 +24,8 @@ struct Statistics {
 // record that it yields parses without error.
 class Reader {
  public:
-  explicit Reader(Input input);
+  // Without `ordered_samples`, samples keep their order against other records but not each other.
+  Reader(Input input, bool ordered_samples);
 
   const Input& input() const { return input_; }
   // In the pipe format this may still grow, though in practice all of it precedes the samples.
@@ -34,7 +35,9 @@ class Reader {
 
   // Valid until the next call. Empty at the end.
   std::span<const TimedRecord> next();
-  kernel::Record record(const TimedRecord& timed) const { return {timed.bytes, metadata().order}; }
+  kernel::Record record(const TimedRecord& queued) const {
+    return {queued.bytes, metadata().order};
+  }
 
   std::uint64_t position() const { return position_; }
   std::uint64_t lost_samples() const;
@@ -55,10 +58,10 @@ class Reader {
   void finish(std::optional<Damage> damage);
   void release_up_to(std::uint64_t time);
 
-  void accept_sample(kernel::Record sample);
+  std::size_t accept_samples(std::string_view unread);
   bool accept_other(kernel::Record record);
   void accept_metadata(kernel::Record record);
-  void enqueue(kernel::Record record, std::uint64_t time);
+  TimedRecord timed(kernel::Record record, std::uint64_t time);
   void index_new_events();
 
   Input input_;

@@ -76,14 +76,18 @@ class StackTree {
  public:
   StackId intern(StackId caller, LocationId location) {
     const Frame frame{location, caller};
-    // The frames of a new stack get consecutive ids, so a callee often follows its caller.
-    if (caller + 1 < frames_.size() && frames_[caller + 1] == frame) return caller + 1;
-    auto& slot = slot_for(frame);
-    if (slot != no_stack) return slot;
-    const StackId stack = slot = static_cast<StackId>(frames_.size());
+    // The frames of a new stack get consecutive ids. One that follows its caller needs no slot.
+    const auto end = static_cast<StackId>(frames_.size());
+    if (caller + 1 != end) {
+      if (frames_[caller + 1] == frame) return caller + 1;
+      auto& slot = slot_for(frame);
+      if (slot != no_stack) return slot;
+      slot = end;
+      ++used_slots_;
+    }
     frames_.push_back(frame);
-    if (2 * frames_.size() > slots_.size()) grow();
-    return stack;
+    if (2 * used_slots_ > slots_.size()) grow();
+    return end;
   }
 
   const Frame& operator[](StackId stack) const { return frames_[stack]; }
@@ -99,12 +103,15 @@ class StackTree {
 
   void grow() {
     slots_.assign(4 * slots_.size(), no_stack);
-    for (StackId stack = 1; stack < frames_.size(); ++stack) slot_for(frames_[stack]) = stack;
+    for (StackId stack = 1; stack < frames_.size(); ++stack) {
+      if (frames_[stack].caller + 1 != stack) slot_for(frames_[stack]) = stack;
+    }
   }
 
   std::vector<Frame> frames_{{no_id, no_stack}};
   // A hash table of ids alone: a quarter of the size of a map, so it mostly stays in the cache.
   std::vector<StackId> slots_ = std::vector<StackId>(1024);
+  std::size_t used_slots_ = 0;
 };
 
 // Each distinct thing that samples refer to, once, by id.

@@ -36,7 +36,7 @@ Recording::Recording(perfdata::Input input, const ReadSettings& settings)
     : settings_(settings),
       progress_(settings.progress ? std::make_unique<ProgressBar>(input.name, input.size)
                                   : nullptr),
-      reader_(std::move(input)),
+      reader_(std::move(input), settings.ordered_samples),
       origin_(origin_of(reader_)),
       names_(catalog_, workers_, settings.inlines && settings.stacks && has_stacks()),
       resolver_(std::make_unique<Resolver>(reader_, origin_, catalog_, names_,

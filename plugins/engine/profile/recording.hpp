@@ -16,6 +16,7 @@ class Resolver;
 struct ReadSettings {
   bool stacks = true;
   bool inlines = true;
+  bool ordered_samples = true;  // Sums do not need it.
   bool progress = false;
   bool hardware_trace = true;  // Whether the user expects to see one that the recording has.
 };

@@ -150,7 +150,7 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
   return catalog_.intern(location);
 }
 
-inline void Resolver::play_sample(Record record, Batch& batch) {
+[[gnu::always_inline]] inline void Resolver::play_sample(Record record, Batch& batch) {
   const auto& events = reader_.events();
   const std::uint32_t event = events.event_of(record);
   if (event == perfdata::EventIndex::unknown) return;

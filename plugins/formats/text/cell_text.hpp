@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <charconv>
 #include <perfhost/table.hpp>
 #include <string>
 
@@ -14,7 +16,10 @@ inline std::string_view cell_text(const Column& column, std::uint32_t row, std::
     if constexpr (std::is_same_v<Value, std::string_view>) {
       return value;
     } else if constexpr (std::is_same_v<Value, double>) {
-      return buffer = fmt::format("{:.2f}%", value);
+      std::array<char, 320> digits;  // Enough for any double.
+      char* end =
+          std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, 2).ptr;
+      return buffer.assign(digits.data(), end) += '%';
     } else {
       return buffer = fmt::to_string(value);
     }

@@ -31,8 +31,8 @@ typedef struct perfhost_analysis {
   void (*close)(perfhost_recording* recording);
   const perfhost_profile* (*profile)(perfhost_recording* recording);
 
-  /* Gives the next batch, whose columns live until the next call. The caller sets samples->size.
-   * A count of 0 is the end. */
+  /* Gives the next batch in time order. Its columns live until the next call. The caller sets
+   * samples->size. A count of 0 is the end. */
   perfhost_status (*read)(perfhost_recording* recording, perfhost_samples* samples);
 
   /* Groups the samples that have not been read, and visits one table an event. */

@@ -18,7 +18,7 @@ enum {
 
 enum { PERFHOST_NO_STACK = 0 };
 
-/* A batch of samples in time order, as columns of `count` values. */
+/* A batch of samples, as columns of `count` values. */
 typedef struct perfhost_samples {
   uint32_t size;
   uint32_t count;

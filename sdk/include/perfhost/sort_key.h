@@ -20,7 +20,7 @@ typedef struct perfhost_key_input {
   uint32_t size;
   uint32_t count;
   const uint32_t* ids;             /* Unless the key depends on the sample. */
-  const perfhost_samples* samples; /* If the key depends on the sample. */
+  const perfhost_samples* samples; /* If the key depends on the sample. In no set order. */
 } perfhost_key_input;
 
 /* The strings live until the key is next called. */

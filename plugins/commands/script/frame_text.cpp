@@ -23,8 +23,10 @@ std::string_view FrameText::address_text(std::uint64_t sampled) {
   return {address_.data(), address_.size()};
 }
 
-std::string FrameText::describe_ending(LocationId location, std::uint64_t sampled) {
-  return std::string(address_text(sampled)) + describe_level(location, location) + "\n";
+void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
+  const auto text = std::string(address_text(sampled)) + describe_level(location, location) + "\n";
+  endings_.resize(recording_.catalog().locations.size());
+  endings_[location] = {sampled, texts_.keep(text)};
 }
 
 std::string FrameText::describe_frame(LocationId location) {

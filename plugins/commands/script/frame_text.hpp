@@ -21,15 +21,17 @@ class FrameText {
     std::string_view rest;
   };
   Ending ending(profile::LocationId location, std::uint64_t sampled) {
-    if (location >= endings_.size()) endings_.resize(recording_.catalog().locations.size());
-    auto& [first_sampled, text] = endings_[location];
-    if (text.empty()) {
-      first_sampled = sampled;
-      text = texts_.keep(describe_ending(location, sampled));
+    if (location >= endings_.size() || endings_[location].second.empty()) [[unlikely]] {
+      add_ending(location, sampled);
     }
+    const auto [first_sampled, text] = endings_[location];
     if (sampled == first_sampled) return {{}, text};
     // Another process has the same code elsewhere.
     return {address_text(sampled), text.substr(address_.size())};
+  }
+
+  void prefetch_ending(profile::LocationId location) const {
+    if (location < endings_.size()) __builtin_prefetch(endings_[location].second.data());
   }
 
   // The lines of a stack frame: one for each function that is active there.
@@ -68,7 +70,7 @@ class FrameText {
   std::string_view keep_whole(profile::StackId stack);
 
   std::string_view address_text(std::uint64_t sampled);
-  std::string describe_ending(profile::LocationId location, std::uint64_t sampled);
+  void add_ending(profile::LocationId location, std::uint64_t sampled);
   std::string describe_frame(profile::LocationId location);
   std::string describe_level(profile::LocationId level, profile::LocationId recorded);
 

@@ -2,10 +2,8 @@
 
 #include <sys/uio.h>
 
-#include <array>
+#include <algorithm>
 #include <climits>
-#include <cstdint>
-#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -17,12 +15,8 @@ class LineBuffer {
  public:
   LineBuffer();
 
-  [[gnu::always_inline]] void add(std::string_view text) {
-    if (text.size() > capacity) [[unlikely]] {
-      add_piece(text);
-      return flush();
-    }
-    std::memcpy(claim(text.size()), text.data(), text.size());
+  void add(std::string_view text) {
+    commit(std::copy_n(text.data(), text.size(), reserve(text.size())));
   }
 
   // For text that stays in place until the next flush.
@@ -31,37 +25,21 @@ class LineBuffer {
     add_piece(text);
   }
 
-  // The lowest digits of the number, with zeros in front.
-  template <std::size_t Count>
-  void add_digits(std::uint32_t number) {
-    static_assert(Count % 3 == 0);
-    if constexpr (Count > 3) add_digits<Count - 3>(number / 1000);
-    std::memcpy(claim(3), digit_triples[number % 1000].data(), 3);
+  // Room to write up to `size` bytes in place. `commit` takes the end of what was written.
+  char* reserve(std::size_t size) {
+    if (size > bytes_.size() - used_) [[unlikely]] {
+      flush();
+      if (size > bytes_.size()) bytes_.resize(size);
+    }
+    return bytes_.data() + used_;
   }
+  void commit(const char* end) { used_ = static_cast<std::size_t>(end - bytes_.data()); }
 
   void flush();
 
  private:
-  static constexpr auto digit_triples = [] {
-    std::array<std::array<char, 3>, 1000> triples{};
-    const auto digit = [](std::size_t value) { return static_cast<char>('0' + value % 10); };
-    for (std::size_t number = 0; number < triples.size(); ++number) {
-      triples[number] = {digit(number / 100), digit(number / 10), digit(number)};
-    }
-    return triples;
-  }();
-
-  static constexpr std::size_t capacity = 64 << 10;
   // Below this, a piece of its own costs the kernel more than copying costs us.
   static constexpr std::size_t shortest_piece = 160;
-
-  char* claim(std::size_t size) {
-    if (size > capacity - used_) [[unlikely]] {
-      flush();
-    }
-    used_ += size;
-    return bytes_.data() + used_ - size;
-  }
 
   void add_piece(std::string_view text) {
     if (pieces_.size() + 3 > IOV_MAX) flush();
@@ -74,7 +52,7 @@ class LineBuffer {
     piece_start_ = used_;
   }
 
-  std::vector<char> bytes_ = std::vector<char>(capacity);
+  std::vector<char> bytes_ = std::vector<char>(64 << 10);
   std::size_t used_ = 0;
   std::size_t piece_start_ = 0;
   std::vector<iovec> pieces_;

@@ -11,7 +11,7 @@ SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recor
   const bool shows_stacks = fields[ip] && !style_.hide_stacks && profile::has_stacks(recorded);
   auto& text =
       texts_.try_emplace({fields.to_ulong(), shows_stacks}, recording_, fields).first->second;
-  return {fields, shows_stacks,
+  return {fields, fields[comm] || fields[pid] || fields[tid], shows_stacks,
           fields[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : "", &text};
 }
 
@@ -22,11 +22,13 @@ inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id
   return style;
 }
 
-inline std::string_view SamplePrinter::thread_text(const EventStyle& style, profile::ThreadId id) {
+inline const ShortText& SamplePrinter::thread_text(const EventStyle& style, profile::ThreadId id) {
   auto& texts = style.text->threads;
   if (id >= texts.size()) texts.resize(recording_.catalog().threads.size());
   auto& text = texts[id];
-  if (text.empty()) text = describe_thread(style, recording_.catalog().threads[id]);
+  if (text.size() == 0 && style.shows_thread) [[unlikely]] {
+    text = ShortText(describe_thread(style, recording_.catalog().threads[id]));
+  }
   return text;
 }
 
@@ -42,28 +44,38 @@ std::string SamplePrinter::describe_thread(const EventStyle& style, const profil
   return text;
 }
 
-inline void SamplePrinter::print_time(std::uint64_t nanoseconds) {
+inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
   constexpr std::uint64_t second = 1'000'000'000;
-  out_.add(
-      seconds_.of(nanoseconds / second, [](auto whole) { return fmt::format("{:5}.", whole); }));
+  const auto whole = [](std::uint64_t seconds) { return fmt::format("{:5}.", seconds); };
+  out = seconds_.of(nanoseconds / second, whole).copy_to(out);
   const auto fraction = static_cast<std::uint32_t>(nanoseconds % second);
-  if (style_.nanoseconds) {
-    out_.add_digits<9>(fraction);
-  } else {
-    out_.add_digits<6>(fraction / 1000);
-  }
-  out_.add(": ");
+  out = style_.nanoseconds ? put_digits<9>(out, fraction) : put_digits<6>(out, fraction / 1000);
+  return std::copy_n(": ", 2, out);
 }
 
-inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
+// All that comes before the address or the stack.
+[[gnu::always_inline]] inline void SamplePrinter::print_head(EventStyle& style,
+                                                             const profile::Batch& batch,
+                                                             std::uint32_t row) {
+  constexpr std::size_t longest_cpu_and_time = 48;
+  const Fields fields = style.fields;
+  const auto& who = thread_text(style, batch.thread[row]);
+  const auto& what =
+      style.period_and_name.of(fields[period] ? batch.period[row] : 0, [&](std::uint64_t count) {
+        return fields[period] ? fmt::format(FMT_COMPILE("{:10} {}"), count, style.name)
+                              : style.name;
+      });
+  char* out = out_.reserve(who.size() + longest_cpu_and_time + what.size() + ShortText::overrun);
+  out = who.copy_to(out);
+  if (fields[cpu]) out = fmt::format_to(out, FMT_COMPILE("[{:03}] "), batch.cpu[row]);
+  if (fields[time]) out = put_time(out, batch.time[row]);
+  out_.commit(what.copy_to(out));
+}
+
+[[gnu::always_inline]] inline void SamplePrinter::print_sample(const profile::Batch& batch,
+                                                               std::uint32_t row) {
   auto& style = style_of(batch.event[row]);
-  out_.add(thread_text(style, batch.thread[row]));
-  if (style.fields[cpu]) out_.add(fmt::format(FMT_COMPILE("[{:03}] "), batch.cpu[row]));
-  if (style.fields[time]) print_time(batch.time[row]);
-  out_.add(!style.fields[period] ? style.name
-                                 : style.period_and_name.of(batch.period[row], [&](auto count) {
-                                     return fmt::format(FMT_COMPILE("{:10} {}"), count, style.name);
-                                   }));
+  print_head(style, batch, row);
   if (style.shows_stacks) {
     out_.add("\n");
     auto& frames = style.text->frames;
@@ -82,6 +94,8 @@ inline void SamplePrinter::print_sample(const profile::Batch& batch, std::uint32
 }
 
 void SamplePrinter::print(const profile::Batch& batch) {
+  const auto& frames = style_of(batch.event.front()).text->frames;
+  for (std::uint32_t row = 0; row < batch.count; ++row) frames.prefetch_ending(batch.location[row]);
   for (std::uint32_t row = 0; row < batch.count; ++row) print_sample(batch, row);
 }
 

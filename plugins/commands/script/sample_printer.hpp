@@ -5,6 +5,7 @@
 #include "fields.hpp"
 #include "frame_text.hpp"
 #include "line_buffer.hpp"
+#include "short_text.hpp"
 
 namespace perfhost::script {
 
@@ -29,24 +30,12 @@ class SamplePrinter {
     SharedText(profile::Recording& recording, Fields fields) : frames(recording, fields) {}
 
     FrameText frames;
-    std::vector<std::string> threads;
-  };
-
-  // The text of a number that seldom changes from one sample to the next.
-  class LastText {
-   public:
-    std::string_view of(std::uint64_t number, auto format) {
-      if (number != number_ || text_.empty()) text_ = format(number_ = number);
-      return text_;
-    }
-
-   private:
-    std::uint64_t number_ = 0;
-    std::string text_;
+    std::vector<ShortText> threads;
   };
 
   struct EventStyle {
     Fields fields;
+    bool shows_thread = false;
     bool shows_stacks = false;
     std::string name;
     SharedText* text = nullptr;
@@ -55,9 +44,10 @@ class SamplePrinter {
 
   EventStyle& style_of(std::uint32_t event_id);
   EventStyle make_style(const perfdata::Event& recorded);
-  std::string_view thread_text(const EventStyle& style, profile::ThreadId thread);
+  const ShortText& thread_text(const EventStyle& style, profile::ThreadId thread);
   static std::string describe_thread(const EventStyle& style, const profile::Thread& thread);
-  void print_time(std::uint64_t nanoseconds);
+  char* put_time(char* out, std::uint64_t nanoseconds);
+  void print_head(EventStyle& style, const profile::Batch& batch, std::uint32_t row);
   void print_sample(const profile::Batch& batch, std::uint32_t row);
 
   profile::Recording& recording_;

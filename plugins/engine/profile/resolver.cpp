@@ -1,5 +1,7 @@
 #include "profile/resolver.hpp"
 
+#include <algorithm>
+
 #include "unwind/cursor.hpp"
 
 namespace perfhost::profile {
@@ -55,8 +57,10 @@ Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin
 
 void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch) {
   // Waiting for memory is most of the cost. Ask early for a record, and then for its cache slot.
-  constexpr std::size_t ahead = 8;
+  constexpr std::size_t ahead = 16;
   const auto& usual_layout = reader_.events().layout(0);
+  for (const auto& first : records.first(std::min(records.size(), 2 * ahead)))
+    __builtin_prefetch(first.bytes);
   for (std::size_t index = 0; index < records.size(); ++index) {
     if (index + 2 * ahead < records.size()) {
       __builtin_prefetch(records[index + 2 * ahead].bytes);
@@ -116,7 +120,13 @@ void Resolver::play_mapping(Record record) {
     return mark_changed(space);
   }
   if (mapping.path.starts_with(perfdata::kernel_name)) {
-    kernel_.map(mapping.start, files_.kernel_mapping(mapping));
+    const auto code = files_.kernel_mapping(mapping);
+    kernel_.map(mapping.start, code);
+    // The kernel is slow to list its symbols, so ask before the first sample needs one.
+    const auto samples_kernel = [](const auto& event) { return !event.attributes.exclude_kernel; };
+    if (std::ranges::any_of(reader_.metadata().events, samples_kernel)) {
+      names_.prefetch({mapping.start, code.file});
+    }
   } else if (mapping.path.starts_with('/') || mapping.path.starts_with('[')) {
     modules_.map(mapping.start, files_.module_mapping(mapping));
   }

@@ -15,12 +15,12 @@ class LineBuffer {
  public:
   LineBuffer();
 
-  void add(std::string_view text) {
+  [[gnu::always_inline]] void add(std::string_view text) {
     commit(std::copy_n(text.data(), text.size(), reserve(text.size())));
   }
 
   // For text that stays in place until the next flush.
-  void add_lasting(std::string_view text) {
+  [[gnu::always_inline]] void add_lasting(std::string_view text) {
     if (text.size() < shortest_piece) return add(text);
     add_piece(text);
   }

@@ -22,7 +22,8 @@ inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id
   return style;
 }
 
-inline const ShortText& SamplePrinter::thread_text(const EventStyle& style, profile::ThreadId id) {
+[[gnu::always_inline]] inline const ShortText& SamplePrinter::thread_text(const EventStyle& style,
+                                                                          profile::ThreadId id) {
   auto& texts = style.text->threads;
   if (id >= texts.size()) texts.resize(recording_.catalog().threads.size());
   auto& text = texts[id];

@@ -62,7 +62,9 @@ class Tally {
 class SampleSums {
  public:
   void add(const profile::Batch& batch, std::span<const TupleId> contexts) {
-    for (std::uint32_t row = 0; row < batch.count; ++row) __builtin_prefetch(&slot(batch, row));
+    for (std::uint32_t row = 0; row < batch.count && !by_stack_.empty(); ++row) {
+      __builtin_prefetch(&slot(batch, row));  // Stacks, unlike locations, outgrow the CPU's cache.
+    }
     for (std::uint32_t row = 0; row < batch.count; ++row) {
       const Tally::Key key{batch.event[row], contexts[row], batch.location[row], batch.stack[row]};
       auto& entry = slot(batch, row);

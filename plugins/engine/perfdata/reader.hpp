@@ -35,10 +35,6 @@ class Reader {
 
   // Valid until the next call. Empty at the end.
   std::span<const TimedRecord> next();
-  kernel::Record record(const TimedRecord& queued) const {
-    return {queued.bytes, metadata().order};
-  }
-
   std::uint64_t position() const { return position_; }
   std::uint64_t lost_samples() const;
   // What the user should know of damaged or lost data, once the reading is over.

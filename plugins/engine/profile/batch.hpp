@@ -21,10 +21,14 @@ struct Batch {
 
   std::uint32_t add_row() {
     if (count == event.size()) [[unlikely]] {
-      const auto grow = [&](auto&... columns) { (columns.resize(2 * count + 1024), ...); };
-      grow(event, thread, location, stack, cpu, time, period, ip);
+      grow();
     }
     return count++;
+  }
+
+  [[gnu::noinline]] void grow() {
+    const auto resize = [&](auto&... columns) { (columns.resize(2 * count + 1024), ...); };
+    resize(event, thread, location, stack, cpu, time, period, ip);
   }
 
   perfhost_samples view() const {

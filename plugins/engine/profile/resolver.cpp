@@ -56,21 +56,31 @@ Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin
 }
 
 void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch) {
+  if (reader_.metadata().order == kernel::ByteOrder::native) {
+    play_in_order<kernel::ByteOrder::native>(records, batch);
+  } else {
+    play_in_order<kernel::ByteOrder::swapped>(records, batch);
+  }
+}
+
+// With the byte order a constant, reading a field is one load.
+template <kernel::ByteOrder Order>
+void Resolver::play_in_order(std::span<const perfdata::TimedRecord> records, Batch& batch) {
   // Waiting for memory is most of the cost. Ask early for a record, and then for its cache slot.
   constexpr std::size_t ahead = 16;
-  const auto& usual_layout = reader_.events().layout(0);
+  const auto usual_layout = reader_.events().layout(0);
   for (const auto& first : records.first(std::min(records.size(), 2 * ahead)))
     __builtin_prefetch(first.bytes);
   for (std::size_t index = 0; index < records.size(); ++index) {
     if (index + 2 * ahead < records.size()) {
       __builtin_prefetch(records[index + 2 * ahead].bytes);
       __builtin_prefetch(records[index + 2 * ahead].bytes + 64);
-      const Record soon = reader_.record(records[index + ahead]);
+      const Record soon(records[index + ahead].bytes, Order);
       if (soon.size() >= usual_layout.head_size()) {
         __builtin_prefetch(&location_cache_[cache_slot(usual_layout.ip(soon))]);
       }
     }
-    const Record record = reader_.record(records[index]);
+    const Record record(records[index].bytes, Order);
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
       play_sample(record, batch);
     } else {
@@ -133,8 +143,8 @@ void Resolver::play_mapping(Record record) {
   mark_changed(kernel_);
 }
 
-inline LocationId Resolver::locate(const Task& task, std::uint8_t mode, std::uint64_t address,
-                                   bool is_return) {
+[[gnu::always_inline]] inline LocationId Resolver::locate(const Task& task, std::uint8_t mode,
+                                                          std::uint64_t address, bool is_return) {
   const auto& space = mode == PERFHOST_MODE_KERNEL ? kernel_ : *task.space;
   const std::uint32_t tag = space.version << 4 | mode << 1 | (is_return ? 1 : 0);
   auto& cached = location_cache_[cache_slot(address)];

@@ -43,6 +43,8 @@ class Resolver {
     std::uint32_t row;
   };
 
+  template <kernel::ByteOrder Order>
+  void play_in_order(std::span<const perfdata::TimedRecord> records, Batch& batch);
   void play_mapping(kernel::Record record);
   void play_other(kernel::Record record);
   void play_sample(kernel::Record record, Batch& batch);

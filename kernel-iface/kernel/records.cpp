@@ -67,11 +67,6 @@ TaskRecord TaskRecord::parse(Record record) {
   return {body.i32(), body.i32(), body.i32(), body.i32()};
 }
 
-std::string TaskRecord::body() const {
-  constexpr std::uint64_t no_time = 0;
-  return ByteWriter().i32(pid).i32(parent_pid).i32(tid).i32(parent_tid).u64(no_time).bytes();
-}
-
 KernelSymbolRecord KernelSymbolRecord::parse(Record record) {
   auto body = record.body();
   KernelSymbolRecord symbol{body.u64(), body.u32()};

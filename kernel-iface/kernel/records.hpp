@@ -84,7 +84,6 @@ struct TaskRecord {
   std::int32_t parent_tid = 0;
 
   static TaskRecord parse(Record record);
-  std::string body() const;
 };
 
 // KSYMBOL: code that the kernel generated, such as a BPF program.

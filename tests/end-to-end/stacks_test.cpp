@@ -102,7 +102,7 @@ TEST_F(Stacks, ReachTheRootThroughSignalsThreadsAndForks) {
 }
 
 TEST_F(Stacks, PassThroughTheVdso) {
-  output_of("perfhost record -e cpu-clock:u -F 5000 --call-graph dwarf,2048 tree-optimised clock");
+  output_of("perfhost record -e cpu-clock:u -F 2000 --call-graph dwarf,16384 tree-optimised clock");
   EXPECT_GT(samples_by("dso")["[vdso]"], 0);
   const auto chains = lines_of(
       "perfhost report -q --no-children -s dso -g folded,0,caller | "
@@ -117,7 +117,7 @@ TEST_F(Stacks, PerfUnwindsOurRecordingAndWeUnwindItsOwn) {
   EXPECT_EQ(
       output_of("perf script --no-inline -F ip,sym | grep -A2 tree::touch | grep -c ' main$'"),
       "400\n");
-  output_of("perf record -N -m 1024 -e page-faults:u -c 1 --call-graph dwarf,2048 tree-optimised");
+  output_of("perf record -N -m 512 -e page-faults:u -c 1 --call-graph dwarf,2048 tree-optimised");
   EXPECT_EQ(stacks_from_main()["main;tree::left;tree::touch"], 300);
 }
 

@@ -83,8 +83,8 @@ TEST_F(ProgramSymbols, PltStubsAreNamedAsObjdumpNamesThem) {
 
 TEST_F(ProgramSymbols, TheRunningKernelIsNamed) {
   if (geteuid() != 0) GTEST_SKIP() << "sampling the kernel needs root";
-  output_of("perfhost record -e cpu-clock:k -g tree-fp");
-  EXPECT_THAT(output_of("perfhost script"), HasSubstr(" handle_mm_fault+0x"));
+  output_of("perfhost record -e context-switches -c 1 -g sleep 0.01");
+  EXPECT_THAT(output_of("perfhost script"), HasSubstr(" schedule+0x"));
 }
 
 // The recorded kernel lay at 0xffffffff81000000. The posed one has since rebooted elsewhere.

@@ -45,7 +45,7 @@ case "${1:-}" in
     ;;
   demo)
     build build
-    build/bin/perfhost record -g -o build/demo.data build/tests/programs/demo-program
+    build/bin/perfhost record -e cycles:u -g -o build/demo.data build/tests/programs/demo-program
     build/bin/perfhost report -i build/demo.data --no-children -s dso,sym -g graph,2 -n
     ;;
   test)

@@ -17,13 +17,14 @@ namespace primes {
 }
 
 [[gnu::noinline]] int count_by_sieve(int limit) {
-  std::vector<bool> is_composite(limit);
+  std::vector<char> marks(limit);
+  char* is_composite = marks.data();
   int count = 0;
   for (int number = 2; number < limit; ++number) {
-    if (is_composite[number]) continue;
+    if (is_composite[number] != 0) continue;
     ++count;
     for (int multiple = 2 * number; multiple < limit; multiple += number) {
-      is_composite[multiple] = true;
+      is_composite[multiple] = 1;
     }
   }
   return count;

@@ -69,8 +69,9 @@ void Resolver::play_in_order(std::span<const perfdata::TimedRecord> records, Bat
   // Waiting for memory is most of the cost. Ask early for a record, and then for its cache slot.
   constexpr std::size_t ahead = 16;
   const auto usual_layout = reader_.events().layout(0);
-  for (const auto& first : records.first(std::min(records.size(), 2 * ahead)))
+  for (const auto& first : records.first(std::min(records.size(), 2 * ahead))) {
     __builtin_prefetch(first.bytes);
+  }
   for (std::size_t index = 0; index < records.size(); ++index) {
     if (index + 2 * ahead < records.size()) {
       __builtin_prefetch(records[index + 2 * ahead].bytes);
@@ -228,8 +229,9 @@ inline void Resolver::defer_chain(Task& task, const kernel::Words& chain, std::u
 
 void Resolver::resolve_deferred(Batch& batch) {
   for (const auto& [digest, cached, task, chain, row] : deferred_) {
-    if (cached->digest != digest)
+    if (cached->digest != digest) {
       *cached = {digest, resolve_stack(*task, 0, {.call_chain = chain})};
+    }
     batch.stack[row] = cached->stack;
   }
   deferred_.clear();

@@ -35,17 +35,23 @@ std::vector<std::string> search_folders(const PluginRequests& requests) {
   return folders;
 }
 
+Candidate at_path(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) return {.path = fs::canonical(path), .is_folder = true};
+  return {fs::absolute(path).lexically_normal()};
+}
+
 Candidate find_requested(const std::string& request, const std::vector<std::string>& folders) {
-  if (request.find('/') != std::string::npos || request.ends_with(".so")) {
-    return {fs::absolute(request).lexically_normal(), {}};
-  }
+  if (request.find('/') != std::string::npos || request.ends_with(".so")) return at_path(request);
   const auto file_name = request + ".so";
+  std::error_code ignored;
   for (const auto& folder : folders) {
-    std::error_code ignored;
     if (const auto path = fs::path(folder) / file_name; fs::exists(path, ignored)) {
       return {fs::absolute(path), {}};
     }
   }
+  // A folder holds no code, so it may be found in the working directory.
+  if (fs::is_directory(request, ignored)) return at_path(request);
   return {file_name, fmt::format("not found in {}", fmt::join(folders, ", "))};
 }
 

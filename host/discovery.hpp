@@ -7,13 +7,14 @@
 namespace perfhost::host {
 
 struct PluginRequests {
-  std::vector<std::string> plugins;  // --plugin: files or names.
+  std::vector<std::string> plugins;  // --plugin: files, folders or names.
   std::vector<std::string> folders;  // --plugin-dir.
 };
 
 struct Candidate {
   std::filesystem::path path;
-  std::string problem;  // Set if what the user asked for is not there.
+  std::string problem;     // Set if what the user asked for is not there.
+  bool is_folder = false;  // Of tables, which a plugin reads.
 };
 
 // Every plugin file, once each, in order of precedence.

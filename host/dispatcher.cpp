@@ -63,14 +63,15 @@ perfhost_provider describe(const Entry& entry) {
           entry.declaration.summary.c_str(),
           entry.path.c_str(),
           entry.problem.empty() ? nullptr : entry.problem.c_str(),
-          nullptr};
+          nullptr,
+          entry.declaration.selector.c_str()};
 }
 
 }  // namespace
 
 std::vector<Option> global_options() {
-  return {{"plugin", '\0', PERFHOST_VALUE_REQUIRED, "FILE-OR-NAME",
-           "Use this plugin, ahead of all others (repeatable)"},
+  return {{"plugin", '\0', PERFHOST_VALUE_REQUIRED, "PLUGIN",
+           "Use this file, name or folder of events, ahead of all others (repeatable)"},
           {"plugin-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
            "Use the plugins in this folder too (repeatable)"},
           {"version", 'v', PERFHOST_VALUE_NONE, "", "Show the version"},
@@ -93,7 +94,7 @@ void Dispatcher::run(const ParsedArguments& global) {
     if (!wants_help) throw Error("", 1);
   } else {
     std::vector<std::string> arguments(global.rest.begin() + 1, global.rest.end());
-    if (wants_help) arguments = {"--help"};
+    if (wants_help) arguments.insert(arguments.begin(), "--help");
     try {
       run_command(global.rest.front(), arguments);
     } catch (const Error& error) {
@@ -113,7 +114,19 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
     throw Error(fmt::format("plugin {}: command '{}' has no run function", entry.path, name));
   }
   const auto options = options_of(command);
-  auto parsed = parse_arguments(options, arguments);
+  const bool mixes = (command.flags & PERFHOST_COMMAND_MIXES_OPTIONS) != 0;
+  auto parsed = parse_arguments(options, arguments, mixes ? Order::mixed : Order::options_first);
+  if (!mixes && !parsed.rest.empty()) {
+    // The command's own options may come before the action, which then must have them too.
+    const auto word = arguments.end() - std::ssize(parsed.rest);
+    const auto action = name + " " + *word;
+    if ((word == arguments.begin() || word[-1] != "--") &&
+        registry_.has(PERFHOST_COMMAND_1, action)) {
+      std::vector<std::string> others(arguments.begin(), word);
+      others.insert(others.end(), word + 1, arguments.end());
+      return run_command(action, others);
+    }
+  }
   if (is_set(parsed, options, "help")) {
     write_stdout(command_help(entry, command.arguments, options));
     return;

@@ -7,7 +7,8 @@
 #include <cstring>
 #include <memory>
 #include <optional>
-#include <perfhost/options.hpp>
+#include <perfhost/plugin.hpp>
+#include <sstream>
 #include <system_error>
 
 namespace perfhost::host {
@@ -84,6 +85,16 @@ std::optional<std::string_view> find_manifest(std::string_view notes, std::size_
   return std::nullopt;
 }
 
+// Only commas part them: the name of an action has a space in it.
+std::vector<std::string> split_names(const std::string& list) {
+  std::vector<std::string> names;
+  std::istringstream stream(list);
+  for (std::string name; std::getline(stream >> std::ws, name, ',');) {
+    if (!name.empty()) names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<Declaration> parse_manifest(std::string_view content) {
   const auto next_string = [&] {
     const auto end = content.find('\0');
@@ -94,8 +105,13 @@ std::vector<Declaration> parse_manifest(std::string_view content) {
   };
   std::vector<Declaration> declarations;
   while (!content.empty() && content.front() != '\0') {
-    declarations.push_back({next_string(), split_list(next_string()), next_string()});
-    if (declarations.back().names.empty()) throw Error("its manifest has a nameless provider");
+    const auto kind = next_string();
+    const auto space = std::min(kind.find(' '), kind.size());
+    auto& declaration =
+        declarations.emplace_back(Declaration{kind.substr(0, space), split_names(next_string())});
+    declaration.summary = next_string();
+    declaration.selector = kind.substr(std::min(space + 1, kind.size()));
+    if (declaration.names.empty()) throw Error("its manifest has a nameless provider");
   }
   return declarations;
 }

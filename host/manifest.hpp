@@ -10,6 +10,7 @@ struct Declaration {
   std::string interface_id;
   std::vector<std::string> names;  // The name, then its aliases.
   std::string summary;
+  std::string selector;
 };
 
 // Reads what a plugin provides without running its code. Throws the cause if it cannot.

@@ -23,7 +23,7 @@ std::string negation_of(const std::string& name) {
 // end, since its own rules refuse `-F -pid` and would take the workload for an optional value.
 class Parser {
  public:
-  explicit Parser(std::span<const Option> options) : options_(options) {
+  Parser(std::span<const Option> options, Order order) : options_(options), order_(order) {
     for (std::uint32_t index = 0; index < options.size(); ++index) {
       const auto& option = options[index];
       if (!option.long_name.empty()) add(option.long_name, {.option = index});
@@ -72,19 +72,25 @@ class Parser {
 
   std::vector<po::option> take(Tokens& tokens) const {
     const std::string token = tokens.front();
-    if (token.size() < 2 || token.front() != '-') return take_rest(tokens);
+    const bool is_option = token.size() >= 2 && token.front() == '-';
+    if (!is_option && order_ == Order::options_first) return take_rest(tokens);
     tokens.erase(tokens.begin());
+    if (!is_option) return {argument(token)};
     if (token == "--") return take_rest(tokens);
     if (token.starts_with("--")) return {take_long(token.substr(2), tokens)};
     return take_shorts(token, tokens);
   }
 
+  static po::option argument(const std::string& token) {
+    po::option option("", Tokens{token});
+    // This position is how Boost marks what follows "--", which no option may claim.
+    option.position_key = INT_MAX;
+    return option;
+  }
+
   static std::vector<po::option> take_rest(Tokens& tokens) {
     std::vector<po::option> rest;
-    for (const auto& token : std::exchange(tokens, {})) {
-      // This position is how Boost marks what follows "--", which no option may claim.
-      rest.emplace_back("", Tokens{token}).position_key = INT_MAX;
-    }
+    for (const auto& token : std::exchange(tokens, {})) rest.push_back(argument(token));
     return rest;
   }
 
@@ -154,14 +160,16 @@ class Parser {
   }
 
   std::span<const Option> options_;
+  Order order_;
   std::map<std::string, OptionUse> meanings_;  // By "long-name" or "-s".
   po::options_description description_;
 };
 
 }  // namespace
 
-ParsedArguments parse_arguments(std::span<const Option> options, const Tokens& arguments) {
-  return Parser(options).parse(arguments);
+ParsedArguments parse_arguments(std::span<const Option> options, const Tokens& arguments,
+                                Order order) {
+  return Parser(options, order).parse(arguments);
 }
 
 }  // namespace perfhost::host

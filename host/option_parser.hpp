@@ -27,11 +27,14 @@ struct OptionUse {
 
 struct ParsedArguments {
   std::vector<OptionUse> uses;
-  std::vector<std::string> rest;  // From the first argument that is no option.
+  std::vector<std::string> rest;  // The arguments that are no options.
 };
+
+enum class Order { options_first, mixed };
 
 // Parses by perf's rules. Throws UsageError.
 ParsedArguments parse_arguments(std::span<const Option> options,
-                                const std::vector<std::string>& arguments);
+                                const std::vector<std::string>& arguments,
+                                Order order = Order::options_first);
 
 }  // namespace perfhost::host

@@ -4,6 +4,7 @@
 #include <perfhost/analysis.h>
 #include <perfhost/command.h>
 #include <perfhost/format.h>
+#include <perfhost/pmu.h>
 #include <perfhost/sort_key.h>
 
 #include <algorithm>
@@ -16,8 +17,9 @@
 namespace perfhost::host {
 namespace {
 
-constexpr std::array<std::string_view, 4> served_interfaces = {
-    PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1, PERFHOST_ANALYSIS_1};
+constexpr auto served_interfaces =
+    std::to_array<std::string_view>({PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1,
+                                     PERFHOST_ANALYSIS_1, PERFHOST_PMU_1});
 
 // "sort-key/1" gives "sort key".
 std::string noun_for(std::string_view interface_id) {
@@ -44,6 +46,10 @@ Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(
 void Registry::add_file(const Candidate& candidate) {
   try {
     if (!candidate.problem.empty()) throw Error(candidate.problem);
+    if (candidate.is_folder) {
+      entries_.push_back({{PERFHOST_FOLDER, {candidate.path.filename()}}, candidate.path});
+      return;
+    }
     std::uint32_t index = 0;
     for (auto& declaration : read_manifest(candidate.path)) {
       add({.declaration = std::move(declaration), .path = candidate.path, .index = index++});
@@ -68,6 +74,13 @@ void Registry::add(Entry entry) {
                                 noun_for(interface_id), entry.name(), earlier->path);
   }
   entries_.push_back(std::move(entry));
+}
+
+bool Registry::has(std::string_view interface_id, std::string_view name) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) {
+    return entry.declaration.interface_id == interface_id && entry.problem.empty() &&
+           answers_to(entry, name);
+  });
 }
 
 Entry& Registry::find(std::string_view interface_id, std::string_view name, Match match) {

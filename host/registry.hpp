@@ -32,6 +32,7 @@ class Registry {
   Registry(const std::vector<Candidate>& candidates, Warn warn);
 
   std::span<const Entry> entries() const { return entries_; }
+  bool has(std::string_view interface_id, std::string_view name) const;
   const Entry& load(std::string_view interface_id, std::string_view name, Match match);
 
  private:

@@ -1,5 +1,6 @@
 // A format:  perfhost --plugin ./markdown.so report --format markdown
 #include <cctype>
+#include <cmath>
 #include <iomanip>
 #include <perfhost/format.hpp>
 #include <sstream>
@@ -16,11 +17,13 @@ std::string cell(std::string_view text) {
   return escaped;
 }
 
-std::string cell(double percent) {
+std::string cell(double real, std::string_view suffix = "") {
   std::ostringstream text;
-  text << std::fixed << std::setprecision(2) << percent << '%';
+  if (!std::isnan(real)) text << std::fixed << std::setprecision(2) << real << suffix;
   return text.str();
 }
+
+std::string cell(perfhost::Percent percent) { return cell(percent.value, "%"); }
 
 std::string cell(std::integral auto number) { return std::to_string(number); }
 

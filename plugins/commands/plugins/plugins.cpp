@@ -7,6 +7,7 @@ namespace {
 
 struct Plugins {
   static constexpr auto arguments = "list";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
   perfhost::PrintSettings print;
 
@@ -19,14 +20,7 @@ struct Plugins {
     if (!words.empty() && words.front() != "list") {
       throw perfhost::UsageError(perfhost::unknown_name_message("action", words.front(), {"list"}));
     }
-    if (words.size() > 1) {
-      if (!words[1].starts_with('-')) throw perfhost::UsageError("plugins list takes no argument");
-      // The host stops at the first word that is no option. These came after it.
-      std::vector<std::string> again = {"plugins", "--format", print.format};
-      again.insert(again.end(), words.begin() + 1, words.end());
-      invocation.host.run(again);
-      return 0;
-    }
+    if (words.size() > 1) throw perfhost::UsageError("plugins list takes no argument");
     perfhost::Printer printer(invocation.host, print);
     auto table = describe(invocation.host.providers());
     printer.print(table.build());

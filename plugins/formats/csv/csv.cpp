@@ -2,6 +2,7 @@
 // leading columns such as the event.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <perfhost/format.hpp>
 
 namespace {
@@ -37,7 +38,10 @@ class CsvFormat {
 
  private:
   static std::string encode(std::integral auto number) { return fmt::to_string(number); }
-  static std::string encode(double percent) { return fmt::format("{:.4f}", percent); }
+  static std::string encode(double real) { return std::isnan(real) ? "" : fmt::to_string(real); }
+  static std::string encode(perfhost::Percent percent) {
+    return std::isnan(percent.value) ? "" : fmt::format("{:.4f}", percent.value);
+  }
 
   std::string encode(std::string_view text) const {
     // A spreadsheet would run a name that starts like a formula. The apostrophe keeps it text.

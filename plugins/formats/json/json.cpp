@@ -12,6 +12,8 @@ std::string encode(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+std::string encode(perfhost::Percent percent) { return encode(percent.value); }
+
 // The members of an object, without its braces.
 std::string members(const Table& table, std::uint32_t row) {
   std::string text;

@@ -4,10 +4,17 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <perfhost/table.hpp>
 #include <string>
 
 namespace perfhost::text {
+
+inline std::string& write_fixed(double value, std::string& buffer) {
+  std::array<char, 320> digits;  // Enough for any double.
+  char* end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, 2).ptr;
+  return buffer.assign(digits.data(), end);
+}
 
 // What people see in a cell. A number is written into `buffer`.
 inline std::string_view cell_text(const Column& column, std::uint32_t row, std::string& buffer) {
@@ -15,11 +22,12 @@ inline std::string_view cell_text(const Column& column, std::uint32_t row, std::
   return column.visit(row, [&]<typename Value>(Value value) -> std::string_view {
     if constexpr (std::is_same_v<Value, std::string_view>) {
       return value;
+    } else if constexpr (std::is_same_v<Value, Percent>) {
+      if (std::isnan(value.value)) return {};
+      return write_fixed(value.value, buffer) += '%';
     } else if constexpr (std::is_same_v<Value, double>) {
-      std::array<char, 320> digits;  // Enough for any double.
-      char* end =
-          std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, 2).ptr;
-      return buffer.assign(digits.data(), end) += '%';
+      if (std::isnan(value)) return {};
+      return write_fixed(value, buffer);
     } else {
       return buffer = fmt::to_string(value);
     }

@@ -1,4 +1,5 @@
-/* A command: `perfhost NAME [OPTIONS] [ARGUMENTS]`. The host parses the options and prints help. */
+/* A command: `perfhost NAME [OPTIONS] [ARGUMENTS]`. The host parses the options and prints help.
+ * A name of two words, such as "stat report", is an action of the command that the first names. */
 #ifndef PERFHOST_COMMAND_H
 #define PERFHOST_COMMAND_H
 
@@ -39,8 +40,13 @@ typedef struct perfhost_invocation {
   const char* const* command_line;           /* The whole of the program's argv. Ends in NULL. */
 } perfhost_invocation;
 
+enum {
+  PERFHOST_COMMAND_MIXES_OPTIONS = 1 /* Options may also come between and after the arguments. */
+};
+
 typedef struct perfhost_command {
   uint32_t size;
+  uint32_t flags;
 
   /* What may follow the options, such as "[COMMAND...]". NULL makes the host refuse arguments. */
   const char* arguments;

@@ -1,6 +1,7 @@
 // The C++ side of command.h. A command is a class with these members:
 //
 //   static constexpr auto arguments = "[FILE...]";   // only if it takes arguments
+//   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;  // only if it has any
 //   void declare(perfhost::Options&);                // only if it has options
 //   int run(const perfhost::Invocation&);            // returns the exit status
 #pragma once
@@ -52,6 +53,7 @@ template <typename Command>
 constexpr Provider<perfhost_command> command(std::string_view name, std::string_view summary) {
   auto table = sized<perfhost_command>();
   if constexpr (requires { Command::arguments; }) table.arguments = Command::arguments;
+  if constexpr (requires { Command::flags; }) table.flags = Command::flags;
   table.describe = [](void* list, void (*add)(void*, const perfhost_option*)) {
     return guarded([&] {
       Command instance;

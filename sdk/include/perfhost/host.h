@@ -4,6 +4,9 @@
 
 #include <perfhost/plugin.h>
 
+/* Stands for the interface id of a folder that --plugin named. It is listed, but has no table. */
+#define PERFHOST_FOLDER "folder"
+
 /* One entry of the registry. Its strings live as long as the host. */
 typedef struct perfhost_provider {
   uint32_t size;
@@ -11,8 +14,9 @@ typedef struct perfhost_provider {
   const char* name;
   const char* summary;
   const char* path;
-  const char* problem; /* Why the provider is not used, or NULL. */
-  const void* table;   /* The interface's function table. Only `load` sets it. */
+  const char* problem;  /* Why the provider is not used, or NULL. */
+  const void* table;    /* The interface's function table. Only `load` sets it. */
+  const char* selector; /* Empty if it has none. */
 } perfhost_provider;
 
 /* Lives until the command returns. */

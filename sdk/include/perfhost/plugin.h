@@ -46,7 +46,8 @@ static inline void perfhost_copy_struct(void* to, const void* from) {
 
 /* The manifest is an ELF note, so that the host can read it without running the plugin. The note's
  * type is PERFHOST_ABI_VERSION. Its content is three NUL-terminated strings a provider: the
- * interface id, the name with any aliases after commas, and a one-line summary. */
+ * interface id, the name with any aliases after commas, and a one-line summary. A space and a
+ * selector may follow the interface id: the interface says when that has the provider loaded. */
 #define PERFHOST_NOTE_OWNER "perfhost"
 
 #ifdef __clang__

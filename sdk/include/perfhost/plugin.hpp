@@ -76,21 +76,26 @@ struct Provider {
   std::string_view name;
   std::string_view summary;
   FunctionTable table;
+  std::string_view selector = {};
 };
 
 namespace detail {
 
+// Visits each piece of the manifest with the character that ends it.
 constexpr void for_each_manifest_string(const auto& providers, auto visit) {
-  std::apply(
-      [&](const auto&... each) {
-        ((visit(each.interface_id), visit(each.name), visit(each.summary)), ...);
-      },
-      providers);
+  const auto visit_provider = [&](const auto& provider) {
+    visit(provider.interface_id, provider.selector.empty() ? '\0' : ' ');
+    if (!provider.selector.empty()) visit(provider.selector, '\0');
+    visit(provider.name, '\0');
+    visit(provider.summary, '\0');
+  };
+  std::apply([&](const auto&... each) { (visit_provider(each), ...); }, providers);
 }
 
 constexpr std::uint32_t manifest_size(const auto& providers) {
   std::size_t size = 0;
-  for_each_manifest_string(providers, [&](std::string_view text) { size += text.size() + 1; });
+  for_each_manifest_string(providers,
+                           [&](std::string_view text, char) { size += text.size() + 1; });
   return static_cast<std::uint32_t>(size);
 }
 
@@ -98,9 +103,9 @@ template <std::uint32_t Size>
 struct Manifest {
   constexpr explicit Manifest(const auto& providers) {
     std::size_t end = 0;
-    for_each_manifest_string(providers, [&](std::string_view text) {
+    for_each_manifest_string(providers, [&](std::string_view text, char last) {
       for (const char letter : text) content[end++] = letter;
-      ++end;
+      content[end++] = last;
     });
   }
   std::uint32_t owner_size = sizeof(PERFHOST_NOTE_OWNER);

@@ -1,4 +1,4 @@
-// For commands: prints tables on standard output through a format plugin.
+// For commands: prints tables through a format plugin.
 #pragma once
 
 #include <perfhost/format.h>
@@ -18,20 +18,22 @@ namespace perfhost {
   throw std::system_error(errno, std::generic_category(), "cannot write the output");
 }
 
-inline void write_stdout(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) {
-    throw_output_error();
-  }
+inline void write_to(std::FILE* file, std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) throw_output_error();
 }
 
-inline void flush_stdout() {
-  if (std::fflush(stdout) != 0) throw_output_error();
+inline void flush(std::FILE* file) {
+  if (std::fflush(file) != 0) throw_output_error();
 }
+
+inline void write_stdout(std::string_view bytes) { write_to(stdout, bytes); }
+inline void flush_stdout() { flush(stdout); }
 
 struct PrintSettings {
   std::string format = "text";
   std::string separator;
   bool quiet = false;
+  std::FILE* file = stdout;
 };
 
 class Printer {
@@ -47,8 +49,9 @@ class Printer {
       output_.separator = settings_.separator.c_str();
     }
     output_.quiet = settings_.quiet ? 1 : 0;
-    output_.write = [](void* /*self*/, const char* data, std::size_t length) {
-      return guarded([&] { write_stdout({data, length}); });
+    output_.self = settings_.file;
+    output_.write = [](void* file, const char* data, std::size_t length) {
+      return guarded([&] { write_to(static_cast<std::FILE*>(file), {data, length}); });
     };
     check(format_.create(&output_, &state_));
   }
@@ -65,7 +68,7 @@ class Printer {
 
   void finish() {
     if (format_.finish != nullptr) check(format_.finish(state_));
-    flush_stdout();
+    flush(settings_.file);
   }
 
  private:

@@ -8,7 +8,8 @@ enum {
   PERFHOST_COLUMN_TEXT = 0,     /* In `texts`. */
   PERFHOST_COLUMN_UNSIGNED = 1, /* In `integers`. */
   PERFHOST_COLUMN_SIGNED = 2,   /* In `integers`, as two's complement. */
-  PERFHOST_COLUMN_PERCENT = 3   /* In `reals`, where 100 is the whole. */
+  PERFHOST_COLUMN_PERCENT = 3,  /* In `reals`, where 100 is the whole. */
+  PERFHOST_COLUMN_REAL = 4      /* In `reals`. In either, NaN means that there is no value. */
 };
 
 typedef struct perfhost_column {

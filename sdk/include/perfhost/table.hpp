@@ -10,6 +10,10 @@
 
 namespace perfhost {
 
+struct Percent {
+  double value;
+};
+
 class Column {
  public:
   explicit Column(const perfhost_column* column) : column_(received(column)) {}
@@ -24,7 +28,7 @@ class Column {
     return column_.labels != nullptr ? view(column_.labels[row]) : std::string_view();
   }
 
-  // Calls the visitor with a std::string_view, std::uint64_t, std::int64_t or double.
+  // Calls the visitor with a std::string_view, std::uint64_t, std::int64_t, Percent or double.
   auto visit(std::uint32_t row, auto&& visitor) const {
     switch (column_.type) {
       case PERFHOST_COLUMN_UNSIGNED:
@@ -32,6 +36,8 @@ class Column {
       case PERFHOST_COLUMN_SIGNED:
         return visitor(static_cast<std::int64_t>(column_.integers[row]));
       case PERFHOST_COLUMN_PERCENT:
+        return visitor(Percent{column_.reals[row]});
+      case PERFHOST_COLUMN_REAL:
         return visitor(column_.reals[row]);
       default:
         return visitor(text(row));

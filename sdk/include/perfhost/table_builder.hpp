@@ -24,6 +24,7 @@ class ColumnBuilder {
   void add_text(std::string_view text) { texts_.push_back(borrow(keep(text))); }
   void add_integer(std::uint64_t integer) { integers_.push_back(integer); }
   void add_percent(double percent) { reals_.push_back(percent); }
+  void add_real(double real) { reals_.push_back(real); }
 
   // For text that outlives the table, or that came from keep(): it is not copied.
   void add_borrowed_text(std::string_view text) { texts_.push_back(borrow(text)); }

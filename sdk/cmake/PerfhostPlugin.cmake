@@ -9,3 +9,34 @@ function(perfhost_add_plugin name)
   endif()
   set_target_properties(${name} PROPERTIES PREFIX "")
 endfunction()
+
+# perfhost_add_pmu_plugin(NAME FOLDER) builds NAME.so from a folder of pmu-events JSON and its
+# mapfile.csv. A bad table fails the build.
+function(perfhost_add_pmu_plugin name folder)
+  _perfhost_pmu_sources(sources ${name} "${folder}")
+  perfhost_add_plugin(${name} ${sources})
+endfunction()
+
+# Sets `result` to the sources of such a plugin. OPTIONS go to the tool, and DEPENDS are the files
+# that they name.
+function(_perfhost_pmu_sources result name folder)
+  cmake_parse_arguments(PARSE_ARGV 3 tool "" "" "OPTIONS;DEPENDS")
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.generated.c")
+
+  string(REGEX REPLACE "([][*?])" "[\\1]" literal "${folder}")
+  file(GLOB_RECURSE tables FOLLOW_SYMLINKS CONFIGURE_DEPENDS
+    "${literal}/*.json" "${literal}/*.tsv" "${literal}/mapfile.csv")
+  list(FILTER tables EXCLUDE REGEX "/(CMakeFiles/.*|\\.cmake/api/.*|compile_commands.json)$")
+  # The list is an input too: taking a file away makes no other file newer.
+  file(GENERATE OUTPUT "${source}.inputs" CONTENT "${tables}")
+
+  add_custom_command(OUTPUT "${source}"
+    COMMAND perfhost::pmu-tables source "${folder}" "${source}" --name ${name} ${tool_OPTIONS}
+    DEPENDS perfhost::pmu-tables "${source}.inputs" ${tables} ${tool_DEPENDS}
+    COMMENT "Reading the event tables of ${name}"
+    VERBATIM)
+  set_source_files_properties("${source}" PROPERTIES
+    INCLUDE_DIRECTORIES "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(${result} "${source}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/packed_tables.c" PARENT_SCOPE)
+endfunction()

@@ -2,5 +2,6 @@ perfhost_add_plugin(depths depths.cpp)
 perfhost_add_plugin(markdown markdown.cpp)
 perfhost_add_plugin(namespace namespace.cpp)
 perfhost_add_plugin(page page.c)
+perfhost_add_pmu_plugin(acme vendor-events)
 
-add_custom_target(examples DEPENDS depths markdown namespace page)
+add_custom_target(examples DEPENDS acme depths markdown namespace page)

@@ -11,3 +11,4 @@ pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 find_library(LIBIBERTY iberty REQUIRED)
+find_library(LIBPFM pfm REQUIRED)

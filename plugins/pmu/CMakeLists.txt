@@ -13,10 +13,12 @@ target_link_libraries(perfhost-pmu-tables PRIVATE pmu-reader Boost::program_opti
 set_target_properties(perfhost-pmu-tables PROPERTIES
   EXPORT_NAME pmu-tables
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
-install(TARGETS perfhost-pmu-tables EXPORT perfhost-targets)
+install(TARGETS perfhost-pmu-tables EXPORT perfhost-targets COMPONENT sdk)
 
 bundled_plugin(folder
   SOURCES folder/folder.cpp ${PROJECT_SOURCE_DIR}/sdk/cmake/packed_tables.c LINK pmu-reader)
+bundled_plugin(libpfm4
+  SOURCES libpfm4/cpus.cpp libpfm4/libpfm4.cpp libpfm4/library.cpp LINK ${LIBPFM} fmt::fmt)
 
 set(PERFHOST_PMU_EVENTS "" CACHE PATH
   "Linux's tools/perf/pmu-events/arch, to build the x86, power9 and arm64 plugins from")

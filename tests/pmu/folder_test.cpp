@@ -140,9 +140,7 @@ TEST_F(Folder, SystemEventsNeedADeviceWithTheirIdentifier) {
 TEST_F(Folder, FilesReadAlikeHoweverTheyWereSaved) {
   write("tables/one/a.json", "\xef\xbb\xbf[\r\n{\"EventName\": \"A\",\r\n\"EventCode\": 1}]\r\n");
   write("tables/one/._a.json", "left by macOS");
-  for (const auto* map : {"Acme-1-1,v1,one,core",
-                          "\xef\xbb\xbf"
-                          "Acme-1-1,v1,one,core\r\n",
+  for (const auto* map : {"Acme-1-1,v1,one,core", "\ufeffAcme-1-1,v1,one,core\r\n",
                           "Family-model,Version,Filename,EventType\r\rAcme-1-1,v1,one,core\r",
                           "# A \"comment\n\n,,,\n Acme-1-1 , v1 , one/ \n",
                           R"("Acme-1{1,2}-1","v1","one","core")", "Acme-1-1;v1;one;core;;\n",

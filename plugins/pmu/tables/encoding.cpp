@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <cstring>
 #include <perfhost/plugin.hpp>
 
 namespace perfhost::pmu_tables {
@@ -75,7 +77,7 @@ std::string filter_of(const Fields& fields) {
   auto filter = fields.text("Filter");
   std::erase(filter, ' ');
   const auto belongs = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_=,-.").find(letter) != std::string::npos;
+    return std::isalnum(letter) != 0 || std::strchr("_=,-.", letter) != nullptr;
   };
   if (!std::ranges::all_of(filter, belongs)) {
     throw Error(fmt::format("Filter is '{:.80}', which is not a list of TERM=VALUE", filter));

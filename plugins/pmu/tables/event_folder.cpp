@@ -38,7 +38,7 @@ std::vector<fs::path> json_files_in(const fs::path& folder) {
 std::string label_of(const nlohmann::json& object, std::size_t number) {
   for (const char* field : {"EventName", "MetricName", "ArchStdEvent"}) {
     const auto name = object.find(field);
-    if (name != object.end() && name->is_string() && *name != "") {
+    if (name != object.end() && name->is_string() && !name->get<std::string>().empty()) {
       return fmt::format("{:.200}", name->get<std::string>());
     }
   }

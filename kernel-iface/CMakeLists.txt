@@ -2,10 +2,14 @@ add_library(kernel-iface STATIC
   kernel/counter.cpp
   kernel/file_descriptor.cpp
   kernel/machine.cpp
+  kernel/mounts.cpp
+  kernel/pmu.cpp
   kernel/processes.cpp
   kernel/records.cpp
   kernel/ring_buffer.cpp
   kernel/sample_layout.cpp
   kernel/signal_queue.cpp
+  kernel/sysfs.cpp
+  kernel/tracefs.cpp
   kernel/workload.cpp)
 target_include_directories(kernel-iface PUBLIC .)

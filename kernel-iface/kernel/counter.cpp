@@ -1,17 +1,20 @@
 #include "kernel/counter.hpp"
 
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 namespace perfhost::kernel {
 
-Counter::Counter(const perf_event_attr& attributes, int tid, int cpu) {
+Counter::Counter(const perf_event_attr& attributes, Site site, const Counter* leader) {
   auto writable = attributes;  // The kernel writes back the size that it expects.
-  constexpr int no_group = -1;
-  file_ = FileDescriptor(static_cast<int>(
-      syscall(SYS_perf_event_open, &writable, tid, cpu, no_group, PERF_FLAG_FD_CLOEXEC)));
+  const bool in_cgroup = site.cgroup >= 0;
+  file_ = FileDescriptor(
+      static_cast<int>(syscall(SYS_perf_event_open, &writable, in_cgroup ? site.cgroup : site.tid,
+                               site.cpu, leader != nullptr ? leader->descriptor() : -1,
+                               PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0))));
   if (!file_) throw_errno("perf_event_open");
 }
 
@@ -29,17 +32,39 @@ void Counter::disable() const {
   if (ioctl(file_.get(), PERF_EVENT_IOC_DISABLE, 0) != 0) throw_errno("cannot disable an event");
 }
 
+void Counter::set_filter(const std::string& filter) const {
+  if (ioctl(file_.get(), PERF_EVENT_IOC_SET_FILTER, filter.c_str()) != 0) {
+    throw_errno("the kernel refuses the filter '" + filter + "'");
+  }
+}
+
+std::optional<Reading> Counter::read() const {
+  Reading reading;
+  const auto size = file_.read_some({reinterpret_cast<char*>(&reading), sizeof(reading)});
+  return size == sizeof(reading) ? std::optional(reading) : std::nullopt;
+}
+
 void Counter::share_buffer_of(const Counter& owner) const {
   if (ioctl(file_.get(), PERF_EVENT_IOC_SET_OUTPUT, owner.descriptor()) != 0) {
     throw_errno("cannot share a ring buffer");
   }
 }
 
-void raise_open_file_limit() {
+int probe_perf_event_open() {
+  syscall(SYS_perf_event_open, nullptr, 0, any_cpu, -1, 0);
+  return errno;
+}
+
+std::uint64_t open_file_limit() {
   rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_max;
+}
+
+RaisedFileLimit::RaisedFileLimit() {
+  getrlimit(RLIMIT_NOFILE, &previous_);
+  const rlimit raised{previous_.rlim_max, previous_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
 }
 
 }  // namespace perfhost::kernel

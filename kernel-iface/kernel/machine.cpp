@@ -6,30 +6,17 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <set>
 
 #include "kernel/bytes.hpp"
-#include "kernel/file_descriptor.hpp"
+#include "kernel/sysfs.hpp"
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::kernel {
 namespace {
 
 constexpr unsigned highest_cpu = 1 << 16;
-
-std::string text_of(const std::string& path) { return read_file(path).value_or(""); }
-std::string first_line_of(const std::string& path) {
-  return std::string(TextScanner(text_of(path)).line());
-}
-
-std::optional<std::int64_t> number_in(const std::string& path) {
-  const auto text = text_of(path);
-  std::int64_t value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) return {};
-  return value;
-}
 
 // Reading all of cpuinfo wakes every CPU, so stop after the first.
 std::string first_cpu_info(const Machine& machine) {
@@ -106,10 +93,24 @@ int Machine::cpu_count() const {
 
 CpuPlace Machine::cpu_place(int cpu) const {
   const auto folder = sys_root + "/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/";
-  return {static_cast<int>(number_in(folder + "core_id").value_or(-1)),
-          static_cast<int>(number_in(folder + "physical_package_id").value_or(-1)),
-          first_line_of(folder + "core_siblings_list"),
-          first_line_of(folder + "thread_siblings_list")};
+  const auto number = [&](const char* file) {
+    return static_cast<int>(number_in(folder + file).value_or(-1));
+  };
+  return {.core = number("core_id"),
+          .die = std::max(number("die_id"), 0),
+          .socket = number("physical_package_id"),
+          .socket_siblings = first_line_of(folder + "core_siblings_list"),
+          .die_siblings = first_line_of(folder + "die_cpus_list"),
+          .thread_siblings = first_line_of(folder + "thread_siblings_list")};
+}
+
+std::string Machine::cpu_field(std::string_view key) const {
+  return std::string(find_field(first_cpu_info(*this), key));
+}
+
+std::string Machine::arm_cpu_id(int cpu) const {
+  return first_line_of(sys_root + "/devices/system/cpu/cpu" + std::to_string(cpu) +
+                       "/regs/identification/midr_el1");
 }
 
 std::string Machine::cpu_description() const {
@@ -121,29 +122,35 @@ std::string Machine::cpu_description() const {
 std::string Machine::cpu_id() const {
   const auto info = first_cpu_info(*this);
   std::string id(find_field(info, "vendor_id"));
-  if (id.empty()) {
-    return first_line_of(sys_root + "/devices/system/cpu/cpu0/regs/identification/midr_el1");
-  }
+  if (id.empty()) return arm_cpu_id(0);
   for (const auto* key : {"cpu family", "model", "stepping"}) {
     id.append(",").append(find_field(info, key));
   }
   return id;
 }
 
+bool Machine::is_virtual() const {
+  return (cpu_field("flags") + ' ').find(" hypervisor ") != std::string::npos ||
+         !text_of(sys_root + "/hypervisor/type").empty();
+}
+
 std::uint64_t Machine::memory_kilobytes() const {
   return TextScanner(find_field(text_of(proc_root + "/meminfo"), "MemTotal")).number();
 }
 
-std::vector<Pmu> Machine::pmus() const {
-  std::vector<Pmu> all;
-  std::error_code absent;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(sys_root + "/bus/event_source/devices", absent)) {
-    if (const auto type = number_in(entry.path() / "type")) {
-      all.push_back({entry.path().filename(), static_cast<std::uint32_t>(*type)});
-    }
+std::vector<Node> Machine::nodes() const {
+  std::vector<Node> all;
+  const auto folder = sys_root + "/devices/system/node/";
+  for (const auto& name : names_in(folder)) {
+    if (!matches_glob("node[0-9]*", name)) continue;
+    const auto memory = text_of(folder + name + "/meminfo");
+    const auto kilobytes = [&](const char* key) {
+      return TextScanner(find_field(memory, "Node " + name.substr(4) + " " + key)).number();
+    };
+    all.push_back({static_cast<int>(TextScanner(name.substr(4)).number()), kilobytes("MemTotal"),
+                   kilobytes("MemFree"), first_line_of(folder + name + "/cpulist")});
   }
-  std::ranges::sort(all, {}, &Pmu::name);
+  std::ranges::sort(all, {}, &Node::number);
   return all;
 }
 

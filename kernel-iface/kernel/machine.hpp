@@ -26,14 +26,18 @@ struct KernelText {
 
 struct CpuPlace {
   int core = 0;
+  int die = 0;
   int socket = 0;
   std::string socket_siblings;
+  std::string die_siblings;
   std::string thread_siblings;
 };
 
-struct Pmu {
-  std::string name;
-  std::uint32_t type = 0;
+struct Node {
+  int number = 0;
+  std::uint64_t total_kilobytes = 0;
+  std::uint64_t free_kilobytes = 0;
+  std::string cpus;  // Such as "0-3,8". Empty for a node of memory alone.
 };
 
 // The running system, as procfs and sysfs show it. Tests move the roots to pose as another.
@@ -52,9 +56,12 @@ struct Machine {
   int cpu_count() const;  // One more than the highest CPU number present.
   CpuPlace cpu_place(int cpu) const;
   std::string cpu_description() const;
-  std::string cpu_id() const;
+  std::string cpu_field(std::string_view key) const;  // Of the first CPU in cpuinfo.
+  std::string cpu_id() const;                         // As recordings state it.
+  std::string arm_cpu_id(int cpu) const;
+  bool is_virtual() const;
   std::uint64_t memory_kilobytes() const;
-  std::vector<Pmu> pmus() const;
+  std::vector<Node> nodes() const;
 
   // A number in /proc/sys/kernel, such as "perf_event_paranoid".
   std::optional<std::int64_t> setting(const std::string& name) const;

@@ -1,11 +1,13 @@
 #include "kernel/processes.hpp"
 
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "kernel/file_descriptor.hpp"
+#include "kernel/sysfs.hpp"
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::kernel {
@@ -13,12 +15,8 @@ namespace {
 
 std::vector<int> numbered_entries(const std::string& folder) {
   std::vector<int> numbers;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (const auto number = TextScanner(entry->path().filename().native()).number()) {
-      numbers.push_back(static_cast<int>(number));
-    }
+  for (const auto& name : names_in(folder)) {
+    if (const auto number = TextScanner(name).number()) numbers.push_back(static_cast<int>(number));
   }
   std::ranges::sort(numbers);
   return numbers;
@@ -43,8 +41,17 @@ std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
   if (!text || text->empty()) return std::nullopt;
   // Kernel workers append their current job, but a name in a record has at most 15 bytes.
   return TaskStatus{std::string(find_field(*text, "Name").substr(0, 15)),
-                    static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number())};
+                    static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number()),
+                    find_field(*text, "State").starts_with('Z')};
 }
+
+bool is_another_users(const Machine& machine, int tid) {
+  const auto status = text_of(folder_of(machine, tid) + "/status");
+  return geteuid() != 0 && !status.empty() &&
+         TextScanner(find_field(status, "Uid")).number() != getuid();
+}
+
+bool has_seccomp_filter() { return prctl(PR_GET_SECCOMP) > 0; }
 
 void for_each_mapping(const Machine& machine, int pid, int tid,
                       const std::function<void(const MappingRecord&)>& visit) {

@@ -14,11 +14,15 @@ namespace perfhost::kernel {
 struct TaskStatus {
   std::string name;
   std::int32_t pid = 0;
+  bool has_ended = false;  // But it has not been waited for.
 };
 
 std::vector<int> list_processes(const Machine& machine);
 std::vector<int> list_threads(const Machine& machine, int pid);
 std::optional<TaskStatus> task_status(const Machine& machine, int tid);
+
+bool is_another_users(const Machine& machine, int tid);
+bool has_seccomp_filter();  // This process.
 
 // Visits the mappings of a process, as one of its threads shows them.
 void for_each_mapping(const Machine& machine, int pid, int tid,

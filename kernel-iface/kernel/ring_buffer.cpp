@@ -5,15 +5,19 @@
 
 #include <algorithm>
 #include <atomic>
+#include <vector>
+
+#include "kernel/records.hpp"
 
 namespace perfhost::kernel {
 
 std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
-RingBuffer::RingBuffer(const Counter& counter, std::size_t pages)
+RingBuffer::RingBuffer(const Counter& counter, std::size_t pages, Mode mode)
     : size_(pages * page_size()), control_(nullptr, Unmap{size_ + page_size()}) {
-  void* address = mmap(nullptr, control_.get_deleter().length, PROT_READ | PROT_WRITE, MAP_SHARED,
-                       counter.descriptor(), 0);
+  const int access = mode == Mode::drained ? PROT_READ | PROT_WRITE : PROT_READ;
+  void* address =
+      mmap(nullptr, control_.get_deleter().length, access, MAP_SHARED, counter.descriptor(), 0);
   if (address == MAP_FAILED) throw_errno("cannot map a ring buffer");
   control_.reset(static_cast<perf_event_mmap_page*>(address));
 }
@@ -22,12 +26,30 @@ void RingBuffer::Unmap::operator()(perf_event_mmap_page* control) const { munmap
 
 void RingBuffer::drain_into(std::string& records) {
   const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
-  const std::uint64_t tail = control_->data_tail;
-  const char* data = reinterpret_cast<const char*>(control_.get()) + page_size();
-  const std::size_t start = tail & (size_ - 1);
-  const std::size_t before_wrap = std::min<std::size_t>(head - tail, size_ - start);
-  records.append(data + start, before_wrap).append(data, head - tail - before_wrap);
+  append(control_->data_tail, head - control_->data_tail, records);
   std::atomic_ref(control_->data_tail).store(head, std::memory_order_release);
+}
+
+void RingBuffer::snapshot_into(std::string& records) const {
+  // The head counts down from 0, and the newest record starts at it.
+  const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  std::string newest_first;
+  append(head, std::min<std::uint64_t>(-head, size_), newest_first);
+  std::vector<std::string_view> whole;
+  for (std::string_view rest = newest_first; rest.size() >= record_header_size;) {
+    const std::size_t size = Record(rest.data(), ByteOrder::native).size();
+    if (size == 0 || size > rest.size()) break;
+    whole.push_back(rest.substr(0, size));
+    rest.remove_prefix(size);
+  }
+  for (auto record = whole.rbegin(); record != whole.rend(); ++record) records += *record;
+}
+
+void RingBuffer::append(std::uint64_t position, std::size_t length, std::string& records) const {
+  const char* data = reinterpret_cast<const char*>(control_.get()) + page_size();
+  const std::size_t start = position & (size_ - 1);
+  const std::size_t before_wrap = std::min(length, size_ - start);
+  records.append(data + start, before_wrap).append(data, length - before_wrap);
 }
 
 }  // namespace perfhost::kernel

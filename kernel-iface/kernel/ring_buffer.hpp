@@ -11,17 +11,25 @@ std::size_t page_size();
 
 class RingBuffer {
  public:
+  // For events with write_backward, the kernel keeps the newest records and waits for no reader.
+  enum class Mode : bool { drained, overwritten };
+
   // `pages` is a power of two. Throws std::system_error, with EPERM past the locked-memory limit.
-  RingBuffer(const Counter& counter, std::size_t pages);
+  RingBuffer(const Counter& counter, std::size_t pages, Mode mode = Mode::drained);
 
   // Appends the whole records that are waiting, and hands their space back to the kernel.
   void drain_into(std::string& records);
+
+  // Appends what an overwritten buffer holds, oldest first. Its events must be disabled.
+  void snapshot_into(std::string& records) const;
 
  private:
   struct Unmap {
     std::size_t length;
     void operator()(perf_event_mmap_page* control) const;
   };
+
+  void append(std::uint64_t position, std::size_t length, std::string& records) const;
 
   std::size_t size_;
   std::unique_ptr<perf_event_mmap_page, Unmap> control_;

@@ -16,7 +16,7 @@ struct Signal {
 bool is_ignored(int signal_number);
 
 // While it lives, the given signals do not act. They wait on a descriptor that can be polled.
-// Make it after any fork and before any thread, since both inherit the blocking.
+// Make it before any thread, so that they inherit the blocking.
 class SignalQueue {
  public:
   explicit SignalQueue(const std::vector<int>& numbers);
@@ -25,6 +25,7 @@ class SignalQueue {
   ~SignalQueue();
 
   int descriptor() const { return file_.get(); }
+  const sigset_t& previous_mask() const { return previous_mask_; }
   std::optional<Signal> next() const;
 
  private:

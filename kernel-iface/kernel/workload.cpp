@@ -1,6 +1,7 @@
 #include "kernel/workload.hpp"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,9 +27,13 @@ namespace {
   _exit(127);
 }
 
+std::chrono::nanoseconds duration_of(timeval time) {
+  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+}
+
 }  // namespace
 
-Workload::Workload(const std::vector<std::string>& command, Output output)
+Workload::Workload(const std::vector<std::string>& command, Output output, const sigset_t& blocked)
     : program_(command.at(0)) {
   auto words = command;
   std::vector<char*> arguments(words.size() + 1);
@@ -45,6 +50,7 @@ Workload::Workload(const std::vector<std::string>& command, Output output)
   if (pid_ < 0) throw_errno("cannot start a process");
   if (pid_ == 0) {
     close(channel_.get());
+    sigprocmask(SIG_SETMASK, &blocked, nullptr);
     run_child(child_end.get(), arguments.data(), output);
   }
 }
@@ -81,8 +87,11 @@ std::optional<int> Workload::wait_for_exit(std::chrono::milliseconds patience) {
 
 std::optional<int> Workload::reap(int options) {
   int status = 0;
-  if (!exit_status_ && waitpid(pid_, &status, options) == pid_) {
-    exit_status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  rusage usage{};
+  if (!exit_status_ && wait4(pid_, &status, options, &usage) == pid_) {
+    fatal_signal_ = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    exit_status_ = fatal_signal_ != 0 ? 128 + fatal_signal_ : WEXITSTATUS(status);
+    cpu_times_ = {duration_of(usage.ru_utime), duration_of(usage.ru_stime)};
   }
   return exit_status_;
 }

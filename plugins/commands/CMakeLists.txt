@@ -4,6 +4,14 @@ bundled_plugin(script
   SOURCES script/script.cpp script/fields.cpp script/frame_text.cpp script/line_buffer.cpp
           script/sample_printer.cpp
   LINK engine-profile fmt::fmt)
+bundled_plugin(stat
+  SOURCES stat/stat.cpp stat/counting_command.cpp stat/event_choice.cpp stat/presenter.cpp
+          stat/layout.cpp stat/text_printer.cpp stat/separated_printer.cpp stat/json_printer.cpp
+          stat/table_printer.cpp
+  LINK engine-capture fmt::fmt nlohmann_json::nlohmann_json)
+bundled_plugin(list SOURCES list/list.cpp list/entries.cpp list/entry_text.cpp list/resolved.cpp
+  LINK engine-events fmt::fmt nlohmann_json::nlohmann_json)
+bundled_plugin(doctor SOURCES doctor/doctor.cpp doctor/checks.cpp LINK engine-capture fmt::fmt)
 
 # On the SDK alone.
 bundled_plugin(help SOURCES help/help.cpp)

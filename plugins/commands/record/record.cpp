@@ -1,48 +1,38 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cinttypes>
 #include <perfhost/command.hpp>
 
 #include "capture/recorder.hpp"
+#include "events/event_options.hpp"
+#include "events/event_parser.hpp"
 
 namespace perfhost {
 namespace {
 
 using capture::CallGraph;
 
-void add_ids(std::vector<int>& ids, std::string_view list) {
-  const auto items = split_list(list);
-  if (items.empty()) throw Error("expected an id");
-  for (const auto& item : items) {
-    ids.push_back(parse_number<int>(item));
-    if (ids.back() <= 0) throw Error("expected a positive id, not '" + item + "'");
-  }
-}
-
 class Record {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
 
   void declare(Options& options) {
+    events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
     declare_sampling(options, request_.sampling);
-    declare_target(options, request_.target);
+    request_.target.declare(options, "Sample");
     options.value("output,o", request_.output_path, "FILE",
                   "Where to write (default: perf.data; - is the pipe format)");
     options.flag("quiet,q", quiet_, "Show no warnings or summary");
   }
 
   int run(const Invocation& invocation) {
-    request_.workload = invocation.arguments;
-    request_.command_line = invocation.command_line;
-    request_.tool_version = fmt::format("perfhost {}", invocation.host.version());
+    const auto machine = kernel::Machine::from_environment();
     const auto warn = [&](const std::string& message) { invocation.host.warn(message); };
-    if (const auto& target = request_.target;
-        target.system_wide && !(target.pids.empty() && target.tids.empty())) {
+    if (request_.target.system_wide && request_.target.names_tasks())
       warn("-p and -t take the place of -a");
-    }
-    const auto [totals, status] =
-        capture::record(kernel::Machine::from_environment(), request_, warn);
+    events::EventCatalog catalog(invocation.host, machine);
+    request_.sampling.events = choose_events(catalog);
+    const auto [totals, status] = capture::record(machine, request_, invocation);
     if (totals.lost_samples != 0) {
       warn(fmt::format("{} samples were lost: use a larger -m or a lower -F", totals.lost_samples));
     }
@@ -56,12 +46,17 @@ class Record {
   }
 
  private:
+  std::vector<events::EventRequest> choose_events(events::EventCatalog& catalog) const {
+    auto chosen = events_.resolve(catalog);
+    if (chosen.empty()) {
+      chosen = events::parse_events(catalog, "cycles");
+      for (auto& event : chosen) event.highest_precision = true;
+    }
+    events_.apply_to_all(chosen);
+    return chosen;
+  }
+
   static void declare_sampling(Options& options, capture::SamplingRequest& sampling) {
-    options.on_value(
-        "event,e", "EVENT[,...]", "What to sample (default: cycles, or else cpu-clock)",
-        [&](std::string_view list) {
-          std::ranges::move(events::parse_events(list), std::back_inserter(sampling.events));
-        });
     options.on_value(
         "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)", [&](std::string_view text) {
           sampling.frequency =
@@ -83,17 +78,7 @@ class Record {
         [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });
   }
 
-  static void declare_target(Options& options, capture::TargetRequest& target) {
-    options.on_value("pid,p", "PID[,...]", "Sample these running processes",
-                     [&](std::string_view list) { add_ids(target.pids, list); });
-    options.on_value("tid,t", "TID[,...]", "Sample these running threads",
-                     [&](std::string_view list) { add_ids(target.tids, list); });
-    options.flag("all-cpus,a", target.system_wide,
-                 "Sample the whole system (default without a command)");
-    options.on_value("cpu,C", "LIST", "Sample all that runs on these CPUs, such as 0-3,8",
-                     [&](std::string_view list) { target.cpus = kernel::parse_cpu_list(list); });
-  }
-
+  events::EventOptions events_;
   capture::RecordRequest request_;
   bool quiet_ = false;
 };

@@ -2,90 +2,232 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
 #include <perfhost/plugin.hpp>
 #include <system_error>
+
+#include "capture/refusal.hpp"
+#include "events/generic_events.hpp"
+#include "events/modifiers.hpp"
+#include "kernel/mounts.hpp"
 
 namespace perfhost::capture {
 namespace {
 
-bool is_unsupported(int error) {
-  return error == ENOENT || error == ENXIO || error == ENODEV || error == EOPNOTSUPP;
-}
+using events::EventRequest;
+using kernel::Counter;
+using kernel::Site;
+using Purpose = OpeningPolicy::Purpose;
 
-// Takes one step down. False if there is none.
-bool settle_for_less(events::EventRequest& event, int error) {
-  auto& attributes = event.attributes;
-  const auto colon = event.name.find(':');
-  if (error == EACCES && !event.names_privilege && !attributes.exclude_kernel) {
-    attributes.exclude_kernel = attributes.exclude_hv = 1;
-    event.name += colon == std::string::npos ? ":u" : "u";
-    return true;
+// An old kernel knows fewer attributes, and a PMU may refuse or demand `exclude_guest`. None of
+// these says which, so this gives each form to try, those that lose least first.
+std::vector<perf_event_attr> forms_of(const EventRequest& event) {
+  std::vector<perf_event_attr> ages = {event.attributes};
+  if (auto older = ages.back(); older.build_id) {
+    older.build_id = 0;  // Linux 5.12 added it.
+    ages.push_back(older);
+    older.ksymbol = 0;  // Linux 5.1 added it.
+    ages.push_back(older);
   }
-  if (event.highest_precision && attributes.precise_ip != 0) {
-    --attributes.precise_ip;
-    return true;
-  }
-  const bool is_hardware = attributes.type == PERF_TYPE_HARDWARE;
-  if (is_hardware && attributes.exclude_guest && (error == EINVAL || error == EOPNOTSUPP)) {
-    attributes.exclude_guest = 0;  // Some PMUs cannot tell a guest from the host.
-    return true;
-  }
-  if (is_hardware && attributes.config == PERF_COUNT_HW_CPU_CYCLES && is_unsupported(error)) {
-    attributes.type = PERF_TYPE_SOFTWARE;
-    attributes.config = PERF_COUNT_SW_CPU_CLOCK;
-    event.name.replace(0, colon, "cpu-clock");
-    return true;
-  }
-  if (error == EINVAL && attributes.build_id) {
-    attributes.build_id = 0;  // Linux 5.12 added it.
-    return true;
-  }
-  if (error == EINVAL && attributes.ksymbol) {
-    attributes.ksymbol = 0;  // Linux 5.1 added it.
-    return true;
-  }
-  return false;
-}
-
-std::string explain(const kernel::Machine& machine, const events::EventRequest& event, int tid,
-                    const std::system_error& error) {
-  const int number = error.code().value();
-  if (number == EACCES || number == EPERM) {
-    const std::int64_t level = machine.setting("perf_event_paranoid").value_or(2);
-    const int needed = tid == kernel::any_thread ? 0 : event.attributes.exclude_kernel ? 2 : 1;
-    if (level <= needed) {
-      return "permission denied: the process is another user's, or a security policy forbids it";
+  std::vector<perf_event_attr> forms;
+  const int lowest = static_cast<int>(event.attributes.precise_ip);
+  for (int precision = event.highest_precision ? 3 : lowest; precision >= lowest; --precision) {
+    for (auto form : ages) {
+      form.precise_ip = static_cast<unsigned>(precision) & 3U;
+      forms.push_back(form);
+      form.exclude_guest = !form.exclude_guest;
+      if (!event.names_side) forms.push_back(form);
     }
-    return fmt::format(
-        "permission denied: kernel.perf_event_paranoid is {}, and this needs {} or less, or root",
-        level, needed);
   }
-  if (is_unsupported(number)) {
-    return "this machine cannot sample it (a virtual machine often has no hardware counters)";
-  }
-  if (number == EMFILE) return "each thread and CPU needs an open file: raise 'ulimit -Hn'";
-  if (number == EOVERFLOW) return "kernel.perf_event_max_stack allows fewer frames";
-  return error.code().message();
+  return forms;
 }
+
+class Opener {
+ public:
+  Opener(const kernel::Machine& machine, const OpeningPolicy& policy)
+      : machine_(machine), policy_(policy) {}
+
+  // Returns false if the group was weak and has been broken up.
+  bool open_group(std::span<EventRequest> group, std::span<OpenedEvent> opened) {
+    const OpenedEvent* leader = nullptr;
+    for (std::size_t index = 0; index < group.size(); ++index) {
+      auto& event = group[index];
+      if (event.tool != events::Tool::none) continue;
+      // If the first is not supported, the next one leads.
+      event.attributes.disabled = leader == nullptr;
+      if (leader != nullptr || event.is_uncore) event.attributes.enable_on_exec = 0;
+      try {
+        opened[index] = open_everywhere(event, leader);
+      } catch (const Refusal& refusal) {
+        if (leader != nullptr && refusal.error != EMFILE && opens_alone(event, refusal.site)) {
+          return break_up(group, opened, event);
+        }
+        opened[index].why_unsupported =
+            explain_refusal(machine_, event, refusal.site, refusal.error);
+        if (policy_.purpose == Purpose::sampling || !means_unsupported(refusal.error)) {
+          throw Error(
+              fmt::format("cannot open event '{}': {}", event.name, opened[index].why_unsupported));
+        }
+      }
+      if (leader == nullptr && !opened[index].counters.empty()) leader = &opened[index];
+    }
+    return true;
+  }
+
+ private:
+  struct Refusal {
+    int error;
+    Site site;
+  };
+
+  OpenedEvent open_everywhere(EventRequest& event, const OpenedEvent* leader) {
+    if (event.is_absent) return {.why_unsupported = "this machine does not have its PMU"};
+    OpenedEvent opened;
+    // A member can only be where its leader is.
+    const auto sites = leader != nullptr ? leader->sites : policy_.sites_of(event);
+    for (std::size_t index = 0; index < sites.size(); ++index) {
+      auto site = sites[index];
+      if (!event.cgroup.empty()) site.cgroup = cgroup(event.cgroup);
+      const auto* group = leader != nullptr ? &leader->counters[index] : nullptr;
+      try {
+        opened.counters.push_back(opened.counters.empty() ? settle(event, site, group)
+                                                          : Counter(event.attributes, site, group));
+      } catch (const std::system_error& error) {
+        if (error.code().value() == ESRCH) continue;
+        throw Refusal{error.code().value(), site};
+      }
+      opened.sites.push_back(sites[index]);
+      if (!event.filter.empty()) opened.counters.back().set_filter(event.filter);
+    }
+    return opened;
+  }
+
+  Counter settle(EventRequest& event, Site site, const Counter* leader) const {
+    for (;;) {
+      try {
+        return open_any_form(event, site, leader);
+      } catch (const std::system_error& error) {
+        if (!lower_sights(event, error.code().value())) throw;
+      }
+    }
+  }
+
+  Counter open_any_form(EventRequest& event, Site site, const Counter* leader) const {
+    // Recent kernels refuse an ordinary user the kernel's frames, even for samples of user space.
+    if (event.attributes.exclude_kernel &&
+        (event.attributes.sample_type & PERF_SAMPLE_CALLCHAIN) != 0) {
+      event.attributes.exclude_callchain_kernel = 1;
+    }
+    if (policy_.on_attempt) policy_.on_attempt(event);
+    const auto forms = forms_of(event);
+    for (auto form = forms.begin();; ++form) {
+      try {
+        Counter counter(*form, site, leader);
+        event.attributes = *form;
+        return counter;
+      } catch (const std::system_error& error) {
+        const int number = error.code().value();
+        // AMD's precise sampling is another PMU, which may be absent or need more privilege.
+        const bool is_too_precise =
+            form->precise_ip > event.attributes.precise_ip && number != ESRCH;
+        if (form + 1 == forms.end() ||
+            (number != EINVAL && number != EOPNOTSUPP && !is_too_precise))
+          throw;
+      }
+    }
+  }
+
+  // Takes one step that the user will see in the event's name. False if there is none.
+  bool lower_sights(EventRequest& event, int error) const {
+    auto& attributes = event.attributes;
+    if (error == EACCES && !event.names_privilege && !attributes.exclude_kernel &&
+        !event.is_uncore) {
+      attributes.exclude_kernel = attributes.exclude_hv = 1;
+      event.name = events::with_modifiers(event.name, "u");
+      return true;
+    }
+    const bool is_cycles =
+        attributes.type == PERF_TYPE_HARDWARE && attributes.config == PERF_COUNT_HW_CPU_CYCLES;
+    if (policy_.purpose == Purpose::sampling && is_cycles && means_unsupported(error) &&
+        error != EINVAL) {
+      attributes.type = PERF_TYPE_SOFTWARE;
+      attributes.config = PERF_COUNT_SW_CPU_CLOCK;
+      for (const std::string_view name : {"cycles", "cpu-cycles"}) {
+        if (event.name.starts_with(name)) event.name.replace(0, name.size(), "cpu-clock");
+      }
+      return true;
+    }
+    return false;
+  }
+
+  bool opens_alone(EventRequest event, Site site) {
+    event.attributes.disabled = 1;
+    const auto own_sites = policy_.sites_of(event);
+    if (event.is_uncore && !own_sites.empty()) site = own_sites.front();
+    try {
+      settle(event, site, nullptr);
+      return true;
+    } catch (const std::system_error&) {
+      return false;
+    }
+  }
+
+  static bool break_up(std::span<EventRequest> group, std::span<OpenedEvent> opened,
+                       const EventRequest& misfit) {
+    if (!misfit.weak_group || (misfit.needs_leader && group.back().needs_leader)) {
+      throw Error(fmt::format(
+          "'{}' cannot be in the group of '{}': the group needs more counters than the PMU has, or "
+          "mixes PMUs or cgroups. Split it, or write {{...}}:W to have that done when needed",
+          misfit.name, group.front().name));
+    }
+    for (auto& each : opened) each = {};
+    bool may_stay = true;
+    for (auto& event : group.subspan(1)) {
+      event.is_member = may_stay = may_stay && event.needs_leader;
+      event.attributes.enable_on_exec = group.front().attributes.enable_on_exec;
+    }
+    return false;
+  }
+
+  int cgroup(const std::string& name) {
+    auto& folder = cgroups_[name];
+    if (!folder) folder = kernel::open_cgroup(machine_, name);
+    return folder.get();
+  }
+
+  const kernel::Machine& machine_;
+  const OpeningPolicy& policy_;
+  std::map<std::string, kernel::FileDescriptor> cgroups_;
+};
 
 }  // namespace
 
-std::optional<kernel::Counter> open_event(const kernel::Machine& machine,
-                                          events::EventRequest& event, int tid, int cpu,
-                                          bool may_settle) {
-  if (may_settle && event.highest_precision) event.attributes.precise_ip = 3;
-  for (;;) {
-    // Recent kernels refuse an ordinary user the kernel's frames, even for samples of user space.
-    if (event.attributes.exclude_kernel) event.attributes.exclude_callchain_kernel = 1;
-    try {
-      return kernel::Counter(event.attributes, tid, cpu);
-    } catch (const std::system_error& error) {
-      if (error.code().value() == ESRCH) return std::nullopt;
-      if (!may_settle || !settle_for_less(event, error.code().value())) {
-        throw Error(fmt::format("cannot open event '{}': {}", event.name,
-                                explain(machine, event, tid, error)));
-      }
-    }
+std::vector<OpenedEvent> open_events(const kernel::Machine& machine, std::span<EventRequest> events,
+                                     const OpeningPolicy& policy) {
+  Opener opener(machine, policy);
+  std::vector<OpenedEvent> opened(events.size());
+  for (std::size_t leader = 0; leader < events.size();) {
+    const std::size_t size = events::end_of_group(events, leader) - leader;
+    if (opener.open_group(events.subspan(leader, size), std::span(opened).subspan(leader, size)))
+      leader += size;
+  }
+  return opened;
+}
+
+void enable_events(std::span<const EventRequest> events, std::span<const OpenedEvent> opened,
+                   Start which) {
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    const auto& attributes = events[index].attributes;
+    if (!attributes.disabled || (attributes.enable_on_exec && which != Start::all)) continue;
+    std::ranges::for_each(opened[index].counters, &Counter::enable);
+  }
+}
+
+void disable_events(std::span<const EventRequest> events, std::span<const OpenedEvent> opened) {
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (events[index].attributes.disabled)
+      std::ranges::for_each(opened[index].counters, &Counter::disable);
   }
 }
 

@@ -11,8 +11,9 @@ RecordSink::RecordSink(const kernel::Machine& machine, OutputFile& output,
     : is_stream_(output.is_stream()),
       writer_(output.take_descriptor(), is_stream_ ? Writer::Layout::pipe : Writer::Layout::file,
               events, std::move(features)),
-      layout_(events.front().attributes),
-      build_ids_(machine) {}
+      build_ids_(machine) {
+  for (const auto& event : events) events_.add(event);
+}
 
 void RecordSink::write(std::string_view records) {
   for (auto rest = records; !rest.empty();) {
@@ -27,8 +28,7 @@ void RecordSink::observe(kernel::Record record) {
   switch (record.type()) {
     case PERF_RECORD_SAMPLE:
       ++totals_.samples;
-      first_time_ = std::min(first_time_, layout_.time(record));
-      last_time_ = std::max(last_time_, layout_.time(record));
+      note_time(record);
       break;
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
@@ -45,11 +45,22 @@ void RecordSink::observe(kernel::Record record) {
   }
 }
 
+void RecordSink::note_time(kernel::Record sample) {
+  const std::uint32_t event = events_.event_of(sample);
+  const std::uint64_t time =
+      event != perfdata::EventIndex::unknown ? events_.layout(event).time(sample) : 0;
+  if (time == 0) return;
+  first_time_ = std::min(first_time_, time);
+  last_time_ = std::max(last_time_, time);
+}
+
 Totals RecordSink::finish() {
   if (!is_stream_) {
     for (const auto& build_id : build_ids_.all()) writer_.add_build_id(build_id);
   }
-  writer_.finish(std::min(first_time_, last_time_), last_time_);
+  const auto times =
+      kernel::ByteWriter().u64(std::min(first_time_, last_time_)).u64(last_time_).bytes();
+  writer_.finish({{perfdata::Feature::sample_times, times}});
   totals_.bytes = writer_.size();
   return totals_;
 }

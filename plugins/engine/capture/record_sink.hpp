@@ -2,7 +2,7 @@
 
 #include "capture/build_id_collector.hpp"
 #include "capture/output_file.hpp"
-#include "kernel/sample_layout.hpp"
+#include "perfdata/event_index.hpp"
 #include "perfdata/writer.hpp"
 
 namespace perfhost::capture {
@@ -25,10 +25,11 @@ class RecordSink {
 
  private:
   void observe(kernel::Record record);
+  void note_time(kernel::Record sample);
 
   bool is_stream_;
   perfdata::Writer writer_;
-  kernel::SampleLayout layout_;  // All our events keep the time in the same place.
+  perfdata::EventIndex events_;
   BuildIdCollector build_ids_;
   Totals totals_;
   std::uint64_t first_time_ = UINT64_MAX;

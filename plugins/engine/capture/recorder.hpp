@@ -1,5 +1,7 @@
 #pragma once
 
+#include <perfhost/command.hpp>
+
 #include "capture/record_sink.hpp"
 #include "capture/sampling_plan.hpp"
 
@@ -8,10 +10,7 @@ namespace perfhost::capture {
 struct RecordRequest {
   SamplingRequest sampling;
   TargetRequest target;
-  std::vector<std::string> workload;
   std::string output_path = "perf.data";
-  std::string tool_version;
-  std::vector<std::string> command_line;
 };
 
 struct RecordResult {
@@ -20,6 +19,8 @@ struct RecordResult {
 };
 
 // Records until the workload or the target ends, or SIGINT, SIGTERM or SIGHUP arrives.
-RecordResult record(const kernel::Machine& machine, const RecordRequest& request, const Warn& warn);
+// The workload is the invocation's arguments.
+RecordResult record(const kernel::Machine& machine, const RecordRequest& request,
+                    const Invocation& invocation);
 
 }  // namespace perfhost::capture

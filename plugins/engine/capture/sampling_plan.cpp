@@ -3,36 +3,61 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <map>
 #include <perfhost/options.hpp>
 
+#include "events/generic_events.hpp"
+#include "events/modifiers.hpp"
 #include "kernel/ring_buffer.hpp"
 #include "unwind/architecture.hpp"
 
 namespace perfhost::capture {
 namespace {
 
+using events::EventRequest;
+
 constexpr std::uint64_t default_frequency = 4000;
 constexpr std::uint32_t largest_stack_copy = 65528;  // A record's size has 16 bits.
 
-void set_rate(perf_event_attr& attributes, const kernel::Machine& machine,
-              const SamplingRequest& request, const Warn& warn) {
-  if (request.frequency && request.period) throw UsageError("-F and -c cannot be combined");
-  if (request.frequency == 0 || request.period == 0) throw UsageError("-F and -c cannot be 0");
-  if (request.period) {
-    // No PERF_SAMPLE_PERIOD: with it, the kernel samples every occurrence of a software event.
-    attributes.sample_period = *request.period;
-    return;
-  }
+std::uint64_t allowed_frequency(const kernel::Machine& machine, std::uint64_t wanted,
+                                const Warn& warn) {
   const auto limit =
       static_cast<std::uint64_t>(machine.setting("perf_event_max_sample_rate").value_or(INT32_MAX));
-  const std::uint64_t wanted = request.frequency.value_or(default_frequency);
   if (wanted > limit && wanted != highest_frequency) {
     warn(fmt::format("sampling at {} Hz, not {}: kernel.perf_event_max_sample_rate allows no more",
                      limit, wanted));
   }
-  attributes.freq = 1;
-  attributes.sample_freq = std::min(wanted, limit);
-  attributes.sample_type |= PERF_SAMPLE_PERIOD;
+  return std::min(wanted, limit);
+}
+
+// A term that the user wrote comes first, then -c and -F, then the event's own default.
+void set_rate(EventRequest& event, const SamplingRequest& request) {
+  auto& attributes = event.attributes;
+  if (!event.sampling.fixes_rate &&
+      (request.period || request.frequency || attributes.sample_period == 0)) {
+    attributes.freq = !request.period;
+    attributes.sample_period =
+        request.period.value_or(request.frequency.value_or(default_frequency));
+  }
+  // With PERF_SAMPLE_PERIOD, the kernel ignores the fixed period of a software event.
+  if (attributes.freq) {
+    attributes.sample_type |= PERF_SAMPLE_PERIOD;
+  } else if (attributes.sample_period != 1) {
+    attributes.sample_type &= ~std::uint64_t{PERF_SAMPLE_PERIOD};
+  }
+}
+
+CallGraph call_graph_of(const events::SamplingTerms& terms, CallGraph graph) {
+  if (!terms.call_graph.empty()) graph.mode = CallGraph::parse(terms.call_graph).mode;
+  if (terms.max_stack && graph.mode == CallGraph::Mode::none)
+    graph.mode = CallGraph::Mode::frame_pointers;
+  graph.most_frames = terms.max_stack.value_or(graph.most_frames);
+  if (terms.stack_size) {
+    if (graph.mode != CallGraph::Mode::dwarf)
+      throw UsageError("the term stack-size needs call-graph=dwarf");
+    graph.stack_bytes = CallGraph::parse(fmt::format("dwarf,{}", *terms.stack_size)).stack_bytes;
+  }
+  return graph;
 }
 
 void set_call_graph(perf_event_attr& attributes, const CallGraph& graph) {
@@ -49,13 +74,59 @@ void set_call_graph(perf_event_attr& attributes, const CallGraph& graph) {
   attributes.exclude_callchain_user = 1;
 }
 
-void track_processes(perf_event_attr& attributes, const CallGraph& graph) {
+void set_sampling(EventRequest& event, const SamplingRequest& request, const Target& target) {
+  if (event.tool != events::Tool::none) {
+    throw UsageError("'" + event.name + "' can be counted with stat, but not sampled");
+  }
+  auto& attributes = event.attributes;
+  set_rate(event, request);
+  attributes.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  if (event.sampling.time == false) attributes.sample_type &= ~std::uint64_t{PERF_SAMPLE_TIME};
+  if (target.kind == Target::Kind::system) attributes.sample_type |= PERF_SAMPLE_CPU;
+  attributes.read_format = PERF_FORMAT_ID;
+  attributes.sample_id_all = 1;
+  attributes.inherit = event.inherit.value_or(target.kind != Target::Kind::threads);
+  attributes.enable_on_exec = target.kind == Target::Kind::workload;
+  attributes.write_backward = event.sampling.overwrite.value_or(false);
+}
+
+// With S, the leader alone takes samples, and they carry the counts of the whole group.
+void set_group_reading(std::span<EventRequest> group) {
+  if (!group.front().samples_group) return;
+  for (auto& event : group) {
+    auto& attributes = event.attributes;
+    attributes.sample_type = group.front().attributes.sample_type | PERF_SAMPLE_READ;
+    if (group.size() > 1) attributes.read_format |= PERF_FORMAT_GROUP;
+    attributes.inherit = 0;  // Linux before 6.12 cannot do both.
+    if (!event.is_member) continue;
+    attributes.sample_period = attributes.freq = 0;
+    attributes.sample_regs_user = group.front().attributes.sample_regs_user;
+    attributes.sample_stack_user = group.front().attributes.sample_stack_user;
+  }
+}
+
+// It must see every process start and map its files, wherever and whenever that happens.
+bool can_track(const EventRequest& event, const Target& target) {
+  const auto& attributes = event.attributes;
+  return event.cpus.empty() && event.cgroup.empty() && !attributes.write_backward &&
+         (attributes.sample_type & PERF_SAMPLE_TIME) != 0 &&
+         (attributes.inherit || target.kind == Target::Kind::threads);
+}
+
+EventRequest make_tracker(const Target& target) {
+  auto dummy = events::numbered_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+  dummy.name = "dummy:u";
+  events::apply_modifiers("u", "", dummy);
+  set_sampling(dummy, {.period = 1}, target);
+  return dummy;
+}
+
+void track_processes(perf_event_attr& attributes, bool with_data) {
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   attributes.task = attributes.ksymbol = 1;
   // The kernel reads the id as the file is mapped, so no later rebuild can be taken for it.
   attributes.build_id = 1;
-  // perf finds a library's unwinding tables through its data mappings.
-  attributes.mmap_data = graph.mode == CallGraph::Mode::dwarf ? 1 : 0;
+  attributes.mmap_data = with_data;
 }
 
 }  // namespace
@@ -80,39 +151,36 @@ CallGraph CallGraph::parse(std::string_view text) {
   return graph;
 }
 
-std::vector<PlannedEvent> plan_sampling(const kernel::Machine& machine,
+std::vector<EventRequest> plan_sampling(const kernel::Machine& machine,
                                         const SamplingRequest& request, const Target& target,
                                         const Warn& warn) {
-  std::vector<PlannedEvent> plan;
-  plan.reserve(request.events.size() + 2);
-  for (const auto& event : request.events) plan.push_back({event, target.cpus});
-  if (plan.empty()) {
-    plan.push_back({events::parse_events("cycles").front(), target.cpus});
-    plan.back().request.highest_precision = true;
+  if (request.frequency && request.period) throw UsageError("-F and -c cannot be combined");
+  if (request.frequency == 0 || request.period == 0) throw UsageError("-F and -c cannot be 0");
+  auto plan = request.events;
+  std::map<std::uint64_t, std::uint64_t> frequencies;  // So that each gets one warning.
+  bool copies_stacks = false;
+  for (auto& event : plan) {
+    auto& attributes = event.attributes;
+    set_sampling(event, request, target);
+    set_call_graph(attributes, call_graph_of(event.sampling, request.call_graph));
+    copies_stacks = copies_stacks || attributes.sample_stack_user != 0;
+    if (!attributes.freq) continue;
+    auto& allowed = frequencies[attributes.sample_freq];
+    if (allowed == 0) allowed = allowed_frequency(machine, attributes.sample_freq, warn);
+    attributes.sample_freq = allowed;
   }
-  const std::size_t sampled_count = plan.size();
+  for (std::size_t leader = 0, end = 0; leader < plan.size(); leader = end) {
+    end = events::end_of_group(plan, leader);
+    set_group_reading(std::span(plan).subspan(leader, end - leader));
+  }
   // A program may be started on a CPU that is not sampled, and then move to one that is.
-  if (const auto online = machine.online_cpus(); target.cpus != online) {
-    plan.push_back({events::parse_events("dummy:u").front(), online});
+  const bool first_tracks = target.cpus == machine.online_cpus() && can_track(plan.front(), target);
+  if (!first_tracks) plan.push_back(make_tracker(target));
+  // perf finds a library's unwinding tables through its data mappings.
+  track_processes((first_tracks ? plan.front() : plan.back()).attributes, copies_stacks);
+  if (plan.size() > 1) {
+    for (auto& event : plan) event.attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
   }
-
-  perf_event_attr rate{};
-  set_rate(rate, machine, request, warn);
-  for (std::size_t index = 0; index < plan.size(); ++index) {
-    auto& attributes = plan[index].request.attributes;
-    attributes.freq = rate.freq;
-    attributes.sample_period = rate.sample_period;
-    attributes.sample_type = rate.sample_type | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-    if (target.kind == Target::Kind::system) attributes.sample_type |= PERF_SAMPLE_CPU;
-    if (plan.size() > 1) attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
-    attributes.read_format = PERF_FORMAT_ID;
-    attributes.sample_id_all = attributes.disabled = 1;
-    attributes.inherit = target.kind != Target::Kind::threads ? 1 : 0;
-    attributes.enable_on_exec = target.kind == Target::Kind::workload ? 1 : 0;
-    if (index < sampled_count) set_call_graph(attributes, request.call_graph);
-  }
-  auto& tracker = plan.size() > sampled_count ? plan.back() : plan.front();
-  track_processes(tracker.request.attributes, request.call_graph);
   return plan;
 }
 

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
+#include "capture/supervisor.hpp"
 #include "capture/target.hpp"
-#include "events/event_parser.hpp"
 
 namespace perfhost::capture {
-
-using Warn = std::function<void(const std::string&)>;
 
 struct CallGraph {
   enum class Mode : std::uint8_t { none, frame_pointers, dwarf };
@@ -25,22 +22,18 @@ struct CallGraph {
 constexpr std::uint64_t highest_frequency = UINT64_MAX;
 
 struct SamplingRequest {
-  std::vector<events::EventRequest> events;  // Empty for cycles.
+  std::vector<events::EventRequest> events;
   std::optional<std::uint64_t> frequency;
   std::optional<std::uint64_t> period;
   CallGraph call_graph;
   std::optional<std::size_t> buffer_pages;
 };
 
-struct PlannedEvent {
-  events::EventRequest request;
-  std::vector<int> cpus;
-};
-
-// Fills in all that the kernel needs to know to sample the events on the target.
-std::vector<PlannedEvent> plan_sampling(const kernel::Machine& machine,
-                                        const SamplingRequest& request, const Target& target,
-                                        const Warn& warn);
+// Fills in all that the kernel needs to know to sample the events on the target. One event also
+// reports processes and mappings, on every CPU: the first, or else a dummy that is added last.
+std::vector<events::EventRequest> plan_sampling(const kernel::Machine& machine,
+                                                const SamplingRequest& request,
+                                                const Target& target, const Warn& warn);
 
 // A number of pages, or a size such as "8M". Rounded up to a power of two.
 std::size_t parse_buffer_pages(std::string_view text);

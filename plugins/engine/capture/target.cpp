@@ -6,7 +6,6 @@
 #include <map>
 #include <perfhost/plugin.hpp>
 
-#include "kernel/counter.hpp"
 #include "kernel/processes.hpp"
 
 namespace perfhost::capture {
@@ -32,7 +31,42 @@ std::vector<TargetThread> existing_threads(const kernel::Machine& machine,
   return threads;
 }
 
+void add_ids(std::vector<int>& ids, std::string_view list) {
+  const auto items = split_list(list);
+  if (items.empty()) throw Error("expected an id");
+  for (const auto& item : items) {
+    ids.push_back(parse_number<int>(item));
+    if (ids.back() <= 0) throw Error("expected a positive id, not '" + item + "'");
+  }
+}
+
 }  // namespace
+
+void TargetRequest::declare(Options& options, const std::string& verb) {
+  options.on_value("pid,p", "PID[,...]", verb + " these running processes",
+                   [this](std::string_view list) { add_ids(pids, list); });
+  options.on_value("tid,t", "TID[,...]", verb + " these running threads",
+                   [this](std::string_view list) { add_ids(tids, list); });
+  options.flag("all-cpus,a", system_wide, verb + " the whole system (default without a command)");
+  options.on_value("cpu,C", "LIST", verb + " all that runs on these CPUs, such as 0-3,8",
+                   [this](std::string_view list) { cpus = kernel::parse_cpu_list(list); });
+}
+
+std::vector<kernel::Site> Target::sites_of(const events::EventRequest& event) const {
+  std::vector<int> served;
+  std::ranges::set_intersection(cpus, event.cpus.empty() ? cpus : event.cpus,
+                                std::back_inserter(served));
+  std::vector<kernel::Site> sites;
+  if (event.is_uncore) {
+    for (const int cpu : served.empty() ? event.cpus : served) sites.push_back({.cpu = cpu});
+    return sites;
+  }
+  if (cpus == std::vector{kernel::any_cpu}) served = cpus;
+  for (const int cpu : served) {
+    for (const auto& thread : threads) sites.push_back({thread.tid, cpu});
+  }
+  return sites;
+}
 
 Target resolve_target(const kernel::Machine& machine, const TargetRequest& request,
                       std::optional<int> workload_pid) {
@@ -43,7 +77,7 @@ Target resolve_target(const kernel::Machine& machine, const TargetRequest& reque
     }
   }
   Target target{.cpus = request.cpus.empty() ? online : request.cpus};
-  if (!request.pids.empty() || !request.tids.empty()) {
+  if (request.names_tasks()) {
     target.kind = request.pids.empty() ? Target::Kind::threads : Target::Kind::processes;
     target.threads = existing_threads(machine, request);
   } else if (workload_pid && !request.system_wide && request.cpus.empty()) {

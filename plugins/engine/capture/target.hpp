@@ -1,9 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <perfhost/options.hpp>
 #include <string>
 #include <vector>
 
+#include "events/event_request.hpp"
+#include "kernel/counter.hpp"
 #include "kernel/machine.hpp"
 
 namespace perfhost::capture {
@@ -13,6 +16,10 @@ struct TargetRequest {
   std::vector<int> tids;
   std::vector<int> cpus;  // Empty for all.
   bool system_wide = false;
+
+  // `verb` starts the help: "Sample" or "Count".
+  void declare(Options& options, const std::string& verb);
+  bool names_tasks() const { return !pids.empty() || !tids.empty(); }
 };
 
 struct TargetThread {
@@ -27,6 +34,9 @@ struct Target {
   Kind kind = Kind::system;
   std::vector<TargetThread> threads;  // For the system, one with kernel::any_thread.
   std::vector<int> cpus;
+
+  // Those of its CPUs that the event's PMU serves. An uncore event is the whole system's.
+  std::vector<kernel::Site> sites_of(const events::EventRequest& event) const;
 };
 
 // With no pid, tid, CPU or workload, the target is the whole system.

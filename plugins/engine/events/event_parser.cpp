@@ -1,80 +1,62 @@
 #include "events/event_parser.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <perfhost/suggest.hpp>
-#include <stdexcept>
 
-#include "events/generic_events.hpp"
-#include "kernel/text_scanner.hpp"
+#include "events/event_lookup.hpp"
+#include "events/modifiers.hpp"
 
 namespace perfhost::events {
 namespace {
 
-const GenericEvent& find_generic(std::string_view name) {
-  std::vector<std::string> known;
-  for (const auto& event : generic_events()) {
-    if (name == event.name || (!name.empty() && name == event.alias)) return event;
-    known.emplace_back(event.name);
-  }
-  throw std::runtime_error(unknown_name_message("event", name, known));
-}
-
-void apply_modifiers(std::string_view modifiers, EventRequest& event) {
-  const auto count = [&](char letter) { return std::ranges::count(modifiers, letter); };
-  for (const char letter : modifiers) {
-    if (std::string_view("ukhIGHpPDe").find(letter) == std::string_view::npos) {
-      throw std::runtime_error(
-          fmt::format("'{}' in '{}' is not one of the modifiers u, k, h, I, G, H, p, P, D and e",
-                      letter, event.name));
-    }
-    if (count(letter) > (letter == 'p' ? 3 : 1)) {
-      throw std::runtime_error(fmt::format("too many '{}' modifiers in '{}'", letter, event.name));
+std::vector<EventRequest> resolve_group(EventCatalog& catalog, const GroupSyntax& group) {
+  std::vector<EventRequest> members;
+  bool spans_pmus = false;
+  for (const auto& syntax : group.events) {
+    auto [events, modifiers] = look_up(catalog, syntax);
+    spans_pmus = spans_pmus || events.front().pmu != events.back().pmu;
+    for (auto& event : events) {
+      apply_modifiers(modifiers, group.modifiers, event);
+      event.group_name = group.name;
+      members.push_back(std::move(event));
     }
   }
-  auto& attributes = event.attributes;
-  event.names_privilege = count('u') + count('k') + count('h') != 0;
-  if (event.names_privilege) {
-    attributes.exclude_user = count('u') == 0;
-    attributes.exclude_kernel = count('k') == 0;
-    attributes.exclude_hv = count('h') == 0;
-  }
-  const bool names_side = count('G') + count('H') != 0;
-  attributes.exclude_guest = names_side ? count('G') == 0 : modifiers.empty();
-  attributes.exclude_host = names_side && count('H') == 0;
-  attributes.exclude_idle = count('I') != 0;
-  attributes.pinned = count('D') != 0;
-  attributes.exclusive = count('e') != 0;
-  attributes.precise_ip = static_cast<unsigned>(count('p')) & 3U;
-  event.highest_precision = count('P') != 0;
-}
-
-EventRequest parse_event(std::string_view text) {
-  kernel::TextScanner parts(text);
-  const auto& generic = find_generic(parts.until(':'));
-  EventRequest event{.name = std::string(text)};
-  event.attributes.size = sizeof(perf_event_attr);
-  event.attributes.type = generic.type;
-  event.attributes.config = generic.config;
-  apply_modifiers(parts.rest(), event);
-  return event;
+  return group.has_braces ? make_groups(std::move(members), spans_pmus) : members;
 }
 
 }  // namespace
 
-std::vector<EventRequest> parse_events(std::string_view list) {
-  if (list.find_first_of("{}/") != std::string_view::npos) {
-    throw std::runtime_error(
-        fmt::format("'{}': event groups and PMU terms are not supported", list));
+std::vector<EventRequest> parse_events(EventCatalog& catalog, std::string_view list) {
+  try {
+    std::vector<EventRequest> events;
+    for (const auto& group : parse_event_list(list)) {
+      std::ranges::move(resolve_group(catalog, group), std::back_inserter(events));
+    }
+    return events;
+  } catch (const Mistake& mistake) {
+    throw UsageError(mistake.shown_in(list));
   }
-  std::vector<EventRequest> events;
-  kernel::TextScanner items(list);
-  do {
-    const auto item = kernel::TextScanner(items.until(',')).rest();
-    events.push_back(parse_event(item.substr(0, item.find_last_not_of(' ') + 1)));
-  } while (!items.done());
-  return events;
+}
+
+std::vector<EventRequest> make_groups(std::vector<EventRequest> members, bool by_pmu) {
+  std::vector<std::string> pmus;
+  for (const auto& event : members) {
+    if (by_pmu && !event.pmu.empty() && std::ranges::count(pmus, event.pmu) == 0)
+      pmus.push_back(event.pmu);
+  }
+  const auto group_of = [&](const EventRequest& event) {
+    const auto found = std::ranges::find(pmus, event.pmu);
+    return found != pmus.end() ? found - pmus.begin() : 0;
+  };
+  std::ranges::stable_sort(members, {}, group_of);
+  for (std::size_t index = 1; index < members.size(); ++index) {
+    auto& event = members[index];
+    event.is_member = group_of(event) == group_of(members[index - 1]);
+    if (!event.is_member) continue;
+    event.group_name.clear();
+    // The kernel takes these from a leader alone, for its whole group.
+    event.attributes.pinned = event.attributes.exclusive = 0;
+  }
+  return members;
 }
 
 }  // namespace perfhost::events

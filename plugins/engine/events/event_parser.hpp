@@ -1,20 +1,15 @@
 #pragma once
 
-#include <linux/perf_event.h>
-
-#include <string>
-#include <vector>
+#include "events/event_catalog.hpp"
 
 namespace perfhost::events {
 
-struct EventRequest {
-  std::string name;  // As typed.
-  perf_event_attr attributes{};
-  bool highest_precision = false;  // The P modifier: as many p's as the CPU takes.
-  bool names_privilege = false;    // It has a u, k or h modifier.
-};
+// Resolves a list such as "{cycles,instructions}:u,sched:*", and opens nothing.
+// Throws UsageError with the cause and the place.
+std::vector<EventRequest> parse_events(EventCatalog& catalog, std::string_view list);
 
-// Parses a list such as "cycles:u,faults". Throws std::runtime_error with the cause.
-std::vector<EventRequest> parse_events(std::string_view list);
+// Makes a group of the members, or one for each PMU if `by_pmu` is set. Those that need no PMU go
+// into the first.
+std::vector<EventRequest> make_groups(std::vector<EventRequest> members, bool by_pmu);
 
 }  // namespace perfhost::events

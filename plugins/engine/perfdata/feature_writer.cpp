@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernel/pmu.hpp"
+
 namespace perfhost::perfdata {
 namespace {
 
@@ -9,18 +11,35 @@ using kernel::ByteWriter;
 
 std::string encode_topology(const kernel::Machine& machine, int cpu_count) {
   std::vector<std::string> sockets;
+  std::vector<std::string> dies;
   std::vector<std::string> cores;
   const auto add_once = [](std::vector<std::string>& groups, const std::string& group) {
     if (!group.empty() && std::ranges::count(groups, group) == 0) groups.push_back(group);
   };
   ByteWriter places;
+  ByteWriter die_ids;
   for (int cpu = 0; cpu < cpu_count; ++cpu) {
     const auto place = machine.cpu_place(cpu);
     add_once(sockets, place.socket_siblings);
+    add_once(dies, place.die_siblings);
     add_once(cores, place.thread_siblings);
     places.i32(place.core).i32(place.socket);
+    die_ids.i32(place.die);
   }
-  return encode_text_list(sockets) + encode_text_list(cores) + places.bytes();
+  return encode_text_list(sockets) + encode_text_list(cores) + places.bytes() +
+         encode_text_list(dies) + die_ids.bytes();
+}
+
+std::string encode_nodes(const std::vector<kernel::Node>& nodes) {
+  ByteWriter content;
+  content.u32(nodes.size());
+  for (const auto& node : nodes) {
+    content.i32(node.number)
+        .u64(node.total_kilobytes)
+        .u64(node.free_kilobytes)
+        .counted_text(node.cpus);
+  }
+  return content.bytes();
 }
 
 std::string encode_pmus(const std::vector<kernel::Pmu>& pmus) {
@@ -42,7 +61,8 @@ Features describe_machine(const kernel::Machine& machine) {
       {Feature::cpu_description, encode_text(machine.cpu_description())},
       {Feature::total_memory, ByteWriter().u64(machine.memory_kilobytes()).bytes()},
       {Feature::cpu_topology, encode_topology(machine, cpu_count)},
-      {Feature::pmu_mappings, encode_pmus(machine.pmus())}};
+      {Feature::numa_topology, encode_nodes(machine.nodes())},
+      {Feature::pmu_mappings, encode_pmus(kernel::list_pmus(machine))}};
   if (const auto id = machine.cpu_id(); !id.empty()) features[Feature::cpu_id] = encode_text(id);
   return features;
 }

@@ -28,6 +28,11 @@ enum ToolRecord : std::uint32_t {
   build_id_record = 67,
   finished_round_record = 68,
   auxtrace_record = 71,
+  thread_map_record = 73,
+  cpu_map_record = 74,
+  stat_config_record = 75,
+  stat_record = 76,
+  stat_round_record = 77,
   event_update_record = 78,
   feature_record = 80,
   compressed_record = 81,
@@ -35,10 +40,17 @@ enum ToolRecord : std::uint32_t {
   compressed2_record = 83,
 };
 
-constexpr std::uint64_t event_update_name = 2;
+enum EventUpdate : std::uint64_t {
+  event_update_unit,
+  event_update_scale,
+  event_update_name,
+  event_update_cpus
+};
+
 constexpr std::uint16_t build_id_has_size = 1 << 15;  // In the misc field of a build id record.
 
 enum class Feature : std::uint32_t {
+  tracing_data = 1,
   build_ids = 2,
   host_name = 3,
   os_release = 4,
@@ -51,6 +63,7 @@ enum class Feature : std::uint32_t {
   command_line = 11,
   event_descriptions = 12,
   cpu_topology = 13,
+  numa_topology = 14,
   branch_stack = 15,
   pmu_mappings = 16,
   groups = 17,

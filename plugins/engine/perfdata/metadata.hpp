@@ -17,6 +17,8 @@ struct Event {
   perf_event_attr attributes{};
   std::vector<std::uint64_t> ids;
   std::string name;
+  std::string unit;
+  double scale = 1;
 };
 
 struct BuildId {

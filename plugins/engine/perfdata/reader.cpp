@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace perfhost::perfdata {
 namespace {
@@ -216,11 +217,21 @@ void Reader::accept_metadata(Record record) {
       return metadata.add_feature(static_cast<Feature>(feature), std::string(body.rest()));
     }
     case event_update_record: {
-      if (body.u64() != event_update_name) return;
-      const std::uint32_t event = events_.event_with_id(body.u64());
-      if (event != EventIndex::unknown) metadata.events[event].name = body.trailing_text();
+      const std::uint64_t what = body.u64();
+      const std::uint32_t index = events_.event_with_id(body.u64());
+      if (index == EventIndex::unknown) return;
+      auto& event = metadata.events[index];
+      if (what == event_update_name) event.name = body.trailing_text();
+      if (what == event_update_unit) event.unit = body.trailing_text();
+      if (what == event_update_scale) event.scale = std::bit_cast<double>(body.u64());
       return;
     }
+    case thread_map_record:
+    case stat_config_record:
+    case stat_record:
+    case stat_round_record:
+      past_prelude_ = true;
+      return queue_.push_barrier(timed(record, 0));
     case build_id_record:
       return metadata.add_build_id(record);
     case tracing_data_record:

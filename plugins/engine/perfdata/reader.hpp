@@ -20,8 +20,9 @@ struct Statistics {
   std::uint64_t lost_by_events = 0;                      // The sum of LOST_SAMPLES records.
 };
 
-// Yields the kernel's records of a recording in time order. It stops at the first damage, so every
-// record that it yields parses without error.
+// Yields the kernel's records of a recording in time order. It stops at the first damage, so each
+// of them parses without error. It also yields the records of `stat record`, which it does not
+// check.
 class Reader {
  public:
   // Without `ordered_samples`, samples keep their order against other records but not each other.

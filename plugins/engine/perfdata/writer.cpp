@@ -45,6 +45,14 @@ void Writer::start_pipe(std::span<const Event> events) {
     prelude += make_record(attributes_record, 0, body.bytes());
   }
   for (const auto& [feature, content] : features_) {
+    if (feature == Feature::tracing_data) {
+      // It is too long for a record, and so follows one.
+      const std::size_t padding = -content.size() % 8;
+      prelude +=
+          make_record(tracing_data_record, 0, ByteWriter().u32(content.size() + padding).bytes());
+      prelude += ByteWriter().append(content).zeros(padding).bytes();
+      continue;
+    }
     // A record cannot hold a very long command line, and a recording is whole without it.
     if (content.size() + 32 > kernel::largest_record_size) continue;
     prelude +=
@@ -77,11 +85,10 @@ void Writer::add_build_id(const BuildId& build_id) {
   features_[Feature::build_ids] += encode_build_id(build_id);
 }
 
-void Writer::finish(std::uint64_t first_sample_time, std::uint64_t last_sample_time) {
+void Writer::finish(Features last_features) {
   if (layout_ == Layout::pipe) return;
   if (size_ == data_offset_) end_round();  // A data size of 0 would mark the file as unfinished.
-  features_[Feature::sample_times] =
-      ByteWriter().u64(first_sample_time).u64(last_sample_time).bytes();
+  features_.merge(last_features);
   const std::uint64_t data_size = size_ - data_offset_;
   const std::uint64_t contents_offset = size_ + features_.size() * sizeof(Section);
   ByteWriter index;

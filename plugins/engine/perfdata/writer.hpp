@@ -21,7 +21,8 @@ class Writer {
   // In a pipe, this must precede the samples that need it.
   void add_build_id(const BuildId& build_id);
 
-  void finish(std::uint64_t first_sample_time, std::uint64_t last_sample_time);
+  // A pipe has no place for features that are known only now.
+  void finish(Features last_features = {});
 
   std::uint64_t size() const { return size_; }
 

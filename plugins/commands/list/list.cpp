@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+
+#include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+#include <perfhost/suggest.hpp>
+#include <perfhost/table_builder.hpp>
+#include <set>
+
+#include "entry_text.hpp"
+#include "events/event_parser.hpp"
+#include "kernel/sysfs.hpp"
+#include "resolved.hpp"
+
+namespace perfhost::listing {
+namespace {
+
+using Entries = std::vector<Entry>;
+
+std::vector<Kind> kinds_in(std::string_view category) {
+  if (category == "hw" || category == "hardware") return {Kind::hardware};
+  if (category == "sw" || category == "software") return {Kind::software, Kind::tool};
+  if (category == "tool") return {Kind::tool};
+  if (category == "cache" || category == "hwcache") return {Kind::cache};
+  if (category == "pmu") return {Kind::driver, Kind::table};
+  if (category == "tracepoint") return {Kind::tracepoint};
+  if (category == "pfm") return {Kind::pfm};
+  if (category == "metric" || category == "metrics" || category.starts_with("metricgroup"))
+    return {Kind::metric};
+  return {};
+}
+
+// As in perf, a word without a wildcard or a colon may be anywhere in a name.
+bool matches(const Entry& entry, const std::string& pattern) {
+  const bool is_whole = kernel::is_glob(pattern) || pattern.find(':') != std::string::npos;
+  const auto glob = is_whole ? pattern : "*" + pattern + "*";
+  const auto fits = [&](const std::string& name) {
+    return !name.empty() && kernel::matches_glob(glob, name);
+  };
+  return fits(entry.name) || fits(entry.alias) || std::ranges::any_of(entry.topics, fits);
+}
+
+class List {
+ public:
+  static constexpr auto arguments = "[hw|sw|cache|pmu|tracepoint|pfm|metric|metricgroup|GLOB...]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  void declare(Options& options) {
+    options.flag("desc,d", detail_.summaries, "Show what each event is (default)");
+    options.flag("long-desc,v", detail_.descriptions, "Show that at length");
+    options.flag("details", detail_.encodings, "Show encodings and formulas");
+    options.flag("deprecated", with_deprecated_, "Show deprecated events too");
+    options.flag("raw-dump", names_only_, "Show the names alone, on one line");
+    options.value("format", format_, "NAME", "Print a table in this format");
+    options.value("resolve", to_resolve_, "EVENTS",
+                  "Show what an -e string means, as JSON, and open nothing");
+  }
+
+  int run(const Invocation& invocation) const {
+    events::EventCatalog catalog(invocation.host, kernel::Machine::from_environment());
+    const auto& words = invocation.arguments;
+    if (to_resolve_) {
+      if (!words.empty() || names_only_ || (format_ != "text" && format_ != "json")) {
+        throw UsageError("--resolve takes one list of events, and prints JSON");
+      }
+      write_stdout(describe_resolved(events::parse_events(catalog, *to_resolve_)));
+      return 0;
+    }
+    if (names_only_ && format_ != "text")
+      throw UsageError("--raw-dump and --format cannot be combined");
+    Entries entries;
+    for (const auto& word : words.empty() ? std::vector<std::string>{"*"} : words) {
+      std::ranges::move(select(catalog, word), std::back_inserter(entries));
+    }
+    const auto has_word = [&](std::string_view start) {
+      return std::ranges::any_of(words,
+                                 [&](const std::string& word) { return word.starts_with(start); });
+    };
+    if (names_only_) {
+      write_stdout(names_of(entries, has_word("metricgroup")));
+    } else if (format_ == "text") {
+      write_stdout(
+          describe_entries(entries, detail_, has_word("metricgroup") || !has_word("metric")));
+    } else {
+      print_table(invocation.host, entries);
+    }
+    return 0;
+  }
+
+ private:
+  Entries select(events::EventCatalog& catalog, const std::string& word) const {
+    auto kinds = kinds_in(word);
+    const bool is_category = !kinds.empty();
+    if (!is_category) {
+      kinds = {Kind::hardware, Kind::software, Kind::tool,       Kind::cache, Kind::driver,
+               Kind::table,    Kind::syntax,   Kind::tracepoint, Kind::metric};
+    }
+    if (word.find("::") != std::string::npos) kinds = {Kind::pfm};
+    Entries chosen;
+    std::vector<std::string> others;
+    for (const Kind kind : kinds) {
+      for (auto& entry : list_entries(catalog, kind)) {
+        if (entry.is_deprecated && !with_deprecated_) continue;
+        others.push_back(entry.name);
+        if (is_category || matches(entry, word)) chosen.push_back(std::move(entry));
+      }
+    }
+    if (chosen.empty()) catalog.host().warn(why_empty(catalog, word, kinds, others));
+    return chosen;
+  }
+
+  static std::string why_empty(events::EventCatalog& catalog, const std::string& word,
+                               const std::vector<Kind>& kinds,
+                               const std::vector<std::string>& others) {
+    if (kinds == std::vector{Kind::hardware} || kinds == std::vector{Kind::cache}) {
+      return "this machine has no hardware events: 'perfhost doctor' says why";
+    }
+    if (kinds == std::vector{Kind::metric})
+      return "no plugin has metrics for CPU " + catalog.cpu().text();
+    const bool wants_tracepoints = word == "tracepoint" || word.find(':') != std::string::npos;
+    if (wants_tracepoints && !catalog.tracefs().problem().empty())
+      return catalog.tracefs().problem();
+    const auto nearest = nearest_names(word, others);
+    return fmt::format(
+        "nothing matches '{}'{}", word,
+        nearest.empty() ? "" : fmt::format(". Did you mean: {}?", fmt::join(nearest, ", ")));
+  }
+
+  static std::string names_of(const Entries& entries, bool of_groups) {
+    std::vector<std::string_view> names;
+    std::set<std::string_view> seen;
+    for (const auto& entry : entries) {
+      if (entry.kind == Kind::syntax) continue;
+      for (const auto& name : of_groups&& entry.kind == Kind::metric ? std::span(entry.topics)
+                                                                     : std::span(&entry.name, 1)) {
+        if (seen.insert(name).second) names.emplace_back(name);
+      }
+    }
+    return fmt::format("{}\n", fmt::join(names, " "));
+  }
+
+  void print_table(const Host& host, const Entries& entries) const {
+    TableBuilder table;
+    const auto add = [&](const char* name, const char* heading, auto text_of) {
+      auto& column = table.add_column(name, heading);
+      for (const auto& entry : entries) column.add_text(std::invoke(text_of, entry));
+    };
+    add("name", "Name", &Entry::name);
+    add("alias", "Alias", &Entry::alias);
+    add("kind", "Kind", label_of);
+    add("pmu", "PMU", &Entry::pmu);
+    add("topic", "Topic",
+        [](const Entry& entry) { return fmt::to_string(fmt::join(entry.topics, ";")); });
+    add("encoding", "Encoding", &Entry::encoding);
+    if (detail_.summaries || detail_.descriptions) {
+      add("description", "Description", [&](const Entry& entry) {
+        return entry.summary.empty() || (detail_.descriptions && !entry.description.empty())
+                   ? entry.description
+                   : entry.summary;
+      });
+    }
+    Printer printer(host, {.format = format_});
+    printer.print(table.build());
+    printer.finish();
+  }
+
+  Detail detail_;
+  bool with_deprecated_ = false;
+  bool names_only_ = false;
+  std::string format_ = "text";
+  std::optional<std::string> to_resolve_;
+};
+
+}  // namespace
+}  // namespace perfhost::listing
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::listing::List>(
+    "list", "List the events and metrics that can be named"))

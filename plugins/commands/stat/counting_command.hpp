@@ -1,0 +1,43 @@
+#pragma once
+
+#include <perfhost/command.hpp>
+
+#include "capture/counting_run.hpp"
+#include "event_choice.hpp"
+#include "presenter.hpp"
+
+namespace perfhost::counting {
+
+// `stat`, and `stat record`, which also writes what it counts.
+class CountingCommand {
+ public:
+  static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+
+  explicit CountingCommand(bool records = false) : records_(records) {}
+
+  void declare(Options& options);
+  int run(const Invocation& invocation);
+
+ private:
+  void declare_timing(Options& options);
+  void settle_request(const Invocation& invocation);
+  int run_all(const Invocation& invocation, Presenter& presenter,
+              const std::function<void(const counts::Round&)>& on_total);
+  std::string subject() const;
+  bool counts_system() const;
+
+  bool records_;
+  std::string recording_path_ = "perf.data";
+  EventChoice choice_;
+  OutputOptions output_;
+  capture::CountingRequest request_;
+  kernel::Machine machine_ = kernel::Machine::from_environment();
+  std::uint64_t repeats_ = 1;  // 0 is for ever.
+  std::string control_;
+  std::string before_;
+  std::string after_;
+  bool syncs_ = false;
+  int verbosity_ = 0;
+};
+
+}  // namespace perfhost::counting

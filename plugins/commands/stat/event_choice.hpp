@@ -1,0 +1,35 @@
+#pragma once
+
+#include "events/event_options.hpp"
+#include "events/metrics.hpp"
+
+namespace perfhost::counting {
+
+struct CountingPlan {
+  std::vector<events::EventRequest> events;
+  std::vector<events::Metric> metrics;
+};
+
+// The options of `stat` that say what to count.
+class EventChoice {
+ public:
+  void declare(Options& options);
+
+  bool is_default() const { return !events_.names_events() && metrics_.names.empty(); }
+  bool names_cgroups() const { return events_.names_cgroups() || !each_cgroup_.empty(); }
+
+  // `covers_cores` says that every thread of each measured core is measured.
+  CountingPlan plan(events::EventCatalog& catalog, bool of_system, bool covers_cores) const;
+
+ private:
+  CountingPlan for_each_cgroup(const CountingPlan& plan) const;
+
+  events::EventOptions events_;
+  events::MetricRequest metrics_;
+  std::vector<std::string> each_cgroup_;
+  int detail_ = 0;
+  bool as_one_group_ = false;
+  bool counts_nothing_ = false;
+};
+
+}  // namespace perfhost::counting

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <perfhost/command.hpp>
+
+#include "counting_command.hpp"
+#include "counts/stat_reader.hpp"
+
+namespace perfhost::counting {
+namespace {
+
+using counts::Aggregation;
+
+struct Record : CountingCommand {
+  Record() : CountingCommand(true) {}
+};
+
+class Report {
+ public:
+  void declare(Options& options) {
+    options.value("input,i", path_, "FILE", "The recording (default: perf.data; - is a pipe)");
+    options.flag("force,f", force_, "Read a file that another user owns");
+    output_.declare(options);
+    output_.declare_path(options);
+  }
+
+  int run(const Invocation& invocation) {
+    const auto recording = counts::read_stat_recording(perfdata::Input::open(path_, force_));
+    const auto& setup = recording.setup;
+    output_.summary.aggregation = output_.aggregation.value_or(recording.aggregation);
+    check_aggregation(setup);
+    Presenter presenter(invocation.host, kernel::Machine::from_environment(), output_);
+    for (const auto& round : recording.rounds) {
+      if (recording.has_intervals) presenter.show_interval(setup, round);
+    }
+    if (!recording.has_intervals || output_.sums_intervals) {
+      presenter.add_run(setup, recording.rounds.back());
+      presenter.show_total({.subject = "'" + recording.command_line + "'"}, false);
+    }
+    presenter.finish();
+    for (const auto& warning : recording.warnings) invocation.host.warn(warning);
+    return 0;
+  }
+
+ private:
+  void check_aggregation(const counts::Setup& setup) const {
+    const auto aggregation = output_.summary.aggregation;
+    if (aggregation == Aggregation::whole) return;
+    const auto wanted =
+        aggregation == Aggregation::thread ? &kernel::Site::tid : &kernel::Site::cpu;
+    if (std::ranges::none_of(setup.events, [&](const auto& event) {
+          return !event.sites.empty() && event.sites.front().*wanted >= 0;
+        })) {
+      throw Error(aggregation == Aggregation::thread
+                      ? "the recording has no counts for each thread"
+                      : "the recording has no counts for each CPU: record with -a");
+    }
+    if (aggregation > Aggregation::cpu && aggregation != Aggregation::thread &&
+        setup.topology.empty()) {
+      throw Error("the recording does not say which core each CPU is");
+    }
+  }
+
+  std::string path_;
+  bool force_ = false;
+  OutputOptions output_;
+};
+
+}  // namespace
+}  // namespace perfhost::counting
+
+PERFHOST_PLUGIN(
+    perfhost::command<perfhost::counting::CountingCommand>(
+        "stat", "Count the events of a command, running processes or the system"),
+    perfhost::command<perfhost::counting::Record>("stat record",
+                                                  "Count, and write the counts into perf.data"),
+    perfhost::command<perfhost::counting::Report>("stat report",
+                                                  "Show the counts that 'stat record' wrote"))

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernel/file_descriptor.hpp"
+
+namespace perfhost::capture {
+
+// The pipe of --control, on which another program sends a command a line.
+class ControlChannel {
+ public:
+  ControlChannel() = default;
+  // "fd:COMMANDS[,ACKS]" or "fifo:COMMANDS[,ACKS]".
+  explicit ControlChannel(std::string_view description);
+
+  // Negative, which poll ignores, if there is none or its writer has gone.
+  int descriptor() const { return commands_.get(); }
+
+  // Call this when the descriptor can be read, and then take the commands that are whole.
+  void receive();
+  std::optional<std::string> next_command();
+  void acknowledge() const;
+
+ private:
+  kernel::FileDescriptor commands_;
+  kernel::FileDescriptor acknowledgements_;
+  std::string received_;
+};
+
+}  // namespace perfhost::capture

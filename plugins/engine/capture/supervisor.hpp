@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "kernel/signal_queue.hpp"
+#include "kernel/workload.hpp"
+
+namespace perfhost::capture {
+
+using Warn = std::function<void(const std::string&)>;
+
+// Runs the workload, if there is one, and holds back the signals that end a measurement.
+class Supervisor {
+ public:
+  explicit Supervisor(Warn warn);
+
+  // Forks the workload, which then waits. It takes the place of an earlier one.
+  std::optional<int> prepare(const std::vector<std::string>& command,
+                             kernel::Workload::Output output);
+  void start();
+  kernel::Workload* workload() const { return workload_.get(); }
+
+  // Poll this, and then ask `should_stop`.
+  int descriptor() const { return signals_.descriptor(); }
+  bool should_stop();
+  bool was_interrupted() const { return interruption_.has_value(); }
+
+  // Runs a command in the place of the workload, and gives its status.
+  int run_to_end(const std::vector<std::string>& command);
+
+  // Ends the workload if it still runs, and gives the status to exit with.
+  int finish();
+
+ private:
+  Warn warn_;
+  kernel::SignalQueue signals_;
+  std::unique_ptr<kernel::Workload> workload_;
+  std::optional<kernel::Signal> interruption_;
+};
+
+}  // namespace perfhost::capture

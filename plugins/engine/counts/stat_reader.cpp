@@ -1,0 +1,161 @@
+#include "counts/stat_reader.hpp"
+
+#include <perfhost/plugin.hpp>
+
+#include "counts/stat_format.hpp"
+#include "events/generic_events.hpp"
+#include "perfdata/reader.hpp"
+
+namespace perfhost::counts {
+namespace {
+
+using kernel::ByteReader;
+using perfdata::Feature;
+
+std::vector<std::string_view> read_texts(ByteReader& reader) {
+  std::vector<std::string_view> texts;
+  for (std::uint32_t left = reader.u32(); left != 0; --left) texts.push_back(reader.counted_text());
+  return texts;
+}
+
+// Each version of perf added to the end of the feature.
+Topology read_topology(const perfdata::Metadata& metadata) {
+  Topology topology;
+  auto counts = metadata.feature(Feature::cpu_counts);
+  auto places = metadata.feature(Feature::cpu_topology);
+  if (!counts || !places) return topology;
+  const int cpu_count = counts->i32();
+  read_texts(*places);
+  read_texts(*places);
+  for (int cpu = 0; cpu < cpu_count && places->rest().size() >= 8; ++cpu) {
+    topology[cpu].core = places->i32();
+    topology[cpu].socket = places->i32();
+  }
+  if (places->rest().size() >= 4) read_texts(*places);
+  for (int cpu = 0; cpu < cpu_count && places->rest().size() >= 4; ++cpu)
+    topology[cpu].die = places->i32();
+  auto nodes = metadata.feature(Feature::numa_topology);
+  for (std::uint32_t left = nodes ? nodes->u32() : 0; nodes && left != 0; --left) {
+    const int node = nodes->i32();
+    nodes->words(2);  // Its memory.
+    const auto cpus = nodes->counted_text();
+    if (cpus.empty()) continue;
+    for (const int cpu : kernel::parse_cpu_list(cpus)) topology[cpu].node = node;
+  }
+  return topology;
+}
+
+events::EventRequest request_for(const perfdata::Event& event) {
+  const auto generic = event.attributes.type == PERF_TYPE_SOFTWARE && event.name.ends_with("_time")
+                           ? events::find_generic_event(event.name)
+                           : std::nullopt;
+  return {.name = event.name,
+          .attributes = event.attributes,
+          .tool = generic ? generic->tool : events::Tool::none,
+          .unit = event.unit,
+          .scale = event.scale};
+}
+
+class StatReader {
+ public:
+  explicit StatReader(perfdata::Input input) : reader_(std::move(input), false) {}
+
+  StatRecording read() {
+    const auto& name = reader_.input().name;
+    try {
+      for (auto batch = reader_.next(); !batch.empty(); batch = reader_.next()) {
+        for (const auto& each : batch) play({each.bytes, reader_.metadata().order});
+      }
+      describe();
+    } catch (const kernel::MalformedData& error) {
+      recording_.warnings.push_back(name + " is damaged: " + error.what() +
+                                    ". All before that was read");
+    }
+    if (recording_.rounds.empty())
+      throw Error(name + " holds no counts: 'stat record' writes them");
+    std::ranges::move(reader_.warnings(), std::back_inserter(recording_.warnings));
+    complete_events();
+    return std::move(recording_);
+  }
+
+ private:
+  void play(kernel::Record record) {
+    auto body = record.body();
+    if (record.type() == perfdata::thread_map_record) {
+      for (std::uint64_t left = body.u64(); left != 0; --left) {
+        threads_.push_back(static_cast<int>(body.u64()));
+        recording_.setup.thread_names[threads_.back()] = body.text(stored_thread_name_size);
+      }
+    } else if (record.type() == perfdata::stat_config_record) {
+      for (std::uint64_t left = body.u64(); left != 0; --left) {
+        const std::uint64_t setting = body.u64();
+        const std::uint64_t value = body.u64();
+        if (setting == interval_setting) recording_.has_intervals = value != 0;
+        if (setting == aggregation_setting && value < stored_aggregations.size()) {
+          recording_.aggregation = stored_aggregations.at(value);
+        }
+      }
+    } else if (record.type() == perfdata::stat_record) {
+      play_reading(body);
+    } else if (record.type() == perfdata::stat_round_record) {
+      body.u64();
+      current_.elapsed = std::chrono::nanoseconds(body.u64() & INT64_MAX);
+      recording_.rounds.push_back(current_);
+    }
+  }
+
+  void play_reading(ByteReader& body) {
+    const std::uint32_t event = reader_.events().event_with_id(body.u64());
+    const int cpu = body.i32();
+    const std::uint32_t thread = body.u32();
+    if (event == perfdata::EventIndex::unknown)
+      throw kernel::MalformedData("a count is of no event");
+    auto& events = recording_.setup.events;
+    events.resize(reader_.events().size());
+    current_.readings.resize(events.size());
+    auto& readings = current_.readings[event];
+    const auto [site, is_new] = site_numbers_.try_emplace({event, cpu, thread}, readings.size());
+    if (is_new) {
+      events[event].sites.push_back(
+          {thread < threads_.size() ? threads_[thread] : kernel::any_thread, cpu});
+      readings.emplace_back();
+    }
+    readings[site->second] = {body.u64(), body.u64(), body.u64()};
+  }
+
+  void describe() {
+    if (auto words = reader_.metadata().feature(Feature::command_line)) {
+      auto& line = recording_.command_line;
+      for (const auto word : read_texts(*words)) line.append(line.empty() ? "" : " ").append(word);
+    }
+    recording_.setup.topology = read_topology(reader_.metadata());
+  }
+
+  void complete_events() {
+    const auto& stored = reader_.metadata().events;
+    auto& events = recording_.setup.events;
+    events.resize(stored.size());
+    for (auto& round : recording_.rounds) round.readings.resize(stored.size());
+    for (std::size_t index = 0; index < stored.size(); ++index) {
+      events[index].request = request_for(stored[index]);
+      if (events[index].sites.empty())
+        events[index].why_unsupported = "the machine that made the recording lacked it";
+      for (auto& round : recording_.rounds)
+        round.readings[index].resize(events[index].sites.size());
+    }
+  }
+
+  perfdata::Reader reader_;
+  StatRecording recording_;
+  std::vector<int> threads_;
+  std::map<std::tuple<std::uint32_t, int, std::uint32_t>, std::size_t> site_numbers_;
+  Round current_;
+};
+
+}  // namespace
+
+StatRecording read_stat_recording(perfdata::Input input) {
+  return StatReader(std::move(input)).read();
+}
+
+}  // namespace perfhost::counts

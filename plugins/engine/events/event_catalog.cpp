@@ -1,0 +1,96 @@
+#include "events/event_catalog.hpp"
+
+#include <perfhost/pmu.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "events/syntax.hpp"
+#include "events/usual_pmus.hpp"
+
+namespace perfhost::events {
+
+const CpuId& EventCatalog::cpu() {
+  if (!cpu_) cpu_ = CpuId::of(machine_);
+  return *cpu_;
+}
+
+const kernel::Tracefs& EventCatalog::tracefs() {
+  if (!tracefs_) tracefs_.emplace(machine_);
+  return *tracefs_;
+}
+
+const std::vector<kernel::Pmu>& EventCatalog::devices() {
+  if (!devices_) devices_ = kernel::list_pmus(machine_);
+  return *devices_;
+}
+
+const VendorTables& EventCatalog::tables() {
+  if (tables_) return *tables_;
+  VendorTables tables;
+  if (cpu().family() == CpuId::Family::arm && !CpuId::is_posed() &&
+      std::ranges::count(devices(), true, &kernel::Pmu::is_core) > 1) {
+    // Big and little ARM cores each have an id, and so a table, of their own.
+    for (const auto& device : devices()) {
+      if (!device.is_core || device.cpus.empty()) continue;
+      tables.load(host_, CpuId(machine_.arm_cpu_id(device.cpus.front())), device.name);
+    }
+  } else {
+    tables.load(host_, cpu());
+  }
+  return tables_.emplace(std::move(tables));
+}
+
+const std::vector<Pmu>& EventCatalog::pmus() {
+  if (pmus_) return *pmus_;
+  const bool assumes_cores = std::ranges::none_of(devices(), &kernel::Pmu::is_core) ||
+                             (CpuId::is_posed() && std::getenv("SYSFS_PATH") == nullptr);
+  auto all = assumes_cores ? usual_core_pmus(cpu(), tables()) : std::vector<Pmu>();
+  for (const auto& device : devices()) {
+    if (!assumes_cores || !device.is_core) all.emplace_back(device);
+  }
+  // As in perf, big cores come first.
+  std::ranges::stable_partition(all, [](const Pmu& pmu) { return pmu.name() == "cpu_core"; });
+  return pmus_.emplace(std::move(all));
+}
+
+std::vector<const Pmu*> EventCatalog::hybrid_cores() {
+  if (!CpuId::is_posed() && std::ranges::count(devices(), "cpu_atom", &kernel::Pmu::name) == 0) {
+    return {};
+  }
+  auto cores = find_pmus("");
+  if (cores.size() < 2 || cores.front()->name() != "cpu_core") cores.clear();
+  return cores;
+}
+
+std::vector<const Pmu*> EventCatalog::find_pmus(const std::string& name) {
+  const auto those = [&](auto is_meant) {
+    std::vector<const Pmu*> found;
+    for (const auto& pmu : pmus()) {
+      if (is_meant(pmu)) found.push_back(&pmu);
+    }
+    return found;
+  };
+  if (name.empty() || name == "cpu")
+    return those([](const Pmu& pmu) { return pmu.device().is_core; });
+  auto found = those([&](const Pmu& pmu) { return pmu.name() == name; });
+  if (found.empty()) found = those([&](const Pmu& pmu) { return pmu.answers_to(name); });
+  // With its little cores switched off, a hybrid CPU has one plain core PMU.
+  if (found.empty() && name == "cpu_core") {
+    found = those([](const Pmu& pmu) { return pmu.name() == "cpu"; });
+  }
+  return found;
+}
+
+std::optional<kernel::PmuAlias> EventCatalog::find_alias(const Pmu& pmu, std::string_view name) {
+  const auto [first, last] = tables().events.equal_range(lower_case(name));
+  for (auto entry = first; entry != last; ++entry) {
+    const auto& event = entry->second;
+    if (std::ranges::count(find_pmus(event.pmu), &pmu) == 0) continue;
+    return kernel::PmuAlias{event.name, event.terms, event.unit, event.scale,
+                            (event.flags & PERFHOST_EVENT_PER_PACKAGE) != 0};
+  }
+  return pmu.find_alias(name);
+}
+
+}  // namespace perfhost::events

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <perfhost/host.hpp>
+
+#include "events/pmu.hpp"
+#include "events/vendor_tables.hpp"
+#include "kernel/tracefs.hpp"
+
+namespace perfhost::events {
+
+// All that the names of events can refer to on a machine. Each part is read when first needed, so
+// a generic event costs no plugin.
+class EventCatalog {
+ public:
+  EventCatalog(const Host& host, kernel::Machine machine)
+      : host_(host), machine_(std::move(machine)) {}
+
+  const Host& host() const { return host_; }
+  const kernel::Machine& machine() const { return machine_; }
+  const CpuId& cpu();
+  const VendorTables& tables();
+  const kernel::Tracefs& tracefs();
+
+  const std::vector<kernel::Pmu>& devices();
+  // Those, with the usual core PMUs standing in where there are none, or under PERF_CPUID alone.
+  const std::vector<Pmu>& pmus();
+  // None, unless the CPU has Intel's two kinds of core.
+  std::vector<const Pmu*> hybrid_cores();
+  // The PMUs that a name in a table or an event means. An empty one means the core PMUs.
+  std::vector<const Pmu*> find_pmus(const std::string& name);
+
+  // An event of this PMU, from a table or else from its driver.
+  std::optional<kernel::PmuAlias> find_alias(const Pmu& pmu, std::string_view name);
+
+ private:
+  Host host_;
+  kernel::Machine machine_;
+  std::optional<CpuId> cpu_;
+  std::optional<VendorTables> tables_;
+  std::optional<kernel::Tracefs> tracefs_;
+  std::optional<std::vector<kernel::Pmu>> devices_;
+  std::optional<std::vector<Pmu>> pmus_;
+};
+
+}  // namespace perfhost::events

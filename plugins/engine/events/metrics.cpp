@@ -1,0 +1,178 @@
+#include "events/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <perfhost/suggest.hpp>
+#include <set>
+
+#include "events/event_parser.hpp"
+#include "events/generic_events.hpp"
+#include "events/machine_constants.hpp"
+#include "events/metric_binder.hpp"
+#include "events/syntax.hpp"
+
+namespace perfhost::events {
+namespace {
+
+using Events = std::vector<EventRequest>;
+
+std::vector<const TableMetric*> find_metrics(EventCatalog& catalog,
+                                             const std::vector<std::string>& names) {
+  std::vector<const TableMetric*> found;
+  for (const auto& name : names) {
+    const auto wanted = lower_case(name);
+    std::set<std::string> known;
+    bool exists = false;
+    for (const auto& [key, metric] : catalog.tables().metrics) {
+      known.insert(metric.name);
+      known.insert(metric.groups.begin(), metric.groups.end());
+      if (key != wanted && std::ranges::count(metric.groups, wanted, lower_case) == 0) continue;
+      // A hybrid CPU's little cores may be switched off.
+      if (metric.pmu.starts_with("cpu_") && catalog.find_pmus(metric.pmu).empty()) continue;
+      exists = true;
+      if (std::ranges::count(found, &metric) == 0) found.push_back(&metric);
+    }
+    if (known.empty()) throw UsageError("no plugin has metrics for CPU " + catalog.cpu().text());
+    if (!exists)
+      throw UsageError(unknown_name_message("metric or group", name, {known.begin(), known.end()}));
+  }
+  return found;
+}
+
+bool count_alike(const EventRequest& one, const EventRequest& other) {
+  const auto key = [](const EventRequest& event) {
+    const auto& each = event.attributes;
+    return std::array<std::uint64_t, 10>{each.type,         each.config,
+                                         each.config1,      each.config2,
+                                         each.exclude_user, each.exclude_kernel,
+                                         each.exclude_hv,   each.exclude_idle,
+                                         each.exclude_host, static_cast<std::uint64_t>(event.tool)};
+  };
+  return one.is_absent || other.is_absent ? one.name == other.name : key(one) == key(other);
+}
+
+std::optional<std::size_t> position_in(std::span<const EventRequest> group,
+                                       const EventRequest& event) {
+  const auto found =
+      std::ranges::find_if(group, [&](const auto& each) { return count_alike(each, event); });
+  if (found == group.end()) return std::nullopt;
+  return static_cast<std::size_t>(found - group.begin());
+}
+
+class Planner {
+ public:
+  Planner(EventCatalog& catalog, const MetricRequest& request, Events& events)
+      : catalog_(catalog), request_(request), events_(events), first_(events.size()) {}
+
+  Metric add(const TableMetric& definition, BoundMetric bound) {
+    if (bound.operands.empty())
+      bound.operands.emplace_back("", parse_events(catalog_, "duration_time"));
+    std::vector<std::size_t> counted;
+    for (auto& group : groups_for(bound)) {
+      const auto [start, end] = place(std::move(group));
+      for (std::size_t index = start; index < end; ++index) counted.push_back(index);
+    }
+    Metric metric{definition.name, definition.unit, definition.scale, std::move(bound.formula)};
+    for (const auto& [name, events] : bound.operands) {
+      for (const auto& event : events) {
+        metric.operands[name].push_back(*std::ranges::find_if(
+            counted, [&](std::size_t index) { return count_alike(events_[index], event); }));
+      }
+    }
+    // The tools have no value for each CPU, so any other event is a better place.
+    auto anchor = std::ranges::find_if(bound.operands, [](const auto& operand) {
+      return operand.second.front().tool == Tool::none;
+    });
+    if (anchor == bound.operands.end()) anchor = bound.operands.begin();
+    metric.anchor = metric.operands.at(anchor->first).front();
+    return metric;
+  }
+
+ private:
+  std::vector<Events> groups_for(const BoundMetric& bound) const {
+    Events distinct;
+    const auto add_once = [&](const EventRequest& event) {
+      if (!position_in(distinct, event)) distinct.push_back(event);
+    };
+    std::set<std::string> led_by_slots;
+    for (const auto& [name, events] : bound.operands) {
+      for (const auto& event : events) {
+        if (!event.needs_leader || !led_by_slots.insert(event.pmu).second) continue;
+        distinct.push_back(parse_events(catalog_, event.pmu + "/slots/").front());
+        distinct.back().needs_leader = true;
+      }
+    }
+    for (const auto& [name, events] : bound.operands) std::ranges::for_each(events, add_once);
+
+    const bool may_group = request_.groups_events && bound.may_be_grouped;
+    std::vector<Events> groups;
+    std::map<std::uint64_t, std::size_t> group_by_pmu;
+    for (auto& event : distinct) {
+      const auto pmu = pmu_type_of(event);
+      const std::size_t group = pmu && (may_group || event.needs_leader)
+                                    ? group_by_pmu.try_emplace(*pmu, groups.size()).first->second
+                                    : groups.size();
+      if (group == groups.size()) groups.emplace_back();
+      event.weak_group = true;
+      groups[group].push_back(std::move(event));
+    }
+    return groups;
+  }
+
+  // Nothing for an event that never waits for a counter.
+  std::optional<std::uint64_t> pmu_type_of(const EventRequest& event) const {
+    if (event.is_absent) return std::nullopt;
+    if (!event.pmu.empty())
+      return is_generic_hardware(event.attributes) ? event.attributes.config >> PERF_PMU_TYPE_SHIFT
+                                                   : event.attributes.type;
+    if (!is_generic_hardware(event.attributes) && event.attributes.type != PERF_TYPE_RAW) return {};
+    return catalog_.find_pmus("").front()->device().type;
+  }
+
+  // Where the group is among the events: a new place, or an earlier group that has all of it.
+  std::pair<std::size_t, std::size_t> place(Events group) {
+    for (std::size_t start = first_; request_.shares_events && start < events_.size();) {
+      const std::size_t end = end_of_group(events_, start);
+      const auto earlier = std::span(events_).subspan(start, end - start);
+      if (std::ranges::all_of(
+              group, [&](const auto& event) { return position_in(earlier, event).has_value(); })) {
+        return {start, end};
+      }
+      start = end;
+    }
+    const std::size_t start = events_.size();
+    std::ranges::move(make_groups(std::move(group), false), std::back_inserter(events_));
+    return {start, events_.size()};
+  }
+
+  EventCatalog& catalog_;
+  const MetricRequest& request_;
+  Events& events_;
+  std::size_t first_;
+};
+
+}  // namespace
+
+std::vector<Metric> plan_metrics(EventCatalog& catalog, const MetricRequest& request,
+                                 Events& events) {
+  if (request.names.empty()) return {};
+  const auto constants = machine_constants(catalog, request.covers_cores);
+  Planner planner(catalog, request, events);
+  std::vector<Metric> metrics;
+  for (const auto* definition : find_metrics(catalog, request.names)) {
+    const auto has = [&](const char* text) {
+      return definition->formula.find(text) != std::string::npos;
+    };
+    const int copies = has("?") ? placeholder_count(catalog.machine(), has("core\\=?")) : 1;
+    for (int copy = 0; copy < copies; ++copy) {
+      auto& metric = metrics.emplace_back(
+          planner.add(*definition, bind_metric(catalog, constants, *definition, copy)));
+      if (has("?")) metric.name += fmt::format("_{}", copy);
+      if (catalog.find_pmus("").size() > 1 && !definition->pmu.empty())
+        metric.name += " [" + definition->pmu + "]";
+    }
+  }
+  return metrics;
+}
+
+}  // namespace perfhost::events

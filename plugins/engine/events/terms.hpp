@@ -1,0 +1,26 @@
+// What stands between an event's slashes.
+#pragma once
+
+#include <span>
+
+#include "events/event_catalog.hpp"
+#include "events/syntax.hpp"
+
+namespace perfhost::events {
+
+// These throw Mistake.
+
+// For an event that is not a PMU's: name, period, call-graph and the like.
+void apply_common_terms(std::span<const TermSyntax> terms, EventRequest& event);
+
+// One of the terms may name an event of the PMU. The others then override its fields.
+EventRequest event_from_terms(EventCatalog& catalog, const Pmu& pmu,
+                              std::span<const TermSyntax> terms);
+
+// A raw event, or a generic one for a kind of core.
+EventRequest event_on_core(const Pmu& core, EventRequest event);
+
+// The config of "r1a8" or "r0x1a8".
+std::optional<std::uint64_t> raw_config(std::string_view name);
+
+}  // namespace perfhost::events

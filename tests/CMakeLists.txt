@@ -10,7 +10,8 @@ foreach(fault TOO_NEW_ABI TOO_NEW_INTERFACE DUPLICATE UNDEFINED_SYMBOL FAILING)
 endforeach()
 perfhost_add_plugin(grouped plugins/grouped.cpp)
 
-add_library(test-support STATIC support/sandbox.cpp support/synthetic_recording.cpp)
+add_library(test-support STATIC 
+  support/posed_machine.cpp support/sandbox.cpp support/synthetic_recording.cpp)
 target_include_directories(test-support PUBLIC .)
 target_link_libraries(test-support PUBLIC GTest::gmock_main PRIVATE PkgConfig::zstd)
 target_compile_definitions(test-support PRIVATE

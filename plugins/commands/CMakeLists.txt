@@ -9,7 +9,8 @@ bundled_plugin(stat
           stat/layout.cpp stat/text_printer.cpp stat/separated_printer.cpp stat/json_printer.cpp
           stat/table_printer.cpp
   LINK engine-capture fmt::fmt nlohmann_json::nlohmann_json)
-bundled_plugin(list SOURCES list/list.cpp list/entries.cpp list/entry_text.cpp list/resolved.cpp
+bundled_plugin(list
+  SOURCES list/list.cpp list/entries.cpp list/entry_text.cpp list/pfm_summaries.cpp list/resolved.cpp
   LINK engine-events fmt::fmt nlohmann_json::nlohmann_json)
 bundled_plugin(doctor SOURCES doctor/doctor.cpp doctor/checks.cpp LINK engine-capture fmt::fmt)
 

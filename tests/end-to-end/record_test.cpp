@@ -47,6 +47,41 @@ TEST_F(Record, WritesWhatPerfExpects) {
   EXPECT_EQ(lines_of("perfhost" + script), lines_of("perf" + script));
 }
 
+TEST_F(Record, WritesGroupsAndFollowsEachEventsTerms) {
+  output_of(
+      "taskset -c 0 perfhost record -q -c 1 -e "
+      "'both{faults/call-graph=fp/,minor-faults/time=0,period=2/}:u' "
+      "tree-fp");
+  EXPECT_EQ(samples_by("sym")["[.] tree::right"], 50 + 25);
+  const auto header = output_of("perfhost report --header-only");
+  EXPECT_THAT(header,
+              HasSubstr("group: both{faults/call-graph=fp/,minor-faults/time=0,period=2/}"));
+  EXPECT_THAT(header, HasSubstr("sample_type = IP|TID|TIME|CALLCHAIN|IDENTIFIER"));
+  EXPECT_THAT(header, HasSubstr("sample_type = IP|TID|IDENTIFIER"));
+  expect_failure("perfhost record -e duration_time true", "not sampled");
+}
+
+TEST_F(Record, KeepsTheLastSamplesOfAnOverwrittenEvent) {
+  output_of(
+      "taskset -c 0 perfhost record -q -m 1 -c 1 -e faults/overwrite/u known-counts faults 5000");
+  const auto counts = samples_by("comm");
+  ASSERT_EQ(counts.size(), 1);
+  EXPECT_EQ(counts.at("known-counts"), sysconf(_SC_PAGESIZE) / 40);
+  expect_perf_agrees("comm,dso");
+}
+
+TEST_F(Record, WritesTracepointsThatPerfCanRead) {
+  const auto prefix = with_tracefs();
+  if (prefix.empty() || !has_perf()) GTEST_SKIP() << "needs tracefs and perf";
+  const auto record =
+      prefix + "perfhost record -q -e syscalls:sys_enter_getpgid --filter 'pid == 1' ";
+  const std::string script = prefix + "perf script -F trace -i ";
+  const Lines expected(3, "pid: 0x00000001");
+  EXPECT_EQ(lines_of(record + "known-counts calls 6 && " + script + "perf.data"), expected);
+  EXPECT_EQ(lines_of(record + "-o - known-counts calls 6 | " + script + "-"), expected);
+  EXPECT_EQ(samples_by("comm"), (Counts{{"known-counts", 3}}));
+}
+
 TEST_F(Record, WritesThePipeFormat) {
   output_of(faults + "-o - sh -c 'echo noise; tree-fp' >pipe.data");
   const std::string count = " script -i - -F ip,sym <pipe.data | grep -c tree::touch";

@@ -1,42 +1,70 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "capture/sampling_plan.hpp"
-#include "events/generic_events.hpp"
+#include "events/cpu_id.hpp"
+#include "events/formula.hpp"
+#include "events/syntax.hpp"
 #include "kernel/ring_buffer.hpp"
 
 namespace perfhost {
 namespace {
 
-// What the event excludes, by the letters of its modifiers, and its precision.
-std::string exclusions(std::string_view text) {
-  const auto attributes = events::parse_events(text).at(0).attributes;
-  std::string letters;
-  if (attributes.exclude_user) letters += 'u';
-  if (attributes.exclude_kernel) letters += 'k';
-  if (attributes.exclude_hv) letters += 'h';
-  if (attributes.exclude_guest) letters += 'G';
-  if (attributes.exclude_host) letters += 'H';
-  if (attributes.exclude_idle) letters += 'I';
-  return letters + std::to_string(attributes.precise_ip);
+double value_of(std::string_view formula) {
+  return events::evaluate(events::parse_formula(formula), [](const events::Step& step) {
+    return step.name == "missing" ? NAN : static_cast<double>(step.name.size());
+  });
 }
 
-TEST(EventParser, AppliesModifiers) {
-  EXPECT_EQ(exclusions("cycles"), "G0");
-  EXPECT_EQ(exclusions("cycles:upp"), "kh2");
-  EXPECT_EQ(exclusions("instructions:k"), "uh0");
-  EXPECT_EQ(exclusions("cycles:G"), "H0");
-  EXPECT_EQ(exclusions("cycles:HI"), "GI0");
-}
-
-TEST(EventParser, KnowsAliasesAndRefusesMistakes) {
-  const auto events = events::parse_events("faults, branch-instructions:u");
-  ASSERT_EQ(events.size(), 2);
-  EXPECT_EQ(events[0].attributes.config, PERF_COUNT_SW_PAGE_FAULTS);
-  EXPECT_EQ(events[1].attributes.config, PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
-  EXPECT_EQ(events::name_from_attributes(events[1].attributes), "branches:u");
-  for (const auto* text : {"", "cycels", "cycles:x", "cycles:uu", "cycles:pppp", "{cycles}"}) {
-    EXPECT_THROW(events::parse_events(text), std::runtime_error) << text;
+TEST(Formula, FollowsPrecedence) {
+  for (const auto& [formula, value] :
+       std::map<std::string, double>{{"1 + 2 * 3 - 4 / 2", 5},
+                                     {"8 / 4 / 2", 1},
+                                     {"8 - 4 - 2", 2},
+                                     {"-(1 + 2) * -2", 6},
+                                     {"7 % 4", 3},
+                                     {"1e3 + .5 + 2.5e-1", 1000.75},
+                                     {"0x10", 16},
+                                     {"1 + 1 > 1", 1},
+                                     {"1 < 2 & 3 > 4", 0},
+                                     {"1 | 0 ^ 1", 1},
+                                     {"min(1, 2) + max(3, 4)", 5},
+                                     {"d_ratio(1, 0) + d_ratio(1, 4)", 0.25},
+                                     {"1 + 1 if 0 else 2 if 0 else 3", 3},
+                                     {"2 if 1 else missing", 2}}) {
+    EXPECT_EQ(value_of(formula), value) << formula;
   }
+  EXPECT_TRUE(std::isnan(value_of("1 / 0")));
+  EXPECT_TRUE(std::isnan(value_of("max(missing, 0)")));
+}
+
+TEST(Formula, ReadsNamesOfEvents) {
+  const auto formula = events::parse_formula(R"(cpu@a.b\,cmask\=1@k-4k_alias:u/l1\-miss)");
+  EXPECT_EQ(formula.at(0).name, "cpu/a.b,cmask=1/k");
+  EXPECT_EQ(formula.at(1).name, "4k_alias:u");
+  EXPECT_EQ(formula.at(2).name, "l1-miss");
+}
+
+TEST(Formula, RefusesMistakes) {
+  for (const auto& text :
+       std::vector<std::string>{"", "1 +", "(1", "1 2", "min(1)", "sqrt(2)", "1 if 2", "#", "a\\",
+                                std::string(100000, '(')}) {
+    EXPECT_THROW(events::parse_formula(text), events::Mistake) << text.substr(0, 20);
+  }
+}
+
+TEST(CpuId, MatchesEverySpelling) {
+  using events::CpuId;
+  EXPECT_TRUE(CpuId("GenuineIntel-6-55-4").matches("GenuineIntel-6-55-[01234]"));
+  EXPECT_FALSE(CpuId("GenuineIntel-6-55-7").matches("GenuineIntel-6-55-[01234]"));
+  EXPECT_TRUE(CpuId("GenuineIntel-6-8E-9").matches("GenuineIntel-6-(4E|8E)"));
+  EXPECT_FALSE(CpuId("GenuineIntel-6-8E-9").matches("GenuineIntel-6-8"));
+  EXPECT_TRUE(CpuId("004e1202").matches("0x004e[[:xdigit:]]{4}"));
+  EXPECT_TRUE(CpuId("0x004e1202").matches("004e[0-9a-f]{4}"));
+  EXPECT_TRUE(CpuId("0x413fd0c1").matches("0x00000000410fd0c0"));
+  EXPECT_TRUE(CpuId("0x411fd490").is_at_least("0x410fd493"));
+  EXPECT_FALSE(CpuId("0x410fd490").is_at_least("0x410fd493"));
 }
 
 TEST(SamplingPlan, RoundsSizesAndStatesLimits) {

@@ -35,7 +35,7 @@ Outcome Sandbox::run(const std::string& command) const {
   write(".command", "export BUILD='" BUILD_FOLDER "' SOURCE='" SOURCE_FOLDER
                     "' HOME=$PWD DEBUGINFOD_URLS=\n"
                     "export PATH=$BUILD/bin:$BUILD/tests/programs:$PATH\n"
-                    "unset XDG_DATA_HOME PERFHOST_PLUGIN_PATH\n"
+                    "unset XDG_DATA_HOME PERFHOST_PLUGIN_PATH PERF_CPUID; export LC_ALL=C.UTF-8\n"
                     "set -o pipefail\n" +
                         command);
   const auto line = "cd '" + folder.string() + "' && bash .command </dev/null >.out 2>.err";
@@ -83,6 +83,19 @@ void LiveSandbox::SetUp() {
   const long descriptor = syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
   if (descriptor < 0) GTEST_SKIP() << "perf_event_open: " << std::strerror(errno);
   close(static_cast<int>(descriptor));
+}
+
+std::string LiveSandbox::as_ordinary_user() const {
+  const std::string prefix = "setpriv --reuid 65534 --regid 65534 --clear-groups ";
+  return run("chmod 777 . && " + prefix + "perfhost stat -e faults:u true").status == 0 ? prefix
+                                                                                        : "";
+}
+
+std::string LiveSandbox::with_tracefs() const {
+  const std::string prefix =
+      "unshare -m sh -c 'test -d /sys/kernel/tracing/events || "
+      "mount -t tracefs nodev /sys/kernel/tracing && exec \"$@\"' - ";
+  return run(prefix + "test -d /sys/kernel/tracing/events/syscalls").status == 0 ? prefix : "";
 }
 
 }  // namespace perfhost::test

@@ -52,6 +52,10 @@ class Sandbox : public ::testing::Test {
 class LiveSandbox : public Sandbox {
  protected:
   void SetUp() override;
+
+  // Each of these goes before a command. They need root, and are empty where that does not do.
+  std::string as_ordinary_user() const;
+  std::string with_tracefs() const;  // In a mount namespace of its own.
 };
 
 }  // namespace perfhost::test

@@ -10,8 +10,8 @@
 
 #include "events/cache_events.hpp"
 #include "events/generic_events.hpp"
-#include "events/syntax.hpp"
 #include "kernel/counter.hpp"
+#include "pfm_summaries.hpp"
 
 namespace perfhost::listing {
 namespace {
@@ -83,17 +83,6 @@ Entries driver_entries(EventCatalog& catalog) {
   return entries;
 }
 
-// By the tables' names: "skx::INST_RETIRED:ANY_P" is "inst_retired.any_p".
-std::map<std::string, std::string> pfm_summaries(EventCatalog& catalog) {
-  std::map<std::string, std::string> summaries;
-  for (const auto& event : events::list_pfm_events(catalog.host(), catalog.cpu())) {
-    auto name = events::lower_case(event.name.substr(event.name.find("::") + 2));
-    std::ranges::replace(name, ':', '.');
-    summaries.emplace(name, event.summary);
-  }
-  return summaries;
-}
-
 Entries table_entries(EventCatalog& catalog) {
   Entries entries;
   for (const auto& [name, event] : catalog.tables().events) {
@@ -109,9 +98,9 @@ Entries table_entries(EventCatalog& catalog) {
                        (event.flags & PERFHOST_EVENT_DEPRECATED) != 0});
   }
   if (std::ranges::count(entries, "", &Entry::summary) == 0) return entries;
-  auto summaries = pfm_summaries(catalog);
+  const PfmSummaries summaries(catalog);
   for (auto& entry : entries) {
-    if (entry.summary.empty()) entry.summary = summaries[entry.name];
+    if (entry.summary.empty()) entry.summary = summaries.of(entry.name);
   }
   return entries;
 }

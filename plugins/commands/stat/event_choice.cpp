@@ -4,6 +4,7 @@
 #include <array>
 
 #include "events/event_parser.hpp"
+#include "kernel/text_scanner.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -31,8 +32,11 @@ std::string default_events(events::EventCatalog& catalog, bool of_system) {
 void EventChoice::declare(Options& options) {
   const auto add_to = [](std::vector<std::string>& names) {
     return [&names](std::string_view list) {
-      if (split_list(list).empty()) throw Error("expected a name");
-      std::ranges::move(split_list(list), std::back_inserter(names));
+      if (list.empty()) throw Error("expected a name");
+      // Not split_list: these names may have blanks in them.
+      for (kernel::TextScanner items(list); !items.done();) {
+        names.emplace_back(kernel::TextScanner(items.until(',')).rest());
+      }
     };
   };
   const auto turns_off = [](bool& setting) {

@@ -82,7 +82,7 @@ class Opener {
   };
 
   OpenedEvent open_everywhere(EventRequest& event, const OpenedEvent* leader) {
-    if (event.is_absent) return {.why_unsupported = "this machine does not have its PMU"};
+    if (event.is_absent) return {.why_unsupported = "this machine does not have it, or its PMU"};
     OpenedEvent opened;
     // A member can only be where its leader is.
     const auto sites = leader != nullptr ? leader->sites : policy_.sites_of(event);
@@ -94,7 +94,8 @@ class Opener {
         opened.counters.push_back(opened.counters.empty() ? settle(event, site, group)
                                                           : Counter(event.attributes, site, group));
       } catch (const std::system_error& error) {
-        if (error.code().value() == ESRCH) continue;
+        const bool went_offline = error.code().value() == ENODEV && !opened.counters.empty();
+        if (error.code().value() == ESRCH || went_offline) continue;
         throw Refusal{error.code().value(), site};
       }
       opened.sites.push_back(sites[index]);

@@ -94,7 +94,8 @@ void Summary::add_run(const Setup& setup, const Round& round) {
                            static_cast<double>(total.running));
       }
       cell.counts.resize(elapsed_.size(), NAN);
-      if (total.running != 0) cell.counts.back() = count;
+      // The kernel may count for the root cgroup without keeping its time.
+      if (total.running != 0 || total.value != 0) cell.counts.back() = count;
     }
   }
   if (places_.empty()) places_[{}];
@@ -107,7 +108,7 @@ std::vector<std::vector<std::size_t>> Summary::rows() const {
     const auto is_like = [&](std::size_t index) {
       const auto& other = events_[index].request;
       return other.name == own.name && other.cgroup == own.cgroup &&
-             other.attributes.type != own.attributes.type;
+             (other.attributes.type != own.attributes.type || other.pmu != own.pmu);
     };
     const auto row = std::ranges::find_if(all, [&](const auto& each) {
       return settings_.merges && std::ranges::all_of(each, is_like);
@@ -154,7 +155,7 @@ std::optional<Line> Summary::line_of(const Place& place, std::span<const std::si
   }
   if (sum.cpus.empty() && settings_.aggregation != Aggregation::whole) return std::nullopt;
   const auto spread = Spread::of(without_gaps(sum.counts));
-  line.state = sum.running != 0 ? Line::State::counted : Line::State::not_counted;
+  line.state = !std::isnan(mean_of(sum.counts)) ? Line::State::counted : Line::State::not_counted;
   line.value = spread.mean * request.scale;
   line.cpu_count = static_cast<int>(sum.cpus.size());
   line.running = sum.running / elapsed_.size();

@@ -10,7 +10,6 @@
 #include "events/cache_events.hpp"
 #include "events/generic_events.hpp"
 #include "events/modifiers.hpp"
-#include "events/terms.hpp"
 #include "kernel/sysfs.hpp"
 
 namespace perfhost::events {
@@ -190,7 +189,7 @@ class Lookup {
     if (nearest_names(name_, known).empty() && !nearest_names(name_, known_names()).empty()) {
       known = known_names();
     }
-    throw AbsentPmu(name_, unknown_name_message("PMU or event", name_, known));
+    throw NotOnThisMachine(name_, unknown_name_message("PMU or event", name_, known));
   }
 
   // An event of a table or a driver, on every PMU that has it.
@@ -203,8 +202,9 @@ class Lookup {
     }
     const auto& table = catalog_.tables().events;
     if (const auto entry = table.find(lower_case(name_)); events.empty() && entry != table.end()) {
-      throw AbsentPmu(name_, fmt::format("'{}' needs the PMU {}, which this machine does not have",
-                                         name_, entry->second.pmu));
+      throw NotOnThisMachine(
+          name_, fmt::format("'{}' needs the PMU {}, which this machine does not have", name_,
+                             entry->second.pmu));
     }
     return events;
   }

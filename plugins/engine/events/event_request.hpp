@@ -38,7 +38,7 @@ struct EventRequest {
   std::string pmu;        // Empty for what the kernel numbers alike on every machine.
   std::vector<int> cpus;  // Those that its PMU serves. Empty for all.
   bool is_uncore = false;
-  bool is_absent = false;  // A metric wants it, but this machine lacks its PMU.
+  bool is_absent = false;  // A metric wants it, but this machine lacks it.
 
   std::string unit;
   double scale = 1;

@@ -128,7 +128,7 @@ class Binder {
       }
       for (auto& event : events) apply_modifiers(modifiers, "", event);
       return events;
-    } catch (const AbsentPmu&) {
+    } catch (const NotOnThisMachine&) {
       return {{.name = name, .is_absent = true}};
     }
   }

@@ -48,7 +48,8 @@ bool count_alike(const EventRequest& one, const EventRequest& other) {
                                          each.exclude_hv,   each.exclude_idle,
                                          each.exclude_host, static_cast<std::uint64_t>(event.tool)};
   };
-  return one.is_absent || other.is_absent ? one.name == other.name : key(one) == key(other);
+  if (one.is_absent || other.is_absent) return one.name == other.name;
+  return one.pmu == other.pmu && key(one) == key(other);
 }
 
 std::optional<std::size_t> position_in(std::span<const EventRequest> group,
@@ -106,9 +107,9 @@ class Planner {
 
     const bool may_group = request_.groups_events && bound.may_be_grouped;
     std::vector<Events> groups;
-    std::map<std::uint64_t, std::size_t> group_by_pmu;
+    std::map<std::string, std::size_t> group_by_pmu;
     for (auto& event : distinct) {
-      const auto pmu = pmu_type_of(event);
+      const auto pmu = pmu_of(event);
       const std::size_t group = pmu && (may_group || event.needs_leader)
                                     ? group_by_pmu.try_emplace(*pmu, groups.size()).first->second
                                     : groups.size();
@@ -120,13 +121,11 @@ class Planner {
   }
 
   // Nothing for an event that never waits for a counter.
-  std::optional<std::uint64_t> pmu_type_of(const EventRequest& event) const {
+  std::optional<std::string> pmu_of(const EventRequest& event) const {
     if (event.is_absent) return std::nullopt;
-    if (!event.pmu.empty())
-      return is_generic_hardware(event.attributes) ? event.attributes.config >> PERF_PMU_TYPE_SHIFT
-                                                   : event.attributes.type;
+    if (!event.pmu.empty()) return event.pmu;
     if (!is_generic_hardware(event.attributes) && event.attributes.type != PERF_TYPE_RAW) return {};
-    return catalog_.find_pmus("").front()->device().type;
+    return catalog_.find_pmus("").front()->name();
   }
 
   // Where the group is among the events: a new place, or an earlier group that has all of it.
@@ -157,20 +156,31 @@ std::vector<Metric> plan_metrics(EventCatalog& catalog, const MetricRequest& req
                                  Events& events) {
   if (request.names.empty()) return {};
   const auto constants = machine_constants(catalog, request.covers_cores);
-  Planner planner(catalog, request, events);
-  std::vector<Metric> metrics;
+  struct Wanted {
+    const TableMetric* definition;
+    std::string suffix;
+    BoundMetric bound;
+  };
+  std::vector<Wanted> wanted;
   for (const auto* definition : find_metrics(catalog, request.names)) {
     const auto has = [&](const char* text) {
       return definition->formula.find(text) != std::string::npos;
     };
     const int copies = has("?") ? placeholder_count(catalog.machine(), has("core\\=?")) : 1;
+    const bool names_pmu = catalog.find_pmus("").size() > 1 && !definition->pmu.empty();
     for (int copy = 0; copy < copies; ++copy) {
-      auto& metric = metrics.emplace_back(
-          planner.add(*definition, bind_metric(catalog, constants, *definition, copy)));
-      if (has("?")) metric.name += fmt::format("_{}", copy);
-      if (catalog.find_pmus("").size() > 1 && !definition->pmu.empty())
-        metric.name += " [" + definition->pmu + "]";
+      const auto suffix = (has("?") ? fmt::format("_{}", copy) : "") +
+                          (names_pmu ? " [" + definition->pmu + "]" : "");
+      wanted.push_back({definition, suffix, bind_metric(catalog, constants, *definition, copy)});
     }
+  }
+  // The larger go first, so that the smaller find their events among them.
+  std::ranges::stable_sort(wanted, std::greater(),
+                           [](const Wanted& each) { return each.bound.operands.size(); });
+  Planner planner(catalog, request, events);
+  std::vector<Metric> metrics;
+  for (auto& [definition, suffix, bound] : wanted) {
+    metrics.emplace_back(planner.add(*definition, std::move(bound))).name += suffix;
   }
   return metrics;
 }

@@ -47,8 +47,9 @@ class Parser {
   EventSyntax event() {
     skip_blanks();
     const auto start = rest_;
-    EventSyntax event{.words = {required_word("an event")}};
+    EventSyntax event{.words = {word()}};
     if (rest_.starts_with('{')) throw Mistake(rest_, "a group cannot hold a group");
+    if (event.words.front().empty()) throw Mistake(rest_, "expected an event");
     const bool is_breakpoint = event.words.front() == "mem";
     while (take(':')) {
       event.words.push_back(required_word(is_breakpoint ? "an address" : "a name or modifiers"));

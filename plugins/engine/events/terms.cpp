@@ -125,8 +125,10 @@ std::optional<std::string_view> event_name_in(const Pmu& pmu, const TermSyntax& 
   for (const auto& [key, event] : catalog.tables().events) {
     if (event.pmu.empty() ? pmu.device().is_core : pmu.answers_to(event.pmu)) known.push_back(key);
   }
-  throw Mistake(name, fmt::format("PMU {}: {}", pmu.name(),
-                                  unknown_name_message("event or term", name, known)));
+  const auto cause =
+      fmt::format("PMU {}: {}", pmu.name(), unknown_name_message("event or term", name, known));
+  if (pmu.device().is_core) throw Mistake(name, cause);
+  throw NotOnThisMachine(name, cause);
 }
 
 void place_on(const Pmu& pmu, EventRequest& event) {

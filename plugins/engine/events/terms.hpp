@@ -8,6 +8,12 @@
 
 namespace perfhost::events {
 
+// The event is well formed, but its PMU is absent here, or that PMU's driver does not offer it.
+class NotOnThisMachine : public Mistake {
+ public:
+  using Mistake::Mistake;
+};
+
 // These throw Mistake.
 
 // For an event that is not a PMU's: name, period, call-graph and the like.

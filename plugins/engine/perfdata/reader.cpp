@@ -171,7 +171,9 @@ inline std::size_t Reader::accept_samples(std::string_view unread) {
   do {
     const Record next(unread.data() + taken, sample.order());
     __builtin_prefetch(next.data() + 1024);  // Another core has just written the block.
-    queue_.push(timed(next, layout.time(next)));
+    // A sample without a time stays after the records that came before it.
+    const std::uint64_t time = layout.time(next);
+    queue_.push(timed(next, time != 0 ? time : latest_time_));
     taken += size;
     ++count;
   } while (all_alike && taken + size <= unread.size() &&

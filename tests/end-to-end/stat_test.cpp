@@ -1,0 +1,320 @@
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/posed_machine.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfhost::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::MatchesRegex;
+
+class Stat : public LiveSandbox {
+ protected:
+  // The count on each line of -x.
+  std::vector<long> counts_of(const std::string& command) const {
+    std::vector<long> counts;
+    for (const auto& line : lines_of(command))
+      counts.push_back(line.starts_with('<') ? -1 : std::stol(line));
+    return counts;
+  }
+
+  void expect_exact_counts(const std::string& prefix) const {
+    const auto command = prefix + stat + "-e faults," + writes + " known-counts writes 123 faults ";
+    const auto before = counts_of(command + "0");
+    const auto after = counts_of(command + "5000");
+    EXPECT_NEAR(after.at(0) - before.at(0), 5000,
+                10);  // Where the stack and libraries land varies.
+    EXPECT_EQ(after.at(1), 123);
+  }
+
+  // Starts `known-counts WORDS` as $pid. `step` lets it go on from one `wait` to the next.
+  static std::string with_program(const std::string& words) {
+    return "mkfifo to from; known-counts " + words +
+           " <to >from & pid=$!\nexec 7>to 8<from; read <&8\n"
+           "step() { echo >&7; read <&8; }\n";
+  }
+
+  bool may_count_system() const { return run("perfhost stat -a -e cs true").status == 0; }
+
+  const std::string stat = "perfhost stat -x, --log-fd 1 ";
+  const std::string writes =
+      "mem:0x$(nm $BUILD/tests/programs/known-counts | sed -n 's/ B watched//p')/8:w:u";
+};
+
+TEST_F(Stat, CountsFaultsAndBreakpoints) { expect_exact_counts(""); }
+
+TEST_F(Stat, CountsForAnOrdinaryUser) {
+  const auto prefix = as_ordinary_user();
+  if (prefix.empty()) GTEST_SKIP() << "cannot count as another user";
+  expect_exact_counts(prefix);
+  if (output_of("cat /proc/sys/kernel/perf_event_paranoid") != "2\n") return;
+  EXPECT_THAT(output_of(prefix + stat + "-e '{faults,cs}' true"),
+              ContainsRegex(",faults:u,.*\n.*,cs:u,"));
+  expect_failure(prefix + stat + "-e faults:k true",
+                 "add 'kernel.perf_event_paranoid = 1' to /etc/sysctl.conf");
+  expect_failure(prefix + stat + "-a -e faults true", "sysctl kernel.perf_event_paranoid=0");
+  expect_failure(prefix + stat + "-e faults -p $$ true", "is another user's");
+  EXPECT_THAT(output_of(prefix + "perfhost doctor"),
+              ContainsRegex("whole system \\(-a\\) +no +permission denied"));
+}
+
+TEST_F(Stat, CountsSystemCalls) {
+  const auto prefix = with_tracefs();
+  if (prefix.empty()) GTEST_SKIP() << "cannot mount tracefs";
+  EXPECT_THAT(counts_of(prefix + stat +
+                        "-e 'syscalls:*_getpgid' -e syscalls:sys_enter_getpgid --filter 'pid == 1' "
+                        "known-counts calls 70"),
+              ElementsAre(70, 70, 35));
+  expect_failure(prefix + stat + "-e syscalls:sys_enter_getpgid --filter 'nope == 1' true",
+                 "refuses the filter");
+  expect_failure(stat + "-e faults --filter 'pid == 1' true", "must follow");
+  // An ordinary user may count a tracepoint, but needs root to look its number up.
+  if (const auto user = as_ordinary_user(); !user.empty()) {
+    const auto id =
+        lines_of(prefix + "cat /sys/kernel/tracing/events/syscalls/sys_enter_getpgid/id").at(0);
+    EXPECT_THAT(counts_of(user + stat + "-e 2:" + id + " known-counts calls 70"), ElementsAre(70));
+  }
+}
+
+TEST_F(Stat, FollowsThreadsUnlessToldNotTo) {
+  const auto program = " known-counts writes 5 thread writes 100";
+  EXPECT_THAT(counts_of(stat + "-e '{cs,duration_time}' -e \"{" + writes + "," + writes + "}," +
+                        writes + "/no-inherit/\"" + program),
+              ElementsAre(::testing::_, ::testing::Gt(0), 105, 105, 5));
+  EXPECT_THAT(counts_of(stat + "-i -e " + writes + program), ElementsAre(5));
+}
+
+TEST_F(Stat, ObeysTheControlChannel) {
+  EXPECT_THAT(
+      counts_of(with_program("wait writes 1 wait writes 20 wait writes 300 wait writes 4000 wait") +
+                "mkfifo control ack\n" + stat + "-D -1 --control fifo:control,ack -p $pid -e " +
+                writes +
+                " &\n"
+                "tell() { echo $1 >control; head -c5 ack >/dev/null; }\n"
+                "tell ping; step; tell enable; step; tell disable; step; tell enable; step; step; "
+                "wait $!"),
+      ElementsAre(4020));
+}
+
+TEST_F(Stat, ShowsEachThreadOfAProcess) {
+  const auto lines =
+      lines_of(with_program("thread wait writes 9 wait") + stat + "--per-thread -p $pid -e " +
+               writes + " bash -c 'echo >&7; read <&8'");
+  EXPECT_THAT(lines, ElementsAre(MatchesRegex("known-counts-[0-9]+,(0|<not counted>),.*"),
+                                 MatchesRegex("known-counts-[0-9]+,9,.*")));
+}
+
+TEST_F(Stat, PrintsIntervalsThatAddUp) {
+  const auto lines = lines_of(stat + "-I 10 --summary -e " + writes +
+                              " sh -c 'known-counts writes 3; sleep 0.1; known-counts writes 40'");
+  ASSERT_GT(lines.size(), 2);
+  long sum = 0;
+  for (const auto& line : std::span(lines).first(lines.size() - 1)) {
+    EXPECT_THAT(line, MatchesRegex("[0-9]+\\.[0-9]{9},.*"));
+    sum += std::strtol(line.c_str() + line.find(',') + 1, nullptr, 10);
+  }
+  EXPECT_EQ(sum, 43);
+  EXPECT_THAT(lines.back(), ::testing::StartsWith("summary,43,"));
+  EXPECT_EQ(lines_of(stat + "-I 10 --interval-count 3 -e cs sleep 100").size(), 3);
+}
+
+TEST_F(Stat, WaitsOutADelayAndEndsAtATimeout) {
+  EXPECT_THAT(counts_of(stat + "-D 60000 -e " + writes + " known-counts writes 3"),
+              ElementsAre(-1));
+  EXPECT_THAT(counts_of(stat + "-D 1 -e " + writes + " sh -c 'sleep 1; known-counts writes 3'"),
+              ElementsAre(3));
+  EXPECT_THAT(counts_of(stat + "--timeout 20 -e duration_time sleep 200"),
+              ElementsAre(::testing::Ge(20'000'000)));
+}
+
+TEST_F(Stat, AveragesRepeatedRuns) {
+  // 10, 20 and 30: the standard error of their mean is 5.77.
+  EXPECT_THAT(output_of("echo 0 >n; " + stat +
+                        "-r 3 --pre 'echo $(($(cat n) + 10)) >n' --post 'echo >>done' -e " +
+                        writes + " sh -c 'known-counts writes $(cat n)'"),
+              ContainsRegex("^20,,mem:[^,]*,28.87%,"));
+  EXPECT_EQ(read("done"), "\n\n\n");
+  EXPECT_THAT(run("perfhost stat -r 2 --table true").err,
+              ContainsRegex("\\(2 runs\\).*Table of.* \\+- [0-9.]+ seconds time elapsed"));
+}
+
+TEST_F(Stat, PassesOnTheExitStatus) {
+  EXPECT_EQ(run("perfhost stat sh -c 'exit 7'").status, 7);
+  const auto killed = run("perfhost stat sh -c 'kill -KILL $$'");
+  EXPECT_EQ(killed.status, 137);
+  EXPECT_THAT(killed.err, ContainsRegex("Killed.*task-clock"));
+  EXPECT_EQ(run("perfhost stat no-such-program").status, 127);
+  // The workload gets neither our blocked signals nor our raised limit, in any run.
+  const std::string state = "grep -hE 'SigBlk|open files' /proc/self/status /proc/self/limits";
+  EXPECT_EQ(output_of("ulimit -Sn 200; perfhost stat -r 2 " + state),
+            output_of("ulimit -Sn 200; " + state + "; " + state));
+}
+
+TEST_F(Stat, PrintsAsPerfDoes) {
+  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  for (const std::string options :
+       {"", "-x,", "-j", "-r 2 -x';'", "-I 5000", "-I 5000 -x,", "-I 5000 -j"}) {
+    const auto command = " stat --log-fd 1 " + options +
+                         " -e task-clock,faults,1:99 true | grep -v ^Cannot | sed -E "
+                         "'s/[0-9]+/0/g; s,[KM]/sec,/sec,'";
+    EXPECT_EQ(lines_of("perfhost" + command), lines_of("perf" + command)) << options;
+  }
+}
+
+TEST_F(Stat, WritesWhereItIsTold) {
+  output_of("perfhost stat -o log -e cs true && perfhost stat -o log --append -e faults true");
+  EXPECT_THAT(read("log"), ContainsRegex("^# started on .* cs.*# started on .* faults"));
+  expect_failure("perfhost stat -o log -e nonsense true", "unknown event");
+  EXPECT_THAT(read("log"), HasSubstr(" faults"));
+  const auto line = nlohmann::json::parse(
+      output_of(R"(perfhost stat -j --log-fd 1 -e "cs/name='a\"\\b'/" true)"));
+  EXPECT_EQ(line["event"], "a\"\\b");
+  EXPECT_THAT(
+      output_of("perfhost --plugin-dir $BUILD/sdk/examples stat --format markdown --log-fd 1 -e " +
+                writes + " known-counts writes 6"),
+      HasSubstr("| 6.00 |"));
+  EXPECT_EQ(run("perfhost stat --quiet true").err, "");
+  EXPECT_EQ(
+      lines_of(stat + "-ddd -e cs true | cut -d, -f3 | sed 's,cpu_core/,,; /cpu_atom/d'").size(),
+      13);
+}
+
+TEST_F(Stat, RecordsAndReportsWithPerf) {
+  const auto options = " -x, -e task-clock,duration_time," + writes + "/name=writes/ ";
+  const auto live = run("perfhost stat record" + options + "known-counts writes 8").err;
+  EXPECT_THAT(live, HasSubstr("\n8,,writes,"));
+  EXPECT_EQ(run("perfhost stat report -x,").err, live);
+  EXPECT_THAT(run("perfhost stat record --quiet -o -" + options +
+                  "known-counts writes 8 | perfhost stat report -x,")
+                  .err,
+              HasSubstr("\n8,,writes,"));
+  expect_failure("perfhost stat report -A", "no counts for each CPU");
+  expect_failure("perfhost record -q -o samples true; perfhost stat report -i samples",
+                 "holds no counts");
+  if (!has_perf()) return;
+  const std::string report = " stat -x, report 2>&1 | cut -d, -f1-5";
+  EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
+  output_of(
+      "perf stat record -I 20 -e task-clock,faults sh -c 'sleep 0.03; known-counts faults 99'");
+  EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
+}
+
+TEST_F(Stat, AggregatesAPosedTopology) {
+  if (!may_count_system() || sysconf(_SC_NPROCESSORS_ONLN) < 2)
+    GTEST_SKIP() << "needs to count on two CPUs";
+  const PosedMachine machine(folder);
+  machine.write("sys/devices/system/cpu/online", "0-1");
+  machine.write("sys/devices/system/node/node3/cpulist", "0-1");
+  machine.add_cpu(0, 7, 1, 900);
+  machine.add_cpu(1, 7, 2, 900);
+  const auto posed = PosedMachine::environment;
+  const auto workload =
+      " -a -e " + writes +
+      " sh -c 'taskset -c 0 known-counts writes 1; taskset -c 1 known-counts writes 20'";
+  const auto places = [&](const std::string& options) {
+    return lines_of(posed + stat + options + workload + " | sed 's/,,mem.*//'");
+  };
+  EXPECT_THAT(places("-A"), ElementsAre("CPU0,1", "CPU1,20"));
+  EXPECT_THAT(places("--per-core"), ElementsAre("S7-D1-C900,1,1", "S7-D2-C900,1,20"));
+  EXPECT_THAT(places("--per-die"), ElementsAre("S7-D1,1,1", "S7-D2,1,20"));
+  EXPECT_THAT(places("--per-socket"), ElementsAre("S7,2,21"));
+  EXPECT_THAT(places("--per-node"), ElementsAre("N3,2,21"));
+  output_of(posed + ("perfhost stat record" + workload));
+  EXPECT_THAT(run("perfhost stat report -x, --per-core").err,
+              ContainsRegex("S7-D1-C900,1,1,.*S7-D2-C900,1,20,"));
+  machine.write("sys/devices/system/cpu/online", "1");
+  EXPECT_THAT(places("-A"), ElementsAre("CPU1,20"));
+  expect_failure(posed + stat + "-C 0 true", "CPU 0 is not online");
+}
+
+TEST_F(Stat, MergesAndScalesUncoreBoxes) {
+  if (!may_count_system()) GTEST_SKIP() << "may not count the whole system";
+  const PosedMachine machine(folder);
+  for (const auto* box : {"uncore_box_0", "uncore_box_1"}) {
+    machine.add_pmu(box, 1,
+                    {{"cpumask", "0"},
+                     {"format/event", "config:0-7"},
+                     {"events/ticks", "event=0"},
+                     {"events/ticks.scale", "1e-9"},
+                     {"events/ticks.unit", "Sec"}});
+  }
+  const auto command = PosedMachine::environment + stat + "-e ticks ";
+  EXPECT_THAT(lines_of(command + "sleep 0.05"),
+              ElementsAre(MatchesRegex("[0-9]\\.[0-9]{2},Sec,ticks,.*")));
+  EXPECT_THAT(lines_of(command + "--no-merge true"),
+              ElementsAre(HasSubstr("ticks [uncore_box_0]"), HasSubstr("ticks [uncore_box_1]")));
+}
+
+TEST_F(Stat, CountsInCgroups) {
+  const std::string setup =
+      "root=$(awk '$3 == \"cgroup2\" { print $2; exit }' /proc/mounts); a=perfhost-test-$$-a "
+      "b=perfhost-test-$$-b\n"
+      "test -n \"$root\" && mkdir $root/$a $root/$b || exit 1; trap 'rmdir $root/$a $root/$b' "
+      "EXIT\n";
+  if (run(setup + "perfhost stat -e cs -G $a true").status != 0)
+    GTEST_SKIP() << "cannot make cgroups to count in";
+  const std::string workload =
+      " sh -c \"echo \\$\\$ >$root/$a/cgroup.procs; known-counts writes 3; echo \\$\\$ "
+      ">$root/$b/cgroup.procs; known-counts writes 50\"";
+  EXPECT_THAT(counts_of(setup + stat + "-a -e " + writes + "," + writes + " -G $a,$b" + workload),
+              ElementsAre(3, 50));
+  EXPECT_THAT(counts_of(setup + stat + "-e " + writes + " --for-each-cgroup $b,$a" + workload),
+              ElementsAre(50, 3));
+  // Version 1 comes first where it has the controller. A folder of version 2 stands in for it.
+  EXPECT_THAT(counts_of(setup +
+                        "mkdir proc; printf 'x /none cgroup2 rw 0 0\\nx %s cgroup "
+                        "rw,cpu,perf_event 0 0\\n' $root/$a >proc/mounts\n"
+                        "PROCFS_PATH=proc " +
+                        stat + "-e " + writes + " -G ." + workload),
+              ElementsAre(3));
+  expect_failure(stat + "-e cs -G no-such-group true", "cannot open cgroup 'no-such-group'");
+}
+
+TEST_F(Stat, CountsHardwareOrSaysWhyNot) {
+  const auto text = run("perfhost stat -e instructions:u,cycles:u known-counts writes 1000000").err;
+  if (text.find("<not supported>") != std::string::npos) {
+    EXPECT_THAT(text, HasSubstr("Cannot count instructions:u"));
+    GTEST_SKIP() << "this machine has no PMU";
+  }
+  EXPECT_THAT(text, HasSubstr("insn per cycle"));
+  EXPECT_GT(std::ranges::max(counts_of(stat + "-e instructions:u known-counts writes 1000000")),
+            1000000);
+}
+
+TEST_F(Stat, NamesTheCauseOfAFailure) {
+  expect_failure("without-perf-events perfhost stat true", "seccomp");
+  expect_failure("without-perf-events perfhost record true", "seccomp");
+  EXPECT_THAT(output_of("without-perf-events perfhost doctor --format csv"),
+              HasSubstr("Your own programs,no,\"a seccomp"));
+  EXPECT_THAT(output_of("perfhost doctor --format csv"), HasSubstr("Your own programs,yes,"));
+  expect_failure(
+      "ulimit -n 16; perfhost stat -e cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs true",
+      "the limit is 16: raise 'ulimit -Hn'");
+  expect_failure("perfhost stat -A true", "need -a or -C");
+  write("proc/cpuinfo", "flags : fpu hypervisor\n");
+  const PosedMachine machine(folder);
+  expect_failure("PROCFS_PATH=proc " + std::string(PosedMachine::environment) +
+                     "perfhost record -e 0:99:u true",
+                 "this virtual machine has no PMU");
+  write("proc/sys/kernel/nmi_watchdog", "1\n");
+  const std::string never_counts = " perfhost stat -D 60000 -e cs true";
+  EXPECT_THAT(run("PROCFS_PATH=proc" + never_counts).err,
+              HasSubstr("echo 0 > /proc/sys/kernel/nmi_watchdog"));
+  write("proc/sys/kernel/nmi_watchdog", "0\n");
+  EXPECT_THAT(run("PROCFS_PATH=proc" + never_counts).err, Not(HasSubstr("watchdog")));
+}
+
+TEST_F(Stat, TakesTheEventsOfLibpfm) {
+  EXPECT_THAT(
+      counts_of(
+          stat +
+          "--pfm-events '{perf::PAGE-FAULTS:u,perf::MINOR-FAULTS:u}' known-counts faults 900"),
+      ElementsAre(::testing::Gt(900), ::testing::Gt(900)));
+  expect_failure(stat + "--pfm-events nonsense true", "nonsense");
+}
+
+}  // namespace
+}  // namespace perfhost::test

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <vector>
 
 #include "kernel/records.hpp"
@@ -42,7 +43,7 @@ void RingBuffer::snapshot_into(std::string& records) const {
     whole.push_back(rest.substr(0, size));
     rest.remove_prefix(size);
   }
-  for (auto record = whole.rbegin(); record != whole.rend(); ++record) records += *record;
+  for (const auto record : std::views::reverse(whole)) records += record;
 }
 
 void RingBuffer::append(std::uint64_t position, std::size_t length, std::string& records) const {

@@ -165,6 +165,7 @@ TEST_F(EventSyntax, PointsAtMistakes) {
   expect_mistake("cpu/^event/", "needs a value");
   expect_mistake("cpu/event=^0x1000/", "at most 4095");
   expect_mistake("cpu/event=^1x/", "expected a number");
+  expect_mistake("cpu/event=^''/", "expected a value");
   expect_mistake("cpu/^evnet=1/", "Did you mean: event");
   expect_mistake("cpu/^laods/", "Did you mean: loads");
   expect_mistake("cpu^/event=1", "no '/' closes this");

@@ -59,6 +59,9 @@ TEST_F(Stat, CountsForAnOrdinaryUser) {
   expect_failure(prefix + stat + "-e faults -p $$ true", "is another user's");
   EXPECT_THAT(output_of(prefix + "perfhost doctor"),
               ContainsRegex("whole system \\(-a\\) +no +permission denied"));
+  if (!std::filesystem::exists("/sys/bus/event_source/devices/msr/events/tsc")) return;
+  EXPECT_THAT(run(prefix + "perfhost stat -e msr/tsc/ true").err,
+              HasSubstr("sysctl kernel.perf_event_paranoid=1"));
 }
 
 TEST_F(Stat, CountsSystemCalls) {
@@ -200,6 +203,43 @@ TEST_F(Stat, RecordsAndReportsWithPerf) {
   output_of(
       "perf stat record -I 20 -e task-clock,faults sh -c 'sleep 0.03; known-counts faults 99'");
   EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
+  if (!may_count_system()) return;
+  output_of("perfhost stat record -a --per-core -e faults true");
+  EXPECT_THAT(lines_of("perf" + report), Not(::testing::IsEmpty()));
+  EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
+}
+
+TEST_F(Stat, BreaksUpAWeakGroupThatTheKernelRefuses) {
+  const auto group = "-e \"{" + writes + "," + writes + "/no-inherit/," + writes + "}";
+  const std::string program = "\" known-counts writes 5 thread writes 100";
+  if (run(stat + group + program).status == 0) GTEST_SKIP() << "this kernel takes any such group";
+  expect_failure(stat + group + program, "write {...}:W");
+  EXPECT_THAT(counts_of(stat + group + ":W" + program), ElementsAre(105, 5, 105));
+}
+
+TEST_F(Stat, KeepsAGroupOnTheCoresThatHaveItsMembers) {
+  if (!may_count_system() || sysconf(_SC_NPROCESSORS_ONLN) < 2)
+    GTEST_SKIP() << "needs to count on two CPUs";
+  const PosedMachine machine(folder);
+  machine.write("sys/devices/system/cpu/online", "0-1");
+  machine.add_pmu("cpu_core", 1, {{"cpus", "0"}});
+  machine.add_pmu("cpu_atom", 1, {{"cpus", "1"}});
+  EXPECT_THAT(lines_of(PosedMachine::environment + stat +
+                       "-a -A -e '{cs,cpu_atom/config=2/}' true | cut -d, -f1,4"),
+              ElementsAre("CPU1,cs", "CPU1,cpu_atom/config=2/"));
+}
+
+TEST_F(Stat, SparesEveryThreadALineForAnUnsupportedEvent) {
+  if (!may_count_system()) GTEST_SKIP() << "may not count the whole system";
+  const auto text = run("perfhost stat -a --per-thread -e 1:999 true").err;
+  EXPECT_THAT(text, Not(HasSubstr("<not supported>")));
+  EXPECT_THAT(text, HasSubstr("Cannot count 1:999"));
+}
+
+TEST_F(Stat, TimesTheCommandWhileCountingTheSystem) {
+  if (!may_count_system()) GTEST_SKIP() << "may not count the whole system";
+  const auto times = counts_of(stat + "-a -e user_time,system_time known-counts faults 5000");
+  EXPECT_GT(times.at(0) + times.at(1), 0);
 }
 
 TEST_F(Stat, AggregatesAPosedTopology) {
@@ -222,6 +262,8 @@ TEST_F(Stat, AggregatesAPosedTopology) {
   EXPECT_THAT(places("--per-die"), ElementsAre("S7-D1,1,1", "S7-D2,1,20"));
   EXPECT_THAT(places("--per-socket"), ElementsAre("S7,2,21"));
   EXPECT_THAT(places("--per-node"), ElementsAre("N3,2,21"));
+  EXPECT_THAT(lines_of(posed + stat + "-a --per-die -e 1:999 true | cut -d, -f1-3"),
+              ElementsAre("S7-D1,1,<not supported>", "S7-D2,1,<not supported>"));
   output_of(posed + ("perfhost stat record" + workload));
   EXPECT_THAT(run("perfhost stat report -x, --per-core").err,
               ContainsRegex("S7-D1-C900,1,1,.*S7-D2-C900,1,20,"));
@@ -299,6 +341,16 @@ TEST_F(Stat, NamesTheCauseOfAFailure) {
   expect_failure("PROCFS_PATH=proc " + std::string(PosedMachine::environment) +
                      "perfhost record -e 0:99:u true",
                  "this virtual machine has no PMU");
+  machine.add_pmu("cpu", 4,
+                  {{"events/slots", "config=1"}, {"events/topdown-retiring", "config=2"}});
+  const auto refused_with = [](int error) {
+    return PosedMachine::environment + ("ERRNO=" + std::to_string(error)) + " without-perf-events ";
+  };
+  expect_failure(refused_with(EOPNOTSUPP) + "perfhost record -e cycles:ppp true",
+                 "'cycles:ppp': its PMU cannot be this precise");
+  EXPECT_THAT(run(refused_with(EINVAL) + "perfhost stat -e cpu/topdown-retiring/ true").err,
+              HasSubstr("must follow 'slots'"));
+  expect_failure("perfhost record -e cs/period=0/ true", "would take no samples");
   write("proc/sys/kernel/nmi_watchdog", "1\n");
   const std::string never_counts = " perfhost stat -D 60000 -e cs true";
   EXPECT_THAT(run("PROCFS_PATH=proc" + never_counts).err,

@@ -145,7 +145,8 @@ TEST_F(Metrics, AreComputedFromSharedCounts) {
   std::map<std::string, double> values;
   for (const auto& row : rows) {
     if (row["status"] == "counted") values[row["event"]] += row["value"].get<double>();
-    if (row["metric_unit"] != "") values[row["metric_unit"]] = row["metric_value"];
+    const auto unit = row["metric_unit"].get<std::string>();
+    if (!unit.empty()) values[unit] = row["metric_value"];
   }
   EXPECT_NEAR(values["all_faults"], 1100, 100);
   EXPECT_NEAR(values["%  minor_share"], 100 * values["FAULT.MINOR:u"] / values["all_faults"], 1e-6);
@@ -156,6 +157,15 @@ TEST_F(Metrics, AreComputedFromSharedCounts) {
 TEST_F(Metrics, HaveNoColumnForWhatTheCpuLacks) {
   const auto lines = lines_of(perfhost + "stat --log-fd 1 -x, --metric-only -M All known-counts");
   EXPECT_THAT(lines, ElementsAre("all_faults", ::testing::MatchesRegex("[0-9]+\\.00")));
+}
+
+TEST_F(Metrics, KeepTopDownEventsNextToSlots) {
+  machine.add_pmu("cpu", 1, {{"events/slots", "event=0"}, {"events/topdown-retiring", "event=3"}});
+  write("table/one/topdown.json",
+        R"([{"MetricName": "mixed", "MetricExpr": "FAULT.ANY / topdown\\-retiring"}])");
+  EXPECT_THAT(
+      lines_of(perfhost + "stat --log-fd 1 -x, -M mixed true | cut -d, -f3"),
+      ElementsAre(HasSubstr("slots"), HasSubstr("topdown-retiring"), HasSubstr("FAULT.ANY")));
 }
 
 TEST_F(Metrics, NameTheirMistakes) {

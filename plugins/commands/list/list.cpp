@@ -130,8 +130,8 @@ class List {
     std::set<std::string_view> seen;
     for (const auto& entry : entries) {
       if (entry.kind == Kind::syntax) continue;
-      for (const auto& name : of_groups&& entry.kind == Kind::metric ? std::span(entry.topics)
-                                                                     : std::span(&entry.name, 1)) {
+      const bool by_topic = of_groups && entry.kind == Kind::metric;
+      for (const auto& name : by_topic ? std::span(entry.topics) : std::span(&entry.name, 1)) {
         if (seen.insert(name).second) names.emplace_back(name);
       }
     }

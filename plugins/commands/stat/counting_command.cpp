@@ -29,8 +29,10 @@ void print_attributes(const events::EventRequest& event) {
 void print_readings(const capture::CountedRun& run) {
   for (std::size_t index = 0; index < run.setup.events.size(); ++index) {
     const auto& [request, sites, why_unsupported] = run.setup.events[index];
-    if (!why_unsupported.empty())
+    if (!why_unsupported.empty()) {
       write_to(stderr, fmt::format("{}: {}\n", request.name, why_unsupported));
+      continue;
+    }
     for (std::size_t site = 0; site < sites.size(); ++site) {
       const auto [value, enabled, running] = run.total.readings[index][site];
       write_to(stderr, fmt::format("{}: {}: {} {} {}\n", request.name, sites[site].cpu, value,

@@ -130,6 +130,7 @@ std::vector<std::string> Presenter::notes_on(const counts::Sheet& sheet, bool ex
     if (std::ranges::count(names, event.request.name) == 0) names.emplace_back(event.request.name);
   }
   std::vector<std::string> notes;
+  notes.reserve(names_by_cause.size() + 1);
   for (const auto& [cause, names] : names_by_cause) {
     notes.push_back(
         fmt::format("Cannot count {}{}: {}.", names.front(),
@@ -139,7 +140,7 @@ std::vector<std::string> Presenter::notes_on(const counts::Sheet& sheet, bool ex
     return each.line.state == counts::Line::State::not_counted;
   });
   if (has_gaps && machine_.setting("nmi_watchdog").value_or(0) != 0) {
-    notes.push_back(
+    notes.emplace_back(
         "Some events weren't counted. If they need the hardware counter that the NMI watchdog "
         "holds, turn it off:\n"
         "\techo 0 > /proc/sys/kernel/nmi_watchdog");

@@ -37,9 +37,11 @@ CounterSet::CounterSet(const kernel::Machine& machine, std::vector<events::Event
   opened_ = open_events(machine, requests_,
                         {OpeningPolicy::Purpose::counting, sites_of, settings.on_attempt});
   for (std::size_t index = 0; index < requests_.size(); ++index) {
-    if (requests_[index].tool == Tool::none) continue;
-    opened_[index].sites = sites_of(requests_[index]);
-    opened_[index].sites.resize(1);
+    // What has no counters still gets its lines in the output.
+    auto& [sites, counters, why_unsupported] = opened_[index];
+    const bool is_tool = requests_[index].tool != Tool::none;
+    if (is_tool || !why_unsupported.empty()) sites = sites_of(requests_[index]);
+    if (is_tool) sites.resize(1);
   }
 }
 
@@ -61,6 +63,7 @@ counts::Round CounterSet::read(std::chrono::nanoseconds elapsed,
       readings.push_back(read_tool(tool, elapsed, times));
     for (const auto& counter : opened_[index].counters)
       readings.push_back(counter.read().value_or(kernel::Reading{}));
+    readings.resize(opened_[index].sites.size());
   }
   return round;
 }

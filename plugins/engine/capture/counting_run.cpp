@@ -146,11 +146,13 @@ class Run {
     const auto elapsed = Clock::now() - start_;
     counters_.disable();
     result_.exit_status = supervisor_.finish();
+    std::optional<kernel::CpuTimes> times;
     if (auto* workload = supervisor_.workload(); workload != nullptr && workload->poll_exit()) {
-      if (target_.kind == Target::Kind::workload) result_.times = workload->cpu_times();
+      times = workload->cpu_times();
       if (result_.exit_status != 0) result_.fatal_signal = workload->fatal_signal();
     }
-    result_.total = counters_.read(elapsed, result_.times);
+    if (target_.kind == Target::Kind::workload) result_.times = times;
+    result_.total = counters_.read(elapsed, times);
   }
 
   const kernel::Machine& machine_;

@@ -150,8 +150,10 @@ class Opener {
     }
     const bool is_cycles =
         attributes.type == PERF_TYPE_HARDWARE && attributes.config == PERF_COUNT_HW_CPU_CYCLES;
+    // A PMU that refuses the settings or the precision still has cycles.
+    const bool is_refused = error == EINVAL || (error == EOPNOTSUPP && attributes.precise_ip != 0);
     if (policy_.purpose == Purpose::sampling && is_cycles && means_unsupported(error) &&
-        error != EINVAL) {
+        !is_refused) {
       attributes.type = PERF_TYPE_SOFTWARE;
       attributes.config = PERF_COUNT_SW_CPU_CLOCK;
       for (const std::string_view name : {"cycles", "cpu-cycles"}) {
@@ -179,7 +181,8 @@ class Opener {
     if (!misfit.weak_group || (misfit.needs_leader && group.back().needs_leader)) {
       throw Error(fmt::format(
           "'{}' cannot be in the group of '{}': the group needs more counters than the PMU has, or "
-          "mixes PMUs or cgroups. Split it, or write {{...}}:W to have that done when needed",
+          "mixes PMUs, cgroups or inheritance. Split it, or write {{...}}:W to have that done when "
+          "needed",
           misfit.name, group.front().name));
     }
     for (auto& each : opened) each = {};

@@ -31,9 +31,18 @@ int paranoia_allowed(const EventRequest& event, kernel::Site site) {
   return event.attributes.exclude_kernel ? 2 : 1;
 }
 
+std::string explain_paranoia(std::int64_t level, int allowed) {
+  return fmt::format("kernel.perf_event_paranoid is {}, and this needs {} or less, or root. {}",
+                     level, allowed, how_to_set("perf_event_paranoid", allowed));
+}
+
+std::int64_t paranoia_of(const Machine& machine) {
+  return machine.setting("perf_event_paranoid").value_or(2);
+}
+
 std::string explain_denial(const Machine& machine, const EventRequest& event, kernel::Site site,
                            int error) {
-  const std::int64_t level = machine.setting("perf_event_paranoid").value_or(2);
+  const std::int64_t level = paranoia_of(machine);
   // Debian's level 3 refuses as early as a filter does, but always with EACCES.
   if ((error == EPERM || level <= 2) && is_filtered(error)) return filtered;
   if (site.tid > 0 && kernel::is_another_users(machine, site.tid)) {
@@ -45,9 +54,7 @@ std::string explain_denial(const Machine& machine, const EventRequest& event, ke
     allowed = -1;
   if (level <= allowed)
     return "permission denied: only root may use this event, or a security policy forbids it";
-  return fmt::format(
-      "permission denied: kernel.perf_event_paranoid is {}, and this needs {} or less, or root. {}",
-      level, allowed, how_to_set("perf_event_paranoid", allowed));
+  return "permission denied: " + explain_paranoia(level, allowed);
 }
 
 std::string explain_breakpoint(const perf_event_attr& attributes) {
@@ -62,14 +69,14 @@ std::string explain_unsupported(const Machine& machine, const EventRequest& even
   if (attributes.type == PERF_TYPE_BREAKPOINT && error != ENOENT)
     return explain_breakpoint(attributes);
   const auto pmus = kernel::list_pmus(machine);
-  const bool needs_core =
-      events::is_generic_hardware(attributes) || attributes.type == PERF_TYPE_RAW ||
-      (!event.pmu.empty() && std::ranges::count(pmus, event.pmu, &kernel::Pmu::name) == 0);
+  const auto pmu = std::ranges::find(pmus, event.pmu, &kernel::Pmu::name);
+  const bool needs_core = events::is_generic_hardware(attributes) ||
+                          attributes.type == PERF_TYPE_RAW ||
+                          (!event.pmu.empty() && pmu == pmus.end());
   if (needs_core && std::ranges::none_of(pmus, &kernel::Pmu::is_core)) {
     return machine.is_virtual()
                ? "this virtual machine has no PMU, and so no hardware counters: have its host "
-                 "expose "
-                 "one (for QEMU, '-cpu host'), or use a software event such as cpu-clock"
+                 "expose one (for QEMU, '-cpu host'), or use a software event such as cpu-clock"
                : "the kernel found no PMU, and so no hardware counters: use a software event such "
                  "as cpu-clock";
   }
@@ -78,8 +85,13 @@ std::string explain_unsupported(const Machine& machine, const EventRequest& even
     return "its PMU cannot be this precise: use fewer 'p' modifiers, or 'P'";
   if (attributes.sample_period != 0 && !event.pmu.empty())
     return "its PMU can count it with 'stat', but not sample it";
+  if (event.needs_leader)
+    return "it must follow 'slots' in a group, as in '{slots,topdown-retiring}'";
   if (event.names_privilege && !event.pmu.empty())
     return "its PMU refuses it, perhaps for the u, k or h modifier";
+  // The kernel was left out for want of permission, which only a core PMU can be relied on to do.
+  if (attributes.exclude_kernel && pmu != pmus.end() && !pmu->is_core)
+    return "its PMU cannot leave out the kernel: " + explain_paranoia(paranoia_of(machine), 1);
   return "the kernel refuses its settings: " + std::generic_category().message(error);
 }
 

@@ -39,6 +39,8 @@ void set_rate(EventRequest& event, const SamplingRequest& request) {
     attributes.sample_period =
         request.period.value_or(request.frequency.value_or(default_frequency));
   }
+  if (attributes.sample_period == 0 && !event.is_member)
+    throw UsageError("'" + event.name + "' would take no samples: its period or frequency is 0");
   // With PERF_SAMPLE_PERIOD, the kernel ignores the fixed period of a software event.
   if (attributes.freq) {
     attributes.sample_type |= PERF_SAMPLE_PERIOD;

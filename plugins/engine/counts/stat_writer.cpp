@@ -65,7 +65,8 @@ StatWriter::StatWriter(kernel::FileDescriptor output, perfdata::Writer::Layout l
       update(perfdata::event_update_scale, ByteWriter().object(request.scale).bytes());
     if (!request.cpus.empty() && !event.sites.empty())
       update(perfdata::event_update_cpus, cpu_list(cpus_of(event)));
-    sites_.push_back(event.sites);
+    // An event that has no counts in the file is read as not supported.
+    sites_.push_back(event.is_supported() ? event.sites : std::vector<kernel::Site>());
   }
   write_maps(setup);
   ByteWriter settings;

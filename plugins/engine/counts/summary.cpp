@@ -136,10 +136,6 @@ std::optional<Line> Summary::line_of(const Place& place, std::span<const std::si
             .is_whole_number = request.scale == std::floor(request.scale)};
   if (!settings_.merges && request.is_uncore && !line.name.starts_with(request.pmu + '/'))
     line.name += " [" + request.pmu + "]";
-  if (std::ranges::none_of(row, [&](std::size_t event) { return events_[event].is_supported(); })) {
-    line.state = Line::State::not_supported;
-    return line;
-  }
   Cell sum{std::vector<double>(elapsed_.size(), NAN)};
   for (const std::size_t event : row) {
     const auto cell = place.cells.find(event);
@@ -153,11 +149,15 @@ std::optional<Line> Summary::line_of(const Place& place, std::span<const std::si
     sum.running += running;
     sum.cpus.insert(cpus.begin(), cpus.end());
   }
+  line.cpu_count = static_cast<int>(sum.cpus.size());
+  if (std::ranges::none_of(row, [&](std::size_t event) { return events_[event].is_supported(); })) {
+    line.state = Line::State::not_supported;
+    return settings_.hides_idle ? std::nullopt : std::optional(line);
+  }
   if (sum.cpus.empty() && settings_.aggregation != Aggregation::whole) return std::nullopt;
   const auto spread = Spread::of(without_gaps(sum.counts));
   line.state = !std::isnan(mean_of(sum.counts)) ? Line::State::counted : Line::State::not_counted;
   line.value = spread.mean * request.scale;
-  line.cpu_count = static_cast<int>(sum.cpus.size());
   line.running = sum.running / elapsed_.size();
   if (sum.running < sum.enabled) {
     line.percent_running =

@@ -48,10 +48,15 @@ std::vector<EventRequest> make_groups(std::vector<EventRequest> members, bool by
     return found != pmus.end() ? found - pmus.begin() : 0;
   };
   std::ranges::stable_sort(members, {}, group_of);
-  for (std::size_t index = 1; index < members.size(); ++index) {
+  for (std::size_t index = 1, leader = 0; index < members.size(); ++index) {
     auto& event = members[index];
-    event.is_member = group_of(event) == group_of(members[index - 1]);
-    if (!event.is_member) continue;
+    event.is_member = group_of(event) == group_of(members[leader]);
+    if (!event.is_member) {
+      leader = index;
+      continue;
+    }
+    // A software event may lead events that only one kind of core has.
+    if (members[leader].cpus.empty() && !event.is_uncore) members[leader].cpus = event.cpus;
     event.group_name.clear();
     // The kernel takes these from a leader alone, for its whole group.
     event.attributes.pinned = event.attributes.exclusive = 0;

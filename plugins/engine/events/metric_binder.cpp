@@ -105,6 +105,7 @@ class Binder {
     if (const auto found = constants_.find(lower_case(name)); found != constants_.end())
       return found->second;
     std::vector<std::string> known;
+    known.reserve(constants_.size());
     for (const auto& [each, value] : constants_) known.push_back(each);
     throw Mistake({}, unknown_name_message("constant", name, known));
   }

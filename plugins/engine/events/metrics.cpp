@@ -104,6 +104,8 @@ class Planner {
       }
     }
     for (const auto& [name, events] : bound.operands) std::ranges::for_each(events, add_once);
+    // When a group is broken up, only those next to the leader can stay with it.
+    std::ranges::stable_partition(distinct, &EventRequest::needs_leader);
 
     const bool may_group = request_.groups_events && bound.may_be_grouped;
     std::vector<Events> groups;

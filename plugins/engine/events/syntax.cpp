@@ -88,6 +88,7 @@ class Parser {
     }
     const auto text = until("'");
     if (!take('\'')) fail_to_close(quote, '\'');
+    if (text.empty()) throw Mistake(quote, "expected a value");
     return text;
   }
 

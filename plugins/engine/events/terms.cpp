@@ -111,8 +111,7 @@ void apply_alias(const Pmu& pmu, const kernel::PmuAlias& alias, std::string_view
 
 // The event that a term names, as in cpu/instructions/ and cpu/event=instructions/.
 std::optional<std::string_view> event_name_in(const Pmu& pmu, const TermSyntax& term) {
-  if (term.name == "event" && term.value && !to_number(*term.value) && *term.value != "?" &&
-      std::isdigit(static_cast<unsigned char>(term.value->front())) == 0) {
+  if (term.name == "event" && term.value && term.value->find_first_of("?0123456789") != 0) {
     return term.value;
   }
   if (term.value || is_common(term) || pmu.formats().contains(std::string(term.name))) return {};

@@ -13,8 +13,11 @@ std::string encode_topology(const kernel::Machine& machine, int cpu_count) {
   std::vector<std::string> sockets;
   std::vector<std::string> dies;
   std::vector<std::string> cores;
-  const auto add_once = [](std::vector<std::string>& groups, const std::string& group) {
-    if (!group.empty() && std::ranges::count(groups, group) == 0) groups.push_back(group);
+  const auto add_once = [](std::vector<std::string>& groups, std::string group) {
+    if (group.empty()) return;
+    // perf assumes that each list fills a multiple of 64 bytes, and else misses the ids after them.
+    group.resize(group.size() / 64 * 64 + 63);
+    if (std::ranges::count(groups, group) == 0) groups.push_back(std::move(group));
   };
   ByteWriter places;
   ByteWriter die_ids;

@@ -182,6 +182,23 @@ perfhost_host Dispatcher::make_interface() {
           parse_arguments(global_options(), {arguments, arguments + count}));
     });
   };
+  host.list_settings = [](void* self, void* visitor,
+                          perfhost_status (*visit)(void*, const perfhost_setting*)) {
+    return guarded([&] {
+      for (const auto& [name, setting] : static_cast<Dispatcher*>(self)->settings_.all()) {
+        const perfhost_setting each{sizeof(each), name.c_str(), setting->value.c_str(),
+                                    setting->origin.c_str()};
+        check(visit(visitor, &each));
+      }
+    });
+  };
+  host.override_setting = [](void* self, const perfhost_setting* foreign) {
+    const auto setting = received(foreign);
+    return guarded([&] {
+      static_cast<Dispatcher*>(self)->settings_.set(setting.name,
+                                                    {setting.value, or_empty(setting.origin)});
+    });
+  };
   return host;
 }
 

@@ -7,6 +7,7 @@
 
 #include "option_parser.hpp"
 #include "registry.hpp"
+#include "settings.hpp"
 
 namespace perfhost::host {
 
@@ -33,6 +34,7 @@ class Dispatcher {
   Registry registry_;
   const char* const* command_line_;
   perfhost_host interface_;
+  Settings settings_;
   bool quiet_ = false;
   bool warned_of_broken_plugins_ = false;
 };

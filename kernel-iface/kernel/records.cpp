@@ -76,6 +76,16 @@ KernelSymbolRecord KernelSymbolRecord::parse(Record record) {
   return symbol;
 }
 
+CgroupRecord CgroupRecord::parse(Record record) {
+  auto body = record.body();
+  return {body.u64(), body.trailing_text()};
+}
+
+NamespacesRecord NamespacesRecord::parse(Record record) {
+  auto body = record.body();
+  return {body.i32(), body.i32(), body.words(body.u64(), 2)};
+}
+
 std::uint64_t lost_count(Record record) {
   auto body = record.body();
   if (record.type() == PERF_RECORD_LOST) body.u64();  // The event's id.
@@ -97,6 +107,12 @@ void validate_record(Record record) {
       break;
     case PERF_RECORD_KSYMBOL:
       KernelSymbolRecord::parse(record);
+      break;
+    case PERF_RECORD_CGROUP:
+      CgroupRecord::parse(record);
+      break;
+    case PERF_RECORD_NAMESPACES:
+      NamespacesRecord::parse(record);
       break;
     default:
       break;

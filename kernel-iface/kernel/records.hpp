@@ -96,6 +96,23 @@ struct KernelSymbolRecord {
   static KernelSymbolRecord parse(Record record);
 };
 
+// CGROUP.
+struct CgroupRecord {
+  std::uint64_t id = 0;
+  std::string_view path;
+
+  static CgroupRecord parse(Record record);
+};
+
+// NAMESPACES.
+struct NamespacesRecord {
+  std::int32_t pid = 0;
+  std::int32_t tid = 0;
+  Words links;  // A device and an inode for each, in the order of NET_NS_INDEX and its fellows.
+
+  static NamespacesRecord parse(Record record);
+};
+
 // The count in a LOST or LOST_SAMPLES record.
 std::uint64_t lost_count(Record record);
 

@@ -26,6 +26,18 @@ std::string_view read_stack(ByteReader& reader, std::uint64_t size) {
 
 }  // namespace
 
+std::uint64_t branch_flags(std::uint64_t word, ByteOrder order) {
+  if ((order == ByteOrder::native) == (std::endian::native == std::endian::little)) return word;
+  // A big-endian compiler fills the word with the same fields from the top.
+  std::uint64_t flags = 0;
+  int position = 0;
+  for (const int width : {1, 1, 1, 1, 16, 4, 2, 4, 3}) {
+    flags |= (word << position) >> (64 - width) << position;
+    position += width;
+  }
+  return flags;
+}
+
 SampleLayout::SampleLayout(const perf_event_attr& attributes)
     : sample_type_(attributes.sample_type),
       read_format_(attributes.read_format),

@@ -60,6 +60,9 @@ struct SampleTail {
   std::string_view aux;
 };
 
+// The flags of a branch, laid out as a little-endian machine does.
+std::uint64_t branch_flags(std::uint64_t word, ByteOrder order);
+
 // Where the fields of one event's records are, worked out once.
 class SampleLayout {
  public:

@@ -13,7 +13,9 @@ static perfhost_status compute(void* state, const perfhost_key_input* input, uin
   return status;
 }
 
-static perfhost_status create(const perfhost_profile* profile, void** state) {
+static perfhost_status create(const perfhost_host* host, const perfhost_profile* profile,
+                              void** state) {
+  (void)host;
   *state = (void*)profile;
   return (perfhost_status){0, NULL};
 }

@@ -11,7 +11,7 @@ struct Grouped {
   static int run(const perfhost::Invocation& invocation) {
     perfhost::Printer printer(invocation.host, {.format = "csv"});
     perfhost::Recording recording(invocation.host, invocation.arguments.at(0));
-    recording.group(invocation.arguments.at(1), false,
+    recording.group({invocation.arguments.at(1)},
                     [&](const perfhost::Table& table) { printer.print(table); });
     printer.finish();
     return 0;

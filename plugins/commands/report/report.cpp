@@ -37,7 +37,7 @@ void cut_names_as_perf_does(TableBuilder& table, const profile::Catalog& catalog
 class Report {
  public:
   void declare(Options& options) {
-    input_.declare(options);
+    input_.declare(options, "cdSC");
     options.value("sort,s", layout_.sort, "KEY[,...]",
                   "Group and order by these (default: comm,dso,symbol).\n"
                   "'perfhost --help' lists the keys");
@@ -76,12 +76,12 @@ class Report {
     input_.settings.progress = !input_.quiet;
     input_.settings.stacks =
         !statistics_ && (children_ || chains_.shape != ChainStyle::Shape::none);
-    profile::Recording recording(input_.open(), input_.settings);
+    profile::Recording recording(invocation.host, input_.open(), input_.settings);
     if (input_.header_only) {
-      recording.conclude(host);
+      recording.conclude();
       print_caption(printer, header_of(recording));
     } else if (statistics_) {
-      print_statistics(host, printer, recording);
+      print_statistics(printer, recording);
     } else {
       print_profile(host, printer, recording);
     }
@@ -100,9 +100,9 @@ class Report {
     if (printer.can(PERFHOST_FORMAT_CAPTIONS)) printer.print(table.build());
   }
 
-  void print_statistics(const Host& host, Printer& printer, profile::Recording& recording) const {
+  void print_statistics(Printer& printer, profile::Recording& recording) const {
     recording.skip_to_end();
-    recording.conclude(host);
+    recording.conclude();
     if (input_.header) print_caption(printer, header_of(recording));
     if (print_.format == "text" && print_.separator.empty()) {
       write_stdout(statistics_text(recording.reader()));
@@ -117,7 +117,7 @@ class Report {
     }
     layout_.children = children_ && recording.has_stacks();
     auto tables = make_report_tables(recording, make_layout(host, layout_), chains_);
-    recording.conclude(host);
+    recording.conclude();
     if (tables.empty()) host.warn(recording.reader().input().name + " has no samples");
     print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n",
                                        input_.header ? header_of(recording) : "",

@@ -14,7 +14,7 @@ namespace {
 class Script {
  public:
   void declare(Options& options) {
-    input_.declare(options);
+    input_.declare(options, "c SC");
     options.on_value("fields,F", "FIELD[,...]",
                      "What to print, or with + and - what to add and drop: comm, pid, tid,\n"
                      "cpu, time, period, event, ip, sym, symoff, dso, srcline.\n"
@@ -28,7 +28,7 @@ class Script {
     input_.settings.stacks = !style_.hide_stacks;
     // On a terminal, the samples themselves show the progress.
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
-    profile::Recording recording(input_.open(), input_.settings);
+    profile::Recording recording(invocation.host, input_.open(), input_.settings);
     if (input_.header || input_.header_only) print_header(invocation.host, recording.reader());
     if (!input_.header_only) {
       SamplePrinter printer(recording, style_);
@@ -38,7 +38,7 @@ class Script {
       }
       printer.flush();
     }
-    recording.conclude(invocation.host);
+    recording.conclude();
     return 0;
   }
 

@@ -53,6 +53,7 @@ Answer ask(const Host& host, const std::string& provider, const CpuId& cpu, cons
   auto request = sized<perfhost_pmu_request>();
   request.cpu_id = cpu.text().c_str();
   request.folder = folder;
+  request.host = host.get();
   request.self = &answer;
   request.matches = [](void* self, const char* pattern) -> std::int32_t {
     return static_cast<Answer*>(self)->cpu.matches(pattern) ? 1 : 0;

@@ -9,7 +9,7 @@ using profile::no_id;
 KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& recording)
     : recording_(recording), interface_(recording) {
   for (const auto& provider : providers) {
-    const auto kind = keys_.emplace_back(provider, interface_.get()).depends_on();
+    const auto kind = keys_.emplace_back(provider, recording.host(), interface_.get()).depends_on();
     const std::size_t index = keys_.size() - 1;
     if (kind == PERFHOST_DEPENDS_ON_THREAD) {
       context_keys_.insert(context_keys_.begin(), index);

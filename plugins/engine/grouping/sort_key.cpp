@@ -2,7 +2,7 @@
 
 namespace perfhost::grouping {
 
-SortKey::SortKey(KeyProvider provider, const perfhost_profile* profile)
+SortKey::SortKey(KeyProvider provider, const Host& host, const perfhost_profile* profile)
     : provider_(std::move(provider)) {
   const auto& table = provider_.table;
   if (table.depends_on < PERFHOST_DEPENDS_ON_SAMPLE ||
@@ -16,7 +16,7 @@ SortKey::SortKey(KeyProvider provider, const perfhost_profile* profile)
       (table.describe == nullptr && table.column_type == PERFHOST_COLUMN_TEXT)) {
     check_under_name({1, "it lacks a required function"});
   }
-  if (table.create != nullptr) check_under_name(table.create(profile, &state_));
+  if (table.create != nullptr) check_under_name(table.create(host.get(), profile, &state_));
 }
 
 SortKey::~SortKey() {

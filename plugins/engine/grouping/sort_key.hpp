@@ -18,7 +18,7 @@ class SortKey {
     std::string label;
   };
 
-  SortKey(KeyProvider provider, const perfhost_profile* profile);
+  SortKey(KeyProvider provider, const Host& host, const perfhost_profile* profile);
   SortKey(const SortKey&) = delete;
   SortKey& operator=(const SortKey&) = delete;
   ~SortKey();

@@ -10,6 +10,7 @@ struct Mapping {
   std::uint64_t bias = 0;  // Added to an address, gives the location's address.
   std::uint32_t file = 0;
   bool predates_exec = false;
+  std::uint64_t length = 0;  // As it was mapped, before any part was replaced.
 };
 
 // What is mapped where in one process, or in the kernel.

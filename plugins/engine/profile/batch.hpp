@@ -1,11 +1,42 @@
 #pragma once
 
 #include <perfhost/plugin.hpp>
+#include <span>
 #include <vector>
 
 #include "profile/catalog.hpp"
 
 namespace perfhost::profile {
+
+// A record that is no sample, and where it falls among the samples.
+struct OtherRecord {
+  std::uint32_t next_row;
+  const char* bytes;
+  std::uint64_t time;
+};
+
+// What few readers want of samples. profile.h in the SDK says what each column means.
+struct Details {
+  std::vector<const char*> record;  // The sample as recorded, for all that has no column.
+  std::vector<std::uint64_t> address;
+  std::vector<LocationId> address_location;
+  std::vector<std::uint64_t> physical_address;
+  std::vector<std::uint64_t> weight;
+  std::vector<std::uint32_t> latencies;
+  std::vector<std::uint64_t> data_source;
+  std::vector<std::uint64_t> transaction;
+  std::vector<std::uint64_t> cgroup;
+  std::vector<std::uint64_t> data_page_size;
+  std::vector<std::uint64_t> code_page_size;
+  std::vector<std::uint32_t> branch_offsets{0};
+  std::vector<perfhost_branch> branches;
+
+  bool empty() const { return record.empty(); }
+  std::span<const perfhost_branch> branches_of(std::uint32_t row) const {
+    return std::span(branches).subspan(branch_offsets[row],
+                                       branch_offsets[row + 1] - branch_offsets[row]);
+  }
+};
 
 // Samples as columns. Only the first `count` values of each are in use.
 struct Batch {
@@ -19,6 +50,10 @@ struct Batch {
   std::vector<std::uint64_t> period;
   std::vector<std::uint64_t> ip;
 
+  // Each is empty unless ReadSettings asks for it.
+  Details details;
+  std::vector<OtherRecord> others;
+
   std::uint32_t add_row() {
     if (count == event.size()) [[unlikely]] {
       grow();
@@ -26,23 +61,14 @@ struct Batch {
     return count++;
   }
 
-  [[gnu::noinline]] void grow() {
-    const auto resize = [&](auto&... columns) { (columns.resize(2 * count + 1024), ...); };
-    resize(event, thread, location, stack, cpu, time, period, ip);
-  }
+  // Copies a row with these of its branches, and returns its new number.
+  std::uint32_t add_copy(const Batch& source, std::uint32_t row,
+                         std::span<const perfhost_branch> branches);
+  void clear();
+  perfhost_samples view() const;
 
-  perfhost_samples view() const {
-    return {sizeof(perfhost_samples),
-            count,
-            event.data(),
-            thread.data(),
-            location.data(),
-            stack.data(),
-            cpu.data(),
-            time.data(),
-            period.data(),
-            ip.data()};
-  }
+ private:
+  void grow();
 };
 
 }  // namespace perfhost::profile

@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct Thread {
   std::int32_t tid;
   std::string name;
   ThreadId renamed_to = no_id;
+  std::uint64_t cgroup_namespace_device = 0;
+  std::uint64_t cgroup_namespace_inode = 0;
 };
 
 struct File {
@@ -44,6 +47,7 @@ struct File {
   std::string name;
   std::unique_ptr<symbols::Binary> binary;  // Null where nothing can give names.
   bool was_hit = false;
+  std::uint64_t mapped_size = 0;
 };
 
 struct Location {
@@ -123,6 +127,7 @@ class Catalog {
   std::deque<File> files;
   std::vector<Location> locations;
   StackTree stacks;
+  std::map<std::uint64_t, std::string> cgroups;  // Paths, by the kernel's ids.
 
   LocationId intern(const Location& location) {
     const auto [entry, is_new] =

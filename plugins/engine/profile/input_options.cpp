@@ -2,13 +2,21 @@
 
 namespace perfhost::profile {
 
-void InputOptions::declare(Options& options) {
+void InputOptions::declare(Options& options, std::string_view filter_letters) {
   options.value("input,i", path, "FILE", "The recording (default: perf.data; - is a pipe)");
   options.flag("force,f", force, "Read a file that another user owns");
   options.flag("quiet,q", quiet, "Show no warnings, progress or headings");
   options.flag("header", header, "First show where and how the recording was made");
   options.flag("header-only", header_only, "Show that and nothing else");
   options.flag("inline", settings.inlines, "Show inlined functions in stacks (default)");
+  options.value("max-stack", settings.most_frames, "N",
+                "Read only the innermost N frames of a stack");
+  settings.filter.declare(options, filter_letters);
+  options.value("symfs", settings.paths.root, "FOLDER",
+                "Look for the recording's files under this folder");
+  options.value("vmlinux,k", settings.paths.kernel_image, "FILE", "The kernel's ELF file");
+  options.value("kallsyms", settings.paths.kernel_symbols, "FILE",
+                "A copy of the kernel's /proc/kallsyms");
   options.custom("itrace", PERFHOST_VALUE_ATTACHED, "e",
                  "As --no-itrace or --itrace=e: leave a hardware trace out",
                  [this](const Options::Use& use) {

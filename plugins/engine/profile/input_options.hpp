@@ -15,7 +15,8 @@ struct InputOptions {
   bool header_only = false;
   ReadSettings settings;
 
-  void declare(Options& options);
+  // `filter_letters` is as for Filter::declare.
+  void declare(Options& options, std::string_view filter_letters);
   perfdata::Input open() const { return perfdata::Input::open(path, force); }
 };
 

@@ -30,6 +30,13 @@ ProfileInterface::ProfileInterface(Recording& recording)
   table_.location = serve<&ProfileInterface::location>;
   table_.source_line = serve<&ProfileInterface::source_line>;
   table_.frame = serve<&ProfileInterface::frame>;
+  table_.cpu = serve<&ProfileInterface::cpu>;
+  table_.cgroup = [](void* self, std::uint64_t id, perfhost_string* path) {
+    const auto& cgroups = static_cast<ProfileInterface*>(self)->catalog_.cgroups;
+    const auto found = cgroups.find(id);
+    *path = found != cgroups.end() ? borrow(found->second) : perfhost_string{};
+    return perfhost_status{};
+  };
   table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
                              std::uint32_t* count) {
     return guarded([&] {
@@ -55,12 +62,15 @@ perfhost_thread ProfileInterface::thread(ThreadId id) {
   return {.pid = found.pid,
           .tid = found.tid,
           .name = borrow(found.name),
-          .latest_name = borrow(catalog_.latest_name(id))};
+          .latest_name = borrow(catalog_.latest_name(id)),
+          .cgroup_namespace_device = found.cgroup_namespace_device,
+          .cgroup_namespace_inode = found.cgroup_namespace_inode};
 }
 
 perfhost_file ProfileInterface::file(FileId id) {
   require_id(id, catalog_.files.size(), "file");
-  return {.path = borrow(catalog_.files[id].path), .name = borrow(catalog_.files[id].name)};
+  const auto& found = catalog_.files[id];
+  return {.path = borrow(found.path), .name = borrow(found.name), .mapped_size = found.mapped_size};
 }
 
 perfhost_symbol ProfileInterface::symbol(SymbolId id) {
@@ -92,6 +102,12 @@ perfhost_source_line ProfileInterface::source_line(LocationId id) {
 perfhost_frame ProfileInterface::frame(StackId id) {
   require_id(id, id == no_stack ? 0 : catalog_.stacks.size(), "stack");
   return {.location = catalog_.stacks[id].location, .caller = catalog_.stacks[id].caller};
+}
+
+perfhost_cpu ProfileInterface::cpu(std::uint32_t number) {
+  if (!cpus_) cpus_ = perfdata::read_topology(recording_.reader().metadata());
+  const auto [socket, die, core, node] = (*cpus_)[static_cast<int>(number)];
+  return {.socket = socket, .die = die, .core = core, .node = node};
 }
 
 void ProfileInterface::expand_inlines(LocationId id) {

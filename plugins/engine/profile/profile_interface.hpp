@@ -2,6 +2,7 @@
 
 #include <perfhost/profile.h>
 
+#include "perfdata/topology.hpp"
 #include "profile/recording.hpp"
 
 namespace perfhost::profile {
@@ -26,6 +27,7 @@ class ProfileInterface {
   perfhost_location location(LocationId id);
   perfhost_source_line source_line(LocationId id);
   perfhost_frame frame(StackId id);
+  perfhost_cpu cpu(std::uint32_t number);
   void expand_inlines(LocationId id);
 
   Recording& recording_;
@@ -33,6 +35,7 @@ class ProfileInterface {
   perfhost_profile table_;
   std::deque<std::string> event_names_;  // Copies, since a pipe may add and rename events.
   std::vector<LocationId> expansion_;
+  std::optional<std::map<int, perfdata::RecordedCpu>> cpus_;
 };
 
 }  // namespace perfhost::profile

@@ -14,16 +14,23 @@ namespace {
 
 using perfdata::Feature;
 
-symbols::Origin origin_of(const perfdata::Reader& reader) {
-  const auto& metadata = reader.metadata();
+std::string cache_folder(const Host& host) {
+  if (const auto setting = host.setting("buildid.dir")) return std::string(setting->value);
   const char* home = std::getenv("HOME");
+  return std::string(home != nullptr ? home : "") + "/.debug";
+}
+
+symbols::Origin origin_of(const Host& host, const perfdata::Reader& reader,
+                          symbols::SearchPaths paths) {
+  const auto& metadata = reader.metadata();
+  paths.cache_folder = cache_folder(host);
   return {metadata.feature_text(Feature::host_name),
           metadata.feature_text(Feature::os_release),
           metadata.feature_text(Feature::architecture),
           std::string(metadata.build_id_of(perfdata::kernel_name)),
           reader.input().modified,
           kernel::Machine::from_environment(),
-          std::string(home != nullptr ? home : "") + "/.debug"};
+          std::move(paths)};
 }
 
 }  // namespace
@@ -32,28 +39,60 @@ bool has_stacks(const perfdata::Event& event) {
   return (event.attributes.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)) != 0;
 }
 
-Recording::Recording(perfdata::Input input, const ReadSettings& settings)
-    : settings_(settings),
+Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings& settings)
+    : host_(host),
+      settings_(settings),
       progress_(settings.progress ? std::make_unique<ProgressBar>(input.name, input.size)
                                   : nullptr),
       reader_(std::move(input), settings.ordered_samples),
-      origin_(origin_of(reader_)),
+      origin_(origin_of(host, reader_, settings.paths)),
       names_(catalog_, workers_, settings.inlines && settings.stacks && has_stacks()),
-      resolver_(std::make_unique<Resolver>(reader_, origin_, catalog_, names_,
-                                           settings.stacks && has_stacks())) {}
+      filter_(settings.filter, reader_.metadata(), catalog_, names_) {
+  settings_.stacks = settings.stacks && has_stacks();
+  resolver_ = std::make_unique<Resolver>(reader_, origin_, catalog_, names_, settings_);
+}
 
 Recording::~Recording() = default;
 
 bool Recording::has_stacks() const { return std::ranges::any_of(events(), profile::has_stacks); }
 
+bool Recording::has_branches() const {
+  return std::ranges::any_of(events(), [](const perfdata::Event& event) {
+    return (event.attributes.sample_type & PERF_SAMPLE_BRANCH_STACK) != 0;
+  });
+}
+
+void Recording::apply_filter() {
+  const bool rejects =
+      !settings_.keeps_rejected && (filter_.rejects_threads() || filter_.rejects_code());
+  if (!rejects && !filter_.narrows_scope()) return;
+  std::swap(batch_, unfiltered_);
+  batch_.clear();
+  const auto& all = unfiltered_;
+  auto other = all.others.begin();
+  for (std::uint32_t row = 0; row <= all.count; ++row) {
+    for (; other != all.others.end() && other->next_row == row; ++other) {
+      batch_.others.push_back({batch_.count, other->bytes, other->time});
+    }
+    if (row == all.count || !filter_.is_in_scope(all.cpu[row], all.time[row])) continue;
+    if (rejects &&
+        !(filter_.accepts_thread(all.thread[row]) && filter_.accepts_code(all.location[row])))
+      continue;
+    batch_.add_copy(
+        all, row,
+        all.details.empty() ? std::span<const perfhost_branch>() : all.details.branches_of(row));
+  }
+}
+
 const Batch* Recording::next() {
-  for (batch_.count = 0; batch_.count == 0;) {
+  for (batch_.clear(); batch_.count == 0 && batch_.others.empty();) {
     const auto records = reader_.next();
     if (records.empty()) {
       if (progress_) progress_->finish_reading();
       return nullptr;
     }
     resolver_->play(records, batch_);
+    apply_filter();
   }
   if (progress_) progress_->set_done(reader_.position());
   return &batch_;
@@ -65,15 +104,15 @@ void Recording::skip_to_end() {
   }
 }
 
-void Recording::conclude(const Host& host) {
+void Recording::conclude() {
   progress_.reset();
-  for (const auto& warning : reader_.warnings()) host.warn(warning);
+  for (const auto& warning : reader_.warnings()) host_.warn(warning);
   if (resolver_->met_foreign_stacks()) {
-    host.warn(fmt::format("user stacks from {} cannot be unwound", origin_.architecture));
+    host_.warn(fmt::format("user stacks from {} cannot be unwound", origin_.architecture));
   }
   if (settings_.hardware_trace &&
       reader_.statistics().other_records.contains(perfdata::auxtrace_record)) {
-    host.warn("the recording holds a hardware trace, which is not decoded (see --no-itrace)");
+    host_.warn("the recording holds a hardware trace, which is not decoded (see --no-itrace)");
   }
   // Advice, unlike news of lost data, is for people alone.
   if (isatty(STDERR_FILENO) == 0 || names_.symbol_count() == 0) return;
@@ -82,7 +121,7 @@ void Recording::conclude(const Host& host) {
     const auto problem = file.was_hit && file.binary ? file.binary->problem() : "";
     if (!problem.empty()) problems.insert(fmt::format("no names for {}: {}", file.path, problem));
   }
-  for (const auto& problem : problems) host.warn(problem);
+  for (const auto& problem : problems) host_.warn(problem);
 }
 
 }  // namespace perfhost::profile

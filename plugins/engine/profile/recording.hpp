@@ -6,43 +6,45 @@
 #include "perfdata/reader.hpp"
 #include "profile/batch.hpp"
 #include "profile/names.hpp"
-#include "symbols/origin.hpp"
+#include "profile/read_settings.hpp"
+#include "profile/sample_filter.hpp"
 
 namespace perfhost::profile {
 
 class ProgressBar;
 class Resolver;
 
-struct ReadSettings {
-  bool stacks = true;
-  bool inlines = true;
-  bool ordered_samples = true;  // Sums do not need it.
-  bool progress = false;
-  bool hardware_trace = true;  // Whether the user expects to see one that the recording has.
-};
-
 // An open recording: its samples in batches, and what their ids stand for.
 class Recording {
  public:
-  Recording(perfdata::Input input, const ReadSettings& settings);
+  Recording(const Host& host, perfdata::Input input, const ReadSettings& settings);
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
+  const Host& host() const { return host_; }
   const perfdata::Reader& reader() const { return reader_; }
   const std::vector<perfdata::Event>& events() const { return reader_.metadata().events; }
   const Catalog& catalog() const { return catalog_; }
   Names& names() { return names_; }
+  SampleFilter& filter() { return filter_; }
   bool has_stacks() const;
+  bool has_branches() const;
+
+  // For a reader that learns only from the events what it needs. Call it before `next`.
+  void ask_for_details() { settings_.details = true; }
 
   // Valid until the next call. Null at the end.
   const Batch* next();
   void skip_to_end();
 
   // Ends the progress bar, and warns of what the user should know about the result.
-  void conclude(const Host& host);
+  void conclude();
 
  private:
+  void apply_filter();
+
+  Host host_;
   ReadSettings settings_;
   std::unique_ptr<ProgressBar> progress_;
   perfdata::Reader reader_;
@@ -50,8 +52,10 @@ class Recording {
   Catalog catalog_;
   WorkerPool workers_;  // After the catalog, so that its threads end before the binaries do.
   Names names_;
+  SampleFilter filter_;
   std::unique_ptr<Resolver> resolver_;
   Batch batch_;
+  Batch unfiltered_;
 };
 
 bool has_stacks(const perfdata::Event& event);

@@ -39,15 +39,15 @@ std::uint8_t mode_of_context(std::uint64_t context) {
 }  // namespace
 
 Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
-                   Names& names, bool with_stacks)
+                   Names& names, const ReadSettings& settings)
     : reader_(reader),
       catalog_(catalog),
       names_(names),
-      with_stacks_(with_stacks),
+      settings_(settings),
       tasks_(catalog),
       files_(catalog, reader.metadata(), origin),
       location_cache_(1 << location_cache_bits),
-      chain_cache_(with_stacks ? 1 << chain_cache_bits : 0) {
+      chain_cache_(settings.stacks ? 1 << chain_cache_bits : 0) {
   const auto& cpu = origin.architecture;
   if (const auto* architecture =
           unwind::find_architecture(cpu.empty() ? kernel::Machine::architecture() : cpu)) {
@@ -68,6 +68,7 @@ template <kernel::ByteOrder Order>
 void Resolver::play_in_order(std::span<const perfdata::TimedRecord> records, Batch& batch) {
   // Waiting for memory is most of the cost. Ask early for a record, and then for its cache slot.
   constexpr std::size_t ahead = 16;
+  const bool with_details = settings_.details;
   const auto usual_layout = reader_.events().layout(0);
   for (const auto& first : records.first(std::min(records.size(), 2 * ahead))) {
     __builtin_prefetch(first.bytes);
@@ -84,9 +85,14 @@ void Resolver::play_in_order(std::span<const perfdata::TimedRecord> records, Bat
     const Record record(records[index].bytes, Order);
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
       play_sample(record, batch);
+      if (with_details) [[unlikely]] {
+        add_details(record, batch);
+      }
     } else {
       resolve_deferred(batch);
       play_other(record);
+      if (settings_.other_records)
+        batch.others.push_back({batch.count, record.data(), records[index].time});
     }
   }
   resolve_deferred(batch);
@@ -115,6 +121,13 @@ void Resolver::play_other(Record record) {
       if (!symbol.removed) modules_.map(symbol.start, mapping);
       return mark_changed(kernel_);
     }
+    case PERF_RECORD_CGROUP: {
+      const auto cgroup = kernel::CgroupRecord::parse(record);
+      catalog_.cgroups.try_emplace(cgroup.id, cgroup.path);
+      return;
+    }
+    case PERF_RECORD_NAMESPACES:
+      return tasks_.set_namespaces(kernel::NamespacesRecord::parse(record));
     default:
       return;
   }
@@ -166,7 +179,10 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
   if (mapping != nullptr) {
     location.file = mapping->file;
     location.address += mapping->bias;
-    if (!std::exchange(catalog_.files[location.file].was_hit, true)) names_.prefetch(location);
+    if (auto& file = catalog_.files[location.file]; !std::exchange(file.was_hit, true)) {
+      file.mapped_size = mapping->length;
+      names_.prefetch(location);
+    }
   }
   return catalog_.intern(location);
 }
@@ -201,12 +217,12 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
   if (!layout.has_tail()) return add(event, head.period, no_stack);
 
   if (layout.tail_is_call_chain()) {
-    if (with_stacks_) defer_chain(task, layout.lone_call_chain(record), batch.count);
+    if (settings_.stacks) defer_chain(task, layout.lone_call_chain(record), batch.count);
     return add(event, head.period, no_stack);
   }
 
   const auto tail = layout.tail(record);
-  const StackId stack = with_stacks_ ? resolve_stack(task, event, tail) : no_stack;
+  const StackId stack = settings_.stacks ? resolve_stack(task, event, tail) : no_stack;
   if (tail.counters.id_position == 0) return add(event, head.period, stack);
   // The sample carries the counts of a whole group. Each member gets what it has gained.
   for (std::size_t index = 0; index < tail.counters.size(); ++index) {
@@ -214,6 +230,48 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
     const std::uint32_t member = events.event_with_id(id);
     const std::uint64_t gain = value - std::exchange(counter_values_[id], value);
     if (member != perfdata::EventIndex::unknown && gain != 0) add(member, gain, stack);
+  }
+}
+
+// Neither the ends of a branch nor the address of data say whose they are.
+LocationId Resolver::locate_anywhere(const Task& task, std::uint64_t address) {
+  const bool is_kernels =
+      task.space->find(address) == nullptr &&
+      (address >> 63 != 0 ||
+       (address != 0 && kernel_.find(address) != nullptr && kernel_.find(0) == nullptr));
+  return locate(task, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
+}
+
+// For the rows that the sample has just become.
+void Resolver::add_details(Record record, Batch& batch) {
+  auto& details = batch.details;
+  if (details.record.size() == batch.count) return;
+  const std::uint32_t event = reader_.events().event_of(record);
+  const auto& layout = reader_.events().layout(event);
+  const auto head = layout.head(record);
+  const auto tail = layout.tail(record);
+  const auto& task = tasks_.task(head.pid, head.tid);
+  const bool has_latencies =
+      (reader_.metadata().events[event].attributes.sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0;
+  while (details.record.size() < batch.count) {
+    details.record.push_back(record.data());
+    details.address.push_back(head.address);
+    details.address_location.push_back(locate_anywhere(task, head.address));
+    details.physical_address.push_back(tail.physical_address);
+    details.weight.push_back(has_latencies ? tail.weight & UINT32_MAX : tail.weight);
+    details.latencies.push_back(has_latencies ? static_cast<std::uint32_t>(tail.weight >> 32) : 0);
+    details.data_source.push_back(tail.data_source);
+    details.transaction.push_back(tail.transaction);
+    details.cgroup.push_back(tail.cgroup);
+    details.data_page_size.push_back(tail.data_page_size);
+    details.code_page_size.push_back(tail.code_page_size);
+    for (std::size_t word = 0; word < tail.branches.size(); word += 3) {
+      const std::uint64_t from = tail.branches[word];
+      const std::uint64_t to = tail.branches[word + 1];
+      details.branches.push_back({locate_anywhere(task, from), locate_anywhere(task, to), from, to,
+                                  kernel::branch_flags(tail.branches[word + 2], record.order())});
+    }
+    details.branch_offsets.push_back(static_cast<std::uint32_t>(details.branches.size()));
   }
 }
 
@@ -243,6 +301,7 @@ StackId Resolver::resolve_stack(Task& task, std::uint32_t event, const kernel::S
   const bool chain_has_user_frames =
       !frames_.empty() && catalog_.locations[frames_.back()].mode == PERFHOST_MODE_USER;
   if (!tail.user_stack.empty() && !chain_has_user_frames) add_unwound_frames(task, event, tail);
+  if (frames_.size() > settings_.most_frames) frames_.resize(settings_.most_frames);
 
   auto& last = task.last_stack;
   auto frame = frames_.rbegin();

@@ -6,6 +6,7 @@
 #include "profile/batch.hpp"
 #include "profile/file_table.hpp"
 #include "profile/names.hpp"
+#include "profile/read_settings.hpp"
 #include "profile/task_table.hpp"
 #include "profile/unwind_rules.hpp"
 
@@ -15,7 +16,7 @@ namespace perfhost::profile {
 class Resolver {
  public:
   Resolver(const perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
-           Names& names, bool with_stacks);
+           Names& names, const ReadSettings& settings);
 
   void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
 
@@ -48,6 +49,8 @@ class Resolver {
   void play_mapping(kernel::Record record);
   void play_other(kernel::Record record);
   void play_sample(kernel::Record record, Batch& batch);
+  void add_details(kernel::Record record, Batch& batch);
+  LocationId locate_anywhere(const Task& task, std::uint64_t address);
   void mark_changed(AddressSpace& space) { space.version = ++last_version_; }
 
   LocationId locate(const Task& task, std::uint8_t mode, std::uint64_t address, bool is_return);
@@ -62,7 +65,7 @@ class Resolver {
   const perfdata::Reader& reader_;
   Catalog& catalog_;
   Names& names_;
-  bool with_stacks_;
+  const ReadSettings& settings_;
   TaskTable tasks_;
   FileTable files_;
   AddressSpace kernel_;

@@ -50,13 +50,28 @@ Task& TaskTable::create(std::int32_t pid, std::int32_t tid, std::shared_ptr<Addr
              .space = std::move(space)};
 }
 
+// Samples so far keep the old id, and with it what the thread was like then.
+Thread& TaskTable::succeed(Task& task) {
+  auto& before = catalog_.threads[task.thread];
+  auto& after = catalog_.threads.emplace_back(before);
+  task.thread = before.renamed_to = static_cast<ThreadId>(catalog_.threads.size() - 1);
+  return after;
+}
+
+void TaskTable::set_namespaces(const kernel::NamespacesRecord& record) {
+  constexpr std::size_t link = 2 * std::size_t{CGROUP_NS_INDEX};
+  if (record.links.size() <= link) return;
+  auto& thread = succeed(task(record.pid, record.tid));
+  thread.cgroup_namespace_device = record.links[link];
+  thread.cgroup_namespace_inode = record.links[link + 1];
+}
+
 Task& TaskTable::rename(const kernel::NameRecord& record) {
   auto& renamed = task(record.pid, record.tid);
   renamed.has_name = true;
   renamed.has_exited = false;  // An exec by another thread takes over the ended leader's id.
-  if (auto& before = catalog_.threads[renamed.thread]; before.name != record.name) {
-    renamed.thread = before.renamed_to =
-        add_thread(renamed.pid, record.tid, std::string(record.name));
+  if (catalog_.threads[renamed.thread].name != record.name) {
+    succeed(renamed).name = record.name;
   }
   return renamed;
 }

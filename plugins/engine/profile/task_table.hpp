@@ -48,6 +48,7 @@ class TaskTable {
 
   Task& rename(const kernel::NameRecord& record);
   void fork(const kernel::TaskRecord& record, bool inherits_mappings);
+  void set_namespaces(const kernel::NamespacesRecord& record);
   void exit(const kernel::TaskRecord& record);
 
  private:
@@ -56,6 +57,7 @@ class TaskTable {
   std::shared_ptr<AddressSpace> space_of(std::int32_t pid);
   Task& create(std::int32_t pid, std::int32_t tid, std::shared_ptr<AddressSpace> space,
                const std::string* name = nullptr);
+  Thread& succeed(Task& task);
   ThreadId thread_under_pid(ThreadId thread, std::int32_t pid);
   ThreadId add_thread(std::int32_t pid, std::int32_t tid, std::string name);
 

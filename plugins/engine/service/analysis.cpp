@@ -4,16 +4,31 @@
 #include "grouping/report_tables.hpp"
 #include "profile/profile_interface.hpp"
 
+namespace {
+
+perfhost::profile::ReadSettings settings_for(const perfhost_open_request& request) {
+  perfhost::profile::ReadSettings settings{.details = true};
+  if (request.filter == nullptr) return settings;
+  const auto filter = perfhost::received(request.filter);
+  const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
+  settings.filter = {text(filter.comms), text(filter.dsos), text(filter.symbols), text(filter.pids),
+                     text(filter.tids),  text(filter.cpus), text(filter.time)};
+  return settings;
+}
+
+}  // namespace
+
 struct perfhost_recording {
   perfhost_recording(const perfhost_host* running_host, const perfhost_open_request& request)
       : host(running_host),
-        recording(perfhost::perfdata::Input::open(request.path != nullptr ? request.path : "",
+        recording(host,
+                  perfhost::perfdata::Input::open(request.path != nullptr ? request.path : "",
                                                   request.force != 0),
-                  {}),
+                  settings_for(request)),
         interface(recording) {}
 
   void conclude() {
-    if (!std::exchange(concluded, true)) recording.conclude(host);
+    if (!std::exchange(concluded, true)) recording.conclude();
   }
 
   perfhost::Host host;

@@ -30,7 +30,7 @@ KernelBinary::Source KernelBinary::find_source() const {
     return {.problem = "nothing in the recording shows that it is of the running kernel"};
   }
   if (source.symbols || origin_.kernel_build_id.empty()) return source;
-  const auto saved = kernel::open_regular_file(origin_.cache_folder + "/[kernel.kallsyms]/" +
+  const auto saved = kernel::open_regular_file(origin_.paths.cache_folder + "/[kernel.kallsyms]/" +
                                                to_hex(origin_.kernel_build_id) + "/kallsyms");
   return saved ? make_source(saved, false) : std::move(source);
 }

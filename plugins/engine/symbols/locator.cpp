@@ -57,7 +57,7 @@ LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) 
     if (!doubt.empty()) return {.problem = std::move(doubt)};
     return {.runtime_path = recorded.path};
   }
-  const auto cached = path_by_build_id(origin.cache_folder, recorded.build_id);
+  const auto cached = path_by_build_id(origin.paths.cache_folder, recorded.build_id);
   for (const auto& path : {recorded.path, cached + (is_vdso ? "/vdso" : "/elf"), cached}) {
     if (has_build_id(path, recorded.build_id)) return {.runtime_path = path};
   }
@@ -77,7 +77,7 @@ std::string locate_debug(const ElfFile& runtime, const fs::path& path, const Ori
   std::vector<std::string> candidates;
   if (!build_id.empty()) {
     candidates = {path_by_build_id(debug_root, build_id) + ".debug",
-                  path_by_build_id(origin.cache_folder, build_id) + "/debug"};
+                  path_by_build_id(origin.paths.cache_folder, build_id) + "/debug"};
   }
   GElf_Word checksum = 0;
   if (const char* link = dwelf_elf_gnu_debuglink(runtime.get(), &checksum)) {

@@ -7,6 +7,14 @@
 
 namespace perfhost::symbols {
 
+// Where the user says that code and names are. What is not said is empty.
+struct SearchPaths {
+  std::string root;  // --symfs: stands for "/" in the recording's paths.
+  std::string kernel_image;
+  std::string kernel_symbols;
+  std::string cache_folder;  // perf's build id cache.
+};
+
 // Where and when a recording was made, and where it is being read. What it does not say is empty.
 struct Origin {
   std::string host_name;
@@ -16,7 +24,7 @@ struct Origin {
   timespec time{};
 
   kernel::Machine here;
-  std::string cache_folder;  // perf's build id cache.
+  SearchPaths paths;
 
   enum class Verdict { same, different, cannot_tell };
   Verdict compare_kernel() const;

@@ -12,16 +12,30 @@
 
 typedef struct perfhost_recording perfhost_recording;
 
+/* Which samples are wanted. Each is written as for that option of `report`, or is NULL. */
+typedef struct perfhost_filter {
+  uint32_t size;
+  const char* comms;
+  const char* dsos;
+  const char* symbols;
+  const char* pids;
+  const char* tids;
+  const char* cpus;
+  const char* time;
+} perfhost_filter;
+
 typedef struct perfhost_open_request {
   uint32_t size;
   uint32_t force;   /* Nonzero accepts a file that another user owns. */
   const char* path; /* "-" is standard input. NULL is a pipe there if there is one, or perf.data. */
+  const perfhost_filter* filter; /* Optional. */
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {
   uint32_t size;
   uint32_t children; /* Nonzero also charges each sample to its callers. */
   const char* keys;  /* As for `report --sort`. NULL is the default. */
+  uint32_t relative; /* Nonzero makes the filtered samples, not all, the whole. */
 } perfhost_group_request;
 
 typedef struct perfhost_analysis {
@@ -35,7 +49,9 @@ typedef struct perfhost_analysis {
    * samples->size. A count of 0 is the end. */
   perfhost_status (*read)(perfhost_recording* recording, perfhost_samples* samples);
 
-  /* Groups the samples that have not been read, and visits one table an event. */
+  /* Groups the samples that have not been read, and visits one table an event. Its columns are
+   * "overhead_children" and "period_children" if asked, "overhead", "samples", "period", and then
+   * the keys. Its facts are "event", "samples", "period" and "lost_samples". */
   perfhost_status (*group)(perfhost_recording* recording, const perfhost_group_request* request,
                            void* visitor,
                            perfhost_status (*visit)(void* visitor, const perfhost_table* table));

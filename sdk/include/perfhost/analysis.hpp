@@ -5,20 +5,30 @@
 
 #include <functional>
 #include <optional>
+#include <perfhost/filter.hpp>
 #include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <perfhost/table.hpp>
 
 namespace perfhost {
 
+struct Grouping {
+  std::string keys;
+  bool children = false;
+  bool relative = false;
+};
+
 class Recording {
  public:
   // An empty path is a pipe on standard input if there is one, or perf.data.
-  Recording(const Host& host, const std::string& path, bool force = false)
+  Recording(const Host& host, const std::string& path, bool force = false,
+            const Filter& filter = {})
       : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
     auto request = sized<perfhost_open_request>();
     request.force = force ? 1 : 0;
     request.path = path.empty() ? nullptr : path.c_str();
+    const auto filter_view = filter.view();
+    request.filter = &filter_view;
     check(analysis_.open(host.get(), &request, &recording_));
   }
   Recording(const Recording&) = delete;
@@ -34,10 +44,11 @@ class Recording {
     return batch.count != 0 ? std::optional(Samples(&batch)) : std::nullopt;
   }
 
-  void group(const std::string& keys, bool children, std::function<void(const Table&)> visit) {
+  void group(const Grouping& grouping, std::function<void(const Table&)> visit) {
     auto request = sized<perfhost_group_request>();
-    request.children = children ? 1 : 0;
-    request.keys = keys.empty() ? nullptr : keys.c_str();
+    request.children = grouping.children ? 1 : 0;
+    request.keys = grouping.keys.empty() ? nullptr : grouping.keys.c_str();
+    request.relative = grouping.relative ? 1 : 0;
     check(analysis_.group(
         recording_, &request, &visit, [](void* visitor, const perfhost_table* table) {
           return guarded([&] { (*static_cast<decltype(visit)*>(visitor))(Table(table)); });

@@ -39,6 +39,7 @@ template <typename Command>
 void run_command(const perfhost_host* host, const perfhost_invocation& invocation) {
   Command command;
   const auto options = options_of(command);
+  options.apply_settings(Host(host));
   for (const auto* use : std::span(invocation.options, invocation.option_count)) {
     options.apply(received(use));
   }

@@ -2,6 +2,7 @@
 #ifndef PERFHOST_FORMAT_H
 #define PERFHOST_FORMAT_H
 
+#include <perfhost/host.h>
 #include <perfhost/table.h>
 
 #define PERFHOST_FORMAT_1 "format/1"
@@ -20,6 +21,7 @@ typedef struct perfhost_output {
   const char* separator; /* The user's choice of column separator, or NULL. */
   void* self;
   perfhost_status (*write)(void* self, const char* data, size_t length); /* Buffered. */
+  const perfhost_host* host; /* For settings and warnings. */
 } perfhost_output;
 
 typedef struct perfhost_format {

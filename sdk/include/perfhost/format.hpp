@@ -8,6 +8,7 @@
 
 #include <perfhost/format.h>
 
+#include <perfhost/host.hpp>
 #include <perfhost/table.hpp>
 
 namespace perfhost {
@@ -16,6 +17,7 @@ class Output {
  public:
   explicit Output(const perfhost_output* output) : output_(received(output)) {}
 
+  Host host() const { return Host(output_.host); }
   bool quiet() const { return output_.quiet != 0; }
   std::string_view separator() const {
     return output_.separator != nullptr ? output_.separator : "";

@@ -19,6 +19,15 @@ typedef struct perfhost_provider {
   const char* selector; /* Empty if it has none. */
 } perfhost_provider;
 
+/* A line of a perfconfig file, or a value that a command's option set. Its strings live as long as
+ * the host. */
+typedef struct perfhost_setting {
+  uint32_t size;
+  const char* name;   /* "section.key", in lower case. */
+  const char* value;  /* "true" for a key without one. */
+  const char* origin; /* For messages, such as "/etc/perfconfig:3". */
+} perfhost_setting;
+
 /* Lives until the command returns. */
 typedef struct perfhost_host {
   uint32_t size;
@@ -39,6 +48,14 @@ typedef struct perfhost_host {
 
   /* Runs `perfhost ARGUMENTS...` in this process. */
   perfhost_status (*run)(void* self, const char* const* arguments, uint32_t count);
+
+  /* Visits each setting once, with the value that wins. A plugin's section has its name. */
+  perfhost_status (*list_settings)(void* self, void* visitor,
+                                   perfhost_status (*visit)(void* visitor,
+                                                            const perfhost_setting*));
+
+  /* Overrides a setting for the rest of this process, as a command does to pass an option on. */
+  perfhost_status (*override_setting)(void* self, const perfhost_setting* setting);
 } perfhost_host;
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <perfhost/host.h>
 
+#include <optional>
 #include <perfhost/plugin.hpp>
 #include <string>
 #include <vector>
@@ -13,6 +14,21 @@ template <typename FunctionTable>
 struct Loaded {
   std::string name;  // The provider's own name, whichever alias found it.
   FunctionTable table;
+};
+
+struct Setting {
+  std::string_view name;
+  std::string_view value;
+  std::string_view origin;
+
+  // Runs `use` on the value, and puts this setting's name and place on any error.
+  auto parse(auto use) const {
+    try {
+      return use(value);
+    } catch (const std::runtime_error& error) {
+      throw Error(std::string(origin) + ": " + std::string(name) + ": " + error.what());
+    }
+  }
 };
 
 class Host {
@@ -36,6 +52,30 @@ class Host {
       return guarded([&] { static_cast<decltype(all)*>(list)->push_back(received(provider)); });
     }));
     return all;
+  }
+
+  std::vector<Setting> settings() const {
+    std::vector<Setting> all;
+    check(host_.list_settings(host_.self, &all, [](void* list, const perfhost_setting* foreign) {
+      const auto setting = received(foreign);
+      return guarded([&] {
+        static_cast<decltype(all)*>(list)->push_back({setting.name, setting.value, setting.origin});
+      });
+    }));
+    return all;
+  }
+
+  std::optional<Setting> setting(std::string_view name) const {
+    for (const auto& each : settings()) {
+      if (each.name == name) return each;
+    }
+    return std::nullopt;
+  }
+
+  void override_setting(const std::string& name, const std::string& value,
+                        const std::string& origin) const {
+    const perfhost_setting setting{sizeof(setting), name.c_str(), value.c_str(), origin.c_str()};
+    check(host_.override_setting(host_.self, &setting));
   }
 
   void run(const std::vector<std::string>& arguments) const {

@@ -3,11 +3,12 @@
 
 #include <perfhost/command.h>
 
+#include <cctype>
 #include <charconv>
 #include <concepts>
 #include <functional>
 #include <optional>
-#include <perfhost/plugin.hpp>
+#include <perfhost/host.hpp>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,15 @@ Number parse_number(std::string_view text) {
     throw UsageError("expected a number, not " + quoted);
   }
   return number;
+}
+
+inline bool parse_truth(std::string_view text) {
+  std::string word(text);
+  for (char& letter : word)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0" || word.empty()) return false;
+  throw UsageError("expected true or false, not '" + std::string(text) + "'");
 }
 
 // The items of a list such as "comm, dso,sym", without blanks around them or empty ones.
@@ -74,6 +84,26 @@ class Options {
     entries_.push_back({std::string(names.substr(0, comma)),
                         comma == std::string_view::npos ? '\0' : names.at(comma + 1), value_kind,
                         std::move(value_name), std::move(help), std::move(handler)});
+  }
+
+  // Makes a setting, such as "report.children", the default of the option declared last.
+  void default_from(std::string name) {
+    const auto& entry = entries_.back();
+    on_setting(
+        std::move(name), [handler = entry.handler, kind = entry.value_kind](std::string_view text) {
+          handler(kind == PERFHOST_VALUE_NONE ? Use{.negated = !parse_truth(text)} : Use{text});
+        });
+  }
+
+  // The handler runs before any option's, if the setting has a value.
+  void on_setting(std::string name, std::function<void(std::string_view)> handler) {
+    settings_.emplace_back(std::move(name), std::move(handler));
+  }
+
+  void apply_settings(const Host& host) const {
+    for (const auto& [name, handler] : settings_) {
+      if (const auto setting = host.setting(name)) setting->parse(handler);
+    }
   }
 
   void describe(void* list, void (*add)(void*, const perfhost_option*)) const {
@@ -130,6 +160,7 @@ class Options {
   }
 
   std::vector<Entry> entries_;
+  std::vector<std::pair<std::string, std::function<void(std::string_view)>>> settings_;
 };
 
 }  // namespace perfhost

@@ -11,7 +11,7 @@
 #ifndef PERFHOST_PMU_H
 #define PERFHOST_PMU_H
 
-#include <perfhost/plugin.h>
+#include <perfhost/host.h>
 
 #define PERFHOST_PMU_1 "pmu/1"
 
@@ -65,6 +65,8 @@ typedef struct perfhost_pmu_request {
   /* These copy what they are given. Of two with the same name and PMU, the first is kept. */
   void (*add_event)(void* self, const perfhost_pmu_event* event);
   void (*add_metric)(void* self, const perfhost_pmu_metric* metric);
+
+  const perfhost_host* host; /* For settings and warnings. */
 } perfhost_pmu_request;
 
 typedef struct perfhost_pmu {

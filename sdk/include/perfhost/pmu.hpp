@@ -7,7 +7,7 @@
 #include <linux/perf_event.h>
 #include <perfhost/pmu.h>
 
-#include <perfhost/plugin.hpp>
+#include <perfhost/host.hpp>
 
 namespace perfhost {
 
@@ -15,6 +15,7 @@ class PmuRequest {
  public:
   explicit PmuRequest(const perfhost_pmu_request* request) : request_(received(request)) {}
 
+  Host host() const { return Host(request_.host); }
   std::string_view cpu_id() const { return request_.cpu_id; }
   std::string_view folder() const { return request_.folder != nullptr ? request_.folder : ""; }
   bool matches(const std::string& pattern) const {

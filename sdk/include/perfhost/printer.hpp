@@ -49,6 +49,7 @@ class Printer {
       output_.separator = settings_.separator.c_str();
     }
     output_.quiet = settings_.quiet ? 1 : 0;
+    output_.host = host.get();
     output_.self = settings_.file;
     output_.write = [](void* file, const char* data, std::size_t length) {
       return guarded([&] { write_to(static_cast<std::FILE*>(file), {data, length}); });

@@ -18,6 +18,23 @@ enum {
 
 enum { PERFHOST_NO_STACK = 0 };
 
+/* A jump, call or return that the CPU noted. This struct never grows. */
+typedef struct perfhost_branch {
+  uint32_t from; /* Locations. */
+  uint32_t to;
+  uint64_t from_ip;
+  uint64_t to_ip;
+  uint64_t flags; /* As in perf_branch_entry on a little-endian machine. */
+} perfhost_branch;
+
+enum {
+  PERFHOST_BRANCH_MISPREDICTED = 1,
+  PERFHOST_BRANCH_PREDICTED = 2,
+  PERFHOST_BRANCH_IN_TRANSACTION = 4,
+  PERFHOST_BRANCH_ABORT = 8,
+  PERFHOST_BRANCH_CYCLES_SHIFT = 4 /* 16 bits: the cycles since the branch before. 0 if unknown. */
+};
+
 /* A batch of samples, as columns of `count` values. */
 typedef struct perfhost_samples {
   uint32_t size;
@@ -30,6 +47,22 @@ typedef struct perfhost_samples {
   const uint64_t* time;   /* Nanoseconds, or 0 if not recorded. */
   const uint64_t* period; /* How many events the sample stands for. */
   const uint64_t* ip;     /* The address in the running process. */
+
+  /* A value that was not recorded is 0, and a column of nothing else may be NULL. */
+  const uint64_t* address; /* Of the data, where the event has one. */
+  const uint32_t* address_location;
+  const uint64_t* physical_address;
+  const uint64_t* weight;      /* A cost, such as a latency in cycles. */
+  const uint32_t* latencies;   /* The instruction's in the low 16 bits, a stage's in the high. */
+  const uint64_t* data_source; /* As union perf_mem_data_src. */
+  const uint64_t* transaction; /* PERF_TXN_* flags. */
+  const uint64_t* cgroup;      /* An id for the profile's `cgroup`. */
+  const uint64_t* data_page_size;
+  const uint64_t* code_page_size;
+
+  /* Row r has the branches from branch_offsets[r] up to branch_offsets[r + 1], newest first. */
+  const uint32_t* branch_offsets;
+  const perfhost_branch* branches;
 } perfhost_samples;
 
 typedef struct perfhost_event {
@@ -45,7 +78,9 @@ typedef struct perfhost_thread {
   int32_t pid;
   int32_t tid;
   perfhost_string name;
-  perfhost_string latest_name; /* The thread's last name in what has been read so far. */
+  perfhost_string latest_name;      /* The thread's last name in what has been read so far. */
+  uint64_t cgroup_namespace_device; /* Both 0 unless namespaces were recorded. */
+  uint64_t cgroup_namespace_inode;
 } perfhost_thread;
 
 /* A program, library, kernel, module or other piece of mapped code. */
@@ -53,6 +88,7 @@ typedef struct perfhost_file {
   uint32_t size;
   perfhost_string path; /* "[unknown]" for addresses that nothing maps. */
   perfhost_string name; /* Short, as reports show it. */
+  uint64_t mapped_size; /* Of the first mapping of it that a sample fell in. */
 } perfhost_file;
 
 enum {
@@ -90,6 +126,15 @@ typedef struct perfhost_frame {
   uint32_t caller; /* PERFHOST_NO_STACK for the outermost frame. */
 } perfhost_frame;
 
+/* Where a CPU is. Each is -1 if the recording does not say. */
+typedef struct perfhost_cpu {
+  uint32_t size;
+  int32_t socket;
+  int32_t die;
+  int32_t core;
+  int32_t node;
+} perfhost_cpu;
+
 /* Describes ids. The caller sets the `size` of the struct to be filled. This table, and the strings
  * that it hands out, live until the recording is closed. An id that was never handed out fails. */
 typedef struct perfhost_profile {
@@ -107,6 +152,10 @@ typedef struct perfhost_profile {
    * innermost, then the function that holds them. The array lives until the next call. */
   perfhost_status (*expand_inlines)(void* self, uint32_t location, const uint32_t** locations,
                                     uint32_t* count);
+
+  /* These two take any number. An unknown cgroup has an empty path. */
+  perfhost_status (*cpu)(void* self, uint32_t number, perfhost_cpu* cpu);
+  perfhost_status (*cgroup)(void* self, uint64_t id, perfhost_string* path);
 } perfhost_profile;
 
 #endif

@@ -4,9 +4,16 @@
 #include <perfhost/profile.h>
 
 #include <perfhost/plugin.hpp>
+#include <span>
 #include <vector>
 
 namespace perfhost {
+
+using Branch = perfhost_branch;
+
+inline std::uint16_t cycles_of(const Branch& branch) {
+  return static_cast<std::uint16_t>(branch.flags >> PERFHOST_BRANCH_CYCLES_SHIFT);
+}
 
 struct Sample {
   std::uint32_t event;
@@ -17,6 +24,18 @@ struct Sample {
   std::uint64_t time;
   std::uint64_t period;
   std::uint64_t ip;
+  std::uint64_t address;
+  std::uint32_t address_location;
+  std::uint64_t physical_address;
+  std::uint64_t weight;
+  std::uint16_t instruction_latency;
+  std::uint16_t stage_latency;
+  std::uint64_t data_source;
+  std::uint64_t transaction;
+  std::uint64_t cgroup;
+  std::uint64_t data_page_size;
+  std::uint64_t code_page_size;
+  std::span<const Branch> branches;
 };
 
 class Samples {
@@ -25,8 +44,31 @@ class Samples {
 
   std::uint32_t size() const { return batch_.count; }
   Sample operator[](std::uint32_t row) const {
-    return {batch_.event[row], batch_.thread[row], batch_.location[row], batch_.stack[row],
-            batch_.cpu[row],   batch_.time[row],   batch_.period[row],   batch_.ip[row]};
+    const auto any = [row]<typename Value>(const Value* column) {
+      return column != nullptr ? column[row] : Value{};
+    };
+    const auto* offsets = batch_.branch_offsets;
+    return {
+        batch_.event[row],
+        batch_.thread[row],
+        batch_.location[row],
+        batch_.stack[row],
+        batch_.cpu[row],
+        batch_.time[row],
+        batch_.period[row],
+        batch_.ip[row],
+        any(batch_.address),
+        any(batch_.address_location),
+        any(batch_.physical_address),
+        any(batch_.weight),
+        static_cast<std::uint16_t>(any(batch_.latencies)),
+        static_cast<std::uint16_t>(any(batch_.latencies) >> 16),
+        any(batch_.data_source),
+        any(batch_.transaction),
+        any(batch_.cgroup),
+        any(batch_.data_page_size),
+        any(batch_.code_page_size),
+        {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0}};
   }
 
  private:
@@ -46,12 +88,15 @@ struct Thread {
   std::int32_t tid;
   std::string_view name;
   std::string_view latest_name;
+  std::uint64_t cgroup_namespace_device;
+  std::uint64_t cgroup_namespace_inode;
 };
 
 struct File {
   std::uint32_t id;
   std::string_view path;
   std::string_view name;
+  std::uint64_t mapped_size;
 };
 
 struct Symbol {
@@ -82,6 +127,10 @@ struct Frame {
   std::uint32_t caller;
 };
 
+struct Stack {
+  std::uint32_t id;  // The innermost frame, or PERFHOST_NO_STACK.
+};
+
 class Profile {
  public:
   explicit Profile(const perfhost_profile* profile) : profile_(received(profile)) {}
@@ -93,12 +142,18 @@ class Profile {
 
   Thread thread(std::uint32_t id) const {
     const auto thread = fetch(profile_.thread, id);
-    return {id, thread.pid, thread.tid, view(thread.name), view(thread.latest_name)};
+    return {id,
+            thread.pid,
+            thread.tid,
+            view(thread.name),
+            view(thread.latest_name),
+            thread.cgroup_namespace_device,
+            thread.cgroup_namespace_inode};
   }
 
   File file(std::uint32_t id) const {
     const auto file = fetch(profile_.file, id);
-    return {id, view(file.path), view(file.name)};
+    return {id, view(file.path), view(file.name), file.mapped_size};
   }
 
   Symbol symbol(std::uint32_t id) const {
@@ -126,6 +181,16 @@ class Profile {
   Frame frame(std::uint32_t stack) const {
     const auto frame = fetch(profile_.frame, stack);
     return {frame.location, frame.caller};
+  }
+
+  perfhost_cpu cpu(std::int32_t number) const {
+    return fetch(profile_.cpu, static_cast<std::uint32_t>(number));
+  }
+
+  std::string_view cgroup(std::uint64_t id) const {
+    perfhost_string path{};
+    check(profile_.cgroup(profile_.self, id, &path));
+    return view(path);
   }
 
   std::vector<std::uint32_t> expand_inlines(std::uint32_t location) const {

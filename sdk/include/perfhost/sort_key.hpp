@@ -1,17 +1,19 @@
 // The C++ side of sort_key.h.
 //
-// Most keys are one function from a Sample, Thread, Location, SourceLine, Symbol or File to a
-// string or an integer. A key that needs the Profile, or a label, is a class with these members:
+// Most keys are one function from a Sample, Branch, Thread, Stack, Location, SourceLine, Symbol or
+// File to a string or an integer. A key that needs the Profile, or a label, is a class:
 //
-//   explicit Key(const perfhost::Profile&);
-//   std::uint64_t value(const perfhost::Symbol&);     // or any other of the six
+//   explicit Key(const perfhost::Profile&);           // and then a Host, if it has settings
+//   std::uint64_t value(const perfhost::Symbol&);     // or any other of the eight
 //   perfhost::KeyText describe(std::uint64_t value);
 //   static constexpr auto column_type = PERFHOST_COLUMN_SIGNED;   // only if not text
+//   static constexpr auto flags = PERFHOST_KEY_IS_SUMMED;         // only if it has any
 #pragma once
 
 #include <perfhost/sort_key.h>
 
 #include <deque>
+#include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <string>
 #include <unordered_map>
@@ -51,6 +53,15 @@ struct DependencyOnId {
 template <>
 struct Dependency<Sample> {
   static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_SAMPLE;
+};
+template <>
+struct Dependency<Branch> {
+  static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_BRANCH;
+};
+template <>
+struct Dependency<Stack> {
+  static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_STACK;
+  static Stack subject(const Profile& /*profile*/, std::uint32_t id) { return {id}; }
 };
 template <>
 struct Dependency<Thread> : DependencyOnId<PERFHOST_DEPENDS_ON_THREAD, &Profile::thread> {};
@@ -105,12 +116,25 @@ template <typename Key>
 struct KeyState {
   using Depends = Dependency<decltype(subject_of(&Key::value))>;
 
-  explicit KeyState(const perfhost_profile* source) : profile(source), key(profile) {}
+  KeyState(const perfhost_host* host, const perfhost_profile* source)
+      : profile(source), key(make_key(profile, Host(host))) {}
+
+  static Key make_key(const Profile& profile, const Host& host) {
+    if constexpr (std::is_constructible_v<Key, Profile, Host>) {
+      return Key(profile, host);
+    } else {
+      return Key(profile);
+    }
+  }
 
   void compute(const perfhost_key_input& input, std::uint64_t* values) {
     if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_SAMPLE) {
       const Samples samples(input.samples);
       for (std::uint32_t row = 0; row < input.count; ++row) values[row] = key.value(samples[row]);
+    } else if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_BRANCH) {
+      const Samples samples(input.samples);
+      for (std::uint32_t row = 0; row < input.count; ++row)
+        values[row] = key.value(samples[row].branches.front());
     } else {
       for (std::uint32_t row = 0; row < input.count; ++row) {
         values[row] = key.value(Depends::subject(profile, input.ids[row]));
@@ -140,9 +164,10 @@ constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char
   auto table = sized<perfhost_sort_key>();
   table.depends_on = State::Depends::kind;
   if constexpr (requires { Key::column_type; }) table.column_type = Key::column_type;
+  if constexpr (requires { Key::flags; }) table.flags = Key::flags;
   table.heading = heading;
-  table.create = [](const perfhost_profile* profile, void** state) {
-    return guarded([&] { *state = new State(profile); });
+  table.create = [](const perfhost_host* host, const perfhost_profile* profile, void** state) {
+    return guarded([&] { *state = new State(host, profile); });
   };
   table.destroy = [](void* state) { delete static_cast<State*>(state); };
   table.compute = [](void* state, const perfhost_key_input* input, std::uint64_t* values) {

@@ -22,6 +22,14 @@ typedef struct perfhost_column {
   const double* reals;
   const perfhost_string* labels; /* Optional: what people see. An empty one leaves the value. */
   uint32_t minimum_width;        /* For aligned output. */
+  uint32_t maximum_width;        /* For aligned output, which cuts longer text. 0 is no limit. */
+
+  /* In a tree of rows: the depth, from 1, of the rows that this column tells apart. Those above
+   * have no value in it, and those below repeat their parent's. 0 in a column for every row. */
+  uint32_t level;
+
+  /* Nonzero if it is the same measure as the column before, for another event of a group. */
+  uint32_t joins_previous;
 } perfhost_column;
 
 #define PERFHOST_NO_ROW UINT32_MAX
@@ -39,7 +47,8 @@ typedef struct perfhost_table {
   uint32_t column_count;
   const perfhost_column* const* columns;
 
-  /* In a table of chains: each frame's parent, or PERFHOST_NO_ROW, in depth-first order. */
+  /* If the rows form a tree, as frames do: each one's parent, or PERFHOST_NO_ROW. They are then in
+   * depth-first order. */
   const uint32_t* parents;
 
   /* What the table is about, twice: as lines for people, and as a table of one row for programs.

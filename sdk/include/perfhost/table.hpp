@@ -22,6 +22,9 @@ class Column {
   std::string_view name() const { return view(column_.name); }
   std::string_view heading() const { return view(column_.heading); }
   std::uint32_t minimum_width() const { return column_.minimum_width; }
+  std::uint32_t maximum_width() const { return column_.maximum_width; }
+  std::uint32_t level() const { return column_.level; }
+  bool joins_previous() const { return column_.joins_previous != 0; }
 
   // Empty where the value itself is what people should see.
   std::string_view label(std::uint32_t row) const {
@@ -72,6 +75,13 @@ class Table {
   std::string_view caption() const { return view(table_.caption); }
   std::optional<Table> facts() const { return optional(table_.facts); }
 
+  bool is_tree() const { return table_.parents != nullptr; }
+  // From 1.
+  std::uint32_t depth(std::uint32_t row) const {
+    std::uint32_t count = 0;
+    for (; row != PERFHOST_NO_ROW; row = parent(row)) ++count;
+    return count;
+  }
   std::uint32_t parent(std::uint32_t row) const {
     return table_.parents != nullptr ? table_.parents[row] : PERFHOST_NO_ROW;
   }

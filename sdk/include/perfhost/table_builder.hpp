@@ -15,8 +15,11 @@ class ColumnBuilder {
                 std::uint32_t minimum_width)
       : name_(std::move(name)),
         heading_(std::move(heading)),
-        type_(type),
-        minimum_width_(minimum_width) {}
+        column_{.size = sizeof(perfhost_column), .type = type, .minimum_width = minimum_width} {}
+
+  void set_width(std::uint32_t width) { column_.minimum_width = column_.maximum_width = width; }
+  void set_level(std::uint32_t level) { column_.level = level; }
+  void join_previous() { column_.joins_previous = 1; }
 
   const std::string& name() const { return name_; }
   std::size_t size() const { return texts_.size() + integers_.size() + reals_.size(); }
@@ -36,28 +39,24 @@ class ColumnBuilder {
 
   const perfhost_column* build() {
     if (!labels_.empty()) labels_.resize(size());
-    column_.type = type_;
     column_.name = borrow(name_);
     column_.heading = borrow(heading_);
     column_.texts = texts_.empty() ? nullptr : texts_.data();
     column_.integers = integers_.data();
     column_.reals = reals_.data();
     column_.labels = labels_.empty() ? nullptr : labels_.data();
-    column_.minimum_width = minimum_width_;
     return &column_;
   }
 
  private:
   std::string name_;
   std::string heading_;
-  std::uint32_t type_;
-  std::uint32_t minimum_width_;
   std::deque<std::string> strings_;
   std::vector<perfhost_string> texts_;
   std::vector<perfhost_string> labels_;
   std::vector<std::uint64_t> integers_;
   std::vector<double> reals_;
-  perfhost_column column_ = sized<perfhost_column>();
+  perfhost_column column_;
 };
 
 class TableBuilder {

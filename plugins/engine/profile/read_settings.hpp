@@ -1,0 +1,26 @@
+#pragma once
+
+#include <perfhost/filter.hpp>
+
+#include "symbols/origin.hpp"
+
+namespace perfhost::profile {
+
+struct ReadSettings {
+  bool stacks = true;
+  bool inlines = true;
+  std::uint32_t most_frames = UINT32_MAX;  // The innermost are kept.
+  bool ordered_samples = true;             // Sums do not need it.
+  bool details = false;
+  bool other_records = false;  // A batch may then have no samples.
+  bool progress = false;
+  bool hardware_trace = true;  // Whether the user expects to see one that the recording has.
+  symbols::SearchPaths paths;
+
+  // Samples outside its times and CPUs are always left out. The others that it rejects are still
+  // part of the whole in a report, which so keeps them and asks the filter itself.
+  Filter filter;
+  bool keeps_rejected = false;
+};
+
+}  // namespace perfhost::profile

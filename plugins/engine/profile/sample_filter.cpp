@@ -1,0 +1,132 @@
+#include "profile/sample_filter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/file_descriptor.hpp"
+#include "kernel/machine.hpp"
+#include "kernel/text_scanner.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+auto for_option(std::string_view name, auto parse) {
+  try {
+    return parse();
+  } catch (const std::runtime_error& error) {
+    throw UsageError(fmt::format("option --{}: {}", name, error.what()));
+  }
+}
+
+std::set<std::int32_t> parse_ids(std::string_view list) {
+  std::set<std::int32_t> ids;
+  for (const auto& item : split_list(list)) ids.insert(parse_number<std::int32_t>(item));
+  return ids;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text = kernel::TextScanner(text).rest();
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+// A comma between brackets is part of a name, as in "std::map<int, int>::find".
+std::size_t end_of_name(std::string_view list) {
+  int depth = 0;
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    if (list[index] == ',' && depth <= 0) return index;
+    if (list[index] == '<' || list[index] == '(') ++depth;
+    if (list[index] == '>' || list[index] == ')') --depth;
+  }
+  return depth <= 0 ? list.size() : std::min(list.find(','), list.size());  // "operator<"
+}
+
+void require_field(const perfdata::Metadata& metadata, std::uint64_t field, const char* remedy) {
+  const auto has_it = [&](const perfdata::Event& event) {
+    return (event.attributes.sample_type & field) != 0;
+  };
+  if (std::ranges::none_of(metadata.events, has_it)) throw Error(remedy);
+}
+
+}  // namespace
+
+std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
+  constexpr std::string_view file_mark = "file://";
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::set<std::string, std::less<>> names;
+  while (!list.empty()) {
+    const std::size_t end = end_of_name(list);
+    const auto name = trimmed(list.substr(0, end));
+    list.remove_prefix(std::min(end + 1, list.size()));
+    if (!name.starts_with(file_mark)) {
+      names.emplace(name);
+      continue;
+    }
+    const std::string path(name.substr(file_mark.size()));
+    const auto text = kernel::read_file(path);
+    if (!text) throw Error("cannot read the names in " + path);
+    kernel::TextScanner lines(std::string_view(*text).substr(
+        text->starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+    if (lines.rest().empty()) throw Error(path + " has no names");
+    while (!lines.done()) names.emplace(trimmed(lines.line()));
+  }
+  names.erase("");
+  return names;
+}
+
+SampleFilter::SampleFilter(const Filter& filter, const perfdata::Metadata& metadata,
+                           const Catalog& catalog, Names& names)
+    : catalog_(catalog),
+      names_(names),
+      comms_(for_option("comms", [&] { return parse_name_list(filter.comms); })),
+      files_(for_option("dsos", [&] { return parse_name_list(filter.dsos); })),
+      symbols_(for_option("symbols", [&] { return parse_name_list(filter.symbols); })),
+      pids_(for_option("pid", [&] { return parse_ids(filter.pids); })),
+      tids_(for_option("tid", [&] { return parse_ids(filter.tids); })) {
+  if (!filter.cpus.empty()) {
+    cpus_ = for_option("cpu", [&] {
+      require_field(metadata, PERF_SAMPLE_CPU,
+                    "the samples do not say their CPU: record with -a or --sample-cpu");
+      return kernel::parse_cpu_list(filter.cpus);
+    });
+  }
+  if (!filter.time.empty()) {
+    times_ = for_option("time", [&] {
+      require_field(metadata, PERF_SAMPLE_TIME, "the samples have no times");
+      return parse_time_ranges(filter.time, metadata);
+    });
+  }
+}
+
+bool SampleFilter::is_in_scope(std::int32_t cpu, std::uint64_t time) const {
+  const auto holds_time = [&](TimeRange range) {
+    return range.first <= time && time <= range.last;
+  };
+  return (cpus_.empty() || std::ranges::binary_search(cpus_, cpu)) &&
+         (times_.empty() || std::ranges::any_of(times_, holds_time));
+}
+
+bool SampleFilter::accepts_thread(ThreadId id) const {
+  const auto& thread = catalog_.threads[id];
+  return (comms_.empty() || comms_.contains(thread.name)) &&
+         (pids_.empty() || pids_.contains(thread.pid)) &&
+         (tids_.empty() || tids_.contains(thread.tid));
+}
+
+bool SampleFilter::accepts_code(LocationId location) {
+  if (!rejects_code()) return true;
+  if (location >= verdicts_.size()) verdicts_.resize(catalog_.locations.size());
+  auto& verdict = verdicts_[location];
+  if (verdict) return *verdict;
+  const auto& file = catalog_.files[catalog_.locations[location].file];
+  if (!files_.empty() && !files_.contains(file.name) && !files_.contains(file.path))
+    return verdict.emplace(false);
+  if (symbols_.empty()) return verdict.emplace(true);
+  const auto& symbol = names_.symbol(names_.symbol_of(location));
+  return verdict.emplace(
+      symbols_.contains(symbol.name) ||
+      (symbol.is_unknown && (symbols_.contains(fmt::format("{:#018x}", symbol.start)) ||
+                             symbols_.contains(fmt::format("{:#x}", symbol.start)))));
+}
+
+}  // namespace perfhost::profile

@@ -74,6 +74,8 @@ std::vector<Option> global_options() {
            "Use this file, name or folder of events, ahead of all others (repeatable)"},
           {"plugin-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
            "Use the plugins in this folder too (repeatable)"},
+          {"buildid-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
+           "Where the build-id cache is (default: ~/.debug)"},
           {"version", 'v', PERFHOST_VALUE_NONE, "", "Show the version"},
           {"help", 'h', PERFHOST_VALUE_NONE, "", "Show this help"}};
 }
@@ -81,10 +83,15 @@ std::vector<Option> global_options() {
 Dispatcher::Dispatcher(const PluginRequests& requests, const char* const* command_line)
     : registry_(discover_plugins(requests), [this](const std::string& text) { warn(text); }),
       command_line_(command_line),
-      interface_(make_interface()) {}
+      interface_(make_interface()),
+      setting_problems_(settings_.load()) {}
 
 void Dispatcher::run(const ParsedArguments& global) {
   const auto options = global_options();
+  for (const auto& use : global.uses) {
+    if (use.option != buildid_dir_option) continue;
+    settings_.set(cache_folder_setting, {use.value.value_or(""), "--buildid-dir"});
+  }
   const bool wants_help = is_set(global, options, "help");
   if (is_set(global, options, "version")) {
     write_stdout("perfhost version " PERFHOST_VERSION "\n");
@@ -137,6 +144,7 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
   }
   quiet_ = quiet_ || is_set(parsed, options, "quiet");
   warn_of_broken_plugins();
+  for (const auto& problem : std::exchange(setting_problems_, {})) warn(problem);
   invoke(command, interface_, parsed, command_line_);
 }
 

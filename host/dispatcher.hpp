@@ -12,7 +12,13 @@
 namespace perfhost::host {
 
 // The options that come before the command.
-enum GlobalOption : std::uint32_t { plugin_option, plugin_dir_option, version_option, help_option };
+enum GlobalOption : std::uint32_t {
+  plugin_option,
+  plugin_dir_option,
+  buildid_dir_option,
+  version_option,
+  help_option
+};
 std::vector<Option> global_options();
 
 // Runs commands, and serves them as their perfhost_host.
@@ -35,6 +41,7 @@ class Dispatcher {
   const char* const* command_line_;
   perfhost_host interface_;
   Settings settings_;
+  std::vector<std::string> setting_problems_;  // Kept until it is known whether -q was given.
   bool quiet_ = false;
   bool warned_of_broken_plugins_ = false;
 };

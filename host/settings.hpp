@@ -3,8 +3,11 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace perfhost::host {
+
+constexpr auto cache_folder_setting = "buildid.dir";
 
 struct SettingValue {
   std::string value;
@@ -14,9 +17,10 @@ struct SettingValue {
 // The last value that each name was given.
 class Settings {
  public:
-  void set(const std::string& name, SettingValue value) {
-    by_name_[name] = &values_.emplace_back(std::move(value));
-  }
+  // Reads the perfconfig files and the environment. Returns what was wrong with them.
+  std::vector<std::string> load();
+
+  void set(const std::string& name, SettingValue setting);
   const std::map<std::string, const SettingValue*>& all() const { return by_name_; }
 
  private:

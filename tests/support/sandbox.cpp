@@ -36,6 +36,8 @@ Outcome Sandbox::run(const std::string& command) const {
                     "' HOME=$PWD DEBUGINFOD_URLS=\n"
                     "export PATH=$BUILD/bin:$BUILD/tests/programs:$PATH\n"
                     "unset XDG_DATA_HOME PERFHOST_PLUGIN_PATH PERF_CPUID; export LC_ALL=C.UTF-8\n"
+                    "unset PERF_CONFIG PERF_CONFIG_NOGLOBAL PERF_BUILDID_DIR SUDO_UID\n"
+                    "export PERF_CONFIG_NOSYSTEM=1 PERFHOST_SYSTEM_CONFIG=$PWD/etc/perfconfig\n"
                     "set -o pipefail\n" +
                         command);
   const auto line = "cd '" + folder.string() + "' && bash .command </dev/null >.out 2>.err";

@@ -1,5 +1,6 @@
 bundled_plugin(record SOURCES record/record.cpp LINK engine-capture fmt::fmt)
-bundled_plugin(report SOURCES report/report.cpp report/statistics.cpp LINK engine-grouping fmt::fmt)
+bundled_plugin(report SOURCES report/report.cpp report/profile_view.cpp report/statistics.cpp
+  LINK engine-grouping fmt::fmt)
 bundled_plugin(script
   SOURCES script/script.cpp script/fields.cpp script/frame_text.cpp script/line_buffer.cpp
           script/sample_printer.cpp
@@ -15,5 +16,7 @@ bundled_plugin(list
 bundled_plugin(doctor SOURCES doctor/doctor.cpp doctor/checks.cpp LINK engine-capture fmt::fmt)
 
 # On the SDK alone.
+bundled_plugin(diff SOURCES diff/diff.cpp diff/change.cpp diff/comparison.cpp diff/diff_table.cpp
+  LINK fmt::fmt)
 bundled_plugin(help SOURCES help/help.cpp)
 bundled_plugin(plugins SOURCES plugins/plugins.cpp)

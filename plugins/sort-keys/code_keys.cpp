@@ -1,16 +1,9 @@
 // Keys on the code that was running.
-#include <fmt/core.h>
-
-#include <perfhost/sort_key.hpp>
+#include "code_text.hpp"
 
 namespace {
 
 std::string_view file_name(const perfhost::File& file) { return file.name; }
-
-char letter_for(std::uint32_t mode) {
-  constexpr std::string_view letters = "Hk.Hgu";  // By PERFHOST_MODE.
-  return mode < letters.size() ? letters[mode] : '?';
-}
 
 // By identity, not by name: overloads, and static functions of one name, keep their own rows.
 class SymbolKey {
@@ -20,19 +13,31 @@ class SymbolKey {
   std::uint64_t value(const perfhost::Symbol& symbol) const { return symbol.id; }
 
   perfhost::KeyText describe(std::uint64_t value) const {
-    const auto symbol = profile_.symbol(static_cast<std::uint32_t>(value));
-    auto text = symbol.unknown ? fmt::format("{:#018x}", symbol.start) : std::string(symbol.name);
-    if (symbol.inlined) text += " (inlined)";
-    auto label = fmt::format("[{}] {}", letter_for(symbol.mode), text);
-    return {std::move(text), std::move(label)};
+    return perfhost::keys::describe_symbol(profile_.symbol(static_cast<std::uint32_t>(value)));
   }
 
  private:
   perfhost::Profile profile_;
 };
 
+template <typename Subject, std::uint64_t Subject::* Size>
+struct SizeKey {
+  static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
+
+  explicit SizeKey(const perfhost::Profile& /*profile*/) {}
+  std::uint64_t value(const Subject& subject) const { return subject.*Size; }
+  perfhost::KeyText describe(std::uint64_t value) const {
+    return {{}, value == 0 ? "unknown" : ""};
+  }
+};
+
+using SymbolSizeKey = SizeKey<perfhost::Symbol, &perfhost::Symbol::length>;
+using FileSizeKey = SizeKey<perfhost::File, &perfhost::File::mapped_size>;
+
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::sort_key<file_name>("dso", "Shared Object",
-                                              "The program, library or kernel module"),
-                perfhost::sort_key<SymbolKey>("symbol,sym", "Symbol", "The function"))
+PERFHOST_PLUGIN(
+    perfhost::sort_key<file_name>("dso", "Shared Object", "The program, library or kernel module"),
+    perfhost::sort_key<SymbolKey>("symbol,sym", "Symbol", "The function"),
+    perfhost::sort_key<SymbolSizeKey>("symbol_size", "Symbol size", "The function's size in bytes"),
+    perfhost::sort_key<FileSizeKey>("dso_size", "DSO size", "The size of the code's mapping"))

@@ -1,39 +1,33 @@
 // Keys on the source that the running code came from.
-#include <fmt/core.h>
-
-#include <perfhost/sort_key.hpp>
+#include "code_text.hpp"
 
 namespace {
 
-std::string_view file_name(const perfhost::SourceLine& source) {
-  return source.path.substr(source.path.rfind('/') + 1);
-}
-
-class LineKey {
+class SourceKey {
  public:
-  explicit LineKey(const perfhost::Profile& profile) : profile_(profile) {}
+  SourceKey(const perfhost::Profile& profile, const perfhost::Host& host) : text_(profile, host) {}
+  perfhost::KeyText describe(std::uint64_t value) const { return {values_.text(value), {}}; }
 
-  std::uint64_t value(const perfhost::Location& location) { return lines_.value(text(location)); }
-  perfhost::KeyText describe(std::uint64_t value) const { return {lines_.text(value), {}}; }
+ protected:
+  perfhost::keys::SourceText text_;
+  perfhost::StringValues values_;
+};
 
- private:
-  // Without a line, the nearest thing to one.
-  std::string text(const perfhost::Location& location) const {
-    if (const auto source = profile_.source_line(location.id); !source.path.empty()) {
-      return fmt::format("{}:{}", file_name(source), source.line);
-    }
-    const auto symbol = profile_.symbol(location.symbol);
-    if (symbol.unknown || symbol.inlined) {
-      return fmt::format("{}[{:x}]", profile_.file(location.file).name, location.address);
-    }
-    return fmt::format("{}+{}", symbol.name, location.address - symbol.start);
+struct LineKey : SourceKey {
+  using SourceKey::SourceKey;
+  std::uint64_t value(const perfhost::Location& location) {
+    return values_.value(text_.line(location));
   }
+};
 
-  perfhost::Profile profile_;
-  perfhost::StringValues lines_;
+struct FileKey : SourceKey {
+  using SourceKey::SourceKey;
+  std::uint64_t value(const perfhost::SourceLine& source) {
+    return values_.value(text_.file(source));
+  }
 };
 
 }  // namespace
 
 PERFHOST_PLUGIN(perfhost::sort_key<LineKey>("srcline", "Source:Line", "The source file and line"),
-                perfhost::sort_key<file_name>("srcfile", "Source File", "The source file"))
+                perfhost::sort_key<FileKey>("srcfile", "Source File", "The source file"))

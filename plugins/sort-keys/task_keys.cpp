@@ -45,10 +45,48 @@ class CpuKey {
   }
 };
 
+class SocketKey : public CpuKey {
+ public:
+  explicit SocketKey(const perfhost::Profile& profile) : CpuKey(profile), profile_(profile) {}
+
+  std::uint64_t value(const perfhost::Sample& sample) {
+    const auto [entry, is_new] = sockets_.try_emplace(sample.cpu);
+    if (is_new) entry->second = profile_.cpu(sample.cpu).socket;
+    return static_cast<std::uint64_t>(entry->second);
+  }
+
+ private:
+  perfhost::Profile profile_;
+  std::unordered_map<std::int32_t, std::int64_t> sockets_;
+};
+
+class CgroupKey {
+ public:
+  explicit CgroupKey(const perfhost::Profile& profile) : profile_(profile) {}
+
+  std::uint64_t value(const perfhost::Sample& sample) const { return sample.cgroup; }
+
+  perfhost::KeyText describe(std::uint64_t id) const {
+    const auto path = profile_.cgroup(id);
+    return {std::string(!path.empty() ? path : id != 0 ? "unknown" : "N/A"), {}};
+  }
+
+ private:
+  perfhost::Profile profile_;
+};
+
+std::string cgroup_namespace(const perfhost::Thread& thread) {
+  return fmt::format("{}/{:#x}", thread.cgroup_namespace_device, thread.cgroup_namespace_inode);
+}
+
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::sort_key<thread_name>("comm", "Command", "The thread's name at the time"),
-                perfhost::sort_key<PidKey>("pid", "    Pid:Command",
-                                           "The thread's id and last name"),
-                perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id"),
-                perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded"))
+PERFHOST_PLUGIN(
+    perfhost::sort_key<thread_name>("comm", "Command", "The thread's name at the time"),
+    perfhost::sort_key<PidKey>("pid", "    Pid:Command", "The thread's id and last name"),
+    perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id"),
+    perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded"),
+    perfhost::sort_key<SocketKey>("socket", "Socket", "That CPU's socket"),
+    perfhost::sort_key<CgroupKey>("cgroup", "Cgroup", "The cgroup, if it was recorded"),
+    perfhost::sort_key<cgroup_namespace>("cgroup_id", "cgroup id (dev/inode)",
+                                         "The thread's cgroup namespace, if it was recorded"))

@@ -3,21 +3,13 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
-#include "grouping/report_tables.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
+#include "profile_view.hpp"
 #include "statistics.hpp"
 
 namespace perfhost {
 namespace {
-
-using grouping::ChainStyle;
-
-void declare_off_only(Options& options, std::string_view names, std::string help) {
-  options.custom(names, PERFHOST_VALUE_NONE, "", std::move(help), [](const Options::Use& use) {
-    if (!use.negated) throw Error("this view is not supported");
-  });
-}
 
 // perf sizes the comm column for the threads' last names, and cuts any longer earlier name to fit:
 // "perf-exec" shows as "perf-ex". Scripts that parse -t output get those same cells from us.
@@ -38,28 +30,12 @@ class Report {
  public:
   void declare(Options& options) {
     input_.declare(options, "cdSC");
-    options.value("sort,s", layout_.sort, "KEY[,...]",
-                  "Group and order by these (default: comm,dso,symbol).\n"
-                  "'perfhost --help' lists the keys");
-    options.value("fields,F", layout_.fields, "KEY[,...]",
-                  "The columns: keys, overhead, overhead_children, sample, period");
-    options.flag("show-nr-samples,n", layout_.show_samples, "Add a column of sample counts");
-    options.flag("children", children_, "Also charge samples to their callers (default)");
-    options.custom("call-graph,g", PERFHOST_VALUE_OPTIONAL, "WORD,...",
-                   "How to show call chains: graph, fractal, flat, folded or none;\n"
-                   "a threshold in percent, then a limit; caller or callee;\n"
-                   "percent, period or count (default: graph,0.5,percent)",
-                   [this](const Options::Use& use) {
-                     chains_.apply(use.negated ? "none" : use.value.value_or(""));
-                     asked_for_chains_ = chains_.shape != ChainStyle::Shape::none;
-                   });
+    view_.declare(options);
     options.value("format", print_.format, "NAME", "text (default), csv, json, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",
                   "Separate the columns with this, without padding");
     options.flag("stats", statistics_, "Count the records by type, and show nothing else");
     options.flag("stdio", stdio_, "Print on standard output (default)");
-    declare_off_only(options, "group", "As --no-group: a table for each event (default)");
-    declare_off_only(options, "branch-stack,b", "As --no-branch-stack: ignore branches (default)");
   }
 
   int run(const Invocation& invocation) {
@@ -69,13 +45,11 @@ class Report {
     print_.quiet = input_.quiet && !input_.header && !input_.header_only;
     Printer printer(host, print_);
     if (input_.header || input_.header_only) printer.require(PERFHOST_FORMAT_CAPTIONS, "a header");
-    if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
-    if (!printer.can(PERFHOST_FORMAT_CHAINS)) chains_.shape = ChainStyle::Shape::none;
+    view_.fit_format(printer);
 
     input_.settings.ordered_samples = false;
+    input_.settings.keeps_rejected = true;
     input_.settings.progress = !input_.quiet;
-    input_.settings.stacks =
-        !statistics_ && (children_ || chains_.shape != ChainStyle::Shape::none);
     profile::Recording recording(invocation.host, input_.open(), input_.settings);
     if (input_.header_only) {
       recording.conclude();
@@ -112,11 +86,7 @@ class Report {
   }
 
   void print_profile(const Host& host, Printer& printer, profile::Recording& recording) {
-    if (asked_for_chains_ && !recording.has_stacks()) {
-      host.warn("the recording has no call stacks: record with -g or --call-graph dwarf");
-    }
-    layout_.children = children_ && recording.has_stacks();
-    auto tables = make_report_tables(recording, make_layout(host, layout_), chains_);
+    auto tables = view_.make_tables(recording, input_.settings.filter, print_.format == "text");
     recording.conclude();
     if (tables.empty()) host.warn(recording.reader().input().name + " has no samples");
     print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n",
@@ -129,11 +99,8 @@ class Report {
   }
 
   profile::InputOptions input_;
-  grouping::LayoutRequest layout_;
-  ChainStyle chains_;
+  ProfileView view_;
   PrintSettings print_;
-  bool children_ = true;
-  bool asked_for_chains_ = false;
   bool statistics_ = false;
   bool stdio_ = true;
 };

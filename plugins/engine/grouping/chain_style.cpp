@@ -18,7 +18,10 @@ void ChainStyle::apply(std::string_view words) {
       {"none", [this] { shape = Shape::none; }},
       {"caller", [this] { callers_first = true; }},
       {"callee", [this] { callers_first = false; }},
-      {"function", [] {}},  // Frames are told apart by function already.
+      {"function", [this] { frames = Frames::function; }},
+      {"address", [this] { frames = Frames::address; }},
+      {"srcline", [this] { frames = Frames::line; }},
+      {"branch", [this] { with_branches = true; }},
       {"percent", [this] { value = Value::percent; }},
       {"period", [this] { value = Value::period; }},
       {"count", [this] { value = Value::count; }}};
@@ -28,8 +31,6 @@ void ChainStyle::apply(std::string_view words) {
         meanings, [&](const auto& each) { return each.first.starts_with(word); });
     if (meaning != meanings.end()) {
       meaning->second();
-    } else if (word == "address" || word == "srcline" || word == "branch") {
-      throw Error("'" + word + "' is not supported");
     } else if (word.find_first_of("0123456789.-") != 0) {
       std::vector<std::string> known(meanings.size());
       std::ranges::transform(meanings, known.begin(), [](const auto& each) { return each.first; });

@@ -1,7 +1,5 @@
 #include "grouping/chain_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -21,18 +19,17 @@ ColumnBuilder& add_value_column(TableBuilder& table, Value value) {
 
 }  // namespace
 
-ChainTable::ChainTable(TableBuilder& owner, const Rows& rows, const profile::Names& names,
-                       const ChainStyle& style, std::uint64_t event_period)
+ChainTable::ChainTable(TableBuilder& owner, const Rows& rows, const ChainStyle& style,
+                       std::uint64_t event_period)
     : owner_(owner),
       table_(*(owner.chains = std::make_unique<TableBuilder>())),
       rows_(rows),
-      names_(names),
       style_(style),
       event_period_(event_period),
       functions_(table_.add_column("symbol", "Symbol")),
       values_(add_value_column(table_, style.value)),
-      labels_(names.symbol_count()),
-      branch_indexes_(names.symbol_count(), no_id) {
+      labels_(rows.frame_names().size()),
+      branch_indexes_(rows.frame_names().size(), no_id) {
   if (style.shape == Shape::flat) owner.chain_layout = PERFHOST_CHAINS_FLAT;
   if (style.shape == Shape::folded) owner.chain_layout = PERFHOST_CHAINS_FOLDED;
   owner.chain_offsets = {0};
@@ -43,8 +40,9 @@ bool ChainTable::is_shown(std::uint64_t period, std::uint64_t whole) const {
 }
 
 void ChainTable::add_row(std::uint32_t row) {
-  const Weight weight = rows_.all()[row].total;
-  if (style_.shape == Shape::fractal || is_shown(weight.period, event_period_)) {
+  const Weight weight = row != no_id ? rows_.all()[row].total : Weight{};
+  if (weight.samples != 0 &&
+      (style_.shape == Shape::fractal || is_shown(weight.period, event_period_))) {
     const auto& chains = rows_.chains_of(row);
     if (owner_.chain_layout == PERFHOST_CHAINS_GRAPH) {
       add_tree(chains, weight);
@@ -59,26 +57,26 @@ void ChainTable::add_row(std::uint32_t row) {
 std::vector<ChainTable::Branch> ChainTable::split(std::span<const Chains> chains) {
   std::vector<Branch> branches;
   for (const auto& range : chains) {
-    rows_.paths().for_each_branch(range, [&](profile::SymbolId symbol, const Chains& rest) {
-      auto& index = branch_indexes_[symbol];
+    rows_.paths().for_each_branch(range, [&](FrameName name, const Chains& rest) {
+      auto& index = branch_indexes_[name];
       if (index == no_id) {
         index = static_cast<std::uint32_t>(branches.size());
-        branches.push_back({symbol});
+        branches.push_back({name});
       }
       branches[index].weight += rows_.paths().weight(rest);
       branches[index].chains.push_back(rest);
     });
   }
-  for (const auto& branch : branches) branch_indexes_[branch.symbol] = no_id;
+  for (const auto& branch : branches) branch_indexes_[branch.name] = no_id;
   std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
-    return std::tie(b.weight.period, a.symbol) < std::tie(a.weight.period, b.symbol);
+    return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
   });
   return branches;
 }
 
 void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weight) {
   struct Pending {
-    Branch branch;  // With symbol no_id, it stands for all that the threshold hid.
+    Branch branch;  // With name no_id, it stands for all that the threshold hid.
     Parent parent;
     std::uint64_t whole;
   };
@@ -108,8 +106,8 @@ void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weig
   while (!pending.empty()) {
     const auto [branch, parent, whole] = std::move(pending.back());
     pending.pop_back();
-    const auto name = branch.symbol == no_id ? "[...]" : name_of(branch.symbol);
-    const std::uint32_t frame = add_frame(name, parent, branch.weight, whole);
+    const auto text = branch.name == no_id ? "[...]" : text_of(branch.name);
+    const std::uint32_t frame = add_frame(text, parent, branch.weight, whole);
     push_branches(branch.chains,
                   {frame, branch.weight, parent.is_trunk && table_.continues_parent.back() != 0});
   }
@@ -117,27 +115,26 @@ void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weig
 
 void ChainTable::add_whole_chains(std::span<const Chains> chains) {
   const auto& paths = rows_.paths();
-  std::map<std::vector<profile::SymbolId>, Weight> weights;
+  std::map<std::vector<FrameName>, Weight> weights;
   for (const auto& [first, end, depth] : chains) {
     for (std::uint32_t path = first; path != end; ++path) {
-      std::vector<profile::SymbolId> symbols;
-      for (const auto frame : paths.frames(path).subspan(depth))
-        symbols.push_back(paths.symbol(frame));
-      weights[std::move(symbols)] += paths.weight({path, path + 1, depth});
+      std::vector<FrameName> names;
+      for (const auto frame : paths.frames(path).subspan(depth)) names.push_back(paths.name(frame));
+      weights[std::move(names)] += paths.weight({path, path + 1, depth});
     }
   }
-  std::vector<std::pair<std::span<const profile::SymbolId>, Weight>> distinct(weights.begin(),
-                                                                              weights.end());
+  std::vector<std::pair<std::span<const FrameName>, Weight>> distinct(weights.begin(),
+                                                                      weights.end());
   std::ranges::stable_sort(distinct, std::greater{},
                            [](const auto& chain) { return chain.second.period; });
   if (style_.most_branches != 0 && distinct.size() > style_.most_branches) {
     distinct.resize(style_.most_branches);
   }
-  for (const auto& [symbols, weight] : distinct) {
+  for (const auto& [names, weight] : distinct) {
     if (!is_shown(weight.period, event_period_)) break;
     Parent parent{PERFHOST_NO_ROW};
-    for (const auto symbol : symbols) {
-      parent = {add_frame(name_of(symbol), parent, weight, event_period_), weight};
+    for (const auto name : names) {
+      parent = {add_frame(text_of(name), parent, weight, event_period_), weight};
     }
   }
 }
@@ -155,13 +152,10 @@ std::uint32_t ChainTable::add_frame(std::string_view name, const Parent& parent,
   return static_cast<std::uint32_t>(table_.parents.size() - 1);
 }
 
-std::string_view ChainTable::name_of(profile::SymbolId id) {
-  auto& label = labels_[id];
-  if (!label.empty()) return label;
-  const auto& symbol = names_.symbol(id);
-  if (symbol.is_unknown) return label = functions_.keep(fmt::format("{:#x}", symbol.start));
-  if (symbol.is_inlined) return label = functions_.keep(fmt::format("{} (inlined)", symbol.name));
-  return label = symbol.name;
+std::string_view ChainTable::text_of(FrameName name) {
+  auto& label = labels_[name];
+  if (label.empty()) label = functions_.keep(rows_.frame_names().describe(name));
+  return label;
 }
 
 }  // namespace perfhost::grouping

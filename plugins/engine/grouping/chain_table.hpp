@@ -15,15 +15,15 @@ inline double percent_of(std::uint64_t part, std::uint64_t whole) {
 // threshold lets the user see, which is what keeps a large report fast.
 class ChainTable {
  public:
-  ChainTable(TableBuilder& owner, const Rows& rows, const profile::Names& names,
-             const ChainStyle& style, std::uint64_t event_period);
+  ChainTable(TableBuilder& owner, const Rows& rows, const ChainStyle& style,
+             std::uint64_t event_period);
 
-  // Call for each row of the owner, in order.
+  // Call for each row of the owner, in order. no_id stands for one without chains.
   void add_row(std::uint32_t row);
 
  private:
   struct Branch {
-    profile::SymbolId symbol;
+    FrameName name;
     Weight weight;
     std::vector<Chains> chains;
   };
@@ -40,18 +40,17 @@ class ChainTable {
   std::uint32_t add_frame(std::string_view name, const Parent& parent, const Weight& weight,
                           std::uint64_t whole);
   bool is_shown(std::uint64_t period, std::uint64_t whole) const;
-  std::string_view name_of(profile::SymbolId symbol);
+  std::string_view text_of(FrameName name);
 
   TableBuilder& owner_;
   TableBuilder& table_;
   const Rows& rows_;
-  const profile::Names& names_;
   ChainStyle style_;
   std::uint64_t event_period_;
   ColumnBuilder& functions_;
   ColumnBuilder& values_;
-  std::vector<std::string_view> labels_;       // By symbol.
-  std::vector<std::uint32_t> branch_indexes_;  // By symbol. Scratch for split().
+  std::vector<std::string_view> labels_;       // By name.
+  std::vector<std::uint32_t> branch_indexes_;  // By name. Scratch for split().
 };
 
 }  // namespace perfhost::grouping

@@ -14,7 +14,10 @@ KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& re
     if (kind == PERFHOST_DEPENDS_ON_THREAD) {
       context_keys_.insert(context_keys_.begin(), index);
     } else {
-      (kind == PERFHOST_DEPENDS_ON_SAMPLE ? context_keys_ : place_keys_).push_back(index);
+      const bool is_on_code = kind == PERFHOST_DEPENDS_ON_LOCATION ||
+                              kind == PERFHOST_DEPENDS_ON_SYMBOL ||
+                              kind == PERFHOST_DEPENDS_ON_FILE;
+      (is_on_code ? place_keys_ : context_keys_).push_back(index);
     }
   }
 }
@@ -52,7 +55,9 @@ std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
     contexts_[row] = thread_tuples_[batch.thread[row]];
   }
   for (const std::size_t key : context_keys_) {
-    if (keys_[key].depends_on() == PERFHOST_DEPENDS_ON_SAMPLE) {
+    if (const auto kind = keys_[key].depends_on(); kind == PERFHOST_DEPENDS_ON_STACK) {
+      extend(contexts_, keys_[key].values_for(std::span(batch.stack).first(batch.count)));
+    } else if (kind != PERFHOST_DEPENDS_ON_THREAD) {
       extend(contexts_, keys_[key].values_for(batch.view()));
     }
   }

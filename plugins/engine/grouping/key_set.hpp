@@ -9,7 +9,7 @@
 namespace perfhost::grouping {
 
 // The sort keys of one report. Their values make two tuples: a sample's context comes from the
-// keys on threads and samples, and a location's place from the others. A row is one of each.
+// keys on all but its code, and a location's place from the others. A row is one of each.
 class KeySet {
  public:
   KeySet(const std::vector<KeyProvider>& providers, profile::Recording& recording);
@@ -30,7 +30,7 @@ class KeySet {
   profile::Recording& recording_;
   profile::ProfileInterface interface_;
   std::deque<SortKey> keys_;
-  std::vector<std::size_t> context_keys_;  // Those on threads, then those on samples.
+  std::vector<std::size_t> context_keys_;  // Those on threads, then the rest.
   std::vector<std::size_t> place_keys_;
   Tuples tuples_;
   std::vector<TupleId> thread_tuples_;

@@ -4,18 +4,25 @@
 #include <array>
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
+#include <utility>
 
 namespace perfhost::grouping {
 namespace {
 
 constexpr std::string_view default_keys = "comm,dso,symbol";
+constexpr std::string_view default_branch_keys = "comm,dso_from,symbol_from,symbol_to,cycles";
 
-constexpr auto measure_names =
-    std::to_array<std::pair<std::string_view, Measure>>({{"overhead", Measure::overhead},
-                                                         {"overhead_children", Measure::children},
-                                                         {"sample", Measure::samples},
-                                                         {"samples", Measure::samples},
-                                                         {"period", Measure::period}});
+constexpr auto measure_names = std::to_array<std::pair<std::string_view, Measure>>(
+    {{"overhead", Measure::overhead},
+     {"overhead_children", Measure::children},
+     {"sample", Measure::samples},
+     {"samples", Measure::samples},
+     {"period", Measure::period},
+     {"period_children", Measure::children_period},
+     {"overhead_sys", Measure::kernel},
+     {"overhead_us", Measure::user},
+     {"overhead_guest_sys", Measure::guest_kernel},
+     {"overhead_guest_us", Measure::guest_user}});
 
 void add_once(std::vector<Field>& fields, const std::vector<Field>& more) {
   for (const auto& field : more) {
@@ -48,42 +55,112 @@ Field find_field(const Host& host, const std::string& name, std::vector<KeyProvi
   return index;
 }
 
+bool replaces_default(std::string_view list) {
+  return !split_list(list).empty() && !list.starts_with('+');
+}
+
+class LayoutMaker {
+ public:
+  LayoutMaker(const Host& host, const LayoutRequest& request) : host_(host), request_(request) {}
+
+  Layout make() {
+    const auto keys = choose_keys();
+    const auto fields = parse(request_.fields);
+    const bool has_branch_key = layout_.has_key_on(PERFHOST_DEPENDS_ON_BRANCH);
+    layout_.branches = request_.branches.value_or(has_branch_key);
+    if (has_branch_key && !layout_.branches)
+      throw UsageError("a key on branches cannot go with --no-branch-stack");
+    layout_.children = request_.children && !layout_.branches && !request_.hierarchy;
+    if (!replaces_default(request_.fields)) add_shares(keys);
+    add_once(layout_.columns, fields);
+    add_asked_measures();
+    add_once(layout_.columns, keys);
+    add_once(layout_.order, keys);
+    add_once(layout_.order, layout_.columns);
+    if (!request_.hierarchy) layout_.levels.clear();
+    return std::move(layout_);
+  }
+
+ private:
+  std::vector<Field> choose_keys() {
+    const auto& sort = request_.sort;
+    std::vector<Field> keys;
+    if (sort.starts_with('+') || (!replaces_default(sort) && !replaces_default(request_.fields))) {
+      keys = parse(request_.branches == true ? default_branch_keys : default_keys);
+    }
+    add_once(keys, parse(sort));
+    if (request_.show_parent) add_once(keys, parse("parent"));
+    return keys;
+  }
+
+  void add_shares(const std::vector<Field>& keys) {
+    if (layout_.children) layout_.columns.emplace_back(Measure::children);
+    layout_.columns.emplace_back(Measure::overhead);
+    // A share comes first in the order, unless the user gave it a place.
+    for (const auto& share : layout_.columns) {
+      if (std::ranges::find(keys, share) == keys.end()) layout_.order.push_back(share);
+    }
+    add_asked_measures();
+  }
+
+  void add_asked_measures() {
+    if (request_.show_modes) add_once(layout_.columns, {Measure::kernel, Measure::user});
+    if (request_.show_samples) add_once(layout_.columns, {Measure::samples});
+    if (request_.show_period) add_once(layout_.columns, {Measure::period});
+  }
+
+  // Each new key starts a level, unless it follows another between braces.
+  std::vector<Field> parse(std::string_view list) {
+    if (list.starts_with('+')) list.remove_prefix(1);
+    const auto unbalanced = [&] {
+      return UsageError("the braces in '" + std::string(list) + "' do not pair up");
+    };
+    std::vector<Field> fields;
+    bool in_braces = false;
+    bool joins_level = false;
+    for (auto name : split_list(list)) {
+      if (name.starts_with('{')) {
+        if (std::exchange(in_braces, true)) throw unbalanced();
+        name.erase(0, 1);
+      }
+      const bool closes = name.ends_with('}');
+      if (closes) name.pop_back();
+      if (!name.empty()) add_once(fields, {find_field(host_, name, layout_.keys)});
+      if (auto& levels = layout_.levels; levels.size() < layout_.keys.size()) {
+        levels.push_back(levels.empty() ? 1 : levels.back() + (joins_level ? 0 : 1));
+        joins_level = in_braces;
+      }
+      if (closes && !std::exchange(in_braces, false)) throw unbalanced();
+      joins_level = joins_level && in_braces;
+    }
+    if (in_braces) throw unbalanced();
+    return fields;
+  }
+
+  const Host& host_;
+  const LayoutRequest& request_;
+  Layout layout_;
+};
+
 }  // namespace
 
+bool Layout::has_key_on(std::uint32_t dependency) const {
+  return std::ranges::any_of(
+      keys, [&](const KeyProvider& key) { return key.table.depends_on == dependency; });
+}
+
+bool Layout::has_modes() const {
+  return std::ranges::any_of(order, [](const Field& field) {
+    const auto* measure = std::get_if<Measure>(&field);
+    return measure != nullptr && *measure >= Measure::kernel;
+  });
+}
+
 Layout make_layout(const Host& host, const LayoutRequest& request) {
-  Layout layout{.children = request.children};
-  const auto parse = [&](std::string_view list) {
-    if (list.starts_with('+')) list.remove_prefix(1);
-    std::vector<Field> fields;
-    for (const auto& name : split_list(list))
-      add_once(fields, {find_field(host, name, layout.keys)});
-    return fields;
-  };
-  const auto replaces_default = [](std::string_view list) {
-    return !split_list(list).empty() && !list.starts_with('+');
-  };
-
-  std::vector<Field> keys;
-  if (request.sort.starts_with('+') ||
-      (!replaces_default(request.sort) && !replaces_default(request.fields))) {
-    keys = parse(default_keys);
-  }
-  add_once(keys, parse(request.sort));
-
-  if (!replaces_default(request.fields)) {
-    if (request.children) layout.columns.emplace_back(Measure::children);
-    layout.columns.emplace_back(Measure::overhead);
-    // A share comes first in the order, unless the user gave it a place.
-    for (const auto& share : layout.columns) {
-      if (std::ranges::find(keys, share) == keys.end()) layout.order.push_back(share);
-    }
-    if (request.show_samples) layout.columns.emplace_back(Measure::samples);
-  }
-  add_once(layout.columns, parse(request.fields));
-  if (request.show_samples) add_once(layout.columns, {Measure::samples});
-  add_once(layout.columns, keys);
-  add_once(layout.order, keys);
-  add_once(layout.order, layout.columns);
+  if (request.hierarchy && !request.fields.empty())
+    throw UsageError("--hierarchy and --fields cannot be combined");
+  auto layout = LayoutMaker(host, request).make();
+  if (request.hierarchy && layout.keys.empty()) throw UsageError("--hierarchy needs a sort key");
   return layout;
 }
 

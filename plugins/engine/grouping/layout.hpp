@@ -8,7 +8,18 @@
 
 namespace perfhost::grouping {
 
-enum class Measure : std::uint8_t { children, overhead, samples, period };
+enum class Measure : std::uint8_t {
+  children,
+  overhead,
+  samples,
+  period,
+  children_period,
+  // Shares by privilege level.
+  kernel,
+  user,
+  guest_kernel,
+  guest_user
+};
 
 // A measure, or an index into Layout::keys.
 using Field = std::variant<Measure, std::size_t>;
@@ -17,7 +28,12 @@ struct LayoutRequest {
   std::string sort;    // As typed after -s. Empty for the default.
   std::string fields;  // As typed after -F.
   bool children = false;
+  bool hierarchy = false;
   bool show_samples = false;
+  bool show_period = false;
+  bool show_modes = false;
+  bool show_parent = false;
+  std::optional<bool> branches;  // If it is not set, a key on branches turns it on.
 };
 
 // What groups the rows, what orders them and what is shown.
@@ -25,7 +41,12 @@ struct Layout {
   std::vector<KeyProvider> keys;
   std::vector<Field> order;
   std::vector<Field> columns;
+  std::vector<std::uint32_t> levels;  // For each key, from 1. Empty unless there is a hierarchy.
   bool children = false;
+  bool branches = false;  // A row counts branches, not samples.
+
+  bool has_key_on(std::uint32_t dependency) const;
+  bool has_modes() const;
 };
 
 // Loads the keys, and follows perf's rules for combining -s with -F.

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "grouping/frame_names.hpp"
 #include "grouping/tally.hpp"
 
 namespace perfhost::grouping {
@@ -22,8 +23,7 @@ struct Chains {
 class Paths {
  public:
   Paths() = default;
-  explicit Paths(std::vector<profile::SymbolId> symbol_by_frame)
-      : symbols_(std::move(symbol_by_frame)) {}
+  explicit Paths(std::vector<FrameName> name_by_frame) : names_(std::move(name_by_frame)) {}
 
   void add(std::span<const profile::StackId> frames, const Weight& weight) {
     frames_.insert(frames_.end(), frames.begin(), frames.end());
@@ -34,7 +34,7 @@ class Paths {
   std::span<const profile::StackId> frames(std::uint32_t path) const {
     return std::span(frames_).subspan(starts_[path], starts_[path + 1] - starts_[path]);
   }
-  profile::SymbolId symbol(profile::StackId frame) const { return symbols_[frame]; }
+  FrameName name(profile::StackId frame) const { return names_[frame]; }
 
   Weight weight(const Chains& chains) const {
     const auto& before = running_totals_[chains.first];
@@ -42,7 +42,7 @@ class Paths {
     return {after.period - before.period, after.samples - before.samples};
   }
 
-  // Visits each next function with the chains that follow it. Chains that have ended drop out.
+  // Visits each next frame with the chains that follow it. Chains that have ended drop out.
   void for_each_branch(const Chains& chains, auto visit) const {
     const auto next_frame = [&](std::uint32_t path) {
       const auto all = frames(path);
@@ -53,12 +53,12 @@ class Paths {
       const auto is_alike = [&](std::uint32_t path) { return next_frame(path) == frame; };
       const auto rest = std::views::iota(first, chains.end);
       end = is_alike(chains.end - 1) ? chains.end : *std::ranges::partition_point(rest, is_alike);
-      if (frame != profile::no_stack) visit(symbols_[frame], Chains{first, end, chains.depth + 1});
+      if (frame != profile::no_stack) visit(names_[frame], Chains{first, end, chains.depth + 1});
     }
   }
 
  private:
-  std::vector<profile::SymbolId> symbols_;
+  std::vector<FrameName> names_;
   std::vector<profile::StackId> frames_;
   std::vector<std::size_t> starts_{0};
   std::vector<Weight> running_totals_{Weight{}};

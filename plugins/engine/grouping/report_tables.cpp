@@ -3,77 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <numeric>
 
 #include "grouping/chain_table.hpp"
+#include "grouping/event_sets.hpp"
+#include "grouping/outline.hpp"
 
 namespace perfhost::grouping {
 namespace {
 
-// One key's cells for some rows. Each distinct value is described and ranked once.
-class KeyCells {
- public:
-  KeyCells(KeySet& keys, std::size_t key, std::span<const Row> rows) : key_(keys[key]) {
-    boost::unordered_flat_map<std::uint64_t, std::uint32_t> indexes;
-    for (const auto& row : rows) {
-      const std::uint64_t value = keys.value(key, row.context, row.place);
-      const auto [entry, is_new] =
-          indexes.try_emplace(value, static_cast<std::uint32_t>(cells_.size()));
-      if (is_new) cells_.push_back({value, key_.describe(value)});
-      cell_of_row_.push_back(entry->second);
-    }
-    rank();
-  }
+using profile::no_id;
 
-  std::uint32_t rank_of(std::uint32_t row) const { return cells_[cell_of_row_[row]].rank; }
-
-  void add_column(TableBuilder& table, std::span<const std::uint32_t> order) const {
-    auto& column = table.add_column(key_.name(), key_.heading(), key_.column_type());
-    std::vector<std::pair<std::string_view, std::string_view>> kept;
-    kept.reserve(cells_.size());
-    for (const auto& cell : cells_) {
-      kept.emplace_back(column.keep(cell.text.text), column.keep(cell.text.label));
-    }
-    for (const std::uint32_t row : order) {
-      const auto [text, label] = kept[cell_of_row_[row]];
-      if (!label.empty()) column.set_borrowed_label(column.size(), label);
-      if (key_.column_type() == PERFHOST_COLUMN_TEXT) {
-        column.add_borrowed_text(text);
-      } else {
-        column.add_integer(cells_[cell_of_row_[row]].value);
-      }
-    }
-  }
-
- private:
-  struct Cell {
-    std::uint64_t value;
-    SortKey::Text text;
-    std::uint32_t rank = 0;
-  };
-
-  void rank() {
-    const auto type = key_.column_type();
-    const std::uint64_t sign = type == PERFHOST_COLUMN_SIGNED ? std::uint64_t{1} << 63 : 0;
-    std::vector<Cell*> sorted(cells_.size());
-    std::iota(sorted.begin(), sorted.end(), cells_.data());
-    std::ranges::stable_sort(sorted, [&](const Cell* a, const Cell* b) {
-      return type == PERFHOST_COLUMN_TEXT ? a->text.text < b->text.text
-                                          : (a->value ^ sign) < (b->value ^ sign);
-    });
-    for (std::uint32_t rank = 0; rank < sorted.size(); ++rank) sorted[rank]->rank = rank;
-  }
-
-  SortKey& key_;
-  std::vector<Cell> cells_;
-  std::vector<std::uint32_t> cell_of_row_;
+struct MeasureColumn {
+  const char* name;
+  const char* heading;
+  bool is_share;
 };
 
-std::uint64_t measure_of(const Row& row, Measure measure) {
-  if (measure == Measure::children) return row.total.period;
-  return measure == Measure::samples ? row.self.samples : row.self.period;
-}
+// In the order of Measure.
+constexpr auto measure_columns =
+    std::to_array<MeasureColumn>({{"overhead_children", "Children", true},
+                                  {"overhead", "Overhead", true},
+                                  {"samples", "Samples", false},
+                                  {"period", "Period", false},
+                                  {"period_children", "With children", false},
+                                  {"overhead_sys", "sys", true},
+                                  {"overhead_us", "usr", true},
+                                  {"overhead_guest_sys", "guest sys", true},
+                                  {"overhead_guest_us", "guest usr", true}});
 
 // perf's way: 9999 is "9K", and 7 is "7 ".
 std::string rounded_down(std::uint64_t count) {
@@ -82,115 +38,152 @@ std::string rounded_down(std::uint64_t count) {
   return fmt::format("{}{}", count, units.front());
 }
 
-// The table of one event.
-class EventTable {
+// The table of one event or group.
+class TableMaker {
  public:
-  EventTable(const Rows& all_rows, std::vector<std::uint32_t> row_ids, KeySet& keys,
-             const Layout& layout)
-      : all_rows_(all_rows), row_ids_(std::move(row_ids)), layout_(layout) {
-    for (const std::uint32_t id : row_ids_) total_ += rows_.emplace_back(all_rows.all()[id]).self;
-    for (std::size_t key = 0; key < keys.size(); ++key) cells_.emplace_back(keys, key, rows_);
-    order_.resize(rows_.size());
-    std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, [this](auto a, auto b) { return comes_before(a, b); });
+  TableMaker(profile::Recording& recording, const Rows& rows, const EventSet& set, KeySet& keys,
+             const Layout& layout, const ReportStyle& style)
+      : recording_(recording),
+        rows_(rows),
+        set_(set),
+        layout_(layout),
+        style_(style),
+        outline_(rows, set.events, keys, layout) {
+    for (std::size_t member = 0; member < set.events.size(); ++member)
+      wholes_.push_back(outline_.whole(member, style.relative));
+    order_ = outline_.in_order([this](std::uint32_t line) { return is_large_enough(line); });
   }
 
-  void add_facts(TableBuilder& table, const std::string& event, std::uint64_t lost) const {
-    table.caption = fmt::format("Samples: {} of event '{}'\nEvent count (approx.): {}\n\n",
-                                rounded_down(total_.samples), event, total_.period);
-    auto& facts = *(table.facts = std::make_unique<TableBuilder>());
-    facts.add_column("event", "Event").add_text(event);
-    facts.add_column("samples", "Samples", PERFHOST_COLUMN_UNSIGNED).add_integer(total_.samples);
-    facts.add_column("period", "Period", PERFHOST_COLUMN_UNSIGNED).add_integer(total_.period);
-    facts.add_column("lost_samples", "Lost", PERFHOST_COLUMN_UNSIGNED).add_integer(lost);
-  }
-
-  void add_columns(TableBuilder& table) const {
-    for (const auto& field : layout_.columns) {
-      if (const auto* measure = std::get_if<Measure>(&field)) {
-        add_measure(table, *measure);
+  TableBuilder make(bool with_chains) const {
+    TableBuilder table;
+    add_facts(table);
+    for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
+      const std::uint32_t width = index < style_.widths.size() ? style_.widths[index] : 0;
+      if (const auto* measure = std::get_if<Measure>(&layout_.columns[index])) {
+        for (std::size_t member = 0; member < wholes_.size(); ++member)
+          add_measure(table, *measure, member, width);
       } else {
-        cells_[std::get<std::size_t>(field)].add_column(table, order_);
+        add_key(table, std::get<std::size_t>(layout_.columns[index]), width);
       }
     }
-  }
-
-  void add_chains(TableBuilder& table, const profile::Names& names, const ChainStyle& style) const {
-    ChainTable chains(table, all_rows_, names, style, total_.period);
-    for (const std::uint32_t row : order_) chains.add_row(row_ids_[row]);
+    if (!layout_.levels.empty()) add_parents(table);
+    if (with_chains) {
+      ChainTable chains(table, rows_, style_.chains, wholes_.front().period);
+      for (const std::uint32_t line : order_) chains.add_row(outline_.line(line).chain_row);
+    }
+    return table;
   }
 
  private:
-  bool comes_before(std::uint32_t a, std::uint32_t b) const {
-    for (const auto& field : layout_.order) {
-      auto order = std::strong_ordering::equal;
-      if (const auto* measure = std::get_if<Measure>(&field)) {
-        order = measure_of(rows_[b], *measure) <=> measure_of(rows_[a], *measure);
-        if (std::is_eq(order) && *measure == Measure::children) {
-          order = rows_[b].longest_chain <=> rows_[a].longest_chain;
-        }
-      } else {
-        const auto& cells = cells_[std::get<std::size_t>(field)];
-        order = cells.rank_of(a) <=> cells.rank_of(b);
-      }
-      if (std::is_neq(order)) return std::is_lt(order);
+  bool is_large_enough(std::uint32_t line) const {
+    for (std::size_t member = 0; member < wholes_.size(); ++member) {
+      if (percent_of(outline_.figures(line, member).with_children, wholes_[member].period) >=
+          style_.least_percent)
+        return true;
     }
     return false;
   }
 
-  void add_measure(TableBuilder& table, Measure measure) const {
-    const auto share = [&](const char* name, const char* heading) {
-      auto& column = table.add_column(name, heading, PERFHOST_COLUMN_PERCENT, 8);
-      for (const auto row : order_) {
-        column.add_percent(percent_of(measure_of(rows_[row], measure), total_.period));
-      }
-    };
-    const auto count = [&](const char* name, const char* heading) {
-      auto& column = table.add_column(name, heading, PERFHOST_COLUMN_UNSIGNED, 12);
-      for (const auto row : order_) column.add_integer(measure_of(rows_[row], measure));
-    };
-    switch (measure) {
-      case Measure::children:
-        return share("overhead_children", "Children");
-      case Measure::overhead:
-        return share("overhead", layout_.children ? "Self" : "Overhead");
-      case Measure::samples:
-        return count("samples", "Samples");
-      case Measure::period:
-        return count("period", "Period");
+  void add_facts(TableBuilder& table) const {
+    Weight all;
+    for (const auto& whole : wholes_) all += whole;
+    table.caption = fmt::format("Samples: {} of event{} '{}'\nEvent count (approx.): {}\n\n",
+                                rounded_down(all.samples), wholes_.size() > 1 ? "s" : "", set_.name,
+                                all.period);
+    auto& facts = *(table.facts = std::make_unique<TableBuilder>());
+    facts.add_column("event", "Event").add_text(set_.name);
+    facts.add_column("samples", "Samples", PERFHOST_COLUMN_UNSIGNED).add_integer(all.samples);
+    facts.add_column("period", "Period", PERFHOST_COLUMN_UNSIGNED).add_integer(all.period);
+    facts.add_column("lost_samples", "Lost", PERFHOST_COLUMN_UNSIGNED)
+        .add_integer(recording_.reader().lost_samples());
+  }
+
+  void add_measure(TableBuilder& table, Measure measure, std::size_t member,
+                   std::uint32_t width) const {
+    const auto& kind = measure_columns.at(static_cast<std::size_t>(measure));
+    std::string name = kind.name;
+    std::string heading = measure == Measure::overhead && layout_.children ? "Self" : kind.heading;
+    const auto& event = recording_.events()[set_.events[member]].name;
+    if (wholes_.size() > 1) name += ":" + event;
+    if (table.find_column(name) != nullptr) name += fmt::format(":{}", member);
+    if (member != 0) heading += " " + event;
+    auto& column = table.add_column(
+        name, heading, kind.is_share ? PERFHOST_COLUMN_PERCENT : PERFHOST_COLUMN_UNSIGNED,
+        kind.is_share ? 8 : 12);
+    if (member != 0) column.join_previous();
+    if (width != 0) column.set_width(width);
+    for (const std::uint32_t line : order_) {
+      const std::uint64_t value = outline_.figures(line, member).of(measure);
+      kind.is_share ? column.add_percent(percent_of(value, wholes_[member].period))
+                    : column.add_integer(value);
     }
   }
 
-  const Rows& all_rows_;
-  std::vector<std::uint32_t> row_ids_;
+  void add_key(TableBuilder& table, std::size_t key, std::uint32_t width) const {
+    const std::uint32_t level = layout_.levels.empty() ? 0 : layout_.levels[key];
+    std::vector<std::uint32_t> examples;
+    std::vector<std::uint64_t> samples;
+    for (const std::uint32_t line : order_) {
+      examples.push_back(outline_.line(line).level >= level ? outline_.line(line).example : no_id);
+      samples.push_back(outline_.figures(line, 0).self.samples);
+    }
+    auto& column = outline_.cells(key).add_column(table, examples, samples);
+    column.set_level(level);
+    if (width != 0) column.set_width(width);
+  }
+
+  void add_parents(TableBuilder& table) const {
+    std::vector<std::uint32_t> latest_by_level(layout_.levels.back() + 1, PERFHOST_NO_ROW);
+    for (const std::uint32_t line : order_) {
+      const std::uint32_t level = outline_.line(line).level;
+      latest_by_level[level] = static_cast<std::uint32_t>(table.parents.size());
+      table.parents.push_back(latest_by_level[level - 1]);
+    }
+  }
+
+  profile::Recording& recording_;
+  const Rows& rows_;
+  const EventSet& set_;
   const Layout& layout_;
-  std::vector<Row> rows_;
-  Weight total_;
-  std::vector<KeyCells> cells_;       // By key.
-  std::vector<std::uint32_t> order_;  // Indexes into rows_.
+  const ReportStyle& style_;
+  Outline outline_;
+  std::vector<Weight> wholes_;  // For each event.
+  std::vector<std::uint32_t> order_;
 };
 
 }  // namespace
 
 std::vector<TableBuilder> make_report_tables(profile::Recording& recording, const Layout& layout,
-                                             const ChainStyle& style) {
-  const bool with_chains = style.shape != ChainStyle::Shape::none && recording.has_stacks();
-  KeySet keys(layout.keys, recording);
-  const Rows rows(recording, keys,
-                  {layout.children, with_chains, style.callers_first.value_or(layout.children)});
+                                             const ReportStyle& style) {
+  if (layout.branches && !recording.has_branches())
+    throw Error("the recording has no branches: record with -b");
+  const auto& chains = style.chains;
+  const bool with_chains =
+      chains.shape != ChainStyle::Shape::none && recording.has_stacks() && !layout.branches;
+  if (!with_chains && !layout.children && !style.needs_parent &&
+      !layout.has_key_on(PERFHOST_DEPENDS_ON_STACK))
+    recording.leave_out_stacks();
+  if (layout.branches || layout.has_key_on(PERFHOST_DEPENDS_ON_SAMPLE)) recording.ask_for_details();
 
-  std::map<std::uint32_t, std::vector<std::uint32_t>> rows_by_event;
-  for (std::uint32_t row = 0; row < rows.all().size(); ++row) {
-    rows_by_event[rows.all()[row].event].push_back(row);
-  }
-  std::vector<TableBuilder> tables(rows_by_event.size());
-  auto table = tables.begin();
-  for (auto& [event, row_ids] : rows_by_event) {
-    const EventTable source(rows, std::move(row_ids), keys, layout);
-    source.add_facts(*table, recording.events()[event].name, recording.reader().lost_samples());
-    source.add_columns(*table);
-    if (with_chains) source.add_chains(*table, recording.names(), style);
-    ++table;
+  KeySet keys(layout.keys, recording);
+  const Rows rows(
+      recording, keys,
+      {.children = layout.children,
+       .chains = with_chains,
+       .callers_first = chains.callers_first.value_or(layout.children || !layout.levels.empty()),
+       .frames = with_chains ? chains.frames : ChainStyle::Frames::function,
+       .by_mode = layout.has_modes(),
+       .selection = {layout.branches, style.needs_parent, style.hides_unresolved}});
+
+  std::vector<bool> has_samples(recording.events().size());
+  for (const auto& row : rows.all()) has_samples[row.event] = true;
+  std::vector<TableBuilder> tables;
+  for (const auto& set :
+       choose_event_sets(recording.reader().metadata(), has_samples, style.groups_events)) {
+    if (style.skips_empty &&
+        std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; }))
+      continue;
+    tables.push_back(TableMaker(recording, rows, set, keys, layout, style).make(with_chains));
   }
   return tables;
 }

@@ -33,11 +33,12 @@ std::vector<TupleId> place_locations(profile::Recording& recording, KeySet& keys
 // The recording's stacks with inlined functions spelled out, and frames that look alike merged.
 struct NamedStacks {
   struct Look {
-    profile::SymbolId symbol;
+    FrameName name;
     TupleId place;
   };
 
-  NamedStacks(profile::Recording& recording, const std::vector<TupleId>& places, bool with_places) {
+  NamedStacks(profile::Recording& recording, FrameNames& frame_names,
+              const std::vector<TupleId>& places, bool with_places) {
     const auto& stacks = recording.catalog().stacks;
     auto& names = recording.names();
     boost::unordered_flat_map<std::uint64_t, std::uint32_t> look_ids;
@@ -47,8 +48,9 @@ struct NamedStacks {
         look_of_location.resize(recording.catalog().locations.size(), no_id);
       }
       if (look_of_location[location] != no_id) return look_of_location[location];
-      const Look look{names.symbol_of(location), with_places ? places[location] : Tuples::empty};
-      const auto [entry, is_new] = look_ids.try_emplace(profile::pack(look.symbol, look.place),
+      const Look look{frame_names.name_of(location),
+                      with_places ? places[location] : Tuples::empty};
+      const auto [entry, is_new] = look_ids.try_emplace(profile::pack(look.name, look.place),
                                                         static_cast<std::uint32_t>(looks.size()));
       if (is_new) looks.push_back(look);
       return look_of_location[location] = entry->second;
@@ -66,10 +68,10 @@ struct NamedStacks {
 
   const Look& look(StackId frame) const { return looks[tree[frame].location]; }
 
-  std::vector<profile::SymbolId> symbol_by_frame() const {
-    std::vector<profile::SymbolId> symbols(tree.size());
-    for (StackId frame = 1; frame < tree.size(); ++frame) symbols[frame] = look(frame).symbol;
-    return symbols;
+  std::vector<FrameName> name_by_frame() const {
+    std::vector<FrameName> names(tree.size());
+    for (StackId frame = 1; frame < tree.size(); ++frame) names[frame] = look(frame).name;
+    return names;
   }
 
   // Each frame's position in a depth-first walk.
@@ -95,7 +97,7 @@ struct NamedStacks {
 
 // Sums again by place and named stack, and puts stacks with the same callers next to each other.
 std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<TupleId>& places,
-                                      const NamedStacks& named) {
+                                      const NamedStacks& named, Selector& selector) {
   const auto positions = named.preorder();
   struct Sorted {
     std::uint64_t owner;
@@ -104,6 +106,7 @@ std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<
   };
   std::vector<Sorted> all;
   sums.for_each([&](Tally::Key key, Weight weight) {
+    if (!selector.mark(key)) return;
     key.leaf = places[key.leaf];
     key.stack = named.from_recorded[key.stack];
     all.push_back({profile::pack(key.event, key.context),
@@ -122,14 +125,13 @@ std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<
 }  // namespace
 
 Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings)
-    : settings_(settings) {
-  SampleSums sums;
-  while (const auto* batch = recording.next()) sums.add(*batch, keys.contexts_of(*batch));
-
+    : settings_(settings), frame_names_(recording, settings.frames) {
+  Selector selector(recording, settings.selection, settings.by_mode);
+  auto sums = selector.read(keys);
   const auto places = place_locations(recording, keys, sums, settings.children);
-  const NamedStacks named(recording, places, settings.children);
-  const auto entries = merge_alike(std::exchange(sums, {}), places, named);
-  if (settings.chains) paths_ = Paths(named.symbol_by_frame());
+  const NamedStacks named(recording, frame_names_, places, settings.children);
+  const auto entries = merge_alike(std::exchange(sums, {}), places, named, selector);
+  if (settings.chains) paths_ = Paths(named.name_by_frame());
 
   std::vector<StackId> frames;
   std::vector<std::uint32_t> last_row_of_look(named.looks.size(), no_id);
@@ -142,17 +144,31 @@ Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& setti
     if (settings.callers_first) std::ranges::reverse(frames);
     if (settings.chains) paths_.add(frames, weight);
 
-    const std::uint32_t own_row = row_for(key.event, key.context, key.leaf);
-    rows_[own_row].self += weight;
+    const std::uint32_t event = key.event & event_mask;
+    const std::uint32_t own_row = row_for(event, key.context, key.leaf);
+    add_own(own_row, entries[path]);
+    if ((key.event & rejected_mark) != 0) continue;
     charge(own_row, path, weight, 0);
     for (std::uint32_t depth = 0; settings.children && depth < frames.size(); ++depth) {
       auto& row = last_row_of_look[named.tree[frames[depth]].location];
-      if (row == no_id || rows_[row].event != key.event || rows_[row].context != key.context) {
-        row = row_for(key.event, key.context, named.look(frames[depth]).place);
+      if (row == no_id || rows_[row].event != event || rows_[row].context != key.context) {
+        row = row_for(event, key.context, named.look(frames[depth]).place);
       }
       charge(row, path, weight, depth);
     }
   }
+}
+
+void Rows::add_own(std::uint32_t row, const Tally::Entry& entry) {
+  const bool is_rejected = (entry.key.event & rejected_mark) != 0;
+  (is_rejected ? rows_[row].rejected : rows_[row].self) += entry.weight;
+  if (settings_.by_mode)
+    modes_[{row, is_rejected}].at(entry.key.event >> mode_mark_shift) += entry.weight.period;
+}
+
+PeriodByMode Rows::modes_of(std::uint32_t row, bool rejected) const {
+  const auto found = modes_.find({row, rejected});
+  return found != modes_.end() ? found->second : PeriodByMode{};
 }
 
 std::uint32_t Rows::row_for(std::uint32_t event, TupleId context, TupleId place) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
 #include "grouping/key_set.hpp"
 #include "grouping/paths.hpp"
+#include "grouping/selector.hpp"
 
 namespace perfhost::grouping {
 
@@ -12,16 +14,22 @@ struct RowSettings {
   bool children = false;
   bool chains = false;
   bool callers_first = false;
+  ChainStyle::Frames frames = ChainStyle::Frames::function;
+  bool by_mode = false;
+  Selection selection;
 };
 
 struct Row {
   std::uint32_t event = 0;
   TupleId context = 0;
   TupleId place = 0;
-  Weight self;
-  Weight total;                     // With what its callees cost, if children are on.
   std::uint32_t longest_chain = 0;  // Puts a caller before a callee of equal weight.
+  Weight self;
+  Weight total;     // With what its callees cost, if children are on.
+  Weight rejected;  // What it would also have without the filters.
 };
+
+using PeriodByMode = std::array<std::uint64_t, PERFHOST_MODE_GUEST_USER + 1>;
 
 // Reads the rest of a recording and sums it into rows. The work after reading follows the number
 // of distinct stacks, not of samples.
@@ -30,6 +38,9 @@ class Rows {
   Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings);
 
   const std::vector<Row>& all() const { return rows_; }
+  // Each is zero unless the settings ask for it.
+  PeriodByMode modes_of(std::uint32_t row, bool rejected) const;
+  const FrameNames& frame_names() const { return frame_names_; }
   const Paths& paths() const { return paths_; }
   const std::vector<Chains>& chains_of(std::uint32_t row) const { return states_[row].chains; }
 
@@ -41,12 +52,15 @@ class Rows {
   };
 
   std::uint32_t row_for(std::uint32_t event, TupleId context, TupleId place);
+  void add_own(std::uint32_t row, const Tally::Entry& entry);
   void charge(std::uint32_t row, std::uint32_t path, const Weight& weight, std::uint32_t depth);
 
   RowSettings settings_;
   std::vector<Row> rows_;
   std::vector<RowState> states_;
   Tally row_indexes_;
+  boost::unordered_flat_map<std::pair<std::uint32_t, bool>, PeriodByMode> modes_;
+  FrameNames frame_names_;
   Paths paths_;
 };
 

@@ -6,7 +6,7 @@ SortKey::SortKey(KeyProvider provider, const Host& host, const perfhost_profile*
     : provider_(std::move(provider)) {
   const auto& table = provider_.table;
   if (table.depends_on < PERFHOST_DEPENDS_ON_SAMPLE ||
-      table.depends_on > PERFHOST_DEPENDS_ON_FILE) {
+      table.depends_on > PERFHOST_DEPENDS_ON_BRANCH) {
     check_under_name({1, "it does not say what it depends on"});
   }
   if (table.column_type > PERFHOST_COLUMN_SIGNED) {

@@ -27,6 +27,7 @@ class SortKey {
   std::string heading() const;
   std::uint32_t depends_on() const { return provider_.table.depends_on; }
   std::uint32_t column_type() const { return provider_.table.column_type; }
+  bool is_summed() const { return (provider_.table.flags & PERFHOST_KEY_IS_SUMMED) != 0; }
 
   std::vector<std::uint64_t> values_for(const perfhost_samples& samples);
   // The plugin is asked only about ids that it has not seen.

@@ -20,11 +20,16 @@ struct Weight {
   }
 };
 
+// Marks on an event's number, which keep some of its samples apart at no cost to the others.
+constexpr std::uint32_t event_mask = 0xffff;
+constexpr std::uint32_t rejected_mark = 1 << 16;  // By a filter.
+constexpr int mode_mark_shift = 17;
+
 // Sums of weights for each distinct combination of four ids, in the order first seen.
 class Tally {
  public:
   struct Key {
-    std::uint32_t event;
+    std::uint32_t event;  // Above its 16 bits, it may carry marks.
     TupleId context;
     std::uint32_t leaf;
     profile::StackId stack;
@@ -61,12 +66,13 @@ class Tally {
 // one context alone, so an array holds the first that each has and a Tally the others.
 class SampleSums {
  public:
-  void add(const profile::Batch& batch, std::span<const TupleId> contexts) {
+  void add(const profile::Batch& batch, std::span<const std::uint32_t> events,
+           std::span<const TupleId> contexts) {
     for (std::uint32_t row = 0; row < batch.count && !by_stack_.empty(); ++row) {
       __builtin_prefetch(&slot(batch, row));  // Stacks, unlike locations, outgrow the CPU's cache.
     }
     for (std::uint32_t row = 0; row < batch.count; ++row) {
-      const Tally::Key key{batch.event[row], contexts[row], batch.location[row], batch.stack[row]};
+      const Tally::Key key{events[row], contexts[row], batch.location[row], batch.stack[row]};
       auto& entry = slot(batch, row);
       if (entry.weight.samples == 0) entry.key = key;
       if (entry.key == key) [[likely]] {

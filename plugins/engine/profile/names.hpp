@@ -19,8 +19,9 @@ struct Symbol {
 // new location names all the new ones, files in parallel.
 class Names {
  public:
-  Names(Catalog& catalog, WorkerPool& workers, bool with_inlines)
-      : catalog_(catalog), workers_(workers), with_inlines_(with_inlines) {}
+  Names(Catalog& catalog, WorkerPool& workers) : catalog_(catalog), workers_(workers) {}
+
+  void include_inlines() { with_inlines_ = true; }  // Before the first question.
 
   // Starts loading what the location will need, while the caller reads on.
   void prefetch(const Location& location);
@@ -63,7 +64,7 @@ class Names {
 
   Catalog& catalog_;
   WorkerPool& workers_;
-  bool with_inlines_;
+  bool with_inlines_ = false;
   std::vector<Named> named_;  // By location.
   std::deque<Symbol> symbols_;
   std::deque<std::string> function_names_;

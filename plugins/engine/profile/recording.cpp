@@ -46,9 +46,12 @@ Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings
                                   : nullptr),
       reader_(std::move(input), settings.ordered_samples),
       origin_(origin_of(host, reader_, settings.paths)),
-      names_(catalog_, workers_, settings.inlines && settings.stacks && has_stacks()),
-      filter_(settings.filter, reader_.metadata(), catalog_, names_) {
-  settings_.stacks = settings.stacks && has_stacks();
+      names_(catalog_, workers_),
+      filter_(settings.filter, reader_.metadata(), catalog_, names_) {}
+
+void Recording::start() {
+  settings_.stacks = settings_.stacks && has_stacks();
+  if (settings_.inlines && settings_.stacks) names_.include_inlines();
   resolver_ = std::make_unique<Resolver>(reader_, origin_, catalog_, names_, settings_);
 }
 
@@ -85,6 +88,7 @@ void Recording::apply_filter() {
 }
 
 const Batch* Recording::next() {
+  if (!resolver_) start();
   for (batch_.clear(); batch_.count == 0 && batch_.others.empty();) {
     const auto records = reader_.next();
     if (records.empty()) {
@@ -107,7 +111,7 @@ void Recording::skip_to_end() {
 void Recording::conclude() {
   progress_.reset();
   for (const auto& warning : reader_.warnings()) host_.warn(warning);
-  if (resolver_->met_foreign_stacks()) {
+  if (resolver_ && resolver_->met_foreign_stacks()) {
     host_.warn(fmt::format("user stacks from {} cannot be unwound", origin_.architecture));
   }
   if (settings_.hardware_trace &&

@@ -31,8 +31,10 @@ class Recording {
   bool has_stacks() const;
   bool has_branches() const;
 
-  // For a reader that learns only from the events what it needs. Call it before `next`.
+  // For a reader that learns only from the events what it needs. Call these before `next`.
   void ask_for_details() { settings_.details = true; }
+  void leave_out_rejected() { settings_.keeps_rejected = false; }
+  void leave_out_stacks() { settings_.stacks = false; }
 
   // Valid until the next call. Null at the end.
   const Batch* next();
@@ -42,6 +44,7 @@ class Recording {
   void conclude();
 
  private:
+  void start();
   void apply_filter();
 
   Host host_;

@@ -7,7 +7,7 @@
 namespace {
 
 perfhost::profile::ReadSettings settings_for(const perfhost_open_request& request) {
-  perfhost::profile::ReadSettings settings{.details = true};
+  perfhost::profile::ReadSettings settings{.keeps_rejected = true};
   if (request.filter == nullptr) return settings;
   const auto filter = perfhost::received(request.filter);
   const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
@@ -47,6 +47,8 @@ perfhost_status open(const perfhost_host* host, const perfhost_open_request* req
 
 perfhost_status read(perfhost_recording* self, perfhost_samples* samples) {
   return guarded([&] {
+    self->recording.ask_for_details();
+    self->recording.leave_out_rejected();
     const auto* batch = self->recording.next();
     if (batch == nullptr) self->conclude();
     const auto columns = batch != nullptr ? batch->view() : sized<perfhost_samples>();
@@ -58,12 +60,17 @@ perfhost_status group(perfhost_recording* self, const perfhost_group_request* fo
                       void* visitor, perfhost_status (*visit)(void*, const perfhost_table*)) {
   return guarded([&] {
     const auto request = received(foreign);
-    const auto layout = grouping::make_layout(
-        self->host, {.sort = request.keys != nullptr ? request.keys : "",
-                     .children = request.children != 0 && self->recording.has_stacks(),
-                     .show_samples = true});
-    auto tables = grouping::make_report_tables(self->recording, layout,
-                                               {.shape = grouping::ChainStyle::Shape::none});
+    const bool children = request.children != 0;
+    const auto layout =
+        grouping::make_layout(self->host, {.sort = request.keys != nullptr ? request.keys : "",
+                                           .fields = children ? "+period_children" : "",
+                                           .children = children,
+                                           .show_samples = true,
+                                           .show_period = true});
+    auto tables =
+        grouping::make_report_tables(self->recording, layout,
+                                     {.chains = {.shape = grouping::ChainStyle::Shape::none},
+                                      .relative = request.relative != 0});
     self->conclude();
     for (auto& table : tables) check(visit(visitor, table.build().get()));
   });

@@ -24,13 +24,18 @@ class CsvFormat {
         leading_cells.push_back(encode(fact.text(0)));
       }
     }
+    if (table.is_tree()) names.emplace_back("level");
     for (const auto& column : table.columns()) names.push_back(encode(column.name()));
     if (names != header_) write_line(header_ = names);
 
     for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       auto cells = leading_cells;
+      const std::uint32_t depth = table.depth(row);
+      if (table.is_tree()) cells.push_back(encode(depth));
       for (const auto& column : table.columns()) {
-        cells.push_back(column.visit(row, [&](auto value) { return encode(value); }));
+        cells.push_back(column.level() > depth ? "" : column.visit(row, [&](auto value) {
+          return encode(value);
+        }));
       }
       write_line(cells);
     }

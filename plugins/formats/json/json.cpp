@@ -1,4 +1,5 @@
 // One JSON document: {"tables": [{FACTS..., "rows": [{COLUMNS..., "call_chains": [...]}]}]}.
+// In a tree of rows, each has its "children".
 // It is written piece by piece, so that neither a long table nor a deep stack is held as a tree.
 #include <nlohmann/json.hpp>
 #include <perfhost/format.hpp>
@@ -18,6 +19,7 @@ std::string encode(perfhost::Percent percent) { return encode(percent.value); }
 std::string members(const Table& table, std::uint32_t row) {
   std::string text;
   for (const auto& column : table.columns()) {
+    if (column.level() != 0 && column.level() > table.depth(row)) continue;
     if (!text.empty()) text += ", ";
     text +=
         encode(column.name()) + ": " + column.visit(row, [](auto value) { return encode(value); });
@@ -53,12 +55,20 @@ class JsonFormat {
     if (const auto facts = table.facts()) output_.write(members(*facts, 0) + ", ");
     output_.write(R"("rows": [)");
     const auto chains = table.chains();
-    for (std::uint32_t row = 0; row < table.row_count(); ++row) {
-      output_.write((row == 0 ? "\n    {" : ",\n    {") + members(table, row));
-      if (chains) {
+    const std::uint32_t count = table.row_count();
+    for (std::uint32_t row = 0; row < count; ++row) {
+      const bool is_first = row == 0 || table.parent(row) == row - 1;
+      output_.write((is_first ? "\n    {" : ",\n    {") + members(table, row));
+      if (chains)
         output_.write(R"(, "call_chains": )" + nested_frames(*chains, table.frames_of(row)));
+      if (!table.is_tree()) {
+        output_.write("}");
+        continue;
       }
-      output_.write("}");
+      output_.write(R"(, "children": [)");
+      const std::uint32_t next_depth = row + 1 < count ? table.depth(row + 1) : 1;
+      for (std::uint32_t depth = table.depth(row); depth >= next_depth; --depth)
+        output_.write("]}");
     }
     output_.write("\n  ]}");
   }

@@ -50,8 +50,8 @@ typedef struct perfhost_analysis {
   perfhost_status (*read)(perfhost_recording* recording, perfhost_samples* samples);
 
   /* Groups the samples that have not been read, and visits one table an event. Its columns are
-   * "overhead_children" and "period_children" if asked, "overhead", "samples", "period", and then
-   * the keys. Its facts are "event", "samples", "period" and "lost_samples". */
+   * "overhead_children" if asked, "overhead", "samples", "period", "period_children" if asked, and
+   * then the keys. Its facts are "event", "samples", "period" and "lost_samples". */
   perfhost_status (*group)(perfhost_recording* recording, const perfhost_group_request* request,
                            void* visitor,
                            perfhost_status (*visit)(void* visitor, const perfhost_table* table));

@@ -7,6 +7,13 @@
 
 namespace perfhost {
 
+// The value of --percentage.
+inline bool parse_relative(std::string_view text) {
+  if (text != "relative" && text != "absolute")
+    throw UsageError("expected relative or absolute, not '" + std::string(text) + "'");
+  return text == "relative";
+}
+
 // Each as typed. An empty one lets all pass.
 struct Filter {
   std::string comms;

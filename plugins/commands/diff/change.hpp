@@ -1,0 +1,41 @@
+// The arithmetic of one row in two recordings.
+#pragma once
+
+#include "comparison.hpp"
+
+namespace perfhost::diff {
+
+struct Method {
+  enum class Kind : std::uint8_t { delta, absolute_delta, ratio, weighted };
+
+  Kind kind = Kind::absolute_delta;
+  std::int64_t baseline_weight = 1;
+  std::int64_t other_weight = 1;
+
+  // "delta", "delta-abs", "ratio" or "wdiff:W1,W2".
+  static Method parse(std::string_view text);
+  bool is_delta() const { return kind <= Kind::absolute_delta; }
+};
+
+// A row's weight, and that of its whole recording.
+struct Share {
+  Weight part;
+  Weight whole;
+
+  double percent() const;
+};
+
+struct Change {
+  Share before;
+  Share after;
+
+  // NaN where there is none: a ratio to nothing, or an event that a recording lacks.
+  double value(const Method& method) const;
+  std::string formula(const Method& method) const;
+
+  // How far the delta strays by chance alone, 19 times in 20, in percentage points.
+  double noise() const;
+  bool is_within_noise() const;
+};
+
+}  // namespace perfhost::diff

@@ -1,0 +1,46 @@
+// The rows of several recordings, matched by what their keys show.
+#pragma once
+
+#include <map>
+#include <perfhost/analysis.hpp>
+
+namespace perfhost::diff {
+
+struct Weight {
+  std::uint64_t period = 0;
+  std::uint64_t samples = 0;
+};
+
+struct KeyCell {
+  std::string text;
+  std::string label;
+  std::uint64_t number = 0;
+
+  auto operator<=>(const KeyCell&) const = default;
+};
+
+struct KeyColumn {
+  std::string name;
+  std::string heading;
+  std::uint32_t type;
+};
+
+// One event. Each vector of weights has one for each recording, the baseline first.
+struct Comparison {
+  std::string event;
+  std::vector<KeyColumn> keys;
+  std::vector<Weight> wholes;
+  std::map<std::vector<KeyCell>, std::vector<Weight>> rows;
+};
+
+struct Sources {
+  std::vector<std::string> paths;
+  bool force = false;
+  Filter filter;
+  Grouping grouping{.keys = "dso,symbol"};
+};
+
+// One for each event of the baseline that another recording has too.
+std::vector<Comparison> compare(const Host& host, const Sources& sources);
+
+}  // namespace perfhost::diff

@@ -1,0 +1,85 @@
+// Written on the SDK alone.
+#include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+
+#include "diff_table.hpp"
+
+namespace perfhost::diff {
+namespace {
+
+constexpr int regression_status = 2;
+
+class Diff {
+ public:
+  static constexpr auto arguments = "[BASELINE [FILE...]]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  void declare(Options& options) {
+    options.on_value("compute,c", "HOW", "delta, delta-abs (default), ratio or wdiff:W1,W2",
+                     [this](std::string_view text) { style_.method = Method::parse(text); });
+    options.default_from("diff.compute");
+    options.value("order,o", style_.order, "N",
+                  "Order by the column of file N (default: 1; 0 is the baseline)");
+    options.default_from("diff.order");
+    options.value("sort,s", sources_.grouping.keys, "KEY[,...]",
+                  "Match rows by these (default: dso,symbol)");
+    options.flag("baseline-only,b", style_.needs_match,
+                 "Only rows that the baseline and another file both have");
+    options.flag("period,p", style_.shows_periods, "Add columns of event counts");
+    options.flag("formula,F", style_.shows_formulas, "Show how each change was worked out");
+    options.flag("noise", style_.shows_noise,
+                 "Add each delta's sampling error, and mark those within it");
+    options.value("fail-above", limit_, "PERCENT", "Exit with 2 if a row grew by more than this");
+    sources_.filter.declare(options, "CdS ");
+    options.on_value(
+        "percentage", "HOW",
+        "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
+        [this](std::string_view text) { sources_.grouping.relative = parse_relative(text); });
+    options.default_from("hist.percentage");
+    options.value("format", print_.format, "NAME", "text (default), csv, json, or a plugin's");
+    options.value("field-separator,t", print_.separator, "TEXT",
+                  "Separate the columns with this, without padding");
+    options.flag("force,f", sources_.force, "Read files that another user owns");
+    options.flag("quiet,q", print_.quiet, "Show no warnings or headings");
+  }
+
+  int run(const Invocation& invocation) {
+    auto& paths = sources_.paths = invocation.arguments;
+    if (paths.empty()) paths.emplace_back("perf.data");
+    if (paths.size() == 1) paths.insert(paths.begin(), "perf.data.old");
+    check_options();
+    Printer printer(invocation.host, print_);
+    std::string regression;
+    for (const auto& comparison : compare(invocation.host, sources_)) {
+      const DiffTable table(comparison, style_);
+      printer.print(table.make(paths).build());
+      if (limit_ && regression.empty()) regression = table.find_regression(*limit_);
+    }
+    printer.finish();
+    if (!regression.empty()) throw Error(print_.quiet ? "" : regression, regression_status);
+    return 0;
+  }
+
+ private:
+  void check_options() const {
+    if (style_.order >= sources_.paths.size())
+      throw UsageError("option --order: there is no file " + std::to_string(style_.order));
+    if (style_.shows_noise && !style_.method.is_delta())
+      throw UsageError("--noise needs -c delta or delta-abs");
+    if (limit_ && style_.method.kind == Method::Kind::weighted)
+      throw UsageError("--fail-above needs -c delta, delta-abs or ratio");
+    if (limit_ && !(*limit_ >= 0))
+      throw UsageError("option --fail-above: expected a number that is not negative");
+  }
+
+  Sources sources_;
+  DiffStyle style_;
+  PrintSettings print_;
+  std::optional<double> limit_;
+};
+
+}  // namespace
+}  // namespace perfhost::diff
+
+PERFHOST_PLUGIN(
+    perfhost::command<perfhost::diff::Diff>("diff", "Show how recordings differ from a baseline"))

@@ -1,0 +1,166 @@
+#include "profile_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace perfhost {
+namespace {
+
+using grouping::ChainStyle;
+
+// A recording's branches may instead be the CPU's record of the call stack.
+bool shows_branches_by_default(const profile::Recording& recording) {
+  return recording.has_branches() &&
+         std::ranges::none_of(recording.events(), [](const perfdata::Event& event) {
+           return (event.attributes.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
+         });
+}
+
+// As in perf, a filter of one name takes the place of its column, unless no key would be left.
+std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) {
+  std::string caption;
+  auto columns = layout.columns;
+  for (const auto& [key, list] :
+       {std::pair{"dso", filter.dsos}, {"comm", filter.comms}, {"symbol", filter.symbols}}) {
+    const auto names = profile::parse_name_list(list);
+    const auto found = std::ranges::find(layout.keys, key, &grouping::KeyProvider::name);
+    if (names.size() != 1 || found == layout.keys.end()) continue;
+    caption += fmt::format("{}: {}\n", key, *names.begin());
+    std::erase(columns, grouping::Field(static_cast<std::size_t>(found - layout.keys.begin())));
+  }
+  const auto is_key = [](const grouping::Field& field) {
+    return std::holds_alternative<std::size_t>(field);
+  };
+  if (layout.levels.empty() && !layout.branches && std::ranges::any_of(columns, is_key))
+    layout.columns = std::move(columns);
+  return caption;
+}
+
+}  // namespace
+
+void ProfileView::declare(Options& options) {
+  declare_columns(options);
+  declare_rows(options);
+  declare_chains(options);
+  declare_key_settings(options);
+}
+
+void ProfileView::declare_columns(Options& options) {
+  options.value(
+      "sort,s", layout_.sort, "KEY[,...]",
+      "Group and order by these (default: comm,dso,symbol).\n'perfhost --help' lists the keys");
+  options.default_from("report.sort_order");
+  options.value("fields,F", layout_.fields, "KEY[,...]",
+                "The columns: keys, overhead, overhead_children, sample, period");
+  options.flag("show-nr-samples,n", layout_.show_samples, "Add a column of sample counts");
+  options.flag("show-total-period", layout_.show_period, "Add a column of event counts");
+  options.flag("show-cpu-utilization", layout_.show_modes,
+               "Add the shares in the kernel and in user space");
+  options.flag("children", layout_.children, "Also charge samples to their callers (default)");
+  options.default_from("report.children");
+  options.flag("group", style_.groups_events,
+               "Show a group's events side by side (default), or else all");
+  options.on_setting("report.group", [this](std::string_view text) {
+    if (!parse_truth(text)) style_.groups_events = false;
+  });
+  options.on_value("column-widths,w", "N[,...]", "Fix the widths of the columns. 0 leaves one free",
+                   [this](std::string_view list) {
+                     style_.widths.clear();
+                     for (const auto& item : split_list(list))
+                       style_.widths.push_back(parse_number<std::uint16_t>(item));
+                   });
+}
+
+void ProfileView::declare_rows(Options& options) {
+  options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
+  options.flag("branch-stack,b", layout_.branches,
+               "Count branches, not samples (default if there are any)");
+  options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
+                   [this](std::string_view text) {
+                     style_.least_percent = parse_number<double>(text);
+                     if (!(style_.least_percent >= 0 && style_.least_percent <= 100))
+                       throw Error("expected a number from 0 to 100");
+                     style_.chains.threshold = style_.least_percent;
+                   });
+  options.default_from("report.percent-limit");
+  options.on_value(
+      "percentage", "HOW",
+      "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
+      [this](std::string_view text) { style_.relative = parse_relative(text); });
+  options.default_from("hist.percentage");
+  options.flag("exclude-other,x", style_.needs_parent,
+               "Only samples whose stack has a function of --parent");
+  options.flag("hide-unresolved,U", style_.hides_unresolved,
+               "Leave out samples that have no symbol");
+  options.flag("skip-empty", style_.skips_empty, "Leave out events without samples (default)");
+  options.default_from("report.skip-empty");
+}
+
+void ProfileView::declare_chains(Options& options) {
+  auto& chains = style_.chains;
+  options.custom("call-graph,g", PERFHOST_VALUE_OPTIONAL, "WORD,...",
+                 "How to show call chains: graph, fractal, flat, folded or none;\n"
+                 "a threshold in percent, then a limit; caller or callee;\n"
+                 "function, srcline or address; percent, period or count\n"
+                 "(default: graph,0.5,function,percent)",
+                 [&](const Options::Use& use) {
+                   chains.apply(use.negated ? "none" : use.value.value_or(""));
+                   asked_for_chains_ = chains.shape != ChainStyle::Shape::none;
+                 });
+  options.flag("inverted,G", chains.callers_first, "The same as -g caller");
+  for (const std::string key : {"print-type", "order", "sort-key", "threshold"}) {
+    options.on_setting("call-graph." + key, [&](std::string_view word) { chains.apply(word); });
+  }
+  options.on_setting("call-graph.print-limit", [&](std::string_view text) {
+    chains.most_branches = parse_number<std::uint32_t>(text);
+  });
+}
+
+// Sort keys are plugins, so their options reach them as settings.
+void ProfileView::declare_key_settings(Options& options) {
+  const auto pass_on = [this](const std::string& name, std::string_view value) {
+    key_settings_.push_back({"sort." + name, std::string(value), "option --" + name});
+  };
+  options.on_value("parent,p", "REGEX", "Add the innermost function on the stack that matches",
+                   [=, this](std::string_view text) {
+                     pass_on("parent", text);
+                     layout_.show_parent = true;
+                   });
+  options.on_value("time-quantum", "TIME", "The step of the key 'time' (default: 100ms)",
+                   [=](std::string_view text) { pass_on("time-quantum", text); });
+  options.custom("full-source-path", PERFHOST_VALUE_NONE, "",
+                 "Show source files with their folders", [=](const Options::Use& use) {
+                   pass_on("full-source-path", use.negated ? "false" : "true");
+                 });
+}
+
+void ProfileView::fit_format(const Printer& printer) {
+  if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
+  if (!printer.can(PERFHOST_FORMAT_CHAINS)) style_.chains.shape = ChainStyle::Shape::none;
+}
+
+std::vector<TableBuilder> ProfileView::make_tables(profile::Recording& recording,
+                                                   const Filter& filter, bool is_perfs_text) {
+  const auto& host = recording.host();
+  for (const auto& [name, value, option] : key_settings_)
+    host.override_setting(name, value, option);
+  if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
+  layout_.children = layout_.children && recording.has_stacks();
+  auto layout = make_layout(host, layout_);
+  const bool needs_stacks =
+      asked_for_chains_ || style_.needs_parent || layout.has_key_on(PERFHOST_DEPENDS_ON_STACK);
+  if (needs_stacks && !recording.has_stacks()) {
+    host.warn("the recording has no call stacks: record with -g or --call-graph dwarf");
+  } else if (asked_for_chains_ && layout.branches) {
+    host.warn("branches have no call chains: add --no-branch-stack to see the samples'");
+  } else if (style_.chains.with_branches && recording.has_branches()) {
+    throw UsageError("option --call-graph: adding branches to call chains is not supported");
+  }
+  const auto filter_caption = is_perfs_text ? elide_filtered_keys(layout, filter) : "";
+  auto tables = make_report_tables(recording, layout, style_);
+  if (!tables.empty()) tables.front().caption.insert(0, filter_caption);
+  return tables;
+}
+
+}  // namespace perfhost

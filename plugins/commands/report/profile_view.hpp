@@ -1,0 +1,32 @@
+#pragma once
+
+#include <perfhost/options.hpp>
+#include <perfhost/printer.hpp>
+
+#include "grouping/report_tables.hpp"
+
+namespace perfhost {
+
+// The options of `report` that shape its tables.
+class ProfileView {
+ public:
+  void declare(Options& options);
+
+  // Call these in this order. `is_perfs_text` asks for perf's habits in the text format.
+  void fit_format(const Printer& printer);
+  std::vector<TableBuilder> make_tables(profile::Recording& recording, const Filter& filter,
+                                        bool is_perfs_text);
+
+ private:
+  void declare_columns(Options& options);
+  void declare_rows(Options& options);
+  void declare_chains(Options& options);
+  void declare_key_settings(Options& options);
+
+  grouping::LayoutRequest layout_{.children = true};
+  grouping::ReportStyle style_{.groups_events = std::nullopt};
+  bool asked_for_chains_ = false;
+  std::vector<std::array<std::string, 3>> key_settings_;  // Name, value and option.
+};
+
+}  // namespace perfhost

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <perfhost/table_builder.hpp>
+
+#include "grouping/key_set.hpp"
+
+namespace perfhost::grouping {
+
+struct KeyValues {
+  TupleId context;
+  TupleId place;
+};
+
+// One key's cells for some rows. Each distinct value is described and ranked once.
+class KeyCells {
+ public:
+  KeyCells(KeySet& keys, std::size_t key, std::span<const KeyValues> rows);
+
+  // Equal only for equal values.
+  std::uint32_t rank_of(std::uint32_t row) const { return cells_[cell_of_row_[row]].rank; }
+
+  // A row of no_id has no value. `samples` has one for each of `rows`.
+  ColumnBuilder& add_column(TableBuilder& table, std::span<const std::uint32_t> rows,
+                            std::span<const std::uint64_t> samples) const;
+
+ private:
+  struct Cell {
+    std::uint64_t value;
+    SortKey::Text text;
+    std::uint32_t rank = 0;
+  };
+
+  void rank();
+
+  SortKey& key_;
+  std::vector<Cell> cells_;
+  std::vector<std::uint32_t> cell_of_row_;
+};
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,155 @@
+#include "grouping/outline.hpp"
+
+#include <algorithm>
+
+namespace perfhost::grouping {
+
+using profile::no_id;
+
+Figures& Figures::operator+=(const Figures& other) {
+  self += other.self;
+  with_children += other.with_children;
+  std::ranges::transform(modes, other.modes, modes.begin(), std::plus());
+  return *this;
+}
+
+std::uint64_t Figures::of(Measure measure) const {
+  switch (measure) {
+    case Measure::children:
+    case Measure::children_period:
+      return with_children;
+    case Measure::samples:
+      return self.samples;
+    case Measure::kernel:
+      return modes[PERFHOST_MODE_KERNEL];
+    case Measure::user:
+      return modes[PERFHOST_MODE_USER];
+    case Measure::guest_kernel:
+      return modes[PERFHOST_MODE_GUEST_KERNEL];
+    case Measure::guest_user:
+      return modes[PERFHOST_MODE_GUEST_USER];
+    default:
+      return self.period;
+  }
+}
+
+Outline::Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet& keys,
+                 const Layout& layout)
+    : layout_(layout),
+      members_(events.size()),
+      last_level_(layout.levels.empty() ? 1 : layout.levels.back()),
+      wholes_(members_) {
+  const auto values = add_last_level(rows, events);
+  for (std::size_t key = 0; key < keys.size(); ++key) cells_.emplace_back(keys, key, values);
+  if (last_level_ > 1) add_upper_levels();
+}
+
+std::uint32_t Outline::add_line(const Line& line) {
+  lines_.push_back(line);
+  figures_.resize(lines_.size() * members_);
+  return static_cast<std::uint32_t>(lines_.size() - 1);
+}
+
+std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
+                                               std::span<const std::uint32_t> events) {
+  std::vector<KeyValues> values;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> ids;
+  for (std::uint32_t index = 0; index < rows.all().size(); ++index) {
+    const auto& row = rows.all()[index];
+    const auto member =
+        static_cast<std::size_t>(std::ranges::find(events, row.event) - events.begin());
+    if (member == members_) continue;
+    (wholes_[member] += row.self) += row.rejected;
+    if (row.total.samples == 0 && last_level_ == 1) continue;
+    const auto next = static_cast<std::uint32_t>(lines_.size());
+    const std::uint32_t id =
+        members_ == 1 ? next
+                      : ids.try_emplace(profile::pack(row.context, row.place), next).first->second;
+    if (id == next) {
+      add_line({.example = id, .level = last_level_});
+      values.push_back({row.context, row.place});
+    }
+    auto& line = lines_[id];
+    line.is_accepted = line.is_accepted || row.total.samples != 0;
+    if (member == 0) line = {id, last_level_, no_id, index, row.longest_chain, line.is_accepted};
+    figures_[id * members_ + member] = {row.self, row.total.period, rows.modes_of(index, false)};
+    if (last_level_ == 1) continue;
+    rejected_.resize(figures_.size());
+    rejected_[id * members_ + member] = {row.rejected, row.rejected.period,
+                                         rows.modes_of(index, true)};
+  }
+  return values;
+}
+
+// A line above the last level keeps its whole share, whatever the filters hide below it.
+void Outline::add_upper_levels() {
+  Tuples prefixes;
+  boost::unordered_flat_map<TupleId, std::uint32_t> ids;
+  for (std::uint32_t leaf = 0, count = static_cast<std::uint32_t>(lines_.size()); leaf < count;
+       ++leaf) {
+    TupleId prefix = Tuples::empty;
+    std::uint32_t parent = no_id;
+    for (std::size_t key = 0; layout_.levels[key] < last_level_; ++key) {
+      prefix = prefixes.extend(prefix, cells_[key].rank_of(leaf));
+      if (layout_.levels[key + 1] == layout_.levels[key]) continue;
+      const auto [entry, is_new] = ids.try_emplace(prefix);
+      if (is_new) entry->second = add_line({leaf, layout_.levels[key], parent});
+      parent = entry->second;
+      lines_[parent].is_accepted = lines_[parent].is_accepted || lines_[leaf].is_accepted;
+      for (std::size_t member = 0; member < members_; ++member) {
+        (figures_[parent * members_ + member] += figures(leaf, member)) +=
+            rejected_[leaf * members_ + member];
+      }
+    }
+    lines_[leaf].parent = parent;
+  }
+}
+
+Weight Outline::whole(std::size_t member, bool relative) const {
+  if (!relative) return wholes_[member];
+  Weight sum;
+  for (std::uint32_t id = 0; id < lines_.size(); ++id) {
+    if (lines_[id].level == 1 && lines_[id].is_accepted) sum += figures(id, member).self;
+  }
+  return sum;
+}
+
+bool Outline::comes_before(std::uint32_t a, std::uint32_t b) const {
+  for (const auto& field : layout_.order) {
+    auto order = std::strong_ordering::equal;
+    if (const auto* measure = std::get_if<Measure>(&field)) {
+      for (std::size_t member = 0; member < members_ && std::is_eq(order); ++member) {
+        order = figures(b, member).of(*measure) <=> figures(a, member).of(*measure);
+      }
+      if (std::is_eq(order) && *measure == Measure::children)
+        order = lines_[b].longest_chain <=> lines_[a].longest_chain;
+    } else if (const std::size_t key = std::get<std::size_t>(field);
+               layout_.levels.empty() || layout_.levels[key] <= lines_[a].level) {
+      order = cells_[key].rank_of(lines_[a].example) <=> cells_[key].rank_of(lines_[b].example);
+    }
+    if (std::is_neq(order)) return std::is_lt(order);
+  }
+  return false;
+}
+
+std::vector<std::uint32_t> Outline::in_order(
+    const std::function<bool(std::uint32_t)>& is_shown) const {
+  boost::unordered_flat_map<std::uint32_t, std::vector<std::uint32_t>> children;
+  for (std::uint32_t id = 0; id < lines_.size(); ++id) {
+    if (lines_[id].is_accepted && is_shown(id)) children[lines_[id].parent].push_back(id);
+  }
+  std::vector<std::uint32_t> order;
+  const auto add_children = [&](const auto& self, std::uint32_t parent) -> void {
+    const auto found = children.find(parent);
+    if (found == children.end()) return;
+    std::ranges::stable_sort(found->second, [this](auto a, auto b) { return comes_before(a, b); });
+    for (const std::uint32_t id : found->second) {
+      order.push_back(id);
+      if (lines_[id].level < last_level_) self(self, id);
+    }
+  };
+  add_children(add_children, no_id);
+  return order;
+}
+
+}  // namespace perfhost::grouping

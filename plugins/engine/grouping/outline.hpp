@@ -1,0 +1,65 @@
+#pragma once
+
+#include "grouping/key_cells.hpp"
+#include "grouping/layout.hpp"
+#include "grouping/rows.hpp"
+
+namespace perfhost::grouping {
+
+// What one event adds up to on one line.
+struct Figures {
+  Weight self;
+  std::uint64_t with_children = 0;
+  PeriodByMode modes{};
+
+  Figures& operator+=(const Figures& other);
+  std::uint64_t of(Measure measure) const;
+};
+
+// The lines of one table, in order: the rows of its events side by side, and in a hierarchy the
+// lines above them.
+class Outline {
+ public:
+  struct Line {
+    std::uint32_t
+        example;  // A line of the last level with this one's values: an index for KeyCells.
+    std::uint32_t level;
+    std::uint32_t parent = profile::no_id;
+    std::uint32_t chain_row = profile::no_id;  // The row of the first event, if it has one.
+    std::uint32_t longest_chain = 0;
+    bool is_accepted = false;  // Some of its samples pass the filters.
+  };
+
+  Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet& keys,
+          const Layout& layout);
+
+  const Line& line(std::uint32_t id) const { return lines_[id]; }
+  const Figures& figures(std::uint32_t line, std::size_t member) const {
+    return figures_[line * members_ + member];
+  }
+  const KeyCells& cells(std::size_t key) const { return cells_[key]; }
+
+  // Of one event: all its samples, or those of the top lines that are accepted.
+  Weight whole(std::size_t member, bool relative) const;
+
+  // Depth first, without what the filters reject or `is_shown` does.
+  std::vector<std::uint32_t> in_order(
+      const std::function<bool(std::uint32_t line)>& is_shown) const;
+
+ private:
+  std::vector<KeyValues> add_last_level(const Rows& rows, std::span<const std::uint32_t> events);
+  void add_upper_levels();
+  std::uint32_t add_line(const Line& line);
+  bool comes_before(std::uint32_t a, std::uint32_t b) const;
+
+  const Layout& layout_;
+  std::size_t members_;
+  std::uint32_t last_level_;
+  std::vector<Line> lines_;
+  std::vector<Figures> figures_;
+  std::vector<Figures> rejected_;  // As figures_, for the last level. Only in a hierarchy.
+  std::vector<Weight> wholes_;
+  std::vector<KeyCells> cells_;
+};
+
+}  // namespace perfhost::grouping

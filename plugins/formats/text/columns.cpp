@@ -1,0 +1,138 @@
+#include "columns.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cell_text.hpp"
+
+namespace perfhost::text {
+namespace {
+
+constexpr std::size_t level_indent = 3;
+
+bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
+
+// In characters: the later bytes of a UTF-8 sequence take no room.
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+std::string_view cut(std::string_view text, std::size_t width) {
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    if (starts_character(text[index]) && width-- == 0) return text.substr(0, index);
+  }
+  return text;
+}
+
+struct Heading {
+  std::string text;
+  std::size_t width;
+  bool is_left_aligned;
+};
+
+}  // namespace
+
+Columns::Columns(const Table& table, std::string_view separator)
+    : table_(table), separator_(separator) {
+  for (const auto& column : table.columns()) levels_ = std::max(levels_, column.level());
+  measure();
+}
+
+void Columns::measure() {
+  for (const auto& column : table_.columns()) {
+    // One that joins its neighbour has no heading, and must bring its own gap.
+    const std::size_t gap = column.joins_previous() ? 1 : 0;
+    auto width =
+        std::max<std::size_t>(column.minimum_width(), gap == 0 ? width_of(column.heading()) : 0);
+    const bool always_fits = column.type() == PERFHOST_COLUMN_PERCENT && width >= 8;
+    for (std::uint32_t row = 0; !always_fits && row < table_.row_count(); ++row) {
+      width = std::max(width, gap + width_of(cell_text(column, row, buffer_)));
+    }
+    // A number that was cut would be a wrong one.
+    if (column.maximum_width() != 0 && column.type() == PERFHOST_COLUMN_TEXT)
+      width = column.maximum_width();
+    widths_.push_back(width);
+  }
+}
+
+void Columns::add_headings(std::string& out) const {
+  std::vector<Heading> headings;
+  std::string keys;
+  std::uint32_t level = 0;
+  for (std::size_t index = 0; index < widths_.size(); ++index) {
+    const auto& column = table_.columns()[index];
+    const auto heading =
+        separator_.empty() ? cut(column.heading(), widths_[index]) : column.heading();
+    if (column.level() != 0) {
+      keys.append(level == 0                ? ""
+                  : level == column.level() ? "+"
+                                            : " / ")
+          .append(heading.substr(std::min(heading.find_first_not_of(' '), heading.size())));
+      level = column.level();
+    } else if (column.joins_previous() && !headings.empty()) {
+      headings.back().width += widths_[index];
+    } else {
+      headings.push_back(
+          {std::string(heading), widths_[index], column.type() == PERFHOST_COLUMN_TEXT});
+    }
+  }
+  if (levels_ != 0 && !headings.empty()) headings.front().width += level_indent * (levels_ - 1);
+  if (levels_ != 0) headings.push_back({keys, width_of(keys), true});
+  std::string dots;
+  for (const auto& [text, width, is_left_aligned] : headings) {
+    out += dots.empty() ? "# " : gap();
+    dots.append(dots.empty() ? "# " : "  ").append(width, '.');
+    if (!separator_.empty()) {
+      add_separated(text, out);
+      continue;
+    }
+    const std::string padding(width - width_of(text), ' ');
+    out += !is_left_aligned                 ? padding + text
+           : &text == &headings.back().text ? text
+                                            : text + padding;
+  }
+  out += separator_.empty() ? "\n" + dots + "\n#\n" : "\n";
+}
+
+void Columns::add_row(std::uint32_t row, std::string& out) {
+  const auto& columns = table_.columns();
+  const std::uint32_t depth = levels_ != 0 ? table_.depth(row) : 0;
+  out.append((separator_.empty() ? 2 : 0) + (depth != 0 ? level_indent * (depth - 1) : 0), ' ');
+  std::size_t last = columns.size() - 1;
+  while (last != 0 && columns[last].level() != 0 && columns[last].level() != depth) --last;
+  bool is_first = true;
+  bool is_among_keys = false;
+  for (std::size_t index = 0; index <= last; ++index) {
+    const auto& column = columns[index];
+    if (column.level() != 0 && column.level() != depth) continue;
+    if (!std::exchange(is_first, false))
+      out += !column.joins_previous() ? gap() : separator_.empty() ? "" : " ";
+    if (column.level() != 0 && !std::exchange(is_among_keys, true) && separator_.empty())
+      out.append(level_indent * (levels_ - 1), ' ');
+    add_cell(index, cell_text(column, row, buffer_), index == last, out);
+  }
+  out += '\n';
+}
+
+void Columns::add_cell(std::size_t column, std::string_view cell, bool is_last,
+                       std::string& out) const {
+  if (!separator_.empty()) return add_separated(cell, out);
+  const bool is_text = table_.columns()[column].type() == PERFHOST_COLUMN_TEXT;
+  if (is_text && table_.columns()[column].maximum_width() != 0) cell = cut(cell, widths_[column]);
+  const std::size_t padding = widths_[column] - std::min(widths_[column], width_of(cell));
+  if (!is_text) out.append(padding, ' ');
+  out += cell;
+  if (is_text && !is_last) out.append(padding, ' ');
+}
+
+// As in perf, a separator inside a cell becomes a dot.
+void Columns::add_separated(std::string_view cell, std::string& out) const {
+  cell.remove_prefix(std::min(cell.find_first_not_of(' '), cell.size()));
+  for (auto at = cell.find(separator_); at != std::string_view::npos; at = cell.find(separator_)) {
+    out.append(cell.substr(0, at)).append(".");
+    cell.remove_prefix(at + separator_.size());
+  }
+  out += cell;
+}
+
+}  // namespace perfhost::text

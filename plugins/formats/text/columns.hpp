@@ -1,0 +1,30 @@
+#pragma once
+
+#include <perfhost/table.hpp>
+#include <string>
+
+namespace perfhost::text {
+
+// Lays out the lines of one table: padded, or with a separator if that is not empty. In a tree of
+// rows, each line is indented by its depth and shows only the keys of its own level.
+class Columns {
+ public:
+  Columns(const Table& table, std::string_view separator);
+
+  void add_headings(std::string& out) const;
+  void add_row(std::uint32_t row, std::string& out);
+
+ private:
+  void measure();
+  void add_cell(std::size_t column, std::string_view cell, bool is_last, std::string& out) const;
+  void add_separated(std::string_view cell, std::string& out) const;
+  std::string_view gap() const { return separator_.empty() ? "  " : separator_; }
+
+  const Table& table_;
+  std::string_view separator_;
+  std::vector<std::size_t> widths_;
+  std::uint32_t levels_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace perfhost::text

@@ -1,0 +1,74 @@
+// The innermost function on the stack whose name matches the setting sort.parent.
+#include <regex.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <perfhost/sort_key.hpp>
+
+namespace {
+
+class Pattern {
+ public:
+  explicit Pattern(std::string_view text) {
+    if (const int error =
+            regcomp(&compiled_, std::string(text).c_str(), REG_EXTENDED | REG_NOSUB)) {
+      std::array<char, 256> cause{};
+      regerror(error, &compiled_, cause.data(), cause.size());
+      throw perfhost::UsageError("'" + std::string(text) + "': " + cause.data());
+    }
+  }
+  Pattern(const Pattern&) = delete;
+  Pattern& operator=(const Pattern&) = delete;
+  ~Pattern() { regfree(&compiled_); }
+
+  bool is_in(std::string_view name) const {
+    return regexec(&compiled_, std::string(name).c_str(), 0, nullptr, 0) == 0;
+  }
+
+ private:
+  regex_t compiled_{};
+};
+
+class ParentKey {
+ public:
+  ParentKey(const perfhost::Profile& profile, const perfhost::Host& host) : profile_(profile) {
+    const auto setting =
+        host.setting("sort.parent").value_or(perfhost::Setting{.value = "^sys_|^do_page_fault"});
+    pattern_ = setting.parse([](std::string_view text) { return std::make_unique<Pattern>(text); });
+    names_.value("[other]");  // `report -x` relies on this being 0.
+  }
+
+  std::uint64_t value(const perfhost::Stack& stack) {
+    for (std::uint32_t id = stack.id; id != PERFHOST_NO_STACK;) {
+      const auto frame = profile_.frame(id);
+      if (const std::uint64_t found = match_at(frame.location)) return found;
+      id = frame.caller;
+    }
+    return 0;
+  }
+
+  perfhost::KeyText describe(std::uint64_t value) const { return {names_.text(value), {}}; }
+
+ private:
+  std::uint64_t match_at(std::uint32_t location) {
+    const auto [entry, is_new] = matches_.try_emplace(location, 0);
+    if (!is_new) return entry->second;
+    for (const std::uint32_t level : profile_.expand_inlines(location)) {
+      const auto symbol = profile_.symbol(profile_.location(level).symbol);
+      if (!symbol.unknown && pattern_->is_in(symbol.name))
+        return entry->second = names_.value(symbol.name);
+    }
+    return 0;
+  }
+
+  perfhost::Profile profile_;
+  std::unique_ptr<Pattern> pattern_;
+  perfhost::StringValues names_;
+  std::unordered_map<std::uint32_t, std::uint64_t> matches_;  // By location.
+};
+
+}  // namespace
+
+PERFHOST_PLUGIN(perfhost::sort_key<ParentKey>("parent", "Parent symbol",
+                                              "The innermost caller that matches --parent"))

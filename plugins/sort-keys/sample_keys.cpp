@@ -1,0 +1,106 @@
+// Keys on what the kernel noted with each sample.
+#include <fmt/core.h>
+#include <linux/perf_event.h>
+
+#include <array>
+#include <perfhost/options.hpp>
+#include <perfhost/sort_key.hpp>
+
+namespace {
+
+using perfhost::Sample;
+
+constexpr std::uint64_t second = 1'000'000'000;
+
+std::uint64_t parse_duration(std::string_view text) {
+  const auto unit = text.substr(std::min(text.size(), text.find_first_not_of("0123456789")));
+  const auto count =
+      perfhost::parse_number<std::uint32_t>(text.substr(0, text.size() - unit.size()));
+  const std::uint64_t scale = unit == "s"                    ? second
+                              : unit == "ms"                 ? 1'000'000
+                              : unit == "us"                 ? 1000
+                              : unit == "ns" || unit.empty() ? 1
+                                                             : 0;
+  if (count * scale == 0)
+    throw perfhost::UsageError("expected a time such as 10ms, in s, ms, us or ns");
+  return count * scale;
+}
+
+// The start of the sample's slice of time, in nanoseconds.
+class TimeKey {
+ public:
+  static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
+
+  TimeKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host) {
+    if (const auto setting = host.setting("sort.time-quantum"))
+      step_ = setting->parse(parse_duration);
+  }
+
+  std::uint64_t value(const Sample& sample) const { return sample.time - sample.time % step_; }
+
+  perfhost::KeyText describe(std::uint64_t time) const {
+    const auto text = fmt::format("{}.{:09}", time / second, time % second);
+    return {{}, step_ % 1000 == 0 ? text.substr(0, text.size() - 3) : text};
+  }
+
+ private:
+  std::uint64_t step_ = second / 10;
+};
+
+std::string as_number(std::uint64_t /*value*/) { return {}; }
+std::string as_address(std::uint64_t value) { return fmt::format("{:#x}", value); }
+
+std::string as_page_size(std::uint64_t bytes) {
+  if (bytes == 0) return "N/A";
+  std::string_view units = "BKMGTPE";
+  for (; bytes % 1024 == 0; units.remove_prefix(1)) bytes /= 1024;
+  return fmt::format("{}{}", bytes, units.front());
+}
+
+std::string as_transaction(std::uint64_t flags) {
+  constexpr std::array names = {"EL",    "TX",  "SYNC",      "ASYNC",
+                                "RETRY", "CON", "CAP-WRITE", "CAP-READ"};
+  std::string text;
+  for (std::size_t bit = 0; bit < names.size(); ++bit) {
+    if ((flags >> bit & 1U) != 0) text.append(text.empty() ? "" : " ").append(names.at(bit));
+  }
+  if (const std::uint64_t code = flags >> PERF_TXN_ABORT_SHIFT) text += fmt::format(" :{:x}", code);
+  return text.empty() ? "-" : text;
+}
+
+template <auto Field, std::string (*Label)(std::uint64_t) = as_number, std::uint32_t Flags = 0>
+struct FieldKey {
+  static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
+  static constexpr auto flags = Flags;
+
+  explicit FieldKey(const perfhost::Profile& /*profile*/) {}
+  std::uint64_t value(const Sample& sample) const { return sample.*Field; }
+  perfhost::KeyText describe(std::uint64_t value) const { return {{}, Label(value)}; }
+};
+
+template <auto Field>
+using SummedKey = FieldKey<Field, as_number, PERFHOST_KEY_IS_SUMMED>;
+
+using perfhost::sort_key;
+
+}  // namespace
+
+PERFHOST_PLUGIN(
+    sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum"),
+    sort_key<FieldKey<&Sample::ip, as_address>>("addr", "Address",
+                                                "The instruction's address in its process"),
+    sort_key<FieldKey<&Sample::weight>>("local_weight", "Local Weight",
+                                        "The cost of one sample, such as a latency"),
+    sort_key<SummedKey<&Sample::weight>>("weight", "Weight", "The same, shown as the row's sum"),
+    sort_key<FieldKey<&Sample::instruction_latency>>("local_ins_lat", "Local INSTR Latency",
+                                                     "The instruction's latency in cycles"),
+    sort_key<SummedKey<&Sample::instruction_latency>>("ins_lat", "INSTR Latency",
+                                                      "The same, shown as the row's sum"),
+    sort_key<FieldKey<&Sample::stage_latency>>("local_p_stage_cyc", "Local Pipeline Stage Cycle",
+                                               "The cycles in a stage of the pipeline"),
+    sort_key<SummedKey<&Sample::stage_latency>>("p_stage_cyc", "Pipeline Stage Cycle",
+                                                "The same, shown as the row's sum"),
+    sort_key<FieldKey<&Sample::transaction, as_transaction>>("transaction", "Transaction",
+                                                             "Why a memory transaction aborted"),
+    sort_key<FieldKey<&Sample::code_page_size, as_page_size>>("code_page_size", "Code Page Size",
+                                                              "The size of the instruction's page"))

@@ -81,6 +81,18 @@ std::uint64_t SampleLayout::trailer_time(Record record) const {
   return load<std::uint64_t>(record.data() + record.size() - trailer_time_, record.order());
 }
 
+Trailer SampleLayout::trailer(Record record) const {
+  Trailer trailer;
+  if (trailer_size_ == 0 || record.size() < record_header_size + trailer_size_) return trailer;
+  ByteReader reader({record.data() + record.size() - trailer_size_, trailer_size_}, record.order());
+  if (has(PERF_SAMPLE_TID)) trailer = {reader.i32(), reader.i32()};
+  if (has(PERF_SAMPLE_TIME)) trailer.time = reader.u64();
+  reader.words(bits_in(sample_type_ & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+  if (has(PERF_SAMPLE_CPU)) trailer.cpu = reader.i32();
+  trailer.id = event_id(record).value_or(0);
+  return trailer;
+}
+
 std::optional<std::uint64_t> SampleLayout::event_id(Record record) const {
   if (record.type() == PERF_RECORD_SAMPLE) {
     if (id_ == 0 || record.size() < id_ + 8) return std::nullopt;

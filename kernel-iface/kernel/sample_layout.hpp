@@ -19,6 +19,15 @@ struct SampleHead {
   std::uint64_t period;
 };
 
+// Who made a record other than a sample, where and when.
+struct Trailer {
+  std::int32_t pid = -1;
+  std::int32_t tid = -1;
+  std::int32_t cpu = -1;
+  std::uint64_t time = 0;
+  std::uint64_t id = 0;
+};
+
 struct CounterValue {
   std::uint64_t id;
   std::uint64_t value;
@@ -108,6 +117,7 @@ class SampleLayout {
   // Other records end in a trailer that says which event made them, and when.
   std::size_t trailer_size() const { return trailer_size_; }
   std::uint64_t trailer_time(Record record) const;
+  Trailer trailer(Record record) const;
 
   // The id in a sample or a trailer, if the layout has one and the record is long enough.
   std::optional<std::uint64_t> event_id(Record record) const;

@@ -4,6 +4,7 @@
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
+#include "perfdata/dump.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
 #include "sample_printer.hpp"
@@ -22,9 +23,11 @@ class Script {
                      [this](std::string_view list) { style_.fields.apply(list); });
     options.flag("hide-call-graph,G", style_.hide_stacks, "Print no call stacks");
     options.flag("ns", style_.nanoseconds, "Print times to the nanosecond");
+    options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
   }
 
   int run(const Invocation& invocation) {
+    if (dumps_) return dump(invocation.host);
     input_.settings.stacks = !style_.hide_stacks;
     // On a terminal, the samples themselves show the progress.
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
@@ -43,6 +46,13 @@ class Script {
   }
 
  private:
+  int dump(const Host& host) const {
+    const auto warnings = perfdata::dump_records(input_.open(), write_stdout);
+    flush_stdout();
+    for (const auto& warning : warnings) host.warn(warning);
+    return 0;
+  }
+
   static void print_header(const Host& host, const perfdata::Reader& reader) {
     TableBuilder table;
     table.caption = perfdata::describe_header(reader.input(), reader.metadata());
@@ -51,6 +61,7 @@ class Script {
 
   profile::InputOptions input_;
   SampleStyle style_;
+  bool dumps_ = false;
 };
 
 }  // namespace

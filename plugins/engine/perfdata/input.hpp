@@ -15,6 +15,8 @@ struct Input {
   bool seekable = false;
   std::uint64_t size = 0;  // 0 for a stream.
   timespec modified{};     // For a stream, 0.
+  // Whether to read the records as they are stored, round marks included, rather than by time.
+  bool in_stored_order = false;
 
   // "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
   // Without `force`, a file that another user could have planted is refused.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "events/generic_events.hpp"
+#include "kernel/machine.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -76,6 +77,11 @@ std::string Metadata::feature_text(Feature which) const {
   if (!reader || reader->rest().size() < 4) return {};
   reader->u32();
   return std::string(reader->trailing_text());
+}
+
+std::string Metadata::architecture() const {
+  const auto recorded = feature_text(Feature::architecture);
+  return recorded.empty() ? std::string(kernel::Machine::architecture()) : recorded;
 }
 
 std::string_view Metadata::build_id_of(std::string_view path) const {

@@ -40,6 +40,8 @@ struct Metadata {
   std::optional<kernel::ByteReader> feature(Feature which) const;
   // The text of a feature that is one string. Empty if it is absent or damaged.
   std::string feature_text(Feature which) const;
+  // As `uname -m` names it. This machine's, if the recording does not say.
+  std::string architecture() const;
   std::string_view build_id_of(std::string_view path) const;
 
   // These throw MalformedData.

@@ -35,13 +35,14 @@ void check_header(Record record) {
 
 }  // namespace
 
-Reader::Reader(Input input, bool ordered_samples)
+Reader::Reader(Input input, bool ordered_samples, Observer observer)
     : input_(std::move(input)),
       header_(read_file_header(input_)),
       position_(metadata().data.offset),
       end_(end_of_data(metadata())),
       source_(input_, pool_, position_, end_),
-      queue_(!ordered_samples) {
+      queue_(!ordered_samples),
+      observer_(std::move(observer)) {
   index_new_events();
   while (metadata().is_pipe_format && !past_prelude_ && !finished_) scan();
   if (metadata().events.empty()) {
@@ -89,6 +90,12 @@ bool Reader::scan_block(Block& block, bool in_file) {
     block.consume(count);
     if (in_file) position_ += count;
   };
+  const auto take = [&](std::size_t count) {
+    if (observer_) [[unlikely]] {
+      observe(block.unread().substr(0, count), in_file);
+    }
+    consume(count);
+  };
   for (;;) {
     if (to_skip_ != 0 && in_file) [[unlikely]] {
       const auto skipped = std::min<std::uint64_t>(to_skip_, block.unread().size());
@@ -101,7 +108,7 @@ bool Reader::scan_block(Block& block, bool in_file) {
     check_header(record);
     if (record.size() > unread.size()) return false;
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
-      consume(accept_samples(unread));
+      take(accept_samples(unread));
       continue;
     }
     const bool is_compressed =
@@ -109,8 +116,17 @@ bool Reader::scan_block(Block& block, bool in_file) {
     if (is_compressed && !in_file) throw MalformedData("a compressed record holds another");
     const bool ends_round = accept_other(record);
     if (is_compressed) decompressor_.feed(record);
-    consume(record.size());
+    take(record.size());
     if (ends_round || is_compressed) return ends_round;
+  }
+}
+
+void Reader::observe(std::string_view records, bool in_file) {
+  for (std::size_t start = 0; start < records.size();) {
+    const Record record(records.data() + start, metadata().order);
+    if (in_file) observed_offset_ = position_ + start;
+    observer_(*this, record, observed_offset_);
+    start += record.size();
   }
 }
 
@@ -197,6 +213,7 @@ bool Reader::accept_other(Record record) {
   }
   ++statistics_.other_records[type];
   if (type != finished_round_record) return false;
+  if (input_.in_stored_order) queue_.push_barrier(timed(record, 0));
   // Each buffer has now been drained since the previous round, so nothing older can follow.
   release_up_to(std::exchange(previous_round_time_, latest_time_));
   return true;
@@ -255,7 +272,8 @@ void Reader::index_new_events() {
   while (events_.size() < events.size()) events_.add(events[events_.size()]);
   statistics_.samples.resize(events.size());
   // Samples cannot be ordered against mappings that carry no time: keep the file's order then.
-  has_times_ = !events.empty() && events.front().attributes.sample_id_all != 0;
+  has_times_ =
+      !input_.in_stored_order && !events.empty() && events.front().attributes.sample_id_all != 0;
 }
 
 std::uint64_t Reader::lost_samples() const {

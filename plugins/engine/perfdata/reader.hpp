@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -25,8 +26,11 @@ struct Statistics {
 // check.
 class Reader {
  public:
+  // Sees every sound record as it is stored, at its offset or that of the compressed one it is in.
+  using Observer = std::function<void(const Reader&, kernel::Record, std::uint64_t offset)>;
+
   // Without `ordered_samples`, samples keep their order against other records but not each other.
-  Reader(Input input, bool ordered_samples);
+  Reader(Input input, bool ordered_samples, Observer observer = {});
 
   const Input& input() const { return input_; }
   // In the pipe format this may still grow, though in practice all of it precedes the samples.
@@ -50,6 +54,7 @@ class Reader {
 
   void scan();
   bool scan_block(Block& block, bool in_file);
+  void observe(std::string_view records, bool in_file);
   void refill_from_file();
   void replace(Block& current, Block next);
   void finish(std::optional<Damage> damage);
@@ -85,6 +90,9 @@ class Reader {
   std::uint64_t latest_time_ = 0;
   std::uint64_t previous_round_time_ = 0;
   std::uint64_t released_time_ = 0;
+
+  Observer observer_;
+  std::uint64_t observed_offset_ = 0;
 };
 
 }  // namespace perfhost::perfdata

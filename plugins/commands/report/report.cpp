@@ -3,6 +3,7 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
+#include "perfdata/dump.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
 #include "profile_view.hpp"
@@ -35,6 +36,7 @@ class Report {
     options.value("field-separator,t", print_.separator, "TEXT",
                   "Separate the columns with this, without padding");
     options.flag("stats", statistics_, "Count the records by type, and show nothing else");
+    options.flag("dump-raw-trace,D", dumps_, "Print every record, and show nothing else");
     options.flag("stdio", stdio_, "Print on standard output (default)");
   }
 
@@ -42,6 +44,7 @@ class Report {
     const auto& host = invocation.host;
     if (!stdio_) throw UsageError("there is no display but --stdio");
     if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
+    if (dumps_) return dump(host);
     print_.quiet = input_.quiet && !input_.header && !input_.header_only;
     Printer printer(host, print_);
     if (input_.header || input_.header_only) printer.require(PERFHOST_FORMAT_CAPTIONS, "a header");
@@ -64,6 +67,13 @@ class Report {
   }
 
  private:
+  int dump(const Host& host) const {
+    if (print_.format != "text") throw UsageError("-D prints text alone");
+    for (const auto& warning : perfdata::dump_records(input_.open(), write_stdout))
+      host.warn(warning);
+    return 0;
+  }
+
   static std::string header_of(const profile::Recording& recording) {
     return perfdata::describe_header(recording.reader().input(), recording.reader().metadata());
   }
@@ -101,6 +111,7 @@ class Report {
   profile::InputOptions input_;
   ProfileView view_;
   PrintSettings print_;
+  bool dumps_ = false;
   bool statistics_ = false;
   bool stdio_ = true;
 };

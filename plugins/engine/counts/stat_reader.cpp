@@ -5,6 +5,7 @@
 #include "counts/stat_format.hpp"
 #include "events/generic_events.hpp"
 #include "perfdata/reader.hpp"
+#include "perfdata/topology.hpp"
 
 namespace perfhost::counts {
 namespace {
@@ -18,29 +19,10 @@ std::vector<std::string_view> read_texts(ByteReader& reader) {
   return texts;
 }
 
-// Each version of perf added to the end of the feature.
-Topology read_topology(const perfdata::Metadata& metadata) {
+Topology recorded_topology(const perfdata::Metadata& metadata) {
   Topology topology;
-  auto counts = metadata.feature(Feature::cpu_counts);
-  auto places = metadata.feature(Feature::cpu_topology);
-  if (!counts || !places) return topology;
-  const int cpu_count = counts->i32();
-  read_texts(*places);
-  read_texts(*places);
-  for (int cpu = 0; cpu < cpu_count && places->rest().size() >= 8; ++cpu) {
-    topology[cpu].core = places->i32();
-    topology[cpu].socket = places->i32();
-  }
-  if (places->rest().size() >= 4) read_texts(*places);
-  for (int cpu = 0; cpu < cpu_count && places->rest().size() >= 4; ++cpu)
-    topology[cpu].die = places->i32();
-  auto nodes = metadata.feature(Feature::numa_topology);
-  for (std::uint32_t left = nodes ? nodes->u32() : 0; nodes && left != 0; --left) {
-    const int node = nodes->i32();
-    nodes->words(2);  // Its memory.
-    const auto cpus = nodes->counted_text();
-    if (cpus.empty()) continue;
-    for (const int cpu : kernel::parse_cpu_list(cpus)) topology[cpu].node = node;
+  for (const auto& [cpu, place] : perfdata::read_topology(metadata)) {
+    topology[cpu] = {place.socket, std::max(place.die, 0), place.core, std::max(place.node, 0)};
   }
   return topology;
 }
@@ -128,7 +110,7 @@ class StatReader {
       auto& line = recording_.command_line;
       for (const auto word : read_texts(*words)) line.append(line.empty() ? "" : " ").append(word);
     }
-    recording_.setup.topology = read_topology(reader_.metadata());
+    recording_.setup.topology = recorded_topology(reader_.metadata());
   }
 
   void complete_events() {

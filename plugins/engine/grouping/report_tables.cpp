@@ -163,7 +163,8 @@ std::vector<TableBuilder> make_report_tables(profile::Recording& recording, cons
   if (!with_chains && !layout.children && !style.needs_parent &&
       !layout.has_key_on(PERFHOST_DEPENDS_ON_STACK))
     recording.leave_out_stacks();
-  if (layout.branches || layout.has_key_on(PERFHOST_DEPENDS_ON_SAMPLE)) recording.ask_for_details();
+  if (layout.branches || (layout.has_key_on(PERFHOST_DEPENDS_ON_SAMPLE) && recording.has_details()))
+    recording.ask_for_details();
 
   KeySet keys(layout.keys, recording);
   const Rows rows(

@@ -33,6 +33,11 @@ symbols::Origin origin_of(const Host& host, const perfdata::Reader& reader,
           std::move(paths)};
 }
 
+bool has_any_field(std::span<const perfdata::Event> events, std::uint64_t fields) {
+  return std::ranges::any_of(
+      events, [&](const auto& event) { return (event.attributes.sample_type & fields) != 0; });
+}
+
 }  // namespace
 
 bool has_stacks(const perfdata::Event& event) {
@@ -59,10 +64,14 @@ Recording::~Recording() = default;
 
 bool Recording::has_stacks() const { return std::ranges::any_of(events(), profile::has_stacks); }
 
-bool Recording::has_branches() const {
-  return std::ranges::any_of(events(), [](const perfdata::Event& event) {
-    return (event.attributes.sample_type & PERF_SAMPLE_BRANCH_STACK) != 0;
-  });
+bool Recording::has_branches() const { return has_any_field(events(), PERF_SAMPLE_BRANCH_STACK); }
+
+bool Recording::has_details() const {
+  return has_any_field(events(), PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR |
+                                     PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
+                                     PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_CGROUP |
+                                     PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE |
+                                     PERF_SAMPLE_BRANCH_STACK);
 }
 
 void Recording::apply_filter() {

@@ -30,6 +30,7 @@ class Recording {
   SampleFilter& filter() { return filter_; }
   bool has_stacks() const;
   bool has_branches() const;
+  bool has_details() const;  // Anything for the columns of Details.
 
   // For a reader that learns only from the events what it needs. Call these before `next`.
   void ask_for_details() { settings_.details = true; }

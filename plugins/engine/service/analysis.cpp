@@ -47,7 +47,7 @@ perfhost_status open(const perfhost_host* host, const perfhost_open_request* req
 
 perfhost_status read(perfhost_recording* self, perfhost_samples* samples) {
   return guarded([&] {
-    self->recording.ask_for_details();
+    if (self->recording.has_details()) self->recording.ask_for_details();
     self->recording.leave_out_rejected();
     const auto* batch = self->recording.next();
     if (batch == nullptr) self->conclude();

@@ -42,6 +42,7 @@ Outline::Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet
   const auto values = add_last_level(rows, events);
   for (std::size_t key = 0; key < keys.size(); ++key) cells_.emplace_back(keys, key, values);
   if (last_level_ > 1) add_upper_levels();
+  for (const std::uint32_t event : events) charged_.push_back(rows.charged(event));
 }
 
 std::uint32_t Outline::add_line(const Line& line) {
@@ -107,6 +108,7 @@ void Outline::add_upper_levels() {
 
 Weight Outline::whole(std::size_t member, bool relative) const {
   if (!relative) return wholes_[member];
+  if (last_level_ == 1) return charged_[member];
   Weight sum;
   for (std::uint32_t id = 0; id < lines_.size(); ++id) {
     if (lines_[id].level == 1 && lines_[id].is_accepted) sum += figures(id, member).self;

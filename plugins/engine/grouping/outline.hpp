@@ -39,7 +39,7 @@ class Outline {
   }
   const KeyCells& cells(std::size_t key) const { return cells_[key]; }
 
-  // Of one event: all its samples, or those of the top lines that are accepted.
+  // Of one event: all its samples, or those that count in the accepted top lines.
   Weight whole(std::size_t member, bool relative) const;
 
   // Depth first, without what the filters reject or `is_shown` does.
@@ -59,6 +59,7 @@ class Outline {
   std::vector<Figures> figures_;
   std::vector<Figures> rejected_;  // As figures_, for the last level. Only in a hierarchy.
   std::vector<Weight> wholes_;
+  std::vector<Weight> charged_;
   std::vector<KeyCells> cells_;
 };
 

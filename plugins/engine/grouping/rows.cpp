@@ -35,6 +35,7 @@ struct NamedStacks {
   struct Look {
     FrameName name;
     TupleId place;
+    bool is_accepted;
   };
 
   NamedStacks(profile::Recording& recording, FrameNames& frame_names,
@@ -48,8 +49,8 @@ struct NamedStacks {
         look_of_location.resize(recording.catalog().locations.size(), no_id);
       }
       if (look_of_location[location] != no_id) return look_of_location[location];
-      const Look look{frame_names.name_of(location),
-                      with_places ? places[location] : Tuples::empty};
+      const Look look{frame_names.name_of(location), with_places ? places[location] : Tuples::empty,
+                      recording.filter().accepts_code(location)};
       const auto [entry, is_new] = look_ids.try_emplace(profile::pack(look.name, look.place),
                                                         static_cast<std::uint32_t>(looks.size()));
       if (is_new) looks.push_back(look);
@@ -133,6 +134,7 @@ Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& setti
   const auto entries = merge_alike(std::exchange(sums, {}), places, named, selector);
   if (settings.chains) paths_ = Paths(named.name_by_frame());
 
+  charged_.resize(recording.events().size());
   std::vector<StackId> frames;
   std::vector<std::uint32_t> last_row_of_look(named.looks.size(), no_id);
   for (std::uint32_t path = 0; path < entries.size(); ++path) {
@@ -146,21 +148,25 @@ Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& setti
 
     const std::uint32_t event = key.event & event_mask;
     const std::uint32_t own_row = row_for(event, key.context, key.leaf);
-    add_own(own_row, entries[path]);
-    if ((key.event & rejected_mark) != 0) continue;
-    charge(own_row, path, weight, 0);
-    for (std::uint32_t depth = 0; settings.children && depth < frames.size(); ++depth) {
+    bool is_charged = (key.event & (rejected_mark | rejected_code_mark)) == 0;
+    add_own(own_row, entries[path], !is_charged);
+    if (is_charged) charge(own_row, path, weight, 0);
+    const bool charges_callers = settings.children && (key.event & rejected_mark) == 0;
+    for (std::uint32_t depth = 0; charges_callers && depth < frames.size(); ++depth) {
+      const auto& look = named.look(frames[depth]);
+      if (!look.is_accepted) continue;
       auto& row = last_row_of_look[named.tree[frames[depth]].location];
       if (row == no_id || rows_[row].event != event || rows_[row].context != key.context) {
-        row = row_for(event, key.context, named.look(frames[depth]).place);
+        row = row_for(event, key.context, look.place);
       }
       charge(row, path, weight, depth);
+      is_charged = true;
     }
+    if (is_charged) charged_[event] += weight;
   }
 }
 
-void Rows::add_own(std::uint32_t row, const Tally::Entry& entry) {
-  const bool is_rejected = (entry.key.event & rejected_mark) != 0;
+void Rows::add_own(std::uint32_t row, const Tally::Entry& entry, bool is_rejected) {
   (is_rejected ? rows_[row].rejected : rows_[row].self) += entry.weight;
   if (settings_.by_mode)
     modes_[{row, is_rejected}].at(entry.key.event >> mode_mark_shift) += entry.weight.period;

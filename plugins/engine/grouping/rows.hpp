@@ -38,6 +38,8 @@ class Rows {
   Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings);
 
   const std::vector<Row>& all() const { return rows_; }
+  // The samples of an event that count in any row.
+  Weight charged(std::uint32_t event) const { return charged_[event]; }
   // Each is zero unless the settings ask for it.
   PeriodByMode modes_of(std::uint32_t row, bool rejected) const;
   const FrameNames& frame_names() const { return frame_names_; }
@@ -52,12 +54,13 @@ class Rows {
   };
 
   std::uint32_t row_for(std::uint32_t event, TupleId context, TupleId place);
-  void add_own(std::uint32_t row, const Tally::Entry& entry);
+  void add_own(std::uint32_t row, const Tally::Entry& entry, bool is_rejected);
   void charge(std::uint32_t row, std::uint32_t path, const Weight& weight, std::uint32_t depth);
 
   RowSettings settings_;
   std::vector<Row> rows_;
   std::vector<RowState> states_;
+  std::vector<Weight> charged_;
   Tally row_indexes_;
   boost::unordered_flat_map<std::pair<std::uint32_t, bool>, PeriodByMode> modes_;
   FrameNames frame_names_;

@@ -22,8 +22,9 @@ struct Weight {
 
 // Marks on an event's number, which keep some of its samples apart at no cost to the others.
 constexpr std::uint32_t event_mask = 0xffff;
-constexpr std::uint32_t rejected_mark = 1 << 16;  // By a filter.
-constexpr int mode_mark_shift = 17;
+constexpr std::uint32_t rejected_mark = 1 << 16;
+constexpr std::uint32_t rejected_code_mark = 1 << 17;  // Its callers may still pass the filter.
+constexpr int mode_mark_shift = 18;
 
 // Sums of weights for each distinct combination of four ids, in the order first seen.
 class Tally {

@@ -53,5 +53,25 @@ TEST_F(Corpus, SamplesAndRowsEqualPerfs) {
   EXPECT_GT(compared, inputs.size() / 2);
 }
 
+TEST_F(Corpus, BranchesGroupsAndWeightsEqualPerfs) {
+  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  const std::multimap<std::string, std::string> views = {
+      {"branch", "-s comm,dso_from,dso_to"},
+      {"branch", "-s mispredict,in_tx,abort,cycles"},
+      {"branch", "--hierarchy -s dso_to,cycles"},
+      {"group_desc", "-s comm,dso"},
+      {"weight_struct", "-s dso,local_weight,weight,local_ins_lat"}};
+  std::size_t compared = 0;
+  for (const auto& [input, count] : inputs) {
+    for (const auto& [kind, options] : views) {
+      if (input.find(kind) == std::string::npos) continue;
+      const auto report = " report --stdio -n " + options + " " += input + " | tr -s ' ' | sort";
+      EXPECT_EQ(lines_of("perfhost" + report), lines_of("perf" + report)) << report;
+      ++compared;
+    }
+  }
+  EXPECT_GT(compared, 0);
+}
+
 }  // namespace
 }  // namespace perfhost::test

@@ -55,10 +55,14 @@ TEST_F(Corpus, SamplesAndRowsEqualPerfs) {
 
 TEST_F(Corpus, BranchesGroupsAndWeightsEqualPerfs) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  // The 3.4 recording says that the kernel starts at 0, so perf gives it the empty branches too.
   const std::multimap<std::string, std::string> views = {
-      {"branch", "-s comm,dso_from,dso_to"},
-      {"branch", "-s mispredict,in_tx,abort,cycles"},
-      {"branch", "--hierarchy -s dso_to,cycles"},
+      {"branch-4.14", "-s comm,dso_from,dso_to"},
+      {"branch-3.8", "-s comm,dso_from,dso_to -w 0,0,30,40,40"},
+      {"branch_stack", "-s comm,symbol_from,symbol_to,cycles"},
+      {"branch", "-s comm,in_tx,abort"},
+      {"branch-3.", "--hierarchy -s mispredict,comm"},
+      {"branch-4.14", "-s dso_to,cycles --percent-limit 0.3"},
       {"group_desc", "-s comm,dso"},
       {"weight_struct", "-s dso,local_weight,weight,local_ins_lat"}};
   std::size_t compared = 0;

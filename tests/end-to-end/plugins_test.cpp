@@ -30,8 +30,8 @@ TEST_F(Plugins, TheExamplesWork) {
   EXPECT_THAT(lines_of("perfhost --plugin examples/depths.so depths"), ElementsAre("1 1", "2 1"));
   EXPECT_EQ(samples_by("page", "", "perfhost --plugin examples/page.so"), (Counts{{"0", 2}}));
   EXPECT_THAT(lines_of("perfhost --plugin $BUILD/tests/grouped.so grouped perf.data sym"),
-              ElementsAre("event,overhead,samples,symbol", "cpu-clock,75.0000,1,net::send",
-                          "cpu-clock,25.0000,1,main"));
+              ElementsAre("event,overhead,samples,period,symbol", "cpu-clock,75.0000,1,3,net::send",
+                          "cpu-clock,25.0000,1,1,main"));
 }
 
 TEST_F(Plugins, AreFoundInEveryListedPlaceAndNeverInTheWorkingDirectory) {

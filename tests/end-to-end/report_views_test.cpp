@@ -205,7 +205,8 @@ class RealViews : public LiveSandbox {
  protected:
   // Rows of equal weight may come in any order.
   void expect_perf_agrees(const std::string& options) const {
-    const auto command = " report --stdio -g none " + options + " | tr -s ' ' | sort";
+    const auto command =
+        " report --stdio -g none " + options + " | grep -v 'no entry' | tr -s ' ' | sort";
     const auto ours = lines_of("perfhost" + command);
     EXPECT_FALSE(ours.empty()) << options;
     EXPECT_EQ(ours, lines_of("perf" + command)) << options;

@@ -13,8 +13,7 @@ namespace {
 
 const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-// The command's options, and --help as the last.
-std::vector<Option> options_of(const perfhost_command& command) {
+std::vector<Option> declared_options(const perfhost_command& command) {
   std::vector<Option> options;
   if (command.describe != nullptr) {
     check(command.describe(&options, [](void* list, const perfhost_option* foreign) {
@@ -24,10 +23,22 @@ std::vector<Option> options_of(const perfhost_command& command) {
            or_empty(option.value_name), or_empty(option.help)});
     }));
   }
-  const bool h_is_taken = std::ranges::count(options, 'h', &Option::short_name) != 0;
-  options.push_back(
-      {.long_name = "help", .short_name = h_is_taken ? '\0' : 'h', .help = "Show this help"});
   return options;
+}
+
+// Every command has -q and -h, unless it has another use for the letter.
+void add_common_options(std::vector<Option>& options) {
+  const auto if_free = [&](char letter) {
+    return std::ranges::count(options, letter, &Option::short_name) == 0 ? letter : '\0';
+  };
+  const auto quiet = std::ranges::find(options, "quiet", &Option::long_name);
+  if (quiet == options.end()) {
+    options.push_back(
+        {.long_name = "quiet", .short_name = if_free('q'), .help = "Show no warnings"});
+  } else if (quiet->short_name == '\0') {
+    quiet->short_name = if_free('q');
+  }
+  options.push_back({.long_name = "help", .short_name = if_free('h'), .help = "Show this help"});
 }
 
 bool is_set(const ParsedArguments& parsed, std::span<const Option> options, std::string_view name) {
@@ -120,7 +131,9 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
   if (command.run == nullptr) {
     throw Error(fmt::format("plugin {}: command '{}' has no run function", entry.path, name));
   }
-  const auto options = options_of(command);
+  auto options = declared_options(command);
+  const std::size_t declared_count = options.size();
+  add_common_options(options);
   const bool mixes = (command.flags & PERFHOST_COMMAND_MIXES_OPTIONS) != 0;
   auto parsed = parse_arguments(options, arguments, mixes ? Order::mixed : Order::options_first);
   if (!mixes && !parsed.rest.empty()) {
@@ -138,11 +151,11 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
     write_stdout(command_help(entry, command.arguments, options));
     return;
   }
-  std::erase_if(parsed.uses, [&](const auto& use) { return use.option + 1 == options.size(); });
   if (command.arguments == nullptr && !parsed.rest.empty()) {
     throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
   }
   quiet_ = quiet_ || is_set(parsed, options, "quiet");
+  std::erase_if(parsed.uses, [&](const auto& use) { return use.option >= declared_count; });
   warn_of_broken_plugins();
   for (const auto& problem : std::exchange(setting_problems_, {})) warn(problem);
   invoke(command, interface_, parsed, command_line_);

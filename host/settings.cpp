@@ -5,6 +5,7 @@
 namespace perfhost::host {
 
 std::vector<std::string> Settings::load() {
+  set(cache_folder_setting, {"", "default"});
   auto contents = perfconfig::load(perfconfig::files_in_effect());
   for (auto& entry : contents.entries) {
     set(entry.name, {std::move(entry.value), std::move(entry.origin)});
@@ -20,6 +21,7 @@ void Settings::set(const std::string& name, SettingValue setting) {
     // Expanded here so that every plugin finds the same folder.
     auto& folder = setting.value;
     const auto home = perfconfig::environment("HOME");
+    if (folder.empty()) folder = "~/.debug";
     if (folder == "~" || folder.starts_with("~/")) {
       folder = home.empty() ? "" : home + folder.substr(1);
     }

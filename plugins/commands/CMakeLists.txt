@@ -1,4 +1,4 @@
-bundled_plugin(record SOURCES record/record.cpp LINK engine-capture fmt::fmt)
+bundled_plugin(record SOURCES record/record.cpp record/stack_options.cpp LINK engine-capture fmt::fmt)
 bundled_plugin(report SOURCES report/report.cpp report/profile_view.cpp report/statistics.cpp
   LINK engine-grouping fmt::fmt)
 bundled_plugin(script
@@ -14,6 +14,13 @@ bundled_plugin(list
   SOURCES list/list.cpp list/entries.cpp list/entry_text.cpp list/pfm_summaries.cpp list/resolved.cpp
   LINK engine-events fmt::fmt nlohmann_json::nlohmann_json)
 bundled_plugin(doctor SOURCES doctor/doctor.cpp doctor/checks.cpp LINK engine-capture fmt::fmt)
+bundled_plugin(config
+  SOURCES config/config.cpp config/editing.cpp config/rewriting.cpp
+  LINK perfconfig kernel-iface fmt::fmt)
+bundled_plugin(evlist SOURCES evlist/evlist.cpp LINK engine-perfdata fmt::fmt)
+bundled_plugin(buildid-list SOURCES buildid-list/buildid_list.cpp LINK engine-inventory fmt::fmt)
+bundled_plugin(buildid-cache
+  SOURCES buildid-cache/buildid_cache.cpp LINK engine-cache engine-inventory fmt::fmt)
 
 # On the SDK alone.
 bundled_plugin(diff SOURCES diff/diff.cpp diff/change.cpp diff/comparison.cpp diff/diff_table.cpp

@@ -15,7 +15,9 @@ engine_library(symbols
 engine_library(unwind PUBLIC engine-symbols)
 engine_library(profile PUBLIC engine-perfdata engine-unwind perfhost::sdk Boost::headers)
 engine_library(grouping PUBLIC engine-profile)
+engine_library(cache PUBLIC engine-symbols perfhost::sdk PRIVATE engine-perfdata)
+engine_library(inventory PUBLIC engine-profile)
 engine_library(counts PUBLIC engine-perfdata engine-events)
-engine_library(capture PUBLIC engine-counts PRIVATE engine-unwind)
+engine_library(capture PUBLIC engine-counts Boost::headers PRIVATE engine-cache engine-unwind)
 
 bundled_plugin(analysis SOURCES service/analysis.cpp LINK engine-grouping)

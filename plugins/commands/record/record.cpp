@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cinttypes>
 #include <perfhost/command.hpp>
@@ -6,11 +7,12 @@
 #include "capture/recorder.hpp"
 #include "events/event_options.hpp"
 #include "events/event_parser.hpp"
+#include "stack_options.hpp"
 
 namespace perfhost {
 namespace {
 
-using capture::CallGraph;
+using capture::BuildIds;
 
 class Record {
  public:
@@ -19,9 +21,11 @@ class Record {
   void declare(Options& options) {
     events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
     declare_sampling(options, request_.sampling);
+    stacks_.declare(options);
     request_.target.declare(options, "Sample");
     options.value("output,o", request_.output_path, "FILE",
                   "Where to write (default: perf.data; - is the pipe format)");
+    declare_build_ids(options);
     options.flag("quiet,q", quiet_, "Show no warnings or summary");
   }
 
@@ -32,9 +36,18 @@ class Record {
       warn("-p and -t take the place of -a");
     events::EventCatalog catalog(invocation.host, machine);
     request_.sampling.events = choose_events(catalog);
-    const auto [totals, status] = capture::record(machine, request_, invocation);
+    request_.sampling.call_graph = stacks_.resolve(invocation.host);
+    request_.build_ids = skips_build_ids_ ? BuildIds::ignored
+                         : skips_cache_   ? BuildIds::listed
+                                          : BuildIds::cached;
+    const auto [totals, status, cache_problems] = capture::record(machine, request_, invocation);
     if (totals.lost_samples != 0) {
       warn(fmt::format("{} samples were lost: use a larger -m or a lower -F", totals.lost_samples));
+    }
+    // The recording is whole all the same, so this is advice, for people alone.
+    if (!cache_problems.empty() && isatty(STDERR_FILENO) != 0) {
+      const std::size_t others = cache_problems.size() - 1;
+      warn(cache_problems.front() + (others == 0 ? "" : fmt::format(" (and {} more)", others)));
     }
     if (!quiet_) {
       std::fprintf(stderr,
@@ -56,6 +69,18 @@ class Record {
     return chosen;
   }
 
+  void declare_build_ids(Options& options) {
+    options.flag("no-buildid-cache,N", skips_cache_, "Keep no sampled files in the build-id cache");
+    options.flag("no-buildid,B", skips_build_ids_, "The same, and list no build ids in the header");
+    options.on_setting("record.build-id", [this](std::string_view text) {
+      skips_cache_ = text == "no-cache";
+      skips_build_ids_ = text == "skip" || text == "mmap";
+      if (!skips_cache_ && !skips_build_ids_ && text != "cache") {
+        throw Error(fmt::format("expected cache, no-cache, skip or mmap, not '{}'", text));
+      }
+    });
+  }
+
   static void declare_sampling(Options& options, capture::SamplingRequest& sampling) {
     options.on_value(
         "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)", [&](std::string_view text) {
@@ -63,16 +88,6 @@ class Record {
               text == "max" ? capture::highest_frequency : parse_number<std::uint64_t>(text);
         });
     options.value("count,c", sampling.period, "N", "Take a sample every N events");
-    options.custom(",g", PERFHOST_VALUE_NONE, "",
-                   "Record call stacks, by frame pointers by default",
-                   [&mode = sampling.call_graph.mode](const Options::Use& /*use*/) {
-                     if (mode == CallGraph::Mode::none) mode = CallGraph::Mode::frame_pointers;
-                   });
-    options.custom(
-        "call-graph", PERFHOST_VALUE_OPTIONAL, "MODE",
-        "Record call stacks: fp[,FRAMES] or dwarf[,BYTES]", [&](const Options::Use& use) {
-          sampling.call_graph = CallGraph::parse(use.negated ? "no" : use.value.value_or("fp"));
-        });
     options.on_value(
         "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
         [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });
@@ -80,6 +95,9 @@ class Record {
 
   events::EventOptions events_;
   capture::RecordRequest request_;
+  StackOptions stacks_;
+  bool skips_cache_ = false;
+  bool skips_build_ids_ = false;
   bool quiet_ = false;
 };
 

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <optional>
-#include <set>
 
+#include "capture/sampled_code.hpp"
 #include "kernel/machine.hpp"
 #include "perfdata/metadata.hpp"
 
@@ -22,11 +22,23 @@ class BuildIdCollector {
   // names to the other.
   std::vector<perfdata::BuildId> all() const;
 
+  void observe_sample(kernel::Record sample, const kernel::SampleLayout& layout) {
+    sampled_code_.note(sample, layout);
+  }
+  // The builds that the samples may need for their names.
+  std::vector<perfdata::BuildId> sampled();
+
  private:
+  struct MappedFile {
+    perfdata::BuildId build_id;
+    std::vector<SampledCode::Range> ranges;
+  };
+
   std::string read_build_id(const kernel::MappingRecord& mapping, bool in_kernel) const;
 
   const kernel::Machine& machine_;
-  std::set<std::tuple<std::string, kernel::Inode, std::string>> seen_;
+  std::map<std::tuple<std::string, kernel::Inode, std::string>, MappedFile> seen_;
+  SampledCode sampled_code_;
   std::map<std::string, perfdata::BuildId> by_path_;
 };
 

@@ -7,8 +7,10 @@ namespace perfhost::capture {
 using perfdata::Writer;
 
 RecordSink::RecordSink(const kernel::Machine& machine, OutputFile& output,
-                       std::span<const perfdata::Event> events, perfdata::Features features)
+                       std::span<const perfdata::Event> events, perfdata::Features features,
+                       BuildIds build_ids)
     : is_stream_(output.is_stream()),
+      build_id_use_(build_ids),
       writer_(output.take_descriptor(), is_stream_ ? Writer::Layout::pipe : Writer::Layout::file,
               events, std::move(features)),
       build_ids_(machine) {
@@ -28,7 +30,7 @@ void RecordSink::observe(kernel::Record record) {
   switch (record.type()) {
     case PERF_RECORD_SAMPLE:
       ++totals_.samples;
-      note_time(record);
+      note_sample(record);
       break;
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
@@ -36,6 +38,7 @@ void RecordSink::observe(kernel::Record record) {
       break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
+      if (build_id_use_ == BuildIds::ignored) break;
       if (const auto build_id = build_ids_.observe(record); build_id && is_stream_) {
         writer_.add_build_id(*build_id);
       }
@@ -45,10 +48,12 @@ void RecordSink::observe(kernel::Record record) {
   }
 }
 
-void RecordSink::note_time(kernel::Record sample) {
+void RecordSink::note_sample(kernel::Record sample) {
   const std::uint32_t event = events_.event_of(sample);
-  const std::uint64_t time =
-      event != perfdata::EventIndex::unknown ? events_.layout(event).time(sample) : 0;
+  if (event == perfdata::EventIndex::unknown) return;
+  const auto& layout = events_.layout(event);
+  if (build_id_use_ == BuildIds::cached) build_ids_.observe_sample(sample, layout);
+  const std::uint64_t time = layout.time(sample);
   if (time == 0) return;
   first_time_ = std::min(first_time_, time);
   last_time_ = std::max(last_time_, time);
@@ -62,6 +67,7 @@ Totals RecordSink::finish() {
       kernel::ByteWriter().u64(std::min(first_time_, last_time_)).u64(last_time_).bytes();
   writer_.finish({{perfdata::Feature::sample_times, times}});
   totals_.bytes = writer_.size();
+  totals_.nanoseconds = last_time_ - std::min(first_time_, last_time_);
   return totals_;
 }
 

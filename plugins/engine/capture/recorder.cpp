@@ -5,6 +5,7 @@
 #include <perfhost/plugin.hpp>
 #include <system_error>
 
+#include "capture/cache_filling.hpp"
 #include "capture/existing_state.hpp"
 #include "capture/provenance.hpp"
 #include "capture/sampler.hpp"
@@ -21,6 +22,8 @@ class Recorder {
            const Invocation& invocation)
       : machine_(machine),
         warn_([&](const std::string& message) { invocation.host.warn(message); }),
+        cache_(request.build_ids == BuildIds::cached ? cache::BuildIdCache::of(invocation.host)
+                                                     : std::nullopt),
         output_(request.output_path),
         supervisor_(warn_),
         // What the workload prints must not end up inside a piped recording.
@@ -31,7 +34,7 @@ class Recorder {
                                                           : Workload::Output::inherited))),
         sampler_(machine, request.sampling, target_, warn_),
         sink_(machine, output_, sampler_.events(),
-              describe_recording(machine, invocation, sampler_.requests())) {}
+              describe_recording(machine, invocation, sampler_.requests()), request.build_ids) {}
 
   RecordResult run() {
     start();
@@ -43,7 +46,11 @@ class Recorder {
     sampler_.disable();
     drain();
     sink_.write(sampler_.snapshot_overwritten());
-    return {sink_.finish(), supervisor_.finish()};
+    RecordResult result{sink_.finish(), supervisor_.finish()};
+    if (cache_) {
+      result.cache_problems = fill_cache(*cache_, machine_, sink_.sampled_builds(), result.totals);
+    }
+    return result;
   }
 
  private:
@@ -91,6 +98,7 @@ class Recorder {
 
   const kernel::Machine& machine_;
   Warn warn_;
+  std::optional<cache::BuildIdCache> cache_;
   OutputFile output_;  // Before signals are blocked: opening a FIFO may wait for ever.
   Supervisor supervisor_;
   Target target_;

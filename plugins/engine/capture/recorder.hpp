@@ -11,11 +11,13 @@ struct RecordRequest {
   SamplingRequest sampling;
   TargetRequest target;
   std::string output_path = "perf.data";
+  BuildIds build_ids = BuildIds::cached;
 };
 
 struct RecordResult {
   Totals totals;
   int exit_status = 0;  // The workload's.
+  std::vector<std::string> cache_problems;
 };
 
 // Records until the workload or the target ends, or SIGINT, SIGTERM or SIGHUP arrives.

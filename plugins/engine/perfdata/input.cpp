@@ -16,13 +16,13 @@ bool stdin_is_pipe() {
   return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
+}  // namespace
+
 bool is_trusted_owner(uid_t owner) {
   const char* sudo_user = geteuid() == 0 ? std::getenv("SUDO_UID") : nullptr;
   return owner == 0 || owner == geteuid() ||
          (sudo_user != nullptr && std::to_string(owner) == sudo_user);
 }
-
-}  // namespace
 
 Input Input::open(const std::string& path, bool force) {
   Input input;

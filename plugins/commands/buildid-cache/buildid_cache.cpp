@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+#include <ranges>
+
+#include "cache/build_id_cache.hpp"
+#include "inventory/inventory.hpp"
+#include "symbols/origin.hpp"
+
+namespace perfhost {
+namespace {
+
+using cache::BuildIdCache;
+using Paths = std::vector<std::string>;
+
+class CacheCommand {
+ public:
+  void declare(Options& options) {
+    const auto files = [&](std::string_view names, Paths& paths, std::string help) {
+      options.on_value(names, "FILE[,...]", std::move(help), [&paths](std::string_view list) {
+        const std::size_t before = paths.size();
+        for (const auto item : std::views::split(list, ',')) {
+          if (!item.empty()) paths.emplace_back(item.begin(), item.end());
+        }
+        if (paths.size() == before) throw UsageError("expected a file");
+      });
+    };
+    files("add,a", added_, "Copy these into the cache; [kernel.kallsyms] is the running kernel");
+    files("update,u", updated_, "The same, in place of what the cache has for their build ids");
+    files("remove,r", removed_, "Remove the builds that these files are now");
+    files("purge,p", purged_, "Remove every build that was cached from these paths");
+    options.flag("purge-all,P", purges_all_, "Remove everything");
+    files("missing,M", recordings_, "Show what these recordings need and the cache lacks");
+    options.flag("list,l", lists_, "Show what the cache holds");
+    options.flag("force,f", force_, "Read a recording that another user owns");
+    options.flag("verbose,v", verbose_, "Show each change");
+  }
+
+  int run(const Invocation& invocation) {
+    if (added_.empty() && updated_.empty() && removed_.empty() && purged_.empty() &&
+        recordings_.empty() && !purges_all_ && !lists_) {
+      throw UsageError("say what to do, such as --list or --add FILE");
+    }
+    const auto cache = BuildIdCache::of(invocation.host);
+    if (!cache) throw Error("there is no cache: set HOME, buildid.dir or --buildid-dir");
+    change(*cache);
+    for_each(recordings_, "read",
+             [&](const auto& path) { print_missing(invocation.host, *cache, path); });
+    if (lists_) {
+      for (const auto& entry : cache->entries()) print("", entry);
+    }
+    if (!failures_.empty()) throw Error(fmt::to_string(fmt::join(failures_, "\nperfhost: ")));
+    return 0;
+  }
+
+ private:
+  // One file that fails does not keep the others from their turn.
+  void for_each(const Paths& paths, std::string_view verb, auto action) {
+    for (const auto& path : paths) {
+      try {
+        action(path);
+      } catch (const std::runtime_error& error) {
+        failures_.push_back(fmt::format("cannot {} {}: {}", verb, path, error.what()));
+      }
+    }
+  }
+
+  // Removals come first, so that `--purge FILE --add FILE` leaves just the present build.
+  void change(const BuildIdCache& cache) {
+    const auto machine = kernel::Machine::from_environment();
+    const auto report = [&](std::string_view verb, const std::vector<cache::Entry>& entries) {
+      for (const auto& entry : entries) {
+        if (verbose_) print(verb, entry);
+      }
+    };
+    if (purges_all_) report("Removed ", cache.purge_all());
+    for_each(purged_, "purge", [&](const auto& path) { report("Removed ", cache.purge(path)); });
+    for_each(removed_, "remove", [&](const auto& path) {
+      report("Removed ", {cache.remove(cache::Source::open(machine, path).build_id)});
+    });
+    for_each(added_, "add", [&](const auto& path) {
+      report("Added ", {cache.add(cache::Source::open(machine, path), cache::Method::copy)});
+    });
+    for_each(updated_, "update", [&](const auto& path) {
+      report("Updated ", {cache.add(cache::Source::open(machine, path), cache::Method::replace)});
+    });
+  }
+
+  void print_missing(const Host& host, const BuildIdCache& cache, const std::string& path) const {
+    for (const auto& file : inventory::list_files(host, perfdata::Input::open(path, force_),
+                                                  inventory::Scope::on_stacks)) {
+      if (!file.bytes.empty() && !cache.has(file.bytes)) {
+        print("", {symbols::to_hex(file.bytes), file.path});
+      }
+    }
+  }
+
+  static void print(std::string_view verb, const cache::Entry& entry) {
+    write_stdout(fmt::format("{}{} {}\n", verb, entry.id, entry.path));
+  }
+
+  Paths added_;
+  Paths updated_;
+  Paths removed_;
+  Paths purged_;
+  Paths recordings_;
+  bool purges_all_ = false;
+  bool lists_ = false;
+  bool force_ = false;
+  bool verbose_ = false;
+  std::vector<std::string> failures_;
+};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::CacheCommand>(
+    "buildid-cache", "Manage the copies of programs that keep old recordings readable"))

@@ -1,0 +1,89 @@
+#include "cache/source.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <vector>
+
+#include "perfdata/format.hpp"
+#include "symbols/locator.hpp"
+
+namespace perfhost::cache {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t longest_build_id = 20;  // Recordings cut longer ones.
+
+Source open_kernel(const kernel::Machine& machine) {
+  if (machine.kernel_text().start == 0) {
+    throw std::runtime_error("this user may not see the kernel's addresses");
+  }
+  return {std::string(perfdata::kernel_name), machine.kernel_build_id(), "kallsyms",
+          kernel::open_regular_file(machine.kallsyms_path())};
+}
+
+Source open_vdso() {
+  const auto elf = symbols::ElfFile::from_memory(kernel::own_vdso());
+  return {std::string(symbols::vdso_path), elf ? elf->build_id() : "", "vdso"};
+}
+
+Source open_elf(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) throw std::runtime_error(std::strerror(errno));
+  auto file = kernel::open_regular_file(path);
+  const auto elf = symbols::ElfFile::open(file);
+  if (!elf) throw std::runtime_error("it is not an ELF file");
+  const bool is_debug_file = elf->has_dwarf() && elf->section(".text") == nullptr;
+  return {fs::canonical(path), elf->build_id(), is_debug_file ? "debug" : "elf", std::move(file)};
+}
+
+void copy_contents(const kernel::FileDescriptor& from, const kernel::FileDescriptor& to) {
+  // Writing past this limit would end the process with a signal.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  std::uint64_t size = 0;
+  const auto append = [&](std::string_view bytes) {
+    size += bytes.size();
+    if (size > limit.rlim_cur) throw std::system_error(EFBIG, std::generic_category());
+    to.write(bytes);
+  };
+  if (!from) return append(kernel::own_vdso());
+  std::vector<char> buffer(256 << 10);
+  while (const std::size_t count = from.read_at(buffer, size)) append({buffer.data(), count});
+}
+
+}  // namespace
+
+Source Source::open(const kernel::Machine& machine, const std::string& path) {
+  auto source = path == perfdata::kernel_name ? open_kernel(machine)
+                : path == symbols::vdso_path  ? open_vdso()
+                                              : open_elf(path);
+  if (source.build_id.size() < 2) throw std::runtime_error("it has no build id");
+  source.build_id = source.build_id.substr(0, longest_build_id);
+  return source;
+}
+
+bool Source::link_to(const fs::path& target) const {
+  if (!path.starts_with('/')) return false;
+  unlink(target.c_str());
+  return link(path.c_str(), target.c_str()) == 0;
+}
+
+void Source::copy_to(const fs::path& target) const {
+  auto temporary = target.string() + ".XXXXXX";
+  const kernel::FileDescriptor copy(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!copy) kernel::throw_errno("cannot write " + target.string());
+  try {
+    copy_contents(file, copy);
+    // The kernel's addresses are a secret, and a file is no more public than it was.
+    if (path.starts_with('/')) fchmod(copy.get(), (file.status().st_mode & 0755) | S_IRUSR);
+    fs::rename(temporary, target);
+  } catch (const std::system_error& error) {
+    unlink(temporary.c_str());
+    throw std::system_error(error.code(), "cannot write " + target.string());
+  }
+}
+
+}  // namespace perfhost::cache

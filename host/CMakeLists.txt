@@ -21,3 +21,4 @@ target_link_libraries(perfhost PRIVATE perfhost-host)
 set_target_properties(perfhost PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 install(TARGETS perfhost)
+install(FILES ${PROJECT_SOURCE_DIR}/config/perfconfig DESTINATION ${CMAKE_INSTALL_DATADIR}/perfhost)

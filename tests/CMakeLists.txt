@@ -8,6 +8,7 @@ foreach(fault TOO_NEW_ABI TOO_NEW_INTERFACE DUPLICATE UNDEFINED_SYMBOL FAILING)
   target_compile_definitions(${name} PRIVATE ${fault})
   set_target_properties(${name} PROPERTIES PREFIX "")
 endforeach()
+perfhost_add_plugin(greeter plugins/greeter.cpp)
 perfhost_add_plugin(grouped plugins/grouped.cpp)
 
 add_library(test-support STATIC 
@@ -26,7 +27,7 @@ function(add_suite name)
   gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-add_suite(host perfhost-host)
+add_suite(host perfhost-host perfconfig)
 add_suite(kernel-iface kernel-iface)
 add_suite(engine engine-profile engine-capture)
 add_suite(end-to-end nlohmann_json::nlohmann_json)

@@ -11,7 +11,7 @@ class ProgramSymbols : public LiveSandbox {
  protected:
   void record_copy_of(const std::string& program, const std::string& prepare = "true") const {
     output_of("cp $(which " + program + ") app && " + prepare +
-              " && perfhost record -e page-faults:u -c 1 ./app");
+              " && perfhost record -N -e page-faults:u -c 1 ./app");
   }
 
   long named_samples() const { return samples_by("sym")["[.] tree::touch"]; }

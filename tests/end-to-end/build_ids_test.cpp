@@ -254,9 +254,10 @@ TEST_F(RecordCache, KernelSymbolsAreKeptOnlyForALongerRecording) {
 
 TEST_F(RecordCache, IsSharedWithPerf) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
-  output_of(record + std::string("./app && perf buildid-cache -a other && mv app moved"));
+  output_of(record + std::string("./app && perf buildid-cache -a other"));
   EXPECT_THAT(cached("perf"), ::testing::UnorderedElementsAreArray(cached()));
   EXPECT_THAT(cached(), ::testing::IsSupersetOf({app, other}));
+  output_of("mv app moved");
   EXPECT_EQ(samples_by("sym", "", "perf")[touch], 400);
   output_of("mv moved app && perf buildid-cache -p app && perfhost buildid-cache -r other");
   EXPECT_THAT(cached("perf"), Not(Contains(::testing::AnyOf(app, other))));

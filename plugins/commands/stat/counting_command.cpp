@@ -123,6 +123,7 @@ void CountingCommand::settle_request(const Invocation& invocation) {
   if (output_.style.lists_runs && repeats_ < 2) throw UsageError("--table needs -r with 2 or more");
   if (repeats_ != 1 && request_.workload.empty() && request_.timeout == 0ms)
     throw UsageError("-r needs a command, or --timeout");
+  if (output_.quiet) verbosity_ = 0;
   if (verbosity_ > 1) request_.counters.on_attempt = print_attributes;
 }
 

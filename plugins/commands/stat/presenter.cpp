@@ -36,9 +36,12 @@ void OutputOptions::declare(Options& options) {
   options.value("format", format, "NAME", "Print a table in this format");
   options.flag("metric-only", style.metrics_only, "Show the metrics, and not the counts");
   options.flag("big-num,B", style.groups_digits, "Group digits as the locale does (default)");
+  options.default_from("stat.big-num");
   options.flag("summary", sums_intervals, "Show the total after the intervals");
   options.flag("csv-summary", style.labels_summary,
                "With -x, start that total with 'summary' (default)");
+  options.on_setting("stat.no-csv-summary",
+                     [this](std::string_view text) { style.labels_summary = !parse_truth(text); });
   options.flag("interval-clear", style.clears_screen, "Clear the screen before each interval");
   options.value("log-fd", descriptor, "FD", "Print to this descriptor (default: 2)");
   options.flag("quiet", quiet, "Print no counts and no warnings");

@@ -59,7 +59,7 @@ TEST_F(Corpus, BranchesGroupsAndWeightsEqualPerfs) {
   const std::multimap<std::string, std::string> views = {
       {"branch-4.14", "-s comm,dso_from,dso_to"},
       {"branch-3.8", "-s comm,dso_from,dso_to -w 0,0,30,40,40"},
-      {"branch_stack", "-s comm,symbol_from,symbol_to,cycles"},
+      {"branch_stack", "-w 0,0,30,40"},  // With symbols after -s, perf would add an IPC column.
       {"branch", "-s comm,in_tx,abort"},
       {"branch-3.", "--hierarchy -s mispredict,comm"},
       {"branch-4.14", "-s dso_to,cycles --percent-limit 0.3"},
@@ -75,6 +75,15 @@ TEST_F(Corpus, BranchesGroupsAndWeightsEqualPerfs) {
     }
   }
   EXPECT_GT(compared, 0);
+}
+
+TEST_F(Corpus, DiffMatchesWeightsWhateverTheirSamples) {
+  for (const auto& [input, count] : inputs) {
+    if (input.find("weight_struct") == std::string::npos) continue;
+    const auto path = input.substr(input.find('\''));
+    const auto diff = "perfhost diff -f " + path + " " += path + " -s ";
+    EXPECT_EQ(lines_of(diff + "weight"), lines_of(diff + "local_weight"));
+  }
 }
 
 }  // namespace

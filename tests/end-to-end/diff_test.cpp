@@ -11,7 +11,8 @@ class Diff : public Sandbox {
     record("perf.data", 0x9000, {{"copy", 960}, {"draw", 300}, {"new", 140}, {"parse", 600}});
   }
 
-  // Each "build" has its functions at other addresses. A sample has a period of 1.
+  // Each "build" has its functions at other addresses. A sample has a period of 1, and its address
+  // as its time.
   void record(const std::string& path, std::uint64_t address, const Counts& samples,
               const std::string& event = "cycles") const {
     SyntheticRecording recording;
@@ -20,7 +21,7 @@ class Diff : public Sandbox {
     for (const auto& [name, count] : samples) {
       recording.function(address += 0x100, name);
       for (long sample = 0; sample < count; ++sample)
-        recording.sample({.time = 1, .ip = address, .in_kernel = true});
+        recording.sample({.time = address, .ip = address, .in_kernel = true});
     }
     write(path, recording.file());
   }
@@ -61,6 +62,27 @@ TEST_F(Diff, TakesSeveralFilesFiltersAndFormats) {
   EXPECT_THAT(output_of("perfhost diff -q"), Not(HasSubstr("#")));
   expect_failure("perfhost diff -o 2", "there is no file 2");
   expect_failure("perfhost diff missing", "missing");
+  expect_failure("perfhost diff -t .", "separator");
+  expect_failure("perfhost diff -s sym,overhead_us", "cannot match rows by overhead_us");
+}
+
+TEST_F(Diff, TakesATimeForEachFile) {
+  // "copy" ran at 0x1100 and 0x9100 ns, and "draw" 0x100 later.
+  EXPECT_THAT(diff("--time ,0.000004608:0.000037120,0.000037120"),
+              ElementsAre("62.50% +37.50% copy", "37.50% -37.50% draw"));
+  EXPECT_THAT(diff("--time ,0.000004352: -b"), ElementsAre("100.00% -52.00% copy"));
+  expect_failure("perfhost diff --time 1,:2,:3,", "one for each file");
+}
+
+TEST_F(Diff, PrefersTheEventOfTheSameName) {
+  SyntheticRecording recording;
+  recording.event_names = {"cycles:u", "cycles"};
+  recording.function(0x1000, "copy");
+  recording.sample({.ip = 0x1000, .event = 0, .in_kernel = true});
+  recording.sample({.ip = 0x1000, .event = 1, .in_kernel = true});
+  write("both", recording.file());
+  EXPECT_THAT(diff("both perf.data -b --format csv"),
+              ElementsAre("event,baseline,delta,symbol", "cycles,100.0000,-52.0000,copy"));
 }
 
 TEST_F(Diff, MarksNoiseAndFailsOnARegression) {

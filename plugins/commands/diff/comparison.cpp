@@ -1,5 +1,7 @@
 #include "comparison.hpp"
 
+#include <perfhost/sort_key.h>
+
 #include <algorithm>
 
 namespace perfhost::diff {
@@ -25,7 +27,14 @@ struct Side {
   Comparison content;
 };
 
-Side read_side(const Table& table, const Profile& profile) {
+// A summed cell grows with the row's samples, which must not keep rows from matching.
+bool is_summed(const Host& host, const Column& key) {
+  return key.type() != PERFHOST_COLUMN_TEXT &&
+         (host.load<perfhost_sort_key>(PERFHOST_SORT_KEY_1, std::string(key.name())).table.flags &
+          PERFHOST_KEY_IS_SUMMED) != 0;
+}
+
+Side read_side(const Host& host, const Table& table, const Profile& profile) {
   const auto facts = table.facts().value_or(table);
   Side side{.content = {.event = std::string(column_named(facts, "event").text(0))}};
   side.content.wholes = {
@@ -37,16 +46,20 @@ Side read_side(const Table& table, const Profile& profile) {
   const auto& periods = column_named(table, "period");
   const auto& samples = column_named(table, "samples");
   const std::span keys(&periods + 1, table.columns().data() + table.columns().size());
+  std::vector<bool> are_summed;
   for (const auto& key : keys) {
-    if (key.type() == PERFHOST_COLUMN_PERCENT)
+    if (key.type() == PERFHOST_COLUMN_PERCENT || key.name() == "period_children")
       throw UsageError("diff cannot match rows by " + std::string(key.name()));
     side.content.keys.push_back({std::string(key.name()), std::string(key.heading()), key.type()});
+    are_summed.push_back(is_summed(host, key));
   }
   for (std::uint32_t row = 0; row < table.row_count(); ++row) {
     std::vector<KeyCell> cells;
-    for (const auto& key : keys)
-      cells.push_back(
-          {std::string(key.text(row)), std::string(key.label(row)), number_in(key, row)});
+    for (const auto& key : keys) {
+      const std::uint64_t summands = are_summed[cells.size()] ? number_in(samples, row) : 1;
+      cells.push_back({std::string(key.text(row)), std::string(key.label(row)),
+                       number_in(key, row) / summands});
+    }
     // Overloads, and static functions of one name, cannot be told apart across builds.
     auto& weight = side.content.rows.try_emplace(std::move(cells), 1).first->second.front();
     weight = {weight.period + number_in(periods, row), weight.samples + number_in(samples, row)};
@@ -54,34 +67,51 @@ Side read_side(const Table& table, const Profile& profile) {
   return side;
 }
 
-std::vector<Side> read_sides(const Host& host, const Sources& sources, const std::string& path) {
-  Recording recording(host, path, sources.force, sources.filter);
+// Recordings are made at different times, so --time may have a part for each, between colons.
+Filter filter_for(const Sources& sources, std::size_t file) {
+  auto filter = sources.filter;
+  const auto parts = static_cast<std::size_t>(std::ranges::count(filter.time, ':')) + 1;
+  if (parts == 1) return filter;
+  if (parts != sources.paths.size())
+    throw UsageError("option --time: expected one part, or one for each file between colons");
+  for (; file != 0; --file) filter.time.erase(0, filter.time.find(':') + 1);
+  filter.time.resize(std::min(filter.time.find(':'), filter.time.size()));
+  return filter;
+}
+
+std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size_t file) {
+  const auto& path = sources.paths[file];
+  Recording recording(host, path, sources.force, filter_for(sources, file));
   std::vector<Side> sides;
   recording.group(sources.grouping, [&](const Table& table) {
-    sides.push_back(read_side(table, recording.profile()));
+    sides.push_back(read_side(host, table, recording.profile()));
   });
   if (sides.empty()) throw Error(path + " has no samples to compare");
   return sides;
 }
 
 // By name, or else by what it counts: a user without privileges gets "cycles:u" for "cycles".
-std::vector<Side>::iterator counterpart(std::vector<Side>& sides, const Side& baseline) {
-  const auto named = std::ranges::find(sides, baseline.content.event,
-                                       [](const Side& side) { return side.content.event; });
-  return named != sides.end() ? named
-                              : std::ranges::find(sides, baseline.encoding, &Side::encoding);
+std::vector<Side>::iterator counterpart(std::vector<Side>& sides, const Side& base,
+                                        const std::vector<Side>& baseline) {
+  const auto name_of = [](const Side& side) { return side.content.event; };
+  const auto named = std::ranges::find(sides, name_of(base), name_of);
+  if (named != sides.end()) return named;
+  return std::ranges::find_if(sides, [&](const Side& side) {
+    const bool is_spoken_for = std::ranges::count(baseline, name_of(side), name_of) != 0;
+    return side.encoding == base.encoding && !is_spoken_for;
+  });
 }
 
 }  // namespace
 
 std::vector<Comparison> compare(const Host& host, const Sources& sources) {
   const std::size_t count = sources.paths.size();
-  auto baseline = read_sides(host, sources, sources.paths.front());
+  auto baseline = read_sides(host, sources, 0);
   for (std::size_t file = 1; file < count; ++file) {
-    auto sides = read_sides(host, sources, sources.paths[file]);
+    auto sides = read_sides(host, sources, file);
     const std::size_t events = sides.size();
     for (auto& base : baseline) {
-      const auto other = counterpart(sides, base);
+      const auto other = counterpart(sides, base, baseline);
       if (other == sides.end()) continue;
       base.content.wholes.resize(count);
       base.content.wholes[file] = other->content.wholes.front();

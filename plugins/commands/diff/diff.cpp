@@ -64,6 +64,7 @@ class Diff {
   void check_options() const {
     if (style_.order >= sources_.paths.size())
       throw UsageError("option --order: there is no file " + std::to_string(style_.order));
+    if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
     if (style_.shows_noise && !style_.method.is_delta())
       throw UsageError("--noise needs -c delta or delta-abs");
     if (limit_ && style_.method.kind == Method::Kind::weighted)

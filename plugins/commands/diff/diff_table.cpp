@@ -143,9 +143,10 @@ std::string DiffTable::find_regression(double limit) const {
       const double growth = style_.method.is_delta() ? value : 100 * (value - 1);
       if (!(growth > largest) || (style_.shows_noise && change.is_within_noise())) continue;
       largest = growth;
-      std::vector<std::string> names;
-      for (const auto& cell : row->first)
-        names.push_back(cell.text.empty() ? std::to_string(cell.number) : cell.text);
+      std::vector<std::string> names(row->first.size());
+      std::ranges::transform(row->first, names.begin(), [](const KeyCell& cell) {
+        return cell.text.empty() ? std::to_string(cell.number) : cell.text;
+      });
       worst = fmt::format("{} grew by {:.2f}% in {}, which is above {}%", fmt::join(names, " "),
                           growth, comparison_.event, limit);
     }

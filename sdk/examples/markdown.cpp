@@ -38,6 +38,8 @@ class Markdown {
     });
     for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       write_line(table, [&](const auto& column) {
+        // In a hierarchy, a row has no values for the levels below it.
+        if (column.level() > table.depth(row)) return std::string();
         return column.visit(row, [](auto value) { return cell(value); });
       });
     }

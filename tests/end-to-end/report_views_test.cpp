@@ -93,10 +93,23 @@ TEST_F(Views, AHierarchyIsIndentedAndAddsUp) {
   expect_failure("perfhost report --hierarchy -F sample", "cannot be combined");
 }
 
+TEST_F(Views, AHierarchyPutsMeasuresFirstAndIndentsNumbersLikeNames) {
+  EXPECT_THAT(output_of("perfhost report --hierarchy -g none -s dso_size,sample,comm"),
+              HasSubstr(R"(
+    95.00%             4     256
+       70.00%             3     app
+)"));
+}
+
 TEST_F(Views, AHierarchyKeepsItsShapeInOtherFormats) {
   EXPECT_THAT(report("--hierarchy -s comm,cpu --comms app --format csv"),
               ElementsAre("event,level,overhead,comm,cpu", "cycles,1,70.0000,app,",
                           "cycles,2,60.0000,app,0", "cycles,2,10.0000,app,1"));
+  EXPECT_THAT(report("--hierarchy -s comm,cpu --comms nobody --format csv"),
+              ElementsAre("event,level,overhead,comm,cpu"));
+  EXPECT_THAT(lines_of("perfhost --plugin $BUILD/sdk/examples/markdown.so report --hierarchy "
+                       "-s comm,cpu --comms helper --format markdown | tail -n +3"),
+              ElementsAre("| 30.00% | helper | |", "| 30.00% | helper | 1 |"));
   const auto rows = nlohmann::json::parse(
       output_of("perfhost report --hierarchy -s comm,cpu,sym --format json"))["tables"][0]["rows"];
   ASSERT_EQ(rows.size(), 2);
@@ -124,6 +137,8 @@ TEST_F(Views, FiltersOnThreadsAndCodeKeepTheWhole) {
   EXPECT_THAT(flat("-s comm -d /nowhere/lib.so"), ElementsAre("5.00% helper"));
   write("names", "\xef\xbb\xbf parse<a, b> \r\n\r\n0x10");
   EXPECT_THAT(flat("-s comm -S file://names"), ElementsAre("10.00% app", "5.00% helper"));
+  EXPECT_THAT(flat("-s comm -S 'operator<<,draw,parse<a, b>,operator>>'"),
+              ElementsAre("10.00% app"));
   EXPECT_THAT(flat("-s comm -U"), ElementsAre("73.68% app", "26.32% helper"));
   // One name takes the place of its column, but only for people.
   EXPECT_THAT(output_of("perfhost report -c app -s comm,cpu"),
@@ -148,7 +163,8 @@ TEST_F(Views, TimesAndCpusNarrowTheWhole) {
   EXPECT_THAT(periods("0%-50%"), ElementsAre("40", "20"));
   EXPECT_THAT(periods("50%/2"), ElementsAre("10", "25", "5"));
   EXPECT_THAT(periods("10%/1,75%-80%"), ElementsAre("40", "25"));
-  for (const std::string wrong : {"3,2", "x", "60%/2", "50%-10%", "1.0000000001,"}) {
+  EXPECT_THAT(run("perfhost report --time 8,9").err, HasSubstr("no samples of those times"));
+  for (const std::string wrong : {"3,2", "x", "60%/2", "50%-10%", "nan%", "1.0000000001,"}) {
     expect_failure("perfhost report --time " + wrong, "option --time");
   }
 }
@@ -170,6 +186,8 @@ TEST_F(Views, ColumnsCanBeAddedAndSized) {
               ElementsAre("70.00% 70.00% 0.00% 3 70 app", "30.00% 25.00% 5.00% 2 30 help"));
   EXPECT_THAT(flat("-s symbol_size,dso_size,addr,cgroup -c helper"),
               ElementsAre("25.00% 256 256 0x4010 N/A", "5.00% unknown 12288 0x70010 N/A"));
+  EXPECT_THAT(report("--hierarchy -s comm,sym -S copy -c helper --show-cpu-utilization"),
+              ElementsAre("30.00% 25.00% 5.00% helper", "25.00% 25.00% 0.00% [k] copy"));
   recording.feature(7, words({2, 2}));
   recording.feature(13, words({0, 0, 0, 3, 0, 5}));
   write("perf.data", recording.file());

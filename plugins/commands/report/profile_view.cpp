@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace perfhost {
 namespace {
@@ -29,10 +30,7 @@ std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) 
     caption += fmt::format("{}: {}\n", key, *names.begin());
     std::erase(columns, grouping::Field(static_cast<std::size_t>(found - layout.keys.begin())));
   }
-  const auto is_key = [](const grouping::Field& field) {
-    return std::holds_alternative<std::size_t>(field);
-  };
-  if (layout.levels.empty() && !layout.branches && std::ranges::any_of(columns, is_key))
+  if (layout.levels.empty() && !layout.branches && std::ranges::any_of(columns, grouping::is_key))
     layout.columns = std::move(columns);
   return caption;
 }
@@ -79,7 +77,8 @@ void ProfileView::declare_rows(Options& options) {
   options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
                    [this](std::string_view text) {
                      style_.least_percent = parse_number<double>(text);
-                     if (!(style_.least_percent >= 0 && style_.least_percent <= 100))
+                     if (std::isnan(style_.least_percent) || style_.least_percent < 0 ||
+                         style_.least_percent > 100)
                        throw Error("expected a number from 0 to 100");
                      style_.chains.threshold = style_.least_percent;
                    });

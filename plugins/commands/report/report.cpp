@@ -98,7 +98,10 @@ class Report {
   void print_profile(const Host& host, Printer& printer, profile::Recording& recording) {
     auto tables = view_.make_tables(recording, input_.settings.filter, print_.format == "text");
     recording.conclude();
-    if (tables.empty()) host.warn(recording.reader().input().name + " has no samples");
+    if (tables.empty()) {
+      host.warn(recording.reader().input().name + " has no samples" +
+                (recording.filter().narrows_scope() ? " of those times or CPUs" : ""));
+    }
     print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n",
                                        input_.header ? header_of(recording) : "",
                                        recording.reader().lost_samples()));

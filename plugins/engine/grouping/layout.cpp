@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
 #include <utility>
@@ -77,7 +78,12 @@ class LayoutMaker {
     add_once(layout_.columns, keys);
     add_once(layout_.order, keys);
     add_once(layout_.order, layout_.columns);
-    if (!request_.hierarchy) layout_.levels.clear();
+    if (request_.hierarchy) {
+      // Each line shows the keys of its own level alone, so nothing can be aligned after them.
+      std::ranges::stable_partition(layout_.columns, std::not_fn(is_key));
+    } else {
+      layout_.levels.clear();
+    }
     return std::move(layout_);
   }
 

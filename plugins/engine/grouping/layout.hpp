@@ -24,6 +24,8 @@ enum class Measure : std::uint8_t {
 // A measure, or an index into Layout::keys.
 using Field = std::variant<Measure, std::size_t>;
 
+inline bool is_key(const Field& field) { return std::holds_alternative<std::size_t>(field); }
+
 struct LayoutRequest {
   std::string sort;    // As typed after -s. Empty for the default.
   std::string fields;  // As typed after -F.

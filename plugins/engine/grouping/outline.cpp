@@ -3,40 +3,42 @@
 #include <algorithm>
 
 namespace perfhost::grouping {
+namespace {
 
 using profile::no_id;
 
-Figures& Figures::operator+=(const Figures& other) {
-  self += other.self;
-  with_children += other.with_children;
-  std::ranges::transform(modes, other.modes, modes.begin(), std::plus());
-  return *this;
-}
+constexpr std::size_t period_slot = 0;
+constexpr std::size_t samples_slot = 1;
+constexpr std::size_t children_slot = 2;
+constexpr std::size_t first_mode_slot = 3;
 
-std::uint64_t Figures::of(Measure measure) const {
+std::size_t slot_of(Measure measure) {
   switch (measure) {
     case Measure::children:
     case Measure::children_period:
-      return with_children;
+      return children_slot;
     case Measure::samples:
-      return self.samples;
+      return samples_slot;
     case Measure::kernel:
-      return modes[PERFHOST_MODE_KERNEL];
+      return first_mode_slot + PERFHOST_MODE_KERNEL;
     case Measure::user:
-      return modes[PERFHOST_MODE_USER];
+      return first_mode_slot + PERFHOST_MODE_USER;
     case Measure::guest_kernel:
-      return modes[PERFHOST_MODE_GUEST_KERNEL];
+      return first_mode_slot + PERFHOST_MODE_GUEST_KERNEL;
     case Measure::guest_user:
-      return modes[PERFHOST_MODE_GUEST_USER];
+      return first_mode_slot + PERFHOST_MODE_GUEST_USER;
     default:
-      return self.period;
+      return period_slot;
   }
 }
+
+}  // namespace
 
 Outline::Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet& keys,
                  const Layout& layout)
     : layout_(layout),
       members_(events.size()),
+      slots_(first_mode_slot + (layout.has_modes() ? std::tuple_size_v<PeriodByMode> : 0)),
       last_level_(layout.levels.empty() ? 1 : layout.levels.back()),
       wholes_(members_) {
   const auto values = add_last_level(rows, events);
@@ -45,14 +47,26 @@ Outline::Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet
   for (const std::uint32_t event : events) charged_.push_back(rows.charged(event));
 }
 
+std::uint64_t Outline::figure(std::uint32_t line, std::size_t member, Measure measure) const {
+  return figures_[first_slot(line, member) + slot_of(measure)];
+}
+
 std::uint32_t Outline::add_line(const Line& line) {
   lines_.push_back(line);
-  figures_.resize(lines_.size() * members_);
+  figures_.resize(lines_.size() * members_ * slots_);
   return static_cast<std::uint32_t>(lines_.size() - 1);
 }
 
 std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
                                                std::span<const std::uint32_t> events) {
+  const auto fill = [&](std::uint64_t* slots, std::uint32_t index, bool rejected) {
+    const auto& row = rows.all()[index];
+    slots[period_slot] = (rejected ? row.rejected : row.self).period;
+    slots[samples_slot] = (rejected ? row.rejected : row.self).samples;
+    slots[children_slot] = (rejected ? row.rejected : row.total).period;
+    if (slots_ > first_mode_slot)
+      std::ranges::copy(rows.modes_of(index, rejected), slots + first_mode_slot);
+  };
   std::vector<KeyValues> values;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> ids;
   for (std::uint32_t index = 0; index < rows.all().size(); ++index) {
@@ -72,12 +86,14 @@ std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
     }
     auto& line = lines_[id];
     line.is_accepted = line.is_accepted || row.total.samples != 0;
-    if (member == 0) line = {id, last_level_, no_id, index, row.longest_chain, line.is_accepted};
-    figures_[id * members_ + member] = {row.self, row.total.period, rows.modes_of(index, false)};
+    if (member == 0) {
+      line.chain_row = index;
+      line.longest_chain = row.longest_chain;
+    }
+    fill(&figures_[first_slot(id, member)], index, false);
     if (last_level_ == 1) continue;
     rejected_.resize(figures_.size());
-    rejected_[id * members_ + member] = {row.rejected, row.rejected.period,
-                                         rows.modes_of(index, true)};
+    fill(&rejected_[first_slot(id, member)], index, true);
   }
   return values;
 }
@@ -97,9 +113,9 @@ void Outline::add_upper_levels() {
       if (is_new) entry->second = add_line({leaf, layout_.levels[key], parent});
       parent = entry->second;
       lines_[parent].is_accepted = lines_[parent].is_accepted || lines_[leaf].is_accepted;
-      for (std::size_t member = 0; member < members_; ++member) {
-        (figures_[parent * members_ + member] += figures(leaf, member)) +=
-            rejected_[leaf * members_ + member];
+      for (std::size_t slot = 0; slot < members_ * slots_; ++slot) {
+        figures_[first_slot(parent) + slot] +=
+            figures_[first_slot(leaf) + slot] + rejected_[first_slot(leaf) + slot];
       }
     }
     lines_[leaf].parent = parent;
@@ -111,7 +127,8 @@ Weight Outline::whole(std::size_t member, bool relative) const {
   if (last_level_ == 1) return charged_[member];
   Weight sum;
   for (std::uint32_t id = 0; id < lines_.size(); ++id) {
-    if (lines_[id].level == 1 && lines_[id].is_accepted) sum += figures(id, member).self;
+    if (lines_[id].level == 1 && lines_[id].is_accepted)
+      sum += {figure(id, member, Measure::period), figure(id, member, Measure::samples)};
   }
   return sum;
 }
@@ -121,7 +138,7 @@ bool Outline::comes_before(std::uint32_t a, std::uint32_t b) const {
     auto order = std::strong_ordering::equal;
     if (const auto* measure = std::get_if<Measure>(&field)) {
       for (std::size_t member = 0; member < members_ && std::is_eq(order); ++member) {
-        order = figures(b, member).of(*measure) <=> figures(a, member).of(*measure);
+        order = figure(b, member, *measure) <=> figure(a, member, *measure);
       }
       if (std::is_eq(order) && *measure == Measure::children)
         order = lines_[b].longest_chain <=> lines_[a].longest_chain;

@@ -6,23 +6,12 @@
 
 namespace perfhost::grouping {
 
-// What one event adds up to on one line.
-struct Figures {
-  Weight self;
-  std::uint64_t with_children = 0;
-  PeriodByMode modes{};
-
-  Figures& operator+=(const Figures& other);
-  std::uint64_t of(Measure measure) const;
-};
-
 // The lines of one table, in order: the rows of its events side by side, and in a hierarchy the
 // lines above them.
 class Outline {
  public:
   struct Line {
-    std::uint32_t
-        example;  // A line of the last level with this one's values: an index for KeyCells.
+    std::uint32_t example;  // A line of the last level with the same values, for KeyCells.
     std::uint32_t level;
     std::uint32_t parent = profile::no_id;
     std::uint32_t chain_row = profile::no_id;  // The row of the first event, if it has one.
@@ -34,9 +23,8 @@ class Outline {
           const Layout& layout);
 
   const Line& line(std::uint32_t id) const { return lines_[id]; }
-  const Figures& figures(std::uint32_t line, std::size_t member) const {
-    return figures_[line * members_ + member];
-  }
+  // What one event adds up to on a line. For a share, it is the period.
+  std::uint64_t figure(std::uint32_t line, std::size_t member, Measure measure) const;
   const KeyCells& cells(std::size_t key) const { return cells_[key]; }
 
   // Of one event: all its samples, or those that count in the accepted top lines.
@@ -50,14 +38,18 @@ class Outline {
   std::vector<KeyValues> add_last_level(const Rows& rows, std::span<const std::uint32_t> events);
   void add_upper_levels();
   std::uint32_t add_line(const Line& line);
+  std::size_t first_slot(std::uint32_t line, std::size_t member = 0) const {
+    return (line * members_ + member) * slots_;
+  }
   bool comes_before(std::uint32_t a, std::uint32_t b) const;
 
   const Layout& layout_;
   std::size_t members_;
+  std::size_t slots_;  // The figures of one event on one line. Modes take room only if shown.
   std::uint32_t last_level_;
   std::vector<Line> lines_;
-  std::vector<Figures> figures_;
-  std::vector<Figures> rejected_;  // As figures_, for the last level. Only in a hierarchy.
+  std::vector<std::uint64_t> figures_;
+  std::vector<std::uint64_t> rejected_;  // As figures_, for the last level. Only in a hierarchy.
   std::vector<Weight> wholes_;
   std::vector<Weight> charged_;
   std::vector<KeyCells> cells_;

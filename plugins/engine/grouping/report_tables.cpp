@@ -77,7 +77,7 @@ class TableMaker {
  private:
   bool is_large_enough(std::uint32_t line) const {
     for (std::size_t member = 0; member < wholes_.size(); ++member) {
-      if (percent_of(outline_.figures(line, member).with_children, wholes_[member].period) >=
+      if (percent_of(outline_.figure(line, member, Measure::children), wholes_[member].period) >=
           style_.least_percent)
         return true;
     }
@@ -113,7 +113,7 @@ class TableMaker {
     if (member != 0) column.join_previous();
     if (width != 0) column.set_width(width);
     for (const std::uint32_t line : order_) {
-      const std::uint64_t value = outline_.figures(line, member).of(measure);
+      const std::uint64_t value = outline_.figure(line, member, measure);
       kind.is_share ? column.add_percent(percent_of(value, wholes_[member].period))
                     : column.add_integer(value);
     }
@@ -125,7 +125,7 @@ class TableMaker {
     std::vector<std::uint64_t> samples;
     for (const std::uint32_t line : order_) {
       examples.push_back(outline_.line(line).level >= level ? outline_.line(line).example : no_id);
-      samples.push_back(outline_.figures(line, 0).self.samples);
+      samples.push_back(outline_.figure(line, 0, Measure::samples));
     }
     auto& column = outline_.cells(key).add_column(table, examples, samples);
     column.set_level(level);

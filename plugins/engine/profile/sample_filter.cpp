@@ -30,15 +30,18 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
-// A comma between brackets is part of a name, as in "std::map<int, int>::find".
+// A comma between brackets is part of a name, as in "std::map<int, int>::find". Those of
+// "operator<<" are no brackets, and nor is one that never closes.
 std::size_t end_of_name(std::string_view list) {
   int depth = 0;
   for (std::size_t index = 0; index < list.size(); ++index) {
+    if (list.substr(0, index).ends_with("operator")) index = list.find_first_not_of("-<=>", index);
+    if (index == std::string_view::npos) break;
     if (list[index] == ',' && depth <= 0) return index;
     if (list[index] == '<' || list[index] == '(') ++depth;
     if (list[index] == '>' || list[index] == ')') --depth;
   }
-  return depth <= 0 ? list.size() : std::min(list.find(','), list.size());  // "operator<"
+  return depth <= 0 ? list.size() : std::min(list.find(','), list.size());
 }
 
 void require_field(const perfdata::Metadata& metadata, std::uint64_t field, const char* remedy) {

@@ -47,7 +47,7 @@ TimeRange parse_share(std::string_view text, TimeRange whole) {
     to *= slice;
     from *= slice - 1;
   }
-  if (!(from >= 0 && from < to && to <= 100)) {
+  if (std::isunordered(from, to) || from < 0 || from >= to || to > 100) {
     throw UsageError("'" + std::string(text) + "' is not a part of 0%-100%");
   }
   const auto at = [&](double percent) {

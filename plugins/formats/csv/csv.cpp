@@ -2,6 +2,7 @@
 // leading columns such as the event.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <perfhost/format.hpp>
 
@@ -24,14 +25,17 @@ class CsvFormat {
         leading_cells.push_back(encode(fact.text(0)));
       }
     }
-    if (table.is_tree()) names.emplace_back("level");
+    // A hierarchy without rows keeps its header.
+    const bool is_tree =
+        table.is_tree() || std::ranges::any_of(table.columns(), &perfhost::Column::level);
+    if (is_tree) names.emplace_back("level");
     for (const auto& column : table.columns()) names.push_back(encode(column.name()));
     if (names != header_) write_line(header_ = names);
 
     for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       auto cells = leading_cells;
       const std::uint32_t depth = table.depth(row);
-      if (table.is_tree()) cells.push_back(encode(depth));
+      if (is_tree) cells.push_back(encode(depth));
       for (const auto& column : table.columns()) {
         cells.push_back(column.level() > depth ? "" : column.visit(row, [&](auto value) {
           return encode(value);

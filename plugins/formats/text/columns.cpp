@@ -24,10 +24,15 @@ std::string_view cut(std::string_view text, std::size_t width) {
   return text;
 }
 
+// The indentation of a key shows its level, so there a number stands on the left too.
+bool is_left_aligned(const Column& column) {
+  return column.type() == PERFHOST_COLUMN_TEXT || column.level() != 0;
+}
+
 struct Heading {
   std::string text;
   std::size_t width;
-  bool is_left_aligned;
+  bool is_left;
 };
 
 }  // namespace
@@ -72,14 +77,13 @@ void Columns::add_headings(std::string& out) const {
     } else if (column.joins_previous() && !headings.empty()) {
       headings.back().width += widths_[index];
     } else {
-      headings.push_back(
-          {std::string(heading), widths_[index], column.type() == PERFHOST_COLUMN_TEXT});
+      headings.push_back({std::string(heading), widths_[index], is_left_aligned(column)});
     }
   }
   if (levels_ != 0 && !headings.empty()) headings.front().width += level_indent * (levels_ - 1);
   if (levels_ != 0) headings.push_back({keys, width_of(keys), true});
   std::string dots;
-  for (const auto& [text, width, is_left_aligned] : headings) {
+  for (const auto& [text, width, is_left] : headings) {
     out += dots.empty() ? "# " : gap();
     dots.append(dots.empty() ? "# " : "  ").append(width, '.');
     if (!separator_.empty()) {
@@ -87,9 +91,7 @@ void Columns::add_headings(std::string& out) const {
       continue;
     }
     const std::string padding(width - width_of(text), ' ');
-    out += !is_left_aligned                 ? padding + text
-           : &text == &headings.back().text ? text
-                                            : text + padding;
+    out += !is_left ? padding + text : &text == &headings.back().text ? text : text + padding;
   }
   out += separator_.empty() ? "\n" + dots + "\n#\n" : "\n";
 }
@@ -120,9 +122,10 @@ void Columns::add_cell(std::size_t column, std::string_view cell, bool is_last,
   const bool is_text = table_.columns()[column].type() == PERFHOST_COLUMN_TEXT;
   if (is_text && table_.columns()[column].maximum_width() != 0) cell = cut(cell, widths_[column]);
   const std::size_t padding = widths_[column] - std::min(widths_[column], width_of(cell));
-  if (!is_text) out.append(padding, ' ');
+  const bool is_left = is_left_aligned(table_.columns()[column]);
+  if (!is_left) out.append(padding, ' ');
   out += cell;
-  if (is_text && !is_last) out.append(padding, ' ');
+  if (is_left && !is_last) out.append(padding, ' ');
 }
 
 // As in perf, a separator inside a cell becomes a dot.

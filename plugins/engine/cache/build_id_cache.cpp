@@ -124,7 +124,8 @@ void BuildIdCache::store(const Source& source, const Entry& entry, Method method
     return;
   }
   if (method == Method::link) {
-    if (source.link_to(target)) return;
+    // A distribution's debug files are large, and can be had again by build id.
+    if (source.link_to(target) || source.path.starts_with("/usr/lib/debug/")) return;
     if (source.file && source.file.status().st_size > largest_unasked_copy) {
       throw std::runtime_error("it cannot be linked, and is over 256 MiB");
     }

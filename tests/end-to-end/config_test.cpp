@@ -185,9 +185,10 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
     const auto rest = arguments.contains(command) ? arguments.at(command) : "";
+    const auto start = "perfhost --plugin-dir plugins " + command;
     const auto errors = [&](const char* option) {
       write("perf.data", recording);
-      return run("perfhost --plugin-dir plugins " + command + option + rest).err;
+      return run(start + (option + rest)).err;
     };
     EXPECT_THAT(errors(" "), HasSubstr(".perfconfig:1")) << command;
     EXPECT_EQ(errors(" -q "), "") << command;

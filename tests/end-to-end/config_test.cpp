@@ -188,7 +188,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
     const auto start = "perfhost --plugin-dir plugins " + command;
     const auto errors = [&](const char* option) {
       write("perf.data", recording);
-      return run(start + (option + rest)).err;
+      return run(std::string(start).append(option).append(rest)).err;
     };
     EXPECT_THAT(errors(" "), HasSubstr(".perfconfig:1")) << command;
     EXPECT_EQ(errors(" -q "), "") << command;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +24,37 @@ struct Function {
   std::span<const RawSymbol> aliases;
 };
 
+// Where one of the functions that are active at an address has got to.
+struct SourceFrame {
+  std::string_view inlined_function;  // Empty for the function that holds the code.
+  std::string_view folder;            // The compiler's, which a relative path starts from.
+  SourceLine line;
+};
+
+// ARM code is of two kinds, and has data among it.
+enum class Content : std::uint8_t { code, thumb, data };
+
+struct ContentMark {
+  std::uint64_t address;
+  Content content;
+};
+
+// The machine code of a function. Its addresses are those that its instructions refer to.
+struct Code {
+  std::string bytes;
+  std::uint64_t address = 0;
+  std::string section;
+  std::uint16_t machine = 0;  // As in an ELF header.
+  bool is_big_endian = false;
+  std::vector<ContentMark> marks;  // In order. Each holds until the next.
+  std::function<std::optional<Function>(std::uint64_t address)> symbol_at;
+};
+
+// Says what is missing, and where it was looked for.
+struct MissingCode : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // What this machine can tell of one piece of recorded code. Addresses are those of locations:
 // offsets in a file, or the recorded addresses of the kernel. Everything loads on first use, and
 // any thread may ask. Strings live as long as the binary.
@@ -39,6 +72,13 @@ class Binary {
   // Where the inlined call of that number was made.
   virtual SourceLine call_site(std::uint64_t /*address*/, std::size_t /*call*/) { return {}; }
   virtual SourceLine line_at(std::uint64_t /*address*/) { return {}; }
+  // All three at once, innermost first. Empty without a line table.
+  virtual std::vector<SourceFrame> frames_at(std::uint64_t /*address*/) { return {}; }
+
+  // Throws MissingCode.
+  virtual Code code_of(const Function& /*function*/) { throw MissingCode(why_no_code()); }
+  // Empty if there is a file to read code from.
+  virtual std::string why_no_code() const { return "the recording does not hold its code"; }
 
   // Why code that is on this machine was not used, once function_at has been called.
   virtual std::string problem() const { return {}; }

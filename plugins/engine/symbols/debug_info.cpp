@@ -144,8 +144,26 @@ std::vector<std::string_view> DebugInfo::inlined_calls_at(std::uint64_t address)
 
 SourceLine DebugInfo::call_site(std::uint64_t address, std::size_t call) {
   auto entry = inlined_entries_at(address).at(call);
+  return call_site_of(*unit_at(address), entry);
+}
+
+std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address) {
+  Unit* unit = unit_at(address);
+  if (unit == nullptr) return {};
+  Dwarf_Attribute attribute;
+  const char* text = dwarf_formstring(dwarf_attr(&unit->entry, DW_AT_comp_dir, &attribute));
+  const std::string_view folder = text != nullptr ? text : "";
+  std::vector<SourceFrame> frames{{.folder = folder, .line = line_at(address)}};
+  for (auto& entry : inlined_entries_at(address)) {
+    frames.back().inlined_function = name_of(entry);
+    frames.push_back({.folder = folder, .line = call_site_of(*unit, entry)});
+  }
+  return frames;
+}
+
+SourceLine DebugInfo::call_site_of(Unit& unit, Dwarf_Die& entry) {
   Dwarf_Files* files = nullptr;
-  if (dwarf_getsrcfiles(&unit_at(address)->entry, &files, nullptr) != 0) return {};
+  if (dwarf_getsrcfiles(&unit.entry, &files, nullptr) != 0) return {};
   const char* path = dwarf_filesrc(files, number_of(entry, DW_AT_call_file), nullptr, nullptr);
   if (path == nullptr) return {};
   return {path, static_cast<std::uint32_t>(number_of(entry, DW_AT_call_line))};

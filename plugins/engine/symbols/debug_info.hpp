@@ -22,6 +22,7 @@ class DebugInfo {
   SourceLine line_at(std::uint64_t address);
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address);
   SourceLine call_site(std::uint64_t address, std::size_t call);
+  std::vector<SourceFrame> frames_at(std::uint64_t address);
 
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
@@ -63,6 +64,7 @@ class DebugInfo {
   Unit* unit_at(std::uint64_t address);
   static void flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t parent_scope, int depth);
   std::vector<Dwarf_Die> inlined_entries_at(std::uint64_t address);
+  static SourceLine call_site_of(Unit& unit, Dwarf_Die& entry);
   std::string_view name_of(Dwarf_Die& entry);
 
   ElfFile file_;

@@ -1,18 +1,57 @@
 #include "symbols/elf_binary.hpp"
 
+#include <algorithm>
+
 #include "symbols/debug_info.hpp"
 #include "symbols/elf_symbols.hpp"
 
 namespace perfhost::symbols {
+namespace {
+
+// Data may be big-endian where instructions are not.
+bool has_big_endian_code(const GElf_Ehdr& header) {
+  return header.e_ident[EI_DATA] == ELFDATA2MSB && header.e_machine != EM_AARCH64 &&
+         (header.e_machine != EM_ARM || (header.e_flags & EF_ARM_BE8) == 0);
+}
+
+const ElfSection* section_at(const ElfFile& file, std::uint64_t address) {
+  for (const auto& section : file.sections()) {
+    if ((section.header.sh_flags & SHF_ALLOC) != 0 &&
+        address - section.header.sh_addr < section.header.sh_size &&
+        address - section.header.sh_addr < section.bytes().size()) {
+      return &section;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ElfBinary::ElfBinary(std::function<LocatedFiles()> locate_files,
+                     std::function<LoadSegments()> lay_out)
+    : files_(std::move(locate_files)),
+      segments_(std::move(lay_out)),
+      symbols_([this] { return load_symbols(); }),
+      debug_info_([this] { return load_debug_info(); }),
+      marks_([this] { return load_marks(); }) {}
 
 ElfBinary::ElfBinary(RecordedFile recorded, const Origin& origin)
-    : files_([recorded = std::move(recorded), &origin] { return locate(recorded, origin); }),
-      segments_([this] {
-        const auto runtime = files().open_runtime();
-        return runtime ? runtime->load_segments() : LoadSegments();
-      }),
-      symbols_([this] { return load_symbols(); }),
-      debug_info_([this] { return load_debug_info(); }) {}
+    : ElfBinary([recorded = std::move(recorded), &origin] { return locate(recorded, origin); },
+                [this] {
+                  const auto runtime = files().open_runtime();
+                  return runtime ? runtime->load_segments() : LoadSegments();
+                }) {}
+
+ElfBinary::ElfBinary(const LocatedFiles& files, const Landmark& landmark)
+    : ElfBinary([files] { return files; },
+                [this, landmark] {
+                  const std::uint64_t linked = symbols_.get().table.start_of(landmark.name);
+                  const bool has_both = linked != 0 && landmark.address != 0;
+                  LoadSegments whole;
+                  whole.add({.p_vaddr = has_both ? linked - landmark.address : 0,
+                             .p_filesz = UINT64_MAX});
+                  return whole;
+                }) {}
 
 ElfBinary::~ElfBinary() = default;
 
@@ -26,6 +65,15 @@ ElfBinary::Symbols ElfBinary::load_symbols() const {
   add_elf_symbols(*symbols.runtime, SHT_DYNSYM, symbols.table);
   symbols.table.seal();
   return symbols;
+}
+
+std::vector<ContentMark> ElfBinary::load_marks() const {
+  std::vector<ContentMark> marks;
+  for (const auto* file : {&symbols_.get().runtime, &symbols_.get().debug}) {
+    if (*file) add_content_marks(**file, marks);
+  }
+  std::ranges::stable_sort(marks, {}, &ContentMark::address);
+  return marks;
 }
 
 std::unique_ptr<DebugInfo> ElfBinary::load_debug_info() const {
@@ -60,6 +108,34 @@ SourceLine ElfBinary::call_site(std::uint64_t offset, std::size_t call) {
 
 SourceLine ElfBinary::line_at(std::uint64_t offset) {
   return ask_debug_info(offset, &DebugInfo::line_at);
+}
+
+std::vector<SourceFrame> ElfBinary::frames_at(std::uint64_t offset) {
+  return ask_debug_info(offset, &DebugInfo::frames_at);
+}
+
+Code ElfBinary::code_of(const Function& function) {
+  const auto& symbols = symbols_.get();
+  const auto address = segments_.get().address_of(function.start);
+  if (!symbols.runtime) throw MissingCode(why_no_code());
+  const std::scoped_lock lock(code_mutex_);
+  const auto* section = address ? section_at(*symbols.runtime, *address) : nullptr;
+  if (!address || section == nullptr) {
+    throw MissingCode(files().runtime_path + " has symbols without their code");
+  }
+  const auto& marks = marks_.get();
+  auto first = std::ranges::upper_bound(marks, *address, {}, &ContentMark::address);
+  const auto end = std::ranges::lower_bound(first, marks.end(), *address + function.length, {},
+                                            &ContentMark::address);
+  if (first != marks.begin()) --first;
+  const auto bytes = section->bytes().substr(*address - section->header.sh_addr, function.length);
+  return {std::string(bytes),
+          *address,
+          std::string(section->name),
+          symbols.runtime->header().e_machine,
+          has_big_endian_code(symbols.runtime->header()),
+          {first, end},
+          [&symbols](std::uint64_t target) { return find_function(symbols.table, target, 0); }};
 }
 
 }  // namespace perfhost::symbols

@@ -11,10 +11,18 @@ namespace perfhost::symbols {
 
 class DebugInfo;
 
-// A program, a shared library or the vdso.
+// A symbol, and the address that it had when the recording was made.
+struct Landmark {
+  std::string name;
+  std::uint64_t address = 0;
+};
+
+// A program, a shared library, the vdso or the kernel's image.
 class ElfBinary : public Binary {
  public:
   ElfBinary(RecordedFile recorded, const Origin& origin);
+  // For a file whose locations are addresses, all moved as far as the landmark was.
+  ElfBinary(const LocatedFiles& files, const Landmark& landmark);
   ~ElfBinary() override;
 
   const LocatedFiles& files() const { return files_.get(); }
@@ -23,6 +31,9 @@ class ElfBinary : public Binary {
   std::vector<std::string_view> inlined_calls_at(std::uint64_t offset) override;
   SourceLine call_site(std::uint64_t offset, std::size_t call) override;
   SourceLine line_at(std::uint64_t offset) override;
+  std::vector<SourceFrame> frames_at(std::uint64_t offset) override;
+  Code code_of(const Function& function) override;
+  std::string why_no_code() const override { return files().why_not_found(); }
   std::string problem() const override { return files().problem; }
 
  private:
@@ -32,7 +43,10 @@ class ElfBinary : public Binary {
     SymbolTable table;
   };
 
+  ElfBinary(std::function<LocatedFiles()> locate_files, std::function<LoadSegments()> lay_out);
+
   Symbols load_symbols() const;
+  std::vector<ContentMark> load_marks() const;
   std::unique_ptr<DebugInfo> load_debug_info() const;
   template <typename Query>
   auto ask_debug_info(std::uint64_t offset, Query query);
@@ -42,6 +56,8 @@ class ElfBinary : public Binary {
   Lazy<Symbols> symbols_;
   Lazy<std::unique_ptr<DebugInfo>> debug_info_;
   std::mutex debug_info_mutex_;
+  Lazy<std::vector<ContentMark>> marks_;
+  std::mutex code_mutex_;
 };
 
 }  // namespace perfhost::symbols

@@ -1,6 +1,10 @@
 #include "symbols/elf_symbols.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
+
+#include "kernel/bytes.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -31,13 +35,56 @@ Binding binding_of(const GElf_Sym& symbol) {
   }
 }
 
+const ElfSection* section_of_type(const ElfFile& file, std::uint32_t type) {
+  const auto sections = file.sections();
+  const auto found =
+      std::ranges::find(sections, type, [](const ElfSection& each) { return each.header.sh_type; });
+  return found != sections.end() ? &*found : nullptr;
+}
+
+// In POWER's first 64-bit ABI, a function's symbol is a descriptor that starts with its address.
+std::uint64_t follow_descriptor(const ElfSection& descriptors, std::uint64_t address) {
+  const auto bytes = descriptors.bytes();
+  const std::uint64_t offset = address - descriptors.header.sh_addr;
+  if (offset >= bytes.size() || bytes.size() - offset < 8) return address;
+  return be64toh(kernel::load<std::uint64_t>(&bytes[offset], kernel::ByteOrder::native));
+}
+
+std::optional<Content> content_marked_by(const GElf_Sym& symbol, std::string_view name) {
+  if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
+    return (symbol.st_value & 1) != 0 ? Content::thumb : Content::code;
+  }
+  if (name.starts_with("$a") || name.starts_with("$x")) return Content::code;
+  if (name.starts_with("$t")) return Content::thumb;
+  if (name.starts_with("$d")) return Content::data;
+  return std::nullopt;
+}
+
 }  // namespace
+
+void add_content_marks(const ElfFile& file, std::vector<ContentMark>& marks) {
+  if (file.header().e_machine != EM_ARM && file.header().e_machine != EM_AARCH64) return;
+  const auto sections = file.sections();
+  for (const std::uint32_t type : {SHT_DYNSYM, SHT_SYMTAB}) {
+    const auto* list = section_of_type(file, type);
+    GElf_Sym symbol;
+    for (int index = 0; list != nullptr && gelf_getsym(list->data(), index, &symbol); ++index) {
+      const char* name = elf_strptr(file.get(), list->header.sh_link, symbol.st_name);
+      if (name == nullptr || symbol.st_shndx >= sections.size() ||
+          (sections[symbol.st_shndx].header.sh_flags & SHF_EXECINSTR) == 0) {
+        continue;
+      }
+      if (const auto content = content_marked_by(symbol, name)) {
+        marks.push_back({symbol.st_value & ~std::uint64_t{content == Content::thumb}, *content});
+      }
+    }
+  }
+}
 
 bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTable& table) {
   const auto sections = file.sections();
-  const auto list = std::ranges::find(sections, section_type,
-                                      [](const ElfSection& each) { return each.header.sh_type; });
-  if (list == sections.end()) return false;
+  const auto* list = section_of_type(file, section_type);
+  if (list == nullptr) return false;
   const auto machine = file.header().e_machine;
   // On these, names such as "$x" and "$d" mark where code and data alternate.
   const bool has_mapping_symbols =
@@ -54,6 +101,7 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
     if (machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
       start &= ~std::uint64_t{1};  // The low bit marks Thumb code.
     }
+    if (machine == EM_PPC64 && section.name == ".opd") start = follow_descriptor(section, start);
     const bool has_size = symbol.st_size != 0;
     const std::uint64_t section_end = section.header.sh_addr + section.header.sh_size;
     const std::uint64_t size =

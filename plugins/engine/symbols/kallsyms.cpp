@@ -44,12 +44,32 @@ void Kallsyms::add(std::string_view text) {
   const auto module_name = line.until(']');
   auto& table = module_name.empty() ? kernel_ : modules_[std::string(module_name)];
   table.add({address, table.keep(name), longest_function, binding, false});
+  if (!module_name.empty() && (type == "t" || type == "T")) {
+    auto& first = first_functions_.try_emplace(std::string(module_name), address).first->second;
+    first = std::min(first, address);
+  }
   if (name == "_text" || name == "_stext" || name == "_etext") landmarks_.emplace(name, address);
 }
 
 const SymbolTable* Kallsyms::module(const std::string& name) const {
   const auto found = modules_.find(name);
   return found != modules_.end() ? &found->second : nullptr;
+}
+
+std::uint64_t Kallsyms::module_start(const std::string& name) const {
+  constexpr std::uint64_t smallest_page = 4096;
+  const auto found = first_functions_.find(name);
+  return found != first_functions_.end() ? found->second & ~(smallest_page - 1) : 0;
+}
+
+std::optional<Function> Kallsyms::function_in_any(std::uint64_t address) const {
+  // A table's last symbol reaches into its neighbours, so the nearest one counts.
+  auto nearest = find_function(kernel_, address, 0);
+  for (const auto& [name, table] : modules_) {
+    const auto found = find_function(table, address, 0);
+    if (found && (!nearest || found->start > nearest->start)) nearest = found;
+  }
+  return nearest;
 }
 
 std::uint64_t Kallsyms::landmark(const std::string& name) const {

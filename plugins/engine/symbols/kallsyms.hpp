@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kernel/file_descriptor.hpp"
-#include "symbols/symbol_table.hpp"
+#include "symbols/binary.hpp"
 
 namespace perfhost::symbols {
 
@@ -16,6 +16,9 @@ class Kallsyms {
 
   const SymbolTable& kernel() const { return kernel_; }
   const SymbolTable* module(const std::string& name) const;
+  // Where the page with a module's first function starts, as the module's code then does.
+  std::uint64_t module_start(const std::string& name) const;
+  std::optional<Function> function_in_any(std::uint64_t address) const;
 
   // Of _text, _stext or _etext. 0 if absent, or if the kernel hides its addresses.
   std::uint64_t landmark(const std::string& name) const;
@@ -26,6 +29,7 @@ class Kallsyms {
   SymbolTable kernel_;
   std::map<std::string, SymbolTable> modules_;
   std::map<std::string, std::uint64_t> landmarks_;
+  std::map<std::string, std::uint64_t, std::less<>> first_functions_;  // By module.
 };
 
 }  // namespace perfhost::symbols

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "symbols/binary.hpp"
+#include "symbols/elf_binary.hpp"
 #include "symbols/kallsyms.hpp"
 #include "symbols/lazy.hpp"
 #include "symbols/origin.hpp"
@@ -16,16 +16,26 @@ struct RecordedKernel {
   std::uint64_t end = 0;
 };
 
-// The kernel, named from the running one if that is the same build, wherever it now lies.
+// The kernel, wherever it now lies. Its names come from the first of these that there is: the list
+// or the image that the user gave, the running kernel or a saved list of the same build, and an
+// image of that build.
 class KernelBinary : public Binary {
  public:
+  // Throws std::runtime_error if a file that the user gave will not do.
   KernelBinary(RecordedKernel recorded, const Origin& origin);
 
   std::optional<Function> function_at(std::uint64_t address) override;
-  std::string problem() const override { return source_.get().problem; }
+  std::vector<std::string_view> inlined_calls_at(std::uint64_t address) override;
+  SourceLine call_site(std::uint64_t address, std::size_t call) override;
+  SourceLine line_at(std::uint64_t address) override;
+  std::vector<SourceFrame> frames_at(std::uint64_t address) override;
+  Code code_of(const Function& function) override;
+  std::string why_no_code() const override;
+  std::string problem() const override;
 
   // The running kernel's symbols, if it is the recorded build.
   const Kallsyms* running_symbols() const;
+  const Kallsyms* given_symbols() const;  // Those of --kallsyms.
 
  private:
   struct Source {
@@ -36,20 +46,27 @@ class KernelBinary : public Binary {
   };
 
   Source find_source() const;
+  Source read_given_source() const;
   Source make_source(const kernel::FileDescriptor& file, bool is_running) const;
+  const Source& naming_source() const;  // Without symbols if the image gives the names.
 
   RecordedKernel recorded_;
   const Origin& origin_;
   Lazy<Source> source_;
+  Source given_;
+  Lazy<std::unique_ptr<ElfBinary>> image_;
 };
 
-// A kernel module, named from the running kernel if the same build of it is loaded there.
+// A kernel module, named from the list that the user gave, or else from the running kernel if the
+// same build of it is loaded there.
 class ModuleBinary : public Binary {
  public:
   ModuleBinary(std::string name, std::string build_id, const KernelBinary& kernel,
                const Origin& origin);
 
   std::optional<Function> function_at(std::uint64_t offset) override;
+  Code code_of(const Function& function) override;
+  std::string why_no_code() const override;
 
  private:
   struct Loaded {
@@ -57,7 +74,12 @@ class ModuleBinary : public Binary {
     std::uint64_t start = 0;
   };
 
-  Lazy<Loaded> loaded_;
+  Loaded find_running(const std::string& build_id) const;
+
+  std::string name_;
+  const KernelBinary& kernel_;
+  const Origin& origin_;
+  Lazy<Loaded> running_;
 };
 
 // Code that the kernel made and announced, such as a BPF program: one function.

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "kernel/records.hpp"
 #include "symbols/elf_file.hpp"
@@ -22,12 +23,16 @@ struct LocatedFiles {
   std::string runtime_path;  // The file that ran, or a copy. Empty if there is none.
   std::string debug_path;    // Its separate debug file, if any.
   std::string problem;       // Why the file at the recorded path was passed over.
+  std::vector<std::string> searched;
 
+  std::string why_not_found() const;  // Empty if it was found.
   std::optional<ElfFile> open_runtime() const;
   std::optional<ElfFile> open_debug() const;
 };
 
 LocatedFiles locate(const RecordedFile& recorded, const Origin& origin);
+// The kernel's ELF file. Throws std::runtime_error if the user named one that will not do.
+LocatedFiles locate_kernel_image(const Origin& origin);
 
 // Whether an open file is the one that a mapping named, as far as the inode tells.
 bool has_inode(const kernel::FileDescriptor& file, const kernel::Inode& inode);

@@ -43,6 +43,12 @@ std::span<const RawSymbol> SymbolTable::aliases_at(std::uint64_t address) const 
   return {};
 }
 
+std::uint64_t SymbolTable::start_of(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(symbols_, [&](const RawSymbol& each) { return each.name == name; });
+  return found != symbols_.end() ? found->start : 0;
+}
+
 std::string preferred_name(std::span<const RawSymbol> aliases) {
   const auto merit = [](const RawSymbol& symbol, const std::string& name) {
     const auto underscores = std::min(name.find_first_not_of('_'), name.size());

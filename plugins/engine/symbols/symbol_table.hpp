@@ -33,6 +33,8 @@ class SymbolTable {
 
   // All the names of the symbol that covers the address, or none.
   std::span<const RawSymbol> aliases_at(std::uint64_t address) const;
+  // Searches the whole table. 0 if it has no such name.
+  std::uint64_t start_of(std::string_view name) const;
 
  private:
   std::vector<RawSymbol> symbols_;

@@ -10,5 +10,7 @@ pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+find_library(LIBCAPSTONE capstone REQUIRED)
+find_library(LIBZYDIS Zydis REQUIRED)
 find_library(LIBIBERTY iberty REQUIRED)
 find_library(LIBPFM pfm REQUIRED)

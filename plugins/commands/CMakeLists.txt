@@ -5,6 +5,9 @@ bundled_plugin(script
   SOURCES script/script.cpp script/fields.cpp script/frame_text.cpp script/line_buffer.cpp
           script/sample_printer.cpp
   LINK engine-profile fmt::fmt)
+bundled_plugin(annotate
+  SOURCES annotate/annotate.cpp annotate/listing_tables.cpp annotate/listing_text.cpp
+  LINK engine-annotation fmt::fmt)
 bundled_plugin(stat
   SOURCES stat/stat.cpp stat/counting_command.cpp stat/event_choice.cpp stat/presenter.cpp
           stat/layout.cpp stat/text_printer.cpp stat/separated_printer.cpp stat/json_printer.cpp

@@ -13,8 +13,8 @@ KernelBinary::KernelBinary(RecordedKernel recorded, const Origin& origin)
       source_([this] { return find_source(); }),
       given_(read_given_source()),
       image_([this] {
-        return std::make_unique<ElfBinary>(locate_kernel_image(origin_),
-                                           Landmark{recorded_.landmark, recorded_.landmark_address});
+        return std::make_unique<ElfBinary>(
+            locate_kernel_image(origin_), Landmark{recorded_.landmark, recorded_.landmark_address});
       }) {
   // A refusal on a background thread would go unheard.
   if (!origin.paths.kernel_image.empty()) image_.get();
@@ -98,7 +98,8 @@ std::string KernelBinary::why_no_code() const {
   const auto memory =
       running_symbols() != nullptr ? why_no_kernel_memory(origin_.here) : "it is not running here";
   if (memory.empty()) return {};
-  if (files.searched.empty()) return memory + ", and it has no build id to find a vmlinux by: give --vmlinux";
+  if (files.searched.empty())
+    return memory + ", and it has no build id to find a vmlinux by: give --vmlinux";
   return fmt::format("{}, and no vmlinux has build id {}: give --vmlinux; looked for {}", memory,
                      to_hex(origin_.kernel_build_id), fmt::join(files.searched, ", "));
 }

@@ -37,13 +37,13 @@ Code read_running_code(const kernel::Machine& machine, const Kallsyms& symbols,
     std::string bytes(std::min<std::uint64_t>(length, segment->p_filesz - offset), '\0');
     bytes.resize(file.read_at(bytes, segment->p_offset + offset));
     if (bytes.empty()) break;
-    return {.bytes = std::move(bytes),
-            .address = address,
-            .section = ".text",
-            .machine = header->e_machine,
-            .is_big_endian =
-                header->e_ident[EI_DATA] == ELFDATA2MSB && header->e_machine != EM_AARCH64,
-            .symbol_at = [&](std::uint64_t target) { return symbols.function_in_any(target); }};
+    return {
+        .bytes = std::move(bytes),
+        .address = address,
+        .section = ".text",
+        .machine = header->e_machine,
+        .is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB && header->e_machine != EM_AARCH64,
+        .symbol_at = [&](std::uint64_t target) { return symbols.function_in_any(target); }};
   }
   throw MissingCode(path_of(machine) + " does not hold its code");
 }

@@ -79,8 +79,8 @@ LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) 
     return {.runtime_path = path};
   }
   const auto cached = cache_entry(origin, recorded.build_id);
-  auto files = first_with_build_id({path, cached + (is_vdso ? "/vdso" : "/elf"), cached},
-                                   recorded.build_id);
+  auto files =
+      first_with_build_id({path, cached + (is_vdso ? "/vdso" : "/elf"), cached}, recorded.build_id);
   if (!files.runtime_path.empty()) return files;
   files.searched.pop_back();  // The older form of the same entry.
   if (!is_vdso && open_path(path)) files.problem = another_build(recorded.build_id);
@@ -94,10 +94,10 @@ LocatedFiles search_for_kernel_image(const Origin& origin) {
   std::vector<std::string> paths = {root.empty() ? "vmlinux" : root + "/vmlinux",
                                     root + "/boot/vmlinux"};
   if (!release.empty()) {
-    paths.insert(paths.end(), {root + "/boot/vmlinux-" + release,
-                               root + "/lib/modules/" + release + "/build/vmlinux",
-                               debug + "/boot/vmlinux-" + release,
-                               debug + "/lib/modules/" + release + "/vmlinux"});
+    paths.insert(
+        paths.end(),
+        {root + "/boot/vmlinux-" + release, root + "/lib/modules/" + release + "/build/vmlinux",
+         debug + "/boot/vmlinux-" + release, debug + "/lib/modules/" + release + "/vmlinux"});
   }
   paths.push_back(cache_entry(origin, origin.kernel_build_id) + "/elf");
   return first_with_build_id(std::move(paths), origin.kernel_build_id);

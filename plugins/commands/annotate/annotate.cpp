@@ -1,0 +1,217 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+#include <set>
+
+#include "annotation/annotator.hpp"
+#include "perfdata/header_text.hpp"
+#include "profile/input_options.hpp"
+#include "view.hpp"
+
+namespace perfhost {
+namespace {
+
+using annotation::FunctionHits;
+using annotation::GroupHits;
+
+annotation::PercentType parse_percent_type(std::string_view text) {
+  if (text == "local-period") return {false, false};
+  if (text == "local-hits") return {false, true};
+  if (text == "global-period") return {true, false};
+  if (text == "global-hits") return {true, true};
+  throw UsageError("expected local-period, local-hits, global-period or global-hits");
+}
+
+annotation::Syntax parse_syntax(std::string_view text) {
+  if (text == "att") return annotation::Syntax::att;
+  if (text == "intel") return annotation::Syntax::intel;
+  throw UsageError(fmt::format("expected att or intel, not '{}'", text));
+}
+
+class Annotate {
+ public:
+  static constexpr auto arguments = "[SYMBOL]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  void declare(Options& options) {
+    input_.declare(options, "cdSC");
+    options.value("symbol,s", symbol_, "NAME", "The function (default: all that have samples)");
+    options.value("percent-limit", limit_, "PERCENT", "Leave out functions with a lower share");
+    options.flag("group", together_, "A column for each event (default for a recorded group)");
+    options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
+    options.value("prefix", search_.prefix, "FOLDER", "Look for source files under this folder");
+    options.value("prefix-strip", search_.prefix_strip, "N",
+                  "With --prefix, drop the first N folders of their paths");
+    options.on_value("disassembler-style,M", "STYLE", "For x86: att (default) or intel",
+                     [this](auto text) { settings_.syntax = parse_syntax(text); });
+    options.default_from("annotate.disassembler_style");
+    options.flag("demangle", settings_.demangles, "Demangle symbols (default)");
+    options.default_from("annotate.demangle");
+    declare_view(options);
+  }
+
+  int run(const Invocation& invocation) {
+    settle_options(invocation.arguments);
+    if (!format_.empty() || input_.header || input_.header_only) {
+      printer_.emplace(invocation.host, PrintSettings{.format = format_.empty() ? "text" : format_,
+                                                      .quiet = input_.quiet && !input_.header &&
+                                                               !input_.header_only});
+    }
+    profile::Recording recording(invocation.host, input_.open(), input_.settings);
+    std::vector<GroupHits> groups;
+    if (!input_.header_only) groups = annotation::gather_hits(recording, together_);
+    recording.conclude();
+    if (printer_ && (input_.header || input_.header_only)) {
+      printer_->require(PERFHOST_FORMAT_CAPTIONS, "a header");
+      TableBuilder table;
+      table.caption =
+          perfdata::describe_header(recording.reader().input(), recording.reader().metadata());
+      printer_->print(table.build());
+    }
+    annotation::SourceFiles sources(search_);
+    for (const auto& group : groups) print_group(group, sources);
+    if (printer_) printer_->finish();
+    flush_stdout();
+    if (symbol_.empty() || !has_match_) note_nameless(recording.catalog(), groups);
+    if (!skip_missing_) {
+      for (const auto& message : missing_) invocation.host.warn(message);
+      for (const auto& message : sources.missing()) invocation.host.warn(message);
+    }
+    if (has_printed_ || input_.header_only) return 0;
+    const auto& name = recording.reader().input().name;
+    if (groups.empty()) throw Error(name + " has no samples");
+    if (has_match_ || symbol_.empty()) throw Error("there is no function to annotate");
+    throw Error(fmt::format("{} has no samples in a function named '{}'", name, symbol_));
+  }
+
+ private:
+  void declare_view(Options& options) {
+    options.flag("stdio", stdio_, "Print addresses and line numbers (default)");
+    options.flag("stdio2", view_.compact,
+                 "Print offsets, arrows and only the costs that are not 0");
+    options.on_value("stdio-color", "WHEN", "always, never or auto (default)", [this](auto text) {
+      colour_ = text == "auto"
+                    ? std::nullopt
+                    : std::optional(text == "always" || (text != "never" && parse_truth(text)));
+    });
+    options.value("format", format_, "NAME", "Print tables: text, csv, json, or a plugin's");
+    options.flag("by-line", view_.by_line,
+                 "Show the source alone, with inlined code charged to its call");
+    options.flag("print-line,l", view_.summary, "First list the hottest source lines");
+    options.flag("full-paths,P", view_.full_paths, "Show the whole paths of files");
+    options.flag("source", view_.source, "Show source lines among the instructions (default)");
+    options.flag("asm-raw", view_.raw_bytes, "Show the bytes of each instruction");
+    options.flag("show-nr-samples,n", samples_, "Show sample counts for percentages");
+    options.flag("show-total-period", period_, "Show sums of periods for percentages");
+    options.on_value("percent-type", "TYPE",
+                     "local-period (default), local-hits, global-period or global-hits",
+                     [this](auto text) { view_.percent_type = parse_percent_type(text); });
+    options.on_setting("annotate.hide_src_code",
+                       [this](auto text) { view_.source = !parse_truth(text); });
+    options.on_setting("annotate.offset_level", [this](auto text) {
+      view_.offset_level = std::max(parse_number<unsigned>(text), 1U);
+    });
+    for (const auto& [name, target] : {std::pair("annotate.use_offset", &view_.offsets),
+                                       {"annotate.show_linenr", &view_.line_numbers},
+                                       {"annotate.show_nr_jumps", &view_.jump_counts},
+                                       {"annotate.show_nr_samples", &view_.samples},
+                                       {"annotate.show_total_period", &view_.period}}) {
+      options.on_setting(name, [value = target](auto text) { *value = parse_truth(text); });
+    }
+  }
+
+  void settle_options(const std::vector<std::string>& words) {
+    if (words.size() + (symbol_.empty() ? 0 : 1) > 1) throw UsageError("name only one symbol");
+    if (!words.empty()) symbol_ = words.front();
+    if (!stdio_) throw UsageError("there is no display but --stdio and --stdio2");
+    if (search_.prefix_strip != 0 && search_.prefix.empty())
+      throw UsageError("--prefix-strip needs --prefix");
+    if (view_.by_line && view_.raw_bytes) throw UsageError("--by-line shows no bytes");
+    auto& reading = input_.settings;
+    if (reading.most_frames != UINT32_MAX)
+      throw UsageError("annotate reads no stacks: drop --max-stack");
+    reading.stacks = reading.ordered_samples = false;
+    reading.progress = !input_.quiet;
+    // There is one column, and an option for it outranks a setting.
+    view_.samples = samples_.value_or(view_.samples);
+    view_.period = period_.value_or(view_.period && samples_ != true);
+    view_.colour = colour_.value_or(isatty(STDOUT_FILENO) != 0);
+    search_.root = reading.paths.root;
+    settings_.enters_inlined_calls = reading.inlines;
+    settings_.finds_lines = view_.source || view_.summary || view_.by_line;
+  }
+
+  bool is_wanted(const GroupHits& group, const FunctionHits& hits) const {
+    const auto is_named = [&](const symbols::RawSymbol& alias) { return alias.name == symbol_; };
+    const bool matches = symbol_.empty() ? !hits.by_address.empty()
+                                         : hits.name == symbol_ ||
+                                               std::ranges::any_of(hits.function.aliases, is_named);
+    return matches && 100.0 * static_cast<double>(hits.totals.front().period) >=
+                          limit_ * static_cast<double>(group.group.totals.front().period);
+  }
+
+  void print_group(const GroupHits& group, annotation::SourceFiles& sources) {
+    for (const auto& hits : group.functions) {
+      if (!is_wanted(group, hits)) continue;
+      has_match_ = true;
+      try {
+        print(annotate(group.group, hits, sources, settings_));
+      } catch (const symbols::MissingCode& error) {
+        note_missing(*hits.file, error.what());
+      }
+    }
+  }
+
+  void print(const annotation::AnnotatedFunction& function) {
+    has_printed_ = true;
+    if (!printer_ || format_.empty()) return write_stdout(listing_text(function, view_));
+    for (auto& table : listing_tables(function, view_)) printer_->print(table.build());
+  }
+
+  void note_missing(const profile::File& file, const std::string& reason) {
+    missing_.insert(
+        annotation::printable(fmt::format("cannot annotate {}: {}", file.path, reason)));
+  }
+
+  // A file that is missing has no functions, so nothing has asked for it yet.
+  void note_nameless(const profile::Catalog& catalog, const std::vector<GroupHits>& groups) {
+    for (const auto& group : groups) {
+      for (const auto& [id, costs] : group.nameless) {
+        const auto& file = catalog.files[id];
+        if (!file.binary) continue;
+        const auto reason = file.binary->why_no_code();
+        const auto is_in_file = [&](const FunctionHits& hits) { return hits.file == &file; };
+        if (!reason.empty() || std::ranges::none_of(group.functions, is_in_file)) {
+          note_missing(file, reason.empty() ? "it has no symbols for its samples" : reason);
+        }
+      }
+    }
+  }
+
+  profile::InputOptions input_;
+  annotation::AnnotationSettings settings_;
+  annotation::SourceSearch search_;
+  AnnotationView view_;
+  std::string symbol_;
+  std::string format_;
+  double limit_ = 0;
+  std::optional<bool> together_;
+  std::optional<bool> samples_;
+  std::optional<bool> period_;
+  std::optional<bool> colour_;
+  bool stdio_ = true;
+  bool skip_missing_ = false;
+
+  std::optional<Printer> printer_;
+  std::set<std::string> missing_;
+  bool has_match_ = false;
+  bool has_printed_ = false;
+};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::Annotate>(
+    "annotate", "Show the cost of each instruction and source line"))

@@ -1,0 +1,35 @@
+// A recording's samples and timed branches, summed by function and address.
+#pragma once
+
+#include "annotation/annotated_function.hpp"
+#include "profile/recording.hpp"
+
+namespace perfhost::annotation {
+
+// Code that ran from the target of one taken branch to the next. Addresses are a location's.
+struct Run {
+  std::optional<std::uint64_t> start;  // Nothing if it is unknown, or in another function.
+  std::uint64_t branch = 0;
+  std::uint64_t count = 0;
+  std::uint64_t cycles = 0;
+};
+
+struct FunctionHits {
+  const profile::File* file = nullptr;
+  std::string_view name;
+  symbols::Function function;
+  Costs totals;
+  std::map<std::uint64_t, Costs> by_address;
+  std::vector<Run> runs;
+};
+
+struct GroupHits {
+  EventGroup group;
+  std::vector<FunctionHits> functions;        // The most costly first.
+  std::map<profile::FileId, Costs> nameless;  // What is in no function.
+};
+
+// Reads to the end. `together` is as for grouping::choose_event_sets.
+std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together);
+
+}  // namespace perfhost::annotation

@@ -13,21 +13,30 @@ KeyCells::KeyCells(KeySet& keys, std::size_t key, std::span<const KeyValues> row
     const auto [entry, is_new] =
         indexes.try_emplace(value, static_cast<std::uint32_t>(cells_.size()));
     if (is_new) cells_.push_back({value, key_.describe(value)});
-    cell_of_row_.push_back(entry->second);
+    rank_of_row_.push_back(entry->second);
   }
-  rank();
+  put_in_order();
 }
 
-void KeyCells::rank() {
+// Sorting the rows then reads one small array, and no cell.
+void KeyCells::put_in_order() {
   const auto type = key_.column_type();
   const std::uint64_t sign = type == PERFHOST_COLUMN_SIGNED ? std::uint64_t{1} << 63 : 0;
-  std::vector<Cell*> sorted(cells_.size());
-  std::iota(sorted.begin(), sorted.end(), cells_.data());
-  std::ranges::stable_sort(sorted, [&](const Cell* a, const Cell* b) {
-    return type == PERFHOST_COLUMN_TEXT ? a->text.text < b->text.text
-                                        : (a->value ^ sign) < (b->value ^ sign);
+  std::vector<std::uint32_t> sorted(cells_.size());
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::stable_sort(sorted, [&](std::uint32_t a, std::uint32_t b) {
+    return type == PERFHOST_COLUMN_TEXT ? cells_[a].text.text < cells_[b].text.text
+                                        : (cells_[a].value ^ sign) < (cells_[b].value ^ sign);
   });
-  for (std::uint32_t rank = 0; rank < sorted.size(); ++rank) sorted[rank]->rank = rank;
+  std::vector<std::uint32_t> ranks(sorted.size());
+  std::vector<Cell> ranked;
+  ranked.reserve(sorted.size());
+  for (const std::uint32_t cell : sorted) {
+    ranks[cell] = static_cast<std::uint32_t>(ranked.size());
+    ranked.push_back(std::move(cells_[cell]));
+  }
+  cells_ = std::move(ranked);
+  for (auto& cell : rank_of_row_) cell = ranks[cell];
 }
 
 ColumnBuilder& KeyCells::add_column(TableBuilder& table, std::span<const std::uint32_t> rows,
@@ -40,7 +49,7 @@ ColumnBuilder& KeyCells::add_column(TableBuilder& table, std::span<const std::ui
   kept.emplace_back();
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const bool has_value = rows[index] != profile::no_id;
-    const std::size_t cell = has_value ? cell_of_row_[rows[index]] : cells_.size();
+    const std::size_t cell = has_value ? rank_of_row_[rows[index]] : cells_.size();
     const auto [text, label] = kept[cell];
     if (!label.empty()) column.set_borrowed_label(index, label);
     if (key_.column_type() == PERFHOST_COLUMN_TEXT) {

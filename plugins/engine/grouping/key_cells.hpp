@@ -17,7 +17,7 @@ class KeyCells {
   KeyCells(KeySet& keys, std::size_t key, std::span<const KeyValues> rows);
 
   // Equal only for equal values.
-  std::uint32_t rank_of(std::uint32_t row) const { return cells_[cell_of_row_[row]].rank; }
+  std::uint32_t rank_of(std::uint32_t row) const { return rank_of_row_[row]; }
 
   // A row of no_id has no value. `samples` has one for each of `rows`.
   ColumnBuilder& add_column(TableBuilder& table, std::span<const std::uint32_t> rows,
@@ -27,14 +27,13 @@ class KeyCells {
   struct Cell {
     std::uint64_t value;
     SortKey::Text text;
-    std::uint32_t rank = 0;
   };
 
-  void rank();
+  void put_in_order();
 
   SortKey& key_;
-  std::vector<Cell> cells_;
-  std::vector<std::uint32_t> cell_of_row_;
+  std::vector<Cell> cells_;  // By rank.
+  std::vector<std::uint32_t> rank_of_row_;
 };
 
 }  // namespace perfhost::grouping

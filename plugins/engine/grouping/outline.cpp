@@ -137,8 +137,9 @@ bool Outline::comes_before(std::uint32_t a, std::uint32_t b) const {
   for (const auto& field : layout_.order) {
     auto order = std::strong_ordering::equal;
     if (const auto* measure = std::get_if<Measure>(&field)) {
+      const std::size_t slot = slot_of(*measure);
       for (std::size_t member = 0; member < members_ && std::is_eq(order); ++member) {
-        order = figure(b, member, *measure) <=> figure(a, member, *measure);
+        order = figures_[first_slot(b, member) + slot] <=> figures_[first_slot(a, member) + slot];
       }
       if (std::is_eq(order) && *measure == Measure::children)
         order = lines_[b].longest_chain <=> lines_[a].longest_chain;

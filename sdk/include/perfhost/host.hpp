@@ -22,7 +22,7 @@ struct Setting {
   std::string_view origin;
 
   // Runs `use` on the value, and puts this setting's name and place on any error.
-  auto parse(auto use) const {
+  auto parse(const auto& use) const {
     try {
       return use(value);
     } catch (const std::runtime_error& error) {

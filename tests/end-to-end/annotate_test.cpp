@@ -348,7 +348,7 @@ TEST_F(AnnotateSource, PercentagesMatchPerfs) {
   output_of("perf record -N -e '{page-faults:u,minor-faults:u}' -c 1 ./pages");
   for (const std::string options : {" work", " -d ld-linux-x86-64.so.2,pages", " -n work"}) {
     const auto shares = " annotate --stdio" + options +
-                        R"( | sed -nE 's/^([ 0-9.]+): +([0-9a-f]+):  .*/\2 \1/p' |)"
+                        R"( | sed -nE 's/^([ 0-9.]+): +([0-9a-f]+): .*/\2 \1/p' |)"
                         " grep -E ' [0.]*[1-9]' | sort";
     const auto expected = lines_of("LC_ALL=C; perf" + shares);
     ASSERT_GE(expected.size(), 2);

@@ -3,17 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
+#include <span>
 
 namespace perfhost::script {
 namespace {
 
 struct Description {
   std::string_view name;
-  std::uint64_t needs = 0;
+  std::uint64_t needs = 0;  // Any of these.
   std::string_view needed_name;
+
+  bool is_missing_from(const perfdata::Event& recorded) const {
+    return needs != 0 && (recorded.attributes.sample_type & needs) == 0;
+  }
 };
 
 constexpr std::array<Description, field_count> descriptions = {{
@@ -25,60 +29,128 @@ constexpr std::array<Description, field_count> descriptions = {{
     {"period"},
     {"event"},
     {"ip", PERF_SAMPLE_IP, "IP"},
-    {"sym", PERF_SAMPLE_IP, "IP"},
-    {"symoff", PERF_SAMPLE_IP, "IP"},
-    {"dso", PERF_SAMPLE_IP, "IP"},
+    {"sym", PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, "IP"},
+    {"symoff", PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, "IP"},
+    {"dso", PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, "IP"},
     {"srcline", PERF_SAMPLE_IP, "IP"},
+    {"trace"},
+    {"synth"},
+    {"misc"},
+    {"tod", PERF_SAMPLE_TIME, "TIME"},
+    {"flags"},
+    {"addr", PERF_SAMPLE_ADDR, "ADDR"},
+    {"data_src", PERF_SAMPLE_DATA_SRC, "DATA_SRC"},
+    {"weight", PERF_SAMPLE_WEIGHT_TYPE, "WEIGHT"},
+    {"ins_lat", PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT_STRUCT"},
+    {"iregs", PERF_SAMPLE_REGS_INTR, "IREGS"},
+    {"uregs", PERF_SAMPLE_REGS_USER, "UREGS"},
+    {"brstack"},
+    {"brstacksym"},
+    {"brstackoff"},
+    {"bpf-output"},
+    {"insnlen", PERF_SAMPLE_IP, "IP"},
+    {"insn", PERF_SAMPLE_IP, "IP"},
+    {"phys_addr", PERF_SAMPLE_PHYS_ADDR, "PHYS_ADDR"},
+    {"data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE, "DATA_PAGE_SIZE"},
+    {"code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE, "CODE_PAGE_SIZE"},
+    {"srccode", PERF_SAMPLE_IP, "IP"},
 }};
 
-std::size_t find_field(std::string_view name) {
+constexpr auto unsupported_fields = std::to_array<std::string_view>(
+    {"brstackinsn", "brstackinsnlen", "callindent", "ipc", "machine_pid", "metric", "vcpu"});
+
+Fields fields_of(std::initializer_list<Field> list) {
+  Fields fields;
+  for (const Field field : list) fields.set(field);
+  return fields;
+}
+
+Fields parse_field(std::string_view name, bool is_wanted) {
   std::vector<std::string> known;
   for (const auto& description : descriptions) {
-    if (description.name == name) return known.size();
+    if (description.name == name) return Fields().set(known.size());
     known.emplace_back(description.name);
   }
-  throw Error(unknown_name_message("field", name, known));
+  if (std::ranges::count(unsupported_fields, name) == 0) {
+    throw Error(unknown_name_message("field", name, known));
+  }
+  if (is_wanted) throw Error(fmt::format("the field '{}' is not supported", name));
+  return {};
+}
+
+std::size_t parse_type(std::string_view name) {
+  if (name == "hw") return PERF_TYPE_HARDWARE;
+  if (name == "sw") return PERF_TYPE_SOFTWARE;
+  if (name == "trace") return PERF_TYPE_TRACEPOINT;
+  if (name == "raw") return PERF_TYPE_RAW;
+  if (name == "break") return PERF_TYPE_BREAKPOINT;
+  throw Error(
+      fmt::format("the type of event '{}' is not one of hw, sw, trace, raw and break", name));
 }
 
 }  // namespace
 
-FieldChoice::FieldChoice() { chosen_.set().reset(pid).reset(srcline); }
+FieldChoice::FieldChoice() {
+  const auto start = fields_of({comm, tid, cpu, time, event});
+  choices_.fill({start | fields_of({period, ip, sym, symoff, dso, bpf_output})});
+  choices_[PERF_TYPE_TRACEPOINT].chosen = start | fields_of({trace});
+  choices_[PERF_TYPE_RAW].chosen |=
+      fields_of({addr, data_src, weight, ins_lat, phys_addr, data_page_size, code_page_size});
+}
 
 void FieldChoice::apply(std::string_view list) {
-  if (list.find(':') != std::string_view::npos) {
-    throw Error("field lists for one type of event are not supported");
+  std::span<Choice> choices = choices_;
+  if (const auto colon = list.find(':'); colon != std::string_view::npos) {
+    choices = choices.subspan(parse_type(list.substr(0, colon)), 1);
+    list.remove_prefix(colon + 1);
   }
   const auto words = split_list(list);
   const auto is_change = [](const std::string& word) { return word[0] == '+' || word[0] == '-'; };
-  if (words.empty()) throw Error("expected a list of fields");
+  if (words.empty() && choices.size() != 1) throw Error("expected a list of fields");
   if (std::ranges::none_of(words, is_change)) {
-    chosen_ = named_ = {};
+    std::ranges::fill(choices, Choice{.decided = Fields().set()});
   } else if (!std::ranges::all_of(words, is_change)) {
     throw Error("either every field has a + or -, or none has");
   }
   for (const auto& word : words) {
-    const std::size_t field = find_field(word.substr(is_change(word) ? 1 : 0));
-    chosen_[field] = named_[field] = word[0] != '-';
+    const bool is_wanted = word[0] != '-';
+    const Fields field = parse_field(word.substr(is_change(word) ? 1 : 0), is_wanted);
+    for (auto& [chosen, named, decided] : choices) {
+      chosen = is_wanted ? chosen | field : chosen & ~field;
+      named = is_wanted ? named | field : named & ~field;
+      decided |= field;
+    }
   }
 }
 
-Fields FieldChoice::for_event(const perfdata::Event& recorded) const {
+Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks) const {
   const auto& attributes = recorded.attributes;
-  auto fields = chosen_;
-  for (std::size_t field = 0; field < field_count; ++field) {
-    const auto& [name, needs, needed_name] = descriptions[field];
-    if ((attributes.sample_type & needs) == needs) continue;
-    // Tools such as BOLT match this sentence.
-    if (named_[field]) {
-      throw Error(fmt::format(
-          "Samples for '{}' event do not have {} attribute set. Cannot print '{}' field.",
-          recorded.name, needed_name, name));
-    }
-    fields.reset(field);
+  const auto& choice = choice_for(recorded);
+  auto fields = choice.chosen;
+  if (attributes.type != PERF_TYPE_TRACEPOINT) {
+    fields.reset(trace);
+  } else if (with_stacks) {
+    fields |= fields_of({ip, sym, symoff, dso}) & ~choice.decided;
   }
-  if (attributes.type == PERF_TYPE_TRACEPOINT && !named_[period]) fields.reset(period);
-  if (fields[symoff] && named_[symoff]) fields.set(sym);
+  if (attributes.type != PERF_TYPE_SOFTWARE || attributes.config != PERF_COUNT_SW_BPF_OUTPUT) {
+    fields.reset(bpf_output);
+  }
+  for (std::size_t field = 0; field < field_count; ++field) {
+    if (descriptions[field].is_missing_from(recorded)) fields.reset(field);
+  }
+  if (fields[symoff] && choice.named[symoff]) fields.set(sym);
   return fields;
+}
+
+void FieldChoice::check(const perfdata::Event& recorded) const {
+  for (std::size_t field = 0; field < field_count; ++field) {
+    const auto& description = descriptions[field];
+    if (!choice_for(recorded).named[field] || !description.is_missing_from(recorded)) continue;
+    // Tools such as BOLT match this sentence.
+    throw Error(
+        fmt::format("Samples for '{}' event do not have {} attribute set. Cannot print '{}' field.",
+                    recorded.name, description.needed_name, description.name));
+  }
 }
 
 }  // namespace perfhost::script

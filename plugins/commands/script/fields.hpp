@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <string_view>
 
@@ -20,25 +21,64 @@ enum Field : std::uint8_t {
   symoff,
   dso,
   srcline,
+  trace,
+  synth,
+  // From here on, fields need the detailed printer.
+  misc,
+  tod,
+  flags,
+  addr,
+  data_src,
+  weight,
+  ins_lat,
+  iregs,
+  uregs,
+  brstack,
+  brstacksym,
+  brstackoff,
+  bpf_output,
+  insnlen,
+  insn,
+  phys_addr,
+  data_page_size,
+  code_page_size,
+  srccode,
   field_count
 };
 
 using Fields = std::bitset<field_count>;
 
-// What -F asked for.
+inline bool has_details(Fields fields) { return (fields >> misc).any(); }
+
+// What -F asked for, for each type of event.
 class FieldChoice {
  public:
   FieldChoice();
 
-  // "comm,ip" replaces the choice, and "+pid,-dso" changes it.
+  // "comm,ip" replaces the choice, and "+pid,-dso" changes it. "sw:" in front limits either to
+  // one type of event.
   void apply(std::string_view list);
 
-  // Drops the default fields that the event lacks. Throws if it lacks one that the user named.
-  Fields for_event(const perfdata::Event& recorded) const;
+  // Without the fields that the event lacks. None means that its samples are not printed.
+  Fields for_event(const perfdata::Event& recorded, bool with_stacks) const;
+  // Throws if the event lacks a field that the user named.
+  void check(const perfdata::Event& recorded) const;
+  bool names(const perfdata::Event& recorded, Field field) const {
+    return choice_for(recorded).named[field];
+  }
 
  private:
-  Fields chosen_;
-  Fields named_;
+  struct Choice {
+    Fields chosen;
+    Fields named;
+    Fields decided;  // Named, or turned down.
+  };
+
+  const Choice& choice_for(const perfdata::Event& recorded) const {
+    return choices_[std::min<std::uint32_t>(recorded.attributes.type, PERF_TYPE_MAX)];
+  }
+
+  std::array<Choice, PERF_TYPE_MAX + 1> choices_;  // The last is for all other PMUs.
 };
 
 }  // namespace perfhost::script

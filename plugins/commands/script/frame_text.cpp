@@ -30,7 +30,10 @@ void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
 }
 
 std::string FrameText::describe_frame(LocationId location) {
-  const auto [first, count] = recording_.names().expand_inlines(location);
+  // Inlined frames differ only in name and line, and llvm-profgen takes bare addresses alone.
+  const auto [first, count] = fields_[sym] || fields_[srcline]
+                                  ? recording_.names().expand_inlines(location)
+                                  : profile::Names::Expansion{location, 1};
   const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].address);
   std::string lines;
   for (LocationId level = first; level < first + count; ++level) {
@@ -55,11 +58,13 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded) {
       text += fmt::format("+{:#x}", location.address - holder.start);
     }
   }
-  if (fields_[dso] && !symbol.is_inlined) text.append(" (").append(file.path).append(")");
+  if (fields_[dso] && !symbol.is_inlined)
+    text.append(" (").append(style_.path_of(file)).append(")");
   if (fields_[srcline] && location.file != profile::unknown_file) {
     const auto [path, line] = names.source_line(level);
+    const auto shown = style_.full_source_paths ? path : path.substr(path.rfind('/') + 1);
     text += path.empty() ? fmt::format("\n  {}[{:x}]", file.name, location.address)
-                         : fmt::format("\n  {}:{}", path.substr(path.rfind('/') + 1), line);
+                         : fmt::format("\n  {}:{}", shown, line);
   }
   return symbol.is_inlined ? text + " (inlined)" : text;
 }

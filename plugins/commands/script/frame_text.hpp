@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "fields.hpp"
 #include "profile/recording.hpp"
+#include "sample_style.hpp"
 #include "symbols/string_store.hpp"
 
 namespace perfhost::script {
@@ -11,8 +11,8 @@ namespace perfhost::script {
 // The text of each location, made once for one choice of fields.
 class FrameText {
  public:
-  FrameText(profile::Recording& recording, Fields fields)
-      : recording_(recording), fields_(fields) {}
+  FrameText(profile::Recording& recording, const SampleStyle& style, Fields fields)
+      : recording_(recording), style_(style), fields_(fields) {}
 
   // The end of the line of a sample without a stack, from its address on. The first part is valid
   // until the next call, and mostly empty.
@@ -56,6 +56,12 @@ class FrameText {
     for_each_frame(stack, visit);
   }
 
+  // A sample whose stack the kernel could not take still has its own place.
+  void for_each_piece(const profile::Batch& batch, std::uint32_t row, auto visit) {
+    if (batch.stack[row] == profile::no_stack) return visit(frame_lines(batch.location[row]));
+    for_each_piece(batch.stack[row], visit);
+  }
+
  private:
   static constexpr std::uint16_t hot = 48;
   static constexpr std::size_t most_whole_stack_bytes = 1 << 20;
@@ -75,6 +81,7 @@ class FrameText {
   std::string describe_level(profile::LocationId level, profile::LocationId recorded);
 
   profile::Recording& recording_;
+  const SampleStyle& style_;
   Fields fields_;
   symbols::StringStore texts_;
   std::vector<std::pair<std::uint64_t, std::string_view>> endings_;  // With their addresses.

@@ -1,23 +1,22 @@
 #include "line_buffer.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <perfhost/printer.hpp>
 #include <span>
 
 namespace perfhost::script {
 
-LineBuffer::LineBuffer() {
+LineBuffer::LineBuffer(int descriptor) : descriptor_(descriptor) {
   // If the output is a pipe, a larger one spares both ends most of their waiting.
-  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);
+  fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
 }
 
 void LineBuffer::flush() {
   flush_stdout();
   end_copied_piece();
   for (std::span<iovec> rest = pieces_; !rest.empty();) {
-    const ssize_t result = writev(STDOUT_FILENO, rest.data(), static_cast<int>(rest.size()));
+    const ssize_t result = writev(descriptor_, rest.data(), static_cast<int>(rest.size()));
     if (result < 0 && errno == EINTR) continue;
     if (result < 0) throw_output_error();
     auto written = static_cast<std::size_t>(result);

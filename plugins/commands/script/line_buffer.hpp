@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
@@ -9,11 +10,11 @@
 
 namespace perfhost::script {
 
-// Collects pieces for large writes to standard output. A script can run to gigabytes, mostly of
+// Collects pieces for large writes. A script can run to gigabytes, mostly of
 // long names, so those are handed to the kernel from where they are and copied only once.
 class LineBuffer {
  public:
-  LineBuffer();
+  explicit LineBuffer(int descriptor = STDOUT_FILENO);
 
   [[gnu::always_inline]] void add(std::string_view text) {
     commit(std::copy_n(text.data(), text.size(), reserve(text.size())));
@@ -56,6 +57,7 @@ class LineBuffer {
   std::size_t used_ = 0;
   std::size_t piece_start_ = 0;
   std::vector<iovec> pieces_;
+  int descriptor_;
 };
 
 }  // namespace perfhost::script

@@ -5,14 +5,13 @@
 namespace perfhost::script {
 
 SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recorded) {
-  std::size_t name_width = 0;
-  for (const auto& each : recording_.events()) name_width = std::max(name_width, each.name.size());
-  const Fields fields = style_.fields.for_event(recorded);
-  const bool shows_stacks = fields[ip] && !style_.hide_stacks && profile::has_stacks(recorded);
+  style_.fields.check(recorded);
+  const auto layout = style_.layout_of(recorded, recording_.events());
+  const Fields fields = layout.fields;
   auto& text =
-      texts_.try_emplace({fields.to_ulong(), shows_stacks}, recording_, fields).first->second;
-  return {fields, fields[comm] || fields[pid] || fields[tid], shows_stacks,
-          fields[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : "", &text};
+      texts_.try_emplace({fields.to_ullong(), layout.shows_stacks}, recording_, style_, fields)
+          .first->second;
+  return {layout, fields[comm] || fields[pid] || fields[tid], &text};
 }
 
 inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id) {
@@ -28,19 +27,8 @@ inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id
   if (id >= texts.size()) texts.resize(recording_.catalog().threads.size());
   auto& text = texts[id];
   if (text.size() == 0 && style.shows_thread) [[unlikely]] {
-    text = ShortText(describe_thread(style, recording_.catalog().threads[id]));
-  }
-  return text;
-}
-
-std::string SamplePrinter::describe_thread(const EventStyle& style, const profile::Thread& thread) {
-  std::string text;
-  // Parsers tell a sample from the frames under it by the missing indent.
-  if (style.fields[comm]) text = fmt::format("{:>{}} ", thread.name, style.shows_stacks ? 0 : 16);
-  if (style.fields[pid] && style.fields[tid]) {
-    text += fmt::format("{:5}/{:<5} ", thread.pid, thread.tid);
-  } else if (style.fields[pid] || style.fields[tid]) {
-    text += fmt::format("{:5} ", style.fields[pid] ? thread.pid : thread.tid);
+    const auto& thread = recording_.catalog().threads[id];
+    text = ShortText(style.describe_thread(thread.name, thread.pid, thread.tid));
   }
   return text;
 }
@@ -79,13 +67,7 @@ inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
   print_head(style, batch, row);
   if (style.shows_stacks) {
     out_.add("\n");
-    auto& frames = style.text->frames;
-    if (batch.stack[row] != profile::no_stack) {
-      frames.for_each_piece(batch.stack[row], [this](auto piece) { out_.add_lasting(piece); });
-    } else {
-      // A sample whose stack the kernel could not take still has its own place.
-      out_.add_lasting(frames.frame_lines(batch.location[row]));
-    }
+    style.text->frames.for_each_piece(batch, row, [this](auto piece) { out_.add_lasting(piece); });
   } else if (style.fields[ip]) {
     const auto [address, rest] = style.text->frames.ending(batch.location[row], batch.ip[row]);
     if (!address.empty()) out_.add(address);

@@ -4,6 +4,8 @@
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
+#include "detailed_printer.hpp"
+#include "kernel/machine.hpp"
 #include "perfdata/dump.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
@@ -12,35 +14,58 @@
 namespace perfhost::script {
 namespace {
 
+constexpr const char* fields_help =
+    "What to print, or with + and - what to add and drop: comm, pid, tid,\n"
+    "cpu, misc, tod, time, period, event, flags, trace, synth, addr,\n"
+    "data_src, weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs,\n"
+    "brstack, brstacksym, brstackoff, bpf-output, insnlen, insn, phys_addr,\n"
+    "data_page_size, code_page_size, srccode.\n"
+    "TYPE is hw, sw, trace, raw or break";
+
+void print_all(profile::Recording& recording, auto printer) {
+  while (const auto* batch = recording.next()) {
+    printer.print(*batch);
+    if (!recording.reader().input().seekable) printer.flush();  // A pipe may be live.
+  }
+  printer.flush();
+}
+
 class Script {
  public:
   void declare(Options& options) {
     input_.declare(options, "c SC");
-    options.on_value("fields,F", "FIELD[,...]",
-                     "What to print, or with + and - what to add and drop: comm, pid, tid,\n"
-                     "cpu, time, period, event, ip, sym, symoff, dso, srcline.\n"
-                     "The last four describe ip, and print only with it",
+    options.on_value("fields,F", "[TYPE:]FIELD[,...]", fields_help,
                      [this](std::string_view list) { style_.fields.apply(list); });
     options.flag("hide-call-graph,G", style_.hide_stacks, "Print no call stacks");
     options.flag("ns", style_.nanoseconds, "Print times to the nanosecond");
+    options.flag("reltime", style_.times_from_start, "Count times from the first line");
+    options.flag("deltatime", style_.times_from_previous, "Count times from the line before");
+    options.flag("full-source-path", style_.full_source_paths, "Print source files' whole paths");
+    options.flag("show-kernel-path", shows_kernel_path_,
+                 "Print the path of the kernel's ELF file, if it is known");
+    options.flag("show-info,I", shows_topology_, "As --header, with the CPUs, caches and memory");
+    records_.declare(options);
+    options.flag("per-event-dump", writes_event_files_,
+                 "Write each event's samples to RECORDING.EVENT.dump");
     options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
+    options.flag("dump-unsorted-raw-trace", dumps_, "The same: a dump is in the file's order");
   }
 
   int run(const Invocation& invocation) {
-    if (dumps_) return dump(invocation.host);
+    const auto& host = invocation.host;
+    if (style_.times_from_start && style_.times_from_previous) {
+      throw UsageError("--reltime and --deltatime cannot be combined");
+    }
+    if (dumps_ && !input_.header_only) return dump(host);
     input_.settings.stacks = !style_.hide_stacks;
+    input_.settings.other_records = !records_.empty();
     // On a terminal, the samples themselves show the progress.
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
-    profile::Recording recording(invocation.host, input_.open(), input_.settings);
-    if (input_.header || input_.header_only) print_header(invocation.host, recording.reader());
-    if (!input_.header_only) {
-      SamplePrinter printer(recording, style_);
-      while (const auto* batch = recording.next()) {
-        printer.print(*batch);
-        if (!recording.reader().input().seekable) printer.flush();  // A pipe may be live.
-      }
-      printer.flush();
-    }
+    auto input = input_.open();
+    input.in_stored_order = records_.contains(perfdata::finished_round_record);
+    profile::Recording recording(host, std::move(input), input_.settings);
+    if (input_.header || input_.header_only || shows_topology_) print_header(recording);
+    if (!input_.header_only) print_samples(recording);
     recording.conclude();
     return 0;
   }
@@ -53,14 +78,60 @@ class Script {
     return 0;
   }
 
-  static void print_header(const Host& host, const perfdata::Reader& reader) {
+  void print_header(const profile::Recording& recording) const {
+    const auto& reader = recording.reader();
     TableBuilder table;
-    table.caption = perfdata::describe_header(reader.input(), reader.metadata());
-    Printer(host, {}).print(table.build());
+    table.caption = perfdata::describe_header(reader.input(), reader.metadata(), shows_topology_);
+    Printer(recording.host(), {}).print(table.build());
+  }
+
+  std::string kernel_path(const perfdata::Metadata& metadata) const {
+    const auto& given = input_.settings.paths.kernel_image;
+    if (!given.empty()) return given;
+    // A recorder that found the file lists the kernel's build id under its path.
+    for (const auto& [path, id] : metadata.build_ids) {
+      if (path.starts_with('/') && id == metadata.build_id_of(perfdata::kernel_name)) return path;
+    }
+    return {};
+  }
+
+  bool is_plain(const profile::Recording& recording) const {
+    const auto has_common_fields = [this](const perfdata::Event& recorded) {
+      const Fields fields = style_.fields_of(recorded);
+      return fields.any() && !has_details(fields);
+    };
+    return records_.empty() && !writes_event_files_ && !style_.times_from_start &&
+           !style_.times_from_previous &&
+           std::ranges::all_of(recording.events(), has_common_fields);
+  }
+
+  void print_samples(profile::Recording& recording) {
+    const auto wants_payload = [this](const perfdata::Event& recorded) {
+      return style_.fields_of(recorded)[trace] && style_.fields.names(recorded, trace);
+    };
+    if (std::ranges::any_of(recording.events(), wants_payload)) {
+      recording.host().warn("the field 'trace' is not supported for tracepoints, and stays empty");
+    }
+    if (shows_kernel_path_) style_.kernel_path = kernel_path(recording.reader().metadata());
+    if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));
+
+    recording.ask_for_details();
+    std::optional<EventFiles> files;
+    DetailedPrinter::Extras extras{records_};
+    if (writes_event_files_) extras.files = &files.emplace(recording.reader());
+    if (const auto& cpus = input_.settings.filter.cpus; !cpus.empty()) {
+      extras.cpus = kernel::parse_cpu_list(cpus);
+    }
+    print_all(recording, DetailedPrinter(recording, style_, std::move(extras)));
+    if (files && !input_.quiet && isatty(STDERR_FILENO) != 0) write_to(stderr, files->summary());
   }
 
   profile::InputOptions input_;
   SampleStyle style_;
+  RecordChoice records_;
+  bool shows_kernel_path_ = false;
+  bool shows_topology_ = false;
+  bool writes_event_files_ = false;
   bool dumps_ = false;
 };
 

@@ -184,10 +184,10 @@ void RecordDump::add_costs(const kernel::SampleTail& tail) {
   if (has(PERF_SAMPLE_DATA_SRC)) add(" . data_src: {:#x}\n", tail.data_source);
   if (has(PERF_SAMPLE_PHYS_ADDR)) add(" .. phys_addr: {:#x}\n", tail.physical_address);
   if (has(PERF_SAMPLE_DATA_PAGE_SIZE)) {
-    add(" .. data page size: {}\n", page_size_text(tail.data_page_size));
+    add(" .. data page size: {}\n", size_text(tail.data_page_size));
   }
   if (has(PERF_SAMPLE_CODE_PAGE_SIZE)) {
-    add(" .. code page size: {}\n", page_size_text(tail.code_page_size));
+    add(" .. code page size: {}\n", size_text(tail.code_page_size));
   }
   if (has(PERF_SAMPLE_TRANSACTION)) add("... transaction: {:x}\n", tail.transaction);
 }

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "perfdata/attribute_text.hpp"
+#include "perfdata/topology_text.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -136,7 +137,7 @@ std::string describe_feature(Feature feature, ByteReader reader, const Metadata&
 
 }  // namespace
 
-std::string describe_header(const Input& input, const Metadata& metadata) {
+std::string describe_header(const Input& input, const Metadata& metadata, bool with_topology) {
   std::string text = "========\n";
   if (input.modified.tv_sec != 0) {
     text += fmt::format("captured on    : {}\n", local_time(input.modified.tv_sec));
@@ -150,6 +151,7 @@ std::string describe_header(const Input& input, const Metadata& metadata) {
   for (const auto& [feature, content] : metadata.features) {
     try {
       text += describe_feature(feature, {content, metadata.order}, metadata);
+      if (with_topology) text += describe_topology(feature, metadata);
     } catch (const kernel::MalformedData&) {
       text += fmt::format("feature {} is damaged\n", static_cast<std::uint32_t>(feature));
     }

@@ -69,7 +69,7 @@ std::string ranges_text(const std::vector<int>& numbers) {
   return text;
 }
 
-std::string page_size_text(std::uint64_t size) {
+std::string size_text(std::uint64_t size) {
   if (size == 0) return "N/A";
   std::string_view units = "BKMG";
   for (; size >= 1024 && units.size() > 1; size /= 1024) units.remove_prefix(1);

@@ -15,7 +15,7 @@ std::string hexadecimal(std::uint64_t number);
 std::string ranges_text(const std::vector<int>& numbers);
 
 // Such as "4K", or "N/A" for zero.
-std::string page_size_text(std::uint64_t size);
+std::string size_text(std::uint64_t size);
 
 // Such as "COND", for the flags of a branch. Empty if the CPU did not say.
 std::string_view branch_type_name(std::uint64_t flags);

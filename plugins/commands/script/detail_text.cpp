@@ -1,0 +1,157 @@
+#include "detail_text.hpp"
+
+#include <algorithm>
+
+#include "data_source_text.hpp"
+#include "perfdata/value_text.hpp"
+
+namespace perfhost::script {
+namespace {
+
+// perf names the address only for these events, and parsers count on that.
+bool is_page_fault(const perf_event_attr& attributes) {
+  return attributes.type == PERF_TYPE_SOFTWARE &&
+         (attributes.config == PERF_COUNT_SW_PAGE_FAULTS ||
+          attributes.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+          attributes.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+void add_bpf_output(Text& text, std::string_view bytes) {
+  constexpr std::size_t width = 8;
+  text.add("\n");
+  for (std::size_t start = 0; start < bytes.size(); start += width) {
+    text.add(FMT_COMPILE("{:>17} {:04x}:{}\n"), start == 0 ? "BPF output:" : "", start,
+             perfdata::bytes_and_letters(bytes.substr(start, width), width));
+  }
+  const auto string = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
+  if (string.size() < bytes.size() && std::ranges::all_of(string, perfdata::is_printable)) {
+    text.add(FMT_COMPILE("{:>17} \"{}\"\n"), "BPF string:", string);
+  }
+}
+
+}  // namespace
+
+void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch& batch,
+                                 std::uint32_t row) {
+  const auto& details = batch.details;
+  // Only a sample from a hardware trace has flags, but any has their column.
+  if (fields[flags]) text.add(FMT_COMPILE("{:24}"), "");
+  if (fields[addr]) text.add(FMT_COMPILE("{:16x}"), details.address[row]);
+  if (fields[addr] && is_page_fault(recording_.events()[batch.event[row]].attributes)) {
+    if (fields[sym]) {
+      text.add(" ");
+      add_symbol(text, details.address_location[row], fields[symoff]);
+    }
+    if (fields[dso]) text.add(FMT_COMPILE(" ({})"), path_at(details.address_location[row]));
+  }
+  if (fields[data_src]) add_data_source(text, details.data_source[row]);
+  if (fields[weight]) text.add(FMT_COMPILE("{:16}"), details.weight[row]);
+  if (fields[ins_lat]) text.add(FMT_COMPILE("{:16}"), details.latencies[row] & UINT16_MAX);
+}
+
+void DetailText::add_after_code(Text& text, Fields fields, const profile::Batch& batch,
+                                std::uint32_t row) {
+  const auto& details = batch.details;
+  kernel::SampleTail tail;
+  if (fields[iregs] || fields[uregs] || fields[bpf_output]) {
+    // In a group that its leader samples, the record is the leader's.
+    const auto& reader = recording_.reader();
+    const kernel::Record record(details.record[row], reader.metadata().order);
+    const std::uint32_t owner = reader.events().event_of(record);
+    const auto& attributes = recording_.events()[owner].attributes;
+    tail = reader.events().layout(owner).tail(record);
+    if (fields[iregs]) add_registers(text, attributes.sample_regs_intr, tail.interrupt_registers);
+    if (fields[uregs]) add_registers(text, attributes.sample_regs_user, tail.user_registers);
+  }
+  if (fields[brstack] || fields[brstacksym] || fields[brstackoff]) {
+    add_branches(text, fields, details.branches_of(row));
+  }
+  if (fields[bpf_output]) add_bpf_output(text, tail.raw);
+  if (fields[insnlen] || fields[insn]) add_instruction(text, fields, batch.location[row]);
+  if (fields[phys_addr]) text.add(FMT_COMPILE("{:16x}"), details.physical_address[row]);
+  if (fields[data_page_size]) text.add(" " + perfdata::size_text(details.data_page_size[row]));
+  if (fields[code_page_size]) text.add(" " + perfdata::size_text(details.code_page_size[row]));
+}
+
+void DetailText::add_under_line(Text& text, Fields fields, const profile::Batch& batch,
+                                std::uint32_t row) {
+  if (!fields[srccode]) return;
+  source_code_.add(text, recording_.catalog().threads[batch.thread[row]].tid,
+                   recording_.names().source_line(batch.location[row]));
+}
+
+void DetailText::add_symbol(Text& text, profile::LocationId location, bool with_offset) {
+  auto& names = recording_.names();
+  const auto& symbol = names.symbol(names.symbol_of(location));
+  text.add(symbol.name);
+  if (!with_offset || symbol.is_unknown) return;
+  text.add(FMT_COMPILE("+{:#x}"), recording_.catalog().locations[location].address - symbol.start);
+}
+
+const std::string& DetailText::path_at(profile::LocationId location) const {
+  const auto& catalog = recording_.catalog();
+  return style_.path_of(catalog.files[catalog.locations[location].file]);
+}
+
+void DetailText::add_data_source(Text& text, std::uint64_t source) {
+  auto& words = data_sources_[source];
+  if (words.empty()) words = describe_data_source(source);
+  data_source_width_ = std::max(data_source_width_, words.size());
+  text.add(FMT_COMPILE("{:16x} {:{}}"), source, words, data_source_width_);
+}
+
+void DetailText::add_registers(Text& text, std::uint64_t mask,
+                               const kernel::SampledRegisters& registers) {
+  if (registers.abi == PERF_SAMPLE_REGS_ABI_NONE) return;
+  auto& names = register_names_[mask];
+  if (names.empty()) {
+    names = perfdata::register_names(recording_.reader().metadata().architecture(), mask);
+  }
+  text.add(FMT_COMPILE(" ABI:{} "), registers.abi);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    text.add(FMT_COMPILE("{:>5}:0x{:x} "), names[index], registers.values[index]);
+  }
+}
+
+void DetailText::add_branch_end(Text& text, Fields fields, profile::LocationId location,
+                                std::uint64_t address) {
+  if (fields[brstack]) {
+    text.add(FMT_COMPILE("0x{:x}"), address);
+  } else if (fields[brstacksym]) {
+    add_symbol(text, location, true);
+  } else {
+    text.add(FMT_COMPILE("0x{:x}"), recording_.catalog().locations[location].address);
+  }
+  if (fields[dso]) text.add(FMT_COMPILE("({})"), path_at(location));
+}
+
+void DetailText::add_branches(Text& text, Fields fields,
+                              std::span<const perfhost_branch> branches) {
+  for (const auto& branch : branches) {
+    const auto mark = [&](std::uint64_t flag, char letter, char otherwise = '-') {
+      return (branch.flags & flag) != 0 ? letter : otherwise;
+    };
+    if (fields[brstack] || !fields[brstacksym]) text.add(" ");
+    add_branch_end(text, fields, branch.from, branch.from_ip);
+    text.add("/");
+    add_branch_end(text, fields, branch.to, branch.to_ip);
+    text.add(FMT_COMPILE("/{}/{}/{}/{}/{} "),
+             mark(PERFHOST_BRANCH_PREDICTED, 'P', mark(PERFHOST_BRANCH_MISPREDICTED, 'M')),
+             mark(PERFHOST_BRANCH_IN_TRANSACTION, 'X'), mark(PERFHOST_BRANCH_ABORT, 'A'),
+             branch.flags >> PERFHOST_BRANCH_CYCLES_SHIFT & UINT16_MAX,
+             perfdata::branch_type_name(branch.flags));
+  }
+}
+
+void DetailText::add_instruction(Text& text, Fields fields, profile::LocationId location) {
+  if (!instructions_) {
+    instructions_.emplace(recording_.catalog(), recording_.reader().metadata().architecture());
+  }
+  const auto bytes = instructions_->bytes_at(location);
+  if (fields[insnlen]) text.add(FMT_COMPILE(" ilen: {}"), bytes.size());
+  if (!fields[insn] || bytes.empty()) return;
+  text.add(" insn:");
+  for (const char byte : bytes) text.add(FMT_COMPILE(" {:02x}"), static_cast<unsigned char>(byte));
+}
+
+}  // namespace perfhost::script

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "instruction_reader.hpp"
+#include "profile/recording.hpp"
+#include "sample_style.hpp"
+#include "source_code.hpp"
+#include "text.hpp"
+
+namespace perfhost::script {
+
+// The fields that stand around the address or the stack of a sample.
+class DetailText {
+ public:
+  DetailText(profile::Recording& recording, const SampleStyle& style)
+      : recording_(recording), style_(style) {}
+
+  // The batch must have its details.
+  void add_before_code(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
+  void add_after_code(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
+  void add_under_line(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
+
+ private:
+  void add_symbol(Text& text, profile::LocationId location, bool with_offset);
+  const std::string& path_at(profile::LocationId location) const;
+  void add_data_source(Text& text, std::uint64_t source);
+  void add_registers(Text& text, std::uint64_t mask, const kernel::SampledRegisters& registers);
+  void add_branch_end(Text& text, Fields fields, profile::LocationId location,
+                      std::uint64_t address);
+  void add_branches(Text& text, Fields fields, std::span<const perfhost_branch> branches);
+  void add_instruction(Text& text, Fields fields, profile::LocationId location);
+
+  profile::Recording& recording_;
+  const SampleStyle& style_;
+  std::map<std::uint64_t, std::vector<std::string>> register_names_;  // By mask.
+  std::map<std::uint64_t, std::string> data_sources_;
+  std::size_t data_source_width_ = 0;  // The widest so far.
+  std::optional<InstructionReader> instructions_;
+  SourceCode source_code_;
+};
+
+}  // namespace perfhost::script

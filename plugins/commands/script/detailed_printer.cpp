@@ -1,0 +1,79 @@
+#include "detailed_printer.hpp"
+
+#include "perfdata/record_text.hpp"
+
+namespace perfhost::script {
+
+DetailedPrinter::EventStyle& DetailedPrinter::style_of(std::uint32_t event_id) {
+  const auto& recorded = recording_.events();
+  while (events_.size() <= event_id) {
+    events_.push_back({style_.layout_of(recorded[events_.size()], recorded)});
+  }
+  return events_[event_id];
+}
+
+void DetailedPrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
+  auto& style = style_of(batch.event[row]);
+  const Fields fields = style.fields;
+  if (style.frames == nullptr) {
+    style_.fields.check(recording_.events()[batch.event[row]]);
+    style.frames =
+        &frames_.try_emplace(fields.to_ullong(), recording_, style_, fields).first->second;
+  }
+  if (fields.none()) return;
+  auto& out = extras_.files != nullptr ? extras_.files->for_sample_of(batch.event[row]) : out_;
+  const auto& thread = recording_.catalog().threads[batch.thread[row]];
+  start_.add(text_, style, thread.name, {thread.pid, thread.tid, batch.cpu[row], batch.time[row]},
+             {batch.details.record[row], recording_.reader().metadata().order});
+  if (fields[period]) text_.add(FMT_COMPILE("{:10} "), batch.period[row]);
+  text_.add(style.name);
+  details_.add_before_code(text_, fields, batch, row);
+  if (style.shows_stacks) {
+    text_.add("\n");
+    out.add(text_.take());
+    style.frames->for_each_piece(batch, row, [&](auto piece) { out.add_lasting(piece); });
+  } else if (fields[ip]) {
+    const auto [address, rest] = style.frames->ending(batch.location[row], batch.ip[row]);
+    text_.add(address);
+    text_.add(rest.substr(0, rest.size() - 1));  // The line goes on.
+  }
+  details_.add_after_code(text_, fields, batch, row);
+  text_.add("\n");
+  details_.add_under_line(text_, fields, batch, row);
+  out.add(text_.take());
+}
+
+void DetailedPrinter::print_other(kernel::Record record) {
+  const bool is_shown = extras_.records.contains(record.type());
+  if (record.type() >= perfdata::first_tool_record) {
+    if (is_shown) out_.add(perfdata::describe_record(record));
+    return;
+  }
+  const auto& events = recording_.reader().events();
+  const std::uint32_t event_id = events.event_of(record);
+  const bool is_known = event_id != perfdata::EventIndex::unknown;
+  auto origin = events.layout(is_known ? event_id : 0).trailer(record);
+  const auto& subject = subjects_.follow(record, origin);
+  if (events.layout(0).trailer_size() == 0) origin = {subject.pid, subject.tid, 0};
+  if (!is_shown) return;
+  if (!extras_.cpus.empty() && !std::ranges::binary_search(extras_.cpus, origin.cpu)) return;
+  if (is_known) start_.add(text_, style_of(event_id), subject.name, origin, record);
+  text_.add(perfdata::describe_record(record));
+  out_.add(text_.take());
+}
+
+void DetailedPrinter::print(const profile::Batch& batch) {
+  std::uint32_t row = 0;
+  for (const auto& other : batch.others) {
+    for (; row < other.next_row; ++row) print_sample(batch, row);
+    print_other({other.bytes, recording_.reader().metadata().order});
+  }
+  for (; row < batch.count; ++row) print_sample(batch, row);
+}
+
+void DetailedPrinter::flush() {
+  out_.flush();
+  if (extras_.files != nullptr) extras_.files->flush();
+}
+
+}  // namespace perfhost::script

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "detail_text.hpp"
+#include "event_files.hpp"
+#include "frame_text.hpp"
+#include "line_start.hpp"
+#include "shown_records.hpp"
+
+namespace perfhost::script {
+
+// Prints all that SamplePrinter leaves out for the sake of speed: the rarer fields, relative times,
+// the records between samples, and a file for each event.
+class DetailedPrinter {
+ public:
+  struct Extras {
+    const RecordChoice& records;
+    std::vector<int> cpus;  // Those whose records are shown, or none for all.
+    EventFiles* files = nullptr;
+  };
+
+  DetailedPrinter(profile::Recording& recording, const SampleStyle& style, Extras extras)
+      : recording_(recording),
+        style_(style),
+        extras_(std::move(extras)),
+        start_(recording.reader().metadata(), style),
+        details_(recording, style) {}
+
+  void print(const profile::Batch& batch);
+  void flush();
+
+ private:
+  struct EventStyle : EventLayout {
+    FrameText* frames = nullptr;  // Null until the event has had a sample.
+  };
+
+  EventStyle& style_of(std::uint32_t event_id);
+  void print_sample(const profile::Batch& batch, std::uint32_t row);
+  void print_other(kernel::Record record);
+
+  profile::Recording& recording_;
+  const SampleStyle& style_;
+  Extras extras_;
+  std::vector<EventStyle> events_;
+  std::map<unsigned long long, FrameText> frames_;  // By their fields.
+  LineStart start_;
+  DetailText details_;
+  RecordSubjects subjects_;
+  Text text_;
+  LineBuffer out_;
+};
+
+}  // namespace perfhost::script

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "kernel/sample_layout.hpp"
+#include "sample_style.hpp"
+#include "text.hpp"
+
+namespace perfhost::script {
+
+// The fields that samples and other records share: who, where and when.
+class LineStart {
+ public:
+  LineStart(const perfdata::Metadata& metadata, const SampleStyle& style);
+
+  // The record is needed only for `misc`.
+  void add(Text& text, const EventLayout& layout, std::string_view thread_name,
+           const kernel::Trailer& origin, kernel::Record record);
+
+ private:
+  void add_time(Text& text, std::uint64_t nanoseconds);
+  void add_time_of_day(Text& text, std::uint64_t nanoseconds) const;
+  void add_fraction(Text& text, std::uint64_t nanoseconds) const;
+
+  const SampleStyle& style_;
+  std::optional<std::uint64_t> wall_clock_offset_;
+  std::uint64_t reference_time_ = 0;  // What relative times count from. 0 until there is one.
+};
+
+}  // namespace perfhost::script

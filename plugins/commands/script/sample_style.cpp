@@ -1,0 +1,35 @@
+#include "sample_style.hpp"
+
+#include <fmt/core.h>
+
+#include "profile/recording.hpp"
+
+namespace perfhost::script {
+
+std::string EventLayout::describe_thread(std::string_view thread_name, std::int32_t process,
+                                         std::int32_t thread) const {
+  std::string text;
+  // Parsers tell a sample from the frames under it by the missing indent.
+  if (fields[comm]) text = fmt::format("{:>{}} ", thread_name, shows_stacks ? 0 : 16);
+  if (fields[pid] && fields[tid]) {
+    text += fmt::format("{:5}/{:<5} ", process, thread);
+  } else if (fields[pid] || fields[tid]) {
+    text += fmt::format("{:5} ", fields[pid] ? process : thread);
+  }
+  return text;
+}
+
+Fields SampleStyle::fields_of(const perfdata::Event& recorded) const {
+  return fields.for_event(recorded, !hide_stacks && profile::has_stacks(recorded));
+}
+
+EventLayout SampleStyle::layout_of(const perfdata::Event& recorded,
+                                   const std::vector<perfdata::Event>& all) const {
+  std::size_t name_width = 0;
+  for (const auto& each : all) name_width = std::max(name_width, each.name.size());
+  const Fields shown = fields_of(recorded);
+  return {shown, shown[ip] && !hide_stacks && profile::has_stacks(recorded),
+          shown[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : ""};
+}
+
+}  // namespace perfhost::script

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "fields.hpp"
+#include "profile/catalog.hpp"
+
+namespace perfhost::script {
+
+// What the lines of one event show.
+struct EventLayout {
+  Fields fields;
+  bool shows_stacks = false;
+  std::string name;  // As printed, or empty.
+
+  std::string describe_thread(std::string_view thread_name, std::int32_t process,
+                              std::int32_t thread) const;
+};
+
+// What the options say about the look of samples.
+struct SampleStyle {
+  FieldChoice fields;
+  bool hide_stacks = false;
+  bool nanoseconds = false;
+  bool times_from_start = false;
+  bool times_from_previous = false;
+  bool full_source_paths = false;
+  std::string kernel_path;  // If it is to stand for "[kernel.kallsyms]".
+
+  Fields fields_of(const perfdata::Event& recorded) const;
+  EventLayout layout_of(const perfdata::Event& recorded,
+                        const std::vector<perfdata::Event>& all) const;
+  const std::string& path_of(const profile::File& file) const {
+    return !kernel_path.empty() && file.path == perfdata::kernel_name ? kernel_path : file.path;
+  }
+};
+
+}  // namespace perfhost::script

@@ -287,7 +287,7 @@ TEST_F(Script, AShortRecordDoesNotEndTheDump) {
 
 // perf's dump is in time order, and names the thread and the file of each sample.
 constexpr const char* dumped_records =
-    " | grep -aE 'PERF_RECORD_(SAMPLE|MMAP|COMM|FORK|EXIT|SWITCH|LOST|AUX )|^\\.{3,5} [^T]|^ "
+    " | grep -aE 'PERF_RECORD_(SAMPLE|MMAP|COMM|FORK|EXIT|SWITCH|LOST|AUX )|^\\.{3,5} [^TC]|^ "
     "\\.{1,2} '"
     " | LC_ALL=C sort";
 
@@ -307,7 +307,7 @@ TEST_F(LiveScript, FieldsRecordsAndFiltersEqualPerfs) {
       "--sample-cpu --switch-events sh -c 'ls; sleep 0.01'");
   expect_as_perf("-F comm,pid,tid,cpu,misc,tod,time,period,event,addr,data_src,weight,ip,dso");
   expect_as_perf(std::string("-F comm,pid,time,misc --reltime") + all_records);
-  expect_as_perf("-F time,ip --deltatime --comms ls");
+  expect_as_perf("-F time,ip --deltatime --comms sh");
   expect_as_perf("-F tid,ip --show-round-events");
   expect_as_perf("-F tid,ip --time 0%-50%");
   expect_as_perf("-F sw:ip,uregs");

@@ -232,7 +232,7 @@ TEST_F(Script, TheKernelsFileCanStandForItsName) {
   kernel.map_kernel(0xffff0000, 0x1000, "[kernel.kallsyms]_text");
   kernel.sample({.time = 1, .ip = 0xffff0010, .in_kernel = true});
   write("perf.data", kernel.file());
-  const std::string command = "touch vmlinux && perfhost script -F ip,dso -k vmlinux";
+  const std::string command = "cp /bin/sh vmlinux && perfhost script -F ip,dso -k vmlinux";
   EXPECT_THAT(lines_of(command), ElementsAre("ffff0010 ([kernel.kallsyms])"));
   EXPECT_THAT(lines_of(command + " --show-kernel-path"), ElementsAre("ffff0010 (vmlinux)"));
 }
@@ -348,7 +348,7 @@ TEST_F(Script, TheCorpusPrintsAsInPerf) {
   for (const auto& [name, options] : cases) {
     const auto path = std::filesystem::absolute(root) / "perf_data_converter/perf.data.";
     const auto input = " -f -i '" + path.string() + name + "' ";
-    const auto script = " script" + input + options + all_records;
+    const auto script = (" script" + input).append(options).append(all_records);
     EXPECT_TRUE(output_of("perfhost" + script) == output_of("perf" + script)) << name;
     EXPECT_TRUE(output_of("perfhost script -D" + input + dumped_records) ==
                 output_of("perf report -D" + input + dumped_records))

@@ -256,7 +256,7 @@ TEST_F(RealViews, ShowSourceLinesInChainsAndInFull) {
               ::testing::ContainsRegex("\n300 [^\n]*;main call_tree.cpp:[0-9]+;tree::left "
                                        "call_tree.cpp:[0-9]+;tree::touch call_tree.cpp:"));
   EXPECT_THAT(lines_of(report + "-g none --full-source-path").at(0),
-              HasSubstr("tests/programs/call_tree.cpp:"));
+              ::testing::ContainsRegex("% /.*tests/programs/call_tree.cpp:"));
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ class Annotator {
     if (frames.empty()) return;
     const auto place_of = [&](const symbols::SourceFrame& frame) {
       if (frame.line.line == 0) return SourcePlace();
-      return SourcePlace{&sources.file(frame.folder, frame.line.path), frame.line.line};
+      return SourcePlace{&sources.file(frame.line.path), frame.line.line};
     };
     const auto& shown = settings_.enters_inlined_calls ? frames.front() : frames.back();
     instruction.place = place_of(shown);

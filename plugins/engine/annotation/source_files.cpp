@@ -95,12 +95,10 @@ std::vector<std::string> SourceFiles::candidates_for(const std::string& path) co
   return candidates;
 }
 
-SourceFile& SourceFiles::file(std::string_view folder, std::string_view path) {
-  auto*& known = by_strings_[{folder.data(), path.data()}];
+SourceFile& SourceFiles::file(std::string_view path) {
+  auto*& known = by_strings_[path.data()];
   if (known != nullptr) return *known;
-  // libdw has already put the compiler's folder before some paths, even if it is relative.
-  const bool is_whole = path.starts_with(std::string(folder) + '/');
-  const auto whole = std::filesystem::path(is_whole ? "" : folder) / path;
+  const std::filesystem::path whole(path);
   const auto tidy = whole.lexically_normal().string();
   const auto [entry, is_new] = files_.try_emplace(tidy, tidy, candidates_for(whole));
   known = &entry->second;

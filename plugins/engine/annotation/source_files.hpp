@@ -45,8 +45,8 @@ class SourceFiles {
  public:
   explicit SourceFiles(SourceSearch search) : search_(std::move(search)) {}
 
-  // The strings are a binary's, and must outlive this.
-  SourceFile& file(std::string_view folder, std::string_view path);
+  // The string is a binary's, and must outlive this.
+  SourceFile& file(std::string_view path);
   // Messages on the files that were wanted and not found, those that were met first on top.
   std::vector<std::string> missing() const;
 
@@ -56,7 +56,7 @@ class SourceFiles {
   SourceSearch search_;
   std::map<std::string, SourceFile> files_;
   std::vector<const SourceFile*> in_order_met_;
-  std::map<std::pair<const char*, const char*>, SourceFile*> by_strings_;
+  std::map<const char*, SourceFile*> by_strings_;
 };
 
 }  // namespace perfhost::annotation

@@ -27,7 +27,6 @@ struct Function {
 // Where one of the functions that are active at an address has got to.
 struct SourceFrame {
   std::string_view inlined_function;  // Empty for the function that holds the code.
-  std::string_view folder;            // The compiler's, which a relative path starts from.
   SourceLine line;
 };
 

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "symbols/demangle.hpp"
 
@@ -150,15 +151,22 @@ SourceLine DebugInfo::call_site(std::uint64_t address, std::size_t call) {
 std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address) {
   Unit* unit = unit_at(address);
   if (unit == nullptr) return {};
-  Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr(&unit->entry, DW_AT_comp_dir, &attribute));
-  const std::string_view folder = text != nullptr ? text : "";
-  std::vector<SourceFrame> frames{{.folder = folder, .line = line_at(address)}};
+  std::vector<SourceFrame> frames{{.line = line_at(address)}};
   for (auto& entry : inlined_entries_at(address)) {
     frames.back().inlined_function = name_of(entry);
-    frames.push_back({.folder = folder, .line = call_site_of(*unit, entry)});
+    frames.push_back({.line = call_site_of(*unit, entry)});
   }
   return frames;
+}
+
+std::string_view DebugInfo::whole_path(Unit& unit, const char* path) {
+  const auto [known, is_new] = whole_paths_.try_emplace(path, path);
+  if (!is_new) return known->second;
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr(&unit.entry, DW_AT_comp_dir, &attribute));
+  // libdw has already put the compiler's folder before some paths, even if it is relative.
+  if (folder == nullptr || known->second.starts_with(std::string(folder) + '/')) return path;
+  return known->second = names_.keep((std::filesystem::path(folder) / path).native());
 }
 
 SourceLine DebugInfo::call_site_of(Unit& unit, Dwarf_Die& entry) {
@@ -166,7 +174,7 @@ SourceLine DebugInfo::call_site_of(Unit& unit, Dwarf_Die& entry) {
   if (dwarf_getsrcfiles(&unit.entry, &files, nullptr) != 0) return {};
   const char* path = dwarf_filesrc(files, number_of(entry, DW_AT_call_file), nullptr, nullptr);
   if (path == nullptr) return {};
-  return {path, static_cast<std::uint32_t>(number_of(entry, DW_AT_call_line))};
+  return {whole_path(unit, path), static_cast<std::uint32_t>(number_of(entry, DW_AT_call_line))};
 }
 
 SourceLine DebugInfo::line_at(std::uint64_t address) {
@@ -174,8 +182,8 @@ SourceLine DebugInfo::line_at(std::uint64_t address) {
   Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(&unit->entry, address) : nullptr;
   const char* path = dwarf_linesrc(row, nullptr, nullptr);
   int line = 0;
-  if (path == nullptr || dwarf_lineno(row, &line) != 0) return {};
-  return {path, static_cast<std::uint32_t>(line)};
+  if (unit == nullptr || path == nullptr || dwarf_lineno(row, &line) != 0) return {};
+  return {whole_path(*unit, path), static_cast<std::uint32_t>(line)};
 }
 
 }  // namespace perfhost::symbols

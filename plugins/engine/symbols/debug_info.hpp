@@ -64,7 +64,8 @@ class DebugInfo {
   Unit* unit_at(std::uint64_t address);
   static void flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t parent_scope, int depth);
   std::vector<Dwarf_Die> inlined_entries_at(std::uint64_t address);
-  static SourceLine call_site_of(Unit& unit, Dwarf_Die& entry);
+  std::string_view whole_path(Unit& unit, const char* path);
+  SourceLine call_site_of(Unit& unit, Dwarf_Die& entry);
   std::string_view name_of(Dwarf_Die& entry);
 
   ElfFile file_;
@@ -72,6 +73,7 @@ class DebugInfo {
   std::vector<Unit> units_;
   RangeIndex unit_ranges_;
   std::unordered_map<const char*, std::string_view> demangled_;
+  std::unordered_map<const char*, std::string_view> whole_paths_;
   StringStore names_;
 };
 

@@ -114,6 +114,13 @@ class SampleLayout {
     }
   }
 
+  // Changes a sample of this machine, which has all three fields.
+  void restamp(char* sample, std::uint64_t id, std::uint64_t time, std::uint64_t period) const {
+    for (const auto& [offset, value] : {std::pair(id_, id), {time_, time}, {period_, period}}) {
+      std::memcpy(sample + offset, &value, sizeof(value));
+    }
+  }
+
   // Other records end in a trailer that says which event made them, and when.
   std::size_t trailer_size() const { return trailer_size_; }
   std::uint64_t trailer_time(Record record) const;

@@ -14,6 +14,7 @@ engine_library(symbols
   PUBLIC kernel-iface PkgConfig::libelf PkgConfig::libdw PRIVATE PkgConfig::zlib ${LIBIBERTY})
 engine_library(unwind PUBLIC engine-symbols)
 engine_library(profile PUBLIC engine-perfdata engine-unwind perfhost::sdk Boost::headers)
+engine_library(live PUBLIC engine-profile)
 engine_library(grouping PUBLIC engine-profile)
 engine_library(cache PUBLIC engine-symbols perfhost::sdk PRIVATE engine-perfdata)
 engine_library(inventory PUBLIC engine-profile)

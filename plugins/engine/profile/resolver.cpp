@@ -347,7 +347,7 @@ void Resolver::add_unwound_frames(const Task& task, std::uint32_t event,
     const LocationId location = locate(task, PERFHOST_MODE_USER, cursor->instruction(), false);
     if (depth != 0 && catalog_.locations[location].file == unknown_file) return;
     frames_.push_back(location);
-    if (!cursor->step(unwind_rules_->at(location))) return;
+    if (cursor->step(unwind_rules_->at(location)) != unwind::Cursor::Step::to_caller) return;
   }
 }
 

@@ -19,10 +19,18 @@ struct Architecture {
   std::span<const int> from_kernel_number;
   // The mask of the kernel's register numbers that a recording should hold.
   std::uint64_t registers_to_sample;
+
+  std::uint64_t address_mask = UINT64_MAX;  // The bits of a return address that are the address.
+  // Whether the rules of a function that keeps a frame pointer always find its frame by that.
+  bool bases_frames_on_frame_pointer = true;
 };
 
 // By the name that uname gives. Null if we cannot unwind it.
 const Architecture* find_architecture(std::string_view name);
+
+namespace aarch64 {
+const Architecture& architecture();
+}
 
 namespace x86_64 {
 const Architecture& architecture();

@@ -32,6 +32,20 @@ RegisterRule classify(unsigned number, Expression expression) {
           0, std::move(expression)};
 }
 
+bool keeps_frame_pointer(const Rule& rule, const Architecture& architecture) {
+  const auto slot_of = [&](unsigned number) -> std::optional<std::uint64_t> {
+    const auto saved = std::ranges::find(rule.registers, number, &RegisterRule::number);
+    if (saved == rule.registers.end() || saved->kind != RegisterRule::Kind::saved_at_offset)
+      return {};
+    return saved->offset;
+  };
+  const auto slot = slot_of(architecture.frame_pointer);
+  if (!slot || slot_of(rule.return_register) != *slot + 8) return false;
+  return !architecture.bases_frames_on_frame_pointer ||
+         (rule.base_expression.empty() && rule.base_register == architecture.frame_pointer &&
+          rule.base_offset + *slot == 0);
+}
+
 std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture) {
   Rule rule;
   const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
@@ -63,6 +77,7 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
     if (count == 0 && operations != nullptr && is_return) rule.is_outermost = true;
     if (count != 0) rule.registers.push_back(classify(number, copy_expression(operations, count)));
   }
+  rule.keeps_frame_pointer = keeps_frame_pointer(rule, architecture);
   return rule;
 }
 

@@ -45,26 +45,40 @@ std::optional<std::uint64_t> Cursor::restore(const RegisterRule& rule, std::uint
   return stack_.word_at(*result);
 }
 
-bool Cursor::step(const Rule& rule) {
-  const auto frame = rule.is_outermost ? std::nullopt : frame_address(rule);
-  if (!frame) return false;
+Cursor::Step Cursor::step(const Rule& rule) {
+  if (rule.is_outermost) return Step::at_root;
+  const auto frame = frame_address(rule);
+  if (!frame) return Step::lost;
   Registers caller = registers_;
   caller.set(architecture_->program_counter, std::nullopt);
   caller.set(architecture_->stack_pointer, frame);
   for (const auto& each : rule.registers) caller.set(each.number, restore(each, *frame));
 
-  const std::uint64_t return_address = caller.get(rule.return_register).value_or(0);
+  const auto saved_return = caller.get(rule.return_register);
+  if (!saved_return) return *frame > stack_.start ? Step::beyond_copy : Step::lost;
+  const std::uint64_t return_address = *saved_return & architecture_->address_mask;
+  if (return_address == 0) return rule.is_guess ? Step::lost : Step::at_root;
   // A handler may run on a stack of its own. Any other caller's frame lies higher.
   const bool went_down =
       caller.get(architecture_->stack_pointer) < registers_.get(architecture_->stack_pointer);
   const bool stood_still =
       *frame == registers_.get(architecture_->stack_pointer) && return_address - 1 == instruction_;
-  if (return_address == 0 || stood_still || (went_down && !rule.is_signal_frame)) return false;
+  if (stood_still || (went_down && !rule.is_signal_frame)) return Step::lost;
   caller.set(architecture_->program_counter, return_address);
   registers_ = caller;
   // A signal interrupts an instruction. It does not return past one.
   instruction_ = rule.is_signal_frame ? return_address : return_address - 1;
-  return true;
+  return Step::to_caller;
+}
+
+std::optional<std::size_t> Cursor::frames_up_to(const Cursor& outer) const {
+  std::size_t count = 0;
+  for (auto pointer = frame_pointer(); pointer; ++count) {
+    if (pointer == outer.frame_pointer()) return count;
+    const auto next = stack_.word_at(*pointer);
+    pointer = next > pointer ? next : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 }  // namespace perfhost::unwind

@@ -15,8 +15,16 @@ class Cursor {
   // An address inside the frame's current instruction: for a caller, inside the call.
   std::uint64_t instruction() const { return instruction_; }
 
-  // Moves to the caller. False at the root, or where the stack copy or the rule gives out.
-  bool step(const Rule& rule);
+  std::optional<std::uint64_t> frame_pointer() const {
+    return registers_.get(architecture_->frame_pointer);
+  }
+
+  // Moves to the caller, or says why it cannot.
+  enum class Step : std::uint8_t { to_caller, at_root, beyond_copy, lost };
+  Step step(const Rule& rule);
+
+  // How many saved frame pointers lead from this frame's to that of an outer one, if they do.
+  std::optional<std::size_t> frames_up_to(const Cursor& outer) const;
 
  private:
   explicit Cursor(const Architecture& architecture) : architecture_(&architecture) {}

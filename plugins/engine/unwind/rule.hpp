@@ -27,6 +27,9 @@ struct Rule {
   unsigned return_register = 0;
   bool is_outermost = false;
   bool is_signal_frame = false;
+  bool keeps_frame_pointer =
+      false;  // That register points at the saved one and the return address.
+  bool is_guess = false;
 };
 
 // The best guess for code without call frame information.
@@ -36,7 +39,9 @@ inline Rule frame_pointer_rule(const Architecture& architecture) {
           .base_offset = 16,
           .registers = {{.number = architecture.frame_pointer, .offset = below(16)},
                         {.number = architecture.program_counter, .offset = below(8)}},
-          .return_register = architecture.program_counter};
+          .return_register = architecture.program_counter,
+          .keeps_frame_pointer = true,
+          .is_guess = true};
 }
 
 }  // namespace perfhost::unwind

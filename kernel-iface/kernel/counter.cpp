@@ -4,7 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <ctime>
 
 namespace perfhost::kernel {
 
@@ -44,10 +46,28 @@ std::optional<Reading> Counter::read() const {
   return size == sizeof(reading) ? std::optional(reading) : std::nullopt;
 }
 
+std::uint64_t Counter::lost_records() const {
+  std::array<std::uint64_t, 5> words{};
+  const auto size = file_.read_some({reinterpret_cast<char*>(words.data()), sizeof(words)});
+  return size != 0 ? words.at(size / sizeof(std::uint64_t) - 1) : 0;
+}
+
+void Counter::pause_output(bool is_paused) const {
+  if (ioctl(file_.get(), PERF_EVENT_IOC_PAUSE_OUTPUT, is_paused ? 1 : 0) != 0)
+    throw_errno("cannot pause a ring buffer");
+}
+
 void Counter::share_buffer_of(const Counter& owner) const {
   if (ioctl(file_.get(), PERF_EVENT_IOC_SET_OUTPUT, owner.descriptor()) != 0) {
     throw_errno("cannot share a ring buffer");
   }
+}
+
+std::uint64_t read_clock(int clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(now.tv_nsec);
 }
 
 int probe_perf_event_open() {

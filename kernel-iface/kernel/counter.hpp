@@ -45,12 +45,19 @@ class Counter {
   // For one opened with `reading_format`. Nothing if it is pinned and has lost its counter.
   std::optional<Reading> read() const;
 
+  // For one opened with PERF_FORMAT_LOST and no group format: the records that found no room.
+  std::uint64_t lost_records() const;
+  void pause_output(bool is_paused) const;
+
   // Sends this counter's records to the ring buffer of another on the same CPU.
   void share_buffer_of(const Counter& owner) const;
 
  private:
   FileDescriptor file_;
 };
+
+// In nanoseconds.
+std::uint64_t read_clock(int clock);
 
 // The errno of a call that the kernel itself would answer with EFAULT.
 int probe_perf_event_open();

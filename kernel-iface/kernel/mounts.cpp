@@ -46,6 +46,20 @@ std::string cgroup_root(const Machine& machine) {
   return unified;
 }
 
+std::vector<Cgroup> list_cgroups(const Machine& machine) {
+  const auto root = cgroup_root(machine);
+  std::vector<Cgroup> all;
+  for (std::vector<std::string> paths(root.empty() ? 0 : 1); !paths.empty();) {
+    const auto path = std::move(paths.back());
+    paths.pop_back();
+    struct stat status{};
+    if (stat((root + path).c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) continue;
+    all.push_back({status.st_ino, path.empty() ? "/" : path});
+    for (const auto& name : names_in(root + path)) paths.push_back(path + "/" += name);
+  }
+  return all;
+}
+
 FileDescriptor open_cgroup(const Machine& machine, const std::string& name) {
   const auto root = cgroup_root(machine);
   if (root.empty()) {

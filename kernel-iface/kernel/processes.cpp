@@ -42,16 +42,27 @@ std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
   // Kernel workers append their current job, but a name in a record has at most 15 bytes.
   return TaskStatus{std::string(find_field(*text, "Name").substr(0, 15)),
                     static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number()),
-                    find_field(*text, "State").starts_with('Z')};
+                    find_field(*text, "State").starts_with('Z'),
+                    static_cast<std::uint32_t>(TextScanner(find_field(*text, "Uid")).number())};
 }
 
 bool is_another_users(const Machine& machine, int tid) {
-  const auto status = text_of(folder_of(machine, tid) + "/status");
-  return geteuid() != 0 && !status.empty() &&
-         TextScanner(find_field(status, "Uid")).number() != getuid();
+  const auto status = task_status(machine, tid);
+  return geteuid() != 0 && status && status->user != getuid();
 }
 
 bool has_seccomp_filter() { return prctl(PR_GET_SECCOMP) > 0; }
+
+std::string describe_namespaces(const Machine& machine, int pid, int tid) {
+  ByteWriter body;
+  body.i32(pid).i32(tid).u64(NR_NAMESPACES);
+  for (const char* name : {"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"}) {
+    struct stat link{};
+    stat((folder_of(machine, tid) + "/ns/" + name).c_str(), &link);
+    body.u64(link.st_dev).u64(link.st_ino);
+  }
+  return body.bytes();
+}
 
 void for_each_mapping(const Machine& machine, int pid, int tid,
                       const std::function<void(const MappingRecord&)>& visit) {

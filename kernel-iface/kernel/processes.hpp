@@ -15,6 +15,7 @@ struct TaskStatus {
   std::string name;
   std::int32_t pid = 0;
   bool has_ended = false;  // But it has not been waited for.
+  std::uint32_t user = 0;
 };
 
 std::vector<int> list_processes(const Machine& machine);
@@ -23,6 +24,9 @@ std::optional<TaskStatus> task_status(const Machine& machine, int tid);
 
 bool is_another_users(const Machine& machine, int tid);
 bool has_seccomp_filter();  // This process.
+
+// The body of a NAMESPACES record.
+std::string describe_namespaces(const Machine& machine, int pid, int tid);
 
 // Visits the mappings of a process, as one of its threads shows them.
 void for_each_mapping(const Machine& machine, int pid, int tid,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include "kernel/records.hpp"
@@ -31,11 +32,12 @@ void RingBuffer::drain_into(std::string& records) {
   std::atomic_ref(control_->data_tail).store(head, std::memory_order_release);
 }
 
-void RingBuffer::snapshot_into(std::string& records) const {
+void RingBuffer::snapshot_into(std::string& records) {
   // The head counts down from 0, and the newest record starts at it.
   const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
   std::string newest_first;
-  append(head, std::min<std::uint64_t>(-head, size_), newest_first);
+  append(head, std::min<std::uint64_t>(std::exchange(last_head_, head) - head, size_),
+         newest_first);
   std::vector<std::string_view> whole;
   for (std::string_view rest = newest_first; rest.size() >= record_header_size;) {
     const std::size_t size = Record(rest.data(), ByteOrder::native).size();

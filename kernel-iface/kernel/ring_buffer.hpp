@@ -20,8 +20,9 @@ class RingBuffer {
   // Appends the whole records that are waiting, and hands their space back to the kernel.
   void drain_into(std::string& records);
 
-  // Appends what an overwritten buffer holds, oldest first. Its events must be disabled.
-  void snapshot_into(std::string& records) const;
+  // Appends what an overwritten buffer has gained since the last call and still holds, oldest
+  // first. Its output must be paused.
+  void snapshot_into(std::string& records);
 
  private:
   struct Unmap {
@@ -32,6 +33,7 @@ class RingBuffer {
   void append(std::uint64_t position, std::size_t length, std::string& records) const;
 
   std::size_t size_;
+  std::uint64_t last_head_ = 0;
   std::unique_ptr<perf_event_mmap_page, Unmap> control_;
 };
 

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <cinttypes>
 #include <perfhost/command.hpp>
 
 #include "capture/recorder.hpp"
+#include "content_options.hpp"
 #include "events/event_options.hpp"
 #include "events/event_parser.hpp"
 #include "stack_options.hpp"
@@ -22,9 +24,10 @@ class Record {
     events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
     declare_sampling(options, request_.sampling);
     stacks_.declare(options);
-    request_.target.declare(options, "Sample");
-    options.value("output,o", request_.output_path, "FILE",
-                  "Where to write (default: perf.data; - is the pipe format)");
+    declare_content(options, request_.sampling.content);
+    declare_target(options);
+    declare_timing(options);
+    declare_files(options, request_.files);
     declare_build_ids(options);
     options.flag("quiet,q", quiet_, "Show no warnings or summary");
   }
@@ -35,12 +38,14 @@ class Record {
     if (request_.target.system_wide && request_.target.names_tasks())
       warn("-p and -t take the place of -a");
     events::EventCatalog catalog(invocation.host, machine);
-    request_.sampling.events = choose_events(catalog);
-    request_.sampling.call_graph = stacks_.resolve(invocation.host);
-    request_.build_ids = skips_build_ids_ ? BuildIds::ignored
-                         : skips_cache_   ? BuildIds::listed
-                                          : BuildIds::cached;
-    const auto [totals, status, cache_problems] = capture::record(machine, request_, invocation);
+    complete_request(catalog);
+    if (is_dry_run_) {
+      capture::plan_sampling(machine, request_.sampling,
+                             capture::resolve_target(machine, request_.target, getpid()), warn);
+      return 0;
+    }
+    const auto [path, totals, status, cache_problems] =
+        capture::record(machine, request_, invocation);
     if (totals.lost_samples != 0) {
       warn(fmt::format("{} samples were lost: use a larger -m or a lower -F", totals.lost_samples));
     }
@@ -52,18 +57,97 @@ class Record {
     if (!quiet_) {
       std::fprintf(stderr,
                    "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
-                   static_cast<double>(totals.bytes) / (1 << 20), request_.output_path.c_str(),
-                   totals.samples);
+                   static_cast<double>(totals.bytes) / (1 << 20), path.c_str(), totals.samples);
     }
     return status;
   }
 
  private:
+  void complete_request(events::EventCatalog& catalog) {
+    auto& sampling = request_.sampling;
+    sampling.events = choose_events(catalog);
+    sampling.call_graph = stacks_.resolve(catalog.host());
+    sampling.starts_paused = request_.delay.count() != 0;
+    sampling.may_pause = sampling.starts_paused || !request_.control.empty();
+    if (sampling.off_cpu) {
+      if (sampling.call_graph.mode == capture::CallGraph::Mode::none)
+        sampling.call_graph = capture::CallGraph::parse("auto");
+      // A thread may still be blocked at the end, so the clock must be one that can be read then.
+      sampling.content.clock = sampling.content.clock.value_or(CLOCK_MONOTONIC);
+    }
+    if (events_.names_cgroups()) {
+      if (request_.target.names_tasks())
+        throw UsageError("cgroups cannot be combined with -p, -t or -u");
+      request_.target.system_wide = true;
+    }
+    request_.files.build_ids = skips_build_ids_ ? BuildIds::ignored
+                               : skips_cache_   ? BuildIds::listed
+                                                : BuildIds::cached;
+    request_.files.check();
+    request_.on_switch = [this](const std::string& path) {
+      if (!quiet_) std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", path.c_str());
+    };
+  }
+
+  void declare_target(Options& options) {
+    auto& target = request_.target;
+    target.declare(options, "Sample");
+    options.on_value(
+        "uid,u", "USER", "Sample all the running processes of this user",
+        [&](std::string_view text) {
+          const auto* entry = getpwnam(std::string(text).c_str());
+          if (entry == nullptr && text.find_first_not_of("0123456789") != std::string_view::npos) {
+            throw Error(fmt::format("there is no user '{}'", text));
+          }
+          target.user = entry != nullptr ? entry->pw_uid : parse_number<std::uint32_t>(text);
+        });
+    events_.declare_cgroups(options);
+    options.flag("per-thread", target.per_thread,
+                 "A buffer for each thread, not each CPU. Implies -i");
+    options.custom("no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
+                   [this](const Options::Use& use) { request_.sampling.inherit = use.negated; });
+  }
+
+  void declare_timing(Options& options) {
+    options.on_value("delay,D", "MS", "Wait before sampling; -1 waits for --control",
+                     [this](std::string_view text) {
+                       request_.delay = std::chrono::milliseconds(parse_number<int>(text));
+                       if (request_.delay.count() < -1) throw Error("expected at least -1");
+                     });
+    options.value("control", request_.control, "CHANNEL",
+                  "Take 'enable' and 'disable' from fd:N[,ACKS] or fifo:PATH[,ACKS]");
+    options.flag("dry-run", is_dry_run_, "Check the options, and open and run nothing");
+  }
+
+  static void declare_files(Options& options, capture::FileSettings& files) {
+    options.value("output,o", files.path, "FILE",
+                  "Where to write (default: perf.data; - is the pipe format)");
+    options.flag("append", files.appends, "Add to a recording of the same events");
+    options.custom(
+        "compression-level,z", PERFHOST_VALUE_ATTACHED, "LEVEL",
+        "Compress with zstd, at a level from 1 (default) to 22", [&](const Options::Use& use) {
+          files.compression_level = use.negated ? 0 : parse_number<int>(use.value.value_or("1"));
+          if (files.compression_level < 0 || files.compression_level > 22)
+            throw Error("expected a level from 1 to 22");
+        });
+    options.on_value("max-size", "SIZE", "Stop once this much is written, such as 500M",
+                     [&](std::string_view text) { files.most_bytes = capture::parse_size(text); });
+    options.custom("switch-output", PERFHOST_VALUE_ATTACHED, "WHEN",
+                   "Start a new file on 'signal' (SIGUSR2; default), at a size\nsuch as 100M, or "
+                   "after a time such as 30s",
+                   [&](const Options::Use& use) {
+                     files.rotation =
+                         capture::Rotation::parse(use.negated ? "" : use.value.value_or("signal"));
+                   });
+    options.value("switch-max-files", files.most_files, "N", "Keep only the last N of those files");
+    options.flag("timestamp-filename", files.stamps_names, "Add the time to the file's name");
+  }
+
   std::vector<events::EventRequest> choose_events(events::EventCatalog& catalog) const {
     auto chosen = events_.resolve(catalog);
     if (chosen.empty()) {
-      chosen = events::parse_events(catalog, "cycles");
-      for (auto& event : chosen) event.highest_precision = true;
+      chosen = events::parse_events(catalog, request_.sampling.off_cpu ? "cpu-clock" : "cycles");
+      for (auto& event : chosen) event.highest_precision = !request_.sampling.off_cpu;
     }
     events_.apply_to_all(chosen);
     return chosen;
@@ -91,6 +175,10 @@ class Record {
     options.on_value(
         "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
         [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });
+    options.flag("overwrite", sampling.overwrite,
+                 "Keep only the newest samples that fit the buffers");
+    options.flag("off-cpu", sampling.off_cpu,
+                 "Add the time that threads are blocked, under their stacks");
   }
 
   events::EventOptions events_;
@@ -98,6 +186,7 @@ class Record {
   StackOptions stacks_;
   bool skips_cache_ = false;
   bool skips_build_ids_ = false;
+  bool is_dry_run_ = false;
   bool quiet_ = false;
 };
 

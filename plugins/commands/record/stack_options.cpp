@@ -7,7 +7,7 @@ using capture::CallGraph;
 void StackOptions::declare(Options& options) {
   options.flag(",g", is_wanted_, "Record call stacks, by frame pointers by default");
   options.custom("call-graph", PERFHOST_VALUE_OPTIONAL, "MODE",
-                 "Record call stacks: fp[,FRAMES] or dwarf[,BYTES]",
+                 "Record call stacks: auto[,BYTES], fp[,FRAMES] or dwarf[,BYTES]",
                  [this](const Options::Use& use) {
                    is_wanted_ = !use.negated && use.value != "no";
                    if (use.value) CallGraph::parse(*use.value);  // An error names the option.
@@ -26,9 +26,10 @@ CallGraph StackOptions::resolve(const Host& host) const {
   const auto graph = follows_setting ? setting->parse(CallGraph::parse)
                                      : CallGraph::parse(mode.empty() ? "fp" : mode);
   const auto size = host.setting("call-graph.dump-size");
-  if (!size || graph.mode != CallGraph::Mode::dwarf || split_list(mode).size() > 1) return graph;
-  return size->parse(
-      [](std::string_view bytes) { return CallGraph::parse("dwarf," + std::string(bytes)); });
+  if (!size || !graph.copies_stack() || split_list(mode).size() > 1) return graph;
+  return size->parse([&](std::string_view bytes) {
+    return CallGraph::parse(split_list(mode).front() + "," + std::string(bytes));
+  });
 }
 
 }  // namespace perfhost

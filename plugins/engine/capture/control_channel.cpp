@@ -5,6 +5,7 @@
 
 #include <array>
 #include <perfhost/options.hpp>
+#include <perfhost/suggest.hpp>
 
 #include "kernel/text_scanner.hpp"
 
@@ -56,9 +57,20 @@ std::optional<std::string> ControlChannel::next_command() {
   }
 }
 
-void ControlChannel::acknowledge() const {
-  // perf sends the NUL too, and its clients read five bytes.
-  if (acknowledgements_) acknowledgements_.write("ack\n\0"sv);
+void ControlChannel::serve(const Handlers& handlers,
+                           const std::function<void(const std::string&)>& warn) {
+  receive();
+  while (const auto command = next_command()) {
+    if (const auto handler = handlers.find(*command); handler != handlers.end()) {
+      handler->second();
+    } else if (command != "ping") {
+      std::vector<std::string> known = {"ping"};
+      for (const auto& [name, each] : handlers) known.push_back(name);
+      warn("--control: " + unknown_name_message("command", *command, known));
+    }
+    // perf sends the NUL too, and its clients read five bytes.
+    if (acknowledgements_) acknowledgements_.write("ack\n\0"sv);
+  }
 }
 
 }  // namespace perfhost::capture

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -17,12 +19,14 @@ class ControlChannel {
   // Negative, which poll ignores, if there is none or its writer has gone.
   int descriptor() const { return commands_.get(); }
 
-  // Call this when the descriptor can be read, and then take the commands that are whole.
-  void receive();
-  std::optional<std::string> next_command();
-  void acknowledge() const;
+  // Call this when the descriptor can be read. It answers "ping" itself.
+  using Handlers = std::map<std::string, std::function<void()>>;
+  void serve(const Handlers& handlers, const std::function<void(const std::string&)>& warn);
 
  private:
+  void receive();
+  std::optional<std::string> next_command();
+
   kernel::FileDescriptor commands_;
   kernel::FileDescriptor acknowledgements_;
   std::string received_;

@@ -127,19 +127,10 @@ class Run {
   }
 
   void obey() {
-    control_.receive();
-    while (const auto command = control_.next_command()) {
-      if (command == "enable") {
-        counters_.enable(Start::all);
-      } else if (command == "disable") {
-        counters_.disable();
-      } else if (command == "stop") {
-        is_stopped_ = true;
-      } else if (command != "ping") {
-        warn_("--control: unknown command '" + *command + "'. Known: enable, disable, stop, ping");
-      }
-      control_.acknowledge();
-    }
+    control_.serve({{"enable", [this] { counters_.enable(Start::all); }},
+                    {"disable", [this] { counters_.disable(); }},
+                    {"stop", [this] { is_stopped_ = true; }}},
+                   warn_);
   }
 
   void finish() {

@@ -24,6 +24,10 @@ using Purpose = OpeningPolicy::Purpose;
 // these says which, so this gives each form to try, those that lose least first.
 std::vector<perf_event_attr> forms_of(const EventRequest& event) {
   std::vector<perf_event_attr> ages = {event.attributes};
+  if (auto older = ages.back(); (older.read_format & PERF_FORMAT_LOST) != 0) {
+    older.read_format &= ~std::uint64_t{PERF_FORMAT_LOST};  // Linux 6.0 added it.
+    ages.push_back(older);
+  }
   if (auto older = ages.back(); older.build_id) {
     older.build_id = 0;  // Linux 5.12 added it.
     ages.push_back(older);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/mounts.hpp"
 #include "kernel/processes.hpp"
 #include "kernel/sample_layout.hpp"
 
@@ -12,9 +13,13 @@ namespace perfhost::capture {
 ExistingState::ExistingState(const kernel::Machine& machine,
                              std::span<const perfdata::Event> events)
     : machine_(machine),
-      trailer_size_(kernel::SampleLayout(events.front().attributes).trailer_size()),
-      with_data_mappings_(std::ranges::any_of(
-          events, [](const perfdata::Event& event) { return event.attributes.mmap_data != 0; })) {}
+      trailer_size_(kernel::SampleLayout(events.front().attributes).trailer_size()) {
+  for (const auto& event : events) {
+    with_data_mappings_ = with_data_mappings_ || event.attributes.mmap_data;
+    with_namespaces_ = with_namespaces_ || event.attributes.namespaces;
+    with_cgroups_ = with_cgroups_ || event.attributes.cgroup;
+  }
+}
 
 // A trailer of zeros gives the record time 0, which puts it before every sample.
 std::string ExistingState::make_record(std::uint32_t type, int misc,
@@ -44,8 +49,27 @@ std::string ExistingState::describe_kernel() const {
   return records;
 }
 
+std::string ExistingState::describe_kernel_symbols(std::span<const std::string> bodies) const {
+  std::string records;
+  for (const auto& body : bodies) records += make_record(PERF_RECORD_KSYMBOL, 0, body);
+  return records;
+}
+
+std::string ExistingState::describe_cgroups() const {
+  std::string records;
+  if (!with_cgroups_) return records;
+  for (const auto& [id, path] : kernel::list_cgroups(machine_)) {
+    records += make_record(PERF_RECORD_CGROUP, 0, kernel::ByteWriter().u64(id).text(path).bytes());
+  }
+  return records;
+}
+
 std::string ExistingState::describe_name(int pid, int tid, std::string_view name) const {
-  return make_record(PERF_RECORD_COMM, 0, kernel::NameRecord{pid, tid, name}.body());
+  auto records = make_record(PERF_RECORD_COMM, 0, kernel::NameRecord{pid, tid, name}.body());
+  if (with_namespaces_)
+    records +=
+        make_record(PERF_RECORD_NAMESPACES, 0, kernel::describe_namespaces(machine_, pid, tid));
+  return records;
 }
 
 std::string ExistingState::describe_process(int pid, std::span<const int> tids) const {

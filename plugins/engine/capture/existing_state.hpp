@@ -17,6 +17,8 @@ class ExistingState {
 
   // The kernel and its modules.
   std::string describe_kernel() const;
+  std::string describe_kernel_symbols(std::span<const std::string> bodies) const;
+  std::string describe_cgroups() const;  // If they are recorded.
   // The names of these threads of a process, and its mappings.
   std::string describe_process(int pid, std::span<const int> tids) const;
   std::string describe_name(int pid, int tid, std::string_view name) const;
@@ -26,7 +28,9 @@ class ExistingState {
 
   const kernel::Machine& machine_;
   std::size_t trailer_size_;
-  bool with_data_mappings_;
+  bool with_data_mappings_ = false;
+  bool with_namespaces_ = false;
+  bool with_cgroups_ = false;
 };
 
 }  // namespace perfhost::capture

@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "kernel/counter.hpp"
 #include "kernel/ring_buffer.hpp"
 #include "kernel/sysfs.hpp"
 #include "kernel/tracefs.hpp"
@@ -92,6 +93,16 @@ perfdata::Features describe_recording(const kernel::Machine& machine, const Invo
   if (std::ranges::any_of(
           events, [](const auto& each) { return each.attributes.type == PERF_TYPE_TRACEPOINT; })) {
     features[Feature::tracing_data] = encode_tracing_data(machine, events);
+  }
+  if (!events.empty() && events.front().attributes.use_clockid) {
+    const int clock = events.front().attributes.clockid;
+    constexpr std::uint32_t version = 1;
+    features[Feature::clock_reference] = ByteWriter()
+                                             .u32(version)
+                                             .i32(clock)
+                                             .u64(kernel::read_clock(CLOCK_REALTIME))
+                                             .u64(kernel::read_clock(clock))
+                                             .bytes();
   }
   return features;
 }

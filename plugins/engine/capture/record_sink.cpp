@@ -4,17 +4,52 @@
 
 namespace perfhost::capture {
 
+using perfdata::Feature;
 using perfdata::Writer;
+
+namespace {
+
+perfdata::Features with_compression(perfdata::Features features,
+                                    const std::optional<perfdata::Compressor>& compressor) {
+  if (compressor) features[Feature::compression] = compressor->describe();
+  return features;
+}
+
+}  // namespace
 
 RecordSink::RecordSink(const kernel::Machine& machine, OutputFile& output,
                        std::span<const perfdata::Event> events, perfdata::Features features,
-                       BuildIds build_ids)
+                       BuildIds build_ids, int compression_level)
     : is_stream_(output.is_stream()),
       build_id_use_(build_ids),
+      compressor_(compression_level != 0 ? std::optional<perfdata::Compressor>(compression_level)
+                                         : std::nullopt),
       writer_(output.take_descriptor(), is_stream_ ? Writer::Layout::pipe : Writer::Layout::file,
-              events, std::move(features)),
+              events, with_compression(std::move(features), compressor_)),
       build_ids_(machine) {
   for (const auto& event : events) events_.add(event);
+}
+
+void RecordSink::start_with(const EarlierRecording& earlier) {
+  earlier.copy_data([this](std::string_view bytes) { writer_.write_records(bytes); });
+  // After two rounds, a reader has played all of it before it meets our records of time 0.
+  end_round();
+  end_round();
+  earlier_build_ids_ = earlier.metadata().build_ids;
+  if (auto times = earlier.metadata().feature(Feature::sample_times);
+      times && times->rest().size() >= 16) {
+    const std::uint64_t first = times->u64();
+    if (first != 0) first_time_ = first;
+    last_time_ = times->u64();
+  }
+}
+
+void RecordSink::add_loss(const perfdata::Event& event, std::uint64_t samples) {
+  kernel::ByteWriter body;
+  body.u64(event.ids.empty() ? 0 : event.ids.front())
+      .u64(samples)
+      .zeros(events_.layout(0).trailer_size());
+  write(kernel::make_record(PERF_RECORD_LOST, 0, body.bytes()));
 }
 
 void RecordSink::write(std::string_view records) {
@@ -23,7 +58,7 @@ void RecordSink::write(std::string_view records) {
     observe(record);
     rest.remove_prefix(record.size());
   }
-  writer_.write_records(records);
+  writer_.write_records(compressor_ ? compressor_->compress(records) : records);
 }
 
 void RecordSink::observe(kernel::Record record) {
@@ -61,11 +96,17 @@ void RecordSink::note_sample(kernel::Record sample) {
 
 Totals RecordSink::finish() {
   if (!is_stream_) {
-    for (const auto& build_id : build_ids_.all()) writer_.add_build_id(build_id);
+    for (const auto& build_id : build_ids_.all()) {
+      earlier_build_ids_.erase(build_id.path);
+      writer_.add_build_id(build_id);
+    }
+    for (const auto& [path, bytes] : earlier_build_ids_) {
+      writer_.add_build_id({path, bytes, path.starts_with('[') && path != "[vdso]"});
+    }
   }
   const auto times =
       kernel::ByteWriter().u64(std::min(first_time_, last_time_)).u64(last_time_).bytes();
-  writer_.finish({{perfdata::Feature::sample_times, times}});
+  writer_.finish(with_compression({{Feature::sample_times, times}}, compressor_));
   totals_.bytes = writer_.size();
   totals_.nanoseconds = last_time_ - std::min(first_time_, last_time_);
   return totals_;

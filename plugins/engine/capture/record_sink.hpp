@@ -1,7 +1,9 @@
 #pragma once
 
 #include "capture/build_id_collector.hpp"
+#include "capture/earlier_recording.hpp"
 #include "capture/output_file.hpp"
+#include "perfdata/compressor.hpp"
 #include "perfdata/event_index.hpp"
 #include "perfdata/writer.hpp"
 
@@ -22,10 +24,15 @@ class RecordSink {
  public:
   RecordSink(const kernel::Machine& machine, OutputFile& output,
              std::span<const perfdata::Event> events, perfdata::Features features,
-             BuildIds build_ids);
+             BuildIds build_ids, int compression_level);
+
+  void start_with(const EarlierRecording& earlier);
 
   void write(std::string_view records);
   void end_round() { writer_.end_round(); }
+  void add_loss(const perfdata::Event& event, std::uint64_t samples);
+  std::uint64_t size() const { return writer_.size(); }
+  std::uint64_t lost_samples() const { return totals_.lost_samples; }
   Totals finish();
   std::vector<perfdata::BuildId> sampled_builds() { return build_ids_.sampled(); }
 
@@ -35,7 +42,9 @@ class RecordSink {
 
   bool is_stream_;
   BuildIds build_id_use_;
+  std::optional<perfdata::Compressor> compressor_;
   perfdata::Writer writer_;
+  std::map<std::string, std::string, std::less<>> earlier_build_ids_;
   perfdata::EventIndex events_;
   BuildIdCollector build_ids_;
   Totals totals_;

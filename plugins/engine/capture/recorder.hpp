@@ -2,7 +2,7 @@
 
 #include <perfhost/command.hpp>
 
-#include "capture/record_sink.hpp"
+#include "capture/recording_files.hpp"
 #include "capture/sampling_plan.hpp"
 
 namespace perfhost::capture {
@@ -10,11 +10,14 @@ namespace perfhost::capture {
 struct RecordRequest {
   SamplingRequest sampling;
   TargetRequest target;
-  std::string output_path = "perf.data";
-  BuildIds build_ids = BuildIds::cached;
+  FileSettings files;
+  std::chrono::milliseconds delay{};  // If negative, sampling waits for the control channel.
+  std::string control;
+  std::function<void(const std::string& path)> on_switch;
 };
 
 struct RecordResult {
+  std::string path;  // Of the last file.
   Totals totals;
   int exit_status = 0;  // The workload's.
   std::vector<std::string> cache_problems;

@@ -14,34 +14,65 @@ namespace {
 // What the kernel lets any user lock for each CPU, and more for the large samples of stack copies.
 constexpr std::size_t usual_buffer_bytes = 512 << 10;
 constexpr std::size_t stack_copy_buffer_bytes = 4 << 20;
-constexpr int drain_interval_milliseconds = 500;
+// Threads that never stop starting must not keep the recording from starting.
+constexpr int most_attach_rounds = 8;
 
 using Mode = kernel::RingBuffer::Mode;
 
 }  // namespace
 
-Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
-                 const Target& target, const Warn& warn)
-    : requests_(plan_sampling(machine, request, target, warn)) {
+Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
+                 const Warn& warn)
+    : starts_paused_(request.starts_paused),
+      requests_(plan_sampling(machine, request, target, warn)),
+      opened_(requests_.size()) {
+  open(machine, target);
+  const std::size_t listed_first = target.threads.size();
+  for (int round = 0; round < most_attach_rounds; ++round) {
+    auto late = target;
+    late.threads = find_new_threads(machine, target);
+    if (late.threads.empty()) break;
+    open(machine, late);
+    std::ranges::copy(late.threads, std::back_inserter(target.threads));
+  }
+  index_counters(target.threads.size() != listed_first);
+  map_buffers(request);
+}
+
+void Sampler::open(const kernel::Machine& machine, const Target& target) {
   auto everywhere = target;
-  everywhere.cpus = machine.online_cpus();
-  opened_ = open_events(machine, requests_,
-                        {OpeningPolicy::Purpose::sampling, [&](const events::EventRequest& event) {
-                           return (event.attributes.task ? everywhere : target).sites_of(event);
-                         }});
-  for (std::size_t index = 0; index < opened_.size(); ++index) {
+  if (target.cpus.front() != kernel::any_cpu) everywhere.cpus = machine.online_cpus();
+  const bool is_late = !opened_.front().sites.empty();
+  const auto sites_of = [&](const events::EventRequest& event) {
+    return is_late && event.is_uncore
+               ? std::vector<kernel::Site>()
+               : (event.attributes.task ? everywhere : target).sites_of(event);
+  };
+  auto more = open_events(machine, requests_, {OpeningPolicy::Purpose::sampling, sites_of});
+  for (std::size_t index = 0; index < more.size(); ++index) {
+    std::ranges::move(more[index].sites, std::back_inserter(opened_[index].sites));
+    std::ranges::move(more[index].counters, std::back_inserter(opened_[index].counters));
+  }
+}
+
+void Sampler::index_counters(bool may_sample_twice) {
+  for (std::uint32_t index = 0; index < opened_.size(); ++index) {
     const auto& [sites, counters, why_unsupported] = opened_[index];
     const auto& attributes = requests_[index].attributes;
     if (counters.empty() && attributes.task) throw Error("the process to be sampled has ended");
     auto& event = events_.emplace_back(perfdata::Event{attributes, {}, requests_[index].name});
+    event.attributes.read_format &=
+        ~std::uint64_t{PERF_FORMAT_LOST};  // No record holds a reading of it.
     for (std::size_t site = 0; site < sites.size(); ++site) {
+      const auto [tid, cpu, cgroup] = sites[site];
       event.ids.push_back(counters[site].id());
+      if (may_sample_twice)
+        duplicates_.add_counter(event.ids.back(), index << 16 | static_cast<std::uint16_t>(cpu));
       const auto mode = attributes.write_backward ? Mode::overwritten : Mode::drained;
-      buffers_[{mode, sites[site].cpu}].writers.push_back(&counters[site]);
+      buffers_[{mode, cpu != kernel::any_cpu ? cpu : -tid}].writers.push_back(&counters[site]);
       if (mode == Mode::drained) watched_.push_back({counters[site].descriptor(), POLLIN, 0});
     }
   }
-  map_buffers(request);
 }
 
 void Sampler::map_buffers(const SamplingRequest& request) {
@@ -75,33 +106,59 @@ void Sampler::map_buffers(const SamplingRequest& request) {
   }
 }
 
-void Sampler::enable() const { enable_events(requests_, opened_, Start::all_but_workloads); }
-void Sampler::disable() const { disable_events(requests_, opened_); }
+std::size_t Sampler::sampled_count() const {
+  return requests_.size() - (requests_.size() > 1 && requests_.back().attributes.task ? 1 : 0);
+}
 
-void Sampler::wait(int other_descriptor) {
-  watched_.push_back({other_descriptor, POLLIN, 0});
-  if (poll(watched_.data(), watched_.size(), drain_interval_milliseconds) < 0 && errno != EINTR) {
+void Sampler::start() const {
+  const std::size_t first = starts_paused_ ? sampled_count() : 0;
+  enable_events(std::span(requests_).subspan(first), std::span(opened_).subspan(first),
+                Start::all_but_workloads);
+}
+
+void Sampler::set_sampling(bool is_on) const {
+  const auto sampled = std::span(requests_).first(sampled_count());
+  is_on ? enable_events(sampled, opened_, Start::all) : disable_events(sampled, opened_);
+}
+
+void Sampler::wait(std::span<pollfd> others, std::chrono::milliseconds timeout) {
+  watched_.insert(watched_.end(), others.begin(), others.end());
+  if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) < 0 &&
+      errno != EINTR) {
     kernel::throw_errno("poll");
   }
-  watched_.pop_back();
+  std::ranges::copy(std::span(watched_).last(others.size()), others.begin());
+  watched_.resize(watched_.size() - others.size());
   // A counter hangs up once its thread, and all that inherited it, have ended.
   std::erase_if(watched_, [](const pollfd& each) { return (each.revents & POLLHUP) != 0; });
 }
 
-std::string_view Sampler::drain() {
-  records_.clear();
+void Sampler::drain_into(std::string& records) {
+  const std::size_t start = records.size();
   for (auto& [key, buffer] : buffers_) {
-    if (buffer.ring && key.first == Mode::drained) buffer.ring->drain_into(records_);
+    if (buffer.ring && key.first == Mode::drained) buffer.ring->drain_into(records);
   }
-  return records_;
+  if (duplicates_.is_on()) duplicates_.remove_duplicates(records, start);
 }
 
-std::string_view Sampler::snapshot_overwritten() {
-  records_.clear();
-  for (const auto& [key, buffer] : buffers_) {
-    if (buffer.ring && key.first == Mode::overwritten) buffer.ring->snapshot_into(records_);
+void Sampler::snapshot_into(std::string& records) {
+  const std::size_t start = records.size();
+  for (auto& [key, buffer] : buffers_) {
+    if (!buffer.ring || key.first != Mode::overwritten) continue;
+    buffer.writers.front()->pause_output(true);
+    buffer.ring->snapshot_into(records);
+    buffer.writers.front()->pause_output(false);
   }
-  return records_;
+  if (duplicates_.is_on()) duplicates_.remove_duplicates(records, start);
+}
+
+std::uint64_t Sampler::lost_samples() const {
+  std::uint64_t lost = 0;
+  for (std::size_t index = 0; index < requests_.size(); ++index) {
+    if ((requests_[index].attributes.read_format & PERF_FORMAT_LOST) == 0) continue;
+    for (const auto& counter : opened_[index].counters) lost += counter.lost_records();
+  }
+  return lost;
 }
 
 }  // namespace perfhost::capture

@@ -55,8 +55,8 @@ CallGraph call_graph_of(const events::SamplingTerms& terms, CallGraph graph) {
     graph.mode = CallGraph::Mode::frame_pointers;
   graph.most_frames = terms.max_stack.value_or(graph.most_frames);
   if (terms.stack_size) {
-    if (graph.mode != CallGraph::Mode::dwarf)
-      throw UsageError("the term stack-size needs call-graph=dwarf");
+    if (!graph.copies_stack())
+      throw UsageError("the term stack-size needs call-graph=dwarf or auto");
     graph.stack_bytes = CallGraph::parse(fmt::format("dwarf,{}", *terms.stack_size)).stack_bytes;
   }
   return graph;
@@ -66,14 +66,37 @@ void set_call_graph(perf_event_attr& attributes, const CallGraph& graph) {
   if (graph.mode == CallGraph::Mode::none) return;
   attributes.sample_type |= PERF_SAMPLE_CALLCHAIN;
   attributes.sample_max_stack = graph.most_frames;
-  if (graph.mode != CallGraph::Mode::dwarf) return;
+  if (!graph.copies_stack()) return;
   const auto cpu = kernel::Machine::architecture();
   const auto* architecture = unwind::find_architecture(cpu);
-  if (architecture == nullptr) throw Error("--call-graph dwarf is not supported on " + cpu);
+  if (architecture == nullptr) throw Error("stacks cannot be unwound on " + cpu);
   attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-  attributes.sample_regs_user = architecture->registers_to_sample;
+  if (graph.mode == CallGraph::Mode::automatic && attributes.sample_regs_user != 0) {
+    throw UsageError("--call-graph auto keeps no user registers: use dwarf or fp with --user-regs");
+  }
+  attributes.sample_regs_user |= architecture->registers_to_sample;
   attributes.sample_stack_user = graph.stack_bytes;
-  attributes.exclude_callchain_user = 1;
+  attributes.exclude_callchain_user = graph.mode == CallGraph::Mode::dwarf;
+}
+
+void set_content(perf_event_attr& attributes, const Content& content) {
+  const auto if_any = [](std::uint64_t mask, std::uint64_t field) { return mask != 0 ? field : 0; };
+  attributes.sample_type |= content.fields | if_any(content.branches, PERF_SAMPLE_BRANCH_STACK) |
+                            if_any(content.user_registers, PERF_SAMPLE_REGS_USER) |
+                            if_any(content.interrupt_registers, PERF_SAMPLE_REGS_INTR);
+  attributes.sample_type &= ~content.dropped_fields;
+  attributes.branch_sample_type = content.branches;
+  attributes.sample_regs_user = content.user_registers;
+  attributes.sample_regs_intr = content.interrupt_registers;
+  attributes.use_clockid = content.clock.has_value();
+  attributes.clockid = content.clock.value_or(0);
+  attributes.inherit_stat = content.thread_counts;
+  if (content.thread_counts) attributes.read_format |= kernel::reading_format;
+}
+
+bool inherits(const SamplingRequest& request, const Target& target) {
+  return request.inherit && target.kind != Target::Kind::threads &&
+         target.cpus.front() != kernel::any_cpu;
 }
 
 void set_sampling(EventRequest& event, const SamplingRequest& request, const Target& target) {
@@ -83,13 +106,34 @@ void set_sampling(EventRequest& event, const SamplingRequest& request, const Tar
   auto& attributes = event.attributes;
   set_rate(event, request);
   attributes.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-  if (event.sampling.time == false) attributes.sample_type &= ~std::uint64_t{PERF_SAMPLE_TIME};
   if (target.kind == Target::Kind::system) attributes.sample_type |= PERF_SAMPLE_CPU;
-  attributes.read_format = PERF_FORMAT_ID;
+  attributes.read_format = PERF_FORMAT_ID | (request.content.thread_counts ? 0 : PERF_FORMAT_LOST);
+  set_content(attributes, request.content);
+  if (event.sampling.time == true) attributes.sample_type |= PERF_SAMPLE_TIME;
+  if (event.sampling.time == false) attributes.sample_type &= ~std::uint64_t{PERF_SAMPLE_TIME};
   attributes.sample_id_all = 1;
-  attributes.inherit = event.inherit.value_or(target.kind != Target::Kind::threads);
-  attributes.enable_on_exec = target.kind == Target::Kind::workload;
-  attributes.write_backward = event.sampling.overwrite.value_or(false);
+  attributes.inherit = event.inherit.value_or(inherits(request, target));
+  attributes.enable_on_exec = target.kind == Target::Kind::workload && !request.starts_paused;
+  attributes.write_backward = event.sampling.overwrite.value_or(request.overwrite);
+}
+
+// Its samples become the clock's, so the two must be laid out alike.
+EventRequest make_blocking_event(EventRequest& clock) {
+  auto& attributes = clock.attributes;
+  if (attributes.type != PERF_TYPE_SOFTWARE || attributes.config > PERF_COUNT_SW_TASK_CLOCK ||
+      clock.samples_group || attributes.write_backward) {
+    throw UsageError(
+        "--off-cpu adds time to the first event, which must be a plain cpu-clock or task-clock");
+  }
+  attributes.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_TIME;
+  EventRequest event{.name = "context-switches, for --off-cpu",
+                     .attributes = attributes,
+                     .names_privilege = true,
+                     .cgroup = clock.cgroup};
+  event.attributes.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+  event.attributes.freq = event.attributes.exclude_kernel = 0;
+  event.attributes.sample_period = 1;
+  return event;
 }
 
 // With S, the leader alone takes samples, and they carry the counts of the whole group.
@@ -98,6 +142,7 @@ void set_group_reading(std::span<EventRequest> group) {
   for (auto& event : group) {
     auto& attributes = event.attributes;
     attributes.sample_type = group.front().attributes.sample_type | PERF_SAMPLE_READ;
+    attributes.read_format &= ~std::uint64_t{PERF_FORMAT_LOST};
     if (group.size() > 1) attributes.read_format |= PERF_FORMAT_GROUP;
     attributes.inherit = 0;  // Linux before 6.12 cannot do both.
     if (!event.is_member) continue;
@@ -108,27 +153,35 @@ void set_group_reading(std::span<EventRequest> group) {
 }
 
 // It must see every process start and map its files, wherever and whenever that happens.
-bool can_track(const EventRequest& event, const Target& target) {
+bool can_track(const EventRequest& event, const SamplingRequest& request, const Target& target) {
   const auto& attributes = event.attributes;
   return event.cpus.empty() && event.cgroup.empty() && !attributes.write_backward &&
-         (attributes.sample_type & PERF_SAMPLE_TIME) != 0 &&
-         (attributes.inherit || target.kind == Target::Kind::threads);
+         !request.may_pause && event.sampling.time != false &&
+         (attributes.inherit || !inherits(request, target));
 }
 
-EventRequest make_tracker(const Target& target) {
+EventRequest make_tracker(const SamplingRequest& request, const Target& target) {
   auto dummy = events::numbered_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
   dummy.name = "dummy:u";
   events::apply_modifiers("u", "", dummy);
-  set_sampling(dummy, {.period = 1}, target);
+  const auto& content = request.content;
+  set_sampling(dummy,
+               {.period = 1,
+                .content = {.fields = content.fields & PERF_SAMPLE_CPU, .clock = content.clock},
+                .inherit = request.inherit},
+               target);
   return dummy;
 }
 
-void track_processes(perf_event_attr& attributes, bool with_data) {
+void track_processes(perf_event_attr& attributes, const SamplingRequest& request, bool with_data) {
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   attributes.task = attributes.ksymbol = 1;
   // The kernel reads the id as the file is mapped, so no later rebuild can be taken for it.
   attributes.build_id = 1;
   attributes.mmap_data = with_data;
+  attributes.context_switch = request.content.switches || request.off_cpu;
+  attributes.namespaces = request.content.namespaces;
+  attributes.cgroup = (request.content.fields & PERF_SAMPLE_CGROUP) != 0;
 }
 
 }  // namespace
@@ -140,15 +193,15 @@ CallGraph CallGraph::parse(std::string_view text) {
   if (mode == "fp") {
     graph.mode = Mode::frame_pointers;
     if (words.size() == 2) graph.most_frames = parse_number<std::uint16_t>(words[1]);
-  } else if (mode == "dwarf") {
-    graph.mode = Mode::dwarf;
+  } else if (mode == "dwarf" || mode == "auto") {
+    graph.mode = mode == "auto" ? Mode::automatic : Mode::dwarf;
     if (words.size() == 2) graph.stack_bytes = parse_number<std::uint32_t>(words[1]);
     if (graph.stack_bytes == 0 || graph.stack_bytes > largest_stack_copy) {
       throw Error(fmt::format("a stack copy is from 1 to {} bytes", largest_stack_copy));
     }
     graph.stack_bytes = (graph.stack_bytes + 7) / 8 * 8;
   } else if (text != "no") {
-    throw Error(fmt::format("expected fp[,FRAMES] or dwarf[,BYTES], not '{}'", text));
+    throw Error(fmt::format("expected auto[,BYTES], fp[,FRAMES] or dwarf[,BYTES], not '{}'", text));
   }
   return graph;
 }
@@ -160,12 +213,13 @@ std::vector<EventRequest> plan_sampling(const kernel::Machine& machine,
   if (request.frequency == 0 || request.period == 0) throw UsageError("-F and -c cannot be 0");
   auto plan = request.events;
   std::map<std::uint64_t, std::uint64_t> frequencies;  // So that each gets one warning.
-  bool copies_stacks = false;
+  bool maps_data = (request.content.fields & PERF_SAMPLE_ADDR) != 0;
   for (auto& event : plan) {
     auto& attributes = event.attributes;
     set_sampling(event, request, target);
     set_call_graph(attributes, call_graph_of(event.sampling, request.call_graph));
-    copies_stacks = copies_stacks || attributes.sample_stack_user != 0;
+    // perf finds a library's unwinding tables through its data mappings.
+    maps_data = maps_data || attributes.exclude_callchain_user;
     if (!attributes.freq) continue;
     auto& allowed = frequencies[attributes.sample_freq];
     if (allowed == 0) allowed = allowed_frequency(machine, attributes.sample_freq, warn);
@@ -175,12 +229,15 @@ std::vector<EventRequest> plan_sampling(const kernel::Machine& machine,
     end = events::end_of_group(plan, leader);
     set_group_reading(std::span(plan).subspan(leader, end - leader));
   }
+  if (request.off_cpu) plan.push_back(make_blocking_event(plan.front()));
   // A program may be started on a CPU that is not sampled, and then move to one that is.
-  const bool first_tracks = target.cpus == machine.online_cpus() && can_track(plan.front(), target);
-  if (!first_tracks) plan.push_back(make_tracker(target));
-  // perf finds a library's unwinding tables through its data mappings.
-  track_processes((first_tracks ? plan.front() : plan.back()).attributes, copies_stacks);
-  if (plan.size() > 1) {
+  const bool is_everywhere =
+      target.cpus.front() == kernel::any_cpu || target.cpus == machine.online_cpus();
+  const bool first_tracks = is_everywhere && can_track(plan.front(), request, target);
+  if (!first_tracks) plan.push_back(make_tracker(request, target));
+  track_processes((first_tracks ? plan.front() : plan.back()).attributes, request, maps_data);
+  // Ids also tell apart the two counters that a thread may get while its process is attached to.
+  if (plan.size() > 1 || target.kind == Target::Kind::processes) {
     for (auto& event : plan) event.attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
   }
   return plan;

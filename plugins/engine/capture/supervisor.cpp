@@ -9,15 +9,17 @@
 namespace perfhost::capture {
 namespace {
 
-std::vector<int> signals_to_catch() {
-  std::vector<int> numbers = {SIGINT, SIGTERM, SIGCHLD, SIGPIPE};
+std::vector<int> signals_to_catch(bool takes_switch_signal) {
+  std::vector<int> numbers = {SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ};
+  if (takes_switch_signal) numbers.push_back(SIGUSR2);
   if (!kernel::is_ignored(SIGHUP)) numbers.push_back(SIGHUP);  // nohup means carry on.
   return numbers;
 }
 
 }  // namespace
 
-Supervisor::Supervisor(Warn warn) : warn_(std::move(warn)), signals_(signals_to_catch()) {}
+Supervisor::Supervisor(Warn warn, bool takes_switch_signal)
+    : warn_(std::move(warn)), signals_(signals_to_catch(takes_switch_signal)) {}
 
 std::optional<int> Supervisor::prepare(const std::vector<std::string>& command,
                                        kernel::Workload::Output output) {
@@ -36,7 +38,9 @@ void Supervisor::start() {
 
 bool Supervisor::should_stop() {
   while (const auto signal = signals_.next()) {
-    if (signal->number != SIGCHLD && signal->number != SIGPIPE) interruption_ = signal;
+    const int number = signal->number;
+    if (number == SIGUSR2) has_switch_signal_ = true;
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP) interruption_ = signal;
   }
   return interruption_ || (workload_ && workload_->poll_exit());
 }

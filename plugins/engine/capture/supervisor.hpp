@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "kernel/signal_queue.hpp"
 #include "kernel/workload.hpp"
@@ -13,7 +14,7 @@ using Warn = std::function<void(const std::string&)>;
 // Runs the workload, if there is one, and holds back the signals that end a measurement.
 class Supervisor {
  public:
-  explicit Supervisor(Warn warn);
+  explicit Supervisor(Warn warn, bool takes_switch_signal = false);
 
   // Forks the workload, which then waits. It takes the place of an earlier one.
   std::optional<int> prepare(const std::vector<std::string>& command,
@@ -24,6 +25,7 @@ class Supervisor {
   // Poll this, and then ask `should_stop`.
   int descriptor() const { return signals_.descriptor(); }
   bool should_stop();
+  bool take_switch_signal() { return std::exchange(has_switch_signal_, false); }  // SIGUSR2.
   bool was_interrupted() const { return interruption_.has_value(); }
 
   // Runs a command in the place of the workload, and gives its status.
@@ -37,6 +39,7 @@ class Supervisor {
   kernel::SignalQueue signals_;
   std::unique_ptr<kernel::Workload> workload_;
   std::optional<kernel::Signal> interruption_;
+  bool has_switch_signal_ = false;
 };
 
 }  // namespace perfhost::capture

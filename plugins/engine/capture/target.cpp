@@ -1,10 +1,11 @@
 #include "capture/target.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <map>
 #include <perfhost/plugin.hpp>
+#include <set>
 
 #include "kernel/processes.hpp"
 
@@ -17,18 +18,21 @@ int process_of(const kernel::Machine& machine, int tid, std::string_view noun) {
   return status->pid;
 }
 
-std::vector<TargetThread> existing_threads(const kernel::Machine& machine,
-                                           const TargetRequest& request) {
-  std::map<int, int> pid_by_tid;
-  for (const int id : request.pids) {
-    const int pid = process_of(machine, id, "process");
-    for (const int tid : kernel::list_threads(machine, pid)) pid_by_tid[tid] = pid;
+void add_existing_tasks(const kernel::Machine& machine, const TargetRequest& request,
+                        Target& target) {
+  std::set<int> pids;
+  for (const int id : request.pids) pids.insert(process_of(machine, id, "process"));
+  for (const int pid : request.user ? kernel::list_processes(machine) : std::vector<int>()) {
+    const auto status = kernel::task_status(machine, pid);
+    if (status && status->user == request.user && pid != getpid()) pids.insert(pid);
   }
-  for (const int tid : request.tids) pid_by_tid[tid] = process_of(machine, tid, "thread");
-  std::vector<TargetThread> threads;
-  threads.reserve(pid_by_tid.size());
-  for (const auto& [tid, pid] : pid_by_tid) threads.push_back({pid, tid});
-  return threads;
+  if (request.user && pids.empty())
+    throw Error(fmt::format("user {} has no processes", *request.user));
+  target.whole_processes.assign(pids.begin(), pids.end());
+  for (const int tid : std::set(request.tids.begin(), request.tids.end())) {
+    target.threads.push_back({process_of(machine, tid, "thread"), tid});
+  }
+  std::ranges::copy(find_new_threads(machine, target), std::back_inserter(target.threads));
 }
 
 void add_ids(std::vector<int>& ids, std::string_view list) {
@@ -68,6 +72,18 @@ std::vector<kernel::Site> Target::sites_of(const events::EventRequest& event) co
   return sites;
 }
 
+std::vector<TargetThread> find_new_threads(const kernel::Machine& machine, const Target& target) {
+  std::set<int> known;
+  for (const auto& thread : target.threads) known.insert(thread.tid);
+  std::vector<TargetThread> threads;
+  for (const int pid : target.whole_processes) {
+    for (const int tid : kernel::list_threads(machine, pid)) {
+      if (!known.contains(tid)) threads.push_back({pid, tid});
+    }
+  }
+  return threads;
+}
+
 Target resolve_target(const kernel::Machine& machine, const TargetRequest& request,
                       std::optional<int> workload_pid) {
   const auto online = machine.online_cpus();
@@ -78,13 +94,18 @@ Target resolve_target(const kernel::Machine& machine, const TargetRequest& reque
   }
   Target target{.cpus = request.cpus.empty() ? online : request.cpus};
   if (request.names_tasks()) {
-    target.kind = request.pids.empty() ? Target::Kind::threads : Target::Kind::processes;
-    target.threads = existing_threads(machine, request);
+    add_existing_tasks(machine, request, target);
+    target.kind = target.whole_processes.empty() ? Target::Kind::threads : Target::Kind::processes;
   } else if (workload_pid && !request.system_wide && request.cpus.empty()) {
     target.kind = Target::Kind::workload;
     target.threads = {{*workload_pid, *workload_pid}};
   } else {
     target.threads = {{kernel::any_thread, kernel::any_thread}};
+  }
+  if (request.per_thread) {
+    if (target.kind == Target::Kind::system || !request.cpus.empty())
+      throw UsageError("--per-thread cannot be combined with -a or -C");
+    target.cpus = {kernel::any_cpu};
   }
   return target;
 }

@@ -16,10 +16,13 @@ struct TargetRequest {
   std::vector<int> tids;
   std::vector<int> cpus;  // Empty for all.
   bool system_wide = false;
+  std::optional<std::uint32_t> user;  // All that user's processes.
+  bool per_thread =
+      false;  // One counter follows a thread over all CPUs, and so cannot be inherited.
 
   // `verb` starts the help: "Sample" or "Count".
   void declare(Options& options, const std::string& verb);
-  bool names_tasks() const { return !pids.empty() || !tids.empty(); }
+  bool names_tasks() const { return !pids.empty() || !tids.empty() || user; }
 };
 
 struct TargetThread {
@@ -34,10 +37,14 @@ struct Target {
   Kind kind = Kind::system;
   std::vector<TargetThread> threads;  // For the system, one with kernel::any_thread.
   std::vector<int> cpus;
+  std::vector<int> whole_processes;  // Whose new threads belong to it too.
 
   // Those of its CPUs that the event's PMU serves. An uncore event is the whole system's.
   std::vector<kernel::Site> sites_of(const events::EventRequest& event) const;
 };
+
+// The threads of its whole processes that it does not have yet.
+std::vector<TargetThread> find_new_threads(const kernel::Machine& machine, const Target& target);
 
 // With no pid, tid, CPU or workload, the target is the whole system.
 Target resolve_target(const kernel::Machine& machine, const TargetRequest& request,

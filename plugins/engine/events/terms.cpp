@@ -44,8 +44,8 @@ void apply_common_term(const TermSyntax& term, EventRequest& event) {
     event.sampling.time = is_on();
   } else if (name == "call-graph") {
     const auto mode = event.sampling.call_graph = value_of(term);
-    if (mode != "fp" && mode != "dwarf" && mode != "lbr" && mode != "no") {
-      throw Mistake(value_of(term), "call-graph is fp, dwarf, lbr or no");
+    if (mode != "fp" && mode != "dwarf" && mode != "auto" && mode != "lbr" && mode != "no") {
+      throw Mistake(value_of(term), "call-graph is fp, dwarf, auto, lbr or no");
     }
   } else if (name == "stack-size") {
     event.sampling.stack_size = number_up_to(term, UINT16_MAX);

@@ -88,7 +88,8 @@ void Writer::add_build_id(const BuildId& build_id) {
 void Writer::finish(Features last_features) {
   if (layout_ == Layout::pipe) return;
   if (size_ == data_offset_) end_round();  // A data size of 0 would mark the file as unfinished.
-  features_.merge(last_features);
+  last_features.merge(features_);
+  features_ = std::move(last_features);
   const std::uint64_t data_size = size_ - data_offset_;
   const std::uint64_t contents_offset = size_ + features_.size() * sizeof(Section);
   ByteWriter index;

@@ -1,0 +1,95 @@
+/* Takes a page fault in `leaf` under a stack that is hard to unwind: `awkward-stacks KIND [N]`.
+ * The kinds `clock` and `sleep` spend time instead. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define KEPT __attribute__((noinline, used))
+/* After a call, this keeps it from becoming a jump. */
+#define STAY() __asm__ volatile("" ::: "memory")
+
+static volatile char* fresh_page;
+
+KEPT void leaf(void) { *fresh_page = 1; }
+
+KEPT void caller(void) {
+  leaf();
+  STAY();
+}
+
+KEPT void large_frame(void) {
+  volatile char bytes[120 << 10];
+  for (size_t index = 0; index < sizeof(bytes); index += 512) bytes[index] = 0;
+  caller();
+  STAY();
+}
+
+KEPT void recurse(long depth) {
+  volatile long two_words[2];
+  two_words[0] = depth;
+  depth > 1 ? recurse(depth - 1) : caller();
+  two_words[1] = two_words[0];
+}
+
+KEPT void handler(int number) {
+  (void)number;
+  caller(); /* NOLINT(bugprone-signal-handler): it only writes a byte. */
+  STAY();
+}
+
+KEPT void interrupted(void) {
+  signal(SIGUSR1, handler);
+  raise(SIGUSR1);
+  STAY();
+}
+
+KEPT void* thread_main(void* unused) {
+  caller();
+  return unused;
+}
+
+KEPT void spin(long milliseconds) {
+  struct timespec start;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  do {
+    clock_gettime(CLOCK_MONOTONIC, &now);
+  } while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / 1000000 <
+           milliseconds);
+}
+
+/* By the thread's own clock, so that a busy machine does not shorten it. */
+KEPT void work(long milliseconds) {
+  for (const clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000); clock() < end;)
+    spin(1);
+}
+
+KEPT void rest(long milliseconds) {
+  usleep((useconds_t)milliseconds * 1000);
+  STAY();
+}
+
+int main(int argc, char** argv) {
+  const char* kind = argv[1];
+  const long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+  pthread_t thread;
+  fresh_page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (strcmp(kind, "leaf") == 0) caller();
+  if (strcmp(kind, "large") == 0) large_frame();
+  if (strcmp(kind, "deep") == 0) recurse(count);
+  if (strcmp(kind, "signal") == 0) interrupted();
+  if (strcmp(kind, "fork") == 0) fork() == 0 ? caller() : (void)wait(NULL);
+  if (strcmp(kind, "thread") == 0 && pthread_create(&thread, NULL, thread_main, NULL) == 0)
+    pthread_join(thread, NULL);
+  if (strcmp(kind, "clock") == 0) work(count);
+  for (long turn = 0; strcmp(kind, "sleep") == 0 && turn < count; ++turn) {
+    rest(200);
+    work(50);
+  }
+  return 0;
+}

@@ -1,5 +1,5 @@
 bundled_plugin(record SOURCES record/record.cpp record/content_options.cpp record/stack_options.cpp
-  LINK engine-capture fmt::fmt)
+  LINK engine-capture engine-unwind fmt::fmt)
 bundled_plugin(report SOURCES report/report.cpp report/profile_view.cpp report/statistics.cpp
   LINK engine-grouping fmt::fmt)
 bundled_plugin(script

@@ -6,6 +6,8 @@
 
 #include "events/syntax.hpp"
 #include "kernel/text_scanner.hpp"
+#include "perfdata/value_text.hpp"
+#include "unwind/architecture.hpp"
 
 namespace perfhost {
 namespace {
@@ -47,6 +49,31 @@ int parse_clock(std::string_view text) {
   throw Error(unknown_name_message("clock", text, names));
 }
 
+// Without a list, the general registers.
+std::uint64_t parse_registers(const Options::Use& use) {
+  if (use.negated) return 0;
+  const auto cpu = kernel::Machine::architecture();
+  if (!use.value) {
+    const auto* architecture = unwind::find_architecture(cpu);
+    if (architecture == nullptr) throw Error("name the registers: there is no default on " + cpu);
+    return architecture->registers_to_sample;
+  }
+  auto names = perfdata::register_names(cpu, UINT64_MAX);
+  for (auto& name : names) name = events::lower_case(name);
+  std::uint64_t mask = 0;
+  for (const auto& word : split_list(events::lower_case(*use.value))) {
+    std::uint64_t bits = 0;
+    for (std::size_t bit = 0; bit < names.size(); ++bit)
+      bits |= std::uint64_t{names[bit] == word} << bit;
+    if (bits == 0 || word == "unknown") {
+      std::erase(names, "unknown");
+      throw Error(unknown_name_message("register", word, names));
+    }
+    mask |= bits;
+  }
+  return mask;
+}
+
 void declare_fields(Options& options, capture::Content& content) {
   const auto field = [&](std::string_view names, std::uint64_t bits, std::string help) {
     options.custom(names, PERFHOST_VALUE_NONE, "", std::move(help),
@@ -82,6 +109,12 @@ void declare_content(Options& options, capture::Content& content) {
   options.on_value("clockid,k", "CLOCK",
                    "Take times from monotonic, monotonic_raw, realtime, boottime or tai",
                    [&](std::string_view text) { content.clock = parse_clock(text); });
+  options.custom("user-regs", PERFHOST_VALUE_ATTACHED, "NAME,...",
+                 "Record the registers of user space",
+                 [&](const Options::Use& use) { content.user_registers = parse_registers(use); });
+  options.custom(
+      "intr-regs,I", PERFHOST_VALUE_ATTACHED, "NAME,...", "Record the registers at the interrupt",
+      [&](const Options::Use& use) { content.interrupt_registers = parse_registers(use); });
   options.flag("stat,s", content.thread_counts, "Record each thread's count as it ends");
   options.flag("switch-events", content.switches, "Record context switches");
   options.flag("namespaces", content.namespaces, "Record each thread's namespaces");

@@ -37,6 +37,7 @@ class Report {
                   "Separate the columns with this, without padding");
     options.flag("stats", statistics_, "Count the records by type, and show nothing else");
     options.flag("dump-raw-trace,D", dumps_, "Print every record, and show nothing else");
+    options.flag("show-info,I", shows_topology_, "Add the CPUs, caches and memory to the header");
     options.flag("stdio", stdio_, "Print on standard output (default)");
   }
 
@@ -44,6 +45,7 @@ class Report {
     const auto& host = invocation.host;
     if (!stdio_) throw UsageError("there is no display but --stdio");
     if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
+    input_.header = input_.header || shows_topology_;
     if (dumps_) return dump(host);
     print_.quiet = input_.quiet && !input_.header && !input_.header_only;
     Printer printer(host, print_);
@@ -74,8 +76,9 @@ class Report {
     return 0;
   }
 
-  static std::string header_of(const profile::Recording& recording) {
-    return perfdata::describe_header(recording.reader().input(), recording.reader().metadata());
+  std::string header_of(const profile::Recording& recording) const {
+    return perfdata::describe_header(recording.reader().input(), recording.reader().metadata(),
+                                     shows_topology_);
   }
 
   static void print_caption(Printer& printer, std::string caption) {
@@ -114,6 +117,7 @@ class Report {
   profile::InputOptions input_;
   ProfileView view_;
   PrintSettings print_;
+  bool shows_topology_ = false;
   bool dumps_ = false;
   bool statistics_ = false;
   bool stdio_ = true;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "profile/progress_bar.hpp"
@@ -14,16 +13,10 @@ namespace {
 
 using perfdata::Feature;
 
-std::string cache_folder(const Host& host) {
-  if (const auto setting = host.setting("buildid.dir")) return std::string(setting->value);
-  const char* home = std::getenv("HOME");
-  return std::string(home != nullptr ? home : "") + "/.debug";
-}
-
 symbols::Origin origin_of(const Host& host, const perfdata::Reader& reader,
                           symbols::SearchPaths paths) {
   const auto& metadata = reader.metadata();
-  paths.cache_folder = cache_folder(host);
+  if (const auto folder = host.setting("buildid.dir")) paths.cache_folder = folder->value;
   return {metadata.feature_text(Feature::host_name),
           metadata.feature_text(Feature::os_release),
           metadata.feature_text(Feature::architecture),

@@ -1,6 +1,7 @@
 #include "discovery.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -68,11 +69,12 @@ std::vector<fs::path> plugins_in(const fs::path& folder, std::error_code& error)
 
 std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   std::vector<Candidate> candidates;
-  std::set<fs::path> seen;
+  std::set<std::pair<dev_t, ino_t>> seen;
   const auto add = [&](Candidate candidate) {
-    std::error_code error;
-    const auto real_path = fs::canonical(candidate.path, error);
-    if (error || seen.insert(real_path).second) candidates.push_back(std::move(candidate));
+    struct stat file{};
+    if (stat(candidate.path.c_str(), &file) != 0 || seen.emplace(file.st_dev, file.st_ino).second) {
+      candidates.push_back(std::move(candidate));
+    }
   };
 
   const auto folders = search_folders(requests);

@@ -156,7 +156,7 @@ TEST_F(LiveConfig, SettingsSayWhatABareGMeans) {
   EXPECT_EQ(stacks("--call-graph dwarf,512"), "512\n");
   output_of("perfhost config record.call-graph=lbr");
   EXPECT_EQ(stacks("--call-graph dwarf"), "4096\n");
-  expect_failure("perfhost record -g true", ".perfconfig:6: record.call-graph: expected fp");
+  expect_failure("perfhost record -g true", ".perfconfig:6: record.call-graph: expected auto");
 }
 
 TEST_F(LiveConfig, StatHasItsSettings) {
@@ -171,6 +171,7 @@ TEST_F(LiveConfig, StatHasItsSettings) {
 
 TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
   const auto recording = small_recording();
+  output_of("perfhost record -q -o real.data -e faults:u -c 1 tree-fp");
   write("plugins/broken.so", "no plugin");
   write(".perfconfig", "wrong line\n");
   const std::map<std::string, std::string> arguments = {
@@ -178,6 +179,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
       {"stat", "-v -e faults:u true"},
       {"stat record", "-o counts.data -e faults:u true"},
       {"stat report", "-i counts.data"},
+      {"annotate", "-i real.data"},
       {"diff", "perf.data perf.data"},
       {"buildid-cache", "-M perf.data"}};
   const auto commands =

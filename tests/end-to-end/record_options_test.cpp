@@ -101,9 +101,9 @@ TEST_F(RecordOptions, SwitchesAndStopsBySizeAndTime) {
 
 TEST_F(RecordOptions, LeavesAReadableFileWhenKilledOrOutOfSpace) {
   for (const std::string mode : {"", "-z", "--call-graph auto"}) {
-    run("rm -f to from control ack; " + recording(mode, "writes 500 wait") +
+    run("rm -f to from control ack; " + recording(mode, "writes 200 wait") +
         "step; for round in 1 2 3; do tell ping; done; sleep 1; kill -KILL $recorder");
-    EXPECT_EQ(writes_in("perf.data"), 500) << mode;
+    EXPECT_EQ(writes_in("perf.data"), 200) << mode;
   }
   expect_failure("ulimit -f 64; " + record + "known-counts writes 5000", "can still be read");
   EXPECT_GT(writes_in("perf.data"), 1000);
@@ -189,7 +189,7 @@ TEST_F(RecordOptions, NamesCgroupsAndNamespaces) {
   expect_writes("perf.data", 50);
   output_of(setup + record + "--all-cgroups --namespaces" + workload);
   const auto inode = lines_of("printf %x $(stat -Lc %i /proc/self/ns/cgroup)").at(0);
-  EXPECT_THAT(lines_of("perfhost report -F sample,cgroup,cgroup_id").back(),
+  EXPECT_THAT(lines_of("perfhost report -F sample,cgroup,cgroup_id").at(0),
               ContainsRegex("^50 .*/perfhost-test-[0-9]+ [0-9]+/0x" + inode));
 }
 

@@ -156,7 +156,7 @@ TEST_F(ForeignStacks, OfAarch64AreUnwoundAnywhere) {
     attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     attributes->sample_regs_user = (std::uint64_t{1} << 33) - 1;
     write("perf.data", file);
-    EXPECT_THAT(output_of("perfhost script -F ip,sym | awk '{ printf \"%s \", $2 }'"),
+    EXPECT_THAT(output_of("perfhost script -F ip,sym | awk 'NF { printf \"%s \", $2 }'"),
                 StartsWith("leaf middle outer start "))
         << flags;
   }

@@ -27,7 +27,7 @@ TEST_F(Unwinding, APltStubBeforeAndAfterItsPush) {
                       {.user_registers = {PERF_SAMPLE_REGS_ABI_64, {registers.data(), 2, order}},
                        .user_stack = stack},
                       order);
-    ASSERT_TRUE(cursor->step(info.rule_at(first_stub + offset).value()));
+    ASSERT_EQ(cursor->step(info.rule_at(first_stub + offset).value()), Cursor::Step::to_caller);
     EXPECT_EQ(cursor->instruction(), return_address - 1);
   }
 }

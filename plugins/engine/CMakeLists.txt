@@ -11,7 +11,8 @@ endfunction()
 engine_library(events PUBLIC kernel-iface perfhost::sdk)
 engine_library(perfdata PUBLIC kernel-iface Threads::Threads PRIVATE engine-events PkgConfig::zstd)
 engine_library(symbols
-  PUBLIC kernel-iface PkgConfig::libelf PkgConfig::libdw PRIVATE PkgConfig::zlib ${LIBIBERTY})
+  PUBLIC kernel-iface PkgConfig::libelf PkgConfig::libdw 
+  PRIVATE Boost::headers PkgConfig::zlib ${LIBIBERTY})
 engine_library(unwind PUBLIC engine-symbols)
 engine_library(profile PUBLIC engine-perfdata engine-unwind perfhost::sdk Boost::headers)
 engine_library(live PUBLIC engine-profile)

@@ -32,6 +32,7 @@ const Mapping* AddressSpace::find(std::uint64_t address) const {
 void AddressSpace::begin_exec() {
   for (auto& [start, mapping] : mappings_) mapping.predates_exec = true;
   in_exec_ = true;
+  jit_dump = nullptr;
 }
 
 void AddressSpace::finish_exec() {

@@ -3,6 +3,10 @@
 #include <cstdint>
 #include <map>
 
+namespace perfhost::symbols {
+class JitDump;
+}
+
 namespace perfhost::profile {
 
 struct Mapping {
@@ -10,7 +14,8 @@ struct Mapping {
   std::uint64_t bias = 0;  // Added to an address, gives the location's address.
   std::uint32_t file = 0;
   bool predates_exec = false;
-  std::uint64_t length = 0;  // As it was mapped, before any part was replaced.
+  bool may_be_generated = false;  // It has no file, or one in memory.
+  std::uint64_t length = 0;       // As it was mapped, before any part was replaced.
 };
 
 // What is mapped where in one process, or in the kernel.
@@ -28,6 +33,11 @@ class AddressSpace {
 
   // Its owner changes this with the contents, to a number that no other contents have had.
   std::uint32_t version = 0;
+
+  // What the process's JIT wrote down, if anything, and how far through that the last sample was.
+  const symbols::JitDump* jit_dump = nullptr;
+  std::uint32_t jit_file = 0;
+  std::size_t jit_epoch = 0;
 
  private:
   std::map<std::uint64_t, Mapping> mappings_;  // By start.

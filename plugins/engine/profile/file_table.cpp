@@ -5,8 +5,12 @@
 
 #include <algorithm>
 
+#include "kernel/file_descriptor.hpp"
 #include "symbols/elf_binary.hpp"
+#include "symbols/jit_dump.hpp"
 #include "symbols/kernel_binary.hpp"
+#include "symbols/perf_map.hpp"
+#include "symbols/printable.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -20,6 +24,8 @@ bool is_anonymous(std::string_view path) {
          path.starts_with("[anon:") || path.starts_with("/dev/zero") ||
          path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
 }
+
+std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
 // Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
 std::string module_name(std::string_view path) {
@@ -44,7 +50,9 @@ FileId FileTable::intern(const std::string& path, std::string_view build_id, ker
     if (generation == inode.generation || generation == 0 || inode.generation == 0) return id;
   }
   const auto id = static_cast<FileId>(catalog_.files.size());
-  catalog_.files.push_back(make_file());
+  auto& file = catalog_.files.emplace_back(make_file());
+  file.path = symbols::printable(file.path);
+  file.name = symbols::printable(file.name);
   known_.emplace(key, Known{id, inode.generation});
   return id;
 }
@@ -54,16 +62,42 @@ std::string FileTable::build_id_of(const kernel::MappingRecord& record) const {
                                              : record.build_id);
 }
 
+// Nothing identifies the files of a JIT, so those of another machine are used only under --symfs.
+std::string FileTable::local_path(const std::string& path) const {
+  return origin_.paths.root.empty() && origin_.is_another_host() ? "" : origin_.paths.root + path;
+}
+
+void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpace& space) {
+  const std::string path(record.path);
+  const bool shares_clock = std::ranges::all_of(metadata_.events, [](const perfdata::Event& event) {
+    return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
+  });
+  space.jit_file = intern(path, "jitdump", record.inode, [&] {
+    return File{path, base_name(path),
+                std::make_unique<symbols::JitDump>(local_path(path), shares_clock)};
+  });
+  space.jit_dump = dynamic_cast<symbols::JitDump*>(catalog_.files[space.jit_file].binary.get());
+}
+
+Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record) {
+  const bool is_code = (record.protection & PROT_EXEC) != 0;
+  const auto path = is_code ? perf_map_path(record.pid) : std::string(record.path);
+  const FileId file = intern(path, {}, {}, [&] {
+    if (!is_code) return File{path, base_name(path)};
+    return File{path, fmt::format("[JIT] tid {}", record.pid),
+                std::make_unique<symbols::PerfMap>(local_path(path))};
+  });
+  return {.end = end_of(record.start, record.length), .file = file, .may_be_generated = true};
+}
+
 Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
   const std::uint64_t end = end_of(record.start, record.length);
-  std::string path(record.path);
-  if (is_anonymous(path)) {
-    auto name = base_name(path);
-    if ((record.protection & PROT_EXEC) != 0) {
-      path = fmt::format("/tmp/perf-{}.map", record.pid);
-      name = fmt::format("[JIT] tid {}", record.pid);
-    }
-    return {end, 0, intern(path, {}, {}, [&] { return File{path, name}; })};
+  const std::string path(record.path);
+  // A file in memory may as well be a library that was never on disk.
+  const bool is_in_memory = path.starts_with("/memfd:") && record.build_id.empty();
+  if (is_anonymous(path) ||
+      (is_in_memory && kernel::open_regular_file(local_path(perf_map_path(record.pid))))) {
+    return anonymous_mapping(record);
   }
   const bool is_vdso = path == symbols::vdso_path;
   if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
@@ -77,7 +111,10 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
         const symbols::RecordedFile recorded{path, build_id, record.inode};
         return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_)};
       });
-  return {end, (is_vdso ? 0 : record.file_offset) - record.start, file};
+  return {.end = end,
+          .bias = (is_vdso ? 0 : record.file_offset) - record.start,
+          .file = file,
+          .may_be_generated = is_in_memory};
 }
 
 Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {

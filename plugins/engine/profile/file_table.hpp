@@ -22,6 +22,8 @@ class FileTable {
       : catalog_(catalog), metadata_(metadata), origin_(origin) {}
 
   Mapping user_mapping(const kernel::MappingRecord& record);
+  // A JIT maps its dump for no other reason than to have the recording name it.
+  void attach_jit_dump(const kernel::MappingRecord& record, AddressSpace& space);
   Mapping kernel_mapping(const kernel::MappingRecord& record);
   Mapping module_mapping(const kernel::MappingRecord& record);
   Mapping generated_mapping(const kernel::KernelSymbolRecord& record);
@@ -34,6 +36,8 @@ class FileTable {
 
   FileId intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
                 auto make_file);
+  Mapping anonymous_mapping(const kernel::MappingRecord& record);
+  std::string local_path(const std::string& path) const;
   std::string build_id_of(const kernel::MappingRecord& record) const;
 
   Catalog& catalog_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "symbols/jit_dump.hpp"
 #include "unwind/cursor.hpp"
 
 namespace perfhost::profile {
@@ -141,6 +142,7 @@ void Resolver::play_mapping(Record record) {
   if (record.mode() != PERFHOST_MODE_KERNEL) {
     auto& space = *tasks_.task(mapping.pid, mapping.tid).space;
     space.map(mapping.start, files_.user_mapping(mapping));
+    if (symbols::JitDump::is_named_so(mapping.path)) files_.attach_jit_dump(mapping, space);
     return mark_changed(space);
   }
   if (mapping.path.starts_with(perfdata::kernel_name)) {
@@ -176,6 +178,14 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
     mapping = modules_.find(address);
     if (mapping == nullptr) mapping = kernel_.find(address);
   }
+  Mapping generated;
+  if (const auto* dump = task.space->jit_dump; dump != nullptr &&
+                                               location.mode == PERFHOST_MODE_USER &&
+                                               (mapping == nullptr || mapping->may_be_generated)) {
+    if (const auto own = dump->translate(address, task.space->jit_epoch)) {
+      mapping = &(generated = {.bias = *own - address, .file = task.space->jit_file});
+    }
+  }
   if (mapping != nullptr) {
     location.file = mapping->file;
     location.address += mapping->bias;
@@ -185,6 +195,15 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
     }
   }
   return catalog_.intern(location);
+}
+
+// Samples need not come in time order, so this may go backwards.
+void Resolver::follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch) {
+  const std::size_t epoch = space.jit_dump->epoch_at(time);
+  if (epoch == space.jit_epoch) return;
+  resolve_deferred(batch);
+  space.jit_epoch = epoch;
+  mark_changed(space);
 }
 
 [[gnu::always_inline]] inline void Resolver::play_sample(Record record, Batch& batch) {
@@ -200,6 +219,9 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
     resolve_deferred(batch);
     task.space->finish_exec();
     mark_changed(*task.space);
+  }
+  if (task.space->jit_dump != nullptr) [[unlikely]] {
+    follow_jit(*task.space, head.time, batch);
   }
   const LocationId location = locate(task, record.mode(), head.ip, false);
   const auto add = [&](std::uint32_t counted_event, std::uint64_t period, StackId stack)

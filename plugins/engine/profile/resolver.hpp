@@ -51,6 +51,7 @@ class Resolver {
   void play_sample(kernel::Record record, Batch& batch);
   void add_details(kernel::Record record, Batch& batch);
   LocationId locate_anywhere(const Task& task, std::uint64_t address);
+  void follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch);
   void mark_changed(AddressSpace& space) { space.version = ++last_version_; }
 
   LocationId locate(const Task& task, std::uint8_t mode, std::uint64_t address, bool is_return);

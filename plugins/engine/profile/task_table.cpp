@@ -1,5 +1,7 @@
 #include "profile/task_table.hpp"
 
+#include "symbols/printable.hpp"
+
 namespace perfhost::profile {
 namespace {
 
@@ -70,8 +72,9 @@ Task& TaskTable::rename(const kernel::NameRecord& record) {
   auto& renamed = task(record.pid, record.tid);
   renamed.has_name = true;
   renamed.has_exited = false;  // An exec by another thread takes over the ended leader's id.
-  if (catalog_.threads[renamed.thread].name != record.name) {
-    succeed(renamed).name = record.name;
+  if (auto name = symbols::printable(std::string(record.name));
+      catalog_.threads[renamed.thread].name != name) {
+    succeed(renamed).name = std::move(name);
   }
   return renamed;
 }

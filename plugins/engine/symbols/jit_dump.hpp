@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "kernel/bytes.hpp"
+#include "symbols/binary.hpp"
+#include "symbols/code_pieces.hpp"
+
+namespace perfhost::symbols {
+
+// A jitdump file, in either byte order, as far as it is whole. A JIT uses addresses again, so the
+// addresses of this binary are its own: each function that was loaded has a range to itself.
+class JitDump final : public Binary {
+ public:
+  // Without `shares_clock`, its times mean nothing to the recording and the last code counts.
+  JitDump(const std::string& path, bool shares_clock);
+
+  static bool is_named_so(std::string_view path);
+
+  // How much of it had happened by then.
+  std::size_t epoch_at(std::uint64_t time) const;
+  // From an address in the process to one of ours.
+  std::optional<std::uint64_t> translate(std::uint64_t address, std::size_t epoch) const;
+
+  std::optional<Function> function_at(std::uint64_t address) override;
+  SourceLine line_at(std::uint64_t address) override;
+  std::string problem() const override { return problem_; }
+
+ private:
+  struct Line {
+    std::uint64_t offset;
+    SourceLine source;
+  };
+  struct Code {
+    RawSymbol symbol;
+    std::vector<Line> lines;
+  };
+  struct Placement {
+    std::uint64_t time;
+    std::uint64_t start;
+    std::size_t code;
+  };
+  // What only the reading needs.
+  struct Pending {
+    std::uint64_t line_bias = 0;
+    std::map<std::uint64_t, std::vector<Line>> lines;  // By address: they precede their code.
+    std::map<std::uint64_t, std::size_t> codes;        // By the JIT's own index.
+  };
+
+  void read(std::string_view bytes);
+  void read_record(std::uint32_t type, kernel::ByteReader body, Pending& pending);
+  void read_lines(kernel::ByteReader& body, Pending& pending);
+  const Code* code_at(std::uint64_t address) const;
+
+  bool shares_clock_;
+  std::vector<Code> codes_;
+  std::vector<Placement> placements_;  // In time order.
+  CodePieces pieces_;
+  StringStore strings_;
+  std::string problem_;
+};
+
+}  // namespace perfhost::symbols

@@ -1,0 +1,36 @@
+#include "symbols/perf_map.hpp"
+
+#include "kernel/sysfs.hpp"
+#include "kernel/text_scanner.hpp"
+
+namespace perfhost::symbols {
+
+PerfMap::PerfMap(std::string path) : content_([path = std::move(path)] { return read(path); }) {}
+
+PerfMap::Content PerfMap::read(const std::string& path) {
+  Content content;
+  const auto text = kernel::text_of(path);
+  for (kernel::TextScanner lines(text); !lines.done();) {
+    kernel::TextScanner line(lines.line());
+    const std::uint64_t start = line.number(16);
+    const std::uint64_t size = line.number(16);
+    const auto rest = line.rest();
+    const auto name = rest.substr(0, rest.find_last_not_of(" \r") + 1);
+    if (size == 0 || size > UINT32_MAX || name.empty()) continue;
+    content.symbols.push_back(
+        {start, content.names.keep(name).data(), static_cast<std::uint32_t>(size)});
+    content.pieces.add(start, size);
+  }
+  content.pieces.seal();
+  return content;
+}
+
+std::optional<Function> PerfMap::function_at(std::uint64_t address) {
+  const auto& content = content_.get();
+  const auto number = content.pieces.find(address);
+  if (!number) return std::nullopt;
+  const auto& symbol = content.symbols[*number];
+  return Function{symbol.start, symbol.size, {&symbol, 1}};
+}
+
+}  // namespace perfhost::symbols

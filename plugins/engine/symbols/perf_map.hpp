@@ -1,0 +1,29 @@
+#pragma once
+
+#include "symbols/binary.hpp"
+#include "symbols/code_pieces.hpp"
+#include "symbols/lazy.hpp"
+
+namespace perfhost::symbols {
+
+// The lines "START SIZE NAME" in which a JIT names its code. They carry no times, so where two
+// overlap the later one counts.
+class PerfMap final : public Binary {
+ public:
+  explicit PerfMap(std::string path);
+
+  std::optional<Function> function_at(std::uint64_t address) override;
+
+ private:
+  struct Content {
+    std::vector<RawSymbol> symbols;
+    StringStore names;
+    CodePieces pieces;
+  };
+
+  static Content read(const std::string& path);
+
+  Lazy<Content> content_;
+};
+
+}  // namespace perfhost::symbols

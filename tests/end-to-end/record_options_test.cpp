@@ -75,11 +75,12 @@ TEST_F(RecordOptions, SwitchesFilesThatEachStandAlone) {
   // A command is answered only after a pending signal has been seen, and the second after the
   // switch.
   const std::string turn = "step; kill -USR2 $recorder; tell ping; tell ping\n";
+  const auto script = turn + turn + turn + "step; tell stop; wait $recorder";
   for (const std::string mode : {"", "--overwrite", "--call-graph auto"}) {
     output_of("rm -f perf.data* to from control ack; " +
               recording("--switch-output --switch-max-files 3 " + mode,
                         "writes 1 wait writes 20 wait writes 30 wait writes 40 wait") +
-              turn + turn + turn + "step; tell stop; wait $recorder");
+              script);
     const auto files = lines_of("ls perf.data*");
     ASSERT_EQ(files.size(), 3) << mode;
     for (std::size_t index = 0; index < 3; ++index)

@@ -18,7 +18,8 @@ std::optional<std::size_t> CodePieces::find(std::uint64_t address, std::size_t c
   std::optional<std::size_t> last;
   std::optional<std::size_t> first;
   auto piece = std::ranges::upper_bound(by_start_, address, {}, &Piece::start);
-  while (piece != by_start_.begin() && (--piece)->farthest_end > address) {
+  while (piece != by_start_.begin() && std::prev(piece)->farthest_end > address) {
+    --piece;
     if (piece->end <= address) continue;
     first = std::min(first.value_or(piece->number), piece->number);
     if (piece->number < count) last = std::max(last.value_or(0), piece->number);

@@ -77,8 +77,8 @@ TEST_F(RecordOptions, SwitchesFilesThatEachStandAlone) {
   const std::string turn = "step; kill -USR2 $recorder; tell ping; tell ping\n";
   const auto script = turn + turn + turn + "step; tell stop; wait $recorder";
   for (const std::string mode : {"", "--overwrite", "--call-graph auto"}) {
-    output_of("rm -f perf.data* to from control ack; " +
-              recording("--switch-output --switch-max-files 3 " + mode,
+    output_of("rm -f perf.data* to from control ack");
+    output_of(recording("--switch-output --switch-max-files 3 " + mode,
                         "writes 1 wait writes 20 wait writes 30 wait writes 40 wait") +
               script);
     const auto files = lines_of("ls perf.data*");

@@ -12,6 +12,16 @@ function(bundled_plugin name)
   install(TARGETS plugin-${name} DESTINATION ${PERFHOST_PLUGIN_FOLDER})
 endfunction()
 
+# Adds each folder under the current one that has a CMakeLists.txt of its own.
+function(add_own_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  list(REMOVE_ITEM lists ${PROJECT_SOURCE_DIR}/tests/programs/CMakeLists.txt) # Built without tests too.
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
 add_subdirectory(engine)
 add_subdirectory(commands)
 add_subdirectory(formats)

@@ -20,8 +20,9 @@ target_compile_definitions(test-support PRIVATE
 # Tests spend their time in the compiler, not in running.
 target_compile_options(test-support PUBLIC -O0)
 
+# add_suite(NAME LIBRARY...) makes NAME-tests from all the sources in tests/NAME.
 function(add_suite name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
   add_executable(${name}-tests ${sources})
   target_link_libraries(${name}-tests PRIVATE test-support ${ARGN})
   gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
@@ -32,3 +33,5 @@ add_suite(kernel-iface kernel-iface)
 add_suite(engine engine-profile engine-capture)
 add_suite(end-to-end nlohmann_json::nlohmann_json)
 add_suite(pmu perfhost::sdk ${CMAKE_DL_LIBS})
+
+add_own_folders()

@@ -38,3 +38,5 @@ bundled_plugin(diff SOURCES diff/diff.cpp diff/change.cpp diff/comparison.cpp di
   LINK fmt::fmt)
 bundled_plugin(help SOURCES help/help.cpp)
 bundled_plugin(plugins SOURCES plugins/plugins.cpp)
+
+add_own_folders()

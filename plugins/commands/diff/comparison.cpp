@@ -81,7 +81,7 @@ Filter filter_for(const Sources& sources, std::size_t file) {
 
 std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size_t file) {
   const auto& path = sources.paths[file];
-  Recording recording(host, path, sources.force, filter_for(sources, file));
+  Recording recording(host, path, sources.force, filter_for(sources, file), sources.names);
   std::vector<Side> sides;
   recording.group(sources.grouping, [&](const Table& table) {
     sides.push_back(read_side(host, table, recording.profile()));

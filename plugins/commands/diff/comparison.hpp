@@ -37,6 +37,7 @@ struct Sources {
   std::vector<std::string> paths;
   bool force = false;
   Filter filter;
+  NameSources names;
   Grouping grouping{.keys = "dso,symbol"};
 };
 

@@ -31,6 +31,7 @@ class Diff {
                  "Add each delta's sampling error, and mark those within it");
     options.value("fail-above", limit_, "PERCENT", "Exit with 2 if a row grew by more than this");
     sources_.filter.declare(options, "CdS ");
+    sources_.names.declare(options);
     options.on_value(
         "percentage", "HOW",
         "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",

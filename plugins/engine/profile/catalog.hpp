@@ -46,6 +46,8 @@ struct File {
   std::string path;
   std::string name;
   std::unique_ptr<symbols::Binary> binary;  // Null where nothing can give names.
+  std::uint32_t kind = PERFHOST_FILE_UNKNOWN;
+  std::string build_id;
   bool was_hit = false;
   std::uint64_t mapped_size = 0;
 };

@@ -25,6 +25,14 @@ bool is_anonymous(std::string_view path) {
          path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
 }
 
+std::uint32_t kind_of(std::string_view path) {
+  const auto name = base_name(path);
+  if (name.starts_with("jitted-")) return PERFHOST_FILE_JIT;  // As `inject --jit` names them.
+  const bool is_library =
+      name.starts_with('[') || name.ends_with(".so") || name.find(".so.") != std::string::npos;
+  return is_library ? PERFHOST_FILE_LIBRARY : PERFHOST_FILE_PROGRAM;
+}
+
 std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
 
 // Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
@@ -74,7 +82,8 @@ void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpac
   });
   space.jit_file = intern(path, "jitdump", record.inode, [&] {
     return File{path, base_name(path),
-                std::make_unique<symbols::JitDump>(local_path(path), shares_clock)};
+                std::make_unique<symbols::JitDump>(local_path(path), shares_clock),
+                PERFHOST_FILE_JIT};
   });
   space.jit_dump = dynamic_cast<symbols::JitDump*>(catalog_.files[space.jit_file].binary.get());
 }
@@ -85,7 +94,7 @@ Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record) {
   const FileId file = intern(path, {}, {}, [&] {
     if (!is_code) return File{path, base_name(path)};
     return File{path, fmt::format("[JIT] tid {}", record.pid),
-                std::make_unique<symbols::PerfMap>(local_path(path))};
+                std::make_unique<symbols::PerfMap>(local_path(path)), PERFHOST_FILE_JIT};
   });
   return {.end = end_of(record.start, record.length), .file = file, .may_be_generated = true};
 }
@@ -109,7 +118,8 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
   const FileId file =
       intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
         const symbols::RecordedFile recorded{path, build_id, record.inode};
-        return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_)};
+        return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
+                    kind_of(path), build_id};
       });
   return {.end = end,
           .bias = (is_vdso ? 0 : record.file_offset) - record.start,
@@ -127,7 +137,7 @@ Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
                                            record.file_offset, end};
     auto binary = std::make_unique<symbols::KernelBinary>(recorded, origin_);
     kernel_ = binary.get();
-    return File{name, name, std::move(binary)};
+    return File{name, name, std::move(binary), PERFHOST_FILE_KERNEL, origin_.kernel_build_id};
   });
   return {end, 0, file};
 }
@@ -136,7 +146,7 @@ Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
   const std::string path(record.path);
   const FileId file = intern(path, {}, {}, [&] {
     const auto name = module_name(path);
-    File module{path, "[" + name + "]"};
+    File module{path, "[" + name + "]", nullptr, PERFHOST_FILE_KERNEL, build_id_of(record)};
     if (kernel_ != nullptr) {
       module.binary =
           std::make_unique<symbols::ModuleBinary>(name, build_id_of(record), *kernel_, origin_);
@@ -149,7 +159,8 @@ Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
 Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
   const std::string name(record.name);
   const FileId file = intern(name, {}, {.number = record.length}, [&] {
-    return File{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length)};
+    return File{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length),
+                PERFHOST_FILE_KERNEL};
   });
   return {end_of(record.start, record.length), 0 - record.start, file};
 }

@@ -2,11 +2,24 @@
 
 #include <numeric>
 
+#include "symbols/printable.hpp"
+
 namespace perfhost::profile {
 namespace {
 
 void require_id(std::uint32_t id, std::size_t count, const char* kind) {
   if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
+}
+
+std::string command_of(const perfdata::Metadata& metadata) try {
+  std::string command;
+  auto words = metadata.feature(perfdata::Feature::command_line);
+  for (std::uint32_t left = words ? words->u32() : 0; words && left != 0; --left) {
+    command.append(words->counted_text()).append(left > 1 ? " " : "");
+  }
+  return command;
+} catch (const kernel::MalformedData&) {
+  return {};
 }
 
 }  // namespace
@@ -37,6 +50,13 @@ ProfileInterface::ProfileInterface(Recording& recording)
     *path = found != cgroups.end() ? borrow(found->second) : perfhost_string{};
     return perfhost_status{};
   };
+  table_.event_count = [](void* self) {
+    return static_cast<std::uint32_t>(
+        static_cast<ProfileInterface*>(self)->recording_.events().size());
+  };
+  table_.fact = [](void* self, const char* name, perfhost_string* text) {
+    return guarded([&] { *text = borrow(static_cast<ProfileInterface*>(self)->fact(name)); });
+  };
   table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
                              std::uint32_t* count) {
     return guarded([&] {
@@ -53,7 +73,25 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
   require_id(id, events.size(), "event");
   while (event_names_.size() <= id) event_names_.push_back(events[event_names_.size()].name);
   const auto& attributes = events[id].attributes;
-  return {.type = attributes.type, .config = attributes.config, .name = borrow(event_names_[id])};
+  return {.type = attributes.type,
+          .config = attributes.config,
+          .name = borrow(event_names_[id]),
+          .sample_type = attributes.sample_type};
+}
+
+const std::string& ProfileInterface::fact(const std::string& name) {
+  if (facts_.empty()) {
+    using perfdata::Feature;
+    const auto& metadata = recording_.reader().metadata();
+    facts_ = {{"path", recording_.reader().input().name},
+              {"host", metadata.feature_text(Feature::host_name)},
+              {"release", metadata.feature_text(Feature::os_release)},
+              {"architecture", metadata.feature_text(Feature::architecture)},
+              {"cpu", metadata.feature_text(Feature::cpu_description)},
+              {"command", command_of(metadata)}};
+    for (auto& [key, text] : facts_) text = symbols::printable(text);
+  }
+  return facts_[name];
 }
 
 perfhost_thread ProfileInterface::thread(ThreadId id) {
@@ -70,7 +108,11 @@ perfhost_thread ProfileInterface::thread(ThreadId id) {
 perfhost_file ProfileInterface::file(FileId id) {
   require_id(id, catalog_.files.size(), "file");
   const auto& found = catalog_.files[id];
-  return {.path = borrow(found.path), .name = borrow(found.name), .mapped_size = found.mapped_size};
+  return {.path = borrow(found.path),
+          .name = borrow(found.name),
+          .mapped_size = found.mapped_size,
+          .build_id = borrow(found.build_id),
+          .kind = found.kind};
 }
 
 perfhost_symbol ProfileInterface::symbol(SymbolId id) {

@@ -21,6 +21,7 @@ class ProfileInterface {
   static perfhost_status serve(void* self, std::uint32_t id, Struct* result);
 
   perfhost_event event(std::uint32_t id);
+  const std::string& fact(const std::string& name);
   perfhost_thread thread(ThreadId id);
   perfhost_file file(FileId id);
   perfhost_symbol symbol(SymbolId id);
@@ -33,7 +34,8 @@ class ProfileInterface {
   Recording& recording_;
   const Catalog& catalog_;
   perfhost_profile table_;
-  std::deque<std::string> event_names_;  // Copies, since a pipe may add and rename events.
+  std::deque<std::string> event_names_;
+  std::map<std::string, std::string> facts_;  // Copies, since a pipe may add and rename events.
   std::vector<LocationId> expansion_;
   std::optional<std::map<int, perfdata::RecordedCpu>> cpus_;
 };

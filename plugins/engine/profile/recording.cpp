@@ -60,7 +60,7 @@ bool Recording::has_stacks() const { return std::ranges::any_of(events(), profil
 bool Recording::has_branches() const { return has_any_field(events(), PERF_SAMPLE_BRANCH_STACK); }
 
 bool Recording::has_details() const {
-  return has_any_field(events(), PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR |
+  return has_any_field(events(), PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_PHYS_ADDR |
                                      PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
                                      PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_CGROUP |
                                      PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE |

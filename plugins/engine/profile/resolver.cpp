@@ -287,6 +287,7 @@ void Resolver::add_details(Record record, Batch& batch) {
     details.cgroup.push_back(tail.cgroup);
     details.data_page_size.push_back(tail.data_page_size);
     details.code_page_size.push_back(tail.code_page_size);
+    details.payload.push_back(borrow(tail.raw));
     for (std::size_t word = 0; word < tail.branches.size(); word += 3) {
       const std::uint64_t from = tail.branches[word];
       const std::uint64_t to = tail.branches[word + 1];

@@ -8,9 +8,10 @@ namespace {
 
 perfhost::profile::ReadSettings settings_for(const perfhost_open_request& request) {
   perfhost::profile::ReadSettings settings{.keeps_rejected = true};
+  const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
+  settings.paths = {text(request.root), text(request.kernel_image), text(request.kernel_symbols)};
   if (request.filter == nullptr) return settings;
   const auto filter = perfhost::received(request.filter);
-  const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
   settings.filter = {text(filter.comms), text(filter.dsos), text(filter.symbols), text(filter.pids),
                      text(filter.tids),  text(filter.cpus), text(filter.time)};
   return settings;

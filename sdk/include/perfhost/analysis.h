@@ -29,6 +29,11 @@ typedef struct perfhost_open_request {
   uint32_t force;   /* Nonzero accepts a file that another user owns. */
   const char* path; /* "-" is standard input. NULL is a pipe there if there is one, or perf.data. */
   const perfhost_filter* filter; /* Optional. */
+
+  /* Where code and names are: as for --symfs, --vmlinux and --kallsyms, or NULL. */
+  const char* root;
+  const char* kernel_image;
+  const char* kernel_symbols;
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {

@@ -18,17 +18,32 @@ struct Grouping {
   bool relative = false;
 };
 
+struct NameSources {
+  std::string root;
+  std::string kernel_image;
+  std::string kernel_symbols;
+
+  void declare(Options& options) {
+    options.value("symfs", root, "FOLDER", "Look for the recording's files under this folder");
+    options.value("vmlinux", kernel_image, "FILE", "The kernel's ELF file");
+    options.value("kallsyms", kernel_symbols, "FILE", "A copy of the kernel's /proc/kallsyms");
+  }
+};
+
 class Recording {
  public:
   // An empty path is a pipe on standard input if there is one, or perf.data.
   Recording(const Host& host, const std::string& path, bool force = false,
-            const Filter& filter = {})
+            const Filter& filter = {}, const NameSources& sources = {})
       : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
     auto request = sized<perfhost_open_request>();
     request.force = force ? 1 : 0;
     request.path = path.empty() ? nullptr : path.c_str();
     const auto filter_view = filter.view();
     request.filter = &filter_view;
+    request.root = sources.root.c_str();
+    request.kernel_image = sources.kernel_image.c_str();
+    request.kernel_symbols = sources.kernel_symbols.c_str();
     check(analysis_.open(host.get(), &request, &recording_));
   }
   Recording(const Recording&) = delete;

@@ -1,4 +1,4 @@
-// For commands: prints tables through a format plugin.
+// For commands: prints tables and samples through a format plugin.
 #pragma once
 
 #include <perfhost/format.h>
@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <perfhost/host.hpp>
+#include <perfhost/profile.hpp>
 #include <perfhost/table.hpp>
 #include <system_error>
 
@@ -34,6 +35,7 @@ struct PrintSettings {
   std::string separator;
   bool quiet = false;
   std::FILE* file = stdout;
+  std::string destination;  // The name of `file`, or of what the format is to open.
 };
 
 class Printer {
@@ -41,7 +43,8 @@ class Printer {
   Printer(const Host& host, PrintSettings settings)
       : settings_(std::move(settings)),
         format_(host.load<perfhost_format>(PERFHOST_FORMAT_1, settings_.format).table) {
-    if (format_.create == nullptr || format_.destroy == nullptr || format_.write_table == nullptr) {
+    if (format_.create == nullptr || format_.destroy == nullptr ||
+        !(takes_tables() || takes_samples())) {
       throw Error("format '" + settings_.format + "' lacks a required function");
     }
     if (!settings_.separator.empty()) {
@@ -51,6 +54,7 @@ class Printer {
     output_.quiet = settings_.quiet ? 1 : 0;
     output_.host = host.get();
     output_.self = settings_.file;
+    output_.destination = settings_.destination.empty() ? nullptr : settings_.destination.c_str();
     output_.write = [](void* file, const char* data, std::size_t length) {
       return guarded([&] { write_to(static_cast<std::FILE*>(file), {data, length}); });
     };
@@ -65,7 +69,26 @@ class Printer {
     if (!can(ability)) throw UsageError("format '" + settings_.format + "' cannot show " + what);
   }
 
-  void print(const Table& table) { check(format_.write_table(state_, table.get())); }
+  bool takes_tables() const { return format_.write_table != nullptr; }
+  bool takes_samples() const {
+    return format_.begin_recording != nullptr && format_.write_samples != nullptr;
+  }
+
+  void print(const Table& table) {
+    if (!takes_tables()) throw UsageError("format '" + settings_.format + "' is for `export`");
+    check(format_.write_table(state_, table.get()));
+  }
+
+  // Prints the rest of a perfhost::Recording.
+  void print_samples(auto& recording) {
+    if (!takes_samples()) throw UsageError("format '" + settings_.format + "' cannot show samples");
+    const Profile profile = recording.profile();
+    check(format_.begin_recording(state_, profile.get()));
+    while (const auto samples = recording.read()) {
+      check(format_.write_samples(state_, &samples->columns()));
+    }
+    if (format_.end_recording != nullptr) check(format_.end_recording(state_));
+  }
 
   void finish() {
     if (format_.finish != nullptr) check(format_.finish(state_));

@@ -63,6 +63,8 @@ typedef struct perfhost_samples {
   /* Row r has the branches from branch_offsets[r] up to branch_offsets[r + 1], newest first. */
   const uint32_t* branch_offsets;
   const perfhost_branch* branches;
+
+  const perfhost_string* payload; /* Raw data, such as a tracepoint's fields. */
 } perfhost_samples;
 
 typedef struct perfhost_event {
@@ -70,7 +72,32 @@ typedef struct perfhost_event {
   uint32_t type; /* As in perf_event_attr. */
   uint64_t config;
   perfhost_string name;
+  uint64_t sample_type; /* PERF_SAMPLE_* bits: what its samples hold. */
+  uint32_t field_count; /* Of a tracepoint's payload, those named common_* included. */
 } perfhost_event;
+
+enum {
+  PERFHOST_FIELD_UNSIGNED = 0,
+  PERFHOST_FIELD_SIGNED = 1,
+  PERFHOST_FIELD_POINTER = 2,
+  PERFHOST_FIELD_TEXT = 3,
+  PERFHOST_FIELD_ARRAY = 4
+};
+
+/* A field of a tracepoint. */
+typedef struct perfhost_field {
+  uint32_t size;
+  uint32_t kind;
+  perfhost_string name;
+  perfhost_string type;  /* As the kernel declares it, such as "pid_t". */
+  uint32_t element_size; /* Of an array, whose elements are in the recording's byte order. */
+} perfhost_field;
+
+typedef struct perfhost_field_value {
+  uint32_t size;
+  uint64_t integer;      /* A signed one is extended to 64 bits. */
+  perfhost_string bytes; /* Of text, without its NUL, or of an array. They lie in the payload. */
+} perfhost_field_value;
 
 /* A thread under one name. A rename or an exec makes a new id. */
 typedef struct perfhost_thread {
@@ -83,12 +110,22 @@ typedef struct perfhost_thread {
   uint64_t cgroup_namespace_inode;
 } perfhost_thread;
 
+enum {
+  PERFHOST_FILE_UNKNOWN = 0,
+  PERFHOST_FILE_PROGRAM = 1,
+  PERFHOST_FILE_LIBRARY = 2, /* By its name, which has ".so" in it. The vdso is one too. */
+  PERFHOST_FILE_KERNEL = 3,  /* With its modules and the code that it generates. */
+  PERFHOST_FILE_JIT = 4
+};
+
 /* A program, library, kernel, module or other piece of mapped code. */
 typedef struct perfhost_file {
   uint32_t size;
-  perfhost_string path; /* "[unknown]" for addresses that nothing maps. */
-  perfhost_string name; /* Short, as reports show it. */
-  uint64_t mapped_size; /* Of the first mapping of it that a sample fell in. */
+  perfhost_string path;     /* "[unknown]" for addresses that nothing maps. */
+  perfhost_string name;     /* Short, as reports show it. */
+  uint64_t mapped_size;     /* Of the first mapping of it that a sample fell in. */
+  perfhost_string build_id; /* Raw bytes. Empty if the recording does not say. */
+  uint32_t kind;
 } perfhost_file;
 
 enum {
@@ -156,6 +193,22 @@ typedef struct perfhost_profile {
   /* These two take any number. An unknown cgroup has an empty path. */
   perfhost_status (*cpu)(void* self, uint32_t number, perfhost_cpu* cpu);
   perfhost_status (*cgroup)(void* self, uint64_t id, perfhost_string* path);
+
+  /* Events have the ids from 0 up to this. A recording in a pipe may add some as it is read. */
+  uint32_t (*event_count)(void* self);
+
+  /* What the recording says of itself: "path", "host", "release", "architecture", "cpu" or
+   * "command". Empty if it does not say, and for any other name. */
+  perfhost_status (*fact)(void* self, const char* name, perfhost_string* text);
+
+  /* `index` is below the event's field_count. `payload` is that of one of the event's samples. */
+  perfhost_status (*field)(void* self, uint32_t event, uint32_t index, perfhost_field* field);
+  perfhost_status (*field_value)(void* self, uint32_t event, uint32_t index,
+                                 perfhost_string payload, perfhost_field_value* value);
+
+  /* The payload as the kernel prints it. The text lives until the next call. */
+  perfhost_status (*payload_text)(void* self, uint32_t event, perfhost_string payload,
+                                  perfhost_string* text);
 } perfhost_profile;
 
 #endif

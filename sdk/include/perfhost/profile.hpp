@@ -36,6 +36,7 @@ struct Sample {
   std::uint64_t data_page_size;
   std::uint64_t code_page_size;
   std::span<const Branch> branches;
+  std::string_view payload;
 };
 
 class Samples {
@@ -68,8 +69,12 @@ class Samples {
         any(batch_.cgroup),
         any(batch_.data_page_size),
         any(batch_.code_page_size),
-        {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0}};
+        {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
+        view(any(batch_.payload))};
   }
+
+  // For a loop that needs few of the columns.
+  const perfhost_samples& columns() const { return batch_; }
 
  private:
   perfhost_samples batch_;
@@ -80,6 +85,21 @@ struct Event {
   std::uint32_t type;
   std::uint64_t config;
   std::string_view name;
+  std::uint64_t sample_type;
+  std::uint32_t field_count;
+};
+
+struct EventField {
+  std::uint32_t index;
+  std::uint32_t kind;
+  std::string_view name;
+  std::string_view type;
+  std::uint32_t element_size;
+};
+
+struct FieldValue {
+  std::uint64_t integer;
+  std::string_view bytes;
 };
 
 struct Thread {
@@ -97,6 +117,8 @@ struct File {
   std::string_view path;
   std::string_view name;
   std::uint64_t mapped_size;
+  std::string_view build_id;
+  std::uint32_t kind;
 };
 
 struct Symbol {
@@ -135,9 +157,41 @@ class Profile {
  public:
   explicit Profile(const perfhost_profile* profile) : profile_(received(profile)) {}
 
+  const perfhost_profile* get() const { return &profile_; }
+
   Event event(std::uint32_t id) const {
     const auto event = fetch(profile_.event, id);
-    return {id, event.type, event.config, view(event.name)};
+    return {id, event.type, event.config, view(event.name), event.sample_type, event.field_count};
+  }
+
+  std::uint32_t event_count() const { return profile_.event_count(profile_.self); }
+
+  std::string_view fact(const char* name) const {
+    perfhost_string text{};
+    check(profile_.fact(profile_.self, name, &text));
+    return view(text);
+  }
+
+  std::vector<EventField> fields(std::uint32_t event_id) const {
+    std::vector<EventField> all(event(event_id).field_count);
+    for (std::uint32_t index = 0; index < all.size(); ++index) {
+      auto field = sized<perfhost_field>();
+      check(profile_.field(profile_.self, event_id, index, &field));
+      all[index] = {index, field.kind, view(field.name), view(field.type), field.element_size};
+    }
+    return all;
+  }
+
+  FieldValue field_value(const Sample& sample, std::uint32_t index) const {
+    auto value = sized<perfhost_field_value>();
+    check(profile_.field_value(profile_.self, sample.event, index, borrow(sample.payload), &value));
+    return {value.integer, view(value.bytes)};
+  }
+
+  std::string_view payload_text(const Sample& sample) const {
+    perfhost_string text{};
+    check(profile_.payload_text(profile_.self, sample.event, borrow(sample.payload), &text));
+    return view(text);
   }
 
   Thread thread(std::uint32_t id) const {
@@ -153,7 +207,7 @@ class Profile {
 
   File file(std::uint32_t id) const {
     const auto file = fetch(profile_.file, id);
-    return {id, view(file.path), view(file.name), file.mapped_size};
+    return {id, view(file.path), view(file.name), file.mapped_size, view(file.build_id), file.kind};
   }
 
   Symbol symbol(std::uint32_t id) const {

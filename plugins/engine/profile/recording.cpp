@@ -80,6 +80,7 @@ void Recording::apply_filter() {
       batch_.others.push_back({batch_.count, other->bytes, other->time});
     }
     if (row == all.count || !filter_.is_in_scope(all.cpu[row], all.time[row])) continue;
+    if (!filter_.accepts_event(all.event[row])) continue;
     if (rejects &&
         !(filter_.accepts_thread(all.thread[row]) && filter_.accepts_code(all.location[row])))
       continue;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <perfhost/suggest.hpp>
 
 #include "kernel/file_descriptor.hpp"
 #include "kernel/machine.hpp"
@@ -51,6 +52,35 @@ void require_field(const perfdata::Metadata& metadata, std::uint64_t field, cons
   if (std::ranges::none_of(metadata.events, has_it)) throw Error(remedy);
 }
 
+// The event of that name or else those that go on from it, as "cycles:u" does from "cycles".
+std::set<std::uint32_t> events_named(std::string_view name, const std::vector<std::string>& all) {
+  std::set<std::uint32_t> same;
+  std::set<std::uint32_t> longer;
+  for (std::uint32_t id = 0; id < all.size(); ++id) {
+    if (all[id] == name) {
+      same.insert(id);
+    } else if (all[id].starts_with(name) &&
+               all[id].find_first_of(":/", name.size()) == name.size()) {
+      longer.insert(id);
+    }
+  }
+  return same.empty() ? longer : same;
+}
+
+std::set<std::uint32_t> parse_events(std::string_view list, const perfdata::Metadata& metadata) {
+  std::vector<std::string> all;
+  all.reserve(metadata.events.size());
+  for (const auto& event : metadata.events) all.push_back(event.name);
+  auto ids = events_named(list, all);  // One name may have commas in it.
+  if (!ids.empty()) return ids;
+  for (const auto& name : split_list(list)) {
+    auto found = events_named(name, all);
+    if (found.empty()) throw Error(unknown_name_message("event", name, all));
+    ids.merge(found);
+  }
+  return ids;
+}
+
 }  // namespace
 
 std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
@@ -86,6 +116,9 @@ SampleFilter::SampleFilter(const Filter& filter, const perfdata::Metadata& metad
       symbols_(for_option("symbols", [&] { return parse_name_list(filter.symbols); })),
       pids_(for_option("pid", [&] { return parse_ids(filter.pids); })),
       tids_(for_option("tid", [&] { return parse_ids(filter.tids); })) {
+  if (!filter.events.empty()) {
+    events_ = for_option("event", [&] { return parse_events(filter.events, metadata); });
+  }
   if (!filter.cpus.empty()) {
     cpus_ = for_option("cpu", [&] {
       require_field(metadata, PERF_SAMPLE_CPU,

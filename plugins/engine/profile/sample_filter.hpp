@@ -18,7 +18,10 @@ class SampleFilter {
   SampleFilter(const Filter& filter, const perfdata::Metadata& metadata, const Catalog& catalog,
                Names& names);
 
-  bool narrows_scope() const { return !cpus_.empty() || !times_.empty(); }
+  bool narrows_scope() const { return !cpus_.empty() || !times_.empty() || !events_.empty(); }
+  bool accepts_event(std::uint32_t event) const {
+    return events_.empty() || events_.contains(event);
+  }
   bool is_in_scope(std::int32_t cpu, std::uint64_t time) const;
 
   bool rejects_threads() const { return !comms_.empty() || !pids_.empty() || !tids_.empty(); }
@@ -32,6 +35,7 @@ class SampleFilter {
   Names& names_;
   std::set<std::string, std::less<>> comms_, files_, symbols_;
   std::set<std::int32_t> pids_, tids_;
+  std::set<std::uint32_t> events_;
   std::vector<int> cpus_;
   std::vector<TimeRange> times_;
   std::vector<std::optional<bool>> verdicts_;  // By location.

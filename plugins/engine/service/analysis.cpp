@@ -10,10 +10,14 @@ perfhost::profile::ReadSettings settings_for(const perfhost_open_request& reques
   perfhost::profile::ReadSettings settings{.keeps_rejected = true};
   const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
   settings.paths = {text(request.root), text(request.kernel_image), text(request.kernel_symbols)};
+  settings.inlines = request.no_inlines == 0;
+  if (request.most_frames != 0) settings.most_frames = request.most_frames;
+  settings.ordered_samples = request.any_order == 0;
   if (request.filter == nullptr) return settings;
   const auto filter = perfhost::received(request.filter);
-  settings.filter = {text(filter.comms), text(filter.dsos), text(filter.symbols), text(filter.pids),
-                     text(filter.tids),  text(filter.cpus), text(filter.time)};
+  settings.filter = {text(filter.comms), text(filter.dsos),  text(filter.symbols),
+                     text(filter.pids),  text(filter.tids),  text(filter.cpus),
+                     text(filter.time),  text(filter.events)};
   return settings;
 }
 
@@ -36,6 +40,7 @@ struct perfhost_recording {
   perfhost::profile::Recording recording;
   perfhost::profile::ProfileInterface interface;
   bool concluded = false;
+  bool was_read = false;
 };
 
 namespace perfhost {
@@ -51,7 +56,7 @@ perfhost_status read(perfhost_recording* self, perfhost_samples* samples) {
     if (self->recording.has_details()) self->recording.ask_for_details();
     self->recording.leave_out_rejected();
     const auto* batch = self->recording.next();
-    if (batch == nullptr) self->conclude();
+    self->was_read = batch == nullptr;
     const auto columns = batch != nullptr ? batch->view() : sized<perfhost_samples>();
     perfhost_copy_struct(samples, &columns);
   });
@@ -77,10 +82,16 @@ perfhost_status group(perfhost_recording* self, const perfhost_group_request* fo
   });
 }
 
+// A reader of samples asks for names last, so only now is it known which files lack them.
+void close(perfhost_recording* self) {
+  if (self->was_read) guarded([&] { self->conclude(); });
+  delete self;
+}
+
 constexpr perfhost_analysis functions = {
     .size = sizeof(perfhost_analysis),
     .open = open,
-    .close = [](perfhost_recording* self) { delete self; },
+    .close = close,
     .profile = [](perfhost_recording* self) { return self->interface.get(); },
     .read = read,
     .group = group};

@@ -22,6 +22,7 @@ typedef struct perfhost_filter {
   const char* tids;
   const char* cpus;
   const char* time;
+  const char* events; /* As for `export --event`. */
 } perfhost_filter;
 
 typedef struct perfhost_open_request {
@@ -34,6 +35,10 @@ typedef struct perfhost_open_request {
   const char* root;
   const char* kernel_image;
   const char* kernel_symbols;
+
+  uint32_t no_inlines;  /* Nonzero leaves inlined functions out of stacks. */
+  uint32_t most_frames; /* Unless it is 0, only so many of a stack's innermost frames are read. */
+  uint32_t any_order;   /* Nonzero lets `read` give samples out of time order, which is faster. */
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {

@@ -30,11 +30,17 @@ struct NameSources {
   }
 };
 
+struct Reading {
+  bool inlines = true;
+  std::uint32_t most_frames = 0;  // 0 for all.
+  bool any_order = false;
+};
+
 class Recording {
  public:
   // An empty path is a pipe on standard input if there is one, or perf.data.
   Recording(const Host& host, const std::string& path, bool force = false,
-            const Filter& filter = {}, const NameSources& sources = {})
+            const Filter& filter = {}, const NameSources& sources = {}, const Reading& reading = {})
       : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
     auto request = sized<perfhost_open_request>();
     request.force = force ? 1 : 0;
@@ -44,6 +50,9 @@ class Recording {
     request.root = sources.root.c_str();
     request.kernel_image = sources.kernel_image.c_str();
     request.kernel_symbols = sources.kernel_symbols.c_str();
+    request.no_inlines = reading.inlines ? 0 : 1;
+    request.most_frames = reading.most_frames;
+    request.any_order = reading.any_order ? 1 : 0;
     check(analysis_.open(host.get(), &request, &recording_));
   }
   Recording(const Recording&) = delete;

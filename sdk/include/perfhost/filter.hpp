@@ -23,6 +23,7 @@ struct Filter {
   std::string tids;
   std::string cpus;
   std::string time;
+  std::string events;  // Only `export` has an option for it.
 
   // perf's commands differ in their letters: give those for --comms, --dsos, --symbols and --cpu,
   // with a blank for none.
@@ -50,7 +51,8 @@ struct Filter {
             pids.c_str(),
             tids.c_str(),
             cpus.c_str(),
-            time.c_str()};
+            time.c_str(),
+            events.c_str()};
   }
 };
 

@@ -15,7 +15,9 @@ enum {
   PERFHOST_FORMAT_CHAINS = 1,    /* Shows a table's call chains. */
   PERFHOST_FORMAT_CAPTIONS = 2,  /* Shows captions, and accepts a table that has nothing else. */
   PERFHOST_FORMAT_SEPARATOR = 4, /* Honours the output's separator. */
-  PERFHOST_FORMAT_OWN_DESTINATION = 8 /* Opens the destination itself, as a database does. */
+  PERFHOST_FORMAT_OWN_DESTINATION = 8,  /* Opens the destination itself, as a database does. */
+  PERFHOST_FORMAT_MANY_RECORDINGS = 16, /* Takes the samples of more than one recording. */
+  PERFHOST_FORMAT_ANY_ORDER = 32        /* Takes samples out of time order, which is faster. */
 };
 
 /* Where a format writes. It outlives the format's state. */

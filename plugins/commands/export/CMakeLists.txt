@@ -1,0 +1,2 @@
+# On the SDK alone.
+bundled_plugin(export SOURCES export.cpp format_choice.cpp pending_file.cpp)

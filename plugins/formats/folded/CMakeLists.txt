@@ -1,0 +1,1 @@
+bundled_plugin(folded SOURCES folded.cpp LINK format-samples)

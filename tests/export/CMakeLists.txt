@@ -1,0 +1,1 @@
+add_suite(export nlohmann_json::nlohmann_json)

@@ -14,7 +14,10 @@ engine_library(symbols
   PUBLIC kernel-iface PkgConfig::libelf PkgConfig::libdw 
   PRIVATE Boost::headers PkgConfig::zlib ${LIBIBERTY})
 engine_library(unwind PUBLIC engine-symbols)
-engine_library(profile PUBLIC engine-perfdata engine-unwind perfhost::sdk Boost::headers)
+pkg_check_modules(libtraceevent REQUIRED IMPORTED_TARGET GLOBAL libtraceevent)
+engine_library(tracing
+  PUBLIC engine-perfdata perfhost::sdk PkgConfig::libtraceevent PRIVATE ${CMAKE_DL_LIBS})
+engine_library(profile PUBLIC engine-tracing engine-unwind perfhost::sdk Boost::headers)
 engine_library(live PUBLIC engine-profile)
 engine_library(grouping PUBLIC engine-profile)
 engine_library(cache PUBLIC engine-symbols perfhost::sdk PRIVATE engine-perfdata)

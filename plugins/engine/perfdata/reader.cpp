@@ -99,7 +99,9 @@ bool Reader::scan_block(Block& block, bool in_file) {
   for (;;) {
     if (to_skip_ != 0 && in_file) [[unlikely]] {
       const auto skipped = std::min<std::uint64_t>(to_skip_, block.unread().size());
+      if (kept_skipped_ != nullptr) kept_skipped_->append(block.unread().substr(0, skipped));
       to_skip_ -= skipped;
+      if (to_skip_ == 0) kept_skipped_ = nullptr;
       consume(skipped);
     }
     const auto unread = block.unread();
@@ -255,6 +257,7 @@ void Reader::accept_metadata(Record record) {
       return metadata.add_build_id(record);
     case tracing_data_record:
       to_skip_ = body.u32();
+      if (to_skip_ != 0) kept_skipped_ = &(metadata.features[Feature::tracing_data] = {});
       return;
     case auxtrace_record:
       to_skip_ = body.u64();

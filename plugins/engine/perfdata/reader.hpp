@@ -75,6 +75,7 @@ class Reader {
   std::uint64_t position_;  // In the file, of the first record not yet scanned.
   std::uint64_t end_;
   std::uint64_t to_skip_ = 0;  // Some records are followed by data that their size leaves out.
+  std::string* kept_skipped_ = nullptr;  // Where that data goes, if it is wanted.
   BlockPool pool_;
   BlockSource source_;
   Block file_block_;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "symbols/printable.hpp"
+#include "tracing/tracepoints.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -22,15 +23,22 @@ std::string command_of(const perfdata::Metadata& metadata) try {
   return {};
 }
 
+const tracing::Field& field_of(const tracing::Tracepoint* tracepoint, std::uint32_t index) {
+  require_id(index, tracepoint != nullptr ? tracepoint->fields().size() : 0, "field");
+  return tracepoint->fields()[index];
+}
+
+template <typename Struct>
+void fill(Struct* result, Struct value) {
+  value.size = sizeof(value);
+  perfhost_copy_struct(result, &value);
+}
+
 }  // namespace
 
 template <auto Describe, typename Struct>
 perfhost_status ProfileInterface::serve(void* self, std::uint32_t id, Struct* result) {
-  return guarded([&] {
-    auto value = (static_cast<ProfileInterface*>(self)->*Describe)(id);
-    value.size = sizeof(value);
-    perfhost_copy_struct(result, &value);
-  });
+  return guarded([&] { fill(result, (static_cast<ProfileInterface*>(self)->*Describe)(id)); });
 }
 
 ProfileInterface::ProfileInterface(Recording& recording)
@@ -66,6 +74,43 @@ ProfileInterface::ProfileInterface(Recording& recording)
       *count = static_cast<std::uint32_t>(interface.expansion_.size());
     });
   };
+  serve_payloads();
+}
+
+void ProfileInterface::serve_payloads() {
+  table_.field = [](void* self, std::uint32_t event, std::uint32_t index, perfhost_field* result) {
+    return guarded([&] {
+      const auto& field = field_of(static_cast<ProfileInterface*>(self)->tracepoint(event), index);
+      fill(result, {.kind = field.kind(),
+                    .name = borrow(field.name()),
+                    .type = borrow(field.type()),
+                    .element_size = field.element_size()});
+    });
+  };
+  table_.field_value = [](void* self, std::uint32_t event, std::uint32_t index,
+                          perfhost_string payload, perfhost_field_value* result) {
+    return guarded([&] {
+      const auto& field = field_of(static_cast<ProfileInterface*>(self)->tracepoint(event), index);
+      const auto [integer, bytes] = field.value_in(view(payload));
+      fill(result, {.integer = integer, .bytes = borrow(bytes)});
+    });
+  };
+  table_.payload_text = [](void* self, std::uint32_t event, perfhost_string payload,
+                           perfhost_string* text) {
+    return guarded([&] {
+      auto& interface = *static_cast<ProfileInterface*>(self);
+      *text = {};
+      if (const auto* tracepoint = interface.tracepoint(event))
+        *text = borrow(interface.recording_.tracepoints().text(*tracepoint, view(payload)));
+    });
+  };
+}
+
+const tracing::Tracepoint* ProfileInterface::tracepoint(std::uint32_t event) {
+  require_id(event, recording_.events().size(), "event");
+  if (tracepoints_.size() <= event) tracepoints_.resize(event + 1);
+  auto& known = tracepoints_[event];
+  return known != nullptr ? known : known = recording_.tracepoint(event);
 }
 
 perfhost_event ProfileInterface::event(std::uint32_t id) {
@@ -73,10 +118,13 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
   require_id(id, events.size(), "event");
   while (event_names_.size() <= id) event_names_.push_back(events[event_names_.size()].name);
   const auto& attributes = events[id].attributes;
-  return {.type = attributes.type,
-          .config = attributes.config,
-          .name = borrow(event_names_[id]),
-          .sample_type = attributes.sample_type};
+  const auto* format = tracepoint(id);
+  return {
+      .type = attributes.type,
+      .config = attributes.config,
+      .name = borrow(event_names_[id]),
+      .sample_type = attributes.sample_type,
+      .field_count = format != nullptr ? static_cast<std::uint32_t>(format->fields().size()) : 0};
 }
 
 const std::string& ProfileInterface::fact(const std::string& name) {

@@ -30,12 +30,15 @@ class ProfileInterface {
   perfhost_frame frame(StackId id);
   perfhost_cpu cpu(std::uint32_t number);
   void expand_inlines(LocationId id);
+  void serve_payloads();
+  const tracing::Tracepoint* tracepoint(std::uint32_t event);
 
   Recording& recording_;
   const Catalog& catalog_;
   perfhost_profile table_;
   std::deque<std::string> event_names_;
   std::map<std::string, std::string> facts_;  // Copies, since a pipe may add and rename events.
+  std::vector<const tracing::Tracepoint*> tracepoints_;  // By event.
   std::vector<LocationId> expansion_;
   std::optional<std::map<int, perfdata::RecordedCpu>> cpus_;
 };

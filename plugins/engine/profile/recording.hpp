@@ -9,6 +9,11 @@
 #include "profile/read_settings.hpp"
 #include "profile/sample_filter.hpp"
 
+namespace perfhost::tracing {
+class Tracepoint;
+class Tracepoints;
+}  // namespace perfhost::tracing
+
 namespace perfhost::profile {
 
 class ProgressBar;
@@ -28,6 +33,9 @@ class Recording {
   const Catalog& catalog() const { return catalog_; }
   Names& names() { return names_; }
   SampleFilter& filter() { return filter_; }
+  tracing::Tracepoints& tracepoints();
+  // Null unless the event is a tracepoint whose format the recording has.
+  const tracing::Tracepoint* tracepoint(std::uint32_t event);
   bool has_stacks() const;
   bool has_branches() const;
   bool has_details() const;  // Anything for the columns of Details.
@@ -58,6 +66,7 @@ class Recording {
   Names names_;
   SampleFilter filter_;
   std::unique_ptr<Resolver> resolver_;
+  std::shared_ptr<tracing::Tracepoints> tracepoints_;
   Batch batch_;
   Batch unfiltered_;
 };

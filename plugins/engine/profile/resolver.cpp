@@ -174,10 +174,7 @@ LocationId Resolver::locate_uncached(const Task& task, Location location) {
   const std::uint64_t address = location.instruction();
   const Mapping* mapping = nullptr;
   if (location.mode == PERFHOST_MODE_USER) mapping = task.space->find(address);
-  if (location.mode == PERFHOST_MODE_KERNEL) {
-    mapping = modules_.find(address);
-    if (mapping == nullptr) mapping = kernel_.find(address);
-  }
+  if (location.mode == PERFHOST_MODE_KERNEL) mapping = kernel_mapping_at(address);
   Mapping generated;
   if (const auto* dump = task.space->jit_dump; dump != nullptr &&
                                                location.mode == PERFHOST_MODE_USER &&

@@ -20,6 +20,11 @@ class Resolver {
 
   void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
 
+  const Mapping* kernel_mapping_at(std::uint64_t address) const {
+    const auto* module = modules_.find(address);
+    return module != nullptr ? module : kernel_.find(address);
+  }
+
   // Whether samples held copies of stacks from a CPU that we cannot unwind.
   bool met_foreign_stacks() const { return met_foreign_stacks_; }
 

@@ -1,0 +1,80 @@
+#include "tracing/field.hpp"
+
+#include <event-parse.h>
+
+#include <bit>
+
+namespace perfhost::tracing {
+namespace {
+
+bool is_integer_size(std::size_t size) { return std::has_single_bit(size) && size <= 8; }
+
+// libtraceevent also takes arrays of u8 for text, though they are addresses and packets.
+bool is_text(std::string_view type) {
+  return type.find("char") != type.npos && type.find("unsigned") == type.npos &&
+         type.find('*') == type.npos;
+}
+
+std::optional<std::string_view> slice(std::string_view all, std::size_t start, std::size_t size) {
+  if (start > all.size() || size > all.size() - start) return std::nullopt;
+  return all.substr(start, size);
+}
+
+}  // namespace
+
+Field::Field(tep_format_field& parsed, kernel::ByteOrder order)
+    : parsed_(&parsed),
+      name_(parsed.name),
+      type_(parsed.type),
+      offset_(static_cast<unsigned>(parsed.offset)),
+      size_(static_cast<unsigned>(parsed.size)),
+      is_signed_((parsed.flags & TEP_FIELD_IS_SIGNED) != 0),
+      order_(order) {
+  if (size_ == 0) place_ = Place::rest;
+  if (size_ == 4 && type_.starts_with("__data_loc")) place_ = Place::from_start;
+  if (size_ == 4 && type_.starts_with("__rel_loc")) place_ = Place::from_here;
+  if (place_ != Place::fixed || (parsed.flags & TEP_FIELD_IS_ARRAY) != 0 ||
+      !is_integer_size(size_)) {
+    kind_ = is_text(type_) ? PERFHOST_FIELD_TEXT : PERFHOST_FIELD_ARRAY;
+    const bool has_elements = (parsed.flags & TEP_FIELD_IS_ARRAY) != 0;
+    element_size_ = has_elements && is_integer_size(parsed.elementsize) ? parsed.elementsize : 1;
+  } else if ((parsed.flags & TEP_FIELD_IS_POINTER) != 0) {
+    kind_ = PERFHOST_FIELD_POINTER;
+    is_signed_ = false;
+  } else if (is_signed_) {
+    kind_ = PERFHOST_FIELD_SIGNED;
+  }
+}
+
+std::optional<std::string_view> Field::bytes_in(std::string_view payload) const {
+  const auto own = slice(payload, offset_, size_);
+  if (!own || place_ == Place::fixed) return own;
+  if (place_ == Place::rest) return payload.substr(offset_);
+  const auto where = kernel::load<std::uint32_t>(own->data(), order_);
+  const std::size_t base = place_ == Place::from_here ? offset_ + size_ : 0;
+  return slice(payload, base + (where & UINT16_MAX), where >> 16);
+}
+
+Value Field::value_in(std::string_view payload) const {
+  const auto bytes = bytes_in(payload);
+  if (!bytes) return {};
+  if (kind_ == PERFHOST_FIELD_TEXT) return {.bytes = bytes->substr(0, bytes->find('\0'))};
+  if (kind_ == PERFHOST_FIELD_ARRAY) return {.bytes = *bytes};
+  return {.integer = integer_of(*bytes)};
+}
+
+std::uint64_t Field::element(const Value& array, std::size_t index) const {
+  if (element_size_ == 0 || index >= array.bytes.size() / element_size_) return 0;
+  return integer_of(array.bytes.substr(index * element_size_, element_size_));
+}
+
+std::uint64_t Field::integer_of(std::string_view bytes) const {
+  std::uint64_t value = static_cast<unsigned char>(bytes.front());
+  if (bytes.size() == 2) value = kernel::load<std::uint16_t>(bytes.data(), order_);
+  if (bytes.size() == 4) value = kernel::load<std::uint32_t>(bytes.data(), order_);
+  if (bytes.size() == 8) value = kernel::load<std::uint64_t>(bytes.data(), order_);
+  const std::uint64_t sign = is_signed_ ? std::uint64_t{1} << (8 * bytes.size() - 1) : 0;
+  return (value ^ sign) - sign;
+}
+
+}  // namespace perfhost::tracing

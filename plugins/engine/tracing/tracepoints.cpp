@@ -1,0 +1,116 @@
+#include "tracing/tracepoints.hpp"
+
+#include <dlfcn.h>
+#include <event-parse.h>
+
+#include <bit>
+#include <unordered_map>
+
+#include "tracing/print_check.hpp"
+
+namespace perfhost::tracing {
+namespace {
+
+// libtraceevent's plugins expect its symbols to be global, and it was loaded for a plugin of ours.
+void export_library_symbols() {
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&tep_alloc), &library) != 0)
+    dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+}  // namespace
+
+class Tracepoints::Library {
+ public:
+  Library(const perfdata::TracingData& data, const FindFunction& find_function)
+      : handle_(tep_alloc()), find_function_(find_function) {
+    if (handle_ == nullptr) throw std::bad_alloc();
+    trace_seq_init(&text_);
+    tep_set_loglevel(TEP_LOG_NONE);
+    const bool is_big = std::endian::native == std::endian::big;
+    const bool is_swapped = data.order == kernel::ByteOrder::swapped;
+    tep_set_local_bigendian(handle_, is_big ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+    tep_set_file_bigendian(handle_, is_big != is_swapped ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+    tep_set_long_size(handle_, data.long_size);
+    // Like perf, use the plugins that the user names, and not those that happen to be installed.
+    tep_set_flag(handle_, TEP_NSEC_OUTPUT | TEP_DISABLE_SYS_PLUGINS);
+    export_library_symbols();
+    plugins_ = tep_load_plugins(handle_);
+    tep_parse_printk_formats(handle_, data.kernel_strings.c_str());
+    tep_parse_saved_cmdlines(handle_, data.thread_names.c_str());
+    if (!data.kernel_symbols.empty()) {
+      tep_parse_kallsyms(handle_, data.kernel_symbols.c_str());
+    } else if (find_function) {
+      tep_set_function_resolver(handle_, resolve, this);
+    }
+  }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() {
+    trace_seq_destroy(&text_);
+    tep_unload_plugins(plugins_, handle_);
+    tep_free(handle_);
+  }
+
+  // A format whose fields are sound parses even if its way of printing them does not.
+  tep_event* parse(const perfdata::TracingData::Tracepoint& source) {
+    tep_event* event = nullptr;
+    tep_parse_format(handle_, &event, source.format.c_str(), source.format.size(),
+                     source.system.c_str());
+    return event;
+  }
+
+  std::string_view print(std::string_view payload) {
+    // The zeros end a string that lacks its NUL, and cover a conversion that is wider than its
+    // field.
+    copy_.assign(payload).append(widest_conversion, '\0');
+    tep_record record{.size = static_cast<int>(payload.size()), .data = copy_.data()};
+    trace_seq_reset(&text_);
+    tep_print_event(handle_, &text_, &record, "%s", TEP_PRINT_INFO);
+    trace_seq_terminate(&text_);
+    return text_.buffer;
+  }
+
+ private:
+  static char* resolve(void* self, unsigned long long* address, char** module) {
+    auto& library = *static_cast<Library*>(self);
+    const auto [entry, is_new] = library.functions_.try_emplace(*address);
+    auto& function = entry->second;
+    if (is_new) function = library.find_function_(*address);
+    if (function.name.empty()) return nullptr;
+    *address = function.start;
+    *module = nullptr;
+    return function.name.data();
+  }
+
+  tep_handle* handle_;
+  tep_plugin_list* plugins_ = nullptr;
+  const FindFunction& find_function_;
+  std::unordered_map<std::uint64_t, KernelFunction> functions_;
+  std::string copy_;
+  trace_seq text_{};
+};
+
+Tracepoints::Tracepoints(perfdata::TracingData data, FindFunction find_function)
+    : data_(std::move(data)), find_function_(std::move(find_function)) {}
+
+Tracepoints::~Tracepoints() = default;
+
+const Tracepoint* Tracepoints::find(std::uint64_t id) {
+  const auto [entry, is_new] = parsed_.try_emplace(id);
+  auto& tracepoint = entry->second;
+  if (is_new && data_.tracepoints.contains(id)) {
+    if (!library_) library_ = std::make_unique<Library>(data_, find_function_);
+    if (auto* event = library_->parse(data_.tracepoints[id]))
+      tracepoint.emplace(*event, data_.order);
+  }
+  return tracepoint ? &*tracepoint : nullptr;
+}
+
+std::string_view Tracepoints::text(const Tracepoint& tracepoint, std::string_view payload) {
+  if (is_safe_to_print(tracepoint, payload)) return library_->print(payload);
+  ++damaged_payloads_;
+  return "[damaged payload]";
+}
+
+}  // namespace perfhost::tracing

@@ -4,6 +4,7 @@ add_library(kernel-iface STATIC
   kernel/machine.cpp
   kernel/mounts.cpp
   kernel/pmu.cpp
+  kernel/probe_events.cpp
   kernel/processes.cpp
   kernel/records.cpp
   kernel/ring_buffer.cpp

@@ -23,6 +23,7 @@ engine_library(grouping PUBLIC engine-profile)
 engine_library(cache PUBLIC engine-symbols perfhost::sdk PRIVATE engine-perfdata)
 engine_library(inventory PUBLIC engine-profile)
 engine_library(annotation PUBLIC engine-grouping PRIVATE ${LIBZYDIS} ${LIBCAPSTONE})
+engine_library(probing PUBLIC engine-annotation)
 engine_library(counts PUBLIC engine-perfdata engine-events)
 engine_library(capture PUBLIC engine-counts Boost::headers PRIVATE engine-cache engine-live)
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <perfhost/host.hpp>
+
+#include "probing/program.hpp"
+
+namespace perfhost {
+
+// A program by its path, a module by its name, or with neither the kernel.
+struct ProbeTarget {
+  std::string path;
+  std::string module;
+
+  auto operator<=>(const ProbeTarget&) const = default;
+};
+
+// Opens each program once.
+class Programs {
+ public:
+  // If `is_for_this_kernel`, an image of another build is refused.
+  Programs(const Host& host, symbols::SearchPaths paths, bool is_for_this_kernel);
+
+  probing::Program& open(const ProbeTarget& target);
+
+ private:
+  symbols::Origin origin_;
+  probing::Demangle demangle_;
+  std::map<ProbeTarget, probing::Program> programs_;
+};
+
+}  // namespace perfhost

@@ -1,0 +1,93 @@
+#include "registry.hpp"
+
+#include <fmt/format.h>
+
+#include <perfhost/printer.hpp>
+
+#include "probing/description.hpp"
+#include "probing/name_filter.hpp"
+
+namespace perfhost {
+namespace {
+
+std::string row(const kernel::Probe& probe, const std::string& description) {
+  return fmt::format("  {:20} ({})\n", probe.event(), description);
+}
+
+}  // namespace
+
+ProbeRegistry::ProbeRegistry(bool is_dry_run, bool is_quiet)
+    : events_(kernel::Machine::from_environment()), is_dry_run_(is_dry_run), is_quiet_(is_quiet) {
+  for (const auto& probe : events_.list()) exists_[probe.event()] = true;
+}
+
+bool ProbeRegistry::has_event(const std::string& group, const std::string& name) const {
+  const auto known = exists_.find(group + ":" + name);
+  return known != exists_.end() ? known->second : events_.has_event(group, name);
+}
+
+std::vector<kernel::Probe> ProbeRegistry::matching(const std::string& filter) const {
+  const auto accepts = probing::parse_name_filter(filter);
+  const bool names_groups = filter.find(':') != std::string::npos;
+  auto probes = events_.list();
+  std::erase_if(probes, [&](const kernel::Probe& probe) {
+    return !accepts(names_groups ? probe.event() : probe.name);
+  });
+  return probes;
+}
+
+void ProbeRegistry::list(const std::string& filter, Programs& programs) const {
+  const auto program_for = [&](const std::string& path) -> probing::Program* {
+    try {
+      return &programs.open({.path = path});
+    } catch (const Error&) {
+      return nullptr;
+    }
+  };
+  for (const auto& probe : matching(filter)) {
+    write_stdout(row(probe, probing::describe_listed(probe, program_for)));
+  }
+}
+
+// One that is in use does not keep the others from their turn.
+void ProbeRegistry::remove(const std::string& filter) {
+  std::map<std::string, kernel::Probe> doomed;
+  for (const auto& probe : matching(filter)) doomed.emplace(probe.event(), probe);
+  if (doomed.empty()) throw Error(fmt::format("no probe matches '{}'", filter));
+  std::vector<std::string> failures;
+  for (const auto& [event, probe] : doomed) {
+    try {
+      if (!is_dry_run_) events_.remove(probe);
+      exists_[event] = false;
+      say(fmt::format("{} event: {}\n", is_dry_run_ ? "Would remove" : "Removed", event));
+    } catch (const std::runtime_error& error) {
+      failures.emplace_back(error.what());
+    }
+  }
+  if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\nperfhost: ")));
+}
+
+void ProbeRegistry::add(const std::vector<probing::PlannedProbe>& probes) const {
+  std::map<std::string, kernel::Probe> added;
+  std::string rows;
+  try {
+    for (const auto& [probe, description] : probes) {
+      if (!is_dry_run_) events_.add(probe);
+      added.emplace(probe.event(), probe);
+      rows += row(probe, description);
+    }
+  } catch (const std::runtime_error&) {
+    for (const auto& [event, probe] : added) events_.remove(probe);
+    throw;
+  }
+  say(fmt::format("{} new event{}:\n{}", is_dry_run_ ? "Would add" : "Added",
+                  probes.size() > 1 ? "s" : "", rows));
+  if (is_dry_run_ || isatty(STDERR_FILENO) == 0) return;
+  say(fmt::format("\nTo record it: perfhost record -e {} COMMAND\n", probes.front().probe.event()));
+}
+
+void ProbeRegistry::say(const std::string& text) const {
+  if (!is_quiet_) std::fputs(text.c_str(), stderr);
+}
+
+}  // namespace perfhost

@@ -78,7 +78,7 @@ TEST_F(Script, FieldsThatCannotBePrintedAreNamed) {
                  "Cannot print 'addr' field.");
   expect_failure("perfhost script -F +ipc", "the field 'ipc' is not supported");
   expect_failure("perfhost script -F tod", "-k");
-  EXPECT_THAT(run("perfhost script -F tid,trace").err, HasSubstr("'trace' is not supported"));
+  EXPECT_THAT(run("perfhost script -F tid,trace").err, HasSubstr("lacks the format of sched:wake"));
 }
 
 TEST_F(Script, TimesCanBeRelativeOrOfTheDay) {

@@ -4,6 +4,7 @@
 
 #include "data_source_text.hpp"
 #include "perfdata/value_text.hpp"
+#include "tracing/tracepoints.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -36,6 +37,9 @@ void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch
   const auto& details = batch.details;
   // Only a sample from a hardware trace has flags, but any has their column.
   if (fields[flags]) text.add(FMT_COMPILE("{:24}"), "");
+  if (const auto* format = fields[trace] ? recording_.tracepoint(batch.event[row]) : nullptr) {
+    text.add(recording_.tracepoints().text(*format, view(details.payload[row])));
+  }
   if (fields[addr]) text.add(FMT_COMPILE("{:16x}"), details.address[row]);
   if (fields[addr] && is_page_fault(recording_.events()[batch.event[row]].attributes)) {
     if (fields[sym]) {

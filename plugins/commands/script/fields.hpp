@@ -48,7 +48,7 @@ enum Field : std::uint8_t {
 
 using Fields = std::bitset<field_count>;
 
-inline bool has_details(Fields fields) { return (fields >> misc).any(); }
+inline bool has_details(Fields fields) { return fields[trace] || (fields >> misc).any(); }
 
 // What -F asked for, for each type of event.
 class FieldChoice {
@@ -63,9 +63,6 @@ class FieldChoice {
   Fields for_event(const perfdata::Event& recorded, bool with_stacks) const;
   // Throws if the event lacks a field that the user named.
   void check(const perfdata::Event& recorded) const;
-  bool names(const perfdata::Event& recorded, Field field) const {
-    return choice_for(recorded).named[field];
-  }
 
  private:
   struct Choice {

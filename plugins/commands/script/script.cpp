@@ -106,11 +106,10 @@ class Script {
   }
 
   void print_samples(profile::Recording& recording) {
-    const auto wants_payload = [this](const perfdata::Event& recorded) {
-      return style_.fields_of(recorded)[trace] && style_.fields.names(recorded, trace);
-    };
-    if (std::ranges::any_of(recording.events(), wants_payload)) {
-      recording.host().warn("the field 'trace' is not supported for tracepoints, and stays empty");
+    for (std::uint32_t id = 0; id < recording.events().size(); ++id) {
+      const auto& recorded = recording.events()[id];
+      if (style_.fields_of(recorded)[trace] && recording.tracepoint(id) == nullptr)
+        recording.host().warn("the recording lacks the format of " + recorded.name);
     }
     if (shows_kernel_path_) style_.kernel_path = kernel_path(recording.reader().metadata());
     if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));

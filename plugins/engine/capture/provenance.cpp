@@ -76,8 +76,9 @@ std::string encode_tracing_data(const kernel::Machine& machine,
     add_formats(formats);
   }
   const auto strings = kernel::text_of(tracefs.root() + "/printk_formats");
-  // With no kernel symbols before the strings, and no thread names after them.
-  return data.u32(0).u32(strings.size()).append(strings).u64(0).bytes();
+  const auto names = kernel::text_of(tracefs.root() + "/saved_cmdlines");
+  // Like perf, leave out the kernel's symbols: a reader finds them by the kernel's build id.
+  return data.u32(0).u32(strings.size()).append(strings).u64(names.size()).append(names).bytes();
 }
 
 }  // namespace

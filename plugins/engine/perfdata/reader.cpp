@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "perfdata/tracing_data.hpp"
+
 namespace perfhost::perfdata {
 namespace {
 
@@ -49,6 +51,7 @@ Reader::Reader(Input input, bool ordered_samples, Observer observer)
     throw std::runtime_error(fmt::format("{} ends or is damaged at offset {}, before any event",
                                          input_.name, position_));
   }
+  name_tracepoints(header_.metadata);
 }
 
 std::span<const TimedRecord> Reader::next() {

@@ -1,7 +1,10 @@
 #include "perfdata/tracing_data.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 
+#include "events/generic_events.hpp"
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::perfdata {
@@ -65,6 +68,18 @@ TracingData read_tracing_data(std::string_view feature) {
     return data;
   }
   return data;
+}
+
+void name_tracepoints(Metadata& metadata) {
+  const auto feature = metadata.feature(Feature::tracing_data);
+  if (!feature || metadata.feature(Feature::event_descriptions)) return;
+  const auto known = read_tracing_data(feature->rest()).tracepoints;
+  for (auto& event : metadata.events) {
+    const auto found = known.find(event.attributes.config);
+    if (event.attributes.type == PERF_TYPE_TRACEPOINT && found != known.end() &&
+        event.name == events::name_from_attributes(event.attributes))
+      event.name = fmt::format("{}:{}", found->second.system, found->second.name);
+  }
 }
 
 }  // namespace perfhost::perfdata

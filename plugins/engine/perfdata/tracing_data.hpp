@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "kernel/bytes.hpp"
+#include "perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 
@@ -28,5 +28,8 @@ struct TracingData {
 
 // Of damaged data, it keeps all that precedes the damage.
 TracingData read_tracing_data(std::string_view feature);
+
+// Gives "system:name" to the tracepoints of an old recording, which has no names for its events.
+void name_tracepoints(Metadata& metadata);
 
 }  // namespace perfhost::perfdata

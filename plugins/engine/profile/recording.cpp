@@ -7,6 +7,7 @@
 
 #include "profile/progress_bar.hpp"
 #include "profile/resolver.hpp"
+#include "tracing/tracepoints.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -114,6 +115,9 @@ void Recording::skip_to_end() {
 void Recording::conclude() {
   progress_.reset();
   for (const auto& warning : reader_.warnings()) host_.warn(warning);
+  if (const std::uint64_t count = tracepoints_ ? tracepoints_->damaged_payloads() : 0) {
+    host_.warn(fmt::format("{} payloads do not fit the formats of their tracepoints", count));
+  }
   if (resolver_ && resolver_->met_foreign_stacks()) {
     host_.warn(fmt::format("user stacks from {} cannot be unwound", origin_.architecture));
   }

@@ -1,7 +1,8 @@
 bundled_plugin(record SOURCES record/record.cpp record/content_options.cpp record/stack_options.cpp
   LINK engine-capture engine-unwind fmt::fmt)
-bundled_plugin(report SOURCES report/report.cpp report/profile_view.cpp report/statistics.cpp
-  LINK engine-grouping fmt::fmt)
+add_library(report-view STATIC report/profile_view.cpp) # The browser has the same options.
+target_link_libraries(report-view PUBLIC engine-grouping fmt::fmt)
+bundled_plugin(report SOURCES report/report.cpp report/statistics.cpp LINK report-view)
 bundled_plugin(script
   SOURCES script/script.cpp script/fields.cpp script/frame_text.cpp script/line_buffer.cpp
           script/sample_printer.cpp script/sample_style.cpp script/detailed_printer.cpp

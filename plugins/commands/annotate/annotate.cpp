@@ -5,30 +5,16 @@
 #include <perfhost/printer.hpp>
 #include <set>
 
-#include "annotation/annotator.hpp"
+#include "annotation/listing_options.hpp"
+#include "listing.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
-#include "view.hpp"
 
 namespace perfhost {
 namespace {
 
 using annotation::FunctionHits;
 using annotation::GroupHits;
-
-annotation::PercentType parse_percent_type(std::string_view text) {
-  if (text == "local-period") return {false, false};
-  if (text == "local-hits") return {false, true};
-  if (text == "global-period") return {true, false};
-  if (text == "global-hits") return {true, true};
-  throw UsageError("expected local-period, local-hits, global-period or global-hits");
-}
-
-annotation::Syntax parse_syntax(std::string_view text) {
-  if (text == "att") return annotation::Syntax::att;
-  if (text == "intel") return annotation::Syntax::intel;
-  throw UsageError(fmt::format("expected att or intel, not '{}'", text));
-}
 
 class Annotate {
  public:
@@ -41,14 +27,7 @@ class Annotate {
     options.value("percent-limit", limit_, "PERCENT", "Leave out functions with a lower share");
     options.flag("group", together_, "A column for each event (default for a recorded group)");
     options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
-    options.value("prefix", search_.prefix, "FOLDER", "Look for source files under this folder");
-    options.value("prefix-strip", search_.prefix_strip, "N",
-                  "With --prefix, drop the first N folders of their paths");
-    options.on_value("disassembler-style,M", "STYLE", "For x86: att (default) or intel",
-                     [this](auto text) { settings_.syntax = parse_syntax(text); });
-    options.default_from("annotate.disassembler_style");
-    options.flag("demangle", settings_.demangles, "Demangle symbols (default)");
-    options.default_from("annotate.demangle");
+    listing_.declare_all(options);
     declare_view(options);
   }
 
@@ -70,7 +49,7 @@ class Annotate {
           perfdata::describe_header(recording.reader().input(), recording.reader().metadata());
       printer_->print(table.build());
     }
-    annotation::SourceFiles sources(search_);
+    annotation::SourceFiles sources(listing_.search);
     for (const auto& group : groups) print_group(group, sources);
     if (printer_) printer_->finish();
     flush_stdout();
@@ -97,50 +76,21 @@ class Annotate {
                     : std::optional(text == "always" || (text != "never" && parse_truth(text)));
     });
     options.value("format", format_, "NAME", "Print tables: text, csv, json, or a plugin's");
-    options.flag("by-line", view_.by_line,
-                 "Show the source alone, with inlined code charged to its call");
     options.flag("print-line,l", view_.summary, "First list the hottest source lines");
-    options.flag("full-paths,P", view_.full_paths, "Show the whole paths of files");
-    options.flag("source", view_.source, "Show source lines among the instructions (default)");
-    options.flag("asm-raw", view_.raw_bytes, "Show the bytes of each instruction");
-    options.flag("show-nr-samples,n", samples_, "Show sample counts for percentages");
-    options.flag("show-total-period", period_, "Show sums of periods for percentages");
-    options.on_value("percent-type", "TYPE",
-                     "local-period (default), local-hits, global-period or global-hits",
-                     [this](auto text) { view_.percent_type = parse_percent_type(text); });
-    options.on_setting("annotate.hide_src_code",
-                       [this](auto text) { view_.source = !parse_truth(text); });
-    options.on_setting("annotate.offset_level", [this](auto text) {
-      view_.offset_level = std::max(parse_number<unsigned>(text), 1U);
-    });
-    for (const auto& [name, target] : {std::pair("annotate.use_offset", &view_.offsets),
-                                       {"annotate.show_linenr", &view_.line_numbers},
-                                       {"annotate.show_nr_jumps", &view_.jump_counts},
-                                       {"annotate.show_nr_samples", &view_.samples},
-                                       {"annotate.show_total_period", &view_.period}}) {
-      options.on_setting(name, [value = target](auto text) { *value = parse_truth(text); });
-    }
   }
 
   void settle_options(const std::vector<std::string>& words) {
     if (words.size() + (symbol_.empty() ? 0 : 1) > 1) throw UsageError("name only one symbol");
     if (!words.empty()) symbol_ = words.front();
     if (!stdio_) throw UsageError("there is no display but --stdio and --stdio2");
-    if (search_.prefix_strip != 0 && search_.prefix.empty())
-      throw UsageError("--prefix-strip needs --prefix");
-    if (view_.by_line && view_.raw_bytes) throw UsageError("--by-line shows no bytes");
     auto& reading = input_.settings;
     if (reading.most_frames != UINT32_MAX)
       throw UsageError("annotate reads no stacks: drop --max-stack");
     reading.stacks = reading.ordered_samples = false;
     reading.progress = !input_.quiet;
-    // There is one column, and an option for it outranks a setting.
-    view_.samples = samples_.value_or(view_.samples);
-    view_.period = period_.value_or(view_.period && samples_ != true);
+    listing_.settle(reading);
     view_.colour = colour_.value_or(isatty(STDOUT_FILENO) != 0);
-    search_.root = reading.paths.root;
-    settings_.enters_inlined_calls = reading.inlines;
-    settings_.finds_lines = view_.source || view_.summary || view_.by_line;
+    listing_.settings.finds_lines = view_.source || view_.summary || view_.by_line;
   }
 
   bool is_wanted(const GroupHits& group, const FunctionHits& hits) const {
@@ -157,7 +107,7 @@ class Annotate {
       if (!is_wanted(group, hits)) continue;
       has_match_ = true;
       try {
-        print(annotate(group.group, hits, sources, settings_));
+        print(annotate(group.group, hits, sources, listing_.settings));
       } catch (const symbols::MissingCode& error) {
         note_missing(*hits.file, error.what());
       }
@@ -191,15 +141,12 @@ class Annotate {
   }
 
   profile::InputOptions input_;
-  annotation::AnnotationSettings settings_;
-  annotation::SourceSearch search_;
-  AnnotationView view_;
+  annotation::ListingOptions listing_;
+  AnnotationView& view_ = listing_.view;
   std::string symbol_;
   std::string format_;
   double limit_ = 0;
   std::optional<bool> together_;
-  std::optional<bool> samples_;
-  std::optional<bool> period_;
   std::optional<bool> colour_;
   bool stdio_ = true;
   bool skip_missing_ = false;

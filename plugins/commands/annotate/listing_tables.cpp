@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "listing.hpp"
 #include "symbols/origin.hpp"
-#include "view.hpp"
 
 namespace perfhost {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "view.hpp"
+#include "listing.hpp"
 
 namespace perfhost {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <cinttypes>
 #include <perfhost/command.hpp>
 
 #include "capture/recorder.hpp"
+#include "capture/sampling_options.hpp"
 #include "content_options.hpp"
 #include "events/event_options.hpp"
 #include "events/event_parser.hpp"
@@ -92,15 +92,7 @@ class Record {
   void declare_target(Options& options) {
     auto& target = request_.target;
     target.declare(options, "Sample");
-    options.on_value(
-        "uid,u", "USER", "Sample all the running processes of this user",
-        [&](std::string_view text) {
-          const auto* entry = getpwnam(std::string(text).c_str());
-          if (entry == nullptr && text.find_first_not_of("0123456789") != std::string_view::npos) {
-            throw Error(fmt::format("there is no user '{}'", text));
-          }
-          target.user = entry != nullptr ? entry->pw_uid : parse_number<std::uint32_t>(text);
-        });
+    declare_user(options, target);
     events_.declare_cgroups(options);
     options.flag("per-thread", target.per_thread,
                  "A buffer for each thread, not each CPU. Implies -i");
@@ -166,15 +158,7 @@ class Record {
   }
 
   static void declare_sampling(Options& options, capture::SamplingRequest& sampling) {
-    options.on_value(
-        "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)", [&](std::string_view text) {
-          sampling.frequency =
-              text == "max" ? capture::highest_frequency : parse_number<std::uint64_t>(text);
-        });
-    options.value("count,c", sampling.period, "N", "Take a sample every N events");
-    options.on_value(
-        "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
-        [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });
+    declare_rate(options, sampling);
     options.flag("overwrite", sampling.overwrite,
                  "Keep only the newest samples that fit the buffers");
     options.flag("off-cpu", sampling.off_cpu,

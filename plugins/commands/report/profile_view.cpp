@@ -139,8 +139,7 @@ void ProfileView::fit_format(const Printer& printer) {
   if (!printer.can(PERFHOST_FORMAT_CHAINS)) style_.chains.shape = ChainStyle::Shape::none;
 }
 
-std::vector<TableBuilder> ProfileView::make_tables(profile::Recording& recording,
-                                                   const Filter& filter, bool is_perfs_text) {
+grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
   const auto& host = recording.host();
   for (const auto& [name, value, option] : key_settings_)
     host.override_setting(name, value, option);
@@ -156,6 +155,12 @@ std::vector<TableBuilder> ProfileView::make_tables(profile::Recording& recording
   } else if (style_.chains.with_branches && recording.has_branches()) {
     throw UsageError("option --call-graph: adding branches to call chains is not supported");
   }
+  return layout;
+}
+
+std::vector<TableBuilder> ProfileView::make_tables(profile::Recording& recording,
+                                                   const Filter& filter, bool is_perfs_text) {
+  auto layout = fit_recording(recording);
   const auto filter_caption = is_perfs_text ? elide_filtered_keys(layout, filter) : "";
   auto tables = make_report_tables(recording, layout, style_);
   if (!tables.empty()) tables.front().caption.insert(0, filter_caption);

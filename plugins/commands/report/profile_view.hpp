@@ -17,6 +17,11 @@ class ProfileView {
   std::vector<TableBuilder> make_tables(profile::Recording& recording, const Filter& filter,
                                         bool is_perfs_text);
 
+  // For the browser, which makes its own tables: call this first, and then ask for the other two.
+  grouping::Layout fit_recording(profile::Recording& recording);
+  const grouping::LayoutRequest& layout_request() const { return layout_; }
+  const grouping::ReportStyle& style() const { return style_; }
+
  private:
   void declare_columns(Options& options);
   void declare_rows(Options& options);

@@ -2,19 +2,11 @@
 
 #include <algorithm>
 
-#include "grouping/event_sets.hpp"
-
 namespace perfhost::annotation {
 namespace {
 
 using profile::LocationId;
 using profile::no_id;
-
-struct EventSums {
-  boost::unordered_flat_map<LocationId, Cost> costs;
-  // By start and branch. `samples` counts the runs, and `period` their cycles.
-  boost::unordered_flat_map<std::pair<LocationId, LocationId>, Cost> runs;
-};
 
 void add_runs(const profile::Recording& recording, const profile::Batch& batch,
               std::vector<EventSums>& sums) {
@@ -120,6 +112,15 @@ class GroupBuilder {
   std::map<profile::SymbolId, FunctionHits> functions_;
 };
 
+GroupHits hits_of(profile::Recording& recording, const grouping::EventSet& set,
+                  const std::vector<EventSums>& sums) {
+  GroupBuilder builder(recording, set);
+  for (std::size_t member = 0; member < set.events.size(); ++member) {
+    builder.add(member, sums[set.events[member]]);
+  }
+  return builder.finish();
+}
+
 }  // namespace
 
 std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together) {
@@ -131,13 +132,24 @@ std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<
   for (const auto& set :
        grouping::choose_event_sets(recording.reader().metadata(), has_samples, together)) {
     if (std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; })) continue;
-    GroupBuilder builder(recording, set);
-    for (std::size_t member = 0; member < set.events.size(); ++member) {
-      builder.add(member, sums[set.events[member]]);
-    }
-    groups.push_back(builder.finish());
+    groups.push_back(hits_of(recording, set, sums));
   }
   return groups;
+}
+
+HitSums::HitSums(profile::Recording& recording)
+    : recording_(recording), sums_(recording.events().size()) {}
+
+void HitSums::add(std::uint32_t event, LocationId location, Cost cost) {
+  auto& sum = sums_[event].costs[location];
+  sum.samples += cost.samples;
+  sum.period += cost.period;
+}
+
+void HitSums::add_branches(const profile::Batch& batch) { add_runs(recording_, batch, sums_); }
+
+GroupHits HitSums::of(const grouping::EventSet& set) const {
+  return hits_of(recording_, set, sums_);
 }
 
 }  // namespace perfhost::annotation

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "annotation/annotated_function.hpp"
+#include "grouping/event_sets.hpp"
 #include "profile/recording.hpp"
 
 namespace perfhost::annotation {
@@ -29,7 +30,27 @@ struct GroupHits {
   std::map<profile::FileId, Costs> nameless;  // What is in no function.
 };
 
+struct EventSums {
+  boost::unordered_flat_map<profile::LocationId, Cost> costs;
+  // By start and branch. `samples` counts the runs, and `period` their cycles.
+  boost::unordered_flat_map<std::pair<profile::LocationId, profile::LocationId>, Cost> runs;
+};
+
 // Reads to the end. `together` is as for grouping::choose_event_sets.
 std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together);
+
+// The same for one set of events, from samples that were read earlier.
+class HitSums {
+ public:
+  explicit HitSums(profile::Recording& recording);
+
+  void add(std::uint32_t event, profile::LocationId location, Cost cost);
+  void add_branches(const profile::Batch& batch);
+  GroupHits of(const grouping::EventSet& set) const;
+
+ private:
+  profile::Recording& recording_;
+  std::vector<EventSums> sums_;
+};
 
 }  // namespace perfhost::annotation

@@ -106,8 +106,7 @@ void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weig
   while (!pending.empty()) {
     const auto [branch, parent, whole] = std::move(pending.back());
     pending.pop_back();
-    const auto text = branch.name == no_id ? "[...]" : text_of(branch.name);
-    const std::uint32_t frame = add_frame(text, parent, branch.weight, whole);
+    const std::uint32_t frame = add_frame(branch.name, parent, branch.weight, whole);
     push_branches(branch.chains,
                   {frame, branch.weight, parent.is_trunk && table_.continues_parent.back() != 0});
   }
@@ -134,18 +133,20 @@ void ChainTable::add_whole_chains(std::span<const Chains> chains) {
     if (!is_shown(weight.period, event_period_)) break;
     Parent parent{PERFHOST_NO_ROW};
     for (const auto name : names) {
-      parent = {add_frame(text_of(name), parent, weight, event_period_), weight};
+      parent = {add_frame(name, parent, weight, event_period_), weight};
     }
   }
 }
 
-std::uint32_t ChainTable::add_frame(std::string_view name, const Parent& parent,
-                                    const Weight& weight, std::uint64_t whole) {
-  functions_.add_borrowed_text(name);
+std::uint32_t ChainTable::add_frame(FrameName name, const Parent& parent, const Weight& weight,
+                                    std::uint64_t whole) {
+  names_.push_back(name);
+  functions_.add_borrowed_text(name == no_id ? "[...]" : text_of(name));
   if (style_.value == Value::percent) {
     values_.add_percent(percent_of(weight.period, whole));
   } else {
-    values_.add_integer(style_.value == Value::period ? weight.period : weight.samples);
+    values_.add_integer(
+        rows_.rounded(style_.value == Value::period ? weight.period : weight.samples));
   }
   table_.parents.push_back(parent.frame);
   table_.continues_parent.push_back(weight.samples == parent.weight.samples ? 1 : 0);

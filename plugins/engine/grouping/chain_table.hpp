@@ -21,6 +21,9 @@ class ChainTable {
   // Call for each row of the owner, in order. no_id stands for one without chains.
   void add_row(std::uint32_t row);
 
+  // no_id for the frame that stands for what the threshold hid.
+  FrameName name_of(std::uint32_t frame) const { return names_[frame]; }
+
  private:
   struct Branch {
     FrameName name;
@@ -37,7 +40,7 @@ class ChainTable {
   void add_tree(std::span<const Chains> chains, const Weight& row_weight);
   std::vector<Branch> split(std::span<const Chains> chains);
   void add_whole_chains(std::span<const Chains> chains);
-  std::uint32_t add_frame(std::string_view name, const Parent& parent, const Weight& weight,
+  std::uint32_t add_frame(FrameName name, const Parent& parent, const Weight& weight,
                           std::uint64_t whole);
   bool is_shown(std::uint64_t period, std::uint64_t whole) const;
   std::string_view text_of(FrameName name);
@@ -49,6 +52,7 @@ class ChainTable {
   std::uint64_t event_period_;
   ColumnBuilder& functions_;
   ColumnBuilder& values_;
+  std::vector<FrameName> names_;               // By frame.
   std::vector<std::string_view> labels_;       // By name.
   std::vector<std::uint32_t> branch_indexes_;  // By name. Scratch for split().
 };

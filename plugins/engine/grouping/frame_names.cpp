@@ -28,6 +28,10 @@ std::size_t FrameNames::size() const {
   return kind_ == Frames::function ? recording_.names().symbol_count() : examples_.size();
 }
 
+profile::SymbolId FrameNames::symbol_of(FrameName name) const {
+  return kind_ == Frames::function ? name : recording_.names().symbol_of(examples_[name]);
+}
+
 std::string FrameNames::describe_function(profile::SymbolId id) const {
   const auto& symbol = recording_.names().symbol(id);
   return symbol.is_unknown ? fmt::format("{:#x}", symbol.start) : std::string(symbol.name);
@@ -35,7 +39,7 @@ std::string FrameNames::describe_function(profile::SymbolId id) const {
 
 std::string FrameNames::describe(FrameName name) const {
   auto& names = recording_.names();
-  const auto id = kind_ == Frames::function ? name : names.symbol_of(examples_[name]);
+  const auto id = symbol_of(name);
   const auto& symbol = names.symbol(id);
   auto text = describe_function(id);
   if (kind_ != Frames::function) {

@@ -16,6 +16,7 @@ class FrameNames {
 
   FrameName name_of(profile::LocationId location);
   std::size_t size() const;
+  profile::SymbolId symbol_of(FrameName name) const;
   std::string describe(FrameName name) const;
 
  private:

@@ -25,6 +25,7 @@ class Outline {
   const Line& line(std::uint32_t id) const { return lines_[id]; }
   // What one event adds up to on a line. For a share, it is the period.
   std::uint64_t figure(std::uint32_t line, std::size_t member, Measure measure) const;
+  KeyValues values_of(std::uint32_t line) const { return values_[lines_[line].example]; }
   const KeyCells& cells(std::size_t key) const { return cells_[key]; }
 
   // Of one event: all its samples, or those that count in the accepted top lines.
@@ -52,6 +53,7 @@ class Outline {
   std::vector<std::uint64_t> rejected_;  // As figures_, for the last level. Only in a hierarchy.
   std::vector<Weight> wholes_;
   std::vector<Weight> charged_;
+  std::vector<KeyValues> values_;  // For each line of the last level.
   std::vector<KeyCells> cells_;
 };
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "grouping/chain_table.hpp"
-#include "grouping/event_sets.hpp"
 #include "grouping/outline.hpp"
+#include "grouping/row_table.hpp"
 
 namespace perfhost::grouping {
 namespace {
@@ -74,6 +74,13 @@ class TableMaker {
     return table;
   }
 
+  RowTable make_with_origins(bool with_chains) const {
+    RowTable result{make(with_chains), {}, wholes_.front()};
+    for (const std::uint32_t line : order_)
+      result.origins.push_back({outline_.values_of(line), outline_.line(line).chain_row});
+    return result;
+  }
+
  private:
   bool is_large_enough(std::uint32_t line) const {
     for (std::size_t member = 0; member < wholes_.size(); ++member) {
@@ -87,6 +94,7 @@ class TableMaker {
   void add_facts(TableBuilder& table) const {
     Weight all;
     for (const auto& whole : wholes_) all += whole;
+    all = {rows_.rounded(all.period), rows_.rounded(all.samples)};
     table.caption = fmt::format("Samples: {} of event{} '{}'\nEvent count (approx.): {}\n\n",
                                 rounded_down(all.samples), wholes_.size() > 1 ? "s" : "", set_.name,
                                 all.period);
@@ -115,7 +123,7 @@ class TableMaker {
     for (const std::uint32_t line : order_) {
       const std::uint64_t value = outline_.figure(line, member, measure);
       kind.is_share ? column.add_percent(percent_of(value, wholes_[member].period))
-                    : column.add_integer(value);
+                    : column.add_integer(rows_.rounded(value));
     }
   }
 
@@ -125,7 +133,7 @@ class TableMaker {
     std::vector<std::uint64_t> samples;
     for (const std::uint32_t line : order_) {
       examples.push_back(outline_.line(line).level >= level ? outline_.line(line).example : no_id);
-      samples.push_back(outline_.figure(line, 0, Measure::samples));
+      samples.push_back(rows_.rounded(outline_.figure(line, 0, Measure::samples)));
     }
     auto& column = outline_.cells(key).add_column(table, examples, samples);
     column.set_level(level);
@@ -153,13 +161,31 @@ class TableMaker {
 
 }  // namespace
 
+RowSettings row_settings(const profile::Recording& recording, const Layout& layout,
+                         const ReportStyle& style) {
+  const auto& chains = style.chains;
+  const bool with_chains =
+      chains.shape != ChainStyle::Shape::none && recording.has_stacks() && !layout.branches;
+  return {.children = layout.children,
+          .chains = with_chains,
+          .callers_first = chains.callers_first.value_or(layout.children || !layout.levels.empty()),
+          .frames = with_chains ? chains.frames : ChainStyle::Frames::function,
+          .by_mode = layout.has_modes(),
+          .selection = {layout.branches, style.needs_parent, style.hides_unresolved}};
+}
+
+RowTable make_row_table(profile::Recording& recording, const Rows& rows, const EventSet& set,
+                        KeySet& keys, const Layout& layout, const ReportStyle& style,
+                        bool with_chains) {
+  return TableMaker(recording, rows, set, keys, layout, style).make_with_origins(with_chains);
+}
+
 std::vector<TableBuilder> make_report_tables(profile::Recording& recording, const Layout& layout,
                                              const ReportStyle& style) {
   if (layout.branches && !recording.has_branches())
     throw Error("the recording has no branches: record with -b");
-  const auto& chains = style.chains;
-  const bool with_chains =
-      chains.shape != ChainStyle::Shape::none && recording.has_stacks() && !layout.branches;
+  const auto settings = row_settings(recording, layout, style);
+  const bool with_chains = settings.chains;
   if (!with_chains && !layout.children && !style.needs_parent &&
       !layout.has_key_on(PERFHOST_DEPENDS_ON_STACK))
     recording.leave_out_stacks();
@@ -167,14 +193,7 @@ std::vector<TableBuilder> make_report_tables(profile::Recording& recording, cons
     recording.ask_for_details();
 
   KeySet keys(layout.keys, recording);
-  const Rows rows(
-      recording, keys,
-      {.children = layout.children,
-       .chains = with_chains,
-       .callers_first = chains.callers_first.value_or(layout.children || !layout.levels.empty()),
-       .frames = with_chains ? chains.frames : ChainStyle::Frames::function,
-       .by_mode = layout.has_modes(),
-       .selection = {layout.branches, style.needs_parent, style.hides_unresolved}});
+  const Rows rows(recording, keys, settings);
 
   std::vector<bool> has_samples(recording.events().size());
   for (const auto& row : rows.all()) has_samples[row.event] = true;

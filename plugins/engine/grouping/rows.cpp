@@ -38,7 +38,7 @@ struct NamedStacks {
     bool is_accepted;
   };
 
-  NamedStacks(profile::Recording& recording, FrameNames& frame_names,
+  NamedStacks(profile::Recording& recording, FrameNames& frame_names, Selector& selector,
               const std::vector<TupleId>& places, bool with_places) {
     const auto& stacks = recording.catalog().stacks;
     auto& names = recording.names();
@@ -50,7 +50,7 @@ struct NamedStacks {
       }
       if (look_of_location[location] != no_id) return look_of_location[location];
       const Look look{frame_names.name_of(location), with_places ? places[location] : Tuples::empty,
-                      recording.filter().accepts_code(location)};
+                      selector.accepts_code(location)};
       const auto [entry, is_new] = look_ids.try_emplace(profile::pack(look.name, look.place),
                                                         static_cast<std::uint32_t>(looks.size()));
       if (is_new) looks.push_back(look);
@@ -128,10 +128,10 @@ std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<
 Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings)
     : settings_(settings), frame_names_(recording, settings.frames) {
   Selector selector(recording, settings.selection, settings.by_mode);
-  auto sums = selector.read(keys);
-  const auto places = place_locations(recording, keys, sums, settings.children);
-  const NamedStacks named(recording, frame_names_, places, settings.children);
-  const auto entries = merge_alike(std::exchange(sums, {}), places, named, selector);
+  auto sums = settings.read ? settings.read(selector) : selector.read(keys);
+  places_ = place_locations(recording, keys, sums, settings.children);
+  const NamedStacks named(recording, frame_names_, selector, places_, settings.children);
+  const auto entries = merge_alike(std::exchange(sums, {}), places_, named, selector);
   if (settings.chains) paths_ = Paths(named.name_by_frame());
 
   charged_.resize(recording.events().size());

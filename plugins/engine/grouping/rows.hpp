@@ -17,6 +17,8 @@ struct RowSettings {
   ChainStyle::Frames frames = ChainStyle::Frames::function;
   bool by_mode = false;
   Selection selection;
+  std::function<SampleSums(Selector&)> read;  // Optional. Takes the place of reading the recording.
+  std::uint64_t unit = 1;                     // What 1 is in those sums, which may have fractions.
 };
 
 struct Row {
@@ -42,6 +44,12 @@ class Rows {
   Weight charged(std::uint32_t event) const { return charged_[event]; }
   // Each is zero unless the settings ask for it.
   PeriodByMode modes_of(std::uint32_t row, bool rejected) const;
+  // A period or a number of samples, to the nearest whole one.
+  std::uint64_t rounded(std::uint64_t sum) const {
+    return settings_.unit == 1 ? sum : (sum + settings_.unit / 2) / settings_.unit;
+  }
+  // By location. no_id for one that is in no row.
+  const std::vector<TupleId>& places() const { return places_; }
   const FrameNames& frame_names() const { return frame_names_; }
   const Paths& paths() const { return paths_; }
   const std::vector<Chains>& chains_of(std::uint32_t row) const { return states_[row].chains; }
@@ -61,6 +69,7 @@ class Rows {
   std::vector<Row> rows_;
   std::vector<RowState> states_;
   std::vector<Weight> charged_;
+  std::vector<TupleId> places_;
   Tally row_indexes_;
   boost::unordered_flat_map<std::pair<std::uint32_t, bool>, PeriodByMode> modes_;
   FrameNames frame_names_;

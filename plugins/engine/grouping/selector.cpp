@@ -66,7 +66,7 @@ bool Selector::mark(Tally::Key& key) {
   auto& names = recording_.names();
   if (selection_.hides_unresolved && names.symbol(names.symbol_of(key.leaf)).is_unknown)
     return false;
-  if (!selection_.branches && !filter_.accepts_code(key.leaf)) key.event |= rejected_code_mark;
+  if (!selection_.branches && !accepts_code(key.leaf)) key.event |= rejected_code_mark;
   if (!marks_modes_) return true;
   const std::uint32_t mode = recording_.catalog().locations[key.leaf].mode;
   if (mode <= PERFHOST_MODE_GUEST_USER) key.event |= mode << mode_mark_shift;

@@ -10,6 +10,7 @@ struct Selection {
   bool branches = false;          // Count each branch of a sample, at its target.
   bool needs_parent = false;      // Reject a stack in which the `parent` key finds no function.
   bool hides_unresolved = false;  // Leave samples without a symbol out, even of the whole.
+  std::function<bool(profile::LocationId)> accepts_code;  // Optional. As the filter's own.
 };
 
 // Decides what is counted, and marks what the filters reject. It asks about code only after the
@@ -21,13 +22,19 @@ class Selector {
   // Reads the rest of the recording.
   SampleSums read(KeySet& keys);
 
+  // The two steps of that, for samples that were read earlier. Each is valid until its next call.
+  const profile::Batch& split_into_branches(const profile::Batch& samples);
+  std::span<const std::uint32_t> marked_events(const profile::Batch& batch);
+
+  bool accepts_code(profile::LocationId location) {
+    return filter_.accepts_code(location) &&
+           (!selection_.accepts_code || selection_.accepts_code(location));
+  }
+
   // Completes the marks of one of those sums. False if it is to be left out.
   bool mark(Tally::Key& key);
 
  private:
-  const profile::Batch& split_into_branches(const profile::Batch& samples);
-  std::span<const std::uint32_t> marked_events(const profile::Batch& batch);
-
   profile::Recording& recording_;
   profile::SampleFilter& filter_;
   Selection selection_;

@@ -84,6 +84,8 @@ class SampleSums {
     }
   }
 
+  void add(const Tally::Key& key, const Weight& weight) { others_.add(key, weight); }
+
   void for_each(auto visit) const {
     for (const auto* entries : {&by_location_, &by_stack_, &others_.entries()}) {
       for (const auto& [key, weight] : *entries) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/syscall.h>
+
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
 
@@ -17,6 +19,18 @@ constexpr auto awkward_name = R"(x'"\;DROP TABLE samples;--</script>)";
 class KnownRecording : public Sandbox {
  protected:
   KnownRecording() { write("perf.data", recording().file()); }
+
+  // Replaces perf.data with real tracepoints: an exec of a file whose name has quotes and a byte
+  // that is not UTF-8, then five calls of getpgid with the arguments 0, 1, 0, 1, 0.
+  bool record_tracepoints() const {
+    write("record.sh", R"sh(
+      test -d /sys/kernel/tracing/events || mount -t tracefs nodev /sys/kernel/tracing || exit
+      name=./$(printf 'it\047s"\\\377')
+      cp $BUILD/tests/programs/known-counts "$name"
+      perfhost record -e sched:sched_process_exec -e raw_syscalls:sys_enter --filter "id == $1" \
+        "$name" calls 5)sh");
+    return run("unshare -m sh record.sh " + std::to_string(SYS_getpgid)).status == 0;
+  }
 
   static SyntheticRecording recording() {
     enum : std::uint64_t {

@@ -12,6 +12,10 @@ void require_id(std::uint32_t id, std::size_t count, const char* kind) {
   if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
 }
 
+bool is_big_endian(kernel::ByteOrder order) {
+  return (order == kernel::ByteOrder::native) == (std::endian::native == std::endian::big);
+}
+
 std::string command_of(const perfdata::Metadata& metadata) try {
   std::string command;
   auto words = metadata.feature(perfdata::Feature::command_line);
@@ -136,6 +140,7 @@ const std::string& ProfileInterface::fact(const std::string& name) {
               {"release", metadata.feature_text(Feature::os_release)},
               {"architecture", metadata.feature_text(Feature::architecture)},
               {"cpu", metadata.feature_text(Feature::cpu_description)},
+              {"byte-order", is_big_endian(metadata.order) ? "big" : "little"},
               {"command", command_of(metadata)}};
     for (auto& [key, text] : facts_) text = symbols::printable(text);
   }

@@ -30,6 +30,7 @@ class CallTree {
   std::uint32_t add(std::uint32_t stack, std::uint32_t location);
 
   const Node& operator[](std::uint32_t node) const { return nodes_[node]; }
+  std::span<const Node> nodes() const { return nodes_; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
 
   // The labels from the outermost frame to the node's own. The result lasts until the next call.

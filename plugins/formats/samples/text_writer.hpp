@@ -9,6 +9,12 @@
 
 namespace perfhost::samples {
 
+// A whole number divided by a power of ten, as nanoseconds are to give milliseconds.
+struct Decimal {
+  std::uint64_t number;
+  std::size_t places;
+};
+
 // Gathers text and whole numbers, and hands them on in large pieces. Call `flush` last.
 class TextWriter {
  public:
@@ -21,6 +27,18 @@ class TextWriter {
   template <typename... Pieces>
   void operator()(const Pieces&... pieces) {
     (add(pieces), ...);
+  }
+
+  // Writes each item, with commas between.
+  void list(const auto& items, const auto& write_item) {
+    bool is_first = true;
+    for (const auto& item : items) {
+      if (!std::exchange(is_first, false)) add(',');
+      write_item(item);
+    }
+  }
+  void list(const auto& items) {
+    list(items, [this](const auto& item) { add(item); });
   }
 
   void flush() { sink_({buffer_.data(), std::exchange(used_, 0)}); }
@@ -39,6 +57,14 @@ class TextWriter {
   void add(std::integral auto number) {
     const fmt::format_int digits(number);
     add(std::string_view(digits.data(), digits.size()));
+  }
+  void add(Decimal decimal) {
+    const fmt::format_int formatted(decimal.number);
+    const std::string_view digits(formatted.data(), formatted.size());
+    const std::size_t whole = digits.size() - std::min(digits.size(), decimal.places);
+    (*this)(whole != 0 ? digits.substr(0, whole) : "0", '.');
+    for (std::size_t count = digits.size(); count < decimal.places; ++count) add('0');
+    add(digits.substr(whole));
   }
 
   Sink sink_;

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <perfhost/profile.hpp>
+
+#include "samples/ids.hpp"
+
+namespace perfhost::samples {
+
+// The samples of one event in one thread, whatever its names were, in time order.
+struct Timeline {
+  struct Point {
+    std::uint64_t time;
+    std::uint64_t period;
+    std::uint32_t stack;
+    std::uint32_t location;
+  };
+
+  std::uint32_t event;
+  std::uint32_t thread;  // As of its last sample.
+  std::uint64_t period = 0;
+  std::vector<Point> points;
+};
+
+// Keeps samples until all are read and can be named together.
+class Timelines {
+ public:
+  explicit Timelines(const Profile& profile) : profile_(profile) {}
+
+  // Returns the index of the row's timeline.
+  std::uint32_t add(const perfhost_samples& batch, std::uint32_t row);
+
+  const std::vector<Timeline>& all() const { return all_; }
+
+  // Indexes by event, and within one from the largest sum of periods down.
+  std::vector<std::uint32_t> busiest_first() const;
+
+  // What an ordinary sample of the event stands for: medians over its longest timeline.
+  struct Usual {
+    std::uint64_t period = 1;
+    std::uint64_t nanoseconds = 1'000'000;
+  };
+  Usual usual(std::uint32_t event) const;
+
+ private:
+  Profile profile_;
+  std::vector<Timeline> all_;
+  ById<Memo> by_event_and_thread_;
+  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> by_task_;
+};
+
+}  // namespace perfhost::samples

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "sql_format.hpp"
+
+namespace perfhost::sql {
+namespace {
+
+void require(sqlite3* connection, bool succeeded) {
+  if (succeeded) return;
+  throw Error(
+      fmt::format("{}: {}", sqlite3_db_filename(connection, "main"), sqlite3_errmsg(connection)));
+}
+
+class Statement : public Inserter {
+ public:
+  Statement(sqlite3* connection, const std::string& text) : connection_(connection) {
+    sqlite3_stmt* prepared = nullptr;
+    require(connection,
+            sqlite3_prepare_v2(connection, text.c_str(), -1, &prepared, nullptr) == SQLITE_OK);
+    statement_.reset(prepared);
+  }
+
+  // The first cell of the first row, or 0.
+  std::int64_t run() {
+    const int status = sqlite3_step(statement_.get());
+    require(connection_, status == SQLITE_ROW || status == SQLITE_DONE);
+    const auto result = status == SQLITE_ROW ? sqlite3_column_int64(statement_.get(), 0) : 0;
+    sqlite3_reset(statement_.get());
+    return result;
+  }
+
+ private:
+  void add_row(std::span<const Cell> row) override {
+    int index = 0;
+    for (const auto& cell : row) require(connection_, bind(++index, cell) == SQLITE_OK);
+    run();
+  }
+
+  int bind(int index, const Cell& cell) {
+    if (const auto* number = std::get_if<std::int64_t>(&cell.value)) {
+      return sqlite3_bind_int64(statement_.get(), index, *number);
+    }
+    if (const auto* text = std::get_if<std::string_view>(&cell.value)) {
+      return sqlite3_bind_text64(statement_.get(), index, text->empty() ? "" : text->data(),
+                                 text->size(), SQLITE_STATIC, SQLITE_UTF8);
+    }
+    return sqlite3_bind_null(statement_.get(), index);
+  }
+
+  sqlite3* connection_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_{nullptr, sqlite3_finalize};
+};
+
+// SQLite makes the file on opening it, and a rollback leaves it empty.
+struct NewFile {
+  explicit NewFile(const std::string& name)
+      : path(std::filesystem::absolute(name)), is_new(!std::filesystem::exists(path)) {}
+  ~NewFile() {
+    std::error_code ignored;
+    if (is_new && std::filesystem::file_size(path, ignored) == 0) {
+      std::filesystem::remove(path, ignored);
+    }
+  }
+
+  std::filesystem::path path;  // Absolute, so that it is never taken for a URI or ":memory:".
+  bool is_new;
+};
+
+class Sqlite final : public Database {
+ public:
+  explicit Sqlite(const std::string& path) : file_(path) {
+    sqlite3* opened = nullptr;
+    const int status =
+        sqlite3_open_v2(file_.path.c_str(), &opened,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    connection_.reset(opened);
+    if (status != SQLITE_OK) throw Error(fmt::format("{}: {}", path, sqlite3_errstr(status)));
+    sqlite3_busy_timeout(opened, patience_in_milliseconds);
+    execute("BEGIN IMMEDIATE");
+  }
+
+  // After a failed write, SQLite leaves the journal for the next reader to play. So read.
+  ~Sqlite() override {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    sqlite3_exec(connection_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+  }
+
+  std::string_view integer_type() const override { return "INTEGER"; }
+
+  bool has_table(std::string_view name) override {
+    return number(fmt::format("SELECT count(*) FROM sqlite_master WHERE name = '{}'", name)) != 0;
+  }
+
+  void execute(const std::string& statement) override { number(statement); }
+
+  std::int64_t number(const std::string& query) override {
+    return Statement(connection_.get(), query).run();
+  }
+
+  std::unique_ptr<Inserter> inserter(std::string_view table,
+                                     std::span<const std::string_view> columns) override {
+    return std::make_unique<Statement>(
+        connection_.get(),
+        fmt::format("INSERT INTO {} ({}) VALUES ({})", table, fmt::join(columns, ", "),
+                    fmt::join(std::vector(columns.size(), '?'), ", ")));
+  }
+
+ private:
+  static constexpr int patience_in_milliseconds = 60'000;
+
+  NewFile file_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
+};
+
+}  // namespace
+}  // namespace perfhost::sql
+
+PERFHOST_PLUGIN(perfhost::format<perfhost::sql::SqlFormatOver<perfhost::sql::Sqlite>>(
+    "sqlite", "Tables and views in an SQLite file", ".sqlite,.sqlite3,.db"))

@@ -27,6 +27,7 @@ struct SamplingTerms {
 struct EventRequest {
   std::string name;  // As typed, unless a term names it.
   perf_event_attr attributes{.size = sizeof(perf_event_attr)};
+  std::uint64_t given_config = 0;  // The bits of config that a term has set or cleared.
   Tool tool = Tool::none;
 
   // The members of a group follow their leader, which has the group's name.

@@ -30,6 +30,13 @@ std::uint64_t number_up_to(const TermSyntax& term, std::uint64_t largest) {
   throw Mistake(text, fmt::format("the term '{0}' is at most {1} ({1:#x})", term.name, largest));
 }
 
+void store(const BitField& field, const TermSyntax& term, EventRequest& event) {
+  field.store(number_up_to(term, field.largest()), event.attributes);
+  perf_event_attr bits{};
+  field.store(field.largest(), bits);
+  event.given_config |= bits.config;
+}
+
 void apply_common_term(const TermSyntax& term, EventRequest& event) {
   auto& attributes = event.attributes;
   const auto name = term.name;
@@ -56,7 +63,7 @@ void apply_common_term(const TermSyntax& term, EventRequest& event) {
   } else if (name.ends_with("overwrite")) {
     event.sampling.overwrite = is_on();
   } else if (const auto word = BitField::parse(std::string(name) + ":0-63")) {
-    word->store(number_up_to(term, UINT64_MAX), attributes);
+    store(*word, term, event);
   }
 }
 
@@ -80,7 +87,7 @@ void apply_pmu_terms(const Pmu& pmu, std::span<const TermSyntax> terms, EventReq
       throw Mistake(term.name, fmt::format("PMU {} puts '{}' in '{}', which is not supported",
                                            pmu.name(), term.name, format->second));
     }
-    field->store(number_up_to(term, field->largest()), event.attributes);
+    store(*field, term, event);
   }
 }
 

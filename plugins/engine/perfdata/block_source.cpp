@@ -6,18 +6,20 @@ namespace perfhost::perfdata {
 namespace {
 
 constexpr std::size_t blocks_ahead = 6;
+constexpr std::size_t longest_start = 64 << 20;
 
 }  // namespace
 
 BlockSource::BlockSource(const Input& input, BlockPool& pool, std::uint64_t begin,
                          std::uint64_t end)
     : input_(input), pool_(pool), position_(begin), end_(end) {
+  if (input.keeps_trace && !input.seekable) start_.emplace();
   // A read from a pipe may never return, and its thread could then not be joined.
   if (input.seekable) thread_ = std::jthread([this](const auto& stop) { read_ahead(stop); });
 }
 
 std::optional<Block> BlockSource::next() {
-  if (!input_.seekable) return read_block();
+  if (!thread_.joinable()) return read_block();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return !ready_.empty() || finished_; });
   if (ready_.empty()) {
@@ -39,6 +41,7 @@ std::optional<Block> BlockSource::read_block() {
   if (count == 0) return std::nullopt;
   position_ += count;
   block.fill(count);
+  if (start_ && start_->append(block.unread()).size() > longest_start) start_.reset();
   return block;
 }
 

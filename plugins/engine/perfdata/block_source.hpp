@@ -5,6 +5,7 @@
 #include <exception>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "perfdata/block.hpp"
 #include "perfdata/input.hpp"
@@ -20,6 +21,9 @@ class BlockSource {
   // Nothing at the end.
   std::optional<Block> next();
 
+  // All that has been read of a stream that keeps its trace. Only the first call has it.
+  std::optional<std::string> take_start() { return std::exchange(start_, std::nullopt); }
+
  private:
   std::optional<Block> read_block();
   void read_ahead(const std::stop_token& stop);
@@ -28,6 +32,7 @@ class BlockSource {
   BlockPool& pool_;
   std::uint64_t position_;
   std::uint64_t end_;
+  std::optional<std::string> start_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

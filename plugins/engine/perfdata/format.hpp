@@ -30,6 +30,7 @@ enum ToolRecord : std::uint32_t {
   id_index_record = 69,
   auxtrace_info_record = 70,
   auxtrace_record = 71,
+  auxtrace_error_record = 72,
   thread_map_record = 73,
   cpu_map_record = 74,
   stat_config_record = 75,

@@ -20,6 +20,8 @@ struct Input {
   timespec modified{};     // For a stream, 0.
   // Whether to read the records as they are stored, round marks included, rather than by time.
   bool in_stored_order = false;
+  // Whether a stream is to be made seekable if it holds a hardware trace, which is read twice.
+  bool keeps_trace = false;
 
   // "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
   // Without `force`, a file that another user could have planted is refused.

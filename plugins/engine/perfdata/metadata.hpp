@@ -19,6 +19,7 @@ struct Event {
   std::string name;
   std::string unit;
   double scale = 1;
+  bool is_decoded = false;  // Its samples are made from a hardware trace as that is read.
 };
 
 struct BuildId {

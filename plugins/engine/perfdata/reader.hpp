@@ -38,6 +38,12 @@ class Reader {
   const EventIndex& events() const { return events_; }
   const Statistics& statistics() const { return statistics_; }
 
+  // For an event whose samples are not in the file.
+  void add_event(Event event) {
+    header_.metadata.events.push_back(std::move(event));
+    index_new_events();
+  }
+
   // Valid until the next call. Empty at the end.
   std::span<const TimedRecord> next();
   std::uint64_t position() const { return position_; }

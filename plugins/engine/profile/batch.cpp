@@ -28,6 +28,7 @@ void for_each_detail(auto visit, auto&... details) {
   visit(details.data_page_size...);
   visit(details.code_page_size...);
   visit(details.payload...);
+  visit(details.flow...);
 }
 
 }  // namespace
@@ -78,6 +79,7 @@ perfhost_samples Batch::view() const {
   samples.cgroup = details.cgroup.data();
   samples.data_page_size = details.data_page_size.data();
   samples.code_page_size = details.code_page_size.data();
+  samples.flow = details.flow.data();
   samples.payload = details.payload.data();
   samples.branch_offsets = details.branch_offsets.data();
   samples.branches = details.branches.data();

@@ -29,6 +29,7 @@ struct Details {
   std::vector<std::uint64_t> data_page_size;
   std::vector<std::uint64_t> code_page_size;
   std::vector<perfhost_string> payload;
+  std::vector<std::uint32_t> flow;
   std::vector<std::uint32_t> branch_offsets{0};
   std::vector<perfhost_branch> branches;
 

@@ -14,7 +14,9 @@ struct ReadSettings {
   bool details = false;
   bool other_records = false;  // A batch may then have no samples.
   bool progress = false;
-  bool hardware_trace = true;  // Whether the user expects to see one that the recording has.
+  bool hardware_trace = true;  // Whether to decode one that the recording has.
+  std::string itrace;          // What to make of it, as for --itrace. Empty for the default.
+  bool prefers_calls = false;  // By default its calls are wanted, not a profile of it.
   symbols::SearchPaths paths;
 
   // Samples outside its times and CPUs are always left out. The others that it rejects are still

@@ -9,6 +9,10 @@
 #include "profile/read_settings.hpp"
 #include "profile/sample_filter.hpp"
 
+namespace perfhost::decoding {
+class DecodedRecords;
+}
+
 namespace perfhost::tracing {
 class Tracepoint;
 class Tracepoints;
@@ -61,6 +65,7 @@ class Recording {
   std::unique_ptr<ProgressBar> progress_;
   perfdata::Reader reader_;
   symbols::Origin origin_;
+  std::shared_ptr<decoding::DecodedRecords> decoded_;  // Null without a hardware trace.
   Catalog catalog_;
   WorkerPool workers_;  // After the catalog, so that its threads end before the binaries do.
   Names names_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "perfdata/flow_note.hpp"
 #include "symbols/jit_dump.hpp"
 #include "unwind/cursor.hpp"
 
@@ -270,6 +271,7 @@ void Resolver::add_details(Record record, Batch& batch) {
   const auto head = layout.head(record);
   const auto tail = layout.tail(record);
   const auto& task = tasks_.task(head.pid, head.tid);
+  const bool is_decoded = reader_.metadata().events[event].is_decoded;
   const bool has_latencies =
       (reader_.metadata().events[event].attributes.sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0;
   while (details.record.size() < batch.count) {
@@ -285,6 +287,7 @@ void Resolver::add_details(Record record, Batch& batch) {
     details.data_page_size.push_back(tail.data_page_size);
     details.code_page_size.push_back(tail.code_page_size);
     details.payload.push_back(borrow(tail.raw));
+    details.flow.push_back(is_decoded ? perfdata::FlowNote::of(record).flow : 0);
     for (std::size_t word = 0; word < tail.branches.size(); word += 3) {
       const std::uint64_t from = tail.branches[word];
       const std::uint64_t to = tail.branches[word + 1];

@@ -35,6 +35,22 @@ enum {
   PERFHOST_BRANCH_CYCLES_SHIFT = 4 /* 16 bits: the cycles since the branch before. 0 if unknown. */
 };
 
+/* What kind of branch a hardware trace saw. The values are those that perf gives its scripts. */
+enum {
+  PERFHOST_FLOW_BRANCH = 1, /* Alone, a jump. */
+  PERFHOST_FLOW_CALL = 2,
+  PERFHOST_FLOW_RETURN = 4,
+  PERFHOST_FLOW_CONDITIONAL = 8,
+  PERFHOST_FLOW_SYSTEM_CALL = 16, /* With CALL or RETURN, as is INTERRUPT. */
+  PERFHOST_FLOW_ASYNCHRONOUS = 32,
+  PERFHOST_FLOW_INTERRUPT = 64,
+  PERFHOST_FLOW_ABORT = 128, /* Of a transaction. */
+  PERFHOST_FLOW_TRACE_BEGIN = 256,
+  PERFHOST_FLOW_TRACE_END = 512,
+  PERFHOST_FLOW_IN_TRANSACTION = 1024,
+  PERFHOST_FLOW_GUEST_ENTRY = 2048
+};
+
 /* A batch of samples, as columns of `count` values. */
 typedef struct perfhost_samples {
   uint32_t size;
@@ -65,6 +81,10 @@ typedef struct perfhost_samples {
   const perfhost_branch* branches;
 
   const perfhost_string* payload; /* Raw data, such as a tracepoint's fields. */
+
+  /* PERFHOST_FLOW_* bits of a sample from a hardware trace. Its `address` is where it branched to.
+   */
+  const uint32_t* flow;
 } perfhost_samples;
 
 typedef struct perfhost_event {

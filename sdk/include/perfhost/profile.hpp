@@ -37,6 +37,7 @@ struct Sample {
   std::uint64_t code_page_size;
   std::span<const Branch> branches;
   std::string_view payload;
+  std::uint32_t flow;
 };
 
 class Samples {
@@ -70,7 +71,8 @@ class Samples {
         any(batch_.data_page_size),
         any(batch_.code_page_size),
         {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
-        view(any(batch_.payload))};
+        view(any(batch_.payload)),
+        any(batch_.flow)};
   }
 
   // For a loop that needs few of the columns.

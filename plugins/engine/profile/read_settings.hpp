@@ -13,6 +13,9 @@ struct ReadSettings {
   bool ordered_samples = true;             // Sums do not need it.
   bool details = false;
   bool other_records = false;  // A batch may then have no samples.
+  // A batch ends before any record that follows a sample, so that the resolver's mappings are still
+  // those of its samples.
+  bool in_step = false;
   bool progress = false;
   bool hardware_trace = true;  // Whether to decode one that the recording has.
   std::string itrace;          // What to make of it, as for --itrace. Empty for the default.
@@ -23,6 +26,7 @@ struct ReadSettings {
   // part of the whole in a report, which so keeps them and asks the filter itself.
   Filter filter;
   bool keeps_rejected = false;
+  bool filtered = true;  // If not, nothing at all is left out.
 };
 
 }  // namespace perfhost::profile

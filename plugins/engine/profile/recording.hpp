@@ -48,6 +48,9 @@ class Recording {
   void ask_for_details() { settings_.details = true; }
   void leave_out_rejected() { settings_.keeps_rejected = false; }
   void leave_out_stacks() { settings_.stacks = false; }
+  ReadSettings& settings() { return settings_; }
+
+  Resolver* resolver() { return resolver_.get(); }  // Null until `next` is called.
 
   // Valid until the next call. Null at the end.
   const Batch* next();
@@ -58,6 +61,7 @@ class Recording {
 
  private:
   void start();
+  std::span<const perfdata::TimedRecord> take_unplayed();
   void apply_filter();
 
   Host host_;
@@ -72,6 +76,7 @@ class Recording {
   SampleFilter filter_;
   std::unique_ptr<Resolver> resolver_;
   std::shared_ptr<tracing::Tracepoints> tracepoints_;
+  std::span<const perfdata::TimedRecord> unplayed_;
   Batch batch_;
   Batch unfiltered_;
 };

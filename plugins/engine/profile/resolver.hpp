@@ -20,9 +20,18 @@ class Resolver {
 
   void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
 
+  // These answer as of the last record that was played.
+  const AddressSpace& kernel_space_at(std::uint64_t address) const {
+    return modules_.find(address) != nullptr ? modules_ : kernel_;
+  }
   const Mapping* kernel_mapping_at(std::uint64_t address) const {
-    const auto* module = modules_.find(address);
-    return module != nullptr ? module : kernel_.find(address);
+    return kernel_space_at(address).find(address);
+  }
+  const AddressSpace& space_of(const Thread& thread) {
+    return *tasks_.task(thread.pid, thread.tid).space;
+  }
+  LocationId locate_in(const Thread& thread, std::uint64_t address) {
+    return locate_anywhere(tasks_.task(thread.pid, thread.tid), address);
   }
 
   // Whether samples held copies of stacks from a CPU that we cannot unwind.

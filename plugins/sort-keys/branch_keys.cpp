@@ -86,6 +86,7 @@ std::string_view abort_mark(const Branch& branch) {
 
 struct CyclesKey {
   static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
+  static constexpr auto flags = PERFHOST_KEY_DESCENDS;
 
   explicit CyclesKey(const Profile& /*profile*/) {}
   std::uint64_t value(const Branch& branch) const { return perfhost::cycles_of(branch); }

@@ -79,7 +79,9 @@ struct FieldKey {
 };
 
 template <auto Field>
-using SummedKey = FieldKey<Field, as_number, PERFHOST_KEY_IS_SUMMED>;
+using CostKey = FieldKey<Field, as_number, PERFHOST_KEY_DESCENDS>;
+template <auto Field>
+using SummedKey = FieldKey<Field, as_number, PERFHOST_KEY_DESCENDS | PERFHOST_KEY_IS_SUMMED>;
 
 using perfhost::sort_key;
 
@@ -89,15 +91,15 @@ PERFHOST_PLUGIN(
     sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum"),
     sort_key<FieldKey<&Sample::ip, as_address>>("addr", "Address",
                                                 "The instruction's address in its process"),
-    sort_key<FieldKey<&Sample::weight>>("local_weight", "Local Weight",
-                                        "The cost of one sample, such as a latency"),
+    sort_key<CostKey<&Sample::weight>>("local_weight", "Local Weight",
+                                       "The cost of one sample, such as a latency"),
     sort_key<SummedKey<&Sample::weight>>("weight", "Weight", "The same, shown as the row's sum"),
-    sort_key<FieldKey<&Sample::instruction_latency>>("local_ins_lat", "Local INSTR Latency",
-                                                     "The instruction's latency in cycles"),
+    sort_key<CostKey<&Sample::instruction_latency>>("local_ins_lat", "Local INSTR Latency",
+                                                    "The instruction's latency in cycles"),
     sort_key<SummedKey<&Sample::instruction_latency>>("ins_lat", "INSTR Latency",
                                                       "The same, shown as the row's sum"),
-    sort_key<FieldKey<&Sample::stage_latency>>("local_p_stage_cyc", "Local Pipeline Stage Cycle",
-                                               "The cycles in a stage of the pipeline"),
+    sort_key<CostKey<&Sample::stage_latency>>("local_p_stage_cyc", "Local Pipeline Stage Cycle",
+                                              "The cycles in a stage of the pipeline"),
     sort_key<SummedKey<&Sample::stage_latency>>("p_stage_cyc", "Pipeline Stage Cycle",
                                                 "The same, shown as the row's sum"),
     sort_key<FieldKey<&Sample::transaction, as_transaction>>("transaction", "Transaction",

@@ -1,1 +1,1 @@
-add_suite(tracing engine-tracing)
+add_suite(tracing engine-tracing fmt::fmt)

@@ -45,9 +45,9 @@ void ProfileView::declare(Options& options) {
 }
 
 void ProfileView::declare_columns(Options& options) {
-  options.value(
-      "sort,s", layout_.sort, "KEY[,...]",
-      "Group and order by these (default: comm,dso,symbol).\n'perfhost --help' lists the keys");
+  options.value("sort,s", layout_.sort, "KEY[,...]",
+                "Group and order by these (default: comm,dso,symbol, or trace).\n"
+                "'perfhost --help' lists the keys. A tracepoint's field is one too");
   options.default_from("report.sort_order");
   options.value("fields,F", layout_.fields, "KEY[,...]",
                 "The columns: keys, overhead, overhead_children, sample, period");
@@ -128,6 +128,10 @@ void ProfileView::declare_key_settings(Options& options) {
                    });
   options.on_value("time-quantum", "TIME", "The step of the key 'time' (default: 100ms)",
                    [=](std::string_view text) { pass_on("time-quantum", text); });
+  options.custom(
+      "raw-trace", PERFHOST_VALUE_NONE, "",
+      "Show tracepoints' fields as they are, not as the kernel prints them",
+      [=](const Options::Use& use) { pass_on("raw-trace", use.negated ? "false" : "true"); });
   options.custom("full-source-path", PERFHOST_VALUE_NONE, "",
                  "Show source files with their folders", [=](const Options::Use& use) {
                    pass_on("full-source-path", use.negated ? "false" : "true");
@@ -145,7 +149,7 @@ grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
     host.override_setting(name, value, option);
   if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
   layout_.children = layout_.children && recording.has_stacks();
-  auto layout = make_layout(host, layout_);
+  auto layout = grouping::make_layout(recording, layout_);
   const bool needs_stacks =
       asked_for_chains_ || style_.needs_parent || layout.has_key_on(PERFHOST_DEPENDS_ON_STACK);
   if (needs_stacks && !recording.has_stacks()) {

@@ -25,6 +25,7 @@ void KeyCells::put_in_order() {
   std::vector<std::uint32_t> sorted(cells_.size());
   std::iota(sorted.begin(), sorted.end(), 0);
   std::ranges::stable_sort(sorted, [&](std::uint32_t a, std::uint32_t b) {
+    if (key_.descends()) std::swap(a, b);
     return type == PERFHOST_COLUMN_TEXT ? cells_[a].text.text < cells_[b].text.text
                                         : (cells_[a].value ^ sign) < (cells_[b].value ^ sign);
   });
@@ -41,7 +42,11 @@ void KeyCells::put_in_order() {
 
 ColumnBuilder& KeyCells::add_column(TableBuilder& table, std::span<const std::uint32_t> rows,
                                     std::span<const std::uint64_t> samples) const {
-  auto& column = table.add_column(key_.name(), key_.heading(), key_.column_type());
+  // The events of a group may have fields of the same name.
+  auto name = key_.name();
+  const auto event = key_.provider().event;
+  if (event && table.find_column(name) != nullptr) name += ":" + std::to_string(*event);
+  auto& column = table.add_column(name, key_.heading(), key_.column_type());
   std::vector<std::pair<std::string_view, std::string_view>> kept;
   kept.reserve(cells_.size() + 1);
   for (const auto& cell : cells_)

@@ -11,7 +11,11 @@ KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& re
   for (const auto& provider : providers) {
     const auto kind = keys_.emplace_back(provider, recording.host(), interface_.get()).depends_on();
     const std::size_t index = keys_.size() - 1;
-    if (kind == PERFHOST_DEPENDS_ON_THREAD) {
+    if (provider.event) {
+      if (kind != PERFHOST_DEPENDS_ON_SAMPLE)
+        throw Error("sort key '" + provider.name + "': a family must depend on the sample");
+      member_keys_[*provider.event].push_back(index);
+    } else if (kind == PERFHOST_DEPENDS_ON_THREAD) {
       context_keys_.insert(context_keys_.begin(), index);
     } else {
       const bool is_on_code = kind == PERFHOST_DEPENDS_ON_LOCATION ||
@@ -20,6 +24,11 @@ KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& re
       (is_on_code ? place_keys_ : context_keys_).push_back(index);
     }
   }
+}
+
+std::size_t KeySet::index_of(const KeyProvider& provider) const {
+  return static_cast<std::size_t>(std::ranges::find(keys_, provider, &SortKey::provider) -
+                                  keys_.begin());
 }
 
 void KeySet::extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values) {
@@ -48,6 +57,27 @@ void KeySet::add_new_threads(const profile::Batch& batch) {
   }
 }
 
+// A recording may have thousands of members, so a sample pays only for those of its event.
+std::vector<std::uint64_t> KeySet::member_tuples(const profile::Batch& batch) {
+  std::map<std::uint32_t, std::vector<std::uint32_t>> rows_by_event;
+  for (std::uint32_t row = 0; row < batch.count; ++row)
+    rows_by_event[batch.event[row]].push_back(row);
+  std::vector<std::uint64_t> result(batch.count, Tuples::empty);
+  for (const auto& [event, rows] : rows_by_event) {
+    const auto members = member_keys_.find(event);
+    if (members == member_keys_.end()) continue;
+    const auto add = [&](std::uint32_t row, std::uint64_t value) {
+      result[row] = tuples_.extend(static_cast<TupleId>(result[row]), value);
+    };
+    for (const std::size_t key : members->second) {
+      const auto values = keys_[key].values_for(batch.view());
+      for (const std::uint32_t row : rows) add(row, values[row]);
+    }
+    for (const std::uint32_t row : rows) add(row, event);
+  }
+  return result;
+}
+
 std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
   add_new_threads(batch);
   contexts_.resize(batch.count);
@@ -61,6 +91,7 @@ std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
       extend(contexts_, keys_[key].values_for(batch.view()));
     }
   }
+  if (!member_keys_.empty()) extend(contexts_, member_tuples(batch));
   return contexts_;
 }
 
@@ -79,10 +110,17 @@ std::vector<TupleId> KeySet::places_of(std::span<const profile::LocationId> loca
 }
 
 std::uint64_t KeySet::value(std::size_t key, TupleId context, TupleId place) const {
-  const bool in_context = std::ranges::count(context_keys_, key) != 0;
-  const auto& members = in_context ? context_keys_ : place_keys_;
-  const auto distance = static_cast<std::size_t>(members.end() - std::ranges::find(members, key));
-  return tuples_.value_from_end(in_context ? context : place, distance - 1);
+  const auto later_in = [key](const std::vector<std::size_t>& keys) {
+    return static_cast<std::size_t>(keys.end() - std::ranges::find(keys, key)) - 1;
+  };
+  if (const auto event = keys_[key].provider().event) {
+    const auto own = static_cast<TupleId>(tuples_.value_from_end(context, 0));
+    if (own == Tuples::empty || tuples_.value_from_end(own, 0) != *event) return 0;
+    return tuples_.value_from_end(own, later_in(member_keys_.at(*event)) + 1);
+  }
+  if (std::ranges::count(place_keys_, key) != 0)
+    return tuples_.value_from_end(place, later_in(place_keys_));
+  return tuples_.value_from_end(context, later_in(context_keys_) + (member_keys_.empty() ? 0 : 1));
 }
 
 }  // namespace perfhost::grouping

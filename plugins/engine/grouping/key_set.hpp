@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "grouping/sort_key.hpp"
 #include "grouping/tuples.hpp"
@@ -16,6 +17,7 @@ class KeySet {
 
   std::size_t size() const { return keys_.size(); }
   SortKey& operator[](std::size_t key) { return keys_[key]; }
+  std::size_t index_of(const KeyProvider& provider) const;
 
   // One a sample. Valid until the next call.
   std::span<const TupleId> contexts_of(const profile::Batch& batch);
@@ -25,6 +27,7 @@ class KeySet {
 
  private:
   void add_new_threads(const profile::Batch& batch);
+  std::vector<std::uint64_t> member_tuples(const profile::Batch& batch);
   void extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values);
 
   profile::Recording& recording_;
@@ -32,6 +35,8 @@ class KeySet {
   std::deque<SortKey> keys_;
   std::vector<std::size_t> context_keys_;  // Those on threads, then the rest.
   std::vector<std::size_t> place_keys_;
+  // By event. The values of its members, and then the event, make a tuple that ends the context.
+  std::map<std::uint32_t, std::vector<std::size_t>> member_keys_;
   Tuples tuples_;
   std::vector<TupleId> thread_tuples_;
   std::vector<TupleId> contexts_;

@@ -4,8 +4,10 @@
 #include <array>
 #include <functional>
 #include <perfhost/options.hpp>
-#include <perfhost/suggest.hpp>
 #include <utility>
+
+#include "grouping/key_lookup.hpp"
+#include "profile/profile_interface.hpp"
 
 namespace perfhost::grouping {
 namespace {
@@ -31,29 +33,19 @@ void add_once(std::vector<Field>& fields, const std::vector<Field>& more) {
   }
 }
 
-KeyProvider load_key(const Host& host, const std::string& name) {
-  try {
-    return host.load<perfhost_sort_key>(PERFHOST_SORT_KEY_1, name);
-  } catch (const Error&) {
-    // The host knows plugins alone, so it cannot see that a measure was meant.
-    for (const auto& [measure_name, measure] : measure_names) {
-      if (edit_distance(name, measure_name) <= 1) {
-        throw Error(unknown_name_message("sort key", name, {std::string(measure_name)}));
-      }
-    }
-    throw;
+// As in perf, a recording of tracepoints alone is grouped by their payloads.
+std::string_view default_keys_of(profile::Recording& recording) {
+  bool has_payloads = false;
+  for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
+    const auto& attributes = recording.events()[event].attributes;
+    if (attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_DUMMY) continue;
+    has_payloads =
+        (attributes.sample_type & PERF_SAMPLE_RAW) != 0 && recording.tracepoint(event) != nullptr;
+    if (!has_payloads) break;
   }
-}
-
-Field find_field(const Host& host, const std::string& name, std::vector<KeyProvider>& keys) {
-  for (const auto& [measure_name, measure] : measure_names) {
-    if (name == measure_name) return measure;
-  }
-  auto key = load_key(host, name);
-  const auto index = static_cast<std::size_t>(
-      std::ranges::find(keys, key.name, &KeyProvider::name) - keys.begin());
-  if (index == keys.size()) keys.push_back(std::move(key));
-  return index;
+  if (!has_payloads) return default_keys;
+  const auto raw = recording.host().setting("sort.raw-trace");
+  return raw && raw->parse(parse_truth) ? "trace_fields" : "trace";
 }
 
 bool replaces_default(std::string_view list) {
@@ -62,9 +54,13 @@ bool replaces_default(std::string_view list) {
 
 class LayoutMaker {
  public:
-  LayoutMaker(const Host& host, const LayoutRequest& request) : host_(host), request_(request) {}
+  LayoutMaker(const Host& host, const perfhost_profile* profile, std::string_view usual_keys,
+              const LayoutRequest& request)
+      : host_(host), profile_(profile), usual_keys_(usual_keys), request_(request) {}
 
   Layout make() {
+    if (request_.hierarchy && !request_.fields.empty())
+      throw UsageError("--hierarchy and --fields cannot be combined");
     const auto keys = choose_keys();
     const auto fields = parse(request_.fields);
     const bool has_branch_key = layout_.has_key_on(PERFHOST_DEPENDS_ON_BRANCH);
@@ -79,6 +75,7 @@ class LayoutMaker {
     add_once(layout_.order, keys);
     add_once(layout_.order, layout_.columns);
     if (request_.hierarchy) {
+      if (layout_.keys.empty()) throw UsageError("--hierarchy needs a sort key");
       // Each line shows the keys of its own level alone, so nothing can be aligned after them.
       std::ranges::stable_partition(layout_.columns, std::not_fn(is_key));
     } else {
@@ -92,7 +89,7 @@ class LayoutMaker {
     const auto& sort = request_.sort;
     std::vector<Field> keys;
     if (sort.starts_with('+') || (!replaces_default(sort) && !replaces_default(request_.fields))) {
-      keys = parse(request_.branches == true ? default_branch_keys : default_keys);
+      keys = parse(request_.branches == true ? default_branch_keys : usual_keys_);
     }
     add_once(keys, parse(sort));
     if (request_.show_parent) add_once(keys, parse("parent"));
@@ -115,6 +112,21 @@ class LayoutMaker {
     if (request_.show_period) add_once(layout_.columns, {Measure::period});
   }
 
+  std::vector<Field> find_fields(const std::string& name) {
+    std::vector<std::string> measures;
+    for (const auto& [measure_name, measure] : measure_names) {
+      if (name == measures.emplace_back(measure_name)) return {measure};
+    }
+    std::vector<Field> fields;
+    auto& keys = layout_.keys;
+    for (auto& key : find_keys(host_, profile_, name, std::move(measures))) {
+      const auto index = static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin());
+      if (index == keys.size()) keys.push_back(std::move(key));
+      fields.emplace_back(index);
+    }
+    return fields;
+  }
+
   // Each new key starts a level, unless it follows another between braces.
   std::vector<Field> parse(std::string_view list) {
     if (list.starts_with('+')) list.remove_prefix(1);
@@ -131,9 +143,10 @@ class LayoutMaker {
       }
       const bool closes = name.ends_with('}');
       if (closes) name.pop_back();
-      if (!name.empty()) add_once(fields, {find_field(host_, name, layout_.keys)});
+      if (!name.empty()) add_once(fields, find_fields(name));
       if (auto& levels = layout_.levels; levels.size() < layout_.keys.size()) {
-        levels.push_back(levels.empty() ? 1 : levels.back() + (joins_level ? 0 : 1));
+        levels.resize(layout_.keys.size(),
+                      levels.empty() ? 1 : levels.back() + (joins_level ? 0 : 1));
         joins_level = in_braces;
       }
       if (closes && !std::exchange(in_braces, false)) throw unbalanced();
@@ -144,6 +157,8 @@ class LayoutMaker {
   }
 
   const Host& host_;
+  const perfhost_profile* profile_;
+  std::string_view usual_keys_;
   const LayoutRequest& request_;
   Layout layout_;
 };
@@ -162,12 +177,43 @@ bool Layout::has_modes() const {
   });
 }
 
+Layout Layout::for_events(std::span<const std::uint32_t> events) const {
+  Layout kept{.children = children, .branches = branches};
+  std::vector<std::optional<std::size_t>> new_indexes(keys.size());
+  std::uint32_t old_level = 0;
+  std::uint32_t new_level = 0;
+  for (std::size_t key = 0; key < keys.size(); ++key) {
+    if (const auto event = keys[key].event; event && std::ranges::count(events, *event) == 0)
+      continue;
+    new_indexes[key] = kept.keys.size();
+    kept.keys.push_back(keys[key]);
+    if (levels.empty()) continue;
+    if (std::exchange(old_level, levels[key]) != levels[key]) ++new_level;
+    kept.levels.push_back(new_level);
+  }
+  const auto copy = [&](const std::vector<Field>& from, std::vector<Field>& to) {
+    for (const auto& field : from) {
+      if (!is_key(field)) {
+        to.push_back(field);
+      } else if (const auto index = new_indexes[std::get<std::size_t>(field)]) {
+        to.emplace_back(*index);
+      }
+    }
+  };
+  copy(order, kept.order);
+  copy(columns, kept.columns);
+  // A table of nothing but another event's keys would have no column.
+  if (kept.columns.empty()) kept.columns.emplace_back(Measure::overhead);
+  return kept;
+}
+
+Layout make_layout(profile::Recording& recording, const LayoutRequest& request) {
+  const profile::ProfileInterface interface(recording);
+  return LayoutMaker(recording.host(), interface.get(), default_keys_of(recording), request).make();
+}
+
 Layout make_layout(const Host& host, const LayoutRequest& request) {
-  if (request.hierarchy && !request.fields.empty())
-    throw UsageError("--hierarchy and --fields cannot be combined");
-  auto layout = LayoutMaker(host, request).make();
-  if (request.hierarchy && layout.keys.empty()) throw UsageError("--hierarchy needs a sort key");
-  return layout;
+  return LayoutMaker(host, nullptr, default_keys, request).make();
 }
 
 }  // namespace perfhost::grouping

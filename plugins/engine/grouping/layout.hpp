@@ -6,6 +6,10 @@
 
 #include "grouping/sort_key.hpp"
 
+namespace perfhost::profile {
+class Recording;
+}
+
 namespace perfhost::grouping {
 
 enum class Measure : std::uint8_t {
@@ -49,9 +53,13 @@ struct Layout {
 
   bool has_key_on(std::uint32_t dependency) const;
   bool has_modes() const;
+  // Without the keys that are for other events alone.
+  Layout for_events(std::span<const std::uint32_t> events) const;
 };
 
 // Loads the keys, and follows perf's rules for combining -s with -F.
+Layout make_layout(profile::Recording& recording, const LayoutRequest& request);
+// The same without the keys that depend on a recording, such as its tracepoints' fields.
 Layout make_layout(const Host& host, const LayoutRequest& request);
 
 }  // namespace perfhost::grouping

@@ -42,7 +42,7 @@ Outline::Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet
       last_level_(layout.levels.empty() ? 1 : layout.levels.back()),
       wholes_(members_) {
   values_ = add_last_level(rows, events);
-  for (std::size_t key = 0; key < keys.size(); ++key) cells_.emplace_back(keys, key, values_);
+  for (const auto& key : layout.keys) cells_.emplace_back(keys, keys.index_of(key), values_);
   if (last_level_ > 1) add_upper_levels();
   for (const std::uint32_t event : events) charged_.push_back(rows.charged(event));
 }

@@ -46,9 +46,9 @@ class TableMaker {
       : recording_(recording),
         rows_(rows),
         set_(set),
-        layout_(layout),
+        layout_(layout.for_events(set.events)),
         style_(style),
-        outline_(rows, set.events, keys, layout) {
+        outline_(rows, set.events, keys, layout_) {
     for (std::size_t member = 0; member < set.events.size(); ++member)
       wholes_.push_back(outline_.whole(member, style.relative));
     order_ = outline_.in_order([this](std::uint32_t line) { return is_large_enough(line); });
@@ -152,7 +152,7 @@ class TableMaker {
   profile::Recording& recording_;
   const Rows& rows_;
   const EventSet& set_;
-  const Layout& layout_;
+  Layout layout_;
   const ReportStyle& style_;
   Outline outline_;
   std::vector<Weight> wholes_;  // For each event.

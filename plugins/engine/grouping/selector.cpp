@@ -10,9 +10,9 @@ Selector::Selector(profile::Recording& recording, const Selection& selection, bo
       selection_(selection),
       marks_modes_(marks_modes) {
   if (selection.needs_parent) {
-    parent_key_.emplace(
-        std::vector{recording.host().load<perfhost_sort_key>(PERFHOST_SORT_KEY_1, "parent")},
-        recording);
+    parent_key_.emplace(std::vector<KeyProvider>{recording.host().load<perfhost_sort_key>(
+                            PERFHOST_SORT_KEY_1, "parent")},
+                        recording);
   }
 }
 

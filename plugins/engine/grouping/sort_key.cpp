@@ -12,11 +12,17 @@ SortKey::SortKey(KeyProvider provider, const Host& host, const perfhost_profile*
   if (table.column_type > PERFHOST_COLUMN_SIGNED) {
     check_under_name({1, "its column is neither text nor integers"});
   }
-  if (table.compute == nullptr ||
+  if (table.compute == nullptr || (provider_.event && table.create_member == nullptr) ||
       (table.describe == nullptr && table.column_type == PERFHOST_COLUMN_TEXT)) {
     check_under_name({1, "it lacks a required function"});
   }
-  if (table.create != nullptr) check_under_name(table.create(host.get(), profile, &state_));
+  if (provider_.event) {
+    const perfhost_key_member member{sizeof(member), *provider_.event, table.column_type,
+                                     borrow(name()), borrow(heading())};
+    check_under_name(table.create_member(host.get(), profile, &member, &state_));
+  } else if (table.create != nullptr) {
+    check_under_name(table.create(host.get(), profile, &state_));
+  }
 }
 
 SortKey::~SortKey() {
@@ -28,10 +34,6 @@ void SortKey::check_under_name(perfhost_status status) const {
   throw Error(
       "sort key '" + name() + "': " + (status.message != nullptr ? status.message : "failed"),
       status.code);
-}
-
-std::string SortKey::heading() const {
-  return provider_.table.heading != nullptr ? provider_.table.heading : name();
 }
 
 std::vector<std::uint64_t> SortKey::compute(const perfhost_key_input& input) {

@@ -8,7 +8,18 @@
 
 namespace perfhost::grouping {
 
-using KeyProvider = Loaded<perfhost_sort_key>;
+// A provider's key, or one member of its family.
+struct KeyProvider : Loaded<perfhost_sort_key> {
+  KeyProvider(Loaded loaded)
+      : Loaded(std::move(loaded)), heading(table.heading != nullptr ? table.heading : name) {}
+
+  bool operator==(const KeyProvider& other) const {
+    return name == other.name && event == other.event;
+  }
+
+  std::string heading;
+  std::optional<std::uint32_t> event;  // A member's.
+};
 
 // A sort key plugin at work on one recording.
 class SortKey {
@@ -24,10 +35,12 @@ class SortKey {
   ~SortKey();
 
   const std::string& name() const { return provider_.name; }
-  std::string heading() const;
+  const KeyProvider& provider() const { return provider_; }
+  const std::string& heading() const { return provider_.heading; }
   std::uint32_t depends_on() const { return provider_.table.depends_on; }
   std::uint32_t column_type() const { return provider_.table.column_type; }
   bool is_summed() const { return (provider_.table.flags & PERFHOST_KEY_IS_SUMMED) != 0; }
+  bool descends() const { return (provider_.table.flags & PERFHOST_KEY_DESCENDS) != 0; }
 
   std::vector<std::uint64_t> values_for(const perfhost_samples& samples);
   // The plugin is asked only about ids that it has not seen.

@@ -68,11 +68,11 @@ perfhost_status group(perfhost_recording* self, const perfhost_group_request* fo
     const auto request = received(foreign);
     const bool children = request.children != 0;
     const auto layout =
-        grouping::make_layout(self->host, {.sort = request.keys != nullptr ? request.keys : "",
-                                           .fields = children ? "+period_children" : "",
-                                           .children = children,
-                                           .show_samples = true,
-                                           .show_period = true});
+        grouping::make_layout(self->recording, {.sort = request.keys != nullptr ? request.keys : "",
+                                                .fields = children ? "+period_children" : "",
+                                                .children = children,
+                                                .show_samples = true,
+                                                .show_period = true});
     auto tables =
         grouping::make_report_tables(self->recording, layout,
                                      {.chains = {.shape = grouping::ChainStyle::Shape::none},

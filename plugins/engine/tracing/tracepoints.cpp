@@ -60,6 +60,25 @@ class Tracepoints::Library {
     return event;
   }
 
+  // Many payloads recur, and libtraceevent takes microseconds for each. Null if it is damaged.
+  const std::string* text(const Tracepoint& tracepoint, std::string_view payload) {
+    auto& known = recent_[std::hash<std::string_view>()(payload) % recent_.size()];
+    // What a plugin prints may depend on the payloads before.
+    if (known.tracepoint == &tracepoint && known.payload == payload && plugins_ == nullptr)
+      return &known.text;
+    if (!is_safe_to_print(tracepoint, payload)) return nullptr;
+    known.tracepoint = &tracepoint;
+    known.payload = payload;
+    return &(known.text = print(payload));
+  }
+
+ private:
+  struct Printed {
+    const Tracepoint* tracepoint = nullptr;
+    std::string payload;
+    std::string text;
+  };
+
   std::string_view print(std::string_view payload) {
     // The zeros end a string that lacks its NUL, and cover a conversion that is wider than its
     // field.
@@ -71,7 +90,6 @@ class Tracepoints::Library {
     return text_.buffer;
   }
 
- private:
   static char* resolve(void* self, unsigned long long* address, char** module) {
     auto& library = *static_cast<Library*>(self);
     const auto [entry, is_new] = library.functions_.try_emplace(*address);
@@ -87,6 +105,7 @@ class Tracepoints::Library {
   tep_plugin_list* plugins_ = nullptr;
   const FindFunction& find_function_;
   std::unordered_map<std::uint64_t, KernelFunction> functions_;
+  std::vector<Printed> recent_ = std::vector<Printed>(4096);
   std::string copy_;
   trace_seq text_{};
 };
@@ -108,7 +127,7 @@ const Tracepoint* Tracepoints::find(std::uint64_t id) {
 }
 
 std::string_view Tracepoints::text(const Tracepoint& tracepoint, std::string_view payload) {
-  if (is_safe_to_print(tracepoint, payload)) return library_->print(payload);
+  if (const auto* text = library_->text(tracepoint, payload)) return *text;
   ++damaged_payloads_;
   return "[damaged payload]";
 }

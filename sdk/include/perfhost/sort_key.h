@@ -21,8 +21,22 @@ enum {
 };
 
 enum {
-  PERFHOST_KEY_IS_SUMMED = 1 /* An integer cell shows the value times the samples of its row. */
+  PERFHOST_KEY_IS_SUMMED = 1, /* An integer cell shows the value times the samples of its row. */
+  PERFHOST_KEY_DESCENDS = 2   /* The largest comes first. */
 };
+
+/* The selector of a family: a provider of keys that depend on the recording. It is asked for its
+ * members under its own name, and under any name that no provider has. */
+#define PERFHOST_KEY_FAMILY "family"
+
+/* One key of a family. It is a column in the table of one event, and 0 for all other samples. */
+typedef struct perfhost_key_member {
+  uint32_t size;
+  uint32_t event;
+  uint32_t column_type;
+  perfhost_string name;
+  perfhost_string heading;
+} perfhost_key_member;
 
 typedef struct perfhost_key_input {
   uint32_t size;
@@ -55,6 +69,15 @@ typedef struct perfhost_sort_key {
 
   /* Called after grouping, for values that `compute` gave. Optional for an integer column. */
   perfhost_status (*describe)(void* state, uint64_t value, perfhost_key_text* text);
+
+  /* A family has these in place of `create`. The first visits the members that `typed` stands for,
+   * or if that is empty those to suggest. The second gets a copy of one of them. */
+  perfhost_status (*list_members)(const perfhost_host* host, const perfhost_profile* profile,
+                                  const char* typed, void* visitor,
+                                  perfhost_status (*visit)(void* visitor,
+                                                           const perfhost_key_member* member));
+  perfhost_status (*create_member)(const perfhost_host* host, const perfhost_profile* profile,
+                                   const perfhost_key_member* member, void** state);
 } perfhost_sort_key;
 
 #endif

@@ -8,6 +8,11 @@
 //   perfhost::KeyText describe(std::uint64_t value);
 //   static constexpr auto column_type = PERFHOST_COLUMN_SIGNED;   // only if not text
 //   static constexpr auto flags = PERFHOST_KEY_IS_SUMMED;         // only if it has any
+//
+// A family of keys is a class that has these in place of that constructor:
+//
+//   static std::vector<perfhost::KeyMember> members(const Profile&, std::string_view typed);
+//   Key(const perfhost::Profile&, const perfhost::Host&, const perfhost::KeyMember&);
 #pragma once
 
 #include <perfhost/sort_key.h>
@@ -23,6 +28,13 @@ namespace perfhost {
 struct KeyText {
   std::string text;
   std::string label;
+};
+
+struct KeyMember {
+  std::uint32_t event;
+  std::uint32_t column_type;
+  std::string name;
+  std::string heading;
 };
 
 // Numbers distinct strings, so that they can be a key's values.
@@ -118,6 +130,8 @@ struct KeyState {
 
   KeyState(const perfhost_host* host, const perfhost_profile* source)
       : profile(source), key(make_key(profile, Host(host))) {}
+  KeyState(const perfhost_host* host, const perfhost_profile* source, const KeyMember& member)
+      : profile(source), key(profile, Host(host), member) {}
 
   static Key make_key(const Profile& profile, const Host& host) {
     if constexpr (std::is_constructible_v<Key, Profile, Host>) {
@@ -155,20 +169,13 @@ struct KeyState {
   KeyText last_text;
 };
 
-}  // namespace detail
-
 template <typename Key>
-constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char* heading,
-                                               std::string_view summary = {}) {
-  using State = detail::KeyState<Key>;
+constexpr perfhost_sort_key key_table() {
+  using State = KeyState<Key>;
   auto table = sized<perfhost_sort_key>();
   table.depends_on = State::Depends::kind;
   if constexpr (requires { Key::column_type; }) table.column_type = Key::column_type;
   if constexpr (requires { Key::flags; }) table.flags = Key::flags;
-  table.heading = heading;
-  table.create = [](const perfhost_host* host, const perfhost_profile* profile, void** state) {
-    return guarded([&] { *state = new State(host, profile); });
-  };
   table.destroy = [](void* state) { delete static_cast<State*>(state); };
   table.compute = [](void* state, const perfhost_key_input* input, std::uint64_t* values) {
     return guarded([&] { static_cast<State*>(state)->compute(received(input), values); });
@@ -176,7 +183,47 @@ constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char
   table.describe = [](void* state, std::uint64_t value, perfhost_key_text* text) {
     return guarded([&] { static_cast<State*>(state)->describe(value, text); });
   };
+  return table;
+}
+
+}  // namespace detail
+
+template <typename Key>
+constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char* heading,
+                                               std::string_view summary = {}) {
+  auto table = detail::key_table<Key>();
+  table.heading = heading;
+  table.create = [](const perfhost_host* host, const perfhost_profile* profile, void** state) {
+    return guarded([&] { *state = new detail::KeyState<Key>(host, profile); });
+  };
   return {PERFHOST_SORT_KEY_1, name, summary.empty() ? heading : summary, table};
+}
+
+template <typename Key>
+constexpr Provider<perfhost_sort_key> sort_key_family(std::string_view name,
+                                                      std::string_view summary) {
+  auto table = detail::key_table<Key>();
+  table.list_members = [](const perfhost_host* /*host*/, const perfhost_profile* profile,
+                          const char* typed, void* visitor,
+                          perfhost_status (*visit)(void*, const perfhost_key_member*)) {
+    return guarded([&] {
+      for (const auto& each : Key::members(Profile(profile), typed)) {
+        const perfhost_key_member member{sizeof(member), each.event, each.column_type,
+                                         borrow(each.name), borrow(each.heading)};
+        check(visit(visitor, &member));
+      }
+    });
+  };
+  table.create_member = [](const perfhost_host* host, const perfhost_profile* profile,
+                           const perfhost_key_member* foreign, void** state) {
+    return guarded([&] {
+      const auto given = received(foreign);
+      const KeyMember member{given.event, given.column_type, std::string(view(given.name)),
+                             std::string(view(given.heading))};
+      *state = new detail::KeyState<Key>(host, profile, member);
+    });
+  };
+  return {PERFHOST_SORT_KEY_1, name, summary, table, PERFHOST_KEY_FAMILY};
 }
 
 template <auto Function>

@@ -1,0 +1,17 @@
+// A line for each switch, with a column for each CPU.
+#pragma once
+
+#include "events.hpp"
+
+namespace perfhost::sched {
+
+struct MapSettings {
+  bool compact = false;
+  NumberSet cpus;
+  NumberSet marked_cpus;
+  NumberSet marked_tasks;
+};
+
+void print_map(Events& events, const MapSettings& settings);
+
+}  // namespace perfhost::sched

@@ -1,0 +1,155 @@
+// Written on the SDK alone.
+#include <fmt/core.h>
+
+#include <perfhost/command.hpp>
+#include <perfhost/suggest.hpp>
+
+#include "latency.hpp"
+#include "map.hpp"
+#include "timehist.hpp"
+
+namespace perfhost::sched {
+namespace {
+
+// `timehist` starts a delay at sched_waking and `latency` at sched_wakeup, in perf too.
+constexpr const char* recorded_events =
+    "sched:sched_switch,sched:sched_stat_runtime,sched:sched_process_fork,sched:sched_wakeup_new,"
+    "sched:sched_migrate_task,sched:sched_waking,sched:sched_wakeup";
+
+// The actions that are other commands, and so take all of their options.
+class Sched {
+ public:
+  static constexpr auto arguments = "record|latency|map|timehist|script [ARGUMENT...]";
+
+  void declare(Options& options) { source_.declare(options); }
+
+  int run(const Invocation& invocation) const {
+    const auto& typed = invocation.arguments;
+    if (typed.empty())
+      throw UsageError("sched needs one of record, latency, map, timehist and script");
+    const auto is_start_of = [&](std::string_view action) {
+      return typed.front().size() > 2 && action.starts_with(typed.front());
+    };
+    std::vector<std::string> words;
+    if (is_start_of("record")) {
+      if (!source_.path.empty()) throw UsageError("sched record reads no file: -o names its own");
+      words = {"record", "-a", "-m", "1024", "-e", recorded_events};
+    } else if (is_start_of("latency")) {
+      words = {"sched", "latency"};
+    } else if (typed.front() == "script") {
+      words = {"script"};
+    } else {
+      throw UsageError(unknown_name_message("action", typed.front(),
+                                            {"record", "latency", "map", "timehist", "script"}));
+    }
+    if (!source_.path.empty()) words.insert(words.end(), {"-i", source_.path});
+    if (source_.force && words.front() != "record") words.emplace_back("-f");
+    words.insert(words.end(), typed.begin() + 1, typed.end());
+    invocation.host.run(words);
+    return 0;
+  }
+
+ private:
+  Source source_;
+};
+
+class LatencyCommand {
+ public:
+  void declare(Options& options) {
+    source_.declare(options);
+    options.value("sort,s", settings_.order, "KEY[,...]",
+                  "Order by these: avg, max, switch, runtime (default), or pid");
+    options.flag("pids,p", settings_.by_task, "A row for each thread, not each name");
+    settings_.cpus.declare(options, "CPU,C", "Only these CPUs, such as 0-3,8");
+    options.flag("all-delays", settings_.all_delays,
+                 "Also count the delays that perf 6.1 misses: after sched_waking,\n"
+                 "and after a preemption inside the kernel");
+    options.value("format", format_, "NAME", "text (default), csv, json, or a plugin's");
+  }
+
+  int run(const Invocation& invocation) const {
+    Events events(invocation.host, source_);
+    const auto latencies = measure_latencies(events, settings_);
+    print_latencies(invocation.host, latencies, format_);
+    if (latencies.uncounted != 0) {
+      invocation.host.warn(fmt::format("as in perf 6.1, {} delays are left out: see --all-delays",
+                                       latencies.uncounted));
+    }
+    return 0;
+  }
+
+ private:
+  Source source_;
+  LatencySettings settings_;
+  std::string format_ = "text";
+};
+
+class MapCommand {
+ public:
+  void declare(Options& options) {
+    source_.declare(options);
+    options.flag("compact", settings_.compact, "Give a CPU its column when it first switches");
+    settings_.cpus.declare(options, "cpus", "Only these CPUs, such as 0-3,8");
+    settings_.marked_cpus.declare(options, "color-cpus", "On a terminal, highlight these CPUs");
+    settings_.marked_tasks.declare(options, "color-pids", "On a terminal, highlight these threads");
+  }
+
+  int run(const Invocation& invocation) const {
+    Events events(invocation.host, source_);
+    print_map(events, settings_);
+    return 0;
+  }
+
+ private:
+  Source source_;
+  MapSettings settings_;
+};
+
+class TimehistCommand {
+ public:
+  void declare(Options& options) {
+    source_.declare(options);
+    options.flag("summary,s", settings_.only_summary, "Show only each task's totals");
+    options.flag("with-summary,S", settings_.with_summary, "Show the totals after the switches");
+    options.flag("wakeups,w", settings_.wakeups, "Show wakeups too");
+    options.flag("migrations,M", settings_.migrations, "Show migrations too");
+    options.flag("next,n", settings_.next_task, "Show the task that comes in");
+    options.flag("state", settings_.states,
+                 "Show the state in which a task leaves, and total its waits by kind");
+    options.flag("cpu-visual,V", settings_.cpu_visual,
+                 "Mark each line's CPU in a column of its own");
+    options.flag("idle-hist,I", settings_.only_idle, "Show only the switches to and from idle");
+    options.flag("call-graph,g", settings_.stacks, "Show where each task stopped (default)");
+    options.value("max-stack", settings_.most_frames, "N", "The most frames to show (default: 5)");
+    settings_.pids.declare(options, "pid,p", "Only these processes");
+    settings_.tids.declare(options, "tid,t", "Only these threads");
+    settings_.cpus.declare(options, "cpu,C", "Only these CPUs, such as 0-3,8");
+    options.on_value("time", "START,END", "Only this time, in seconds. Either may be empty",
+                     [this](std::string_view text) { settings_.span = TimeSpan::parse(text); });
+    names_.declare(options);
+    options.value(",k", names_.kernel_image, "FILE", "The same as --vmlinux");
+  }
+
+  int run(const Invocation& invocation) const {
+    Events events(invocation.host, source_, names_);
+    print_timehist(events, settings_);
+    return 0;
+  }
+
+ private:
+  Source source_;
+  NameSources names_;
+  TimehistSettings settings_;
+};
+
+}  // namespace
+}  // namespace perfhost::sched
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::sched::Sched>(
+                    "sched", "Trace the scheduler: 'sched record' takes the options of record"),
+                perfhost::command<perfhost::sched::LatencyCommand>(
+                    "sched latency", "Show how long tasks waited for a CPU"),
+                perfhost::command<perfhost::sched::MapCommand>(
+                    "sched map", "Show which task each CPU ran, switch by switch"),
+                perfhost::command<perfhost::sched::TimehistCommand>(
+                    "sched timehist", "Show each task's wait and run time, switch by switch"))

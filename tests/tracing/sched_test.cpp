@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "support/sandbox.hpp"
+#include "traced_recording.hpp"
+
+namespace perfhost::test {
+namespace {
+
+using Traced = TracedRecording;
+using testing::Contains;
+using testing::IsSupersetOf;
+
+const Traced::Task idle{"swapper/0", 0};
+const Traced::Task cat{"cat", 7};
+const Traced::Task dog{"dog", 8};
+
+class Sched : public Sandbox {
+ protected:
+  // cat sleeps, dog is preempted twice and ends, and CPU 1 is idle until another dog runs there.
+  void write_story(Traced::Event wakeup) const {
+    Traced story(
+        {Traced::context_switch, wakeup, Traced::runtime, Traced::migration, Traced::fork});
+    story.add_switch(0, 0, cat, 1, dog);
+    story.add_about(wakeup, 2, 0, dog, cat);
+    story.add_about(Traced::runtime, 5, 0, dog, dog, 5'000'000);
+    story.add_switch(5, 0, dog, 0, cat);
+    story.add_switch(6, 0, cat, 2, dog);
+    story.add_about(wakeup, 7, 0, dog, cat);
+    story.add_switch(8, 0, dog, 0x100, cat);
+    story.add_switch(12, 0, cat, 1, dog);
+    story.add_switch(13, 0, dog, 16, idle);
+    story.add_about(wakeup, 18, 0, idle, cat);
+    story.add_switch(20, 0, idle, 0, cat);
+    story.add_about(Traced::fork, 21, 0, cat, dog);
+    story.add_about(Traced::migration, 21, 0, cat, dog, std::int64_t{1} << 32);
+    story.add_switch(22, 1, idle, 0, dog);
+    story.add_switch(25, 1, dog, 1, idle);
+    write("perf.data", story.bytes());
+  }
+
+  Lines sched(const std::string& words) const { return lines_of("perfhost sched " + words); }
+};
+
+TEST_F(Sched, LatencySumsTheDelays) {
+  write_story(Traced::wakeup);
+  EXPECT_THAT(sched("latency"),
+              IsSupersetOf({"cat:7 | 0.000 ms | 3 | avg: 2.000 ms | max: 3.000 ms | "
+                            "max start: 1.002000 s | max end: 1.005000 s",
+                            "dog:(2) | 5.000 ms | 3 | avg: 0.333 ms | max: 1.000 ms | "
+                            "max start: 1.005000 s | max end: 1.006000 s",
+                            "TOTAL: | 5.000 ms | 6 |"}));
+  EXPECT_THAT(
+      sched("-i perf.data lat -p -s runtime --all-delays --format csv"),
+      ElementsAre("comm,tid,tasks,runtime_ns,switches,avg_delay_ns,max_delay_ns,max_start_ns",
+                  "dog,8,1,5000000,3,1666666,4000000,1008000000",
+                  "cat,7,1,0,3,2000000,3000000,1002000000", "dog,8,1,0,1,0,0,0"));
+  EXPECT_THAT(sched("latency -C 1"), Contains("TOTAL: | 0.000 ms | 1 |"));
+}
+
+TEST_F(Sched, LatencySaysWhichDelaysPerfMisses) {
+  write_story(Traced::waking);
+  const auto outcome = run("perfhost sched latency");
+  EXPECT_THAT(content_lines(outcome.out), Contains("TOTAL: | 5.000 ms | 3 |"));
+  EXPECT_THAT(outcome.err, HasSubstr("4 delays are left out: see --all-delays"));
+  EXPECT_THAT(sched("latency --all-delays"), Contains("TOTAL: | 5.000 ms | 7 |"));
+}
+
+TEST_F(Sched, MapHasAColumnForEachCpu) {
+  write_story(Traced::wakeup);
+  const auto lines = sched("map");
+  EXPECT_EQ(lines.at(0), "*A0 1.000000 secs A0 => dog:8");
+  EXPECT_EQ(lines.at(2), "*A0 1.006000 secs");
+  EXPECT_EQ(lines.at(5), "*. 1.013000 secs . => swapper:0");
+  EXPECT_EQ(lines.at(7), "B0 *C0 1.022000 secs C0 => dog:8");
+  EXPECT_EQ(sched("map --compact --cpus 1").at(0), "*A0 1.022000 secs A0 => dog:8 (CPU 1)");
+  EXPECT_THAT(output_of("script -qec 'perfhost sched map --color-pids 7 --color-cpus 1' /dev/null"),
+              testing::AllOf(HasSubstr("\033[34mB0 => cat:7"), HasSubstr("\033[41m*")));
+}
+
+TEST_F(Sched, TimehistShowsEachStay) {
+  write_story(Traced::waking);
+  EXPECT_THAT(sched("timehist -wMn --state"),
+              IsSupersetOf({"1.002000 [0000] dog[8] awakened: cat[7]",
+                            "1.006000 [0000] cat[7] 5.000 3.000 1.000 D next: dog[8]",
+                            "1.008000 [0000] dog[8] 1.000 0.000 2.000 R next: cat[7]",
+                            "1.020000 [0000] <idle> 0.000 0.000 7.000 I next: cat[7]",
+                            "1.021000 [0000] cat[7] migrated: dog[8] cpu 0 => 1"}));
+  const auto rows = [&](const std::string& options) {
+    return lines_of("perfhost sched timehist " + options + " | tail -n +4");
+  };
+  EXPECT_THAT(rows("-t 7 --time 1.009,1.011"),
+              ElementsAre("1.011000 [0000] cat[7] 3.000 2.000 2.000"));
+  EXPECT_THAT(rows("-C 1 -p 8 -V"), ElementsAre("1.025000 [0001] s dog[8] 0.000 0.000 3.000"));
+  EXPECT_THAT(rows("-I -C 0"), ElementsAre("1.013000 [0000] dog[8] 0.000 0.000 0.000",
+                                           "1.020000 [0000] <idle> 0.000 0.000 7.000"));
+}
+
+TEST_F(Sched, TimehistSumsThemUp) {
+  write_story(Traced::waking);
+  EXPECT_THAT(sched("timehist -s"), IsSupersetOf({"cat[7] -1 3 5.000 0.000 1.666 4.000 72.11 0",
+                                                  "dog[8] 7 1 3.000 3.000 3.000 3.000 0.00 1",
+                                                  "CPU 0 idle for 7.000 msec ( 28.00%)",
+                                                  "Total number of context switches: 9",
+                                                  "Total scheduling time (msec): 25.000 (x 2)"}));
+  EXPECT_THAT(lines_of("perfhost sched timehist -S --state | grep -A1 Terminated"),
+              ElementsAre("Terminated tasks:", "dog[8] -1 3 8.000 0.000 0.000 5.000 0.000"));
+  EXPECT_THAT(sched("timehist -sI"), Contains("dog[8] -1 1 7.000 7.000 7.000 7.000 0.00 0"));
+}
+
+TEST_F(Sched, MistakesAreNamed) {
+  write("perf.data", Traced({Traced::waking}).bytes());
+  expect_failure("perfhost sched map", "has no sched:sched_switch");
+  write_story(Traced::waking);
+  expect_failure("perfhost sched", "needs one of");
+  expect_failure("perfhost sched timehst", "Did you mean: timehist");
+  expect_failure("perfhost sched latency -s mx", "Did you mean: max");
+  expect_failure("perfhost sched timehist --time 2,1", "the start is after the end");
+  expect_failure("perfhost sched timehist -C 3-1", "backwards");
+}
+
+using LiveSched = LiveSandbox;
+
+TEST_F(LiveSched, HasTheNumbersOfPerf) {
+  const auto prefix = with_tracefs();
+  if (prefix.empty() || !has_perf()) GTEST_SKIP() << "needs tracefs and perf";
+  // A name of its own keeps other processes out of the comparison.
+  const auto name = "nap" + std::to_string(getpid());
+  output_of("cp $(which sleep) " + name);
+  const auto own_lines = " | grep -E '^[^a-z]*" + name + "[:[]'";
+  for (const std::string recorder : {"perf", "perfhost"}) {
+    output_of(
+        fmt::format("{}{} sched record -q -- sh -c './{} 0.01; true'", prefix, recorder, name));
+    // perf cannot name a task that was reaped before its last switch, so that one is left out.
+    for (const auto& [action, filter] : {std::pair{"latency -p", ""}, {"timehist", " | head -1"}}) {
+      const auto command = fmt::format(" sched {}{}{}", action, own_lines, filter);
+      const auto lines = lines_of("perfhost" + command);
+      EXPECT_EQ(lines.size(), 1);
+      EXPECT_EQ(lines, lines_of(fmt::format("{}perf{}", prefix, command)));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace perfhost::test

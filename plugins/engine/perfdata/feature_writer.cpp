@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/pmu.hpp"
+#include "perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -79,25 +80,26 @@ std::string encode_text_list(std::span<const std::string> texts) {
   return content.bytes();
 }
 
-std::string encode_event_descriptions(std::span<const Event> events) {
-  ByteWriter content;
-  content.u32(events.size()).u32(sizeof(perf_event_attr));
+std::string encode_event_descriptions(std::span<const Event> events, kernel::ByteOrder order) {
+  Encoder content(order);
+  content.u32(events.size()).u32(Encoder::attributes_size);
   for (const auto& event : events) {
-    content.object(event.attributes).u32(event.ids.size()).counted_text(event.name);
+    content.attributes(event.attributes).u32(event.ids.size()).counted_text(event.name);
     for (const std::uint64_t id : event.ids) content.u64(id);
   }
   return content.bytes();
 }
 
-std::string encode_build_id(const BuildId& build_id) {
+std::string encode_build_id(const BuildId& build_id, kernel::ByteOrder order) {
   constexpr std::int32_t host = -1;
   auto field = build_id.bytes.substr(0, 20);
   const auto length = static_cast<char>(field.size());
   field.resize(24);
   field[20] = length;
   const int mode = build_id.in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
-  return kernel::make_record(build_id_record, static_cast<std::uint16_t>(mode | build_id_has_size),
-                             ByteWriter().i32(host).append(field).text(build_id.path).bytes());
+  Encoder body(order);
+  body.i32(host).append(field).text(build_id.path);
+  return body.record(build_id_record, static_cast<std::uint16_t>(mode | build_id_has_size));
 }
 
 }  // namespace perfhost::perfdata

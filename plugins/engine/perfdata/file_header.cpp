@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bitset>
 
+#include "perfdata/feature_index.hpp"
+
 namespace perfhost::perfdata {
 namespace {
 
@@ -153,6 +155,33 @@ class HeaderReader {
 };
 
 }  // namespace
+
+std::map<Feature, Section> read_feature_index(const Input& input, const Metadata& metadata) {
+  const auto fetch = [&](std::uint64_t offset, std::size_t size) {
+    std::string bytes(size, '\0');
+    bytes.resize(offset < input.size ? input.file.read_at(bytes, offset) : 0);
+    return bytes;
+  };
+  if (metadata.is_pipe_format || metadata.data.size == 0) return {};
+  const auto header = fetch(0, file_header_size);
+  if (header.size() < file_header_size ||
+      kernel::load<std::uint64_t>(header.data() + 8, metadata.order) < file_header_size) {
+    return {};
+  }
+  const auto features = read_feature_set(header.substr(featureless_header_size), metadata.order);
+  const auto entries =
+      fetch(metadata.data.offset + metadata.data.size, features.count() * sizeof(Section));
+  ByteReader reader(entries, metadata.order);
+  std::map<Feature, Section> index;
+  for (std::uint32_t bit = 0; bit < features.size(); ++bit) {
+    if (!features[bit] || reader.rest().size() < sizeof(Section)) continue;
+    const auto section = read_section(reader);
+    if (section.offset <= input.size && section.size <= input.size - section.offset) {
+      index[static_cast<Feature>(bit)] = section;
+    }
+  }
+  return index;
+}
 
 FileHeader read_file_header(Input& input) { return HeaderReader(input).read(); }
 

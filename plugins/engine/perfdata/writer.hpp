@@ -13,12 +13,14 @@ class Writer {
   enum class Layout { file, pipe };
 
   Writer(kernel::FileDescriptor output, Layout layout, std::span<const Event> events,
-         Features features);
+         Features features, kernel::ByteOrder order = kernel::ByteOrder::native);
 
   void write_records(std::string_view records);
   void end_round();
 
-  // In a pipe, this must precede the samples that need it.
+  // In a pipe, these must precede the samples that need them.
+  void add_event(const Event& event);
+  void add_feature(Feature feature, std::string content);
   void add_build_id(const BuildId& build_id);
 
   // A pipe has no place for features that are known only now.
@@ -26,13 +28,19 @@ class Writer {
 
   std::uint64_t size() const { return size_; }
 
+  // A pipe keeps a feature in one record, and leaves out one that is too long for that.
+  static bool fits_pipe(Feature feature, std::string_view content);
+
  private:
-  void start_file(std::span<const Event> events);
-  void start_pipe(std::span<const Event> events);
+  std::string event_table(std::uint64_t offset);
+  std::string event_record(const Event& event) const;
+  std::string feature_records(Feature feature, std::string_view content) const;
   std::string file_header(std::uint64_t data_size) const;
 
   kernel::FileDescriptor output_;
   Layout layout_;
+  kernel::ByteOrder order_;
+  std::vector<Event> events_;
   Features features_;
   Section event_entries_;
   std::uint64_t data_offset_ = 0;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <map>
-
-#include "kernel/bytes.hpp"
 #include "symbols/binary.hpp"
 #include "symbols/code_pieces.hpp"
+#include "symbols/jit_records.hpp"
 
 namespace perfhost::symbols {
 
@@ -27,34 +25,17 @@ class JitDump final : public Binary {
   std::string problem() const override { return problem_; }
 
  private:
-  struct Line {
-    std::uint64_t offset;
-    SourceLine source;
-  };
   struct Code {
     RawSymbol symbol;
-    std::vector<Line> lines;
-  };
-  struct Placement {
-    std::uint64_t time;
-    std::uint64_t start;
-    std::size_t code;
-  };
-  // What only the reading needs.
-  struct Pending {
-    std::uint64_t line_bias = 0;
-    std::map<std::uint64_t, std::vector<Line>> lines;  // By address: they precede their code.
-    std::map<std::uint64_t, std::size_t> codes;        // By the JIT's own index.
+    std::vector<JitLine> lines;
   };
 
-  void read(std::string_view bytes);
-  void read_record(std::uint32_t type, kernel::ByteReader body, Pending& pending);
-  void read_lines(kernel::ByteReader& body, Pending& pending);
+  void keep(JitCode code);
   const Code* code_at(std::uint64_t address) const;
 
   bool shares_clock_;
   std::vector<Code> codes_;
-  std::vector<Placement> placements_;  // In time order.
+  std::vector<JitPlacement> placements_;  // In time order.
   CodePieces pieces_;
   StringStore strings_;
   std::string problem_;

@@ -28,6 +28,9 @@ Writer::Writer(kernel::FileDescriptor output, Layout layout, std::span<const Eve
   auto prelude = Encoder(order).u64(magic).u64(pipe_header_size).bytes();
   for (const auto& event : events) prelude += event_record(event);
   for (const auto& [feature, content] : features_) prelude += feature_records(feature, content);
+  if (!fits_pipe(Feature::event_descriptions, features_[Feature::event_descriptions], order)) {
+    for (const auto& event : events) prelude += name_record(event);
+  }
   write_records(prelude);
 }
 
@@ -51,13 +54,22 @@ std::string Writer::event_record(const Event& event) const {
   return body.record(attributes_record);
 }
 
-bool Writer::fits_pipe(Feature feature, std::string_view content) {
-  return feature == Feature::tracing_data || content.size() + 32 <= kernel::largest_record_size;
+std::string Writer::name_record(const Event& event) const {
+  if (event.ids.empty()) return {};
+  Encoder body(order_);
+  body.u64(event_update_name).u64(event.ids.front()).text(event.name);
+  return body.record(event_update_record);
+}
+
+bool Writer::fits_pipe(Feature feature, std::string_view content, kernel::ByteOrder order) {
+  // perf 6.1 knows no later feature, and forgets to swap the bytes of a feature record.
+  return feature == Feature::tracing_data ||
+         (feature <= Feature::pmu_capabilities && order == kernel::ByteOrder::native &&
+          content.size() + 32 <= kernel::largest_record_size);
 }
 
 std::string Writer::feature_records(Feature feature, std::string_view content) const {
-  // A record cannot hold a very long command line, and a recording is whole without it.
-  if (!fits_pipe(feature, content)) return {};
+  if (!fits_pipe(feature, content, order_)) return {};
   Encoder body(order_);
   if (feature != Feature::tracing_data) {
     return body.u64(static_cast<std::uint64_t>(feature)).append(content).record(feature_record);
@@ -90,14 +102,7 @@ void Writer::end_round() { write_records(Encoder(order_).record(finished_round_r
 
 void Writer::add_event(const Event& event) {
   events_.push_back(event);
-  if (layout_ == Layout::file) return;
-  write_records(event_record(event));
-  if (event.ids.empty()) return;
-  Encoder update(order_);
-  write_records(update.u64(event_update_name)
-                    .u64(event.ids.front())
-                    .text(event.name)
-                    .record(event_update_record));
+  if (layout_ == Layout::pipe) write_records(event_record(event) + name_record(event));
 }
 
 void Writer::add_feature(Feature feature, std::string content) {

@@ -28,12 +28,13 @@ class Writer {
 
   std::uint64_t size() const { return size_; }
 
-  // A pipe keeps a feature in one record, and leaves out one that is too long for that.
-  static bool fits_pipe(Feature feature, std::string_view content);
+  // A pipe leaves out a feature that is too long for one record, or that perf would stop at.
+  static bool fits_pipe(Feature feature, std::string_view content, kernel::ByteOrder order);
 
  private:
   std::string event_table(std::uint64_t offset);
   std::string event_record(const Event& event) const;
+  std::string name_record(const Event& event) const;
   std::string feature_records(Feature feature, std::string_view content) const;
   std::string file_header(std::uint64_t data_size) const;
 

@@ -6,26 +6,12 @@
 #include <set>
 
 #include "profile/progress_bar.hpp"
+#include "profile/recording_origin.hpp"
 #include "profile/resolver.hpp"
 #include "tracing/tracepoints.hpp"
 
 namespace perfhost::profile {
 namespace {
-
-using perfdata::Feature;
-
-symbols::Origin origin_of(const Host& host, const perfdata::Reader& reader,
-                          symbols::SearchPaths paths) {
-  const auto& metadata = reader.metadata();
-  if (const auto folder = host.setting("buildid.dir")) paths.cache_folder = folder->value;
-  return {metadata.feature_text(Feature::host_name),
-          metadata.feature_text(Feature::os_release),
-          metadata.feature_text(Feature::architecture),
-          std::string(metadata.build_id_of(perfdata::kernel_name)),
-          reader.input().modified,
-          kernel::Machine::from_environment(),
-          std::move(paths)};
-}
 
 bool has_any_field(std::span<const perfdata::Event> events, std::uint64_t fields) {
   return std::ranges::any_of(

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <perfhost/command.hpp>
+
+#include "build_ids.hpp"
+#include "downgrade.hpp"
+#include "jit.hpp"
+#include "profile/recording_origin.hpp"
+#include "sched_stat.hpp"
+#include "source.hpp"
+
+namespace perfhost::inject {
+namespace {
+
+using Stages = std::vector<std::unique_ptr<Stage>>;
+
+class Inject {
+ public:
+  void declare(Options& options) {
+    options.value("input,i", input_path_, "FILE",
+                  "The recording (default: a pipe on standard input, or perf.data)");
+    options.value("output,o", output_path_, "FILE", "The copy (default: - for standard output)");
+    options.flag("force,f", force_, "Read a file that another user owns");
+    options.flag("quiet,q", quiet_, "Show no warnings");
+    options.flag("verbose,v", verbose_, "Show each build id and jitdump file that is added");
+    options.flag("build-ids,b", build_ids_.of_sampled, "Add the build ids of sampled files");
+    options.flag("buildid-all", build_ids_.of_all, "Add those of all mapped files");
+    options.on_value("known-build-ids", "'ID PATH,...'", "Give these paths these build ids",
+                     [this](std::string_view list) { build_ids_.add_known(list); });
+    options.flag("jit,j", maps_jit_, "Write and map an ELF image for each function of a JIT");
+    options.flag("sched-stat,s", merges_sleep_,
+                 "Charge the time that threads slept to where they switched out");
+    options.value("symfs", paths_.root, "FOLDER",
+                  "Look for the recording's files under this folder");
+    options.value("vmlinux,k", paths_.kernel_image, "FILE", "The kernel's ELF file");
+  }
+
+  int run(const Invocation& invocation) const {
+    const auto& host = invocation.host;
+    Source source(host, open_input());
+    Output output(host, output_path_, source.reader().metadata().order);
+    const Context context{host, source.reader(), profile::origin_of(host, source.reader(), paths_),
+                          output, verbose_};
+    source.copy_header(output);
+    const auto stages = make_stages(context);
+    for (std::size_t index = 0; index < stages.size(); ++index) {
+      stages[index]->send_to(index + 1 < stages.size() ? *stages[index + 1] : output);
+    }
+    const bool by_time = std::ranges::any_of(stages, &Stage::needs_time_order);
+    if (by_time) output.make_rounds();
+    source.play(*stages.front(), by_time);
+    for (const auto& stage : stages) stage->finish();
+    output.finish();
+    return 0;
+  }
+
+ private:
+  perfdata::Input open_input() const {
+    auto input = perfdata::Input::open(input_path_, force_);
+    input.keeps_trace = true;
+    return input;
+  }
+
+  // In the order that records pass them.
+  Stages make_stages(const Context& context) const {
+    Stages stages;
+    if (merges_sleep_) stages.push_back(make_sleep_merger(context));
+    if (!build_ids_.is_empty()) stages.push_back(make_build_id_adder(context, build_ids_));
+    if (maps_jit_) stages.push_back(make_jit_mapper(context));
+    stages.push_back(make_downgrade(context));
+    return stages;
+  }
+
+  std::string input_path_;
+  std::string output_path_ = "-";
+  bool force_ = false;
+  bool quiet_ = false;
+  bool verbose_ = false;
+  BuildIdRequest build_ids_;
+  bool maps_jit_ = false;
+  bool merges_sleep_ = false;
+  symbols::SearchPaths paths_;
+};
+
+}  // namespace
+}  // namespace perfhost::inject
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::inject::Inject>(
+    "inject", "Copy a recording, adding build ids, JIT code or sleep times"))

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+
+#include "output.hpp"
+#include "perfdata/reader.hpp"
+
+namespace perfhost::inject {
+
+// Reads a recording. Its header goes to the output, whichever format it was in, and the rest of
+// its records to the first stage.
+class Source {
+ public:
+  Source(const Host& host, perfdata::Input input);
+
+  const perfdata::Reader& reader() const { return reader_; }
+
+  // Call these in this order.
+  void copy_header(Output& output);
+  void play(Stage& first, bool by_time);
+
+ private:
+  // A record that was read before there was anywhere to send it.
+  struct EarlyRecord {
+    std::string bytes;
+    std::uint64_t offset;
+  };
+
+  void observe(kernel::Record record, std::uint64_t offset);
+  void copy_news();
+  void copy_unknown_feature(kernel::Record record);
+  void send_trace(kernel::Record record, std::uint64_t offset);
+
+  Host host_;
+  Output* output_ = nullptr;
+  Stage* first_ = nullptr;
+  bool by_time_ = false;
+  std::vector<EarlyRecord> early_records_;
+  bool has_news_ = false;  // A pipe may add to its header at any time.
+  std::size_t copied_events_ = 0;
+  std::set<perfdata::Feature> copied_features_;
+  perfdata::Reader reader_;  // Last, since it starts to read at once.
+};
+
+}  // namespace perfhost::inject

@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <cstdio>
 
 #include "kernel/file_descriptor.hpp"
 #include "kernel/sysfs.hpp"
@@ -44,6 +47,24 @@ std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
                     static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number()),
                     find_field(*text, "State").starts_with('Z'),
                     static_cast<std::uint32_t>(TextScanner(find_field(*text, "Uid")).number())};
+}
+
+std::string root_of(const Machine& machine, int pid) { return folder_of(machine, pid) + "/root"; }
+
+std::string perf_map_of(const Machine& machine, int pid) {
+  const auto status = text_of(folder_of(machine, pid) + "/status");
+  const auto pids = find_field(status, "NSpid");  // From the outermost namespace inwards.
+  const std::string own(pids.substr(pids.find_last_of(" \t") + 1));
+  return root_of(machine, pid) + "/tmp/perf-" + (own.empty() ? std::to_string(pid) : own) + ".map";
+}
+
+std::vector<std::string> links_to(const Machine& machine, const MappingRecord& mapping) {
+  std::array<char, 48> range{};
+  std::snprintf(range.data(), range.size(), "%" PRIx64 "-%" PRIx64, mapping.start,
+                mapping.start + mapping.length);
+  const auto folder = folder_of(machine, mapping.pid);
+  // Only root may follow the first.
+  return {folder + "/map_files/" + range.data(), folder + "/exe"};
 }
 
 bool is_another_users(const Machine& machine, int tid) {

@@ -22,6 +22,13 @@ std::vector<int> list_processes(const Machine& machine);
 std::vector<int> list_threads(const Machine& machine, int pid);
 std::optional<TaskStatus> task_status(const Machine& machine, int tid);
 
+// The folder that is "/" to a process, which may be in a container.
+std::string root_of(const Machine& machine, int pid);
+// Where a JIT in that process would write its names, in the process's own terms.
+std::string perf_map_of(const Machine& machine, int pid);
+// Paths that may lead to the file of a mapping even after it has been deleted.
+std::vector<std::string> links_to(const Machine& machine, const MappingRecord& mapping);
+
 bool is_another_users(const Machine& machine, int tid);
 bool has_seccomp_filter();  // This process.
 

@@ -11,13 +11,14 @@ endfunction()
 engine_library(events PUBLIC kernel-iface perfhost::sdk)
 engine_library(perfdata PUBLIC kernel-iface Threads::Threads PRIVATE engine-events PkgConfig::zstd)
 engine_library(symbols
-  PUBLIC kernel-iface PkgConfig::libelf PkgConfig::libdw 
-  PRIVATE Boost::headers PkgConfig::zlib ${LIBIBERTY})
+  PUBLIC kernel-iface perfhost::sdk PkgConfig::libelf PkgConfig::libdw
+  PRIVATE Boost::headers PkgConfig::lzma PkgConfig::zlib ${CMAKE_DL_LIBS})
 engine_library(unwind PUBLIC engine-symbols)
+engine_library(embedded PUBLIC engine-unwind PRIVATE PkgConfig::zstd)
 pkg_check_modules(libtraceevent REQUIRED IMPORTED_TARGET GLOBAL libtraceevent)
 engine_library(tracing
   PUBLIC engine-perfdata perfhost::sdk PkgConfig::libtraceevent PRIVATE ${CMAKE_DL_LIBS})
-engine_library(profile PUBLIC engine-tracing engine-unwind perfhost::sdk Boost::headers)
+engine_library(profile PUBLIC engine-tracing engine-embedded perfhost::sdk Boost::headers)
 engine_library(live PUBLIC engine-profile)
 engine_library(grouping PUBLIC engine-profile)
 engine_library(cache PUBLIC engine-symbols perfhost::sdk PRIVATE engine-perfdata)

@@ -1,21 +1,47 @@
+#include <perfhost/analysis.hpp>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
 #include "checks.hpp"
+#include "recording_tables.hpp"
 
 namespace perfhost::doctor {
 namespace {
 
 class Doctor {
  public:
+  static constexpr auto arguments = "[RECORDING]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
   void declare(Options& options) {
+    options.flag("force,f", force_, "Read a recording that another user owns");
+    sources_.declare(options);
     options.value("format", print_.format, "NAME", "The output format (default: text)");
   }
 
   int run(const Invocation& invocation) const {
-    Printer printer(invocation.host, print_);
-    events::EventCatalog catalog(invocation.host, kernel::Machine::from_environment());
+    const auto& host = invocation.host;
+    if (invocation.arguments.size() > 1) throw UsageError("expected one recording");
+    Printer printer(host, print_);
+    if (invocation.arguments.empty()) {
+      printer.print(machine_table(host).build());
+    } else {
+      profile::Recording recording(
+          host, perfdata::Input::open(invocation.arguments.front(), force_),
+          {.inlines = false, .ordered_samples = false, .progress = true, .advice = profile::Advice::none,
+           .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
+      auto tables = examine_recording(recording);
+      recording.conclude();
+      for (auto& table : tables) printer.print(table.build());
+    }
+    printer.finish();
+    return 0;
+  }
+
+ private:
+  static TableBuilder machine_table(const Host& host) {
+    events::EventCatalog catalog(host, kernel::Machine::from_environment());
     TableBuilder table;
     table.caption =
         "Linux " + catalog.machine().release() + " on " + kernel::Machine::architecture();
@@ -27,12 +53,11 @@ class Doctor {
       states.add_text(finding.works ? "yes" : "no");
       details.add_text(finding.detail);
     }
-    printer.print(table.build());
-    printer.finish();
-    return 0;
+    return table;
   }
 
- private:
+  NameSources sources_;
+  bool force_ = false;
   PrintSettings print_;
 };
 
@@ -40,4 +65,4 @@ class Doctor {
 }  // namespace perfhost::doctor
 
 PERFHOST_PLUGIN(perfhost::command<perfhost::doctor::Doctor>(
-    "doctor", "Show what can be measured here, and why the rest cannot"))
+    "doctor", "Show what can be measured here, or what is wrong with a recording"))

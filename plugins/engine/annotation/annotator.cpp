@@ -58,11 +58,8 @@ class Annotator {
   const std::string& name_of(const symbols::Function& function) {
     const auto [entry, is_new] = names_.try_emplace(function.aliases.data());
     if (!is_new) return entry->second;
-    auto name = symbols::preferred_name(function.aliases);
-    for (const auto& alias : function.aliases) {
-      if (!settings_.demangles && symbols::demangle(alias.name) == name) name = alias.name;
-    }
-    return entry->second = printable(name);
+    const auto [symbol, name] = hits_.demangler->choose(function.aliases);
+    return entry->second = printable(settings_.demangles ? name : symbol->name);
   }
 
   void name_target(AnnotatedInstruction& instruction) {
@@ -91,7 +88,7 @@ class Annotator {
     };
     const auto& shown = settings_.enters_inlined_calls ? frames.front() : frames.back();
     instruction.place = place_of(shown);
-    instruction.inlined_function = printable(shown.inlined_function);
+    instruction.inlined_function = hits_.demangler->demangle(shown.inlined_function);
     instruction.outer_place = place_of(frames.back());
   }
 

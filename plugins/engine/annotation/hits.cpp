@@ -102,6 +102,7 @@ class GroupBuilder {
       const auto function = file.binary->function_at(catalog_.locations[location].address);
       entry->second = {&file, symbol.name, function.value_or(symbols::Function()),
                        Costs(hits_.group.totals.size())};
+      entry->second.demangler = &names_.demangler();
     }
     return &entry->second;
   }

@@ -22,6 +22,7 @@ struct FunctionHits {
   Costs totals;
   std::map<std::uint64_t, Costs> by_address;
   std::vector<Run> runs;
+  symbols::Demangler* demangler = nullptr;  // For the names of what it calls and inlines.
 };
 
 struct GroupHits {

@@ -133,7 +133,7 @@ void BuildIdCache::store(const Source& source, const Entry& entry, Method method
   source.copy_to(target);
 }
 
-Entry BuildIdCache::add(const Source& source, Method method) const {
+Entry BuildIdCache::add(const Source& source, Method method, const symbols::HeldFiles* held) const {
   const AsFolderOwner owner(folder_);
   auto entry = find(symbols::to_hex(source.build_id));
   const bool moves =
@@ -150,10 +150,10 @@ Entry BuildIdCache::add(const Source& source, Method method) const {
     throw;
   }
   if (source.role != "elf") return *entry;
-  const symbols::Origin here{};
+  const symbols::Origin here{.paths = {.held = held}};
   const auto debug_path = symbols::locate({source.path, source.build_id}, here).debug_path;
   if (!debug_path.empty()) {
-    auto debug_file = Source::open(here.here, debug_path);
+    auto debug_file = Source::open_held(debug_path, debug_path);
     debug_file.role = "debug";
     store(debug_file, *entry, method);
   }

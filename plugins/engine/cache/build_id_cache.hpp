@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cache/source.hpp"
+#include "symbols/origin.hpp"
 
 namespace perfhost::cache {
 
@@ -35,7 +36,7 @@ class BuildIdCache {
   bool has(std::string_view build_id) const;
 
   // A program's separate debug file comes along.
-  Entry add(const Source& source, Method method) const;
+  Entry add(const Source& source, Method method, const symbols::HeldFiles* held = nullptr) const;
   Entry remove(std::string_view build_id) const;
   std::vector<Entry> purge(const std::string& path) const;
   std::vector<Entry> purge_all() const;

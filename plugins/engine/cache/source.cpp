@@ -36,7 +36,13 @@ Source open_elf(const std::string& path) {
   const auto elf = symbols::ElfFile::open(file);
   if (!elf) throw std::runtime_error("it is not an ELF file");
   const bool is_debug_file = elf->has_dwarf() && elf->section(".text") == nullptr;
-  return {fs::canonical(path), elf->build_id(), is_debug_file ? "debug" : "elf", std::move(file)};
+  return {path, elf->build_id(), is_debug_file ? "debug" : "elf", std::move(file)};
+}
+
+Source with_checked_id(Source source) {
+  if (source.build_id.size() < 2) throw std::runtime_error("it has no build id");
+  source.build_id = source.build_id.substr(0, longest_build_id);
+  return source;
 }
 
 void copy_contents(const kernel::FileDescriptor& from, const kernel::FileDescriptor& to) {
@@ -60,15 +66,21 @@ Source Source::open(const kernel::Machine& machine, const std::string& path) {
   auto source = path == perfdata::kernel_name ? open_kernel(machine)
                 : path == symbols::vdso_path  ? open_vdso()
                                               : open_elf(path);
-  if (source.build_id.size() < 2) throw std::runtime_error("it has no build id");
-  source.build_id = source.build_id.substr(0, longest_build_id);
-  return source;
+  if (path != perfdata::kernel_name && path != symbols::vdso_path) source.path = fs::canonical(path);
+  return with_checked_id(std::move(source));
+}
+
+Source Source::open_held(const std::string& path, const std::string& held_path) {
+  auto source = open_elf(held_path);
+  source.path = symbols::path_when_present(path);
+  return with_checked_id(std::move(source));
 }
 
 bool Source::link_to(const fs::path& target) const {
   if (!path.starts_with('/')) return false;
   unlink(target.c_str());
-  return link(path.c_str(), target.c_str()) == 0;
+  const auto own = "/proc/self/fd/" + std::to_string(file.get());
+  return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, target.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 void Source::copy_to(const fs::path& target) const {

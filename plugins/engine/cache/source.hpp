@@ -18,6 +18,9 @@ struct Source {
   // Throws std::runtime_error with the cause alone.
   static Source open(const kernel::Machine& machine, const std::string& path);
 
+  // For a file that may no longer be at `path`, but that `held_path` opens.
+  static Source open_held(const std::string& path, const std::string& held_path);
+
   // Each makes `target` appear whole or not at all. A link fails where the file is on another
   // filesystem or, mostly, another user's.
   bool link_to(const std::filesystem::path& target) const;

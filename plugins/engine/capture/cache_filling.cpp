@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cache/folder_owner.hpp"
+#include "symbols/held_files.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -11,10 +12,18 @@ namespace {
 // They are needed only once that kernel no longer runs.
 constexpr std::uint64_t nanoseconds_worth_kernel_symbols = 1'000'000'000;
 
+// A link is overwritten with its file. Packages replace theirs, but people `cp` over their own.
+cache::Method method_for(const cache::Source& source) {
+  constexpr off_t largest_quick_copy = 32 << 20;
+  const bool is_packaged = source.path.starts_with("/usr/") && !source.path.starts_with("/usr/local/");
+  return source.role == "elf" && !is_packaged && source.file.status().st_size <= largest_quick_copy
+             ? cache::Method::copy : cache::Method::link;
+}
+
 }  // namespace
 
 std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
-                                    const kernel::Machine& machine,
+                                    const kernel::Machine& machine, const symbols::HeldFiles& held,
                                     std::span<const perfdata::BuildId> sampled,
                                     const Totals& totals) {
   const cache::AsFolderOwner owner(cache.folder());
@@ -25,9 +34,10 @@ std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
     if (file.in_kernel && (file.path != perfdata::kernel_name || !keeps_kernel)) continue;
     try {
       if (cache.has(file.bytes)) continue;
-      const auto source = cache::Source::open(machine, file.path);
+      const auto held_path = held.path_of({file.path, file.bytes});
+      const auto source = held_path.empty() ? cache::Source::open(machine, file.path) : cache::Source::open_held(file.path, held_path);
       if (!file.bytes.starts_with(source.build_id)) throw std::runtime_error("it has changed");
-      cache.add(source, cache::Method::link);
+      cache.add(source, method_for(source), &held);
     } catch (const std::runtime_error& error) {
       problems.push_back(
           fmt::format("{} is not in the build-id cache: {}", file.path, error.what()));

@@ -9,7 +9,7 @@ namespace perfhost::capture {
 
 // Keeps the files that a finished recording needs. Returns why any of them was not kept.
 std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
-                                    const kernel::Machine& machine,
+                                    const kernel::Machine& machine, const symbols::HeldFiles& held,
                                     std::span<const perfdata::BuildId> sampled,
                                     const Totals& totals);
 

@@ -9,6 +9,7 @@
 #include "capture/cache_filling.hpp"
 #include "capture/control_channel.hpp"
 #include "capture/existing_state.hpp"
+#include "capture/file_holding.hpp"
 #include "capture/provenance.hpp"
 #include "capture/sampler.hpp"
 #include "kernel/processes.hpp"
@@ -21,14 +22,15 @@ using kernel::Workload;
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// A rewritten round waits for the next, so twice this is what a SIGKILL can lose.
-constexpr auto drain_interval = 250ms;
+// A process that lives this long has its files held. A rewritten round waits for the next, so twice
+// this is what a SIGKILL can lose.
+constexpr auto drain_interval = 50ms;
 constexpr auto never = Clock::time_point::max();
 
 std::unique_ptr<live::Rewriter> make_rewriter(const kernel::Machine& machine,
                                               const SamplingRequest& request,
-                                              const Sampler& sampler) {
-  live::RewriteSettings settings{.keeps_switches = request.content.switches};
+                                              const Sampler& sampler, const symbols::HeldFiles& held) {
+  live::RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
   if (request.off_cpu) settings.blocking_event = request.events.size();
   if (!live::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
   return std::make_unique<live::Rewriter>(machine, sampler.events(), settings);
@@ -56,7 +58,7 @@ class Recorder {
             resolve_target(machine, request.target,
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
         sampler_(machine, request.sampling, target_, warn_),
-        rewriter_(make_rewriter(machine, request.sampling, sampler_)),
+        rewriter_(make_rewriter(machine, request.sampling, sampler_, *held_)),
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(),
                describe_recording(machine, invocation, sampler_.requests())) {
@@ -81,9 +83,9 @@ class Recorder {
     sampler_.stop();
     RecordResult result{.path = close_file(sampler_.lost_samples()),
                         .totals = files_.totals(),
-                        .exit_status = supervisor_.finish()};
+                        .exit_status = supervisor_.finish(), .held_files = held_};
     if (cache_)
-      result.cache_problems = fill_cache(*cache_, machine_, files_.sampled_builds(), result.totals);
+      result.cache_problems = fill_cache(*cache_, machine_, *held_, files_.sampled_builds(), result.totals);
     return result;
   }
 
@@ -145,10 +147,16 @@ class Recorder {
 
   void drain() {
     sampler_.drain_into(round_);
+    hold_mapped_files(*held_, round_, adds_build_ids());
     if (request_.files.rotation.is_on()) note_new_processes();
     if (rewriting_) return rewriting_->submit(round_);
     files_.write_round(round_);
     round_.clear();
+  }
+
+  // Only where the kernel adds them too, so that whatever reads its records reads ours.
+  bool adds_build_ids() const {
+    return std::ranges::any_of(sampler_.events(), [](const auto& event) { return event.attributes.build_id != 0; });
   }
 
   // Each file of a series must describe them again.
@@ -193,6 +201,7 @@ class Recorder {
   Supervisor supervisor_;
   Target target_;
   Sampler sampler_;
+  std::shared_ptr<symbols::HeldFiles> held_ = std::make_shared<symbols::HeldFiles>(machine_);
   std::unique_ptr<live::Rewriter> rewriter_;
   RecordingFiles files_;
   std::optional<live::RewriteThread> rewriting_;

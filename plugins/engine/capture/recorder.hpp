@@ -4,6 +4,7 @@
 
 #include "capture/recording_files.hpp"
 #include "capture/sampling_plan.hpp"
+#include "symbols/origin.hpp"
 
 namespace perfhost::capture {
 
@@ -21,6 +22,7 @@ struct RecordResult {
   Totals totals;
   int exit_status = 0;  // The workload's.
   std::vector<std::string> cache_problems;
+  std::shared_ptr<const symbols::HeldFiles> held_files;
 };
 
 // Records until the workload or the target ends, or SIGINT, SIGTERM or SIGHUP arrives.

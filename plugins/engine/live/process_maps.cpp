@@ -2,12 +2,12 @@
 
 namespace perfhost::live {
 
-ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture)
+ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture, const symbols::HeldFiles* held)
     : origin_{.host_name = machine.host_name(),
               .release = machine.release(),
               .architecture = kernel::Machine::architecture(),
               .kernel_build_id = machine.kernel_build_id(),
-              .here = machine},
+              .here = machine, .paths = {.held = held}},
       rules_(catalog_, architecture) {}
 
 void ProcessMaps::play(kernel::Record record) {

@@ -15,7 +15,7 @@ Rewriter::Rewriter(const kernel::Machine& machine, std::vector<perfdata::Event> 
                    const RewriteSettings& settings)
     : events_(std::move(events)), settings_(settings) {
   for (const auto& event : events_) index_.add(event);
-  if (unwinds_any(events_)) chains_.emplace(machine, events_);
+  if (unwinds_any(events_)) chains_.emplace(machine, events_, settings.held_files);
   if (settings.blocking_event)
     blocked_.emplace(events_.front().attributes, events_.front().ids.at(0));
 }

@@ -9,6 +9,7 @@ namespace perfhost::live {
 struct RewriteSettings {
   std::optional<std::uint32_t> blocking_event;  // With it, the first event is a clock.
   bool keeps_switches = false;
+  const symbols::HeldFiles* held_files = nullptr;
 };
 
 // Turns what the kernel wrote, in time order, into what the recording holds.

@@ -13,6 +13,11 @@
 
 #include "symbols/binary.hpp"
 
+namespace perfhost::embedded {
+class File;
+class Symbols;
+}
+
 namespace perfhost::profile {
 
 using ThreadId = std::uint32_t;
@@ -48,6 +53,8 @@ struct File {
   std::unique_ptr<symbols::Binary> binary;  // Null where nothing can give names.
   std::uint32_t kind = PERFHOST_FILE_UNKNOWN;
   std::string build_id;
+  std::string identity;  // Tells it from the recording's other files, at any later reading too.
+  embedded::File* embedded = nullptr;
   bool was_hit = false;
   std::uint64_t mapped_size = 0;
 };
@@ -125,6 +132,7 @@ class Catalog {
  public:
   Catalog() { files.push_back({"[unknown]", "[unknown]"}); }
 
+  std::shared_ptr<embedded::Symbols> embedded_symbols;  // Null if the recording has none.
   std::deque<Thread> threads;
   std::deque<File> files;
   std::vector<Location> locations;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "embedded/symbols.hpp"
 #include "kernel/file_descriptor.hpp"
 #include "symbols/elf_binary.hpp"
 #include "symbols/jit_dump.hpp"
@@ -15,14 +16,10 @@
 namespace perfhost::profile {
 namespace {
 
+using symbols::perf_map_path;
+
 std::string base_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
-}
-
-bool is_anonymous(std::string_view path) {
-  return path == "//anon" || path == "[heap]" || path.starts_with("[stack") ||
-         path.starts_with("[anon:") || path.starts_with("/dev/zero") ||
-         path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
 }
 
 std::uint32_t kind_of(std::string_view path) {
@@ -33,7 +30,9 @@ std::uint32_t kind_of(std::string_view path) {
   return is_library ? PERFHOST_FILE_LIBRARY : PERFHOST_FILE_PROGRAM;
 }
 
-std::string perf_map_path(std::int32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
+std::string identity_of(const std::string& path, std::string_view build_id, kernel::Inode inode) {
+  return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation, path);
+}
 
 // Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
 std::string module_name(std::string_view path) {
@@ -61,6 +60,11 @@ FileId FileTable::intern(const std::string& path, std::string_view build_id, ker
   auto& file = catalog_.files.emplace_back(make_file());
   file.path = symbols::printable(file.path);
   file.name = symbols::printable(file.name);
+  file.identity = identity_of(path, build_id, inode);
+  // The user's own list of the kernel's names outranks the recording's.
+  const auto& paths = origin_.paths;
+  const bool is_given = file.kind == PERFHOST_FILE_KERNEL && !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
+  if (!is_given) file.embedded = find_embedded(file.identity);
   known_.emplace(key, Known{id, inode.generation});
   return id;
 }
@@ -70,9 +74,17 @@ std::string FileTable::build_id_of(const kernel::MappingRecord& record) const {
                                              : record.build_id);
 }
 
-// Nothing identifies the files of a JIT, so those of another machine are used only under --symfs.
-std::string FileTable::local_path(const std::string& path) const {
-  return origin_.paths.root.empty() && origin_.is_another_host() ? "" : origin_.paths.root + path;
+embedded::File* FileTable::find_embedded(const std::string& identity) const {
+  return catalog_.embedded_symbols ? catalog_.embedded_symbols->find(identity) : nullptr;
+}
+
+std::string FileTable::locate_perf_map(std::int32_t pid) const {
+  return symbols::locate_jit_file({.path = perf_map_path(pid), .pid = pid}, origin_);
+}
+
+bool FileTable::has_perf_map(std::int32_t pid) const {
+  return find_embedded(identity_of(perf_map_path(pid), {}, {})) != nullptr ||
+         kernel::open_regular_file(locate_perf_map(pid));
 }
 
 void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpace& space) {
@@ -94,7 +106,7 @@ Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record) {
   const FileId file = intern(path, {}, {}, [&] {
     if (!is_code) return File{path, base_name(path)};
     return File{path, fmt::format("[JIT] tid {}", record.pid),
-                std::make_unique<symbols::PerfMap>(local_path(path)), PERFHOST_FILE_JIT};
+                std::make_unique<symbols::PerfMap>(locate_perf_map(record.pid)), PERFHOST_FILE_JIT};
   });
   return {.end = end_of(record.start, record.length), .file = file, .may_be_generated = true};
 }
@@ -104,8 +116,7 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
   const std::string path(record.path);
   // A file in memory may as well be a library that was never on disk.
   const bool is_in_memory = path.starts_with("/memfd:") && record.build_id.empty();
-  if (is_anonymous(path) ||
-      (is_in_memory && kernel::open_regular_file(local_path(perf_map_path(record.pid))))) {
+  if (symbols::is_anonymous(path) || (is_in_memory && has_perf_map(record.pid))) {
     return anonymous_mapping(record);
   }
   const bool is_vdso = path == symbols::vdso_path;
@@ -117,7 +128,7 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
   const auto build_id = build_id_of(record);
   const FileId file =
       intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
-        const symbols::RecordedFile recorded{path, build_id, record.inode};
+        const symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
         return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
                     kind_of(path), build_id};
       });

@@ -37,7 +37,9 @@ class FileTable {
   FileId intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
                 auto make_file);
   Mapping anonymous_mapping(const kernel::MappingRecord& record);
-  std::string local_path(const std::string& path) const;
+  embedded::File* find_embedded(const std::string& identity) const;
+  std::string locate_perf_map(std::int32_t pid) const;
+  bool has_perf_map(std::int32_t pid) const;
   std::string build_id_of(const kernel::MappingRecord& record) const;
 
   Catalog& catalog_;

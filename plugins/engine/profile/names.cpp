@@ -3,11 +3,20 @@
 #include <algorithm>
 #include <map>
 
+#include "embedded/symbols.hpp"
+
 namespace perfhost::profile {
+
+symbols::Binary* source_of_names(const Catalog& catalog, const Location& location) {
+  const auto& file = catalog.files[location.file];
+  if (file.embedded != nullptr && file.embedded->find(location.instruction()) != nullptr)
+    return file.embedded;
+  return file.binary.get();
+}
 
 void Names::prefetch(const Location& location) {
   auto* binary = catalog_.files[location.file].binary.get();
-  if (binary == nullptr) return;
+  if (binary == nullptr || catalog_.files[location.file].embedded != nullptr) return;
   const std::uint64_t address = location.instruction();
   if (with_inlines_) workers_.run_in_background([=] { binary->inlined_calls_at(address); });
   workers_.run_in_background([=] { binary->function_at(address); });
@@ -28,7 +37,7 @@ std::vector<Names::Finding> Names::look_up(LocationId first, LocationId end) {
   const auto look_up_file = [&](std::size_t job) {
     for (const LocationId id : jobs[job]) {
       const auto& location = catalog_.locations[id];
-      auto& binary = *catalog_.files[location.file].binary;
+      auto& binary = *source_of_names(catalog_, location);
       auto& finding = findings[id - first];
       finding.function = binary.function_at(location.instruction());
       if (with_inlines_) finding.inlined_calls = binary.inlined_calls_at(location.instruction());
@@ -83,7 +92,7 @@ SymbolId Names::function_symbol(const Location& location, const Finding& finding
   Symbol symbol{.file = location.file, .mode = location.mode, .start = start};
   if (function) {
     symbol.length = function->length;
-    symbol.name = function_names_.emplace_back(symbols::preferred_name(function->aliases));
+    symbol.name = function_names_.emplace_back(demangler_.choose(function->aliases).name);
   } else {
     symbol.is_unknown = true;
     symbol.name = "[unknown]";
@@ -91,7 +100,9 @@ SymbolId Names::function_symbol(const Location& location, const Finding& finding
   return entry->second = add_symbol(symbol);
 }
 
-SymbolId Names::inlined_symbol(const Location& location, std::string_view name) {
+SymbolId Names::inlined_symbol(const Location& location, std::string_view mangled) {
+  auto& name = inlined_names_[mangled.data()];
+  if (name.empty()) name = function_names_.emplace_back(demangler_.demangle(mangled));
   const auto [entry, is_new] = inlined_functions_.try_emplace({location.file, name});
   if (is_new) {
     entry->second = add_symbol(
@@ -102,7 +113,7 @@ SymbolId Names::inlined_symbol(const Location& location, std::string_view name) 
 
 symbols::SourceLine Names::source_line(LocationId id) {
   const auto& location = catalog_.locations[id];
-  auto* binary = catalog_.files[location.file].binary.get();
+  auto* binary = source_of_names(catalog_, location);
   if (binary == nullptr) return {};
   // Each function but the innermost is at the line where it calls the one inside it.
   return location.inline_level <= 1

@@ -2,6 +2,7 @@
 
 #include "profile/catalog.hpp"
 #include "profile/worker_pool.hpp"
+#include "symbols/demangle.hpp"
 
 namespace perfhost::profile {
 
@@ -15,11 +16,16 @@ struct Symbol {
   std::string_view name;
 };
 
+// What names a location: the recording itself if it can, or else the file. May be null.
+symbols::Binary* source_of_names(const Catalog& catalog, const Location& location);
+
 // Gives locations their symbols, inlined functions and source lines. The first question about a
 // new location names all the new ones, files in parallel.
 class Names {
  public:
-  Names(Catalog& catalog, WorkerPool& workers) : catalog_(catalog), workers_(workers) {}
+  Names(const Host& host, Catalog& catalog, WorkerPool& workers) : catalog_(catalog), workers_(workers), demangler_(host) {}
+
+  symbols::Demangler& demangler() { return demangler_; }
 
   void include_inlines() { with_inlines_ = true; }  // Before the first question.
 
@@ -59,17 +65,19 @@ class Names {
   void name_new_locations();
   std::vector<Finding> look_up(LocationId first, LocationId end);
   SymbolId function_symbol(const Location& location, const Finding& finding);
-  SymbolId inlined_symbol(const Location& location, std::string_view name);
+  SymbolId inlined_symbol(const Location& location, std::string_view mangled);
   SymbolId add_symbol(const Symbol& symbol);
 
   Catalog& catalog_;
   WorkerPool& workers_;
+  symbols::Demangler demangler_;
   bool with_inlines_ = false;
   std::vector<Named> named_;  // By location.
   std::deque<Symbol> symbols_;
   std::deque<std::string> function_names_;
   boost::unordered_flat_map<Location, SymbolId> functions_;  // By where they start.
   boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
+  boost::unordered_flat_map<const char*, std::string_view> inlined_names_;  // By mangled name.
 };
 
 }  // namespace perfhost::profile

@@ -12,7 +12,7 @@ tracing::Tracepoints& Recording::tracepoints() {
     const auto& binary = catalog_.files[mapping->file].binary;
     const auto function = binary ? binary->function_at(address + mapping->bias) : std::nullopt;
     if (!function) return {};
-    return {symbols::preferred_name(function->aliases), function->start - mapping->bias};
+    return {names_.demangler().choose(function->aliases).name, function->start - mapping->bias};
   };
   const auto feature = reader_.metadata().feature(perfdata::Feature::tracing_data);
   tracepoints_ = std::make_shared<tracing::Tracepoints>(

@@ -54,9 +54,15 @@ struct MissingCode : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Where a binary's names came from, or were looked for.
+struct Search {
+  std::vector<std::string> used;
+  std::vector<std::string> tried;
+};
+
 // What this machine can tell of one piece of recorded code. Addresses are those of locations:
 // offsets in a file, or the recorded addresses of the kernel. Everything loads on first use, and
-// any thread may ask. Strings live as long as the binary.
+// any thread may ask. Strings live as long as the binary, and names are still mangled.
 class Binary {
  public:
   Binary() = default;
@@ -81,6 +87,7 @@ class Binary {
 
   // Why code that is on this machine was not used, once function_at has been called.
   virtual std::string problem() const { return {}; }
+  virtual Search search() const { return {}; }
 };
 
 // Looks an address up in a table whose addresses are `bias` higher.

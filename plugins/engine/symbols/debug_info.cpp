@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
-
-#include "symbols/demangle.hpp"
+#include <utility>
 
 namespace perfhost::symbols {
 namespace {
@@ -67,16 +66,11 @@ std::uint32_t DebugInfo::RangeIndex::innermost_at(std::uint64_t address) const {
   return index != none ? ranges_[index].item : none;
 }
 
-DebugInfo::DebugInfo(ElfFile file) : file_(std::move(file)) {
-  for (const auto* unused : {".debug_aranges", ".debug_frame", ".debug_loc", ".debug_loclists",
-                             ".debug_macinfo", ".debug_macro", ".debug_pubnames"}) {
-    file_.hide_section(unused);
-  }
-  dwarf_.reset(dwarf_begin_elf(file_.get(), DWARF_C_READ, nullptr));
+DebugInfo::DebugInfo(DwarfFile file) : file_(std::move(file)) {
   file_.release_pages();
   Dwarf_CU* unit = nullptr;
   Dwarf_Die entry;
-  while (dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0) {
+  while (dwarf_get_units(file_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0) {
     unit_ranges_.add(entry, static_cast<std::uint32_t>(units_.size()));
     units_.push_back({entry});
   }
@@ -113,14 +107,18 @@ std::vector<Dwarf_Die> DebugInfo::inlined_entries_at(std::uint64_t address) {
   Unit* unit = unit_at(address);
   if (unit == nullptr) return entries;
   if (!std::exchange(unit->flattened, true)) {
-    flatten(*unit, unit->entry, none, 0);
+    // With split DWARF the unit is a skeleton, and asking for the rest opens its .dwo file.
+    Dwarf_Die split{};
+    std::uint8_t type = 0;
+    dwarf_cu_info(unit->entry.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
+    flatten(*unit, type == DW_UT_skeleton && split.addr != nullptr ? split : unit->entry, none, 0);
     unit->ranges.seal();
     // A large unit is read once, and then consulted in a few places.
     if (unit->scopes.size() > 2000) file_.release_pages();
   }
   for (std::uint32_t scope = unit->ranges.innermost_at(address);
        scope != none && unit->scopes[scope].parent != none; scope = unit->scopes[scope].parent) {
-    dwarf_die_addr_die(dwarf_.get(), unit->scopes[scope].entry, &entries.emplace_back());
+    dwarf_die_addr_die(file_.get(), unit->scopes[scope].entry, &entries.emplace_back());
   }
   return entries;
 }
@@ -129,10 +127,8 @@ std::string_view DebugInfo::name_of(Dwarf_Die& entry) {
   for (const unsigned kind : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
     Dwarf_Attribute attribute;
     if (const char* name = dwarf_formstring(dwarf_attr_integrate(&entry, kind, &attribute))) {
-      const auto [known, is_new] = demangled_.try_emplace(name);
-      if (is_new) known->second = names_.keep(demangle(name));
-      return known->second;
-    }
+      return name;
+}
   }
   return "[unknown]";
 }

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <elfutils/libdw.h>
-
-#include <memory>
+#include <array>
 #include <unordered_map>
 #include <vector>
 
 #include "symbols/binary.hpp"
-#include "symbols/elf_file.hpp"
+#include "symbols/dwarf_file.hpp"
 
 namespace perfhost::symbols {
 
@@ -17,7 +15,10 @@ namespace perfhost::symbols {
 // dwarf_getscopes is slow and misses functions in Rust and LTO builds.
 class DebugInfo {
  public:
-  explicit DebugInfo(ElfFile file);
+  static constexpr std::array unused_sections = {".debug_aranges", ".debug_frame", ".debug_loc", ".debug_loclists",
+                             ".debug_macinfo", ".debug_macro", ".debug_pubnames"};
+
+  explicit DebugInfo(DwarfFile file);
 
   SourceLine line_at(std::uint64_t address);
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address);
@@ -57,22 +58,16 @@ class DebugInfo {
     RangeIndex ranges;
   };
 
-  struct End {
-    void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
-  };
-
   Unit* unit_at(std::uint64_t address);
   static void flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t parent_scope, int depth);
   std::vector<Dwarf_Die> inlined_entries_at(std::uint64_t address);
   std::string_view whole_path(Unit& unit, const char* path);
   SourceLine call_site_of(Unit& unit, Dwarf_Die& entry);
-  std::string_view name_of(Dwarf_Die& entry);
+  static std::string_view name_of(Dwarf_Die& entry);
 
-  ElfFile file_;
-  std::unique_ptr<Dwarf, End> dwarf_;
+  DwarfFile file_;
   std::vector<Unit> units_;
   RangeIndex unit_ranges_;
-  std::unordered_map<const char*, std::string_view> demangled_;
   std::unordered_map<const char*, std::string_view> whole_paths_;
   StringStore names_;
 };

@@ -1,26 +1,76 @@
 #include "symbols/demangle.hpp"
 
-// Stops libiberty.h from declaring a basename that clashes with glibc's.
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-
-#include <cstdlib>
-#include <memory>
+#include <algorithm>
+#include <perfhost/options.hpp>
+#include <tuple>
 
 #include "symbols/printable.hpp"
 
 namespace perfhost::symbols {
+namespace {
 
-std::string demangle(std::string_view name) {
-  // The demangler's own limit of 1024 bytes is below real template names. It takes about
-  // 70 bytes of stack for each byte of a name, so ours stays well within a thread's stack.
-  constexpr std::size_t longest_name = 16 << 10;
-  if (!name.starts_with('_') || name.size() > longest_name) return printable(std::string(name));
-  const std::string mangled(name.substr(0, name.find('@')));
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      cplus_demangle(mangled.c_str(), DMGL_NO_RECURSE_LIMIT), &std::free);
-  if (!plain) return printable(std::string(name));
-  return printable(std::string(plain.get()).append(name.substr(mangled.size())));
+constexpr std::size_t longest_name = 16 << 10;
+
+}  // namespace
+
+void Demangler::find_routes() {
+  has_routes_ = true;
+  for (const auto& provider : host_.providers()) {
+    if (provider.interface_id != std::string_view(PERFHOST_DEMANGLER_1) ||
+        provider.problem != nullptr) {
+      continue;
+    }
+    auto starts = split_list(provider.selector);
+    if (starts.empty()) starts.emplace_back();
+    for (auto& start : starts) routes_.push_back({std::move(start), provider.name});
+  }
+  std::ranges::stable_sort(routes_, std::greater{},
+                           [](const Route& route) { return route.start.size(); });
+}
+
+// A profile is still worth having with mangled names, so a failure only retires the plugin.
+std::string Demangler::ask(Route& route, const std::string& name) {
+  try {
+    if (!route.table) {
+      route.table = host_.load<perfhost_demangler>(PERFHOST_DEMANGLER_1, route.provider).table;
+      if (route.table->demangle == nullptr) throw Error("it lacks a required function");
+    }
+    perfhost_string plain{};
+    if (route.table->demangle != nullptr) check(route.table->demangle(name.c_str(), &plain));
+    return std::string(view(plain));
+  } catch (const Error& error) {
+    host_.warn("demangler '" + route.provider + "': " + error.what());
+    for (auto& other : routes_) {
+      if (other.provider == route.provider) other.table = perfhost_demangler{};
+    }
+    return {};
+  }
+}
+
+std::string Demangler::demangle(std::string_view name) {
+  if (!has_routes_) find_routes();
+  const auto mangled = name.substr(0, name.find('@'));
+  for (auto& route : routes_) {
+    if (!mangled.starts_with(route.start) || mangled.size() > longest_name) continue;
+    if (auto plain = ask(route, std::string(mangled)); !plain.empty()) {
+      return printable(std::move(plain.append(name.substr(mangled.size()))));
+    }
+  }
+  return printable(std::string(name));
+}
+
+Demangler::Choice Demangler::choose(std::span<const RawSymbol> aliases) {
+  const auto merit = [](const Choice& choice) {
+    const auto& [symbol, name] = choice;
+    const auto underscores = std::min(name.find_first_not_of('_'), name.size());
+    return std::tuple(symbol->has_size, symbol->binding, SIZE_MAX - underscores, name.size());
+  };
+  Choice best;
+  for (const auto& alias : aliases) {
+    Choice next{&alias, demangle(alias.name)};
+    if (best.symbol == nullptr || merit(next) > merit(best)) best = std::move(next);
+  }
+  return best;
 }
 
 }  // namespace perfhost::symbols

@@ -4,6 +4,7 @@
 
 #include "symbols/debug_info.hpp"
 #include "symbols/elf_symbols.hpp"
+#include "symbols/mini_debug_info.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -58,6 +59,7 @@ ElfBinary::~ElfBinary() = default;
 ElfBinary::Symbols ElfBinary::load_symbols() const {
   Symbols symbols{files().open_runtime(), files().open_debug()};
   if (!symbols.runtime) return symbols;
+  if (!symbols.debug) symbols.debug = open_mini_debug_info(*symbols.runtime);
   add_plt_symbols(*symbols.runtime, symbols.table);
   if (!symbols.debug || !add_elf_symbols(*symbols.debug, SHT_SYMTAB, symbols.table)) {
     add_elf_symbols(*symbols.runtime, SHT_SYMTAB, symbols.table);
@@ -77,8 +79,16 @@ std::vector<ContentMark> ElfBinary::load_marks() const {
 }
 
 std::unique_ptr<DebugInfo> ElfBinary::load_debug_info() const {
-  auto file = files().debug_path.empty() ? files().open_runtime() : files().open_debug();
-  return file && file->has_dwarf() ? std::make_unique<DebugInfo>(std::move(*file)) : nullptr;
+  auto dwarf = DwarfFile::open(files(), DebugInfo::unused_sections);
+  return dwarf ? std::make_unique<DebugInfo>(std::move(*dwarf)) : nullptr;
+}
+
+Search ElfBinary::search() const {
+  Search search{.tried = files().searched};
+  for (const auto& path : {files().runtime_path, files().debug_path, files().shared_debug_path}) {
+    if (!path.empty()) search.used.push_back(path);
+  }
+  return search;
 }
 
 std::optional<Function> ElfBinary::function_at(std::uint64_t offset) {

@@ -35,6 +35,7 @@ class ElfBinary : public Binary {
   Code code_of(const Function& function) override;
   std::string why_no_code() const override { return files().why_not_found(); }
   std::string problem() const override { return files().problem; }
+  Search search() const override;
 
  private:
   struct Symbols {

@@ -27,12 +27,16 @@ std::optional<std::uint64_t> LoadSegments::address_of(std::uint64_t offset) cons
   return std::nullopt;
 }
 
-std::optional<ElfFile> ElfFile::open(const kernel::FileDescriptor& file) {
+std::optional<ElfFile> ElfFile::borrow(const kernel::FileDescriptor& file) {
   if (!file) return std::nullopt;
   start_libelf();
-  Elf* elf = elf_begin(file.get(), ELF_C_READ_MMAP, nullptr);
-  elf_cntl(elf, ELF_C_FDDONE);  // A recording can name more files than we may keep open.
-  return adopt(elf, {});
+  return adopt(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), {});
+}
+
+std::optional<ElfFile> ElfFile::open(const kernel::FileDescriptor& file) {
+  auto elf = borrow(file);
+  if (elf) elf->let_go();
+  return elf;
 }
 
 std::optional<ElfFile> ElfFile::open(const std::string& path) {

@@ -39,7 +39,12 @@ class ElfFile {
   // Nothing if it is not an ELF file.
   static std::optional<ElfFile> open(const kernel::FileDescriptor& file);
   static std::optional<ElfFile> open(const std::string& path);
+  // The file must stay open until `let_go`.
+  static std::optional<ElfFile> borrow(const kernel::FileDescriptor& file);
   static std::optional<ElfFile> from_memory(std::string_view image);
+
+  // A recording can name more files than we may keep open.
+  void let_go() const { elf_cntl(get(), ELF_C_FDDONE); }
 
   Elf* get() const { return elf_.get(); }
   const GElf_Ehdr& header() const { return header_; }

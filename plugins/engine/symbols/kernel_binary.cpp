@@ -23,30 +23,33 @@ KernelBinary::KernelBinary(RecordedKernel recorded, const Origin& origin)
 KernelBinary::Source KernelBinary::read_given_source() const {
   const auto& path = origin_.paths.kernel_symbols;
   if (path.empty()) return {};
-  const auto file = kernel::open_regular_file(path);
-  auto source = make_source(file, false);
+  auto source = make_source(path, false);
   if (source.symbols) return source;
   throw std::runtime_error(
       fmt::format("cannot use {} as kallsyms: {}", path,
-                  file ? "it gives no address for _text or _stext" : "it is not a readable file"));
+                  kernel::open_regular_file(path) ? "it gives no address for _text or _stext" : "it is not a readable file"));
 }
 
-KernelBinary::Source KernelBinary::make_source(const kernel::FileDescriptor& file,
+KernelBinary::Source KernelBinary::make_source(const std::string& path,
                                                bool is_running) const {
-  auto symbols = std::make_unique<Kallsyms>(file);
+  auto symbols = std::make_unique<Kallsyms>(kernel::open_regular_file(path));
   const std::uint64_t landmark = symbols->landmark(recorded_.landmark);
   if (symbols->landmark("_stext") == 0 && symbols->landmark("_text") == 0) {
     return {.problem = "this user may not see the kernel's addresses (see kernel.kptr_restrict)"};
   }
   const bool can_relocate = landmark != 0 && recorded_.landmark_address != 0;
-  return {std::move(symbols), is_running, can_relocate ? landmark - recorded_.landmark_address : 0};
+  return {std::move(symbols), is_running, can_relocate ? landmark - recorded_.landmark_address : 0, "", path};
+}
+
+std::string KernelBinary::saved_symbols_path() const {
+  return origin_.paths.cache_folder + "/[kernel.kallsyms]/" + to_hex(origin_.kernel_build_id) + "/kallsyms";
 }
 
 KernelBinary::Source KernelBinary::find_source() const {
   const auto verdict = origin_.compare_kernel();
   Source source{.problem = "the recording is of another kernel than the running one"};
   if (verdict != Origin::Verdict::different) {
-    source = make_source(kernel::open_regular_file(origin_.here.kallsyms_path()), true);
+    source = make_source(origin_.here.kallsyms_path(), true);
   }
   // Many kernels start at the same address, but hardly two also end at the same.
   if (verdict == Origin::Verdict::cannot_tell && source.symbols &&
@@ -54,9 +57,8 @@ KernelBinary::Source KernelBinary::find_source() const {
     return {.problem = "nothing in the recording shows that it is of the running kernel"};
   }
   if (source.symbols || origin_.kernel_build_id.empty()) return source;
-  const auto saved = kernel::open_regular_file(origin_.paths.cache_folder + "/[kernel.kallsyms]/" +
-                                               to_hex(origin_.kernel_build_id) + "/kallsyms");
-  return saved ? make_source(saved, false) : std::move(source);
+  const auto saved = saved_symbols_path();
+  return kernel::open_regular_file(saved) ? make_source(saved, false) : std::move(source);
 }
 
 const KernelBinary::Source& KernelBinary::naming_source() const {
@@ -107,6 +109,16 @@ std::string KernelBinary::why_no_code() const {
 std::string KernelBinary::problem() const {
   const auto& problem = naming_source().problem;
   return problem.empty() || image_.get()->why_no_code().empty() ? "" : problem;
+}
+
+Search KernelBinary::search() const {
+  auto search = image_.get()->search();
+  if (const auto& source = naming_source(); source.symbols) {
+    search.used.insert(search.used.begin(), source.path);
+  } else if (!origin_.kernel_build_id.empty()) {
+    search.tried.insert(search.tried.begin(), {origin_.here.kallsyms_path(), saved_symbols_path()});
+  }
+  return search;
 }
 
 const Kallsyms* KernelBinary::running_symbols() const {

@@ -32,6 +32,7 @@ class KernelBinary : public Binary {
   Code code_of(const Function& function) override;
   std::string why_no_code() const override;
   std::string problem() const override;
+  Search search() const override;
 
   // The running kernel's symbols, if it is the recorded build.
   const Kallsyms* running_symbols() const;
@@ -43,11 +44,13 @@ class KernelBinary : public Binary {
     bool is_running = false;
     std::uint64_t bias = 0;
     std::string problem;
+    std::string path;
   };
 
   Source find_source() const;
   Source read_given_source() const;
-  Source make_source(const kernel::FileDescriptor& file, bool is_running) const;
+  Source make_source(const std::string& path, bool is_running) const;
+  std::string saved_symbols_path() const;
   const Source& naming_source() const;  // Without symbols if the image gives the names.
 
   RecordedKernel recorded_;

@@ -1,39 +1,41 @@
 #include "symbols/locator.hpp"
 
-#include <elfutils/libdwelf.h>
 #include <fmt/format.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <zlib.h>
 
 #include <filesystem>
 #include <tuple>
+
+#include "kernel/processes.hpp"
+#include "symbols/debug_locator.hpp"
+#include "symbols/debuginfod.hpp"
+#include "symbols/held_files.hpp"
+#include "symbols/perf_map.hpp"
 
 namespace perfhost::symbols {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view debug_root = "/usr/lib/debug";
-
 std::optional<ElfFile> open_path(const std::string& path) {
   if (path == vdso_path) return ElfFile::from_memory(kernel::own_vdso());
   return ElfFile::open(path);
 }
 
-std::string path_by_build_id(std::string_view root, std::string_view build_id) {
-  const auto hex = to_hex(build_id);
-  return std::string(root) + "/.build-id/" + hex.substr(0, 2) + "/" + hex.substr(2);
+// Empty unless the recorded process may still be running here.
+std::string process_root(const RecordedFile& recorded, const Origin& origin) {
+  if (recorded.pid <= 0 || !origin.paths.root.empty() || origin.is_another_host()) return {};
+  return kernel::root_of(origin.here, recorded.pid);
 }
 
-bool has_build_id(const std::string& path, std::string_view build_id) {
-  const auto file = open_path(path);
-  return file && build_ids_match(build_id.substr(0, 20), file->build_id());
+std::string held_path(const RecordedFile& recorded, const Origin& origin) {
+  return origin.paths.held != nullptr ? origin.paths.held->path_of(recorded) : "";
 }
 
 // Without a build id, any sign that the file is not the recorded one rules it out.
-std::string doubt_without_build_id(const RecordedFile& recorded, const Origin& origin) {
-  const auto file = kernel::open_regular_file(recorded.path);
+std::string doubt_without_build_id(const std::string& path, const RecordedFile& recorded, const Origin& origin) {
+  const auto file = kernel::open_regular_file(path);
   if (!file) return {};
   if (recorded.inode.number != 0 ? !has_inode(file, recorded.inode) : origin.is_another_host()) {
     return "it is not the file that was recorded";
@@ -49,13 +51,6 @@ std::string doubt_without_build_id(const RecordedFile& recorded, const Origin& o
   return {};
 }
 
-// Under --symfs the cache is that of the other root, as in perf.
-std::string cache_entry(const Origin& origin, std::string_view build_id) {
-  const auto& paths = origin.paths;
-  return path_by_build_id(paths.root.empty() ? paths.cache_folder : paths.root + "/.debug",
-                          build_id);
-}
-
 std::string another_build(std::string_view build_id) {
   return "it is another build than the recorded " + to_hex(build_id);
 }
@@ -67,24 +62,43 @@ LocatedFiles first_with_build_id(std::vector<std::string> paths, std::string_vie
   return {.searched = std::move(paths)};
 }
 
+LocatedFiles locate_without_build_id(const std::string& path, const std::string& inner_path,
+                                     const RecordedFile& recorded, const Origin& origin) {
+  // A copy under --symfs has another inode and date: the user vouches for it.
+  auto doubt = origin.paths.root.empty() ? doubt_without_build_id(path, recorded, origin) : "";
+  if (doubt.empty() && open_path(path)) return {.runtime_path = path};
+  for (const auto& other : {held_path(recorded, origin), inner_path}) {
+    if (recorded.inode.number != 0 && open_path(other) &&
+        doubt_without_build_id(other, recorded, origin).empty()) {
+      return {.runtime_path = other};
+    }
+  }
+  return {.problem = std::move(doubt), .searched = {path}};
+}
+
 LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) {
   const bool is_vdso = recorded.path == vdso_path;
   if (!is_vdso && !recorded.path.starts_with('/')) return {};
-  const auto path = is_vdso ? recorded.path : origin.paths.root + recorded.path;
-  if (recorded.build_id.empty()) {
+  const std::string own_path(path_when_present(recorded.path));
+  const auto path = is_vdso ? own_path : origin.paths.root + own_path;
+  const auto root = is_vdso ? "" : process_root(recorded, origin);
+  const auto inner_path = root.empty() ? "" : root + own_path;
+  const auto& build_id = recorded.build_id;
+  if (build_id.empty()) {
     if (is_vdso && origin.compare_kernel() != Origin::Verdict::same) return {};
-    // A copy under --symfs has another inode and date: the user vouches for it.
-    auto doubt = origin.paths.root.empty() ? doubt_without_build_id(recorded, origin) : "";
-    if (!doubt.empty() || !open_path(path)) return {.problem = doubt, .searched = {path}};
-    return {.runtime_path = path};
+    return locate_without_build_id(path, inner_path, recorded, origin);
   }
-  const auto cached = cache_entry(origin, recorded.build_id);
-  auto files =
-      first_with_build_id({path, cached + (is_vdso ? "/vdso" : "/elf"), cached}, recorded.build_id);
+  const auto entry = cache_entry(origin, build_id);
+  const auto cached = entry + (is_vdso ? "/vdso" : "/elf");
+  // The entry itself is the file in an old cache.
+  auto files = first_with_build_id({path, held_path(recorded, origin), cached, entry, inner_path}, build_id);
+  if (files.runtime_path.empty() && origin.debuginfod && !is_vdso) {
+    files = first_with_build_id(
+        {origin.debuginfod->fetch(Debuginfod::Kind::program, build_id, fs::path(path).filename())},
+        build_id);
+  }
   if (!files.runtime_path.empty()) return files;
-  files.searched.pop_back();  // The older form of the same entry.
-  if (!is_vdso && open_path(path)) files.problem = another_build(recorded.build_id);
-  return files;
+  return {.problem = !is_vdso && open_path(path) ? another_build(build_id) : "", .searched = {path, cached}};
 }
 
 LocatedFiles search_for_kernel_image(const Origin& origin) {
@@ -103,43 +117,8 @@ LocatedFiles search_for_kernel_image(const Origin& origin) {
   return first_with_build_id(std::move(paths), origin.kernel_build_id);
 }
 
-bool has_checksum(const std::string& path, GElf_Word checksum) {
-  const auto file = ElfFile::open(path);
-  std::size_t size = 0;
-  const char* bytes = file ? elf_rawfile(file->get(), &size) : nullptr;
-  return bytes != nullptr && crc32_z(0, reinterpret_cast<const Bytef*>(bytes), size) == checksum;
-}
-
-std::string locate_debug(const ElfFile& runtime, const fs::path& path, const Origin& origin) {
-  const auto build_id = runtime.build_id();
-  const auto& root = origin.paths.root;
-  const auto debug = root + std::string(debug_root);
-  std::vector<std::string> candidates;
-  if (!build_id.empty()) {
-    candidates = {path_by_build_id(debug, build_id) + ".debug",
-                  cache_entry(origin, build_id) + "/debug"};
-  }
-  GElf_Word checksum = 0;
-  if (const char* link = dwelf_elf_gnu_debuglink(runtime.get(), &checksum)) {
-    const auto folder = path.parent_path().string() + "/";
-    candidates.insert(candidates.end(), {root + folder + link, root + folder + ".debug/" + link,
-                                         debug + folder + link});
-  }
-  candidates.push_back(debug + path.string() + ".debug");
-  candidates.push_back(debug + path.string());
-  for (const auto& candidate : candidates) {
-    if (fs::path(candidate) == root + path.string()) continue;
-    if (build_id.empty() ? has_checksum(candidate, checksum) : has_build_id(candidate, build_id)) {
-      return candidate;
-    }
-  }
-  return {};
-}
-
 LocatedFiles with_debug_file(LocatedFiles files, const std::string& path, const Origin& origin) {
-  if (const auto runtime = files.open_runtime(); runtime && !runtime->has_dwarf()) {
-    files.debug_path = locate_debug(*runtime, path, origin);
-  }
+  add_debug_files(files, path, origin);
   return files;
 }
 
@@ -156,7 +135,27 @@ std::optional<ElfFile> LocatedFiles::open_runtime() const { return open_path(run
 std::optional<ElfFile> LocatedFiles::open_debug() const { return open_path(debug_path); }
 
 LocatedFiles locate(const RecordedFile& recorded, const Origin& origin) {
-  return with_debug_file(locate_runtime(recorded, origin), recorded.path, origin);
+  auto files = locate_runtime(recorded, origin);
+  const std::string path(path_when_present(recorded.path));
+  // A file that is not at its path may be a container's, with its debug file in there too.
+  add_debug_files(files, path, origin, files.runtime_path != path ? process_root(recorded, origin) : "");
+  return files;
+}
+
+std::string locate_jit_file(const RecordedFile& recorded, const Origin& origin) {
+  if (!origin.paths.root.empty()) return origin.paths.root + recorded.path;
+  if (origin.is_another_host()) return {};
+  if (auto held = held_path(recorded, origin); !held.empty()) return held;
+  if (kernel::open_regular_file(recorded.path)) return recorded.path;
+  auto inner = recorded.path == perf_map_path(recorded.pid)
+                   ? kernel::perf_map_of(origin.here, recorded.pid)
+                   : kernel::root_of(origin.here, recorded.pid) + recorded.path;
+  return kernel::open_regular_file(inner) ? inner : recorded.path;
+}
+
+std::string_view path_when_present(std::string_view path) {
+  constexpr std::string_view mark = " (deleted)";
+  return path.ends_with(mark) ? path.substr(0, path.size() - mark.size()) : path;
 }
 
 LocatedFiles locate_kernel_image(const Origin& origin) {

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <ctime>
+#include <memory>
 #include <string>
 
 #include "kernel/machine.hpp"
 
 namespace perfhost::symbols {
+
+class Debuginfod;
+class HeldFiles;
 
 // Where the user says that code and names are. What is not said is empty.
 struct SearchPaths {
@@ -13,6 +17,7 @@ struct SearchPaths {
   std::string kernel_image;
   std::string kernel_symbols;
   std::string cache_folder;  // perf's build id cache.
+  const HeldFiles* held = nullptr;  // Only the recorder has these.
 };
 
 // Where and when a recording was made, and where it is being read. What it does not say is empty.
@@ -25,6 +30,7 @@ struct Origin {
 
   kernel::Machine here;
   SearchPaths paths;
+  std::shared_ptr<Debuginfod> debuginfod;  // Null unless servers are to be asked.
 
   enum class Verdict { same, different, cannot_tell };
   Verdict compare_kernel() const;

@@ -5,7 +5,24 @@
 
 namespace perfhost::symbols {
 
-PerfMap::PerfMap(std::string path) : content_([path = std::move(path)] { return read(path); }) {}
+std::string perf_map_path(std::int32_t pid) { return "/tmp/perf-" + std::to_string(pid) + ".map"; }
+
+bool is_anonymous(std::string_view path) {
+  return path == "//anon" || path == "[heap]" || path.starts_with("[stack") ||
+         path.starts_with("[anon:") || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
+}
+
+PerfMap::PerfMap(std::string path) : path_(std::move(path)), content_([this] { return read(path_); }) {}
+
+std::string PerfMap::problem() const {
+  return content_.get().symbols.empty() ? "the JIT's list of names was not found" : "";
+}
+
+Search PerfMap::search() const {
+  if (path_.empty()) return {};
+  return problem().empty() ? Search{.used = {path_}} : Search{.tried = {path_}};
+}
 
 PerfMap::Content PerfMap::read(const std::string& path) {
   Content content;

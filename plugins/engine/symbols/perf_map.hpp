@@ -6,6 +6,11 @@
 
 namespace perfhost::symbols {
 
+std::string perf_map_path(std::int32_t pid);
+
+// Whether a mapping of this path is of memory alone, where a JIT puts its code.
+bool is_anonymous(std::string_view path);
+
 // The lines "START SIZE NAME" in which a JIT names its code. They carry no times, so where two
 // overlap the later one counts.
 class PerfMap final : public Binary {
@@ -13,6 +18,8 @@ class PerfMap final : public Binary {
   explicit PerfMap(std::string path);
 
   std::optional<Function> function_at(std::uint64_t address) override;
+  std::string problem() const override;
+  Search search() const override;
 
  private:
   struct Content {
@@ -23,6 +30,7 @@ class PerfMap final : public Binary {
 
   static Content read(const std::string& path);
 
+  std::string path_;
   Lazy<Content> content_;
 };
 

@@ -1,9 +1,6 @@
 #include "symbols/symbol_table.hpp"
 
 #include <algorithm>
-#include <tuple>
-
-#include "symbols/demangle.hpp"
 
 namespace perfhost::symbols {
 
@@ -47,23 +44,6 @@ std::uint64_t SymbolTable::start_of(std::string_view name) const {
   const auto found =
       std::ranges::find_if(symbols_, [&](const RawSymbol& each) { return each.name == name; });
   return found != symbols_.end() ? found->start : 0;
-}
-
-std::string preferred_name(std::span<const RawSymbol> aliases) {
-  const auto merit = [](const RawSymbol& symbol, const std::string& name) {
-    const auto underscores = std::min(name.find_first_not_of('_'), name.size());
-    return std::tuple(symbol.has_size, symbol.binding, SIZE_MAX - underscores, name.size());
-  };
-  const RawSymbol* best = nullptr;
-  std::string best_name;
-  for (const auto& alias : aliases) {
-    auto name = demangle(alias.name);
-    if (best == nullptr || merit(alias, name) > merit(*best, best_name)) {
-      best = &alias;
-      best_name = std::move(name);
-    }
-  }
-  return best_name;
 }
 
 }  // namespace perfhost::symbols

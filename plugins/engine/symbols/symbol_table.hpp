@@ -20,7 +20,7 @@ struct RawSymbol {
   bool has_size = true;
 };
 
-// Finds the symbol at an address. Names are demangled only when asked for.
+// Finds the symbol at an address.
 class SymbolTable {
  public:
   // The name must outlive the table, or come from keep().
@@ -40,8 +40,5 @@ class SymbolTable {
   std::vector<RawSymbol> symbols_;
   StringStore kept_names_;
 };
-
-// Chooses among aliases as perf does, so that both tools name a function alike.
-std::string preferred_name(std::span<const RawSymbol> aliases);
 
 }  // namespace perfhost::symbols

@@ -1,0 +1,1 @@
+bundled_plugin(archive SOURCES archive.cpp LINK engine-inventory fmt::fmt)

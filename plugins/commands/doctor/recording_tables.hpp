@@ -1,0 +1,12 @@
+#pragma once
+
+#include <perfhost/table_builder.hpp>
+
+#include "profile/recording.hpp"
+
+namespace perfhost::doctor {
+
+// Reads the recording, and gives a table of its flaws and one of the places of its files.
+std::vector<TableBuilder> examine_recording(profile::Recording& recording);
+
+}  // namespace perfhost::doctor

@@ -1,0 +1,33 @@
+#include "aftercare.hpp"
+
+#include "inventory/embedding.hpp"
+#include "profile/quality.hpp"
+
+namespace perfhost {
+namespace {
+
+// Nobody expects the end of a recording to wait for downloads.
+profile::ReadSettings settings_with(const symbols::HeldFiles& held) {
+  return {.inlines = false, .ordered_samples = false, .advice = profile::Advice::none, .downloads = false, .paths = {.held = &held}};
+}
+
+}  // namespace
+
+void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held) {
+  try {
+    inventory::embed_symbols(host, path, true, settings_with(held));
+  } catch (const std::runtime_error& error) {
+    throw Error(path + " is whole, but its symbols could not be embedded: " + error.what());
+  }
+}
+
+void sum_up_quality(const Host& host, const std::string& path, const symbols::HeldFiles& held) {
+  profile::Recording recording(host, perfdata::Input::open(path, true), settings_with(held));
+  profile::Quality quality;
+  while (const auto* batch = recording.next()) quality.count(*batch);
+  for (const auto& flaw : quality.flaws(recording)) {
+    if (flaw.is_notable) host.warn(flaw.text());
+  }
+}
+
+}  // namespace perfhost

@@ -1,0 +1,16 @@
+// What `record` does with its files once they are written.
+#pragma once
+
+#include <optional>
+#include <perfhost/host.hpp>
+
+#include "symbols/held_files.hpp"
+
+namespace perfhost {
+
+void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held);
+
+// Warns of unnamed code, and of cut or absent stacks.
+void sum_up_quality(const Host& host, const std::string& path, const symbols::HeldFiles& held);
+
+}  // namespace perfhost

@@ -1,0 +1,133 @@
+#include "inventory/embedding.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "embedded/format.hpp"
+#include "embedded/jit_stripping.hpp"
+#include "embedded/rule_codec.hpp"
+#include "embedded/section_writer.hpp"
+#include "kernel/sysfs.hpp"
+#include "perfdata/feature_update.hpp"
+#include "profile/unwind_rules.hpp"
+#include "symbols/elf_binary.hpp"
+#include "symbols/jit_dump.hpp"
+
+namespace perfhost::inventory {
+namespace {
+
+using embedded::Place;
+
+// Null unless the recording has stack copies, which every reader must unwind.
+const unwind::Architecture* architecture_to_unwind(const perfdata::Metadata& metadata) {
+  const bool has_copies = std::ranges::any_of(metadata.events, [](const auto& event) {
+    return (event.attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0;
+  });
+  return has_copies ? unwind::find_architecture(metadata.architecture()) : nullptr;
+}
+
+int worth_of(const Place& place) {
+  return (place.function.size != 0 ? 4 : 0) + (place.frames.empty() ? 0 : 2) +
+         (place.rule.empty() ? 0 : 1);
+}
+
+class FileReader {
+ public:
+  FileReader(const profile::File& file, symbols::Demangler& demangler,
+             const unwind::Architecture* architecture)
+      : file_(file), demangler_(demangler) {
+    const auto* elf = dynamic_cast<const symbols::ElfBinary*>(file.binary.get());
+    if (elf != nullptr && architecture != nullptr) rules_.emplace(elf->files(), *architecture);
+  }
+
+  std::vector<Place> places_at(const std::set<std::uint64_t>& addresses) {
+    std::vector<Place> places;
+    for (const std::uint64_t address : addresses) {
+      auto place = read(address);
+      const auto* earlier = file_.embedded != nullptr ? file_.embedded->find(address) : nullptr;
+      if (earlier != nullptr && worth_of(*earlier) > worth_of(place)) place = *earlier;
+      if (worth_of(place) != 0) places.push_back(std::move(place));
+    }
+    return places;
+  }
+
+ private:
+  Place read(std::uint64_t address) {
+    auto& binary = *file_.binary;
+    Place place{address};
+    if (const auto function = binary.function_at(address)) {
+      auto& name = names_[function->aliases.data()];
+      if (name == nullptr) name = demangler_.choose(function->aliases).symbol->name;
+      place.function = {function->start, name, static_cast<std::uint32_t>(function->length)};
+    }
+    place.frames = {{.line = binary.line_at(address)}};
+    for (const auto call : binary.inlined_calls_at(address)) {
+      place.frames.back().inlined_function = call;
+      place.frames.push_back({.line = binary.call_site(address, place.frames.size() - 1)});
+    }
+    if (place.frames.size() == 1 && place.frames.front().line.path.empty()) place.frames.clear();
+    if (const auto rule = rules_ ? rules_->rule_at(address) : std::nullopt) {
+      place.rule = *encoded_rules_.insert(embedded::encode_rule(*rule)).first;
+    }
+    return place;
+  }
+
+  const profile::File& file_;
+  symbols::Demangler& demangler_;
+  std::optional<unwind::CallFrameInfo> rules_;
+  std::set<std::string> encoded_rules_;
+  std::map<const symbols::RawSymbol*, const char*> names_;
+};
+
+// Only a whole dump tells which function an address was at a given time.
+std::string jit_dump_of(const profile::File& file) {
+  const auto* dump = dynamic_cast<const symbols::JitDump*>(file.binary.get());
+  if (dump == nullptr) return {};
+  auto stripped = embedded::strip_jit_dump(kernel::text_of(dump->path()));
+  if (file.embedded != nullptr && !stripped.starts_with(file.embedded->jit_dump)) stripped = file.embedded->jit_dump;
+  return stripped;
+}
+
+void require_room_for_features(const perfdata::Reader& reader) {
+  const auto& metadata = reader.metadata();
+  if (!metadata.is_pipe_format && metadata.data.size != 0 && reader.input().seekable) return;
+  throw Error(reader.input().name + (metadata.data.size == 0 && !metadata.is_pipe_format ? " was not finished" : " is a pipe") +
+              ", and so has no place for symbols: first make a file of it with `perfhost inject`");
+}
+
+}  // namespace
+
+Embedded embed_symbols(const Host& host, const std::string& path, bool force,
+                       profile::ReadSettings settings) {
+  settings.ordered_samples = settings.inlines = false;
+  profile::Recording recording(host, perfdata::Input::open(path, force), settings);
+  require_room_for_features(recording.reader());
+  if (recording.has_details()) recording.ask_for_details();
+  while (recording.next() != nullptr) {
+  }
+  const auto& catalog = recording.catalog();
+  std::map<profile::FileId, std::set<std::uint64_t>> addresses;
+  for (const auto& location : catalog.locations) {
+    if (catalog.files[location.file].binary) addresses[location.file].insert(location.instruction());
+  }
+
+  const auto* architecture = architecture_to_unwind(recording.reader().metadata());
+  embedded::SectionWriter writer;
+  Embedded totals;
+  for (const auto& [id, needed] : addresses) {
+    const auto& file = catalog.files[id];
+    FileReader reader(file, recording.names().demangler(), architecture);
+    const auto dump = jit_dump_of(file);
+    const auto places = dump.empty() ? reader.places_at(needed) : std::vector<Place>();
+    if (dump.empty() && places.empty()) continue;
+    writer.add_file(file.identity, places, dump);
+    ++totals.files;
+    totals.addresses += dump.empty() ? places.size() : needed.size();
+  }
+  const auto section = writer.finish();
+  totals.bytes = section.size();
+  perfdata::update_feature(recording.reader().input(), recording.reader().metadata(), embedded::feature, section);
+  return totals;
+}
+
+}  // namespace perfhost::inventory

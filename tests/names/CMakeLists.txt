@@ -1,0 +1,3 @@
+add_suite(names)
+perfhost_add_plugin(stumbling-demangler plugins/stumbling.cpp)
+set_target_properties(stumbling-demangler PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)

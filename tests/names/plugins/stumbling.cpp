@@ -1,0 +1,12 @@
+#include <perfhost/demangler.hpp>
+
+namespace {
+
+std::string demangle(const std::string& name) {
+  if (name == "_Z4evilv") return "red\033[31m\xff";
+  throw std::runtime_error("out of ideas");
+}
+
+}  // namespace
+
+PERFHOST_PLUGIN(perfhost::demangler<demangle>("stumbling", "_Z", "Fails, or is unprintable"))

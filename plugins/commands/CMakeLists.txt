@@ -1,5 +1,6 @@
-bundled_plugin(record SOURCES record/record.cpp record/content_options.cpp record/stack_options.cpp
-  LINK engine-capture engine-unwind fmt::fmt)
+bundled_plugin(record
+  SOURCES record/record.cpp record/aftercare.cpp record/content_options.cpp record/stack_options.cpp
+  LINK engine-capture engine-inventory fmt::fmt)
 add_library(report-view STATIC report/profile_view.cpp) # The browser has the same options.
 target_link_libraries(report-view PUBLIC engine-grouping fmt::fmt)
 bundled_plugin(report SOURCES report/report.cpp report/statistics.cpp LINK report-view)
@@ -25,7 +26,8 @@ bundled_plugin(stat
 bundled_plugin(list
   SOURCES list/list.cpp list/entries.cpp list/entry_text.cpp list/pfm_summaries.cpp list/resolved.cpp
   LINK engine-events fmt::fmt nlohmann_json::nlohmann_json)
-bundled_plugin(doctor SOURCES doctor/doctor.cpp doctor/checks.cpp LINK engine-capture fmt::fmt)
+bundled_plugin(doctor SOURCES doctor/doctor.cpp doctor/checks.cpp doctor/recording_tables.cpp
+  LINK engine-capture engine-profile fmt::fmt)
 bundled_plugin(config
   SOURCES config/config.cpp config/editing.cpp config/rewriting.cpp
   LINK perfconfig kernel-iface fmt::fmt)

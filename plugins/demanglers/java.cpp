@@ -20,7 +20,8 @@ std::string take_type(std::string_view& rest) {
       primitive != std::string_view::npos) {
     type = primitive_names.at(primitive);
     rest.remove_prefix(1);
-  } else if (const auto end = rest.find(';'); rest.front() == 'L' && end != std::string_view::npos) {
+  } else if (const auto end = rest.find(';');
+             rest.front() == 'L' && end != std::string_view::npos) {
     type = rest.substr(1, end - 1);
     std::ranges::replace(type, '/', '.');
     rest.remove_prefix(end + 1);

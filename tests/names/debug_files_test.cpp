@@ -17,7 +17,8 @@ class DebugFiles : public LiveSandbox {
     return samples_by("sym", "--no-children", tool)["[.] tree::touch"];
   }
   long inlined(const std::string& tool = "perfhost") const {
-    return std::stol(output_of(tool + " script -F ip,sym,srcline | { grep -A1 'relay' || true; } | { grep -c 'call_tree.cpp:.*inlined' || true; }"));
+    return std::stol(output_of(tool + " script -F ip,sym,srcline | { grep -A1 'relay' || true; } | "
+                                      "{ grep -c 'call_tree.cpp:.*inlined' || true; }"));
   }
 
   // Moves the program and its debug file to where a server at file://$PWD/server has them.
@@ -30,7 +31,8 @@ class DebugFiles : public LiveSandbox {
 
 TEST_F(DebugFiles, MayBeCompressedIntoTheProgram) {
   output_of(
-      "cp $(which tree-fp) app; objcopy --only-keep-debug app mini; objcopy -S -K _ZN4tree5touchEi mini\n"
+      "cp $(which tree-fp) app; objcopy --only-keep-debug app mini; objcopy -S -K _ZN4tree5touchEi "
+      "mini\n"
       "xz mini; strip app; cp app bare; objcopy --add-section .gnu_debugdata=mini.xz app");
   record();
   EXPECT_EQ(named(), 400);
@@ -41,7 +43,8 @@ TEST_F(DebugFiles, MayBeCompressedIntoTheProgram) {
 TEST_F(DebugFiles, MayShareTheirTextThroughDwz) {
   if (run("dwz --version").status != 0) GTEST_SKIP() << "dwz is not installed";
   output_of(
-      "mkdir bin share; cd bin; cp $(which tree-optimised) app; cp $(which tree-fixed-address) other\n"
+      "mkdir bin share; cd bin; cp $(which tree-optimised) app; cp $(which tree-fixed-address) "
+      "other\n"
       "dwz -m ../share/common.debug -r app other");
   record("bin/app");
   EXPECT_EQ(inlined(), 100);
@@ -56,7 +59,8 @@ TEST_F(DebugFiles, MayBeSplitByTheCompiler) {
   for (const std::string compiler : {"g++ -gdwarf-5", "g++ -gdwarf-4", "clang++-19"}) {
     if (run(compiler + " --version").status != 0) continue;
     output_of("rm -rf moved; mkdir built; cd built; " + compiler +
-              " -w -O2 -g -gsplit-dwarf -c $SOURCE/tests/programs/call_tree.cpp; g++ call_tree.o -o ../app");
+              " -w -O2 -g -gsplit-dwarf -c $SOURCE/tests/programs/call_tree.cpp; g++ call_tree.o "
+              "-o ../app");
     record();
     EXPECT_EQ(inlined(), 100) << compiler;
     output_of("mv built moved");
@@ -72,7 +76,8 @@ TEST_F(DebugFiles, ComeFromDebuginfodWithTheProgramItself) {
   output_of("cp $(which tree-optimised) app");
   publish();
   record();
-  const std::string tool = "DEBUGINFOD_CACHE_PATH=$PWD/cache DEBUGINFOD_URLS=file://$PWD/server perfhost";
+  const std::string tool =
+      "DEBUGINFOD_CACHE_PATH=$PWD/cache DEBUGINFOD_URLS=file://$PWD/server perfhost";
   EXPECT_EQ(named(), 0);
   EXPECT_EQ(named(tool), 400);
   output_of("rm app");
@@ -85,16 +90,21 @@ TEST_F(DebugFiles, AreNotAwaitedTwiceFromASilentServer) {
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t length = sizeof(address);
   auto* general = reinterpret_cast<sockaddr*>(&address);
-  ASSERT_EQ(bind(listener, general, length) | listen(listener, 64) | getsockname(listener, general, &length), 0);
-  const auto tool = "no_proxy='*' DEBUGINFOD_TIMEOUT=1 DEBUGINFOD_CACHE_PATH=$PWD/cache DEBUGINFOD_URLS=http://127.0.0.1:" +
-                    std::to_string(ntohs(address.sin_port)) + " perfhost";
+  ASSERT_EQ(bind(listener, general, length) | listen(listener, 64) |
+                getsockname(listener, general, &length),
+            0);
+  const auto tool =
+      "no_proxy='*' DEBUGINFOD_TIMEOUT=1 DEBUGINFOD_CACHE_PATH=$PWD/cache "
+      "DEBUGINFOD_URLS=http://127.0.0.1:" +
+      std::to_string(ntohs(address.sin_port)) + " perfhost";
   output_of("strip -g $(which tree-fp) -o app; strip -g $(which tree-optimised) -o second");
   record("sh -c './app; ./second'");
   const auto outcome = run(tool + " report -s sym -g none");
   EXPECT_THAT(outcome.out, HasSubstr("tree::touch"));
   EXPECT_THAT(content_lines(outcome.err), ElementsAre(HasSubstr("no server answered for 1 s")));
   close(listener);
-  EXPECT_THAT(content_lines(run("rm -r cache; " + tool + " report").err), ElementsAre(HasSubstr("Connection refused")));
+  EXPECT_THAT(content_lines(run("rm -r cache; " + tool + " report").err),
+              ElementsAre(HasSubstr("Connection refused")));
 }
 
 }  // namespace

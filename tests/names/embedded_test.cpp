@@ -6,11 +6,13 @@ namespace {
 class Embedded : public LiveSandbox {
  protected:
   void record(const std::string& options) const {
-    output_of("cp $(which tree-optimised) app; perfhost record -q -N -e page-faults -c 1 " + options + " ./app");
+    output_of("cp $(which tree-optimised) app; perfhost record -q -N -e page-faults -c 1 " +
+              options + " ./app");
   }
 
   std::string views(const std::string& tool = "perfhost", const std::string& options = "") const {
-    return output_of(tool + " report -s dso,sym,srcline " + options + "; " + tool + " script -F +srcline " + options);
+    return output_of(tool + " report -s dso,sym,srcline " + options + "; " + tool +
+                     " script -F +srcline " + options);
   }
   // As on a machine with another kernel, and none of the files.
   std::string views_elsewhere() const {
@@ -45,15 +47,18 @@ TEST_F(Embedded, SurviveArchivingAgainAppendingAndInjecting) {
   const auto before = read("perf.data");
   output_of("rm app; perfhost archive -q --symfs none perf.data");
   EXPECT_EQ(read("perf.data"), before);
-  output_of("perfhost record -q -N -e page-faults -c 1 --append true; perfhost inject -i perf.data -o copy");
+  output_of(
+      "perfhost record -q -N -e page-faults -c 1 --append true; perfhost inject -i perf.data -o "
+      "copy");
   EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);
   EXPECT_EQ(samples_by("sym", "-i copy")["[.] tree::touch"], 400);
 }
 
 TEST_F(Embedded, HoldAJitDump) {
   if (run("node --version").status != 0) GTEST_SKIP() << "node is not installed";
-  write("hot.js", "function hot(n) { let x = 1; while (n--) x = x * 31 % 1000003; return x; }\n"
-                  "for (let turn = 0; turn < 200; turn++) hot(100000);\n");
+  write("hot.js",
+        "function hot(n) { let x = 1; while (n--) x = x * 31 % 1000003; return x; }\n"
+        "for (let turn = 0; turn < 200; turn++) hot(100000);\n");
   output_of("perfhost record -q -N -k mono -e cpu-clock:u node --perf-prof hot.js");
   const std::string view = "perfhost script -F ip,sym,srcline";
   const auto expected = output_of(view);
@@ -65,8 +70,10 @@ TEST_F(Embedded, ThatAreDamagedOrTooNewAreLeftOut) {
   record("--embed-symbols");
   const auto whole = read("perf.data");
   const std::size_t version = whole.rfind("PHSYMBOL") + 8;
-  for (const auto& [offset, message] : std::map<std::size_t, std::string>{
-           {version, "need a newer perfhost"}, {version + 2, "are damaged"}, {whole.size() - 40, "are damaged"}}) {
+  for (const auto& [offset, message] :
+       std::map<std::size_t, std::string>{{version, "need a newer perfhost"},
+                                          {version + 2, "are damaged"},
+                                          {whole.size() - 40, "are damaged"}}) {
     auto bytes = whole;
     ++bytes[offset];
     write("perf.data", bytes);
@@ -86,7 +93,8 @@ TEST_F(EmbeddedElsewhere, LeaveEveryFileOfTheCorpusAsItReads) {
   for (const auto& name : lines_of("cut -f1 $PERFHOST_CORPUS/samples.tsv")) {
     if (!std::filesystem::is_regular_file(std::filesystem::path(corpus) / name)) continue;
     const std::string view = "perfhost report --header -I | grep -v 'captured on'";
-    const auto before = run(("cp $PERFHOST_CORPUS/" + name).append(" perf.data; chmod u+w perf.data; ").append(view));
+    const auto before = run(
+        ("cp $PERFHOST_CORPUS/" + name).append(" perf.data; chmod u+w perf.data; ").append(view));
     archived += run("perfhost archive").status == 0 ? 1 : 0;
     EXPECT_EQ(run(view).out, before.out) << name;
   }

@@ -49,23 +49,30 @@ class Fleeting : public LiveSandbox {
   }
 
   // Its /tmp is its own, and the program is in that.
-  static std::string in_container(const std::string& arguments = "", const std::string& prepare = "") {
-    return "unshare -mpf sh -c 'mount -t tmpfs none /tmp && cp app* /tmp && cd /tmp && " + prepare + " exec ./app " + arguments + "'";
+  static std::string in_container(const std::string& arguments = "",
+                                  const std::string& prepare = "") {
+    return "unshare -mpf sh -c 'mount -t tmpfs none /tmp && cp app* /tmp && cd /tmp && " + prepare +
+           " exec ./app " + arguments + "'";
   }
   bool has_containers() const { return run("unshare -mpf mount -t tmpfs none /tmp").status == 0; }
 
-  long named(const std::string& name = "touch") const { return samples_by("sym", "--no-children")["[.] " + name]; }
+  long named(const std::string& name = "touch") const {
+    return samples_by("sym", "--no-children")["[.] " + name];
+  }
 
-  const std::string recorder = "perfhost record -q -e page-faults:u -c 1 --control fifo:control,ack ";
+  const std::string recorder =
+      "perfhost record -q -e page-faults:u -c 1 --control fifo:control,ack ";
   // The buffers are drained between two answers.
-  const std::string settle = "for turn in 1 2 3; do echo ping >control; head -c5 ack >/dev/null; done\n";
+  const std::string settle =
+      "for turn in 1 2 3; do echo ping >control; head -c5 ack >/dev/null; done\n";
 };
 
 TEST_F(Fleeting, ProgramsMayBeDeletedWhileTheyRun) {
   build();
   record("--call-graph auto ./app", "rm app");
   EXPECT_EQ(named(), 200);
-  EXPECT_EQ(output_of("perfhost script -F ip,sym | grep -A4 ' touch' | grep -c ' _start$'"), "200\n");
+  EXPECT_EQ(output_of("perfhost script -F ip,sym | grep -A4 ' touch' | grep -c ' _start$'"),
+            "200\n");
 }
 
 TEST_F(Fleeting, ProgramsMayBeReplacedOrOverwritten) {
@@ -79,7 +86,9 @@ TEST_F(Fleeting, ProgramsMayBeReplacedOrOverwritten) {
 
 TEST_F(Fleeting, ProgramsMayBeDeletedBeforeTheRecordingStarts) {
   build();
-  output_of("mkfifo to from control ack; ./app <to >from & exec 7>to 8<from; read pid <&8; rm app\n" + recorder + "-p $pid & recorder=$!\n" + settle + "echo >&7; wait $recorder");
+  output_of(
+      "mkfifo to from control ack; ./app <to >from & exec 7>to 8<from; read pid <&8; rm app\n" +
+      recorder + "-p $pid & recorder=$!\n" + settle + "echo >&7; wait $recorder");
   EXPECT_EQ(named(), 200);
 }
 
@@ -92,11 +101,14 @@ TEST_F(Fleeting, ProgramsWithoutABuildIdAreEmbedded) {
 TEST_F(Fleeting, ContainersMayBeGoneWithTheirDebugFiles) {
   if (!has_containers()) GTEST_SKIP() << "this user cannot make namespaces";
   build();
-  output_of("objcopy --only-keep-debug app app.debug; strip app; objcopy --add-gnu-debuglink=app.debug app");
+  output_of(
+      "objcopy --only-keep-debug app app.debug; strip app; objcopy --add-gnu-debuglink=app.debug "
+      "app");
   record("--call-graph auto " + in_container());
   output_of("rm app app.debug");
   EXPECT_EQ(named(), 200);
-  EXPECT_EQ(output_of("perfhost script -F ip,sym | grep -A4 ' touch' | grep -c ' _start$'"), "200\n");
+  EXPECT_EQ(output_of("perfhost script -F ip,sym | grep -A4 ' touch' | grep -c ' _start$'"),
+            "200\n");
 }
 
 TEST_F(Fleeting, AJitInAContainerHasAnotherPidAndItsOwnTmp) {
@@ -111,8 +123,10 @@ TEST_F(Fleeting, ALiveContainerNamesARecordingThatKeptNothing) {
   build();
   // The program is the container's first process, and it still waits when the recorder has ended.
   const auto names = output_of(
-      "mkfifo to from control ack; " + recorder + "-N " + in_container() + " <to >from & recorder=$!\n"
-      "exec 7>to 8<from; read <&8\n" + settle + "perfhost script -q -F ip,sym,dso | grep /tmp/app; echo >&7; wait $recorder");
+      "mkfifo to from control ack; " + recorder + "-N " + in_container() +
+      " <to >from & recorder=$!\n"
+      "exec 7>to 8<from; read <&8\n" +
+      settle + "perfhost script -q -F ip,sym,dso | grep /tmp/app; echo >&7; wait $recorder");
   EXPECT_THAT(names, HasSubstr("_start (/tmp/app)"));
   EXPECT_EQ(named(), 0);
 }

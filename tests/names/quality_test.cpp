@@ -19,7 +19,8 @@ class Quality : public LiveSandbox {
 };
 
 TEST_F(Quality, IsNotMentionedWhenAllIsWell) {
-  EXPECT_THAT(content_lines(on_terminal(record + "--call-graph auto --no-inherit known-counts faults 99999")),
+  EXPECT_THAT(content_lines(
+                  on_terminal(record + "--call-graph auto --no-inherit known-counts faults 99999")),
               ElementsAre(HasSubstr("Captured and wrote")));
   EXPECT_THAT(on_terminal("perfhost report"), Not(HasSubstr("warning")));
   EXPECT_THAT(output_of("perfhost doctor perf.data"), ContainsRegex("used +/[^\n]*known-counts\n"));
@@ -29,7 +30,9 @@ TEST_F(Quality, NamesEachFlawWithItsFixOnATerminalAlone) {
   output_of("strip $(which tree-fp) -o app");
   for (const auto& command : {record + "./app", std::string("perfhost report")}) {
     const auto shown = on_terminal(command);
-    EXPECT_THAT(shown, ContainsRegex("no names for [0-9.]+% of the samples, in /.*/app .it is stripped.: install"));
+    EXPECT_THAT(shown,
+                ContainsRegex(
+                    "no names for [0-9.]+% of the samples, in /.*/app .it is stripped.: install"));
     EXPECT_THAT(shown, HasSubstr("no call stacks: to see callers, record with --call-graph auto"));
     EXPECT_THAT(run(command).err, Not(HasSubstr("warning")));
   }
@@ -38,13 +41,18 @@ TEST_F(Quality, NamesEachFlawWithItsFixOnATerminalAlone) {
 }
 
 TEST_F(Quality, TellsWhatCutAStack) {
-  write("deep.c", "char pages[999][4096];\n"
-        "int down(int n) { if (n) return 1 + down(n - 1); for (; n < 999; ++n) *pages[n] = 1; return 0; }\n"
+  write("deep.c",
+        "char pages[999][4096];\n"
+        "int down(int n) { if (n) return 1 + down(n - 1); for (; n < 999; ++n) *pages[n] = 1; "
+        "return 0; }\n"
         "int main(void) { return down(900) - 900; }\n");
   output_of("cc -O0 deep.c -o deep");
-  EXPECT_THAT(on_terminal(record + "-g ./deep"), HasSubstr("cut at the kernel's limit of 127 frames"));
-  EXPECT_THAT(on_terminal(record + "--call-graph dwarf ./deep"), HasSubstr("cut at the end of their copy"));
-  EXPECT_THAT(on_terminal(record + "--call-graph auto ./deep"), HasSubstr("127 frames]: record with --call-graph auto,65528"));
+  EXPECT_THAT(on_terminal(record + "-g ./deep"),
+              HasSubstr("cut at the kernel's limit of 127 frames"));
+  EXPECT_THAT(on_terminal(record + "--call-graph dwarf ./deep"),
+              HasSubstr("cut at the end of their copy"));
+  EXPECT_THAT(on_terminal(record + "--call-graph auto ./deep"),
+              HasSubstr("127 frames]: record with --call-graph auto,65528"));
   EXPECT_THAT(on_terminal(record + "--call-graph auto,65528 -m 64M ./deep"), Not(HasSubstr("cut")));
 }
 

@@ -14,7 +14,8 @@ class Archive {
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
   void declare(Options& options) {
-    options.value("input,i", path_, "FILE", "The recording, which is changed in place (default: perf.data)");
+    options.value("input,i", path_, "FILE",
+                  "The recording, which is changed in place (default: perf.data)");
     options.flag("force,f", force_, "Accept a file that another user owns");
     options.flag("quiet,q", quiet_, "Show no warnings, progress or summary");
     sources_.declare(options);
@@ -26,9 +27,11 @@ class Archive {
     const std::string path = !given.empty() ? given.front() : path_.empty() ? "perf.data" : path_;
     const auto [files, addresses, bytes] = inventory::embed_symbols(
         invocation.host, path, force_,
-        {.progress = !quiet_, .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
+        {.progress = !quiet_,
+         .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
     if (!quiet_) {
-      fmt::print(stderr, "[ perfhost archive: Embedded {} addresses of {} files in {} ({:.3f} MB) ]\n",
+      fmt::print(stderr,
+                 "[ perfhost archive: Embedded {} addresses of {} files in {} ({:.3f} MB) ]\n",
                  addresses, files, path, static_cast<double>(bytes) / (1 << 20));
     }
     return 0;

@@ -29,7 +29,10 @@ class Doctor {
     } else {
       profile::Recording recording(
           host, perfdata::Input::open(invocation.arguments.front(), force_),
-          {.inlines = false, .ordered_samples = false, .progress = true, .advice = profile::Advice::none,
+          {.inlines = false,
+           .ordered_samples = false,
+           .progress = true,
+           .advice = profile::Advice::none,
            .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
       auto tables = examine_recording(recording);
       recording.conclude();

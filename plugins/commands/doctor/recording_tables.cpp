@@ -39,7 +39,8 @@ TableBuilder file_table(profile::Recording& recording, const profile::Quality& q
       results.add_text(result);
       places.add_text(symbols::printable(place));
       if (std::exchange(is_first, false)) return;
-      for (auto* column : {&samples, &unnamed, &names}) column->set_borrowed_label(column->size() - 1, " ");
+      for (auto* column : {&samples, &unnamed, &names})
+        column->set_borrowed_label(column->size() - 1, " ");
     };
     if (file.embedded != nullptr) add("used", "the symbols embedded in the recording");
     const auto search = file.binary ? file.binary->search() : symbols::Search();

@@ -6,7 +6,9 @@ namespace perfhost {
 
 Programs::Programs(const Host& host, symbols::SearchPaths paths, bool is_for_this_kernel)
     : origin_{.here = kernel::Machine::from_environment(), .paths = std::move(paths)},
-      demangle_([demangler = std::make_shared<symbols::Demangler>(host)](std::string_view name) { return demangler->demangle(name); }) {
+      demangle_([demangler = std::make_shared<symbols::Demangler>(host)](std::string_view name) {
+        return demangler->demangle(name);
+      }) {
   if (const auto folder = host.setting("buildid.dir")) origin_.paths.cache_folder = folder->value;
   origin_.release = origin_.here.release();
   if (is_for_this_kernel || origin_.paths.kernel_image.empty()) {

@@ -8,7 +8,11 @@ namespace {
 
 // Nobody expects the end of a recording to wait for downloads.
 profile::ReadSettings settings_with(const symbols::HeldFiles& held) {
-  return {.inlines = false, .ordered_samples = false, .advice = profile::Advice::none, .downloads = false, .paths = {.held = &held}};
+  return {.inlines = false,
+          .ordered_samples = false,
+          .advice = profile::Advice::none,
+          .downloads = false,
+          .paths = {.held = &held}};
 }
 
 }  // namespace

@@ -2,8 +2,11 @@
 #include <unistd.h>
 
 #include <cinttypes>
+#include <filesystem>
 #include <perfhost/command.hpp>
+#include <set>
 
+#include "aftercare.hpp"
 #include "capture/recorder.hpp"
 #include "capture/sampling_options.hpp"
 #include "content_options.hpp"
@@ -15,6 +18,10 @@ namespace perfhost {
 namespace {
 
 using capture::BuildIds;
+
+bool is_file_at(const std::string& path) {
+  return path != "-" && std::filesystem::is_regular_file(path);
+}
 
 class Record {
  public:
@@ -44,8 +51,17 @@ class Record {
                              capture::resolve_target(machine, request_.target, getpid()), warn);
       return 0;
     }
-    const auto [path, totals, status, cache_problems] =
+    const auto [path, totals, status, cache_problems, held] =
         capture::record(machine, request_, invocation);
+    written_.insert(path);
+    // Unasked, it is done only where the names would otherwise be gone for good.
+    const bool is_file = is_file_at(path);
+    if (embeds_.value_or(is_file && request_.files.build_ids == BuildIds::cached &&
+                         held->has_uncacheable_stray())) {
+      for (const auto& each : written_) {
+        if (is_file_at(each)) embed_symbols_in(invocation.host, each, *held);
+      }
+    }
     if (totals.lost_samples != 0) {
       warn(fmt::format("{} samples were lost: use a larger -m or a lower -F", totals.lost_samples));
     }
@@ -58,6 +74,7 @@ class Record {
       std::fprintf(stderr,
                    "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
                    static_cast<double>(totals.bytes) / (1 << 20), path.c_str(), totals.samples);
+      if (is_file && isatty(STDERR_FILENO) != 0) sum_up_quality(invocation.host, path, *held);
     }
     return status;
   }
@@ -84,7 +101,12 @@ class Record {
                                : skips_cache_   ? BuildIds::listed
                                                 : BuildIds::cached;
     request_.files.check();
+    const auto& output = request_.files.path;
+    if (embeds_ == true && !is_file_at(output) &&
+        (output == "-" || std::filesystem::exists(output)))
+      throw UsageError("--embed-symbols needs a regular file");
     request_.on_switch = [this](const std::string& path) {
+      written_.insert(path);
       if (!quiet_) std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", path.c_str());
     };
   }
@@ -148,6 +170,9 @@ class Record {
   void declare_build_ids(Options& options) {
     options.flag("no-buildid-cache,N", skips_cache_, "Keep no sampled files in the build-id cache");
     options.flag("no-buildid,B", skips_build_ids_, "The same, and list no build ids in the header");
+    options.custom("embed-symbols", PERFHOST_VALUE_NONE, "",
+                   "Store the names that the samples need, for use on any machine",
+                   [this](const Options::Use& use) { embeds_ = !use.negated; });
     options.on_setting("record.build-id", [this](std::string_view text) {
       skips_cache_ = text == "no-cache";
       skips_build_ids_ = text == "skip" || text == "mmap";
@@ -168,6 +193,8 @@ class Record {
   events::EventOptions events_;
   capture::RecordRequest request_;
   StackOptions stacks_;
+  std::set<std::string> written_;
+  std::optional<bool> embeds_;
   bool skips_cache_ = false;
   bool skips_build_ids_ = false;
   bool is_dry_run_ = false;

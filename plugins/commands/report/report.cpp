@@ -54,6 +54,7 @@ class Report {
 
     input_.settings.ordered_samples = false;
     input_.settings.keeps_rejected = true;
+    input_.settings.advice = profile::Advice::on_absent_stacks_too;
     input_.settings.progress = !input_.quiet;
     profile::Recording recording(invocation.host, input_.open(), input_.settings);
     if (input_.header_only) {

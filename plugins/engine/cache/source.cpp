@@ -66,7 +66,8 @@ Source Source::open(const kernel::Machine& machine, const std::string& path) {
   auto source = path == perfdata::kernel_name ? open_kernel(machine)
                 : path == symbols::vdso_path  ? open_vdso()
                                               : open_elf(path);
-  if (path != perfdata::kernel_name && path != symbols::vdso_path) source.path = fs::canonical(path);
+  if (path != perfdata::kernel_name && path != symbols::vdso_path)
+    source.path = fs::canonical(path);
   return with_checked_id(std::move(source));
 }
 

@@ -15,9 +15,11 @@ constexpr std::uint64_t nanoseconds_worth_kernel_symbols = 1'000'000'000;
 // A link is overwritten with its file. Packages replace theirs, but people `cp` over their own.
 cache::Method method_for(const cache::Source& source) {
   constexpr off_t largest_quick_copy = 32 << 20;
-  const bool is_packaged = source.path.starts_with("/usr/") && !source.path.starts_with("/usr/local/");
+  const bool is_packaged =
+      source.path.starts_with("/usr/") && !source.path.starts_with("/usr/local/");
   return source.role == "elf" && !is_packaged && source.file.status().st_size <= largest_quick_copy
-             ? cache::Method::copy : cache::Method::link;
+             ? cache::Method::copy
+             : cache::Method::link;
 }
 
 }  // namespace
@@ -35,7 +37,8 @@ std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
     try {
       if (cache.has(file.bytes)) continue;
       const auto held_path = held.path_of({file.path, file.bytes});
-      const auto source = held_path.empty() ? cache::Source::open(machine, file.path) : cache::Source::open_held(file.path, held_path);
+      const auto source = held_path.empty() ? cache::Source::open(machine, file.path)
+                                            : cache::Source::open_held(file.path, held_path);
       if (!file.bytes.starts_with(source.build_id)) throw std::runtime_error("it has changed");
       cache.add(source, method_for(source), &held);
     } catch (const std::runtime_error& error) {

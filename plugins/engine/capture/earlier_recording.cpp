@@ -5,7 +5,9 @@
 #include <cstring>
 #include <perfhost/plugin.hpp>
 
+#include "embedded/format.hpp"
 #include "perfdata/attribute_text.hpp"
+#include "perfdata/feature_update.hpp"
 #include "perfdata/file_header.hpp"
 
 namespace perfhost::capture {
@@ -78,6 +80,10 @@ std::vector<perfdata::Event> EarlierRecording::merge(std::vector<perfdata::Event
     events[index].ids.insert(events[index].ids.begin(), ids.begin(), ids.end());
   }
   return events;
+}
+
+std::optional<std::string> EarlierRecording::embedded_symbols() const {
+  return perfdata::read_feature(input_, metadata_, embedded::feature);
 }
 
 void EarlierRecording::copy_data(const std::function<void(std::string_view)>& write) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "kernel/machine.hpp"
@@ -19,6 +20,7 @@ class EarlierRecording {
   const perfdata::Metadata& metadata() const { return metadata_; }
   // The same events, with the ids of both runs.
   std::vector<perfdata::Event> merge(std::vector<perfdata::Event> events) const;
+  std::optional<std::string> embedded_symbols() const;
   void copy_data(const std::function<void(std::string_view)>& write) const;
 
  private:

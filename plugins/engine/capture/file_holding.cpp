@@ -8,7 +8,12 @@ namespace {
 // It takes the place of the device and the inode.
 void add_build_id(char* record, std::string_view build_id) {
   constexpr std::size_t offset = kernel::record_header_size + 32;
-  const auto field = kernel::ByteWriter().object(static_cast<std::uint8_t>(build_id.size())).zeros(3).append(build_id).zeros(20 - build_id.size()).bytes();
+  const auto field = kernel::ByteWriter()
+                         .object(static_cast<std::uint8_t>(build_id.size()))
+                         .zeros(3)
+                         .append(build_id)
+                         .zeros(20 - build_id.size())
+                         .bytes();
   field.copy(record + offset, field.size());
   const std::uint16_t misc =
       kernel::Record(record, kernel::ByteOrder::native).misc() | PERF_RECORD_MISC_MMAP_BUILD_ID;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "embedded/format.hpp"
+
 namespace perfhost::capture {
 
 using perfdata::Feature;
@@ -35,6 +37,8 @@ void RecordSink::start_with(const EarlierRecording& earlier) {
   // After two rounds, a reader has played all of it before it meets our records of time 0.
   end_round();
   end_round();
+  if (auto symbols = earlier.embedded_symbols())
+    writer_.add_feature(embedded::feature, std::move(*symbols));
   earlier_build_ids_ = earlier.metadata().build_ids;
   if (auto times = earlier.metadata().feature(Feature::sample_times);
       times && times->rest().size() >= 16) {

@@ -29,7 +29,8 @@ constexpr auto never = Clock::time_point::max();
 
 std::unique_ptr<live::Rewriter> make_rewriter(const kernel::Machine& machine,
                                               const SamplingRequest& request,
-                                              const Sampler& sampler, const symbols::HeldFiles& held) {
+                                              const Sampler& sampler,
+                                              const symbols::HeldFiles& held) {
   live::RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
   if (request.off_cpu) settings.blocking_event = request.events.size();
   if (!live::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
@@ -83,9 +84,11 @@ class Recorder {
     sampler_.stop();
     RecordResult result{.path = close_file(sampler_.lost_samples()),
                         .totals = files_.totals(),
-                        .exit_status = supervisor_.finish(), .held_files = held_};
+                        .exit_status = supervisor_.finish(),
+                        .held_files = held_};
     if (cache_)
-      result.cache_problems = fill_cache(*cache_, machine_, *held_, files_.sampled_builds(), result.totals);
+      result.cache_problems =
+          fill_cache(*cache_, machine_, *held_, files_.sampled_builds(), result.totals);
     return result;
   }
 
@@ -156,7 +159,8 @@ class Recorder {
 
   // Only where the kernel adds them too, so that whatever reads its records reads ours.
   bool adds_build_ids() const {
-    return std::ranges::any_of(sampler_.events(), [](const auto& event) { return event.attributes.build_id != 0; });
+    return std::ranges::any_of(sampler_.events(),
+                               [](const auto& event) { return event.attributes.build_id != 0; });
   }
 
   // Each file of a series must describe them again.

@@ -14,18 +14,24 @@ std::string strip_jit_dump(std::string_view dump) {
   constexpr std::size_t name_offset = 56;
   if (dump.size() < 12) return {};
   const auto order = kernel::load<std::uint32_t>(dump.data(), ByteOrder::native) == magic
-                         ? ByteOrder::native : ByteOrder::swapped;
-  const auto word_at = [&](std::size_t offset) { return kernel::load<std::uint32_t>(dump.data() + offset, order); };
+                         ? ByteOrder::native
+                         : ByteOrder::swapped;
+  const auto word_at = [&](std::size_t offset) {
+    return kernel::load<std::uint32_t>(dump.data() + offset, order);
+  };
   if (word_at(0) != magic) return {};
   std::string stripped(dump.substr(0, word_at(8)));
   for (dump.remove_prefix(stripped.size());
-       dump.size() >= 8 && word_at(4) >= 8 && word_at(4) <= dump.size(); dump.remove_prefix(word_at(4))) {
+       dump.size() >= 8 && word_at(4) >= 8 && word_at(4) <= dump.size();
+       dump.remove_prefix(word_at(4))) {
     if (word_at(0) > last_naming_type) continue;
     auto record = dump.substr(0, word_at(4));
-    if (word_at(0) == code_load) record = record.substr(0, std::min(record.find('\0', name_offset), record.size()) + 1);
+    if (word_at(0) == code_load)
+      record = record.substr(0, std::min(record.find('\0', name_offset), record.size()) + 1);
     auto size = static_cast<std::uint32_t>(record.size());
     size = kernel::load<std::uint32_t>(reinterpret_cast<const char*>(&size), order);
-    stripped += kernel::ByteWriter().append(record.substr(0, 4)).u32(size).append(record.substr(8)).bytes();
+    stripped +=
+        kernel::ByteWriter().append(record.substr(0, 4)).u32(size).append(record.substr(8)).bytes();
   }
   return stripped;
 }

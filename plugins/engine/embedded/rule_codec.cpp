@@ -49,10 +49,13 @@ std::optional<unwind::Rule> decode_rule(std::string_view bytes) try {
   unwind::Rule rule;
   for_each_number(
       rule,
-      [&]<typename Value>(Value& value) { value = static_cast<Value>(protozero::decode_varint(&next, end)); },
+      [&]<typename Value>(Value& value) {
+        value = static_cast<Value>(protozero::decode_varint(&next, end));
+      },
       [&](auto& items) {
         const std::uint64_t count = protozero::decode_varint(&next, end);
-        if (count > static_cast<std::size_t>(end - next)) throw protozero::end_of_buffer_exception();
+        if (count > static_cast<std::size_t>(end - next))
+          throw protozero::end_of_buffer_exception();
         items.resize(count);
       });
   return rule;

@@ -12,7 +12,8 @@ namespace perfhost::embedded {
 // A text precedes the first file that uses it.
 std::uint32_t SectionWriter::text(std::string_view value) {
   const auto [known, is_new] = texts_.try_emplace(std::string(value), texts_.size());
-  if (is_new) protozero::pbf_builder<SectionField>(message_).add_bytes(SectionField::text, known->first);
+  if (is_new)
+    protozero::pbf_builder<SectionField>(message_).add_bytes(SectionField::text, known->first);
   return known->second;
 }
 
@@ -46,7 +47,8 @@ void SectionWriter::add_file(std::string_view identity, std::span<const Place> p
 
 std::string SectionWriter::finish() const {
   if (message_.size() > largest_message) throw std::runtime_error("its symbols are over 256 MiB");
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), &ZSTD_freeCCtx);
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                     &ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   std::string frame(ZSTD_compressBound(message_.size()), '\0');
   const std::size_t size =

@@ -11,7 +11,8 @@ class SectionWriter {
   SectionWriter() { text(""); }
 
   // The places are in the order of their addresses.
-  void add_file(std::string_view identity, std::span<const Place> places, std::string_view jit_dump);
+  void add_file(std::string_view identity, std::span<const Place> places,
+                std::string_view jit_dump);
   // Throws std::runtime_error if it is larger than a reader accepts.
   std::string finish() const;
 

@@ -117,8 +117,10 @@ Place Symbols::read_place(std::string_view message) const {
       case tag_and_type(PlaceField::frames, bytes): {
         const auto packed = fields.get_packed_uint32();
         const std::vector<std::uint32_t> values(packed.begin(), packed.end());
-        for (std::size_t at = 0; at + 2 < values.size() && place.frames.size() <= most_frames; at += 3) {
-          place.frames.push_back({texts_.at(values[at]), {texts_.at(values[at + 1]), values[at + 2]}});
+        for (std::size_t at = 0; at + 2 < values.size() && place.frames.size() <= most_frames;
+             at += 3) {
+          place.frames.push_back(
+              {texts_.at(values[at]), {texts_.at(values[at + 1]), values[at + 2]}});
         }
         break;
       }

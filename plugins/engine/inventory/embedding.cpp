@@ -84,15 +84,18 @@ std::string jit_dump_of(const profile::File& file) {
   const auto* dump = dynamic_cast<const symbols::JitDump*>(file.binary.get());
   if (dump == nullptr) return {};
   auto stripped = embedded::strip_jit_dump(kernel::text_of(dump->path()));
-  if (file.embedded != nullptr && !stripped.starts_with(file.embedded->jit_dump)) stripped = file.embedded->jit_dump;
+  if (file.embedded != nullptr && !stripped.starts_with(file.embedded->jit_dump))
+    stripped = file.embedded->jit_dump;
   return stripped;
 }
 
 void require_room_for_features(const perfdata::Reader& reader) {
   const auto& metadata = reader.metadata();
   if (!metadata.is_pipe_format && metadata.data.size != 0 && reader.input().seekable) return;
-  throw Error(reader.input().name + (metadata.data.size == 0 && !metadata.is_pipe_format ? " was not finished" : " is a pipe") +
-              ", and so has no place for symbols: first make a file of it with `perfhost inject`");
+  throw Error(
+      reader.input().name +
+      (metadata.data.size == 0 && !metadata.is_pipe_format ? " was not finished" : " is a pipe") +
+      ", and so has no place for symbols: first make a file of it with `perfhost inject`");
 }
 
 }  // namespace
@@ -108,7 +111,8 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
   const auto& catalog = recording.catalog();
   std::map<profile::FileId, std::set<std::uint64_t>> addresses;
   for (const auto& location : catalog.locations) {
-    if (catalog.files[location.file].binary) addresses[location.file].insert(location.instruction());
+    if (catalog.files[location.file].binary)
+      addresses[location.file].insert(location.instruction());
   }
 
   const auto* architecture = architecture_to_unwind(recording.reader().metadata());
@@ -126,7 +130,8 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
   }
   const auto section = writer.finish();
   totals.bytes = section.size();
-  perfdata::update_feature(recording.reader().input(), recording.reader().metadata(), embedded::feature, section);
+  perfdata::update_feature(recording.reader().input(), recording.reader().metadata(),
+                           embedded::feature, section);
   return totals;
 }
 

@@ -32,7 +32,8 @@ perf_event_attr without_stack_copy(perf_event_attr attributes) {
   return attributes;
 }
 
-ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const perfdata::Event> events, const symbols::HeldFiles* held)
+ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+                       const symbols::HeldFiles* held)
     : architecture_(own_architecture()), maps_(machine, architecture_, held) {
   const auto usual_frames = static_cast<std::size_t>(
       machine.setting("perf_event_max_stack").value_or(PERF_MAX_STACK_DEPTH));

@@ -18,7 +18,8 @@ perf_event_attr without_stack_copy(perf_event_attr attributes);
 // KSYMBOL records shows that name, and any other shows an unknown root.
 class ChainMaker {
  public:
-  ChainMaker(const kernel::Machine& machine, std::span<const perfdata::Event> events, const symbols::HeldFiles* held);
+  ChainMaker(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+             const symbols::HeldFiles* held);
 
   // The bodies of the KSYMBOL records that name those functions.
   std::vector<std::string> marks() const;

@@ -2,12 +2,14 @@
 
 namespace perfhost::live {
 
-ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture, const symbols::HeldFiles* held)
+ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture,
+                         const symbols::HeldFiles* held)
     : origin_{.host_name = machine.host_name(),
               .release = machine.release(),
               .architecture = kernel::Machine::architecture(),
               .kernel_build_id = machine.kernel_build_id(),
-              .here = machine, .paths = {.held = held}},
+              .here = machine,
+              .paths = {.held = held}},
       rules_(catalog_, architecture) {}
 
 void ProcessMaps::play(kernel::Record record) {

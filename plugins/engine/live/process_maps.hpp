@@ -9,7 +9,8 @@ namespace perfhost::live {
 // Follows what the processes of this machine map, from their records in time order.
 class ProcessMaps {
  public:
-  ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture, const symbols::HeldFiles* held);
+  ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture,
+              const symbols::HeldFiles* held);
 
   void play(kernel::Record record);
 

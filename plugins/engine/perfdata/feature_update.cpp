@@ -35,7 +35,8 @@ int count_bits(std::string_view bytes) {
 
 }  // namespace
 
-std::optional<std::string> read_feature(const Input& input, const Metadata& metadata, Feature feature) {
+std::optional<std::string> read_feature(const Input& input, const Metadata& metadata,
+                                        Feature feature) {
   const auto index = read_feature_index(input, metadata);
   const auto found = index.find(feature);
   if (found == index.end() || found->second.size > largest_section) return std::nullopt;
@@ -48,10 +49,12 @@ void update_feature(const Input& input, const Metadata& metadata, Feature featur
   auto index = read_feature_index(input, metadata);
   const auto header = read_section(input, {0, file_header_size});
   const std::uint64_t index_offset = metadata.data.offset + metadata.data.size;
-  if (header.size() < file_header_size || index_offset < metadata.data.offset || index_offset > input.size ||
+  if (header.size() < file_header_size || index_offset < metadata.data.offset ||
+      index_offset > input.size ||
       kernel::load<std::uint64_t>(header.data() + 8, metadata.order) < file_header_size ||
       count_bits(header.substr(featureless_header_size)) != std::ssize(index)) {
-    throw std::runtime_error(input.name + " is damaged or very old: first copy it with `perfhost inject`");
+    throw std::runtime_error(input.name +
+                             " is damaged or very old: first copy it with `perfhost inject`");
   }
   const auto own_path = "/proc/self/fd/" + std::to_string(input.file.get());
   const kernel::FileDescriptor file(open(own_path.c_str(), O_WRONLY | O_CLOEXEC));

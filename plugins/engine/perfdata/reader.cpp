@@ -301,7 +301,8 @@ std::vector<std::string> Reader::warnings() const {
                               statistics_.orphan_samples));
   }
   if (const std::uint64_t lost = lost_samples()) {
-    all.push_back(fmt::format("{} samples were lost while recording", lost));
+    all.push_back(
+        fmt::format("{} samples were lost while recording: use a larger -m or a lower -F", lost));
   }
   return all;
 }

@@ -16,7 +16,7 @@
 namespace perfhost::embedded {
 class File;
 class Symbols;
-}
+}  // namespace perfhost::embedded
 
 namespace perfhost::profile {
 

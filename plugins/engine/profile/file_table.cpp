@@ -31,7 +31,8 @@ std::uint32_t kind_of(std::string_view path) {
 }
 
 std::string identity_of(const std::string& path, std::string_view build_id, kernel::Inode inode) {
-  return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation, path);
+  return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation,
+                     path);
 }
 
 // Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
@@ -63,7 +64,8 @@ FileId FileTable::intern(const std::string& path, std::string_view build_id, ker
   file.identity = identity_of(path, build_id, inode);
   // The user's own list of the kernel's names outranks the recording's.
   const auto& paths = origin_.paths;
-  const bool is_given = file.kind == PERFHOST_FILE_KERNEL && !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
+  const bool is_given = file.kind == PERFHOST_FILE_KERNEL &&
+                        !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
   if (!is_given) file.embedded = find_embedded(file.identity);
   known_.emplace(key, Known{id, inode.generation});
   return id;
@@ -93,8 +95,11 @@ void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpac
     return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
   });
   space.jit_file = intern(path, "jitdump", record.inode, [&] {
+    const auto* stored = find_embedded(identity_of(path, "jitdump", record.inode));
+    const auto here = symbols::locate_jit_file({path, {}, record.inode, record.pid}, origin_);
     return File{path, base_name(path),
-                std::make_unique<symbols::JitDump>(local_path(path), shares_clock),
+                std::make_unique<symbols::JitDump>(here, stored != nullptr ? stored->jit_dump : "",
+                                                   shares_clock),
                 PERFHOST_FILE_JIT};
   });
   space.jit_dump = dynamic_cast<symbols::JitDump*>(catalog_.files[space.jit_file].binary.get());

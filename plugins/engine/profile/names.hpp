@@ -23,7 +23,8 @@ symbols::Binary* source_of_names(const Catalog& catalog, const Location& locatio
 // new location names all the new ones, files in parallel.
 class Names {
  public:
-  Names(const Host& host, Catalog& catalog, WorkerPool& workers) : catalog_(catalog), workers_(workers), demangler_(host) {}
+  Names(const Host& host, Catalog& catalog, WorkerPool& workers)
+      : catalog_(catalog), workers_(workers), demangler_(host) {}
 
   symbols::Demangler& demangler() { return demangler_; }
 

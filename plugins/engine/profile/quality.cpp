@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "profile/recording.hpp"
+#include "profile/resolver.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -27,15 +28,18 @@ Remedy advise_on_names(const File& file) {
   auto cause = file.binary ? file.binary->problem() : "";
   const auto or_else = [&](const char* usual) { return cause.empty() ? usual : cause; };
   if (file.kind == PERFHOST_FILE_KERNEL) {
-    return {or_else("its symbols were not found"), "give --kallsyms or --vmlinux, or record as root with --embed-symbols"};
+    return {or_else("its symbols were not found"),
+            "give --kallsyms or --vmlinux, or record as root with --embed-symbols"};
   }
   if (file.kind == PERFHOST_FILE_JIT) {
-    return {or_else("the JIT did not name that code"), "have it write a perf map or a jitdump, as with node --perf-prof"};
+    return {or_else("the JIT did not name that code"),
+            "have it write a perf map or a jitdump, as with node --perf-prof"};
   }
   if (file.binary && file.binary->why_no_code().empty()) {
     return {"it is stripped", "install its debug symbols, or set DEBUGINFOD_URLS"};
   }
-  return {or_else("it was not found"), "give --symfs, or run `perfhost archive` where it was recorded"};
+  return {or_else("it was not found"),
+          "give --symfs, or run `perfhost archive` where it was recorded"};
 }
 
 std::string fix_for_mark(const std::string& mark) {
@@ -51,7 +55,8 @@ std::uint32_t frame_limit(const Recording& recording) {
   for (const auto& event : recording.events()) {
     const auto& attributes = event.attributes;
     if ((attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0) return 0;
-    if (has_stacks(event)) limit = attributes.sample_max_stack != 0 ? attributes.sample_max_stack : PERF_MAX_STACK_DEPTH;
+    if (has_stacks(event))
+      limit = attributes.sample_max_stack != 0 ? attributes.sample_max_stack : PERF_MAX_STACK_DEPTH;
   }
   return limit;
 }
@@ -71,7 +76,8 @@ void Quality::count(const Batch& batch) {
 }
 
 double Quality::percent(std::uint64_t samples) const {
-  return 100 * static_cast<double>(samples) / static_cast<double>(std::max<std::uint64_t>(samples_, 1));
+  return 100 * static_cast<double>(samples) /
+         static_cast<double>(std::max<std::uint64_t>(samples_, 1));
 }
 
 std::vector<Quality::FileSamples> Quality::files(Recording& recording) const {
@@ -100,13 +106,14 @@ void Quality::add_unnamed(Recording& recording, std::vector<Flaw>& flaws) const 
     const auto& file = recording.catalog().files[all[rank].file];
     const double share = percent(all[rank].unnamed);
     auto [cause, fix] = advise_on_names(file);
-    flaws.push_back({"unnamed", share,
-                     fmt::format("no names for {:.1f}% of the samples, in {} ({})", share, file.path, cause),
-                     std::move(fix), share >= notable_percent && rank < most_notable_files});
+    flaws.push_back(
+        {"unnamed", share,
+         fmt::format("no names for {:.1f}% of the samples, in {} ({})", share, file.path, cause),
+         std::move(fix), share >= notable_percent && rank < most_notable_files});
   }
 }
 
-void Quality::add_cut(const Recording& recording, std::vector<Flaw>& flaws) const {
+void Quality::add_cut(Recording& recording, std::vector<Flaw>& flaws) const {
   const auto& catalog = recording.catalog();
   const std::uint32_t limit = frame_limit(recording);
   std::map<FileId, std::uint64_t> by_root;
@@ -119,13 +126,15 @@ void Quality::add_cut(const Recording& recording, std::vector<Flaw>& flaws) cons
   for (StackId stack = 1; stack < std::min(shapes.size(), by_stack_.size()); ++stack) {
     const auto [location, caller] = catalog.stacks[stack];
     const auto [root, depth] = shapes[stack] = {
-        caller == no_stack ? catalog.locations[location].file : shapes[caller].root, shapes[caller].depth + 1};
+        caller == no_stack ? catalog.locations[location].file : shapes[caller].root,
+        shapes[caller].depth + 1};
     (depth == limit ? at_limit : by_root[root]) += by_stack_[stack];
   }
   const auto add = [&](std::uint64_t stacks, const std::string& how, std::string fix) {
     const double share = percent(stacks);
     if (stacks == 0) return;
-    flaws.push_back({"cut", share, fmt::format("{:.1f}% of the stacks {}", share, how), std::move(fix), share >= notable_percent});
+    flaws.push_back({"cut", share, fmt::format("{:.1f}% of the stacks {}", share, how),
+                     std::move(fix), share >= notable_percent});
   };
   for (const auto& [root, stacks] : by_root) {
     const auto& file = catalog.files[root];
@@ -133,10 +142,12 @@ void Quality::add_cut(const Recording& recording, std::vector<Flaw>& flaws) cons
   }
   const std::string use_auto = "record with --call-graph auto";
   add(at_limit, fmt::format("are cut at the kernel's limit of {} frames", limit), use_auto);
-  add(by_root[unknown_file], "end at an address that is no code, for lack of frame pointers", use_auto);
-  const auto [beyond_copy, without_rules] = recording.unwinding_failures();
+  add(by_root[unknown_file], "end at an address that is no code, for lack of frame pointers",
+      use_auto);
+  const auto [beyond_copy, without_rules] = recording.resolver()->stacks().failures();
   add(beyond_copy, "are cut at the end of their copy", use_auto + ",65528");
-  add(without_rules, "are cut for lack of unwinding rules", "make sure that every binary is found, with `perfhost doctor FILE`");
+  add(without_rules, "are cut for lack of unwinding rules",
+      "make sure that every binary is found, with `perfhost doctor FILE`");
 }
 
 std::vector<Flaw> Quality::flaws(Recording& recording) const {
@@ -144,12 +155,14 @@ std::vector<Flaw> Quality::flaws(Recording& recording) const {
   if (const std::uint64_t lost = recording.reader().lost_samples()) {
     const double share = 100 * static_cast<double>(lost) / static_cast<double>(lost + samples_);
     // Every reader warns of them already.
-    flaws.push_back({"lost", share, fmt::format("{} samples were lost", lost), "record with a larger -m or a lower -F", false});
+    flaws.push_back({"lost", share, fmt::format("{} samples were lost", lost),
+                     "record with a larger -m or a lower -F", false});
   }
   add_unnamed(recording, flaws);
   add_cut(recording, flaws);
   if (samples_ != 0 && !recording.has_stacks()) {
-    flaws.push_back({"no stacks", 100, "the samples have no call stacks", "to see callers, record with --call-graph auto", true});
+    flaws.push_back({"no stacks", 100, "the samples have no call stacks",
+                     "to see callers, record with --call-graph auto", true});
   }
   return flaws;
 }

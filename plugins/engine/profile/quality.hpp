@@ -40,7 +40,7 @@ class Quality {
 
  private:
   void add_unnamed(Recording& recording, std::vector<Flaw>& flaws) const;
-  void add_cut(const Recording& recording, std::vector<Flaw>& flaws) const;
+  void add_cut(Recording& recording, std::vector<Flaw>& flaws) const;
   double percent(std::uint64_t samples) const;
 
   std::uint64_t samples_ = 0;

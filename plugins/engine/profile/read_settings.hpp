@@ -6,6 +6,9 @@
 
 namespace perfhost::profile {
 
+// Which flaws of a profile to point out at the end, on a terminal.
+enum class Advice : std::uint8_t { none, on_names_and_stacks, on_absent_stacks_too };
+
 struct ReadSettings {
   bool stacks = true;
   bool inlines = true;
@@ -17,6 +20,8 @@ struct ReadSettings {
   // those of its samples.
   bool in_step = false;
   bool progress = false;
+  Advice advice = Advice::on_names_and_stacks;
+  bool downloads = true;       // From debuginfod servers, if any are named.
   bool hardware_trace = true;  // Whether to decode one that the recording has.
   std::string itrace;          // What to make of it, as for --itrace. Empty for the default.
   bool prefers_calls = false;  // By default its calls are wanted, not a profile of it.

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
+#include "embedded/format.hpp"
+#include "embedded/symbols.hpp"
+#include "perfdata/feature_update.hpp"
 #include "profile/progress_bar.hpp"
 #include "profile/recording_origin.hpp"
 #include "profile/resolver.hpp"
+#include "symbols/debuginfod.hpp"
 #include "tracing/tracepoints.hpp"
 
 namespace perfhost::profile {
@@ -31,13 +34,31 @@ Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings
                                   : nullptr),
       reader_(std::move(input), settings.ordered_samples),
       origin_(origin_of(host, reader_, settings.paths)),
-      names_(catalog_, workers_),
+      names_(host, catalog_, workers_),
       filter_(settings.filter, reader_.metadata(), catalog_, names_) {}
 
 void Recording::start() {
   settings_.stacks = settings_.stacks && has_stacks();
   if (settings_.inlines && settings_.stacks) names_.include_inlines();
+  if (settings_.downloads)
+    origin_.debuginfod = symbols::Debuginfod::from_environment(host_, settings_.progress);
+  load_embedded_symbols();
+  // Advice, unlike news of lost data, is for people alone.
+  if (settings_.advice != Advice::none && isatty(STDERR_FILENO) != 0)
+    quality_ = std::make_unique<Quality>();
   resolver_ = std::make_unique<Resolver>(reader_, origin_, catalog_, names_, settings_);
+}
+
+void Recording::load_embedded_symbols() {
+  try {
+    if (const auto section =
+            perfdata::read_feature(reader_.input(), reader_.metadata(), embedded::feature)) {
+      catalog_.embedded_symbols = std::make_shared<embedded::Symbols>(*section);
+    }
+  } catch (const std::runtime_error& error) {
+    host_.warn(fmt::format("the symbols embedded in {} are not used: {}", reader_.input().name,
+                           error.what()));
+  }
 }
 
 Recording::~Recording() = default;
@@ -89,6 +110,7 @@ const Batch* Recording::next() {
     apply_filter();
   }
   if (progress_) progress_->set_done(reader_.position());
+  if (quality_) quality_->count(batch_);
   return &batch_;
 }
 
@@ -104,21 +126,22 @@ void Recording::conclude() {
   if (const std::uint64_t count = tracepoints_ ? tracepoints_->damaged_payloads() : 0) {
     host_.warn(fmt::format("{} payloads do not fit the formats of their tracepoints", count));
   }
-  if (resolver_ && resolver_->met_foreign_stacks()) {
+  if (resolver_ && resolver_->stacks().met_foreign_stacks()) {
     host_.warn(fmt::format("user stacks from {} cannot be unwound", origin_.architecture));
   }
   if (settings_.hardware_trace &&
       reader_.statistics().other_records.contains(perfdata::auxtrace_record)) {
     host_.warn("the recording holds a hardware trace, which is not decoded (see --no-itrace)");
   }
-  // Advice, unlike news of lost data, is for people alone.
-  if (isatty(STDERR_FILENO) == 0 || names_.symbol_count() == 0) return;
-  std::set<std::string> problems;
-  for (const auto& file : catalog_.files) {
-    const auto problem = file.was_hit && file.binary ? file.binary->problem() : "";
-    if (!problem.empty()) problems.insert(fmt::format("no names for {}: {}", file.path, problem));
+  if (quality_ && names_.symbol_count() != 0) advise();
+}
+
+void Recording::advise() {
+  for (const auto& flaw : quality_->flaws(*this)) {
+    const bool is_wanted =
+        flaw.kind != "no stacks" || settings_.advice == Advice::on_absent_stacks_too;
+    if (flaw.is_notable && is_wanted) host_.warn(flaw.text());
   }
-  for (const auto& problem : problems) host_.warn(problem);
 }
 
 }  // namespace perfhost::profile

@@ -21,6 +21,7 @@ class Tracepoints;
 namespace perfhost::profile {
 
 class ProgressBar;
+class Quality;
 class Resolver;
 
 // An open recording: its samples in batches, and what their ids stand for.
@@ -61,6 +62,8 @@ class Recording {
 
  private:
   void start();
+  void load_embedded_symbols();
+  void advise();
   std::span<const perfdata::TimedRecord> take_unplayed();
   void apply_filter();
 
@@ -75,6 +78,7 @@ class Recording {
   Names names_;
   SampleFilter filter_;
   std::unique_ptr<Resolver> resolver_;
+  std::unique_ptr<Quality> quality_;  // Null unless advice is to be given.
   std::shared_ptr<tracing::Tracepoints> tracepoints_;
   std::span<const perfdata::TimedRecord> unplayed_;
   Batch batch_;

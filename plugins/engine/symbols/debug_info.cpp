@@ -128,7 +128,7 @@ std::string_view DebugInfo::name_of(Dwarf_Die& entry) {
     Dwarf_Attribute attribute;
     if (const char* name = dwarf_formstring(dwarf_attr_integrate(&entry, kind, &attribute))) {
       return name;
-}
+    }
   }
   return "[unknown]";
 }

@@ -15,8 +15,9 @@ namespace perfhost::symbols {
 // dwarf_getscopes is slow and misses functions in Rust and LTO builds.
 class DebugInfo {
  public:
-  static constexpr std::array unused_sections = {".debug_aranges", ".debug_frame", ".debug_loc", ".debug_loclists",
-                             ".debug_macinfo", ".debug_macro", ".debug_pubnames"};
+  static constexpr std::array unused_sections = {
+      ".debug_aranges", ".debug_frame", ".debug_loc",     ".debug_loclists",
+      ".debug_macinfo", ".debug_macro", ".debug_pubnames"};
 
   explicit DebugInfo(DwarfFile file);
 

@@ -77,8 +77,9 @@ bool Debuginfod::should_go_on(long bytes, long size) {
   if (shows_progress_ && now - last_shown_ > 200ms) {
     const auto megabytes = [](long count) { return static_cast<double>(count) / (1 << 20); };
     const auto state = !is_downloading ? "waiting"
-                       : size > 0 ? fmt::format("{:.1f} of {:.1f} MB", megabytes(bytes), megabytes(size))
-                                  : fmt::format("{:.1f} MB", megabytes(bytes));
+                       : size > 0
+                           ? fmt::format("{:.1f} of {:.1f} MB", megabytes(bytes), megabytes(size))
+                           : fmt::format("{:.1f} MB", megabytes(bytes));
     fmt::print(stderr, "\r\033[Kdebuginfod: {}: {}", name_, state);
     last_shown_ = now;
     has_shown_ = true;

@@ -9,7 +9,8 @@ struct debuginfod_client;
 
 namespace perfhost::symbols {
 
-// Downloads files by build id from the servers in DEBUGINFOD_URLS, one at a time. Any thread may ask.
+// Downloads files by build id from the servers in DEBUGINFOD_URLS, one at a time. Any thread may
+// ask.
 class Debuginfod {
  public:
   enum class Kind : std::uint8_t { program, debug };

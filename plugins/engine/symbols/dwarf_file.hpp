@@ -25,8 +25,10 @@ class DwarfFile {
     std::unique_ptr<Dwarf, End> dwarf;
   };
 
-  DwarfFile(std::optional<Part> shared, Part own) : shared_(std::move(shared)), own_(std::move(own)) {}
-  static std::optional<Part> open_part(const std::string& path, std::span<const char* const> unused);
+  DwarfFile(std::optional<Part> shared, Part own)
+      : shared_(std::move(shared)), own_(std::move(own)) {}
+  static std::optional<Part> open_part(const std::string& path,
+                                       std::span<const char* const> unused);
 
   std::optional<Part> shared_;
   Part own_;

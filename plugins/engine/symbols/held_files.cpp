@@ -26,9 +26,9 @@ std::string build_id_of(const kernel::FileDescriptor& file) {
 
 kernel::FileDescriptor open_if_recorded(const std::string& path, const RecordedFile& recorded) {
   auto file = kernel::open_regular_file(path);
-  const bool matches = file && (recorded.build_id.empty()
-                                    ? has_inode(file, recorded.inode)
-                                    : build_ids_match(recorded.build_id, build_id_of(file)));
+  const bool matches =
+      file && (recorded.build_id.empty() ? has_inode(file, recorded.inode)
+                                         : build_ids_match(recorded.build_id, build_id_of(file)));
   return matches ? std::move(file) : kernel::FileDescriptor();
 }
 
@@ -78,14 +78,16 @@ void HeldFiles::keep(const RecordedFile& recorded, Held held) {
 }
 
 std::string HeldFiles::hold(const kernel::MappingRecord& mapping) {
-  if (is_anonymous(mapping.path) || (mapping.path.starts_with("/memfd:") && mapping.build_id.empty())) {
+  if (is_anonymous(mapping.path) ||
+      (mapping.path.starts_with("/memfd:") && mapping.build_id.empty())) {
     if (!awaited_maps_.contains(mapping.pid) && !held_.contains({perf_map_path(mapping.pid), 0})) {
       awaited_maps_[mapping.pid] = kernel::perf_map_of(machine_, mapping.pid);
     }
     return {};
   }
   if (!mapping.path.starts_with('/')) return {};
-  const RecordedFile recorded{std::string(mapping.path), std::string(mapping.build_id), mapping.inode};
+  const RecordedFile recorded{std::string(mapping.path), std::string(mapping.build_id),
+                              mapping.inode};
   const auto key = key_of(recorded);
   if (!held_.contains(key) && !is_full()) {
     if (auto found = find(recorded, mapping)) keep(recorded, std::move(*found));

@@ -10,9 +10,10 @@ bool JitDump::is_named_so(std::string_view path) {
   return path.ends_with(".dump") && path.substr(path.rfind('/') + 1).starts_with("jit-");
 }
 
-JitDump::JitDump(const std::string& path, bool shares_clock) : shares_clock_(shares_clock) {
-  const auto bytes = kernel::text_of(path);
-  if (auto records = read_jit_records(bytes)) {
+JitDump::JitDump(std::string path, std::string_view stored, bool shares_clock)
+    : path_(std::move(path)), shares_clock_(shares_clock) {
+  const auto bytes = stored.empty() ? kernel::text_of(path_) : "";
+  if (auto records = read_jit_records(stored.empty() ? bytes : stored)) {
     shares_clock_ = shares_clock && !records->times_are_cycles;
     for (auto& code : records->codes) keep(std::move(code));
     placements_ = std::move(records->placements);
@@ -21,6 +22,10 @@ JitDump::JitDump(const std::string& path, bool shares_clock) : shares_clock_(sha
   }
   for (const auto& each : placements_) pieces_.add(each.start, codes_[each.code].symbol.size);
   pieces_.seal();
+}
+
+Search JitDump::search() const {
+  return problem_.empty() ? Search{.used = {path_}} : Search{.tried = {path_}};
 }
 
 void JitDump::keep(JitCode code) {

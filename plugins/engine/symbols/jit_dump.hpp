@@ -11,7 +11,10 @@ namespace perfhost::symbols {
 class JitDump final : public Binary {
  public:
   // Without `shares_clock`, its times mean nothing to the recording and the last code counts.
-  JitDump(const std::string& path, bool shares_clock);
+  // `stored` stands in for the file if it is not empty.
+  JitDump(std::string path, std::string_view stored, bool shares_clock);
+
+  const std::string& path() const { return path_; }
 
   static bool is_named_so(std::string_view path);
 
@@ -23,6 +26,7 @@ class JitDump final : public Binary {
   std::optional<Function> function_at(std::uint64_t address) override;
   SourceLine line_at(std::uint64_t address) override;
   std::string problem() const override { return problem_; }
+  Search search() const override;
 
  private:
   struct Code {
@@ -33,6 +37,7 @@ class JitDump final : public Binary {
   void keep(JitCode code);
   const Code* code_at(std::uint64_t address) const;
 
+  std::string path_;
   bool shares_clock_;
   std::vector<Code> codes_;
   std::vector<JitPlacement> placements_;  // In time order.

@@ -25,24 +25,26 @@ KernelBinary::Source KernelBinary::read_given_source() const {
   if (path.empty()) return {};
   auto source = make_source(path, false);
   if (source.symbols) return source;
-  throw std::runtime_error(
-      fmt::format("cannot use {} as kallsyms: {}", path,
-                  kernel::open_regular_file(path) ? "it gives no address for _text or _stext" : "it is not a readable file"));
+  throw std::runtime_error(fmt::format("cannot use {} as kallsyms: {}", path,
+                                       kernel::open_regular_file(path)
+                                           ? "it gives no address for _text or _stext"
+                                           : "it is not a readable file"));
 }
 
-KernelBinary::Source KernelBinary::make_source(const std::string& path,
-                                               bool is_running) const {
+KernelBinary::Source KernelBinary::make_source(const std::string& path, bool is_running) const {
   auto symbols = std::make_unique<Kallsyms>(kernel::open_regular_file(path));
   const std::uint64_t landmark = symbols->landmark(recorded_.landmark);
   if (symbols->landmark("_stext") == 0 && symbols->landmark("_text") == 0) {
     return {.problem = "this user may not see the kernel's addresses (see kernel.kptr_restrict)"};
   }
   const bool can_relocate = landmark != 0 && recorded_.landmark_address != 0;
-  return {std::move(symbols), is_running, can_relocate ? landmark - recorded_.landmark_address : 0, "", path};
+  return {std::move(symbols), is_running, can_relocate ? landmark - recorded_.landmark_address : 0,
+          "", path};
 }
 
 std::string KernelBinary::saved_symbols_path() const {
-  return origin_.paths.cache_folder + "/[kernel.kallsyms]/" + to_hex(origin_.kernel_build_id) + "/kallsyms";
+  return origin_.paths.cache_folder + "/[kernel.kallsyms]/" + to_hex(origin_.kernel_build_id) +
+         "/kallsyms";
 }
 
 KernelBinary::Source KernelBinary::find_source() const {

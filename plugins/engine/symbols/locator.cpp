@@ -34,7 +34,8 @@ std::string held_path(const RecordedFile& recorded, const Origin& origin) {
 }
 
 // Without a build id, any sign that the file is not the recorded one rules it out.
-std::string doubt_without_build_id(const std::string& path, const RecordedFile& recorded, const Origin& origin) {
+std::string doubt_without_build_id(const std::string& path, const RecordedFile& recorded,
+                                   const Origin& origin) {
   const auto file = kernel::open_regular_file(path);
   if (!file) return {};
   if (recorded.inode.number != 0 ? !has_inode(file, recorded.inode) : origin.is_another_host()) {
@@ -91,14 +92,16 @@ LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) 
   const auto entry = cache_entry(origin, build_id);
   const auto cached = entry + (is_vdso ? "/vdso" : "/elf");
   // The entry itself is the file in an old cache.
-  auto files = first_with_build_id({path, held_path(recorded, origin), cached, entry, inner_path}, build_id);
+  auto files =
+      first_with_build_id({path, held_path(recorded, origin), cached, entry, inner_path}, build_id);
   if (files.runtime_path.empty() && origin.debuginfod && !is_vdso) {
     files = first_with_build_id(
         {origin.debuginfod->fetch(Debuginfod::Kind::program, build_id, fs::path(path).filename())},
         build_id);
   }
   if (!files.runtime_path.empty()) return files;
-  return {.problem = !is_vdso && open_path(path) ? another_build(build_id) : "", .searched = {path, cached}};
+  return {.problem = !is_vdso && open_path(path) ? another_build(build_id) : "",
+          .searched = {path, cached}};
 }
 
 LocatedFiles search_for_kernel_image(const Origin& origin) {
@@ -138,7 +141,8 @@ LocatedFiles locate(const RecordedFile& recorded, const Origin& origin) {
   auto files = locate_runtime(recorded, origin);
   const std::string path(path_when_present(recorded.path));
   // A file that is not at its path may be a container's, with its debug file in there too.
-  add_debug_files(files, path, origin, files.runtime_path != path ? process_root(recorded, origin) : "");
+  add_debug_files(files, path, origin,
+                  files.runtime_path != path ? process_root(recorded, origin) : "");
   return files;
 }
 

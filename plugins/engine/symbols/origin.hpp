@@ -16,8 +16,14 @@ struct SearchPaths {
   std::string root;  // --symfs: stands for "/" in the recording's paths.
   std::string kernel_image;
   std::string kernel_symbols;
-  std::string cache_folder;  // perf's build id cache.
+  std::string cache_folder;         // perf's build id cache.
   const HeldFiles* held = nullptr;  // Only the recorder has these.
+
+  // For the guests of a hypervisor.
+  std::string guest_kernel_image;
+  std::string guest_kernel_symbols;
+  std::string guest_modules;
+  std::string guest_mount;  // Holds each guest's root, in a folder named by its process id.
 };
 
 // Where and when a recording was made, and where it is being read. What it does not say is empty.

@@ -13,7 +13,8 @@ bool is_anonymous(std::string_view path) {
          path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
 }
 
-PerfMap::PerfMap(std::string path) : path_(std::move(path)), content_([this] { return read(path_); }) {}
+PerfMap::PerfMap(std::string path)
+    : path_(std::move(path)), content_([this] { return read(path_); }) {}
 
 std::string PerfMap::problem() const {
   return content_.get().symbols.empty() ? "the JIT's list of names was not found" : "";

@@ -26,6 +26,11 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 if(PERFHOST_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # These come and go with the optimiser's inlining, mostly from inside std::string.
+    add_compile_options(-Wno-error=array-bounds -Wno-error=stringop-overflow
+                        -Wno-error=stringop-overread -Wno-error=maybe-uninitialized)
+  endif()
 endif()
 
 find_program(CCACHE ccache)

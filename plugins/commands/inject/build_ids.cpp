@@ -9,6 +9,7 @@
 
 #include "capture/cache_filling.hpp"
 #include "capture/sampled_code.hpp"
+#include "symbols/held_files.hpp"
 #include "symbols/locator.hpp"
 
 namespace perfhost::inject {
@@ -72,7 +73,8 @@ class BuildIdAdder final : public Stage {
     if (!cache || !context_.origin.paths.root.empty()) return;
     // As after a long recording, which keeps the kernel's symbols too.
     const capture::Totals totals{.nanoseconds = UINT64_MAX};
-    for (const auto& problem : fill_cache(*cache, context_.origin.here, added, totals)) {
+    const symbols::HeldFiles none(context_.origin.here);
+    for (const auto& problem : fill_cache(*cache, context_.origin.here, none, added, totals)) {
       tell(problem);
     }
   }

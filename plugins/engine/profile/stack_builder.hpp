@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kernel/sample_layout.hpp"
 #include "perfdata/metadata.hpp"
 #include "profile/address_locator.hpp"
 #include "profile/batch.hpp"

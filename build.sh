@@ -16,6 +16,8 @@ install_packages() {
     return
   fi
   for package in "${packages[@]}"; do
+    # Node.js from its makers includes npm, and conflicts with Debian's.
+    [[ $package == npm ]] && command -v npm >/dev/null && continue
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
       missing+=("$package")
   done
@@ -34,6 +36,7 @@ build() {
   if [[ $step != build ]]; then
     options=(-DPERFHOST_BUILD_TESTS=ON)
     targets=(all)
+    if command -v npm >/dev/null; then config/javascript/install; fi
   fi
   cmake -S . -B build -G Ninja --log-level=WARNING "${options[@]}"
   cmake --build build --parallel "$(nproc)" --target "${targets[@]}"

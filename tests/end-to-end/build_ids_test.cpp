@@ -173,7 +173,13 @@ TEST_F(RecordCache, KeepsASeparateDebugFile) {
   EXPECT_EQ(samples_by("sym")[touch], 400);
 }
 
+TEST_F(RecordCache, OutlastsCopyingOverTheProgram) {
+  output_of(record + std::string("./app && cp other app"));
+  EXPECT_EQ(samples_by("sym")[touch], 400);
+}
+
 TEST_F(RecordCache, ALinkThatWasOverwrittenGivesNoNamesAndIsMended) {
+  output_of("truncate -s 33M app");  // Too large to be copied.
   output_of(record + std::string("./app && cp app saved && cp other app"));
   EXPECT_EQ(samples_by("sym")[touch], 0);
   EXPECT_THAT(lines_of("perfhost buildid-cache -M perf.data"), ElementsAre(app));

@@ -31,7 +31,7 @@ class RecordOptions : public LiveSandbox {
     return "mkfifo to from control ack; " + record + "--control fifo:control,ack " + options +
            " known-counts wait " + words +
            " <to >from & recorder=$!\nexec 7>to 8<from; read <&8\nstep() { echo >&7; read <&8; }\n"
-           "tell() { echo $1 >control; head -c5 ack >/dev/null; }\n";
+           "exec 9<>ack; tell() { echo $1 >control; head -c5 <&9 >/dev/null; }\n";
   }
 
   const std::string record =

@@ -1,3 +1,4 @@
 add_suite(names)
 perfhost_add_plugin(stumbling-demangler plugins/stumbling.cpp)
 set_target_properties(stumbling-demangler PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)
+add_dependencies(names-tests stumbling-demangler)

@@ -11,7 +11,7 @@ namespace {
 class DebugFiles : public LiveSandbox {
  protected:
   void record(const std::string& program = "./app") const {
-    output_of("perfhost record -q -N -e page-faults:u -c 1 --call-graph dwarf " + program);
+    output_of("perfhost record -q -N -m 32M -e page-faults:u -c 1 --call-graph dwarf " + program);
   }
   long named(const std::string& tool = "perfhost") const {
     return samples_by("sym", "--no-children", tool)["[.] tree::touch"];

@@ -6,7 +6,7 @@ namespace {
 class Embedded : public LiveSandbox {
  protected:
   void record(const std::string& options) const {
-    output_of("cp $(which tree-optimised) app; perfhost record -q -N -e page-faults -c 1 " +
+    output_of("cp $(which tree-optimised) app; perfhost record -q -N -m 32M -e page-faults -c 1 " +
               options + " ./app");
   }
 
@@ -48,7 +48,8 @@ TEST_F(Embedded, SurviveArchivingAgainAppendingAndInjecting) {
   output_of("rm app; perfhost archive -q --symfs none perf.data");
   EXPECT_EQ(read("perf.data"), before);
   output_of(
-      "perfhost record -q -N -e page-faults -c 1 --append true; perfhost inject -i perf.data -o "
+      "perfhost record -q -N -m 32M -e page-faults -c 1 --append true; perfhost inject -i "
+      "perf.data -o "
       "copy");
   EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);
   EXPECT_EQ(samples_by("sym", "-i copy")["[.] tree::touch"], 400);

@@ -15,12 +15,12 @@ class Quality : public LiveSandbox {
     return output_of("script -qec '" + command + " >/dev/null' /dev/null");
   }
 
-  const std::string record = "perfhost record -N -e page-faults:u -c 1 ";
+  const std::string record = "perfhost record -N -m 32M -e page-faults:u -c 1 ";
 };
 
 TEST_F(Quality, IsNotMentionedWhenAllIsWell) {
   EXPECT_THAT(content_lines(
-                  on_terminal(record + "--call-graph auto --no-inherit known-counts faults 99999")),
+                  on_terminal(record + "--call-graph auto --no-inherit known-counts faults 2000")),
               ElementsAre(HasSubstr("Captured and wrote")));
   EXPECT_THAT(on_terminal("perfhost report"), Not(HasSubstr("warning")));
   EXPECT_THAT(output_of("perfhost doctor perf.data"), ContainsRegex("used +/[^\n]*known-counts\n"));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/file_descriptor.hpp"
 #include "kernel/sysfs.hpp"
 
 namespace perfhost::symbols {
@@ -25,7 +26,7 @@ JitDump::JitDump(std::string path, std::string_view stored, bool shares_clock)
 }
 
 Search JitDump::search() const {
-  return problem_.empty() ? Search{.used = {path_}} : Search{.tried = {path_}};
+  return problem_.empty() && kernel::open_regular_file(path_) ? Search{.used = {path_}} : Search{.tried = {path_}};
 }
 
 void JitDump::keep(JitCode code) {

@@ -80,13 +80,12 @@ Filter filter_for(const Sources& sources, std::size_t file) {
 }
 
 std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size_t file) {
-  const auto& path = sources.paths[file];
-  Recording recording(host, path, sources.force, filter_for(sources, file), sources.names);
+  auto recording = open_recording(host, sources, file);
   std::vector<Side> sides;
   recording.group(sources.grouping, [&](const Table& table) {
     sides.push_back(read_side(host, table, recording.profile()));
   });
-  if (sides.empty()) throw Error(path + " has no samples to compare");
+  if (sides.empty()) throw Error(sources.paths[file] + " has no samples to compare");
   return sides;
 }
 
@@ -103,6 +102,10 @@ std::vector<Side>::iterator counterpart(std::vector<Side>& sides, const Side& ba
 }
 
 }  // namespace
+
+Recording open_recording(const Host& host, const Sources& sources, std::size_t file) {
+  return {host, sources.paths[file], sources.force, filter_for(sources, file), sources.names};
+}
 
 std::vector<Comparison> compare(const Host& host, const Sources& sources) {
   const std::size_t count = sources.paths.size();

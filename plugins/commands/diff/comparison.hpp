@@ -41,6 +41,9 @@ struct Sources {
   Grouping grouping{.keys = "dso,symbol"};
 };
 
+// Opens one of the recordings, with its part of the filter.
+Recording open_recording(const Host& host, const Sources& sources, std::size_t file);
+
 // One for each event of the baseline that another recording has too.
 std::vector<Comparison> compare(const Host& host, const Sources& sources);
 

@@ -37,7 +37,8 @@ class Diff {
         "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
         [this](std::string_view text) { sources_.grouping.relative = parse_relative(text); });
     options.default_from("hist.percentage");
-    options.value("format", print_.format, "NAME", "text (default), csv, json, or a plugin's");
+    options.value("format", print_.format, "NAME",
+                  "text (default), csv, json, html, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",
                   "Separate the columns with this, without padding");
     options.flag("force,f", sources_.force, "Read files that another user owns");
@@ -50,6 +51,10 @@ class Diff {
     if (paths.size() == 1) paths.insert(paths.begin(), "perf.data.old");
     check_options();
     Printer printer(invocation.host, print_);
+    if (!printer.takes_tables()) {
+      hand_over_samples(invocation.host, printer);
+      return 0;
+    }
     std::string regression;
     for (const auto& comparison : compare(invocation.host, sources_)) {
       const DiffTable table(comparison, style_);
@@ -62,6 +67,30 @@ class Diff {
   }
 
  private:
+  // A format such as html compares the stacks themselves, so no table is made.
+  void hand_over_samples(const Host& host, Printer& printer) const {
+    printer.require(PERFHOST_FORMAT_MANY_RECORDINGS, "a comparison");
+    if (printer.can(PERFHOST_FORMAT_OWN_DESTINATION))
+      throw UsageError("format '" + print_.format + "' is for `export`");
+    const DiffStyle usual;
+    const auto refuse = [&](bool is_given, const std::string& option) {
+      if (is_given) throw UsageError("format '" + print_.format + "' has no use for " + option);
+    };
+    refuse(style_.method.kind != usual.method.kind && !host.setting("diff.compute"), "--compute");
+    refuse(style_.order != usual.order && !host.setting("diff.order"), "--order");
+    refuse(sources_.grouping.keys != Sources().grouping.keys, "--sort");
+    refuse(style_.needs_match, "--baseline-only");
+    refuse(style_.shows_periods, "--period");
+    refuse(style_.shows_formulas, "--formula");
+    refuse(style_.shows_noise, "--noise");
+    refuse(limit_.has_value(), "--fail-above");
+    for (std::size_t file = 0; file < sources_.paths.size(); ++file) {
+      auto recording = open_recording(host, sources_, file);
+      printer.print_samples(recording);
+    }
+    printer.finish();
+  }
+
   void check_options() const {
     if (style_.order >= sources_.paths.size())
       throw UsageError("option --order: there is no file " + std::to_string(style_.order));

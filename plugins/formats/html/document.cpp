@@ -1,0 +1,72 @@
+#include "document.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <perfhost/plugin.hpp>
+#include <vector>
+
+namespace perfhost::html {
+namespace {
+
+constexpr auto files = std::to_array<std::pair<std::string_view, std::string_view>>({
+#include "embedded_files.inc"
+});
+
+// Without padding, which browsers do not need.
+std::string base64(std::string_view bytes) {
+  using namespace boost::archive::iterators;
+  using Letters = base64_from_binary<transform_width<const char*, 6, 8>>;
+  return {Letters(bytes.data()), Letters(bytes.data() + bytes.size())};
+}
+
+// In base64, no name from a recording can end the element.
+std::string data_element(std::string_view id, std::string_view bytes) {
+  constexpr int level = 4;  // Higher ones take much longer, for a few percent.
+  uLongf size = compressBound(bytes.size());
+  std::string packed(size, '\0');
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), level) != Z_OK) {
+    throw Error("cannot compress the page's data");
+  }
+  packed.resize(size);
+  return fmt::format("<script id=\"{}\" type=\"text/plain\">{}</script>\n", id, base64(packed));
+}
+
+// An import map lets the modules import each other inside one file, with no bundler.
+std::string style_and_script() {
+  std::string style;
+  std::vector<std::string> modules;
+  for (const auto& [name, text] : files) {
+    if (name.ends_with(".css")) style += text;
+    if (!name.ends_with(".js")) continue;
+    const auto source = fmt::format("{}//# sourceURL={}\n", text, name);
+    modules.push_back(fmt::format(R"("page/{}": "data:text/javascript;charset=utf-8;base64,{}")",
+                                  name, base64(source)));
+  }
+  return fmt::format(
+      "<style>\n{}</style>\n"
+      "<script type=\"importmap\">{{\"imports\": {{\n{}\n}}}}</script>\n"
+      "<script type=\"module\">import \"page/main.js\";</script>",
+      style, fmt::join(modules, ",\n"));
+}
+
+}  // namespace
+
+std::string make_document(const Payload& payload) {
+  std::string document;
+  for (const auto& [name, text] : files) {
+    if (name == "page.html") document = text;
+  }
+  const auto fill = [&](std::string_view mark, const std::string& text) {
+    document.replace(document.find(mark), mark.size(), text);
+  };
+  fill("<!-- style and script -->", style_and_script());
+  fill("<!-- data -->",
+       data_element("description", payload.description) + data_element("numbers", payload.numbers));
+  return document;
+}
+
+}  // namespace perfhost::html

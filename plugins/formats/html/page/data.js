@@ -1,0 +1,111 @@
+// Reads what payload.cpp wrote into the page.
+import { CallTree } from "page/call_tree.js";
+
+/**
+ * @typedef {"unknown" | "program" | "library" | "kernel" | "jit" | "inlined"} Kind
+ * @typedef {{name: string, file: number, kind: Kind}} FunctionInfo
+ * @typedef {{name: string, path: string}} FileInfo
+ * @typedef {{name: string, tid: number}} Thread
+ * @typedef {[number: number, self: number, total: number, text: string | null]} Line
+ * @typedef {{function: number, path: string, lines: Line[]}} Listing
+ *
+ * @typedef {object} Recording Its time is cut into slots, of which there are none if it has no times.
+ * @property {Record<"path" | "host" | "release" | "architecture" | "cpu" | "command", string>} facts
+ * @property {number} start In microseconds.
+ * @property {number} slotWidth In microseconds.
+ * @property {number} slotCount
+ *
+ * @typedef {object} Track The cells of one thread.
+ * @property {Thread} thread
+ * @property {number} begin
+ * @property {number} end
+ *
+ * @typedef {object} Cells The samples of one stack in one slot, as columns.
+ * @property {Float64Array} slot
+ * @property {Float64Array} node
+ * @property {Float64Array} samples
+ * @property {Float64Array} weight
+ *
+ * @typedef {object} Series One event of one recording.
+ * @property {number} recording
+ * @property {string} event
+ * @property {boolean} isTime Whether a weight is in nanoseconds.
+ * @property {number | null} baseline The series that it is compared with.
+ * @property {number} weight Of all its samples.
+ * @property {number} unit Every weight is a multiple of it.
+ * @property {Track[]} tracks The heaviest first.
+ * @property {Listing[]} listings
+ * @property {Cells} cells
+ *
+ * @typedef {object} Profile
+ * @property {Recording[]} recordings
+ * @property {FileInfo[]} files
+ * @property {FunctionInfo[]} functions
+ * @property {Series[]} series
+ * @property {number} nodeCount
+ * @property {CallTree} tree
+ */
+
+/** @param {string} id Of an element that holds zlib data in base64. */
+function unpack(id) {
+  const text = atob(document.getElementById(id)?.textContent ?? "");
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; ++index) bytes[index] = text.charCodeAt(index);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
+
+/** Numbers in LEB128. */
+class NumberReader {
+  #bytes;
+  #offset = 0;
+
+  /** @param {ArrayBuffer} buffer */
+  constructor(buffer) {
+    this.#bytes = new Uint8Array(buffer);
+  }
+
+  /** @param {number} count */
+  column(count) {
+    const values = new Float64Array(count);
+    for (let index = 0; index < count; ++index) {
+      for (let scale = 1, byte = 128; byte >= 128; scale *= 128) {
+        byte = this.#bytes[this.#offset++];
+        values[index] += (byte & 127) * scale;
+      }
+    }
+    return values;
+  }
+}
+
+/**
+ * @param {NumberReader} numbers
+ * @param {Series} series
+ * @returns {Cells}
+ */
+function readCells(numbers, { tracks, unit }) {
+  const count = tracks.at(-1)?.end ?? 0;
+  const [slot, node, samples, weight] = [0, 1, 2, 3].map(() => numbers.column(count));
+  for (const { begin, end } of tracks) {
+    for (let cell = begin + 1; cell < end; ++cell) {
+      if (slot[cell] === 0) node[cell] += node[cell - 1];
+      slot[cell] += slot[cell - 1];
+    }
+  }
+  for (let cell = 0; cell < count; ++cell) {
+    weight[cell] = (weight[cell] === 0 ? samples[cell] : weight[cell] - 1) * unit;
+  }
+  return { slot, node, samples, weight };
+}
+
+/** @returns {Promise<Profile>} */
+export async function loadProfile() {
+  /** @type {[Profile, ArrayBuffer]} */
+  const [profile, buffer] = await Promise.all([
+    unpack("description").json(),
+    unpack("numbers").arrayBuffer(),
+  ]);
+  const numbers = new NumberReader(buffer);
+  profile.tree = new CallTree(numbers.column(profile.nodeCount), numbers.column(profile.nodeCount));
+  for (const series of profile.series) series.cells = readCells(numbers, series);
+  return profile;
+}

@@ -1,0 +1,63 @@
+// Elements are made here, from text nodes alone, so no name is ever parsed as markup.
+
+/** @param {string} id */
+export function byId(id) {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no element '${id}'`);
+  return found;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** @param {string} kind */
+export function swatch(kind) {
+  return element("i", { className: `swatch ${kind}` });
+}
+
+/**
+ * A cell of a table, with a bar behind its text.
+ * @param {string} text
+ * @param {number} length From 0 to 1.
+ */
+export function barCell(text, length, className = "") {
+  const cell = element("td", { className: `number bar ${className}` }, text);
+  cell.style.setProperty("--length", String(Math.min(1, length)));
+  return cell;
+}
+
+/**
+ * Makes a group of buttons show which one is on, and returns the function that sets it.
+ * @param {string} id Of an element with two buttons.
+ * @param {(isSecond: boolean) => void} onChoice
+ */
+export function twoWaySwitch(id, onChoice) {
+  const buttons = [...byId(id).querySelectorAll("button")];
+  buttons.forEach((button, index) => button.addEventListener("click", () => onChoice(index === 1)));
+  return (/** @type {boolean} */ isSecond) =>
+    buttons.forEach((button, index) => (button.ariaPressed = String(isSecond === (index === 1))));
+}
+
+/**
+ * Runs the action that a key names. Keys with Ctrl, Alt or Meta are left to the browser.
+ * @param {HTMLElement} target
+ * @param {Record<string, (event: KeyboardEvent) => boolean | void>} actions False passes the key on.
+ */
+export function onKeys(target, actions) {
+  target.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.altKey || event.metaKey || !Object.hasOwn(actions, event.key))
+      return;
+    if (actions[event.key](event) === false) return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+}

@@ -1,0 +1,75 @@
+// The top of the page: what was recorded, the event, the search and the theme.
+import { byId, element } from "page/dom.js";
+import { baseName, duration } from "page/text.js";
+/** @import { View } from "page/view.js" */
+
+/**
+ * The profiled command, as far as the recorder's own command line shows it, or else the file's name.
+ * @param {View} view
+ */
+function titleOf({ recording: { facts }, series }) {
+  const longestThreadName = 15;
+  const threads = new Set(series.tracks.map(({ thread }) => thread.name));
+  const words = facts.command.split(" ");
+  const start =
+    words.indexOf("--") + 1 ||
+    words.findIndex(
+      (word, index) => index > 1 && threads.has(baseName(word).slice(0, longestThreadName)),
+    );
+  if (start < 0 || start === words.length) return baseName(facts.path);
+  return [baseName(words[start]), ...words.slice(start + 1)].join(" ");
+}
+
+/** @param {View} view */
+function showFacts(view) {
+  const { profile, recording, isComparison } = view;
+  const { facts, slotCount, slotWidth } = recording;
+  const title = isComparison
+    ? `${profile.recordings[0].facts.path} → ${facts.path}`
+    : titleOf(view);
+  document.title = `${title} · perfhost`;
+  Object.assign(byId("title"), { textContent: title, title: facts.command });
+  const length = slotCount > 0 && !isComparison ? duration(1000 * slotCount * slotWidth) : "";
+  const system = facts.release && `Linux ${facts.release}`;
+  byId("facts").textContent = [length, facts.host, facts.cpu || facts.architecture, system]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** @param {View} view */
+function connectEvents(view) {
+  const { series, recordings } = view.profile;
+  const select = /** @type {HTMLSelectElement} */ (byId("event"));
+  for (const index of view.offered) {
+    const { event, recording } = series[index];
+    const label = recordings.length > 2 ? `${event} in ${recordings[recording].facts.path}` : event;
+    select.append(element("option", { value: String(index) }, label));
+  }
+  select.disabled = view.offered.length === 1;
+  select.addEventListener("change", () => view.choose({ series: Number(select.value) }));
+  view.watch(["series"], () => {
+    select.value = String(view.choices.series);
+    showFacts(view);
+  });
+}
+
+/** @param {View} view */
+export function connectHeader(view) {
+  connectEvents(view);
+
+  const search = /** @type {HTMLInputElement} */ (byId("search"));
+  search.addEventListener("input", () => view.choose({ search: search.value }));
+  view.watch(["search"], () => (search.value = view.choices.search));
+
+  byId("theme").addEventListener("click", () =>
+    view.choose({ theme: view.choices.theme === "dark" ? "light" : "dark" }),
+  );
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", ({ matches }) =>
+    view.choose({ theme: matches ? "dark" : "light" }),
+  );
+  view.watch(["theme"], () => (document.documentElement.dataset.theme = view.choices.theme));
+
+  const help = /** @type {HTMLDialogElement} */ (byId("help"));
+  byId("show-help").addEventListener("click", () => help.showModal());
+  help.addEventListener("click", () => help.close());
+}

@@ -1,0 +1,46 @@
+// The colours of the style sheet, for canvases.
+
+export class Palette {
+  #style = getComputedStyle(document.documentElement);
+  /** @type {Map<string, string>} */
+  #colours = new Map();
+
+  /** @param {string} name Of a custom property. */
+  colour(name) {
+    const colour = this.#colours.get(name) ?? this.#style.getPropertyValue(`--${name}`).trim();
+    this.#colours.set(name, colour);
+    return colour;
+  }
+
+  /**
+   * The colour of a function's kind, in a shade that its name picks, so that neighbours differ.
+   * @param {{name: string, kind: string}} info
+   */
+  ofFunction({ name, kind }) {
+    let hash = name.length;
+    for (let index = 0; index < Math.min(name.length, 64); ++index) {
+      hash = (hash * 31 + name.charCodeAt(index)) % 1009;
+    }
+    return this.#mix(kind, `${kind}-shade`, hash / 1009);
+  }
+
+  /** @param {number} strength From -1, for what shrank most, to 1. */
+  ofChange(strength) {
+    return this.#mix("unchanged", strength > 0 ? "grew" : "shrank", Math.abs(strength) ** 0.7);
+  }
+
+  /**
+   * @param {string} from The name of a colour that is written #rrggbb.
+   * @param {string} to
+   * @param {number} part
+   */
+  #mix(from, to, part) {
+    const channels = [1, 3, 5].map((start) => {
+      const [low, high] = [from, to].map((name) =>
+        parseInt(this.colour(name).slice(start, start + 2), 16),
+      );
+      return Math.round(low + (high - low) * part);
+    });
+    return `rgb(${channels.join(" ")})`;
+  }
+}

@@ -1,0 +1,137 @@
+#include "payload.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "content.hpp"
+
+namespace perfhost::html {
+namespace {
+
+using Json = nlohmann::json;
+
+void append_number(std::string& bytes, std::uint64_t number) {
+  for (; number >= 128; number >>= 7) bytes += static_cast<char>(number | 128);
+  bytes += static_cast<char>(number);
+}
+
+// Writes the depths and then the functions in depth-first order, and gives each node's position.
+std::vector<std::uint32_t> encode_tree(std::span<const samples::CallTree::Node> nodes,
+                                       std::string& bytes) {
+  std::vector<std::uint32_t> sizes(nodes.size(), 1);
+  for (std::size_t node = nodes.size(); --node != 0;) sizes[nodes[node].parent] += sizes[node];
+  std::vector<std::uint32_t> positions(nodes.size());
+  std::vector<std::uint32_t> taken(nodes.size(), 1);
+  std::vector<std::uint32_t> depths(nodes.size());
+  std::vector<std::uint32_t> functions(nodes.size());
+  for (std::size_t node = 1; node < nodes.size(); ++node) {
+    const auto [parent, function] = nodes[node];
+    const std::uint32_t position = positions[node] = positions[parent] + taken[parent];
+    taken[parent] += sizes[node];
+    depths[position] = depths[positions[parent]] + 1;
+    functions[position] = function;
+  }
+  for (const std::uint32_t depth : depths) append_number(bytes, depth);
+  for (const std::uint32_t function : functions) append_number(bytes, function);
+  return positions;
+}
+
+void sort_and_merge(std::vector<Track::Cell>& cells, std::span<const std::uint32_t> positions) {
+  const auto key = [](const Track::Cell& cell) { return samples::pack(cell.slot, cell.node); };
+  for (auto& cell : cells) cell.node = positions[cell.node];
+  std::ranges::sort(cells, {}, key);
+  std::size_t count = 0;
+  for (const auto& cell : cells) {
+    if (count != 0 && key(cells[count - 1]) == key(cell)) {
+      cells[count - 1].weight += cell.weight;
+    } else {
+      cells[count++] = cell;
+    }
+  }
+  cells.resize(count);
+}
+
+// Most numbers become 0 or 1, which compress to almost nothing: a slot is a step from the one
+// before, so is a node within a slot, and a weight of one unit for each sample is 0.
+void encode_cells(std::span<Track* const> tracks, std::uint64_t unit, std::string& bytes) {
+  std::array<std::string, 4> columns;
+  auto& [slots, nodes, counts, weights] = columns;
+  for (const auto* track : tracks) {
+    Track::Cell previous{};
+    for (const auto& cell : track->cells) {
+      const std::uint64_t units = cell.weight.period / unit;
+      append_number(slots, cell.slot - previous.slot);
+      append_number(nodes, cell.node - (cell.slot == previous.slot ? previous.node : 0));
+      append_number(counts, cell.weight.samples);
+      append_number(weights, units == cell.weight.samples ? 0 : units + 1);
+      previous = cell;
+    }
+  }
+  for (const auto& column : columns) bytes += column;
+}
+
+Json describe(const Listing& listing) {
+  auto lines = Json::array();
+  for (const auto& [number, self, total, text] : listing.lines) {
+    lines.push_back({number, self, total, text ? Json(*text) : Json()});
+  }
+  return {{"function", listing.function}, {"path", listing.path}, {"lines", lines}};
+}
+
+Json encode_series(Series& series, std::span<const std::uint32_t> positions, std::string& bytes) {
+  std::vector<Track*> tracks;
+  tracks.reserve(series.tracks.size());
+  for (auto& [tid, track] : series.tracks) tracks.push_back(&track);
+  std::ranges::stable_sort(tracks, std::greater(), &Track::weight);
+
+  Json description = {{"recording", series.recording},
+                      {"event", series.event},
+                      {"isTime", series.is_time},
+                      {"baseline", series.baseline ? Json(*series.baseline) : Json()},
+                      {"listings", Json::array()}};
+  std::uint64_t unit = 0;
+  std::uint64_t weight = 0;
+  std::size_t count = 0;
+  for (auto* track : tracks) {
+    sort_and_merge(track->cells, positions);
+    for (const auto& cell : track->cells) unit = std::gcd(unit, cell.weight.period);
+    weight += track->weight;
+    description["tracks"].push_back({{"thread", {{"name", track->name}, {"tid", track->tid}}},
+                                     {"begin", count},
+                                     {"end", count + track->cells.size()}});
+    count += track->cells.size();
+  }
+  description["weight"] = weight;
+  description["unit"] = unit = std::max<std::uint64_t>(unit, 1);
+  for (const auto& listing : series.listings) description["listings"].push_back(describe(listing));
+  encode_cells(tracks, unit, bytes);
+  return description;
+}
+
+}  // namespace
+
+Payload encode(Content content) {
+  Payload payload;
+  const auto positions = encode_tree(content.nodes, payload.numbers);
+  Json page = {{"nodeCount", content.nodes.size()}, {"series", Json::array()}};
+  for (const auto& [facts, start, slot_width, slot_count] : content.recordings) {
+    page["recordings"].push_back(
+        {{"facts", facts}, {"start", start}, {"slotWidth", slot_width}, {"slotCount", slot_count}});
+  }
+  for (const auto& [name, path] : content.files) {
+    page["files"].push_back({{"name", name}, {"path", path}});
+  }
+  for (const auto& [name, file, kind] : content.functions) {
+    page["functions"].push_back({{"name", name}, {"file", file}, {"kind", kind}});
+  }
+  for (auto& series : content.series) {
+    page["series"].push_back(encode_series(series, positions, payload.numbers));
+  }
+  // Source files need not be valid UTF-8.
+  payload.description = page.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return payload;
+}
+
+}  // namespace perfhost::html

@@ -1,0 +1,59 @@
+#include "time_grid.hpp"
+
+#include <algorithm>
+
+namespace perfhost::html {
+namespace {
+
+constexpr std::uint32_t most_slots = 1024;
+
+// A recording of more cells than this gets fewer slots, to keep the page small.
+constexpr std::size_t most_cells = 1'500'000;
+constexpr std::uint32_t most_slots_if_large = 128;
+
+}  // namespace
+
+void TimeGrid::add(const Samples& samples) {
+  const auto& batch = samples.columns();
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    const samples::StackSum sample{batch.event[row], batch.thread[row], batch.location[row],
+                                   batch.stack[row]};
+    const auto [entry, is_new] = sum_ids_.try_emplace(
+        {samples::pack(sample.event, sample.thread), samples::pack(sample.location, sample.stack)},
+        static_cast<std::uint32_t>(sums_.size()));
+    if (is_new) sums_.push_back(sample);
+    const Cell cell{entry->second, slot_of(batch.time[row]), {batch.period[row], 1}};
+    sums_[cell.sum].weight += cell.weight;
+    add(cell);
+  }
+}
+
+std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) {
+  const std::uint64_t time = nanoseconds / 1000;
+  if (start_ == 0) start_ = time;
+  const std::uint64_t elapsed = std::max(time, start_) - start_;
+  while (elapsed >> width_shift_ >= (cells_.size() > most_cells ? most_slots_if_large : most_slots))
+    widen_slots();
+  const auto slot = static_cast<std::uint32_t>(elapsed >> width_shift_);
+  last_slot_ = std::max(last_slot_, slot);
+  return slot;
+}
+
+void TimeGrid::widen_slots() {
+  ++width_shift_;
+  last_slot_ /= 2;
+  latest_cells_ = samples::ById<std::uint32_t>(samples::no_id);
+  for (const auto& cell : std::exchange(cells_, {})) add({cell.sum, cell.slot / 2, cell.weight});
+}
+
+void TimeGrid::add(const Cell& cell) {
+  auto& latest = latest_cells_[cell.sum];
+  if (latest != samples::no_id && cells_[latest].slot == cell.slot) {
+    cells_[latest].weight += cell.weight;
+  } else {
+    latest = static_cast<std::uint32_t>(cells_.size());
+    cells_.push_back(cell);
+  }
+}
+
+}  // namespace perfhost::html

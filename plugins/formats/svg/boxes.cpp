@@ -1,0 +1,80 @@
+#include "boxes.hpp"
+
+#include <algorithm>
+
+#include "samples/call_tree.hpp"
+#include "samples/function_kind.hpp"
+#include "samples/string_table.hpp"
+
+namespace perfhost::svg {
+namespace {
+
+constexpr std::uint64_t narrowest_fraction = 10'000;
+
+struct Leaf {
+  std::uint32_t thread;  // Its name.
+  std::uint32_t node;
+  samples::Weight weight;
+};
+
+// A box whose right edge is not yet known.
+struct OpenBox {
+  std::uint32_t label;
+  samples::Weight before;
+};
+
+}  // namespace
+
+std::vector<Box> make_boxes(const Profile& profile, const std::vector<samples::StackSum>& sums) {
+  samples::Functions functions(profile);
+  samples::CallTree tree(profile, [&](std::uint32_t location) { return functions.at(location); });
+  samples::StringTable threads;
+  std::vector<Leaf> leaves;
+  samples::Weight whole;
+  for (const auto& sum : sums) {
+    leaves.push_back({threads.id(profile.thread(sum.thread).name),
+                      tree.add(sum.stack, sum.location), sum.weight});
+    whole += sum.weight;
+  }
+  std::vector<std::string> names(functions.all().size());
+  std::ranges::transform(functions.all(), names.begin(), &samples::Function::name);
+  const auto positions = tree.preorder(samples::alphabetical_ranks(names));
+  const auto thread_ranks = samples::alphabetical_ranks(threads.all());
+  std::ranges::sort(leaves, {}, [&](const Leaf& leaf) {
+    return samples::pack(thread_ranks[leaf.thread], positions[leaf.node]);
+  });
+
+  // A sweep from left to right: a box ends at the first stack that does not pass through it.
+  std::vector<Box> boxes;
+  std::vector<OpenBox> open;
+  samples::Weight passed;
+  const auto close_above = [&](std::size_t kept) {
+    for (; open.size() > kept; open.pop_back()) {
+      const auto [label, before] = open.back();
+      const samples::Weight weight{passed.period - before.period, passed.samples - before.samples};
+      if (weight.period == 0 || weight.period < whole.period / narrowest_fraction) continue;
+      const bool is_thread = open.size() == 1;
+      boxes.push_back({is_thread ? threads[label] : names[label],
+                       is_thread ? "thread" : samples::kind_of(functions[label]), open.size(),
+                       before.period, weight});
+    }
+  };
+  for (const auto& leaf : leaves) {
+    if (open.empty() || open.front().label != leaf.thread) {
+      close_above(0);
+      open.push_back({leaf.thread, passed});
+    }
+    const auto path = tree.path(leaf.node);
+    auto [next, parted] =
+        std::mismatch(path.begin(), path.end(), open.begin() + 1, open.end(),
+                      [](std::uint32_t label, const OpenBox& box) { return label == box.label; });
+    close_above(static_cast<std::size_t>(parted - open.begin()));
+    for (; next != path.end(); ++next) open.push_back({*next, passed});
+    passed += leaf.weight;
+  }
+  close_above(0);
+  boxes.push_back({"all", "thread", 0, 0, whole});
+  return boxes;
+}
+
+}  // namespace perfhost::svg

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "samples/stack_sums.hpp"
+
+namespace perfhost::svg {
+
+struct Box {
+  std::string name;
+  std::string_view kind;
+  std::size_t depth;
+  std::uint64_t start;  // The events to its left.
+  samples::Weight weight;
+};
+
+// The boxes that are wide enough to see, the root last. Under the root are threads' names, and
+// under those functions, in alphabetical order.
+std::vector<Box> make_boxes(const Profile& profile, const std::vector<samples::StackSum>& sums);
+
+}  // namespace perfhost::svg

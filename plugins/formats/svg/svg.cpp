@@ -1,0 +1,36 @@
+// A flame graph as one picture, which zooms and searches when a browser opens it.
+#include <fmt/core.h>
+
+#include "drawing.hpp"
+#include "samples/one_recording.hpp"
+
+namespace perfhost::svg {
+namespace {
+
+class FlameGraph {
+ public:
+  FlameGraph(const Output& output, const Profile& profile) : output_(output), profile_(profile) {}
+
+  void write(const Samples& samples) { sums_.add(samples); }
+
+  void end() {
+    auto sums = sums_.take();
+    samples::keep_first_event(sums, profile_, output_.host());
+    const auto title =
+        fmt::format("{} in {}", sums.empty() ? "No samples" : profile_.event(sums[0].event).name,
+                    profile_.fact("path"));
+    output_.write(draw(make_boxes(profile_, sums), title));
+  }
+
+ private:
+  Output output_;
+  Profile profile_;
+  samples::StackSums sums_;
+};
+
+using Format = samples::OneRecording<FlameGraph, PERFHOST_FORMAT_ANY_ORDER>;
+
+}  // namespace
+}  // namespace perfhost::svg
+
+PERFHOST_PLUGIN(perfhost::format<perfhost::svg::Format>("svg", "A flame graph", ".svg"))

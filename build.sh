@@ -2,7 +2,7 @@
 # Usage: ./build.sh [demo | test | lint]
 #
 # Installs missing packages and builds build/bin/perfhost. Then:
-#   demo   records a small program and prints its profile
+#   demo   profiles a small program, and writes build/demo.html
 #   test   runs all tests
 #   lint   checks the format of the source and runs the linters
 set -euo pipefail
@@ -48,8 +48,7 @@ case "${1:-}" in
     ;;
   demo)
     build build
-    build/bin/perfhost record -e cycles:u -g -o build/demo.data build/tests/programs/demo-program
-    build/bin/perfhost report -i build/demo.data --no-children -s dso,sym -g graph,2 -n
+    build/bin/perfhost profile -o build/demo.html -- build/tests/programs/demo-program
     ;;
   test)
     build test

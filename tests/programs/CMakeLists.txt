@@ -12,7 +12,7 @@ function(add_subject name source)
   target_link_libraries(${name} PRIVATE Threads::Threads)
 endfunction()
 
-add_subject(demo-program demo.cpp -O0 -fno-omit-frame-pointer)
+add_subject(demo-program demo.cpp)
 
 if(PERFHOST_BUILD_TESTS)
   add_subject(awkward-stacks awkward_stacks.c -fomit-frame-pointer)

@@ -25,13 +25,14 @@ void embed_symbols_in(const Host& host, const std::string& path, const symbols::
   }
 }
 
-void sum_up_quality(const Host& host, const std::string& path, const symbols::HeldFiles& held) {
+bool sum_up_quality(const Host& host, const std::string& path, const symbols::HeldFiles& held) {
   profile::Recording recording(host, perfdata::Input::open(path, true), settings_with(held));
   profile::Quality quality;
   while (const auto* batch = recording.next()) quality.count(*batch);
-  for (const auto& flaw : quality.flaws(recording)) {
-    if (flaw.is_notable) host.warn(flaw.text());
-  }
+  auto flaws = quality.flaws(recording);
+  std::erase_if(flaws, [](const auto& flaw) { return !flaw.is_notable; });
+  for (const auto& flaw : flaws) host.warn(flaw.text());
+  return flaws.empty();
 }
 
 }  // namespace perfhost

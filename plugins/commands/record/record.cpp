@@ -36,6 +36,9 @@ class Record {
     declare_timing(options);
     declare_files(options, request_.files);
     declare_build_ids(options);
+    options.custom("quality", PERFHOST_VALUE_NONE, "",
+                   "Say what is wrong with the profile (default: on a terminal)",
+                   [this](const Options::Use& use) { judges_ = !use.negated; });
     options.flag("quiet,q", quiet_, "Show no warnings or summary");
   }
 
@@ -74,7 +77,11 @@ class Record {
       std::fprintf(stderr,
                    "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
                    static_cast<double>(totals.bytes) / (1 << 20), path.c_str(), totals.samples);
-      if (is_file && isatty(STDERR_FILENO) != 0) sum_up_quality(invocation.host, path, *held);
+      if (is_file && judges_.value_or(isatty(STDERR_FILENO) != 0)) {
+        const bool is_sound = sum_up_quality(invocation.host, path, *held);
+        if (judges_ == true && is_sound && totals.lost_samples == 0 && totals.samples != 0)
+          std::fputs("[ perfhost record: No flaw touches 1% of the samples ]\n", stderr);
+      }
     }
     return status;
   }
@@ -102,9 +109,10 @@ class Record {
                                                 : BuildIds::cached;
     request_.files.check();
     const auto& output = request_.files.path;
-    if (embeds_ == true && !is_file_at(output) &&
-        (output == "-" || std::filesystem::exists(output)))
-      throw UsageError("--embed-symbols needs a regular file");
+    if (!is_file_at(output) && (output == "-" || std::filesystem::exists(output))) {
+      if (embeds_ == true) throw UsageError("--embed-symbols needs a regular file");
+      if (judges_ == true) throw UsageError("--quality needs a regular file");
+    }
     request_.on_switch = [this](const std::string& path) {
       written_.insert(path);
       if (!quiet_) std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", path.c_str());
@@ -195,6 +203,7 @@ class Record {
   StackOptions stacks_;
   std::set<std::string> written_;
   std::optional<bool> embeds_;
+  std::optional<bool> judges_;
   bool skips_cache_ = false;
   bool skips_build_ids_ = false;
   bool is_dry_run_ = false;

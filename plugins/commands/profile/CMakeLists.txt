@@ -1,0 +1,2 @@
+# On the SDK alone.
+bundled_plugin(profile SOURCES profile.cpp hottest.cpp)

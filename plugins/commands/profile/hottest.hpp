@@ -1,0 +1,10 @@
+#pragma once
+
+#include <perfhost/host.hpp>
+
+namespace perfhost::profiling {
+
+// Prints the ten functions of the most self cost, for each event.
+void print_hottest(const Host& host, const std::string& path);
+
+}  // namespace perfhost::profiling

@@ -1,0 +1,99 @@
+// Written on the SDK alone: `record` and `export` do the work.
+#include <algorithm>
+#include <filesystem>
+#include <perfhost/command.hpp>
+
+#include "hottest.hpp"
+
+namespace perfhost::profiling {
+namespace {
+
+struct Files {
+  std::string recording;
+  std::string page;
+};
+
+// The name may be that of either file, or what their names start with.
+Files files_named(const std::filesystem::path& name) {
+  if (name == "-" || !name.has_filename())
+    throw UsageError("option --output: expected the name of a file");
+  const bool is_page = name.extension() == ".html" || name.extension() == ".htm";
+  auto stem = name;
+  if (is_page || name.extension() == ".data") stem.replace_extension();
+  return {stem.string() + ".data", is_page ? name.string() : stem.string() + ".html"};
+}
+
+class ProfileCommand {
+ public:
+  static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+
+  void declare(Options& options) {
+    options.value("output,o", output_, "FILE",
+                  "The page (default: perf.html). The recording is kept\nbeside it, as perf.data");
+    pass_on(options, "pid,p", "PID[,...]", "Running processes, until COMMAND ends or Ctrl-C");
+    options.flag("all-cpus,a", is_system_wide_, "The whole system, likewise");
+    pass_on(options, "event,e", "EVENT", "What to sample (default: cycles, or else cpu-clock)");
+    pass_on(options, "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)");
+    pass_on(options, "count,c", "N", "Take a sample every N events");
+    pass_on(options, "mmap-pages,m", "SIZE", "Each buffer, in pages or as a size such as 8M");
+    pass_on(options, "call-graph", "MODE", "How stacks are taken (default: auto)");
+    options.flag("off-cpu", has_blocked_time_, "Add the time that threads are blocked");
+    options.flag("quiet,q", is_quiet_, "Show the functions alone");
+  }
+
+  int run(const Invocation& invocation) {
+    const auto& host = invocation.host;
+    if (invocation.arguments.empty() && !is_system_wide_ &&
+        std::ranges::count(record_, "--pid") == 0) {
+      throw UsageError("nothing to profile: give a command, -p PID or -a");
+    }
+    const auto files = files_named(output_);
+    const int status = record(invocation, files.recording);
+    // `record` has given the warnings that each reader would repeat. --quiet lasts to the end.
+    host.run({"export", "--quiet", "--input", files.recording, "--format", "html", "--output",
+              files.page});
+    print_hottest(host, files.recording);
+    if (!is_quiet_) {
+      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", files.page.c_str());
+    }
+    return status;
+  }
+
+ private:
+  void pass_on(Options& options, std::string_view names, std::string value, std::string help) {
+    const auto option = "--" + std::string(names.substr(0, names.find(',')));
+    options.on_value(names, std::move(value), std::move(help),
+                     [this, option](std::string_view text) {
+                       record_.insert(record_.end(), {option, std::string(text)});
+                     });
+  }
+
+  // Returns the status of the command. One that fails still has a profile.
+  int record(const Invocation& invocation, const std::string& path) {
+    if (is_system_wide_) record_.emplace_back("--all-cpus");
+    if (has_blocked_time_) record_.emplace_back("--off-cpu");
+    if (is_quiet_) record_.emplace_back("--quiet");
+    record_.insert(record_.end(), {"--output", path, "--"});
+    record_.insert(record_.end(), invocation.arguments.begin(), invocation.arguments.end());
+    try {
+      invocation.host.run(record_);
+      return 0;
+    } catch (const Error& error) {
+      if (*error.what() != '\0') throw;
+      return error.code();
+    }
+  }
+
+  std::vector<std::string> record_{"record", "--call-graph", "auto", "--embed-symbols",
+                                   "--quality"};
+  std::string output_ = "perf.html";
+  bool is_system_wide_ = false;
+  bool has_blocked_time_ = false;
+  bool is_quiet_ = false;
+};
+
+}  // namespace
+}  // namespace perfhost::profiling
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::profiling::ProfileCommand>(
+    "profile", "Record a command, print its hottest functions and write a page to explore"))

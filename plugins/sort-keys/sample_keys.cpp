@@ -104,5 +104,9 @@ PERFHOST_PLUGIN(
                                                 "The same, shown as the row's sum"),
     sort_key<FieldKey<&Sample::transaction, as_transaction>>("transaction", "Transaction",
                                                              "Why a memory transaction aborted"),
+    sort_key<FieldKey<&Sample::physical_address, as_address>>("phys_daddr", "Data Physical Address",
+                                                              "The data's physical address"),
+    sort_key<FieldKey<&Sample::data_page_size, as_page_size>>("data_page_size", "Data Page Size",
+                                                              "The size of the data's page"),
     sort_key<FieldKey<&Sample::code_page_size, as_page_size>>("code_page_size", "Code Page Size",
                                                               "The size of the instruction's page"))

@@ -6,6 +6,7 @@
 #include <perfhost/command.hpp>
 #include <set>
 
+#include "../mem/mem_record.hpp"
 #include "aftercare.hpp"
 #include "capture/recorder.hpp"
 #include "capture/sampling_options.hpp"
@@ -214,4 +215,7 @@ class Record {
 }  // namespace perfhost
 
 PERFHOST_PLUGIN(perfhost::command<perfhost::Record>(
-    "record", "Sample a command, running processes or the system into perf.data"))
+                    "record", "Sample a command, running processes or the system into perf.data"),
+                perfhost::command<perfhost::mem::MemRecord<perfhost::Record>>(
+                    "mem record,mem rec",
+                    "Sample loads and stores, with their addresses and costs"))

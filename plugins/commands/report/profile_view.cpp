@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profile/weighing.hpp"
+
 namespace perfhost {
 namespace {
 
@@ -48,7 +50,8 @@ void ProfileView::declare_columns(Options& options) {
   options.value("sort,s", layout_.sort, "KEY[,...]",
                 "Group and order by these (default: comm,dso,symbol, or trace).\n"
                 "'perfhost --help' lists the keys. A tracepoint's field is one too");
-  options.default_from("report.sort_order");
+  options.on_setting("report.sort_order",
+                     [this](std::string_view keys) { layout_.sort = configured_sort_ = keys; });
   options.value("fields,F", layout_.fields, "KEY[,...]",
                 "The columns: keys, overhead, overhead_children, sample, period");
   options.flag("show-nr-samples,n", layout_.show_samples, "Add a column of sample counts");
@@ -74,6 +77,8 @@ void ProfileView::declare_rows(Options& options) {
   options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
   options.flag("branch-stack,b", layout_.branches,
                "Count branches, not samples (default if there are any)");
+  options.flag("mem-mode", shows_memory_,
+               "Count samples by their weight, and group them by the data that they accessed");
   options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
                    [this](std::string_view text) {
                      style_.least_percent = parse_number<double>(text);
@@ -143,10 +148,31 @@ void ProfileView::fit_format(const Printer& printer) {
   if (!printer.can(PERFHOST_FORMAT_CHAINS)) style_.chains.shape = ChainStyle::Shape::none;
 }
 
+void ProfileView::fit_memory_mode(const profile::Recording& recording) {
+  if (layout_.branches == true) throw UsageError("--mem-mode and -b cannot be combined");
+  if (std::ranges::none_of(recording.events(), [](const perfdata::Event& event) {
+        return (event.attributes.sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR)) != 0;
+      })) {
+    throw Error("the recording has no memory accesses: make one with 'mem record' or 'record -d'");
+  }
+  recording.host().override_setting(profile::weighing_setting, "true", "option --mem-mode");
+  layout_.branches = layout_.children = false;
+  auto& sort = layout_.sort;
+  if (sort == configured_sort_) sort.clear();
+  const bool has_own_columns = !layout_.fields.empty() && !layout_.fields.starts_with('+');
+  if (sort.empty() ? has_own_columns : !sort.starts_with('+')) return;
+  // Only POWER measures the stages of its pipeline.
+  const bool has_stages = recording.reader().metadata().architecture().starts_with("ppc");
+  sort = fmt::format(
+      "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,{}{}",
+      has_stages ? "local_p_stage_cyc," : "", sort.empty() ? "" : sort.substr(1));
+}
+
 grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
   const auto& host = recording.host();
   for (const auto& [name, value, option] : key_settings_)
     host.override_setting(name, value, option);
+  if (shows_memory_) fit_memory_mode(recording);
   if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
   layout_.children = layout_.children && recording.has_stacks();
   auto layout = grouping::make_layout(recording, layout_);

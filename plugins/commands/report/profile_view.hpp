@@ -27,10 +27,13 @@ class ProfileView {
   void declare_rows(Options& options);
   void declare_chains(Options& options);
   void declare_key_settings(Options& options);
+  void fit_memory_mode(const profile::Recording& recording);
 
   grouping::LayoutRequest layout_{.children = true};
   grouping::ReportStyle style_{.groups_events = std::nullopt};
   bool asked_for_chains_ = false;
+  bool shows_memory_ = false;
+  std::string configured_sort_;
   std::vector<std::array<std::string, 3>> key_settings_;  // Name, value and option.
 };
 

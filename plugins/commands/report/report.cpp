@@ -3,6 +3,7 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
+#include "../mem/mem_report.hpp"
 #include "perfdata/dump.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
@@ -127,4 +128,6 @@ class Report {
 }  // namespace
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::Report>("report", "Show where a recording's time went"))
+PERFHOST_PLUGIN(perfhost::command<perfhost::Report>("report", "Show where a recording's time went"),
+                perfhost::command<perfhost::mem::MemReport<perfhost::Report>>(
+                    "mem report,mem rep", "Show which memory accesses cost the most"))

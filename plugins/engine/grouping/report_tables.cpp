@@ -7,6 +7,7 @@
 #include "grouping/chain_table.hpp"
 #include "grouping/outline.hpp"
 #include "grouping/row_table.hpp"
+#include "profile/weighing.hpp"
 
 namespace perfhost::grouping {
 namespace {
@@ -95,9 +96,11 @@ class TableMaker {
     Weight all;
     for (const auto& whole : wholes_) all += whole;
     all = {rows_.rounded(all.period), rows_.rounded(all.samples)};
-    table.caption = fmt::format("Samples: {} of event{} '{}'\nEvent count (approx.): {}\n\n",
-                                rounded_down(all.samples), wholes_.size() > 1 ? "s" : "", set_.name,
-                                all.period);
+    table.caption = fmt::format(
+        "Samples: {} of event{} '{}'\n{}: {}\n\n", rounded_down(all.samples),
+        wholes_.size() > 1 ? "s" : "", set_.name,
+        profile::weighs_samples(recording_.host()) ? "Total weight " : "Event count (approx.)",
+        all.period);
     auto& facts = *(table.facts = std::make_unique<TableBuilder>());
     facts.add_column("event", "Event").add_text(set_.name);
     facts.add_column("samples", "Samples", PERFHOST_COLUMN_UNSIGNED).add_integer(all.samples);

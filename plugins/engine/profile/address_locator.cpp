@@ -5,6 +5,22 @@
 #include "symbols/jit_dump.hpp"
 
 namespace perfhost::profile {
+namespace {
+
+// Addresses further than this from the kernel's code are not worth reading its symbols for.
+constexpr std::uint64_t largest_kernel = 1 << 30;
+
+// The variables that start as zeros lie in nameless memory after their file's last mapping, and the
+// kernel's lie after its code.
+const Mapping* possible_owner(const AddressSpace& space, std::uint64_t address, bool in_kernel) {
+  auto entry = space.mappings().upper_bound(address);
+  if (entry == space.mappings().begin()) return nullptr;
+  const auto& [start, mapping] = *--entry;
+  if (in_kernel) return address - start < largest_kernel ? &mapping : nullptr;
+  return address < mapping.end && mapping.may_be_generated ? space.find(start - 1) : nullptr;
+}
+
+}  // namespace
 
 LocationId AddressLocator::locate_uncached(const Task& task, Location location) {
   const std::uint64_t address = location.instruction();
@@ -35,6 +51,21 @@ LocationId AddressLocator::locate_anywhere(const Task& task, std::uint64_t addre
                           (address >> 63 != 0 || (address != 0 && kernel.find(address) != nullptr &&
                                                   kernel.find(0) == nullptr));
   return locate(task, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
+}
+
+LocationId AddressLocator::locate_data(const Task& task, std::uint64_t address) {
+  const LocationId found = locate_anywhere(task, address);
+  auto location = catalog_.locations[found];
+  if (address == 0 || catalog_.files[location.file].kind != PERFHOST_FILE_UNKNOWN) return found;
+  const bool in_kernel = location.mode == PERFHOST_MODE_KERNEL;
+  const auto* owner = possible_owner(in_kernel ? kernel : *task.space, address, in_kernel);
+  if (owner == nullptr || owner->may_be_generated) return found;
+  location.file = owner->file;
+  location.address = address + owner->bias;
+  auto* binary = source_of_names(catalog_, location);
+  if (binary == nullptr || !binary->function_at(location.address)) return found;
+  catalog_.files[location.file].was_hit = true;
+  return catalog_.intern(location);
 }
 
 }  // namespace perfhost::profile

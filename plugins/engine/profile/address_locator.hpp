@@ -35,6 +35,8 @@ class AddressLocator {
 
   // Neither the ends of a branch nor the address of data say whose they are.
   LocationId locate_anywhere(const Task& task, std::uint64_t address);
+  // The same, and it also knows the variables that no mapping of their file covers.
+  LocationId locate_data(const Task& task, std::uint64_t address);
 
  private:
   static constexpr int cache_bits = 15;

@@ -10,6 +10,7 @@
 #include "profile/progress_bar.hpp"
 #include "profile/recording_origin.hpp"
 #include "profile/resolver.hpp"
+#include "profile/weighing.hpp"
 #include "symbols/debuginfod.hpp"
 #include "tracing/tracepoints.hpp"
 
@@ -47,6 +48,10 @@ void Recording::start() {
   if (settings_.advice != Advice::none && isatty(STDERR_FILENO) != 0)
     quality_ = std::make_unique<Quality>();
   resolver_ = std::make_unique<Resolver>(reader_, origin_, catalog_, names_, settings_);
+  if (weighs_samples(host_)) {
+    settings_.details = true;
+    resolver_->weigh_samples();
+  }
 }
 
 void Recording::load_embedded_symbols() {

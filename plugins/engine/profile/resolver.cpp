@@ -196,9 +196,11 @@ void Resolver::add_details(Record record, Batch& batch) {
   while (details.record.size() < batch.count) {
     details.record.push_back(record.data());
     details.address.push_back(head.address);
-    details.address_location.push_back(locator_.locate_anywhere(task, head.address));
+    details.address_location.push_back(locator_.locate_data(task, head.address));
     details.physical_address.push_back(tail.physical_address);
     details.weight.push_back(has_latencies ? tail.weight & UINT32_MAX : tail.weight);
+    if (weighs_samples_)
+      batch.period[details.weight.size() - 1] = std::max<std::uint64_t>(details.weight.back(), 1);
     details.latencies.push_back(has_latencies ? static_cast<std::uint32_t>(tail.weight >> 32) : 0);
     details.data_source.push_back(tail.data_source);
     details.transaction.push_back(tail.transaction);

@@ -13,6 +13,8 @@ class Resolver {
            Names& names, const ReadSettings& settings);
 
   void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
+  // Puts each weight in place of its period. The settings must ask for details.
+  void weigh_samples() { weighs_samples_ = true; }
 
   // These answer as of the last record that was played.
   const AddressSpace& kernel_space_at(std::uint64_t address) const {
@@ -47,6 +49,7 @@ class Resolver {
   FileTable files_;
   AddressLocator locator_;
   StackBuilder stacks_;
+  bool weighs_samples_ = false;
   boost::unordered_flat_map<std::uint64_t, std::uint64_t> counter_values_;  // The last, by id.
 };
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace perfhost::symbols {
 namespace {
@@ -23,6 +24,11 @@ std::optional<std::uint64_t> LoadSegments::address_of(std::uint64_t offset) cons
     if (offset - segment.p_offset < segment.p_filesz) {
       return offset - segment.p_offset + segment.p_vaddr;
     }
+  }
+  // Variables that start as zeros take no room in the file, and go on from where a segment ends.
+  for (const auto& segment : std::views::reverse(segments_)) {
+    if (offset - segment.p_offset < segment.p_memsz)
+      return offset - segment.p_offset + segment.p_vaddr;
   }
   return std::nullopt;
 }

@@ -1,0 +1,45 @@
+// The two actions are in the plugins of `record` and `report`, whose options they take.
+#include <perfhost/command.hpp>
+
+#include "access_options.hpp"
+
+namespace perfhost::mem {
+namespace {
+
+class Mem {
+ public:
+  static constexpr auto arguments = "record|report [ARGUMENT...]";
+
+  // These may come before the action, and the host then hands them on to it.
+  void declare(Options& options) {
+    accesses_.declare(options);
+    const auto for_action = [](const Options::Use& /*use*/) {};
+    const auto flag = [&](std::string_view names, std::string help) {
+      options.custom(names, PERFHOST_VALUE_NONE, "", std::move(help), for_action);
+    };
+    const auto value = [&](std::string_view names, std::string name, std::string help) {
+      options.custom(names, PERFHOST_VALUE_REQUIRED, std::move(name), std::move(help), for_action);
+    };
+    value("cpu,C", "LIST", "Only these CPUs, such as 0-3,8");
+    value("input,i", "FILE", "report: the recording (default: perf.data)");
+    flag("force,f", "report: read a file that another user owns");
+    flag("hide-unresolved,U", "report: leave out samples that have no symbol");
+    flag("dump-raw-samples,D", "report: print a line for each sample");
+    value("field-separator,x", "TEXT", "report: separate the columns with this");
+  }
+
+  static int run(const Invocation& invocation) {
+    if (invocation.arguments.empty()) throw UsageError("mem needs one of record and report");
+    throw UsageError(
+        unknown_name_message("action", invocation.arguments.front(), {"record", "report"}));
+  }
+
+ private:
+  AccessOptions accesses_;
+};
+
+}  // namespace
+}  // namespace perfhost::mem
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::mem::Mem>(
+    "mem", "Profile memory accesses: see 'mem record -h' and 'mem report -h'"))

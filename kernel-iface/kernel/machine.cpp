@@ -10,6 +10,7 @@
 #include <set>
 
 #include "kernel/bytes.hpp"
+#include "kernel/saved_text.hpp"
 #include "kernel/sysfs.hpp"
 #include "kernel/text_scanner.hpp"
 
@@ -187,10 +188,13 @@ std::string Machine::kernel_build_id() const {
 }
 
 std::vector<Module> Machine::modules() const {
+  return parse_modules(text_of(proc_root + "/modules"));
+}
+
+std::vector<Module> parse_modules(std::string_view text) {
   std::vector<Module> all;
-  const auto text = text_of(proc_root + "/modules");
   for (TextScanner lines(text); !lines.done();) {
-    TextScanner line(lines.line());
+    TextScanner line(plain_line(lines.line()));
     auto& module = all.emplace_back(Module{.name = std::string(line.word())});
     module.size = line.number();
     for (int skipped = 0; skipped < 3; ++skipped) line.word();  // Use count, users, state.

@@ -8,6 +8,7 @@
 
 #include "../mem/mem_record.hpp"
 #include "aftercare.hpp"
+#include "capture/guests.hpp"
 #include "capture/recorder.hpp"
 #include "capture/sampling_options.hpp"
 #include "content_options.hpp"
@@ -173,6 +174,7 @@ class Record {
       for (auto& event : chosen) event.highest_precision = !request_.sampling.off_cpu;
     }
     events_.apply_to_all(chosen);
+    capture::choose_sides(catalog.host(), chosen);
     return chosen;
   }
 

@@ -55,6 +55,13 @@ std::string ExistingState::describe_kernel_symbols(std::span<const std::string> 
   return records;
 }
 
+std::string ExistingState::describe_guests(std::span<const std::string> mappings) const {
+  std::string records;
+  for (const auto& body : mappings)
+    records += make_record(PERF_RECORD_MMAP, PERF_RECORD_MISC_GUEST_KERNEL, body);
+  return records;
+}
+
 std::string ExistingState::describe_cgroups() const {
   std::string records;
   if (!with_cgroups_) return records;

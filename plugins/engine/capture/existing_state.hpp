@@ -18,6 +18,7 @@ class ExistingState {
   // The kernel and its modules.
   std::string describe_kernel() const;
   std::string describe_kernel_symbols(std::span<const std::string> bodies) const;
+  std::string describe_guests(std::span<const std::string> mappings) const;
   std::string describe_cgroups() const;  // If they are recorded.
   // The names of these threads of a process, and its mappings.
   std::string describe_process(int pid, std::span<const int> tids) const;

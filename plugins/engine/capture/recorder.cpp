@@ -10,6 +10,7 @@
 #include "capture/control_channel.hpp"
 #include "capture/existing_state.hpp"
 #include "capture/file_holding.hpp"
+#include "capture/guests.hpp"
 #include "capture/provenance.hpp"
 #include "capture/sampler.hpp"
 #include "kernel/processes.hpp"
@@ -49,6 +50,7 @@ class Recorder {
            const Invocation& invocation, std::unique_ptr<OutputFile> output)
       : machine_(machine),
         request_(request),
+        guests_(describe_guest_kernels(invocation.host)),
         warn_([&](const std::string& message) { invocation.host.warn(message); }),
         cache_(request.files.build_ids == BuildIds::cached
                    ? cache::BuildIdCache::of(invocation.host)
@@ -62,7 +64,7 @@ class Recorder {
         rewriter_(make_rewriter(machine, request.sampling, sampler_, *held_)),
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(),
-               describe_recording(machine, invocation, sampler_.requests())) {
+               features_of(invocation)) {
     if (rewriter_)
       rewriting_.emplace(*rewriter_,
                          [this](std::string_view records) { files_.write_round(records); });
@@ -93,6 +95,13 @@ class Recorder {
   }
 
  private:
+  perfdata::Features features_of(const Invocation& invocation) const {
+    auto features = describe_recording(machine_, invocation, sampler_.requests());
+    if (!guests_.build_ids.empty() && request_.files.build_ids != BuildIds::ignored)
+      features[perfdata::Feature::build_ids] = guests_.build_ids;
+    return features;
+  }
+
   void start() {
     // Enabled first, so that nothing mapped while procfs is being read is missed.
     sampler_.start();
@@ -104,7 +113,8 @@ class Recorder {
 
   void describe_existing_state(bool is_before_exec) {
     const ExistingState existing(machine_, sampler_.events());
-    round_ += existing.describe_kernel() + existing.describe_cgroups();
+    round_ += existing.describe_kernel() + existing.describe_guests(guests_.mappings) +
+              existing.describe_cgroups();
     if (rewriter_) round_ += existing.describe_kernel_symbols(rewriter_->kernel_symbols());
     if (is_before_exec) {
       const auto [pid, tid] = target_.threads.front();
@@ -199,6 +209,7 @@ class Recorder {
 
   const kernel::Machine& machine_;
   const RecordRequest& request_;
+  GuestKernels guests_;
   Warn warn_;
   std::optional<cache::BuildIdCache> cache_;
   ControlChannel control_;

@@ -8,6 +8,7 @@
 
 #include "grouping/key_lookup.hpp"
 #include "profile/profile_interface.hpp"
+#include "symbols/guest_files.hpp"
 
 namespace perfhost::grouping {
 namespace {
@@ -108,6 +109,8 @@ class LayoutMaker {
 
   void add_asked_measures() {
     if (request_.show_modes) add_once(layout_.columns, {Measure::kernel, Measure::user});
+    if (request_.show_modes && symbols::chosen_side(host_) >= symbols::Side::guest)
+      add_once(layout_.columns, {Measure::guest_kernel, Measure::guest_user});
     if (request_.show_samples) add_once(layout_.columns, {Measure::samples});
     if (request_.show_period) add_once(layout_.columns, {Measure::period});
   }

@@ -2,6 +2,9 @@
 
 #include <perfhost/profile.hpp>
 
+#include "profile/address_locator.hpp"
+#include "symbols/guest_files.hpp"
+
 namespace perfhost::grouping {
 
 Selector::Selector(profile::Recording& recording, const Selection& selection, bool marks_modes)
@@ -9,6 +12,15 @@ Selector::Selector(profile::Recording& recording, const Selection& selection, bo
       filter_(recording.filter()),
       selection_(selection),
       marks_modes_(marks_modes) {
+  if (const auto side = symbols::chosen_side(recording.host());
+      side == symbols::Side::host || side == symbols::Side::guest) {
+    selection_.accepts_code = [&catalog = recording.catalog(), side,
+                               accepts = selection.accepts_code](profile::LocationId code) {
+      return profile::is_guest_mode(catalog.locations[code].mode) ==
+                 (side == symbols::Side::guest) &&
+             (!accepts || accepts(code));
+    };
+  }
   if (selection.needs_parent) {
     parent_key_.emplace(std::vector<KeyProvider>{recording.host().load<perfhost_sort_key>(
                             PERFHOST_SORT_KEY_1, "parent")},

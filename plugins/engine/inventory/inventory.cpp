@@ -26,9 +26,11 @@ class FileList {
       }
       section->bytes(record.size());
       auto body = record.body();
-      body.bytes(path_offset);
+      const auto field = body.bytes(path_offset).substr(4);
       const auto path = body.trailing_text();
-      add(path, metadata.build_id_of(path));
+      const bool has_size = (record.misc() & perfdata::build_id_has_size) != 0;
+      const auto own = field.substr(0, has_size ? std::min<std::uint8_t>(field[20], 20) : 20);
+      add(path, record.mode() >= PERF_RECORD_MISC_GUEST_KERNEL ? own : metadata.build_id_of(path));
     }
   }
 

@@ -107,7 +107,8 @@ void Metadata::add_build_id(kernel::Record record) {
   const std::size_t length =
       (record.misc() & build_id_has_size) != 0 ? static_cast<unsigned char>(field[20]) : 20;
   const auto path = body.trailing_text();
-  if (record.mode() == PERF_RECORD_MISC_GUEST_KERNEL) return;
+  // A guest's other files may have the paths of the host's.
+  if (record.mode() >= PERF_RECORD_MISC_GUEST_KERNEL && !path.starts_with("[guest.")) return;
   const auto id = field.substr(0, std::min<std::size_t>(length, 20));
   build_ids[std::string(path)] = id;
   // A perf that found the kernel's ELF file lists it under that path.

@@ -69,6 +69,7 @@ bool Writer::fits_pipe(Feature feature, std::string_view content, kernel::ByteOr
 }
 
 std::string Writer::feature_records(Feature feature, std::string_view content) const {
+  if (feature == Feature::build_ids) return std::string(content);  // They are records already.
   if (!fits_pipe(feature, content, order_)) return {};
   Encoder body(order_);
   if (feature != Feature::tracing_data) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "profile/guests.hpp"
 #include "symbols/jit_dump.hpp"
 
 namespace perfhost::profile {
@@ -27,6 +28,11 @@ LocationId AddressLocator::locate_uncached(const Task& task, Location location) 
   const Mapping* mapping = nullptr;
   if (location.mode == PERFHOST_MODE_USER) mapping = task.space->find(address);
   if (location.mode == PERFHOST_MODE_KERNEL) mapping = kernel_space_at(address).find(address);
+  if (is_guest_mode(location.mode)) {
+    // Chains are cached by the version of a space, which processes may share.
+    if (guests->is_new_runner(task.pid)) mark_changed(*task.space);
+    mapping = guests->find(task.pid, location.mode, address);
+  }
   Mapping generated;
   if (const auto* dump = task.space->jit_dump; dump != nullptr &&
                                                location.mode == PERFHOST_MODE_USER &&
@@ -51,6 +57,11 @@ LocationId AddressLocator::locate_anywhere(const Task& task, std::uint64_t addre
                           (address >> 63 != 0 || (address != 0 && kernel.find(address) != nullptr &&
                                                   kernel.find(0) == nullptr));
   return locate(task, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
+}
+
+LocationId AddressLocator::locate_in_guest(const Task& task, std::uint64_t address) {
+  return locate(task, address >> 63 != 0 ? PERFHOST_MODE_GUEST_KERNEL : PERFHOST_MODE_GUEST_USER,
+                address, false);
 }
 
 LocationId AddressLocator::locate_data(const Task& task, std::uint64_t address) {

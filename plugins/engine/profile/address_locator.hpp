@@ -5,6 +5,12 @@
 
 namespace perfhost::profile {
 
+class Guests;
+
+constexpr bool is_guest_mode(std::uint8_t mode) {
+  return mode == PERFHOST_MODE_GUEST_KERNEL || mode == PERFHOST_MODE_GUEST_USER;
+}
+
 // Turns an address of a task or of the kernel into a location, by the mappings of the moment.
 class AddressLocator {
  public:
@@ -12,6 +18,7 @@ class AddressLocator {
 
   AddressSpace kernel;
   AddressSpace modules;  // Apart, since old recordings let the kernel's range cover them.
+  std::shared_ptr<Guests> guests;
 
   // Call this after any change to a space. A change to the modules is one to the kernel.
   void mark_changed(AddressSpace& space) { space.version = ++last_version_; }
@@ -28,7 +35,9 @@ class AddressLocator {
     const std::uint32_t tag = space.version << 4 | mode << 1 | (is_return ? 1 : 0);
     auto& cached = cache_[slot_of(address)];
     if (cached.address != address || cached.tag != tag) [[unlikely]] {
-      cached = {address, tag, locate_uncached(task, {address, unknown_file, mode, is_return})};
+      // A tag does not tell one guest from another, so theirs are never found again.
+      cached = {address, is_guest_mode(mode) ? no_id : tag,
+                locate_uncached(task, {address, unknown_file, mode, is_return})};
     }
     return cached.location;
   }
@@ -37,6 +46,8 @@ class AddressLocator {
   LocationId locate_anywhere(const Task& task, std::uint64_t address);
   // The same, and it also knows the variables that no mapping of their file covers.
   LocationId locate_data(const Task& task, std::uint64_t address);
+  // For either, in a sample of a guest.
+  LocationId locate_in_guest(const Task& task, std::uint64_t address);
 
  private:
   static constexpr int cache_bits = 15;

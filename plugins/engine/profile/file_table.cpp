@@ -7,6 +7,7 @@
 
 #include "embedded/symbols.hpp"
 #include "kernel/file_descriptor.hpp"
+#include "profile/mapped_files.hpp"
 #include "symbols/elf_binary.hpp"
 #include "symbols/jit_dump.hpp"
 #include "symbols/kernel_binary.hpp"
@@ -18,33 +19,9 @@ namespace {
 
 using symbols::perf_map_path;
 
-std::string base_name(std::string_view path) {
-  return std::string(path.substr(path.rfind('/') + 1));
-}
-
-std::uint32_t kind_of(std::string_view path) {
-  const auto name = base_name(path);
-  if (name.starts_with("jitted-")) return PERFHOST_FILE_JIT;  // As `inject --jit` names them.
-  const bool is_library =
-      name.starts_with('[') || name.ends_with(".so") || name.find(".so.") != std::string::npos;
-  return is_library ? PERFHOST_FILE_LIBRARY : PERFHOST_FILE_PROGRAM;
-}
-
 std::string identity_of(const std::string& path, std::string_view build_id, kernel::Inode inode) {
   return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation,
                      path);
-}
-
-// Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
-std::string module_name(std::string_view path) {
-  auto name = base_name(path.starts_with('[') ? path.substr(1, path.size() - 2) : path);
-  name = name.substr(0, name.rfind(".ko"));
-  std::ranges::replace(name, '-', '_');
-  return name;
-}
-
-std::uint64_t end_of(std::uint64_t start, std::uint64_t length) {
-  return start + std::min(length, UINT64_MAX - start);
 }
 
 }  // namespace

@@ -17,6 +17,14 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
   options.value("vmlinux,k", settings.paths.kernel_image, "FILE", "The kernel's ELF file");
   options.value("kallsyms", settings.paths.kernel_symbols, "FILE",
                 "A copy of the kernel's /proc/kallsyms");
+  options.value("guestkallsyms", settings.paths.guest_kernel_symbols, "FILE",
+                "The same of a guest");
+  options.value("guestmodules", settings.paths.guest_modules, "FILE",
+                "A copy of that guest's /proc/modules");
+  options.value("guestvmlinux", settings.paths.guest_kernel_image, "FILE",
+                "The ELF file of that guest's kernel");
+  options.value("guestmount", settings.paths.guest_mount, "FOLDER",
+                "Has each guest's root, in a folder named by its process id");
   options.custom("itrace", PERFHOST_VALUE_ATTACHED, "e",
                  "As --no-itrace or --itrace=e: leave a hardware trace out",
                  [this](const Options::Use& use) {

@@ -1,5 +1,7 @@
 #include "profile/recording_origin.hpp"
 
+#include "symbols/guest_files.hpp"
+
 namespace perfhost::profile {
 
 using perfdata::Feature;
@@ -7,6 +9,7 @@ using perfdata::Feature;
 symbols::Origin origin_of(const Host& host, const perfdata::Reader& reader,
                           symbols::SearchPaths paths) {
   const auto& metadata = reader.metadata();
+  symbols::add_guest_settings(host, paths);
   if (const auto folder = host.setting("buildid.dir")) paths.cache_folder = folder->value;
   return {metadata.feature_text(Feature::host_name),
           metadata.feature_text(Feature::os_release),

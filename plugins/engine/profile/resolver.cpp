@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "perfdata/flow_note.hpp"
+#include "profile/guests.hpp"
 #include "symbols/jit_dump.hpp"
 
 namespace perfhost::profile {
@@ -18,7 +19,9 @@ Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin
       tasks_(catalog),
       files_(catalog, reader.metadata(), origin),
       locator_(catalog, names),
-      stacks_(reader.metadata(), catalog, locator_, settings) {}
+      stacks_(reader.metadata(), catalog, locator_, settings) {
+  locator_.guests = std::make_shared<Guests>(catalog, reader.metadata(), origin);
+}
 
 void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch) {
   if (reader_.metadata().order == kernel::ByteOrder::native) {
@@ -100,8 +103,9 @@ void Resolver::play_other(Record record) {
 
 void Resolver::play_mapping(Record record) {
   const auto mapping = kernel::MappingRecord::parse(record);
-  if (record.mode() == PERFHOST_MODE_GUEST_KERNEL || record.mode() == PERFHOST_MODE_GUEST_USER) {
-    return;
+  if (is_guest_mode(record.mode())) {
+    locator_.guests->map(mapping, record.mode());
+    return locator_.mark_changed(locator_.kernel);
   }
   if (record.mode() != PERFHOST_MODE_KERNEL) {
     auto& space = *tasks_.task(mapping.pid, mapping.tid).space;
@@ -193,10 +197,16 @@ void Resolver::add_details(Record record, Batch& batch) {
   const bool is_decoded = reader_.metadata().events[event].is_decoded;
   const bool has_latencies =
       (reader_.metadata().events[event].attributes.sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0;
+  const bool in_guest = is_guest_mode(record.mode());
+  const auto locate_end = [&](std::uint64_t address) {
+    return in_guest ? locator_.locate_in_guest(task, address)
+                    : locator_.locate_anywhere(task, address);
+  };
   while (details.record.size() < batch.count) {
     details.record.push_back(record.data());
     details.address.push_back(head.address);
-    details.address_location.push_back(locator_.locate_data(task, head.address));
+    details.address_location.push_back(in_guest ? locator_.locate_in_guest(task, head.address)
+                                                : locator_.locate_data(task, head.address));
     details.physical_address.push_back(tail.physical_address);
     details.weight.push_back(has_latencies ? tail.weight & UINT32_MAX : tail.weight);
     if (weighs_samples_)
@@ -212,8 +222,7 @@ void Resolver::add_details(Record record, Batch& batch) {
     for (std::size_t word = 0; word < tail.branches.size(); word += 3) {
       const std::uint64_t from = tail.branches[word];
       const std::uint64_t to = tail.branches[word + 1];
-      details.branches.push_back({locator_.locate_anywhere(task, from),
-                                  locator_.locate_anywhere(task, to), from, to,
+      details.branches.push_back({locate_end(from), locate_end(to), from, to,
                                   kernel::branch_flags(tail.branches[word + 2], record.order())});
     }
     details.branch_offsets.push_back(static_cast<std::uint32_t>(details.branches.size()));

@@ -1,5 +1,6 @@
 #include "symbols/kallsyms.hpp"
 
+#include "kernel/saved_text.hpp"
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::symbols {
@@ -29,7 +30,7 @@ Kallsyms::Kallsyms(const kernel::FileDescriptor& file) {
 }
 
 void Kallsyms::add(std::string_view text) {
-  kernel::TextScanner line(text);
+  kernel::TextScanner line(kernel::plain_line(text));
   const std::uint64_t address = line.number(16);
   const auto type = line.until(' ');
   const auto name = line.until('\t');
@@ -43,6 +44,7 @@ void Kallsyms::add(std::string_view text) {
   line.until('[');
   const auto module_name = line.until(']');
   auto& table = module_name.empty() ? kernel_ : modules_[std::string(module_name)];
+  has_kernel_ = has_kernel_ || module_name.empty();
   table.add({address, table.keep(name), longest_function, binding, false});
   if (!module_name.empty() && (type == "t" || type == "T")) {
     auto& first = first_functions_.try_emplace(std::string(module_name), address).first->second;

@@ -14,6 +14,7 @@ class Kallsyms {
   // A file that is not open gives no symbols.
   explicit Kallsyms(const kernel::FileDescriptor& file);
 
+  bool has_kernel() const { return has_kernel_; }
   const SymbolTable& kernel() const { return kernel_; }
   const SymbolTable* module(const std::string& name) const;
   // Where the page with a module's first function starts, as the module's code then does.
@@ -27,6 +28,7 @@ class Kallsyms {
   void add(std::string_view text);
 
   SymbolTable kernel_;
+  bool has_kernel_ = false;
   std::map<std::string, SymbolTable> modules_;
   std::map<std::string, std::uint64_t> landmarks_;
   std::map<std::string, std::uint64_t, std::less<>> first_functions_;  // By module.

@@ -1,0 +1,1 @@
+bundled_plugin(kvm SOURCES kvm.cpp) # On the SDK alone.

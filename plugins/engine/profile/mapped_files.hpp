@@ -1,0 +1,36 @@
+// What a mapping record alone tells of its file.
+#pragma once
+
+#include <perfhost/profile.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+namespace perfhost::profile {
+
+inline std::string base_name(std::string_view path) {
+  return std::string(path.substr(path.rfind('/') + 1));
+}
+
+inline std::uint32_t kind_of(std::string_view path) {
+  const auto name = base_name(path);
+  if (name.starts_with("jitted-")) return PERFHOST_FILE_JIT;  // As `inject --jit` names them.
+  const bool is_library =
+      name.starts_with('[') || name.ends_with(".so") || name.find(".so.") != std::string::npos;
+  return is_library ? PERFHOST_FILE_LIBRARY : PERFHOST_FILE_PROGRAM;
+}
+
+// Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
+inline std::string module_name(std::string_view path) {
+  auto name = base_name(path.starts_with('[') ? path.substr(1, path.size() - 2) : path);
+  name = name.substr(0, name.rfind(".ko"));
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+inline std::uint64_t end_of(std::uint64_t start, std::uint64_t length) {
+  return start + std::min(length, UINT64_MAX - start);
+}
+
+}  // namespace perfhost::profile

@@ -28,7 +28,7 @@ class SourceKey {
   std::unordered_map<std::uint64_t, std::uint64_t> values_;  // By source.
 };
 
-// A recording without any detail has no column of data locations, and 0 is an id like any other.
+// Samples outnumber their locations, so each location is looked at once.
 class DataKey {
  public:
   explicit DataKey(const Profile& profile) : profile_(profile) {}
@@ -36,18 +36,21 @@ class DataKey {
  protected:
   struct Place {
     std::uint32_t file;
+    std::uint32_t mode;
     bool has_name;
   };
 
-  std::optional<Place> place_of(const Sample& sample) {
-    const std::uint32_t id = sample.address_location;
-    if (sample.address == 0) return std::nullopt;
+  Place place_at(std::uint32_t id) {
     if (id >= places_.size()) places_.resize(2 * std::size_t{id} + 1);
-    if (!places_[id]) {
-      const auto location = profile_.location(id);
-      places_[id] = Place{location.file, !profile_.symbol(location.symbol).unknown};
-    }
-    return places_[id];
+    auto& place = places_[id];
+    if (place) return *place;
+    const auto symbol = profile_.symbol(profile_.location(id).symbol);
+    return place.emplace(Place{symbol.file, symbol.mode, !symbol.unknown});
+  }
+
+  // Without addresses there is no column of their locations, and 0 is an id like any other.
+  std::optional<Place> place_of(const Sample& sample) {
+    return sample.address != 0 ? std::optional(place_at(sample.address_location)) : std::nullopt;
   }
 
   Profile profile_;
@@ -62,7 +65,9 @@ class DataObjectKey : DataKey {
 
   std::uint64_t value(const Sample& sample) {
     const auto place = place_of(sample);
-    if (!place) return names_.value("[unknown]");
+    // perf looks for data only on the code's side of the kernel's boundary. Variables go further.
+    if (!place || (!place->has_name && place->mode != place_at(sample.location).mode))
+      return names_.value("[unknown]");
     const auto [entry, is_new] = values_.try_emplace(place->file);
     if (is_new) entry->second = names_.value(profile_.file(place->file).name);
     return entry->second;
@@ -86,14 +91,13 @@ class DataSymbolKey : DataKey {
     const std::uint64_t identity = has_name ? sample.address_location : sample.address;
     const auto [entry, is_new] =
         (has_name ? by_location_ : by_address_).try_emplace(identity, accesses_.size());
-    if (is_new) accesses_.push_back({identity, sample.location, has_name});
+    if (is_new) accesses_.push_back({identity, place_at(sample.location).mode, has_name});
     return entry->second;
   }
 
   // As in perf, the mark is for the privilege of the code and not of the data.
   KeyText describe(std::uint64_t value) const {
-    const auto& [identity, code, has_name] = accesses_.at(value);
-    const std::uint32_t mode = profile_.symbol(profile_.location(code).symbol).mode;
+    const auto& [identity, mode, has_name] = accesses_.at(value);
     if (!has_name) return perfhost::keys::with_mode(mode, fmt::format("{:#018x}", identity));
     const auto location = profile_.location(static_cast<std::uint32_t>(identity));
     const auto symbol = profile_.symbol(location.symbol);
@@ -104,7 +108,7 @@ class DataSymbolKey : DataKey {
  private:
   struct Access {
     std::uint64_t identity;  // The data's location if it has a name, or else its address.
-    std::uint32_t code;
+    std::uint32_t mode;
     bool has_name;
   };
 

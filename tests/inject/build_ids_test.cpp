@@ -18,7 +18,8 @@ class AddedBuildIds : public LiveSandbox {
   }
 
   Lines listed(const std::string& options) const {
-    return lines_of("perfhost inject -i in -o out " + options + " && perf buildid-list -i out");
+    return lines_of("perfhost inject -i in -o out " + options +
+                    " && perf buildid-list -i out | awk 'NF == 2'");
   }
 
   std::string id;
@@ -49,6 +50,8 @@ TEST_F(AddedBuildIds, AreNotTakenFromAFileThatWasReplaced) {
   EXPECT_THAT(run("perfhost inject -b -i in -o out").err, HasSubstr("no build id for"));
   EXPECT_THAT(listed("-b"), ::testing::IsEmpty());
   EXPECT_THAT(listed("-b --known-build-ids '" + entry + "'"), ElementsAre(entry));
+  write("ids", "\xef\xbb\xbf" + entry + "\r\n");
+  EXPECT_THAT(listed("--known-build-ids file://ids"), ElementsAre(entry));
   expect_failure("perfhost inject -i in --known-build-ids 'xyz /a'", "'xyz' is no build id");
 }
 

@@ -31,7 +31,9 @@ class Copy : public Sandbox {
       const auto reader = tool + script;
       EXPECT_EQ(lines_of("perfhost inject -i in -o out && " + reader + " -i out"), expected);
       EXPECT_EQ(lines_of("cat in | perfhost inject -o out && " + reader + " -i out"), expected);
-      EXPECT_EQ(lines_of("cat in | perfhost inject | " + reader + " -i -"), expected);
+      // In a pipe, perf adds the symbol of a sample with branches.
+      EXPECT_EQ(lines_of("cat in | perfhost inject | " + reader + " -i - | sed 's/ .unknown.$//'"),
+                expected);
     }
   }
 };

@@ -55,8 +55,9 @@ TEST_F(JitImages, NameCodeAsItWasAtTheTime) {
   for (const std::string copy : {"-o out", "> out"}) {
     output_of("perfhost inject --jit -i in " + copy);
     EXPECT_THAT(functions(), ElementsAre("first", "second", "second", "first"));
-    if (has_perf())
+    if (has_perf()) {
       EXPECT_THAT(functions("perf"), ElementsAre("first", "second", "second", "first"));
+    }
   }
 }
 
@@ -85,7 +86,9 @@ TEST_F(JitImages, HaveTheRecordingsByteOrderAndArchitecture) {
     EXPECT_THAT(lines_of("readelf -wL jitted-1-0.so | awk '/^.src.a.js / { print $2, $3 }'"),
                 ElementsAre("700 0x80", "3 0x90", "- 0xa0"));
     EXPECT_EQ(samples_by("sym,srcline", "-i out"), (Counts{{"[.] first|a.js:700", 1}}));
-    if (has_perf()) EXPECT_THAT(functions("perf"), ElementsAre("first"));
+    if (has_perf()) {
+      EXPECT_THAT(functions("perf"), ElementsAre("first"));
+    }
   }
 }
 

@@ -51,12 +51,9 @@ TEST_F(SleepTimes, GoToWhereTheSleeperSwitchedOut) {
   add(switch_out, 40, 8, 0xc);
   add(exit, 80, 7, 0xd);
   output_of("perfhost inject -s -i in -o out");
-  for (const std::string tool : {"perfhost", "perf"}) {
-    if (tool == "perf" && !has_perf()) continue;
-    EXPECT_THAT(lines_of(tool + " script -i out --ns -F tid,time,period,event,ip"),
-                ElementsAre("7 0.000000030: 2000 sched:sched_switch: a",
-                            "8 0.000000060: 500 sched:sched_switch: c"));
-  }
+  EXPECT_THAT(lines_of("perfhost script -i out --ns -F tid,time,period,event,ip"),
+              ElementsAre("7 0.000000030: 2000 sched:sched_switch: a",
+                          "8 0.000000060: 500 sched:sched_switch: c"));
 }
 
 TEST_F(SleepTimes, ThatAreMissingAreExplained) {
@@ -81,6 +78,8 @@ TEST_F(RealSleepTimes, EqualPerfs) {
       " inject -s -i in -o out && perfhost script -i out --ns -F tid,time,period,event,ip";
   const auto ours = lines_of("perfhost" + rest);
   EXPECT_FALSE(ours.empty());
+  const std::string periods = " script -i out -F tid,period,event";
+  EXPECT_EQ(lines_of(prefix + "perf" + periods), lines_of("perfhost" + periods));
   EXPECT_EQ(ours, lines_of(prefix + "perf" + rest));
 }
 

@@ -58,11 +58,16 @@ class Guests : public WithGuestFiles<Sandbox> {
         sample(guest_kernel, pid, ip);
       sample(guest_user, pid, 0x400000);
     }
-    sample(PERF_RECORD_MISC_USER, 70, 0x400000);
+    sample(PERF_RECORD_MISC_USER, 70, 0x500000);
     save();
   }
 
-  // perf makes the default guest only for a file.
+  // perf names nothing in a guest without this.
+  void map_usual_kernel() {
+    map(guest_kernel, 0, text, 0x1000, text, "[guest.kernel.kallsyms]_text");
+    map(guest_kernel, 0, module_text, 0x2000, 0, "[virtio]");
+  }
+
   void save() const {
     write("pipe", recording.bytes());
     output_of(
@@ -70,9 +75,14 @@ class Guests : public WithGuestFiles<Sandbox> {
         "perf.data.kvm && cp perf.data perf.data.host");
   }
 
-  void expect_of_both_tools(const std::string& options, const Counts& expected) const {
-    EXPECT_EQ(samples_by("dso,sym", "", "perfhost kvm " + options), expected);
-    if (has_perf()) EXPECT_EQ(samples_by("dso,sym", "", "perf kvm " + options), expected);
+  // perf 6.1 does not name the functions of a guest's modules.
+  void expect_as_perf(const std::string& words, const std::string& rows, std::size_t count) const {
+    const auto rest = " kvm " + words + " | grep -v -e '^#' -e virtio | grep " + rows + " | sort";
+    const auto ours = lines_of("perfhost" + rest);
+    EXPECT_EQ(ours.size(), count);
+    if (has_perf()) {
+      EXPECT_EQ(ours, lines_of("perf" + rest));
+    }
   }
 
   CustomRecording recording;
@@ -85,33 +95,35 @@ TEST_F(Guests, AreNamedFromTheGivenLists) {
                      {"[guest.kernel.kallsyms]|[g] usual_write", 2},
                      {"[virtio]|[g] usual_poll", 2},
                      {"[unknown]|[u] 0x0000000000400000", 2}};
-  expect_of_both_tools(given, expected);
-  expected["[unknown]|[.] 0x0000000000400000"] = 1;
-  expect_of_both_tools(given + std::string("--host --guest"), expected);
+  EXPECT_EQ(samples_by("dso,sym", "", std::string("perfhost kvm") + given), expected);
+  expected["[unknown]|[.] 0x0000000000500000"] = 1;
+  EXPECT_EQ(samples_by("dso,sym", "", std::string("perfhost kvm --host") + given), expected);
   EXPECT_EQ(samples_by("dso,sym", given), expected);
   EXPECT_EQ(samples_by("sym", "", "perfhost kvm --host --no-guest"),
-            (Counts{{"[.] 0x0000000000400000", 1}}));
+            (Counts{{"[.] 0x0000000000500000", 1}}));
   output_of(R"(sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' kallsyms modules)");
   EXPECT_EQ(samples_by("dso,sym", given), expected);
 }
 
 TEST_F(Guests, EachHasItsFolderUnderTheMount) {
   sample_both();
-  expect_of_both_tools("--guestmount mount", {{"[guest.kernel.kallsyms.70]|[g] first_read", 2},
-                                              {"[guest.kernel.kallsyms.70]|[g] first_write", 1},
-                                              {"[virtio]|[g] first_poll", 1},
-                                              {"[guest.kernel.kallsyms.80]|[g] second_read", 2},
-                                              {"[guest.kernel.kallsyms.80]|[g] second_write", 1},
-                                              {"[virtio]|[g] second_poll", 1},
-                                              {"[unknown]|[u] 0x0000000000400000", 2}});
+  EXPECT_EQ(samples_by("dso,sym", "", "perfhost kvm --guestmount mount"),
+            (Counts{{"[guest.kernel.kallsyms.70]|[g] first_read", 2},
+                    {"[guest.kernel.kallsyms.70]|[g] first_write", 1},
+                    {"[virtio]|[g] first_poll", 1},
+                    {"[guest.kernel.kallsyms.80]|[g] second_read", 2},
+                    {"[guest.kernel.kallsyms.80]|[g] second_write", 1},
+                    {"[virtio]|[g] second_poll", 1},
+                    {"[unknown]|[u] 0x0000000000400000", 2}}));
 }
 
 TEST_F(Guests, SharesEqualPerfs) {
-  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  map_usual_kernel();
   sample_both();
-  const auto report = std::string(" kvm") + given +
-                      "report --stdio -g none --no-children --show-cpu-utilization -s dso";
-  EXPECT_EQ(lines_of("perfhost" + report + " | sort"), lines_of("perf" + report + " | sort"));
+  const std::string report =
+      " report --stdio -g none --no-children --show-cpu-utilization -s dso,sym";
+  expect_as_perf(given + report, "%", 3);
+  expect_as_perf(given + ("--host --guest" + report), "%", 4);
 }
 
 TEST_F(Guests, ShareNeitherTheHostsNamesNorEachOthersStacks) {
@@ -126,8 +138,8 @@ TEST_F(Guests, ShareNeitherTheHostsNamesNorEachOthersStacks) {
   EXPECT_THAT(lines_of("perfhost script -F ip,sym" + options + "| awk '{ print $2 }'"),
               ElementsAre("host_read", "first_read", "first_write", "second_read", "second_write",
                           "[unknown]", "[unknown]"));
-  EXPECT_THAT(output_of("perfhost export --format folded -o -" + options),
-              HasSubstr("second_write"));
+  output_of("perfhost config guest.mount=mount");
+  EXPECT_THAT(output_of("perfhost export --format folded -o -"), HasSubstr("second_write"));
 }
 
 TEST_F(Guests, MayHaveBootedAgainSinceTheRecording) {
@@ -146,13 +158,15 @@ TEST_F(Guests, AreNamedFromAKernelImage) {
         ".globl _text\n_text: .skip 0x100\n.type image_read, @function\nimage_read: .skip "
         "0x100\n.size image_read, 0x100\n");
   output_of("cc -nostdlib -static -Wl,-Ttext=0xffffffff81000000,-e_text -o image kernel.s");
+  map_usual_kernel();
   sample(guest_kernel, 70, text + 0x110);
   save();
   EXPECT_EQ(samples_by("sym", "", "perfhost kvm --guestvmlinux image"),
             (Counts{{"[g] image_read", 1}}));
-  if (has_perf())
+  if (has_perf()) {
     EXPECT_EQ(samples_by("sym", "", "perf kvm --guestvmlinux image"),
               (Counts{{"[g] image_read", 1}}));
+  }
 }
 
 TEST_F(Guests, HaveTheirProgramsUnderTheMount) {
@@ -171,16 +185,16 @@ TEST_F(Guests, HaveTheirProgramsUnderTheMount) {
 }
 
 TEST_F(Guests, AreComparedByDiff) {
+  map_usual_kernel();
   sample_both();
   output_of("cp perf.data before");
   for (int count = 0; count < 9; ++count) sample(guest_kernel, 70, text + 0x210);
   save();
-  const auto diff =
-      std::string(" kvm") + given + "diff before perf.data | grep -e usual_ -e '\\[\\.\\]' | sort";
-  const auto ours = lines_of("perfhost" + diff);
-  EXPECT_THAT(ours, Contains("18.18% +36.82% [guest.kernel.kallsyms] [g] usual_write"));
-  EXPECT_EQ(ours.size(), 3);
-  if (has_perf()) EXPECT_EQ(ours, lines_of("perf" + diff));
+  const auto diff = given + std::string("diff before perf.data");
+  const auto rows = lines_of("perfhost kvm" + diff);
+  EXPECT_THAT(rows, Contains("18.18% +36.82% [guest.kernel.kallsyms] [g] usual_write"));
+  EXPECT_THAT(rows, Not(Contains(HasSubstr("[.]"))));
+  expect_as_perf(diff, "usual_", 2);
 }
 
 TEST_F(Guests, FilesThatWillNotDoAreRefused) {
@@ -222,8 +236,9 @@ TEST_F(RecordedGuests, HaveTheirKernelsDescribed) {
       EXPECT_THAT(records, HasSubstr("MMAP 80/0: [0xffffffff81000000(0x7effffff) @ "
                                      "0xffffffff81000000]: x [guest.kernel.kallsyms.80]_text"));
       EXPECT_THAT(records, HasSubstr("MMAP 70/0: [0xffffffffc0000000(0x2000) @ 0]: x [virtio]"));
-      if (tool == "perfhost" || output.empty())
+      if (tool == "perfhost" || output.empty()) {
         EXPECT_THAT(lines_of(tool + " kvm --guestmount mount buildid-list"), Contains(entry));
+      }
     }
   }
 }

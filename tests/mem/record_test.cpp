@@ -42,8 +42,8 @@ TEST_F(MemRecord, TakesLoadsAndStores) {
   pose("cpu", both);
   EXPECT_THAT(recorded("record -U"),
               ElementsAre(AllOf(HasSubstr("cpu/mem-loads,ldlat=30/P"), HasSubstr("ADDR"),
-                                HasSubstr("DATA_SRC|WEIGHT_STRUCT"), HasSubstr("exclude_kernel: 1"),
-                                HasSubstr("mmap_data: 1")),
+                                HasSubstr("DATA_SRC"), HasSubstr("WEIGHT_STRUCT"),
+                                HasSubstr("exclude_kernel: 1"), HasSubstr("mmap_data: 1")),
                           HasSubstr("cpu/mem-stores/P")));
   EXPECT_THAT(recorded("-t load record --all-user --ldlat 64 -c 7 --data-page-size"),
               ElementsAre(AllOf(HasSubstr("config1 }: 0x40"), HasSubstr("sample_freq }: 7,"),

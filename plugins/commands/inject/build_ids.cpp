@@ -9,6 +9,7 @@
 
 #include "capture/cache_filling.hpp"
 #include "capture/sampled_code.hpp"
+#include "profile/sample_filter.hpp"
 #include "symbols/held_files.hpp"
 #include "symbols/locator.hpp"
 
@@ -154,18 +155,7 @@ class BuildIdAdder final : public Stage {
 }  // namespace
 
 void BuildIdRequest::add_known(std::string_view list) {
-  constexpr std::string_view file_prefix = "file://";
-  std::optional<std::string> text;
-  if (list.starts_with(file_prefix)) {
-    text = kernel::read_file(std::string(list.substr(file_prefix.size())));
-    if (!text) throw Error(fmt::format("cannot read {}", list.substr(file_prefix.size())));
-    list = *text;
-  }
-  while (!list.empty()) {
-    auto item = list.substr(0, list.find_first_of(text ? "\n" : ","));
-    list.remove_prefix(std::min(list.size(), item.size() + 1));
-    item.remove_prefix(std::min(item.size(), item.find_first_not_of(' ')));
-    if (item.empty()) continue;
+  for (const std::string_view item : profile::parse_name_list(list)) {
     const auto id = item.substr(0, item.find(' '));
     const auto path = item.find_first_not_of(' ', id.size());
     if (path == item.npos) throw Error(fmt::format("expected an id and a path, not '{}'", item));

@@ -20,7 +20,6 @@ class Inject {
                   "The recording (default: a pipe on standard input, or perf.data)");
     options.value("output,o", output_path_, "FILE", "The copy (default: - for standard output)");
     options.flag("force,f", force_, "Read a file that another user owns");
-    options.flag("quiet,q", quiet_, "Show no warnings");
     options.flag("verbose,v", verbose_, "Show each build id and jitdump file that is added");
     options.flag("build-ids,b", build_ids_.of_sampled, "Add the build ids of sampled files");
     options.flag("buildid-all", build_ids_.of_all, "Add those of all mapped files");
@@ -73,7 +72,6 @@ class Inject {
   std::string input_path_;
   std::string output_path_ = "-";
   bool force_ = false;
-  bool quiet_ = false;
   bool verbose_ = false;
   BuildIdRequest build_ids_;
   bool maps_jit_ = false;

@@ -181,7 +181,7 @@ std::string write_jit_image(const std::string& path, const symbols::JitCode& cod
   const auto lines = encode_lines(code, target);
   auto build_id = build_id_of(code, lines);
   Encoder note(target.order);
-  note.u32(4).u32(build_id.size()).u32(NT_GNU_BUILD_ID).append({"GNU", 4}).append(build_id);
+  note.u32(4).u32(build_id.size()).u32(NT_GNU_BUILD_ID).append("GNU").u8(0).append(build_id);
   const auto file = create_anew(path);
   try {
     ImageWriter image(file, target);

@@ -55,6 +55,14 @@ void Source::copy_news() {
   }
 }
 
+void Source::send_news() {
+  has_news_ = false;
+  copy_news();
+  for (const auto& update : std::exchange(updates_, {})) {
+    first_->take({{update.data(), reader_.metadata().order}});
+  }
+}
+
 void Source::copy_unknown_feature(Record record) {
   auto body = record.body();
   const std::uint64_t number = body.u64();
@@ -79,7 +87,7 @@ void Source::play(Stage& first, bool by_time) {
     }
     if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
   }
-  copy_news();
+  send_news();
   for (const auto& warning : reader_.warnings()) host_.warn(warning);
 }
 
@@ -106,11 +114,14 @@ void Source::observe(Record record, std::uint64_t offset) {
     default:
       break;
   }
-  // A new event's name follows it, in a record of the tool.
   const bool is_kernels = record.type() < perfdata::first_tool_record;
-  if (has_news_ && record.type() != perfdata::event_update_record) [[unlikely]] {
-    has_news_ = false;
-    copy_news();
+  if (has_news_) [[unlikely]] {
+    // A new event's name follows it. Sent before the event, perf would give it to another.
+    if (record.type() == perfdata::event_update_record) {
+      updates_.emplace_back(record.data(), record.size());
+      return;
+    }
+    send_news();
   }
   if (!by_time_ || !is_kernels) first_->take({record});
 }

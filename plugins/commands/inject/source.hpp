@@ -28,6 +28,7 @@ class Source {
 
   void observe(kernel::Record record, std::uint64_t offset);
   void copy_news();
+  void send_news();
   void copy_unknown_feature(kernel::Record record);
   void send_trace(kernel::Record record, std::uint64_t offset);
 
@@ -36,7 +37,8 @@ class Source {
   Stage* first_ = nullptr;
   bool by_time_ = false;
   std::vector<EarlyRecord> early_records_;
-  bool has_news_ = false;  // A pipe may add to its header at any time.
+  bool has_news_ = false;             // A pipe may add to its header at any time.
+  std::vector<std::string> updates_;  // Of events that are not yet copied.
   std::size_t copied_events_ = 0;
   std::set<perfdata::Feature> copied_features_;
   perfdata::Reader reader_;  // Last, since it starts to read at once.

@@ -5,11 +5,11 @@
 namespace perfhost::html {
 namespace {
 
-constexpr std::uint32_t most_slots = 1024;
-
-// A recording of more cells than this gets fewer slots, to keep the page small.
-constexpr std::size_t most_cells = 1'500'000;
-constexpr std::uint32_t most_slots_if_large = 128;
+// A recording of many cells gets fewer slots, to keep the page small and quick to open.
+std::uint32_t most_slots(std::size_t cells) {
+  if (cells > 1'500'000) return 128;
+  return cells > 150'000 ? 256 : 1024;
+}
 
 }  // namespace
 
@@ -32,8 +32,7 @@ std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) {
   const std::uint64_t time = nanoseconds / 1000;
   if (start_ == 0) start_ = time;
   const std::uint64_t elapsed = std::max(time, start_) - start_;
-  while (elapsed >> width_shift_ >= (cells_.size() > most_cells ? most_slots_if_large : most_slots))
-    widen_slots();
+  while (elapsed >> width_shift_ >= most_slots(cells_.size())) widen_slots();
   const auto slot = static_cast<std::uint32_t>(elapsed >> width_shift_);
   last_slot_ = std::max(last_slot_, slot);
   return slot;

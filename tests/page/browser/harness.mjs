@@ -32,6 +32,10 @@ export class Reader {
       const status = document.querySelector("p#status");
       return !status || status.hidden || !status.textContent.startsWith("Loading");
     });
+    // The canvases are painted in the first frame.
+    await this.page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => setTimeout(done))),
+    );
   }
 
   /** @param {string} selector */

@@ -12,7 +12,7 @@ export class CallTree {
    */
   constructor(depths, functions) {
     this.size = depths.length;
-    this.function = Int32Array.from(functions);
+    this.function = new Int32Array(functions);
     this.function[0] = NO_FUNCTION;
     /** For each node of the recorded tree, the one that stands for it in this. */
     this.nodeOf = new Int32Array(this.size);

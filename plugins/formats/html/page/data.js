@@ -21,8 +21,8 @@ import { CallTree } from "page/call_tree.js";
  * @property {number} end
  *
  * @typedef {object} Cells The samples of one stack in one slot, as columns.
- * @property {Float64Array} slot
- * @property {Float64Array} node
+ * @property {Int32Array} slot
+ * @property {Int32Array} node
  * @property {Float64Array} samples
  * @property {Float64Array} weight
  *
@@ -51,7 +51,7 @@ function unpack(id) {
   const text = atob(document.getElementById(id)?.textContent ?? "");
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; ++index) bytes[index] = text.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate")));
 }
 
 /** Numbers in LEB128. */
@@ -67,12 +67,17 @@ class NumberReader {
   /** @param {number} count */
   column(count) {
     const values = new Float64Array(count);
+    const bytes = this.#bytes;
+    let offset = this.#offset;
     for (let index = 0; index < count; ++index) {
-      for (let scale = 1, byte = 128; byte >= 128; scale *= 128) {
-        byte = this.#bytes[this.#offset++];
+      let byte = bytes[offset++];
+      values[index] = byte & 127;
+      for (let scale = 128; byte >= 128; scale *= 128) {
+        byte = bytes[offset++];
         values[index] += (byte & 127) * scale;
       }
     }
+    this.#offset = offset;
     return values;
   }
 }
@@ -84,7 +89,8 @@ class NumberReader {
  */
 function readCells(numbers, { tracks, unit }) {
   const count = tracks.at(-1)?.end ?? 0;
-  const [slot, node, samples, weight] = [0, 1, 2, 3].map(() => numbers.column(count));
+  const [slot, node] = [0, 1].map(() => new Int32Array(numbers.column(count)));
+  const [samples, weight] = [0, 1].map(() => numbers.column(count));
   for (const { begin, end } of tracks) {
     for (let cell = begin + 1; cell < end; ++cell) {
       if (slot[cell] === 0) node[cell] += node[cell - 1];

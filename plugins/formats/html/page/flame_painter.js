@@ -19,8 +19,12 @@ const SMALLEST_FULL_CHANGE = 0.05;
  * @returns {(placed: Placed) => string}
  */
 function colouring(view, rows, palette) {
-  if (!view.isComparison)
-    return ({ box }) => palette.ofFunction(view.profile.functions[box.function]);
+  if (!view.isComparison) {
+    /** @type {string[]} */
+    const known = [];
+    return ({ box: { function: id } }) =>
+      (known[id] ??= palette.ofFunction(view.profile.functions[id]));
+  }
   /** @param {Placed} placed */
   const change = ({ box }) => view.change(box.cost);
   const largest = rows
@@ -48,9 +52,13 @@ export function paintFlames(context, surface, view, { rows, focus }, marked) {
     const width = placed.width > 2 ? placed.width - 1 : placed.width;
     context.globalAlpha = placed.depth < focus.depth ? 0.55 : 1;
     context.fillStyle = isMuted ? palette.colour("muted-box") : colourOf(placed);
-    context.beginPath();
-    context.roundRect(x, y, width, ROW_HEIGHT - 1, width > 6 ? 2 : 0);
-    context.fill();
+    if (width > 6) {
+      context.beginPath();
+      context.roundRect(x, y, width, ROW_HEIGHT - 1, 2);
+      context.fill();
+    } else {
+      context.fillRect(x, y, width, ROW_HEIGHT - 1);
+    }
     context.globalAlpha = 1;
     if (placed.narrow) {
       context.fillStyle = palette.colour("muted-box");

@@ -13,7 +13,7 @@ import { SAMPLES } from "page/view.js";
  * @property {(id: number, largest: number) => HTMLElement} cell Gets the largest key of the column.
  */
 
-const ROWS_AT_ONCE = 60;
+const ROWS_AT_ONCE = 40;
 
 /**
  * @param {View} view

@@ -47,8 +47,8 @@ export function lanesOf(series) {
   const each = tracks.map((track) => laneOf([track]));
   if (tracks.length === 1) return each;
   const all = { label: counted(tracks.length, "thread"), note: "", threads: null, tracks };
-  const names = groupByName(series).map(laneOf);
-  if (tracks.length <= MOST_UNGROUPED || names.length === 1) return [all, ...each];
+  const names = tracks.length > MOST_UNGROUPED ? groupByName(series).map(laneOf) : [];
+  if (names.length < 2) return [all, ...each];
   const shown = new Set(names.map(({ threads }) => threads));
   return [all, ...names, ...each.filter(({ threads }) => !shown.has(threads))];
 }

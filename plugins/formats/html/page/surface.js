@@ -5,7 +5,8 @@ export class Surface {
   #canvas = element("canvas");
   #content = element("div", {}, this.#canvas);
   #paint;
-  #isStale = false;
+  /** Nothing is painted until the observer has told the first size. */
+  #isStale = true;
 
   /**
    * @param {HTMLElement} frame
@@ -17,7 +18,10 @@ export class Surface {
     this.#paint = paint;
     frame.append(this.#content);
     frame.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(onResize).observe(frame);
+    new ResizeObserver(() => {
+      this.#isStale = false;
+      onResize();
+    }).observe(frame);
   }
 
   get width() {

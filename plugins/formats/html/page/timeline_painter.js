@@ -37,8 +37,7 @@ export class TimelinePainter {
     this.#width = Math.max(1, width - LABEL_WIDTH);
     this.#kinds = profile.functions.map(({ kind }) => KINDS.indexOf(kind));
     // A bar of too few samples would show chance rather than load.
-    let samples = 0;
-    for (const count of series.cells.samples) samples += count;
+    const samples = series.cells.samples.reduce((sum, count) => sum + count, 0);
     const mostBars = Math.max(1, Math.min(this.#width / 4, Math.max(60, samples / 16)));
     this.#slotsInBar = Math.max(1, Math.ceil(recording.slotCount / mostBars));
     this.#barCount = Math.ceil(recording.slotCount / this.#slotsInBar);

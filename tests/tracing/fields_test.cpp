@@ -123,7 +123,7 @@ TEST_F(LiveFields, AreReadFromAPipe) {
     output_of(prefix + recorder +
               " record -q -o - -e syscalls:sys_enter_getpgid known-counts calls 6 >pipe.data");
     EXPECT_THAT(lines_of("cat pipe.data | perfhost report -F sample,getpgid.pid/raw"),
-                ElementsAre("3 0", "3 0x1"));
+                ElementsAre("3 0", "3 1"));
   }
 }
 

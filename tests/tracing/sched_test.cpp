@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <sstream>
+
 #include "support/sandbox.hpp"
 #include "traced_recording.hpp"
 
@@ -119,6 +121,28 @@ TEST_F(Sched, MistakesAreNamed) {
   expect_failure("perfhost sched timehist -C 3-1", "backwards");
 }
 
+// perf 6.1 cannot read this file. On each CPU, the task that leaves must be the last that came in.
+TEST_F(Sched, ReadsTheSwitchesOfAnotherMachine) {
+  if (run("cp \"$PERFHOST_CORPUS\"/LinuxTracepoints/perf.data .").status != 0)
+    GTEST_SKIP() << "PERFHOST_CORPUS is not set";
+  std::map<std::string, std::string> running;
+  Counts arrivals;
+  for (const auto& line :
+       lines_of("perfhost script -F cpu,trace | sed -nE 's/ *(.[0-9]+.) .*prev_pid=([0-9]+).*"
+                "next_pid=([0-9]+).*/\\1 \\2 \\3/p'")) {
+    std::string cpu, leaving, coming;
+    std::istringstream(line) >> cpu >> leaving >> coming;
+    EXPECT_EQ(running.try_emplace(cpu, leaving).first->second, leaving) << line;
+    ++arrivals[running[cpu] = coming];
+  }
+  EXPECT_GT(arrivals.size(), 10);
+  Counts rows;
+  for (const auto& line : lines_of("perfhost report -F sample,next_pid | grep '[0-9] .*[0-9]'"))
+    rows[line.substr(line.find(' ') + 1)] = std::stol(line);
+  EXPECT_EQ(rows, arrivals);
+  EXPECT_EQ(sched("map").size(), 285);
+}
+
 using LiveSched = LiveSandbox;
 
 TEST_F(LiveSched, HasTheNumbersOfPerf) {
@@ -139,6 +163,7 @@ TEST_F(LiveSched, HasTheNumbersOfPerf) {
       EXPECT_EQ(lines, lines_of(fmt::format("{}perf{}", prefix, command)));
     }
   }
+  expect_failure("head -c 4096 perf.data >cut.data; perfhost sched -i cut.data map", "cut short");
 }
 
 }  // namespace

@@ -29,7 +29,11 @@ struct Side {
 
 // A summed cell grows with the row's samples, which must not keep rows from matching.
 bool is_summed(const Host& host, const Column& key) {
-  return key.type() != PERFHOST_COLUMN_TEXT &&
+  // A member of a family, such as a tracepoint's field, has no provider of its name.
+  const auto provides_it = [&](const perfhost_provider& provider) {
+    return provider.name == key.name() && provider.interface_id == std::string(PERFHOST_SORT_KEY_1);
+  };
+  return key.type() != PERFHOST_COLUMN_TEXT && std::ranges::any_of(host.providers(), provides_it) &&
          (host.load<perfhost_sort_key>(PERFHOST_SORT_KEY_1, std::string(key.name())).table.flags &
           PERFHOST_KEY_IS_SUMMED) != 0;
 }

@@ -47,14 +47,18 @@ Events::Events(const Host& host, const Source& source, const NameSources& names)
     : recording_(host, source.path, source.force, {}, names, {.inlines = false}),
       profile_(recording_.profile()),
       tasks_(profile_) {
+  bool lacks_formats = false;
   for (std::uint32_t id = 0; id < profile_.event_count(); ++id) {
     const auto event = profile_.event(id);
+    if (event.type == PERF_TYPE_TRACEPOINT && event.field_count == 0) lacks_formats = true;
     if (layouts_.emplace_back(layout_of(event)).kind == Kind::context_switch)
       has_stacks_ = (event.sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
   }
   if (!has(Kind::context_switch)) {
-    throw Error(fmt::format("{} has no sched:sched_switch: make it with 'perfhost sched record'",
-                            profile_.fact("path")));
+    throw Error(fmt::format(
+        "{} {}", profile_.fact("path"),
+        lacks_formats ? "lacks the formats of its tracepoints: was it cut short?"
+                      : "has no sched:sched_switch: make it with 'perfhost sched record'"));
   }
   while (cpu_count_ < most_cpus && profile_.cpu(cpu_count_).core != -1) ++cpu_count_;
 }

@@ -1,0 +1,194 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+
+#include "checks.hpp"
+#include "kernel/sysfs.hpp"
+#include "workloads.hpp"
+
+namespace perfhost::self_test {
+namespace {
+
+struct Check {
+  std::string_view name;
+  void (*run)(Trial&);
+};
+
+// Scripts choose checks by number, so a new one goes last.
+constexpr auto checks = std::to_array<Check>({
+    {"Parse events", check_event_parsing},
+    {"Parse and open a group", check_groups},
+    {"Count a software event", check_counting},
+    {"Count a command with stat", check_counting_a_command},
+    {"Count a hardware event", check_hardware_counting},
+    {"Count a tracepoint", check_tracepoint_counting},
+    {"Sample parsing", check_sample_parsing},
+    {"Sample parsing without sample_id_all", check_parsing_without_trailers},
+    {"Filter rows", check_filtering},
+    {"Sort rows", check_sorting},
+    {"Cumulate rows", check_cumulating},
+    {"Event times", check_event_times},
+    {"Breakpoints on data", check_data_breakpoints},
+    {"Breakpoints on code", check_code_breakpoints},
+    {"Backward ring buffer", check_backward_ring},
+    {"CPU topology through a file", check_topology},
+    {"DWARF unwinding", check_unwinding},
+    {"Object code reading", check_object_code},
+});
+
+constexpr unsigned most_seconds = 120;
+
+enum Verdict : int { passed, failed, skipped };
+
+struct Outcome {
+  Verdict verdict;
+  std::string reason;
+};
+
+// An interruption waits until the folder is gone.
+class Scratch {
+ public:
+  Scratch() : path_(std::filesystem::temp_directory_path() / "perfhost-check-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr) kernel::throw_errno("cannot create " + path_);
+    sigset_t interruptions{};
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaddset(&interruptions, number);
+    sigprocmask(SIG_BLOCK, &interruptions, &previous_mask_);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+    allow_interruptions();
+  }
+
+  const std::string& path() const { return path_; }
+  void allow_interruptions() const { sigprocmask(SIG_SETMASK, &previous_mask_, nullptr); }
+
+ private:
+  std::string path_;
+  sigset_t previous_mask_{};
+};
+
+std::size_t number_of(const Check& check) {
+  return static_cast<std::size_t>(&check - checks.data()) + 1;
+}
+
+bool matches(const Check& check, const std::string& word) {
+  if (word.find_first_not_of("0123456789") == std::string::npos)
+    return word == std::to_string(number_of(check));
+  return strcasestr(std::string(check.name).c_str(), word.c_str()) != nullptr;
+}
+
+bool matches_any(const Check& check, const Words& words) {
+  return std::ranges::any_of(words, [&](const auto& word) { return matches(check, word); });
+}
+
+// A mistyped word must not look like success.
+void require_matches(const Words& words) {
+  for (const auto& word : words) {
+    if (std::ranges::none_of(checks, [&](const Check& check) { return matches(check, word); }))
+      throw UsageError("no check matches '" + word + "': see 'perfhost test list'");
+  }
+}
+
+class Test {
+ public:
+  static constexpr auto arguments = "[list] [NUMBER|WORD...]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  void declare(Options& options) {
+    options.flag("verbose,v", is_verbose_, "Show each command and comparison");
+    options.on_value("skip,s", "LIST", "Skip these numbers or words",
+                     [this](std::string_view list) {
+                       for (auto& word : split_list(list)) unwanted_.push_back(std::move(word));
+                     });
+    options.flag("dont-fork,F", stays_in_process_, "Run the checks in this process, to debug one");
+    options.value("workload,w", workload_, "NAME", "Run what the checks measure: rows or stack");
+  }
+
+  int run(const Invocation& invocation) const {
+    if (workload_) {
+      run_workload(*workload_);
+      return 0;
+    }
+    auto words = invocation.arguments;
+    const bool only_lists = !words.empty() && words.front() == "list";
+    if (only_lists) words.erase(words.begin());
+    require_matches(words);
+    require_matches(unwanted_);
+    bool has_failed = false;
+    for (const auto& check : checks) {
+      if (!words.empty() && !matches_any(check, words)) continue;
+      if (only_lists) {
+        write_stdout(fmt::format("{:3}: {}\n", number_of(check), check.name));
+      } else if (run_and_print(invocation.host, check) == failed) {
+        has_failed = true;
+      }
+    }
+    return has_failed ? 1 : 0;
+  }
+
+ private:
+  Verdict run_and_print(const Host& host, const Check& check) const {
+    const auto heading = fmt::format("{:3}: {:38}:", number_of(check), check.name);
+    if (is_verbose_) write_stdout(heading + "\n");
+    auto [verdict, reason] =
+        matches_any(check, unwanted_) ? Outcome{skipped, "as asked"} : isolate(host, check);
+    std::ranges::replace(reason, '\n', ' ');
+    write_stdout(verdict == passed ? heading + " Ok\n"
+                                   : fmt::format("{} {} ({})\n", heading,
+                                                 verdict == skipped ? "Skip" : "FAILED!", reason));
+    flush_stdout();
+    return verdict;
+  }
+
+  // A check that crashes or hangs fails alone.
+  Outcome isolate(const Host& host, const Check& check) const {
+    const Scratch scratch;
+    if (stays_in_process_) {
+      scratch.allow_interruptions();
+      return attempt(host, check, scratch);
+    }
+    const auto reason_path = scratch.path() + "/reason";
+    const int status = run_in_child([&] {
+      scratch.allow_interruptions();
+      alarm(most_seconds);
+      const auto outcome = attempt(host, check, scratch);
+      std::ofstream(reason_path) << outcome.reason;
+      return outcome.verdict;
+    });
+    if (status <= skipped) return {static_cast<Verdict>(status), kernel::text_of(reason_path)};
+    if (status == 128 + SIGALRM) return {failed, fmt::format("it took over {} s", most_seconds)};
+    return {failed, status > 128 ? strsignal(status - 128) : fmt::format("status {}", status)};
+  }
+
+  Outcome attempt(const Host& host, const Check& check, const Scratch& scratch) const {
+    try {
+      Trial trial(host, scratch.path(), is_verbose_);
+      check.run(trial);
+      return {passed};
+    } catch (const Skip& skip) {
+      return {skipped, skip.what()};
+    } catch (const std::exception& error) {
+      return {failed, error.what()};
+    }
+  }
+
+  Words unwanted_;
+  std::optional<std::string> workload_;
+  bool is_verbose_ = false;
+  bool stays_in_process_ = false;
+};
+
+}  // namespace
+}  // namespace perfhost::self_test
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::self_test::Test>(
+    "test", "Check this installation against the running kernel"))

@@ -1,0 +1,132 @@
+#include "trial.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <perfhost/printer.hpp>
+#include <sstream>
+
+#include "capture/refusal.hpp"
+#include "events/event_parser.hpp"
+#include "kernel/sysfs.hpp"
+#include "workloads.hpp"
+
+namespace perfhost::self_test {
+namespace {
+
+// The kernel answers EINVAL for a breakpoint that a CPU cannot have, but also for a wrong request.
+bool is_machines_limit(int error, const perf_event_attr& attributes) {
+  if (error == EINVAL) return attributes.type != PERF_TYPE_SOFTWARE;
+  return capture::means_unsupported(error) || error == EACCES || error == EPERM ||
+         error == ENOSYS || error == ENOSPC;
+}
+
+}  // namespace
+
+int run_in_child(const std::function<int()>& work) {
+  flush_stdout();
+  std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, there would be no status.
+  const int pid = fork();
+  if (pid < 0) kernel::throw_errno("cannot start a process");
+  if (pid == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int code = 0;
+    const auto status = guarded([&] { code = work(); });
+    if (status.message != nullptr) std::fprintf(stderr, "%s\n", status.message);
+    std::fflush(nullptr);
+    _exit(status.code != 0 ? status.code : code);
+  }
+  int status = 0;
+  if (waitpid(pid, &status, 0) != pid) kernel::throw_errno("cannot wait for a process");
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+Trial::Trial(const Host& host, std::filesystem::path folder, bool is_verbose)
+    : catalog_(host, kernel::Machine::from_environment()),
+      folder_(std::move(folder)),
+      is_verbose_(is_verbose) {}
+
+void Trial::note(std::string_view text) const {
+  if (!is_verbose_) return;
+  write_stdout(fmt::format("     {}\n", text));
+  flush_stdout();
+}
+
+void Trial::expect(bool holds, const std::string& claim) const {
+  if (!holds) throw Error("not true: " + claim);
+  note(claim);
+}
+
+void Trial::expect_between(std::string_view what, std::uint64_t actual, std::uint64_t least,
+                           std::uint64_t most) const {
+  if (actual < least || actual > most)
+    throw Error(fmt::format("{}: got {}, expected from {} to {}", what, actual, least, most));
+  note(fmt::format("{}: {}", what, actual));
+}
+
+void Trial::compare(std::string_view what, const std::string& actual,
+                    const std::string& expected) const {
+  if (actual != expected)
+    throw Error(fmt::format("{}: got {}, expected {}", what, actual, expected));
+  note(fmt::format("{}: {}", what, actual));
+}
+
+events::EventRequest Trial::event(std::string_view name) {
+  auto event = events::parse_events(catalog_, name).at(0);
+  event.attributes.disabled = 1;
+  event.attributes.read_format = kernel::reading_format;
+  return event;
+}
+
+kernel::Counter Trial::open(const events::EventRequest& event, kernel::Site site,
+                            const kernel::Counter* leader) const {
+  try {
+    return {event.attributes, site, leader};
+  } catch (const std::system_error& refusal) {
+    const int error = refusal.code().value();
+    const auto cause = capture::explain_refusal(catalog_.machine(), event, site, error);
+    if (is_machines_limit(error, event.attributes)) throw Skip(cause);
+    throw Error(cause);
+  }
+}
+
+Words Trial::run(const Words& arguments) const {
+  note(fmt::format("$ perfhost {}", fmt::join(arguments, " ")));
+  const int status = run_in_child([&] {
+    if (std::freopen(path_of("output").c_str(), "w", stdout) == nullptr ||
+        std::freopen(path_of("errors").c_str(), "w", stderr) == nullptr)
+      kernel::throw_errno("cannot write to " + folder_.string());
+    host().run(arguments);
+    return 0;
+  });
+  if (status != 0) {
+    throw Error(fmt::format("{} ended with status {}: {}", arguments.front(), status,
+                            kernel::first_line_of(path_of("errors"))));
+  }
+  Words lines;
+  std::istringstream output(kernel::text_of(path_of("output")));
+  for (std::string line; std::getline(output, line);) lines.push_back(line);
+  return lines;
+}
+
+Words Trial::workload(const std::string& name) {
+  return {std::filesystem::read_symlink("/proc/self/exe"),
+          "--plugin",
+          plugin_path(),
+          "test",
+          "-w",
+          name};
+}
+
+std::string Trial::measure(Words command, const std::string& workload_name) {
+  open(event("page-faults:u"));
+  auto path = path_of(workload_name);
+  command.insert(command.end(), {"-e", "page-faults:u", "-o", path, "--"});
+  for (auto& word : workload(workload_name)) command.push_back(std::move(word));
+  run(command);
+  return path;
+}
+
+}  // namespace perfhost::self_test

@@ -1,0 +1,67 @@
+// What a check works with.
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <functional>
+
+#include "events/event_catalog.hpp"
+#include "events/event_request.hpp"
+#include "kernel/counter.hpp"
+
+namespace perfhost::self_test {
+
+// This machine or user cannot run the check. Any other exception is a failure.
+struct Skip : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+using Words = std::vector<std::string>;
+
+constexpr kernel::Site this_thread{.tid = 0};
+
+// Returns its exit status, or 128 plus the signal that killed it.
+int run_in_child(const std::function<int()>& work);
+
+class Trial {
+ public:
+  Trial(const Host& host, std::filesystem::path folder, bool is_verbose);
+
+  const Host& host() const { return catalog_.host(); }
+  events::EventCatalog& catalog() { return catalog_; }
+  std::string path_of(std::string_view file) const { return folder_ / file; }
+
+  void expect(bool holds, const std::string& claim) const;
+  void expect_between(std::string_view what, std::uint64_t actual, std::uint64_t least,
+                      std::uint64_t most) const;
+  template <typename Value>
+  void expect_equal(std::string_view what, const Value& actual,
+                    const std::type_identity_t<Value>& expected) const {
+    compare(what, fmt::format("{}", actual), fmt::format("{}", expected));
+  }
+
+  // Disabled, and set to be read with its times.
+  events::EventRequest event(std::string_view name);
+  // Throws Skip if the kernel lacks the event or forbids it.
+  kernel::Counter open(const events::EventRequest& event, kernel::Site site = this_thread,
+                       const kernel::Counter* leader = nullptr) const;
+
+  // The lines that `perfhost ARGUMENTS` prints, with the plugins of this run.
+  Words run(const Words& arguments) const;
+  // The command line of one of workloads.hpp.
+  static Words workload(const std::string& name);
+  // Runs `perfhost COMMAND` on a workload's page faults. Returns the file that it wrote.
+  std::string measure(Words command, const std::string& workload_name);
+
+ private:
+  void compare(std::string_view what, const std::string& actual, const std::string& expected) const;
+  void note(std::string_view text) const;
+
+  events::EventCatalog catalog_;
+  std::filesystem::path folder_;
+  bool is_verbose_;
+};
+
+}  // namespace perfhost::self_test

@@ -1,0 +1,49 @@
+// Code whose page faults, calls and stacks are known exactly.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+// The checks look for these names in recordings. Each touch is one page fault at `page`.
+extern "C" {
+void self_test_store(volatile char* page, unsigned touches);
+void self_test_load(volatile char* page, unsigned touches);
+}
+
+namespace perfhost::self_test {
+
+constexpr unsigned many_faults = 10'000;
+
+// One page of this process, which can be made to fault again and again.
+class Page {
+ public:
+  Page();
+  Page(const Page&) = delete;
+  Page& operator=(const Page&) = delete;
+  ~Page();
+
+  // Has run once already, so its own code and stack cause no fault.
+  void fault(unsigned times, std::size_t offset = 0) const;
+
+  char* data() const { return data_; }
+  std::uint64_t address() const { return reinterpret_cast<std::uint64_t>(data_); }
+
+ private:
+  char* data_;
+};
+
+// "rows" has 100 faults while its thread is named "first" or "second":
+//
+//   first    self_test_left    self_test_store   50
+//   first    self_test_right   self_test_load    20
+//   second   self_test_left    self_test_load    25
+//   second   self_test_right   self_test_store    5
+//
+// "stack" has many_faults in self_test_store, called by self_test_compare, by libc's qsort, and by
+// self_test_sort.
+void run_workload(const std::string& name);
+
+// The file that holds this code.
+std::string plugin_path();
+
+}  // namespace perfhost::self_test

@@ -46,7 +46,8 @@ TEST_F(Bench, PrintsInTheLayoutOfPerf) {
         "futex requeue -t 2 -S", "numa mem -T 1 -l 2 -q"}) {
     for (const std::string format : {"default", "simple"}) {
       if (format == "simple" && words.starts_with("futex hash")) continue;
-      const auto command = " bench -r 1 -f " + format + " " + words + without_numbers;
+      auto command = " bench -r 1 -f " + format;
+      command.append(" ").append(words).append(without_numbers);
       EXPECT_EQ(output_of("perfhost" + command), output_of("perf" + command)) << command;
     }
   }

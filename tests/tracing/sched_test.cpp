@@ -13,14 +13,13 @@ using Traced = TracedRecording;
 using testing::Contains;
 using testing::IsSupersetOf;
 
-const Traced::Task idle{"swapper/0", 0};
-const Traced::Task cat{"cat", 7};
-const Traced::Task dog{"dog", 8};
-
 class Sched : public Sandbox {
  protected:
   // cat sleeps, dog is preempted twice and ends, and CPU 1 is idle until another dog runs there.
   void write_story(Traced::Event wakeup) const {
+    const Traced::Task idle{"swapper/0", 0};
+    const Traced::Task cat{"cat", 7};
+    const Traced::Task dog{"dog", 8};
     Traced story(
         {Traced::context_switch, wakeup, Traced::runtime, Traced::migration, Traced::fork});
     story.add_switch(0, 0, cat, 1, dog);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <perfhost/options.hpp>
+#include <utility>
 
 #include "capture/earlier_recording.hpp"
 
@@ -84,8 +85,10 @@ RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSetting
 }
 
 void RecordingFiles::write_round(std::string_view records) {
-  if (records.empty()) return;
-  sink_->write(records);
+  // A reader holds a round back until the next, so in a stream a pause ends one more.
+  const bool follows_records = std::exchange(is_round_held_, !records.empty());
+  if (records.empty() && !(follows_records && output_->is_stream())) return;
+  if (!records.empty()) sink_->write(records);
   if (has_rounds_) sink_->end_round();
   current_size_ = sink_->size();
 }

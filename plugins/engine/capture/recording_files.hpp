@@ -66,6 +66,7 @@ class RecordingFiles {
   std::vector<perfdata::Event> events_;
   perfdata::Features features_;
   bool has_rounds_;
+  bool is_round_held_ = false;
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<RecordSink> sink_;
   std::atomic<std::uint64_t> current_size_ = 0;

@@ -11,9 +11,10 @@
 namespace perfhost::capture {
 namespace {
 
-// What the kernel lets any user lock for each CPU, and more for the large samples of stack copies.
+// What the kernel lets any user lock for each CPU, and more for the large samples of stack copies
+// and the bursts of tracepoints.
 constexpr std::size_t usual_buffer_bytes = 512 << 10;
-constexpr std::size_t stack_copy_buffer_bytes = 4 << 20;
+constexpr std::size_t heavy_buffer_bytes = 4 << 20;
 // Threads that never stop starting must not keep the recording from starting.
 constexpr int most_attach_rounds = 8;
 
@@ -76,11 +77,11 @@ void Sampler::index_counters(bool may_sample_twice) {
 }
 
 void Sampler::map_buffers(const SamplingRequest& request) {
-  const bool copies_stacks = std::ranges::any_of(events_, [](const perfdata::Event& event) {
-    return event.attributes.sample_stack_user != 0;
+  const bool is_heavy = std::ranges::any_of(events_, [](const perfdata::Event& event) {
+    return event.attributes.sample_stack_user != 0 || event.attributes.type == PERF_TYPE_TRACEPOINT;
   });
   std::size_t pages = request.buffer_pages.value_or(
-      (copies_stacks ? stack_copy_buffer_bytes : usual_buffer_bytes) / kernel::page_size());
+      (is_heavy ? heavy_buffer_bytes : usual_buffer_bytes) / kernel::page_size());
   for (;; pages /= 2) {
     try {
       for (auto& [key, buffer] : buffers_)

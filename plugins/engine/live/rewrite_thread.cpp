@@ -94,7 +94,7 @@ void RewriteThread::process(Job& job) {
   }
   waiting_.erase(waiting_.begin(), end);
   if (job.settles_at) rewriter_.settle(*job.settles_at, out_);
-  if (!out_.empty()) write_(out_);
+  write_(out_);
 }
 
 }  // namespace perfhost::live

@@ -82,7 +82,8 @@ std::string list_lines(Program& program, const LineRange& range, const Search& s
   for (std::uint32_t number = first;; ++number) {
     const auto line = line_of(file, number);
     // Optimised code has none for a function's closing brace.
-    if (!line || (number > last && (range.last || number > last + 1 || !line->ends_with('}'))))
+    if (!line || (number > last && (range.last || number > last + 1 ||
+                                    line->find_first_not_of(" };") != std::string::npos)))
       break;
     text += probed.contains(number) ? fmt::format("{:7}  {}\n", number - start.line, *line)
                                     : fmt::format("{:7}  {}\n", "", *line);

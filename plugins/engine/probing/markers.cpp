@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "kernel/bytes.hpp"
+#include "kernel/ring_buffer.hpp"
 #include "kernel/text_scanner.hpp"
 #include "probing/registers.hpp"
 #include "probing/storage.hpp"
@@ -99,6 +100,21 @@ std::vector<Marker> read_markers(const Program& program) {
     if (!program.code_at(marker.address).empty()) markers.push_back(std::move(marker));
   }
   return markers;
+}
+
+bool has_ambiguous_semaphore(const Program& program, const Marker& marker) {
+  const auto offset = marker.semaphore != 0 ? program.offset_of(marker.semaphore) : std::nullopt;
+  if (!offset) return false;
+  const std::uint64_t page = *offset / kernel::page_size();
+  int mappings = 0;
+  GElf_Phdr segment;
+  for (int index = 0; gelf_getphdr(program.file()->get(), index, &segment) != nullptr; ++index) {
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0 && segment.p_offset <= *offset &&
+        page * kernel::page_size() < segment.p_offset + segment.p_filesz) {
+      ++mappings;
+    }
+  }
+  return mappings > 1;
 }
 
 std::optional<Fetch> fetch_operand(const Program& program, const Marker& marker,

@@ -15,6 +15,10 @@ struct Marker {
 
 std::vector<Marker> read_markers(const Program& program);
 
+// The kernel raises a semaphore in the first writable mapping of its page of the file, and lld and
+// mold may have that page mapped twice.
+bool has_ambiguous_semaphore(const Program& program, const Marker& marker);
+
 // Nothing for an operand that a probe cannot read.
 std::optional<Fetch> fetch_operand(const Program& program, const Marker& marker, std::size_t index);
 

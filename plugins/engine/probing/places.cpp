@@ -167,8 +167,9 @@ std::vector<Place> find_places(Program& program, const Point& point, const Searc
   if (point.on_return) keep_returning(places, program, point, search);
   for (auto& place : places) {
     if (!place.is_entry) continue;
-    const auto* symbol = program.function_at(place.address);
-    if (symbol != nullptr && symbol->is_indirect) {
+    const auto aliases =
+        std::ranges::equal_range(program.symbols(), place.address, {}, &Symbol::address);
+    if (std::ranges::any_of(aliases, &Symbol::is_indirect)) {
       search.warn(
           fmt::format("{0} is an indirect function, so this probes the code that chooses "
                       "its implementation: -F '*{0}*' may list those",

@@ -99,6 +99,12 @@ Draft draft_marker(Program& program, const Marker& marker, const Search& search)
   if (const auto offset = program.offset_of(marker.semaphore); offset && marker.semaphore != 0) {
     draft.semaphore = fmt::format("({:#x})", *offset);
   }
+  if (has_ambiguous_semaphore(program, marker)) {
+    search.warn(
+        fmt::format("{} may never fire, since the kernel can miss its semaphore: link with -z "
+                    "separate-loadable-segments",
+                    draft.name));
+  }
   for (std::size_t index = 0; index < marker.operands.size(); ++index) {
     if (auto fetch = fetch_operand(program, marker, index)) {
       draft.fetches.push_back(std::move(*fetch));

@@ -41,7 +41,10 @@ SourceIndex::SourceIndex(symbols::ElfFile file)
     : file_(std::move(file)), dwarf_(dwarf_begin_elf(file_.get(), DWARF_C_READ, nullptr)) {
   Dwarf_CU* unit = nullptr;
   Dwarf_Die die;
-  while (dwarf_get_units(get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0) {
+  Dwarf_Die split;
+  std::uint8_t type = 0;
+  while (dwarf_get_units(get(), unit, &unit, nullptr, &type, &die, &split) == 0) {
+    if (type == DW_UT_skeleton && split.addr != nullptr) die = split;  // From its .dwo file.
     if (dwarf_tag(&die) == DW_TAG_compile_unit) add_ranges(units_.emplace_back(die), unit_ranges_);
   }
 }

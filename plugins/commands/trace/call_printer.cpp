@@ -1,0 +1,94 @@
+#include "call_printer.hpp"
+
+#include <fmt/compile.h>
+
+#include <perfhost/printer.hpp>
+
+#include "argument_text.hpp"
+
+namespace perfhost::trace {
+namespace {
+
+constexpr std::size_t result_column = 103;
+constexpr std::size_t frame_column = 39;
+
+void append_milliseconds(std::uint64_t nanoseconds, int width, std::string& text) {
+  const std::uint64_t microseconds = (nanoseconds + 500) / 1000;
+  std::array<char, 32> digits;
+  text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{:{}}.{:03}"),
+                                            microseconds / 1000, width - 4, microseconds % 1000));
+}
+
+}  // namespace
+
+void CallPrinter::start_line(const Moment& moment, std::optional<std::uint64_t> duration) {
+  const std::uint64_t zero = style_.whole_times ? 0 : first_time_.value_or(0);
+  append_milliseconds(moment.time - std::min(zero, moment.time), 10, text_);
+  text_ += " (";
+  if (duration) append_milliseconds(*duration, 6, text_);
+  text_ += duration ? " ms): " : "         ): ";
+  if (style_.with_names) text_.append(recording_.catalog().threads[moment.thread].name) += '/';
+  text_.append(fmt::format_int(moment.tid).c_str()) += ' ';
+}
+
+void CallPrinter::print(const Call& call) {
+  const std::size_t start = text_.size();
+  start_line(call.start, call.duration);
+  if (!call.has_entry) text_ += " ... [continued]: ";
+  text_.append(call.type->name) += '(';
+  if (call.has_entry) append_arguments(call, text_);
+  text_ += ')';
+  text_.resize(std::max(text_.size(), start + result_column), ' ');
+  text_ += " = ";
+  append_result(call, text_);
+  text_ += '\n';
+  append_stack(call.start.stack, style_.kernel_frames);
+}
+
+void CallPrinter::print_event(const Moment& moment, std::string_view name,
+                              std::string_view payload) {
+  start_line(moment, std::nullopt);
+  text_.append(name) += '(';
+  for (const char byte : payload) {
+    byte == '"' ? void(text_ += byte) : append_escaped({&byte, 1}, text_);
+  }
+  text_ += ")\n";
+  append_stack(moment.stack, true);
+}
+
+const std::vector<std::string>& CallPrinter::frames_at(profile::LocationId location) {
+  auto& lines = frames_[location];
+  if (!lines.empty()) return lines;
+  auto& names = recording_.names();
+  const auto [first, count] = names.expand_inlines(location);
+  for (auto level = first; level < first + count; ++level) {
+    const auto& symbol = names.symbol(names.symbol_of(level));
+    const auto& place = recording_.catalog().locations[location];
+    lines.push_back(fmt::format(
+        "{:{}}{} ({})\n", "", frame_column,
+        symbol.is_unknown ? fmt::format("[{:#x}]", place.address) : std::string(symbol.name),
+        symbol.is_inlined ? "inlined" : recording_.catalog().files[place.file].path));
+  }
+  return lines;
+}
+
+void CallPrinter::append_stack(profile::StackId stack, bool with_kernel) {
+  const auto& catalog = recording_.catalog();
+  for (std::uint32_t room = style_.most_frames; stack != profile::no_stack && room != 0;
+       stack = catalog.stacks[stack].caller) {
+    const auto location = catalog.stacks[stack].location;
+    if (!with_kernel && catalog.locations[location].mode == PERFHOST_MODE_KERNEL) continue;
+    for (const auto& line : frames_at(location)) {
+      text_ += line;
+      if (--room == 0) break;
+    }
+  }
+}
+
+void CallPrinter::flush() {
+  write_to(file_, text_);
+  perfhost::flush(file_);
+  text_.clear();
+}
+
+}  // namespace perfhost::trace

@@ -1,0 +1,85 @@
+#include "call_tracker.hpp"
+
+#include <algorithm>
+
+namespace perfhost::trace {
+
+void CallTracker::abandon(Pending& pending) {
+  if (pending.call.type != nullptr) visit_(pending.call);
+  pending.call.type = nullptr;
+}
+
+void CallTracker::enter(const Moment& moment, const CallType& type, std::span<Argument> arguments,
+                        std::uint32_t source) {
+  auto& pending = threads_[moment.tid];
+  auto& call = pending.call;
+  if (call.type == &type && pending.source != source) {
+    if (call.start.stack == 0) call.start.stack = moment.stack;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      if (arguments[index].text) call.arguments.at(index) = std::move(arguments[index]);
+    }
+    return;
+  }
+  abandon(pending);
+  pending = {.call = {.type = &type, .start = moment}, .source = source};
+  std::ranges::move(arguments.first(std::min(arguments.size(), call.arguments.size())),
+                    call.arguments.begin());
+  if (descriptors_) descriptors_->enter(call);
+}
+
+void CallTracker::add_path(std::int32_t tid, std::string_view path) {
+  auto& [call, source, next] = threads_[tid];
+  if (call.type == nullptr) return;
+  const auto& parameters = call.type->parameters;
+  while (next < parameters.size() && parameters[next].kind != Kind::path) ++next;
+  if (next == parameters.size()) return;
+  auto& argument = call.arguments[next++];
+  if (argument.text && !(argument.is_cut && path.starts_with(*argument.text))) return;
+  argument.text = path;
+  argument.is_cut = false;
+}
+
+void CallTracker::leave(const Moment& moment, const CallType* type, std::int64_t result) {
+  auto& pending = threads_[moment.tid];
+  auto& call = pending.call;
+  // An exec returns under the number of execve, however it was made.
+  const auto is_exec = [](const CallType* each) { return each->name.starts_with("execve"); };
+  if (call.type != nullptr &&
+      (call.type == type || (type == nullptr ? call.type->name == "rt_sigreturn"
+                                             : is_exec(type) && is_exec(call.type)))) {
+    call.duration = moment.time - std::min(moment.time, call.start.time);
+    if (call.start.stack == 0) call.start.stack = moment.stack;
+  } else if (type != nullptr) {
+    abandon(pending);
+    call = {.type = type, .start = moment, .has_entry = false};
+  } else {
+    return;
+  }
+  call.result = result;
+  if (descriptors_) descriptors_->leave(call);
+  abandon(pending);
+}
+
+void CallTracker::start_process(std::int32_t pid, std::int32_t parent) {
+  if (descriptors_ && pid != parent) descriptors_->inherit(pid, parent);
+}
+
+void CallTracker::end_thread(std::int32_t pid, std::int32_t tid) {
+  if (const auto thread = threads_.find(tid); thread != threads_.end()) {
+    abandon(thread->second);
+    threads_.erase(thread);
+  }
+  if (descriptors_ && pid == tid) descriptors_->forget(pid);
+}
+
+void CallTracker::reset() {
+  std::vector<Pending*> unfinished;
+  for (auto& [tid, pending] : threads_) {
+    if (pending.call.type != nullptr) unfinished.push_back(&pending);
+  }
+  std::ranges::sort(unfinished, {}, [](const Pending* each) { return each->call.start.time; });
+  for (auto* pending : unfinished) abandon(*pending);
+  if (descriptors_) descriptors_.emplace();
+}
+
+}  // namespace perfhost::trace

@@ -1,0 +1,127 @@
+#include "capture_options.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "capture/sampling_options.hpp"
+#include "events/event_parser.hpp"
+
+namespace perfhost::trace {
+namespace {
+
+using Wants = std::function<bool(const CallType&)>;
+
+// Has the kernel choose calls by their numbers.
+std::string filter_for(const CallTable& table, const Wants& wants, bool takes_unknown) {
+  std::vector<std::int64_t> wanted = {-1};  // The exit of rt_sigreturn has no number.
+  std::vector<std::int64_t> unwanted;
+  for (const auto& [number, type] : table.all())
+    (wants(type) ? wanted : unwanted).push_back(number);
+  if (!takes_unknown) return fmt::format("id=={}", fmt::join(wanted, "||id=="));
+  return unwanted.empty() ? "" : fmt::format("id!={}", fmt::join(unwanted, "&&id!="));
+}
+
+// The wanted calls that take a path, the commonest first.
+std::vector<std::string> calls_with_paths(const CallTable& table, const Wants& wants) {
+  constexpr std::array<std::string_view, 12> commonest = {
+      "openat", "newfstatat", "execve",   "statx",  "access", "readlink",
+      "open",   "unlink",     "unlinkat", "rename", "mkdir",  "chdir"};
+  std::vector<std::string> names;
+  for (const auto& [number, type] : table.all()) {
+    if (wants(type) && type.takes(Kind::path)) names.push_back(type.name);
+  }
+  std::ranges::stable_sort(
+      names, {}, [&](const std::string& name) { return std::ranges::find(commonest, name); });
+  return names;
+}
+
+// From Linux 6.19, the tracepoint of a call carries a copy of its paths.
+std::vector<std::string> events_with_paths(const kernel::Tracefs& tracefs,
+                                           const std::vector<std::string>& calls) {
+  std::vector<std::string> events;
+  for (const auto& call : calls) {
+    const auto name = "sys_enter_" + (call == "umount2" ? "umount" : call);
+    if (tracefs.format_of({"syscalls", name}).find("__data_loc") != std::string::npos) {
+      events.push_back("syscalls:" + name);
+    }
+  }
+  return events;
+}
+
+// How many more events can be opened. Each takes a file for every thread on every CPU.
+std::size_t room_for_events(const kernel::Machine& machine, const capture::RecordRequest& request) {
+  constexpr std::uint64_t most_files = 1 << 16;  // More take the kernel many seconds.
+  const auto target = capture::resolve_target(machine, request.target, std::nullopt);
+  const std::size_t sites = std::max<std::size_t>(1, target.threads.size() * target.cpus.size());
+  // A quarter is left for other files, and for threads that start meanwhile.
+  const std::size_t events = std::min(most_files, kernel::open_file_limit() / 4 * 3) / sites;
+  return events - std::min(events, request.sampling.events.size());
+}
+
+}  // namespace
+
+void CaptureOptions::declare(Options& options) {
+  auto& sampling = request.sampling;
+  request.target.declare(options, "Trace");
+  capture::declare_user(options, request.target);
+  options.flag("inherit", sampling.inherit, "Follow new threads and children (default)");
+  options.on_value(
+      "call-graph", "MODE", "Take call stacks: auto[,BYTES], fp or dwarf[,BYTES]",
+      [&](std::string_view text) { sampling.call_graph = capture::CallGraph::parse(text); });
+  options.flag("paths", with_paths, "Have the kernel copy paths (default)");
+  options.on_value(
+      "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
+      [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });
+}
+
+std::size_t CaptureOptions::choose_events(const Host& host, const Selection& selection,
+                                          const CallTable& table,
+                                          const std::function<bool(const CallType&)>& wants) {
+  const auto machine = kernel::Machine::from_environment();
+  events::EventCatalog catalog(host, machine);
+  const auto& tracefs = catalog.tracefs();
+  if (!tracefs.problem().empty()) throw Error(tracefs.problem());
+  const auto add = [&](const std::string& name, const std::string& filter, bool has_stacks) {
+    for (auto& event : events::parse_events(catalog, name)) {
+      if (event.attributes.type != PERF_TYPE_TRACEPOINT)
+        throw UsageError(name + " is no tracepoint");
+      event.filter = filter;
+      if (!has_stacks) event.sampling.call_graph = "no";
+      request.sampling.events.push_back(std::move(event));
+    }
+  };
+  for (const auto& name : selection.events()) add(name, "", true);
+  const std::size_t named = request.sampling.events.size();
+  if (!selection.has_calls()) return named;
+  if (tracefs.find("raw_syscalls", "sys_enter").empty()) {
+    throw Error(
+        "this kernel has no tracepoints for system calls: it was built without "
+        "CONFIG_FTRACE_SYSCALLS");
+  }
+  const auto filter = filter_for(table, wants, selection.has_unknown());
+  add("raw_syscalls:sys_enter", filter, true);
+  add("raw_syscalls:sys_exit", filter, false);
+  const auto calls = calls_with_paths(table, wants);
+  if (!with_paths || calls.empty()) return named;
+  auto copiers = events_with_paths(tracefs, calls);
+  if (!tracefs.find("probe", "vfs_getname*").empty()) {
+    copiers.insert(copiers.begin(), "probe:vfs_getname*");
+  }
+  if (copiers.empty() && isatty(STDERR_FILENO) != 0) {
+    host.warn("paths are shown as addresses: copies take Linux 6.19, or a probe named vfs_getname");
+  }
+  if (const std::size_t room = room_for_events(machine, request); room < copiers.size()) {
+    host.warn(
+        fmt::format("with so many threads and CPUs, only the {} commonest of {} calls show their "
+                    "paths: choose calls with -e",
+                    room, copiers.size()));
+    copiers.resize(room);
+  }
+  for (const auto& name : copiers) add(name, "", false);
+  return named;
+}
+
+}  // namespace perfhost::trace

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "capture/recorder.hpp"
+#include "selection.hpp"
+
+namespace perfhost::trace {
+
+// What `trace` and `trace record` ask of the kernel.
+struct CaptureOptions {
+  capture::RecordRequest request;
+  bool with_paths = true;
+
+  void declare(Options& options);
+  // `wants` says which calls to capture. Gives the number of tracepoints that the user named, which
+  // come first.
+  std::size_t choose_events(const Host& host, const Selection& selection, const CallTable& table,
+                            const std::function<bool(const CallType&)>& wants);
+};
+
+}  // namespace perfhost::trace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "call_printer.hpp"
+#include "descriptors.hpp"
+#include "selection.hpp"
+
+namespace perfhost::trace {
+
+struct View {
+  Selection selection;
+  LineStyle style;
+  std::size_t named_events = 0;  // The first events are shown as they are, whatever they report.
+  std::set<std::int32_t> hidden_pids;
+  double least_milliseconds = 0;
+  bool only_failures = false;
+  std::uint64_t most_lines = UINT64_MAX;
+  bool with_lines = true;
+  bool with_summary = false;
+  bool with_error_counts = false;
+  std::FILE* file = stderr;
+
+  // Those known at the start. Nothing if the events do not allow following them.
+  std::optional<Descriptors> descriptors;
+  std::optional<std::int32_t> parent;  // Its descriptors are those of the first process.
+};
+
+// Prints the system calls and tracepoints of a recording.
+void replay(const Host& host, perfdata::Input input, CallTable& table, View view);
+
+}  // namespace perfhost::trace

@@ -1,0 +1,91 @@
+#include "summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "argument_text.hpp"
+
+namespace perfhost::trace {
+namespace {
+
+constexpr std::string_view headings =
+    "   syscall            calls  errors  total       min       avg       max       stddev\n"
+    "                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
+    "   --------------- --------  ------ -------- --------- --------- ---------     ------\n";
+
+double milliseconds(auto nanoseconds) { return static_cast<double>(nanoseconds) / 1e6; }
+
+template <typename Map>
+auto sorted_by(const Map& map, auto key) {
+  std::vector<const typename Map::value_type*> rows;
+  rows.reserve(map.size());
+  for (const auto& row : map) rows.push_back(&row);
+  std::ranges::stable_sort(rows, {}, [&](const auto* row) { return key(*row); });
+  return rows;
+}
+
+}  // namespace
+
+void Summary::add(const Call& call) {
+  auto& thread = threads_[call.start.tid];
+  thread.id = call.start.thread;
+  const std::uint64_t events = call.has_entry && call.result ? 2 : 1;
+  thread.events += events;
+  events_ += events;
+  // A new thread returns from a call that its parent made.
+  const auto& name = call.type->name;
+  const bool is_birth =
+      !call.has_entry && call.result == 0 && (name.starts_with("clone") || name.ends_with("fork"));
+  if (!call.result || is_birth) return;
+  auto& totals = thread.calls[call.type];
+  ++totals.calls;
+  if (call.error() != 0) ++totals.errors[call.error()];
+  if (!call.duration) return;
+  ++totals.timed;
+  totals.sum += *call.duration;
+  totals.least = std::min(totals.least, *call.duration);
+  totals.most = std::max(totals.most, *call.duration);
+  totals.squares += std::pow(milliseconds(*call.duration), 2);
+}
+
+std::string Summary::Totals::row(std::string_view name, bool with_errors) const {
+  const auto count = static_cast<double>(timed);
+  const double mean = timed != 0 ? milliseconds(sum) / count : 0;
+  // As in perf, this is the standard error of the mean, as a share of it.
+  const double spread =
+      timed > 1 && sum != 0
+          ? 100 * std::sqrt(std::max(0.0, squares / count - mean * mean) / (count - 1)) / mean
+          : 0;
+  std::uint64_t failures = 0;
+  std::string by_error;
+  for (const auto& [error, times] : errors) {
+    failures += times;
+    if (with_errors) by_error += fmt::format("\t\t\t\t{}: {}\n", error_name(error), times);
+  }
+  return fmt::format("   {:15} {:8} {:6} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.2f}%\n{}", name, calls,
+                     failures, milliseconds(sum), milliseconds(std::min(least, most)), mean,
+                     milliseconds(most), spread, by_error);
+}
+
+std::string Summary::text(const profile::Catalog& catalog, bool with_errors) const {
+  std::string text = "\n Summary of events:\n\n";
+  // The busiest comes last, where a terminal still shows it.
+  for (const auto* each : sorted_by(threads_, [](const auto& row) { return row.second.events; })) {
+    const auto& [tid, thread] = *each;
+    text += fmt::format(
+        " {} ({}), {} events, {:.1f}%\n\n{}", catalog.latest_name(thread.id), tid, thread.events,
+        100 * static_cast<double>(thread.events) / static_cast<double>(events_), headings);
+    const auto longest_first = [](const auto& row) {
+      return std::pair(UINT64_MAX - row.second.sum, row.first->number);
+    };
+    for (const auto* call : sorted_by(thread.calls, longest_first)) {
+      text += call->second.row(call->first->name, with_errors);
+    }
+    text += "\n\n";
+  }
+  return text;
+}
+
+}  // namespace perfhost::trace

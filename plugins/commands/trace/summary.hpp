@@ -1,0 +1,37 @@
+#pragma once
+
+#include "call.hpp"
+#include "profile/catalog.hpp"
+
+namespace perfhost::trace {
+
+// The counts and times of each thread's calls.
+class Summary {
+ public:
+  void add(const Call& call);
+  std::string text(const profile::Catalog& catalog, bool with_errors) const;
+
+ private:
+  struct Totals {
+    std::uint64_t calls = 0;
+    std::map<int, std::uint64_t> errors;
+    std::uint64_t timed = 0;
+    std::uint64_t sum = 0;
+    std::uint64_t least = UINT64_MAX;
+    std::uint64_t most = 0;
+    double squares = 0;
+
+    std::string row(std::string_view name, bool with_errors) const;
+  };
+
+  struct Thread {
+    std::uint32_t id = 0;
+    std::uint64_t events = 0;
+    std::map<const CallType*, Totals> calls;
+  };
+
+  std::map<std::int32_t, Thread> threads_;
+  std::uint64_t events_ = 0;
+};
+
+}  // namespace perfhost::trace

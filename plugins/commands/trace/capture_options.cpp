@@ -38,10 +38,11 @@ std::vector<std::string> calls_with_paths(const CallTable& table, const Wants& w
   return names;
 }
 
-// From Linux 6.19, the tracepoint of a call carries a copy of its paths.
+// From Linux 6.19, the tracepoint of a call carries a copy of its paths. Before, a kprobe can.
 std::vector<std::string> events_with_paths(const kernel::Tracefs& tracefs,
                                            const std::vector<std::string>& calls) {
   std::vector<std::string> events;
+  if (!tracefs.find("probe", "vfs_getname*").empty()) events.emplace_back("probe:vfs_getname*");
   for (const auto& call : calls) {
     const auto name = "sys_enter_" + (call == "umount2" ? "umount" : call);
     if (tracefs.format_of({"syscalls", name}).find("__data_loc") != std::string::npos) {
@@ -107,9 +108,6 @@ std::size_t CaptureOptions::choose_events(const Host& host, const Selection& sel
   const auto calls = calls_with_paths(table, wants);
   if (!with_paths || calls.empty()) return named;
   auto copiers = events_with_paths(tracefs, calls);
-  if (!tracefs.find("probe", "vfs_getname*").empty()) {
-    copiers.insert(copiers.begin(), "probe:vfs_getname*");
-  }
   if (copiers.empty() && isatty(STDERR_FILENO) != 0) {
     host.warn("paths are shown as addresses: copies take Linux 6.19, or a probe named vfs_getname");
   }

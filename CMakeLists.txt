@@ -15,6 +15,7 @@ add_subdirectory(sdk)
 add_subdirectory(host)
 add_subdirectory(kernel-iface)
 add_subdirectory(plugins)
+add_subdirectory(host/python)
 
 add_subdirectory(tests/programs)
 if(PERFHOST_BUILD_TESTS)

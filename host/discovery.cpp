@@ -31,8 +31,11 @@ std::vector<std::string> search_folders(const PluginRequests& requests) {
   } else if (const auto home = environment("HOME"); home.starts_with('/')) {
     folders.push_back(fs::path(home) / ".local/share/perfhost/plugins");
   }
-  const auto program = fs::read_symlink("/proc/self/exe");
-  folders.push_back((program.parent_path() / PERFHOST_PLUGINS_FROM_BIN).lexically_normal());
+  auto bundled = requests.bundled_folder;
+  if (bundled.empty()) {
+    bundled = fs::read_symlink("/proc/self/exe").parent_path() / PERFHOST_PLUGINS_FROM_BIN;
+  }
+  folders.push_back(bundled.lexically_normal());
   return folders;
 }
 

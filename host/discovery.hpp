@@ -7,8 +7,9 @@
 namespace perfhost::host {
 
 struct PluginRequests {
-  std::vector<std::string> plugins;  // --plugin: files, folders or names.
-  std::vector<std::string> folders;  // --plugin-dir.
+  std::vector<std::string> plugins;      // --plugin: files, folders or names.
+  std::vector<std::string> folders;      // --plugin-dir.
+  std::filesystem::path bundled_folder;  // If empty, it is found from the executable.
 };
 
 struct Candidate {

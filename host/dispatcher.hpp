@@ -31,6 +31,8 @@ class Dispatcher {
   // Runs what the arguments ask for. Throws perfhost::Error unless the exit status is 0.
   void run(const ParsedArguments& global);
 
+  const perfhost_host& interface() const { return interface_; }
+
  private:
   void run_command(const std::string& name, const std::vector<std::string>& arguments);
   void warn(const std::string& message) const;

@@ -7,14 +7,9 @@ bundled_plugin(report SOURCES report/report.cpp report/statistics.cpp LINK repor
 bundled_plugin(script
   SOURCES script/script.cpp script/fields.cpp script/frame_text.cpp script/line_buffer.cpp
           script/sample_printer.cpp script/sample_style.cpp script/detailed_printer.cpp
-          script/detail_text.cpp script/data_source_text.cpp script/event_files.cpp
-          script/instruction_reader.cpp script/line_start.cpp script/shown_records.cpp
-          script/source_code.cpp
-  LINK engine-profile fmt::fmt ${CMAKE_DL_LIBS})
-# Zydis is loaded only for the fields that need it, so other runs do not pay for it.
-find_package(Zydis REQUIRED)
-set_source_files_properties(script/instruction_reader.cpp PROPERTIES
-  COMPILE_DEFINITIONS ZYDIS_LIBRARY="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
+          script/detail_text.cpp script/event_files.cpp script/line_start.cpp
+          script/shown_records.cpp script/source_code.cpp
+  LINK script-support)
 bundled_plugin(annotate
   SOURCES annotate/annotate.cpp annotate/listing_tables.cpp annotate/listing_text.cpp
   LINK engine-annotation fmt::fmt)

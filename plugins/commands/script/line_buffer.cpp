@@ -13,8 +13,20 @@ LineBuffer::LineBuffer(int descriptor) : descriptor_(descriptor) {
 }
 
 void LineBuffer::flush() {
-  flush_stdout();
   end_copied_piece();
+  std::size_t size = 0;
+  for (const auto& piece : pieces_) size += piece.iov_len;
+  if (descriptor_ == STDOUT_FILENO && size < BUFSIZ / 2) {
+    for (const auto& [start, length] : pieces_) write_stdout({static_cast<char*>(start), length});
+  } else {
+    flush_stdout();
+    write_pieces();
+  }
+  pieces_.clear();
+  used_ = piece_start_ = 0;
+}
+
+void LineBuffer::write_pieces() {
   for (std::span<iovec> rest = pieces_; !rest.empty();) {
     const ssize_t result = writev(descriptor_, rest.data(), static_cast<int>(rest.size()));
     if (result < 0 && errno == EINTR) continue;
@@ -27,8 +39,6 @@ void LineBuffer::flush() {
     rest.front() = {static_cast<char*>(rest.front().iov_base) + written,
                     rest.front().iov_len - written};
   }
-  pieces_.clear();
-  used_ = piece_start_ = 0;
 }
 
 }  // namespace perfhost::script

@@ -36,11 +36,14 @@ class LineBuffer {
   }
   void commit(const char* end) { used_ = static_cast<std::size_t>(end - bytes_.data()); }
 
+  // What is too little for a write of its own goes to the buffer of `stdout`.
   void flush();
 
  private:
   // Below this, a piece of its own costs the kernel more than copying costs us.
   static constexpr std::size_t shortest_piece = 160;
+
+  void write_pieces();
 
   void add_piece(std::string_view text) {
     if (pieces_.size() + 3 > IOV_MAX) flush();

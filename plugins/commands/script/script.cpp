@@ -10,6 +10,8 @@
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
 #include "sample_printer.hpp"
+#include "scripting/handover.hpp"
+#include "scripting/walk.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -22,16 +24,10 @@ constexpr const char* fields_help =
     "data_page_size, code_page_size, srccode.\n"
     "TYPE is hw, sw, trace, raw or break";
 
-void print_all(profile::Recording& recording, auto printer) {
-  while (const auto* batch = recording.next()) {
-    printer.print(*batch);
-    if (!recording.reader().input().seekable) printer.flush();  // A pipe may be live.
-  }
-  printer.flush();
-}
-
 class Script {
  public:
+  static constexpr auto arguments = "[[record|report] INSTALLED-SCRIPT] [ARGUMENT...]";
+
   void declare(Options& options) {
     input_.declare(options, "c SC");
     options.on_value("fields,F", "[TYPE:]FIELD[,...]", fields_help,
@@ -49,6 +45,8 @@ class Script {
                  "Write each event's samples to RECORDING.EVENT.dump");
     options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
     options.flag("dump-unsorted-raw-trace", dumps_, "The same: a dump is in the file's order");
+    declare_script_options(options);
+    dlfilter_.declare(options);
   }
 
   int run(const Invocation& invocation) {
@@ -105,6 +103,28 @@ class Script {
            std::ranges::all_of(recording.events(), has_common_fields);
   }
 
+  void print_all(profile::Recording& recording, auto printer) const {
+    const auto flush = [&] {
+      printer.flush();
+      flush_stdout();
+    };
+    std::optional<Walk> walk;
+    if (dlfilter_.is_given()) walk.emplace(recording, dlfilter_);
+    while (const auto* batch = recording.next()) {
+      if (walk) {
+        walk->visit(*batch, [&](const profile::Batch& single) {
+          printer.print(single);
+          printer.flush();  // The filter may print too.
+        });
+      } else {
+        printer.print(*batch);
+      }
+      if (!recording.reader().input().seekable) flush();  // A pipe may be live.
+    }
+    if (walk) walk->finish();
+    flush();
+  }
+
   void print_samples(profile::Recording& recording) {
     for (std::uint32_t id = 0; id < recording.events().size(); ++id) {
       const auto& recorded = recording.events()[id];
@@ -128,6 +148,7 @@ class Script {
   profile::InputOptions input_;
   SampleStyle style_;
   RecordChoice records_;
+  DlfilterOptions dlfilter_;
   bool shows_kernel_path_ = false;
   bool shows_topology_ = false;
   bool writes_event_files_ = false;
@@ -137,5 +158,5 @@ class Script {
 }  // namespace
 }  // namespace perfhost::script
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::script::Script>("script",
-                                                            "Print each sample of a recording"))
+PERFHOST_PLUGIN(perfhost::script::command_with_scripts<perfhost::script::Script>(
+    "script", "Print each sample of a recording"))

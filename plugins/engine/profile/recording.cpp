@@ -83,7 +83,7 @@ bool Recording::has_details() const {
 void Recording::apply_filter() {
   const bool rejects =
       !settings_.keeps_rejected && (filter_.rejects_threads() || filter_.rejects_code());
-  if (!rejects && !filter_.narrows_scope()) return;
+  if (!settings_.filtered || (!rejects && !filter_.narrows_scope())) return;
   std::swap(batch_, unfiltered_);
   batch_.clear();
   const auto& all = unfiltered_;
@@ -103,10 +103,21 @@ void Recording::apply_filter() {
   }
 }
 
+std::span<const perfdata::TimedRecord> Recording::take_unplayed() {
+  if (unplayed_.empty()) unplayed_ = reader_.next();
+  if (!settings_.in_step) return std::exchange(unplayed_, {});
+  const auto is_sample = [this](const perfdata::TimedRecord& each) {
+    return kernel::Record(each.bytes, reader_.metadata().order).type() == PERF_RECORD_SAMPLE;
+  };
+  const auto first_sample = std::ranges::find_if(unplayed_, is_sample);
+  const auto end = std::find_if_not(first_sample, unplayed_.end(), is_sample);
+  return {std::exchange(unplayed_, {end, unplayed_.end()}).begin(), end};
+}
+
 const Batch* Recording::next() {
   if (!resolver_) start();
   for (batch_.clear(); batch_.count == 0 && batch_.others.empty();) {
-    const auto records = reader_.next();
+    const auto records = take_unplayed();
     if (records.empty()) {
       if (progress_) progress_->finish_reading();
       return nullptr;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <perfhost/command.hpp>
 #include <ranges>
@@ -59,7 +61,7 @@ class WrappedCommand {
     for (const auto& use : typed_) {
       const auto name = name_of(declared_[use.option]);
       if (std::ranges::count(names, name) == 0)
-        throw UsageError("--" + name + " cannot be combined with " + mode);
+        throw UsageError(fmt::format("--{} cannot be combined with {}", name, mode));
     }
   }
 

@@ -5,6 +5,7 @@
 #include <perfhost/printer.hpp>
 #include <set>
 
+#include "../browse/handover.hpp"
 #include "annotation/listing_options.hpp"
 #include "listing.hpp"
 #include "perfdata/header_text.hpp"
@@ -20,6 +21,8 @@ class Annotate {
  public:
   static constexpr auto arguments = "[SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+  static constexpr auto browser = "browse annotate";
+  static constexpr auto browser_setting = "tui.annotate";
 
   void declare(Options& options) {
     input_.declare(options, "cdSC");
@@ -67,7 +70,6 @@ class Annotate {
 
  private:
   void declare_view(Options& options) {
-    options.flag("stdio", stdio_, "Print addresses and line numbers (default)");
     options.flag("stdio2", view_.compact,
                  "Print offsets, arrows and only the costs that are not 0");
     options.on_value("stdio-color", "WHEN", "always, never or auto (default)", [this](auto text) {
@@ -82,7 +84,6 @@ class Annotate {
   void settle_options(const std::vector<std::string>& words) {
     if (words.size() + (symbol_.empty() ? 0 : 1) > 1) throw UsageError("name only one symbol");
     if (!words.empty()) symbol_ = words.front();
-    if (!stdio_) throw UsageError("there is no display but --stdio and --stdio2");
     auto& reading = input_.settings;
     if (reading.most_frames != UINT32_MAX)
       throw UsageError("annotate reads no stacks: drop --max-stack");
@@ -148,7 +149,6 @@ class Annotate {
   double limit_ = 0;
   std::optional<bool> together_;
   std::optional<bool> colour_;
-  bool stdio_ = true;
   bool skip_missing_ = false;
 
   std::optional<Printer> printer_;
@@ -160,5 +160,5 @@ class Annotate {
 }  // namespace
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::Annotate>(
+PERFHOST_PLUGIN(perfhost::handover::command<perfhost::Annotate>(
     "annotate", "Show the cost of each instruction and source line"))

@@ -40,29 +40,56 @@ std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) 
 }  // namespace
 
 void ProfileView::declare(Options& options) {
-  declare_columns(options);
+  declare_table(options, "report");
+  options.value("fields,F", layout_.fields, "KEY[,...]",
+                "The columns: keys, overhead, overhead_children, sample, period");
   declare_rows(options);
   declare_chains(options);
+}
+
+void ProfileView::declare_table(Options& options, const std::string& section) {
+  declare_columns(options, section);
+  options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
+  options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
+                   [this](std::string_view text) {
+                     style_.least_percent = parse_number<double>(text);
+                     if (std::isnan(style_.least_percent) || style_.least_percent < 0 ||
+                         style_.least_percent > 100)
+                       throw Error("expected a number from 0 to 100");
+                     style_.chains.threshold = style_.least_percent;
+                   });
+  options.default_from(section + ".percent-limit");
+  options.on_value(
+      "percentage", "HOW",
+      "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
+      [this](std::string_view text) { style_.relative = parse_relative(text); });
+  options.default_from("hist.percentage");
+  auto& chains = style_.chains;
+  for (const std::string key : {"print-type", "order", "sort-key", "threshold"}) {
+    options.on_setting("call-graph." + key, [&](std::string_view word) { chains.apply(word); });
+  }
+  options.on_setting("call-graph.print-limit", [&](std::string_view text) {
+    chains.most_branches = parse_number<std::uint32_t>(text);
+  });
   declare_key_settings(options);
 }
 
-void ProfileView::declare_columns(Options& options) {
+void ProfileView::declare_columns(Options& options, const std::string& section) {
   options.value("sort,s", layout_.sort, "KEY[,...]",
-                "Group and order by these (default: comm,dso,symbol, or trace).\n"
-                "'perfhost --help' lists the keys. A tracepoint's field is one too");
-  options.on_setting("report.sort_order",
+                fmt::format("Group and order by these (default: {}dso,symbol, or trace).\n"
+                            "'perfhost --help' lists the keys. A tracepoint's field is one too",
+                            section == "top" ? "" : "comm,"));
+  options.on_setting(section + ".sort_order",
                      [this](std::string_view keys) { layout_.sort = configured_sort_ = keys; });
-  options.value("fields,F", layout_.fields, "KEY[,...]",
-                "The columns: keys, overhead, overhead_children, sample, period");
   options.flag("show-nr-samples,n", layout_.show_samples, "Add a column of sample counts");
   options.flag("show-total-period", layout_.show_period, "Add a column of event counts");
   options.flag("show-cpu-utilization", layout_.show_modes,
                "Add the shares in the kernel and in user space");
   options.flag("children", layout_.children, "Also charge samples to their callers (default)");
-  options.default_from("report.children");
+  options.default_from(section + ".children");
   options.flag("group", style_.groups_events,
                "Show a group's events side by side (default), or else all");
-  options.on_setting("report.group", [this](std::string_view text) {
+  options.on_setting(section + ".group", [this](std::string_view text) {
     if (!parse_truth(text)) style_.groups_events = false;
   });
   options.on_value("column-widths,w", "N[,...]", "Fix the widths of the columns. 0 leaves one free",
@@ -74,25 +101,15 @@ void ProfileView::declare_columns(Options& options) {
 }
 
 void ProfileView::declare_rows(Options& options) {
-  options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
   options.flag("branch-stack,b", layout_.branches,
                "Count branches, not samples (default if there are any)");
   options.flag("mem-mode", shows_memory_,
                "Count samples by their weight, and group them by the data that they accessed");
-  options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
+  options.on_value("parent,p", "REGEX", "Add the innermost function on the stack that matches",
                    [this](std::string_view text) {
-                     style_.least_percent = parse_number<double>(text);
-                     if (std::isnan(style_.least_percent) || style_.least_percent < 0 ||
-                         style_.least_percent > 100)
-                       throw Error("expected a number from 0 to 100");
-                     style_.chains.threshold = style_.least_percent;
+                     pass_on("parent", text);
+                     layout_.show_parent = true;
                    });
-  options.default_from("report.percent-limit");
-  options.on_value(
-      "percentage", "HOW",
-      "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
-      [this](std::string_view text) { style_.relative = parse_relative(text); });
-  options.default_from("hist.percentage");
   options.flag("exclude-other,x", style_.needs_parent,
                "Only samples whose stack has a function of --parent");
   options.flag("hide-unresolved,U", style_.hides_unresolved,
@@ -113,32 +130,27 @@ void ProfileView::declare_chains(Options& options) {
                    asked_for_chains_ = chains.shape != ChainStyle::Shape::none;
                  });
   options.flag("inverted,G", chains.callers_first, "The same as -g caller");
-  for (const std::string key : {"print-type", "order", "sort-key", "threshold"}) {
-    options.on_setting("call-graph." + key, [&](std::string_view word) { chains.apply(word); });
-  }
-  options.on_setting("call-graph.print-limit", [&](std::string_view text) {
-    chains.most_branches = parse_number<std::uint32_t>(text);
-  });
 }
 
 // Sort keys are plugins, so their options reach them as settings.
+void ProfileView::pass_on(const std::string& name, std::string_view value) {
+  key_settings_.push_back({"sort." + name, std::string(value), "option --" + name});
+}
+
+void ProfileView::pass_on_key_settings(const Host& host) const {
+  for (const auto& [name, value, option] : key_settings_)
+    host.override_setting(name, value, option);
+}
+
 void ProfileView::declare_key_settings(Options& options) {
-  const auto pass_on = [this](const std::string& name, std::string_view value) {
-    key_settings_.push_back({"sort." + name, std::string(value), "option --" + name});
-  };
-  options.on_value("parent,p", "REGEX", "Add the innermost function on the stack that matches",
-                   [=, this](std::string_view text) {
-                     pass_on("parent", text);
-                     layout_.show_parent = true;
-                   });
   options.on_value("time-quantum", "TIME", "The step of the key 'time' (default: 100ms)",
-                   [=](std::string_view text) { pass_on("time-quantum", text); });
+                   [this](std::string_view text) { pass_on("time-quantum", text); });
   options.custom(
       "raw-trace", PERFHOST_VALUE_NONE, "",
       "Show tracepoints' fields as they are, not as the kernel prints them",
-      [=](const Options::Use& use) { pass_on("raw-trace", use.negated ? "false" : "true"); });
+      [this](const Options::Use& use) { pass_on("raw-trace", use.negated ? "false" : "true"); });
   options.custom("full-source-path", PERFHOST_VALUE_NONE, "",
-                 "Show source files with their folders", [=](const Options::Use& use) {
+                 "Show source files with their folders", [this](const Options::Use& use) {
                    pass_on("full-source-path", use.negated ? "false" : "true");
                  });
 }
@@ -170,8 +182,7 @@ void ProfileView::fit_memory_mode(const profile::Recording& recording) {
 
 grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
   const auto& host = recording.host();
-  for (const auto& [name, value, option] : key_settings_)
-    host.override_setting(name, value, option);
+  pass_on_key_settings(host);
   if (shows_memory_) fit_memory_mode(recording);
   if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
   layout_.children = layout_.children && recording.has_stacks();

@@ -3,6 +3,7 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
+#include "../browse/handover.hpp"
 #include "../mem/mem_report.hpp"
 #include "perfdata/dump.hpp"
 #include "perfdata/header_text.hpp"
@@ -30,6 +31,9 @@ void cut_names_as_perf_does(TableBuilder& table, const profile::Catalog& catalog
 
 class Report {
  public:
+  static constexpr auto browser = "browse";
+  static constexpr auto browser_setting = "tui.report";
+
   void declare(Options& options) {
     input_.declare(options, "cdSC");
     view_.declare(options);
@@ -39,12 +43,11 @@ class Report {
     options.flag("stats", statistics_, "Count the records by type, and show nothing else");
     options.flag("dump-raw-trace,D", dumps_, "Print every record, and show nothing else");
     options.flag("show-info,I", shows_topology_, "Add the CPUs, caches and memory to the header");
-    options.flag("stdio", stdio_, "Print on standard output (default)");
+    handover::declare_code_options(options);
   }
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-    if (!stdio_) throw UsageError("there is no display but --stdio");
     if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
     input_.header = input_.header || shows_topology_;
     if (dumps_) return dump(host);
@@ -122,12 +125,29 @@ class Report {
   bool shows_topology_ = false;
   bool dumps_ = false;
   bool statistics_ = false;
-  bool stdio_ = true;
+};
+
+// For a command that wraps `report`, and has no browser.
+class TextReport {
+ public:
+  void declare(Options& options) {
+    report_.declare(options);
+    options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print on standard output (default)",
+                   [](const Options::Use& use) {
+                     if (use.negated) throw Error("there is no other display");
+                   });
+  }
+
+  int run(const Invocation& invocation) { return report_.run(invocation); }
+
+ private:
+  Report report_;
 };
 
 }  // namespace
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::Report>("report", "Show where a recording's time went"),
-                perfhost::command<perfhost::mem::MemReport<perfhost::Report>>(
+PERFHOST_PLUGIN(perfhost::handover::command<perfhost::Report>("report",
+                                                              "Show where a recording's time went"),
+                perfhost::command<perfhost::mem::MemReport<perfhost::TextReport>>(
                     "mem report,mem rep", "Show which memory accesses cost the most"))

@@ -57,7 +57,10 @@ class LayoutMaker {
  public:
   LayoutMaker(const Host& host, const perfhost_profile* profile, std::string_view usual_keys,
               const LayoutRequest& request)
-      : host_(host), profile_(profile), usual_keys_(usual_keys), request_(request) {}
+      : host_(host),
+        profile_(profile),
+        usual_keys_(request.usual_keys.empty() ? usual_keys : request.usual_keys),
+        request_(request) {}
 
   Layout make() {
     if (request_.hierarchy && !request_.fields.empty())

@@ -40,6 +40,7 @@ struct LayoutRequest {
   bool show_modes = false;
   bool show_parent = false;
   std::optional<bool> branches;  // If it is not set, a key on branches turns it on.
+  std::string usual_keys;        // Optional. Takes the place of the default that suits the samples.
 };
 
 // What groups the rows, what orders them and what is shown.

@@ -53,6 +53,7 @@ class TableMaker {
     for (std::size_t member = 0; member < set.events.size(); ++member)
       wholes_.push_back(outline_.whole(member, style.relative));
     order_ = outline_.in_order([this](std::uint32_t line) { return is_large_enough(line); });
+    keep_first_rows();
   }
 
   TableBuilder make(bool with_chains) const {
@@ -83,6 +84,12 @@ class TableMaker {
   }
 
  private:
+  void keep_first_rows() {
+    std::uint32_t left = style_.most_rows;
+    const auto is_past = [&](auto line) { return outline_.line(line).level <= 1 && left-- == 0; };
+    if (left < order_.size()) order_.erase(std::ranges::find_if(order_, is_past), order_.end());
+  }
+
   bool is_large_enough(std::uint32_t line) const {
     for (std::size_t member = 0; member < wholes_.size(); ++member) {
       if (percent_of(outline_.figure(line, member, Measure::children), wholes_[member].period) >=

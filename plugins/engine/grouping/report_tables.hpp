@@ -16,7 +16,8 @@ struct ReportStyle {
   bool skips_empty = true;
   bool needs_parent = false;  // These two are as in Selection.
   bool hides_unresolved = false;
-  std::vector<std::uint32_t> widths;  // For each of the layout's columns. 0 leaves it free.
+  std::vector<std::uint32_t> widths;     // For each of the layout's columns. 0 leaves it free.
+  std::uint32_t most_rows = UINT32_MAX;  // In a hierarchy, of the first level.
 };
 
 // Reads the rest of the recording, and makes a table for each event or group that has samples.

@@ -1,0 +1,128 @@
+#include "text_display.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <perfhost/printer.hpp>
+
+#include "browsing/grouped.hpp"
+#include "browsing/listing.hpp"
+#include "screen/listing_lines.hpp"
+
+namespace perfhost {
+namespace {
+
+using browsing::Scene;
+
+std::string text_of(const Host& host, TableBuilder& table) {
+  std::string text;
+  const cookie_io_functions_t appending{.write = [](void* out, const char* data, std::size_t size) {
+    static_cast<std::string*>(out)->append(data, size);
+    return static_cast<ssize_t>(size);
+  }};
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(fopencookie(&text, "w", appending));
+  if (!file) throw std::bad_alloc();
+  Printer printer(host, {.file = file.get()});
+  printer.print(table.build());
+  printer.finish();
+  return text;
+}
+
+std::string table_text(const Scene& scene) {
+  browsing::Grouped grouped(scene, scene.layout());
+  auto rows = grouped.make_table(true);
+  rows.table.caption = "Event: " + grouped.events().name + "\n\n";
+  return text_of(grouped.recording().host(), rows.table);
+}
+
+// The instructions that have samples.
+std::string listing_text(const Scene& scene, const screen::BrowserSettings& settings) {
+  const auto function = find_hottest_function(scene, settings.awaited_function);
+  if (!function) return "# No samples in " + settings.awaited_function + "\n\n";
+  const browsing::Listing listing(scene, *function, settings.listing);
+  auto view = settings.listing.view;
+  view.offset_level = 3;
+  const screen::ListingLines lines(listing.function(), view);
+  auto hot = lines.hottest();
+  std::ranges::sort(hot);
+  auto text = screen::text_of(lines.heading()) + "\n";
+  for (const std::size_t line : hot) text.append(screen::text_of(lines.line(line))) += '\n';
+  return text + "\n";
+}
+
+// Clears the terminal, and leaves out what would scroll it.
+std::string fit_terminal(std::string_view text, const winsize& size) {
+  std::string shown = "\033[H\033[2J";
+  for (int row = 1; row < size.ws_row && !text.empty(); ++row) {
+    const auto line = text.substr(0, text.find('\n'));
+    shown.append(screen::width_of(line) > size.ws_col ? screen::fit(line, size.ws_col) : line) +=
+        '\n';
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return shown;
+}
+
+void print(const watching::Watcher& watcher, Scene scene, const screen::BrowserSettings& settings) {
+  auto text = fmt::format("# perfhost top: {}\n#\n", fmt::join(watcher.status(), ", "));
+  const std::size_t count = scene.event_sets().size();
+  for (auto& set = scene.query.event_set; set < count; ++set)
+    text += settings.awaited_function.empty() ? table_text(scene) : listing_text(scene, settings);
+  winsize size{};
+  const bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row != 0;
+  write_stdout(is_terminal ? fit_terminal(text, size) : text);
+  flush_stdout();
+}
+
+// Single keys from the terminal that shows the text, if there is one.
+class Keyboard {
+ public:
+  Keyboard() {
+    termios modes{};
+    if (isatty(STDOUT_FILENO) == 0 || tcgetpgrp(STDIN_FILENO) != getpgrp() ||
+        tcgetattr(STDIN_FILENO, &modes) != 0)
+      return;
+    guard_.emplace(STDIN_FILENO);
+    modes.c_lflag &= ~tcflag_t{ICANON | ECHO};
+    modes.c_cc[VMIN] = 1;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+  }
+
+  int descriptor() const { return guard_ ? STDIN_FILENO : -1; }
+
+  // A terminal that has gone asks to quit.
+  char read_key() const {
+    char pressed = 0;
+    return read(descriptor(), &pressed, 1) == 1 ? pressed : 'q';
+  }
+
+ private:
+  std::optional<screen::TerminalGuard> guard_;
+};
+
+}  // namespace
+
+void watch_as_text(watching::Watcher& watcher, browsing::Query query,
+                   const screen::BrowserSettings& settings) {
+  screen::follow_locale();
+  const Keyboard keyboard;
+  while (!watcher.has_ended()) {
+    pollfd watched{keyboard.descriptor(), POLLIN};
+    poll(&watched, 1, static_cast<int>(browsing::LiveFeed::interval.count()));
+    const char pressed = watched.revents != 0 ? keyboard.read_key() : '\0';
+    if (pressed == 'q' || pressed == 'Q') return;
+    if (pressed == 'K') query.focus.hides_kernel = !query.focus.hides_kernel;
+    if (pressed == 'U') query.focus.hides_user = !query.focus.hides_user;
+    if (pressed == 'z') watcher.toggle_zeroing();
+    if (pressed == 'f') watcher.toggle_pause();
+    const bool has_news = watcher.advance();
+    if (watcher.is_interrupted()) return;
+    if (has_news || pressed != '\0') print(watcher, {watcher.samples(), query}, settings);
+  }
+}
+
+}  // namespace perfhost

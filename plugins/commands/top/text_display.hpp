@@ -1,0 +1,13 @@
+#pragma once
+
+#include "screen/browser.hpp"
+#include "watching/watcher.hpp"
+
+namespace perfhost {
+
+// Prints each refresh as text, until the target ends, a signal comes or q is pressed. On a terminal
+// each takes the place of the last.
+void watch_as_text(watching::Watcher& watcher, browsing::Query query,
+                   const screen::BrowserSettings& settings);
+
+}  // namespace perfhost

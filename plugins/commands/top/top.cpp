@@ -1,0 +1,165 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "../browse/handover.hpp"
+#include "../record/stack_options.hpp"
+#include "../report/profile_view.hpp"
+#include "capture/sampling_options.hpp"
+#include "events/event_options.hpp"
+#include "events/event_parser.hpp"
+#include "held_output.hpp"
+#include "text_display.hpp"
+
+namespace perfhost {
+namespace {
+
+class Top {
+ public:
+  static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+
+  void declare(Options& options) {
+    declare_sampling(options);
+    declare_display(options);
+    view_.declare_table(options, "top");
+    options.value("fields", view_.layout_request().fields, "KEY[,...]",
+                  "The columns: keys, overhead, overhead_children, sample, period");
+    declare_filters(options);
+    declare_names(options, request_.reading);
+    settings_.listing.declare_code(options);
+  }
+
+  int run(const Invocation& invocation) {
+    const auto& host = invocation.host;
+    const bool browses = chooses_browser(host);
+    const auto machine = kernel::Machine::from_environment();
+    events::EventCatalog catalog(host, machine);
+    complete_request(catalog);
+    settings_.listing.settle(request_.reading);
+    view_.pass_on_key_settings(host);
+
+    capture::Supervisor supervisor([&](const std::string& message) { host.warn(message); });
+    const auto fork = [&] {
+      supervisor.prepare(invocation.arguments, kernel::Workload::Output::inherited);
+    };
+    std::optional<HeldOutput> held_output;
+    if (!invocation.arguments.empty() && isatty(STDOUT_FILENO) != 0) {
+      held_output.emplace(fork);
+    } else {
+      fork();
+    }
+    watching::Watcher watcher(machine, request_, invocation, supervisor);
+    const auto query = make_query();
+    watcher.prepare_for(browsing::Scene{watcher.samples(), query}.layout());
+    supervisor.start();
+    if (browses) {
+      settings_.feed = &watcher;
+      screen::Browser({watcher.samples(), query}, settings_).run();
+    } else {
+      watch_as_text(watcher, query, settings_);
+    }
+    return supervisor.finish();
+  }
+
+ private:
+  void declare_sampling(Options& options) {
+    auto& sampling = request_.sampling;
+    events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
+    declare_rate(options, sampling);
+    stacks_.declare(options, [this](std::string_view words) { view_.style().chains.apply(words); });
+    request_.target.declare(options, "Sample");
+    declare_user(options, request_.target);
+    events_.declare_cgroups(options);
+    options.custom("no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
+                   [&](const Options::Use& use) { sampling.inherit = use.negated; });
+    options.flag("all-cgroups", notes_cgroups_, "Note each sample's cgroup, for the key cgroup");
+    options.flag("namespaces", sampling.content.namespaces,
+                 "Note each thread's namespaces, for the key cgroup_id");
+  }
+
+  void declare_display(Options& options) {
+    options.on_value("delay,d", "SECONDS", "The time between refreshes (default: 2)",
+                     [this](std::string_view text) {
+                       const auto seconds = parse_number<double>(text);
+                       const bool is_in_range = seconds >= 0.1 && seconds <= 600;
+                       if (!is_in_range) throw Error("expected from 0.1 to 600 seconds");
+                       request_.delay = std::chrono::duration<double>(seconds);
+                     });
+    options.flag("zero,z", request_.zeroes,
+                 "Drop old samples at each refresh, rather than fade them");
+    options.value("entries,E", view_.style().most_rows, "N", "Show at most this many rows");
+    options.value("sym-annotate", settings_.awaited_function, "NAME",
+                  "Show the instructions of this function");
+    options.flag("tui", wants_browser_, "Open the browser (default on a terminal)");
+    options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print text (default elsewhere)",
+                   [this](const Options::Use& use) { wants_browser_ = use.negated; });
+  }
+
+  void declare_filters(Options& options) {
+    auto& filter = request_.reading.filter;
+    options.flag("hide_kernel_symbols,K", focus_.hides_kernel, "Leave out samples in the kernel");
+    options.flag("hide_user_symbols,U", focus_.hides_user, "Leave out samples in user space");
+    options.value("comms", filter.comms, "NAME[,...]", "Only threads of these names");
+    options.value("dsos", filter.dsos, "NAME[,...]", "Only these programs, libraries or modules");
+    options.value("symbols", filter.symbols, "NAME[,...]", "Only these functions");
+  }
+
+  static void declare_names(Options& options, profile::ReadSettings& reading) {
+    options.flag("inline", reading.inlines, "Show inlined functions in stacks (default)");
+    options.value("max-stack", reading.most_frames, "N", "Keep the innermost N frames of a stack");
+    options.value("vmlinux,k", reading.paths.kernel_image, "FILE", "The kernel's ELF file");
+    options.value("kallsyms", reading.paths.kernel_symbols, "FILE", "A copy of /proc/kallsyms");
+  }
+
+  bool chooses_browser(const Host& host) const {
+    if (!wants_browser_.value_or(handover::is_browser_usual(host, "tui.top"))) return false;
+    const auto problem = screen::terminal_problem();
+    if (!problem.empty() && wants_browser_) throw Error("cannot open the browser: " + problem);
+    return problem.empty();
+  }
+
+  void complete_request(events::EventCatalog& catalog) {
+    auto& sampling = request_.sampling;
+    sampling.events = events_.resolve(catalog);
+    if (sampling.events.empty()) {
+      sampling.events = events::parse_events(catalog, "cycles");
+      for (auto& event : sampling.events) event.highest_precision = true;
+    }
+    events_.apply_to_all(sampling.events);
+    for (const auto& event : sampling.events) {
+      if (event.sampling.overwrite == true || event.sampling.time == false)
+        throw UsageError("top cannot use the terms overwrite and time=0");
+    }
+    sampling.call_graph = stacks_.resolve(catalog.host(), "top.call-graph");
+    if (notes_cgroups_) sampling.content.fields |= PERF_SAMPLE_CGROUP;
+    if (!events_.names_cgroups()) return;
+    if (request_.target.names_tasks())
+      throw UsageError("cgroups cannot be combined with -p, -t or -u");
+    request_.target.system_wide = true;
+  }
+
+  // As in perf, the usual keys lack comm, and tracepoints have the keys that they have in report.
+  browsing::Query make_query() {
+    browsing::Query query{view_.layout_request(), view_.style(), focus_};
+    const bool are_tracepoints = std::ranges::all_of(request_.sampling.events, [](auto& event) {
+      return event.attributes.type == PERF_TYPE_TRACEPOINT;
+    });
+    if (!are_tracepoints) query.layout.usual_keys = "dso,symbol";
+    return query;
+  }
+
+  events::EventOptions events_;
+  StackOptions stacks_;
+  watching::WatchRequest request_;
+  ProfileView view_;
+  browsing::Focus focus_;
+  screen::BrowserSettings settings_{.title = "top"};
+  std::optional<bool> wants_browser_;
+  bool notes_cgroups_ = false;
+};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_PLUGIN(perfhost::command<perfhost::Top>(
+    "top", "Show live where the time of the system, processes or a command goes"))

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace perfhost::profile {
+class Recording;
+}
+
+namespace perfhost::browsing {
+
+// Something to zoom to or annotate. It holds no id, since `top` gives those out anew at times.
+struct Subject {
+  enum class Kind : std::uint8_t { thread_name, thread, file, function };
+
+  Kind kind = Kind::function;
+  std::string name;
+  std::string path;          // Of the file, or the function's.
+  std::uint64_t number = 0;  // The thread's id, or where the function starts.
+
+  static Subject of_thread(profile::Recording& recording, std::uint32_t thread, bool by_name);
+  static Subject of_file(profile::Recording& recording, std::uint32_t file);
+  static Subject of_function(profile::Recording& recording, std::uint32_t symbol);
+
+  bool is_function(profile::Recording& recording, std::uint32_t symbol) const;
+  bool is_on_threads() const { return kind <= Kind::thread; }
+  std::string describe() const;  // Such as "file libc.so.6".
+};
+
+// What a line is about, as far as it says.
+struct Subjects {
+  std::optional<Subject> thread;
+  std::optional<Subject> file;
+  std::optional<Subject> function;
+
+  void set_function(profile::Recording& recording, std::uint32_t symbol);  // With its file.
+};
+
+}  // namespace perfhost::browsing

@@ -32,6 +32,17 @@ TEST_F(ExportCommand, AppliesFilters) {
 TEST_F(ExportCommand, TellsTheFormatByTheEnding) {
   output_of("perfhost export -o out.folded");
   EXPECT_EQ(content_lines(read("out.folded")), folded("-o -"));
+  for (const auto& [name, start] :
+       std::map<std::string, std::string>{{"a.pb.gz", "\x1f\x8b"},
+                                          {"a.firefox.json", R"({"meta")"},
+                                          {"a.speedscope.json", R"({"$schema")"},
+                                          {"a.trace.json", R"({"displayTimeUnit")"},
+                                          {"callgrind.out", "# callgrind format"},
+                                          {"a.jsonl", R"({"event")"},
+                                          {"a.db", "SQLite format 3"}}) {
+    output_of("perfhost export -o " + name);
+    EXPECT_THAT(read(name), ::testing::StartsWith(start));
+  }
   expect_failure("perfhost export -o out.what", "folded (.folded,");
   expect_failure("perfhost export --format csv", "use it with `report --format`");
   expect_failure("perfhost export -i perf.data -i perf.data -o a.folded", "takes one recording");

@@ -32,7 +32,7 @@ class KnownRecording : public Sandbox {
     return run("unshare -m sh record.sh " + std::to_string(SYS_getpgid)).status == 0;
   }
 
-  static SyntheticRecording recording() {
+  static SyntheticRecording recording(std::uint64_t cycles_period = 10) {
     enum : std::uint64_t {
       main = 0x1000,
       parse = 0x2000,
@@ -53,7 +53,7 @@ class KnownRecording : public Sandbox {
     std::uint64_t time = 1'000'000'000;
     const auto add = [&](int count, SyntheticSample sample) {
       sample.in_kernel = true;
-      sample.period = sample.event == 0 ? 10 : 1;
+      sample.period = sample.event == 0 ? cycles_period : 1;
       for (auto& caller : sample.callers) caller += 4;
       for (; count != 0; --count) {
         sample.time = time += 1'000'000;

@@ -1,11 +1,36 @@
 // The same questions, put to SQLite and to a PostgreSQL server of the test's own.
+#include <netinet/in.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "known_recording.hpp"
 #include "support/custom_recording.hpp"
 
 namespace perfhost::test {
 namespace {
+
+// Keeps a loopback port from being handed out. A server can still listen on it.
+class ReservedPort {
+ public:
+  ReservedPort() {
+    const int yes = 1;
+    socklen_t length = sizeof(address_);
+    auto* general = reinterpret_cast<sockaddr*>(&address_);
+    EXPECT_EQ(setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes)), 0);
+    EXPECT_EQ(bind(socket_, general, length), 0);
+    EXPECT_EQ(getsockname(socket_, general, &length), 0);
+  }
+  ReservedPort(const ReservedPort&) = delete;
+  ReservedPort& operator=(const ReservedPort&) = delete;
+  ~ReservedPort() { close(socket_); }
+
+  std::string text() const { return std::to_string(ntohs(address_.sin_port)); }
+
+ private:
+  int socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+};
 
 class Sql : public KnownRecording, public ::testing::WithParamInterface<std::string> {
  protected:
@@ -16,13 +41,17 @@ class Sql : public KnownRecording, public ::testing::WithParamInterface<std::str
     }
     const auto found = run("ls -d /usr/lib/postgresql/*/bin/initdb | tail -1 | xargs dirname");
     if (found.status != 0) GTEST_SKIP() << "PostgreSQL is not installed";
-    // The server refuses to run as root. It listens on a socket in this folder, and nowhere else.
-    server_tools_ = (geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups " : "") +
-                    content_lines(found.out).at(0);
-    output_of("chmod 711 . && mkdir -m 777 server");
-    output_of(server_tools_ + "/initdb -D server/data -U tester -A trust -E UTF8 --no-sync");
-    output_of(server_tools_ + "/pg_ctl -D server/data -l server/log -w start " +
-              R"(-o "-F -c listen_addresses='' -p 5432 -k $PWD/server")");
+    // The server refuses to run as root.
+    const std::string as_owner =
+        geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups " : "";
+    server_tools_ = as_owner + content_lines(found.out).at(0);
+    output_of("chmod 711 . && mkdir -m 777 server && umask 77 && " + as_owner +
+              "sh -c 'mcookie > server/password' && sed 's/^/*:*:*:*:/' server/password > .pgpass");
+    output_of(server_tools_ + "/initdb -D server/data -U tester -E UTF8 --no-sync " +
+              "-A scram-sha-256 --pwfile server/password");
+    const auto start = run(server_tools_ + "/pg_ctl -D server/data -l server/log -w start " +
+                           "-o \"-F -h 127.0.0.1 -k '' -p " + port_.text() + '"');
+    ASSERT_EQ(start.status, 0) << read("server/log");
   }
 
   void TearDown() override {
@@ -31,11 +60,11 @@ class Sql : public KnownRecording, public ::testing::WithParamInterface<std::str
 
   static bool is_server() { return GetParam() == "postgresql"; }
 
-  static std::string destination() {
-    return is_server() ? R"("host=$PWD/server port=5432 user=tester dbname=postgres")" : "out.db";
+  std::string destination() const {
+    return is_server() ? "postgresql://tester@127.0.0.1:" + port_.text() + "/postgres" : "out.db";
   }
 
-  static std::string export_with(const std::string& options) {
+  std::string export_with(const std::string& options) const {
     return "perfhost export --format " + GetParam() + " -o " + destination() + " " + options;
   }
 
@@ -46,6 +75,7 @@ class Sql : public KnownRecording, public ::testing::WithParamInterface<std::str
   }
 
  private:
+  ReservedPort port_;
   std::string server_tools_;
 };
 
@@ -106,6 +136,17 @@ TEST_P(Sql, LeavesTheDatabaseAsItWasWhenItFails) {
   expect_failure(export_with(""), "use a newer perfhost");
   EXPECT_THAT(query("SELECT count(*) FROM samples UNION ALL SELECT count(*) FROM recordings"),
               ElementsAre("15", "1"));
+}
+
+TEST_P(Sql, LeavesNothingWhenItIsInterrupted) {
+  write("piped.data", recording().pipe());
+  // The pipe opens when the export has written the first recording, and turns to the second.
+  const auto outcome = run("mkfifo second\n" + export_with("-i perf.data -i second") +
+                           " &\n{ kill $!; cat piped.data; } > second\nwait $!");
+  EXPECT_EQ(outcome.status, 128 + SIGTERM);
+  EXPECT_THAT(lines_of("ls"), Not(::testing::Contains(HasSubstr("out.db"))));
+  output_of(export_with("-i - < piped.data"));
+  EXPECT_THAT(query("SELECT count(*) FROM recordings"), ElementsAre("1"));
 }
 
 TEST_P(Sql, HoldsBranchesAndDataAddresses) {

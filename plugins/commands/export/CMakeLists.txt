@@ -1,2 +1,2 @@
 # On the SDK alone.
-bundled_plugin(export SOURCES export.cpp format_choice.cpp pending_file.cpp)
+bundled_plugin(export SOURCES export.cpp format_choice.cpp interruption.cpp pending_file.cpp)

@@ -4,6 +4,7 @@
 #include <perfhost/printer.hpp>
 
 #include "format_choice.hpp"
+#include "interruption.hpp"
 #include "pending_file.hpp"
 
 namespace perfhost::exporting {
@@ -14,10 +15,11 @@ bool are_one_file(const std::string& one, const std::string& other) {
   return std::filesystem::equivalent(one, other, missing);
 }
 
-// Notes whether a recording gave the format anything.
+// Notes whether a recording gave the format anything, and heeds a signal between batches.
 struct WatchedRecording {
   Profile profile() const { return recording.profile(); }
   std::optional<Samples> read() {
+    stop_if_interrupted();
     auto samples = recording.read();
     has_samples = has_samples || samples;
     return samples;
@@ -65,7 +67,9 @@ class Export {
       throw UsageError("format '" + print_.format + "' needs a destination: give -o");
     }
     Printer printer(host, print_);
+    if (printer.can(PERFHOST_FORMAT_OWN_DESTINATION)) defer_interruption();
     for (const auto& path : inputs_) print(host, printer, path);
+    stop_if_interrupted();
     printer.finish();
     if (file) file->publish();
     return 0;

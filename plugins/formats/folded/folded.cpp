@@ -3,6 +3,7 @@
 
 #include "samples/call_tree.hpp"
 #include "samples/functions.hpp"
+#include "samples/one_recording.hpp"
 #include "samples/stack_sums.hpp"
 #include "samples/string_table.hpp"
 #include "samples/text_writer.hpp"
@@ -16,23 +17,19 @@ std::string without_separators(std::string_view name) {
   return text;
 }
 
-class FoldedFormat {
+class FoldedWriter {
  public:
-  static constexpr auto abilities = PERFHOST_FORMAT_ANY_ORDER;
+  FoldedWriter(const Output& output, const Profile& profile) : output_(output), profile_(profile) {}
 
-  explicit FoldedFormat(const Output& output) : output_(output) {}
-
-  void begin(const Profile& profile) { profile_ = *profile.get(); }
   void write(const Samples& samples) { sums_.add(samples); }
 
   void end() {
-    const Profile profile(&profile_);
     auto sums = sums_.take();
-    keep_first_event(sums, profile, output_.host());
+    keep_first_event(sums, profile_, output_.host());
 
-    Functions functions(profile);
+    Functions functions(profile_);
     Memo function_names;
-    CallTree tree(profile, [&](std::uint32_t location) {
+    CallTree tree(profile_, [&](std::uint32_t location) {
       const std::uint32_t function = functions.at(location);
       return function_names.get(
           function, [&] { return names_.id(without_separators(functions[function].name)); });
@@ -42,7 +39,7 @@ class FoldedFormat {
     lines.reserve(sums.size());
     for (const auto& sum : sums) {
       const std::uint32_t thread = thread_names.get(sum.thread, [&] {
-        auto name = without_separators(profile.thread(sum.thread).name);
+        auto name = without_separators(profile_.thread(sum.thread).name);
         std::ranges::replace(name, ' ', '_');
         return names_.id(name);
       });
@@ -67,21 +64,31 @@ class FoldedFormat {
   void print(const std::vector<Line>& lines, CallTree& tree) const {
     TextWriter out(output_);
     std::uint64_t period = 0;
+    // Neighbours share most of their frames, so the text of the last stack is kept.
+    std::string text;
+    std::vector<std::uint32_t> shown;
     for (auto line = lines.begin(); line != lines.end(); ++line) {
       period += line->period;
       if (line + 1 != lines.end() && line[1].order == line->order) continue;
-      out(names_[line->thread]);
-      for (const std::uint32_t name : tree.path(line->node)) out(';', names_[name]);
-      out(' ', std::exchange(period, 0), '\n');
+      const auto path = tree.path(line->node);
+      const auto [stale, fresh] = std::ranges::mismatch(shown, path);
+      for (const std::uint32_t name : std::span(stale, shown.end())) {
+        text.resize(text.size() - names_[name].size() - 1);
+      }
+      for (const std::uint32_t name : std::span(fresh, path.end())) (text += ';') += names_[name];
+      shown.assign(path.begin(), path.end());
+      out(names_[line->thread], text, ' ', std::exchange(period, 0), '\n');
     }
     out.flush();
   }
 
   Output output_;
-  perfhost_profile profile_{};
+  Profile profile_;
   StackSums sums_;
   StringTable names_;
 };
+
+using FoldedFormat = OneRecording<FoldedWriter, PERFHOST_FORMAT_ANY_ORDER>;
 
 }  // namespace
 }  // namespace perfhost::samples

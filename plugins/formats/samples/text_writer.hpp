@@ -38,7 +38,7 @@ class TextWriter {
     }
   }
   void list(const auto& items) {
-    list(items, [this](const auto& item) { add(item); });
+    list(items, [this](const auto& item) { this->add(item); });
   }
 
   void flush() { sink_({buffer_.data(), std::exchange(used_, 0)}); }

@@ -25,7 +25,7 @@ class Inserter {
   virtual ~Inserter() = default;
 
   void add(std::initializer_list<Cell> row) { add_row(row); }
-  virtual void flush() {}
+  virtual void flush() = 0;  // Call it last.
 
  private:
   virtual void add_row(std::span<const Cell> row) = 0;

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <deque>
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "sql_format.hpp"
@@ -15,7 +17,7 @@ void require(sqlite3* connection, bool succeeded) {
       fmt::format("{}: {}", sqlite3_db_filename(connection, "main"), sqlite3_errmsg(connection)));
 }
 
-class Statement : public Inserter {
+class Statement {
  public:
   Statement(sqlite3* connection, const std::string& text) : connection_(connection) {
     sqlite3_stmt* prepared = nullptr;
@@ -33,13 +35,13 @@ class Statement : public Inserter {
     return result;
   }
 
- private:
-  void add_row(std::span<const Cell> row) override {
+  void run_with(std::span<const Cell> cells) {
     int index = 0;
-    for (const auto& cell : row) require(connection_, bind(++index, cell) == SQLITE_OK);
+    for (const auto& cell : cells) require(connection_, bind(++index, cell) == SQLITE_OK);
     run();
   }
 
+ private:
   int bind(int index, const Cell& cell) {
     if (const auto* number = std::get_if<std::int64_t>(&cell.value)) {
       return sqlite3_bind_int64(statement_.get(), index, *number);
@@ -53,6 +55,55 @@ class Statement : public Inserter {
 
   sqlite3* connection_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_{nullptr, sqlite3_finalize};
+};
+
+// Most of a statement's cost is in starting it, so each inserts many rows.
+class BatchInserter : public Inserter {
+ public:
+  BatchInserter(sqlite3* connection, std::string_view table,
+                std::span<const std::string_view> columns)
+      : connection_(connection),
+        width_(columns.size()),
+        // With OR FAIL, SQLite keeps no journal for undoing one statement.
+        start_(fmt::format("INSERT OR FAIL INTO {} ({})", table, fmt::join(columns, ", "))) {}
+
+  void flush() override {
+    if (cells_.empty()) return;
+    auto rest = prepare();
+    insert(rest);
+  }
+
+ private:
+  static constexpr std::size_t rows_in_batch = 64;  // Older versions take 999 parameters at most.
+
+  void add_row(std::span<const Cell> row) override {
+    for (const auto& cell : row) {
+      const auto* text = std::get_if<std::string_view>(&cell.value);
+      cells_.push_back(text != nullptr ? Cell(texts_.emplace_back(*text)) : cell);
+    }
+    if (cells_.size() < rows_in_batch * width_) return;
+    if (!whole_batch_) whole_batch_ = prepare();
+    insert(*whole_batch_);
+  }
+
+  Statement prepare() const {
+    const auto row = fmt::format("({})", fmt::join(std::vector(width_, '?'), ","));
+    const std::vector rows(cells_.size() / width_, row);
+    return {connection_, fmt::format("{} VALUES {}", start_, fmt::join(rows, ","))};
+  }
+
+  void insert(Statement& statement) {
+    statement.run_with(cells_);
+    cells_.clear();
+    texts_.clear();
+  }
+
+  sqlite3* connection_;
+  std::size_t width_;
+  std::string start_;
+  std::optional<Statement> whole_batch_;
+  std::vector<Cell> cells_;
+  std::deque<std::string> texts_;  // What the cells view.
 };
 
 // SQLite makes the file on opening it, and a rollback leaves it empty.
@@ -103,10 +154,7 @@ class Sqlite final : public Database {
 
   std::unique_ptr<Inserter> inserter(std::string_view table,
                                      std::span<const std::string_view> columns) override {
-    return std::make_unique<Statement>(
-        connection_.get(),
-        fmt::format("INSERT INTO {} ({}) VALUES ({})", table, fmt::join(columns, ", "),
-                    fmt::join(std::vector(columns.size(), '?'), ", ")));
+    return std::make_unique<BatchInserter>(connection_.get(), table, columns);
   }
 
  private:

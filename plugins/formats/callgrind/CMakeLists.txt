@@ -1,0 +1,1 @@
+bundled_plugin(callgrind SOURCES callgrind.cpp LINK format-samples)

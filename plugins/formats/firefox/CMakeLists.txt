@@ -1,0 +1,1 @@
+bundled_plugin(firefox SOURCES firefox.cpp shared_tables.cpp LINK format-samples)

@@ -1,0 +1,1 @@
+bundled_plugin(jsonl SOURCES jsonl.cpp LINK format-samples)

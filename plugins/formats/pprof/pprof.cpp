@@ -1,0 +1,138 @@
+// pprof's gzipped protocol buffer, with every name and line in it.
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "code_tables.hpp"
+#include "gzip.hpp"
+#include "samples/call_tree.hpp"
+#include "samples/events.hpp"
+#include "samples/one_recording.hpp"
+#include "samples/stack_sums.hpp"
+#include "samples/text.hpp"
+
+namespace perfhost::pprof {
+namespace {
+
+using samples::CallTree;
+
+class PprofWriter {
+ public:
+  PprofWriter(const Output& output, const Profile& profile)
+      : profile_(profile), gzip_(output), code_(profile) {
+    if (output.destination().empty() && isatty(STDOUT_FILENO) != 0) {
+      throw UsageError("a pprof profile is not for a terminal: give -o");
+    }
+  }
+
+  void write(const Samples& samples) {
+    sums_.add(samples);
+    for (const std::uint64_t time : std::span(samples.columns().time, samples.size())) {
+      first_time_ = std::min(first_time_, time);
+      last_time_ = std::max(last_time_, time);
+    }
+  }
+
+  void end() {
+    const auto sums = sums_.take();
+    for (const auto& sum : sums) {
+      if (std::ranges::find(events_, sum.event) == events_.end()) events_.push_back(sum.event);
+    }
+    if (events_.empty()) events_.push_back(0);
+    std::ranges::sort(events_);
+    write_header();
+    CallTree tree(
+        profile_, [&](std::uint32_t location) { return code_.location_id(location); },
+        CallTree::Inlines::left_to_the_labeller);
+    for (const auto& sum : sums) {
+      write_sample(sum, tree.path(tree.add(sum.stack, sum.location)));
+      if (bytes_.size() > 1 << 16) flush();
+    }
+    code_.write(root_);
+    flush();
+    gzip_.finish();
+  }
+
+ private:
+  void flush() {
+    gzip_.write(bytes_);
+    bytes_.clear();
+  }
+
+  void write_type(Root field, std::string_view name, std::string_view unit) {
+    Message<ValueType> type(root_, field);
+    type.add_int64(ValueType::type, code_.string_id(name));
+    type.add_int64(ValueType::unit, code_.string_id(unit));
+  }
+
+  // Each event has two values: its samples, and the sum of their periods.
+  void write_header() {
+    for (const std::uint32_t id : events_) {
+      const auto event = profile_.event(id);
+      const auto name = samples::valid_utf8(event.name);
+      const auto* unit = samples::counts_nanoseconds(event) ? "nanoseconds" : "count";
+      write_type(Root::sample_type, events_.size() == 1 ? "samples" : name + "_samples", "count");
+      write_type(Root::sample_type, name, unit);
+      if (id != events_.front()) continue;
+      write_type(Root::period_type, name, unit);
+      root_.add_int64(Root::default_sample_type, code_.string_id(name));
+    }
+    if (last_time_ > first_time_) root_.add_uint64(Root::duration_nanos, last_time_ - first_time_);
+    if (const auto command = profile_.fact("command"); !command.empty()) {
+      root_.add_int64(Root::comment, code_.string_id(command));
+    }
+  }
+
+  void write_sample(const samples::StackSum& sum, std::span<const std::uint32_t> path) {
+    Message<Sample> sample(root_, Root::sample);
+    sample.add_packed_uint32(Sample::location_id, path.rbegin(), path.rend());
+    values_.clear();
+    for (const std::uint32_t event : events_) {
+      values_.push_back(event == sum.event ? sum.weight.samples : 0);
+      values_.push_back(event == sum.event ? sum.weight.period : 0);
+    }
+    sample.add_packed_uint64(Sample::value, values_.begin(), values_.end());
+    for (const auto& [key, text] : labels_of(sum.thread)) {
+      Message<Label> label(sample, Sample::label);
+      label.add_int64(Label::key, key);
+      label.add_int64(Label::text, text);
+    }
+  }
+
+  using Labels = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+
+  // Even the numbers are text, since pprof would take a numeric label for a size.
+  const Labels& labels_of(std::uint32_t id) {
+    auto& labels = labels_[id];
+    if (!labels.empty()) return labels;
+    const auto thread = profile_.thread(id);
+    const auto add = [&](std::string_view key, std::string_view text) {
+      const std::uint32_t key_id = code_.string_id(key);
+      labels.emplace_back(key_id, code_.string_id(text));
+    };
+    add("thread", thread.name);
+    add("pid", std::to_string(thread.pid));
+    add("tid", std::to_string(thread.tid));
+    return labels;
+  }
+
+  Profile profile_;
+  Gzip gzip_;
+  CodeTables code_;
+  samples::StackSums sums_;
+  std::uint64_t first_time_ = UINT64_MAX;
+  std::uint64_t last_time_ = 0;
+  std::vector<std::uint32_t> events_;
+  std::vector<std::uint64_t> values_;
+  samples::ById<Labels> labels_;
+  std::string bytes_;
+  Message<Root> root_{bytes_};
+};
+
+using PprofFormat = samples::OneRecording<PprofWriter, PERFHOST_FORMAT_ANY_ORDER>;
+
+}  // namespace
+}  // namespace perfhost::pprof
+
+PERFHOST_PLUGIN(perfhost::format<perfhost::pprof::PprofFormat>(
+    "pprof", "A profile for pprof and the services that read its format", ".pb.gz,.pprof"))

@@ -1,0 +1,1 @@
+bundled_plugin(speedscope SOURCES speedscope.cpp LINK format-samples)

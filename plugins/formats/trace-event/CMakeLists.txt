@@ -1,0 +1,1 @@
+bundled_plugin(trace-event SOURCES trace_event.cpp LINK format-samples)

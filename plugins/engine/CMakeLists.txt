@@ -9,7 +9,8 @@ function(engine_library name)
 endfunction()
 
 engine_library(events PUBLIC kernel-iface perfhost::sdk)
-engine_library(perfdata PUBLIC kernel-iface Threads::Threads PRIVATE engine-events PkgConfig::zstd)
+engine_library(perfdata PUBLIC kernel-iface Threads::Threads
+  PRIVATE engine-events engine-symbols PkgConfig::zstd)
 engine_library(symbols
   PUBLIC kernel-iface perfhost::sdk PkgConfig::libelf PkgConfig::libdw
   PRIVATE Boost::headers PkgConfig::lzma PkgConfig::zlib ${CMAKE_DL_LIBS})

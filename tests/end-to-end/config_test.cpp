@@ -181,9 +181,16 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
       {"stat report", "-i counts.data"},
       {"annotate", "-i real.data"},
       {"diff", "perf.data perf.data"},
+      {"archive", "real.data"},
+      {"export", "-o stacks.folded"},
+      {"inject", "-i perf.data -o copy.data"},
+      {"profile", "-o page.html true"},
+      {"test", "list"},
       {"buildid-cache", "-M perf.data"}};
-  const auto commands =
-      lines_of("perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2");
+  // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
+  const auto commands = lines_of(
+      "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
+      "grep -Ev '^(bench|browse|kvm|mem|probe|sched|script-|top|trace)'");
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
     const auto rest = arguments.contains(command) ? arguments.at(command) : "";
@@ -202,15 +209,20 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
   if (geteuid() != 0) GTEST_SKIP() << "giving a file away needs root";
   write("perf.data", small_recording());
   output_of("chown 4242 perf.data");
+  // The -f of probe means another thing, and the others are reached through report and script.
   const auto readers = lines_of(
-      "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | while read -r name\n"
+      "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
+      "grep -Ev '^(probe|browse|script-)' | while read -r name\n"
       "do if [[ $(perfhost $name --help) =~ --input|--force ]]; then echo $name; fi; done");
   ASSERT_GT(readers.size(), 6);
+  std::map<std::string, std::string> arguments = {{"diff", " perf.data perf.data"},
+                                                  {"buildid-cache", " -M perf.data"},
+                                                  {"doctor", " perf.data"},
+                                                  {"export", " -o stacks.folded"},
+                                                  {"inject", " -i perf.data -o copy.data"},
+                                                  {"trace", " -i perf.data"}};
   for (const auto& name : readers) {
-    const auto command = "perfhost " + name +
-                         (name == "diff"            ? " perf.data perf.data"
-                          : name == "buildid-cache" ? " -M perf.data"
-                                                    : "");
+    const auto command = "perfhost " + name + arguments[name];
     const std::string refusal = "owned by neither you nor root";
     expect_failure(command, refusal);
     expect_failure("SUDO_UID=4243 " + command, refusal);

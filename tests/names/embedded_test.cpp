@@ -31,6 +31,23 @@ TEST_F(Embedded, GiveTheSameReportsWithoutAnyBinary) {
   }
 }
 
+TEST_F(Embedded, AreMissedAloud) {
+  record("");
+  EXPECT_THAT(run("rm app; perfhost archive").err,
+              ::testing::ContainsRegex("nothing is embedded for /.*/app"));
+}
+
+TEST_F(Embedded, OutrankAnotherBuildThatHasNoBuildId) {
+  write("app.c",
+        "char pages[99][4096]; void NAME(void) { for (int n = 0; n < 99; ++n) *pages[n] = 1; }\n"
+        "int main(void) { NAME(); }\n");
+  output_of(
+      "for name in first other; do cc -DNAME=$name -Wl,--build-id=none app.c -o $name; done\n"
+      "cp first app; perfhost record -q --embed-symbols -e page-faults:u -c 1 ./app\n"
+      "cp other app; touch perf.data; perfhost archive");
+  EXPECT_GE(samples_by("sym")["[.] first"], 98);
+}
+
 TEST_F(Embedded, ComeFromRecordAndAreIgnoredByPerf) {
   record("--embed-symbols --call-graph auto");
   if (has_perf()) {

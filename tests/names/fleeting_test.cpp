@@ -67,6 +67,32 @@ class Fleeting : public LiveSandbox {
       "for turn in 1 2 3; do echo ping >control; head -c5 ack >/dev/null; done\n";
 };
 
+TEST_F(Fleeting, ProgramsOutlastACacheThatCannotBeWritten) {
+  build();
+  write(".debug", "no folder");
+  record("./app", "rm app");
+  EXPECT_EQ(named(), 200);
+}
+
+TEST_F(Fleeting, ProgramsReplaceTheirStrippedCopiesInTheCache) {
+  build();
+  output_of("strip app -o bare; perfhost record -q -e page-faults:u -c 1 ./bare");
+  record("./app", "rm app");
+  EXPECT_EQ(named(), 200);
+}
+
+TEST_F(Fleeting, ProgramsOfTwoContainersMayShareAPathAndAnInode) {
+  if (!has_containers()) GTEST_SKIP() << "making namespaces needs root";
+  build("-Wl,--build-id=none");
+  output_of(
+      "mkdir other; cc -O2 -Dtouch=poke app.c -o other/app -Wl,--build-id=none; mkdir one; mv app "
+      "one");
+  write("both.sh", "for each in one other; do (cd $each; " + in_container() + "); done");
+  record("sh both.sh", "echo >&7; read <&8\n" + settle + ":");
+  EXPECT_EQ(named(), 200);
+  EXPECT_EQ(named("poke"), 200);
+}
+
 TEST_F(Fleeting, ProgramsMayBeDeletedWhileTheyRun) {
   build();
   record("--call-graph auto ./app", "rm app");

@@ -40,6 +40,13 @@ TEST_F(Quality, NamesEachFlawWithItsFixOnATerminalAlone) {
   EXPECT_THAT(on_terminal("perfhost script"), Not(HasSubstr("call stacks")));
 }
 
+TEST_F(Quality, NoProgramsNameSteersTheTerminal) {
+  output_of("cp $(which tree-fp) $'e\\033[31m\\377x'; " + record + "./e*x");
+  const auto text = output_of("perfhost script --header --show-mmap-events --show-task-events");
+  EXPECT_THAT(text, HasSubstr("/e?[31mx"));
+  EXPECT_EQ(text.find_first_of("\033\377"), std::string::npos);
+}
+
 TEST_F(Quality, TellsWhatCutAStack) {
   write("deep.c",
         "char pages[999][4096];\n"

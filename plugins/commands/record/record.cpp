@@ -62,7 +62,7 @@ class Record {
     // Unasked, it is done only where the names would otherwise be gone for good.
     const bool is_file = is_file_at(path);
     if (embeds_.value_or(is_file && request_.files.build_ids == BuildIds::cached &&
-                         held->has_uncacheable_stray())) {
+                         held->has_uncached_stray(!cache_problems.empty()))) {
       for (const auto& each : written_) {
         if (is_file_at(each)) embed_symbols_in(invocation.host, each, *held);
       }

@@ -4,6 +4,7 @@
 
 #include "cache/folder_owner.hpp"
 #include "symbols/held_files.hpp"
+#include "symbols/printable.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -22,6 +23,16 @@ cache::Method method_for(const cache::Source& source) {
              : cache::Method::link;
 }
 
+// Stripping keeps the build id.
+bool has_more_than_cached(const cache::BuildIdCache& cache, std::string_view build_id,
+                          const std::string& path) {
+  const auto id = symbols::to_hex(build_id);
+  const auto cached = cache.folder() / ".build-id" / id.substr(0, 2) / id.substr(2) / "elf";
+  std::error_code absent;
+  const auto size = std::filesystem::file_size(path, absent);
+  return !absent && size > std::filesystem::file_size(cached, absent);
+}
+
 }  // namespace
 
 std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
@@ -35,15 +46,18 @@ std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
   for (const auto& file : sampled) {
     if (file.in_kernel && (file.path != perfdata::kernel_name || !keeps_kernel)) continue;
     try {
-      if (cache.has(file.bytes)) continue;
       const auto held_path = held.path_of({file.path, file.bytes});
+      const bool is_cached = cache.has(file.bytes);
+      if (is_cached && !has_more_than_cached(cache, file.bytes, held_path)) continue;
       const auto source = held_path.empty() ? cache::Source::open(machine, file.path)
                                             : cache::Source::open_held(file.path, held_path);
       if (!file.bytes.starts_with(source.build_id)) throw std::runtime_error("it has changed");
-      cache.add(source, method_for(source), &held);
+      const auto method = method_for(source);
+      if (is_cached && method == cache::Method::link) continue;
+      cache.add(source, is_cached ? cache::Method::replace : method, &held);
     } catch (const std::runtime_error& error) {
-      problems.push_back(
-          fmt::format("{} is not in the build-id cache: {}", file.path, error.what()));
+      problems.push_back(symbols::printable(
+          fmt::format("{} is not in the build-id cache: {}", file.path, error.what())));
     }
   }
   return problems;

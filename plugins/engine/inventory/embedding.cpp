@@ -45,7 +45,9 @@ class FileReader {
     for (const std::uint64_t address : addresses) {
       auto place = read(address);
       const auto* earlier = file_.embedded != nullptr ? file_.embedded->find(address) : nullptr;
-      if (earlier != nullptr && worth_of(*earlier) > worth_of(place)) place = *earlier;
+      // Without a build id, the file may be another by now.
+      if (earlier != nullptr && (file_.build_id.empty() || worth_of(*earlier) > worth_of(place)))
+        place = *earlier;
       if (worth_of(place) != 0) places.push_back(std::move(place));
     }
     return places;
@@ -123,7 +125,13 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
     FileReader reader(file, recording.names().demangler(), architecture);
     const auto dump = jit_dump_of(file);
     const auto places = dump.empty() ? reader.places_at(needed) : std::vector<Place>();
-    if (dump.empty() && places.empty()) continue;
+    if (dump.empty() && places.empty()) {
+      const auto cause = file.binary->why_no_code();
+      if (settings.advice != profile::Advice::none && file.kind != PERFHOST_FILE_JIT &&
+          !cause.empty())
+        host.warn("nothing is embedded for " + file.path + ": " + cause);
+      continue;
+    }
     writer.add_file(file.identity, places, dump);
     ++totals.files;
     totals.addresses += dump.empty() ? places.size() : needed.size();

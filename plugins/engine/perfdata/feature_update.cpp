@@ -79,15 +79,19 @@ void update_feature(const Input& input, const Metadata& metadata, Feature featur
     const auto bit = static_cast<std::size_t>(each);
     bitmap.at(bit / 64) |= std::uint64_t{1} << (bit % 64);
   }
+  // Its date tells which files have changed since the recording.
+  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, input.modified}};
+  bool is_appended = false;
   try {
     file.write_at(tail.append(content), tail_offset);
+    is_appended = true;
     file.write_at(in_order(entries, metadata.order), index_offset);
     file.write_at(in_order(bitmap, metadata.order), featureless_header_size);
   } catch (const std::system_error& error) {
+    if (!is_appended && ftruncate(file.get(), static_cast<off_t>(input.size)) == 0)
+      futimens(file.get(), times.data());
     throw std::system_error(error.code(), "cannot change " + input.name);
   }
-  // Its date tells which files have changed since the recording.
-  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, input.modified}};
   futimens(file.get(), times.data());
 }
 

@@ -9,6 +9,7 @@
 
 #include "perfdata/format.hpp"
 #include "perfdata/value_text.hpp"
+#include "symbols/printable.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -25,9 +26,10 @@ std::string describe_mapping(Record record) {
   const auto place =
       fmt::format(" {}/{}: [{}({}) @ {}", mapping.pid, mapping.tid, hexadecimal(mapping.start),
                   hexadecimal(mapping.length), hexadecimal(mapping.file_offset));
+  const auto path = symbols::printable(std::string(mapping.path));
   const auto may = [&](std::uint32_t right) { return (mapping.protection & right) != 0; };
   if (record.type() == PERF_RECORD_MMAP) {
-    return fmt::format("{}]: {} {}", place, may(PROT_EXEC) ? 'x' : 'r', mapping.path);
+    return fmt::format("{}]: {} {}", place, may(PROT_EXEC) ? 'x' : 'r', path);
   }
   const auto identity =
       (record.misc() & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0
@@ -36,7 +38,7 @@ std::string describe_mapping(Record record) {
                         mapping.inode.number, mapping.inode.generation);
   return fmt::format("{} {}]: {}{}{}{} {}", place, identity, may(PROT_READ) ? 'r' : '-',
                      may(PROT_WRITE) ? 'w' : '-', may(PROT_EXEC) ? 'x' : '-',
-                     (mapping.flags & MAP_SHARED) != 0 ? 's' : 'p', mapping.path);
+                     (mapping.flags & MAP_SHARED) != 0 ? 's' : 'p', path);
 }
 
 std::string describe_switch(Record record) {
@@ -103,7 +105,8 @@ std::string describe_kernel_record(Record record) {
     case PERF_RECORD_COMM: {
       const auto [pid, tid, name] = kernel::NameRecord::parse(record);
       const bool is_exec = (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0;
-      return fmt::format("{}: {}:{}/{}", is_exec ? " exec" : "", name, pid, tid);
+      return fmt::format("{}: {}:{}/{}", is_exec ? " exec" : "",
+                         symbols::printable(std::string(name)), pid, tid);
     }
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT: {

@@ -52,7 +52,7 @@ class LineFinder {
     if (owner == nullptr || (!wanted_.empty() && !wanted_.contains(owner->get()->addr))) return;
     const auto [first, is_new] =
         columns_.try_emplace({owner->get()->addr, statement.place.line}, statement.column);
-    if (!is_new && !(takes_copies && first->second == statement.column)) return;
+    if (!is_new && (!takes_copies || first->second != statement.column)) return;
     if (!seen_.emplace(statement.address, statement.place.line).second) return;
     auto& name = names_[owner->get()->addr];
     if (name.empty()) name = symbols::printable(owner->qualified_name());

@@ -64,7 +64,7 @@ void Program::add_symbols(const symbols::ElfFile& file) {
       const int type = GELF_ST_TYPE(symbol.st_info);
       const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
       if (name.empty() || symbol.st_shndx == SHN_UNDEF ||
-          !(is_function || type == STT_OBJECT || name == "_text")) {
+          (!is_function && type != STT_OBJECT && name != "_text")) {
         continue;
       }
       symbols_.push_back({std::string(name.substr(0, name.find('@'))), symbol.st_value,

@@ -90,7 +90,7 @@ class Path {
     for (const auto length : lengths_) stride *= length;
     if (stride == 0) throw Error("the elements of " + type_name_ + " have no known size");
     advance(index * static_cast<std::int64_t>(stride));
-    if (lengths_.empty()) become(Entry(*type_));
+    if (lengths_.empty()) become(type);
   }
 
   Fetch fetch(const std::string& wanted) {

@@ -43,9 +43,11 @@ Remedy advise_on_names(const File& file) {
 }
 
 std::string fix_for_mark(const std::string& mark) {
-  return mark.find("stack copy") != std::string::npos
+  if (mark.find("stack copy") == std::string::npos)
+    return "build that code with frame pointers or -fasynchronous-unwind-tables";
+  return mark.find("65528") == std::string::npos
              ? "record with --call-graph auto,65528"
-             : "build that code with frame pointers or -fasynchronous-unwind-tables";
+             : "no copy is larger, so build that code with frame pointers";
 }
 
 // The kernel's limit, unless the recorder has gone past it.

@@ -36,7 +36,8 @@ kernel::FileDescriptor open_if_recorded(const std::string& path, const RecordedF
 
 HeldFiles::Key HeldFiles::key_of(const RecordedFile& recorded) {
   if (!recorded.build_id.empty()) return {recorded.build_id, 0};
-  return {recorded.path, recorded.inode.number};
+  // The filesystems of two containers count their inodes alike, but not their generations.
+  return {recorded.path, recorded.inode.number ^ (recorded.inode.generation << 32)};
 }
 
 // Events and output files need descriptors too.
@@ -118,11 +119,11 @@ std::string HeldFiles::debug_path_of(const std::string& build_id) const {
   return held != held_.end() ? path_to(held->second->debug_file) : "";
 }
 
-bool HeldFiles::has_uncacheable_stray() const {
+bool HeldFiles::has_uncached_stray(bool has_cache_failed) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(held_, [](const auto& entry) {
+  return std::ranges::any_of(held_, [&](const auto& entry) {
     const auto& held = *entry.second;
-    if (!held.build_id.empty()) return false;
+    if (!held.build_id.empty() && !has_cache_failed) return false;
     const auto own = held.file.status();
     struct stat present{};
     return stat(held.path.c_str(), &present) != 0 || present.st_ino != own.st_ino ||

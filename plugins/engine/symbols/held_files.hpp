@@ -24,8 +24,8 @@ class HeldFiles {
   std::string path_of(const RecordedFile& recorded) const;
   std::string debug_path_of(const std::string& build_id) const;
 
-  // Whether one that has no build id to be cached under is no longer at its path.
-  bool has_uncacheable_stray() const;
+  // Whether one that the cache lacks, as it does any without a build id, is no longer at its path.
+  bool has_uncached_stray(bool has_cache_failed) const;
 
  private:
   struct Held {

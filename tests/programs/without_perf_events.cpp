@@ -13,7 +13,8 @@
 
 int main(int /*argc*/, char** argv) {
   const char* chosen = std::getenv("ERRNO");
-  const auto error = static_cast<unsigned>(chosen != nullptr ? std::atoi(chosen) : EPERM);
+  const auto error =
+      static_cast<unsigned>(chosen != nullptr ? std::strtol(chosen, nullptr, 10) : EPERM);
   std::array<sock_filter, 4> rules = {
       {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),

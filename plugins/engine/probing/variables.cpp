@@ -83,7 +83,8 @@ class Path {
 
   void enter_element(std::int64_t index) {
     if (!type_ || !(is_pointer() || is_array())) throw Error(type_name_ + " has no elements");
-    const auto element = plain_type_of(*type_);
+    const Entry type = *type_;
+    const auto element = plain_type_of(type);
     std::uint64_t stride = element ? size_of(*element) : 0;
     if (is_pointer()) storage_ = storage_.target(program_, place_);
     if (!lengths_.empty()) lengths_.erase(lengths_.begin());

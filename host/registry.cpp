@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <perfhost/analysis.h>
 #include <perfhost/command.h>
+#include <perfhost/decoder.h>
 #include <perfhost/demangler.h>
 #include <perfhost/format.h>
 #include <perfhost/pmu.h>
@@ -18,9 +19,9 @@
 namespace perfhost::host {
 namespace {
 
-constexpr auto served_interfaces =
-    std::to_array<std::string_view>({PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1,
-                                     PERFHOST_ANALYSIS_1, PERFHOST_PMU_1, PERFHOST_DEMANGLER_1});
+constexpr auto served_interfaces = std::to_array<std::string_view>(
+    {PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1, PERFHOST_ANALYSIS_1,
+     PERFHOST_PMU_1, PERFHOST_DEMANGLER_1, PERFHOST_DECODER_1});
 
 // "sort-key/1" gives "sort key".
 std::string noun_for(std::string_view interface_id) {

@@ -11,6 +11,7 @@ add_library(kernel-iface STATIC
   kernel/sample_layout.cpp
   kernel/signal_queue.cpp
   kernel/sysfs.cpp
+  kernel/trace_ring.cpp
   kernel/tracefs.cpp
   kernel/workload.cpp)
 target_include_directories(kernel-iface PUBLIC .)

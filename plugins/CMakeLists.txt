@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(engine)
 add_subdirectory(commands)
+add_subdirectory(decoders)
 add_subdirectory(demanglers)
 add_subdirectory(formats)
 add_subdirectory(pmu)

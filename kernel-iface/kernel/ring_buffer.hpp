@@ -24,6 +24,8 @@ class RingBuffer {
   // first. Its output must be paused.
   void snapshot_into(std::string& records);
 
+  perf_event_mmap_page& control() const { return *control_; }
+
  private:
   struct Unmap {
     std::size_t length;

@@ -8,7 +8,8 @@ bundled_plugin(script
   SOURCES script/script.cpp script/fields.cpp script/frame_text.cpp script/line_buffer.cpp
           script/sample_printer.cpp script/sample_style.cpp script/detailed_printer.cpp
           script/detail_text.cpp script/event_files.cpp script/line_start.cpp
-          script/shown_records.cpp script/source_code.cpp
+          script/shown_records.cpp script/source_code.cpp script/trace_text.cpp
+          script/trace_views.cpp
   LINK script-support)
 bundled_plugin(annotate
   SOURCES annotate/annotate.cpp annotate/listing_tables.cpp annotate/listing_text.cpp

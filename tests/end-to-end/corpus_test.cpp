@@ -28,7 +28,7 @@ class Corpus : public Sandbox {
 
 TEST_F(Corpus, EverySampleIsReadAndNoneGetsThisMachinesNames) {
   for (const auto& [input, count] : inputs) {
-    const auto lines = lines_of("perfhost script -G -F ip,sym " + input);
+    const auto lines = lines_of("perfhost script -G --no-itrace -F ip,sym " + input);
     EXPECT_EQ(lines.size(), count) << input;
     const auto is_named = [](const std::string& line) {
       return !line.ends_with(" [unknown]") && line.find(" bpf_") == std::string::npos;

@@ -167,8 +167,7 @@ TEST_F(Output, OddNamesStayText) {
 TEST_F(Output, RefusesWhatItWouldIgnore) {
   expect_failure("perfhost report -b", "has no branches");
   expect_failure("perfhost report --no-branch-stack -s mispredict", "cannot go with");
-  expect_failure("perfhost script --itrace=i", "not supported");
-  expect_failure("perfhost script --itrace", "not supported");
+  expect_failure("perfhost script --itrace=d", "not supported");
   expect_failure("perfhost report --format csv -g graph", "cannot show call chains");
   expect_failure("perfhost report --format json --header", "cannot show a header");
   expect_failure("perfhost report --format json -t ,", "cannot show a field separator");

@@ -45,6 +45,7 @@ class Export {
                      [this](std::string_view text) {
                        reading_.most_frames = std::max(1U, parse_number<std::uint32_t>(text));
                      });
+    options.value("itrace", itrace_, "WHAT", "What to make of a hardware trace, as for script");
     names_.declare(options);
     options.flag("force,f", force_, "Read a file that another user owns");
     options.flag("quiet,q", print_.quiet, "Show no warnings");
@@ -52,6 +53,7 @@ class Export {
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
+    if (itrace_) host.override_setting("itrace.samples", *itrace_, "option --itrace");
     if (inputs_.empty()) inputs_.emplace_back();
     if (print_.format.empty()) print_.format = format_for(host, print_.destination);
     const auto format = host.load<perfhost_format>(PERFHOST_FORMAT_1, print_.format).table;
@@ -105,6 +107,7 @@ class Export {
   Filter filter_;
   NameSources names_;
   Reading reading_;
+  std::optional<std::string> itrace_;
   bool force_ = false;
 };
 

@@ -5,8 +5,10 @@
 #include "downgrade.hpp"
 #include "jit.hpp"
 #include "profile/recording_origin.hpp"
+#include "profile/trace_opening.hpp"
 #include "sched_stat.hpp"
 #include "source.hpp"
+#include "trace_samples.hpp"
 
 namespace perfhost::inject {
 namespace {
@@ -28,6 +30,12 @@ class Inject {
     options.flag("jit,j", maps_jit_, "Write and map an ELF image for each function of a JIT");
     options.flag("sched-stat,s", merges_sleep_,
                  "Charge the time that threads slept to where they switched out");
+    options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", decoding::Choice::help,
+                   [this](const Options::Use& use) {
+                     itrace_ = use.negated ? "" : use.value.value_or("ibxwpoe");
+                     decoding::Choice::parse(itrace_);
+                   });
+    options.flag("strip", strips_, "With --itrace, keep no other samples");
     options.value("symfs", paths_.root, "FOLDER",
                   "Look for the recording's files under this folder");
     options.value("vmlinux,k", paths_.kernel_image, "FILE", "The kernel's ELF file");
@@ -35,10 +43,12 @@ class Inject {
 
   int run(const Invocation& invocation) const {
     const auto& host = invocation.host;
+    if (strips_ && itrace_.empty()) throw UsageError("--strip needs --itrace");
     Source source(host, open_input());
     Output output(host, output_path_, source.reader().metadata().order);
     const Context context{host, source.reader(), profile::origin_of(host, source.reader(), paths_),
                           output, verbose_};
+    const auto decoded = open_trace(context, source.reader());
     source.copy_header(output);
     const auto stages = make_stages(context);
     for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -46,7 +56,7 @@ class Inject {
     }
     const bool by_time = std::ranges::any_of(stages, &Stage::needs_time_order);
     if (by_time) output.make_rounds();
-    source.play(*stages.front(), by_time);
+    source.play(*stages.front(), by_time, decoded.get());
     for (const auto& stage : stages) stage->finish();
     output.finish();
     return 0;
@@ -59,9 +69,21 @@ class Inject {
     return input;
   }
 
+  std::unique_ptr<decoding::DecodedRecords> open_trace(const Context& context,
+                                                       perfdata::Reader& reader) const {
+    if (itrace_.empty()) return nullptr;
+    auto decoded = profile::open_trace(context.host, reader, context.origin, {.itrace = itrace_});
+    if (!decoded) throw Error(reader.input().name + " has no hardware trace for --itrace");
+    if (decoding::Choice::parse(itrace_).branch_stack_size != 0) {
+      context.output.add_feature(perfdata::Feature::branch_stack, {});
+    }
+    return decoded;
+  }
+
   // In the order that records pass them.
   Stages make_stages(const Context& context) const {
     Stages stages;
+    if (!itrace_.empty()) stages.push_back(make_trace_replacer(context, strips_));
     if (merges_sleep_) stages.push_back(make_sleep_merger(context));
     if (!build_ids_.is_empty()) stages.push_back(make_build_id_adder(context, build_ids_));
     if (maps_jit_) stages.push_back(make_jit_mapper(context));
@@ -76,6 +98,8 @@ class Inject {
   BuildIdRequest build_ids_;
   bool maps_jit_ = false;
   bool merges_sleep_ = false;
+  std::string itrace_;  // Empty if a trace is to be copied.
+  bool strips_ = false;
   symbols::SearchPaths paths_;
 };
 
@@ -83,4 +107,4 @@ class Inject {
 }  // namespace perfhost::inject
 
 PERFHOST_PLUGIN(perfhost::command<perfhost::inject::Inject>(
-    "inject", "Copy a recording, adding build ids, JIT code or sleep times"))
+    "inject", "Copy a recording, adding build ids, JIT code, sleep times or decoded traces"))

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "perfdata/encoder.hpp"
+#include "perfdata/trace_index.hpp"
 
 namespace perfhost::inject {
 namespace {
@@ -101,10 +102,7 @@ void Output::flush() {
 void Output::finish() {
   flush();
   if (!traces_.empty() && !is_pipe()) {
-    Encoder index(order_);
-    index.u64(traces_.size());
-    for (const auto& trace : traces_) index.section(trace);
-    features_[Feature::auxtrace] = index.bytes();
+    features_[Feature::auxtrace] = perfdata::encode_trace_index(traces_, order_);
   }
   writer().finish(features_);
   file_.publish();

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "decoding/decoded_records.hpp"
 #include "downgrade.hpp"
 #include "perfdata/feature_index.hpp"
 
@@ -16,6 +17,11 @@ std::string read_section(const perfdata::Input& input, perfdata::Section section
   std::string bytes(section.size, '\0');
   bytes.resize(input.file.read_at(bytes, section.offset));
   return bytes;
+}
+
+bool has_time(Record record) {
+  return record.type() < perfdata::first_tool_record ||
+         record.type() == perfdata::auxtrace_error_record;
 }
 
 }  // namespace
@@ -73,22 +79,25 @@ void Source::copy_unknown_feature(Record record) {
   }
 }
 
-void Source::play(Stage& first, bool by_time) {
+void Source::play(Stage& first, bool by_time, decoding::DecodedRecords* decoded) {
   first_ = &first;
   by_time_ = by_time;
   const auto order = reader_.metadata().order;
   for (const auto& early : std::exchange(early_records_, {})) {
     observe({early.bytes.data(), order}, early.offset);
   }
-  for (auto batch = reader_.next(); !batch.empty(); batch = reader_.next()) {
+  const auto next = [&] { return decoded != nullptr ? decoded->next() : reader_.next(); };
+  for (auto batch = next(); !batch.empty(); batch = next()) {
     for (const auto& timed : by_time ? batch : batch.first(0)) {
       const Record record(timed.bytes, order);
-      if (record.type() < perfdata::first_tool_record) first.take({record, timed.time});
+      if (has_time(record)) first.take({record, timed.time});
     }
     if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
   }
   send_news();
   for (const auto& warning : reader_.warnings()) host_.warn(warning);
+  if (decoded == nullptr) return;
+  for (const auto& warning : decoded->warnings()) host_.warn(warning);
 }
 
 void Source::observe(Record record, std::uint64_t offset) {
@@ -114,7 +123,6 @@ void Source::observe(Record record, std::uint64_t offset) {
     default:
       break;
   }
-  const bool is_kernels = record.type() < perfdata::first_tool_record;
   if (has_news_) [[unlikely]] {
     // A new event's name follows it. Sent before the event, perf would give it to another.
     if (record.type() == perfdata::event_update_record) {
@@ -123,7 +131,7 @@ void Source::observe(Record record, std::uint64_t offset) {
     }
     send_news();
   }
-  if (!by_time_ || !is_kernels) first_->take({record});
+  if (!by_time_ || !has_time(record)) first_->take({record});
 }
 
 void Source::send_trace(Record record, std::uint64_t offset) {

@@ -5,6 +5,10 @@
 #include "output.hpp"
 #include "perfdata/reader.hpp"
 
+namespace perfhost::decoding {
+class DecodedRecords;
+}
+
 namespace perfhost::inject {
 
 // Reads a recording. Its header goes to the output, whichever format it was in, and the rest of
@@ -13,11 +17,12 @@ class Source {
  public:
   Source(const Host& host, perfdata::Input input);
 
-  const perfdata::Reader& reader() const { return reader_; }
+  perfdata::Reader& reader() { return reader_; }
 
   // Call these in this order.
   void copy_header(Output& output);
-  void play(Stage& first, bool by_time);
+  // `decoded` may be null. Otherwise it adds its samples, which come by time.
+  void play(Stage& first, bool by_time, decoding::DecodedRecords* decoded);
 
  private:
   // A record that was read before there was anywhere to send it.

@@ -12,6 +12,7 @@ profile::ReadSettings settings_with(const symbols::HeldFiles& held) {
           .ordered_samples = false,
           .advice = profile::Advice::none,
           .downloads = false,
+          .hardware_trace = false,
           .paths = {.held = &held}};
 }
 

@@ -32,6 +32,7 @@ class Record {
   void declare(Options& options) {
     events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
     declare_sampling(options, request_.sampling);
+    request_.trace.declare_snapshots(options);
     stacks_.declare(options);
     declare_content(options, request_.sampling.content);
     declare_target(options);
@@ -51,6 +52,7 @@ class Record {
       warn("-p and -t take the place of -a");
     events::EventCatalog catalog(invocation.host, machine);
     complete_request(catalog);
+    capture::plan_trace(invocation.host, machine, request_);
     if (is_dry_run_) {
       capture::plan_sampling(machine, request_.sampling,
                              capture::resolve_target(machine, request_.target, getpid()), warn);
@@ -193,8 +195,8 @@ class Record {
     });
   }
 
-  static void declare_sampling(Options& options, capture::SamplingRequest& sampling) {
-    declare_rate(options, sampling);
+  void declare_sampling(Options& options, capture::SamplingRequest& sampling) {
+    declare_rate(options, sampling, &request_.trace.pages);
     options.flag("overwrite", sampling.overwrite,
                  "Keep only the newest samples that fit the buffers");
     options.flag("off-cpu", sampling.off_cpu,

@@ -5,7 +5,7 @@
 
 #include "../browse/handover.hpp"
 #include "../mem/mem_report.hpp"
-#include "perfdata/dump.hpp"
+#include "decoding/dump.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
 #include "profile_view.hpp"
@@ -56,6 +56,7 @@ class Report {
     if (input_.header || input_.header_only) printer.require(PERFHOST_FORMAT_CAPTIONS, "a header");
     view_.fit_format(printer);
 
+    if (statistics_ || input_.header_only) input_.settings.hardware_trace = false;
     input_.settings.ordered_samples = false;
     input_.settings.keeps_rejected = true;
     input_.settings.advice = profile::Advice::on_absent_stacks_too;
@@ -76,7 +77,7 @@ class Report {
  private:
   int dump(const Host& host) const {
     if (print_.format != "text") throw UsageError("-D prints text alone");
-    for (const auto& warning : perfdata::dump_records(input_.open(), write_stdout))
+    for (const auto& warning : decoding::dump_records(host, input_.open(), write_stdout))
       host.warn(warning);
     return 0;
   }

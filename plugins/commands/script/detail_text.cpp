@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "data_source_text.hpp"
+#include "decoding/decoded_events.hpp"
 #include "perfdata/value_text.hpp"
 #include "tracing/tracepoints.hpp"
 
 namespace perfhost::script {
 namespace {
 
-// perf names the address only for these events, and parsers count on that.
+// perf names the address only for these events and branches, and parsers count on that.
 bool is_page_fault(const perf_event_attr& attributes) {
   return attributes.type == PERF_TYPE_SOFTWARE &&
          (attributes.config == PERF_COUNT_SW_PAGE_FAULTS ||
@@ -36,17 +37,14 @@ void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch
                                  std::uint32_t row) {
   const auto& details = batch.details;
   // Only a sample from a hardware trace has flags, but any has their column.
-  if (fields[flags]) text.add(FMT_COMPILE("{:24}"), "");
+  if (fields[flags]) trace_.add_flags(text, details.flow[row]);
   if (const auto* format = fields[trace] ? recording_.tracepoint(batch.event[row]) : nullptr) {
     text.add(recording_.tracepoints().text(*format, view(details.payload[row])));
   }
-  if (fields[addr]) text.add(FMT_COMPILE("{:16x}"), details.address[row]);
-  if (fields[addr] && is_page_fault(recording_.events()[batch.event[row]].attributes)) {
-    if (fields[sym]) {
-      text.add(" ");
-      add_symbol(text, details.address_location[row], fields[symoff]);
-    }
-    if (fields[dso]) text.add(FMT_COMPILE(" ({})"), path_at(details.address_location[row]));
+  if (fields[synth]) trace_.add_payload(text, batch, row);
+  if (fields[callindent]) trace_.add_call(text, fields, batch, row);
+  if (fields[addr] && !decoding::is_branch_event(recording_.events()[batch.event[row]])) {
+    add_address(text, fields, batch, row);
   }
   if (fields[data_src]) add_data_source(text, details.data_source[row]);
   if (fields[weight]) text.add(FMT_COMPILE("{:16}"), details.weight[row]);
@@ -56,6 +54,10 @@ void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch
 void DetailText::add_after_code(Text& text, Fields fields, const profile::Batch& batch,
                                 std::uint32_t row) {
   const auto& details = batch.details;
+  if (fields[addr] && decoding::is_branch_event(recording_.events()[batch.event[row]])) {
+    text.add(" => ");
+    add_address(text, fields, batch, row);
+  }
   kernel::SampleTail tail;
   if (fields[iregs] || fields[uregs] || fields[bpf_output]) {
     // In a group that its leader samples, the record is the leader's.
@@ -71,7 +73,9 @@ void DetailText::add_after_code(Text& text, Fields fields, const profile::Batch&
     add_branches(text, fields, details.branches_of(row));
   }
   if (fields[bpf_output]) add_bpf_output(text, tail.raw);
-  if (fields[insnlen] || fields[insn]) add_instruction(text, fields, batch.location[row]);
+  if (fields[insnlen] || fields[insn] || fields[disasm]) {
+    add_instruction(text, fields, batch.location[row], batch.ip[row]);
+  }
   if (fields[phys_addr]) text.add(FMT_COMPILE("{:16x}"), details.physical_address[row]);
   if (fields[data_page_size]) text.add(" " + perfdata::size_text(details.data_page_size[row]));
   if (fields[code_page_size]) text.add(" " + perfdata::size_text(details.code_page_size[row]));
@@ -82,6 +86,19 @@ void DetailText::add_under_line(Text& text, Fields fields, const profile::Batch&
   if (!fields[srccode]) return;
   source_code_.add(text, recording_.catalog().threads[batch.thread[row]].tid,
                    recording_.names().source_line(batch.location[row]));
+}
+
+void DetailText::add_address(Text& text, Fields fields, const profile::Batch& batch,
+                             std::uint32_t row) {
+  const auto& recorded = recording_.events()[batch.event[row]];
+  const profile::LocationId location = batch.details.address_location[row];
+  text.add(FMT_COMPILE("{:16x}"), batch.details.address[row]);
+  if (!is_page_fault(recorded.attributes) && !decoding::is_branch_event(recorded)) return;
+  if (fields[sym]) {
+    text.add(" ");
+    add_symbol(text, location, fields[symoff]);
+  }
+  if (fields[dso]) text.add(FMT_COMPILE(" ({})"), path_at(location));
 }
 
 void DetailText::add_symbol(Text& text, profile::LocationId location, bool with_offset) {
@@ -147,15 +164,20 @@ void DetailText::add_branches(Text& text, Fields fields,
   }
 }
 
-void DetailText::add_instruction(Text& text, Fields fields, profile::LocationId location) {
+void DetailText::add_instruction(Text& text, Fields fields, profile::LocationId location,
+                                 std::uint64_t address) {
   if (!instructions_) {
     instructions_.emplace(recording_.catalog(), recording_.reader().metadata().architecture());
   }
   const auto bytes = instructions_->bytes_at(location);
   if (fields[insnlen]) text.add(FMT_COMPILE(" ilen: {}"), bytes.size());
-  if (!fields[insn] || bytes.empty()) return;
-  text.add(" insn:");
-  for (const char byte : bytes) text.add(FMT_COMPILE(" {:02x}"), static_cast<unsigned char>(byte));
+  if (bytes.empty()) return;
+  if (fields[insn]) {
+    text.add(" insn:");
+    for (const char byte : bytes)
+      text.add(FMT_COMPILE(" {:02x}"), static_cast<unsigned char>(byte));
+  }
+  if (fields[disasm]) text.add(FMT_COMPILE(" \t{}"), instructions_->text_at(location, address));
 }
 
 }  // namespace perfhost::script

@@ -8,6 +8,7 @@
 #include "sample_style.hpp"
 #include "source_code.hpp"
 #include "text.hpp"
+#include "trace_text.hpp"
 
 namespace perfhost::script {
 
@@ -15,7 +16,7 @@ namespace perfhost::script {
 class DetailText {
  public:
   DetailText(profile::Recording& recording, const SampleStyle& style)
-      : recording_(recording), style_(style) {}
+      : recording_(recording), style_(style), trace_(recording, style) {}
 
   // The batch must have its details.
   void add_before_code(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
@@ -23,6 +24,7 @@ class DetailText {
   void add_under_line(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
 
  private:
+  void add_address(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
   void add_symbol(Text& text, profile::LocationId location, bool with_offset);
   const std::string& path_at(profile::LocationId location) const;
   void add_data_source(Text& text, std::uint64_t source);
@@ -30,10 +32,12 @@ class DetailText {
   void add_branch_end(Text& text, Fields fields, profile::LocationId location,
                       std::uint64_t address);
   void add_branches(Text& text, Fields fields, std::span<const perfhost_branch> branches);
-  void add_instruction(Text& text, Fields fields, profile::LocationId location);
+  void add_instruction(Text& text, Fields fields, profile::LocationId location,
+                       std::uint64_t address);
 
   profile::Recording& recording_;
   const SampleStyle& style_;
+  TraceText trace_;
   std::map<std::uint64_t, std::vector<std::string>> register_names_;  // By mask.
   std::map<std::uint64_t, std::string> data_sources_;
   std::size_t data_source_width_ = 0;  // The widest so far.

@@ -1,6 +1,7 @@
 #include "detailed_printer.hpp"
 
 #include "perfdata/record_text.hpp"
+#include "perfdata/trace_error.hpp"
 
 namespace perfhost::script {
 
@@ -44,6 +45,10 @@ void DetailedPrinter::print_sample(const profile::Batch& batch, std::uint32_t ro
 }
 
 void DetailedPrinter::print_other(kernel::Record record) {
+  if (record.type() == perfdata::auxtrace_error_record) {
+    return out_.add(perfdata::TraceError::parse(record).text());
+  }
+  if (extras_.records.empty()) return;
   const bool is_shown = extras_.records.contains(record.type());
   if (record.type() >= perfdata::first_tool_record) {
     if (is_shown) out_.add(perfdata::describe_record(record));

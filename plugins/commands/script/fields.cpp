@@ -7,6 +7,8 @@
 #include <perfhost/suggest.hpp>
 #include <span>
 
+#include "decoding/decoded_events.hpp"
+
 namespace perfhost::script {
 namespace {
 
@@ -54,10 +56,14 @@ constexpr std::array<Description, field_count> descriptions = {{
     {"data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE, "DATA_PAGE_SIZE"},
     {"code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE, "CODE_PAGE_SIZE"},
     {"srccode", PERF_SAMPLE_IP, "IP"},
+    {"callindent"},
+    {"disasm", PERF_SAMPLE_IP, "IP"},
 }};
 
+constexpr std::size_t synthesized = PERF_TYPE_MAX + 1;
+
 constexpr auto unsupported_fields = std::to_array<std::string_view>(
-    {"brstackinsn", "brstackinsnlen", "callindent", "ipc", "machine_pid", "metric", "vcpu"});
+    {"brstackinsn", "brstackinsnlen", "ipc", "machine_pid", "metric", "vcpu"});
 
 Fields fields_of(std::initializer_list<Field> list) {
   Fields fields;
@@ -84,16 +90,33 @@ std::size_t parse_type(std::string_view name) {
   if (name == "trace") return PERF_TYPE_TRACEPOINT;
   if (name == "raw") return PERF_TYPE_RAW;
   if (name == "break") return PERF_TYPE_BREAKPOINT;
-  throw Error(
-      fmt::format("the type of event '{}' is not one of hw, sw, trace, raw and break", name));
+  if (name == "synth") return synthesized;
+  throw Error(fmt::format(
+      "the type of event '{}' is not one of hw, sw, trace, raw, break and synth", name));
 }
 
 }  // namespace
+
+bool has_details(Fields fields, const perfdata::Event& recorded) {
+  // The two ends of a branch are alike, and a trace has them by the million.
+  if (decoding::is_branch_event(recorded) && fields[ip] && !fields[srcline] &&
+      (recorded.attributes.sample_type & PERF_SAMPLE_CALLCHAIN) == 0) {
+    fields.reset(addr);
+  }
+  return fields[trace] || fields[synth] || (fields >> misc).any();
+}
+
+const FieldChoice::Choice& FieldChoice::choice_for(const perfdata::Event& recorded) const {
+  const std::uint32_t type = recorded.attributes.type;
+  if (type == decoding::decoder_event_type) return choices_[synthesized];
+  return choices_[std::min<std::uint32_t>(type, PERF_TYPE_MAX)];
+}
 
 FieldChoice::FieldChoice() {
   const auto start = fields_of({comm, tid, cpu, time, event});
   choices_.fill({start | fields_of({period, ip, sym, symoff, dso, bpf_output})});
   choices_[PERF_TYPE_TRACEPOINT].chosen = start | fields_of({trace});
+  choices_[synthesized].chosen = start | fields_of({ip, sym, symoff, dso, synth});
   choices_[PERF_TYPE_RAW].chosen |=
       fields_of({addr, data_src, weight, ins_lat, phys_addr, data_page_size, code_page_size});
 }
@@ -131,6 +154,12 @@ Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks)
     fields.reset(trace);
   } else if (with_stacks) {
     fields |= fields_of({ip, sym, symoff, dso}) & ~choice.decided;
+  }
+  if (attributes.type != decoding::decoder_event_type) fields.reset(synth);
+  if (!decoding::is_branch_event(recorded)) {
+    fields.reset(callindent);
+  } else if (Fields(choice.decided).reset(flags).none()) {  // To perf, `flags` is no field.
+    fields.set(addr);
   }
   if (attributes.type != PERF_TYPE_SOFTWARE || attributes.config != PERF_COUNT_SW_BPF_OUTPUT) {
     fields.reset(bpf_output);

@@ -43,12 +43,15 @@ enum Field : std::uint8_t {
   data_page_size,
   code_page_size,
   srccode,
+  callindent,
+  disasm,
   field_count
 };
 
 using Fields = std::bitset<field_count>;
 
-inline bool has_details(Fields fields) { return fields[trace] || (fields >> misc).any(); }
+// Whether these fields of the event need the detailed printer.
+bool has_details(Fields fields, const perfdata::Event& recorded);
 
 // What -F asked for, for each type of event.
 class FieldChoice {
@@ -71,11 +74,10 @@ class FieldChoice {
     Fields decided;  // Named, or turned down.
   };
 
-  const Choice& choice_for(const perfdata::Event& recorded) const {
-    return choices_[std::min<std::uint32_t>(recorded.attributes.type, PERF_TYPE_MAX)];
-  }
+  const Choice& choice_for(const perfdata::Event& recorded) const;
 
-  std::array<Choice, PERF_TYPE_MAX + 1> choices_;  // The last is for all other PMUs.
+  // By type. The last two are for all other PMUs, and for a decoder's own events.
+  std::array<Choice, PERF_TYPE_MAX + 2> choices_;
 };
 
 }  // namespace perfhost::script

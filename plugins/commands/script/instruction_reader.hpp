@@ -1,10 +1,9 @@
 #pragma once
 
-#include <map>
 #include <memory>
 
+#include "decoding/code_store.hpp"
 #include "profile/catalog.hpp"
-#include "symbols/elf_file.hpp"
 
 namespace perfhost::script {
 
@@ -17,13 +16,25 @@ class InstructionReader {
 
   // Empty if the code is not in a file on this machine.
   std::string_view bytes_at(profile::LocationId id);
+  // In AT&T syntax, for the instruction when it is mapped at that address.
+  const std::string& text_at(profile::LocationId id, std::uint64_t address);
 
  private:
   class Decoder;
 
+  struct Known {
+    std::string_view bytes;
+    bool is_64_bit = true;
+    std::uint64_t address = 0;  // That of the text, once it has been made.
+    std::string text;
+  };
+
+  Known& known_at(profile::LocationId id);
+
   const profile::Catalog& catalog_;
   std::unique_ptr<Decoder> decoder_;
-  std::map<profile::FileId, std::optional<symbols::ElfFile>> files_;
+  decoding::CodeStore code_;
+  boost::unordered_flat_map<profile::LocationId, Known> known_;
 };
 
 }  // namespace perfhost::script

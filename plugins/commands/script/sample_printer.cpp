@@ -2,6 +2,8 @@
 
 #include <fmt/compile.h>
 
+#include "perfdata/trace_error.hpp"
+
 namespace perfhost::script {
 
 SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recorded) {
@@ -61,6 +63,15 @@ inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
   out_.commit(what.copy_to(out));
 }
 
+inline void SamplePrinter::print_target(const EventStyle& style, const profile::Details& details,
+                                        std::uint32_t row) {
+  const auto [address, rest] =
+      style.text->frames.ending(details.address_location[row], details.address[row]);
+  out_.add(" =>");
+  if (!address.empty()) out_.add(address);
+  out_.add_lasting(rest);
+}
+
 [[gnu::always_inline]] inline void SamplePrinter::print_sample(const profile::Batch& batch,
                                                                std::uint32_t row) {
   auto& style = style_of(batch.event[row]);
@@ -71,15 +82,30 @@ inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
   } else if (style.fields[ip]) {
     const auto [address, rest] = style.text->frames.ending(batch.location[row], batch.ip[row]);
     if (!address.empty()) out_.add(address);
-    return out_.add_lasting(rest);
+    if (!style.fields[addr]) return out_.add_lasting(rest);
+    out_.add(rest.substr(0, rest.size() - 1));
+    return print_target(style, batch.details, row);
   }
   out_.add("\n");
 }
 
+void SamplePrinter::print_rows(const profile::Batch& batch, std::uint32_t first,
+                               std::uint32_t end) {
+  if (first == end) return;
+  const auto& frames = style_of(batch.event[first]).text->frames;
+  for (std::uint32_t row = first; row < end; ++row) frames.prefetch_ending(batch.location[row]);
+  for (std::uint32_t row = first; row < end; ++row) print_sample(batch, row);
+}
+
 void SamplePrinter::print(const profile::Batch& batch) {
-  const auto& frames = style_of(batch.event.front()).text->frames;
-  for (std::uint32_t row = 0; row < batch.count; ++row) frames.prefetch_ending(batch.location[row]);
-  for (std::uint32_t row = 0; row < batch.count; ++row) print_sample(batch, row);
+  std::uint32_t row = 0;
+  for (const auto& other : batch.others) {
+    const kernel::Record record(other.bytes, recording_.reader().metadata().order);
+    if (record.type() != perfdata::auxtrace_error_record) continue;
+    print_rows(batch, std::exchange(row, other.next_row), other.next_row);
+    out_.add(perfdata::TraceError::parse(record).text());
+  }
+  print_rows(batch, row, batch.count);
 }
 
 }  // namespace perfhost::script

@@ -38,7 +38,9 @@ class SamplePrinter {
   const ShortText& thread_text(const EventStyle& style, profile::ThreadId thread);
   char* put_time(char* out, std::uint64_t nanoseconds);
   void print_head(EventStyle& style, const profile::Batch& batch, std::uint32_t row);
+  void print_target(const EventStyle& style, const profile::Details& details, std::uint32_t row);
   void print_sample(const profile::Batch& batch, std::uint32_t row);
+  void print_rows(const profile::Batch& batch, std::uint32_t first, std::uint32_t end);
 
   profile::Recording& recording_;
   SampleStyle style_;

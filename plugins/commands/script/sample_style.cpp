@@ -20,7 +20,8 @@ std::string EventLayout::describe_thread(std::string_view thread_name, std::int3
 }
 
 Fields SampleStyle::fields_of(const perfdata::Event& recorded) const {
-  return fields.for_event(recorded, !hide_stacks && profile::has_stacks(recorded));
+  auto shown = fields.for_event(recorded, !hide_stacks && profile::has_stacks(recorded));
+  return disassembles && shown[insn] ? shown.reset(insn).set(disasm) : shown;
 }
 
 EventLayout SampleStyle::layout_of(const perfdata::Event& recorded,

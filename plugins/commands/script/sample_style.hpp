@@ -23,7 +23,8 @@ struct SampleStyle {
   bool times_from_start = false;
   bool times_from_previous = false;
   bool full_source_paths = false;
-  std::string kernel_path;  // If it is to stand for "[kernel.kallsyms]".
+  bool disassembles = false;  // Wherever the field `insn` is chosen.
+  std::string kernel_path;    // If it is to stand for "[kernel.kallsyms]".
 
   Fields fields_of(const perfdata::Event& recorded) const;
   EventLayout layout_of(const perfdata::Event& recorded,

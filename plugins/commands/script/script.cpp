@@ -4,14 +4,16 @@
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
+#include "decoding/decoded_events.hpp"
+#include "decoding/dump.hpp"
 #include "detailed_printer.hpp"
 #include "kernel/machine.hpp"
-#include "perfdata/dump.hpp"
 #include "perfdata/header_text.hpp"
 #include "profile/input_options.hpp"
 #include "sample_printer.hpp"
 #include "scripting/handover.hpp"
 #include "scripting/walk.hpp"
+#include "trace_views.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -21,8 +23,8 @@ constexpr const char* fields_help =
     "cpu, misc, tod, time, period, event, flags, trace, synth, addr,\n"
     "data_src, weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs,\n"
     "brstack, brstacksym, brstackoff, bpf-output, insnlen, insn, phys_addr,\n"
-    "data_page_size, code_page_size, srccode.\n"
-    "TYPE is hw, sw, trace, raw or break";
+    "data_page_size, code_page_size, srccode, callindent, disasm.\n"
+    "TYPE is hw, sw, trace, raw, break or synth";
 
 class Script {
  public:
@@ -30,6 +32,7 @@ class Script {
 
   void declare(Options& options) {
     input_.declare(options, "c SC");
+    input_.settings.prefers_calls = true;
     options.on_value("fields,F", "[TYPE:]FIELD[,...]", fields_help,
                      [this](std::string_view list) { style_.fields.apply(list); });
     options.flag("hide-call-graph,G", style_.hide_stacks, "Print no call stacks");
@@ -41,6 +44,7 @@ class Script {
                  "Print the path of the kernel's ELF file, if it is known");
     options.flag("show-info,I", shows_topology_, "As --header, with the CPUs, caches and memory");
     records_.declare(options);
+    declare_trace_views(options, style_, input_.settings);
     options.flag("per-event-dump", writes_event_files_,
                  "Write each event's samples to RECORDING.EVENT.dump");
     options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
@@ -56,7 +60,7 @@ class Script {
     }
     if (dumps_ && !input_.header_only) return dump(host);
     input_.settings.stacks = !style_.hide_stacks;
-    input_.settings.other_records = !records_.empty();
+    input_.settings.other_records = true;  // Trace errors are always shown.
     // On a terminal, the samples themselves show the progress.
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
     auto input = input_.open();
@@ -70,7 +74,7 @@ class Script {
 
  private:
   int dump(const Host& host) const {
-    const auto warnings = perfdata::dump_records(input_.open(), write_stdout);
+    const auto warnings = decoding::dump_records(host, input_.open(), write_stdout);
     flush_stdout();
     for (const auto& warning : warnings) host.warn(warning);
     return 0;
@@ -96,7 +100,7 @@ class Script {
   bool is_plain(const profile::Recording& recording) const {
     const auto has_common_fields = [this](const perfdata::Event& recorded) {
       const Fields fields = style_.fields_of(recorded);
-      return fields.any() && !has_details(fields);
+      return fields.any() && !has_details(fields, recorded);
     };
     return records_.empty() && !writes_event_files_ && !style_.times_from_start &&
            !style_.times_from_previous &&
@@ -132,6 +136,8 @@ class Script {
         recording.host().warn("the recording lacks the format of " + recorded.name);
     }
     if (shows_kernel_path_) style_.kernel_path = kernel_path(recording.reader().metadata());
+    if (std::ranges::any_of(recording.events(), decoding::is_branch_event))
+      recording.ask_for_details();
     if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));
 
     recording.ask_for_details();

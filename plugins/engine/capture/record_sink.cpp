@@ -65,6 +65,17 @@ void RecordSink::write(std::string_view records) {
   writer_.write_records(compressor_ ? compressor_->compress(records) : records);
 }
 
+void RecordSink::write_trace(std::string_view record, std::string_view trace) {
+  traces_.push_back({writer_.size(), record.size()});
+  writer_.write_records(record);
+  writer_.write_records(trace);
+}
+
+// A trace may have passed through any file.
+std::vector<perfdata::BuildId> RecordSink::sampled_builds() {
+  return traces_.empty() ? build_ids_.sampled() : build_ids_.all();
+}
+
 void RecordSink::observe(kernel::Record record) {
   switch (record.type()) {
     case PERF_RECORD_SAMPLE:
@@ -100,6 +111,10 @@ void RecordSink::note_sample(kernel::Record sample) {
 
 Totals RecordSink::finish() {
   if (!is_stream_) {
+    if (!traces_.empty()) {
+      writer_.add_feature(Feature::auxtrace,
+                          perfdata::encode_trace_index(traces_, kernel::ByteOrder::native));
+    }
     for (const auto& build_id : build_ids_.all()) {
       earlier_build_ids_.erase(build_id.path);
       writer_.add_build_id(build_id);

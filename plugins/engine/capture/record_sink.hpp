@@ -5,6 +5,7 @@
 #include "capture/output_file.hpp"
 #include "perfdata/compressor.hpp"
 #include "perfdata/event_index.hpp"
+#include "perfdata/trace_index.hpp"
 #include "perfdata/writer.hpp"
 
 namespace perfhost::capture {
@@ -29,12 +30,13 @@ class RecordSink {
   void start_with(const EarlierRecording& earlier);
 
   void write(std::string_view records);
+  void write_trace(std::string_view record, std::string_view trace);
   void end_round() { writer_.end_round(); }
   void add_loss(const perfdata::Event& event, std::uint64_t samples);
   std::uint64_t size() const { return writer_.size(); }
   std::uint64_t lost_samples() const { return totals_.lost_samples; }
   Totals finish();
-  std::vector<perfdata::BuildId> sampled_builds() { return build_ids_.sampled(); }
+  std::vector<perfdata::BuildId> sampled_builds();
 
  private:
   void observe(kernel::Record record);
@@ -47,6 +49,7 @@ class RecordSink {
   std::map<std::string, std::string, std::less<>> earlier_build_ids_;
   perfdata::EventIndex events_;
   BuildIdCollector build_ids_;
+  perfdata::TraceIndex traces_;
   Totals totals_;
   std::uint64_t first_time_ = UINT64_MAX;
   std::uint64_t last_time_ = 0;

@@ -13,6 +13,7 @@
 #include "capture/guests.hpp"
 #include "capture/provenance.hpp"
 #include "capture/sampler.hpp"
+#include "capture/tracer.hpp"
 #include "kernel/processes.hpp"
 #include "live/rewrite_thread.hpp"
 
@@ -56,7 +57,7 @@ class Recorder {
                    ? cache::BuildIdCache::of(invocation.host)
                    : std::nullopt),
         control_(request.control.empty() ? ControlChannel() : ControlChannel(request.control)),
-        supervisor_(warn_, request.files.rotation.on_signal),
+        supervisor_(warn_, request.files.rotation.on_signal || request.trace.takes_snapshots),
         target_(
             resolve_target(machine, request.target,
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
@@ -65,6 +66,7 @@ class Recorder {
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(),
                features_of(invocation)) {
+    if (request.trace.decoder) tracer_.emplace(request.trace, sampler_, files_, warn_);
     if (rewriter_)
       rewriting_.emplace(*rewriter_,
                          [this](std::string_view records) { files_.write_round(records); });
@@ -75,7 +77,10 @@ class Recorder {
     start();
     while (!is_stopped_ && !supervisor_.should_stop() &&
            (sampler_.has_live_threads() || target_.kind == Target::Kind::workload)) {
-      if (supervisor_.take_switch_signal() || is_time_to_switch()) switch_files();
+      const bool was_signalled = supervisor_.take_switch_signal();
+      if (was_signalled) take_snapshot();
+      if ((was_signalled && request_.files.rotation.on_signal) || is_time_to_switch())
+        switch_files();
       wait();
       drain();
       if (request_.files.most_bytes != 0 && files_.total_size() >= request_.files.most_bytes) {
@@ -84,6 +89,7 @@ class Recorder {
       }
     }
     sampler_.stop();
+    if (tracer_) tracer_->finish();
     RecordResult result{.path = close_file(sampler_.lost_samples()),
                         .totals = files_.totals(),
                         .exit_status = supervisor_.finish(),
@@ -105,6 +111,7 @@ class Recorder {
   void start() {
     // Enabled first, so that nothing mapped while procfs is being read is missed.
     sampler_.start();
+    if (tracer_) tracer_->set_running(!request_.sampling.starts_paused);
     describe_existing_state(target_.kind == Target::Kind::workload);
     supervisor_.start();
     files_.publish();
@@ -149,6 +156,7 @@ class Recorder {
     if (others[1].revents == 0) return;
     control_.serve({{"enable", [this] { set_sampling(true); }},
                     {"disable", [this] { set_sampling(false); }},
+                    {"snapshot", [this] { take_snapshot(); }},
                     {"stop", [this] { is_stopped_ = true; }}},
                    warn_);
   }
@@ -156,9 +164,15 @@ class Recorder {
   void set_sampling(bool is_on) {
     start_time_ = never;
     sampler_.set_sampling(is_on);
+    if (tracer_) tracer_->set_running(is_on);
+  }
+
+  void take_snapshot() {
+    if (tracer_ && request_.trace.takes_snapshots) tracer_->take_snapshot();
   }
 
   void drain() {
+    if (tracer_) tracer_->drain();
     sampler_.drain_into(round_);
     hold_mapped_files(*held_, round_, adds_build_ids());
     if (request_.files.rotation.is_on()) note_new_processes();
@@ -219,6 +233,7 @@ class Recorder {
   std::shared_ptr<symbols::HeldFiles> held_ = std::make_shared<symbols::HeldFiles>(machine_);
   std::unique_ptr<live::Rewriter> rewriter_;
   RecordingFiles files_;
+  std::optional<Tracer> tracer_;
   std::optional<live::RewriteThread> rewriting_;
   std::string round_;
   std::set<int> processes_;

@@ -4,6 +4,7 @@
 
 #include "capture/recording_files.hpp"
 #include "capture/sampling_plan.hpp"
+#include "capture/trace_request.hpp"
 #include "symbols/origin.hpp"
 
 namespace perfhost::capture {
@@ -15,6 +16,7 @@ struct RecordRequest {
   std::chrono::milliseconds delay{};  // If negative, sampling waits for the control channel.
   std::string control;
   std::function<void(const std::string& path)> on_switch;
+  TraceRequest trace;
 };
 
 struct RecordResult {

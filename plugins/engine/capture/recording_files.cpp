@@ -85,11 +85,23 @@ RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSetting
 }
 
 void RecordingFiles::write_round(std::string_view records) {
+  const std::scoped_lock lock(writing_);
   // A reader holds a round back until the next, so in a stream a pause ends one more.
   const bool follows_records = std::exchange(is_round_held_, !records.empty());
   if (records.empty() && !(follows_records && output_->is_stream())) return;
   if (!records.empty()) sink_->write(records);
   if (has_rounds_) sink_->end_round();
+  current_size_ = sink_->size();
+}
+
+void RecordingFiles::announce_trace(std::string info) {
+  trace_info_ = std::move(info);
+  sink_->write(trace_info_);
+}
+
+void RecordingFiles::write_trace(std::string_view record, std::string_view trace) {
+  const std::scoped_lock lock(writing_);
+  sink_->write_trace(record, trace);
   current_size_ = sink_->size();
 }
 
@@ -131,6 +143,7 @@ void RecordingFiles::open_next() {
   output_ = std::make_unique<OutputFile>(settings_.path);
   sink_ = std::make_unique<RecordSink>(machine_, *output_, events_, features_, settings_.build_ids,
                                        settings_.compression_level);
+  if (!trace_info_.empty()) sink_->write(trace_info_);
   output_->publish();
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <mutex>
 
 #include "capture/record_sink.hpp"
 
@@ -46,6 +47,10 @@ class RecordingFiles {
   // The previous recording stays as it was until this.
   void publish() { output_->publish(); }
   void write_round(std::string_view records);
+  // Each file then starts with this record, so it must come before all else.
+  void announce_trace(std::string info);
+  // Another thread may be writing rounds meanwhile.
+  void write_trace(std::string_view record, std::string_view trace);
 
   // Any thread may ask these two.
   std::uint64_t current_size() const { return current_size_; }
@@ -69,6 +74,8 @@ class RecordingFiles {
   bool is_round_held_ = false;
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<RecordSink> sink_;
+  std::mutex writing_;
+  std::string trace_info_;
   std::atomic<std::uint64_t> current_size_ = 0;
   Totals totals_;  // Of the files that are closed.
   std::vector<perfdata::BuildId> sampled_builds_;

@@ -20,6 +20,8 @@ constexpr int most_attach_rounds = 8;
 
 using Mode = kernel::RingBuffer::Mode;
 
+int buffer_key(kernel::Site site) { return site.cpu != kernel::any_cpu ? site.cpu : -site.tid; }
+
 }  // namespace
 
 Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
@@ -65,12 +67,12 @@ void Sampler::index_counters(bool may_sample_twice) {
     event.attributes.read_format &=
         ~std::uint64_t{PERF_FORMAT_LOST};  // No record holds a reading of it.
     for (std::size_t site = 0; site < sites.size(); ++site) {
-      const auto [tid, cpu, cgroup] = sites[site];
+      const int cpu = sites[site].cpu;
       event.ids.push_back(counters[site].id());
       if (may_sample_twice)
         duplicates_.add_counter(event.ids.back(), index << 16 | static_cast<std::uint16_t>(cpu));
       const auto mode = attributes.write_backward ? Mode::overwritten : Mode::drained;
-      buffers_[{mode, cpu != kernel::any_cpu ? cpu : -tid}].writers.push_back(&counters[site]);
+      buffers_[{mode, buffer_key(sites[site])}].writers.push_back(&counters[site]);
       if (mode == Mode::drained) watched_.push_back({counters[site].descriptor(), POLLIN, 0});
     }
   }
@@ -105,6 +107,17 @@ void Sampler::map_buffers(const SamplingRequest& request) {
       counter->share_buffer_of(*buffer.writers.front());
     }
   }
+}
+
+std::vector<Sampler::Writer> Sampler::writers_of(std::size_t event) const {
+  std::vector<Writer> writers;
+  const auto& opened = opened_[event];
+  for (std::size_t index = 0; index < opened.sites.size(); ++index) {
+    const auto site = opened.sites[index];
+    const auto& ring = buffers_.at({Mode::drained, buffer_key(site)}).ring;
+    if (ring) writers.push_back({site, &opened.counters[index], &*ring});
+  }
+  return writers;
 }
 
 std::size_t Sampler::sampled_count() const {

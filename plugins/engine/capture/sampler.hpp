@@ -24,6 +24,14 @@ class Sampler {
   const std::vector<events::EventRequest>& requests() const { return requests_; }
   const std::vector<perfdata::Event>& events() const { return events_; }
 
+  // One of an event's counters, and the ring that it writes to.
+  struct Writer {
+    kernel::Site site;
+    const kernel::Counter* counter;
+    const kernel::RingBuffer* ring;
+  };
+  std::vector<Writer> writers_of(std::size_t event) const;  // Of an event whose ring is drained.
+
   // Enables all but those that start with the workload, or that are to wait.
   void start() const;
   // A separate event that tracks processes is never paused.

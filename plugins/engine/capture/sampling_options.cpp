@@ -5,15 +5,25 @@
 
 namespace perfhost::capture {
 
-void declare_rate(Options& options, SamplingRequest& sampling) {
+void declare_rate(Options& options, SamplingRequest& sampling,
+                  std::optional<std::size_t>* trace_pages) {
   options.on_value(
       "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)", [&](std::string_view text) {
         sampling.frequency = text == "max" ? highest_frequency : parse_number<std::uint64_t>(text);
       });
   options.value("count,c", sampling.period, "N", "Take a sample every N events");
-  options.on_value(
-      "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
-      [&](std::string_view text) { sampling.buffer_pages = parse_buffer_pages(text); });
+  const std::string help = "Each CPU's buffer, in pages or as a size such as 8M";
+  const bool has_traces = trace_pages != nullptr;
+  options.on_value("mmap-pages,m", has_traces ? "[PAGES][,PAGES]" : "PAGES",
+                   has_traces ? help + ", and\nthat of a hardware trace" : help,
+                   [&sampling, trace_pages](std::string_view text) {
+                     const auto comma =
+                         trace_pages != nullptr ? text.find(',') : std::string_view::npos;
+                     if (comma != 0)
+                       sampling.buffer_pages = parse_buffer_pages(text.substr(0, comma));
+                     if (comma != std::string_view::npos)
+                       *trace_pages = parse_buffer_pages(text.substr(comma + 1));
+                   });
 }
 
 void declare_user(Options& options, TargetRequest& target) {

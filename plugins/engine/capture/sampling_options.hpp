@@ -5,7 +5,9 @@
 
 namespace perfhost::capture {
 
-void declare_rate(Options& options, SamplingRequest& sampling);  // -F, -c and -m.
-void declare_user(Options& options, TargetRequest& target);      // -u.
+// -F, -c and -m. With `trace_pages`, -m may have a second size after a comma.
+void declare_rate(Options& options, SamplingRequest& sampling,
+                  std::optional<std::size_t>* trace_pages = nullptr);
+void declare_user(Options& options, TargetRequest& target);  // -u.
 
 }  // namespace perfhost::capture

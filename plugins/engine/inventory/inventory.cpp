@@ -85,6 +85,7 @@ std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool 
   settings.stacks = with_stacks;
   settings.inlines = settings.ordered_samples = false;
   settings.other_records = true;
+  settings.hardware_trace = false;
   profile::Recording recording(host, std::move(input), settings);
   const auto& metadata = recording.reader().metadata();
   FileList list(metadata);

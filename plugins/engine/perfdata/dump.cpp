@@ -209,10 +209,12 @@ void RecordDump::add_counters(ByteReader values) {
 }  // namespace
 
 std::vector<std::string> dump_records(Input input,
-                                      const std::function<void(std::string_view)>& write) {
+                                      const std::function<void(std::string_view)>& write,
+                                      const Reader::Observer& add) {
   input.in_stored_order = true;
   Reader reader(std::move(input), true, [&](const Reader& source, Record record, auto offset) {
     write(RecordDump(source, record, offset).text());
+    if (add) add(source, record, offset);
   });
   while (!reader.next().empty()) {
   }

@@ -32,6 +32,7 @@ std::string joined(ByteReader& reader, std::string_view separator, auto read_ite
 std::string describe_events(const Metadata& metadata) {
   std::string text;
   for (const auto& event : metadata.events) {
+    if (event.is_decoded) continue;
     text += fmt::format("event : name = {}, ", event.name);
     if (!event.ids.empty()) text += fmt::format(", id = {{ {} }}", fmt::join(event.ids, ", "));
     for (const auto& field : describe_attributes(event.attributes)) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "perfdata/encoder.hpp"
+#include "perfdata/trace_error.hpp"
 #include "perfdata/tracing_data.hpp"
 
 namespace perfhost::perfdata {
@@ -136,7 +138,15 @@ void Reader::observe(std::string_view records, bool in_file) {
 }
 
 void Reader::refill_from_file() {
-  if (auto block = source_.next()) return replace(file_block_, std::move(*block));
+  // Only the start of a stream can announce a trace.
+  if (past_prelude_) source_.take_start();
+  while (auto block = source_.next()) {
+    const std::size_t size = block->unread().size();
+    if (to_skip_ < size || kept_skipped_ != nullptr) return replace(file_block_, std::move(*block));
+    to_skip_ -= size;
+    position_ += size;
+    pool_.give(std::move(*block));
+  }
   const bool mid_record =
       !file_block_.unread().empty() || !decompressed_block_.unread().empty() || to_skip_ != 0;
   if (mid_record || (end_ != unbounded && position_ != end_)) {
@@ -262,9 +272,20 @@ void Reader::accept_metadata(Record record) {
       to_skip_ = body.u32();
       if (to_skip_ != 0) kept_skipped_ = &(metadata.features[Feature::tracing_data] = {});
       return;
+    case auxtrace_info_record:
+      if (const auto start = source_.take_start()) {
+        input_.make_seekable(Encoder(metadata.order).u64(magic).u64(pipe_header_size).bytes() +
+                             *start);
+      }
+      return;
     case auxtrace_record:
+      past_prelude_ = true;
       to_skip_ = body.u64();
       return;
+    case auxtrace_error_record: {
+      const std::uint64_t time = TraceError::parse(record).origin.time;
+      return queue_.push_barrier(timed(record, time != 0 ? time : latest_time_));
+    }
     case finished_init_record:
       past_prelude_ = true;
       return;

@@ -1,5 +1,7 @@
 #include "profile/input_options.hpp"
 
+#include "decoding/choice.hpp"
+
 namespace perfhost::profile {
 
 void InputOptions::declare(Options& options, std::string_view filter_letters) {
@@ -25,13 +27,11 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
                 "The ELF file of that guest's kernel");
   options.value("guestmount", settings.paths.guest_mount, "FOLDER",
                 "Has each guest's root, in a folder named by its process id");
-  options.custom("itrace", PERFHOST_VALUE_ATTACHED, "e",
-                 "As --no-itrace or --itrace=e: leave a hardware trace out",
+  options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", decoding::Choice::help,
                  [this](const Options::Use& use) {
-                   if (!use.negated && use.value != "e") {
-                     throw Error("decoding hardware traces is not supported");
-                   }
-                   settings.hardware_trace = false;
+                   settings.hardware_trace = !use.negated;
+                   settings.itrace = use.value.value_or("");
+                   decoding::Choice::parse(settings.itrace);
                  });
 }
 

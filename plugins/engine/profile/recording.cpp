@@ -10,6 +10,7 @@
 #include "profile/progress_bar.hpp"
 #include "profile/recording_origin.hpp"
 #include "profile/resolver.hpp"
+#include "profile/trace_opening.hpp"
 #include "profile/weighing.hpp"
 #include "symbols/debuginfod.hpp"
 #include "tracing/tracepoints.hpp"
@@ -20,6 +21,24 @@ namespace {
 bool has_any_field(std::span<const perfdata::Event> events, std::uint64_t fields) {
   return std::ranges::any_of(
       events, [&](const auto& event) { return (event.attributes.sample_type & fields) != 0; });
+}
+
+perfdata::Input with_trace(perfdata::Input input, const ReadSettings& settings) {
+  input.keeps_trace = settings.hardware_trace;
+  return input;
+}
+
+// The other samples are worth showing even if the trace cannot be.
+std::shared_ptr<decoding::DecodedRecords> try_trace(const Host& host, perfdata::Reader& reader,
+                                                    const symbols::Origin& origin,
+                                                    ReadSettings& settings) {
+  try {
+    return settings.hardware_trace ? open_trace(host, reader, origin, settings) : nullptr;
+  } catch (const Error& error) {
+    host.warn(decoding::why_not_decoded(error.what()));
+    settings.hardware_trace = false;
+    return nullptr;
+  }
 }
 
 }  // namespace
@@ -33,8 +52,9 @@ Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings
       settings_(settings),
       progress_(settings.progress ? std::make_unique<ProgressBar>(input.name, input.size)
                                   : nullptr),
-      reader_(std::move(input), settings.ordered_samples),
+      reader_(with_trace(std::move(input), settings), settings.ordered_samples),
       origin_(origin_of(host, reader_, settings.paths)),
+      decoded_(try_trace(host, reader_, origin_, settings_)),
       names_(host, catalog_, workers_),
       filter_(settings.filter, reader_.metadata(), catalog_, names_) {}
 
@@ -104,7 +124,7 @@ void Recording::apply_filter() {
 }
 
 std::span<const perfdata::TimedRecord> Recording::take_unplayed() {
-  if (unplayed_.empty()) unplayed_ = reader_.next();
+  if (unplayed_.empty()) unplayed_ = decoded_ ? decoded_->next() : reader_.next();
   if (!settings_.in_step) return std::exchange(unplayed_, {});
   const auto is_sample = [this](const perfdata::TimedRecord& each) {
     return kernel::Record(each.bytes, reader_.metadata().order).type() == PERF_RECORD_SAMPLE;
@@ -145,9 +165,11 @@ void Recording::conclude() {
   if (resolver_ && resolver_->stacks().met_foreign_stacks()) {
     host_.warn(fmt::format("user stacks from {} cannot be unwound", origin_.architecture));
   }
-  if (settings_.hardware_trace &&
-      reader_.statistics().other_records.contains(perfdata::auxtrace_record)) {
-    host_.warn("the recording holds a hardware trace, which is not decoded (see --no-itrace)");
+  if (decoded_) {
+    for (const auto& warning : decoded_->warnings()) host_.warn(warning);
+  } else if (settings_.hardware_trace &&
+             reader_.statistics().other_records.contains(perfdata::auxtrace_record)) {
+    host_.warn(decoding::why_not_decoded("no info record at the start says what kind it is"));
   }
   if (quality_ && names_.symbol_count() != 0) advise();
 }

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <future>
 
+#include "profile/thread_count.hpp"
+
 namespace perfhost::profile {
-namespace {
-
-std::size_t wanted_threads() {
-  const char* setting = std::getenv("PERFHOST_THREADS");
-  const std::size_t count =
-      setting != nullptr ? std::strtoul(setting, nullptr, 10) : std::thread::hardware_concurrency();
-  return std::clamp<std::size_t>(count, 1, 64);
-}
-
-}  // namespace
 
 WorkerPool::WorkerPool() : most_threads_(wanted_threads()) {}
 

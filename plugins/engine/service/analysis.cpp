@@ -1,18 +1,24 @@
 // Serves the SDK's analysis interface, so that a third party's command can read recordings.
 #include <perfhost/analysis.h>
 
+#include "decoding/choice.hpp"
 #include "grouping/report_tables.hpp"
 #include "profile/profile_interface.hpp"
 
 namespace {
 
-perfhost::profile::ReadSettings settings_for(const perfhost_open_request& request) {
+perfhost::profile::ReadSettings settings_for(const perfhost::Host& host,
+                                             const perfhost_open_request& request) {
   perfhost::profile::ReadSettings settings{.keeps_rejected = true};
   const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
   settings.paths = {text(request.root), text(request.kernel_image), text(request.kernel_symbols)};
   settings.inlines = request.no_inlines == 0;
   if (request.most_frames != 0) settings.most_frames = request.most_frames;
   settings.ordered_samples = request.any_order == 0;
+  if (const auto itrace = host.setting("itrace.samples")) {
+    itrace->parse(perfhost::decoding::Choice::parse);
+    settings.itrace = itrace->value;
+  }
   if (request.filter == nullptr) return settings;
   const auto filter = perfhost::received(request.filter);
   settings.filter = {text(filter.comms), text(filter.dsos),  text(filter.symbols),
@@ -29,7 +35,7 @@ struct perfhost_recording {
         recording(host,
                   perfhost::perfdata::Input::open(request.path != nullptr ? request.path : "",
                                                   request.force != 0),
-                  settings_for(request)),
+                  settings_for(host, request)),
         interface(recording) {}
 
   void conclude() {

@@ -1,0 +1,103 @@
+#include "trace_text.hpp"
+
+#include "perfdata/flow_note.hpp"
+
+namespace perfhost::script {
+namespace {
+
+// Empty if the bits are no one kind of branch.
+std::string_view kind_of(std::uint32_t flow) {
+  constexpr std::uint32_t call = PERFHOST_FLOW_CALL;
+  constexpr std::uint32_t back = PERFHOST_FLOW_RETURN;
+  constexpr auto kinds = std::to_array<std::pair<std::uint32_t, std::string_view>>({
+      {0, "jmp"},
+      {PERFHOST_FLOW_CONDITIONAL, "jcc"},
+      {call, "call"},
+      {back, "return"},
+      {call | PERFHOST_FLOW_SYSTEM_CALL, "syscall"},
+      {back | PERFHOST_FLOW_SYSTEM_CALL, "sysret"},
+      {call | PERFHOST_FLOW_INTERRUPT, "int"},
+      {back | PERFHOST_FLOW_INTERRUPT, "iret"},
+      {call | PERFHOST_FLOW_INTERRUPT | PERFHOST_FLOW_ASYNCHRONOUS, "hw int"},
+      {call | PERFHOST_FLOW_GUEST_ENTRY, "vmentry"},
+      {PERFHOST_FLOW_ASYNCHRONOUS, "async"},
+      {PERFHOST_FLOW_ABORT, "tx abrt"},
+      {PERFHOST_FLOW_TRACE_BEGIN, "tr strt"},
+      {PERFHOST_FLOW_TRACE_END, "tr end"},
+  });
+  for (const auto& [bits, name] : kinds) {
+    if (flow == (bits | PERFHOST_FLOW_BRANCH)) return name;
+  }
+  return {};
+}
+
+std::string describe_flow(std::uint32_t flow) {
+  const std::uint32_t branch = flow & ~std::uint32_t{PERFHOST_FLOW_IN_TRANSACTION};
+  const auto* mark = branch != flow ? "(x)" : "";
+  if (const auto kind = kind_of(branch); !kind.empty())
+    return fmt::format("{:15}{:>6}", kind, mark);
+  for (const std::uint32_t edge : {PERFHOST_FLOW_TRACE_BEGIN, PERFHOST_FLOW_TRACE_END}) {
+    const auto kind = kind_of(branch & ~edge);
+    if (kind.empty()) continue;
+    return fmt::format("{:8}{:7}{:>6}", kind_of(edge | PERFHOST_FLOW_BRANCH), kind, mark);
+  }
+  constexpr std::string_view letters = "bcrosyiABExg";  // One for each bit.
+  std::string text;
+  for (std::size_t bit = 0; bit < letters.size(); ++bit) {
+    if ((flow >> bit & 1) != 0) text += letters[bit];
+  }
+  return text;
+}
+
+}  // namespace
+
+void TraceText::add_flags(Text& text, std::uint32_t flow) {
+  auto& words = flags_[flow];
+  if (words.empty()) words = fmt::format("  {:21} ", describe_flow(flow));
+  text.add(words);
+}
+
+std::string TraceText::name_at(profile::LocationId location, std::uint64_t address) {
+  auto& names = recording_.names();
+  const auto& symbol = names.symbol(names.symbol_of(location));
+  if (!symbol.is_unknown) return std::string(symbol.name);
+  return address != 0 ? fmt::format("{:16x}", address) : "";
+}
+
+void TraceText::add_call(Text& text, Fields fields, const profile::Batch& batch,
+                         std::uint32_t row) {
+  const auto& details = batch.details;
+  const std::uint32_t flow = details.flow[row];
+  if (fields[dso] && !fields[ip] && !fields[addr]) {
+    const auto& catalog = recording_.catalog();
+    const profile::FileId file = catalog.locations[batch.location[row]].file;
+    const int width = fields[flags] ? 0 : 50;  // As in perf's two views.
+    text.add(FMT_COMPILE("({:{}})\t"), style_.path_of(catalog.files[file]), width);
+  }
+  std::string name;
+  if ((flow & (PERFHOST_FLOW_CALL | PERFHOST_FLOW_TRACE_BEGIN)) != 0) {
+    name = name_at(details.address_location[row], details.address[row]);
+  } else if ((flow & (PERFHOST_FLOW_RETURN | PERFHOST_FLOW_TRACE_END)) != 0) {
+    name = name_at(batch.location[row], batch.ip[row]);
+  }
+  if (!name.empty()) {
+    // A return lines up with its call.
+    const auto note = perfdata::FlowNote::of({details.record[row], kernel::ByteOrder::native});
+    name.insert(0, std::size_t{4} * (note.depth + ((flow & PERFHOST_FLOW_RETURN) != 0 ? 1 : 0)),
+                ' ');
+  }
+  // The column after it moves seldom, and in large steps.
+  constexpr std::size_t step = 32;
+  constexpr std::size_t most_slack = 52;
+  if (name.size() > call_width_ || (!name.empty() && name.size() + most_slack < call_width_)) {
+    call_width_ = (name.size() + 4 + step - 1) / step * step;
+  }
+  text.add(FMT_COMPILE("{:{}}"), name, call_width_);
+}
+
+void TraceText::add_payload(Text& text, const profile::Batch& batch, std::uint32_t row) {
+  if (!payloads_) payloads_.emplace(recording_.host());
+  text.add(payloads_->of(recording_.events()[batch.event[row]], view(batch.details.payload[row])));
+}
+
+}  // namespace perfhost::script

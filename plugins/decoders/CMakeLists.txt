@@ -1,0 +1,17 @@
+add_library(x86-trace STATIC x86/block.cpp x86/code_reader.cpp x86/info_words.cpp)
+target_include_directories(x86-trace PUBLIC .)
+target_link_libraries(x86-trace PUBLIC perfhost::sdk Boost::headers fmt::fmt PRIVATE ${LIBZYDIS})
+
+bundled_plugin(intel-bts SOURCES intel-bts/intel_bts.cpp LINK x86-trace)
+
+# Debian builds libipt for x86 alone.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "86")
+  find_library(LIBIPT ipt REQUIRED)
+  bundled_plugin(intel-pt
+    SOURCES intel-pt/intel_pt.cpp intel-pt/events.cpp intel-pt/packet_text.cpp
+            intel-pt/recording.cpp intel-pt/segment.cpp intel-pt/settings.cpp intel-pt/walker.cpp
+            intel-pt/walker_events.cpp
+    LINK x86-trace ${LIBIPT})
+  # It calls libipt twice for each branch.
+  set_source_files_properties(intel-pt/walker.cpp PROPERTIES COMPILE_OPTIONS -fno-plt)
+endif()

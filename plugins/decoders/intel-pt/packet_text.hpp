@@ -1,0 +1,10 @@
+#pragma once
+
+#include "intel-pt/settings.hpp"
+
+namespace perfhost::pt {
+
+// A line for each packet, in the layout of `perf report -D`.
+void dump_packets(const Settings& settings, TraceBytes bytes, const TextOutput& write);
+
+}  // namespace perfhost::pt

@@ -79,8 +79,8 @@ TEST_F(RecordOptions, SwitchesFilesThatEachStandAlone) {
   for (const std::string mode : {"", "--overwrite", "--call-graph auto"}) {
     output_of("rm -f perf.data* to from control ack");
     output_of(recording("--switch-output --switch-max-files 3 " + mode,
-                        "writes 1 wait writes 20 wait writes 30 wait writes 40 wait") +
-              script);
+                        "writes 1 wait writes 20 wait writes 30 wait writes 40 wait")
+                  .append(script));
     const auto files = lines_of("ls perf.data*");
     ASSERT_EQ(files.size(), 3) << mode;
     for (std::size_t index = 0; index < 3; ++index)

@@ -51,9 +51,10 @@ void Rewriter::play(kernel::Record record, std::uint64_t time, std::string& out)
   if (type == PERF_RECORD_SAMPLE) {
     const std::uint32_t event = index_.event_of(record);
     if (!blocked_ || event != settings_.blocking_event) return add_sample(record, event, out);
+    auto& blocked = *blocked_;
     std::string sample;
     add_sample(record, event, sample);
-    return blocked_->hold(std::move(sample));
+    return blocked.hold(std::move(sample));
   }
   if (chains_) chains_->play(record);
   if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {

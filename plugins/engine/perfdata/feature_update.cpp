@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <system_error>
 
 #include "perfdata/feature_index.hpp"
 

@@ -26,7 +26,8 @@ JitDump::JitDump(std::string path, std::string_view stored, bool shares_clock)
 }
 
 Search JitDump::search() const {
-  return problem_.empty() && kernel::open_regular_file(path_) ? Search{.used = {path_}} : Search{.tried = {path_}};
+  return problem_.empty() && kernel::open_regular_file(path_) ? Search{.used = {path_}}
+                                                              : Search{.tried = {path_}};
 }
 
 void JitDump::keep(JitCode code) {

@@ -220,6 +220,9 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
                                                   {"doctor", " perf.data"},
                                                   {"export", " -o stacks.folded"},
                                                   {"inject", " -i perf.data -o copy.data"},
+                                                  {"kvm", " report -i perf.data"},
+                                                  {"mem", " report"},
+                                                  {"sched", " latency"},
                                                   {"trace", " -i perf.data"}};
   for (const auto& name : readers) {
     const auto command = "perfhost " + name + arguments[name];

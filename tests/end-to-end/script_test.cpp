@@ -173,6 +173,17 @@ TEST_F(Script, EachMemberOfASampledGroupGetsALine) {
   EXPECT_THAT(lines("-D"), Contains("..... id 0000000000000065, value 0000000000000050"));
 }
 
+TEST_F(Script, EachLossCountsOnce) {
+  auto attributes = attributes_of(PERF_TYPE_HARDWARE, 0);
+  attributes.read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
+  recording.event("cycles", attributes);
+  recording.note(PERF_RECORD_LOST, 0, 1, words({100, 30}));
+  recording.note(PERF_RECORD_LOST_SAMPLES, 0, 2, words({4}));   // The PMU's.
+  recording.note(PERF_RECORD_LOST_SAMPLES, 0, 0, words({30}));  // perf's recount.
+  write("lossy.data", recording.bytes());
+  EXPECT_THAT(output_of("perfhost script -i lossy.data 2>&1"), HasSubstr("34 samples were lost"));
+}
+
 TEST_F(Script, OtherRecordsPrintAmongTheSamples) {
   recording.event("cycles", attributes_of(PERF_TYPE_HARDWARE, 0));
   recording.note(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, 1,

@@ -75,6 +75,9 @@ TEST_F(LiveProbe, FollowsMembersElementsAndGlobals) {
     EXPECT_THAT(hits("'inspect item->sizes[1] item->high item->next->name:string rounds'"),
                 ElementsAre("hit sizes=-2 high=17 name=\"second\" rounds=3"));
   }
+  EXPECT_THAT(hits("'inspect item->sizes short=item->sizes[1]:s16'"),
+              ElementsAre("hit sizes={1,-2,3} short=-2"));
+  EXPECT_THAT(output_of("perfhost export -o a.jsonl && cat a.jsonl"), HasSubstr("[1,-2,3]"));
 }
 
 TEST_F(LiveProbe, FindsOffsetsAndLines) {
@@ -188,6 +191,38 @@ TEST_F(Probe, ListsFunctionsMarkersLinesAndVariables) {
       lines_of(probe + "-V scale"),
       ElementsAre("Available variables at scale", "@<scale+0>", "int value", "long int factor"));
   EXPECT_THAT(lines_of(probe + "-V scale --externs"), Contains("int rounds"));
+}
+
+TEST_F(Probe, TakesOperatorsAsTheyAreListed) {
+  write("cart.cpp", R"(struct Cart {
+  void operator+=(int), operator+(int), operator++(), operator%(int), operator==(int), operator/(int);
+  operator bool();
+};
+void Cart::operator+=(int) {}
+void Cart::operator+(int) {}
+void Cart::operator++() {}
+void Cart::operator%(int) {}
+void Cart::operator==(int) {}
+void Cart::operator/(int) {}
+Cart::operator bool() { return true; }
+int main() {})");
+  output_of("c++ -g -o cart cart.cpp");
+  const auto defined = [&](const std::string& place) {
+    return output_of("perfhost probe -x cart -D 'e=" + place + "'");
+  };
+  for (const auto& [name, code] : {std::pair{"+=", "pLEi"},
+                                   {"+", "plEi"},
+                                   {"++", "ppEv"},
+                                   {"%", "rmEi"},
+                                   {"==", "eqEi"},
+                                   {"/", "dvEi"},
+                                   {"\\ bool", "cvbEv"}}) {
+    for (const std::string_view rest : {"", "%return", "+0 this"}) {
+      EXPECT_EQ(defined(fmt::format("Cart::operator{}{}", name, rest)),
+                defined(fmt::format("_ZN4Cart{}{}", code, rest)));
+    }
+  }
+  EXPECT_THAT(output_of("perfhost probe -x cart -D Cart::operator+="), StartsWith("p:probe_cart/"));
 }
 
 TEST_F(Probe, DefinesWhatPerfDefines) {

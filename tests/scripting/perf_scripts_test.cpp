@@ -54,6 +54,15 @@ TEST_F(PerfScripts, SystemCalls) {
   expect_same("perl/failed-syscalls.pl", "ls ", "sort");
 }
 
+// perf 6.1 leaves a hole in each tuple, and dies of it, unless the event has PERF_FORMAT_LOST.
+TEST_F(PerfScripts, PerfCanWalkTheValuesOfOurSamples) {
+  record("-e faults -c 1 -d true");
+  write("values.py", "def process_event(d): print([list(v) for v in d['sample']['values']])\n");
+  const auto ours = output_of("perfhost script -s values.py");
+  EXPECT_THAT(ours, HasSubstr("[[0, 0, 0]]"));
+  EXPECT_EQ(output_of("unshare -m perf script -s values.py"), ours);
+}
+
 // It prints from a thread, at times of its own, so there is no output of perf's to compare with.
 TEST_F(PerfScripts, SyscallTopPrintsWhileThePipeIsIdle) {
   record("-e raw_syscalls:sys_enter -o - known-counts calls 37 > piped");

@@ -103,6 +103,18 @@ TEST_F(Replay, JoinsEntriesAndExits) {
               ElementsAre("7005.000 ( ): 5 exit_group(error_code: 3) = ?"));
 }
 
+TEST_F(Replay, TellsANegativeNumberFromTheEndOfASigreturn) {
+  calls.leave(0, -1, 0);
+  calls.call(1000, 10, -1, {}, -ENOSYS);
+  calls.call(2000, 10, -7, {}, -ENOSYS);
+  calls.enter(3000, SYS_rt_sigreturn);
+  calls.leave(3010, -1, 0);
+  using ::testing::ContainsRegex;
+  EXPECT_THAT(shown(), ElementsAre(ContainsRegex("0.010 ms.* syscall_-1.* = -1 ENOSYS"),
+                                   ContainsRegex("0.010 ms.* syscall_-7.* = -1 ENOSYS"),
+                                   ContainsRegex("0.010 ms.* rt_sigreturn.* = 0")));
+}
+
 TEST_F(Replay, ChoosesCalls) {
   add_mixed_calls();
   const auto first = ::testing::StartsWith("0.000");

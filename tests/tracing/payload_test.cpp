@@ -60,6 +60,24 @@ TEST(Payloads, DecodeInEitherByteOrder) {
   }
 }
 
+TEST(Payloads, ProbesKeepTheirElementsAndSigns) {
+  const TraceEncoder e;
+  Tracepoints all(data_of(
+      e, format_text("f", 7,
+                     {{"unsigned long __probe_ip", 8},
+                      {"s32 m[]", 8, true},
+                      {"s16 s", 2, true},
+                      {"s8 c[]", 2, true},
+                      {"s32 cs", 4, true}},
+                     R"x("(%lx) m={%d,%d} s=%d c={%d,%d} cs=%d", REC->__probe_ip, REC->m[0], )x"
+                     "REC->m[1], REC->s, REC->c[0], REC->c[1], REC->cs")));
+  const auto payload = e.common(7) + e.number(16, 8) + e.number(4, 4) + e.number(-5, 4) +
+                       e.number(-2, 2) + e.number(-3, 1) + e.number(3, 1) + e.number(70000, 4);
+  const auto& tracepoint = *all.find(7);
+  EXPECT_EQ(tracepoint.find("m")->element_size(), 4);
+  EXPECT_EQ(all.text(tracepoint, payload), "(10) m={4,-5} s=-2 c={-3,3} cs=70000");
+}
+
 TEST(Payloads, OldRecordingsBringTheirOwnSymbols) {
   const TraceEncoder encoder{.version = "0.5",
                              .kernel_symbols = "1000 T work\n2000 T rest\n",

@@ -45,8 +45,9 @@ void CallTracker::leave(const Moment& moment, const CallType* type, std::int64_t
   // An exec returns under the number of execve, however it was made.
   const auto is_exec = [](const CallType* each) { return each->name.starts_with("execve"); };
   if (call.type != nullptr &&
-      (call.type == type || (type == nullptr ? call.type->name == "rt_sigreturn"
-                                             : is_exec(type) && is_exec(call.type)))) {
+      (call.type == type ||
+       (type == nullptr ? call.type->name == "rt_sigreturn" || call.type->number == -1
+                        : is_exec(type) && is_exec(call.type)))) {
     call.duration = moment.time - std::min(moment.time, call.start.time);
     if (call.start.stack == 0) call.start.stack = moment.stack;
   } else if (type != nullptr) {

@@ -152,10 +152,10 @@ class Replay {
     if (!source.tracepoint->is_whole(payload)) return;
     const auto number = static_cast<std::int64_t>(source.number->value_in(payload).integer);
     if (source.role == Source::Role::exit) {
-      return tracker_.leave(moment, number >= 0 ? &table_[number] : nullptr,
+      // The kernel also gives -1 to the exit of a sigreturn, so only the entry can tell.
+      return tracker_.leave(moment, number != -1 ? &table_[number] : nullptr,
                             static_cast<std::int64_t>(source.value->value_in(payload).integer));
     }
-    if (number < 0) return;
     auto arguments = arguments_in(source, payload);
     tracker_.enter(moment, table_[number], arguments, batch.event[row]);
   }

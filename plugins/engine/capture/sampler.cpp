@@ -64,8 +64,6 @@ void Sampler::index_counters(bool may_sample_twice) {
     const auto& attributes = requests_[index].attributes;
     if (counters.empty() && attributes.task) throw Error("the process to be sampled has ended");
     auto& event = events_.emplace_back(perfdata::Event{attributes, {}, requests_[index].name});
-    event.attributes.read_format &=
-        ~std::uint64_t{PERF_FORMAT_LOST};  // No record holds a reading of it.
     for (std::size_t site = 0; site < sites.size(); ++site) {
       const int cpu = sites[site].cpu;
       event.ids.push_back(counters[site].id());

@@ -219,10 +219,15 @@ bool Reader::accept_other(Record record) {
   if (type < first_tool_record) {
     kernel::validate_record(record);
     if (type == PERF_RECORD_LOST) statistics_.lost_from_buffers += kernel::lost_count(record);
-    if (type == PERF_RECORD_LOST_SAMPLES) statistics_.lost_by_events += kernel::lost_count(record);
     const std::uint32_t event = events_.event_of(record);
-    queue_.push_barrier(timed(
-        record, event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record)));
+    const auto time = event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record);
+    if (type == PERF_RECORD_LOST_SAMPLES) {
+      // One with a time came through a buffer and tells what a PMU dropped. perf's recount has
+      // none.
+      (time != 0 ? statistics_.lost_from_buffers : statistics_.lost_by_events) +=
+          kernel::lost_count(record);
+    }
+    queue_.push_barrier(timed(record, time));
   } else {
     accept_metadata(record);
   }

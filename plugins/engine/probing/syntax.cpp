@@ -11,11 +11,31 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t\n";
 
-// The first of these characters that is neither escaped nor half of a "::".
+bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
+
+// The length of the C++ operator's name that starts there, or 0. What follows the signs tells
+// "operator++" from "operator+" at "+4", and from a C function "operator" with "%return".
+std::size_t operator_length(std::string_view text, std::size_t start) {
+  constexpr std::string_view keyword = "operator";
+  if (!text.substr(start).starts_with(keyword) || (start != 0 && is_word_letter(text[start - 1])))
+    return 0;
+  const auto rest = text.substr(start + keyword.size());
+  for (auto signs = std::min(rest.find_first_not_of("+-*/%^&|!=<>"), rest.size()); signs != 0;
+       --signs) {
+    const auto after = rest.substr(signs);
+    if (after.empty() || after.find_first_of(" \t\n@+:;<") == 0 || after.starts_with("%return"))
+      return keyword.size() + signs;
+  }
+  return 0;
+}
+
+// The first of these characters that is not escaped, half of a "::" or in an operator's name.
 std::size_t find_mark(std::string_view text, std::string_view marks) {
   for (std::size_t index = 0; index < text.size(); ++index) {
     if (text[index] == '\\' || text.substr(index).starts_with("::")) {
       ++index;
+    } else if (const auto length = operator_length(text, index)) {
+      index += length - 1;
     } else if (marks.find(text[index]) != npos) {
       return index;
     }
@@ -54,8 +74,6 @@ std::uint64_t parse_offset(std::string_view text) {
   }
   return number;
 }
-
-bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
 std::string checked_name(std::string_view name) {
   if (name.empty() || name.size() > longest_event_name ||

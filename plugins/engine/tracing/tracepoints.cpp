@@ -6,6 +6,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "kernel/text_scanner.hpp"
 #include "tracing/print_check.hpp"
 
 namespace perfhost::tracing {
@@ -16,6 +17,50 @@ void export_library_symbols() {
   Dl_info library{};
   if (dladdr(reinterpret_cast<void*>(&tep_alloc), &library) != 0)
     dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+// Of the types that a probe gives its integers. Zero for any other.
+std::size_t size_of_type(std::string_view type) {
+  if (!type.starts_with('s') && !type.starts_with('u')) return 0;
+  for (const std::size_t size : {1, 2, 4, 8}) {
+    if (type.substr(1) == std::to_string(8 * size)) return size;
+  }
+  return 0;
+}
+
+// In a probe's print format, turns NAME=%d into NAME=%hd, and likewise each of NAME={%d,%d}.
+void narrow_conversions(std::string& print, std::string_view name, std::size_t size) {
+  auto at = print.find(" " + std::string(name) + "=");
+  if (at == print.npos) return;
+  for (++at; at < print.size() && print[at] != ' '; ++at) {
+    if (print.compare(at, 2, "%d") == 0) print.insert(at + 1, size == 1 ? "hh" : "h");
+  }
+}
+
+// A probe's format leaves out two things that libtraceevent does not work out: the length of an
+// array, and that an s8 or s16 keeps its sign under %d.
+std::string completed(std::string_view format) {
+  if (format.find(" __probe_") == format.npos) return std::string(format);
+  const auto print_start = std::min(format.find("print fmt:"), format.size());
+  std::string fields;
+  std::string print(format.substr(print_start));
+  for (kernel::TextScanner lines(format.substr(0, print_start)); !lines.done();) {
+    std::string line(lines.line());
+    kernel::TextScanner parts(line);  // field:TYPE NAME; offset:N; size:N; signed:N;
+    parts.until(':');
+    const auto type = parts.until(' ');
+    const auto name = parts.until(';');
+    const auto size = size_of_type(type);
+    if (type == "s8" || type == "s16")
+      narrow_conversions(print, name.substr(0, name.find('[')), size);
+    if (size != 0 && name.ends_with("[]")) {
+      parts.until(';');
+      parts.until(':');
+      line.insert(line.find("[]") + 1, std::to_string(parts.number() / size));
+    }
+    fields.append(line) += '\n';
+  }
+  return fields + print;
 }
 
 }  // namespace
@@ -55,8 +100,8 @@ class Tracepoints::Library {
   // A format whose fields are sound parses even if its way of printing them does not.
   tep_event* parse(const perfdata::TracingData::Tracepoint& source) {
     tep_event* event = nullptr;
-    tep_parse_format(handle_, &event, source.format.c_str(), source.format.size(),
-                     source.system.c_str());
+    const auto format = completed(source.format);
+    tep_parse_format(handle_, &event, format.c_str(), format.size(), source.system.c_str());
     return event;
   }
 

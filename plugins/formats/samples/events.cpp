@@ -6,6 +6,15 @@
 #include "samples/text.hpp"
 
 namespace perfhost::samples {
+namespace {
+
+// Only its type tells that of an array. These are the types of probes.
+bool has_signed_elements(const EventField& field) {
+  const auto type = field.type.substr(0, field.type.find('['));
+  return type == "s8" || type == "s16" || type == "s32" || type == "s64";
+}
+
+}  // namespace
 
 bool counts_nanoseconds(const Event& event) {
   return event.type == PERF_TYPE_SOFTWARE &&
@@ -33,6 +42,10 @@ std::vector<std::uint64_t> Payloads::elements(const EventField& field,
     const std::size_t place = is_big_endian_ ? size - 1 - index % size : index % size;
     all[index / size] |= std::uint64_t{static_cast<unsigned char>(value.bytes[index])} << 8 * place;
   }
+  if (!all.empty() && has_signed_elements(field)) {
+    const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
+    for (auto& element : all) element = (element ^ sign) - sign;
+  }
   return all;
 }
 
@@ -46,9 +59,14 @@ std::string Payloads::json(const Sample& sample) {
       case PERFHOST_FIELD_TEXT:
         text += json_string(value.bytes);
         break;
-      case PERFHOST_FIELD_ARRAY:
-        fmt::format_to(out, "[{}]", fmt::join(elements(field, value), ","));
+      case PERFHOST_FIELD_ARRAY: {
+        const auto all = elements(field, value);
+        text += has_signed_elements(field)
+                    ? fmt::format("[{}]",
+                                  fmt::join(std::vector<std::int64_t>(all.begin(), all.end()), ","))
+                    : fmt::format("[{}]", fmt::join(all, ","));
         break;
+      }
       case PERFHOST_FIELD_POINTER:  // Most readers would round a kernel's address.
         fmt::format_to(out, R"("{:#x}")", value.integer);
         break;

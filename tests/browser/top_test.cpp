@@ -1,5 +1,7 @@
 // `top` watches a shell that runs what it is told to. Each run of tree-fp has 400 faults in
 // tree::touch, of which 300 are under tree::left.
+#include <unistd.h>
+
 #include <numeric>
 
 #include "terminal.hpp"
@@ -191,6 +193,31 @@ TEST_F(Top, PrintsOverTheScreenWithStdio) {
   see(ContainsRegex("\n100.00 "));
   press("q");
   see_end();
+}
+
+TEST_F(Top, TakesSingleKeysAgainAfterAStop) {
+  start(
+      "set -m; perfhost top -e faults:u -d 0.1 --stdio -p $(cat shell.pid)\n"
+      "stty $(cat modes.before); echo >stopped; fg");
+  see("samples/s");
+  press("C-z");
+  wait_until("test -e stopped");
+  press("q");
+  see_end();
+}
+
+TEST_F(Top, RefreshesWhileAKeyRepeats) {
+  watch("");
+  output_of("while tmux -S socket send-keys Up; do :; done >/dev/null 2>&1 &");
+  order("tree-fp");
+  see("tree::touch");
+}
+
+TEST_F(Top, NotesWhatTheCgroupKeysNeed) {
+  if (geteuid() != 0) GTEST_SKIP() << "not root";
+  const auto inode = lines_of("printf %x $(stat -Lc %i /proc/self/ns/cgroup)").at(0);
+  EXPECT_THAT(output_of("perfhost top -e faults:u -c 1 -s cgroup,cgroup_id sh -c 'tree-fp; :'"),
+              ContainsRegex("% +/[^ ]* +[0-9]+/0x" + inode));
 }
 
 TEST_F(Top, RunsACommandAndGivesItsStatus) {

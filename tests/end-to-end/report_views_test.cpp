@@ -194,6 +194,16 @@ TEST_F(Views, ColumnsCanBeAddedAndSized) {
   EXPECT_THAT(flat("-s socket"), ElementsAre("60.00% 003", "40.00% 005"));
 }
 
+TEST_F(Views, AWideCharacterTakesTwoColumns) {
+  recording.name(0, 30, "wörk 日本");
+  add({.ip = in_main, .pid = 30, .tid = 30, .period = 100});
+  const std::string command = "perfhost report -g none --no-children -s comm,cpu ";
+  EXPECT_THAT(output_of(command), HasSubstr("  wörk 日本  000\n"));
+  EXPECT_THAT(output_of(command), HasSubstr("  app        000\n"));
+  EXPECT_THAT(output_of(command + "-w 0,8"), HasSubstr("  wörk 日   000\n"));
+  EXPECT_THAT(output_of(command + "-t , -w 0,8"), HasSubstr(",wörk 日本,000\n"));
+}
+
 TEST_F(Views, AGroupsEventsStandSideBySide) {
   add({.ip = in_draw, .period = 3, .event = 1});
   add({.ip = in_copy, .period = 1, .event = 1});

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "known_recording.hpp"
 
 namespace perfhost::test {
@@ -55,6 +57,7 @@ TEST_F(ExportCommand, LeavesFilesAsTheyWereWhenItFails) {
   expect_failure("perfhost export -i bad.data -o new.folded", "bad.data");
   EXPECT_NE(run("trap '' XFSZ; ulimit -f 0; perfhost export -o older.folded").status, 0);
   expect_failure("perfhost export --format folded -o ./perf.data", "would replace the recording");
+  expect_failure("perfhost export -i - --format folded -o perf.data <perf.data", "would replace");
   expect_failure("perfhost export -o nowhere/a.folded", "cannot write nowhere/a.folded");
   expect_failure("perfhost export --format folded -o /dev/full", "No space left");
   EXPECT_EQ(read("older.folded"), "kept");
@@ -65,6 +68,15 @@ TEST_F(ExportCommand, ReplacesTheFileBehindALinkAndKeepsItsMode) {
   output_of("touch real && chmod 600 real && ln -s real link.folded");
   output_of("perfhost export -e faults -o link.folded");
   EXPECT_THAT(lines_of("stat -c %a real && cat real"), ElementsAre("600", "app;main;draw 4"));
+}
+
+TEST_F(ExportCommand, UnderSudoKeepsAnOwnerOrGivesTheFileToTheCaller) {
+  if (geteuid() != 0) GTEST_SKIP() << "not root";
+  output_of(
+      "touch old.folded; chown 4242:4243 old.folded; export SUDO_UID=61234 SUDO_GID=61235\n"
+      "perfhost export -o old.folded && perfhost export -o new.folded");
+  EXPECT_THAT(lines_of("stat -c %u:%g old.folded new.folded"),
+              ElementsAre("4242:4243", "61234:61235"));
 }
 
 }  // namespace

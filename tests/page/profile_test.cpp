@@ -68,10 +68,28 @@ TEST_F(ProfileCommand, FollowsARunningProcessUntilItIsInterrupted) {
   EXPECT_THAT(read("perf.html"), StartsWith("<!doctype html>"));
 }
 
+TEST_F(ProfileCommand, ReplacesOnlyARecordingBesideThePage) {
+  write("in.data", "precious");
+  expect_failure("perfhost profile -o in.html touch ran", "in.data is not a recording");
+  EXPECT_EQ(read("in.data"), "precious");
+  EXPECT_THAT(lines_of("ls"), ElementsAre("in.data"));
+  output_of("perfhost profile true && perfhost profile true && test -s perf.data.old");
+}
+
+TEST_F(ProfileCommand, TriesThePageFirstAndPrintsEvenIfItFailsLater) {
+  expect_failure("mkdir d.html; perfhost profile -o d.html touch ran", "cannot write d.html");
+  EXPECT_THAT(lines_of("ls"), ElementsAre("d.html"));
+  const auto outcome = run(every_fault + std::string("sh -c 'mkdir perf.html; tree-optimised'"));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("tree::touch"));
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write perf.html"));
+}
+
 TEST_F(ProfileCommand, RefusesBeforeItRunsAnything) {
   expect_failure("perfhost profile", "give a command, -p PID or -a");
   expect_failure("perfhost profile -o - touch ran", "expected the name of a file");
-  expect_failure("perfhost profile -o missing/page.html touch ran", "missing/page.data");
+  expect_failure("perfhost profile -o missing/page.html touch ran",
+                 "cannot write missing/page.html");
   expect_failure("perfhost profile -F often touch ran", "option --freq");
   expect_failure("perfhost profile -m large touch ran", "option --mmap-pages");
   EXPECT_EQ(run("perfhost profile no-such-program").status, 127);

@@ -1,2 +1,3 @@
-# On the SDK alone.
-bundled_plugin(export SOURCES export.cpp format_choice.cpp interruption.cpp pending_file.cpp)
+# Reaches the engine through the SDK alone.
+bundled_plugin(export SOURCES export.cpp format_choice.cpp interruption.cpp pending_file.cpp
+  LINK kernel-iface)

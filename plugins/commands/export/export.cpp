@@ -1,4 +1,4 @@
-// Written on the SDK alone.
+// Reaches the engine through the SDK alone.
 #include <perfhost/analysis.hpp>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
@@ -87,7 +87,8 @@ class Export {
       throw UsageError(subject + " takes one recording");
     }
     for (const auto& path : inputs_) {
-      if (are_one_file(path.empty() ? "perf.data" : path, print_.destination)) {
+      const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : path;
+      if (are_one_file(file, print_.destination)) {
         throw UsageError("the output would replace the recording " + print_.destination);
       }
     }

@@ -7,11 +7,19 @@
 #include <random>
 #include <system_error>
 
+#include "kernel/sudo.hpp"
+
 namespace perfhost::exporting {
 namespace {
 
 std::filesystem::path unused_name_beside(std::filesystem::path path) {
   return path.replace_filename(".perfhost-" + std::to_string(std::random_device()()));
+}
+
+// Only root can give a file away, and the file is good all the same.
+bool take_after(int file, const struct stat& older) {
+  const bool has_owner = fchown(file, older.st_uid, older.st_gid) == 0;
+  return fchmod(file, older.st_mode & ACCESSPERMS) == 0 && has_owner;
 }
 
 }  // namespace
@@ -26,7 +34,8 @@ PendingFile::PendingFile(const std::string& path) : path_(path) {
   }
   const int file = is_direct ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : open_unpublished();
   if (file < 0) fail();
-  if (exists && !is_direct) fchmod(file, older.st_mode & ACCESSPERMS);
+  if (exists && !is_direct) take_after(file, older);
+  if (!exists) kernel::give_to_caller_of_sudo(file);
   stream_.reset(fdopen(file, "w"));
   if (!stream_) fail();
 }

@@ -1,8 +1,10 @@
-// Written on the SDK alone: `record` and `export` do the work.
+// Reaches the engine through the SDK alone: `record` and `export` do the work.
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <perfhost/command.hpp>
 
+#include "../export/pending_file.hpp"
 #include "hottest.hpp"
 
 namespace perfhost::profiling {
@@ -21,6 +23,27 @@ Files files_named(const std::filesystem::path& name) {
   auto stem = name;
   if (is_page || name.extension() == ".data") stem.replace_extension();
   return {stem.string() + ".data", is_page ? name.string() : stem.string() + ".html"};
+}
+
+bool starts_as_recording(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error("cannot read " + path + ", which the recording would replace");
+  std::string magic(8, '\0');
+  file.read(magic.data(), std::ssize(magic));
+  return magic == "PERFILE2" || magic == "2ELIFREP" || magic == "PERFFILE";
+}
+
+// A file that the user did not name may be anything, even the command's input.
+void check_replaceable(const std::string& path) {
+  namespace fs = std::filesystem;
+  if (!fs::exists(path)) return;
+  if (fs::is_regular_file(path) && (fs::is_empty(path) || starts_as_recording(path))) return;
+  throw Error(path + " is not a recording, and would be replaced by one: give -o another name");
+}
+
+void check_writable(const std::string& page) {
+  if (std::filesystem::is_fifo(page)) return;  // Its reader would take the trial for the page.
+  const exporting::PendingFile trial(page);
 }
 
 class ProfileCommand {
@@ -48,10 +71,18 @@ class ProfileCommand {
       throw UsageError("nothing to profile: give a command, -p PID or -a");
     }
     const auto files = files_named(output_);
+    check_writable(files.page);
+    if (files.recording != output_) check_replaceable(files.recording);
     const int status = record(invocation, files.recording);
-    // `record` has given the warnings that each reader would repeat. --quiet lasts to the end.
-    host.run({"export", "--quiet", "--input", files.recording, "--format", "html", "--output",
-              files.page});
+    // `record` has given the warnings that each reader would repeat. --quiet lasts to the end,
+    // which is why the functions come second. They come even if the page fails.
+    try {
+      host.run({"export", "--quiet", "--input", files.recording, "--format", "html", "--output",
+                files.page});
+    } catch (const Error&) {
+      print_hottest(host, files.recording);
+      throw;
+    }
     print_hottest(host, files.recording);
     if (!is_quiet_) {
       std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", files.page.c_str());

@@ -81,23 +81,26 @@ void print(const watching::Watcher& watcher, Scene scene, const screen::BrowserS
 // Single keys from the terminal that shows the text, if there is one.
 class Keyboard {
  public:
-  Keyboard() {
+  // Call before each wait: a shell sets its own modes while the job is stopped.
+  // Returns what to wait for, or -1 if the keys are not ours now.
+  int claim() {
+    // A terminal that has gone is still read, to learn that it has.
+    if (guard_ && isatty(STDIN_FILENO) == 0) return STDIN_FILENO;
     termios modes{};
     if (isatty(STDOUT_FILENO) == 0 || tcgetpgrp(STDIN_FILENO) != getpgrp() ||
         tcgetattr(STDIN_FILENO, &modes) != 0)
-      return;
-    guard_.emplace(STDIN_FILENO);
+      return -1;
+    if (!guard_) guard_.emplace(STDIN_FILENO);
     modes.c_lflag &= ~tcflag_t{ICANON | ECHO};
     modes.c_cc[VMIN] = 1;
     tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    return STDIN_FILENO;
   }
 
-  int descriptor() const { return guard_ ? STDIN_FILENO : -1; }
-
   // A terminal that has gone asks to quit.
-  char read_key() const {
+  static char read_key() {
     char pressed = 0;
-    return read(descriptor(), &pressed, 1) == 1 ? pressed : 'q';
+    return read(STDIN_FILENO, &pressed, 1) == 1 ? pressed : 'q';
   }
 
  private:
@@ -109,11 +112,11 @@ class Keyboard {
 void watch_as_text(watching::Watcher& watcher, browsing::Query query,
                    const screen::BrowserSettings& settings) {
   screen::follow_locale();
-  const Keyboard keyboard;
+  Keyboard keyboard;
   while (!watcher.has_ended()) {
-    pollfd watched{keyboard.descriptor(), POLLIN};
+    pollfd watched{keyboard.claim(), POLLIN};
     poll(&watched, 1, static_cast<int>(browsing::LiveFeed::interval.count()));
-    const char pressed = watched.revents != 0 ? keyboard.read_key() : '\0';
+    const char pressed = watched.revents != 0 ? Keyboard::read_key() : '\0';
     if (pressed == 'q' || pressed == 'Q') return;
     if (pressed == 'K') query.focus.hides_kernel = !query.focus.hides_kernel;
     if (pressed == 'U') query.focus.hides_user = !query.focus.hides_user;

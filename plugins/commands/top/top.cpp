@@ -118,6 +118,13 @@ class Top {
     return problem.empty();
   }
 
+  // The layout itself cannot be made before sampling is set up.
+  bool names_key(std::string_view key) {
+    auto list = view_.layout_request().sort + "," + view_.layout_request().fields;
+    std::erase_if(list, [](char mark) { return mark == '+' || mark == '{' || mark == '}'; });
+    return std::ranges::count(split_list(list), key) != 0;
+  }
+
   void complete_request(events::EventCatalog& catalog) {
     auto& sampling = request_.sampling;
     sampling.events = events_.resolve(catalog);
@@ -131,7 +138,8 @@ class Top {
         throw UsageError("top cannot use the terms overwrite and time=0");
     }
     sampling.call_graph = stacks_.resolve(catalog.host(), "top.call-graph");
-    if (notes_cgroups_) sampling.content.fields |= PERF_SAMPLE_CGROUP;
+    if (notes_cgroups_ || names_key("cgroup")) sampling.content.fields |= PERF_SAMPLE_CGROUP;
+    if (names_key("cgroup_id")) sampling.content.namespaces = true;
     if (!events_.names_cgroups()) return;
     if (request_.target.names_tasks())
       throw UsageError("cgroups cannot be combined with -p, -t or -u");

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <perfhost/plugin.hpp>
 
-#include "kernel/text_scanner.hpp"
+#include "kernel/sudo.hpp"
 
 namespace perfhost::capture {
 
@@ -19,17 +19,6 @@ bool is_standard_output(const struct stat& file) {
   struct stat output{};
   return fstat(STDOUT_FILENO, &output) == 0 && !S_ISCHR(output.st_mode) &&
          output.st_dev == file.st_dev && output.st_ino == file.st_ino;
-}
-
-// Some file systems have no owners, and the recording is good all the same.
-bool give_to_caller_of_sudo(const kernel::FileDescriptor& file) {
-  const char* user = std::getenv("SUDO_UID");
-  const char* group = std::getenv("SUDO_GID");
-  const auto id = [](const char* text) {
-    return static_cast<id_t>(kernel::TextScanner(text).number());
-  };
-  return geteuid() == 0 && user != nullptr &&
-         fchown(file.get(), id(user), group != nullptr ? id(group) : static_cast<gid_t>(-1)) == 0;
 }
 
 }  // namespace
@@ -55,7 +44,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     std::string pattern = std::filesystem::path(path_).replace_filename(".perfhost-XXXXXX");
     file_ = kernel::FileDescriptor(mkostemp(pattern.data(), O_CLOEXEC));
     if (file_) temporary_path_ = std::move(pattern);
-    if (file_) give_to_caller_of_sudo(file_);
+    if (file_) kernel::give_to_caller_of_sudo(file_.get());
   }
   if (!file_) kernel::throw_errno("cannot write " + path_);
 }

@@ -1,6 +1,7 @@
 #include "screen/browser.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "browsing/listing.hpp"
 #include "browsing/sample_source.hpp"
@@ -96,18 +97,20 @@ void Browser::attempt(const std::function<void()>& action) {
 void Browser::run() {
   Terminal terminal;
   auto* feed = settings_.feed;
+  auto advanced = std::chrono::steady_clock::now();
   while (!is_over_ && !views_.empty() && (feed == nullptr || !feed->is_interrupted())) {
     attempt([this] { load(current()); });
     draw(terminal);
     const Key pressed = terminal.read_key(
         feed != nullptr ? std::optional(browsing::LiveFeed::interval) : std::nullopt);
     if (pressed == key::hangup) return;
-    if (pressed != key::none) {
-      attempt([&] { press(pressed); });
-    } else if (feed != nullptr && feed->advance()) {
-      attempt([this] { take_news(); });
-    }
+    if (pressed != key::none) attempt([&] { press(pressed); });
     std::erase_if(views_, [](const OpenView& open) { return open.view->is_closed(); });
+    // By the clock, since the wait never runs out while a key repeats.
+    const auto now = std::chrono::steady_clock::now();
+    if (feed == nullptr || now - advanced < browsing::LiveFeed::interval) continue;
+    advanced = now;
+    if (feed->advance()) attempt([this] { take_news(); });
   }
 }
 

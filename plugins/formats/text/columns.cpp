@@ -1,5 +1,7 @@
 #include "columns.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -12,14 +14,22 @@ constexpr std::size_t level_indent = 3;
 
 bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
-// In characters: the later bytes of a UTF-8 sequence take no room.
+// In a terminal's columns, of which a wide character takes two.
 std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return text.size();
+  // fmt pads by display width, and no text has more columns than bytes.
+  const std::size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();
+  return text.size() - padding;
 }
 
 std::string_view cut(std::string_view text, std::size_t width) {
-  for (std::size_t index = 0; index < text.size(); ++index) {
-    if (starts_character(text[index]) && width-- == 0) return text.substr(0, index);
+  if (text.size() <= width) return text;
+  for (std::size_t start = 0, end = 1; end <= text.size(); ++end) {
+    if (end != text.size() && !starts_character(text[end])) continue;
+    const std::size_t more = width_of(text.substr(start, end - start));
+    if (more > width) return text.substr(0, start);
+    width -= more;
+    start = end;
   }
   return text;
 }
@@ -90,7 +100,7 @@ void Columns::add_headings(std::string& out) const {
       add_separated(text, out);
       continue;
     }
-    const std::string padding(width - width_of(text), ' ');
+    const std::string padding(width - std::min(width, width_of(text)), ' ');
     out += !is_left ? padding + text : &text == &headings.back().text ? text : text + padding;
   }
   out += separator_.empty() ? "\n" + dots + "\n#\n" : "\n";

@@ -8,7 +8,7 @@ class Annotation : public OnTerminal {
  protected:
   void SetUp() override {
     OnTerminal::SetUp();
-    LiveSandbox::SetUp();
+    LiveSandbox::SetUp();  // NOLINT(bugprone-parent-virtual-call): the parent needs no events.
     if (!IsSkipped()) output_of("perfhost record -q -e faults:u -c 1 -g tree-fp");
   }
 };

@@ -13,7 +13,7 @@ class Top : public OnTerminal {
  protected:
   void SetUp() override {
     OnTerminal::SetUp();
-    LiveSandbox::SetUp();
+    LiveSandbox::SetUp();  // NOLINT(bugprone-parent-virtual-call): the parent needs no events.
     // The FIFO is open for writing too, so the shell outlasts each writer.
     if (!IsSkipped()) output_of("mkfifo orders; sh <>orders >shell.out 2>&1 & echo $! >shell.pid");
   }

@@ -74,6 +74,7 @@ TEST_F(TraceErrors, AMissingLibraryCostsOnlyItsOwnCode) {
   EXPECT_THAT(script("--itrace=e").at(0),
               HasSubstr(hex(std::ranges::find_if(steps, is_outside)->ip) +
                         " code 5: Failed to get instruction"));
+  EXPECT_THAT(run("perfhost report").err, ::testing::ContainsRegex("file is missing: .*\\.gone"));
   std::erase_if(log.steps, is_outside);
   EXPECT_TRUE(same_lines(script("--itrace=i1i -F ip"), instructions_of(log.steps)));
 }

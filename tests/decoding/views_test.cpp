@@ -32,6 +32,17 @@ TEST_F(Views, ScriptShowsCallsUnlessToldOtherwise) {
   }
 }
 
+TEST_F(Views, AScriptMayChooseItsSamplesAndSeesTheirFlags) {
+  if (run("perfhost script-python --help").status != 0) GTEST_SKIP() << "built without Python";
+  keep_to_own_code();
+  write("flags.py",
+        "import perf_trace_context as context\n"
+        "def trace_begin(): context.perf_set_itrace_options(context.perf_script_context, 'bI')\n"
+        "def process_event(all): print(all['sample']['flags'], all['sample']['flags_disp'])\n");
+  EXPECT_THAT(lines_of("perfhost script -s flags.py"), Contains("bo jcc"));
+  EXPECT_THAT(lines_of("perfhost script --itrace=c -s flags.py"), Not(Contains("bo jcc")));
+}
+
 TEST_F(Views, CallTracesAreIndented) {
   const auto calls = exact_lines("perfhost script --call-ret-trace | cut -f2- | sed 's/ *$//'");
   const auto start = std::ranges::find(calls, "    plain");

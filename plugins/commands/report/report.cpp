@@ -109,7 +109,9 @@ class Report {
     recording.conclude();
     if (tables.empty()) {
       host.warn(recording.reader().input().name + " has no samples" +
-                (recording.filter().narrows_scope() ? " of those times or CPUs" : ""));
+                (recording.filter().narrows_scope()      ? " of those times or CPUs"
+                 : recording.catalog().locations.empty() ? ""
+                                                         : " that pass the filters"));
     }
     print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n",
                                        input_.header ? header_of(recording) : "",

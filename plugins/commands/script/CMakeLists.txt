@@ -1,6 +1,6 @@
 # What `script` shares with the plugins that run scripts.
 file(GLOB sources CONFIGURE_DEPENDS scripting/*.cpp)
-add_library(script-support STATIC ${sources} data_source_text.cpp instruction_reader.cpp)
+add_library(script-support STATIC ${sources} data_source_text.cpp flow_text.cpp instruction_reader.cpp)
 target_include_directories(script-support PUBLIC .)
 target_link_libraries(script-support PUBLIC engine-profile fmt::fmt ${CMAKE_DL_LIBS})
 # Zydis is loaded only for the fields that need it, so other runs do not pay for it.

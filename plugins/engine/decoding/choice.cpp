@@ -8,8 +8,8 @@
 namespace perfhost::decoding {
 namespace {
 
-constexpr std::string_view own_letters = "wpoafmtM";
-constexpr std::string_view unsupported_letters = "dGLqAIZT";
+constexpr std::string_view own_letters = "wpoafmtMI";
+constexpr std::string_view unsupported_letters = "dGLqAZT";
 constexpr std::uint64_t largest_stack = 1024;
 
 bool take(std::string_view& rest, std::string_view start) {

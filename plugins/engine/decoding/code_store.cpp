@@ -1,5 +1,7 @@
 #include "decoding/code_store.hpp"
 
+#include <algorithm>
+
 #include "decoding/decoder.hpp"
 #include "symbols/elf_binary.hpp"
 
@@ -17,6 +19,16 @@ perfhost_code CodeStore::find(const MappedCode& mapping, std::uint64_t address) 
   code.length = before + std::min(bytes.size() - offset, mapping.end - address);
   code.bytes = as_bytes(bytes) + (offset - before);
   return code;
+}
+
+std::vector<std::string> CodeStore::why_missing() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> causes;
+  for (const auto& [binary, file] : files_) {
+    if (!file) causes.push_back(binary->why_no_code());
+  }
+  std::ranges::sort(causes);
+  return causes;
 }
 
 CodeStore::Extent CodeStore::extent_at(symbols::Binary& binary, std::uint64_t address) {

@@ -15,6 +15,8 @@ class CodeStore {
  public:
   // Of no length if they are not to be had.
   perfhost_code find(const MappedCode& mapping, std::uint64_t address);
+  // For each file that was asked for in vain.
+  std::vector<std::string> why_missing() const;
 
  private:
   // Some bytes of a binary, and its address of the first.
@@ -27,7 +29,7 @@ class CodeStore {
   Extent extent_at(symbols::Binary& binary, std::uint64_t address);
   Extent function_at(symbols::Binary& binary, std::uint64_t address);
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::map<const symbols::Binary*, std::optional<symbols::ElfFile>> files_;
   std::map<std::pair<const symbols::Binary*, std::uint64_t>, std::string> functions_;
 };

@@ -86,6 +86,8 @@ std::vector<std::string> DecodedRecords::warnings() const {
   if (const std::uint64_t count = writer_.error_count()) {
     all.push_back(
         fmt::format("{} instruction trace errors ('script --itrace=e' lists them)", count));
+    for (const auto& cause : code_.why_missing())
+      all.push_back("a traced file is missing: " + cause);
   }
   return all;
 }

@@ -24,7 +24,7 @@ bool has_any_field(std::span<const perfdata::Event> events, std::uint64_t fields
 }
 
 perfdata::Input with_trace(perfdata::Input input, const ReadSettings& settings) {
-  input.keeps_trace = settings.hardware_trace;
+  input.keeps_trace |= settings.hardware_trace;
   return input;
 }
 
@@ -59,6 +59,7 @@ Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings
       filter_(settings.filter, reader_.metadata(), catalog_, names_) {}
 
 void Recording::start() {
+  if (!decoded_) decoded_ = try_trace(host_, reader_, origin_, settings_);  // If asked for late.
   settings_.stacks = settings_.stacks && has_stacks();
   if (settings_.inlines && settings_.stacks) names_.include_inlines();
   if (settings_.downloads)

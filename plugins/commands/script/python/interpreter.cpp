@@ -34,8 +34,8 @@ py::module_ make_context_module(CurrentSample& sample) {
   module.def("perf_sample_srccode", [&sample](py::handle) { return source_of(sample, true); });
   module.def("perf_set_itrace_options", [&sample](py::handle, const std::string& options) {
     auto& recording = sample.recording();
-    // As in perf, --itrace wins, and it is too late once the reading has begun.
-    if (recording.resolver() != nullptr || !recording.settings().itrace.empty()) return 1;
+    // As in perf, --itrace wins, and it is too late once the trace is open.
+    if (recording.resolver() != nullptr || recording.settings().hardware_trace) return 1;
     recording.settings().itrace = options;
     return 0;
   });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "data_source_text.hpp"
+#include "flow_text.hpp"
 #include "perfdata/value_text.hpp"
 
 namespace perfhost::script::python {
@@ -143,6 +144,10 @@ py::object SampleDicts::numbers() {
   if (!source) source = text(describe_data_source(sample_.data_source()));
   put(dictionary, keys_.source_text, source);
   put_counters(dictionary);
+  if (const std::uint32_t flow = sample_.flow()) {
+    put(dictionary, "flags", text(flow_letters(flow)));
+    put(dictionary, "flags_disp", text(describe_flow(flow)));
+  }
   if (const auto target = sample_.target()) {
     put(dictionary, "addr_correlates_sym", true);
     put_place(dictionary, keys_.target, *target);

@@ -75,7 +75,12 @@ int LanguageCommand::run(const Invocation& invocation) {
   input_.settings.stacks = !hides_stacks_;
   input_.settings.prefers_calls = true;
   input_.settings.other_records = !generates_;
-  profile::Recording recording(invocation.host, input_.open(), input_.settings);
+  auto input = input_.open();
+  auto settings = input_.settings;
+  // The script may yet say what it wants of a hardware trace.
+  input.keeps_trace = settings.hardware_trace;
+  if (settings.itrace.empty()) settings.hardware_trace = false;
+  profile::Recording recording(invocation.host, std::move(input), settings);
   if (input_.header || input_.header_only) {
     const auto& reader = recording.reader();
     TableBuilder table;
@@ -106,6 +111,7 @@ void LanguageCommand::run_script(profile::Recording& recording,
 
   const auto handlers = load({walk.sample(), words, home / "scripts" / name_});
   handlers->begin();
+  recording.settings().hardware_trace = input_.settings.hardware_trace;
   const auto order = recording.reader().metadata().order;
   while (const auto* batch = is_interrupted == 0 ? handlers->wait_for(recording) : nullptr) {
     walk.visit(

@@ -1,7 +1,7 @@
 // Preloaded, this plays a PMU of type 4242 that writes a trace. Its events are the kernel's dummy
 // ones, and its AUX area is plain memory. Once the file "go" exists, it writes the file "trace" to
 // the first such area, with the real time in its TSC packets, and then creates "fed".
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 //   traced plain     calls, loops, jump tables, libc and system calls
 //   traced special   also longjmp, and instructions that only the stepper carries out
 //   traced           has no breakpoints: creates "go", and waits for the file "stop"
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdio.h>

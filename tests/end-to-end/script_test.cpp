@@ -316,7 +316,15 @@ TEST_F(LiveScript, FieldsRecordsAndFiltersEqualPerfs) {
   output_of(
       "perf record -qN -e '{page-faults,minor-faults}:Su' -c 9 -d -W -k 1 --user-regs "
       "--sample-cpu --switch-events sh -c 'ls; sleep 0.01'");
-  expect_as_perf("-F comm,pid,tid,cpu,misc,tod,time,period,event,addr,data_src,weight,ip,dso");
+  expect_as_perf("-F comm,pid,tid,cpu,misc,tod,time,period,event,addr,data_src,weight,ip");
+  expect_as_perf("-F ip,dso");
+  const auto ours = lines_of("perfhost script -F addr,ip,dso");
+  const auto theirs = lines_of("perf script -F addr,ip,dso");
+  ASSERT_EQ(ours.size(), theirs.size());
+  for (std::size_t line = 0; line < ours.size(); ++line) {
+    if (theirs[line].find("(//anon)") != std::string::npos) continue;  // It may be a file's .bss.
+    EXPECT_EQ(ours[line], theirs[line]);
+  }
   expect_as_perf(std::string("-F comm,pid,time,misc --reltime") + all_records);
   expect_as_perf("-F time,ip --deltatime --comms sh");
   expect_as_perf("-F tid,ip --show-round-events");

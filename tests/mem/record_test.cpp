@@ -52,7 +52,8 @@ TEST_F(MemRecord, TakesLoadsAndStores) {
               ElementsAre(AllOf(HasSubstr("mem-stores"), Not(HasSubstr("WEIGHT")))));
   EXPECT_THAT(recorded("record -U -e ldlat-stores -e page-faults"),
               ElementsAre(HasSubstr("mem-stores"), HasSubstr("page-faults")));
-  output_of(mem + "record -q -U -t load -c 1 variables");
+  // The posed machine may lack the CPU that the program runs on.
+  output_of(mem + "record -q -U -t load -c 1 --per-thread variables");
   EXPECT_THAT(output_of("perfhost mem report"), HasSubstr("zeroed+0x30000"));
   expect_failure(mem + "record -U -K true", "cannot be combined");
   expect_failure(mem + "record -t store --ldlat 3 true", "for loads alone");

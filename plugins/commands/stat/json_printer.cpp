@@ -69,7 +69,8 @@ class JsonPrinter final : public SheetPrinter {
                                                           : token_for(line.state)));
       object.add("unit", quote(line.unit)).add("event", quote(line.name));
       if (style_.shows_cgroups) object.add("cgroup", quote(line.cgroup));
-      if (line.percent_deviation) object.add("variance", number(*line.percent_deviation, 2));
+      if (const auto deviation = line.percent_deviation)
+        object.add("variance", number(*deviation, 2));
       object.add("event-runtime", std::to_string(line.running))
           .add("pcnt-running", number(line.percent_running, 2));
       auto metrics = shown_metrics(line);

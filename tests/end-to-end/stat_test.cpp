@@ -160,8 +160,9 @@ TEST_F(Stat, PrintsAsPerfDoes) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
   for (const std::string options :
        {"", "-x,", "-j", "-r 2 -x';'", "-I 5000", "-I 5000 -x,", "-I 5000 -j"}) {
+    // With -I, perf prints nothing if the command has ended before it starts to wait.
     const auto command = " stat --log-fd 1 " + options +
-                         " -e task-clock,faults,1:99 true | grep -v ^Cannot | sed -E "
+                         " -e task-clock,faults,1:99 sleep 0.3 | grep -v ^Cannot | sed -E "
                          "'s/[0-9]+/0/g; s,[KM]/sec,/sec,'";
     EXPECT_EQ(lines_of("perfhost" + command), lines_of("perf" + command)) << options;
   }

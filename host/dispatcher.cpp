@@ -55,8 +55,8 @@ void invoke(const perfhost_command& command, const perfhost_host& host,
   std::vector<const perfhost_option_use*> use_pointers;
   uses.reserve(parsed.uses.size());
   for (const auto& use : parsed.uses) {
-    uses.push_back({sizeof(perfhost_option_use), use.option,
-                    use.value ? use.value->c_str() : nullptr, use.negated ? 1U : 0U});
+    uses.push_back({sizeof(perfhost_option_use), use.option, use.negated ? 1U : 0U,
+                    use.value ? use.value->c_str() : nullptr});
     use_pointers.push_back(&uses.back());
   }
   std::vector<const char*> arguments(parsed.rest.size() + 1);
@@ -75,7 +75,8 @@ perfhost_provider describe(const Entry& entry) {
           entry.path.c_str(),
           entry.problem.empty() ? nullptr : entry.problem.c_str(),
           nullptr,
-          entry.declaration.selector.c_str()};
+          entry.declaration.selector.c_str(),
+          entry.aliases.c_str()};
 }
 
 }  // namespace
@@ -128,9 +129,8 @@ void Dispatcher::run(const ParsedArguments& global) {
 void Dispatcher::run_command(const std::string& name, const std::vector<std::string>& arguments) {
   const auto& entry = registry_.load(PERFHOST_COMMAND_1, name, Match::exact);
   const auto command = received(static_cast<const perfhost_command*>(entry.table));
-  if (command.run == nullptr) {
-    throw Error(fmt::format("plugin {}: command '{}' has no run function", entry.path, name));
-  }
+  if (command_name_.empty()) command_name_ = name;
+  if (command.run == nullptr) throw Error("plugin " + entry.path + " lacks a required function");
   auto options = declared_options(command);
   const std::size_t declared_count = options.size();
   add_common_options(options);

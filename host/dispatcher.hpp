@@ -31,6 +31,8 @@ class Dispatcher {
   // Runs what the arguments ask for. Throws perfhost::Error unless the exit status is 0.
   void run(const ParsedArguments& global);
 
+  // The command that the user typed, once it is known to exist.
+  const std::string& command_name() const { return command_name_; }
   const perfhost_host& interface() const { return interface_; }
 
  private:
@@ -42,6 +44,7 @@ class Dispatcher {
   Registry registry_;
   const char* const* command_line_;
   perfhost_host interface_;
+  std::string command_name_;
   Settings settings_;
   std::vector<std::string> setting_problems_;  // Kept until it is known whether -q was given.
   bool quiet_ = false;

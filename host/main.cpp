@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <optional>
 #include <perfhost/plugin.hpp>
 
 #include "dispatcher.hpp"
@@ -6,21 +7,31 @@
 namespace perfhost::host {
 namespace {
 
-void run_program(int argc, char** argv) {
-  const auto global = parse_arguments(global_options(), {argv + 1, argv + argc});
+PluginRequests plugin_requests(const ParsedArguments& global) {
   PluginRequests requests;
   for (const auto& use : global.uses) {
     if (use.option == plugin_option) requests.plugins.push_back(use.value.value_or(""));
     if (use.option == plugin_dir_option) requests.folders.push_back(use.value.value_or(""));
   }
-  Dispatcher(requests, argv).run(global);
+  return requests;
+}
+
+int run_program(int argc, char** argv) {
+  std::optional<Dispatcher> dispatcher;
+  const auto status = guarded([&] {
+    const auto global = parse_arguments(global_options(), {argv + 1, argv + argc});
+    dispatcher.emplace(plugin_requests(global), argv).run(global);
+  });
+  if (status.message != nullptr) {
+    const std::string command = dispatcher ? dispatcher->command_name() : "";
+    std::fprintf(stderr, "perfhost%s%s: %s\n", command.empty() ? "" : " ", command.c_str(),
+                 status.message);
+  }
+  // The system keeps the low byte alone, by which a failure of 256 would pass for success.
+  return status.code >= 0 && status.code <= UINT8_MAX ? status.code : 1;
 }
 
 }  // namespace
 }  // namespace perfhost::host
 
-int main(int argc, char** argv) {
-  const auto status = perfhost::guarded([&] { perfhost::host::run_program(argc, argv); });
-  if (status.message != nullptr) std::fprintf(stderr, "perfhost: %s\n", status.message);
-  return status.code;
-}
+int main(int argc, char** argv) { return perfhost::host::run_program(argc, argv); }

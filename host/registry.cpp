@@ -1,6 +1,6 @@
 #include "registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <perfhost/analysis.h>
 #include <perfhost/command.h>
 #include <perfhost/decoder.h>
@@ -22,13 +22,6 @@ namespace {
 constexpr auto served_interfaces = std::to_array<std::string_view>(
     {PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1, PERFHOST_ANALYSIS_1,
      PERFHOST_PMU_1, PERFHOST_DEMANGLER_1, PERFHOST_DECODER_1});
-
-// "sort-key/1" gives "sort key".
-std::string noun_for(std::string_view interface_id) {
-  std::string noun(interface_id.substr(0, interface_id.find('/')));
-  std::ranges::replace(noun, '-', ' ');
-  return noun;
-}
 
 bool answers_to(const Entry& entry, std::string_view name) {
   return std::ranges::find(entry.declaration.names, name) != entry.declaration.names.end();
@@ -63,6 +56,7 @@ void Registry::add_file(const Candidate& candidate) {
 }
 
 void Registry::add(Entry entry) {
+  entry.aliases = fmt::to_string(fmt::join(std::span(entry.declaration.names).subspan(1), ","));
   const auto& interface_id = entry.declaration.interface_id;
   const auto earlier = std::ranges::find_if(entries_, [&](const Entry& other) {
     return other.declaration.interface_id == interface_id && share_a_name(other, entry);
@@ -73,7 +67,7 @@ void Registry::add(Entry entry) {
   } else if (earlier != entries_.end()) {
     entry.duplicate = true;
     entry.problem = fmt::format("duplicate {} '{}' is ignored in favour of the one in {}",
-                                noun_for(interface_id), entry.name(), earlier->path);
+                                kind_of(interface_id), entry.name(), earlier->path);
   }
   entries_.push_back(std::move(entry));
 }
@@ -96,7 +90,7 @@ Entry& Registry::find(std::string_view interface_id, std::string_view name, Matc
   }
   if (match == Match::or_prefix && prefixed.size() == 1) return *prefixed.front();
   std::ranges::sort(known);
-  throw Error(unknown_name_message(noun_for(interface_id), name, known));
+  throw Error(unknown_name_message(kind_of(interface_id), name, known));
 }
 
 const Entry& Registry::load(std::string_view interface_id, std::string_view name, Match match) {
@@ -111,8 +105,8 @@ const Entry& Registry::load(std::string_view interface_id, std::string_view name
   try {
     entry.table = load_function_table(entry.path, entry.index);
   } catch (const std::runtime_error& error) {
-    throw Error(fmt::format("plugin {}: cannot load {} '{}': {}", entry.path,
-                            noun_for(interface_id), entry.name(), error.what()));
+    throw Error(fmt::format("plugin {}: cannot load {} '{}': {}", entry.path, kind_of(interface_id),
+                            entry.name(), error.what()));
   }
   return entry;
 }

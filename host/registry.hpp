@@ -15,6 +15,7 @@ struct Entry {
   std::string path;
   std::uint32_t index = 0;  // In the file's manifest.
   std::string problem;
+  std::string aliases;  // Its names but the first, with commas.
   bool duplicate = false;
   const void* table = nullptr;  // Set once loaded.
 

@@ -13,6 +13,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# Most of a file's time goes to the standard library's templates, which a batch of files shares.
+# The linter still compiles each file alone, so a missing #include does not go unseen.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile a target's sources in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
 # Designated initialisers leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)

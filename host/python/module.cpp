@@ -105,10 +105,11 @@ using Argument = const py::object&;
 OpenRecording open(Argument path, Argument comms, Argument dsos, Argument symbols, Argument pid,
                    Argument tid, Argument cpu, const std::optional<std::string>& time,
                    Argument symfs, Argument vmlinux, Argument kallsyms, bool force) {
-  return OpenRecording({path_of(path), force,
-                        Filter{list_of(comms), list_of(dsos), list_of(symbols), list_of(pid),
-                               list_of(tid), list_of(cpu), time.value_or("")},
-                        NameSources{path_of(symfs), path_of(vmlinux), path_of(kallsyms)}});
+  return OpenRecording({path_of(path),
+                        {.force = force,
+                         .filter = {list_of(comms), list_of(dsos), list_of(symbols), list_of(pid),
+                                    list_of(tid), list_of(cpu), time.value_or("")},
+                         .names = {path_of(symfs), path_of(vmlinux), path_of(kallsyms)}}});
 }
 
 void define(py::module_& module) {

@@ -19,17 +19,14 @@ inline py::object text(std::string_view bytes) {
 
 struct Request {
   std::string path;
-  bool force;
-  Filter filter;
-  NameSources sources;
+  Reading reading;
 };
 
 // One pass through a recording.
 class Pass {
  public:
   explicit Pass(const Request& request)
-      : recording_(std::in_place, host_.get(), request.path, request.force, request.filter,
-                   request.sources) {}
+      : recording_(std::in_place, host_.get(), request.path, request.reading) {}
 
   Recording* recording() { return recording_ ? &*recording_ : nullptr; }  // Null once finished.
 

@@ -107,7 +107,7 @@ class SampleIterator {
   py::object fields_of(const Sample& sample, const KnownEvent& event) const {
     py::dict fields;
     for (const auto& [name, field] : event.fields) {
-      const auto [integer, bytes] = profile_.field_value(sample, field.index);
+      const auto [integer, bytes, elements] = profile_.field_value(sample, field.index);
       if (field.kind == PERFHOST_FIELD_TEXT) {
         fields[name] = text(bytes);
       } else if (field.kind == PERFHOST_FIELD_ARRAY) {

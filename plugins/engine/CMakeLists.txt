@@ -34,6 +34,8 @@ engine_library(browsing PUBLIC engine-annotation)
 target_include_directories(engine-browsing PRIVATE ../formats) # A cell reads as it does in text.
 pkg_check_modules(ncursesw REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
 engine_library(screen PUBLIC engine-browsing PRIVATE PkgConfig::ncursesw)
+# The macros of curses.h would reach the rest of a batch.
+set_source_files_properties(screen/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 engine_library(watching PUBLIC engine-browsing engine-capture engine-live)
 
 bundled_plugin(analysis SOURCES service/analysis.cpp LINK engine-grouping)

@@ -11,6 +11,7 @@ add_suite(decoding trace-making)
 add_executable(long-trace making/long_trace.cpp)
 target_link_libraries(long-trace PRIVATE trace-making)
 
+set(CMAKE_UNITY_BUILD OFF) # Tests name the source files of these.
 add_executable(traced programs/traced.c)
 add_executable(traced-static programs/traced.c)
 target_compile_options(traced PRIVATE -O2)

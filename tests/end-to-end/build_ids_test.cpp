@@ -155,11 +155,11 @@ TEST_F(Cache, ItsFolderComesFromTheOptionTheVariableOrTheSetting) {
 
 using RecordCache = WithPrograms<LiveSandbox>;
 
-constexpr auto record = "perfhost record -q -e faults:u -c 1 ";
+constexpr auto record_faults = "perfhost record -q -e faults:u -c 1 ";
 constexpr auto touch = "[.] tree::touch";
 
 TEST_F(RecordCache, KeepsTheNamesOfARebuiltProgram) {
-  output_of(record + std::string("./app && rm app && cp other app"));
+  output_of(record_faults + std::string("./app && rm app && cp other app"));
   EXPECT_EQ(samples_by("sym")[touch], 400);
   EXPECT_THAT(lines_of("perfhost buildid-cache -M perf.data"), IsEmpty());
   EXPECT_EQ(samples_by("sym", "", "perfhost --buildid-dir elsewhere")[touch], 0);
@@ -169,21 +169,21 @@ TEST_F(RecordCache, KeepsASeparateDebugFile) {
   output_of(
       "objcopy --only-keep-debug app app.debug && strip app && "
       "objcopy --add-gnu-debuglink=app.debug app && " +
-      std::string(record) + "./app && rm app app.debug");
+      std::string(record_faults) + "./app && rm app app.debug");
   EXPECT_EQ(samples_by("sym")[touch], 400);
 }
 
 TEST_F(RecordCache, OutlastsCopyingOverTheProgram) {
-  output_of(record + std::string("./app && cp other app"));
+  output_of(record_faults + std::string("./app && cp other app"));
   EXPECT_EQ(samples_by("sym")[touch], 400);
 }
 
 TEST_F(RecordCache, ALinkThatWasOverwrittenGivesNoNamesAndIsMended) {
   output_of("truncate -s 33M app");  // Too large to be copied.
-  output_of(record + std::string("./app && cp app saved && cp other app"));
+  output_of(record_faults + std::string("./app && cp app saved && cp other app"));
   EXPECT_EQ(samples_by("sym")[touch], 0);
   EXPECT_THAT(lines_of("perfhost buildid-cache -M perf.data"), ElementsAre(app));
-  output_of(record + std::string("-o new.data ./saved && perfhost buildid-cache -a saved"));
+  output_of(record_faults + std::string("-o new.data ./saved && perfhost buildid-cache -a saved"));
   output_of("cp other saved");
   EXPECT_EQ(samples_by("sym")[touch], 400);
 }
@@ -204,15 +204,16 @@ TEST_F(RecordCache, CanBeTurnedOff) {
   }
   EXPECT_THAT(lines_of("perfhost buildid-cache -M perf.data"), Contains(app));
   EXPECT_THAT(lines_of("perfhost buildid-list"), Contains(EndsWith("[kernel.kallsyms]")));
-  output_of(record + std::string("-B ./app"));
+  output_of(record_faults + std::string("-B ./app"));
   EXPECT_THAT(lines_of("perfhost buildid-list"), Not(Contains(EndsWith("[kernel.kallsyms]"))));
-  output_of(record + std::string("--buildid-cache ./app"));
+  output_of(record_faults + std::string("--buildid-cache ./app"));
   EXPECT_THAT(cached(), Contains(app));
 }
 
 TEST_F(RecordCache, APipeAndAKilledRecordingHaveTheirBuildIds) {
-  EXPECT_THAT(lines_of(record + std::string("-o - ./app | perfhost buildid-list")), Contains(app));
-  output_of(record + std::string("-N sh -c './app; mv other app; ./app'"));
+  EXPECT_THAT(lines_of(record_faults + std::string("-o - ./app | perfhost buildid-list")),
+              Contains(app));
+  output_of(record_faults + std::string("-N sh -c './app; mv other app; ./app'"));
   if (output_of("perfhost evlist -v").find("build_id: 1") == std::string::npos) {
     GTEST_SKIP() << "this kernel puts no build ids in mapping records";
   }
@@ -240,7 +241,7 @@ TEST_F(RecordCache, AFailureOfTheCacheFailsNoRecording) {
 TEST_F(RecordCache, RootLeavesNothingOfItsOwnInAUsersHome) {
   if (geteuid() != 0) GTEST_SKIP() << "acting for another user needs root";
   output_of("chmod 755 .; mkdir home; chown 4242:4242 home; export HOME=$PWD/home SUDO_UID=4242\n" +
-            std::string(record) + "./app && perfhost buildid-cache -a other");
+            std::string(record_faults) + "./app && perfhost buildid-cache -a other");
   EXPECT_THAT(cached("HOME=home perfhost"), ::testing::IsSupersetOf({app, other}));
   // Where the kernel lets a user link to root's files, those are root's still.
   EXPECT_THAT(lines_of("find home ! -user 4242 '(' -type d -o -links 1 ')'"), IsEmpty());
@@ -260,7 +261,7 @@ TEST_F(RecordCache, KernelSymbolsAreKeptOnlyForALongerRecording) {
 
 TEST_F(RecordCache, IsSharedWithPerf) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
-  output_of(record + std::string("./app && perf buildid-cache -a other"));
+  output_of(record_faults + std::string("./app && perf buildid-cache -a other"));
   EXPECT_THAT(cached("perf"), ::testing::UnorderedElementsAreArray(cached()));
   EXPECT_THAT(cached(), ::testing::IsSupersetOf({app, other}));
   output_of("mv app moved");

@@ -1,16 +1,12 @@
 // What report and script print for a recording whose arithmetic can be done by hand.
 #include <nlohmann/json.hpp>
 
+#include "support/app_functions.hpp"
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
 
 namespace perfhost::test {
 namespace {
-
-constexpr std::uint64_t in_main = 0x1010;
-constexpr std::uint64_t in_parse = 0x2010;
-constexpr std::uint64_t in_draw = 0x3010;
-constexpr std::uint64_t in_copy = 0x4010;
 
 class Output : public Sandbox {
  protected:
@@ -145,10 +141,10 @@ TEST_F(Output, JsonIsTypedAndNested) {
   recording.lost(time, 4);
   write("perf.data", recording.file());
   EXPECT_THAT(run("perfhost report").err, HasSubstr("4 samples were lost"));
-  const auto json =
+  const auto parsed =
       nlohmann::json::parse(output_of("perfhost report --format json -n -s cpu,sym -g 40"));
-  EXPECT_EQ(json["tables"][0]["lost_samples"], 4);
-  EXPECT_EQ(json["tables"][0]["rows"][0], nlohmann::json::parse(R"({
+  EXPECT_EQ(parsed["tables"][0]["lost_samples"], 4);
+  EXPECT_EQ(parsed["tables"][0]["rows"][0], nlohmann::json::parse(R"({
       "overhead_children": 95.0, "overhead": 0.0, "samples": 0, "cpu": 0, "symbol": "main",
       "call_chains": [{"symbol": "main", "percent": 95.0, "children": [
           {"symbol": "parse", "percent": 65.0, "children": [
@@ -160,8 +156,8 @@ TEST_F(Output, OddNamesStayText) {
   add({.ip = in_main, .pid = 30, .period = 900});
   EXPECT_EQ(report("--no-children -s comm --format csv").at(1),
             "cycles,90.0000,\"'=1+\"\"2\"\",?\"");
-  const auto json = nlohmann::json::parse(output_of("perfhost report --format json"));
-  EXPECT_EQ(json["tables"][0]["rows"][0]["comm"], "=1+\"2\",?");
+  const auto parsed = nlohmann::json::parse(output_of("perfhost report --format json"));
+  EXPECT_EQ(parsed["tables"][0]["rows"][0]["comm"], "=1+\"2\",?");
 }
 
 TEST_F(Output, RefusesWhatItWouldIgnore) {

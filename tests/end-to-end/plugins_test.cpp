@@ -92,7 +92,7 @@ TEST_F(Plugins, AFaultShowsOnlyWhenThePluginIsUsed) {
 
   const auto failing = run("perfhost --plugin $BUILD/tests/failing.so report -s faulty");
   EXPECT_EQ(failing.status, 3);
-  EXPECT_EQ(failing.err, "perfhost: sort key 'faulty': out of ideas\n");
+  EXPECT_EQ(failing.err, "perfhost report: sort key 'faulty': out of ideas\n");
 }
 
 TEST_F(Plugins, TheFirstOfTwoWinsAndBothAreNamed) {

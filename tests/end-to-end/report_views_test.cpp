@@ -3,20 +3,16 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "support/app_functions.hpp"
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
 
 namespace perfhost::test {
 namespace {
 
-constexpr std::uint64_t in_main = 0x1010;
-constexpr std::uint64_t in_parse = 0x2010;
-constexpr std::uint64_t in_draw = 0x3010;
-constexpr std::uint64_t in_copy = 0x4010;
 constexpr std::uint64_t in_library = 0x70010;
-constexpr std::uint64_t second = 1'000'000'000;
 
-std::string words(const std::vector<std::uint32_t>& values) {
+std::string half_words(const std::vector<std::uint32_t>& values) {
   return {reinterpret_cast<const char*>(values.data()), 4 * values.size()};
 }
 
@@ -188,8 +184,8 @@ TEST_F(Views, ColumnsCanBeAddedAndSized) {
               ElementsAre("25.00% 256 256 0x4010 N/A", "5.00% unknown 12288 0x70010 N/A"));
   EXPECT_THAT(report("--hierarchy -s comm,sym -S copy -c helper --show-cpu-utilization"),
               ElementsAre("30.00% 25.00% 5.00% helper", "25.00% 25.00% 0.00% [k] copy"));
-  recording.feature(7, words({2, 2}));
-  recording.feature(13, words({0, 0, 0, 3, 0, 5}));
+  recording.feature(7, half_words({2, 2}));
+  recording.feature(13, half_words({0, 0, 0, 3, 0, 5}));
   write("perf.data", recording.file());
   EXPECT_THAT(flat("-s socket"), ElementsAre("60.00% 003", "40.00% 005"));
 }
@@ -211,7 +207,7 @@ TEST_F(Views, AGroupsEventsStandSideBySide) {
                           "5.00% 0.00% [.] 0x0000000000000010", "0.00% 75.00% [k] draw"};
   EXPECT_EQ(flat("-s sym").size(), 5);
   EXPECT_EQ(flat("-s sym --group"), together);
-  recording.feature(17, words({1, 8}) + std::string("both\0\0\0\0", 8) + words({0, 2}));
+  recording.feature(17, half_words({1, 8}) + std::string("both\0\0\0\0", 8) + half_words({0, 2}));
   write("perf.data", recording.file());
   EXPECT_EQ(flat("-s sym"), together);
   EXPECT_EQ(flat("-s sym --no-group").size(), 5);

@@ -1,6 +1,7 @@
 // The fields, records and files of `script`, and the dump.
 #include <cstdlib>
 
+#include "support/app_functions.hpp"
 #include "support/custom_recording.hpp"
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
@@ -12,7 +13,6 @@ using ::testing::Contains;
 using ::testing::EndsWith;
 using ::testing::IsEmpty;
 
-constexpr std::uint64_t second = 1'000'000'000;
 constexpr auto words = CustomRecording::words;
 constexpr auto padded = CustomRecording::padded;
 constexpr auto pair = CustomRecording::pair;

@@ -30,9 +30,9 @@ class Stat : public LiveSandbox {
     EXPECT_EQ(after.at(1), 123);
   }
 
-  // Starts `known-counts WORDS` as $pid. `step` lets it go on from one `wait` to the next.
-  static std::string with_program(const std::string& words) {
-    return "mkfifo to from; known-counts " + words +
+  // Starts `known-counts STEPS` as $pid. `step` lets it go on from one `wait` to the next.
+  static std::string with_program(const std::string& steps) {
+    return "mkfifo to from; known-counts " + steps +
            " <to >from & pid=$!\nexec 7>to 8<from; read <&8\n"
            "step() { echo >&7; read <&8; }\n";
   }

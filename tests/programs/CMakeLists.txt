@@ -2,6 +2,7 @@
 set(CMAKE_CXX_FLAGS "")
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(CMAKE_EXE_LINKER_FLAGS "")
+set(CMAKE_UNITY_BUILD OFF)
 # A cached object would name the source folder of whichever checkout built it first.
 set(CMAKE_CXX_COMPILER_LAUNCHER "")
 

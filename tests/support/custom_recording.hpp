@@ -16,8 +16,8 @@ class CustomRecording {
     return {reinterpret_cast<const char*>(values.data()), 8 * values.size()};
   }
   static std::string padded(std::string text) { return text.append(8 - text.size() % 8, '\0'); }
-  static constexpr std::uint64_t pair(std::uint64_t first, std::uint64_t second) {
-    return first | second << 32;
+  static constexpr std::uint64_t pair(std::uint64_t low, std::uint64_t high) {
+    return low | high << 32;
   }
 
   // Events count from 0, and their ids from 100. The fields are added to IDENTIFIER, IP, TID and

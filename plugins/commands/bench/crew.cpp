@@ -51,7 +51,7 @@ Pages::~Pages() { munmap(data_, size_); }
 void do_or_exit(const std::function<void()>& work) {
   const auto status = guarded(work);
   if (status.code == 0) return;
-  if (status.message != nullptr) std::fprintf(stderr, "perfhost: %s\n", status.message);
+  if (status.message != nullptr) std::fprintf(stderr, "perfhost bench: %s\n", status.message);
   _exit(status.code);
 }
 

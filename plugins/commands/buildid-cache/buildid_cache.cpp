@@ -50,7 +50,8 @@ class CacheCommand {
     if (lists_) {
       for (const auto& entry : cache->entries()) print("", entry);
     }
-    if (!failures_.empty()) throw Error(fmt::to_string(fmt::join(failures_, "\nperfhost: ")));
+    if (!failures_.empty())
+      throw Error(fmt::to_string(fmt::join(failures_, "\nperfhost buildid-cache: ")));
     return 0;
   }
 

@@ -108,7 +108,9 @@ std::vector<Side>::iterator counterpart(std::vector<Side>& sides, const Side& ba
 }  // namespace
 
 Recording open_recording(const Host& host, const Sources& sources, std::size_t file) {
-  return {host, sources.paths[file], sources.force, filter_for(sources, file), sources.names};
+  return {host,
+          sources.paths[file],
+          {.force = sources.force, .filter = filter_for(sources, file), .names = sources.names}};
 }
 
 std::vector<Comparison> compare(const Host& host, const Sources& sources) {

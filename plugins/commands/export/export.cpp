@@ -38,22 +38,22 @@ class Export {
                   "The file or database to write (default: standard output)");
     options.value("format", print_.format, "NAME",
                   "One that takes samples (default: by the ending of FILE)");
-    options.value("event,e", filter_.events, "NAME[,...]", "Only these events");
-    filter_.declare(options, "cdSC");
+    options.value("event,e", reading_.filter.events, "NAME[,...]", "Only these events");
+    reading_.filter.declare(options, "cdSC");
     options.flag("inline", reading_.inlines, "Show inlined functions in stacks (default)");
     options.on_value("max-stack", "N", "Read only the innermost N frames of a stack",
                      [this](std::string_view text) {
                        reading_.most_frames = std::max(1U, parse_number<std::uint32_t>(text));
                      });
-    options.value("itrace", itrace_, "WHAT", "What to make of a hardware trace, as for script");
-    names_.declare(options);
-    options.flag("force,f", force_, "Read a file that another user owns");
+    options.value("itrace", reading_.itrace, "WHAT",
+                  "What to make of a hardware trace, as for script");
+    reading_.names.declare(options);
+    options.flag("force,f", reading_.force, "Read a file that another user owns");
     options.flag("quiet,q", print_.quiet, "Show no warnings");
   }
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-    if (itrace_) host.override_setting("itrace.samples", *itrace_, "option --itrace");
     if (inputs_.empty()) inputs_.emplace_back();
     if (print_.format.empty()) print_.format = format_for(host, print_.destination);
     const auto format = host.load<perfhost_format>(PERFHOST_FORMAT_1, print_.format).table;
@@ -95,7 +95,7 @@ class Export {
   }
 
   void print(const Host& host, Printer& printer, const std::string& path) const {
-    Recording recording(host, path, force_, filter_, names_, reading_);
+    Recording recording(host, path, reading_);
     WatchedRecording watched{recording};
     printer.print_samples(watched);
     if (!watched.has_samples) {
@@ -105,11 +105,7 @@ class Export {
 
   std::vector<std::string> inputs_;
   PrintSettings print_{.format = ""};
-  Filter filter_;
-  NameSources names_;
   Reading reading_;
-  std::optional<std::string> itrace_;
-  bool force_ = false;
 };
 
 }  // namespace

@@ -36,8 +36,10 @@ class MemReport {
                         "vmlinux", "kallsyms"},
                        "-D");
     const auto text = [this](std::string_view name) { return report_.typed(name).value_or(""); };
-    Recording recording(host, text("input"), report_.typed("force").has_value(),
-                        {.cpus = text("cpu")}, {text("symfs"), text("vmlinux"), text("kallsyms")});
+    Recording recording(host, text("input"),
+                        {.force = report_.typed("force").has_value(),
+                         .filter = {.cpus = text("cpu")},
+                         .names = {text("symfs"), text("vmlinux"), text("kallsyms")}});
     print_accesses(recording, {accesses_, separator_.value_or(" "),
                                report_.typed("hide-unresolved").has_value()});
     return 0;

@@ -69,8 +69,8 @@ class WrappedCommand {
     options_.apply_settings(invocation.host);
     for (const auto* uses : {&added_, &typed_}) {
       for (const auto& [option, value, negated] : *uses) {
-        options_.apply({sizeof(perfhost_option_use), option, value ? value->c_str() : nullptr,
-                        negated ? 1U : 0U});
+        options_.apply({sizeof(perfhost_option_use), option, negated ? 1U : 0U,
+                        value ? value->c_str() : nullptr});
       }
     }
     return command_.run(invocation);

@@ -64,7 +64,7 @@ void ProbeRegistry::remove(const std::string& filter) {
       failures.emplace_back(error.what());
     }
   }
-  if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\nperfhost: ")));
+  if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\nperfhost probe: ")));
 }
 
 void ProbeRegistry::add(const std::vector<probing::PlannedProbe>& probes) const {

@@ -44,7 +44,7 @@ char letter_of(std::uint64_t state) {
 }
 
 Events::Events(const Host& host, const Source& source, const NameSources& names)
-    : recording_(host, source.path, source.force, {}, names, {.inlines = false}),
+    : recording_(host, source.path, {.force = source.force, .names = names, .inlines = false}),
       profile_(recording_.profile()),
       tasks_(profile_) {
   bool lacks_formats = false;
@@ -86,7 +86,7 @@ bool Events::has(Kind kind) const { return std::ranges::count(layouts_, kind, &L
 const std::deque<Task>& Events::read(const std::function<void(const SchedEvent&)>& visit) {
   while (const auto samples = recording_.read()) {
     tasks_.learn_threads(*samples);
-    for (std::uint32_t row = 0; row < samples->size(); ++row) decode((*samples)[row], visit);
+    for (const auto sample : *samples) decode(sample, visit);
   }
   return tasks_.conclude();
 }

@@ -108,7 +108,7 @@ bool has_details(Fields fields, const perfdata::Event& recorded) {
 
 const FieldChoice::Choice& FieldChoice::choice_for(const perfdata::Event& recorded) const {
   const std::uint32_t type = recorded.attributes.type;
-  if (type == decoding::decoder_event_type) return choices_[synthesized];
+  if (type == PERFHOST_DECODER_EVENT_TYPE) return choices_[synthesized];
   return choices_[std::min<std::uint32_t>(type, PERF_TYPE_MAX)];
 }
 
@@ -155,7 +155,7 @@ Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks)
   } else if (with_stacks) {
     fields |= fields_of({ip, sym, symoff, dso}) & ~choice.decided;
   }
-  if (attributes.type != decoding::decoder_event_type) fields.reset(synth);
+  if (attributes.type != PERFHOST_DECODER_EVENT_TYPE) fields.reset(synth);
   if (!decoding::is_branch_event(recorded)) {
     fields.reset(callindent);
   } else if (Fields(choice.decided).reset(flags).none()) {  // To perf, `flags` is no field.

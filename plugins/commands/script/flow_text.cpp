@@ -1,7 +1,7 @@
 #include "flow_text.hpp"
 
 #include <fmt/core.h>
-#include <perfhost/profile.h>
+#include <perfhost/decoder.h>
 
 #include <array>
 

@@ -17,7 +17,7 @@ using counts::Line;
 using counts::Sheet;
 using Cells = std::vector<std::string>;
 
-std::string metric_value(const counts::Derived& metric) {
+std::string metric_field(const counts::Derived& metric) {
   return std::isnan(metric.value) ? "" : fmt::format("{:.{}f}", metric.value, decimals_of(metric));
 }
 
@@ -82,7 +82,7 @@ class SeparatedPrinter final : public SheetPrinter {
     for (const auto& metric : metrics) {
       auto cells = start;
       cells.insert(cells.end(), counted.begin(), counted.end());
-      cells.insert(cells.end(), {metric_value(metric), metric.unit});
+      cells.insert(cells.end(), {metric_field(metric), metric.unit});
       add(cells);
       std::ranges::fill(counted, "");
     }
@@ -101,7 +101,7 @@ class SeparatedPrinter final : public SheetPrinter {
     for (std::size_t row = 0; row < grid.rows.size(); ++row) {
       auto cells =
           with_place(start, sheet, sheet.sections[row].place, cpu_count_of(sheet.sections[row]));
-      std::ranges::transform(grid.rows[row], std::back_inserter(cells), metric_value);
+      std::ranges::transform(grid.rows[row], std::back_inserter(cells), metric_field);
       add(cells);
     }
   }

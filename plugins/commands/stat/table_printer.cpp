@@ -18,9 +18,9 @@ double in_seconds(std::chrono::nanoseconds time) {
 }
 
 // Fills a table a cell at a time. The first row makes the columns.
-class Cells {
+class CellFinder {
  public:
-  explicit Cells(TableBuilder& table) : table_(table) {}
+  explicit CellFinder(TableBuilder& table) : table_(table) {}
 
   ColumnBuilder& operator()(const std::string& name,
                             std::uint32_t type = PERFHOST_COLUMN_TEXT) const {
@@ -55,7 +55,7 @@ class TablePrinter final : public SheetPrinter {
     auto table = table_of(sheet, overview.seconds.size() > 1);
     table.caption = "Performance counter stats for " + overview.subject;
     table.facts = std::make_unique<TableBuilder>();
-    const Cells fact(*table.facts);
+    const CellFinder fact(*table.facts);
     fact("runs", PERFHOST_COLUMN_UNSIGNED).add_integer(overview.seconds.size());
     fact("seconds_elapsed", PERFHOST_COLUMN_REAL)
         .add_real(counts::Spread::of(overview.seconds).mean);
@@ -71,7 +71,7 @@ class TablePrinter final : public SheetPrinter {
  private:
   TableBuilder table_of(const Sheet& sheet, bool with_deviations) const {
     TableBuilder table;
-    const Cells cell(table);
+    const CellFinder cell(table);
     if (style_.metrics_only) {
       const MetricGrid grid(sheet);
       for (std::size_t row = 0; row < grid.rows.size() && !grid.headings.empty(); ++row) {
@@ -96,7 +96,8 @@ class TablePrinter final : public SheetPrinter {
   }
 
   // An event's later metrics have rows without its count, so that the counts still add up.
-  void add_counts(const Cells& cell, const Line& line, bool is_first, bool with_deviations) const {
+  void add_counts(const CellFinder& cell, const Line& line, bool is_first,
+                  bool with_deviations) const {
     const bool has_count = is_first && line.state == Line::State::counted;
     cell("event").add_text(line.name);
     if (style_.shows_cgroups) cell("cgroup").add_text(line.cgroup);

@@ -38,7 +38,7 @@ Words rows_of(const Trial& trial, const std::string& path, const Words& options)
 
 void for_each_sample(Recording& recording, const std::function<void(const Sample&)>& visit) {
   while (const auto samples = recording.read()) {
-    for (std::uint32_t row = 0; row < samples->size(); ++row) visit((*samples)[row]);
+    for (const auto sample : *samples) visit(sample);
   }
 }
 
@@ -173,7 +173,7 @@ void check_unwinding(Trial& trial) {
 
 void check_object_code(Trial& trial) {
   const auto path = record_rows(trial);
-  Recording recording(trial.host(), path, false, {.comms = "first,second"});
+  Recording recording(trial.host(), path, {.filter = {.comms = "first,second"}});
   std::set<std::uint32_t> locations;
   for_each_sample(recording, [&](const Sample& sample) { locations.insert(sample.location); });
   trial.expect_equal("places that faulted", locations.size(), 2);

@@ -135,8 +135,7 @@ void check_parsing_without_trailers(Trial& trial) {
   Recording recording(trial.host(), path);
   Words threads;
   while (const auto samples = recording.read()) {
-    for (std::uint32_t row = 0; row < samples->size(); ++row) {
-      const auto sample = (*samples)[row];
+    for (const auto sample : *samples) {
       if (sample.address != page.address() + 45) continue;
       const auto thread = recording.profile().thread(sample.thread);
       threads.push_back(fmt::format("{} {}", thread.name, thread.tid));

@@ -28,10 +28,10 @@ struct Pipe {
 
 // Signals are for the recorder, which waits for them on the main thread.
 std::future<void> start_without_signals(std::function<void()> work) {
-  sigset_t all;
+  sigset_t every_signal;
   sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
+  sigfillset(&every_signal);
+  pthread_sigmask(SIG_SETMASK, &every_signal, &before);
   auto result = std::async(std::launch::async, std::move(work));
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return result;

@@ -12,7 +12,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
-constexpr auto never = Clock::time_point::max();
+constexpr auto no_deadline = Clock::time_point::max();
 
 // Only a counter with a ring buffer tells when its thread ends, so procfs is asked.
 constexpr auto liveness_interval = 50ms;
@@ -62,10 +62,10 @@ class Run {
       counters_.enable(Start::all);
       start_ = Clock::now();
     }
-    const auto deadline = request_.timeout > 0ms ? start_ + request_.timeout : never;
+    const auto deadline = request_.timeout > 0ms ? start_ + request_.timeout : no_deadline;
     const bool has_intervals = request_.interval > 0ms;
     for (std::uint64_t number = 1;; ++number) {
-      const auto end = has_intervals ? next_interval_end() : never;
+      const auto end = has_intervals ? next_interval_end() : no_deadline;
       if (!wait_until(std::min(end, deadline)) || end >= deadline ||
           number == request_.most_intervals)
         break;

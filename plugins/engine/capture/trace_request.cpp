@@ -97,9 +97,9 @@ void plan_trace(const Host& host, const kernel::Machine& machine, RecordRequest&
   event.sampling = {.fixes_rate = true, .call_graph = "no"};
   event.attributes.freq = 0;
   event.attributes.sample_period = 1;
-  if (const auto configure = trace.decoder->table.configure) {
+  if (trace.decoder->table.configure != nullptr) {
     const auto setup = trace.setup(event.given_config);
-    check(configure(&setup, &event.attributes));
+    trace.decoder->call(&perfhost_decoder::configure, &setup, &event.attributes);
   }
 }
 

@@ -65,7 +65,8 @@ std::string Tracer::make_info(const events::EventRequest& event) const {
   }
   std::array<std::uint64_t, 512> words{};
   auto count = static_cast<std::uint32_t>(words.size());
-  check(request_.decoder->table.write_info(&setup, &event.attributes, words.data(), &count));
+  request_.decoder->call(&perfhost_decoder::write_info, &setup, &event.attributes, words.data(),
+                         &count);
   kernel::ByteWriter body;
   body.u32(request_.decoder->info_type).u32(0);
   for (const std::uint64_t word : words | std::views::take(count)) body.u64(word);

@@ -66,7 +66,7 @@ DecodedEvents::DecodedEvents(const Trace& trace, const Choice& choice,
   if (choice.transactions && decoder.can(PERFHOST_DECODER_TRANSACTIONS)) {
     transactions = add(PERF_COUNT_HW_INSTRUCTIONS, "transactions");
   }
-  attributes.type = decoder_event_type;
+  attributes.type = PERFHOST_DECODER_EVENT_TYPE;
   attributes.sample_type |= PERF_SAMPLE_RAW;
   for (const auto& event : decoder.events()) {
     const bool is_wanted = choice.own_events.find(event.letter) != std::string::npos;

@@ -5,9 +5,6 @@
 
 namespace perfhost::decoding {
 
-// The type of a decoder's own events. It is perf's number.
-constexpr std::uint32_t decoder_event_type = 1U << 31;
-
 // The events whose samples are made from a trace.
 struct DecodedEvents {
   // What writing a sample needs to know. An id of 0 means that the event is not wanted.

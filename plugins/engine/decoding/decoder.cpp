@@ -33,10 +33,9 @@ Decoder decoder_of(const Host& host, const TraceInfo& info, const perfdata::Meta
     throw Error("it is from a machine of the other byte order");
   }
   const auto& table = found.front().table;
-  if (table.open == nullptr || table.close == nullptr || table.create_cursor == nullptr ||
-      table.destroy_cursor == nullptr || table.start == nullptr || table.read == nullptr ||
+  if (table.close == nullptr || table.destroy_cursor == nullptr || table.read == nullptr ||
       (table.record_size == 0 && table.find_sync == nullptr)) {
-    throw Error(fmt::format("the decoder '{}' lacks a function", found.front().name));
+    found.front().fail("it lacks a required function");
   }
   return found.front();
 }
@@ -113,7 +112,7 @@ Trace::Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& 
         return 0;
       }};
   void* state = nullptr;
-  check(table().open(&source, &traits_, &state));
+  decoder_.call(&perfhost_decoder::open, &source, &traits_, &state);
   state_.reset(state);
   if (traits_.clock.shift > 63) traits_.clock = {};
   if (traits_.clock.multiplier == 0) traits_.timing = PERFHOST_TIMING_NONE;

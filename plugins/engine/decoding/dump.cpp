@@ -10,16 +10,18 @@ using Write = std::function<void(std::string_view)>;
 
 void dump_info(const Trace& trace, const Write& write) {
   perfhost_string text{};
-  if (trace.table().info_text != nullptr) check(trace.table().info_text(trace.get(), &text));
+  if (trace.table().info_text != nullptr) {
+    trace.decoder().call(&perfhost_decoder::info_text, trace.get(), &text);
+  }
   write(view(text));
 }
 
 void dump_buffer(const Trace& trace, std::string_view bytes, Write write) {
   if (trace.table().dump == nullptr) return;
-  check(trace.table().dump(trace.get(), as_bytes(bytes), bytes.size(), &write,
-                           [](void* output, perfhost_string text) {
-                             return guarded([&] { (*static_cast<Write*>(output))(view(text)); });
-                           }));
+  trace.decoder().call(&perfhost_decoder::dump, trace.get(), as_bytes(bytes), bytes.size(), &write,
+                       [](void* output, perfhost_string text) {
+                         return guarded([&] { (*static_cast<Write*>(output))(view(text)); });
+                       });
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Cursor Spares::take_cursor() {
   const std::scoped_lock lock(mutex_);
   if (cursors_.empty()) {
     void* state = nullptr;
-    check(trace_.table().create_cursor(trace_.get(), &state));
+    trace_.decoder().call(&perfhost_decoder::create_cursor, trace_.get(), &state);
     return {state, trace_.table().destroy_cursor};
   }
   auto cursor = std::move(cursors_.back());
@@ -61,7 +61,7 @@ void Job::start() {
     return &static_cast<Job*>(self)->decoded_.notes.emplace_back(
         Note{note.number, std::string(view(note.bytes).substr(0, longest))});
   };
-  check(context_.trace.table().start(cursor_.get(), &view_));
+  context_.trace.decoder().call(&perfhost_decoder::start, cursor_.get(), &view_);
 }
 
 void Job::find_code(std::uint64_t ticks, std::uint64_t address, perfhost_code& code) {
@@ -87,7 +87,8 @@ void Job::run(Spares& spares) {
     auto& chunk = decoded_.chunks.emplace_back(spares.take_chunk());
     while (!is_finished_ && chunk.count + least_room <= StepChunk::capacity) {
       std::uint32_t count = StepChunk::capacity - chunk.count;
-      check(context_.trace.table().read(cursor_.get(), &chunk.steps[chunk.count], &count));
+      context_.trace.decoder().call(&perfhost_decoder::read, cursor_.get(),
+                                    &chunk.steps[chunk.count], &count);
       chunk.count += count;
       is_finished_ = count == 0;
     }

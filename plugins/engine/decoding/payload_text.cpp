@@ -9,7 +9,7 @@ std::string_view PayloadText::of(const perfdata::Event& event, std::string_view 
     for (std::uint32_t index = 0; table.event(index) != nullptr; ++index) {
       if (received(table.event(index)).config != event.attributes.config) continue;
       perfhost_string text{};
-      check(table.payload_text(index, borrow(payload), &text));
+      decoder.call(&perfhost_decoder::payload_text, index, borrow(payload), &text);
       return view(text);
     }
   }

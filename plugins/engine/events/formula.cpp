@@ -38,9 +38,9 @@ constexpr auto functions = std::to_array<Operator>({{"min", Operation::minimum, 
                                                     {"source_count", Operation::source_count, 0},
                                                     {"strcmp_cpuid_str", Operation::is_cpu, 0}});
 
-class Parser {
+class FormulaParser {
  public:
-  explicit Parser(std::string_view text) : rest_(text) {}
+  explicit FormulaParser(std::string_view text) : rest_(text) {}
 
   Formula parse() {
     choice();
@@ -54,7 +54,7 @@ class Parser {
     if (!take_word("if")) return value;
     const std::size_t condition = binary(0);
     if (!take_word("else")) throw Mistake(rest_, "expected 'else'");
-    return add({Operation::choose, {condition, value, nested(&Parser::choice)}});
+    return add({Operation::choose, {condition, value, nested(&FormulaParser::choice)}});
   }
 
   std::size_t binary(int lowest_level) {
@@ -70,9 +70,9 @@ class Parser {
   }
 
   std::size_t operand() {
-    if (take('-')) return add({Operation::negate, {nested(&Parser::operand)}});
+    if (take('-')) return add({Operation::negate, {nested(&FormulaParser::operand)}});
     if (take('(')) {
-      const std::size_t inner = nested(&Parser::choice);
+      const std::size_t inner = nested(&FormulaParser::choice);
       expect(')');
       return inner;
     }
@@ -91,7 +91,7 @@ class Parser {
     if (function.level == 0) step.name = name();
     for (int index = 0; index < function.level; ++index) {
       if (index != 0) expect(',');
-      step.operands.push_back(nested(&Parser::choice));
+      step.operands.push_back(nested(&FormulaParser::choice));
     }
     expect(')');
     return add(std::move(step));
@@ -139,7 +139,7 @@ class Parser {
     return length;
   }
 
-  std::size_t nested(std::size_t (Parser::*part)()) {
+  std::size_t nested(std::size_t (FormulaParser::*part)()) {
     if (++depth_ > deepest_nesting) {
       throw Mistake(rest_, fmt::format("a formula nests at most {} deep", deepest_nesting));
     }
@@ -186,7 +186,7 @@ std::int64_t whole(double value) {
 
 }  // namespace
 
-Formula parse_formula(std::string_view text) { return Parser(text).parse(); }
+Formula parse_formula(std::string_view text) { return FormulaParser(text).parse(); }
 
 double calculate(Operation operation, const std::array<double, 3>& operands) {
   const auto [a, b, c] = operands;

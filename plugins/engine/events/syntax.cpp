@@ -10,9 +10,9 @@
 namespace perfhost::events {
 namespace {
 
-class Parser {
+class EventParser {
  public:
-  explicit Parser(std::string_view text) : rest_(text) {}
+  explicit EventParser(std::string_view text) : rest_(text) {}
 
   std::vector<GroupSyntax> list() {
     std::vector<GroupSyntax> groups;
@@ -146,8 +146,12 @@ std::string Mistake::shown_in(std::string_view text) const {
   return fmt::format("{}\n  {}\n  {:>{}}", what(), excerpt, '^', offset - start + 1);
 }
 
-std::vector<GroupSyntax> parse_event_list(std::string_view text) { return Parser(text).list(); }
-std::vector<TermSyntax> parse_terms(std::string_view text) { return Parser(text).bare_terms(); }
+std::vector<GroupSyntax> parse_event_list(std::string_view text) {
+  return EventParser(text).list();
+}
+std::vector<TermSyntax> parse_terms(std::string_view text) {
+  return EventParser(text).bare_terms();
+}
 
 std::optional<std::uint64_t> to_number(std::string_view text, int base) {
   if (text.starts_with("0x") || text.starts_with("0X")) {

@@ -47,8 +47,7 @@ struct Answer {
 };
 
 Answer ask(const Host& host, const std::string& provider, const CpuId& cpu, const char* folder) {
-  const auto table = host.load<perfhost_pmu>(PERFHOST_PMU_1, provider).table;
-  if (table.describe == nullptr) throw Error("PMU plugin '" + provider + "' describes nothing");
+  const auto plugin = host.load<perfhost_pmu>(PERFHOST_PMU_1, provider);
   Answer answer{cpu};
   auto request = sized<perfhost_pmu_request>();
   request.cpu_id = cpu.text().c_str();
@@ -64,7 +63,7 @@ Answer ask(const Host& host, const std::string& provider, const CpuId& cpu, cons
   request.add_metric = [](void* self, const perfhost_pmu_metric* metric) {
     static_cast<Answer*>(self)->add(received(metric));
   };
-  check(table.describe(&request));
+  plugin.call(&perfhost_pmu::describe, &request);
   return answer;
 }
 
@@ -113,8 +112,7 @@ std::vector<TableEvent> list_pfm_events(const Host& host, const CpuId& cpu) {
 
 std::vector<EventRequest> parse_pfm_events(const Host& host, const CpuId& cpu,
                                            std::string_view list) {
-  const auto library = host.load<perfhost_pmu>(PERFHOST_PMU_1, pfm_library).table;
-  if (library.encode == nullptr) throw Error("the libpfm4 plugin encodes no events");
+  const auto library = host.load<perfhost_pmu>(PERFHOST_PMU_1, pfm_library);
   std::vector<EventRequest> events;
   bool in_group = false;
   kernel::TextScanner items(list);
@@ -130,7 +128,7 @@ std::vector<EventRequest> parse_pfm_events(const Host& host, const CpuId& cpu,
       name.remove_suffix(1);
     }
     event.name = name;
-    check(library.encode(cpu.text().c_str(), event.name.c_str(), &event.attributes));
+    library.call(&perfhost_pmu::encode, cpu.text().c_str(), event.name.c_str(), &event.attributes);
     event.names_privilege = event.attributes.exclude_user || event.attributes.exclude_kernel;
     events.push_back(std::move(event));
   } while (!items.done());

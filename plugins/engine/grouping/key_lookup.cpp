@@ -24,7 +24,8 @@ std::vector<KeyProvider> members_of(const KeyProvider& family, const Host& host,
     });
   };
   if (profile != nullptr && family.table.list_members != nullptr)
-    check(family.table.list_members(host.get(), profile, typed.c_str(), &visitor, visit));
+    family.call(&perfhost_sort_key::list_members, host.get(), profile, typed.c_str(), &visitor,
+                visit);
   return std::move(visitor.members);
 }
 

@@ -7,21 +7,21 @@ SortKey::SortKey(KeyProvider provider, const Host& host, const perfhost_profile*
   const auto& table = provider_.table;
   if (table.depends_on < PERFHOST_DEPENDS_ON_SAMPLE ||
       table.depends_on > PERFHOST_DEPENDS_ON_BRANCH) {
-    check_under_name({1, "it does not say what it depends on"});
+    provider_.fail("it does not say what it depends on");
   }
   if (table.column_type > PERFHOST_COLUMN_SIGNED) {
-    check_under_name({1, "its column is neither text nor integers"});
+    provider_.fail("its column is neither text nor integers");
   }
-  if (table.compute == nullptr || (provider_.event && table.create_member == nullptr) ||
+  if (table.compute == nullptr ||
       (table.describe == nullptr && table.column_type == PERFHOST_COLUMN_TEXT)) {
-    check_under_name({1, "it lacks a required function"});
+    provider_.fail("it lacks a required function");
   }
   if (provider_.event) {
     const perfhost_key_member member{sizeof(member), *provider_.event, table.column_type,
                                      borrow(name()), borrow(heading())};
-    check_under_name(table.create_member(host.get(), profile, &member, &state_));
+    provider_.call(&perfhost_sort_key::create_member, host.get(), profile, &member, &state_);
   } else if (table.create != nullptr) {
-    check_under_name(table.create(host.get(), profile, &state_));
+    provider_.call(&perfhost_sort_key::create, host.get(), profile, &state_);
   }
 }
 
@@ -29,16 +29,9 @@ SortKey::~SortKey() {
   if (provider_.table.destroy != nullptr) provider_.table.destroy(state_);
 }
 
-void SortKey::check_under_name(perfhost_status status) const {
-  if (status.code == 0) return;
-  throw Error(
-      "sort key '" + name() + "': " + (status.message != nullptr ? status.message : "failed"),
-      status.code);
-}
-
 std::vector<std::uint64_t> SortKey::compute(const perfhost_key_input& input) {
   std::vector<std::uint64_t> values(input.count);
-  if (input.count != 0) check_under_name(provider_.table.compute(state_, &input, values.data()));
+  if (input.count != 0) provider_.call(&perfhost_sort_key::compute, state_, &input, values.data());
   return values;
 }
 
@@ -68,7 +61,7 @@ std::vector<std::uint64_t> SortKey::values_for(std::span<const std::uint32_t> id
 SortKey::Text SortKey::describe(std::uint64_t value) {
   auto result = sized<perfhost_key_text>();
   if (provider_.table.describe != nullptr) {
-    check_under_name(provider_.table.describe(state_, value, &result));
+    provider_.call(&perfhost_sort_key::describe, state_, value, &result);
   }
   return {std::string(view(result.text)), std::string(view(result.label))};
 }

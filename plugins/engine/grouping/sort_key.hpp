@@ -50,7 +50,6 @@ class SortKey {
 
  private:
   std::vector<std::uint64_t> compute(const perfhost_key_input& input);
-  void check_under_name(perfhost_status status) const;
 
   KeyProvider provider_;
   void* state_ = nullptr;

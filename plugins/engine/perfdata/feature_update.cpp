@@ -12,9 +12,7 @@
 namespace perfhost::perfdata {
 namespace {
 
-constexpr std::uint64_t largest_section = 256 << 20;
-
-std::string read_section(const Input& input, Section section) {
+std::string content_of(const Input& input, Section section) {
   std::string bytes(section.size, '\0');
   bytes.resize(input.file.read_at(bytes, section.offset));
   return bytes;
@@ -41,14 +39,14 @@ std::optional<std::string> read_feature(const Input& input, const Metadata& meta
   const auto index = read_feature_index(input, metadata);
   const auto found = index.find(feature);
   if (found == index.end() || found->second.size > largest_section) return std::nullopt;
-  return read_section(input, found->second);
+  return content_of(input, found->second);
 }
 
 void update_feature(const Input& input, const Metadata& metadata, Feature feature,
                     std::string_view content) {
   if (read_feature(input, metadata, feature) == content) return;
   auto index = read_feature_index(input, metadata);
-  const auto header = read_section(input, {0, file_header_size});
+  const auto header = content_of(input, {0, file_header_size});
   const std::uint64_t index_offset = metadata.data.offset + metadata.data.size;
   if (header.size() < file_header_size || index_offset < metadata.data.offset ||
       index_offset > input.size ||
@@ -68,7 +66,7 @@ void update_feature(const Input& input, const Metadata& metadata, Feature featur
   std::string tail;
   for (auto& [other, section] : index) {
     if (section.offset >= index_end || section.offset + section.size <= index_offset) continue;
-    const auto moved = read_section(input, section);
+    const auto moved = content_of(input, section);
     section.offset = tail_offset + tail.size();
     tail += moved;
   }

@@ -15,8 +15,6 @@ using kernel::ByteReader;
 using kernel::MalformedData;
 using FeatureSet = std::bitset<feature_bit_count>;
 
-constexpr std::uint64_t largest_section = 256 << 20;
-
 Section read_section(ByteReader& reader) { return {reader.u64(), reader.u64()}; }
 
 // The bitmap is an array of the writer's `long`, whose width shows only in a big-endian file.

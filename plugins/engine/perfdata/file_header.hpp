@@ -8,6 +8,8 @@
 
 namespace perfhost::perfdata {
 
+constexpr std::uint64_t largest_section = 256 << 20;
+
 struct Damage {
   std::uint64_t offset = 0;
   std::string cause;

@@ -143,7 +143,7 @@ std::string describe_kernel_record(Record record) {
 }
 
 // A list, a mask or a range.
-std::string describe_cpus(ByteReader body) {
+std::string describe_cpu_map(ByteReader body) {
   std::vector<int> cpus;
   const std::uint16_t form = body.u16();
   const std::uint16_t count = body.u16();
@@ -197,7 +197,7 @@ std::string describe_event_update(ByteReader body) {
     case event_update_name:
       return fmt::format("{}name:  {}", start, body.trailing_text());
     case event_update_cpus:
-      return start + describe_cpus(body);
+      return start + describe_cpu_map(body);
     default:
       return start + "unknown type";
   }
@@ -217,7 +217,7 @@ std::string describe_tool_record(Record record) {
     case thread_map_record:
       return describe_threads(body);
     case cpu_map_record:
-      return ": " + describe_cpus(body);
+      return ": " + describe_cpu_map(body);
     case stat_record:
       return with_fields(
           "\n... id {}, cpu {}, thread {}\n... value {}, enabled {}, running {}",

@@ -37,7 +37,7 @@ std::string point_text(const Program& program, const Place& place, bool on_retur
   return text + suffix;
 }
 
-Place place_at(Program& program, std::uint64_t address) {
+Place place_of_probe(Program& program, std::uint64_t address) {
   auto* sources = program.sources();
   Place place{.address = address,
               .scopes = sources != nullptr ? sources->scopes_at(address) : Scopes()};
@@ -76,7 +76,7 @@ std::string describe_listed(const kernel::Probe& probe,
   const auto address =
       program != nullptr ? program->file()->load_segments().address_of(offset) : std::nullopt;
   if (!address) return sentence(probe, fmt::format("{:#x}{}", offset, suffix), path);
-  return describe(probe, *program, place_at(*program, *address));
+  return describe(probe, *program, place_of_probe(*program, *address));
 }
 
 }  // namespace perfhost::probing

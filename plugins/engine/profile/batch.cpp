@@ -79,7 +79,6 @@ perfhost_samples Batch::view() const {
   samples.cgroup = details.cgroup.data();
   samples.data_page_size = details.data_page_size.data();
   samples.code_page_size = details.code_page_size.data();
-  samples.flow = details.flow.data();
   samples.payload = details.payload.data();
   samples.branch_offsets = details.branch_offsets.data();
   samples.branches = details.branches.data();

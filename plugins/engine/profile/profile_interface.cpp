@@ -12,10 +12,6 @@ void require_id(std::uint32_t id, std::size_t count, const char* kind) {
   if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
 }
 
-bool is_big_endian(kernel::ByteOrder order) {
-  return (order == kernel::ByteOrder::native) == (std::endian::native == std::endian::big);
-}
-
 std::string command_of(const perfdata::Metadata& metadata) try {
   std::string command;
   auto words = metadata.feature(perfdata::Feature::command_line);
@@ -86,17 +82,15 @@ void ProfileInterface::serve_payloads() {
     return guarded([&] {
       const auto& field = field_of(static_cast<ProfileInterface*>(self)->tracepoint(event), index);
       fill(result, {.kind = field.kind(),
+                    .element_kind = field.element_kind(),
                     .name = borrow(field.name()),
-                    .type = borrow(field.type()),
-                    .element_size = field.element_size()});
+                    .type = borrow(field.type())});
     });
   };
   table_.field_value = [](void* self, std::uint32_t event, std::uint32_t index,
                           perfhost_string payload, perfhost_field_value* result) {
     return guarded([&] {
-      const auto& field = field_of(static_cast<ProfileInterface*>(self)->tracepoint(event), index);
-      const auto [integer, bytes] = field.value_in(view(payload));
-      fill(result, {.integer = integer, .bytes = borrow(bytes)});
+      fill(result, static_cast<ProfileInterface*>(self)->field_value(event, index, view(payload)));
     });
   };
   table_.payload_text = [](void* self, std::uint32_t event, perfhost_string payload,
@@ -108,6 +102,18 @@ void ProfileInterface::serve_payloads() {
         *text = borrow(interface.recording_.tracepoints().text(*tracepoint, view(payload)));
     });
   };
+}
+
+perfhost_field_value ProfileInterface::field_value(std::uint32_t event, std::uint32_t index,
+                                                   std::string_view payload) {
+  const auto& field = field_of(tracepoint(event), index);
+  const auto value = field.value_in(payload);
+  elements_.resize(field.element_count(value));
+  for (std::size_t at = 0; at < elements_.size(); ++at) elements_[at] = field.element(value, at);
+  return {.element_count = static_cast<std::uint32_t>(elements_.size()),
+          .integer = value.integer,
+          .bytes = borrow(value.bytes),
+          .elements = elements_.data()};
 }
 
 const tracing::Tracepoint* ProfileInterface::tracepoint(std::uint32_t event) {
@@ -124,11 +130,11 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
   const auto& attributes = events[id].attributes;
   const auto* format = tracepoint(id);
   return {
+      .field_count = format != nullptr ? static_cast<std::uint32_t>(format->fields().size()) : 0,
       .type = attributes.type,
       .config = attributes.config,
       .name = borrow(event_names_[id]),
-      .sample_type = attributes.sample_type,
-      .field_count = format != nullptr ? static_cast<std::uint32_t>(format->fields().size()) : 0};
+      .sample_type = attributes.sample_type};
 }
 
 const std::string& ProfileInterface::fact(const std::string& name) {
@@ -140,7 +146,6 @@ const std::string& ProfileInterface::fact(const std::string& name) {
               {"release", metadata.feature_text(Feature::os_release)},
               {"architecture", metadata.feature_text(Feature::architecture)},
               {"cpu", metadata.feature_text(Feature::cpu_description)},
-              {"byte-order", is_big_endian(metadata.order) ? "big" : "little"},
               {"command", command_of(metadata)}};
     for (auto& [key, text] : facts_) text = symbols::printable(text);
   }
@@ -161,11 +166,11 @@ perfhost_thread ProfileInterface::thread(ThreadId id) {
 perfhost_file ProfileInterface::file(FileId id) {
   require_id(id, catalog_.files.size(), "file");
   const auto& found = catalog_.files[id];
-  return {.path = borrow(found.path),
+  return {.kind = found.kind,
+          .path = borrow(found.path),
           .name = borrow(found.name),
           .mapped_size = found.mapped_size,
-          .build_id = borrow(found.build_id),
-          .kind = found.kind};
+          .build_id = borrow(found.build_id)};
 }
 
 perfhost_symbol ProfileInterface::symbol(SymbolId id) {
@@ -201,8 +206,8 @@ perfhost_frame ProfileInterface::frame(StackId id) {
 
 perfhost_cpu ProfileInterface::cpu(std::uint32_t number) {
   if (!cpus_) cpus_ = perfdata::read_topology(recording_.reader().metadata());
-  const auto [socket, die, core, node] = (*cpus_)[static_cast<int>(number)];
-  return {.socket = socket, .die = die, .core = core, .node = node};
+  const auto& place = (*cpus_)[static_cast<int>(number)];
+  return {.socket = place.socket, .core = place.core, .node = place.node};
 }
 
 void ProfileInterface::expand_inlines(LocationId id) {

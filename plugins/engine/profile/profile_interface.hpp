@@ -31,6 +31,8 @@ class ProfileInterface {
   perfhost_cpu cpu(std::uint32_t number);
   void expand_inlines(LocationId id);
   void serve_payloads();
+  perfhost_field_value field_value(std::uint32_t event, std::uint32_t index,
+                                   std::string_view payload);
   const tracing::Tracepoint* tracepoint(std::uint32_t event);
 
   Recording& recording_;
@@ -40,6 +42,7 @@ class ProfileInterface {
   std::map<std::string, std::string> facts_;  // Copies, since a pipe may add and rename events.
   std::vector<const tracing::Tracepoint*> tracepoints_;  // By event.
   std::vector<LocationId> expansion_;
+  std::vector<std::uint64_t> elements_;
   std::optional<std::map<int, perfdata::RecordedCpu>> cpus_;
 };
 

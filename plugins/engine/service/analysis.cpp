@@ -15,7 +15,10 @@ perfhost::profile::ReadSettings settings_for(const perfhost::Host& host,
   settings.inlines = request.no_inlines == 0;
   if (request.most_frames != 0) settings.most_frames = request.most_frames;
   settings.ordered_samples = request.any_order == 0;
-  if (const auto itrace = host.setting("itrace.samples")) {
+  if (request.itrace != nullptr) {
+    perfhost::decoding::Choice::parse(request.itrace);  // Even if the recording has no trace.
+    settings.itrace = request.itrace;
+  } else if (const auto itrace = host.setting("itrace.samples")) {
     itrace->parse(perfhost::decoding::Choice::parse);
     settings.itrace = itrace->value;
   }

@@ -30,19 +30,17 @@ void Demangler::find_routes() {
 
 // A profile is still worth having with mangled names, so a failure only retires the plugin.
 std::string Demangler::ask(Route& route, const std::string& name) {
+  if (route.is_retired) return {};
   try {
-    if (!route.table) {
-      route.table = host_.load<perfhost_demangler>(PERFHOST_DEMANGLER_1, route.provider).table;
-      if (route.table->demangle == nullptr) throw Error("it lacks a required function");
+    if (!route.plugin) {
+      route.plugin = host_.load<perfhost_demangler>(PERFHOST_DEMANGLER_1, route.provider);
     }
     perfhost_string plain{};
-    if (route.table->demangle != nullptr) check(route.table->demangle(name.c_str(), &plain));
+    route.plugin->call(&perfhost_demangler::demangle, name.c_str(), &plain);
     return std::string(view(plain));
   } catch (const Error& error) {
-    host_.warn("demangler '" + route.provider + "': " + error.what());
-    for (auto& other : routes_) {
-      if (other.provider == route.provider) other.table = perfhost_demangler{};
-    }
+    host_.warn(error.what());
+    for (auto& other : routes_) other.is_retired |= other.provider == route.provider;
     return {};
   }
 }

@@ -29,7 +29,8 @@ class Demangler {
   struct Route {
     std::string start;
     std::string provider;
-    std::optional<perfhost_demangler> table;
+    std::optional<Loaded<perfhost_demangler>> plugin;
+    bool is_retired = false;
   };
 
   void find_routes();

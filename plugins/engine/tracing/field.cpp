@@ -20,6 +20,12 @@ std::optional<std::string_view> slice(std::string_view all, std::size_t start, s
   return all.substr(start, size);
 }
 
+// The kernel calls no array of a probe signed.
+bool is_signed_probe_type(std::string_view type) {
+  const auto element = type.substr(0, type.find('['));
+  return element == "s8" || element == "s16" || element == "s32" || element == "s64";
+}
+
 }  // namespace
 
 Field::Field(tep_format_field& parsed, kernel::ByteOrder order)
@@ -38,6 +44,7 @@ Field::Field(tep_format_field& parsed, kernel::ByteOrder order)
     kind_ = is_text(type_) ? PERFHOST_FIELD_TEXT : PERFHOST_FIELD_ARRAY;
     const bool has_elements = (parsed.flags & TEP_FIELD_IS_ARRAY) != 0;
     element_size_ = has_elements && is_integer_size(parsed.elementsize) ? parsed.elementsize : 1;
+    is_signed_ = has_elements && (is_signed_ || is_signed_probe_type(type_));
   } else if ((parsed.flags & TEP_FIELD_IS_POINTER) != 0) {
     kind_ = PERFHOST_FIELD_POINTER;
     is_signed_ = false;
@@ -61,6 +68,10 @@ Value Field::value_in(std::string_view payload) const {
   if (kind_ == PERFHOST_FIELD_TEXT) return {.bytes = bytes->substr(0, bytes->find('\0'))};
   if (kind_ == PERFHOST_FIELD_ARRAY) return {.bytes = *bytes};
   return {.integer = integer_of(*bytes)};
+}
+
+std::size_t Field::element_count(const Value& array) const {
+  return kind_ == PERFHOST_FIELD_ARRAY ? array.bytes.size() / element_size_ : 0;
 }
 
 std::uint64_t Field::element(const Value& array, std::size_t index) const {

@@ -26,12 +26,16 @@ class Field {
   std::string_view type() const { return type_; }
   std::uint32_t kind() const { return kind_; }                  // A PERFHOST_FIELD_*.
   std::uint32_t element_size() const { return element_size_; }  // Of an array: 1, 2, 4 or 8.
+  std::uint32_t element_kind() const {
+    return is_signed_ ? PERFHOST_FIELD_SIGNED : PERFHOST_FIELD_UNSIGNED;
+  }
   tep_format_field& parsed() const { return *parsed_; }
 
   // All that the field holds, wherever that lies. None if the payload is too short for it.
   std::optional<std::string_view> bytes_in(std::string_view payload) const;
   // Zero and empty if the payload is too short.
   Value value_in(std::string_view payload) const;
+  std::size_t element_count(const Value& array) const;
   // One element of an array that value_in gave. Zero past its end.
   std::uint64_t element(const Value& array, std::size_t index) const;
 

@@ -20,7 +20,7 @@ class JsonLinesWriter {
         tree_(profile, [this](auto location) { return code_at(location); }) {}
 
   void write(const Samples& samples) {
-    for (std::uint32_t row = 0; row < samples.size(); ++row) write(samples[row]);
+    for (const auto sample : samples) write(sample);
   }
 
   void end() { out_.flush(); }

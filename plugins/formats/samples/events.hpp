@@ -13,20 +13,16 @@ bool is_tracepoint(const Event& event);
 // Reads tracepoints' own fields, which are those not named common_*.
 class Payloads {
  public:
-  explicit Payloads(const Profile& profile);
+  explicit Payloads(const Profile& profile) : profile_(profile) {}
 
   // The span lasts as long as this object.
   std::span<const EventField> fields(std::uint32_t event);
-
-  // Of a field of the kind PERFHOST_FIELD_ARRAY.
-  std::vector<std::uint64_t> elements(const EventField& field, const FieldValue& value) const;
 
   // An object with a member for each field.
   std::string json(const Sample& sample);
 
  private:
   Profile profile_;
-  bool is_big_endian_;
   ById<std::optional<std::vector<EventField>>> fields_;
 };
 

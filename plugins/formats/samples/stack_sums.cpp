@@ -47,7 +47,10 @@ std::vector<StackSum> StackSums::take() {
 
 void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const Host& host) {
   if (sums.empty()) return;
-  const std::uint32_t first = std::ranges::min(sums, {}, &StackSum::event).event;
+  const auto rank = [&](const StackSum& sum) {
+    return std::pair(profile.event(sum.event).type == PERFHOST_DECODER_EVENT_TYPE, sum.event);
+  };
+  const std::uint32_t first = std::ranges::min(sums, {}, rank).event;
   if (std::erase_if(sums, [&](const StackSum& sum) { return sum.event != first; }) == 0) return;
   host.warn(fmt::format("this format shows one event, so only {} is exported (see --event)",
                         profile.event(first).name));

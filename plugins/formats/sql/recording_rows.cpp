@@ -45,8 +45,7 @@ RecordingRows::RecordingRows(Database& database, const Profile& profile)
 
 void RecordingRows::write(const Samples& samples) {
   sums_.add(samples);
-  for (std::uint32_t row = 0; row < samples.size(); ++row) {
-    const auto sample = samples[row];
+  for (const auto sample : samples) {
     samples_->add({++last_sample_, events_(sample.event), threads_(sample.thread),
                    locations_(sample.location), path_key(tree_.add(sample.stack, sample.location)),
                    unless_zero(sample.time), cell_if(sample.cpu >= 0, sample.cpu), sample.period,
@@ -74,7 +73,7 @@ void RecordingRows::add_fields(const Sample& sample) {
       field_values_->add({last_sample_, key, 0, {}, valid_utf8(value.bytes)});
     } else if (field.kind == PERFHOST_FIELD_ARRAY) {
       int position = 0;
-      for (const std::uint64_t element : payloads_.elements(field, value)) {
+      for (const std::uint64_t element : value.elements) {
         field_values_->add({last_sample_, key, position++, element, {}});
       }
     } else {

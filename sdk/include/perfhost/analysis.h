@@ -27,7 +27,10 @@ typedef struct perfhost_filter {
 
 typedef struct perfhost_open_request {
   uint32_t size;
-  uint32_t force;   /* Nonzero accepts a file that another user owns. */
+  uint32_t force;       /* Nonzero accepts a file that another user owns. */
+  uint32_t no_inlines;  /* Nonzero leaves inlined functions out of stacks. */
+  uint32_t most_frames; /* Unless it is 0, only so many of a stack's innermost frames are read. */
+  uint32_t any_order;   /* Nonzero lets `read` give samples out of time order, which is faster. */
   const char* path; /* "-" is standard input. NULL is a pipe there if there is one, or perf.data. */
   const perfhost_filter* filter; /* Optional. */
 
@@ -36,16 +39,14 @@ typedef struct perfhost_open_request {
   const char* kernel_image;
   const char* kernel_symbols;
 
-  uint32_t no_inlines;  /* Nonzero leaves inlined functions out of stacks. */
-  uint32_t most_frames; /* Unless it is 0, only so many of a stack's innermost frames are read. */
-  uint32_t any_order;   /* Nonzero lets `read` give samples out of time order, which is faster. */
+  const char* itrace; /* As for --itrace. NULL takes the setting itrace.samples. */
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {
   uint32_t size;
   uint32_t children; /* Nonzero also charges each sample to its callers. */
-  const char* keys;  /* As for `report --sort`. NULL is the default. */
   uint32_t relative; /* Nonzero makes the filtered samples, not all, the whole. */
+  const char* keys;  /* As for `report --sort`. NULL is the default. */
 } perfhost_group_request;
 
 typedef struct perfhost_analysis {

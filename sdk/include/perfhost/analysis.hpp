@@ -30,29 +30,34 @@ struct NameSources {
   }
 };
 
+// How to read a recording. See perfhost_open_request.
 struct Reading {
+  bool force = false;
+  Filter filter = {};
+  NameSources names = {};
   bool inlines = true;
   std::uint32_t most_frames = 0;  // 0 for all.
   bool any_order = false;
+  std::optional<std::string> itrace = {};
 };
 
 class Recording {
  public:
   // An empty path is a pipe on standard input if there is one, or perf.data.
-  Recording(const Host& host, const std::string& path, bool force = false,
-            const Filter& filter = {}, const NameSources& sources = {}, const Reading& reading = {})
+  Recording(const Host& host, const std::string& path, const Reading& reading = {})
       : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
+    const auto filter = reading.filter.view();
     auto request = sized<perfhost_open_request>();
-    request.force = force ? 1 : 0;
-    request.path = path.empty() ? nullptr : path.c_str();
-    const auto filter_view = filter.view();
-    request.filter = &filter_view;
-    request.root = sources.root.c_str();
-    request.kernel_image = sources.kernel_image.c_str();
-    request.kernel_symbols = sources.kernel_symbols.c_str();
+    request.force = reading.force ? 1 : 0;
     request.no_inlines = reading.inlines ? 0 : 1;
     request.most_frames = reading.most_frames;
     request.any_order = reading.any_order ? 1 : 0;
+    request.path = path.empty() ? nullptr : path.c_str();
+    request.filter = &filter;
+    request.root = reading.names.root.c_str();
+    request.kernel_image = reading.names.kernel_image.c_str();
+    request.kernel_symbols = reading.names.kernel_symbols.c_str();
+    request.itrace = reading.itrace ? reading.itrace->c_str() : nullptr;
     check(analysis_.open(host.get(), &request, &recording_));
   }
   Recording(const Recording&) = delete;

@@ -18,18 +18,18 @@ enum {
 typedef struct perfhost_option {
   uint32_t size;
   uint32_t value_kind;
+  char short_name;        /* Or 0. */
   const char* long_name;  /* May be NULL if there is a short name. */
   const char* value_name; /* For help, such as "FILE". */
   const char* help;
-  char short_name; /* Or 0. */
 } perfhost_option;
 
 /* One use of an option on the command line. */
 typedef struct perfhost_option_use {
   uint32_t size;
-  uint32_t option;   /* Counts from 0 in the order of `describe`. */
-  const char* value; /* Or NULL. */
+  uint32_t option; /* Counts from 0 in the order of `describe`. */
   uint32_t negated;
+  const char* value; /* Or NULL. */
 } perfhost_option_use;
 
 typedef struct perfhost_invocation {

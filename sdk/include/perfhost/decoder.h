@@ -13,6 +13,22 @@
 
 #define PERFHOST_DECODER_1 "decoder/1"
 
+/* What kind of branch a hardware trace saw. The values are those that perf gives its scripts. */
+enum {
+  PERFHOST_FLOW_BRANCH = 1, /* Alone, a jump. */
+  PERFHOST_FLOW_CALL = 2,
+  PERFHOST_FLOW_RETURN = 4,
+  PERFHOST_FLOW_CONDITIONAL = 8,
+  PERFHOST_FLOW_SYSTEM_CALL = 16, /* With CALL or RETURN, as is INTERRUPT. */
+  PERFHOST_FLOW_ASYNCHRONOUS = 32,
+  PERFHOST_FLOW_INTERRUPT = 64,
+  PERFHOST_FLOW_ABORT = 128, /* Of a transaction. */
+  PERFHOST_FLOW_TRACE_BEGIN = 256,
+  PERFHOST_FLOW_TRACE_END = 512,
+  PERFHOST_FLOW_IN_TRANSACTION = 1024,
+  PERFHOST_FLOW_GUEST_ENTRY = 2048
+};
+
 /* Turns the trace's ticks into the nanoseconds of samples, as perf_event_mmap_page says:
  * zero + (ticks * multiplier >> shift). A multiplier of 0 means no clock. This never grows. */
 typedef struct perfhost_trace_clock {
@@ -59,9 +75,9 @@ typedef struct perfhost_trace_traits {
 typedef struct perfhost_trace_event {
   uint32_t size;
   uint32_t only_changes; /* Nonzero drops a sample whose payload is that of the one before. */
+  char letter;           /* Asks for it in --itrace: one of "wpoafmtM". */
   const char* name;
   uint64_t config; /* Tells it from those of other decoders. The bundled ones use 0 to 255. */
-  char letter;     /* Asks for it in --itrace: one of "wpoafmtM". */
 } perfhost_trace_event;
 
 enum {
@@ -77,9 +93,8 @@ enum {
 typedef struct perfhost_step {
   uint64_t ip;
   uint64_t target;
-  const void*
-      data;      /* For instructions, a byte each: its length. They live as long as the cursor. */
-  uint32_t flow; /* PERFHOST_FLOW_* bits of the branch, or else of the last instruction. */
+  const void* data; /* For instructions, each one's length in a byte. Lives with the cursor. */
+  uint32_t flow;    /* PERFHOST_FLOW_* bits of the branch, or else of the last instruction. */
   uint16_t count;
   uint16_t kind;
 } perfhost_step;

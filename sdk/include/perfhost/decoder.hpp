@@ -23,11 +23,11 @@
 //   void dump(perfhost::TraceBytes, const perfhost::TextOutput&) const;
 #pragma once
 
-#include <linux/perf_event.h>
 #include <perfhost/decoder.h>
 
 #include <algorithm>
 #include <memory>
+#include <perfhost/detail/attributes.hpp>
 #include <perfhost/plugin.hpp>
 #include <span>
 #include <vector>
@@ -40,7 +40,7 @@ using TraceTraits = perfhost_trace_traits;
 
 constexpr perfhost_trace_event trace_event(const char* name, std::uint64_t config, char letter,
                                            bool only_changes = false) {
-  return {sizeof(perfhost_trace_event), only_changes, name, config, letter};
+  return {sizeof(perfhost_trace_event), only_changes, letter, name, config};
 }
 
 class TraceSource {
@@ -125,13 +125,6 @@ struct CursorState {
 inline perfhost_string keep_text(std::string text) {
   thread_local std::string kept;
   return borrow(kept = std::move(text));
-}
-
-// A perf_event_attr has its size second.
-inline void copy_attributes(void* to, const void* from) {
-  const std::uint32_t size = static_cast<const perf_event_attr*>(to)->size;
-  memcpy(to, from, std::min(size, static_cast<const perf_event_attr*>(from)->size));
-  static_cast<perf_event_attr*>(to)->size = size;
 }
 
 template <typename Trace>
@@ -222,7 +215,9 @@ constexpr Provider<perfhost_decoder> decoder(std::string_view name, std::string_
   } else {
     table.find_sync = [](const void* trace, const std::uint8_t* data, std::size_t length,
                          std::size_t from) -> std::size_t {
-      return static_cast<const Trace*>(trace)->find_sync({data, length}, from);
+      std::size_t found = length;  // It has no way to fail but to find none.
+      guarded([&] { found = static_cast<const Trace*>(trace)->find_sync({data, length}, from); });
+      return found;
     };
   }
   table.open = [](const perfhost_trace_source* source, perfhost_trace_traits* traits,

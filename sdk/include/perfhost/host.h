@@ -17,6 +17,7 @@ typedef struct perfhost_provider {
   const char* problem;  /* Why the provider is not used, or NULL. */
   const void* table;    /* The interface's function table. Only `load` sets it. */
   const char* selector; /* Empty if it has none. */
+  const char* aliases;  /* Its other names, separated by commas. Empty if it has none. */
 } perfhost_provider;
 
 /* A line of a perfconfig file, or a value that a command's option set. Its strings live as long as

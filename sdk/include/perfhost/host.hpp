@@ -10,10 +10,31 @@
 
 namespace perfhost {
 
+// Another plugin's provider.
 template <typename FunctionTable>
 struct Loaded {
-  std::string name;  // The provider's own name, whichever alias found it.
+  std::string name;  // Its own, whichever alias found it.
   FunctionTable table;
+  std::string kind;
+
+  // Calls one of the table's functions, and throws whatever goes wrong under the provider's name.
+  template <typename... Parameters>
+  void call(perfhost_status (*FunctionTable::*function)(Parameters...),
+            std::type_identity_t<Parameters>... arguments) const {
+    if (table.*function == nullptr) fail("it lacks a required function");
+    perfhost_status status{};
+    const auto escaped = guarded([&] { status = (table.*function)(arguments...); });
+    if (escaped.code != 0) status = escaped;
+    if (status.code == 0) return;
+    if (status.message != nullptr) fail(status.message, status.code);
+    constexpr int first_signal_status = 130;  // The user's own doing, which needs no words.
+    if (status.code >= first_signal_status) throw Error("", status.code);
+    fail("it failed", status.code);
+  }
+
+  [[noreturn]] void fail(const std::string& cause, int code = 1) const {
+    throw Error(kind + " '" + name + "': " + cause, code);
+  }
 };
 
 struct Setting {
@@ -43,7 +64,8 @@ class Host {
   Loaded<FunctionTable> load(const char* interface_id, const std::string& name) const {
     auto provider = sized<perfhost_provider>();
     check(host_.load(host_.self, interface_id, name.c_str(), &provider));
-    return {provider.name, received(static_cast<const FunctionTable*>(provider.table))};
+    return {provider.name, received(static_cast<const FunctionTable*>(provider.table)),
+            kind_of(interface_id)};
   }
 
   std::vector<perfhost_provider> providers() const {

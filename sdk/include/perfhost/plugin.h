@@ -2,10 +2,15 @@
  *
  * Rules for the whole SDK:
  * - A struct that starts with `size` grows only at its end, and zero means absent. Its writer sets
- *   `size` to sizeof; its reader copies it with perfhost_copy_struct before use.
+ *   `size` to sizeof; its reader copies it with perfhost_copy_struct before use. None ends in
+ *   padding on a 64-bit machine, so a later field never lands on bytes that an old writer left
+ * unset.
+ * - Flags and kinds may gain values. Ignore a flag that you do not know, and take an unknown kind
+ *   for the one numbered 0.
  * - Arguments are borrowed for the call, unless a comment gives a longer life.
  * - Every function is called on the thread that runs the command, unless a comment says otherwise.
- * - No exception or longjmp crosses these interfaces. */
+ * - No exception or longjmp crosses these interfaces.
+ * - Names that end in an underscore, and all in the C++ namespace `detail`, are not for plugins. */
 #ifndef PERFHOST_PLUGIN_H
 #define PERFHOST_PLUGIN_H
 
@@ -28,8 +33,9 @@ typedef struct perfhost_string {
   size_t length;
 } perfhost_string;
 
-/* Success is code 0. A failure's code becomes the exit status, and its message, if it has one, is
- * shown to the user. The message lives until the same thread next calls the plugin that made it. */
+/* Success is code 0. A failure's code, from 1 to 255, becomes the exit status. Its message is shown
+ * under the provider's name, and lives until the same thread next calls the plugin that made it.
+ * Only a command may fail without one, when it has said all that there is to say. */
 typedef struct perfhost_status {
   int32_t code;
   const char* message;

@@ -13,7 +13,7 @@
 
 namespace perfhost {
 
-// A failure with its own exit status. An empty message ends the program silently.
+// A failure with its own exit status. From a command, an empty message ends the program silently.
 class Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message, int code = 1)
@@ -65,6 +65,13 @@ Struct received(const Struct* foreign) {
   auto own = sized<Struct>();
   perfhost_copy_struct(&own, foreign);
   return own;
+}
+
+// "sort-key/1" gives "sort key".
+inline std::string kind_of(std::string_view interface_id) {
+  std::string kind(interface_id.substr(0, interface_id.find('/')));
+  for (char& letter : kind) letter = letter == '-' ? ' ' : letter;
+  return kind;
 }
 
 inline std::string_view view(perfhost_string text) { return {text.data, text.length}; }

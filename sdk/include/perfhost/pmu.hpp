@@ -4,9 +4,9 @@
 //   static void encode(std::string_view cpu_id, const char* event, perf_event_attr&);  // optional
 #pragma once
 
-#include <linux/perf_event.h>
 #include <perfhost/pmu.h>
 
+#include <perfhost/detail/attributes.hpp>
 #include <perfhost/host.hpp>
 
 namespace perfhost {
@@ -48,9 +48,7 @@ constexpr Provider<perfhost_pmu> pmu(std::string_view name, std::string_view sum
       return guarded([&] {
         auto own = sized<perf_event_attr>();
         Source::encode(cpu_id, event, own);
-        const std::uint32_t size = static_cast<const perf_event_attr*>(attributes)->size;
-        own.size = size;
-        memcpy(attributes, &own, size < sizeof(own) ? size : sizeof(own));
+        detail::copy_attributes(attributes, &own);
       });
     };
   }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <exception>
 #include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <perfhost/table.hpp>
@@ -42,10 +43,9 @@ class Printer {
  public:
   Printer(const Host& host, PrintSettings settings)
       : settings_(std::move(settings)),
-        format_(host.load<perfhost_format>(PERFHOST_FORMAT_1, settings_.format).table) {
-    if (format_.create == nullptr || format_.destroy == nullptr ||
-        !(takes_tables() || takes_samples())) {
-      throw Error("format '" + settings_.format + "' lacks a required function");
+        format_(host.load<perfhost_format>(PERFHOST_FORMAT_1, settings_.format)) {
+    if (format_.table.destroy == nullptr || !(takes_tables() || takes_samples())) {
+      format_.fail("it lacks a required function");
     }
     if (!settings_.separator.empty()) {
       require(PERFHOST_FORMAT_SEPARATOR, "a field separator");
@@ -53,51 +53,67 @@ class Printer {
     }
     output_.quiet = settings_.quiet ? 1 : 0;
     output_.host = host.get();
-    output_.self = settings_.file;
+    output_.self = this;
     output_.destination = settings_.destination.empty() ? nullptr : settings_.destination.c_str();
-    output_.write = [](void* file, const char* data, std::size_t length) {
-      return guarded([&] { write_to(static_cast<std::FILE*>(file), {data, length}); });
+    output_.write = [](void* self, const char* data, std::size_t length) {
+      return guarded([&] { static_cast<Printer*>(self)->write({data, length}); });
     };
-    check(format_.create(&output_, &state_));
+    call(&perfhost_format::create, &output_, &state_);
   }
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
-  ~Printer() { format_.destroy(state_); }
+  ~Printer() { format_.table.destroy(state_); }
 
-  bool can(std::uint32_t ability) const { return (format_.abilities & ability) != 0; }
+  bool can(std::uint32_t ability) const { return (format_.table.abilities & ability) != 0; }
   void require(std::uint32_t ability, const std::string& what) const {
     if (!can(ability)) throw UsageError("format '" + settings_.format + "' cannot show " + what);
   }
 
-  bool takes_tables() const { return format_.write_table != nullptr; }
+  bool takes_tables() const { return format_.table.write_table != nullptr; }
   bool takes_samples() const {
-    return format_.begin_recording != nullptr && format_.write_samples != nullptr;
+    return format_.table.begin_recording != nullptr && format_.table.write_samples != nullptr;
   }
 
   void print(const Table& table) {
     if (!takes_tables()) throw UsageError("format '" + settings_.format + "' is for `export`");
-    check(format_.write_table(state_, table.get()));
+    call(&perfhost_format::write_table, state_, table.get());
   }
 
   // Prints the rest of a perfhost::Recording.
   void print_samples(auto& recording) {
     if (!takes_samples()) throw UsageError("format '" + settings_.format + "' cannot show samples");
     const Profile profile = recording.profile();
-    check(format_.begin_recording(state_, profile.get()));
+    call(&perfhost_format::begin_recording, state_, profile.get());
     while (const auto samples = recording.read()) {
-      check(format_.write_samples(state_, &samples->columns()));
+      call(&perfhost_format::write_samples, state_, &samples->columns());
     }
-    if (format_.end_recording != nullptr) check(format_.end_recording(state_));
+    if (format_.table.end_recording != nullptr) call(&perfhost_format::end_recording, state_);
   }
 
   void finish() {
-    if (format_.finish != nullptr) check(format_.finish(state_));
+    if (format_.table.finish != nullptr) call(&perfhost_format::finish, state_);
     flush(settings_.file);
   }
 
  private:
+  void write(std::string_view bytes) try { write_to(settings_.file, bytes); } catch (...) {
+    write_failure_ = std::current_exception();
+    throw;
+  }
+
+  // A full disk is not the format's fault, and still counts if the format overlooks it.
+  void call(auto function, auto... arguments) {
+    try {
+      format_.call(function, arguments...);
+    } catch (const Error&) {
+      if (!write_failure_) throw;
+    }
+    if (write_failure_) std::rethrow_exception(write_failure_);
+  }
+
   PrintSettings settings_;
-  perfhost_format format_;
+  Loaded<perfhost_format> format_;
+  std::exception_ptr write_failure_;
   perfhost_output output_ = sized<perfhost_output>();
   void* state_ = nullptr;
 };

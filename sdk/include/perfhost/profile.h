@@ -35,22 +35,6 @@ enum {
   PERFHOST_BRANCH_CYCLES_SHIFT = 4 /* 16 bits: the cycles since the branch before. 0 if unknown. */
 };
 
-/* What kind of branch a hardware trace saw. The values are those that perf gives its scripts. */
-enum {
-  PERFHOST_FLOW_BRANCH = 1, /* Alone, a jump. */
-  PERFHOST_FLOW_CALL = 2,
-  PERFHOST_FLOW_RETURN = 4,
-  PERFHOST_FLOW_CONDITIONAL = 8,
-  PERFHOST_FLOW_SYSTEM_CALL = 16, /* With CALL or RETURN, as is INTERRUPT. */
-  PERFHOST_FLOW_ASYNCHRONOUS = 32,
-  PERFHOST_FLOW_INTERRUPT = 64,
-  PERFHOST_FLOW_ABORT = 128, /* Of a transaction. */
-  PERFHOST_FLOW_TRACE_BEGIN = 256,
-  PERFHOST_FLOW_TRACE_END = 512,
-  PERFHOST_FLOW_IN_TRANSACTION = 1024,
-  PERFHOST_FLOW_GUEST_ENTRY = 2048
-};
-
 /* A batch of samples, as columns of `count` values. */
 typedef struct perfhost_samples {
   uint32_t size;
@@ -81,19 +65,19 @@ typedef struct perfhost_samples {
   const perfhost_branch* branches;
 
   const perfhost_string* payload; /* Raw data, such as a tracepoint's fields. */
-
-  /* PERFHOST_FLOW_* bits of a sample from a hardware trace. Its `address` is where it branched to.
-   */
-  const uint32_t* flow;
 } perfhost_samples;
+
+/* The type of an event that a decoder made from a hardware trace, beside instructions and branches.
+ * Its samples mark moments, and are no measure of cost. */
+#define PERFHOST_DECODER_EVENT_TYPE 0x80000000U
 
 typedef struct perfhost_event {
   uint32_t size;
-  uint32_t type; /* As in perf_event_attr. */
+  uint32_t field_count; /* Of a tracepoint's payload, those named common_* included. */
+  uint32_t type;        /* As in perf_event_attr, as is `config`. */
   uint64_t config;
   perfhost_string name;
   uint64_t sample_type; /* PERF_SAMPLE_* bits: what its samples hold. */
-  uint32_t field_count; /* Of a tracepoint's payload, those named common_* included. */
 } perfhost_event;
 
 enum {
@@ -108,15 +92,17 @@ enum {
 typedef struct perfhost_field {
   uint32_t size;
   uint32_t kind;
+  uint32_t element_kind; /* Of an array: PERFHOST_FIELD_UNSIGNED or PERFHOST_FIELD_SIGNED. */
   perfhost_string name;
-  perfhost_string type;  /* As the kernel declares it, such as "pid_t". */
-  uint32_t element_size; /* Of an array, whose elements are in the recording's byte order. */
+  perfhost_string type; /* As the kernel declares it, such as "pid_t". */
 } perfhost_field;
 
 typedef struct perfhost_field_value {
   uint32_t size;
-  uint64_t integer;      /* A signed one is extended to 64 bits. */
-  perfhost_string bytes; /* Of text, without its NUL, or of an array. They lie in the payload. */
+  uint32_t element_count;
+  uint64_t integer;         /* A signed one is extended to 64 bits, as are elements. */
+  perfhost_string bytes;    /* Of text, without its NUL, or of an array. They lie in the payload. */
+  const uint64_t* elements; /* Of an array. They live until the next call. */
 } perfhost_field_value;
 
 /* A thread under one name. A rename or an exec makes a new id. */
@@ -141,11 +127,11 @@ enum {
 /* A program, library, kernel, module or other piece of mapped code. */
 typedef struct perfhost_file {
   uint32_t size;
+  uint32_t kind;
   perfhost_string path;     /* "[unknown]" for addresses that nothing maps. */
   perfhost_string name;     /* Short, as reports show it. */
   uint64_t mapped_size;     /* Of the first mapping of it that a sample fell in. */
   perfhost_string build_id; /* Raw bytes. Empty if the recording does not say. */
-  uint32_t kind;
 } perfhost_file;
 
 enum {
@@ -187,7 +173,6 @@ typedef struct perfhost_frame {
 typedef struct perfhost_cpu {
   uint32_t size;
   int32_t socket;
-  int32_t die;
   int32_t core;
   int32_t node;
 } perfhost_cpu;

@@ -37,7 +37,6 @@ struct Sample {
   std::uint64_t code_page_size;
   std::span<const Branch> branches;
   std::string_view payload;
-  std::uint32_t flow;
 };
 
 class Samples {
@@ -71,9 +70,19 @@ class Samples {
         any(batch_.data_page_size),
         any(batch_.code_page_size),
         {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
-        view(any(batch_.payload)),
-        any(batch_.flow)};
+        view(any(batch_.payload))};
   }
+
+  struct Iterator {
+    const Samples* samples;
+    std::uint32_t row;
+
+    Sample operator*() const { return (*samples)[row]; }
+    void operator++() { ++row; }
+    bool operator==(const Iterator&) const = default;
+  };
+  Iterator begin() const { return {this, 0}; }
+  Iterator end() const { return {this, size()}; }
 
   // For a loop that needs few of the columns.
   const perfhost_samples& columns() const { return batch_; }
@@ -96,12 +105,13 @@ struct EventField {
   std::uint32_t kind;
   std::string_view name;
   std::string_view type;
-  std::uint32_t element_size;
+  std::uint32_t element_kind;
 };
 
 struct FieldValue {
   std::uint64_t integer;
   std::string_view bytes;
+  std::span<const std::uint64_t> elements;  // Until the next call of field_value.
 };
 
 struct Thread {
@@ -179,7 +189,7 @@ class Profile {
     for (std::uint32_t index = 0; index < all.size(); ++index) {
       auto field = sized<perfhost_field>();
       check(profile_.field(profile_.self, event_id, index, &field));
-      all[index] = {index, field.kind, view(field.name), view(field.type), field.element_size};
+      all[index] = {index, field.kind, view(field.name), view(field.type), field.element_kind};
     }
     return all;
   }
@@ -187,7 +197,7 @@ class Profile {
   FieldValue field_value(const Sample& sample, std::uint32_t index) const {
     auto value = sized<perfhost_field_value>();
     check(profile_.field_value(profile_.self, sample.event, index, borrow(sample.payload), &value));
-    return {value.integer, view(value.bytes)};
+    return {value.integer, view(value.bytes), {value.elements, value.element_count}};
   }
 
   std::string_view payload_text(const Sample& sample) const {

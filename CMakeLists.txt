@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(perfhost VERSION 0.1.0 LANGUAGES C CXX)
+project(perfhost VERSION 1.0.0 LANGUAGES C CXX)
 
 option(PERFHOST_BUILD_TESTS "Build the tests" OFF)
 option(PERFHOST_WARNINGS_AS_ERRORS "Fail on compiler warnings" ON)

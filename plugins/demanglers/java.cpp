@@ -48,4 +48,4 @@ std::string demangle(const std::string& name) {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::demangler<demangle>("java", "L", "Java's method descriptors"))
+PERFHOST_PLUGIN(perfhost::demangler<demangle>("java", "Java's method descriptors", "L"))

@@ -25,8 +25,8 @@ char* rust_with_limit(const char* name, int /*options*/) { return rust_demangle(
 }  // namespace
 
 // Rust's first scheme is also valid C++, so its longer start has it asked first.
-PERFHOST_PLUGIN(perfhost::demangler<by_libiberty<cplus_demangle_v3>>("c++", "_Z,_GLOBAL_",
-                                                                     "C++ (Itanium ABI)"),
-                perfhost::demangler<by_libiberty<rust_with_limit>>("rust", "_R,_ZN",
-                                                                   "Rust, in both schemes"),
-                perfhost::demangler<by_libiberty<dlang_demangle>>("d", "_D", "D"))
+PERFHOST_PLUGIN(perfhost::demangler<by_libiberty<cplus_demangle_v3>>("c++", "C++ (Itanium ABI)",
+                                                                     "_Z,_GLOBAL_"),
+                perfhost::demangler<by_libiberty<rust_with_limit>>("rust", "Rust, in both schemes",
+                                                                   "_R,_ZN"),
+                perfhost::demangler<by_libiberty<dlang_demangle>>("d", "D", "_D"))

@@ -28,4 +28,4 @@ std::string demangle(const std::string& name) {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::demangler<demangle>("ocaml", "caml", "OCaml"))
+PERFHOST_PLUGIN(perfhost::demangler<demangle>("ocaml", "OCaml", "caml"))

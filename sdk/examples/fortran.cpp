@@ -11,4 +11,4 @@ std::string demangle(const std::string& name) {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::demangler<demangle>("fortran", "__", "GNU Fortran's module procedures"))
+PERFHOST_PLUGIN(perfhost::demangler<demangle>("fortran", "GNU Fortran's module procedures", "__"))

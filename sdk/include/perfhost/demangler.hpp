@@ -10,8 +10,8 @@
 namespace perfhost {
 
 template <auto Function>
-constexpr Provider<perfhost_demangler> demangler(std::string_view name, std::string_view starts,
-                                                 std::string_view summary) {
+constexpr Provider<perfhost_demangler> demangler(std::string_view name, std::string_view summary,
+                                                 std::string_view starts) {
   auto table = sized<perfhost_demangler>();
   table.demangle = [](const char* mangled, perfhost_string* plain) {
     thread_local std::string text;

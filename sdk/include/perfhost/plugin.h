@@ -3,8 +3,7 @@
  * Rules for the whole SDK:
  * - A struct that starts with `size` grows only at its end, and zero means absent. Its writer sets
  *   `size` to sizeof; its reader copies it with perfhost_copy_struct before use. None ends in
- *   padding on a 64-bit machine, so a later field never lands on bytes that an old writer left
- * unset.
+ *   padding on a 64-bit machine, so a later field never lands on bytes that were left unset.
  * - Flags and kinds may gain values. Ignore a flag that you do not know, and take an unknown kind
  *   for the one numbered 0.
  * - Arguments are borrowed for the call, unless a comment gives a longer life.

@@ -9,4 +9,4 @@ std::string demangle(const std::string& name) {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::demangler<demangle>("stumbling", "_Z", "Fails, or is unprintable"))
+PERFHOST_PLUGIN(perfhost::demangler<demangle>("stumbling", "Fails, or is unprintable", "_Z"))

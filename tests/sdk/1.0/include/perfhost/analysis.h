@@ -1,0 +1,71 @@
+/* Reading recordings, for commands. Get the table from the host:
+ * load(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME). */
+#ifndef PERFHOST_ANALYSIS_H
+#define PERFHOST_ANALYSIS_H
+
+#include <perfhost/host.h>
+#include <perfhost/profile.h>
+#include <perfhost/table.h>
+
+#define PERFHOST_ANALYSIS_1 "analysis/1"
+#define PERFHOST_ANALYSIS_NAME "engine"
+
+typedef struct perfhost_recording perfhost_recording;
+
+/* Which samples are wanted. Each is written as for that option of `report`, or is NULL. */
+typedef struct perfhost_filter {
+  uint32_t size;
+  const char* comms;
+  const char* dsos;
+  const char* symbols;
+  const char* pids;
+  const char* tids;
+  const char* cpus;
+  const char* time;
+  const char* events; /* As for `export --event`. */
+} perfhost_filter;
+
+typedef struct perfhost_open_request {
+  uint32_t size;
+  uint32_t force;       /* Nonzero accepts a file that another user owns. */
+  uint32_t no_inlines;  /* Nonzero leaves inlined functions out of stacks. */
+  uint32_t most_frames; /* Unless it is 0, only so many of a stack's innermost frames are read. */
+  uint32_t any_order;   /* Nonzero lets `read` give samples out of time order, which is faster. */
+  const char* path; /* "-" is standard input. NULL is a pipe there if there is one, or perf.data. */
+  const perfhost_filter* filter; /* Optional. */
+
+  /* Where code and names are: as for --symfs, --vmlinux and --kallsyms, or NULL. */
+  const char* root;
+  const char* kernel_image;
+  const char* kernel_symbols;
+
+  const char* itrace; /* As for --itrace. NULL takes the setting itrace.samples. */
+} perfhost_open_request;
+
+typedef struct perfhost_group_request {
+  uint32_t size;
+  uint32_t children; /* Nonzero also charges each sample to its callers. */
+  uint32_t relative; /* Nonzero makes the filtered samples, not all, the whole. */
+  const char* keys;  /* As for `report --sort`. NULL is the default. */
+} perfhost_group_request;
+
+typedef struct perfhost_analysis {
+  uint32_t size;
+  perfhost_status (*open)(const perfhost_host* host, const perfhost_open_request* request,
+                          perfhost_recording** recording);
+  void (*close)(perfhost_recording* recording);
+  const perfhost_profile* (*profile)(perfhost_recording* recording);
+
+  /* Gives the next batch in time order. Its columns live until the next call. The caller sets
+   * samples->size. A count of 0 is the end. */
+  perfhost_status (*read)(perfhost_recording* recording, perfhost_samples* samples);
+
+  /* Groups the samples that have not been read, and visits one table an event. Its columns are
+   * "overhead_children" if asked, "overhead", "samples", "period", "period_children" if asked, and
+   * then the keys. Its facts are "event", "samples", "period" and "lost_samples". */
+  perfhost_status (*group)(perfhost_recording* recording, const perfhost_group_request* request,
+                           void* visitor,
+                           perfhost_status (*visit)(void* visitor, const perfhost_table* table));
+} perfhost_analysis;
+
+#endif

@@ -1,0 +1,70 @@
+// The C++ side of command.h. A command is a class with these members:
+//
+//   static constexpr auto arguments = "[FILE...]";   // only if it takes arguments
+//   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;  // only if it has any
+//   void declare(perfhost::Options&);                // only if it has options
+//   int run(const perfhost::Invocation&);            // returns the exit status
+#pragma once
+
+#include <perfhost/command.h>
+
+#include <perfhost/host.hpp>
+#include <perfhost/options.hpp>
+#include <span>
+
+namespace perfhost {
+
+struct Invocation {
+  Host host;
+  std::vector<std::string> arguments;
+  std::vector<std::string> command_line;
+};
+
+namespace detail {
+
+inline std::vector<std::string> strings_until_null(const char* const* strings) {
+  std::vector<std::string> all;
+  while (*strings != nullptr) all.emplace_back(*strings++);
+  return all;
+}
+
+template <typename Command>
+Options options_of(Command& command) {
+  Options options;
+  if constexpr (requires { command.declare(options); }) command.declare(options);
+  return options;
+}
+
+template <typename Command>
+void run_command(const perfhost_host* host, const perfhost_invocation& invocation) {
+  Command command;
+  const auto options = options_of(command);
+  options.apply_settings(Host(host));
+  for (const auto* use : std::span(invocation.options, invocation.option_count)) {
+    options.apply(received(use));
+  }
+  const int status = command.run(Invocation{Host(host), strings_until_null(invocation.arguments),
+                                            strings_until_null(invocation.command_line)});
+  if (status != 0) throw Error("", status);
+}
+
+}  // namespace detail
+
+template <typename Command>
+constexpr Provider<perfhost_command> command(std::string_view name, std::string_view summary) {
+  auto table = sized<perfhost_command>();
+  if constexpr (requires { Command::arguments; }) table.arguments = Command::arguments;
+  if constexpr (requires { Command::flags; }) table.flags = Command::flags;
+  table.describe = [](void* list, void (*add)(void*, const perfhost_option*)) {
+    return guarded([&] {
+      Command instance;
+      detail::options_of(instance).describe(list, add);
+    });
+  };
+  table.run = [](const perfhost_host* host, const perfhost_invocation* invocation) {
+    return guarded([&] { detail::run_command<Command>(host, received(invocation)); });
+  };
+  return {PERFHOST_COMMAND_1, name, summary, table};
+}
+
+}  // namespace perfhost

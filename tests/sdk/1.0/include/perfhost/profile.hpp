@@ -1,0 +1,280 @@
+// The C++ side of profile.h, which says what each field means.
+#pragma once
+
+#include <perfhost/profile.h>
+
+#include <perfhost/plugin.hpp>
+#include <span>
+#include <vector>
+
+namespace perfhost {
+
+using Branch = perfhost_branch;
+
+inline std::uint16_t cycles_of(const Branch& branch) {
+  return static_cast<std::uint16_t>(branch.flags >> PERFHOST_BRANCH_CYCLES_SHIFT);
+}
+
+struct Sample {
+  std::uint32_t event;
+  std::uint32_t thread;
+  std::uint32_t location;
+  std::uint32_t stack;
+  std::int32_t cpu;
+  std::uint64_t time;
+  std::uint64_t period;
+  std::uint64_t ip;
+  std::uint64_t address;
+  std::uint32_t address_location;
+  std::uint64_t physical_address;
+  std::uint64_t weight;
+  std::uint16_t instruction_latency;
+  std::uint16_t stage_latency;
+  std::uint64_t data_source;
+  std::uint64_t transaction;
+  std::uint64_t cgroup;
+  std::uint64_t data_page_size;
+  std::uint64_t code_page_size;
+  std::span<const Branch> branches;
+  std::string_view payload;
+};
+
+class Samples {
+ public:
+  explicit Samples(const perfhost_samples* samples) : batch_(received(samples)) {}
+
+  std::uint32_t size() const { return batch_.count; }
+  Sample operator[](std::uint32_t row) const {
+    const auto any = [row]<typename Value>(const Value* column) {
+      return column != nullptr ? column[row] : Value{};
+    };
+    const auto* offsets = batch_.branch_offsets;
+    return {
+        batch_.event[row],
+        batch_.thread[row],
+        batch_.location[row],
+        batch_.stack[row],
+        batch_.cpu[row],
+        batch_.time[row],
+        batch_.period[row],
+        batch_.ip[row],
+        any(batch_.address),
+        any(batch_.address_location),
+        any(batch_.physical_address),
+        any(batch_.weight),
+        static_cast<std::uint16_t>(any(batch_.latencies)),
+        static_cast<std::uint16_t>(any(batch_.latencies) >> 16),
+        any(batch_.data_source),
+        any(batch_.transaction),
+        any(batch_.cgroup),
+        any(batch_.data_page_size),
+        any(batch_.code_page_size),
+        {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
+        view(any(batch_.payload))};
+  }
+
+  struct Iterator {
+    const Samples* samples;
+    std::uint32_t row;
+
+    Sample operator*() const { return (*samples)[row]; }
+    void operator++() { ++row; }
+    bool operator==(const Iterator&) const = default;
+  };
+  Iterator begin() const { return {this, 0}; }
+  Iterator end() const { return {this, size()}; }
+
+  // For a loop that needs few of the columns.
+  const perfhost_samples& columns() const { return batch_; }
+
+ private:
+  perfhost_samples batch_;
+};
+
+struct Event {
+  std::uint32_t id;
+  std::uint32_t type;
+  std::uint64_t config;
+  std::string_view name;
+  std::uint64_t sample_type;
+  std::uint32_t field_count;
+};
+
+struct EventField {
+  std::uint32_t index;
+  std::uint32_t kind;
+  std::string_view name;
+  std::string_view type;
+  std::uint32_t element_kind;
+};
+
+struct FieldValue {
+  std::uint64_t integer;
+  std::string_view bytes;
+  std::span<const std::uint64_t> elements;  // Until the next call of field_value.
+};
+
+struct Thread {
+  std::uint32_t id;
+  std::int32_t pid;
+  std::int32_t tid;
+  std::string_view name;
+  std::string_view latest_name;
+  std::uint64_t cgroup_namespace_device;
+  std::uint64_t cgroup_namespace_inode;
+};
+
+struct File {
+  std::uint32_t id;
+  std::string_view path;
+  std::string_view name;
+  std::uint64_t mapped_size;
+  std::string_view build_id;
+  std::uint32_t kind;
+};
+
+struct Symbol {
+  std::uint32_t id;
+  std::uint32_t file;
+  std::uint32_t mode;
+  bool unknown;
+  bool inlined;
+  std::uint64_t start;
+  std::uint64_t length;
+  std::string_view name;
+};
+
+struct Location {
+  std::uint32_t id;
+  std::uint32_t file;
+  std::uint32_t symbol;
+  std::uint64_t address;
+};
+
+struct SourceLine {
+  std::string_view path;
+  std::uint32_t line;
+};
+
+struct Frame {
+  std::uint32_t location;
+  std::uint32_t caller;
+};
+
+struct Stack {
+  std::uint32_t id;  // The innermost frame, or PERFHOST_NO_STACK.
+};
+
+class Profile {
+ public:
+  explicit Profile(const perfhost_profile* profile) : profile_(received(profile)) {}
+
+  const perfhost_profile* get() const { return &profile_; }
+
+  Event event(std::uint32_t id) const {
+    const auto event = fetch(profile_.event, id);
+    return {id, event.type, event.config, view(event.name), event.sample_type, event.field_count};
+  }
+
+  std::uint32_t event_count() const { return profile_.event_count(profile_.self); }
+
+  std::string_view fact(const char* name) const {
+    perfhost_string text{};
+    check(profile_.fact(profile_.self, name, &text));
+    return view(text);
+  }
+
+  std::vector<EventField> fields(std::uint32_t event_id) const {
+    std::vector<EventField> all(event(event_id).field_count);
+    for (std::uint32_t index = 0; index < all.size(); ++index) {
+      auto field = sized<perfhost_field>();
+      check(profile_.field(profile_.self, event_id, index, &field));
+      all[index] = {index, field.kind, view(field.name), view(field.type), field.element_kind};
+    }
+    return all;
+  }
+
+  FieldValue field_value(const Sample& sample, std::uint32_t index) const {
+    auto value = sized<perfhost_field_value>();
+    check(profile_.field_value(profile_.self, sample.event, index, borrow(sample.payload), &value));
+    return {value.integer, view(value.bytes), {value.elements, value.element_count}};
+  }
+
+  std::string_view payload_text(const Sample& sample) const {
+    perfhost_string text{};
+    check(profile_.payload_text(profile_.self, sample.event, borrow(sample.payload), &text));
+    return view(text);
+  }
+
+  Thread thread(std::uint32_t id) const {
+    const auto thread = fetch(profile_.thread, id);
+    return {id,
+            thread.pid,
+            thread.tid,
+            view(thread.name),
+            view(thread.latest_name),
+            thread.cgroup_namespace_device,
+            thread.cgroup_namespace_inode};
+  }
+
+  File file(std::uint32_t id) const {
+    const auto file = fetch(profile_.file, id);
+    return {id, view(file.path), view(file.name), file.mapped_size, view(file.build_id), file.kind};
+  }
+
+  Symbol symbol(std::uint32_t id) const {
+    const auto symbol = fetch(profile_.symbol, id);
+    return {id,
+            symbol.file,
+            symbol.mode,
+            (symbol.flags & PERFHOST_SYMBOL_UNKNOWN) != 0,
+            (symbol.flags & PERFHOST_SYMBOL_INLINED) != 0,
+            symbol.start,
+            symbol.length,
+            view(symbol.name)};
+  }
+
+  Location location(std::uint32_t id) const {
+    const auto location = fetch(profile_.location, id);
+    return {id, location.file, location.symbol, location.address};
+  }
+
+  SourceLine source_line(std::uint32_t location) const {
+    const auto source = fetch(profile_.source_line, location);
+    return {view(source.path), source.line};
+  }
+
+  Frame frame(std::uint32_t stack) const {
+    const auto frame = fetch(profile_.frame, stack);
+    return {frame.location, frame.caller};
+  }
+
+  perfhost_cpu cpu(std::int32_t number) const {
+    return fetch(profile_.cpu, static_cast<std::uint32_t>(number));
+  }
+
+  std::string_view cgroup(std::uint64_t id) const {
+    perfhost_string path{};
+    check(profile_.cgroup(profile_.self, id, &path));
+    return view(path);
+  }
+
+  std::vector<std::uint32_t> expand_inlines(std::uint32_t location) const {
+    const std::uint32_t* locations = nullptr;
+    std::uint32_t count = 0;
+    check(profile_.expand_inlines(profile_.self, location, &locations, &count));
+    return {locations, locations + count};
+  }
+
+ private:
+  template <typename Struct>
+  Struct fetch(perfhost_status (*describe)(void*, std::uint32_t, Struct*), std::uint32_t id) const {
+    auto value = sized<Struct>();
+    check(describe(profile_.self, id, &value));
+    return value;
+  }
+
+  perfhost_profile profile_;
+};
+
+}  // namespace perfhost

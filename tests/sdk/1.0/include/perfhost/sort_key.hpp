@@ -1,0 +1,235 @@
+// The C++ side of sort_key.h.
+//
+// Most keys are one function from a Sample, Branch, Thread, Stack, Location, SourceLine, Symbol or
+// File to a string or an integer. A key that needs the Profile, or a label, is a class:
+//
+//   explicit Key(const perfhost::Profile&);           // and then a Host, if it has settings
+//   std::uint64_t value(const perfhost::Symbol&);     // or any other of the eight
+//   perfhost::KeyText describe(std::uint64_t value);
+//   static constexpr auto column_type = PERFHOST_COLUMN_SIGNED;   // only if not text
+//   static constexpr auto flags = PERFHOST_KEY_IS_SUMMED;         // only if it has any
+//
+// A family of keys is a class that has these in place of that constructor:
+//
+//   static std::vector<perfhost::KeyMember> members(const Profile&, std::string_view typed);
+//   Key(const perfhost::Profile&, const perfhost::Host&, const perfhost::KeyMember&);
+#pragma once
+
+#include <perfhost/sort_key.h>
+
+#include <deque>
+#include <perfhost/host.hpp>
+#include <perfhost/profile.hpp>
+#include <string>
+#include <unordered_map>
+
+namespace perfhost {
+
+struct KeyText {
+  std::string text;
+  std::string label;
+};
+
+struct KeyMember {
+  std::uint32_t event;
+  std::uint32_t column_type;
+  std::string name;
+  std::string heading;
+};
+
+// Numbers distinct strings, so that they can be a key's values.
+class StringValues {
+ public:
+  std::uint64_t value(std::string_view text) {
+    if (const auto known = values_.find(text); known != values_.end()) return known->second;
+    return values_.emplace(texts_.emplace_back(text), values_.size()).first->second;
+  }
+  const std::string& text(std::uint64_t value) const { return texts_.at(value); }
+
+ private:
+  std::deque<std::string> texts_;
+  std::unordered_map<std::string_view, std::uint64_t> values_;
+};
+
+namespace detail {
+
+template <typename Subject>
+struct Dependency;
+
+template <std::uint32_t Kind, auto Describe>
+struct DependencyOnId {
+  static constexpr std::uint32_t kind = Kind;
+  static auto subject(const Profile& profile, std::uint32_t id) { return (profile.*Describe)(id); }
+};
+
+template <>
+struct Dependency<Sample> {
+  static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_SAMPLE;
+};
+template <>
+struct Dependency<Branch> {
+  static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_BRANCH;
+};
+template <>
+struct Dependency<Stack> {
+  static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_STACK;
+  static Stack subject(const Profile& /*profile*/, std::uint32_t id) { return {id}; }
+};
+template <>
+struct Dependency<Thread> : DependencyOnId<PERFHOST_DEPENDS_ON_THREAD, &Profile::thread> {};
+template <>
+struct Dependency<Location> : DependencyOnId<PERFHOST_DEPENDS_ON_LOCATION, &Profile::location> {};
+template <>
+struct Dependency<SourceLine>
+    : DependencyOnId<PERFHOST_DEPENDS_ON_LOCATION, &Profile::source_line> {};
+template <>
+struct Dependency<Symbol> : DependencyOnId<PERFHOST_DEPENDS_ON_SYMBOL, &Profile::symbol> {};
+template <>
+struct Dependency<File> : DependencyOnId<PERFHOST_DEPENDS_ON_FILE, &Profile::file> {};
+
+template <typename Result, typename Subject>
+Subject subject_of(Result (*)(const Subject&));
+template <typename Key, typename Subject>
+Subject subject_of(std::uint64_t (Key::*)(const Subject&));
+template <typename Key, typename Subject>
+Subject subject_of(std::uint64_t (Key::*)(const Subject&) const);
+
+template <auto Function>
+class FunctionKey {
+  using Subject = decltype(subject_of(Function));
+  using Result = std::invoke_result_t<decltype(Function), const Subject&>;
+  static constexpr bool is_number = std::is_integral_v<Result>;
+
+ public:
+  static constexpr std::uint32_t column_type = !is_number ? PERFHOST_COLUMN_TEXT
+                                               : std::is_signed_v<Result>
+                                                   ? PERFHOST_COLUMN_SIGNED
+                                                   : PERFHOST_COLUMN_UNSIGNED;
+
+  explicit FunctionKey(const Profile& /*profile*/) {}
+
+  std::uint64_t value(const Subject& subject) {
+    if constexpr (is_number) {
+      return static_cast<std::uint64_t>(Function(subject));
+    } else {
+      return strings_.value(Function(subject));
+    }
+  }
+
+  KeyText describe(std::uint64_t value) const {
+    return is_number ? KeyText{} : KeyText{strings_.text(value), {}};
+  }
+
+ private:
+  StringValues strings_;
+};
+
+template <typename Key>
+struct KeyState {
+  using Depends = Dependency<decltype(subject_of(&Key::value))>;
+
+  KeyState(const perfhost_host* host, const perfhost_profile* source)
+      : profile(source), key(make_key(profile, Host(host))) {}
+  KeyState(const perfhost_host* host, const perfhost_profile* source, const KeyMember& member)
+      : profile(source), key(profile, Host(host), member) {}
+
+  static Key make_key(const Profile& profile, const Host& host) {
+    if constexpr (std::is_constructible_v<Key, Profile, Host>) {
+      return Key(profile, host);
+    } else {
+      return Key(profile);
+    }
+  }
+
+  void compute(const perfhost_key_input& input, std::uint64_t* values) {
+    if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_SAMPLE) {
+      const Samples samples(input.samples);
+      for (std::uint32_t row = 0; row < input.count; ++row) values[row] = key.value(samples[row]);
+    } else if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_BRANCH) {
+      const Samples samples(input.samples);
+      for (std::uint32_t row = 0; row < input.count; ++row)
+        values[row] = key.value(samples[row].branches.front());
+    } else {
+      for (std::uint32_t row = 0; row < input.count; ++row) {
+        values[row] = key.value(Depends::subject(profile, input.ids[row]));
+      }
+    }
+  }
+
+  void describe(std::uint64_t value, perfhost_key_text* result) {
+    last_text = key.describe(value);
+    auto text = sized<perfhost_key_text>();
+    text.text = borrow(last_text.text);
+    text.label = borrow(last_text.label);
+    perfhost_copy_struct(result, &text);
+  }
+
+  Profile profile;
+  Key key;
+  KeyText last_text;
+};
+
+template <typename Key>
+constexpr perfhost_sort_key key_table() {
+  using State = KeyState<Key>;
+  auto table = sized<perfhost_sort_key>();
+  table.depends_on = State::Depends::kind;
+  if constexpr (requires { Key::column_type; }) table.column_type = Key::column_type;
+  if constexpr (requires { Key::flags; }) table.flags = Key::flags;
+  table.destroy = [](void* state) { delete static_cast<State*>(state); };
+  table.compute = [](void* state, const perfhost_key_input* input, std::uint64_t* values) {
+    return guarded([&] { static_cast<State*>(state)->compute(received(input), values); });
+  };
+  table.describe = [](void* state, std::uint64_t value, perfhost_key_text* text) {
+    return guarded([&] { static_cast<State*>(state)->describe(value, text); });
+  };
+  return table;
+}
+
+}  // namespace detail
+
+template <typename Key>
+constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char* heading,
+                                               std::string_view summary = {}) {
+  auto table = detail::key_table<Key>();
+  table.heading = heading;
+  table.create = [](const perfhost_host* host, const perfhost_profile* profile, void** state) {
+    return guarded([&] { *state = new detail::KeyState<Key>(host, profile); });
+  };
+  return {PERFHOST_SORT_KEY_1, name, summary.empty() ? heading : summary, table};
+}
+
+template <typename Key>
+constexpr Provider<perfhost_sort_key> sort_key_family(std::string_view name,
+                                                      std::string_view summary) {
+  auto table = detail::key_table<Key>();
+  table.list_members = [](const perfhost_host* /*host*/, const perfhost_profile* profile,
+                          const char* typed, void* visitor,
+                          perfhost_status (*visit)(void*, const perfhost_key_member*)) {
+    return guarded([&] {
+      for (const auto& each : Key::members(Profile(profile), typed)) {
+        const perfhost_key_member member{sizeof(member), each.event, each.column_type,
+                                         borrow(each.name), borrow(each.heading)};
+        check(visit(visitor, &member));
+      }
+    });
+  };
+  table.create_member = [](const perfhost_host* host, const perfhost_profile* profile,
+                           const perfhost_key_member* foreign, void** state) {
+    return guarded([&] {
+      const auto given = received(foreign);
+      const KeyMember member{given.event, given.column_type, std::string(view(given.name)),
+                             std::string(view(given.heading))};
+      *state = new detail::KeyState<Key>(host, profile, member);
+    });
+  };
+  return {PERFHOST_SORT_KEY_1, name, summary, table, PERFHOST_KEY_FAMILY};
+}
+
+template <auto Function>
+constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char* heading,
+                                               std::string_view summary = {}) {
+  return sort_key<detail::FunctionKey<Function>>(name, heading, summary);
+}
+
+}  // namespace perfhost

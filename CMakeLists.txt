@@ -3,6 +3,7 @@ project(perfhost VERSION 1.0.0 LANGUAGES C CXX)
 
 option(PERFHOST_BUILD_TESTS "Build the tests" OFF)
 option(PERFHOST_WARNINGS_AS_ERRORS "Fail on compiler warnings" ON)
+set(PERFHOST_SANITIZERS "" CACHE STRING "As for -fsanitize, such as address,undefined")
 
 include(GNUInstallDirs)
 include(config/cmake/Compiler.cmake)
@@ -16,7 +17,9 @@ add_subdirectory(host)
 add_subdirectory(kernel-iface)
 add_subdirectory(plugins)
 add_subdirectory(host/python)
+add_subdirectory(config/packaging)
 
+add_subdirectory(tests/benchmarks)
 add_subdirectory(tests/programs)
 if(PERFHOST_BUILD_TESTS)
   enable_testing()

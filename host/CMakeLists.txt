@@ -1,15 +1,15 @@
 # The config command links this too, so that it writes what the host reads.
 add_library(perfconfig STATIC perfconfig/files.cpp perfconfig/syntax.cpp)
 target_include_directories(perfconfig PUBLIC .)
-target_link_libraries(perfconfig PRIVATE fmt::fmt)
+target_link_libraries(perfconfig PRIVATE kernel-iface fmt::fmt)
 
 add_library(perfhost-host STATIC
-  discovery.cpp dispatcher.cpp help.cpp loader.cpp manifest.cpp option_parser.cpp registry.cpp
-  settings.cpp)
+  completion.cpp discovery.cpp dispatcher.cpp help.cpp loader.cpp manifest.cpp option_parser.cpp
+  registry.cpp settings.cpp)
 target_include_directories(perfhost-host INTERFACE .)
 target_link_libraries(perfhost-host
   PUBLIC perfhost::sdk
-  PRIVATE perfconfig Boost::program_options fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE kernel-iface perfconfig Boost::program_options fmt::fmt ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH plugins_from_bin /${CMAKE_INSTALL_BINDIR} /${PERFHOST_PLUGIN_FOLDER})
 target_compile_definitions(perfhost-host PRIVATE
   BOOST_DLL_USE_STD_FS

@@ -4,23 +4,23 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 #include <string_view>
+
+#include "kernel/planting.hpp"
+#include "perfconfig/files.hpp"
 
 namespace perfhost::host {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+using perfconfig::environment;
 
 std::vector<std::string> search_folders(const PluginRequests& requests) {
   auto folders = requests.folders;
-  for (auto rest = environment("PERFHOST_PLUGIN_PATH"); !rest.empty();) {
+  const auto list = environment("PERFHOST_PLUGIN_PATH");
+  for (std::string_view rest = list; !rest.empty();) {
     const auto folder = rest.substr(0, rest.find(':'));
     // Unlike in PATH, an empty entry is not the working directory: this tool often runs as root.
     if (!folder.empty()) folders.emplace_back(folder);
@@ -73,19 +73,24 @@ std::vector<fs::path> plugins_in(const fs::path& folder, std::error_code& error)
 std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   std::vector<Candidate> candidates;
   std::set<std::pair<dev_t, ino_t>> seen;
-  const auto add = [&](Candidate candidate) {
+  using Choice = kernel::PlantingCheck::Choice;
+  kernel::PlantingCheck planting;
+  const auto add = [&](Candidate candidate, Choice choice) {
     struct stat file{};
-    if (stat(candidate.path.c_str(), &file) != 0 || seen.emplace(file.st_dev, file.st_ino).second) {
-      candidates.push_back(std::move(candidate));
+    if (stat(candidate.path.c_str(), &file) == 0 && candidate.problem.empty()) {
+      candidate.problem = planting.objection_to(candidate.path, choice);
+      if (candidate.problem.empty() && !seen.emplace(file.st_dev, file.st_ino).second) return;
     }
+    candidates.push_back(std::move(candidate));
   };
 
   const auto folders = search_folders(requests);
-  for (const auto& request : requests.plugins) add(find_requested(request, folders));
+  for (const auto& request : requests.plugins) add(find_requested(request, folders), Choice::named);
   for (std::size_t index = 0; index < folders.size(); ++index) {
+    const auto choice = index < requests.folders.size() ? Choice::named : Choice::found;
     std::error_code error;
-    for (auto& file : plugins_in(folders[index], error)) add({std::move(file), {}});
-    if (error && index < requests.folders.size()) add({folders[index], error.message()});
+    for (auto& file : plugins_in(folders[index], error)) add({std::move(file), {}}, choice);
+    if (error && choice == Choice::named) add({folders[index], error.message()}, choice);
   }
   return candidates;
 }

@@ -14,7 +14,7 @@ struct PluginRequests {
 
 struct Candidate {
   std::filesystem::path path;
-  std::string problem;     // Set if what the user asked for is not there.
+  std::string problem;     // Set if it is not there, or not to be trusted.
   bool is_folder = false;  // Of tables, which a plugin reads.
 };
 

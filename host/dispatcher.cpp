@@ -6,7 +6,7 @@
 #include <perfhost/printer.hpp>
 #include <utility>
 
-#include "help.hpp"
+#include "completion.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -88,6 +88,11 @@ std::vector<Option> global_options() {
            "Use the plugins in this folder too (repeatable)"},
           {"buildid-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
            "Where the build-id cache is (default: ~/.debug)"},
+          {"no-pager", '\0', PERFHOST_VALUE_NONE, "", "As always, start no pager"},
+          {"man", '\0', PERFHOST_VALUE_NONE, "", "Print the help as a man page"},
+          {"complete", '\0', PERFHOST_VALUE_REQUIRED, "WORD",
+           "For shells: list what WORD could be, after the arguments"},
+          {"list-cmds", '\0', PERFHOST_VALUE_NONE, "", "List the commands and their actions"},
           {"version", 'v', PERFHOST_VALUE_NONE, "", "Show the version"},
           {"help", 'h', PERFHOST_VALUE_NONE, "", "Show this help"}};
 }
@@ -101,15 +106,21 @@ Dispatcher::Dispatcher(const PluginRequests& requests, const char* const* comman
 void Dispatcher::run(const ParsedArguments& global) {
   const auto options = global_options();
   for (const auto& use : global.uses) {
-    if (use.option != buildid_dir_option) continue;
-    settings_.set(cache_folder_setting, {use.value.value_or(""), "--buildid-dir"});
+    const auto value = use.value.value_or("");
+    if (use.option == buildid_dir_option)
+      settings_.set(cache_folder_setting, {value, "--buildid-dir"});
+    if (use.option == no_pager_option && use.negated) throw UsageError("unknown option --pager");
+    if (use.option == complete_option) return complete(value, global.rest);
   }
-  const bool wants_help = is_set(global, options, "help");
+  shows_man_pages_ = is_set(global, options, "man");
+  const bool wants_help = shows_man_pages_ || is_set(global, options, "help");
   if (is_set(global, options, "version")) {
-    write_stdout("perfhost version " PERFHOST_VERSION "\n");
+    write_stdout(version_line());
+  } else if (is_set(global, options, "list-cmds")) {
+    for (const auto& name : registry_.names_of(PERFHOST_COMMAND_1)) write_stdout(name + "\n");
   } else if (global.rest.empty()) {
     warn_of_broken_plugins();
-    write_stdout(program_help(registry_, options));
+    show(program_help(registry_, options));
     if (!wants_help) throw Error("", 1);
   } else {
     std::vector<std::string> arguments(global.rest.begin() + 1, global.rest.end());
@@ -148,7 +159,7 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
     }
   }
   if (is_set(parsed, options, "help")) {
-    write_stdout(command_help(entry, command.arguments, options));
+    show(command_help(entry, command.arguments, options));
     return;
   }
   if (command.arguments == nullptr && !parsed.rest.empty()) {
@@ -159,6 +170,38 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
   warn_of_broken_plugins();
   for (const auto& problem : std::exchange(setting_problems_, {})) warn(problem);
   invoke(command, interface_, parsed, command_line_);
+}
+
+void Dispatcher::complete(const std::string& word, const std::vector<std::string>& earlier_words) {
+  quiet_ = true;
+  CompletionRequest request{.word = word};
+  auto options = global_options();
+  for (const auto& earlier : earlier_words) {
+    if (earlier == "--") return;  // The rest is another program's.
+    const auto longer = request.command.empty() ? earlier : request.command + " " + earlier;
+    if (request.command.empty() || registry_.has(PERFHOST_COMMAND_1, longer))
+      request.command = longer;
+    request.previous_word = earlier;
+  }
+  if (!request.command.empty()) {
+    const auto& entry = registry_.load(PERFHOST_COMMAND_1, request.command, Match::exact);
+    options = declared_options(received(static_cast<const perfhost_command*>(entry.table)));
+    add_common_options(options);
+  }
+  request.options = options;
+  write_stdout(completions(registry_, request));
+}
+
+void Dispatcher::show(const HelpPage& page) const {
+  write_stdout(shows_man_pages_ ? as_man_page(page) : as_text(page));
+}
+
+// Tools that run `perf` choose their flags by this number.
+std::string Dispatcher::version_line() const {
+  const auto name = std::filesystem::path(or_empty(command_line_[0])).filename().string();
+  return name == "perf" || name.starts_with("perf_")
+             ? "perf version 6.1.0-perfhost-" PERFHOST_VERSION "\n"
+             : "perfhost version " PERFHOST_VERSION "\n";
 }
 
 void Dispatcher::warn(const std::string& message) const {

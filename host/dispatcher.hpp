@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "help.hpp"
 #include "option_parser.hpp"
 #include "registry.hpp"
 #include "settings.hpp"
@@ -16,6 +17,10 @@ enum GlobalOption : std::uint32_t {
   plugin_option,
   plugin_dir_option,
   buildid_dir_option,
+  no_pager_option,
+  man_option,
+  complete_option,
+  list_commands_option,
   version_option,
   help_option
 };
@@ -37,6 +42,9 @@ class Dispatcher {
 
  private:
   void run_command(const std::string& name, const std::vector<std::string>& arguments);
+  void complete(const std::string& word, const std::vector<std::string>& earlier_words);
+  void show(const HelpPage& page) const;
+  std::string version_line() const;
   void warn(const std::string& message) const;
   void warn_of_broken_plugins();
   perfhost_host make_interface();
@@ -48,6 +56,7 @@ class Dispatcher {
   Settings settings_;
   std::vector<std::string> setting_problems_;  // Kept until it is known whether -q was given.
   bool quiet_ = false;
+  bool shows_man_pages_ = false;
   bool warned_of_broken_plugins_ = false;
 };
 

@@ -4,7 +4,8 @@
 #include <perfhost/format.h>
 #include <perfhost/sort_key.h>
 
-#include <map>
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 namespace perfhost::host {
 namespace {
@@ -35,41 +36,84 @@ std::string synopsis(const Option& option) {
   }
 }
 
-std::string option_section(std::span<const Option> options) {
-  std::string text = "\nOptions:\n";
-  for (const auto& option : options) text += definition(synopsis(option), option.help);
-  return text;
+HelpPage::Section option_section(std::span<const Option> options) {
+  HelpPage::Section section{"Options"};
+  for (const auto& option : options) section.meanings.emplace_back(synopsis(option), option.help);
+  return section;
 }
 
-std::string provider_section(const Registry& registry, std::string_view title,
-                             std::string_view interface_id) {
-  std::map<std::string, std::string> summaries;
+HelpPage::Section provider_section(const Registry& registry, const char* title,
+                                   std::string_view interface_id) {
+  HelpPage::Section section{title};
   for (const auto& entry : registry.entries()) {
     const auto& declaration = entry.declaration;
     if (declaration.interface_id == interface_id && entry.problem.empty()) {
-      summaries.emplace(fmt::to_string(fmt::join(declaration.names, ", ")), declaration.summary);
+      section.meanings.emplace_back(fmt::to_string(fmt::join(declaration.names, ", ")),
+                                    declaration.summary);
     }
   }
-  auto text = fmt::format("\n{}:\n", title);
-  for (const auto& [names, summary] : summaries) text += definition(names, summary);
-  return text;
+  std::ranges::sort(section.meanings);
+  return section;
+}
+
+// One line of roff, in which nothing that a plugin wrote is taken for a request.
+std::string roff(std::string_view text) {
+  std::string line = "\\&";
+  for (const char letter : text.substr(std::min(text.find_first_not_of(' '), text.size()))) {
+    line += letter == '\\'   ? "\\e"
+            : letter == '-'  ? "\\-"
+            : letter == '\'' ? "\\(aq"
+            : letter == '\n' ? " "
+                             : std::string(1, letter);
+  }
+  return line;
 }
 
 }  // namespace
 
-std::string program_help(const Registry& registry, std::span<const Option> options) {
-  return "Usage: perfhost [OPTIONS] COMMAND [ARGUMENTS]\n" +
-         provider_section(registry, "Commands", PERFHOST_COMMAND_1) +
-         provider_section(registry, "Sort keys", PERFHOST_SORT_KEY_1) +
-         provider_section(registry, "Formats", PERFHOST_FORMAT_1) + option_section(options) +
-         "\n'perfhost COMMAND --help' lists the options of a command.\n";
+HelpPage program_help(const Registry& registry, std::span<const Option> options) {
+  return {"perfhost",
+          "[OPTIONS] COMMAND [ARGUMENTS]",
+          "A profiler with the commands and files of perf",
+          {provider_section(registry, "Commands", PERFHOST_COMMAND_1),
+           provider_section(registry, "Sort keys", PERFHOST_SORT_KEY_1),
+           provider_section(registry, "Formats", PERFHOST_FORMAT_1), option_section(options)},
+          "'perfhost COMMAND --help' lists the options of a command."};
 }
 
-std::string command_help(const Entry& command, const char* arguments,
-                         std::span<const Option> options) {
-  return fmt::format("Usage: perfhost {} [OPTIONS]{}{}\n\n{}\n{}", command.name(),
-                     arguments != nullptr ? " " : "", arguments != nullptr ? arguments : "",
-                     command.declaration.summary, option_section(options));
+HelpPage command_help(const Entry& command, const char* arguments,
+                      std::span<const Option> options) {
+  return {"perfhost " + command.name(),
+          arguments != nullptr ? fmt::format("[OPTIONS] {}", arguments) : "[OPTIONS]",
+          command.declaration.summary,
+          {option_section(options)}};
+}
+
+std::string as_text(const HelpPage& page) {
+  auto text = fmt::format("Usage: {} {}\n\n{}\n", page.name, page.arguments, page.summary);
+  for (const auto& [title, meanings] : page.sections) {
+    text += fmt::format("\n{}:\n", title);
+    for (const auto& [term, meaning] : meanings) text += definition(term, meaning);
+  }
+  return page.last_words.empty() ? text : fmt::format("{}\n{}\n", text, page.last_words);
+}
+
+std::string as_man_page(const HelpPage& page) {
+  auto name = page.name;
+  std::ranges::replace(name, ' ', '-');
+  auto text = fmt::format(".TH {} 1 \"\" \"perfhost " PERFHOST_VERSION "\"\n.nh\n.ad l\n",
+                          roff(boost::to_upper_copy(name)));
+  text += fmt::format(".SH NAME\n{} \\- {}\n", roff(name), roff(page.summary));
+  text += fmt::format(".SH SYNOPSIS\n\\fB{}\\fR {}\n", roff(page.name), roff(page.arguments));
+  for (const auto& [title, meanings] : page.sections) {
+    text += fmt::format(".SH {}\n", boost::to_upper_copy(title));
+    for (const auto& [term, meaning] : meanings) {
+      text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning));
+    }
+  }
+  return text + ".SH SEE ALSO\n" +
+         (page.name == "perfhost" ? "\\fBperfhost\\-\\fICOMMAND\\fR(1)" : "\\fBperfhost\\fR(1)") +
+         ", and the manual in the folder share/doc/perfhost.\n";
 }
 
 }  // namespace perfhost::host

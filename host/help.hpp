@@ -2,14 +2,31 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "option_parser.hpp"
 #include "registry.hpp"
 
 namespace perfhost::host {
 
-std::string program_help(const Registry& registry, std::span<const Option> options);
-std::string command_help(const Entry& command, const char* arguments,
-                         std::span<const Option> options);
+// The help of the program or of a command, apart from how it is shown.
+struct HelpPage {
+  struct Section {
+    std::string title;
+    std::vector<std::pair<std::string, std::string>> meanings;  // Each after its term.
+  };
+
+  std::string name;  // As it is typed: "perfhost stat report".
+  std::string arguments;
+  std::string summary;
+  std::vector<Section> sections;
+  std::string last_words;
+};
+
+HelpPage program_help(const Registry& registry, std::span<const Option> options);
+HelpPage command_help(const Entry& command, const char* arguments, std::span<const Option> options);
+
+std::string as_text(const HelpPage& page);
+std::string as_man_page(const HelpPage& page);
 
 }  // namespace perfhost::host

@@ -79,6 +79,16 @@ bool Registry::has(std::string_view interface_id, std::string_view name) const {
   });
 }
 
+std::set<std::string> Registry::names_of(std::string_view interface_id) const {
+  std::set<std::string> names;
+  for (const auto& entry : entries_) {
+    if (entry.declaration.interface_id == interface_id && entry.problem.empty()) {
+      names.insert(entry.name());
+    }
+  }
+  return names;
+}
+
 Entry& Registry::find(std::string_view interface_id, std::string_view name, Match match) {
   std::vector<std::string> known;
   std::vector<Entry*> prefixed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,7 @@ class Registry {
 
   std::span<const Entry> entries() const { return entries_; }
   bool has(std::string_view interface_id, std::string_view name) const;
+  std::set<std::string> names_of(std::string_view interface_id) const;  // Without aliases.
   const Entry& load(std::string_view interface_id, std::string_view name, Match match);
 
  private:

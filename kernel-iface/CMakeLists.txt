@@ -3,6 +3,7 @@ add_library(kernel-iface STATIC
   kernel/file_descriptor.cpp
   kernel/machine.cpp
   kernel/mounts.cpp
+  kernel/planting.cpp
   kernel/pmu.cpp
   kernel/probe_events.cpp
   kernel/processes.cpp

@@ -15,7 +15,7 @@ endfunction()
 # Adds each folder under the current one that has a CMakeLists.txt of its own.
 function(add_own_folders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-  list(REMOVE_ITEM lists ${PROJECT_SOURCE_DIR}/tests/programs/CMakeLists.txt) # Built without tests too.
+  list(FILTER lists EXCLUDE REGEX "/tests/(programs|benchmarks)/CMakeLists.txt$") # Not for tests alone.
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})

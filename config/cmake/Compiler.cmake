@@ -39,6 +39,23 @@ if(PERFHOST_WARNINGS_AS_ERRORS)
   endif()
 endif()
 
+if(PERFHOST_SANITIZERS)
+  set(sanitizer_flags -fsanitize=${PERFHOST_SANITIZERS} -fno-sanitize-recover=all)
+  add_compile_options(${sanitizer_flags} -D_GLIBCXX_ASSERTIONS)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer")
+  add_link_options(${sanitizer_flags})
+endif()
+
+# For programs to profile, whose faults and frames the tests count, and for preloaded libraries.
+function(leave_out_sanitizers)
+  if(PERFHOST_SANITIZERS)
+    foreach(target IN LISTS ARGN)
+      target_compile_options(${target} PRIVATE -fno-sanitize=all)
+      target_link_options(${target} PRIVATE -fno-sanitize=all)
+    endforeach()
+  endif()
+endfunction()
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Relative paths let every checkout share one cache.

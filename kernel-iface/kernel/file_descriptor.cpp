@@ -83,12 +83,16 @@ FileDescriptor open_regular_file(const std::string& path) {
 }
 
 std::optional<std::string> read_file(const std::string& path) {
+  constexpr std::int64_t largest = 1 << 30;  // A recording may name /proc/kcore.
   const auto file = open_regular_file(path);
-  if (!file) return std::nullopt;
+  if (!file || file.status().st_size > largest) return std::nullopt;
   std::string content;
   std::array<char, 1 << 14> buffer;
   try {
-    while (const std::size_t count = file.read_some(buffer)) content.append(buffer.data(), count);
+    while (const std::size_t count = file.read_some(buffer)) {
+      if (std::ssize(content) >= largest) return std::nullopt;
+      content.append(buffer.data(), count);
+    }
   } catch (const std::system_error&) {
     return std::nullopt;  // A process ended, or sysfs has no value to give.
   }

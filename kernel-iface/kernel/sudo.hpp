@@ -3,10 +3,18 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <string>
 
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::kernel {
+
+// Whether that is root, this user, or the user who ran sudo.
+inline bool is_trusted_owner(uid_t owner) {
+  const char* sudo_user = geteuid() == 0 ? std::getenv("SUDO_UID") : nullptr;
+  return owner == 0 || owner == geteuid() ||
+         (sudo_user != nullptr && std::to_string(owner) == sudo_user);
+}
 
 // Does nothing outside sudo. Some file systems have no owners, and the file is good all the same.
 inline bool give_to_caller_of_sudo(int file) {

@@ -35,7 +35,6 @@ bundled_plugin(buildid-cache
 # On the SDK alone.
 bundled_plugin(diff SOURCES diff/diff.cpp diff/change.cpp diff/comparison.cpp diff/diff_table.cpp
   LINK fmt::fmt)
-bundled_plugin(help SOURCES help/help.cpp)
-bundled_plugin(plugins SOURCES plugins/plugins.cpp)
+bundled_plugin(help SOURCES help/help.cpp help/build_options.cpp LINK fmt::fmt)
 
 add_own_folders()

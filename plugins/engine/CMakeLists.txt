@@ -9,6 +9,7 @@ function(engine_library name)
 endfunction()
 
 engine_library(events PUBLIC kernel-iface perfhost::sdk)
+engine_library(isolation PUBLIC kernel-iface perfhost::sdk)
 engine_library(perfdata PUBLIC kernel-iface Threads::Threads
   PRIVATE engine-events engine-symbols PkgConfig::zstd)
 engine_library(symbols

@@ -4,7 +4,8 @@ function(perfhost_add_plugin name)
   target_link_libraries(${name} PRIVATE perfhost::sdk)
   target_link_options(${name} PRIVATE
     -Wl,--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.exports)
-  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize") # A sanitizer's runtime lives in the host.
+  # A sanitizer's runtime lives in the host.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT PERFHOST_SANITIZERS)
     target_link_options(${name} PRIVATE -Wl,--no-undefined)
   endif()
   set_target_properties(${name} PROPERTIES PREFIX "")

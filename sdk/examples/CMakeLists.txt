@@ -1,3 +1,10 @@
+# This folder also builds alone, against an installed perfhost.
+if(NOT TARGET perfhost::sdk)
+  cmake_minimum_required(VERSION 3.25)
+  project(perfhost-examples LANGUAGES C CXX)
+  find_package(perfhost 1.0 REQUIRED)
+endif()
+
 perfhost_add_plugin(depths depths.cpp)
 perfhost_add_plugin(fortran fortran.cpp)
 perfhost_add_plugin(markdown markdown.cpp)

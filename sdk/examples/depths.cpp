@@ -16,7 +16,7 @@ struct Depths {
   void declare(perfhost::Options& options) {
     options.value("input,i", input, "FILE", "The recording (default: perf.data)");
     options.flag("inline", inlined, "Count inlined functions too");
-    options.value("format", print.format, "NAME", "The output format (default: text)");
+    options.value("format", print.format, "FORMAT", "The output format (default: text)");
   }
 
   int run(const perfhost::Invocation& invocation) const {

@@ -11,6 +11,7 @@ function(add_subject name source)
   target_compile_options(${name} PRIVATE -O2 -g ${ARGN})
   target_link_options(${name} PRIVATE -Wl,--build-id)
   target_link_libraries(${name} PRIVATE Threads::Threads)
+  leave_out_sanitizers(${name})
 endfunction()
 
 add_subject(demo-program demo.cpp)

@@ -1,5 +1,6 @@
 add_library(lying-kernel MODULE lying_kernel.c)
 target_compile_definitions(lying-kernel PRIVATE _GNU_SOURCE)
 target_link_libraries(lying-kernel PRIVATE ${CMAKE_DL_LIBS})
+leave_out_sanitizers(lying-kernel)
 add_suite(self-checks)
 add_dependencies(self-checks-tests lying-kernel)

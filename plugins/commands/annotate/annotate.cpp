@@ -77,7 +77,7 @@ class Annotate {
                     ? std::nullopt
                     : std::optional(text == "always" || (text != "never" && parse_truth(text)));
     });
-    options.value("format", format_, "NAME", "Print tables: text, csv, json, or a plugin's");
+    options.value("format", format_, "FORMAT", "Print tables: text, csv, json, or a plugin's");
     options.flag("print-line,l", view_.summary, "First list the hottest source lines");
   }
 

@@ -55,7 +55,7 @@ class Bench {
   static constexpr auto arguments = "[COLLECTION [BENCHMARK [OPTIONS]]]";
 
   void declare(Options& options) {
-    options.value("format,f", format_, "NAME", format_help);
+    options.value("format,f", format_, "STYLE", format_help);
     declare_count(options, "repeat,r", rounds_, repeat_help);
   }
 
@@ -92,7 +92,7 @@ class Run {
  public:
   void declare(Options& options) {
     benchmark_->declare(options);
-    options.value("format", format_, "NAME", format_help);
+    options.value("format", format_, "FORMAT", format_help);
     options.default_from(format_setting);
     declare_count(options, "repeat", rounds_, repeat_help);
     options.default_from(repeat_setting);

@@ -8,19 +8,12 @@
 #include <perfhost/plugin.hpp>
 #include <tuple>
 
-#include "kernel/file_descriptor.hpp"
+#include "kernel/planting.hpp"
 
 namespace perfhost::config {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Unlike fs::canonical, this follows a link to a file that is yet to be made.
-fs::path behind_links(fs::path path) {
-  std::error_code ignored;
-  while (fs::is_symlink(path, ignored)) path = path.parent_path() / fs::read_symlink(path);
-  return path;
-}
 
 mode_t mode_of_new_file() {
   const mode_t mask = umask(0);
@@ -55,8 +48,7 @@ void replace(const fs::path& path, std::string_view text) {
 }  // namespace
 
 void rewrite(const perfconfig::File& file, const std::function<std::string(std::string)>& edit) {
-  file.read();  // Refuses a loop of links before we follow them.
-  const auto path = behind_links(fs::absolute(file.path));
+  const auto path = kernel::path_to_write(file.path);
   // The lock is on the folder, since the file is replaced.
   const kernel::FileDescriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   flock(folder.get(), LOCK_EX);

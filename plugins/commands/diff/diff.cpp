@@ -37,7 +37,7 @@ class Diff {
         "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
         [this](std::string_view text) { sources_.grouping.relative = parse_relative(text); });
     options.default_from("hist.percentage");
-    options.value("format", print_.format, "NAME",
+    options.value("format", print_.format, "FORMAT",
                   "text (default), csv, json, html, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",
                   "Separate the columns with this, without padding");

@@ -17,7 +17,7 @@ class Doctor {
   void declare(Options& options) {
     options.flag("force,f", force_, "Read a recording that another user owns");
     sources_.declare(options);
-    options.value("format", print_.format, "NAME", "The output format (default: text)");
+    options.value("format", print_.format, "FORMAT", "The output format (default: text)");
   }
 
   int run(const Invocation& invocation) const {

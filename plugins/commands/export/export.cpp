@@ -5,6 +5,7 @@
 
 #include "format_choice.hpp"
 #include "interruption.hpp"
+#include "kernel/planting.hpp"
 #include "pending_file.hpp"
 
 namespace perfhost::exporting {
@@ -36,7 +37,7 @@ class Export {
                   "The recording (default: perf.data; - is a pipe).\nSome formats take several");
     options.value("output,o", print_.destination, "FILE",
                   "The file or database to write (default: standard output)");
-    options.value("format", print_.format, "NAME",
+    options.value("format", print_.format, "FORMAT",
                   "One that takes samples (default: by the ending of FILE)");
     options.value("event,e", reading_.filter.events, "NAME[,...]", "Only these events");
     reading_.filter.declare(options, "cdSC");
@@ -67,6 +68,8 @@ class Export {
       if (!destination.empty()) print_.file = file.emplace(destination).stream();
     } else if (destination.empty()) {
       throw UsageError("format '" + print_.format + "' needs a destination: give -o");
+    } else {
+      kernel::path_to_write(destination);  // The format may take it for a file, and follow links.
     }
     Printer printer(host, print_);
     if (printer.can(PERFHOST_FORMAT_OWN_DESTINATION)) defer_interruption();

@@ -7,6 +7,7 @@
 #include <random>
 #include <system_error>
 
+#include "kernel/planting.hpp"
 #include "kernel/sudo.hpp"
 
 namespace perfhost::exporting {
@@ -29,10 +30,10 @@ PendingFile::PendingFile(const std::string& path) : path_(path) {
   const bool exists = stat(path.c_str(), &older) == 0;
   const bool is_direct = exists && !S_ISREG(older.st_mode);
   if (exists && access(path.c_str(), W_OK) != 0) fail();
-  if (!is_direct) {
-    target_ = exists ? std::filesystem::canonical(path) : std::filesystem::absolute(path);
-  }
-  const int file = is_direct ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : open_unpublished();
+  if (!is_direct) target_ = kernel::path_to_write(path);
+  if (exists && target_.native().starts_with("/proc/")) target_ = canonical(target_);
+  const int file = is_direct ? fcntl(kernel::open_to_write(path, 0).get(), F_DUPFD_CLOEXEC, 0)
+                             : open_unpublished();
   if (file < 0) fail();
   if (exists && !is_direct) take_after(file, older);
   if (!exists) kernel::give_to_caller_of_sudo(file);

@@ -1,4 +1,7 @@
 #include <perfhost/command.hpp>
+#include <perfhost/printer.hpp>
+
+#include "build_options.hpp"
 
 namespace {
 
@@ -14,8 +17,16 @@ struct Help {
 };
 
 struct Version {
-  static int run(const perfhost::Invocation& invocation) {
+  bool shows_build_options = false;
+
+  void declare(perfhost::Options& options) {
+    options.flag("build-options", shows_build_options,
+                 "Also list the features, as perf names them");
+  }
+
+  int run(const perfhost::Invocation& invocation) const {
     invocation.host.run({"--version"});
+    if (shows_build_options) perfhost::write_stdout(describe_build_options(invocation.host));
     return 0;
   }
 };

@@ -10,6 +10,7 @@
 #include "kernel/sysfs.hpp"
 #include "perfdata/encoder.hpp"
 #include "symbols/jit_dump.hpp"
+#include "symbols/jit_file.hpp"
 
 namespace perfhost::inject {
 namespace {
@@ -101,7 +102,10 @@ class JitMapper final : public Stage {
     const auto [dump, is_new] = dumps_.try_emplace(std::string(mapping.path), false);
     if (!is_new) return dump->second;
     const auto path = context_.origin.paths.root + dump->first;
-    const auto bytes = kernel::text_of(path);
+    const auto file = symbols::JitFile::at(path, {.inode = mapping.inode, .pid = mapping.pid},
+                                           context_.origin.here);
+    if (!file.refusal.empty()) throw Error(fmt::format("cannot merge {}: {}", path, file.refusal));
+    const auto bytes = file.read();
     const auto records = symbols::read_jit_records(bytes);
     if (!records) {
       context_.host.warn(path + " is missing, or is no jitdump file: its code gets no names");

@@ -50,7 +50,7 @@ class List {
     options.flag("details", detail_.encodings, "Show encodings and formulas");
     options.flag("deprecated", with_deprecated_, "Show deprecated events too");
     options.flag("raw-dump", names_only_, "Show the names alone, on one line");
-    options.value("format", format_, "NAME", "Print a table in this format");
+    options.value("format", format_, "FORMAT", "Print a table in this format");
     options.value("resolve", to_resolve_, "EVENTS",
                   "Show what an -e string means, as JSON, and open nothing");
   }

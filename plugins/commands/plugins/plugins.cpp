@@ -1,52 +1,180 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 #include <perfhost/suggest.hpp>
 #include <perfhost/table_builder.hpp>
 
+#include "checks.hpp"
+#include "kernel/file_descriptor.hpp"
+#include "starter.hpp"
+
+namespace perfhost::plugins {
 namespace {
 
-struct Plugins {
-  static constexpr auto arguments = "list";
-  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+namespace fs = std::filesystem;
+using Providers = std::vector<perfhost_provider>;
 
-  perfhost::PrintSettings print;
+const std::string& sole_argument(const Invocation& invocation, const char* what) {
+  if (invocation.arguments.size() != 1) throw UsageError(fmt::format("expected one {}", what));
+  return invocation.arguments.front();
+}
 
-  void declare(perfhost::Options& options) {
-    options.value("format", print.format, "NAME", "The output format (default: text)");
+// The registry is settled when the program starts, so it starts again with the file ahead of all.
+Providers providers_in_file(const Invocation& invocation, const std::string& file) {
+  if (!fs::exists(file)) throw Error(file + " does not exist");
+  if (fs::is_directory(file)) throw Error(file + " is a folder, not a plugin's file");
+  const auto path = fs::absolute(file).lexically_normal().string();
+  auto providers = invocation.host.providers();
+  if (providers.front().path != path) {
+    std::vector<const char*> words = {"perfhost", "--plugin", path.c_str()};
+    for (const auto& word : std::span(invocation.command_line).subspan(1))
+      words.push_back(word.c_str());
+    words.push_back(nullptr);
+    execv("/proc/self/exe", const_cast<char**>(words.data()));
+    kernel::throw_errno("cannot start perfhost");
+  }
+  std::erase_if(providers, [&](const auto& each) { return each.path != path; });
+  return providers;
+}
+
+struct TableCommand {
+  PrintSettings print;
+
+  void declare(Options& options) {
+    options.value("format", print.format, "FORMAT", "The output format (default: text)");
   }
 
-  int run(const perfhost::Invocation& invocation) const {
-    const auto& words = invocation.arguments;
-    if (!words.empty() && words.front() != "list") {
-      throw perfhost::UsageError(perfhost::unknown_name_message("action", words.front(), {"list"}));
-    }
-    if (words.size() > 1) throw perfhost::UsageError("plugins list takes no argument");
-    perfhost::Printer printer(invocation.host, print);
-    auto table = describe(invocation.host.providers());
+  void show(const Host& host, TableBuilder& table) const {
+    Printer printer(host, print);
     printer.print(table.build());
     printer.finish();
-    return 0;
   }
 
-  static perfhost::TableBuilder describe(std::vector<perfhost_provider> providers) {
+  static void add_column(TableBuilder& table, const char* name, const char* heading,
+                         const Providers& providers, const char* perfhost_provider::* field) {
+    auto& column = table.add_column(name, heading);
+    for (const auto& each : providers)
+      column.add_text(each.*field != nullptr ? each.*field : "found");
+  }
+
+  static TableBuilder table_of(const Providers& providers) {
+    TableBuilder table;
+    add_column(table, "interface", "Interface", providers, &perfhost_provider::interface_id);
+    add_column(table, "name", "Name", providers, &perfhost_provider::name);
+    return table;
+  }
+};
+
+struct List : TableCommand {
+  int run(const Invocation& invocation) const {
+    auto providers = invocation.host.providers();
     std::ranges::stable_sort(providers, {}, [](const perfhost_provider& each) {
       return std::pair<std::string_view, std::string_view>(each.interface_id, each.name);
     });
-    perfhost::TableBuilder table;
-    auto& interfaces = table.add_column("interface", "Interface");
-    auto& names = table.add_column("name", "Name");
-    auto& paths = table.add_column("path", "File");
-    auto& states = table.add_column("status", "Status");
-    for (const auto& provider : providers) {
-      interfaces.add_text(provider.interface_id);
-      names.add_text(provider.name);
-      paths.add_text(provider.path);
-      states.add_text(provider.problem != nullptr ? provider.problem : "found");
+    auto table = table_of(providers);
+    add_column(table, "path", "File", providers, &perfhost_provider::path);
+    add_column(table, "status", "Status", providers, &perfhost_provider::problem);
+    show(invocation.host, table);
+    return 0;
+  }
+};
+
+struct Plugins : List {
+  static constexpr auto arguments = "[list | info | new | check]";
+
+  int run(const Invocation& invocation) const {
+    if (invocation.arguments.empty()) return List::run(invocation);
+    throw UsageError(unknown_name_message("action", invocation.arguments.front(),
+                                          {"check", "info", "list", "new"}));
+  }
+};
+
+struct Info : TableCommand {
+  static constexpr auto arguments = "NAME | FILE";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  int run(const Invocation& invocation) const {
+    const auto& name = sole_argument(invocation, "name or file");
+    const bool is_file = name.find('/') != std::string::npos || name.ends_with(".so");
+    const auto providers =
+        is_file ? providers_in_file(invocation, name) : named(invocation.host, name);
+    if (*providers.front().interface_id == '\0')
+      throw Error(name + ": " + providers.front().problem);
+    auto table = table_of(providers);
+    add_column(table, "aliases", "Aliases", providers, &perfhost_provider::aliases);
+    add_column(table, "summary", "Summary", providers, &perfhost_provider::summary);
+    add_column(table, "path", "File", providers, &perfhost_provider::path);
+    add_column(table, "status", "Status", providers, &perfhost_provider::problem);
+    add_column(table, "selector", "Loaded for", providers, &perfhost_provider::selector);
+    show(invocation.host, table);
+    return 0;
+  }
+
+  // By a name or an alias of their own, or by that of their file.
+  static Providers named(const Host& host, const std::string& name) {
+    Providers found;
+    std::vector<std::string> known;
+    for (const auto& provider : host.providers()) {
+      auto names = split_list(provider.aliases);
+      names.insert(names.end(), {provider.name, fs::path(provider.path).stem()});
+      if (std::ranges::count(names, name) != 0) found.push_back(provider);
+      known.insert(known.end(), names.begin(), names.end());
     }
-    return table;
+    std::ranges::sort(known);
+    known.erase(std::ranges::unique(known).begin(), known.end());
+    if (found.empty()) throw Error(unknown_name_message("plugin", name, known));
+    return found;
+  }
+};
+
+struct Check : TableCommand {
+  static constexpr auto arguments = "FILE";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  int run(const Invocation& invocation) const {
+    const auto& file = sole_argument(invocation, "file");
+    const auto providers = providers_in_file(invocation, file);
+    auto table = table_of(providers);
+    auto& results = table.add_column("result", "Result");
+    bool is_sound = true;
+    for (const auto& provider : providers) {
+      const auto fault = find_fault(invocation.host, provider);
+      results.add_text(fault.empty() ? "ok" : fault);
+      is_sound &= fault.empty();
+    }
+    show(invocation.host, table);
+    return is_sound ? 0 : 1;
+  }
+};
+
+struct New {
+  static constexpr auto arguments = "command|sort-key|format|pmu|decoder|demangler NAME";
+
+  static int run(const Invocation& invocation) {
+    const auto& words = invocation.arguments;
+    if (words.size() != 2) throw UsageError(fmt::format("expected {}", arguments));
+    write_starter(words[0], words[1]);
+    write_stdout(fmt::format(
+        "Wrote the folder {0}. Next:\n  cmake -S {0} -B {0}/build && cmake --build {0}/build\n"
+        "  perfhost plugins check {0}/build/{0}.so\n",
+        words[1]));
+    return 0;
   }
 };
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::command<Plugins>("plugins", "List the plugins that are found, and where"))
+constexpr auto base = command<Plugins>("plugins", "List, inspect, start and check plugins");
+constexpr auto list = command<List>("plugins list", "List the plugins that are found, and where");
+constexpr auto info =
+    command<Info>("plugins info", "Show what a plugin provides, without loading it");
+constexpr auto start = command<New>("plugins new", "Write a CMake project for a new plugin");
+constexpr auto trial = command<Check>("plugins check", "Try a plugin in a child process");
+
+}  // namespace perfhost::plugins
+
+PERFHOST_PLUGIN(perfhost::plugins::base, perfhost::plugins::list, perfhost::plugins::info,
+                perfhost::plugins::start, perfhost::plugins::trial)

@@ -38,6 +38,14 @@ class Record {
     declare_target(options);
     declare_timing(options);
     declare_files(options, request_.files);
+    options.custom("aio", PERFHOST_VALUE_ATTACHED, "N",
+                   "Compress and write on another thread, with up to N times\n128 MiB waiting "
+                   "(default: 1, at most 4)",
+                   [this](const Options::Use& use) {
+                     const auto count = parse_number<std::size_t>(use.value.value_or("1"));
+                     if (count > 4) throw Error("expected at most 4");
+                     request_.write_queue_bytes = use.negated ? 0 : count << 27;
+                   });
     declare_build_ids(options);
     options.custom("quality", PERFHOST_VALUE_NONE, "",
                    "Say what is wrong with the profile (default: on a terminal)",

@@ -37,7 +37,7 @@ class Report {
   void declare(Options& options) {
     input_.declare(options, "cdSC");
     view_.declare(options);
-    options.value("format", print_.format, "NAME", "text (default), csv, json, or a plugin's");
+    options.value("format", print_.format, "FORMAT", "text (default), csv, json, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",
                   "Separate the columns with this, without padding");
     options.flag("stats", statistics_, "Count the records by type, and show nothing else");

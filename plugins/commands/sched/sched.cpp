@@ -57,14 +57,14 @@ class LatencyCommand {
  public:
   void declare(Options& options) {
     source_.declare(options);
-    options.value("sort,s", settings_.order, "KEY[,...]",
+    options.value("sort,s", settings_.order, "COLUMN[,...]",
                   "Order by these: avg, max, switch, runtime (default), or pid");
     options.flag("pids,p", settings_.by_task, "A row for each thread, not each name");
     settings_.cpus.declare(options, "CPU,C", "Only these CPUs, such as 0-3,8");
     options.flag("all-delays", settings_.all_delays,
                  "Also count the delays that perf 6.1 misses: after sched_waking,\n"
                  "and after a preemption inside the kernel");
-    options.value("format", format_, "NAME", "text (default), csv, json, or a plugin's");
+    options.value("format", format_, "FORMAT", "text (default), csv, json, or a plugin's");
   }
 
   int run(const Invocation& invocation) const {

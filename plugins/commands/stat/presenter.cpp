@@ -9,6 +9,7 @@
 #include <perfhost/printer.hpp>
 #include <utility>
 
+#include "kernel/planting.hpp"
 #include "layout.hpp"
 
 namespace perfhost::counting {
@@ -33,7 +34,7 @@ void OutputOptions::declare(Options& options) {
   options.value("field-separator,x", separator, "TEXT",
                 "Print fields for scripts, with this between them");
   options.flag("json-output,j", json, "Print a JSON object a line");
-  options.value("format", format, "NAME", "Print a table in this format");
+  options.value("format", format, "FORMAT", "Print a table in this format");
   options.flag("metric-only", style.metrics_only, "Show the metrics, and not the counts");
   options.flag("big-num,B", style.groups_digits, "Group digits as the locale does (default)");
   options.default_from("stat.big-num");
@@ -78,8 +79,7 @@ void Presenter::open_output() {
   const bool has_path = !options_.path.empty() && options_.path != "-";
   if (has_path && options_.descriptor) throw UsageError("-o and --log-fd cannot be combined");
   if (has_path) {
-    file_.reset(std::fopen(options_.path.c_str(), options_.appends ? "ae" : "we"));
-    if (!file_) kernel::throw_errno("cannot write " + options_.path);
+    file_.reset(kernel::open_stream_to_write(options_.path, options_.appends));
     const std::time_t now = std::time(nullptr);
     if (!options_.json && options_.format == "text" && !options_.quiet) {
       write_to(file_.get(), fmt::format("# started on {}\n", std::ctime(&now)));

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstring>
-#include <fstream>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
 #include "checks.hpp"
-#include "kernel/sysfs.hpp"
+#include "isolation/child.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {
@@ -46,35 +44,8 @@ constexpr unsigned most_seconds = 120;
 
 enum Verdict : int { passed, failed, skipped };
 
-struct Outcome {
-  Verdict verdict;
-  std::string reason;
-};
-
-// An interruption waits until the folder is gone.
-class Scratch {
- public:
-  Scratch() : path_(std::filesystem::temp_directory_path() / "perfhost-check-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) kernel::throw_errno("cannot create " + path_);
-    sigset_t interruptions{};
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaddset(&interruptions, number);
-    sigprocmask(SIG_BLOCK, &interruptions, &previous_mask_);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-    allow_interruptions();
-  }
-
-  const std::string& path() const { return path_; }
-  void allow_interruptions() const { sigprocmask(SIG_SETMASK, &previous_mask_, nullptr); }
-
- private:
-  std::string path_;
-  sigset_t previous_mask_{};
-};
+using isolation::Outcome;
+using isolation::Scratch;
 
 std::size_t number_of(const Check& check) {
   return static_cast<std::size_t>(&check - checks.data()) + 1;
@@ -146,7 +117,7 @@ class Test {
                                    : fmt::format("{} {} ({})\n", heading,
                                                  verdict == skipped ? "Skip" : "FAILED!", reason));
     flush_stdout();
-    return verdict;
+    return static_cast<Verdict>(verdict);
   }
 
   // A check that crashes or hangs fails alone.
@@ -156,17 +127,8 @@ class Test {
       scratch.allow_interruptions();
       return attempt(host, check, scratch);
     }
-    const auto reason_path = scratch.path() + "/reason";
-    const int status = run_in_child([&] {
-      scratch.allow_interruptions();
-      alarm(most_seconds);
-      const auto outcome = attempt(host, check, scratch);
-      std::ofstream(reason_path) << outcome.reason;
-      return outcome.verdict;
-    });
-    if (status <= skipped) return {static_cast<Verdict>(status), kernel::text_of(reason_path)};
-    if (status == 128 + SIGALRM) return {failed, fmt::format("it took over {} s", most_seconds)};
-    return {failed, status > 128 ? strsignal(status - 128) : fmt::format("status {}", status)};
+    return isolation::try_in_child(scratch, most_seconds,
+                                   [&] { return attempt(host, check, scratch); });
   }
 
   Outcome attempt(const Host& host, const Check& check, const Scratch& scratch) const {

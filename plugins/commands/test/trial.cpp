@@ -1,15 +1,13 @@
 #include "trial.hpp"
 
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <perfhost/printer.hpp>
 #include <sstream>
 
 #include "capture/refusal.hpp"
 #include "events/event_parser.hpp"
+#include "isolation/child.hpp"
 #include "kernel/sysfs.hpp"
 #include "workloads.hpp"
 
@@ -24,24 +22,6 @@ bool is_machines_limit(int error, const perf_event_attr& attributes) {
 }
 
 }  // namespace
-
-int run_in_child(const std::function<int()>& work) {
-  flush_stdout();
-  std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, there would be no status.
-  const int pid = fork();
-  if (pid < 0) kernel::throw_errno("cannot start a process");
-  if (pid == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    int code = 0;
-    const auto status = guarded([&] { code = work(); });
-    if (status.message != nullptr) std::fprintf(stderr, "%s\n", status.message);
-    std::fflush(nullptr);
-    _exit(status.code != 0 ? status.code : code);
-  }
-  int status = 0;
-  if (waitpid(pid, &status, 0) != pid) kernel::throw_errno("cannot wait for a process");
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
 
 Trial::Trial(const Host& host, std::filesystem::path folder, bool is_verbose)
     : catalog_(host, kernel::Machine::from_environment()),
@@ -94,7 +74,7 @@ kernel::Counter Trial::open(const events::EventRequest& event, kernel::Site site
 
 Words Trial::run(const Words& arguments) const {
   note(fmt::format("$ perfhost {}", fmt::join(arguments, " ")));
-  const int status = run_in_child([&] {
+  const int status = isolation::run_in_child([&] {
     if (std::freopen(path_of("output").c_str(), "w", stdout) == nullptr ||
         std::freopen(path_of("errors").c_str(), "w", stderr) == nullptr)
       kernel::throw_errno("cannot write to " + folder_.string());

@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <filesystem>
-#include <functional>
 
 #include "events/event_catalog.hpp"
 #include "events/event_request.hpp"
@@ -21,9 +20,6 @@ struct Skip : std::runtime_error {
 using Words = std::vector<std::string>;
 
 constexpr kernel::Site this_thread{.tid = 0};
-
-// Returns its exit status, or 128 plus the signal that killed it.
-int run_in_child(const std::function<int()>& work);
 
 class Trial {
  public:

@@ -6,6 +6,7 @@
 #include <perfhost/command.hpp>
 
 #include "capture_options.hpp"
+#include "kernel/planting.hpp"
 #include "live.hpp"
 #include "replay.hpp"
 
@@ -130,8 +131,7 @@ class Trace {
         !std::filesystem::is_empty(output_)) {
       std::filesystem::rename(output_, output_ + ".old");
     }
-    file_.reset(std::fopen(output_.c_str(), "we"));
-    if (!file_) kernel::throw_errno("cannot write " + output_);
+    file_.reset(kernel::open_stream_to_write(output_));
     view_.file = file_.get();
   }
 

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "perfdata/input.hpp"
+#include "kernel/sudo.hpp"
 
 namespace perfhost::cache {
 namespace {
@@ -18,7 +18,7 @@ std::optional<struct stat> users_folder(const std::filesystem::path& folder) {
     struct stat status{};
     if (lstat(path.c_str(), &status) != 0) continue;
     if (status.st_uid == 0) stat(path.c_str(), &status);
-    if (status.st_uid != 0 && (is_nearest || perfdata::is_trusted_owner(status.st_uid))) {
+    if (status.st_uid != 0 && (is_nearest || kernel::is_trusted_owner(status.st_uid))) {
       return status;
     }
     is_nearest = false;
@@ -42,6 +42,6 @@ AsFolderOwner::~AsFolderOwner() {
   setfsgid(previous_group_);
 }
 
-bool AsFolderOwner::is_stranger() const { return !perfdata::is_trusted_owner(owner_); }
+bool AsFolderOwner::is_stranger() const { return !kernel::is_trusted_owner(owner_); }
 
 }  // namespace perfhost::cache

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <perfhost/plugin.hpp>
 
+#include "kernel/planting.hpp"
 #include "kernel/sudo.hpp"
 
 namespace perfhost::capture {
@@ -32,16 +33,18 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     file_ = kernel::FileDescriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
     is_stream_ = takes_standard_output_ = true;
   } else if (exists && !S_ISREG(status.st_mode)) {
-    file_ = kernel::FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = kernel::open_to_write(path_, 0);
     is_stream_ = true;
   } else if (exists && status.st_size == 0 && !std::filesystem::is_symlink(path_)) {
     // A placeholder that the caller made, perhaps in a folder that we may not write.
-    file_ = kernel::FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
+    file_ = kernel::open_to_write(path_, 0);
   } else {
     if (exists && std::filesystem::is_directory(path_ + ".old")) {
       throw Error("cannot keep the previous recording: " + path_ + ".old is a folder");
     }
-    std::string pattern = std::filesystem::path(path_).replace_filename(".perfhost-XXXXXX");
+    // A link at the path itself is replaced, not followed.
+    std::string pattern =
+        kernel::path_to_write(std::filesystem::path(path_).replace_filename(".perfhost-XXXXXX"));
     file_ = kernel::FileDescriptor(mkostemp(pattern.data(), O_CLOEXEC));
     if (file_) temporary_path_ = std::move(pattern);
     if (file_) kernel::give_to_caller_of_sudo(file_.get());

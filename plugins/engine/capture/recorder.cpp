@@ -67,9 +67,12 @@ class Recorder {
                rewriter_ ? rewriter_->stored_events() : sampler_.events(),
                features_of(invocation)) {
     if (request.trace.decoder) tracer_.emplace(request.trace, sampler_, files_, warn_);
-    if (rewriter_)
-      rewriting_.emplace(*rewriter_,
-                         [this](std::string_view records) { files_.write_round(records); });
+    const auto write = [this](std::string_view records) { files_.write_round(records); };
+    if (rewriter_) {
+      rewriting_.emplace(*rewriter_, write);
+    } else if (request.write_queue_bytes != 0) {
+      rewriting_.emplace(request.write_queue_bytes, write);
+    }
     for (const auto& thread : target_.threads) processes_.insert(thread.pid);
   }
 

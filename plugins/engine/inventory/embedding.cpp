@@ -85,7 +85,7 @@ class FileReader {
 std::string jit_dump_of(const profile::File& file) {
   const auto* dump = dynamic_cast<const symbols::JitDump*>(file.binary.get());
   if (dump == nullptr) return {};
-  auto stripped = embedded::strip_jit_dump(kernel::text_of(dump->path()));
+  auto stripped = embedded::strip_jit_dump(dump->file().read());
   if (file.embedded != nullptr && !stripped.starts_with(file.embedded->jit_dump))
     stripped = file.embedded->jit_dump;
   return stripped;

@@ -6,13 +6,15 @@
 namespace perfhost::live {
 namespace {
 
-constexpr std::size_t most_queued_bytes = 512 << 20;
 constexpr std::size_t most_spares = 3;
 
 }  // namespace
 
 RewriteThread::RewriteThread(Rewriter& rewriter, Write write)
-    : rewriter_(rewriter), write_(std::move(write)), thread_([this] { run(); }) {}
+    : rewriter_(&rewriter), write_(std::move(write)), thread_([this] { run(); }) {}
+
+RewriteThread::RewriteThread(std::size_t most_queued_bytes, Write write)
+    : most_queued_bytes_(most_queued_bytes), write_(std::move(write)), thread_([this] { run(); }) {}
 
 RewriteThread::~RewriteThread() {
   {
@@ -25,7 +27,7 @@ RewriteThread::~RewriteThread() {
 
 void RewriteThread::push(Job job) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return failure_ || queued_bytes_ < most_queued_bytes; });
+  changed_.wait(lock, [&] { return failure_ || queued_bytes_ < most_queued_bytes_; });
   if (failure_) std::rethrow_exception(failure_);
   queued_bytes_ += job.round.size();
   jobs_.push_back(std::move(job));
@@ -75,13 +77,14 @@ void RewriteThread::run() {
 // A buffer that was drained late in one round may hold records newer than another's in the next.
 // So a round releases only what is no newer than the round before, which is then all released.
 void RewriteThread::process(Job& job) {
+  if (rewriter_ == nullptr) return write_(job.round);
   const std::uint64_t limit = job.settles_at ? UINT64_MAX : latest_time_;
   // After this, the job holds the previous round's bytes, and they live until it ends.
   job.round.reserve(sizeof(std::string));  // Records must not be inside the string object itself.
   std::swap(job.round, previous_round_);
   for (std::string_view rest = previous_round_; !rest.empty();) {
     const kernel::Record record(rest.data(), kernel::ByteOrder::native);
-    const std::uint64_t time = rewriter_.time_of(record);
+    const std::uint64_t time = rewriter_->time_of(record);
     waiting_.push_back({time, record.data()});
     latest_time_ = std::max(latest_time_, time);
     rest.remove_prefix(record.size());
@@ -90,10 +93,10 @@ void RewriteThread::process(Job& job) {
   const auto end = std::ranges::upper_bound(waiting_, limit, {}, &Timed::time);
   out_.clear();
   for (const auto& [time, bytes] : std::span(waiting_.begin(), end)) {
-    rewriter_.play({bytes, kernel::ByteOrder::native}, time, out_);
+    rewriter_->play({bytes, kernel::ByteOrder::native}, time, out_);
   }
   waiting_.erase(waiting_.begin(), end);
-  if (job.settles_at) rewriter_.settle(*job.settles_at, out_);
+  if (job.settles_at) rewriter_->settle(*job.settles_at, out_);
   write_(out_);
 }
 

@@ -18,6 +18,8 @@ class RewriteThread {
   using Write = std::function<void(std::string_view records)>;
 
   RewriteThread(Rewriter& rewriter, Write write);
+  // Passes each round on as it is.
+  RewriteThread(std::size_t most_queued_bytes, Write write);
   RewriteThread(const RewriteThread&) = delete;
   RewriteThread& operator=(const RewriteThread&) = delete;
   ~RewriteThread();
@@ -43,7 +45,8 @@ class RewriteThread {
   void run();
   void process(Job& job);
 
-  Rewriter& rewriter_;
+  Rewriter* rewriter_ = nullptr;
+  std::size_t most_queued_bytes_ = 512 << 20;
   Write write_;
 
   std::mutex mutex_;

@@ -3,10 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 #include <vector>
+
+#include "kernel/sudo.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -17,12 +18,6 @@ bool stdin_is_pipe() {
 }
 
 }  // namespace
-
-bool is_trusted_owner(uid_t owner) {
-  const char* sudo_user = geteuid() == 0 ? std::getenv("SUDO_UID") : nullptr;
-  return owner == 0 || owner == geteuid() ||
-         (sudo_user != nullptr && std::to_string(owner) == sudo_user);
-}
 
 Input Input::open(const std::string& path, bool force) {
   Input input;
@@ -38,7 +33,7 @@ Input Input::open(const std::string& path, bool force) {
   const auto status = input.file.status();
   if (S_ISDIR(status.st_mode)) throw std::runtime_error(input.name + " is a folder");
   if (S_ISREG(status.st_mode)) {
-    if (!force && !is_stdin && !is_trusted_owner(status.st_uid)) {
+    if (!force && !is_stdin && !kernel::is_trusted_owner(status.st_uid)) {
       throw std::runtime_error(input.name +
                                " is owned by neither you nor root (-f reads it anyway)");
     }

@@ -8,9 +8,6 @@
 
 namespace perfhost::perfdata {
 
-// Whether that is root, this user, or the user who ran sudo.
-bool is_trusted_owner(uid_t owner);
-
 // An open recording: a regular file, or a stream that can be read only once.
 struct Input {
   std::string name;  // For messages.

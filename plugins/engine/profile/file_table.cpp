@@ -24,6 +24,10 @@ std::string identity_of(const std::string& path, std::string_view build_id, kern
                      path);
 }
 
+symbols::JitFile locate_perf_map(std::int32_t pid, const symbols::Origin& origin) {
+  return symbols::JitFile::locate({.path = perf_map_path(pid), .pid = pid}, origin);
+}
+
 }  // namespace
 
 FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
@@ -57,13 +61,9 @@ embedded::File* FileTable::find_embedded(const std::string& identity) const {
   return catalog_.embedded_symbols ? catalog_.embedded_symbols->find(identity) : nullptr;
 }
 
-std::string FileTable::locate_perf_map(std::int32_t pid) const {
-  return symbols::locate_jit_file({.path = perf_map_path(pid), .pid = pid}, origin_);
-}
-
 bool FileTable::has_perf_map(std::int32_t pid) const {
   return find_embedded(identity_of(perf_map_path(pid), {}, {})) != nullptr ||
-         kernel::open_regular_file(locate_perf_map(pid));
+         kernel::open_regular_file(locate_perf_map(pid, origin_).path);
 }
 
 void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpace& space) {
@@ -73,7 +73,7 @@ void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpac
   });
   space.jit_file = intern(path, "jitdump", record.inode, [&] {
     const auto* stored = find_embedded(identity_of(path, "jitdump", record.inode));
-    const auto here = symbols::locate_jit_file({path, {}, record.inode, record.pid}, origin_);
+    const auto here = symbols::JitFile::locate({path, {}, record.inode, record.pid}, origin_);
     return File{path, base_name(path),
                 std::make_unique<symbols::JitDump>(here, stored != nullptr ? stored->jit_dump : "",
                                                    shares_clock),
@@ -88,7 +88,8 @@ Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record) {
   const FileId file = intern(path, {}, {}, [&] {
     if (!is_code) return File{path, base_name(path)};
     return File{path, fmt::format("[JIT] tid {}", record.pid),
-                std::make_unique<symbols::PerfMap>(locate_perf_map(record.pid)), PERFHOST_FILE_JIT};
+                std::make_unique<symbols::PerfMap>(locate_perf_map(record.pid, origin_)),
+                PERFHOST_FILE_JIT};
   });
   return {.end = end_of(record.start, record.length), .file = file, .may_be_generated = true};
 }

@@ -38,7 +38,6 @@ class FileTable {
                 auto make_file);
   Mapping anonymous_mapping(const kernel::MappingRecord& record);
   embedded::File* find_embedded(const std::string& identity) const;
-  std::string locate_perf_map(std::int32_t pid) const;
   bool has_perf_map(std::int32_t pid) const;
   std::string build_id_of(const kernel::MappingRecord& record) const;
 

@@ -29,6 +29,12 @@ void restore_and_die(int number) {
   raise(number);
 }
 
+// As the reader of binaries does, when one shrinks.
+bool recovers_from(int number) {
+  struct sigaction action{};
+  return sigaction(number, nullptr, &action) == 0 && (action.sa_flags & SA_SIGINFO) != 0;
+}
+
 }  // namespace
 
 TerminalGuard::TerminalGuard(int descriptor) {
@@ -39,7 +45,7 @@ TerminalGuard::TerminalGuard(int descriptor) {
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaddset(&action.sa_mask, SIGTTOU);  // Or a job in the background would stop, and not end.
   for (const int number : fatal_signals) {
-    if (kernel::is_ignored(number)) continue;
+    if (kernel::is_ignored(number) || (number == SIGBUS && recovers_from(number))) continue;
     auto& earlier = earlier_actions_.emplace_back();
     earlier.first = number;
     sigaction(number, &action, &earlier.second);

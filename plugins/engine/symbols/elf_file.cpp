@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "symbols/shrink_guard.hpp"
+
 namespace perfhost::symbols {
 namespace {
 
@@ -36,7 +38,16 @@ std::optional<std::uint64_t> LoadSegments::address_of(std::uint64_t offset) cons
 std::optional<ElfFile> ElfFile::borrow(const kernel::FileDescriptor& file) {
   if (!file) return std::nullopt;
   start_libelf();
-  return adopt(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), {});
+  Elf* elf = elf_begin(file.get(), ELF_C_READ_MMAP, nullptr);
+  std::size_t size = 0;
+  const char* start = elf_kind(elf) == ELF_K_ELF ? elf_rawfile(elf, &size) : nullptr;
+  if (start != nullptr) guard_against_shrinking({start, size});
+  return adopt(elf, {});
+}
+
+void ElfFile::End::operator()(Elf* elf) const {
+  if (elf_kind(elf) == ELF_K_ELF) end_guard(elf_rawfile(elf, nullptr));
+  elf_end(elf);
 }
 
 std::optional<ElfFile> ElfFile::open(const kernel::FileDescriptor& file) {

@@ -62,7 +62,7 @@ class ElfFile {
 
  private:
   struct End {
-    void operator()(Elf* elf) const { elf_end(elf); }
+    void operator()(Elf* elf) const;
   };
 
   ElfFile() = default;

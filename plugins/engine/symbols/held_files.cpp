@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "kernel/processes.hpp"
+#include "kernel/sudo.hpp"
 #include "symbols/debug_locator.hpp"
 #include "symbols/perf_map.hpp"
 
@@ -102,7 +103,8 @@ void HeldFiles::hold_perf_maps() {
     const auto& [pid, path] = awaited;
     auto file = kernel::open_regular_file(path);
     if (!file) return access(kernel::root_of(machine_, pid).c_str(), F_OK) != 0;
-    if (!is_full()) keep({perf_map_path(pid)}, {std::move(file)});
+    const bool is_its_own = JitFile::at(path, {.pid = pid}, machine_).refusal.empty();
+    if (is_its_own && !is_full()) keep({perf_map_path(pid)}, {std::move(file)});
     return true;
   });
 }
@@ -125,6 +127,8 @@ bool HeldFiles::has_uncached_stray(bool has_cache_failed) const {
     const auto& held = *entry.second;
     if (!held.build_id.empty() && !has_cache_failed) return false;
     const auto own = held.file.status();
+    // Once its process has ended, nothing would show whose it was.
+    if (held.path.starts_with("/tmp/perf-") && !kernel::is_trusted_owner(own.st_uid)) return true;
     struct stat present{};
     return stat(held.path.c_str(), &present) != 0 || present.st_ino != own.st_ino ||
            present.st_dev != own.st_dev;

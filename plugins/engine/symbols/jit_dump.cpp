@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernel/file_descriptor.hpp"
-#include "kernel/sysfs.hpp"
 
 namespace perfhost::symbols {
 
@@ -11,23 +10,23 @@ bool JitDump::is_named_so(std::string_view path) {
   return path.ends_with(".dump") && path.substr(path.rfind('/') + 1).starts_with("jit-");
 }
 
-JitDump::JitDump(std::string path, std::string_view stored, bool shares_clock)
-    : path_(std::move(path)), shares_clock_(shares_clock) {
-  const auto bytes = stored.empty() ? kernel::text_of(path_) : "";
+JitDump::JitDump(JitFile file, std::string_view stored, bool shares_clock)
+    : file_(std::move(file)), shares_clock_(shares_clock) {
+  const auto bytes = stored.empty() ? file_.read() : "";
   if (auto records = read_jit_records(stored.empty() ? bytes : stored)) {
     shares_clock_ = shares_clock && !records->times_are_cycles;
     for (auto& code : records->codes) keep(std::move(code));
     placements_ = std::move(records->placements);
   } else {
-    problem_ = "it is missing, or is no jitdump file";
+    problem_ = file_.refusal.empty() ? "it is missing, or is no jitdump file" : file_.refusal;
   }
   for (const auto& each : placements_) pieces_.add(each.start, codes_[each.code].symbol.size);
   pieces_.seal();
 }
 
 Search JitDump::search() const {
-  return problem_.empty() && kernel::open_regular_file(path_) ? Search{.used = {path_}}
-                                                              : Search{.tried = {path_}};
+  return problem_.empty() && kernel::open_regular_file(file_.path) ? Search{.used = {file_.path}}
+                                                                   : Search{.tried = {file_.path}};
 }
 
 void JitDump::keep(JitCode code) {

@@ -2,6 +2,7 @@
 
 #include "symbols/binary.hpp"
 #include "symbols/code_pieces.hpp"
+#include "symbols/jit_file.hpp"
 #include "symbols/jit_records.hpp"
 
 namespace perfhost::symbols {
@@ -12,9 +13,9 @@ class JitDump final : public Binary {
  public:
   // Without `shares_clock`, its times mean nothing to the recording and the last code counts.
   // `stored` stands in for the file if it is not empty.
-  JitDump(std::string path, std::string_view stored, bool shares_clock);
+  JitDump(JitFile file, std::string_view stored, bool shares_clock);
 
-  const std::string& path() const { return path_; }
+  const JitFile& file() const { return file_; }
 
   static bool is_named_so(std::string_view path);
 
@@ -37,7 +38,7 @@ class JitDump final : public Binary {
   void keep(JitCode code);
   const Code* code_at(std::uint64_t address) const;
 
-  std::string path_;
+  JitFile file_;
   bool shares_clock_;
   std::vector<Code> codes_;
   std::vector<JitPlacement> placements_;  // In time order.

@@ -1,6 +1,5 @@
 #include "symbols/perf_map.hpp"
 
-#include "kernel/sysfs.hpp"
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::symbols {
@@ -13,21 +12,21 @@ bool is_anonymous(std::string_view path) {
          path.starts_with("/anon_hugepage") || path.starts_with("/SYSV");
 }
 
-PerfMap::PerfMap(std::string path)
-    : path_(std::move(path)), content_([this] { return read(path_); }) {}
+PerfMap::PerfMap(JitFile file)
+    : file_(std::move(file)), content_([this] { return parse(file_.read()); }) {}
 
 std::string PerfMap::problem() const {
+  if (!file_.refusal.empty()) return file_.refusal;
   return content_.get().symbols.empty() ? "the JIT's list of names was not found" : "";
 }
 
 Search PerfMap::search() const {
-  if (path_.empty()) return {};
-  return problem().empty() ? Search{.used = {path_}} : Search{.tried = {path_}};
+  if (file_.path.empty()) return {};
+  return problem().empty() ? Search{.used = {file_.path}} : Search{.tried = {file_.path}};
 }
 
-PerfMap::Content PerfMap::read(const std::string& path) {
+PerfMap::Content PerfMap::parse(std::string_view text) {
   Content content;
-  const auto text = kernel::text_of(path);
   for (kernel::TextScanner lines(text); !lines.done();) {
     kernel::TextScanner line(lines.line());
     const std::uint64_t start = line.number(16);

@@ -2,6 +2,7 @@
 
 #include "symbols/binary.hpp"
 #include "symbols/code_pieces.hpp"
+#include "symbols/jit_file.hpp"
 #include "symbols/lazy.hpp"
 
 namespace perfhost::symbols {
@@ -15,7 +16,7 @@ bool is_anonymous(std::string_view path);
 // overlap the later one counts.
 class PerfMap final : public Binary {
  public:
-  explicit PerfMap(std::string path);
+  explicit PerfMap(JitFile file);
 
   std::optional<Function> function_at(std::uint64_t address) override;
   std::string problem() const override;
@@ -28,9 +29,9 @@ class PerfMap final : public Binary {
     CodePieces pieces;
   };
 
-  static Content read(const std::string& path);
+  static Content parse(std::string_view text);
 
-  std::string path_;
+  JitFile file_;
   Lazy<Content> content_;
 };
 

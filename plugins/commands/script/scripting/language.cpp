@@ -1,15 +1,16 @@
 #include "language.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
 #include "installed.hpp"
+#include "kernel/planting.hpp"
 #include "perfdata/header_text.hpp"
 #include "walk.hpp"
 
@@ -132,10 +133,7 @@ void LanguageCommand::write_skeleton(profile::Recording& recording) {
   const auto text = skeleton(recording);
   const auto path = "perf-script." + extension_;
   if (fs::exists(fs::symlink_status(path))) fs::rename(path, path + ".old");
-  std::ofstream file(path);
-  if (!(file << text << std::flush)) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-  }
+  kernel::open_to_write(path, O_CREAT | O_EXCL).write(text);
   if (!input_.quiet) write_to(stderr, fmt::format("Wrote {0}. Run it with script -s {0}\n", path));
 }
 

@@ -1,0 +1,121 @@
+#include "kernel/planting.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include <deque>
+
+#include "kernel/sudo.hpp"
+
+namespace perfhost::kernel {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int most_links = 40;  // As for the kernel.
+
+// Such a link may lead to a pipe or a deleted file, which its text does not.
+bool is_link_in_procfs(const fs::path& path) {
+  struct statfs filesystem{};
+  return statfs(path.parent_path().c_str(), &filesystem) == 0 &&
+         filesystem.f_type == PROC_SUPER_MAGIC;
+}
+
+// Visits each folder and link on the way, and the end. `visit` says whether it is a link.
+fs::path walk(const fs::path& path, auto visit) {
+  const auto absolute = fs::absolute(path);
+  std::deque<fs::path> ahead(absolute.begin(), absolute.end());
+  fs::path reached;
+  for (int links = 0; !ahead.empty();) {
+    auto next = reached / ahead.front();
+    ahead.pop_front();
+    if (!visit(next) || is_link_in_procfs(next)) {
+      reached = std::move(next);
+    } else if (++links > most_links) {
+      throw std::system_error(ELOOP, std::generic_category(), path.string());
+    } else {
+      const auto target = fs::read_symlink(next);
+      ahead.insert(ahead.begin(), target.begin(), target.end());
+    }
+  }
+  return reached;
+}
+
+// Whoever can change this program needs no plugin to take it over.
+struct OwnProgram {
+  OwnProgram() {
+    std::error_code absent;
+    path = fs::read_symlink("/proc/self/exe", absent);
+    stat(path.c_str(), &status);
+  }
+
+  std::string path;
+  struct stat status{};
+};
+
+}  // namespace
+
+std::string PlantingCheck::objection_to_part(const fs::path& part, Choice choice) {
+  static const OwnProgram program;
+  struct stat status{};
+  if (program.path.starts_with((part / "").native()) || lstat(part.c_str(), &status) != 0) {
+    return {};
+  }
+  const uid_t owner = status.st_uid;
+  if (owner != 0 && owner != program.status.st_uid &&
+      !(choice == Choice::named && is_trusted_owner(owner))) {
+    return part.string() + " belongs to user " + std::to_string(owner);
+  }
+  // In a sticky folder such as /tmp, others can add files, but not replace ours.
+  if (S_ISLNK(status.st_mode) || (S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0)) {
+    return {};
+  }
+  const bool is_own_group = status.st_gid == 0 || status.st_gid == program.status.st_gid;
+  const mode_t others_write = is_own_group ? S_IWOTH : S_IWOTH | S_IWGRP;
+  return (status.st_mode & others_write) != 0 ? "other users can write to " + part.string() : "";
+}
+
+std::string PlantingCheck::objection_to(const fs::path& path, Choice choice) {
+  if (geteuid() != 0) return {};
+  std::string objection;
+  walk(path, [&](const fs::path& part) {
+    if (!objection.empty() || passed_.contains(part)) return false;
+    objection = objection_to_part(part, choice);
+    std::error_code absent;
+    const bool is_link = fs::is_symlink(part, absent);
+    if (objection.empty() && !is_link && choice == Choice::found) passed_.insert(part);
+    return is_link;
+  });
+  return objection.empty() ? "" : "root does not trust it, since " + objection;
+}
+
+fs::path path_to_write(const fs::path& path) {
+  return walk(path, [&](const fs::path& part) {
+    struct stat status{};
+    if (lstat(part.c_str(), &status) != 0 || !S_ISLNK(status.st_mode)) return false;
+    if (geteuid() == 0 && !is_trusted_owner(status.st_uid) && !is_link_in_procfs(part)) {
+      throw std::runtime_error("cannot write " + path.string() + ": root does not follow " +
+                               part.string() + ", a link that user " +
+                               std::to_string(status.st_uid) + " made");
+    }
+    return true;
+  });
+}
+
+FileDescriptor open_to_write(const fs::path& path, int flags) {
+  const auto target = path_to_write(path);
+  if (!is_link_in_procfs(target)) flags |= O_NOFOLLOW;  // A link may have appeared since.
+  FileDescriptor file(open(target.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666));
+  if (!file) throw_errno("cannot write " + path.string());
+  return file;
+}
+
+std::FILE* open_stream_to_write(const fs::path& path, bool appends) {
+  const auto file = open_to_write(path, O_CREAT | (appends ? O_APPEND : O_TRUNC));
+  std::FILE* stream = fdopen(fcntl(file.get(), F_DUPFD_CLOEXEC, 0), appends ? "a" : "w");
+  if (stream == nullptr) throw_errno("cannot write " + path.string());
+  return stream;
+}
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,37 @@
+// Root's defence against files and links that another user has left for it to find.
+// For any other user, nothing is refused.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <set>
+
+#include "kernel/file_descriptor.hpp"
+
+namespace perfhost::kernel {
+
+// For code and settings. Remembers the folders that it has passed.
+class PlantingCheck {
+ public:
+  // The user who ran sudo is trusted with what they name, but not with what a search finds.
+  enum class Choice { named, found };
+
+  // How another user could have put this file there, or changed it. Empty if none could.
+  std::string objection_to(const std::filesystem::path& path, Choice choice);
+
+ private:
+  std::string objection_to_part(const std::filesystem::path& part, Choice choice);
+
+  std::set<std::filesystem::path> passed_;
+};
+
+// Where a write to `path` would land, even if nothing is there yet. Throws rather than follow
+// another user's link.
+std::filesystem::path path_to_write(const std::filesystem::path& path);
+
+// Opens that, with O_WRONLY and O_CLOEXEC besides `flags`. Throws if it cannot.
+FileDescriptor open_to_write(const std::filesystem::path& path, int flags);
+// The same as a stream, which the caller closes. It adds to the file, or else empties it.
+std::FILE* open_stream_to_write(const std::filesystem::path& path, bool appends = false);
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,184 @@
+#include "checks.hpp"
+
+#include <fmt/core.h>
+#include <perfhost/command.h>
+#include <perfhost/decoder.h>
+#include <perfhost/demangler.h>
+#include <perfhost/format.h>
+#include <perfhost/pmu.h>
+#include <perfhost/sort_key.h>
+#include <regex.h>
+#include <unistd.h>
+
+#include <perfhost/options.hpp>
+#include <set>
+
+#include "isolation/child.hpp"
+#include "kernel/planting.hpp"
+#include "trial_recording.hpp"
+
+namespace perfhost::plugins {
+namespace {
+
+constexpr unsigned most_seconds = 10;
+
+void require(bool holds, const std::string& fault) {
+  if (!holds) throw Error(fault);
+}
+
+class Checks {
+ public:
+  Checks(const Host& host, const perfhost_provider& provider, std::string recording)
+      : host_(host), provider_(provider), recording_(std::move(recording)) {}
+
+  void run() const {
+    const std::string_view interface_id = provider_.interface_id;
+    if (interface_id == PERFHOST_COMMAND_1) return command();
+    if (interface_id == PERFHOST_SORT_KEY_1) return sort_key();
+    if (interface_id == PERFHOST_FORMAT_1) return format();
+    if (interface_id == PERFHOST_PMU_1) return pmu();
+    if (interface_id == PERFHOST_DECODER_1) return decoder();
+    if (interface_id == PERFHOST_DEMANGLER_1) return demangler();
+    load<Sized>();
+  }
+
+ private:
+  struct Sized {
+    std::uint32_t size;
+  };
+
+  template <typename Table>
+  Loaded<Table> load() const {
+    auto loaded = sized<perfhost_provider>();
+    const auto host = received(host_.get());
+    check(host.load(host.self, provider_.interface_id, provider_.name, &loaded));
+    require(static_cast<const Sized*>(loaded.table)->size != 0, "its table has no size");
+    return host_.load<Table>(provider_.interface_id, provider_.name);
+  }
+
+  // It is not run: a command may do anything.
+  void command() const {
+    const auto command = load<perfhost_command>();
+    require(command.table.run != nullptr, "it has no `run`");
+    if (command.table.describe == nullptr) return;
+    std::multiset<std::string> spellings;
+    command.call(&perfhost_command::describe, &spellings,
+                 [](void* list, const perfhost_option* foreign) {
+                   const auto option = received(foreign);
+                   auto& all = *static_cast<decltype(spellings)*>(list);
+                   if (option.long_name != nullptr)
+                     all.insert(fmt::format("--{}", option.long_name));
+                   if (option.short_name != '\0') all.insert({'-', option.short_name});
+                 });
+    for (const auto& spelling : spellings) {
+      require(spellings.count(spelling) == 1, "it declares " + spelling + " twice");
+    }
+  }
+
+  void sort_key() const {
+    const auto key = load<perfhost_sort_key>().table;
+    require(key.compute != nullptr, "it has no `compute`");
+    if (provider_.selector == std::string_view(PERFHOST_KEY_FAMILY)) {
+      return require(key.list_members != nullptr && key.create_member != nullptr,
+                     "a family needs `list_members` and `create_member`");
+    }
+    if (key.depends_on == PERFHOST_DEPENDS_ON_BRANCH) return;  // The recording has none.
+    host_.run({"report", "--stdio", "-q", "-i", recording_, "-s", provider_.name});
+  }
+
+  void format() const {
+    const auto format = load<perfhost_format>().table;
+    require(format.create != nullptr && format.destroy != nullptr,
+            "it lacks `create` or `destroy`");
+    require(format.write_table != nullptr || format.write_samples != nullptr,
+            "it takes neither tables nor samples");
+    // Such a format may connect to a server.
+    if ((format.abilities & PERFHOST_FORMAT_OWN_DESTINATION) != 0) return;
+    if (format.write_table != nullptr) {
+      host_.run({"report", "-i", recording_, "--no-children", "--format", provider_.name});
+    }
+    if (format.write_samples != nullptr) {
+      host_.run({"export", "-q", "-i", recording_, "--format", provider_.name});
+    }
+  }
+
+  void pmu() const {
+    regex_t pattern{};
+    require(regcomp(&pattern, provider_.selector, REG_EXTENDED | REG_NOSUB) == 0,
+            "its selector is no regular expression");
+    regfree(&pattern);
+    const auto pmu = load<perfhost_pmu>();
+    if (*provider_.selector == '\0')
+      return require(pmu.table.describe != nullptr, "it has no `describe`");
+    bool all_have_names = true;
+    auto request = sized<perfhost_pmu_request>();
+    request.cpu_id = "";
+    request.self = &all_have_names;
+    request.host = host_.get();
+    request.matches = [](void*, const char*) { return 1; };
+    request.add_event = [](void* self, const perfhost_pmu_event* event) {
+      *static_cast<bool*>(self) &= received(event).name != nullptr;
+    };
+    request.add_metric = [](void* self, const perfhost_pmu_metric* foreign) {
+      const auto metric = received(foreign);
+      *static_cast<bool*>(self) &= metric.name != nullptr && metric.formula != nullptr;
+    };
+    pmu.call(&perfhost_pmu::describe, &request);
+    require(all_have_names, "an event lacks its name, or a metric its name or formula");
+  }
+
+  void decoder() const {
+    const std::string_view selector = provider_.selector;
+    const auto comma = selector.find_first_not_of("0123456789");
+    require(comma != 0 && comma < selector.size() && selector[comma] == ',',
+            "its selector is not a type, a comma and a PMU");
+    const auto decoder = load<perfhost_decoder>().table;
+    require(decoder.open != nullptr && decoder.close != nullptr &&
+                decoder.create_cursor != nullptr && decoder.destroy_cursor != nullptr &&
+                decoder.start != nullptr && decoder.read != nullptr,
+            "it lacks a required function");
+    require(decoder.record_size != 0 || decoder.find_sync != nullptr,
+            "it has neither `record_size` nor `find_sync`");
+    // A damaged recording has no words. Refusing those is right, and a crash is not.
+    auto source = sized<perfhost_trace_source>();
+    source.cpu_id = "";
+    source.config = [](void*, std::uint32_t) { return std::uint64_t{0}; };
+    auto traits = sized<perfhost_trace_traits>();
+    void* trace = nullptr;
+    if (decoder.open(&source, &traits, &trace).code == 0) decoder.close(trace);
+  }
+
+  void demangler() const {
+    const auto demangler = load<perfhost_demangler>();
+    auto starts = split_list(provider_.selector);
+    if (starts.empty()) starts.emplace_back("a");
+    for (const auto& start : starts) {
+      for (const auto& rest : {std::string(), std::string("4main\xff"), std::string(16000, '9')}) {
+        perfhost_string plain{};
+        demangler.call(&perfhost_demangler::demangle, (start + rest).c_str(), &plain);
+      }
+    }
+  }
+
+  Host host_;
+  perfhost_provider provider_;
+  std::string recording_;
+};
+
+}  // namespace
+
+std::string find_fault(const Host& host, const perfhost_provider& provider) {
+  if (provider.problem != nullptr) return provider.problem;
+  const isolation::Scratch scratch;
+  const auto work = [&]() -> isolation::Outcome {
+    dup2(kernel::open_to_write("/dev/null", 0).get(), STDOUT_FILENO);
+    const auto recording = scratch.path() + "/perf.data";
+    write_trial_recording(recording);
+    const auto status = guarded([&] { Checks(host, provider, recording).run(); });
+    if (status.code == 0) return {};
+    return {1, status.message != nullptr ? status.message : "it failed"};
+  };
+  return isolation::try_in_child(scratch, most_seconds, work).reason;
+}
+
+}  // namespace perfhost::plugins

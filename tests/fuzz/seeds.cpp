@@ -1,0 +1,98 @@
+// Sound inputs for mutations to start from.
+#include <elf.h>
+
+#include "kernel/bytes.hpp"
+#include "support/jit_dump.hpp"
+#include "support/synthetic_recording.hpp"
+#include "targets.hpp"
+
+namespace perfhost::fuzz {
+
+Seeds recording_seeds() {
+  Seeds seeds;
+  for (char command = 0; command < 6; ++command) {
+    test::SyntheticRecording recording;
+    recording.event_names = {"cpu-clock", "faults"};
+    recording.big_endian = command == 2;
+    recording.with_stacks = true;
+    recording.text_feature(3, "host");
+    recording.name(1, 1, "app", true);
+    recording.map(2, 1, 0x1000, 0x1000, "/app");
+    recording.function(0x8000, "work");
+    recording.fork(3, 2, 2, 1);
+    recording.sample({.time = 4, .ip = 0x1100, .pid = 2, .callers = {0x1200, 0x1300}});
+    recording.end_round();
+    recording.sample({.time = 5, .ip = 0x8000, .event = 1, .in_kernel = true});
+    recording.lost(6, 3);
+    recording.exit(7, 2);
+    if (command == 1) recording.compress(81);
+    seeds.push_back(recording.file() + command);
+    seeds.push_back(recording.pipe() + command);
+  }
+  return seeds;
+}
+
+Seeds event_seeds() {
+  return {"cycles:ukpp,L1-dcache-load-misses", "group{instructions:u,faults/period=10/}:S",
+          "cpu/event=0x3c,umask=1,edge,name='a b',call-graph=dwarf,stack-size=64/k",
+          "r1a8,1:3,mem:0x1000/8:rw,duration_time", "inst_retired.any/freq=99,no-inherit/P"};
+}
+
+Seeds formula_seeds() {
+  return {"(a.b + 2.5e3) / cpu@event\\=0x3c@ - 7 % 3",
+          "min(a, -b) if #smt_on else d_ratio(a | 1, 0)",
+          "has_event(a) & source_count(b) ^ (max(1, 2) > 3)", "strcmp_cpuid_str(0x410fd0c0) < 1"};
+}
+
+Seeds perfconfig_seeds() {
+  return {"# note\n[report]\n\tchildren = false ; why\n\tgroup\n",
+          "\xef\xbb\xbf[a \"b\"]\r\nkey = \"x \\\" y\\n\" \\\r\n z\r\n"};
+}
+
+Seeds perf_map_seeds() { return {"1000 20 first function\n0x1010 8 second\r\n2000 ffff third"}; }
+
+Seeds jit_dump_seeds() {
+  Seeds seeds;
+  for (const bool is_swapped : {false, true}) {
+    test::Dump dump(is_swapped);
+    dump.lines(0x1000, "app.js", {3, 4});
+    dump.unwinding("frames", "index");
+    dump.load(1, 0x1000, 0x20, "first");
+    dump.move(2, 0, 0x2000, 0x20);
+    dump.load(3, 0x1010, 0x20, "second");
+    seeds.push_back(dump.bytes);
+  }
+  return seeds;
+}
+
+Seeds manifest_seeds() {
+  using namespace std::string_view_literals;
+  constexpr auto content = "sort-key/1 family\0key, alias\0A key\0command/1\0run\0\0"sv;
+  const auto note = kernel::ByteWriter()
+                        .u32(9)
+                        .u32(content.size())
+                        .u32(1)
+                        .append("perfhost\0\0\0\0"sv)
+                        .append(content)
+                        .bytes();
+  const Elf64_Ehdr header{.e_ident = {ELFMAG0, 'E', 'L', 'F'},
+                          .e_type = ET_DYN,
+                          .e_phoff = sizeof(Elf64_Ehdr),
+                          .e_phentsize = sizeof(Elf64_Phdr),
+                          .e_phnum = 1};
+  const Elf64_Phdr segment{
+      .p_type = PT_NOTE, .p_offset = sizeof(header) + sizeof(segment), .p_filesz = note.size()};
+  return {kernel::ByteWriter().object(header).object(segment).append(note).bytes()};
+}
+
+Seeds embedded_seeds() {
+  const auto field = [](int number, const std::string& bytes) {
+    return std::string{static_cast<char>(number * 8 + 2), static_cast<char>(bytes.size())} + bytes;
+  };
+  const auto place =
+      "\x08\x10\x10\x01\x18\x02\x20\x08" + field(5, "\x01\x02\x07\x01\x02\x09") + "\x30\x02";
+  return {field(1, "") + field(1, "main") + field(1, "app.c") +
+          field(2, field(1, "app") + field(2, place))};
+}
+
+}  // namespace perfhost::fuzz

@@ -1,0 +1,163 @@
+#include "targets.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include <cstdlib>
+#include <perfhost/options.hpp>
+
+#include "dispatcher.hpp"
+#include "embedded/format.hpp"
+#include "embedded/jit_stripping.hpp"
+#include "embedded/rule_codec.hpp"
+#include "embedded/symbols.hpp"
+#include "events/event_parser.hpp"
+#include "events/formula.hpp"
+#include "manifest.hpp"
+#include "perfconfig/syntax.hpp"
+#include "symbols/jit_dump.hpp"
+#include "symbols/perf_map.hpp"
+
+namespace perfhost::fuzz {
+namespace {
+
+void require(bool promise) {
+  if (!promise) std::abort();
+}
+
+// Any other exception would be a fault in the parser, and escapes.
+bool accepts(auto parse) {
+  try {
+    parse();
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+std::string file_with(std::string_view bytes) {
+  static const kernel::FileDescriptor file(memfd_create("input", MFD_CLOEXEC));
+  require(ftruncate(file.get(), 0) == 0);
+  file.write_at(bytes, 0);
+  return "/proc/self/fd/" + std::to_string(file.get());
+}
+
+Host bundled_host() {
+  static constexpr std::array<const char*, 2> command_line{"perfhost", nullptr};
+  static host::Dispatcher dispatcher({.bundled_folder = PLUGIN_FOLDER}, command_line.data());
+  return Host(&dispatcher.interface());
+}
+
+// The last byte chooses the command. --symfs keeps made-up paths away from this machine's files.
+bool read_recording(std::string_view input) {
+  static const std::vector<std::string> commands = {
+      "report --stdio --symfs /nonexistent",
+      "script --symfs /nonexistent --show-mmap-events --show-task-events",
+      "report -D",
+      "report --stdio --header-only -I",
+      "export --symfs /nonexistent --format jsonl",
+      "evlist -v",
+      "stat report",
+      "inject -o /dev/null"};
+  if (input.empty()) return false;
+  auto words = split_list(commands[static_cast<unsigned char>(input.back()) % commands.size()]);
+  input.remove_suffix(1);
+  words.insert(words.end(), {"-q", "-i", file_with(input)});
+  return accepts([&] { bundled_host().run(words); });
+}
+
+bool parse_events(std::string_view input) {
+  static auto catalog = [] {
+    setenv("PERF_CPUID", "GenuineIntel-6-55-4", 1);
+    return events::EventCatalog(bundled_host(), kernel::Machine::from_environment());
+  }();
+  return accepts([&] { events::parse_events(catalog, input); });
+}
+
+bool parse_formula(std::string_view input) {
+  return accepts([&] {
+    events::evaluate(events::parse_formula(input), [](const events::Step& step) {
+      return static_cast<double>(step.name.size());
+    });
+  });
+}
+
+// `config` edits a file by these offsets.
+bool parse_perfconfig(std::string_view input) {
+  const auto document = perfconfig::parse(input);
+  for (const auto& each : document.assignments) {
+    require(each.value_begin <= each.value_end && each.value_end <= input.size());
+  }
+  for (const auto& section : document.sections) require(section.end <= input.size());
+  return document.wrong_lines.empty();
+}
+
+constexpr std::array<std::uint64_t, 5> addresses = {0, 0x1000, 0x1010, 0x2000, UINT64_MAX};
+
+void look_up(symbols::Binary& binary, std::uint64_t address) {
+  if (const auto function = binary.function_at(address)) {
+    for (const auto& symbol : function->aliases)
+      require(std::string_view(symbol.name).size() < 1 << 30);
+  }
+  const auto calls = binary.inlined_calls_at(address);
+  for (std::size_t call = 0; call < calls.size(); ++call) binary.call_site(address, call);
+  binary.line_at(address);
+}
+
+bool parse_perf_map(std::string_view input) {
+  symbols::PerfMap map({file_with(input)});
+  for (const std::uint64_t address : addresses) look_up(map, address);
+  return map.problem().empty();
+}
+
+bool parse_jit_dump(std::string_view input) {
+  symbols::JitDump whole({}, input, true);
+  symbols::JitDump stripped({}, embedded::strip_jit_dump(input), true);
+  for (const std::uint64_t address : addresses) {
+    for (auto* dump : {&whole, &stripped}) {
+      if (const auto own = dump->translate(address, dump->epoch_at(address))) look_up(*dump, *own);
+    }
+  }
+  return whole.problem().empty();
+}
+
+bool parse_manifest(std::string_view input) {
+  return accepts([&] {
+    for (const auto& each : host::read_manifest(file_with(input))) require(!each.names.empty());
+  });
+}
+
+// The input is tried as the section, and as the message, since no mutation passes a checksum.
+bool parse_embedded(std::string_view input) {
+  accepts([&] { embedded::Symbols{input}; });
+  embedded::decode_rule(input);
+  std::string frame(ZSTD_compressBound(input.size()), '\0');
+  frame.resize(ZSTD_compress(frame.data(), frame.size(), input.data(), input.size(), 1));
+  return accepts([&] {
+    embedded::Symbols symbols(std::string(embedded::magic) + embedded::version + frame);
+    auto* file = symbols.find("app");
+    if (file == nullptr) throw std::runtime_error("it lacks the file");
+    for (const auto& place : file->places) {
+      look_up(*file, place.address);
+      embedded::decode_rule(place.rule);
+    }
+  });
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  static constexpr auto all =
+      std::to_array<Target>({{"recording", read_recording, recording_seeds},
+                             {"events", parse_events, event_seeds},
+                             {"formula", parse_formula, formula_seeds},
+                             {"perfconfig", parse_perfconfig, perfconfig_seeds},
+                             {"perf_map", parse_perf_map, perf_map_seeds},
+                             {"jit_dump", parse_jit_dump, jit_dump_seeds},
+                             {"manifest", parse_manifest, manifest_seeds},
+                             {"embedded", parse_embedded, embedded_seeds}});
+  return all;
+}
+
+}  // namespace perfhost::fuzz

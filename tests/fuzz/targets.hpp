@@ -1,0 +1,30 @@
+// A target for each parser that is ours. libFuzzer drives them, and so does a seeded test.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace perfhost::fuzz {
+
+using Seeds = std::vector<std::string>;
+
+struct Target {
+  const char* name;
+  // Whether the input was accepted. A refusal is no finding: a crash or a broken promise is.
+  bool (*parse)(std::string_view input);
+  Seeds (*seeds)();
+};
+
+std::span<const Target> targets();
+
+Seeds recording_seeds();
+Seeds event_seeds();
+Seeds formula_seeds();
+Seeds perfconfig_seeds();
+Seeds perf_map_seeds();
+Seeds jit_dump_seeds();
+Seeds manifest_seeds();
+Seeds embedded_seeds();
+
+}  // namespace perfhost::fuzz

@@ -186,6 +186,9 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
       {"inject", "-i perf.data -o copy.data"},
       {"profile", "-o page.html true"},
       {"test", "list"},
+      {"plugins info", "report"},
+      {"plugins check", "$BUILD/sdk/examples/depths.so"},
+      {"plugins new", "format new$$"},
       {"buildid-cache", "-M perf.data"}};
   // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
   const auto commands = lines_of(

@@ -246,7 +246,7 @@ TEST_F(RealViews, EqualPerfs) {
         "--hierarchy --percent-limit 5",
         "--no-children --dsos tree-fp --percentage relative --show-total-period",
         "--no-children -s comm,dso --comms sh,tree-fp --show-cpu-utilization",
-        "--no-children -s sym -x -p 'left|right'", "--no-children -s comm,dso --time 0%-50%",
+        "--no-children -s sym -x -p '::left|::right'", "--no-children -s comm,dso --time 0%-50%",
         "--no-children -s dso,dso_size -w 10,30", "-s comm,sym --no-inline --percent-limit 10"}) {
     expect_perf_agrees(options);
   }

@@ -1,1 +1,1 @@
-add_suite(release)
+add_suite(release engine-symbols PkgConfig::zstd)

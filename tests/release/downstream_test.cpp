@@ -217,6 +217,28 @@ TEST_F(Downstream, Perfanno) {
               Contains(MatchesRegex("[0-9]+ .*main spin.c:9;spin spin.c:7.*")));
 }
 
+// Each long flag of perf is ours too, or is in the list of those that we lack, and then refused.
+TEST_F(Downstream, EveryFlagOfPerfIsServedOrListedAndRefused) {
+  if (run("perf --version | grep -F ' 6.1.'").status != 0)
+    GTEST_SKIP() << "perf 6.1 is not installed";
+  for (const std::string command : {"annotate", "buildid-cache", "buildid-list", "config", "diff",
+                                    "evlist", "inject", "kvm", "list", "mem", "probe", "record",
+                                    "report", "sched", "script", "stat", "test", "top", "trace"}) {
+    const auto help = output_of("perfhost " + command + " --help");
+    const auto row = run("grep '^| `" + command + "` |' $SOURCE/docs/differences.md").out;
+    const auto flags = lines_of("perf " + command + " --list-opts | tr ' ' '\\n' || true");
+    EXPECT_THAT(flags, Not(::testing::IsEmpty())) << command;
+    for (const auto& flag : flags) {
+      const auto name = flag.substr(flag.starts_with("--no-") ? 5 : 2);
+      if (row.find('`' + flag + '`') == std::string::npos) {
+        EXPECT_THAT(help, ContainsRegex("--(no-)?" + name + "[ \\[\n]")) << command;
+      } else {
+        expect_failure(("perfhost " + command).append(" ").append(flag), flag);
+      }
+    }
+  }
+}
+
 // hotspot, samply, pprof and AutoFDO read the file themselves.
 TEST_F(Downstream, OtherReadersMeetOnlyOldRecordTypes) {
   as_perf("perf record --call-graph auto --embed-symbols ./spin");

@@ -110,7 +110,7 @@ TEST_F(Packages, TheDebNamesItsLibrariesAndWorksUnpacked) {
       "root/usr/bin/perfhost record -e faults:u -c 1 known-counts");
   EXPECT_THAT(output_of("root/usr/bin/perfhost report -s dso"), HasSubstr("known-counts"));
   EXPECT_THAT(output_of("PYTHONPATH=root/usr/lib/python3/dist-packages /usr/bin/python3 -c "
-                        "'import perfhost; print(next(iter(perfhost.open())).comm)'"),
+                        "'import perfhost; print(next(perfhost.open().samples()).comm)'"),
               HasSubstr("known-counts"));
 }
 

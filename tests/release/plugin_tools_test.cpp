@@ -43,7 +43,7 @@ PERFHOST_C_PLUGIN(PROVIDERS))");
 };
 
 TEST_F(PluginTools, ANewCommandWorks) {
-  EXPECT_THAT(lines_of(start_and_build("command") + "my-own"), ElementsAre("1 2"));
+  EXPECT_THAT(lines_of(start_and_build("command") + "my-own"), ElementsAre("0 2"));
 }
 
 TEST_F(PluginTools, ANewSortKeyWorks) {
@@ -68,6 +68,14 @@ TEST_F(PluginTools, ANewDecoderWorks) {
 TEST_F(PluginTools, ANewDemanglerWorks) {
   EXPECT_THAT(output_of(start_and_build("demangler") + "script -F ip,sym"),
               HasSubstr("solver::step"));
+}
+
+TEST_F(PluginTools, DemanglersCanBeSwitchedOff) {
+  for (const std::string command : {"script -F ip,sym", "report"}) {
+    const auto start = "perfhost --plugin $BUILD/sdk/examples/fortran.so " + command;
+    EXPECT_THAT(output_of(start), HasSubstr("solver::step"));
+    EXPECT_THAT(output_of(start + " --no-demangle"), HasSubstr("__solver_MOD_step"));
+  }
 }
 
 TEST_F(PluginTools, NewOverwritesNothingAndNamesMistakes) {

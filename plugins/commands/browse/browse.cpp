@@ -44,6 +44,7 @@ class BrowseReport : Browsing {
  public:
   void declare(Options& options) {
     input_.declare(options, "cdSC");
+    input_.declare_demangling(options);
     view_.declare(options);
     settings_.listing.declare_code(options);
   }

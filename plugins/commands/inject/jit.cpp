@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -66,7 +67,10 @@ class JitMapper final : public Stage {
 
   void finish() override {
     if (dumps_.empty()) {
-      context_.host.warn("no process of the recording mapped a jit-PID.dump file");
+      // Tools pass --jit for every recording, and take any message for a failure.
+      if (isatty(STDERR_FILENO) != 0) {
+        context_.host.warn("no process of the recording mapped a jit-PID.dump file");
+      }
     } else if (code_starts_.empty() && !waiting_.empty()) {
       context_.host.warn(
           "all JIT code is dated after the recording: the dump has another clock, or is of a later "

@@ -36,6 +36,7 @@ class Report {
 
   void declare(Options& options) {
     input_.declare(options, "cdSC");
+    input_.declare_demangling(options);
     view_.declare(options);
     options.value("format", print_.format, "FORMAT", "text (default), csv, json, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",

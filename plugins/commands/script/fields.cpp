@@ -175,6 +175,7 @@ void FieldChoice::check(const perfdata::Event& recorded) const {
   for (std::size_t field = 0; field < field_count; ++field) {
     const auto& description = descriptions[field];
     if (!choice_for(recorded).named[field] || !description.is_missing_from(recorded)) continue;
+    if (field == addr && addresses_are_optional) continue;
     // Tools such as BOLT match this sentence.
     throw Error(
         fmt::format("Samples for '{}' event do not have {} attribute set. Cannot print '{}' field.",

@@ -66,6 +66,7 @@ class FieldChoice {
   Fields for_event(const perfdata::Event& recorded, bool with_stacks) const;
   // Throws if the event lacks a field that the user named.
   void check(const perfdata::Event& recorded) const;
+  bool addresses_are_optional = false;  // Tools that decode traces ask for them of any recording.
 
  private:
   struct Choice {

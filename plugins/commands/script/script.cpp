@@ -32,6 +32,7 @@ class Script {
 
   void declare(Options& options) {
     input_.declare(options, "c SC");
+    input_.declare_demangling(options);
     input_.settings.prefers_calls = true;
     options.on_value("fields,F", "[TYPE:]FIELD[,...]", fields_help,
                      [this](std::string_view list) { style_.fields.apply(list); });
@@ -59,6 +60,7 @@ class Script {
       throw UsageError("--reltime and --deltatime cannot be combined");
     }
     if (dumps_ && !input_.header_only) return dump(host);
+    style_.fields.addresses_are_optional = !input_.settings.itrace.empty();
     input_.settings.stacks = !style_.hide_stacks;
     input_.settings.other_records = true;  // Trace errors are always shown.
     // On a terminal, the samples themselves show the progress.

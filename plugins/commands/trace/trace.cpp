@@ -42,6 +42,10 @@ class Trace {
     options.value("duration", view_.least_milliseconds, "MS", "Only calls that took this long");
     options.flag("failure", view_.only_failures, "Only calls that failed");
     options.value("max-events", view_.most_lines, "N", "Stop after N calls and events");
+    // Undeclared, it would pass for a prefix of the next.
+    options.on_value("filter", "FILTER", "Not supported", [](std::string_view) {
+      throw Error("it is not supported: use record --filter");
+    });
     options.on_value("filter-pids", "PID[,...]", "Leave out these processes",
                      [this](std::string_view list) {
                        for (const auto& pid : split_list(list))

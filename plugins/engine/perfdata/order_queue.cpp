@@ -6,7 +6,9 @@
 
 namespace perfhost::perfdata {
 
-void OrderQueue::start_run() {
+void OrderQueue::start_run(std::uint64_t time) {
+  earliest_ = std::min(earliest_, time);
+  if (!runs_.empty()) closed_capacity_ += runs_.back().records.capacity();
   auto& run = runs_.emplace_back();
   if (spare_.empty()) return;
   run.records = std::move(spare_.back());
@@ -22,16 +24,29 @@ void OrderQueue::drop_drained_runs() {
   if (std::erase_if(runs_, [](const Run& run) { return run.records.empty(); }) != 0) {
     last_time_ = runs_.empty() ? 0 : runs_.back().records.back().time;
   }
+  closed_capacity_ = 0;
+  for (std::size_t index = 1; index < runs_.size(); ++index) {
+    closed_capacity_ += runs_[index - 1].records.capacity();
+  }
+}
+
+std::size_t OrderQueue::footprint() const {
+  constexpr std::size_t bytes_per_run = 160;  // With its places in the heap and among the spares.
+  return closed_capacity_ * sizeof(TimedRecord) + runs_.size() * bytes_per_run +
+         barrier_times_.size() * 2 * sizeof(std::uint64_t);
 }
 
 void OrderQueue::release_up_to(std::uint64_t time) {
   limit_ = time;
   heap_.clear();
+  // A file without rounds asks after every block, while its runs pile up.
+  if (time < earliest_) return;
+  earliest_ = UINT64_MAX;
   for (std::size_t index = 0; index < runs_.size(); ++index) {
     const auto& run = runs_[index];
-    if (run.next < run.records.size() && run.records[run.next].time <= limit_) {
-      heap_.push_back({run.records[run.next].time, index});
-    }
+    const std::uint64_t first = run.records[std::min(run.next, run.records.size() - 1)].time;
+    earliest_ = std::min(earliest_, first);
+    if (run.next < run.records.size() && first <= limit_) heap_.push_back({first, index});
   }
   std::ranges::make_heap(heap_, std::greater{});
 }

@@ -20,7 +20,7 @@ class OrderQueue {
 
   [[gnu::always_inline]] void push(TimedRecord record) {
     if (record.time < last_time_ || runs_.empty() || runs_.back().records.size() == run_capacity) {
-      start_run();
+      start_run(record.time);
     }
     last_time_ = record.time;
     runs_.back().records.push_back(record);
@@ -36,6 +36,9 @@ class OrderQueue {
 
   // Replaces the contents of `batch` with the next released records. Empty when none is left.
   void take(std::vector<TimedRecord>& batch, std::size_t most);
+
+  // About how many bytes it takes to know what is queued.
+  std::size_t footprint() const;
 
  private:
   // Runs are cut at this length so that their memory can be reused as they drain.
@@ -55,7 +58,7 @@ class OrderQueue {
     }
   };
 
-  void start_run();
+  void start_run(std::uint64_t time);
   void drop_drained_runs();
   void take_from(Run& run, std::vector<TimedRecord>& batch, std::size_t room);
 
@@ -63,6 +66,8 @@ class OrderQueue {
   std::vector<std::vector<TimedRecord>> spare_;
   std::uint64_t last_time_ = 0;
   std::uint64_t limit_ = 0;
+  std::uint64_t earliest_ = UINT64_MAX;  // Nothing that waits is older.
+  std::size_t closed_capacity_ = 0;      // Of all runs but the last.
   bool is_relaxed_;
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> barrier_times_;
   std::vector<Head> heap_;  // The runs with released records, earliest on top.

@@ -19,8 +19,8 @@ using kernel::Record;
 constexpr std::size_t batch_size = 512;
 constexpr std::uint64_t unbounded = UINT64_MAX;
 
-// A recording without round marks would be held whole. Past 1 GiB, the older half is let go.
-constexpr std::size_t most_held_blocks = (1 << 30) / Block::capacity;
+// A recording without round marks would be held whole. Past this, the older half is let go.
+constexpr std::size_t most_held_bytes = 512 << 20;
 
 std::uint64_t end_of_data(const Metadata& metadata) {
   const auto& data = metadata.data;
@@ -85,7 +85,8 @@ void Reader::scan() {
     finish(Damage{position_, error.what()});
   }
   if (finished_) return;
-  release_up_to(held_.size() > most_held_blocks ? held_[held_.size() / 2].latest_time : 0);
+  const bool is_full = held_.size() * Block::capacity + queue_.footprint() > most_held_bytes;
+  release_up_to(is_full && !held_.empty() ? held_[held_.size() / 2].latest_time : 0);
 }
 
 // Returns true at the end of a round.

@@ -17,8 +17,8 @@ struct Statistics {
   std::map<std::uint32_t, std::uint64_t> other_records;  // By type.
   std::vector<std::uint64_t> samples;                    // By event.
   std::uint64_t orphan_samples = 0;                      // Their id is no event's.
-  std::uint64_t lost_from_buffers = 0;                   // The sum of LOST records.
-  std::uint64_t lost_by_events = 0;                      // The sum of LOST_SAMPLES records.
+  std::uint64_t lost_from_buffers = 0;                   // As records with a time tell.
+  std::uint64_t lost_by_events = 0;                      // As the recorder counted at the end.
 };
 
 // Yields the kernel's records of a recording in time order. It stops at the first damage, so each

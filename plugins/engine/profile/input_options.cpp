@@ -35,4 +35,8 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
                  });
 }
 
+void InputOptions::declare_demangling(Options& options) {
+  options.flag("demangle", settings.demangles, "Show names as in the source (default)");
+}
+
 }  // namespace perfhost::profile

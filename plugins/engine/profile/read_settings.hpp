@@ -12,6 +12,7 @@ enum class Advice : std::uint8_t { none, on_names_and_stacks, on_absent_stacks_t
 struct ReadSettings {
   bool stacks = true;
   bool inlines = true;
+  bool demangles = true;
   std::uint32_t most_frames = UINT32_MAX;  // The innermost are kept.
   bool ordered_samples = true;             // Sums do not need it.
   bool details = false;

@@ -56,7 +56,9 @@ Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings
       origin_(origin_of(host, reader_, settings.paths)),
       decoded_(try_trace(host, reader_, origin_, settings_)),
       names_(host, catalog_, workers_),
-      filter_(settings.filter, reader_.metadata(), catalog_, names_) {}
+      filter_(settings.filter, reader_.metadata(), catalog_, names_) {
+  if (!settings.demangles) names_.demangler().leave_names_mangled();
+}
 
 void Recording::start() {
   if (!decoded_) decoded_ = try_trace(host_, reader_, origin_, settings_);  // If asked for late.

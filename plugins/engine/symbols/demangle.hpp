@@ -15,6 +15,8 @@ class Demangler {
  public:
   explicit Demangler(const Host& host) : host_(host) {}
 
+  void leave_names_mangled() { has_routes_ = true; }
+
   // Printable. A name that no plugin knows is otherwise left as it is.
   std::string demangle(std::string_view name);
 

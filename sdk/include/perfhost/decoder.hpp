@@ -73,10 +73,10 @@ class TracePiece {
 
   // These make steps.
   perfhost_step sample(std::uint32_t event, std::uint64_t ip, std::string_view payload) const {
-    return {.ip = ip, .data = keep(event, payload), .kind = PERFHOST_STEP_SAMPLE};
+    return {ip, 0, keep(event, payload), 0, 0, PERFHOST_STEP_SAMPLE};
   }
   perfhost_step error(std::uint32_t number, std::uint64_t ip, std::string_view message) const {
-    return {.ip = ip, .data = keep(number, message), .kind = PERFHOST_STEP_ERROR};
+    return {ip, 0, keep(number, message), 0, 0, PERFHOST_STEP_ERROR};
   }
 
  private:
@@ -93,7 +93,7 @@ class Steps {
   explicit Steps(perfhost_step* first) : next_(first) {}
 
   void add(const perfhost_step& step) { *next_++ = step; }
-  void add_time(std::uint64_t ticks) { add({.target = ticks, .kind = PERFHOST_STEP_TIME}); }
+  void add_time(std::uint64_t ticks) { add({0, ticks, nullptr, 0, 0, PERFHOST_STEP_TIME}); }
   const perfhost_step* end() const { return next_; }
 
  private:

@@ -89,10 +89,10 @@ class Options {
   // Makes a setting, such as "report.children", the default of the option declared last.
   void default_from(std::string name) {
     const auto& entry = entries_.back();
-    on_setting(
-        std::move(name), [handler = entry.handler, kind = entry.value_kind](std::string_view text) {
-          handler(kind == PERFHOST_VALUE_NONE ? Use{.negated = !parse_truth(text)} : Use{text});
-        });
+    on_setting(std::move(name),
+               [handler = entry.handler, kind = entry.value_kind](std::string_view text) {
+                 handler(kind == PERFHOST_VALUE_NONE ? Use{{}, !parse_truth(text)} : Use{text});
+               });
   }
 
   // The handler runs before any option's, if the setting has a value.

@@ -60,6 +60,7 @@ void share_symbols_of(const void* symbol) {
 
 void LanguageCommand::declare(Options& options) {
   input_.declare(options, "c SC");
+  input_.declare_demangling(options);
   dlfilter_.declare(options);
   options.flag("hide-call-graph,G", hides_stacks_, "Give the script no call stacks");
   options.flag("generate,g", generates_,

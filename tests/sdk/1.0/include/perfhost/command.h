@@ -20,7 +20,7 @@ typedef struct perfhost_option {
   uint32_t value_kind;
   char short_name;        /* Or 0. */
   const char* long_name;  /* May be NULL if there is a short name. */
-  const char* value_name; /* For help, such as "FILE". */
+  const char* value_name; /* Such as "FILE". Shells complete a "FORMAT" or "KEY[,...]". */
   const char* help;
 } perfhost_option;
 

@@ -11,8 +11,9 @@ namespace perfhost {
 
 // The edits that turn one word into the other. Swapping neighbours is one, and case is free.
 inline std::size_t edit_distance(std::string_view from, std::string_view to) {
-  const auto same = [](unsigned char a, unsigned char b) {
-    return std::tolower(a) == std::tolower(b);
+  const auto same = [](char a, char b) {
+    return std::tolower(static_cast<unsigned char>(a)) ==
+           std::tolower(static_cast<unsigned char>(b));
   };
   std::vector cost(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
   for (std::size_t i = 0; i <= from.size(); ++i) {

@@ -13,9 +13,10 @@ class ColumnBuilder {
  public:
   ColumnBuilder(std::string name, std::string heading, std::uint32_t type,
                 std::uint32_t minimum_width)
-      : name_(std::move(name)),
-        heading_(std::move(heading)),
-        column_{.size = sizeof(perfhost_column), .type = type, .minimum_width = minimum_width} {}
+      : name_(std::move(name)), heading_(std::move(heading)) {
+    column_.type = type;
+    column_.minimum_width = minimum_width;
+  }
 
   void set_width(std::uint32_t width) { column_.minimum_width = column_.maximum_width = width; }
   void set_level(std::uint32_t level) { column_.level = level; }
@@ -56,7 +57,7 @@ class ColumnBuilder {
   std::vector<perfhost_string> labels_;
   std::vector<std::uint64_t> integers_;
   std::vector<double> reals_;
-  perfhost_column column_;
+  perfhost_column column_ = sized<perfhost_column>();
 };
 
 class TableBuilder {

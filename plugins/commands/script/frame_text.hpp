@@ -30,8 +30,18 @@ class FrameText {
     return {address_text(sampled), text.substr(address_.size())};
   }
 
-  void prefetch_ending(profile::LocationId location) const {
-    if (location < endings_.size()) __builtin_prefetch(endings_[location].second.data());
+  // The first asks for the entries that say where a sample's text is, and the second for that text.
+  void prefetch_entries(profile::LocationId location, profile::StackId stack) const {
+    if (location < endings_.size()) __builtin_prefetch(&endings_[location]);
+    if (stack >= stack_uses_.size()) return;
+    __builtin_prefetch(&stack_uses_[stack]);
+    __builtin_prefetch(&recording_.catalog().stacks[stack]);
+  }
+  void prefetch_text(profile::LocationId location) const {
+    if (location >= endings_.size() || endings_[location].second.empty()) return;
+    const auto text = endings_[location].second;
+    __builtin_prefetch(&text.front());
+    __builtin_prefetch(&text.back());
   }
 
   // The lines of a stack frame: one for each function that is active there.

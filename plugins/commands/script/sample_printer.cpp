@@ -93,8 +93,14 @@ void SamplePrinter::print_rows(const profile::Batch& batch, std::uint32_t first,
                                std::uint32_t end) {
   if (first == end) return;
   const auto& frames = style_of(batch.event[first]).text->frames;
-  for (std::uint32_t row = first; row < end; ++row) frames.prefetch_ending(batch.location[row]);
-  for (std::uint32_t row = first; row < end; ++row) print_sample(batch, row);
+  constexpr std::uint32_t ahead = 8;
+  for (std::uint32_t row = first; row < end; ++row) {
+    if (row + 2 * ahead < end) {
+      frames.prefetch_entries(batch.location[row + 2 * ahead], batch.stack[row + 2 * ahead]);
+      frames.prefetch_text(batch.location[row + ahead]);
+    }
+    print_sample(batch, row);
+  }
 }
 
 void SamplePrinter::print(const profile::Batch& batch) {

@@ -69,8 +69,8 @@ class SampleSums {
  public:
   void add(const profile::Batch& batch, std::span<const std::uint32_t> events,
            std::span<const TupleId> contexts) {
-    for (std::uint32_t row = 0; row < batch.count && !by_stack_.empty(); ++row) {
-      __builtin_prefetch(&slot(batch, row));  // Stacks, unlike locations, outgrow the CPU's cache.
+    for (std::uint32_t row = 0; row < batch.count; ++row) {
+      __builtin_prefetch(&slot(batch, row), 1);
     }
     for (std::uint32_t row = 0; row < batch.count; ++row) {
       const Tally::Key key{events[row], contexts[row], batch.location[row], batch.stack[row]};

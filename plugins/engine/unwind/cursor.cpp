@@ -1,5 +1,6 @@
 #include "unwind/cursor.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace perfhost::unwind {
@@ -22,27 +23,36 @@ std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint6
   // A 32-bit process numbers its registers otherwise, so it gets its first frame alone.
   if (sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64) {
     cursor.stack_ = {*stack_pointer, sample.user_stack, order};
+    // Another core read these bytes, and each step would wait for its own.
+    constexpr std::size_t usual_depth = 2048;
+    for (std::size_t at = 0; at < std::min(usual_depth, sample.user_stack.size()); at += 64) {
+      __builtin_prefetch(sample.user_stack.data() + at);
+    }
   }
   return cursor;
 }
 
-std::optional<std::uint64_t> Cursor::frame_address(const Rule& rule) const {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> Cursor::frame_address(
+    const Rule& rule) const {
   if (!rule.base_expression.empty()) return evaluate(rule.base_expression, registers_, stack_, {});
   const auto base = registers_.get(rule.base_register);
   return base ? std::optional(*base + rule.base_offset) : base;
 }
 
-std::optional<std::uint64_t> Cursor::restore(const RegisterRule& rule, std::uint64_t frame) const {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> Cursor::restore(
+    const RegisterRule& rule, std::uint64_t frame) const {
   using Kind = RegisterRule::Kind;
-  const auto result = rule.kind == Kind::saved_at_offset
-                          ? frame + rule.offset
-                          : evaluate(rule.expression, registers_, stack_, frame);
-  if (!result || rule.kind == Kind::value_of_expression) return result;
+  std::uint64_t address = frame + rule.offset;
+  if (rule.kind != Kind::saved_at_offset) [[unlikely]] {
+    const auto result = evaluate(rule.expression, registers_, stack_, frame);
+    if (!result || rule.kind == Kind::value_of_expression) return result;
+    address = *result;
+  }
   // In an epilogue, the rules still name the slots of registers that have been popped already.
-  if (*result < stack_.start && rule.number != architecture_->program_counter) {
+  if (address < stack_.start && rule.number != architecture_->program_counter) {
     return registers_.get(rule.number);
   }
-  return stack_.word_at(*result);
+  return stack_.word_at(address);
 }
 
 Cursor::Step Cursor::step(const Rule& rule) {

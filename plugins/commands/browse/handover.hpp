@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <perfhost/command.hpp>
 
+#include "../forwarding.hpp"
+
 namespace perfhost::handover {
 
 // The browser ends with this before it reads anything, if the terminal will not do.
@@ -37,29 +39,18 @@ inline void declare_code_options(Options& options) {
   add("asm-raw", "", "show the bytes of each instruction");
 }
 
-inline std::vector<std::string> option_names(decltype(perfhost_command::describe) describe) {
-  std::vector<std::string> names;
-  check(describe(&names, [](void* list, const perfhost_option* option) {
-    static_cast<decltype(names)*>(list)->emplace_back(
-        option->long_name != nullptr ? option->long_name : std::string{option->short_name});
-  }));
-  return names;
-}
-
 // The command line again, for the browser.
 struct Request {
   Request(const perfhost_invocation& invocation, const std::vector<std::string>& own_names) {
     for (const auto* foreign : std::span(invocation.options, invocation.option_count)) {
       const auto use = received(foreign);
       const auto& name = own_names.at(use.option);
-      if (name == "tui" || name == "stdio") {
-        wants_browser = (name == "tui") == (use.negated == 0);
+      if (name == "--tui" || name == "--stdio") {
+        wants_browser = (name == "--tui") == (use.negated == 0);
         continue;
       }
       names.push_back(name);
-      auto& word = words.emplace_back(name.size() == 1 ? "-" : use.negated != 0 ? "--no-" : "--");
-      word += name;
-      if (use.value != nullptr) word.append(name.size() == 1 ? "" : "=").append(use.value);
+      words.push_back(forwarding::as_argument(name, use));
     }
     words.emplace_back("--");
     std::ranges::move(detail::strings_until_null(invocation.arguments), std::back_inserter(words));
@@ -84,11 +75,10 @@ inline std::string find_obstacle(const Host& host, const std::string& browser,
   };
   if (std::ranges::none_of(host.providers(), is_browser)) return "the plugin browse.so is missing";
   try {
-    const auto known =
-        option_names(host.load<perfhost_command>(PERFHOST_COMMAND_1, browser).table.describe);
+    const auto known = forwarding::option_names(host, browser);
     for (const auto& name : request.names) {
-      if (name.starts_with("header") || std::ranges::count(known, name) == 0)
-        return "--" + name + " is for text";
+      if (name.starts_with("--header") || std::ranges::count(known, name) == 0)
+        return name + " is for text";
     }
     return {};
   } catch (const Error& error) {
@@ -126,7 +116,7 @@ constexpr Provider<perfhost_command> command(std::string_view name, std::string_
   provider.table.run = [](const perfhost_host* host, const perfhost_invocation* foreign) {
     return guarded([&] {
       const auto invocation = received(foreign);
-      const auto names = option_names(perfhost::command<Full>("", "").table.describe);
+      const auto names = forwarding::option_names(perfhost::command<Full>("", "").table);
       if (!browse(Host(host), Command::browser, Command::browser_setting, {invocation, names}))
         detail::run_command<Full>(host, invocation);
     });

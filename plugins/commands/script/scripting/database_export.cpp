@@ -7,7 +7,7 @@
 namespace perfhost::script {
 namespace {
 
-constexpr std::uint64_t machine = 1;  // Guests are not told apart from their host.
+constexpr std::uint64_t machine_row = 1;  // Guests are not told apart from their host.
 constexpr std::uint32_t decoded_event_type = 0x8000'0000;
 constexpr std::uint32_t guest_exit = 2 * PERFHOST_FLOW_GUEST_ENTRY;
 
@@ -31,7 +31,7 @@ DatabaseExport::DatabaseExport(CurrentSample& sample, Functions& functions, Wish
     : sample_(sample),
       functions_(functions),
       wishes_(wishes),
-      threads_(functions, machine, marks_execs(sample.recording())),
+      threads_(functions, machine_row, marks_execs(sample.recording())),
       paths_(functions),
       calls_(functions, paths_) {
   write_branch_types();
@@ -69,7 +69,7 @@ void DatabaseExport::write_branch_types() {
 }
 
 void DatabaseExport::write_machine() {
-  if (!std::exchange(has_machine_, true)) functions_.call("machine_table", {machine, -1, ""});
+  if (!std::exchange(has_machine_, true)) functions_.call("machine_table", {machine_row, -1, ""});
 }
 
 std::uint64_t DatabaseExport::event_row() {
@@ -84,7 +84,7 @@ DatabaseExport::PlaceRows DatabaseExport::rows_of(const Place& place) {
   const auto [file, is_new_file] =
       row_in(files_, recording.catalog().locations[place.location].file);
   if (is_new_file) {
-    functions_.call("dso_table", {file, machine, place.file->name, place.file->path,
+    functions_.call("dso_table", {file, machine_row, place.file->name, place.file->path,
                                   build_id_text(*place.file)});
   }
   const auto [symbol, is_new_symbol] =
@@ -137,7 +137,7 @@ void DatabaseExport::write_sample() {
   const auto detail = [&](const auto& column) { return as_signed(column[sample_.row()]); };
   // clang-format off
   functions_.call("sample_table", {
-      row, event, machine, owner.thread, owner.program,
+      row, event, machine_row, owner.thread, owner.program,
       code.file, code.symbol, as_signed(code.offset), as_signed(from.address),
       as_signed(sample_.time()), sample_.cpu(),
       target.file, target.symbol, as_signed(target.offset), detail(details.address),
@@ -168,7 +168,7 @@ void DatabaseExport::follow(kernel::Record record) {
   if (!change->is_out) std::swap(out, in);
   functions_.call(
       "context_switch_table",
-      {++last_switch_, machine, as_signed(origin.time), origin.cpu, out.thread, out.program,
+      {++last_switch_, machine_row, as_signed(origin.time), origin.cpu, out.thread, out.program,
        in.thread, in.program, (change->is_out ? 1 : 0) | (change->is_forced ? 2 : 0)});
 }
 

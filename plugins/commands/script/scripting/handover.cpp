@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <perfhost/printer.hpp>
 
+#include "../../forwarding.hpp"
 #include "dlfilter_options.hpp"
 #include "installed.hpp"
 
@@ -19,18 +20,6 @@ struct Bundled {
   std::string_view extension;
 };
 constexpr std::array<Bundled, 2> bundled{{{"python", "py"}, {"perl", "pl"}}};
-
-std::vector<std::string> option_names(const perfhost_command& command) {
-  std::vector<std::string> names;
-  if (command.describe == nullptr) return names;
-  check(command.describe(&names, [](void* list, const perfhost_option* foreign) {
-    const auto option = received(foreign);
-    static_cast<decltype(names)*>(list)->push_back(option.long_name != nullptr
-                                                       ? std::string("--") + option.long_name
-                                                       : std::string{'-', option.short_name});
-  }));
-  return names;
-}
 
 std::vector<std::string> languages(const Host& host) {
   std::vector<std::string> found;
@@ -75,12 +64,6 @@ std::pair<std::string, std::string> split_script(const std::string& value) {
   return {extension.substr(1), value};
 }
 
-std::string as_argument(const std::string& name, const perfhost_option_use& use) {
-  if (use.negated != 0) return "--no-" + name.substr(2);
-  if (use.value == nullptr) return name;
-  return name + (name.starts_with("--") ? "=" : "") + use.value;
-}
-
 // An invocation of `script`, with the options of this file set apart.
 struct Request {
   std::optional<std::string> script;
@@ -97,7 +80,7 @@ Request request_of(const perfhost_command& plain, const perfhost_invocation& cal
     request.arguments.emplace_back(*argument);
   }
   if (call.option_count == 0) return request;
-  const auto names = option_names(plain);
+  const auto names = forwarding::option_names(plain);
   for (const auto* foreign : std::span(call.options, call.option_count)) {
     const auto use = received(foreign);
     const auto& name = names.at(use.option);
@@ -120,11 +103,10 @@ Request request_of(const perfhost_command& plain, const perfhost_invocation& cal
 void run_language(const Host& host, const std::string& language,
                   const std::optional<std::string>& path, const Request& request) {
   std::vector<std::string> words{command_for(host, language)};
-  const auto accepted =
-      option_names(host.load<perfhost_command>(PERFHOST_COMMAND_1, words[0]).table);
+  const auto accepted = forwarding::option_names(host, words[0]);
   for (const auto& [name, use] : request.others) {
     if (std::ranges::count(accepted, name) != 0) {
-      words.push_back(as_argument(name, use));
+      words.push_back(forwarding::as_argument(name, use));
     } else {
       host.warn(name + " has no effect on a script");
     }

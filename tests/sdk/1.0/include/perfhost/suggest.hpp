@@ -39,6 +39,7 @@ inline std::vector<std::string> nearest_names(std::string_view typed,
   std::vector<std::pair<std::size_t, std::string>> ranked;
   for (const auto& name : names) {
     if (typed.size() > name.size() + reach) continue;
+    if (name.size() > typed.size() + reach && !name.starts_with(typed)) continue;
     const std::size_t distance = edit_distance(typed, name);
     if (distance <= reach || name.starts_with(typed)) ranked.emplace_back(distance, name);
   }

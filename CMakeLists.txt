@@ -3,7 +3,7 @@ project(perfhost VERSION 1.0.0 LANGUAGES C CXX)
 
 option(PERFHOST_BUILD_TESTS "Build the tests" OFF)
 option(PERFHOST_WARNINGS_AS_ERRORS "Fail on compiler warnings" ON)
-set(PERFHOST_SANITIZERS "" CACHE STRING "As for -fsanitize, such as address,undefined")
+set(PERFHOST_SANITIZERS "" CACHE STRING "As for clang's -fsanitize, such as address,undefined")
 
 include(GNUInstallDirs)
 include(config/cmake/Compiler.cmake)

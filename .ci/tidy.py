@@ -28,10 +28,11 @@ def commands_by_source() -> Iterator[tuple[str, dict[str, str]]]:
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
         batch = entry["file"]
         is_batch = "/Unity/" in batch
-        for source in re.findall('#include "(.*)"', Path(batch).read_text()) if is_batch else [batch]:
+        sources = re.findall('#include "(.*)"', Path(batch).read_text()) if is_batch else [batch]
+        for source in sources:
             if not source.endswith(".generated.c"):
-                command = entry["command"].replace(batch, source) + FOR_CLANG
-                yield source, {**entry, "file": source, "command": command}
+                command = re.sub(r" -Wno-error=\S+", "", entry["command"].replace(batch, source))
+                yield source, {**entry, "file": source, "command": command + FOR_CLANG}
 
 
 def own_inputs() -> Iterator[list[str]]:

@@ -11,12 +11,22 @@ endforeach()
 perfhost_add_plugin(greeter plugins/greeter.cpp)
 perfhost_add_plugin(grouped plugins/grouped.cpp)
 
-add_library(test-support STATIC 
-  support/posed_machine.cpp support/sandbox.cpp support/synthetic_recording.cpp)
+add_library(test-support STATIC support/posed_machine.cpp support/sandbox.cpp
+  support/sanitizers.cpp support/synthetic_recording.cpp)
+if(PERFHOST_SANITIZERS)
+  set(runtime asan)
+  if(PERFHOST_SANITIZERS MATCHES thread)
+    set(runtime tsan)
+  endif()
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
+    OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(runtime ${resources}/lib/linux/libclang_rt.${runtime}-${CMAKE_SYSTEM_PROCESSOR}.so)
+endif()
 target_include_directories(test-support PUBLIC .)
 target_link_libraries(test-support PUBLIC GTest::gmock_main PRIVATE PkgConfig::zstd)
 target_compile_definitions(test-support PRIVATE
-  BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+  BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+  SANITIZER_RUNTIME="${runtime}")
 # Tests spend their time in the compiler, not in running.
 target_compile_options(test-support PUBLIC -O0)
 

@@ -69,7 +69,8 @@ bool read_recording(std::string_view input) {
 
 bool parse_events(std::string_view input) {
   static auto catalog = [] {
-    setenv("PERF_CPUID", "GenuineIntel-6-55-4", 1);
+    // Its table is small, and each unknown name is compared with every name there.
+    setenv("PERF_CPUID", "GenuineIntel-6-1C-2", 1);
     return events::EventCatalog(bundled_host(), kernel::Machine::from_environment());
   }();
   return accepts([&] { events::parse_events(catalog, input); });

@@ -109,9 +109,10 @@ TEST_F(Packages, TheDebNamesItsLibrariesAndWorksUnpacked) {
       "dpkg-deb -x perfhost_1.*.deb root && test -f root/usr/share/man/man1/perfhost.1.gz && "
       "root/usr/bin/perfhost record -e faults:u -c 1 known-counts");
   EXPECT_THAT(output_of("root/usr/bin/perfhost report -s dso"), HasSubstr("known-counts"));
-  EXPECT_THAT(output_of("PYTHONPATH=root/usr/lib/python3/dist-packages /usr/bin/python3 -c "
-                        "'import perfhost; print(next(perfhost.open().samples()).comm)'"),
-              HasSubstr("known-counts"));
+  EXPECT_THAT(
+      output_of("PYTHONPATH=root/usr/lib/python3/dist-packages $PRELOAD /usr/bin/python3 -c "
+                "'import perfhost; print(next(perfhost.open().samples()).comm)'"),
+      HasSubstr("known-counts"));
 }
 
 }  // namespace

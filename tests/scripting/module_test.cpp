@@ -5,7 +5,7 @@ namespace perfhost::test {
 namespace {
 
 constexpr const char* python =
-    "PYTHONPATH=$(echo $BUILD/lib/python3*/dist-packages) " PYTHON_PROGRAM
+    "PYTHONPATH=$(echo $BUILD/lib/python3*/dist-packages) $PRELOAD " PYTHON_PROGRAM
     " -B -c 'import perfhost; exec(open(\"a.py\").read())'";
 
 class Module : public Scripting {

@@ -10,6 +10,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "support/sanitizers.hpp"
+
 namespace perfhost::test {
 
 Lines content_lines(const std::string& text) {
@@ -27,6 +29,7 @@ Lines content_lines(const std::string& text) {
 Sandbox::Sandbox() {
   std::string pattern = std::filesystem::temp_directory_path() / "perfhost-test-XXXXXX";
   folder = mkdtemp(pattern.data());
+  skip_if_sanitizers_interfere();
 }
 
 Sandbox::~Sandbox() { std::filesystem::remove_all(folder); }
@@ -39,7 +42,7 @@ Outcome Sandbox::run(const std::string& command) const {
                     "unset PERF_CONFIG PERF_CONFIG_NOGLOBAL PERF_BUILDID_DIR SUDO_UID\n"
                     "export PERF_CONFIG_NOSYSTEM=1 PERFHOST_SYSTEM_CONFIG=$PWD/etc/perfconfig\n"
                     "set -o pipefail\n" +
-                        command);
+                        sanitizer_environment() + command);
   const auto line = "cd '" + folder.string() + "' && bash .command </dev/null >.out 2>.err";
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};

@@ -113,6 +113,7 @@ std::vector<Declaration> parse_manifest(std::string_view content) {
     declaration.selector = kind.substr(std::min(space + 1, kind.size()));
     if (declaration.names.empty()) throw Error("its manifest has a nameless provider");
   }
+  if (declarations.empty()) throw Error("its manifest names no provider");
   return declarations;
 }
 

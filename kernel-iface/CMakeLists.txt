@@ -16,3 +16,4 @@ add_library(kernel-iface STATIC
   kernel/tracefs.cpp
   kernel/workload.cpp)
 target_include_directories(kernel-iface PUBLIC .)
+target_link_libraries(kernel-iface PRIVATE ${CMAKE_DL_LIBS})

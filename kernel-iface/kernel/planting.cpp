@@ -1,6 +1,8 @@
 #include "kernel/planting.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
@@ -42,11 +44,16 @@ fs::path walk(const fs::path& path, auto visit) {
   return reached;
 }
 
-// Whoever can change this program needs no plugin to take it over.
+// The file that this code is in: the program, or the Python module. Whoever can change it needs no
+// plugin to take over.
 struct OwnProgram {
   OwnProgram() {
+    Dl_info symbol{};
+    link_map* object = nullptr;
+    dladdr1(&most_links, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+    const bool is_library = object != nullptr && *object->l_name != '\0';
     std::error_code absent;
-    path = fs::read_symlink("/proc/self/exe", absent);
+    path = fs::canonical(is_library ? object->l_name : "/proc/self/exe", absent);
     stat(path.c_str(), &status);
   }
 

@@ -56,6 +56,18 @@ TEST_F(Installed, IsFoundByANewProjectWhichInstallsBesideIt) {
   EXPECT_THAT(output_of(there("perfhost list acme")), HasSubstr("acme.retired"));
 }
 
+TEST_F(Installed, TheGuideWorksAsItIsWritten) {
+  if (run("clang-19 --version").status != 0) GTEST_SKIP() << "clang is not installed";
+  const auto output = output_of(there(R"(ln -s $(command -v clang-19) moved/bin/clang
+    sed -n '/^```sh/,/^```$/{/^```/!p}' moved/share/doc/perfhost/docs/plugin-guide.md >guide.sh
+    PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig bash -e guide.sh)"));
+  for (const auto* sign : {"/usr/bin\n", "depth,samples", "acme.retired", " Page\n", " ok\n",
+                           ".local/share/perfhost/plugins/folder.so"}) {
+    EXPECT_THAT(output, HasSubstr(sign));
+  }
+  EXPECT_THAT(lines_of("head -n 1 perf.times"), ElementsAre(::testing::MatchesRegex("[0-9]+")));
+}
+
 TEST_F(Installed, HasAManPageForEachCommandAndMakesThemForPlugins) {
   if (run("man --version").status != 0) GTEST_SKIP() << "man is not installed";
   const auto page =

@@ -70,8 +70,8 @@ std::string PlantingCheck::objection_to_part(const fs::path& part, Choice choice
     return {};
   }
   const uid_t owner = status.st_uid;
-  if (owner != 0 && owner != program.status.st_uid &&
-      !(choice == Choice::named && is_trusted_owner(owner))) {
+  const bool is_trusted = choice == Choice::named ? is_trusted_owner(owner) : owner == 0;
+  if (!is_trusted && owner != program.status.st_uid) {
     return part.string() + " belongs to user " + std::to_string(owner);
   }
   // In a sticky folder such as /tmp, others can add files, but not replace ours.

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "perfdata/feature_index.hpp"
+#include "perfdata/file_header.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -12,6 +12,7 @@
 
 enum { LATER_FIELDS = 32, RUBBISH = 0xab };
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): a field may be a pointer. */
 #define END_OF(type, field) (offsetof(type, field) + sizeof(((type*)0)->field))
 #define ROOM_FOR(type)                 \
   struct {                             \

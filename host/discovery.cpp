@@ -61,10 +61,10 @@ Candidate find_requested(const std::string& request, const std::vector<std::stri
 
 std::vector<fs::path> plugins_in(const fs::path& folder, std::error_code& error) {
   std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".so") files.push_back(fs::absolute(entry.path()));
+  for (const auto& entry : fs::directory_iterator(fs::absolute(folder, error), error)) {
+    if (entry.path().native().ends_with(".so")) files.push_back(entry.path());
   }
-  std::ranges::sort(files);
+  std::ranges::sort(files, {}, &fs::path::native);
   return files;
 }
 
@@ -77,8 +77,10 @@ std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   kernel::PlantingCheck planting;
   const auto add = [&](Candidate candidate, Choice choice) {
     struct stat file{};
-    if (stat(candidate.path.c_str(), &file) == 0 && candidate.problem.empty()) {
-      candidate.problem = planting.objection_to(candidate.path, choice);
+    const char* path = candidate.path.c_str();
+    if (candidate.problem.empty() && lstat(path, &file) == 0) {
+      candidate.problem = planting.objection_to(candidate.path, choice, file);
+      if (S_ISLNK(file.st_mode)) stat(path, &file);
       if (candidate.problem.empty() && !seen.emplace(file.st_dev, file.st_ino).second) return;
     }
     candidates.push_back(std::move(candidate));

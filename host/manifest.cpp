@@ -1,31 +1,34 @@
 #include "manifest.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <link.h>
 
-#include <cstdio>
+#include <algorithm>
+#include <array>
 #include <cstring>
-#include <memory>
 #include <optional>
 #include <perfhost/plugin.hpp>
-#include <sstream>
 #include <system_error>
+
+#include "kernel/file_descriptor.hpp"
 
 namespace perfhost::host {
 namespace {
 
 constexpr std::size_t largest_note_segment = 1 << 20;
 
+// Every start reads every plugin, so the usual one costs a single read.
 class PluginFile {
  public:
-  explicit PluginFile(const std::filesystem::path& path) {
-    std::error_code error;
-    const auto status = std::filesystem::status(path, error);
-    if (error) throw Error(error.message());
-    if (!is_regular_file(status)) throw Error("not a regular file");
-    size_ = file_size(path);
-    file_.reset(std::fopen(path.c_str(), "rbe"));
+  explicit PluginFile(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) throw Error(std::generic_category().message(errno));
+    if (!S_ISREG(status.st_mode)) throw Error("not a regular file");
+    size_ = static_cast<std::uint64_t>(status.st_size);
+    file_ = kernel::FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (!file_) throw Error(std::generic_category().message(errno));
+    head_size_ = file_.read_at(head_, 0);
   }
 
   std::uint64_t size() const { return size_; }
@@ -38,19 +41,20 @@ class PluginFile {
   std::vector<Item> read(std::uint64_t offset, std::size_t count) const {
     require(offset, count * sizeof(Item));
     std::vector<Item> items(count);
-    if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0 ||
-        std::fread(items.data(), sizeof(Item), count, file_.get()) != count) {
-      throw Error("the file cannot be read");
+    const std::span bytes(reinterpret_cast<char*>(items.data()), count * sizeof(Item));
+    if (offset + bytes.size() <= head_size_) {
+      std::copy_n(head_.data() + offset, bytes.size(), bytes.data());
+    } else if (file_.read_at(bytes, offset) != bytes.size()) {
+      throw Error("the file is truncated");
     }
     return items;
   }
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-  std::unique_ptr<std::FILE, Closer> file_;
+  kernel::FileDescriptor file_;
   std::uint64_t size_ = 0;
+  std::array<char, 4096> head_;
+  std::size_t head_size_ = 0;
 };
 
 ElfW(Ehdr) read_header(const PluginFile& file) {
@@ -86,11 +90,10 @@ std::optional<std::string_view> find_manifest(std::string_view notes, std::size_
 }
 
 // Only commas part them: the name of an action has a space in it.
-std::vector<std::string> split_names(const std::string& list) {
+std::vector<std::string> split_names(std::string_view list) {
   std::vector<std::string> names;
-  std::istringstream stream(list);
-  for (std::string name; std::getline(stream >> std::ws, name, ',');) {
-    if (!name.empty()) names.push_back(name);
+  for (std::size_t start = 0; (start = list.find_first_not_of(", ", start)) < list.size();) {
+    start += names.emplace_back(list.substr(start, list.find(',', start) - start)).size();
   }
   return names;
 }

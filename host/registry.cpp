@@ -35,6 +35,7 @@ bool share_a_name(const Entry& one, const Entry& other) {
 }  // namespace
 
 Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(std::move(warn)) {
+  entries_.reserve(4 * candidates.size());
   for (const auto& candidate : candidates) add_file(candidate);
 }
 

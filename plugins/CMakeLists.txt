@@ -1,10 +1,15 @@
 add_custom_target(bundled-plugins)
 
+# Only lld drops a shared library whose callers were all discarded. Each one slows a command's start.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld PERFHOST_HAS_LLD)
+
 # bundled_plugin(NAME SOURCES ... [LINK ...]) builds NAME.so where the host will look for it.
 function(bundled_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LINK")
   perfhost_add_plugin(plugin-${name} ${plugin_SOURCES})
   target_link_libraries(plugin-${name} PRIVATE ${plugin_LINK})
+  target_link_options(plugin-${name} PRIVATE $<$<BOOL:${PERFHOST_HAS_LLD}>:-fuse-ld=lld>)
   set_target_properties(plugin-${name} PROPERTIES
     OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_FOLDER})

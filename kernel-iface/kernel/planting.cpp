@@ -61,18 +61,15 @@ struct OwnProgram {
   struct stat status{};
 };
 
-}  // namespace
-
-std::string PlantingCheck::objection_to_part(const fs::path& part, Choice choice) {
+std::string objection_to_part(const std::string& part, const struct stat& status,
+                              PlantingCheck::Choice choice) {
+  using Choice = PlantingCheck::Choice;
   static const OwnProgram program;
-  struct stat status{};
-  if (program.path.starts_with((part / "").native()) || lstat(part.c_str(), &status) != 0) {
-    return {};
-  }
+  if (program.path.starts_with(part.ends_with('/') ? part : part + '/')) return {};
   const uid_t owner = status.st_uid;
   const bool is_trusted = choice == Choice::named ? is_trusted_owner(owner) : owner == 0;
   if (!is_trusted && owner != program.status.st_uid) {
-    return part.string() + " belongs to user " + std::to_string(owner);
+    return part + " belongs to user " + std::to_string(owner);
   }
   // In a sticky folder such as /tmp, others can add files, but not replace ours.
   if (S_ISLNK(status.st_mode) || (S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0)) {
@@ -80,21 +77,32 @@ std::string PlantingCheck::objection_to_part(const fs::path& part, Choice choice
   }
   const bool is_own_group = status.st_gid == 0 || status.st_gid == program.status.st_gid;
   const mode_t others_write = is_own_group ? S_IWOTH : S_IWOTH | S_IWGRP;
-  return (status.st_mode & others_write) != 0 ? "other users can write to " + part.string() : "";
+  return (status.st_mode & others_write) != 0 ? "other users can write to " + part : "";
 }
 
-std::string PlantingCheck::objection_to(const fs::path& path, Choice choice) {
-  if (geteuid() != 0) return {};
+std::string objection_on_the_way(const fs::path& path, PlantingCheck::Choice choice) {
   std::string objection;
   walk(path, [&](const fs::path& part) {
-    if (!objection.empty() || passed_.contains(part)) return false;
-    objection = objection_to_part(part, choice);
-    std::error_code absent;
-    const bool is_link = fs::is_symlink(part, absent);
-    if (objection.empty() && !is_link && choice == Choice::found) passed_.insert(part);
-    return is_link;
+    struct stat status{};
+    if (!objection.empty() || lstat(part.c_str(), &status) != 0) return false;
+    objection = objection_to_part(part, status, choice);
+    return S_ISLNK(status.st_mode);
   });
-  return objection.empty() ? "" : "root does not trust it, since " + objection;
+  return objection;
+}
+
+}  // namespace
+
+std::string PlantingCheck::objection_to(const fs::path& path, Choice choice,
+                                        const struct stat& unfollowed) {
+  if (!is_root_) return {};
+  const auto folder = std::string_view(path.native()).substr(0, path.native().rfind('/'));
+  const auto objection = S_ISREG(unfollowed.st_mode) && folder == passed_folder_
+                             ? objection_to_part(path, unfollowed, choice)
+                             : objection_on_the_way(path, choice);
+  if (!objection.empty()) return "root does not trust it, since " + objection;
+  if (choice == Choice::found && path.is_absolute()) passed_folder_ = folder;
+  return {};
 }
 
 fs::path path_to_write(const fs::path& path) {

@@ -2,27 +2,30 @@
 // For any other user, nothing is refused.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <filesystem>
-#include <set>
+#include <optional>
 
 #include "kernel/file_descriptor.hpp"
 
 namespace perfhost::kernel {
 
-// For code and settings. Remembers the folders that it has passed.
+// For code and settings.
 class PlantingCheck {
  public:
   // The user who ran sudo is trusted with what they name, but not with what a search finds.
   enum class Choice { named, found };
 
   // How another user could have put this file there, or changed it. Empty if none could.
-  std::string objection_to(const std::filesystem::path& path, Choice choice);
+  // With what lstat says of it, a file in the folder just passed needs no system call.
+  std::string objection_to(const std::filesystem::path& path, Choice choice,
+                           const struct stat& unfollowed = {});
 
  private:
-  std::string objection_to_part(const std::filesystem::path& part, Choice choice);
-
-  std::set<std::filesystem::path> passed_;
+  bool is_root_ = geteuid() == 0;
+  std::optional<std::string> passed_folder_;
 };
 
 // Where a write to `path` would land, even if nothing is there yet. Throws rather than follow

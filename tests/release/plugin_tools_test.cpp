@@ -38,7 +38,8 @@ static const perfhost_sort_key key = {sizeof(key), PERFHOST_DEPENDS_ON_THREAD,
 #define PROVIDERS(PROVIDE) PROVIDE(PERFHOST_SORT_KEY_1, "odd", "Odd", &key)
 PERFHOST_C_PLUGIN(PROVIDERS))");
     output_of("gcc -shared -fPIC -I $SOURCE/sdk/include key.c -o key.so");
-    return run("perfhost plugins check key.so");
+    // A key that exits leaves the report's threads unjoined.
+    return run("TSAN_OPTIONS=report_thread_leaks=0 perfhost plugins check key.so");
   }
 };
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <climits>
 #include <cstring>
 #include <ranges>
@@ -55,17 +56,18 @@ Region::Region(std::size_t bytes, int sharing, const MemorySettings& settings)
   if (settings.starts_on_cpu0) bind_to_cpus(cpus);
 }
 
-// Threads race for shared words, as the benchmark means them to.
+// Threads share words, as the benchmark means them to. Relaxed accesses are plain moves.
 void Walker::visit(auto&& words) {
+  constexpr auto relaxed = std::memory_order_relaxed;
   std::uint64_t sum = sum_;
   if (!settings_.writes) {
-    for (const volatile std::uint64_t& word : words) sum += word;
+    for (auto& word : words) sum += std::atomic_ref(word).load(relaxed);
   } else if (!settings_.reads) {
-    for (volatile std::uint64_t& word : words) word = sum + 1;
+    for (auto& word : words) std::atomic_ref(word).store(sum + 1, relaxed);
   } else {
-    for (volatile std::uint64_t& word : words) {
-      sum += word;
-      word = sum + 1;
+    for (auto& word : words) {
+      sum += std::atomic_ref(word).load(relaxed);
+      std::atomic_ref(word).store(sum + 1, relaxed);
     }
   }
   sum_ = sum;

@@ -69,7 +69,9 @@ static void* feed(void* unused) {
            head + unit - __atomic_load_n(&area.control->aux_tail, __ATOMIC_ACQUIRE) > area.size) {
       usleep(1000);
     }
-    memcpy(area.bytes + head % area.size, trace + done, unit);
+    // TSan watches memcpy, and would not see what hardware writes.
+    volatile char* const place = area.bytes + head % area.size;
+    for (size_t index = 0; index < unit; ++index) place[index] = trace[done + index];
     const uint64_t shown = area.overwrites ? (head + unit) % area.size : head + unit;
     __atomic_store_n(&area.control->aux_head, shown, __ATOMIC_RELEASE);
   }
@@ -101,5 +103,6 @@ void* mmap(void* address, size_t size, int access, int flags, int file, off_t of
   area.overwrites = (access & PROT_WRITE) == 0;
   pthread_t thread;
   pthread_create(&thread, NULL, feed, NULL);
+  pthread_detach(thread);
   return bytes;
 }

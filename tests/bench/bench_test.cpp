@@ -1,4 +1,6 @@
 // No speed is asserted: these check the work that is done, and how it is reported.
+#include <unistd.h>
+
 #include "support/sandbox.hpp"
 
 namespace perfhost::test {
@@ -136,6 +138,19 @@ TEST_F(TracedBench, MakesTheCallsThatItReports) {
   EXPECT_GE(calls("futex", "op == 132 && val == 0", "-r 1 futex requeue -t 4"), 4);
   EXPECT_EQ(
       calls("madvise", "behavior == 15 && len_in == 3145728", "numa mem -T 3 -t 2 -l 1 -H -1"), 2);
+}
+
+// A fresh page faults when it is read, and again when it is written.
+TEST_F(TracedBench, ClearsWithoutReading) {
+  const auto faults = [&](const std::string& options) {
+    output_of(
+        "perfhost stat -x, -o counts -e page-faults perfhost bench numa mem -T 32 -l 1 -H -1 "
+        "--no-init_random --no-data_rand_walk " +
+        options);
+    return std::stod(lines_of("cat counts").at(0));
+  };
+  const double pages = 32.0 * (1 << 20) / getpagesize();
+  EXPECT_NEAR(faults("") - faults("-Z"), pages, pages / 10);
 }
 
 }  // namespace

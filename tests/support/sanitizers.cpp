@@ -18,6 +18,7 @@ void skip_if_sanitizers_interfere() {
       {"SelfChecks.PassAndLeaveNothingBehind", counts},
       {"Stat.NamesTheCauseOfAFailure", descriptors},
       {"TraceErrors.ADamagedPacketCostsTheRestOfItsSegment", compiler},
+      {"TracedBench.ClearsWithoutReading", counts},
       {"TracedBench.MakesTheCallsThatItReports", counts},
       {"WholeStacks.SayWhichLimitCutThem", compiler},
       {"WholeStacks.WithAndWithoutFramePointers", compiler}};

@@ -21,6 +21,9 @@ namespace {
 constexpr std::size_t huge_page_size = 2 << 20;
 constexpr std::size_t words_in_a_run = 1024;
 
+// The compiler would replace a memset.
+void clear(std::span<std::uint64_t> words) { explicit_bzero(words.data(), words.size_bytes()); }
+
 }  // namespace
 
 void MemorySettings::declare(Options& options) {
@@ -32,7 +35,7 @@ void MemorySettings::declare(Options& options) {
   options.flag("data_writes,W", writes, "Write the data (default)");
   options.flag("data_rand_walk,r", walks_at_random,
                "Go through it in runs of 8 KB at random places (default)");
-  options.flag("data_zero_memset,Z", clears, "Clear each of those runs instead");
+  options.flag("data_zero_memset,Z", clears, "Only clear the data, with bzero");
   options.flag("data_backwards,B", alternates,
                "Without -r, make every other pass backwards (default)");
 }
@@ -80,18 +83,16 @@ void Walker::pass(std::span<std::uint64_t> words, Share share, std::uint64_t loo
     std::uniform_int_distribution<std::size_t> starts(0, words.size() - length);
     for (std::size_t left = words.size() / length; left != 0; --left) {
       const auto run = words.subspan(starts(random_), length);
-      if (settings_.clears) {
-        explicit_bzero(run.data(), run.size_bytes());  // The compiler would replace a memset.
-      } else {
-        visit(run);
-      }
+      settings_.clears ? clear(run) : visit(run);
       bytes_ += run.size_bytes();
     }
     return;
   }
   // Each thread starts at a place of its own, and wraps around.
   const std::size_t start = words.size() / share.count * share.index;
-  if (settings_.alternates && (share.index + loop) % 2 == 0) {
+  if (settings_.clears) {
+    clear(words);
+  } else if (settings_.alternates && (share.index + loop) % 2 == 0) {
     visit(std::views::reverse(words.first(start)));
     visit(std::views::reverse(words.subspan(start)));
   } else {

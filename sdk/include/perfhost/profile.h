@@ -49,8 +49,8 @@ typedef struct perfhost_samples {
   const uint64_t* ip;     /* The address in the running process. */
 
   /* A value that was not recorded is 0, and a column of nothing else may be NULL. */
-  const uint64_t* address; /* Of the data, where the event has one. */
-  const uint32_t* address_location;
+  const uint64_t* address;          /* Of the data, where the event has one. */
+  const uint32_t* address_location; /* Means nothing where `address` is 0. */
   const uint64_t* physical_address;
   const uint64_t* weight;      /* A cost, such as a latency in cycles. */
   const uint32_t* latencies;   /* The instruction's in the low 16 bits, a stage's in the high. */

@@ -7,10 +7,13 @@
 //   void end();                                                 // only if needed
 //   void finish();                                              // only if needed
 //   static constexpr auto abilities = PERFHOST_FORMAT_CHAINS;   // only if it has any
+//
+// It may keep a reference to the Output for good, and to the Profile until end() returns.
 #pragma once
 
 #include <perfhost/format.h>
 
+#include <optional>
 #include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <perfhost/table.hpp>
@@ -37,37 +40,51 @@ class Output {
   perfhost_output output_;
 };
 
+namespace detail {
+
+template <typename Format>
+struct FormatState {
+  explicit FormatState(const perfhost_output* destination) : output(destination), format(output) {}
+  static FormatState& at(void* state) { return *static_cast<FormatState*>(state); }
+
+  const Output output;
+  std::optional<const Profile> profile;
+  Format format;
+};
+
+}  // namespace detail
+
 template <typename Format>
 constexpr Provider<perfhost_format> format(std::string_view name, std::string_view summary,
                                            std::string_view file_endings = {}) {
+  using State = detail::FormatState<Format>;
   auto table = sized<perfhost_format>();
   if constexpr (requires { Format::abilities; }) table.abilities = Format::abilities;
   table.create = [](const perfhost_output* output, void** state) {
-    return guarded([&] { *state = new Format(Output(output)); });
+    return guarded([&] { *state = new State(output); });
   };
-  table.destroy = [](void* state) { delete static_cast<Format*>(state); };
+  table.destroy = [](void* state) { delete &State::at(state); };
   if constexpr (requires(Format instance, Table rows) { instance.write(rows); }) {
     table.write_table = [](void* state, const perfhost_table* rows) {
-      return guarded([&] { static_cast<Format*>(state)->write(Table(rows)); });
+      return guarded([&] { State::at(state).format.write(Table(rows)); });
     };
   }
   if constexpr (requires(Format instance, Samples samples) { instance.write(samples); }) {
     table.begin_recording = [](void* state, const perfhost_profile* profile) {
-      return guarded([&] { static_cast<Format*>(state)->begin(Profile(profile)); });
+      return guarded(
+          [&] { State::at(state).format.begin(State::at(state).profile.emplace(profile)); });
     };
     table.write_samples = [](void* state, const perfhost_samples* samples) {
-      return guarded([&] { static_cast<Format*>(state)->write(Samples(samples)); });
+      return guarded([&] { State::at(state).format.write(Samples(samples)); });
     };
   }
   if constexpr (requires(Format instance) { instance.end(); }) {
     table.end_recording = [](void* state) {
-      return guarded([&] { static_cast<Format*>(state)->end(); });
+      return guarded([&] { State::at(state).format.end(); });
     };
   }
   if constexpr (requires(Format instance) { instance.finish(); }) {
-    table.finish = [](void* state) {
-      return guarded([&] { static_cast<Format*>(state)->finish(); });
-    };
+    table.finish = [](void* state) { return guarded([&] { State::at(state).format.finish(); }); };
   }
   return {PERFHOST_FORMAT_1, name, summary, table, file_endings};
 }

@@ -4,8 +4,9 @@
  * - A struct that starts with `size` grows only at its end, and zero means absent. Its writer sets
  *   `size` to sizeof; its reader copies it with perfhost_copy_struct before use. None ends in
  *   padding on a 64-bit machine, so a later field never lands on bytes that were left unset.
- * - Flags and kinds may gain values. Ignore a flag that you do not know, and take an unknown kind
- *   for the one numbered 0.
+ * - Flags and kinds may gain values. Ignore a flag that you do not know. Take an unknown
+ *   PERFHOST_MODE_*, _FILE_* or _FIELD_* for the one numbered 0. A new value of any other kind
+ *   reaches only a plugin that has asked for it.
  * - Arguments are borrowed for the call, unless a comment gives a longer life.
  * - Every function is called on the thread that runs the command, unless a comment says otherwise.
  * - No exception or longjmp crosses these interfaces.

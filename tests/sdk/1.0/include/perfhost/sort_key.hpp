@@ -13,6 +13,8 @@
 //
 //   static std::vector<perfhost::KeyMember> members(const Profile&, std::string_view typed);
 //   Key(const perfhost::Profile&, const perfhost::Host&, const perfhost::KeyMember&);
+//
+// A key may keep references to the arguments of its constructor.
 #pragma once
 
 #include <perfhost/sort_key.h>
@@ -128,10 +130,10 @@ template <typename Key>
 struct KeyState {
   using Depends = Dependency<decltype(subject_of(&Key::value))>;
 
-  KeyState(const perfhost_host* host, const perfhost_profile* source)
-      : profile(source), key(make_key(profile, Host(host))) {}
-  KeyState(const perfhost_host* host, const perfhost_profile* source, const KeyMember& member)
-      : profile(source), key(profile, Host(host), member) {}
+  KeyState(const perfhost_host* caller, const perfhost_profile* source)
+      : host(caller), profile(source), key(make_key(profile, host)) {}
+  KeyState(const perfhost_host* caller, const perfhost_profile* source, KeyMember chosen)
+      : host(caller), profile(source), member(std::move(chosen)), key(profile, host, member) {}
 
   static Key make_key(const Profile& profile, const Host& host) {
     if constexpr (std::is_constructible_v<Key, Profile, Host>) {
@@ -164,7 +166,9 @@ struct KeyState {
     perfhost_copy_struct(result, &text);
   }
 
+  Host host;
   Profile profile;
+  KeyMember member{};
   Key key;
   KeyText last_text;
 };

@@ -4,7 +4,8 @@
 #include <perfhost/sort_key.h>
 
 #include <algorithm>
-#include <set>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 namespace perfhost::host {
 namespace {
@@ -23,46 +24,51 @@ Words next_words(const Registry& registry, const std::string& command) {
   return words;
 }
 
-Words spellings_of(std::span<const Option> options) {
+// Those of a usage that starts as "red|green NAME" does.
+Words choices_in(std::string_view usage) {
   Words words;
-  for (const auto& option : options) {
-    words.insert(option.long_name.empty() ? std::string{'-', option.short_name}
-                                          : "--" + option.long_name);
+  boost::split(words, usage.substr(0, usage.find(' ')), boost::is_any_of("|"));
+  return words.size() > 1 ? words : Words();
+}
+
+Words spellings_of(std::span<const Option> options, bool negated) {
+  Words words;
+  for (const auto& [name, letter, value_kind, value_name, help] : options) {
+    words.insert(name.empty() ? std::string{'-', letter} : "--" + name);
+    if (negated && value_kind == PERFHOST_VALUE_NONE && !name.empty() && !name.starts_with("no-"))
+      words.insert("--no-" + name);
   }
   return words;
 }
 
-const Option* taker_of_value(std::span<const Option> options, std::string_view spelling) {
-  const auto found = std::ranges::find_if(options, [&](const Option& option) {
-    return option.value_kind == PERFHOST_VALUE_REQUIRED &&
-           ((!option.long_name.empty() && spelling == "--" + option.long_name) ||
-            spelling == std::string{'-', option.short_name});
-  });
-  return found != options.end() ? &*found : nullptr;
-}
-
-Words values_of(const Registry& registry, const Option& option) {
-  if (option.value_name == "KEY[,...]") return registry.names_of(PERFHOST_SORT_KEY_1);
-  if (option.value_name == "FORMAT") return registry.names_of(PERFHOST_FORMAT_1);
-  return {};
+Offers values_of(const Registry& registry, const Option& option) {
+  if (option.value_name == "KEY[,...]") return {registry.names_of(PERFHOST_SORT_KEY_1)};
+  if (option.value_name == "FORMAT") return {registry.names_of(PERFHOST_FORMAT_1)};
+  return {.events = option.value_name.starts_with("EVENT")};
 }
 
 }  // namespace
 
-std::string completions(const Registry& registry, const CompletionRequest& request) {
-  const auto& [command, options, previous_word, word] = request;
-  const auto equals = word.starts_with("--") ? word.find('=') : std::string::npos;
-  const auto* option =
-      taker_of_value(options, equals != std::string::npos ? word.substr(0, equals) : previous_word);
-  const auto lead = option != nullptr ? word.substr(0, word.find_last_of("=,{") + 1) : "";
-  const auto endings = option != nullptr       ? values_of(registry, *option)
-                       : word.starts_with('-') ? spellings_of(options)
-                                               : next_words(registry, command);
-  std::string lines;
-  for (const auto& ending : endings) {
-    if (const auto whole = lead + ending; whole.starts_with(word)) lines.append(whole) += '\n';
+Offers offers_for(const Registry& registry, const CompletionRequest& request) {
+  // The parser shows what the word would be taken for, by where a mark in its place ends up.
+  const std::string mark = "\x01";
+  const auto& word = request.word;
+  const auto lead = word.starts_with("--") ? word.substr(0, word.find('=') + 1) : "";
+  auto arguments = request.arguments;
+  arguments.push_back(lead + mark);
+  const auto [uses, rest] = parse_arguments(request.options, arguments, request.order);
+  if (!uses.empty() && uses.back().value == mark) {
+    const auto& option = request.options[uses.back().option];
+    if (option.value_kind != PERFHOST_VALUE_OPTIONAL) return values_of(registry, option);
   }
-  return lines;
+  const bool is_first = rest.size() <= 1;
+  if (std::ranges::count(arguments, "--") != 0) return {};
+  if (!is_first && request.order == Order::options_first) return {};  // It is for a workload.
+  if (word.starts_with('-')) return {spellings_of(request.options, word.starts_with("--no"))};
+  if (!is_first) return {};
+  auto words = next_words(registry, request.command);
+  words.merge(choices_in(request.usage));
+  return {words};
 }
 
 }  // namespace perfhost::host

@@ -1,6 +1,7 @@
 // What a shell may offer for the word under the cursor.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,11 +14,19 @@ namespace perfhost::host {
 struct CompletionRequest {
   std::string command;  // Empty before one is typed.
   std::span<const Option> options;
-  std::string previous_word;
+  Order order = Order::options_first;
+  std::string_view usage;              // Of the command's arguments.
+  std::vector<std::string> arguments;  // Those before the word.
   std::string word;
 };
 
-// Whole words that start with the request's, a line each.
-std::string completions(const Registry& registry, const CompletionRequest& request);
+// For the part of the word after its last = , { or +. The shell picks those that fit.
+struct Offers {
+  std::set<std::string> words;
+  bool events = false;
+};
+
+// Throws UsageError if the arguments are wrong.
+Offers offers_for(const Registry& registry, const CompletionRequest& request);
 
 }  // namespace perfhost::host

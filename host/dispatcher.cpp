@@ -26,6 +26,11 @@ std::vector<Option> declared_options(const perfhost_command& command) {
   return options;
 }
 
+Order order_of(const perfhost_command& command) {
+  return (command.flags & PERFHOST_COMMAND_MIXES_OPTIONS) != 0 ? Order::mixed
+                                                               : Order::options_first;
+}
+
 // Every command has -q and -h, unless it has another use for the letter.
 void add_common_options(std::vector<Option>& options) {
   const auto if_free = [&](char letter) {
@@ -91,7 +96,7 @@ std::vector<Option> global_options() {
           {"no-pager", '\0', PERFHOST_VALUE_NONE, "", "As always, start no pager"},
           {"man", '\0', PERFHOST_VALUE_NONE, "", "Print the help as a man page"},
           {"complete", '\0', PERFHOST_VALUE_REQUIRED, "WORD",
-           "For shells: list what WORD could be, after the arguments"},
+           "For shells: list what could end WORD, after the arguments"},
           {"list-cmds", '\0', PERFHOST_VALUE_NONE, "", "List the commands and their actions"},
           {"version", 'v', PERFHOST_VALUE_NONE, "", "Show the version"},
           {"help", 'h', PERFHOST_VALUE_NONE, "", "Show this help"}};
@@ -129,7 +134,7 @@ void Dispatcher::run(const ParsedArguments& global) {
       run_command(global.rest.front(), arguments);
     } catch (const Error& error) {
       // One of them may be the cause, so this is part of the error and not for -q to hide.
-      if (*error.what() != '\0' && std::exchange(quiet_, false)) warned_of_broken_plugins_ = false;
+      if (*error.what() != '\0') quiet_ = false;
       warn_of_broken_plugins();
       throw;
     }
@@ -145,9 +150,8 @@ void Dispatcher::run_command(const std::string& name, const std::vector<std::str
   auto options = declared_options(command);
   const std::size_t declared_count = options.size();
   add_common_options(options);
-  const bool mixes = (command.flags & PERFHOST_COMMAND_MIXES_OPTIONS) != 0;
-  auto parsed = parse_arguments(options, arguments, mixes ? Order::mixed : Order::options_first);
-  if (!mixes && !parsed.rest.empty()) {
+  auto parsed = parse_arguments(options, arguments, order_of(command));
+  if (order_of(command) == Order::options_first && !parsed.rest.empty()) {
     // The command's own options may come before the action, which then must have them too.
     const auto word = arguments.end() - std::ssize(parsed.rest);
     const auto action = name + " " + *word;
@@ -177,19 +181,25 @@ void Dispatcher::complete(const std::string& word, const std::vector<std::string
   CompletionRequest request{.word = word};
   auto options = global_options();
   for (const auto& earlier : earlier_words) {
-    if (earlier == "--") return;  // The rest is another program's.
     const auto longer = request.command.empty() ? earlier : request.command + " " + earlier;
-    if (request.command.empty() || registry_.has(PERFHOST_COMMAND_1, longer))
+    if (request.command.empty() || registry_.has(PERFHOST_COMMAND_1, longer)) {
       request.command = longer;
-    request.previous_word = earlier;
+    } else {
+      request.arguments.push_back(earlier);
+    }
   }
   if (!request.command.empty()) {
     const auto& entry = registry_.load(PERFHOST_COMMAND_1, request.command, Match::exact);
-    options = declared_options(received(static_cast<const perfhost_command*>(entry.table)));
+    const auto command = received(static_cast<const perfhost_command*>(entry.table));
+    options = declared_options(command);
     add_common_options(options);
+    request.order = order_of(command);
+    request.usage = or_empty(command.arguments);
   }
   request.options = options;
-  write_stdout(completions(registry_, request));
+  const auto offers = offers_for(registry_, request);
+  if (offers.events) run_command("list", {"--raw-dump"});
+  for (const auto& offer : offers.words) write_stdout(offer + "\n");
 }
 
 void Dispatcher::show(const HelpPage& page) const {
@@ -209,7 +219,7 @@ void Dispatcher::warn(const std::string& message) const {
 }
 
 void Dispatcher::warn_of_broken_plugins() {
-  if (std::exchange(warned_of_broken_plugins_, true)) return;
+  if (quiet_ || std::exchange(warned_of_broken_plugins_, true)) return;
   for (const auto& entry : registry_.entries()) {
     if (!entry.problem.empty() && !entry.duplicate) warn(entry.problem_message());
   }

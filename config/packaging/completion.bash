@@ -8,16 +8,13 @@ _perfhost() {
     word=${words[-1]}
     unset 'words[-1]'
   fi
-  local program=${words[0]/#~\//$HOME/} candidates
-  if [[ ${words[-1]} == -e || ${words[-1]} == --event ]]; then
-    local event lead=${word%"${word##*[,\{]}"}
-    for event in $("$program" list --raw-dump 2>/dev/null); do
-      [[ $lead$event == "$word"* ]] && candidates+=("$lead$event")
-    done
-  else
-    mapfile -t candidates < <("$program" --complete "$word" "${words[@]:1}" 2>/dev/null)
-  fi
-  local kept=${word%"${word##*[=:]}"}
-  COMPREPLY=("${candidates[@]#"$kept"}")
+  words=("${words[@]/#~\//$HOME/}")
+  local lead=${word%"${word##*[=,\{+]}"} kept=${word%"${word##*[=:]}"} offers offer
+  read -rd '' -a offers < <("${words[0]}" --complete "$word" "${words[@]:1}" 2>/dev/null)
+  COMPREPLY=()
+  for offer in "${offers[@]}"; do
+    offer=$lead$offer
+    if [[ $offer == "$word"* ]]; then COMPREPLY+=("${offer#"$kept"}"); fi
+  done
 }
 complete -o default -F _perfhost perfhost

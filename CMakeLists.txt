@@ -11,6 +11,8 @@ include(config/cmake/Dependencies.cmake)
 
 # The same under the build folder and the install prefix, so the host finds it either way.
 set(PERFHOST_PLUGIN_FOLDER lib/perfhost/plugins)
+# Others' plugins have a folder beside it, so that their files never replace ours, nor ours theirs.
+set(PERFHOST_SITE_PLUGINS site-plugins)
 
 add_subdirectory(sdk)
 add_subdirectory(host)

@@ -14,6 +14,7 @@ file(RELATIVE_PATH plugins_from_bin /${CMAKE_INSTALL_BINDIR} /${PERFHOST_PLUGIN_
 target_compile_definitions(perfhost-host PRIVATE
   BOOST_DLL_USE_STD_FS
   PERFHOST_PLUGINS_FROM_BIN="${plugins_from_bin}"
+  PERFHOST_SITE_PLUGINS="${PERFHOST_SITE_PLUGINS}"
   PERFHOST_VERSION="${PROJECT_VERSION}")
 
 add_executable(perfhost main.cpp)

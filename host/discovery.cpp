@@ -35,6 +35,7 @@ std::vector<std::string> search_folders(const PluginRequests& requests) {
   if (bundled.empty()) {
     bundled = fs::read_symlink("/proc/self/exe").parent_path() / PERFHOST_PLUGINS_FROM_BIN;
   }
+  folders.push_back((bundled / ".." / PERFHOST_SITE_PLUGINS).lexically_normal());
   folders.push_back(bundled.lexically_normal());
   return folders;
 }

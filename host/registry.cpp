@@ -27,11 +27,6 @@ bool answers_to(const Entry& entry, std::string_view name) {
   return std::ranges::find(entry.declaration.names, name) != entry.declaration.names.end();
 }
 
-bool share_a_name(const Entry& one, const Entry& other) {
-  return std::ranges::any_of(one.declaration.names,
-                             [&](const auto& name) { return answers_to(other, name); });
-}
-
 }  // namespace
 
 Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(std::move(warn)) {
@@ -60,7 +55,9 @@ void Registry::add(Entry entry) {
   entry.aliases = fmt::to_string(fmt::join(std::span(entry.declaration.names).subspan(1), ","));
   const auto& interface_id = entry.declaration.interface_id;
   const auto earlier = std::ranges::find_if(entries_, [&](const Entry& other) {
-    return other.declaration.interface_id == interface_id && share_a_name(other, entry);
+    // To lose an alias alone is no reason to lose the provider.
+    return other.declaration.interface_id == interface_id && other.problem.empty() &&
+           answers_to(other, entry.name());
   });
   if (std::ranges::find(served_interfaces, interface_id) == served_interfaces.end()) {
     entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}",
@@ -109,7 +106,7 @@ const Entry& Registry::load(std::string_view interface_id, std::string_view name
   if (entry.table != nullptr) return entry;
   for (const auto& other : entries_) {
     if (other.duplicate && other.declaration.interface_id == interface_id &&
-        share_a_name(entry, other)) {
+        answers_to(entry, other.name())) {
       warn_(other.problem_message());
     }
   }

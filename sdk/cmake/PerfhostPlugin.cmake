@@ -27,7 +27,7 @@ function(_perfhost_pmu_sources result name folder)
 
   string(REGEX REPLACE "([][*?])" "[\\1]" literal "${folder}")
   file(GLOB_RECURSE tables FOLLOW_SYMLINKS CONFIGURE_DEPENDS
-    "${literal}/*.json" "${literal}/*.tsv" "${literal}/mapfile.csv")
+    "${literal}/*.[Jj][Ss][Oo][Nn]" "${literal}/*.tsv" "${literal}/mapfile.csv")
   list(FILTER tables EXCLUDE REGEX "/(CMakeFiles/.*|\\.cmake/api/.*|compile_commands.json)$")
   # The list is an input too: taking a file away makes no other file newer.
   file(GENERATE OUTPUT "${source}.inputs" CONTENT "${tables}")

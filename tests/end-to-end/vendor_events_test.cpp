@@ -82,11 +82,11 @@ TEST_F(VendorEvents, LoadOnlyTheMatchingPlugin) {
 
 TEST_F(VendorEvents, OfABadTableAreRefused) {
   write("table/mapfile.csv", "Acme-1,v1,one,core\n");
-  write("table/one/cache.json", R"([{"EventName": "MISS", "EventCode": "zz"}])");
+  write("table/one/cache.JSON", R"([{"EventName": "MISS", "EventCode": "zz"}])");
   const auto outcome = run("PERF_CPUID=Acme-1 perfhost --plugin table list");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err,
-              ::testing::AllOf(HasSubstr("cache.json"), HasSubstr("MISS"), HasSubstr("zz")));
+              ::testing::AllOf(HasSubstr("cache.JSON"), HasSubstr("MISS"), HasSubstr("zz")));
 }
 
 TEST_F(VendorEvents, AreListedByCategoryAndGlob) {

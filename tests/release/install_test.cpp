@@ -48,12 +48,13 @@ TEST_F(Installed, BuildsThePlainCExampleWithClangAndPkgConfig) {
       ElementsAre("sort-key/1 page ok"));
 }
 
-TEST_F(Installed, IsFoundByANewProjectWhichInstallsBesideIt) {
+TEST_F(Installed, IsFoundByANewProjectWhichReplacesNoBundledFile) {
   output_of(
-      there("perfhost plugins new pmu acme && cmake -S acme -B out -G Ninja && "
+      there("perfhost plugins new pmu list && cmake -S list -B out -G Ninja && "
             "cmake --build out && cmake --install out --prefix moved"));
   EXPECT_THAT(output_of("grep perfhost_DIR out/CMakeCache.txt"), HasSubstr("/moved/lib/cmake/"));
-  EXPECT_THAT(output_of(there("perfhost list acme")), HasSubstr("acme.retired"));
+  EXPECT_THAT(output_of(there("perfhost list retired")), HasSubstr("list.retired"));
+  output_of("ls $(pkg-config --variable=plugindir moved/lib/pkgconfig/perfhost.pc)/list.so");
 }
 
 TEST_F(Installed, TheGuideWorksAsItIsWritten) {
@@ -62,7 +63,7 @@ TEST_F(Installed, TheGuideWorksAsItIsWritten) {
     sed -n '/^```sh/,/^```$/{/^```/!p}' moved/share/doc/perfhost/docs/plugin-guide.md >guide.sh
     PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig bash -e guide.sh)"));
   for (const auto* sign : {"/usr/bin\n", "depth,samples", "acme.retired", " Page\n", " ok\n",
-                           ".local/share/perfhost/plugins/folder.so"}) {
+                           ".local/share/perfhost/plugins/directory.so"}) {
     EXPECT_THAT(output, HasSubstr(sign));
   }
   EXPECT_THAT(lines_of("head -n 1 perf.times"), ElementsAre(::testing::MatchesRegex("[0-9]+")));
@@ -87,23 +88,36 @@ TEST_F(Installed, CompletesInBash) {
   EXPECT_THAT(completions("perfhost report -s comm,names"), ElementsAre("comm,namespace"));
   EXPECT_THAT(completions("perfhost report --format=mark"), ElementsAre("markdown"));
   EXPECT_THAT(completions("perfhost stat -e faults,task-c"), Contains("faults,task-clock"));
-  EXPECT_THAT(completions("perfhost record -- ls -"), ::testing::IsEmpty());
+  EXPECT_THAT(completions("perfhost record --event=task-c"), ElementsAre("task-clock"));
+  EXPECT_THAT(completions("perfhost record -ge task-c"), ElementsAre("task-clock"));
+  EXPECT_THAT(completions("perfhost report -g --no-ch"), ElementsAre("--no-children"));
+  EXPECT_THAT(completions("perfhost report -s +names"), ElementsAre("+namespace"));
+  EXPECT_THAT(completions("perfhost plugins new de"), ElementsAre("decoder", "demangler"));
+  output_of("perfhost plugins new pmu acme");
+  EXPECT_THAT(completions("perfhost --plugin ~/acme/events stat -e acme.r"),
+              ElementsAre("acme.retired"));
+  for (const auto* line :
+       {"perfhost record -- ls -", "perfhost record grep -e ", "perfhost stat ls --"})
+    EXPECT_THAT(completions(line), ::testing::IsEmpty());
 }
 
 TEST_F(Installed, CompletesInZsh) {
   if (run("zsh --version").status != 0) GTEST_SKIP() << "zsh is not installed";
   add_examples_for_this_user();
+  output_of("perfhost plugins new pmu acme");
   write("type.zsh", R"(zmodload zsh/zpty
 zpty shell zsh -f
 zpty -w shell 'fpath=($PWD/moved/share/zsh/vendor-completions $fpath); autoload compinit; compinit -u'
 zpty -w shell $'perfhost --no-pager depths --inl\t\C-aecho >typed '
 zpty -w shell $'perfhost report -s comm,names\t\C-aecho >>typed '
+zpty -w shell $'perfhost --plugin ~/acme/events stat --event=faults,acme.r\t\C-aecho >>typed '
 zpty -w shell exit
 while zpty -r shell; do :; done >/dev/null
 cat typed)");
   EXPECT_THAT(
       lines_of(there("TERM=vt100 EDITOR= VISUAL= timeout 60 zsh type.zsh")),
-      ElementsAre("perfhost --no-pager depths --inline", "perfhost report -s comm,namespace"));
+      ElementsAre("perfhost --no-pager depths --inline", "perfhost report -s comm,namespace",
+                  ::testing::EndsWith(" --event=faults,acme.retired")));
 }
 
 using Packages = LiveSandbox;

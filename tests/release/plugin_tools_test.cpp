@@ -27,7 +27,7 @@ class PluginTools : public Sandbox {
     return "perfhost --plugin out/my-own.so ";
   }
 
-  Outcome check_key_that_does(const std::string& statement) const {
+  Outcome check_key_that_does(const std::string& statement, const std::string& name = "odd") const {
     write("key.c", R"(#include <perfhost/sort_key.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -35,9 +35,9 @@ static perfhost_status compute(void* state, const perfhost_key_input* input, uin
                        statement + R"(;}
 static const perfhost_sort_key key = {sizeof(key), PERFHOST_DEPENDS_ON_THREAD,
                                       PERFHOST_COLUMN_UNSIGNED, .compute = compute};
-#define PROVIDERS(PROVIDE) PROVIDE(PERFHOST_SORT_KEY_1, "odd", "Odd", &key)
+#define PROVIDERS(PROVIDE) PROVIDE(PERFHOST_SORT_KEY_1, NAME, "Odd", &key)
 PERFHOST_C_PLUGIN(PROVIDERS))");
-    output_of("gcc -shared -fPIC -I $SOURCE/sdk/include key.c -o key.so");
+    output_of("gcc -shared -fPIC -I $SOURCE/sdk/include key.c -o key.so -DNAME='\"" + name + "\"'");
     // A key that exits leaves the report's threads unjoined.
     return run("TSAN_OPTIONS=report_thread_leaks=0 perfhost plugins check key.so");
   }
@@ -106,6 +106,47 @@ TEST_F(PluginTools, CheckReportsACrashAnExitAndAFailure) {
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(content_lines(outcome.out), ElementsAre("sort-key/1 odd " + finding));
   }
+}
+
+TEST_F(PluginTools, CheckReportsWhatNobodyCouldReach) {
+  EXPECT_THAT(content_lines(check_key_that_does("return (perfhost_status){0}", "period").out),
+              ElementsAre("sort-key/1 period a built-in column has its name"));
+  write("action.c", R"(#include <perfhost/command.h>
+static perfhost_status run(const perfhost_host* host, const perfhost_invocation* invocation) {}
+static const perfhost_command command = {sizeof(command), .run = run};
+#define PROVIDERS(PROVIDE) PROVIDE(PERFHOST_COMMAND_1, "absent act", "", &command)
+PERFHOST_C_PLUGIN(PROVIDERS))");
+  expect_failure(
+      "gcc -shared -fPIC -I $SOURCE/sdk/include action.c -o action.so && "
+      "perfhost plugins check action.so >&2",
+      "an action of 'absent', which is no command");
+}
+
+TEST_F(PluginTools, AKeyThatTakesAnAliasLeavesItsOwnerInPlace) {
+  EXPECT_EQ(check_key_that_does("for (uint32_t row = 0; row < input->count; ++row) values[row] = 7;"
+                                "return (perfhost_status){0}",
+                                "sym")
+                .status,
+            0);
+  EXPECT_THAT(lines_of("perfhost --plugin key.so report --format csv -F sym,symbol"),
+              ::testing::Contains("cpu-clock,7,net::send"));
+}
+
+TEST_F(PluginTools, AFormatMayKeepReferencesToWhatItIsGiven) {
+  write("last.cpp", R"(#include <perfhost/format.hpp>
+struct Last {
+  explicit Last(const perfhost::Output& destination) : output(destination) {}
+  void begin(const perfhost::Profile& source) { profile = &source; }
+  void write(const perfhost::Samples& samples) { for (auto each : samples) place = each.location; }
+  void end() { output.write(profile->symbol(profile->location(place).symbol).name); }
+  const perfhost::Output& output;
+  const perfhost::Profile* profile;
+  std::uint32_t place;
+};
+PERFHOST_PLUGIN(perfhost::format<Last>("last", "")))");
+  EXPECT_EQ(output_of("g++ -std=c++20 -shared -fPIC -I $SOURCE/sdk/include last.cpp -o last.so && "
+                      "perfhost --plugin last.so export --format last"),
+            "__solver_MOD_step");
 }
 
 TEST_F(PluginTools, CheckReportsWhatCannotBeLoaded) {

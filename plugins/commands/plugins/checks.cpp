@@ -13,6 +13,7 @@
 #include <perfhost/options.hpp>
 #include <set>
 
+#include "grouping/layout.hpp"
 #include "isolation/child.hpp"
 #include "kernel/planting.hpp"
 #include "trial_recording.hpp"
@@ -56,10 +57,21 @@ class Checks {
     return host_.load<Table>(provider_.interface_id, provider_.name);
   }
 
+  bool has_command(const std::string& name) const {
+    return std::ranges::any_of(host_.providers(), [&](const perfhost_provider& each) {
+      return each.interface_id == std::string_view(PERFHOST_COMMAND_1) && each.name == name;
+    });
+  }
+
   // It is not run: a command may do anything.
   void command() const {
     const auto command = load<perfhost_command>();
     require(command.table.run != nullptr, "it has no `run`");
+    const std::string name = provider_.name;
+    if (const auto space = name.find(' '); space != std::string::npos) {
+      const auto owner = name.substr(0, space);
+      require(has_command(owner), "it is an action of '" + owner + "', which is no command");
+    }
     if (command.table.describe == nullptr) return;
     std::multiset<std::string> spellings;
     command.call(&perfhost_command::describe, &spellings,
@@ -78,6 +90,8 @@ class Checks {
   void sort_key() const {
     const auto key = load<perfhost_sort_key>().table;
     require(key.compute != nullptr, "it has no `compute`");
+    for (const auto& [name, measure] : grouping::measure_names)
+      require(name != provider_.name, "a built-in column has its name");
     if (provider_.selector == std::string_view(PERFHOST_KEY_FAMILY)) {
       return require(key.list_members != nullptr && key.create_member != nullptr,
                      "a family needs `list_members` and `create_member`");

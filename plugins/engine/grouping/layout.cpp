@@ -16,18 +16,6 @@ namespace {
 constexpr std::string_view default_keys = "comm,dso,symbol";
 constexpr std::string_view default_branch_keys = "comm,dso_from,symbol_from,symbol_to,cycles";
 
-constexpr auto measure_names = std::to_array<std::pair<std::string_view, Measure>>(
-    {{"overhead", Measure::overhead},
-     {"overhead_children", Measure::children},
-     {"sample", Measure::samples},
-     {"samples", Measure::samples},
-     {"period", Measure::period},
-     {"period_children", Measure::children_period},
-     {"overhead_sys", Measure::kernel},
-     {"overhead_us", Measure::user},
-     {"overhead_guest_sys", Measure::guest_kernel},
-     {"overhead_guest_us", Measure::guest_user}});
-
 void add_once(std::vector<Field>& fields, const std::vector<Field>& more) {
   for (const auto& field : more) {
     if (std::ranges::find(fields, field) == fields.end()) fields.push_back(field);

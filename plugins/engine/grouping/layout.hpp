@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,6 +25,18 @@ enum class Measure : std::uint8_t {
   guest_kernel,
   guest_user
 };
+
+inline constexpr auto measure_names = std::to_array<std::pair<std::string_view, Measure>>(
+    {{"overhead", Measure::overhead},
+     {"overhead_children", Measure::children},
+     {"sample", Measure::samples},
+     {"samples", Measure::samples},
+     {"period", Measure::period},
+     {"period_children", Measure::children_period},
+     {"overhead_sys", Measure::kernel},
+     {"overhead_us", Measure::user},
+     {"overhead_guest_sys", Measure::guest_kernel},
+     {"overhead_guest_us", Measure::guest_user}});
 
 // A measure, or an index into Layout::keys.
 using Field = std::variant<Measure, std::size_t>;

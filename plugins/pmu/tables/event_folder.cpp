@@ -24,7 +24,7 @@ std::vector<fs::path> json_files_in(const fs::path& folder) {
   std::uintmax_t bytes = 0;
   for (const auto& item : items) {
     // Editors leave hidden files, and metricgroups.json holds only a sentence for each group.
-    const std::string name = item.path().filename();
+    const auto name = boost::to_lower_copy(item.path().filename().string());
     if (name.starts_with('.') || name.ends_with("metricgroups.json")) continue;
     if (!name.ends_with(".json")) continue;
     bytes += size_of(item);

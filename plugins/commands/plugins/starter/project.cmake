@@ -7,4 +7,4 @@ endif()
 
 find_package(perfhost 1.0 REQUIRED HINTS [[@PREFIX@]])
 @TARGET@
-install(TARGETS @NAME@ DESTINATION lib/perfhost/plugins)
+install(TARGETS @NAME@ DESTINATION lib/perfhost/site-plugins)

@@ -10,6 +10,7 @@
 #include <regex.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <perfhost/options.hpp>
 #include <set>
 

@@ -27,6 +27,13 @@ bool answers_to(const Entry& entry, std::string_view name) {
   return std::ranges::find(entry.declaration.names, name) != entry.declaration.names.end();
 }
 
+auto provides(std::string_view interface_id, std::string_view name) {
+  return [=](const Entry& entry) {
+    return entry.declaration.interface_id == interface_id && entry.problem.empty() &&
+           answers_to(entry, name);
+  };
+}
+
 }  // namespace
 
 Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(std::move(warn)) {
@@ -54,11 +61,8 @@ void Registry::add_file(const Candidate& candidate) {
 void Registry::add(Entry entry) {
   entry.aliases = fmt::to_string(fmt::join(std::span(entry.declaration.names).subspan(1), ","));
   const auto& interface_id = entry.declaration.interface_id;
-  const auto earlier = std::ranges::find_if(entries_, [&](const Entry& other) {
-    // To lose an alias alone is no reason to lose the provider.
-    return other.declaration.interface_id == interface_id && other.problem.empty() &&
-           answers_to(other, entry.name());
-  });
+  // To lose an alias alone is no reason to lose the provider.
+  const auto earlier = std::ranges::find_if(entries_, provides(interface_id, entry.name()));
   if (std::ranges::find(served_interfaces, interface_id) == served_interfaces.end()) {
     entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}",
                                 entry.name(), interface_id);
@@ -71,10 +75,7 @@ void Registry::add(Entry entry) {
 }
 
 bool Registry::has(std::string_view interface_id, std::string_view name) const {
-  return std::ranges::any_of(entries_, [&](const Entry& entry) {
-    return entry.declaration.interface_id == interface_id && entry.problem.empty() &&
-           answers_to(entry, name);
-  });
+  return std::ranges::any_of(entries_, provides(interface_id, name));
 }
 
 std::set<std::string> Registry::names_of(std::string_view interface_id) const {

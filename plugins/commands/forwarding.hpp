@@ -1,9 +1,16 @@
 // For a command that passes its options on to another.
 #pragma once
 
+#include <algorithm>
 #include <perfhost/command.hpp>
 
 namespace perfhost::forwarding {
+
+inline bool has_command(const Host& host, std::string_view name) {
+  return std::ranges::any_of(host.providers(), [&](const perfhost_provider& each) {
+    return each.interface_id == std::string_view(PERFHOST_COMMAND_1) && each.name == name;
+  });
+}
 
 // Each as it is typed, such as "--input" or "-g", in the order by which uses count them.
 inline std::vector<std::string> option_names(const perfhost_command& command) {

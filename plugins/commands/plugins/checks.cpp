@@ -10,10 +10,10 @@
 #include <regex.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <perfhost/options.hpp>
 #include <set>
 
+#include "../forwarding.hpp"
 #include "grouping/layout.hpp"
 #include "isolation/child.hpp"
 #include "kernel/planting.hpp"
@@ -58,12 +58,6 @@ class Checks {
     return host_.load<Table>(provider_.interface_id, provider_.name);
   }
 
-  bool has_command(const std::string& name) const {
-    return std::ranges::any_of(host_.providers(), [&](const perfhost_provider& each) {
-      return each.interface_id == std::string_view(PERFHOST_COMMAND_1) && each.name == name;
-    });
-  }
-
   // It is not run: a command may do anything.
   void command() const {
     const auto command = load<perfhost_command>();
@@ -71,7 +65,8 @@ class Checks {
     const std::string name = provider_.name;
     if (const auto space = name.find(' '); space != std::string::npos) {
       const auto owner = name.substr(0, space);
-      require(has_command(owner), "it is an action of '" + owner + "', which is no command");
+      require(forwarding::has_command(host_, owner),
+              "it is an action of '" + owner + "', which is no command");
     }
     if (command.table.describe == nullptr) return;
     std::multiset<std::string> spellings;

@@ -1,8 +1,11 @@
 add_library(kernel-iface STATIC
   kernel/counter.cpp
   kernel/file_descriptor.cpp
+  kernel/folder_entry.cpp
+  kernel/interruptions.cpp
   kernel/machine.cpp
   kernel/mounts.cpp
+  kernel/output_file.cpp
   kernel/planting.cpp
   kernel/pmu.cpp
   kernel/probe_events.cpp
@@ -14,6 +17,7 @@ add_library(kernel-iface STATIC
   kernel/sysfs.cpp
   kernel/trace_ring.cpp
   kernel/tracefs.cpp
-  kernel/workload.cpp)
+  kernel/workload.cpp
+  kernel/write_claim.cpp)
 target_include_directories(kernel-iface PUBLIC .)
 target_link_libraries(kernel-iface PRIVATE ${CMAKE_DL_LIBS})

@@ -1,7 +1,6 @@
 #include "kernel/planting.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
@@ -9,6 +8,7 @@
 #include <deque>
 
 #include "kernel/sudo.hpp"
+#include "kernel/folder_entry.hpp"
 
 namespace perfhost::kernel {
 namespace {
@@ -22,26 +22,6 @@ bool is_link_in_procfs(const fs::path& path) {
   struct statfs filesystem{};
   return statfs(path.parent_path().c_str(), &filesystem) == 0 &&
          filesystem.f_type == PROC_SUPER_MAGIC;
-}
-
-// Visits each folder and link on the way, and the end. `visit` says whether it is a link.
-fs::path walk(const fs::path& path, auto visit) {
-  const auto absolute = fs::absolute(path);
-  std::deque<fs::path> ahead(absolute.begin(), absolute.end());
-  fs::path reached;
-  for (int links = 0; !ahead.empty();) {
-    auto next = reached / ahead.front();
-    ahead.pop_front();
-    if (!visit(next) || is_link_in_procfs(next)) {
-      reached = std::move(next);
-    } else if (++links > most_links) {
-      throw std::system_error(ELOOP, std::generic_category(), path.string());
-    } else {
-      const auto target = fs::read_symlink(next);
-      ahead.insert(ahead.begin(), target.begin(), target.end());
-    }
-  }
-  return reached;
 }
 
 // The file that this code is in: the program, or the Python module. Whoever can change it needs no
@@ -80,15 +60,28 @@ std::string objection_to_part(const std::string& part, const struct stat& status
   return (status.st_mode & others_write) != 0 ? "other users can write to " + part : "";
 }
 
+// Looks at each folder and link on the way, and at the end. What passes, no other user can change.
 std::string objection_on_the_way(const fs::path& path, PlantingCheck::Choice choice) {
-  std::string objection;
-  walk(path, [&](const fs::path& part) {
+  const auto absolute = fs::absolute(path);
+  std::deque<fs::path> ahead(absolute.begin(), absolute.end());
+  fs::path reached;
+  for (int links = 0; !ahead.empty();) {
+    auto next = reached / ahead.front();
+    ahead.pop_front();
     struct stat status{};
-    if (!objection.empty() || lstat(part.c_str(), &status) != 0) return false;
-    objection = objection_to_part(part, status, choice);
-    return S_ISLNK(status.st_mode);
-  });
-  return objection;
+    if (lstat(next.c_str(), &status) != 0) break;
+    if (auto objection = objection_to_part(next, status, choice); !objection.empty())
+      return objection;
+    if (!S_ISLNK(status.st_mode) || is_link_in_procfs(next)) {
+      reached = std::move(next);
+    } else if (++links > most_links) {
+      throw std::system_error(ELOOP, std::generic_category(), path.string());
+    } else {
+      const auto target = fs::read_symlink(next);
+      ahead.insert(ahead.begin(), target.begin(), target.end());
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -106,31 +99,12 @@ std::string PlantingCheck::objection_to(const fs::path& path, Choice choice,
 }
 
 fs::path path_to_write(const fs::path& path) {
-  return walk(path, [&](const fs::path& part) {
-    struct stat status{};
-    if (lstat(part.c_str(), &status) != 0 || !S_ISLNK(status.st_mode)) return false;
-    if (geteuid() == 0 && !is_trusted_owner(status.st_uid) && !is_link_in_procfs(part)) {
-      throw std::runtime_error("cannot write " + path.string() + ": root does not follow " +
-                               part.string() + ", a link that user " +
-                               std::to_string(status.st_uid) + " made");
-    }
-    return true;
-  });
-}
-
-FileDescriptor open_to_write(const fs::path& path, int flags) {
-  const auto target = path_to_write(path);
-  if (!is_link_in_procfs(target)) flags |= O_NOFOLLOW;  // A link may have appeared since.
-  FileDescriptor file(open(target.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666));
-  if (!file) throw_errno("cannot write " + path.string());
-  return file;
-}
-
-std::FILE* open_stream_to_write(const fs::path& path, bool appends) {
-  const auto file = open_to_write(path, O_CREAT | (appends ? O_APPEND : O_TRUNC));
-  std::FILE* stream = fdopen(fcntl(file.get(), F_DUPFD_CLOEXEC, 0), appends ? "a" : "w");
-  if (stream == nullptr) throw_errno("cannot write " + path.string());
-  return stream;
+  try {
+    const FolderEntry entry(path, FolderEntry::LastLink::followed);
+    return fs::read_symlink(path_of_descriptor(entry.folder())) / entry.name();
+  } catch (const std::system_error&) {
+    return path;  // Whoever opens it will say what is wrong, if it is meant as a path at all.
+  }
 }
 
 }  // namespace perfhost::kernel

@@ -4,7 +4,6 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <filesystem>
 #include <optional>
 
@@ -28,13 +27,8 @@ class PlantingCheck {
   std::optional<std::string> passed_folder_;
 };
 
-// Where a write to `path` would land, even if nothing is there yet. Throws rather than follow
+// For a format that opens its own destination: where that leads now. Throws if it is through
 // another user's link.
 std::filesystem::path path_to_write(const std::filesystem::path& path);
-
-// Opens that, with O_WRONLY and O_CLOEXEC besides `flags`. Throws if it cannot.
-FileDescriptor open_to_write(const std::filesystem::path& path, int flags);
-// The same as a stream, which the caller closes. It adds to the file, or else empties it.
-std::FILE* open_stream_to_write(const std::filesystem::path& path, bool appends = false);
 
 }  // namespace perfhost::kernel

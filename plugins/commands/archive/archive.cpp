@@ -4,6 +4,7 @@
 #include <perfhost/command.hpp>
 
 #include "inventory/embedding.hpp"
+#include "kernel/write_claim.hpp"
 
 namespace perfhost {
 namespace {
@@ -25,6 +26,10 @@ class Archive {
     const auto& given = invocation.arguments;
     if (given.size() + (path_.empty() ? 0 : 1) > 1) throw UsageError("expected one recording");
     const std::string path = !given.empty() ? given.front() : path_.empty() ? "perf.data" : path_;
+    std::optional<kernel::WriteClaim> claim;
+    if (std::filesystem::is_regular_file(path)) {
+      claim.emplace(kernel::FolderEntry(path, kernel::FolderEntry::LastLink::followed));
+    }
     const auto [files, addresses, bytes] = inventory::embed_symbols(
         invocation.host, path, force_,
         {.progress = !quiet_,

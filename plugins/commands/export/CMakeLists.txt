@@ -1,3 +1,2 @@
 # Reaches the engine through the SDK alone.
-bundled_plugin(export SOURCES export.cpp format_choice.cpp interruption.cpp pending_file.cpp
-  LINK kernel-iface)
+bundled_plugin(export SOURCES export.cpp format_choice.cpp interruption.cpp LINK kernel-iface)

@@ -1,16 +1,14 @@
 #include "jit_image.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <gelf.h>
-#include <unistd.h>
 
 #include <array>
 #include <bit>
 #include <memory>
 
 #include "jit_lines.hpp"
-#include "kernel/file_descriptor.hpp"
+#include "kernel/output_file.hpp"
 #include "perfdata/encoder.hpp"
 
 namespace perfhost::inject {
@@ -147,14 +145,6 @@ std::string build_id_of(const symbols::JitCode& code, const LineSections& lines)
   return kernel::ByteWriter().u64(digest).bytes();
 }
 
-// A dump is often in /tmp, where another user could have left a link by this name.
-kernel::FileDescriptor create_anew(const std::string& path) {
-  unlink(path.c_str());
-  kernel::FileDescriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-  if (!file) kernel::throw_errno("cannot write " + path);
-  return file;
-}
-
 }  // namespace
 
 ElfTarget ElfTarget::of(std::string_view architecture, std::uint32_t jit_machine,
@@ -182,9 +172,10 @@ std::string write_jit_image(const std::string& path, const symbols::JitCode& cod
   auto build_id = build_id_of(code, lines);
   Encoder note(target.order);
   note.u32(4).u32(build_id.size()).u32(NT_GNU_BUILD_ID).append("GNU").u8(0).append(build_id);
-  const auto file = create_anew(path);
+  // A dump is often in /tmp, where another user could have left a link by this name.
+  kernel::OutputFile file(path, {.earlier = kernel::EarlierFile::displaced, .mode = 0644});
   try {
-    ImageWriter image(file, target);
+    ImageWriter image(file.descriptor(), target);
     add_loaded_sections(image, code);
     image.add(".note.gnu.build-id", {.sh_type = SHT_NOTE, .sh_addralign = 4}, note.bytes());
     if (!lines.line.empty()) {
@@ -198,6 +189,7 @@ std::string write_jit_image(const std::string& path, const symbols::JitCode& cod
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("cannot write {}: {}", path, error.what()));
   }
+  file.publish();
   return build_id;
 }
 

@@ -16,7 +16,7 @@
 #include "../forwarding.hpp"
 #include "grouping/layout.hpp"
 #include "isolation/child.hpp"
-#include "kernel/planting.hpp"
+#include "kernel/output_file.hpp"
 #include "trial_recording.hpp"
 
 namespace perfhost::plugins {
@@ -181,7 +181,7 @@ std::string find_fault(const Host& host, const perfhost_provider& provider) {
   if (provider.problem != nullptr) return provider.problem;
   const isolation::Scratch scratch;
   const auto work = [&]() -> isolation::Outcome {
-    dup2(kernel::open_to_write("/dev/null", 0).get(), STDOUT_FILENO);
+    dup2(kernel::OutputFile("/dev/null").descriptor().get(), STDOUT_FILENO);
     const auto recording = scratch.path() + "/perf.data";
     write_trial_recording(recording);
     const auto status = guarded([&] { Checks(host, provider, recording).run(); });

@@ -1,6 +1,5 @@
 #include "starter.hpp"
 
-#include <fcntl.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -8,7 +7,7 @@
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
-#include "kernel/planting.hpp"
+#include "kernel/output_file.hpp"
 
 namespace perfhost::plugins {
 namespace {
@@ -88,10 +87,23 @@ std::map<fs::path, std::string> project_files(const std::string& example, const 
 void write_starter(const std::string& kind, const std::string& name) {
   const auto example = example_of(kind);
   check_name(name);
-  if (mkdir(name.c_str(), ACCESSPERMS) != 0) kernel::throw_errno("cannot make the folder " + name);
-  for (const auto& [path, text] : project_files(example, name)) {
-    fs::create_directories(name / path.parent_path());
-    kernel::open_to_write(name / path, O_CREAT | O_EXCL).write(text);
+  const auto files = project_files(example, name);
+  const kernel::HeldInterruptions held;
+  kernel::make_output_folder(name);
+  try {
+    for (const auto& [path, text] : files) {
+      fs::path folder = name;
+      for (const auto& part : path.parent_path()) {
+        if (!fs::exists(folder /= part)) kernel::make_output_folder(folder);
+      }
+      kernel::OutputFile file(name / path, {.earlier = kernel::EarlierFile::refused});
+      file.write(text);
+      file.publish();
+    }
+  } catch (const std::runtime_error&) {
+    std::error_code ignored;
+    fs::remove_all(name, ignored);
+    throw;
   }
 }
 

@@ -1,13 +1,12 @@
 #include "trial_recording.hpp"
 
-#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "kernel/planting.hpp"
+#include "kernel/output_file.hpp"
 #include "kernel/processes.hpp"
 #include "perfdata/writer.hpp"
 
@@ -18,7 +17,8 @@ void write_trial_recording(const std::string& path) {
   event.attributes = {.type = PERF_TYPE_SOFTWARE, .size = sizeof(perf_event_attr)};
   event.attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                                  PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
-  perfdata::Writer writer(kernel::open_to_write(path, O_CREAT | O_EXCL),
+  kernel::OutputFile file(path);
+  perfdata::Writer writer(file.another_descriptor(),
                           perfdata::Writer::Layout::file, {&event, 1}, {});
   const auto add = [&](std::uint32_t type, std::uint16_t mode, const std::string& body) {
     writer.write_records(kernel::make_record(type, mode, body));
@@ -46,6 +46,7 @@ void write_trial_recording(const std::string& path) {
         sample.bytes());
   }
   writer.finish();
+  file.publish();
 }
 
 }  // namespace perfhost::plugins

@@ -1,2 +1,2 @@
 # Reaches the engine through the SDK alone.
-bundled_plugin(profile SOURCES profile.cpp hottest.cpp ../export/pending_file.cpp LINK kernel-iface)
+bundled_plugin(profile SOURCES profile.cpp hottest.cpp LINK kernel-iface)

@@ -1,6 +1,5 @@
 #include "event_files.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "perfdata/value_text.hpp"
@@ -17,24 +16,32 @@ std::string safe_name(std::string name) {
   return name;
 }
 
+kernel::FolderEntry entry_of(const perfdata::Input& input) {
+  const bool has_path = input.modified.tv_sec != 0 && access(input.name.c_str(), F_OK) == 0;
+  return {has_path ? input.name : "perf.data", kernel::FolderEntry::LastLink::kept};
+}
+
 }  // namespace
 
+// As private as a recording is.
+EventFiles::File::File(kernel::FolderEntry entry)
+    : output(std::move(entry), {.earlier = kernel::EarlierFile::displaced, .mode = 0600}) {}
+
+EventFiles::EventFiles(const perfdata::Reader& reader)
+    : reader_(reader), recording_(entry_of(reader.input())) {
+  open_new();
+}
+
 void EventFiles::open_new() {
-  const auto& input = reader_.input();
-  const bool has_path = input.modified.tv_sec != 0 && access(input.name.c_str(), F_OK) == 0;
   const auto& events = reader_.metadata().events;
   while (files_.size() < events.size()) {
-    const auto stem = fmt::format("{}.{}", has_path ? input.name : "perf.data",
-                                  safe_name(events[files_.size()].name));
-    auto path = stem + ".dump";
-    for (int copy = 2; !paths_.insert(path).second; ++copy) {
-      path = fmt::format("{}.{}.dump", stem, copy);
+    const auto stem =
+        fmt::format("{}.{}", recording_.name(), safe_name(events[files_.size()].name));
+    auto name = stem + ".dump";
+    for (int copy = 2; !names_.insert(name).second; ++copy) {
+      name = fmt::format("{}.{}.dump", stem, copy);
     }
-    // As private as a recording is.
-    kernel::FileDescriptor descriptor(
-        open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
-    if (!descriptor) kernel::throw_errno("cannot create " + path);
-    files_.push_back({std::move(path), std::move(descriptor)});
+    files_.emplace_back(recording_.beside(name));
   }
 }
 
@@ -46,14 +53,15 @@ LineBuffer& EventFiles::for_sample_of(std::uint32_t event) {
 
 void EventFiles::flush() {
   for (auto& file : files_) file.out.flush();
+  for (; published_ < files_.size(); ++published_) files_[published_].output.publish();
 }
 
 std::string EventFiles::summary() const {
   std::string text;
   for (const auto& file : files_) {
     text += fmt::format("[ perfhost script: Wrote {:.3f} MB {} ({} samples) ]\n",
-                        static_cast<double>(file.descriptor.status().st_size) / (1 << 20),
-                        file.path, file.samples);
+                        static_cast<double>(file.output.descriptor().status().st_size) / (1 << 20),
+                        file.output.path(), file.samples);
   }
   return text;
 }

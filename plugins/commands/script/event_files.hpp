@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "kernel/output_file.hpp"
 #include "line_buffer.hpp"
 #include "perfdata/reader.hpp"
 
@@ -11,26 +12,30 @@ namespace perfhost::script {
 // The files of --per-event-dump: RECORDING.EVENT.dump for each event.
 class EventFiles {
  public:
-  explicit EventFiles(const perfdata::Reader& reader) : reader_(reader) { open_new(); }
+  explicit EventFiles(const perfdata::Reader& reader);
 
   LineBuffer& for_sample_of(std::uint32_t event);
+  // The first time, this puts the files in the place of earlier ones.
   void flush();
   // A line for each file, once they are flushed.
   std::string summary() const;
 
  private:
   struct File {
-    std::string path;
-    kernel::FileDescriptor descriptor;
-    LineBuffer out{descriptor.get()};
+    explicit File(kernel::FolderEntry entry);
+
+    kernel::OutputFile output;
+    LineBuffer out{output.descriptor().get()};
     std::uint64_t samples = 0;
   };
 
   void open_new();
 
   const perfdata::Reader& reader_;
+  kernel::FolderEntry recording_;
   std::deque<File> files_;
-  std::set<std::string> paths_;
+  std::size_t published_ = 0;
+  std::set<std::string> names_;
 };
 
 }  // namespace perfhost::script

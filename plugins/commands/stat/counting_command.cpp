@@ -145,6 +145,7 @@ int CountingCommand::run(const Invocation& invocation) {
   request_.events = std::move(plan.events);
   if (records_ && request_.events.empty()) throw UsageError("stat record needs an event");
 
+  // It takes the place of an earlier recording only once it has counts.
   std::optional<capture::OutputFile> file;
   std::optional<counts::StatWriter> writer;
   if (records_) {
@@ -156,17 +157,21 @@ int CountingCommand::run(const Invocation& invocation) {
       writer.emplace(output.take_descriptor(), output.is_stream() ? Layout::pipe : Layout::file,
                      setup, capture::describe_recording(machine_, invocation, request_.events),
                      output_.summary.aggregation, request_.interval);
-      output.publish();
     };
   }
   Presenter presenter(invocation.host, machine_, output_, std::move(plan.metrics));
   request_.on_interval = [&](const counts::Setup& setup, const counts::Round& round) {
-    if (writer) writer->write(round, false);
+    if (writer) {
+      writer->write(round, false);
+      file->publish();
+    }
     presenter.show_interval(setup, round);
   };
   return run_all(invocation, presenter, [&](const counts::Round& total) {
-    if (writer && request_.interval == 0ms) writer->write(total, true);
-    if (writer) writer->finish();
+    if (!writer) return;
+    if (request_.interval == 0ms) writer->write(total, true);
+    writer->finish();
+    file->publish();
   });
 }
 

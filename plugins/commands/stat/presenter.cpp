@@ -9,7 +9,6 @@
 #include <perfhost/printer.hpp>
 #include <utility>
 
-#include "kernel/planting.hpp"
 #include "layout.hpp"
 
 namespace perfhost::counting {
@@ -65,8 +64,6 @@ Presenter::Presenter(const Host& host, kernel::Machine machine, OutputOptions op
     throw UsageError("only one of -x, -j and --format can be given");
   }
   if (options_.separator == "") throw UsageError("the separator of -x is empty");
-  if (has_format)
-    host.load<perfhost_format>(PERFHOST_FORMAT_1, options_.format);  // Before a file is emptied.
   open_output();
   const auto& style = options_.style;
   printer_ = options_.separator ? make_separated_printer(style, *options_.separator)
@@ -79,19 +76,28 @@ void Presenter::open_output() {
   const bool has_path = !options_.path.empty() && options_.path != "-";
   if (has_path && options_.descriptor) throw UsageError("-o and --log-fd cannot be combined");
   if (has_path) {
-    file_.reset(kernel::open_stream_to_write(options_.path, options_.appends));
+    using kernel::EarlierFile;
+    file_.emplace(options_.path, kernel::OutputRules{.earlier = options_.appends
+                                                                    ? EarlierFile::continued
+                                                                    : EarlierFile::overwritten});
+    options_.style.file = file_->stream();
     const std::time_t now = std::time(nullptr);
     if (!options_.json && options_.format == "text" && !options_.quiet) {
-      write_to(file_.get(), fmt::format("# started on {}\n", std::ctime(&now)));
-      flush(file_.get());
+      write_to(file_->stream(), fmt::format("# started on {}\n", std::ctime(&now)));
+      flush(file_->stream());
     }
   } else if (options_.descriptor) {
     const int copy = fcntl(*options_.descriptor, F_DUPFD_CLOEXEC, 0);
-    if (copy >= 0) file_.reset(fdopen(copy, options_.appends ? "a" : "w"));
-    if (!file_)
+    if (copy >= 0) log_.reset(fdopen(copy, options_.appends ? "a" : "w"));
+    if (!log_)
       kernel::throw_errno(fmt::format("cannot write to --log-fd {}", *options_.descriptor));
+    options_.style.file = log_.get();
   }
-  if (file_) options_.style.file = file_.get();
+}
+
+// An earlier file stays as it is until there are counts to put in its place.
+void Presenter::publish() {
+  if (file_) file_->publish();
 }
 
 void Presenter::show_interval(const counts::Setup& setup, const counts::Round& round) {
@@ -102,6 +108,7 @@ void Presenter::show_interval(const counts::Setup& setup, const counts::Round& r
   sheet.time = round.elapsed;
   check_metrics(sheet);
   if (!options_.quiet) printer_->print_interval(sheet);
+  publish();
 }
 
 void Presenter::add_run(const counts::Setup& setup, const counts::Round& total) {
@@ -114,11 +121,12 @@ void Presenter::show_total(Overview overview, bool explains) {
   const auto sheet = runs_.sheet();
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   overview.seconds = std::exchange(seconds_, {});
-  overview.notes = notes_on(sheet, explains || (on_terminal && !file_));
+  overview.notes = notes_on(sheet, explains || (on_terminal && !file_ && !log_));
   runs_ = {options_.summary, metrics_};
   check_metrics(sheet);
   if (options_.quiet) return;
   printer_->print_total(sheet, overview);
+  publish();
   // They would break a script that reads standard error.
   if (!is_for_people() && on_terminal) {
     for (const auto& note : overview.notes) write_to(stderr, note + '\n');
@@ -160,6 +168,7 @@ void Presenter::check_metrics(const counts::Sheet& sheet) {
 
 void Presenter::finish() {
   if (!options_.quiet) printer_->finish();
+  publish();
 }
 
 }  // namespace perfhost::counting

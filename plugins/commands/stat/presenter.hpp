@@ -3,6 +3,7 @@
 #include <perfhost/options.hpp>
 
 #include "counts/summary.hpp"
+#include "kernel/output_file.hpp"
 #include "sheet_printer.hpp"
 
 namespace perfhost::counting {
@@ -46,6 +47,7 @@ class Presenter {
   };
 
   void open_output();
+  void publish();
   std::vector<std::string> notes_on(const counts::Sheet& sheet, bool explains) const;
   void check_metrics(const counts::Sheet& sheet);
   bool is_for_people() const {
@@ -56,7 +58,8 @@ class Presenter {
   kernel::Machine machine_;
   OutputOptions options_;
   std::vector<events::Metric> metrics_;
-  std::unique_ptr<std::FILE, Closer> file_;
+  std::optional<kernel::OutputFile> file_;      // Of -o.
+  std::unique_ptr<std::FILE, Closer> log_;  // Of --log-fd.
   std::unique_ptr<SheetPrinter> printer_;
   counts::Summary runs_;
   std::vector<double> seconds_;

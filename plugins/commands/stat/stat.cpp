@@ -23,7 +23,12 @@ class Report {
   }
 
   int run(const Invocation& invocation) {
-    const auto recording = counts::read_stat_recording(perfdata::Input::open(path_, force_));
+    auto input = perfdata::Input::open(path_, force_);
+    if (struct stat target{};
+        stat(output_.path.c_str(), &target) == 0 && kernel::is_open_as(target, input.file.get())) {
+      throw UsageError("-o names the recording itself");
+    }
+    const auto recording = counts::read_stat_recording(std::move(input));
     const auto& setup = recording.setup;
     output_.summary.aggregation = output_.aggregation.value_or(recording.aggregation);
     check_aggregation(setup);

@@ -1,21 +1,17 @@
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <perfhost/command.hpp>
 
 #include "capture_options.hpp"
-#include "kernel/planting.hpp"
+#include "kernel/output_file.hpp"
 #include "live.hpp"
 #include "replay.hpp"
 
 namespace perfhost::trace {
 namespace {
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
 
 class Trace {
  public:
@@ -82,13 +78,14 @@ class Trace {
       throw UsageError("-m, --no-inherit and --no-paths are for recording, not for -i");
     }
     auto input = perfdata::Input::open(input_, force_);
-    std::error_code absent;
-    if (std::filesystem::equivalent(input_, output_, absent)) {
+    if (struct stat output{};
+        stat(output_.c_str(), &output) == 0 && kernel::is_open_as(output, input.file.get())) {
       throw UsageError("-o names the recording itself");
     }
     open_output();
     view_.descriptors.emplace();
     replay(invocation.host, std::move(input), table_, view_);
+    publish();
     return 0;
   }
 
@@ -122,21 +119,25 @@ class Trace {
       view_.hidden_pids.insert(pid);
     }
     request.files.build_ids = capture::BuildIds::ignored;
-    return record_live(request, invocation, [&](perfdata::Input input) {
+    const int status = record_live(request, invocation, [&](perfdata::Input input) {
+      // The recorder writes nothing until it has opened its events.
+      pollfd header{input.file.get(), POLLIN, 0};
+      if (poll(&header, 1, -1) == 1 && (header.revents & POLLIN) != 0) publish();
       replay(invocation.host, std::move(input), table_, view_);
     });
+    publish();
+    return status;
   }
 
   void open_output() {
     if (output_ == "-") view_.file = stdout;
     if (output_.empty() || output_ == "-") return;
-    std::error_code absent;
-    if (std::filesystem::is_regular_file(std::filesystem::symlink_status(output_, absent)) &&
-        !std::filesystem::is_empty(output_)) {
-      std::filesystem::rename(output_, output_ + ".old");
-    }
-    file_.reset(kernel::open_stream_to_write(output_));
-    view_.file = file_.get();
+    file_.emplace(output_, kernel::OutputRules{.earlier = kernel::EarlierFile::kept_as_old});
+    view_.file = file_->stream();
+  }
+
+  void publish() {
+    if (file_) file_->publish();
   }
 
   CallTable table_;
@@ -144,7 +145,7 @@ class Trace {
   View view_;
   std::string input_;
   std::string output_;
-  std::unique_ptr<std::FILE, CloseFile> file_;
+  std::optional<kernel::OutputFile> file_;
   std::optional<std::uint32_t> most_frames_;
   bool only_summary_ = false;
   bool force_ = false;

@@ -8,6 +8,7 @@
 
 #include "cache/folder_owner.hpp"
 #include "symbols/locator.hpp"
+#include "kernel/interruptions.hpp"
 
 namespace perfhost::cache {
 namespace {
@@ -49,10 +50,13 @@ void check(const std::error_code& error, const fs::path& path) {
   if (error) throw std::system_error(error, "cannot change " + path.string());
 }
 
-void make_folder(const fs::path& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  check(error, path);
+// With the folders above it that are missing.
+void make_folder(const fs::path& path, mode_t mode) {
+  std::error_code absent;
+  if (!fs::exists(path.parent_path(), absent) && path.has_relative_path())
+    make_folder(path.parent_path(), mode);
+  if (mkdir(path.c_str(), mode) != 0 && errno != EEXIST)
+    kernel::throw_errno("cannot change " + path.string());
 }
 
 }  // namespace
@@ -103,21 +107,20 @@ bool BuildIdCache::has(std::string_view build_id) const {
                              [&](const fs::path& path) { return is_of_build(path, build_id); });
 }
 
-Entry BuildIdCache::make_entry(const Source& source) const {
-  Entry entry{symbols::to_hex(source.build_id), source.path};
+void BuildIdCache::make_link(const Entry& entry) const {
   const auto link = link_of(entry.id);
-  make_folder(folder_of(entry));
-  make_folder(link.parent_path());
+  make_folder(link.parent_path(), ACCESSPERMS);
   const auto target = link_prefix / folder_of(entry).lexically_relative(folder_);
   unlink(link.c_str());
   // Another recording may have made it just now.
   if (symlink(target.c_str(), link.c_str()) != 0 && errno != EEXIST) {
     kernel::throw_errno("cannot change " + link.string());
   }
-  return entry;
 }
 
 void BuildIdCache::store(const Source& source, const Entry& entry, Method method) const {
+  // A hard link has the mode of its file, but not the protection of the folders that it was in.
+  if (!source.is_public()) chmod(folder_of(entry).c_str(), S_IRWXU);
   const auto target = folder_of(entry) / source.role;
   if (method != Method::replace && is_of_build(target, source.build_id) &&
       (method == Method::link || !is_same_file(target, source.path))) {
@@ -133,35 +136,49 @@ void BuildIdCache::store(const Source& source, const Entry& entry, Method method
   source.copy_to(target);
 }
 
-Entry BuildIdCache::add(const Source& source, Method method, const symbols::HeldFiles* held) const {
-  const AsFolderOwner owner(folder_);
-  auto entry = find(symbols::to_hex(source.build_id));
-  const bool moves =
-      entry && method == Method::replace && source.role == "elf" && entry->path != source.path;
-  if (moves || (entry && !fs::is_directory(folder_of(*entry)))) {
-    erase(*entry);
-    entry.reset();
+// An earlier entry gives way only to one that is whole.
+Entry BuildIdCache::add_entry(const Source& source, Method method) const {
+  const auto id = symbols::to_hex(source.build_id);
+  auto earlier = find(id);
+  if (earlier && !fs::is_directory(folder_of(*earlier))) {
+    erase(*earlier);
+    earlier.reset();
   }
-  if (!entry) entry = make_entry(source);
+  const bool moves =
+      earlier && method == Method::replace && source.role == "elf" && earlier->path != source.path;
+  const bool is_new = !earlier || moves;
+  const auto entry = is_new ? Entry{id, source.path} : *earlier;
   try {
-    store(source, *entry, method);
+    make_folder(folder_, S_IRWXU);
+    make_folder(folder_of(entry), source.is_public() ? ACCESSPERMS : S_IRWXU);
+    store(source, entry, method);
   } catch (const std::runtime_error&) {
-    if (names_in(folder_of(*entry)).empty()) erase(*entry);
+    prune(folder_of(entry));
     throw;
   }
-  if (source.role != "elf") return *entry;
+  if (is_new) make_link(entry);
+  if (moves) erase(*earlier);
+  return entry;
+}
+
+Entry BuildIdCache::add(const Source& source, Method method, const symbols::HeldFiles* held) const {
+  const AsFolderOwner owner(folder_);
+  const kernel::HeldInterruptions interruptions;
+  auto entry = add_entry(source, method);
+  if (source.role != "elf") return entry;
   const symbols::Origin here{.paths = {.held = held}};
   const auto debug_path = symbols::locate({source.path, source.build_id}, here).debug_path;
   if (!debug_path.empty()) {
     auto debug_file = Source::open_held(debug_path, debug_path);
     debug_file.role = "debug";
-    store(debug_file, *entry, method);
+    store(debug_file, entry, method);
   }
-  return *entry;
+  return entry;
 }
 
 void BuildIdCache::prune(fs::path path) const {
-  while (path != folder_ && rmdir(path.c_str()) == 0) path = path.parent_path();
+  while (path != folder_ && (rmdir(path.c_str()) == 0 || errno == ENOENT))
+    path = path.parent_path();
 }
 
 void BuildIdCache::erase(const Entry& entry) const {

@@ -45,7 +45,8 @@ class BuildIdCache {
   std::filesystem::path link_of(const std::string& id) const;
   std::filesystem::path folder_of(const Entry& entry) const;
   std::optional<Entry> find(const std::string& id) const;
-  Entry make_entry(const Source& source) const;
+  Entry add_entry(const Source& source, Method method) const;
+  void make_link(const Entry& entry) const;
   void store(const Source& source, const Entry& entry, Method method) const;
   void erase(const Entry& entry) const;
   void prune(std::filesystem::path path) const;

@@ -9,6 +9,7 @@
 
 #include "perfdata/format.hpp"
 #include "symbols/locator.hpp"
+#include "kernel/output_file.hpp"
 
 namespace perfhost::cache {
 namespace {
@@ -77,26 +78,36 @@ Source Source::open_held(const std::string& path, const std::string& held_path) 
   return with_checked_id(std::move(source));
 }
 
+bool Source::is_public() const {
+  if (!path.starts_with('/')) return role == "vdso";
+  if ((file.status().st_mode & S_IROTH) == 0) return false;
+  for (auto folder = fs::path(path).parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    struct stat status{};
+    if (stat(folder.c_str(), &status) != 0 || (status.st_mode & S_IXOTH) == 0) return false;
+  }
+  return true;
+}
+
 bool Source::link_to(const fs::path& target) const {
-  if (!path.starts_with('/')) return false;
+  // A link would keep a privileged program usable after its upgrade.
+  if (!path.starts_with('/') || (file.status().st_mode & (S_ISUID | S_ISGID)) != 0) return false;
   unlink(target.c_str());
-  const auto own = "/proc/self/fd/" + std::to_string(file.get());
-  return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, target.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  return linkat(AT_FDCWD, kernel::path_of_descriptor(file).c_str(), AT_FDCWD, target.c_str(),
+                AT_SYMLINK_FOLLOW) == 0;
 }
 
 void Source::copy_to(const fs::path& target) const {
-  auto temporary = target.string() + ".XXXXXX";
-  const kernel::FileDescriptor copy(mkostemp(temporary.data(), O_CLOEXEC));
-  if (!copy) kernel::throw_errno("cannot write " + target.string());
+  const mode_t own_mode = path.starts_with('/') ? file.status().st_mode | S_IRUSR : 0644;
+  kernel::OutputFile copy(target, {.earlier = kernel::EarlierFile::displaced,
+                                   .mode = own_mode & (is_public() ? 0755 : 0700),
+                                   .owner = kernel::NewOwner::caller_if_folder_is});
   try {
-    copy_contents(file, copy);
-    // The kernel's addresses are a secret, and a file is no more public than it was.
-    if (path.starts_with('/')) fchmod(copy.get(), (file.status().st_mode & 0755) | S_IRUSR);
-    fs::rename(temporary, target);
+    copy_contents(file, copy.descriptor());
   } catch (const std::system_error& error) {
-    unlink(temporary.c_str());
     throw std::system_error(error.code(), "cannot write " + target.string());
   }
+  copy.publish();
 }
 
 }  // namespace perfhost::cache

@@ -21,6 +21,9 @@ struct Source {
   // For a file that may no longer be at `path`, but that `held_path` opens.
   static Source open_held(const std::string& path, const std::string& held_path);
 
+  // Whether every user can read it where it is. The kernel's addresses are a secret.
+  bool is_public() const;
+
   // Each makes `target` appear whole or not at all. A link fails where the file is on another
   // filesystem or, mostly, another user's.
   bool link_to(const std::filesystem::path& target) const;

@@ -1,11 +1,9 @@
 #include "screen/view.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "kernel/file_descriptor.hpp"
+#include "kernel/output_file.hpp"
 
 namespace perfhost::screen {
 
@@ -82,11 +80,10 @@ std::string save_lines(const std::string& stem, const std::vector<Line>& lines) 
   }
   for (int number = 0;; ++number) {
     auto name = std::string(stem).append(".").append(std::to_string(number));
-    const kernel::FileDescriptor file(
-        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (!file && errno == EEXIST) continue;
-    if (!file) kernel::throw_errno("cannot create " + name);
+    if (std::filesystem::exists(std::filesystem::symlink_status(name))) continue;
+    kernel::OutputFile file(name, {.earlier = kernel::EarlierFile::refused});
     file.write(text);
+    file.publish();
     return name;
   }
 }

@@ -1,7 +1,6 @@
 #include "language.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,7 +9,7 @@
 #include <perfhost/table_builder.hpp>
 
 #include "installed.hpp"
-#include "kernel/planting.hpp"
+#include "kernel/output_file.hpp"
 #include "perfdata/header_text.hpp"
 #include "walk.hpp"
 
@@ -133,8 +132,10 @@ void LanguageCommand::write_skeleton(profile::Recording& recording) {
   recording.next();  // In a pipe, the formats of the tracepoints come among the records.
   const auto text = skeleton(recording);
   const auto path = "perf-script." + extension_;
-  if (fs::exists(fs::symlink_status(path))) fs::rename(path, path + ".old");
-  kernel::open_to_write(path, O_CREAT | O_EXCL).write(text);
+  kernel::OutputFile file(path, {.earlier = kernel::EarlierFile::kept_as_old,
+                                 .last_link = kernel::FolderEntry::LastLink::kept});
+  file.write(text);
+  file.publish();
   if (!input_.quiet) write_to(stderr, fmt::format("Wrote {0}. Run it with script -s {0}\n", path));
 }
 

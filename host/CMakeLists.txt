@@ -8,7 +8,7 @@ add_library(perfhost-host STATIC
   registry.cpp settings.cpp)
 target_include_directories(perfhost-host INTERFACE .)
 target_link_libraries(perfhost-host
-  PUBLIC perfhost::sdk
+  PUBLIC perfhost::sdk support
   PRIVATE kernel-iface perfconfig Boost::program_options fmt::fmt ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH plugins_from_bin /${CMAKE_INSTALL_BINDIR} /${PERFHOST_PLUGIN_FOLDER})
 target_compile_definitions(perfhost-host PRIVATE

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "completion.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -122,7 +123,7 @@ void Dispatcher::run(const ParsedArguments& global) {
   if (is_set(global, options, "version")) {
     write_stdout(version_line());
   } else if (is_set(global, options, "list-cmds")) {
-    for (const auto& name : registry_.names_of(PERFHOST_COMMAND_1)) write_stdout(name + "\n");
+    for (const auto& name : registry_.names_of(PERFHOST_COMMAND_1)) write_stdout(printable(name) + "\n");
   } else if (global.rest.empty()) {
     warn_of_broken_plugins();
     show(program_help(registry_, options));
@@ -199,11 +200,11 @@ void Dispatcher::complete(const std::string& word, const std::vector<std::string
   request.options = options;
   const auto offers = offers_for(registry_, request);
   if (offers.events) run_command("list", {"--raw-dump"});
-  for (const auto& offer : offers.words) write_stdout(offer + "\n");
+  for (const auto& offer : offers.words) write_stdout(printable_lines(offer) + "\n");
 }
 
 void Dispatcher::show(const HelpPage& page) const {
-  write_stdout(shows_man_pages_ ? as_man_page(page) : as_text(page));
+  write_stdout(printable_lines(shows_man_pages_ ? as_man_page(page) : as_text(page)));
 }
 
 // Tools that run `perf` choose their flags by this number.
@@ -215,7 +216,7 @@ std::string Dispatcher::version_line() const {
 }
 
 void Dispatcher::warn(const std::string& message) const {
-  if (!quiet_) std::fputs(("perfhost: warning: " + message + "\n").c_str(), stderr);
+  if (!quiet_) std::fputs(("perfhost: warning: " + printable_lines(message) + "\n").c_str(), stderr);
 }
 
 void Dispatcher::warn_of_broken_plugins() {

@@ -3,6 +3,7 @@
 #include <perfhost/plugin.hpp>
 
 #include "dispatcher.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -25,7 +26,7 @@ int run_program(int argc, char** argv) {
   if (status.message != nullptr) {
     const std::string command = dispatcher ? dispatcher->command_name() : "";
     std::fprintf(stderr, "perfhost%s%s: %s\n", command.empty() ? "" : " ", command.c_str(),
-                 status.message);
+                 printable_lines(status.message).c_str());
   }
   // The system keeps the low byte alone, by which a failure of 256 would pass for success.
   return status.code >= 0 && status.code <= UINT8_MAX ? status.code : 1;

@@ -8,7 +8,7 @@ check_linker_flag(CXX -fuse-ld=lld PERFHOST_HAS_LLD)
 function(bundled_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LINK")
   perfhost_add_plugin(plugin-${name} ${plugin_SOURCES})
-  target_link_libraries(plugin-${name} PRIVATE ${plugin_LINK})
+  target_link_libraries(plugin-${name} PRIVATE ${plugin_LINK} support)
   target_link_options(plugin-${name} PRIVATE $<$<BOOL:${PERFHOST_HAS_LLD}>:-fuse-ld=lld>)
   set_target_properties(plugin-${name} PROPERTIES
     OUTPUT_NAME ${name}
@@ -27,6 +27,7 @@ function(add_own_folders)
   endforeach()
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(engine)
 add_subdirectory(commands)
 add_subdirectory(decoders)

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <utility>
+#include "text/printable.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -22,7 +23,7 @@ EmbeddedHost::EmbeddedHost()
   table_.warn = [](void* dispatcher, const char* message) {
     auto& self = static_cast<EmbeddedHost&>(*static_cast<Dispatcher*>(dispatcher));
     const std::scoped_lock lock(self.mutex_);
-    self.warnings_.emplace_back(message);
+    self.warnings_.push_back(printable_lines(message));
   };
 }
 

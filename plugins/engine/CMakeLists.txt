@@ -5,7 +5,8 @@ function(engine_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(engine-${name} STATIC ${sources})
   target_include_directories(engine-${name} PUBLIC .)
-  target_link_libraries(engine-${name} PUBLIC ${library_PUBLIC} PRIVATE ${library_PRIVATE} fmt::fmt)
+  target_link_libraries(engine-${name}
+    PUBLIC ${library_PUBLIC} support PRIVATE ${library_PRIVATE} fmt::fmt)
 endfunction()
 
 engine_library(events PUBLIC kernel-iface perfhost::sdk)

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>
+#include "text/printable.hpp"
 
 namespace {
 
@@ -19,16 +20,14 @@ bool wants_raw(const Host& host) {
 bool is_common(const EventField& field) { return field.name.starts_with("common_"); }
 
 // A payload may hold any bytes that a program gave to the kernel.
-std::string printable(std::string_view bytes) {
-  std::string text(bytes.substr(0, bytes.find_last_not_of('\n') + 1));
-  std::ranges::replace_if(text, [](unsigned char each) { return each < ' ' || each == 0x7f; }, '?');
-  return text;
+std::string shown(std::string_view bytes) {
+  return printable(bytes.substr(0, bytes.find_last_not_of('\n') + 1));
 }
 
 std::string raw_text(const EventField& field, const FieldValue& value) {
   switch (field.kind) {
     case PERFHOST_FIELD_TEXT:
-      return printable(value.bytes);
+      return shown(value.bytes);
     case PERFHOST_FIELD_ARRAY: {
       const auto* bytes = reinterpret_cast<const unsigned char*>(value.bytes.data());
       return fmt::format("ARRAY[{:02x}]", fmt::join(bytes, bytes + value.bytes.size(), ", "));
@@ -73,7 +72,7 @@ class TraceKey {
     return texts_.value(text);
   }
 
-  KeyText describe(std::uint64_t value) const { return {printable(texts_.text(value)), {}}; }
+  KeyText describe(std::uint64_t value) const { return {shown(texts_.text(value)), {}}; }
 
  private:
   Profile profile_;
@@ -150,7 +149,7 @@ class FieldKey {
     const auto content = profile_.field_value(sample, field_.index);
     const std::uint64_t value = is_text() ? contents_.value(content.bytes) : content.integer;
     if (const auto [entry, is_new] = texts_.try_emplace(value); is_new) {
-      if (!is_raw_) entry->second = printable(word_for(field_.name, profile_.payload_text(sample)));
+      if (!is_raw_) entry->second = shown(word_for(field_.name, profile_.payload_text(sample)));
       if (entry->second.empty()) entry->second = raw_text(field_, content);
     }
     return value;

@@ -50,7 +50,7 @@ TEST_F(Jit, IsNamedByItsPerfMap) {
     save();
     EXPECT_EQ(samples("dso,sym"), (Counts{{"[JIT] tid 1|[.] old", 2},
                                           {"[JIT] tid 1|[.] JS:*new one a.js:3", 2},
-                                          {"[JIT] tid 1|[.] ?[2Jb\xc3\xa4?", 1}}))
+                                          {"[JIT] tid 1|[.] ?[2Jb\xc3\xa4??", 1}}))
         << path;
   }
 }

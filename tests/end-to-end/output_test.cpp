@@ -155,9 +155,9 @@ TEST_F(Output, OddNamesStayText) {
   recording.name(++time, 30, "=1+\"2\",\xff\033");
   add({.ip = in_main, .pid = 30, .period = 900});
   EXPECT_EQ(report("--no-children -s comm --format csv").at(1),
-            "cycles,90.0000,\"'=1+\"\"2\"\",?\"");
+            "cycles,90.0000,\"'=1+\"\"2\"\",??\"");
   const auto parsed = nlohmann::json::parse(output_of("perfhost report --format json"));
-  EXPECT_EQ(parsed["tables"][0]["rows"][0]["comm"], "=1+\"2\",?");
+  EXPECT_EQ(parsed["tables"][0]["rows"][0]["comm"], "=1+\"2\",??");
 }
 
 TEST_F(Output, RefusesWhatItWouldIgnore) {

@@ -234,8 +234,8 @@ TEST_F(Script, EachEventGetsAFileBesideTheRecording) {
   EXPECT_THAT(content_lines(read("perf.data..._cpu_a=1_.dump")), ElementsAre("10", "11"));
   EXPECT_THAT(output_of("cat perf.data.twin.dump"), IsEmpty());
   EXPECT_THAT(content_lines(read("perf.data.twin.2.dump")), ElementsAre("12"));
-  expect_failure("ln -sf other perf.data.twin.dump && perfhost script --per-event-dump",
-                 "cannot create perf.data.twin.dump");
+  output_of("ln -sf other perf.data.twin.dump && perfhost script --per-event-dump");
+  output_of("test ! -e other && test ! -L perf.data.twin.dump");
 }
 
 TEST_F(Script, TheKernelsFileCanStandForItsName) {

@@ -89,7 +89,7 @@ TEST_F(Demanglers, MayBeAThirdPartys) {
 TEST_F(Demanglers, ThatFailAreNamedOnceAndLeftOut) {
   record({"_Z4evilv", "_Z3onev", "_Z3twov"});
   const std::string tool = "perfhost --plugin $BUILD/tests/names/plugins/stumbling-demangler.so";
-  EXPECT_THAT(names_by(tool), ElementsAre("red?[31m", "one", "two"));
+  EXPECT_THAT(names_by(tool), ElementsAre("red?[31m?", "one", "two"));
   EXPECT_THAT(content_lines(run(tool + " script").err),
               ElementsAre(HasSubstr("demangler 'stumbling': out of ideas")));
 }

@@ -43,7 +43,7 @@ TEST_F(Quality, NamesEachFlawWithItsFixOnATerminalAlone) {
 TEST_F(Quality, NoProgramsNameSteersTheTerminal) {
   output_of("cp $(which tree-fp) $'e\\033[31m\\377x'; " + record + "./e*x");
   const auto text = output_of("perfhost script --header --show-mmap-events --show-task-events");
-  EXPECT_THAT(text, HasSubstr("/e?[31mx"));
+  EXPECT_THAT(text, HasSubstr("/e?[31m?x"));
   EXPECT_EQ(text.find_first_of("\033\377"), std::string::npos);
 }
 

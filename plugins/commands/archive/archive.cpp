@@ -5,6 +5,7 @@
 
 #include "inventory/embedding.hpp"
 #include "kernel/write_claim.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -37,7 +38,7 @@ class Archive {
     if (!quiet_) {
       fmt::print(stderr,
                  "[ perfhost archive: Embedded {} addresses of {} files in {} ({:.3f} MB) ]\n",
-                 addresses, files, path, static_cast<double>(bytes) / (1 << 20));
+                 addresses, files, printable(path), static_cast<double>(bytes) / (1 << 20));
     }
     return 0;
   }

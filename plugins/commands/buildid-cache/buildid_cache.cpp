@@ -7,6 +7,7 @@
 #include "cache/build_id_cache.hpp"
 #include "inventory/inventory.hpp"
 #include "symbols/origin.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -98,7 +99,7 @@ class CacheCommand {
   }
 
   static void print(std::string_view verb, const cache::Entry& entry) {
-    write_stdout(fmt::format("{}{} {}\n", verb, entry.id, entry.path));
+    write_stdout(fmt::format("{}{} {}\n", verb, printable(entry.id), printable(entry.path)));
   }
 
   Paths added_;

@@ -6,6 +6,7 @@
 #include "inventory/inventory.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/origin.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -21,7 +22,7 @@ std::string running_kernel_id(const kernel::Machine& machine) {
 void print_kernel_maps(const kernel::Machine& machine) {
   const auto print = [](const std::string& id, std::uint64_t start, std::uint64_t size,
                         std::string_view name) {
-    write_stdout(fmt::format("{:40} {:16x} {:16x} {}\n", id, start, start + size, name));
+    write_stdout(fmt::format("{:40} {:16x} {:16x} {}\n", id, start, start + size, printable(name)));
   };
   const auto text = machine.kernel_text();
   print(running_kernel_id(machine), text.start, text.size, perfdata::kernel_name);
@@ -55,7 +56,7 @@ class BuildIdList {
       const auto scope = with_hits_ ? inventory::Scope::sampled : inventory::Scope::all;
       for (const auto& file :
            inventory::list_files(invocation.host, perfdata::Input::open(path_, force_), scope)) {
-        write_stdout(fmt::format("{:40} {}\n", to_hex(file.bytes), file.path));
+        write_stdout(fmt::format("{:40} {}\n", to_hex(file.bytes), printable(file.path)));
       }
     }
     return 0;

@@ -5,6 +5,7 @@
 
 #include "perfdata/attribute_text.hpp"
 #include "perfdata/reader.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -51,7 +52,7 @@ class EventList {
       const auto& group = groups[index];
       const auto size = std::clamp<std::size_t>(group.size, 1, events.size() - index);
       write_stdout(
-          (size > 1 ? describe(group, events.subspan(index, size)) : describe(events[index])) +
+          printable(size > 1 ? describe(group, events.subspan(index, size)) : describe(events[index])) +
           '\n');
       index += size;
     }

@@ -10,6 +10,7 @@
 #include "events/event_parser.hpp"
 #include "kernel/sysfs.hpp"
 #include "resolved.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::listing {
 namespace {
@@ -62,7 +63,7 @@ class List {
       if (!words.empty() || names_only_ || (format_ != "text" && format_ != "json")) {
         throw UsageError("--resolve takes one list of events, and prints JSON");
       }
-      write_stdout(describe_resolved(events::parse_events(catalog, *to_resolve_)));
+      write_stdout(printable_json(describe_resolved(events::parse_events(catalog, *to_resolve_))));
       return 0;
     }
     if (names_only_ && format_ != "text")
@@ -76,10 +77,10 @@ class List {
                                  [&](const std::string& word) { return word.starts_with(start); });
     };
     if (names_only_) {
-      write_stdout(names_of(entries, has_word("metricgroup")));
+      write_stdout(printable_lines(names_of(entries, has_word("metricgroup"))));
     } else if (format_ == "text") {
       write_stdout(
-          describe_entries(entries, detail_, has_word("metricgroup") || !has_word("metric")));
+          printable_lines(describe_entries(entries, detail_, has_word("metricgroup") || !has_word("metric"))));
     } else {
       print_table(invocation.host, entries);
     }

@@ -39,7 +39,7 @@ void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch
   // Only a sample from a hardware trace has flags, but any has their column.
   if (fields[flags]) trace_.add_flags(text, details.flow[row]);
   if (const auto* format = fields[trace] ? recording_.tracepoint(batch.event[row]) : nullptr) {
-    text.add(recording_.tracepoints().text(*format, view(details.payload[row])));
+    text.add(recording_.tracepoints().printable_text(*format, view(details.payload[row])));
   }
   if (fields[synth]) trace_.add_payload(text, batch, row);
   if (fields[callindent]) trace_.add_call(text, fields, batch, row);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "perfdata/value_text.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -61,7 +62,7 @@ std::string EventFiles::summary() const {
   for (const auto& file : files_) {
     text += fmt::format("[ perfhost script: Wrote {:.3f} MB {} ({} samples) ]\n",
                         static_cast<double>(file.output.descriptor().status().st_size) / (1 << 20),
-                        file.output.path(), file.samples);
+                        printable(file.output.path()), file.samples);
   }
   return text;
 }

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <charconv>
+#include "text/printable.hpp"
 
 namespace perfhost::script {
 
@@ -59,12 +60,12 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded) {
     }
   }
   if (fields_[dso] && !symbol.is_inlined)
-    text.append(" (").append(style_.path_of(file)).append(")");
+    text.append(" (").append(printable(style_.path_of(file))).append(")");
   if (fields_[srcline] && location.file != profile::unknown_file) {
     const auto [path, line] = names.source_line(level);
     const auto shown = style_.full_source_paths ? path : path.substr(path.rfind('/') + 1);
     text += path.empty() ? fmt::format("\n  {}[{:x}]", file.name, location.address)
-                         : fmt::format("\n  {}:{}", shown, line);
+                         : fmt::format("\n  {}:{}", printable(shown), line);
   }
   return symbol.is_inlined ? text + " (inlined)" : text;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "profile/recording.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::script {
 
@@ -30,7 +31,7 @@ EventLayout SampleStyle::layout_of(const perfdata::Event& recorded,
   for (const auto& each : all) name_width = std::max(name_width, each.name.size());
   const Fields shown = fields_of(recorded);
   return {shown, shown[ip] && !hide_stacks && profile::has_stacks(recorded),
-          shown[event] ? fmt::format("{:>{}}: ", recorded.name, name_width) : ""};
+          shown[event] ? fmt::format("{:>{}}: ", printable(recorded.name), name_width) : ""};
 }
 
 }  // namespace perfhost::script

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "kernel/file_descriptor.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::script {
 
@@ -10,7 +11,10 @@ const std::vector<std::string>& SourceCode::lines_of(std::string_view path) {
   const auto [entry, is_new] = files_.try_emplace(path);
   if (is_new) {
     std::istringstream file(kernel::read_file(std::string(path)).value_or(""));
-    for (std::string line; std::getline(file, line);) entry->second.push_back(line);
+    for (std::string line; std::getline(file, line);) {
+      if (line.ends_with('\r')) line.pop_back();
+      entry->second.push_back(printable_lines(line));
+    }
   }
   return entry->second;
 }

@@ -10,6 +10,7 @@
 #include "capture/provenance.hpp"
 #include "counts/stat_writer.hpp"
 #include "perfdata/attribute_text.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -30,12 +31,12 @@ void print_readings(const capture::CountedRun& run) {
   for (std::size_t index = 0; index < run.setup.events.size(); ++index) {
     const auto& [request, sites, why_unsupported] = run.setup.events[index];
     if (!why_unsupported.empty()) {
-      write_to(stderr, fmt::format("{}: {}\n", request.name, why_unsupported));
+      write_to(stderr, fmt::format("{}: {}\n", printable(request.name), why_unsupported));
       continue;
     }
     for (std::size_t site = 0; site < sites.size(); ++site) {
       const auto [value, enabled, running] = run.total.readings[index][site];
-      write_to(stderr, fmt::format("{}: {}: {} {} {}\n", request.name, sites[site].cpu, value,
+      write_to(stderr, fmt::format("{}: {}: {} {} {}\n", printable(request.name), sites[site].cpu, value,
                                    enabled, running));
     }
   }

@@ -7,6 +7,7 @@
 
 #include "layout.hpp"
 #include "sheet_printer.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -16,7 +17,7 @@ using counts::Line;
 using counts::Sheet;
 
 std::string quote(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return printable_json(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 std::string number(double value, int decimals) {

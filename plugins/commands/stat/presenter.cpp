@@ -10,10 +10,27 @@
 #include <utility>
 
 #include "layout.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::counting {
 
 using counts::Aggregation;
+
+namespace {
+
+// Threads and cgroups name themselves, and a recording may hold any text.
+counts::Sheet with_printable_names(counts::Sheet sheet) {
+  for (auto& section : sheet.sections) {
+    section.place = printable(section.place);
+    for (auto& line : section.lines) {
+      for (auto* text : {&line.name, &line.unit, &line.cgroup}) *text = printable(*text);
+      for (auto& metric : line.derived) metric.unit = printable(metric.unit);
+    }
+  }
+  return sheet;
+}
+
+}  // namespace
 
 void OutputOptions::declare(Options& options) {
   const auto by = [&](std::string_view names, Aggregation chosen, std::string help) {
@@ -95,6 +112,11 @@ void Presenter::open_output() {
   }
 }
 
+// JSON and formats can hold the true names.
+counts::Sheet Presenter::to_print(const counts::Sheet& sheet) const {
+  return options_.json || options_.format != "text" ? sheet : with_printable_names(sheet);
+}
+
 // An earlier file stays as it is until there are counts to put in its place.
 void Presenter::publish() {
   if (file_) file_->publish();
@@ -107,7 +129,7 @@ void Presenter::show_interval(const counts::Setup& setup, const counts::Round& r
   auto sheet = summary.sheet();
   sheet.time = round.elapsed;
   check_metrics(sheet);
-  if (!options_.quiet) printer_->print_interval(sheet);
+  if (!options_.quiet) printer_->print_interval(to_print(sheet));
   publish();
 }
 
@@ -125,7 +147,9 @@ void Presenter::show_total(Overview overview, bool explains) {
   runs_ = {options_.summary, metrics_};
   check_metrics(sheet);
   if (options_.quiet) return;
-  printer_->print_total(sheet, overview);
+  overview.subject = printable(overview.subject);
+  for (auto& note : overview.notes) note = printable_lines(note);
+  printer_->print_total(to_print(sheet), overview);
   publish();
   // They would break a script that reads standard error.
   if (!is_for_people() && on_terminal) {

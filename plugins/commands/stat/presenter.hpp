@@ -48,6 +48,7 @@ class Presenter {
 
   void open_output();
   void publish();
+  counts::Sheet to_print(const counts::Sheet& sheet) const;
   std::vector<std::string> notes_on(const counts::Sheet& sheet, bool explains) const;
   void check_metrics(const counts::Sheet& sheet);
   bool is_for_people() const {

@@ -8,6 +8,7 @@
 
 #include "layout.hpp"
 #include "sheet_printer.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -19,6 +20,11 @@ using Cells = std::vector<std::string>;
 
 std::string metric_field(const counts::Derived& metric) {
   return std::isnan(metric.value) ? "" : fmt::format("{:.{}f}", metric.value, decimals_of(metric));
+}
+
+std::string as_text(std::string name) {
+  std::ranges::replace(name, '"', '_');
+  return starts_as_formula(name) ? "'" + name : name;
 }
 
 class SeparatedPrinter final : public SheetPrinter {
@@ -49,20 +55,16 @@ class SeparatedPrinter final : public SheetPrinter {
     flush(style_.file);
   }
 
-  // A thread chooses its own name, which must neither add cells nor run as a formula.
-  std::string as_text(std::string name) const {
+  // A thread or a cgroup chooses its own name, which must not add cells.
+  std::string as_one_cell(std::string name) const {
     std::ranges::replace_if(
-        name,
-        [&](char letter) {
-          return letter == '"' || letter == '\r' || separator_.find(letter) != std::string::npos;
-        },
-        '_');
-    return name.find_first_of("=+-@\t") == 0 ? "'" + name : name;
+        name, [&](char letter) { return separator_.find(letter) != std::string::npos; }, '_');
+    return as_text(std::move(name));
   }
 
   Cells with_place(Cells cells, const Sheet& sheet, const std::string& place, int cpu_count) const {
     if (sheet.aggregation != Aggregation::whole)
-      cells.push_back(sheet.aggregation == Aggregation::thread ? as_text(place) : place);
+      cells.push_back(sheet.aggregation == Aggregation::thread ? as_one_cell(place) : place);
     if (sheet.has_cpu_counts()) cells.push_back(std::to_string(cpu_count));
     return cells;
   }
@@ -71,8 +73,8 @@ class SeparatedPrinter final : public SheetPrinter {
     Cells counted = {line.state == Line::State::counted
                          ? fmt::format("{:.{}f}", line.value, line.is_whole_number ? 0 : 2)
                          : std::string(token_for(line.state)),
-                     line.unit, line.name};
-    if (style_.shows_cgroups) counted.push_back(line.cgroup);
+                     as_text(line.unit), as_text(line.name)};
+    if (style_.shows_cgroups) counted.push_back(as_one_cell(line.cgroup));
     if (has_deviations_)
       counted.push_back(fmt::format("{:.2f}%", line.percent_deviation.value_or(0)));
     counted.push_back(std::to_string(line.running));
@@ -82,7 +84,7 @@ class SeparatedPrinter final : public SheetPrinter {
     for (const auto& metric : metrics) {
       auto cells = start;
       cells.insert(cells.end(), counted.begin(), counted.end());
-      cells.insert(cells.end(), {metric_field(metric), metric.unit});
+      cells.insert(cells.end(), {metric_field(metric), as_text(metric.unit)});
       add(cells);
       std::ranges::fill(counted, "");
     }
@@ -95,7 +97,7 @@ class SeparatedPrinter final : public SheetPrinter {
       Cells cells(start.size(), "time");
       if (sheet.aggregation != Aggregation::whole) cells.emplace_back(name_of(sheet.aggregation));
       if (sheet.has_cpu_counts()) cells.emplace_back("cpus");
-      cells.insert(cells.end(), grid.headings.begin(), grid.headings.end());
+      std::ranges::transform(grid.headings, std::back_inserter(cells), as_text);
       add(cells);
     }
     for (std::size_t row = 0; row < grid.rows.size(); ++row) {

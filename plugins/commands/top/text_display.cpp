@@ -12,6 +12,7 @@
 #include "browsing/grouped.hpp"
 #include "browsing/listing.hpp"
 #include "screen/listing_lines.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -72,6 +73,7 @@ void print(const watching::Watcher& watcher, Scene scene, const screen::BrowserS
   const std::size_t count = scene.event_sets().size();
   for (auto& set = scene.query.event_set; set < count; ++set)
     text += settings.awaited_function.empty() ? table_text(scene) : listing_text(scene, settings);
+  text = printable_lines(text);
   winsize size{};
   const bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row != 0;
   write_stdout(is_terminal ? fit_terminal(text, size) : text);

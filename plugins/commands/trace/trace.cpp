@@ -9,6 +9,7 @@
 #include "kernel/output_file.hpp"
 #include "live.hpp"
 #include "replay.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -188,7 +189,7 @@ class TraceRecord {
     if (!is_quiet_) {
       fmt::print(
           stderr, "[ perfhost trace record: Captured and wrote {:.3f} MB {} ({} samples) ]\n",
-          static_cast<double>(result.totals.bytes) / (1 << 20), result.path, result.totals.samples);
+          static_cast<double>(result.totals.bytes) / (1 << 20), printable(result.path), result.totals.samples);
     }
     return result.exit_status;
   }

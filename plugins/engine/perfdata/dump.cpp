@@ -5,6 +5,7 @@
 #include "perfdata/reader.hpp"
 #include "perfdata/record_text.hpp"
 #include "perfdata/value_text.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -67,7 +68,7 @@ void RecordDump::add_bytes(std::uint64_t offset) {
   constexpr std::size_t width = 16;
   const std::string_view bytes(record_.data(), record_.size());
   add("\n{}@{} [{:#x}]: event: {}\n.\n. ... raw event: size {} bytes\n", hexadecimal(offset),
-      reader_.metadata().is_pipe_format ? "pipe" : reader_.input().name, bytes.size(),
+      reader_.metadata().is_pipe_format ? "pipe" : printable(reader_.input().name), bytes.size(),
       record_.type(), bytes.size());
   for (std::size_t start = 0; start < bytes.size(); start += width) {
     add(".  {:04x}: {}\n", start, bytes_and_letters(bytes.substr(start, width), width));
@@ -115,10 +116,10 @@ void RecordDump::add_read(ByteReader body) {
   const std::int32_t pid = body.i32();
   const std::int32_t tid = body.i32();
   if (reads(PERF_FORMAT_GROUP)) {
-    add(": {} {} {}\n", pid, tid, event_->name);
+    add(": {} {} {}\n", pid, tid, printable(event_->name));
     return add_counters(body);
   }
-  add(": {} {} {} {}\n", pid, tid, event_->name, body.u64());
+  add(": {} {} {} {}\n", pid, tid, printable(event_->name), body.u64());
   if (reads(PERF_FORMAT_TOTAL_TIME_ENABLED)) add("... time enabled : {}\n", body.u64());
   if (reads(PERF_FORMAT_TOTAL_TIME_RUNNING)) add("... time running : {}\n", body.u64());
   if (reads(PERF_FORMAT_ID)) add("... id           : {}\n", body.u64());

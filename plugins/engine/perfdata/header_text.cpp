@@ -7,7 +7,7 @@
 
 #include "perfdata/attribute_text.hpp"
 #include "perfdata/topology_text.hpp"
-#include "symbols/printable.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -100,7 +100,7 @@ std::string describe_feature(Feature feature, ByteReader reader, const Metadata&
       return fmt::format("total memory : {} kB\n", reader.u64());
     case Feature::command_line:
       return "cmdline : " +
-             symbols::printable(joined(reader, " ", [&] { return reader.counted_text(); })) + " \n";
+             printable(joined(reader, " ", [&] { return reader.counted_text(); })) + " \n";
     case Feature::event_descriptions:
       return describe_events(metadata);
     case Feature::branch_stack:

@@ -9,7 +9,7 @@
 
 #include "perfdata/format.hpp"
 #include "perfdata/value_text.hpp"
-#include "symbols/printable.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -26,7 +26,7 @@ std::string describe_mapping(Record record) {
   const auto place =
       fmt::format(" {}/{}: [{}({}) @ {}", mapping.pid, mapping.tid, hexadecimal(mapping.start),
                   hexadecimal(mapping.length), hexadecimal(mapping.file_offset));
-  const auto path = symbols::printable(std::string(mapping.path));
+  const auto path = printable(mapping.path);
   const auto may = [&](std::uint32_t right) { return (mapping.protection & right) != 0; };
   if (record.type() == PERF_RECORD_MMAP) {
     return fmt::format("{}]: {} {}", place, may(PROT_EXEC) ? 'x' : 'r', path);
@@ -106,7 +106,7 @@ std::string describe_kernel_record(Record record) {
       const auto [pid, tid, name] = kernel::NameRecord::parse(record);
       const bool is_exec = (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0;
       return fmt::format("{}: {}:{}/{}", is_exec ? " exec" : "",
-                         symbols::printable(std::string(name)), pid, tid);
+                         printable(name), pid, tid);
     }
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT: {
@@ -121,11 +121,11 @@ std::string describe_kernel_record(Record record) {
     case PERF_RECORD_NAMESPACES:
       return describe_namespaces(record);
     case PERF_RECORD_CGROUP:
-      return with_fields(" cgroup: {} {}", std::tuple{body.u64(), body.trailing_text()});
+      return with_fields(" cgroup: {} {}", std::tuple{body.u64(), printable(body.trailing_text())});
     case PERF_RECORD_KSYMBOL:
       return with_fields(
           " addr {:x} len {} type {} flags {:#x} name {}",
-          std::tuple{body.u64(), body.u32(), body.u16(), body.u16(), body.trailing_text()});
+          std::tuple{body.u64(), body.u32(), body.u16(), body.u16(), printable(body.trailing_text())});
     case PERF_RECORD_BPF_EVENT:
       return with_fields(" type {}, flags {}, id {}",
                          std::tuple{body.u16(), body.u16(), body.u32()});
@@ -191,11 +191,11 @@ std::string describe_event_update(ByteReader body) {
   const auto start = fmt::format("\n... id:    {}\n... ", body.u64());
   switch (what) {
     case event_update_unit:
-      return fmt::format("{}unit:  {}", start, body.trailing_text());
+      return fmt::format("{}unit:  {}", start, printable(body.trailing_text()));
     case event_update_scale:
       return fmt::format("{}scale: {:f}", start, std::bit_cast<double>(body.u64()));
     case event_update_name:
-      return fmt::format("{}name:  {}", start, body.trailing_text());
+      return fmt::format("{}name:  {}", start, printable(body.trailing_text()));
     case event_update_cpus:
       return start + describe_cpu_map(body);
     default:

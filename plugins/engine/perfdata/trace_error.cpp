@@ -6,6 +6,7 @@
 
 #include "perfdata/format.hpp"
 #include "perfdata/value_text.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -41,11 +42,9 @@ std::string TraceError::text() const {
   constexpr std::uint64_t second = 1'000'000'000;
   const auto time =
       origin.time != 0 ? fmt::format("{}.{:09}", origin.time / second, origin.time % second) : "0";
-  std::string shown(message);
-  std::ranges::replace_if(shown, [](char letter) { return !is_printable(letter); }, '?');
   return fmt::format(
       " instruction trace error type {} time {} cpu {} pid {} tid {} ip {} code {}: {}\n",
-      instruction_trace, time, origin.cpu, origin.pid, origin.tid, hexadecimal(ip), code, shown);
+      instruction_trace, time, origin.cpu, origin.pid, origin.tid, hexadecimal(ip), code, printable(message));
 }
 
 }  // namespace perfhost::perfdata

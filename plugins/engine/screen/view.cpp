@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernel/output_file.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::screen {
 
@@ -74,7 +75,7 @@ void Scroller::draw(Terminal& terminal, Area area, std::size_t count,
 std::string save_lines(const std::string& stem, const std::vector<Line>& lines) {
   std::string text;
   for (const auto& line : lines) {
-    text += text_of(line);
+    text += printable(text_of(line));
     text.resize(text.find_last_not_of(' ') + 1);
     text += '\n';
   }

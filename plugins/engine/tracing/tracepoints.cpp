@@ -4,10 +4,12 @@
 #include <event-parse.h>
 
 #include <bit>
+#include <cstring>
 #include <unordered_map>
 
 #include "kernel/text_scanner.hpp"
 #include "tracing/print_check.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::tracing {
 namespace {
@@ -101,29 +103,39 @@ class Tracepoints::Library {
   tep_event* parse(const perfdata::TracingData::Tracepoint& source) {
     tep_event* event = nullptr;
     const auto format = completed(source.format);
-    tep_parse_format(handle_, &event, format.c_str(), format.size(), source.system.c_str());
+    tep_parse_format(handle_, &event, format.c_str(), format.size(), printable(source.system).c_str());
     return event;
   }
 
-  // Many payloads recur, and libtraceevent takes microseconds for each. Null if it is damaged.
-  const std::string* text(const Tracepoint& tracepoint, std::string_view payload) {
-    auto& known = recent_[std::hash<std::string_view>()(payload) % recent_.size()];
-    // What a plugin prints may depend on the payloads before.
-    if (known.tracepoint == &tracepoint && known.payload == payload && plugins_ == nullptr)
-      return &known.text;
-    if (!is_safe_to_print(tracepoint, payload)) return nullptr;
-    known.tracepoint = &tracepoint;
-    known.payload = payload;
-    return &(known.text = print(payload));
-  }
-
- private:
   struct Printed {
     const Tracepoint* tracepoint = nullptr;
     std::string payload;
     std::string text;
+    bool is_printable = false;
   };
 
+  // Many payloads recur, and libtraceevent takes microseconds for each. Null if it is damaged.
+  const Printed* text(const Tracepoint& tracepoint, std::string_view payload) {
+    auto& known = recent_[std::hash<std::string_view>()(payload) % recent_.size()];
+    // What a plugin prints may depend on the payloads before.
+    if (known.tracepoint == &tracepoint && known.payload == payload && plugins_ == nullptr)
+      return &known;
+    if (!is_safe_to_print(tracepoint, payload)) return nullptr;
+    known.tracepoint = &tracepoint;
+    known.payload = payload;
+    known.text = print(payload);
+    known.is_printable = is_printable_text(known.text);
+    return &known;
+  }
+
+  // Otherwise a newline is a program's, which could pass off what follows as another sample.
+  bool prints_lines(const Tracepoint& tracepoint) const {
+    const auto& event = tracepoint.parsed();
+    const char* format = event.print_fmt.format;
+    return event.handler != nullptr || (format != nullptr && std::strstr(format, "\\n") != nullptr);
+  }
+
+ private:
   std::string_view print(std::string_view payload) {
     // The zeros end a string that lacks its NUL, and cover a conversion that is wider than its
     // field.
@@ -172,9 +184,19 @@ const Tracepoint* Tracepoints::find(std::uint64_t id) {
 }
 
 std::string_view Tracepoints::text(const Tracepoint& tracepoint, std::string_view payload) {
-  if (const auto* text = library_->text(tracepoint, payload)) return *text;
+  if (const auto* printed = library_->text(tracepoint, payload)) return printed->text;
   ++damaged_payloads_;
   return "[damaged payload]";
+}
+
+std::string_view Tracepoints::printable_text(const Tracepoint& tracepoint,
+                                             std::string_view payload) {
+  const auto* printed = library_->text(tracepoint, payload);
+  if (printed == nullptr) return text(tracepoint, payload);
+  std::string_view raw = printed->text;
+  if (printed->is_printable) return raw;
+  raw = raw.substr(0, raw.find_last_not_of('\n') + 1);
+  return shown_ = library_->prints_lines(tracepoint) ? printable_lines(raw) : printable(raw);
 }
 
 }  // namespace perfhost::tracing

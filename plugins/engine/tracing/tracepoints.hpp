@@ -29,6 +29,8 @@ class Tracepoints {
 
   // As the kernel prints the payload, or a note that it is damaged. Valid until the next call.
   std::string_view text(const Tracepoint& tracepoint, std::string_view payload);
+  // The same for a terminal.
+  std::string_view printable_text(const Tracepoint& tracepoint, std::string_view payload);
   std::uint64_t damaged_payloads() const { return damaged_payloads_; }  // That `text` has met.
 
  private:
@@ -39,6 +41,7 @@ class Tracepoints {
   std::unique_ptr<Library> library_;
   std::map<std::uint64_t, std::optional<Tracepoint>> parsed_;
   std::uint64_t damaged_payloads_ = 0;
+  std::string shown_;
 };
 
 }  // namespace perfhost::tracing

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <perfhost/format.hpp>
+#include "text/printable.hpp"
 
 namespace {
 
@@ -53,10 +54,10 @@ class CsvFormat {
   }
 
   std::string encode(std::string_view text) const {
-    // A spreadsheet would run a name that starts like a formula. The apostrophe keeps it text.
-    std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
-    for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-    const bool needs_quotes = cell.find_first_of("\",;\t\r\n") != std::string::npos ||
+    std::string cell = perfhost::starts_as_formula(text) ? "'" : "";
+    for (const char letter : perfhost::printable_lines(text))
+      cell.append(letter == '"' ? 2 : 1, letter);
+    const bool needs_quotes = cell.find_first_of("\",;\t\n") != std::string::npos ||
                               cell.find(separator_) != std::string::npos;
     return needs_quotes ? '"' + cell + '"' : cell;
   }

@@ -28,9 +28,10 @@ void draw_graph(const Table& chains, RowRange frames, std::string& out) {
   std::string prefix(margin);
   std::vector<std::size_t> prefix_lengths;  // What stands before the lines under each frame.
   std::string buffer;
+  std::string name_buffer;
   for (std::uint32_t frame = frames.begin; frame < frames.end; ++frame) {
     const std::uint32_t parent = chains.parent(frame);
-    const auto name = chains.columns().at(0).text(frame);
+    const auto name = shown(chains.columns().at(0).text(frame), name_buffer);
     prefix.resize(parent == PERFHOST_NO_ROW ? margin.size()
                                             : prefix_lengths.at(parent - frames.begin));
     if (!chains.continues_parent(frame)) {
@@ -52,8 +53,9 @@ void draw_graph(const Table& chains, RowRange frames, std::string& out) {
 
 void draw_whole_chains(const Table& chains, RowRange frames, bool folded, std::string& out) {
   std::string buffer;
+  std::string name_buffer;
   for (std::uint32_t frame = frames.begin; frame < frames.end; ++frame) {
-    const auto name = chains.columns().at(0).text(frame);
+    const auto name = shown(chains.columns().at(0).text(frame), name_buffer);
     const bool is_first = chains.parent(frame) == PERFHOST_NO_ROW;
     const auto value = is_first ? cell_text(chains.columns().at(1), frame, buffer) : "";
     if (folded) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cell_text.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::text {
 namespace {
@@ -39,6 +40,14 @@ bool is_left_aligned(const Column& column) {
   return column.type() == PERFHOST_COLUMN_TEXT || column.level() != 0;
 }
 
+// Nothing is quoted here, so a spreadsheet would take off a name's own quotes. Signs and digits
+// alone stay as perf prints them.
+bool could_run_as_formula(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.find_first_not_of(" \""), cell.size()));
+  return starts_as_formula(cell) &&
+         cell.find_first_not_of("+-0123456789.:% ") != std::string_view::npos;
+}
+
 struct Heading {
   std::string text;
   std::size_t width;
@@ -58,7 +67,7 @@ void Columns::measure() {
     // One that joins its neighbour has no heading, and must bring its own gap.
     const std::size_t gap = column.joins_previous() ? 1 : 0;
     auto width =
-        std::max<std::size_t>(column.minimum_width(), gap == 0 ? width_of(column.heading()) : 0);
+        std::max<std::size_t>(column.minimum_width(), gap == 0 ? width_of(printable(column.heading())) : 0);
     const bool always_fits = column.type() == PERFHOST_COLUMN_PERCENT && width >= 8;
     for (std::uint32_t row = 0; !always_fits && row < table_.row_count(); ++row) {
       width = std::max(width, gap + width_of(cell_text(column, row, buffer_)));
@@ -76,8 +85,8 @@ void Columns::add_headings(std::string& out) const {
   std::uint32_t level = 0;
   for (std::size_t index = 0; index < widths_.size(); ++index) {
     const auto& column = table_.columns()[index];
-    const auto heading =
-        separator_.empty() ? cut(column.heading(), widths_[index]) : column.heading();
+    const auto whole = printable(column.heading());
+    const auto heading = cut(whole, separator_.empty() ? widths_[index] : whole.size());
     if (column.level() != 0) {
       keys.append(level == 0                ? ""
                   : level == column.level() ? "+"
@@ -128,8 +137,11 @@ void Columns::add_row(std::uint32_t row, std::string& out) {
 
 void Columns::add_cell(std::size_t column, std::string_view cell, bool is_last,
                        std::string& out) const {
-  if (!separator_.empty()) return add_separated(cell, out);
   const bool is_text = table_.columns()[column].type() == PERFHOST_COLUMN_TEXT;
+  if (!separator_.empty()) {
+    if (is_text && could_run_as_formula(cell)) out += '\'';
+    return add_separated(cell, out);
+  }
   if (is_text && table_.columns()[column].maximum_width() != 0) cell = cut(cell, widths_[column]);
   const std::size_t padding = widths_[column] - std::min(widths_[column], width_of(cell));
   const bool is_left = is_left_aligned(table_.columns()[column]);

@@ -4,6 +4,7 @@
 
 #include "chains.hpp"
 #include "columns.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::text {
 namespace {
@@ -16,7 +17,7 @@ class TextFormat {
   explicit TextFormat(const Output& output) : output_(output), separator_(output.separator()) {}
 
   void write(const Table& table) {
-    if (!output_.quiet()) add_caption(table.caption());
+    if (!output_.quiet()) add_caption(printable_lines(table.caption()));
     if (!table.columns().empty()) {
       add_lines(table);
       text_ += "\n\n";

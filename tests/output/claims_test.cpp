@@ -52,11 +52,11 @@ TEST_F(SecondWriter, IsRefusedTheFileUnderAnotherName) {
 }
 
 TEST_F(SecondWriter, OfManyAtOnceOneRecords) {
-  output_of(tools + R"(
+  output_of(tools + R"sh(
     for each in 1 2 3 4 5 6; do
       { perfhost record -e faults:u -o out/f "${hold[@]}"; echo $? >>statuses; } &
     done
-    await '[ "$(cat statuses | wc -l)" = 5 ]'; release; wait)");
+    await '[ "$(cat statuses | wc -l)" = 5 ]'; release; wait)sh");
   EXPECT_THAT(lines_of("cat statuses"), ElementsAre("1", "1", "1", "1", "1", "0"));
   EXPECT_EQ(read("out/f.old"), "earlier");
 }

@@ -74,7 +74,7 @@ TEST_F(EarlierFiles, GiveWayOnAFileSystemWithoutNamelessFiles) {
 
 TEST_F(EarlierFiles, OutlastAFullDisk) {
   if (run("unshare -m mount -t tmpfs none out").status != 0) GTEST_SKIP() << "cannot mount";
-  write("full.sh", R"(
+  write("full.sh", R"sh(
     mount -t tmpfs -o size=128k none out && cd out || exit 99
     cp ../in in
     names='f f.old in.cpu-clock.dump perf-script.py perf-script.py.old'
@@ -82,7 +82,7 @@ TEST_F(EarlierFiles, OutlastAFullDisk) {
     cat /dev/zero >filling 2>/dev/null
     before=$(ls -A; cksum *)
     eval "$1" && echo succeeded
-    [ "$before" = "$(ls -A; cksum *)" ] || echo changed)");
+    [ "$before" = "$(ls -A; cksum *)" ] || echo changed)sh");
   for (const std::string command :
        {"record -e faults:u -o f true", "stat record -e faults:u -o f true",
         "stat -e faults:u --append -o f true", "stat -e faults:u -o f true {1..3000}",

@@ -120,6 +120,17 @@ TEST_F(Escapes, InWhatStatCounts) {
               ::testing::StartsWith(evil.substr(0, evil.size() - 1)));
 }
 
+TEST_F(Escapes, InTheNameOfACgroup) {
+  const std::string in_cgroup = R"sh(
+    root=$(findmnt -nro TARGET -t cgroup -O perf_event || findmnt -nro TARGET -t cgroup2)
+    name=perfhost-$$-$(cat evil); mkdir "$root/$name" || exit; trap 'rmdir "$root/$name"' EXIT
+  )sh";
+  const std::string count = "-e faults -G \"$name\" true";
+  if (run(in_cgroup + "perfhost stat " + count).status != 0) GTEST_SKIP() << "cannot count a cgroup";
+  expect_shown({"stat " + count, "stat -j " + count, "stat record " + count}, in_cgroup);
+  EXPECT_THAT(expect_tame("perfhost stat report -x,"), HasSubstr(",faults,perfhost-"));
+}
+
 TEST_F(Escapes, InWhatIsTraced) {
   const auto tracefs = with_tracefs();
   if (tracefs.empty()) GTEST_SKIP() << "there is no tracefs";

@@ -11,6 +11,7 @@
 #include "counts/stat_writer.hpp"
 #include "perfdata/attribute_text.hpp"
 #include "text/printable.hpp"
+#include "stored_cgroups.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -156,7 +157,7 @@ int CountingCommand::run(const Invocation& invocation) {
     request_.on_start = [&](const counts::Setup& setup) {
       using Layout = perfdata::Writer::Layout;
       writer.emplace(output.take_descriptor(), output.is_stream() ? Layout::pipe : Layout::file,
-                     setup, capture::describe_recording(machine_, invocation, request_.events),
+                     with_cgroups_in_names(setup), capture::describe_recording(machine_, invocation, request_.events),
                      output_.summary.aggregation, request_.interval);
     };
   }

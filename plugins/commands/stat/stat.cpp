@@ -3,6 +3,8 @@
 
 #include "counting_command.hpp"
 #include "counts/stat_reader.hpp"
+#include "stored_cgroups.hpp"
+#include "kernel/output_file.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -28,7 +30,8 @@ class Report {
         stat(output_.path.c_str(), &target) == 0 && kernel::is_open_as(target, input.file.get())) {
       throw UsageError("-o names the recording itself");
     }
-    const auto recording = counts::read_stat_recording(std::move(input));
+    auto recording = counts::read_stat_recording(std::move(input));
+    output_.style.shows_cgroups = take_cgroups_from_names(recording.setup);
     const auto& setup = recording.setup;
     output_.summary.aggregation = output_.aggregation.value_or(recording.aggregation);
     check_aggregation(setup);

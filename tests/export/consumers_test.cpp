@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "known_recording.hpp"
+#include "support/namesakes.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -134,6 +135,22 @@ TEST_P(CountingConsumer, AgreesWithReportOnARealProgram) {
                                            {"tree::right", {0, 150}},
                                            {"tree::relay", {0, 100}},
                                            {"tree::poke", {50, 50}}}));
+}
+
+TEST_P(CountingConsumer, KeepsNamesakesApartAndAnInlinedFunctionWhole) {
+  if (run("perfhost record -e faults:u true").status != 0) GTEST_SKIP() << "cannot record here";
+  output_of(record_namesakes("."));
+  EXPECT_THAT(seen(""), IsSupersetOf(Costs{{"work(int)", {110, 110}},
+                                           {"work(double)", {70, 70}},
+                                           {"helper (left.c)", {50, 50}},
+                                           {"helper (right.c)", {30, 30}},
+                                           {"step (left.c)", {12, 12}},
+                                           {"scale(double)", {3, 3}},
+                                           {"hash", {60, 60}},
+                                           {"mixed", {5, 54}}}));
+  if (GetParam() != "pprof") return;
+  EXPECT_THAT(output_of("go tool pprof -top -tagfocus=thread=second out.json"),
+              HasSubstr("accounting for " + std::to_string(samples_by("comm").at("second")) + ","));
 }
 
 std::string name_of(const ::testing::TestParamInfo<std::string>& format) {

@@ -55,6 +55,8 @@ TEST_F(ExportFormats, JsonLinesAreWholeSamples) {
   auto sample = lines[10];
   EXPECT_EQ(sample.at("stack").at(1).at("symbol"), "main");
   EXPECT_EQ(sample.at("stack").at(0).at("file"), sample.at("file"));
+  EXPECT_EQ(sample.at("stack").at(0).at("function"), sample.at("function"));
+  sample.erase("function");
   sample.erase("stack");
   sample.erase("file");
   EXPECT_EQ(sample, json({{"event", "cycles:u"},

@@ -1,5 +1,6 @@
 // Chromium is slow to start, so one test runs all the checks of a file in browser/.
 #include "shop_recording.hpp"
+#include "support/namesakes.hpp"
 #include "support/sandbox.hpp"
 
 namespace perfhost::test {
@@ -52,6 +53,7 @@ TEST_F(PageInBrowser, ShowsKnownSamples) {
       perfhost export -o shop.html
       perfhost export -o shop.svg
       perfhost export -o empty.html --comms nobody
+      perfhost export -o filtered.html --comms 'app,<b>'
       perfhost export -o long.html -i long.data
       perfhost diff --format html >diff.html
       head -c -200 shop.html >cut.html)");
@@ -70,6 +72,19 @@ TEST_F(LivePageInBrowser, ShowsARealProgram) {
       perfhost config html.source-functions=0
       perfhost export -i tree.data -o private.html)");
   check("live.mjs");
+}
+
+TEST_F(LivePageInBrowser, AgreesWithReportOnExecOverloadsAndInlining) {
+  output_of(record_namesakes("a"));
+  output_of(record_namesakes("b", "cc -DNEVER_INLINE"));
+  // What is beside the page that was sent is another page's.
+  output_of(R"(set -e
+      perfhost export -i a/perf.data -o a/perf.html
+      mkdir sent
+      perfhost export -i b/perf.data -o sent/perf.html
+      cp a/perf.html sent
+      perfhost diff --format html a/perf.data b/perf.data >diff.html)");
+  check("agreement.mjs");
 }
 
 }  // namespace

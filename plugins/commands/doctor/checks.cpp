@@ -68,13 +68,19 @@ Finding check_kernel_names(const kernel::Machine& machine) {
   constexpr auto subject = "Kernel function names";
   if (machine.kernel_text().start != 0) return {subject, true, machine.kallsyms_path()};
   const auto level = machine.setting("kptr_restrict").value_or(0);
+  const auto paranoia = machine.setting("perf_event_paranoid").value_or(2);
+  // Without CAP_SYSLOG it takes both settings, and with it only a kptr_restrict below 2.
+  std::vector<std::string> causes;
   if (level != 0) {
-    return {subject, false,
-            fmt::format("kernel.kptr_restrict is {}, which hides them. {}", level,
-                        capture::how_to_set("kptr_restrict", 0))};
+    causes.push_back(fmt::format("kernel.kptr_restrict is {}, which hides them. {}", level,
+                                 capture::how_to_set("kptr_restrict", 0)));
   }
-  return {subject, false,
-          "they are hidden from this user. " + capture::how_to_set("perf_event_paranoid", 1)};
+  if (paranoia > 1 && (level == 0 || geteuid() != 0)) {
+    causes.push_back(fmt::format("kernel.perf_event_paranoid is {}, which hides them. {}", paranoia,
+                                 capture::how_to_set("perf_event_paranoid", 1)));
+  }
+  if (causes.empty()) return {subject, false, machine.kallsyms_path() + " does not list them"};
+  return {subject, false, fmt::to_string(fmt::join(causes, ". "))};
 }
 
 Finding check_tables(EventCatalog& catalog) {

@@ -14,7 +14,7 @@ TableBuilder flaw_table(const std::string& name, const std::vector<profile::Flaw
   auto& shares = table.add_column("samples", "Samples", PERFHOST_COLUMN_PERCENT);
   auto& details = table.add_column("detail", "Detail");
   for (const auto& flaw : flaws) {
-    kinds.add_text(flaw.kind);
+    kinds.add_text(name_of(flaw.kind));
     shares.add_percent(flaw.percent);
     details.add_text(flaw.text());
   }

@@ -49,6 +49,9 @@ class Export {
     options.value("itrace", reading_.itrace, "WHAT",
                   "What to make of a hardware trace, as for script");
     reading_.names.declare(options);
+    options.custom("embed-source", PERFHOST_VALUE_NONE, "",
+                   "Put source text in the page, not in a private file beside it",
+                   [this](const Options::Use& use) { embeds_source_ = !use.negated; });
     options.flag("force,f", reading_.force, "Read a file that another user owns");
     options.flag("quiet,q", print_.quiet, "Show no warnings");
   }
@@ -59,6 +62,9 @@ class Export {
     if (print_.format.empty()) print_.format = format_for(host, print_.destination);
     const auto format = host.load<perfhost_format>(PERFHOST_FORMAT_1, print_.format).table;
     check_options(format);
+    if (embeds_source_) {
+      host.override_setting("html.embed-source", *embeds_source_ ? "true" : "false", "--embed-source");
+    }
     reading_.any_order = (format.abilities & PERFHOST_FORMAT_ANY_ORDER) != 0;
 
     auto& destination = print_.destination;
@@ -86,6 +92,9 @@ class Export {
     if (format.write_samples == nullptr) {
       throw UsageError(subject + " takes tables, not samples: use it with `report --format`");
     }
+    if (embeds_source_ == true && print_.format != "html") {
+      throw UsageError(subject + " holds no source: --embed-source is for html");
+    }
     if (inputs_.size() > 1 && (format.abilities & PERFHOST_FORMAT_MANY_RECORDINGS) == 0) {
       throw UsageError(subject + " takes one recording");
     }
@@ -101,14 +110,16 @@ class Export {
     Recording recording(host, path, reading_);
     WatchedRecording watched{recording};
     printer.print_samples(watched);
-    if (!watched.has_samples) {
-      host.warn(std::string(recording.profile().fact("path")) + " has no samples to export");
+    if (watched.has_samples) return;
+    for (const auto& note : recording.profile().notes()) {
+      if (note.kind == PERFHOST_NOTE_NO_SAMPLES) host.warn(note.line());
     }
   }
 
   std::vector<std::string> inputs_;
   PrintSettings print_{.format = ""};
   Reading reading_;
+  std::optional<bool> embeds_source_;
 };
 
 }  // namespace

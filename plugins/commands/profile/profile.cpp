@@ -61,6 +61,11 @@ class ProfileCommand {
     pass_on(options, "mmap-pages,m", "SIZE", "Each buffer, in pages or as a size such as 8M");
     pass_on(options, "call-graph", "MODE", "How stacks are taken (default: auto)");
     options.flag("off-cpu", has_blocked_time_, "Add the time that threads are blocked");
+    options.custom("embed-source", PERFHOST_VALUE_NONE, "",
+                   "Put source text in the page, not in a private file beside it",
+                   [this](const Options::Use& use) {
+                     export_.emplace_back(use.negated ? "--no-embed-source" : "--embed-source");
+                   });
     options.flag("quiet,q", is_quiet_, "Show the functions alone");
   }
 
@@ -76,9 +81,9 @@ class ProfileCommand {
     const int status = record(invocation, files.recording);
     // `record` has given the warnings that each reader would repeat. --quiet lasts to the end,
     // which is why the functions come second. They come even if the page fails.
+    export_.insert(export_.end(), {"--input", files.recording, "--output", files.page});
     try {
-      host.run({"export", "--quiet", "--input", files.recording, "--format", "html", "--output",
-                files.page});
+      host.run(export_);
     } catch (const Error&) {
       print_hottest(host, files.recording);
       throw;
@@ -117,6 +122,7 @@ class ProfileCommand {
 
   std::vector<std::string> record_{"record", "--call-graph", "auto", "--embed-symbols",
                                    "--quality"};
+  std::vector<std::string> export_{"export", "--quiet", "--format", "html"};
   std::string output_ = "perf.html";
   bool is_system_wide_ = false;
   bool has_blocked_time_ = false;

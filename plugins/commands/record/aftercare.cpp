@@ -30,7 +30,7 @@ bool sum_up_quality(const Host& host, const std::string& path, const symbols::He
   profile::Recording recording(host, perfdata::Input::open(path, true), settings_with(held));
   profile::Quality quality;
   while (const auto* batch = recording.next()) quality.count(*batch);
-  auto flaws = quality.flaws(recording);
+  auto flaws = quality.flaws(recording, profile::Occasion::recording);
   std::erase_if(flaws, [](const auto& flaw) { return !flaw.is_notable; });
   for (const auto& flaw : flaws) host.warn(flaw.text());
   return flaws.empty();

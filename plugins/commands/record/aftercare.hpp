@@ -10,7 +10,8 @@ namespace perfhost {
 
 void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held);
 
-// Warns of unnamed code, and of cut or absent stacks. Returns true if there was nothing to say.
+// Warns of an empty recording, of unnamed code, and of cut or absent stacks. Returns true if there
+// was nothing to say.
 bool sum_up_quality(const Host& host, const std::string& path, const symbols::HeldFiles& held);
 
 }  // namespace perfhost

@@ -2,7 +2,9 @@
 
 #include <numeric>
 
-#include "symbols/printable.hpp"
+#include "profile/facts.hpp"
+#include "profile/function_names.hpp"
+#include "profile/notes.hpp"
 #include "tracing/tracepoints.hpp"
 
 namespace perfhost::profile {
@@ -10,17 +12,6 @@ namespace {
 
 void require_id(std::uint32_t id, std::size_t count, const char* kind) {
   if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
-}
-
-std::string command_of(const perfdata::Metadata& metadata) try {
-  std::string command;
-  auto words = metadata.feature(perfdata::Feature::command_line);
-  for (std::uint32_t left = words ? words->u32() : 0; words && left != 0; --left) {
-    command.append(words->counted_text()).append(left > 1 ? " " : "");
-  }
-  return command;
-} catch (const kernel::MalformedData&) {
-  return {};
 }
 
 const tracing::Field& field_of(const tracing::Tracepoint* tracepoint, std::uint32_t index) {
@@ -42,7 +33,7 @@ perfhost_status ProfileInterface::serve(void* self, std::uint32_t id, Struct* re
 }
 
 ProfileInterface::ProfileInterface(Recording& recording)
-    : recording_(recording), catalog_(recording.catalog()), table_(sized<perfhost_profile>()) {
+    : recording_(recording), catalog_(recording.catalog()), functions_(catalog_, recording.names()), source_texts_(catalog_, recording.names()), table_(sized<perfhost_profile>()) {
   table_.self = this;
   table_.event = serve<&ProfileInterface::event>;
   table_.thread = serve<&ProfileInterface::thread>;
@@ -52,6 +43,17 @@ ProfileInterface::ProfileInterface(Recording& recording)
   table_.source_line = serve<&ProfileInterface::source_line>;
   table_.frame = serve<&ProfileInterface::frame>;
   table_.cpu = serve<&ProfileInterface::cpu>;
+  table_.function = serve<&ProfileInterface::function>;
+  table_.declaration = serve<&ProfileInterface::declaration>;
+  table_.source_text = [](void* self, std::uint32_t location, std::uint32_t number,
+                          perfhost_source_text* text) {
+    return guarded([&] {
+      auto& interface = *static_cast<ProfileInterface*>(self);
+      require_id(location, interface.catalog_.locations.size(), "location");
+      fill(text, interface.source_texts_.line(location, number));
+    });
+  };
+  table_.notes = visit_notes;
   table_.cgroup = [](void* self, std::uint64_t id, perfhost_string* path) {
     const auto& cgroups = static_cast<ProfileInterface*>(self)->catalog_.cgroups;
     const auto found = cgroups.find(id);
@@ -137,19 +139,40 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
       .sample_type = attributes.sample_type};
 }
 
-const std::string& ProfileInterface::fact(const std::string& name) {
-  if (facts_.empty()) {
-    using perfdata::Feature;
-    const auto& metadata = recording_.reader().metadata();
-    facts_ = {{"path", recording_.reader().input().name},
-              {"host", metadata.feature_text(Feature::host_name)},
-              {"release", metadata.feature_text(Feature::os_release)},
-              {"architecture", metadata.feature_text(Feature::architecture)},
-              {"cpu", metadata.feature_text(Feature::cpu_description)},
-              {"command", command_of(metadata)}};
-    for (auto& [key, text] : facts_) text = symbols::printable(text);
-  }
-  return facts_[name];
+const std::string& ProfileInterface::fact(std::string_view name) {
+  return *facts_.insert(fact_of(recording_, name)).first;
+}
+
+void ProfileInterface::handed_out(const Batch* batch) {
+  if (batch != nullptr) quality_.count(*batch);
+  is_finished_ = batch == nullptr;
+}
+
+perfhost_status ProfileInterface::visit_notes(void* self, void* visitor, NoteVisit visit) {
+  auto& interface = *static_cast<ProfileInterface*>(self);
+  return guarded([&] {
+    if (!interface.is_finished_) return;
+    for (const auto& note : notes_on(interface.recording_, interface.quality_)) {
+      const perfhost_note flat{sizeof(flat),       note.kind,         note.is_minor ? 1U : 0U,
+                               borrow(note.title), borrow(note.text), borrow(note.fix)};
+      check(visit(visitor, &flat));
+    }
+  });
+}
+
+perfhost_function ProfileInterface::function(LocationId location) {
+  require_id(location, catalog_.locations.size(), "location");
+  const FunctionId id = functions_.function_at(location);
+  return {.id = id, .symbol = functions_.symbol(id), .name = borrow(functions_.distinct_name(id))};
+}
+
+perfhost_declaration ProfileInterface::declaration(LocationId location) {
+  require_id(location, catalog_.locations.size(), "location");
+  const FunctionId id = functions_.function_at(location);
+  return {.name = borrow(functions_.source_name(id)),
+          .own_name = borrow(own_name(functions_.source_name(id))),
+          .parameters = borrow(functions_.parameters(id)),
+          .path = borrow(functions_.source_path(id))};
 }
 
 perfhost_thread ProfileInterface::thread(ThreadId id) {

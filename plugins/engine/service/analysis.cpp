@@ -65,6 +65,7 @@ perfhost_status read(perfhost_recording* self, perfhost_samples* samples) {
     if (self->recording.has_details()) self->recording.ask_for_details();
     self->recording.leave_out_rejected();
     const auto* batch = self->recording.next();
+    self->interface.handed_out(batch);
     self->was_read = batch == nullptr;
     const auto columns = batch != nullptr ? batch->view() : sized<perfhost_samples>();
     perfhost_copy_struct(samples, &columns);

@@ -53,6 +53,7 @@ class CallgrindWriter {
 
   void end() {
     sum_costs();
+    functions_.name_files(Functions::Threads::merged);
     write_header();
     std::optional<Site> last;
     for (const auto& [key, cost] : costs_) {
@@ -85,7 +86,10 @@ class CallgrindWriter {
   std::uint32_t add_site(std::uint32_t location) {
     const auto source = profile_.source_line(location);
     const Site site{functions_.at(location), source_names_.id(source.path), source.line};
-    if (homes_[site.function] == no_id) homes_[site.function] = site.source;
+    if (homes_[site.function] == no_id) {
+      const auto own = functions_[site.function].unknown ? "" : profile_.declaration(location).path;
+      homes_[site.function] = own.empty() ? site.source : source_names_.id(own);
+    }
     const auto [entry, is_new] =
         site_ids_.try_emplace(site, static_cast<std::uint32_t>(sites_.size()));
     if (is_new) sites_.push_back(site);
@@ -121,8 +125,11 @@ class CallgrindWriter {
 
   void write_header() {
     out_("# callgrind format\nversion: 1\ncreator: perfhost ", version_, '\n');
-    if (const auto command = profile_.fact("command"); !command.empty()) {
-      out_("cmd: ", command, '\n');
+    if (const auto program = profile_.fact("program"); !program.empty()) {
+      out_("cmd: ", program, '\n');
+    }
+    for (const auto& note : profile_.notes()) {
+      out_("desc: Note: ", Names::on_one_line(note.line()), '\n');
     }
     if (events_.empty()) events_.push_back(0);
     std::vector<std::string> words;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "samples/events.hpp"
+#include "samples/notes.hpp"
 #include "samples/one_recording.hpp"
 #include "samples/text.hpp"
 #include "samples/timelines.hpp"
@@ -65,16 +66,28 @@ class FirefoxWriter {
          R"("sourceCodeIsNotOnSearchfox":true,"stackwalk":1,)",
          R"("sampleUnits":{"time":"ms","eventDelay":"ms","threadCPUDelta":"ns"},)",
          R"("importedFrom":"perfhost","interval":)", milliseconds(usual.nanoseconds),
-         R"(,"product":)", json_string(profile_.fact("path")), R"(,"arguments":)",
-         json_string(profile_.fact("command")), R"(,"CPUName":)", json_string(profile_.fact("cpu")),
+         R"(,"product":)", json_string(samples::title_of(profile_)), R"(,"CPUName":)", json_string(profile_.fact("cpu")),
          R"(,"oscpu":)", json_string(fmt::format("Linux {}", profile_.fact("release"))), ',');
+    write_notes();
     shared_.write_categories();
     out_(R"("markerSchema":[{"name":"Tracepoint","display":["marker-chart","marker-table"],)",
          R"("tableLabel":"{marker.data.fields}","chartLabel":"{marker.data.fields}",)",
          R"("fields":[{"key":"fields","label":"Fields","format":"unique-string"}]}]},)");
   }
 
-  // Each event of a thread is a track, and tracks need distinct thread ids.
+  // The profiler shows them with the rest of its "Profile Info".
+  void write_notes() {
+    const auto notes = profile_.notes();
+    if (notes.empty()) return;
+    out_(R"("extra":[{"label":"Notes from perfhost","entries":[)");
+    out_.list(notes, [&](const Note& note) {
+      out_(R"({"format":"string","label":)", json_string(note.title), R"(,"value":)",
+           json_string(note.line()), '}');
+    });
+    out_("]}],");
+  }
+
+  // Each event and name of a thread is a track, and tracks need distinct thread ids.
   void write_thread(std::uint32_t index) {
     const auto& line = timelines_.all()[index];
     const auto thread = profile_.thread(line.thread);
@@ -82,7 +95,7 @@ class FirefoxWriter {
     std::string name(thread.name);
     if (usual_.size() > 1) name = fmt::format("{} ({})", name, profile_.event(line.event).name);
     out_("\n{\"name\":", json_string(name), R"(,"processName":)",
-         json_string(process_names_[thread.pid]), R"(,"pid":")", thread.pid, R"(","tid":")",
+         json_string(thread.pid == thread.tid ? thread.name : process_names_[thread.pid]), R"(,"pid":")", thread.pid, R"(","tid":")",
          thread.tid);
     if (earlier != 0) out_('.', earlier);
     out_(R"(","isMainThread":)", thread.pid == thread.tid && earlier == 0 ? "true" : "false",

@@ -28,12 +28,7 @@ class FoldedWriter {
     keep_first_event(sums, profile_, output_.host());
 
     Functions functions(profile_);
-    Memo function_names;
-    CallTree tree(profile_, [&](std::uint32_t location) {
-      const std::uint32_t function = functions.at(location);
-      return function_names.get(
-          function, [&] { return names_.id(without_separators(functions[function].name)); });
-    });
+    CallTree tree(profile_, [&](std::uint32_t location) { return functions.at(location); });
     Memo thread_names;
     std::vector<Line> lines;
     lines.reserve(sums.size());
@@ -45,6 +40,12 @@ class FoldedWriter {
       });
       lines.push_back({0, thread, tree.add(sum.stack, sum.location), sum.weight.period});
     }
+
+    functions.name_files(Functions::Threads::shown);
+    std::vector<std::uint32_t> names;
+    for (const auto& each : functions.all()) names.push_back(names_.id(without_separators(each.name)));
+    const auto nodes = tree.relabel(names);
+    for (auto& line : lines) line.node = nodes[line.node];
 
     const auto ranks = alphabetical_ranks(names_.all());
     const auto positions = tree.preorder(ranks);

@@ -4,15 +4,20 @@
 
 #include <algorithm>
 
+#include "comparison.hpp"
 #include "samples/events.hpp"
 #include "samples/function_kind.hpp"
 
 namespace perfhost::html {
 namespace {
 
+constexpr std::uint32_t context_lines = 4;
+constexpr std::size_t longest_line = 300;
+
+// Pages are made to be sent, so they have neither the host nor the command line.
 RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
-  RecordingEntry entry{{}, grid.start(), grid.slot_width(), grid.slot_count()};
-  for (const char* name : {"path", "host", "release", "architecture", "cpu", "command"}) {
+  RecordingEntry entry{{}, grid.start(), grid.slot_width(), grid.slot_count(), profile.notes()};
+  for (const char* name : {"path", "program", "release", "architecture", "cpu"}) {
     entry.facts[name] = profile.fact(name);
   }
   return entry;
@@ -22,24 +27,27 @@ RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
 
 void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions) {
   samples::CallTree tree(profile, [](std::uint32_t location) { return location; });
-  const auto costs = samples::path_costs(tree, grid.sums());
+  auto costs = samples::path_costs(tree, grid.sums());
 
   samples::Functions own_functions(profile);
-  samples::Memo ids;
-  const auto id_of = [&](std::uint32_t own) {
-    return ids.get(own, [&] { return function_id(own_functions[own]); });
-  };
+  const auto first_function = static_cast<std::uint32_t>(functions.size());
+  samples::Memo labels;
   std::vector<std::uint32_t> merged(tree.size());
   for (std::uint32_t node = 1; node < tree.size(); ++node) {
-    merged[node] = node_id(merged[tree[node].parent], id_of(own_functions.at(tree[node].label)));
+    const std::uint32_t location = tree[node].label;
+    merged[node] = node_id(merged[tree[node].parent], labels.get(location, [&] {
+      return label_of(first_function + own_functions.at(location),
+                      samples::is_inlined(profile, location));
+    }));
   }
+  add_functions(profile, own_functions);
 
   std::map<std::uint32_t, Series> by_event;
   std::vector<std::pair<Track*, std::uint32_t>> places;  // For each sum, with its node.
   for (const auto& sum : grid.sums()) {
     const auto thread = profile.thread(sum.thread);
-    auto& track = by_event[sum.event].tracks[thread.tid];
-    track.name = thread.latest_name;
+    auto& track = by_event[sum.event].tracks[{thread.tid, std::string(thread.name)}];
+    track.name = thread.name;
     track.tid = thread.tid;
     track.weight += sum.weight.period;
     places.emplace_back(&track, merged[tree.add(sum.stack, sum.location)]);
@@ -48,9 +56,11 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
     const auto [track, node] = places[cell.sum];
     track->cells.push_back({cell.slot, node, cell.weight});
   }
-  for (auto& listing : list_hot_functions(profile, own_functions, tree, costs, listed_functions)) {
-    listing.function = id_of(listing.function);
-    by_event[listing.event].listings.push_back(std::move(listing));
+  for (auto& listing : list_hot_functions(profile, own_functions, tree, std::move(costs), listed_functions)) {
+    listing.function += first_function;
+    const std::size_t source = add_source(profile, listing, functions[listing.function].file);
+    auto& listings = by_event[listing.event].listings;
+    listings.emplace_back(std::move(listing), source);
   }
 
   for (auto& [id, each] : by_event) {
@@ -61,32 +71,47 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
     each.is_time = samples::counts_nanoseconds(event);
     series.push_back(std::move(each));
   }
-  if (recordings.empty()) baseline_file_count_ = files.size();
   recordings.push_back(describe(profile, grid));
 }
 
-std::uint32_t Content::function_id(const samples::Function& function) {
-  const auto [file, is_new_file] =
-      file_ids_.try_emplace(std::string(function.file.name), files.size());
-  if (is_new_file) files.push_back({file->first, std::string(function.file.path)});
-  const auto kind = samples::kind_of(function);
-
-  // Two builds of a program often have two names, and JIT code is filed under its process.
-  if (!recordings.empty() && file->second >= baseline_file_count_) {
-    const auto namesake = baseline_functions_.find({kind, function.name});
-    if (namesake != baseline_functions_.end()) return namesake->second;
+void Content::add_functions(const Profile& profile, const samples::Functions& own) {
+  for (const auto& function : own.all()) {
+    const auto [file, is_new] = file_ids_.try_emplace(std::string(function.file.path), files.size());
+    if (is_new) files.push_back({std::string(function.file.name), file->first});
+    const auto [name, own_name, parameters, path] =
+        function.unknown ? Declaration{function.name, function.name}
+                         : profile.declaration(function.location);
+    functions.push_back({function.name, file->second, samples::kind_of(function), recordings.size(),
+                         std::string(name), std::string(own_name), std::string(parameters),
+                         std::string(path)});
   }
+}
+
+std::size_t Content::add_source(const Profile& profile, const Listing& listing, std::uint32_t file) {
   const auto [entry, is_new] =
-      function_ids_.try_emplace({file->second, kind, function.name}, functions.size());
-  if (is_new) functions.push_back({function.name, file->second, kind});
-  if (recordings.empty()) baseline_functions_.try_emplace({kind, function.name}, entry->second);
+      source_ids_.try_emplace({recordings.size(), file, listing.path}, sources.size());
+  if (is_new) sources.push_back({listing.path, secrecy_of(listing.path)});
+  auto& source = sources[entry->second];
+  if (source.secrecy == Secrecy::not_source) {
+    source.problem = "is not named as source files are";
+    return entry->second;
+  }
+  for (const auto& [number, cost] : listing.lines) {
+    for (std::uint32_t step = 0; step <= 2 * context_lines; ++step) {
+      const std::uint32_t near = number + step - context_lines;
+      const auto [text, problem] = profile.source_text(listing.location, near);
+      source.problem = problem;
+      if (!text) continue;
+      source.lines[near] = text->substr(0, std::min(text->find_last_not_of(" \t") + 1, longest_line));
+    }
+  }
   return entry->second;
 }
 
-std::uint32_t Content::node_id(std::uint32_t parent, std::uint32_t function) {
-  const auto [entry, is_new] = node_ids_.try_emplace(samples::pack(parent, function),
-                                                     static_cast<std::uint32_t>(nodes.size()));
-  if (is_new) nodes.push_back({parent, function});
+std::uint32_t Content::node_id(std::uint32_t parent, std::uint32_t label) {
+  const auto [entry, is_new] =
+      node_ids_.try_emplace(samples::pack(parent, label), static_cast<std::uint32_t>(nodes.size()));
+  if (is_new) nodes.push_back({parent, label});
   return entry->second;
 }
 
@@ -100,15 +125,33 @@ std::optional<std::size_t> Content::baseline_of(const Series& later) const {
   return alike;
 }
 
+void Content::merge_functions() {
+  const auto ids = match_functions(functions, files);
+  node_ids_.clear();
+  const auto old = std::exchange(nodes, {{0, 0}});
+  std::vector<std::uint32_t> merged(old.size());
+  for (std::size_t node = 1; node < old.size(); ++node) {
+    const auto [parent, label] = old[node];
+    merged[node] = node_id(merged[parent], label_of(ids[label / 2], label % 2 != 0));
+  }
+  for (auto& each : series) {
+    for (auto& [listing, source] : each.listings) listing.function = ids[listing.function];
+    for (auto& [thread, track] : each.tracks) {
+      for (auto& cell : track.cells) cell.node = merged[cell.node];
+    }
+  }
+}
+
 void Content::compare() {
+  merge_functions();
   for (auto& each : series) {
     if (each.recording != 0) each.baseline = baseline_of(each);
     Track whole{};
-    for (const auto& [tid, track] : each.tracks) {
+    for (const auto& [thread, track] : each.tracks) {
       whole.weight += track.weight;
       for (const auto& cell : track.cells) whole.cells.push_back({0, cell.node, cell.weight});
     }
-    each.tracks = {{0, std::move(whole)}};
+    each.tracks = {{{0, ""}, std::move(whole)}};
   }
   for (std::size_t index = 0; index < recordings.size(); ++index) {
     recordings[index].slot_count = 0;

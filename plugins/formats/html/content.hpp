@@ -4,6 +4,7 @@
 #include <map>
 
 #include "listings.hpp"
+#include "source_policy.hpp"
 #include "time_grid.hpp"
 
 namespace perfhost::html {
@@ -17,6 +18,26 @@ struct FunctionEntry {
   std::string name;
   std::uint32_t file;
   std::string_view kind;
+
+  // What it is matched by in a comparison.
+  std::size_t recording;
+  std::string source_name;
+  std::string own_name;
+  std::string parameters;
+  std::string source_path;
+};
+
+// A node's label is a function, and whether it is inlined at that place.
+constexpr std::uint32_t label_of(std::uint32_t function, bool is_inlined) {
+  return 2 * function + (is_inlined ? 1 : 0);
+}
+
+// The lines of a file that listings show. A comparison may have two states of one file.
+struct SourceEntry {
+  std::string path;
+  Secrecy secrecy;
+  std::string problem;  // Why it has no lines.
+  std::map<std::uint32_t, std::string> lines;
 };
 
 struct RecordingEntry {
@@ -24,9 +45,10 @@ struct RecordingEntry {
   std::uint64_t start;
   std::uint64_t slot_width;
   std::uint32_t slot_count;
+  std::vector<Note> notes;
 };
 
-// The samples of one event in one thread.
+// The samples of one event in one thread, under one name.
 struct Track {
   struct Cell {
     std::uint32_t slot;
@@ -47,33 +69,35 @@ struct Series {
   std::pair<std::uint32_t, std::uint64_t> encoding;
   bool is_time;
   std::optional<std::size_t> baseline;
-  std::map<std::int32_t, Track> tracks;
-  std::vector<Listing> listings;
+  std::map<std::pair<std::int32_t, std::string>, Track> tracks;
+  std::vector<std::pair<Listing, std::size_t>> listings;  // Each with its source.
 };
 
 class Content {
  public:
   void add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions);
 
-  // Gives the series of later recordings their baselines in the first, and drops threads and times,
-  // which do not compare. Throws if a recording has no event of the first.
+  // Makes one of the functions that match, gives the series of later recordings their baselines in
+  // the first, and drops threads and times, which do not compare. Throws if a recording has no event
+  // of the first.
   void compare();
 
   std::vector<RecordingEntry> recordings;
   std::vector<FileEntry> files;
   std::vector<FunctionEntry> functions;
-  std::vector<samples::CallTree::Node> nodes{{0, 0}};  // A label is a function.
+  std::vector<samples::CallTree::Node> nodes{{0, 0}};
+  std::vector<SourceEntry> sources;
   std::vector<Series> series;
 
  private:
-  std::uint32_t function_id(const samples::Function& function);
-  std::uint32_t node_id(std::uint32_t parent, std::uint32_t function);
+  void add_functions(const Profile& profile, const samples::Functions& own);
+  std::size_t add_source(const Profile& profile, const Listing& listing, std::uint32_t file);
+  std::uint32_t node_id(std::uint32_t parent, std::uint32_t label);
+  void merge_functions();
   std::optional<std::size_t> baseline_of(const Series& later) const;
 
   std::map<std::string, std::uint32_t> file_ids_;
-  std::map<std::tuple<std::uint32_t, std::string_view, std::string>, std::uint32_t> function_ids_;
-  std::map<std::pair<std::string_view, std::string>, std::uint32_t> baseline_functions_;
-  std::size_t baseline_file_count_ = 0;
+  std::map<std::tuple<std::size_t, std::uint32_t, std::string>, std::size_t> source_ids_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> node_ids_;
 };
 

@@ -22,8 +22,8 @@ std::string base64(std::string_view bytes) {
   return {Letters(bytes.data()), Letters(bytes.data() + bytes.size())};
 }
 
-// In base64, no name from a recording can end the element.
-std::string data_element(std::string_view id, std::string_view bytes) {
+// In base64, no name from a recording can end an element or a string.
+std::string packed_text(std::string_view bytes) {
   constexpr int level = 4;  // Higher ones take much longer, for a few percent.
   uLongf size = compressBound(bytes.size());
   std::string packed(size, '\0');
@@ -32,7 +32,17 @@ std::string data_element(std::string_view id, std::string_view bytes) {
     throw Error("cannot compress the page's data");
   }
   packed.resize(size);
-  return fmt::format("<script id=\"{}\" type=\"text/plain\">{}</script>\n", id, base64(packed));
+  return base64(packed);
+}
+
+std::string data_element(std::string_view id, std::string_view text) {
+  return fmt::format("<script id=\"{}\" type=\"text/plain\">{}</script>\n", id, text);
+}
+
+// Keeps a page from showing the source of another that had its name. It says nothing of the text.
+std::string key_of(const Payload& payload) {
+  const auto* bytes = reinterpret_cast<const Bytef*>(payload.description.data());
+  return fmt::format("{:08x}", crc32_z(0, bytes, payload.description.size()));
 }
 
 // An import map lets the modules import each other inside one file, with no bundler.
@@ -65,8 +75,20 @@ std::string make_document(const Payload& payload) {
   };
   fill("<!-- style and script -->", style_and_script());
   fill("<!-- data -->",
-       data_element("description", payload.description) + data_element("numbers", payload.numbers));
+       data_element("description", packed_text(payload.description)) + data_element("numbers", packed_text(payload.numbers)) + data_element("source-key", key_of(payload)));
   return document;
+}
+
+std::string make_source_file(const Payload& payload) {
+  constexpr std::size_t longest_value = 1 << 20;  // Chromium takes 2 MiB at most.
+  const auto text = packed_text(payload.private_source);
+  const auto key = key_of(payload);
+  std::string sheet = "/* Source text for the page beside this file. Do not send it along. */\n";
+  for (std::size_t start = 0; start < text.size(); start += longest_value) {
+    sheet += fmt::format("#source-key {{ --source-{}-{}: \"{}\"; }}\n", key, start / longest_value,
+                         std::string_view(text).substr(start, longest_value));
+  }
+  return sheet;
 }
 
 }  // namespace perfhost::html

@@ -1,12 +1,27 @@
 // One page that works offline. Several recordings make a comparison with the first.
+#include <fmt/core.h>
+
 #include <perfhost/format.hpp>
 #include <perfhost/options.hpp>
+#include <set>
 
 #include "content.hpp"
 #include "document.hpp"
+#include "kernel/output_file.hpp"
 
 namespace perfhost::html {
 namespace {
+
+// Empty unless the page goes to a regular file, by its name or through standard output.
+std::filesystem::path source_file_beside(std::string_view destination) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const bool is_named = !destination.empty() && !destination.starts_with("/dev/fd/");
+  auto page = is_named ? fs::path(destination)
+                       : fs::canonical(destination.empty() ? "/dev/stdout" : destination, error);
+  if (error || fs::is_other(page, error)) return {};
+  return page += ".source.css";
+}
 
 class HtmlFormat {
  public:
@@ -16,6 +31,9 @@ class HtmlFormat {
     if (const auto setting = output.host().setting("html.source-functions")) {
       listed_functions_ = setting->parse(parse_number<std::size_t>);
     }
+    if (const auto setting = output.host().setting("html.embed-source")) {
+      embeds_source_ = setting->parse(parse_truth);
+    }
   }
 
   void begin(const Profile& profile) { profile_ = *profile.get(); }
@@ -24,12 +42,38 @@ class HtmlFormat {
 
   void finish() {
     if (content_.recordings.size() > 1) content_.compare();
-    output_.write(make_document(encode(std::move(content_))));
+    if (embeds_source_) warn_of_withheld_source();
+    const auto source_file = source_file_beside(output_.destination());
+    const auto payload = encode(std::move(content_), embeds_source_, source_file.filename());
+    output_.write(make_document(payload));
+    if (!source_file.empty() && !payload.private_source.empty()) write_source(source_file, payload);
   }
 
  private:
+  void warn_of_withheld_source() const {
+    std::set<std::string_view> paths;
+    for (const auto& source : content_.sources) {
+      if (source.secrecy == Secrecy::private_source && !source.lines.empty()) paths.insert(source.path);
+    }
+    if (paths.empty()) return;
+    output_.host().warn(fmt::format(
+        "the page lacks the text of {}{}: it takes only what anyone here may read, and what is under "
+        "the current folder",
+        *paths.begin(), paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : ""));
+  }
+
+  // The page is good without it.
+  void write_source(const std::filesystem::path& path, const Payload& payload) const try {
+    kernel::OutputFile file(path, {.earlier = kernel::EarlierFile::displaced, .mode = 0600});
+    file.write(make_source_file(payload));
+    file.publish();
+  } catch (const std::runtime_error& error) {
+    output_.host().warn(fmt::format("the page will show no source text: {}", error.what()));
+  }
+
   Output output_;
   std::size_t listed_functions_ = 100;
+  bool embeds_source_ = false;
   perfhost_profile profile_{};
   TimeGrid grid_;
   Content content_;

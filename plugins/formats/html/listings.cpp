@@ -1,22 +1,12 @@
 #include "listings.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <map>
 #include <set>
 
 namespace perfhost::html {
 namespace {
 
-constexpr std::uint32_t context_lines = 4;
-constexpr std::size_t longest_line = 300;
-constexpr std::uintmax_t largest_file = 32 << 20;
-
-struct Cost {
-  std::uint64_t self = 0;
-  std::uint64_t total = 0;
-};
+using Cost = Listing::Cost;
 
 // By event and key.
 using Costs = std::map<std::uint32_t, boost::unordered_flat_map<std::uint32_t, Cost>>;
@@ -26,7 +16,7 @@ Costs costs_by(const samples::CallTree::Labeller& key_of, const samples::CallTre
   const auto is_recursive = samples::find_recursion(tree, key_of);
   Costs costs;
   for (const auto& path : paths) {
-    if (path.node == samples::CallTree::root) continue;
+    if (path.node == samples::CallTree::root || path.total.samples == 0) continue;
     auto& cost = costs[path.event][key_of(tree[path.node].label)];
     cost.self += path.self.period;
     if (!is_recursive[path.node]) cost.total += path.total.period;
@@ -48,83 +38,84 @@ std::set<std::uint32_t> hottest(const Costs::mapped_type& costs, std::size_t cou
   return chosen;
 }
 
-// Empty unless it is a regular file of a likely size: debug information may name anything.
-std::vector<std::string> read_lines(const std::string& path) {
-  std::error_code error;
-  const auto size = std::filesystem::file_size(path, error);
-  if (error || size == 0 || size > largest_file) return {};
-  std::vector<std::string> lines;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    lines.push_back(line.substr(0, std::min(line.find_last_not_of(" \t\r") + 1, longest_line)));
+// Moves the self cost of each inlined call to the code that holds it. False if there is none.
+bool fold_inlined(const Profile& profile, const samples::CallTree& tree,
+                  std::vector<samples::PathCost>& paths) {
+  samples::Memo are_inlined;
+  samples::ById<samples::Weight> carried;
+  bool has_any = false;
+  // Callees come after their callers, within each event.
+  for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+    path->self += std::exchange(carried[path->node], {});
+    if (path->node == samples::CallTree::root) continue;
+    const auto& node = tree[path->node];
+    if (are_inlined.get(node.label, [&] { return samples::is_inlined(profile, node.label); }) == 0)
+      continue;
+    carried[node.parent] += std::exchange(path->self, {});
+    path->total = {};
+    has_any = true;
   }
-  return lines;
+  return has_any;
 }
 
-std::vector<Listing::Line> with_context(const std::map<std::uint32_t, Cost>& costs,
-                                        const std::vector<std::string>& text) {
-  std::map<std::uint32_t, Listing::Line> lines;
-  for (const auto& [number, cost] : costs) {
-    lines[number] = {number, cost.self, cost.total};
+void add_listings(const Profile& profile, const samples::CallTree::Labeller& function_at,
+                  const samples::CallTree& tree, std::span<const samples::PathCost> costs,
+                  std::size_t count, bool with_inlined, std::vector<Listing>& listings) {
+  std::map<std::uint32_t, std::set<std::uint32_t>> hot_by_event;
+  std::set<std::uint32_t> hot;
+  for (const auto& [event, by_function] : costs_by(function_at, tree, costs)) {
+    hot_by_event[event] = hottest(by_function, count);
+    hot.insert(hot_by_event[event].begin(), hot_by_event[event].end());
   }
-  for (const auto& [number, cost] : costs) {
-    for (std::uint32_t near = number - std::min(number - 1, context_lines);
-         near <= number + context_lines && near <= text.size(); ++near) {
-      lines.try_emplace(near, Listing::Line{near}).first->second.text = text[near - 1];
+
+  // A function, a path and a line, each with a location. The first stands for all that is not listed.
+  using Place = std::tuple<std::uint32_t, std::string_view, std::uint32_t>;
+  std::vector<std::pair<Place, std::uint32_t>> places{{{samples::no_id, "", 0}, 0}};
+  std::map<Place, std::size_t> place_ids;
+  samples::Memo by_location;
+  const auto place_of = [&](std::uint32_t location) {
+    return by_location.get(location, [&]() -> std::size_t {
+      const std::uint32_t function = function_at(location);
+      if (!hot.contains(function)) return 0;
+      const auto source = profile.source_line(location);
+      const auto [entry, is_new] = place_ids.try_emplace(
+          {function, source.line != 0 ? source.path : "", source.line}, places.size());
+      if (is_new) places.emplace_back(entry->first, location);
+      return entry->second;
+    });
+  };
+
+  for (const auto& [event, by_place] : costs_by(place_of, tree, costs)) {
+    std::map<std::pair<std::uint32_t, std::string_view>, Listing> grouped;
+    for (const auto& [place, cost] : by_place) {
+      const auto& [function, path, line] = places[place].first;
+      if (!hot_by_event[event].contains(function)) continue;
+      const Listing empty{event, function, with_inlined, std::string(path), places[place].second};
+      grouped.try_emplace({function, path}, empty).first->second.lines[line] = cost;
     }
+    for (auto& [key, listing] : grouped) listings.push_back(std::move(listing));
   }
-  std::vector<Listing::Line> all;
-  all.reserve(lines.size());
-  for (auto& [number, line] : lines) all.push_back(std::move(line));
-  return all;
 }
 
 }  // namespace
 
 std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functions& functions,
                                         const samples::CallTree& tree,
-                                        std::span<const samples::PathCost> costs,
-                                        std::size_t count) {
-  std::map<std::uint32_t, std::set<std::uint32_t>> hot_by_event;
-  std::set<std::uint32_t> hot;
-  for (const auto& [event, by_function] :
-       costs_by([&](std::uint32_t location) { return functions.at(location); }, tree, costs)) {
-    hot_by_event[event] = hottest(by_function, count);
-    hot.insert(hot_by_event[event].begin(), hot_by_event[event].end());
-  }
-
-  // A function, a path and a line. The first stands for all that is not listed.
-  using Place = std::tuple<std::uint32_t, std::string_view, std::uint32_t>;
-  std::vector<Place> places{{samples::no_id, "", 0}};
-  std::map<Place, std::size_t> place_ids;
-  samples::Memo by_location;
-  const auto place_of = [&](std::uint32_t location) {
-    return by_location.get(location, [&]() -> std::size_t {
-      const std::uint32_t function = functions.at(location);
-      const auto source = hot.contains(function) ? profile.source_line(location) : SourceLine{};
-      if (source.line == 0) return 0;
-      const auto [entry, is_new] =
-          place_ids.try_emplace({function, source.path, source.line}, places.size());
-      if (is_new) places.push_back(entry->first);
-      return entry->second;
+                                        std::vector<samples::PathCost> costs, std::size_t count) {
+  std::vector<Listing> listings;
+  if (count == 0) return listings;
+  const auto function_at = [&](std::uint32_t location) { return functions.at(location); };
+  add_listings(profile, function_at, tree, costs, count, true, listings);
+  if (!fold_inlined(profile, tree, costs)) return listings;
+  // An inlined copy must not make a later call of the function look like recursion.
+  const auto none = static_cast<std::uint32_t>(functions.all().size());
+  samples::Memo holders;
+  const auto holder_at = [&](std::uint32_t location) {
+    return holders.get(location, [&] {
+      return samples::is_inlined(profile, location) ? none : functions.at(location);
     });
   };
-
-  std::vector<Listing> listings;
-  std::map<std::string_view, std::vector<std::string>> texts;
-  for (const auto& [event, by_place] : costs_by(place_of, tree, costs)) {
-    std::map<std::pair<std::uint32_t, std::string_view>, std::map<std::uint32_t, Cost>> grouped;
-    for (const auto& [place, cost] : by_place) {
-      const auto& [function, path, line] = places[place];
-      if (hot_by_event[event].contains(function)) grouped[{function, path}][line] = cost;
-    }
-    for (const auto& [key, lines] : grouped) {
-      const std::string path(key.second);
-      const auto [text, is_new] = texts.try_emplace(key.second);
-      if (is_new) text->second = read_lines(path);
-      listings.push_back({event, key.first, path, with_context(lines, text->second)});
-    }
-  }
+  add_listings(profile, holder_at, tree, costs, count, false, listings);
   return listings;
 }
 

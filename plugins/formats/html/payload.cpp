@@ -17,7 +17,7 @@ void append_number(std::string& bytes, std::uint64_t number) {
   bytes += static_cast<char>(number);
 }
 
-// Writes the depths and then the functions in depth-first order, and gives each node's position.
+// Writes the depths and then the labels in depth-first order, and gives each node's position.
 std::vector<std::uint32_t> encode_tree(std::span<const samples::CallTree::Node> nodes,
                                        std::string& bytes) {
   std::vector<std::uint32_t> sizes(nodes.size(), 1);
@@ -25,16 +25,16 @@ std::vector<std::uint32_t> encode_tree(std::span<const samples::CallTree::Node> 
   std::vector<std::uint32_t> positions(nodes.size());
   std::vector<std::uint32_t> taken(nodes.size(), 1);
   std::vector<std::uint32_t> depths(nodes.size());
-  std::vector<std::uint32_t> functions(nodes.size());
+  std::vector<std::uint32_t> labels(nodes.size());
   for (std::size_t node = 1; node < nodes.size(); ++node) {
-    const auto [parent, function] = nodes[node];
+    const auto [parent, label] = nodes[node];
     const std::uint32_t position = positions[node] = positions[parent] + taken[parent];
     taken[parent] += sizes[node];
     depths[position] = depths[positions[parent]] + 1;
-    functions[position] = function;
+    labels[position] = label;
   }
   for (const std::uint32_t depth : depths) append_number(bytes, depth);
-  for (const std::uint32_t function : functions) append_number(bytes, function);
+  for (const std::uint32_t label : labels) append_number(bytes, label);
   return positions;
 }
 
@@ -72,18 +72,35 @@ void encode_cells(std::span<Track* const> tracks, std::uint64_t unit, std::strin
   for (const auto& column : columns) bytes += column;
 }
 
-Json describe(const Listing& listing) {
+Json describe(const Listing& listing, std::size_t source) {
   auto lines = Json::array();
-  for (const auto& [number, self, total, text] : listing.lines) {
-    lines.push_back({number, self, total, text ? Json(*text) : Json()});
-  }
-  return {{"function", listing.function}, {"path", listing.path}, {"lines", lines}};
+  for (const auto& [number, cost] : listing.lines) lines.push_back({number, cost.self, cost.total});
+  return {{"function", listing.function},
+          {"withInlined", listing.with_inlined},
+          {"source", source},
+          {"lines", lines}};
 }
+
+Json describe(const RecordingEntry& recording) {
+  auto notes = Json::array();
+  for (const auto& note : recording.notes) {
+    notes.push_back(
+        {{"title", note.title}, {"text", note.text}, {"fix", note.fix}, {"isMinor", note.is_minor}});
+  }
+  return {{"facts", recording.facts},
+          {"start", recording.start},
+          {"slotWidth", recording.slot_width},
+          {"slotCount", recording.slot_count},
+          {"notes", notes}};
+}
+
+// Source files need not be valid UTF-8.
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json encode_series(Series& series, std::span<const std::uint32_t> positions, std::string& bytes) {
   std::vector<Track*> tracks;
   tracks.reserve(series.tracks.size());
-  for (auto& [tid, track] : series.tracks) tracks.push_back(&track);
+  for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
   std::ranges::stable_sort(tracks, std::greater(), &Track::weight);
 
   Json description = {{"recording", series.recording},
@@ -105,32 +122,38 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
   }
   description["weight"] = weight;
   description["unit"] = unit = std::max<std::uint64_t>(unit, 1);
-  for (const auto& listing : series.listings) description["listings"].push_back(describe(listing));
+  for (const auto& [listing, source] : series.listings) {
+    description["listings"].push_back(describe(listing, source));
+  }
   encode_cells(tracks, unit, bytes);
   return description;
 }
 
 }  // namespace
 
-Payload encode(Content content) {
+Payload encode(Content content, bool embeds_source, const std::string& source_file) {
   Payload payload;
   const auto positions = encode_tree(content.nodes, payload.numbers);
-  Json page = {{"nodeCount", content.nodes.size()}, {"series", Json::array()}};
-  for (const auto& [facts, start, slot_width, slot_count] : content.recordings) {
-    page["recordings"].push_back(
-        {{"facts", facts}, {"start", start}, {"slotWidth", slot_width}, {"slotCount", slot_count}});
-  }
+  Json page = {{"nodeCount", content.nodes.size()}, {"series", Json::array()}, {"sourceFile", source_file}, {"sources", Json::array()}};
+  for (const auto& each : content.recordings) page["recordings"].push_back(describe(each));
   for (const auto& [name, path] : content.files) {
     page["files"].push_back({{"name", name}, {"path", path}});
   }
-  for (const auto& [name, file, kind] : content.functions) {
-    page["functions"].push_back({{"name", name}, {"file", file}, {"kind", kind}});
+  for (const auto& each : content.functions) {
+    page["functions"].push_back({{"name", each.name}, {"file", each.file}, {"kind", each.kind}});
   }
+  Json withheld;
+  for (const auto& [path, secrecy, problem, lines] : content.sources) {
+    const bool is_withheld = !lines.empty() && !(embeds_source && secrecy == Secrecy::source);
+    if (is_withheld) withheld.push_back({page["sources"].size(), lines});
+    page["sources"].push_back(
+        {{"path", path}, {"problem", problem}, {"lines", is_withheld ? Json() : Json(lines)}});
+  }
+  if (!withheld.is_null()) payload.private_source = text_of(withheld);
   for (auto& series : content.series) {
     page["series"].push_back(encode_series(series, positions, payload.numbers));
   }
-  // Source files need not be valid UTF-8.
-  payload.description = page.dump(-1, ' ', false, Json::error_handler_t::replace);
+  payload.description = text_of(page);
   return payload;
 }
 

@@ -71,10 +71,20 @@ class JsonLinesWriter {
   std::uint32_t code_at(std::uint32_t location) {
     return locations_.get(location, [&] {
       const auto symbol = profile_.symbol(profile_.location(location).symbol);
-      return pieces_.id(fmt::format(R"("symbol":{},"file":{}{})", json_string(symbol.name),
-                                    json_string(profile_.file(symbol.file).name),
-                                    symbol.inlined ? R"(,"inlined":true)" : ""));
+      auto text = fmt::format(R"("symbol":{},"file":{})", json_string(symbol.name),
+                              json_string(profile_.file(symbol.file).name));
+      if (!symbol.unknown) text += identity_of(location);
+      return pieces_.id(symbol.inlined ? text + R"(,"inlined":true)" : text);
     });
+  }
+
+  // A line is written before its functions' namesakes are known, so each says all of it.
+  std::string identity_of(std::uint32_t location) const {
+    auto text = fmt::format(R"(,"function":{})", profile_.function(location).id);
+    const auto [name, own_name, parameters, path] = profile_.declaration(location);
+    if (!parameters.empty()) text += R"(,"parameters":)" + json_string(parameters);
+    if (!path.empty()) text += R"(,"source":)" + json_string(path.substr(path.rfind('/') + 1));
+    return text;
   }
 
   TextWriter out_;

@@ -19,12 +19,14 @@ std::uint32_t CodeTables::location_id(std::uint32_t location) {
 
 void CodeTables::write(Message<Root>& root) {
   for (std::uint32_t id = 1; id <= locations_.size(); ++id) write_location(root, id);
+  functions_.name_files(samples::Functions::Threads::merged);
   // With no system name, pprof takes a name as it is.
-  for (std::uint32_t id = 1; id <= names_and_paths_.size(); ++id) {
+  for (std::uint32_t id = 1; id <= functions_and_paths_.size(); ++id) {
+    const auto [own_id, path] = functions_and_paths_[id - 1];
     Message<Function> function(root, Root::function);
     function.add_uint64(Function::id, id);
-    function.add_int64(Function::name, names_and_paths_[id - 1].first);
-    function.add_int64(Function::filename, names_and_paths_[id - 1].second);
+    function.add_int64(Function::name, string_id(functions_[own_id].name));
+    function.add_int64(Function::filename, path);
   }
   write_mappings(root);
   for (const auto& text : strings_.all()) root.add_string(Root::string_table, text);
@@ -39,15 +41,13 @@ void CodeTables::write_location(Message<Root>& root, std::uint32_t id) {
   location.add_uint64(Location::address, place.address);
   for (const std::uint32_t level : profile_.expand_inlines(place.id)) {
     const std::uint32_t function = functions_.at(level);
-    const auto name =
-        function_names_.get(function, [&] { return string_id(functions_[function].name); });
     const auto source = profile_.source_line(level);
     const auto [path, is_new_path] = path_ids_.try_emplace(source.path);
     if (is_new_path) path->second = string_id(samples::valid_utf8(source.path));
     const auto [entry, is_new] =
         function_ids_.try_emplace(samples::pack(function, path->second),
                                   static_cast<std::uint32_t>(function_ids_.size() + 1));
-    if (is_new) names_and_paths_.emplace_back(name, path->second);
+    if (is_new) functions_and_paths_.emplace_back(function, path->second);
     Message<Line> line(location, Location::line);
     line.add_uint64(Line::function_id, entry->second);
     line.add_int64(Line::line, source.line);

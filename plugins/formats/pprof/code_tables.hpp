@@ -24,11 +24,10 @@ class CodeTables {
   samples::Functions functions_;
   samples::StringTable strings_;
   samples::Memo location_ids_;
-  samples::Memo function_names_;
   std::vector<std::uint32_t> locations_;
   boost::unordered_flat_map<std::string_view, std::uint32_t> path_ids_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_ids_;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> names_and_paths_;  // Of functions.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> functions_and_paths_;  // By id.
   std::vector<std::uint32_t> files_;
 };
 

@@ -78,8 +78,11 @@ class PprofWriter {
       root_.add_int64(Root::default_sample_type, code_.string_id(name));
     }
     if (last_time_ > first_time_) root_.add_uint64(Root::duration_nanos, last_time_ - first_time_);
-    if (const auto command = profile_.fact("command"); !command.empty()) {
-      root_.add_int64(Root::comment, code_.string_id(command));
+    if (const auto program = profile_.fact("program"); !program.empty()) {
+      root_.add_int64(Root::comment, code_.string_id(program));
+    }
+    for (const auto& note : profile_.notes()) {
+      root_.add_int64(Root::comment, code_.string_id(samples::valid_utf8(note.line())));
     }
   }
 

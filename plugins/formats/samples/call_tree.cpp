@@ -29,22 +29,36 @@ std::uint32_t CallTree::node_of_stack(std::uint32_t stack) {
   return node;
 }
 
+inline std::uint32_t CallTree::child_of(std::uint32_t node, std::uint32_t label) {
+  // The nodes of a new path get consecutive ids. One that follows its parent is not in the map.
+  const std::uint32_t next = node + 1;
+  if (next == size()) {
+    nodes_.push_back({node, label});
+    return next;
+  }
+  if (nodes_[next].parent == node && nodes_[next].label == label) return next;
+  const auto [entry, is_new] = children_.try_emplace(pack(node, label), size());
+  if (is_new) nodes_.push_back({node, label});
+  return entry->second;
+}
+
 std::uint32_t CallTree::descend(std::uint32_t node, std::uint32_t location) {
   const auto [first, count] = expand(location);
   for (const std::uint32_t label : std::span(labels_).subspan(first, count)) {
-    // The nodes of a new path get consecutive ids. One that follows its parent is not in the map.
-    const std::uint32_t next = node + 1;
-    if (next == size()) {
-      nodes_.push_back({std::exchange(node, next), label});
-    } else if (nodes_[next].parent == node && nodes_[next].label == label) {
-      node = next;
-    } else {
-      const auto [entry, is_new] = children_.try_emplace(pack(node, label), size());
-      if (is_new) nodes_.push_back({node, label});
-      node = entry->second;
-    }
+    node = child_of(node, label);
   }
   return node;
+}
+
+std::vector<std::uint32_t> CallTree::relabel(std::span<const std::uint32_t> labels) {
+  const auto old = std::exchange(nodes_, {{root, no_id}});
+  children_.clear();
+  nodes_.reserve(old.size());
+  std::vector<std::uint32_t> ids(old.size(), root);
+  for (std::size_t node = 1; node < old.size(); ++node) {
+    ids[node] = child_of(ids[old[node].parent], labels[old[node].label]);
+  }
+  return ids;
 }
 
 CallTree::Expansion CallTree::expand(std::uint32_t location) {

@@ -29,6 +29,10 @@ class CallTree {
   // stack, so that self costs are those of `report`. This names locations: call it last.
   std::uint32_t add(std::uint32_t stack, std::uint32_t location);
 
+  // Gives each node a new label, and merges the callees that then have the same. Returns the new id
+  // of each node. Nothing can be added afterwards.
+  std::vector<std::uint32_t> relabel(std::span<const std::uint32_t> labels);
+
   const Node& operator[](std::uint32_t node) const { return nodes_[node]; }
   std::span<const Node> nodes() const { return nodes_; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
@@ -46,6 +50,7 @@ class CallTree {
   };
 
   std::uint32_t node_of_stack(std::uint32_t stack);
+  std::uint32_t child_of(std::uint32_t node, std::uint32_t label);
   std::uint32_t descend(std::uint32_t node, std::uint32_t location);
   Expansion expand(std::uint32_t location);
 

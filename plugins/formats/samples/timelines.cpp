@@ -22,15 +22,12 @@ std::uint32_t Timelines::add(const perfhost_samples& batch, std::uint32_t row) {
   const std::uint32_t event = batch.event[row];
   const std::uint32_t index = by_event_and_thread_[event].get(batch.thread[row], [&] {
     const auto thread = profile_.thread(batch.thread[row]);
-    const auto task =
-        pack(static_cast<std::uint32_t>(thread.pid), static_cast<std::uint32_t>(thread.tid));
-    const auto [entry, is_new] =
-        by_task_.try_emplace({event, task}, static_cast<std::uint32_t>(all_.size()));
+    const auto [entry, is_new] = by_task_.try_emplace({event, thread.pid, thread.tid, thread.name},
+                                                      static_cast<std::uint32_t>(all_.size()));
     if (is_new) all_.push_back({event, thread.id});
     return entry->second;
   });
   auto& line = all_[index];
-  line.thread = batch.thread[row];
   line.period += batch.period[row];
   line.points.push_back(
       {batch.time[row], batch.period[row], batch.stack[row], batch.location[row]});

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 #include <perfhost/profile.hpp>
 
 #include "samples/ids.hpp"
 
 namespace perfhost::samples {
 
-// The samples of one event in one thread, whatever its names were, in time order.
+// The samples of one event in one thread under one name, in time order.
 struct Timeline {
   struct Point {
     std::uint64_t time;
@@ -17,7 +17,7 @@ struct Timeline {
   };
 
   std::uint32_t event;
-  std::uint32_t thread;  // As of its last sample.
+  std::uint32_t thread;
   std::uint64_t period = 0;
   std::vector<Point> points;
 };
@@ -46,7 +46,7 @@ class Timelines {
   Profile profile_;
   std::vector<Timeline> all_;
   ById<Memo> by_event_and_thread_;
-  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> by_task_;
+  std::map<std::tuple<std::uint32_t, std::int32_t, std::int32_t, std::string_view>, std::uint32_t> by_task_;
 };
 
 }  // namespace perfhost::samples

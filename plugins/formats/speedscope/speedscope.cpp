@@ -2,6 +2,7 @@
 #include "samples/call_tree.hpp"
 #include "samples/events.hpp"
 #include "samples/functions.hpp"
+#include "samples/notes.hpp"
 #include "samples/one_recording.hpp"
 #include "samples/text.hpp"
 #include "samples/text_writer.hpp"
@@ -24,11 +25,15 @@ class SpeedscopeWriter {
     for (std::uint32_t row = 0; row < samples.size(); ++row) timelines_.add(samples.columns(), row);
   }
 
+  // The name is all that speedscope shows of a file.
   void end() {
+    std::string name(title_of(profile_));
+    for (const auto& note : major_notes(profile_)) name += " · " + note.text;
     out_(R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"perfhost )",
-         version_, R"(","name":)", json_string(profile_.fact("path")), R"(,"profiles":[)");
+         version_, R"(","name":)", json_string(name), R"(,"profiles":[)");
     out_.list(timelines_.busiest_first(),
               [&](std::uint32_t index) { write_profile(timelines_.all()[index]); });
+    functions_.name_files(Functions::Threads::shown);
     out_(R"(],"shared":{"frames":[)");
     out_.list(functions_.all(), [&](const Function& function) {
       out_("\n{\"name\":", json_string(function.name), R"(,"file":)",

@@ -37,6 +37,8 @@ class Database {
   virtual ~Database() = default;
 
   virtual std::string_view integer_type() const = 0;  // Of 64 bits.
+  // Comes before the rows of a recording that has these permission bits.
+  virtual void protect(unsigned /*mode*/) {}
   virtual bool has_table(std::string_view name) = 0;
   virtual void execute(const std::string& statement) = 0;
   virtual std::int64_t number(const std::string& query) = 0;  // 0 for NULL.

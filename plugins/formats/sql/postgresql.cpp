@@ -75,7 +75,8 @@ class Copier : public Inserter {
 
 class Postgresql final : public Database {
  public:
-  explicit Postgresql(const std::string& destination) {
+  explicit Postgresql(const Output& output) {
+    const std::string destination(output.destination());
     const std::array<const char*, 4> keys = {"dbname", "client_encoding",
                                              "fallback_application_name"};
     const std::array<const char*, 4> values = {destination.c_str(), "UTF8", "perfhost"};

@@ -41,7 +41,13 @@ RecordingRows::RecordingRows(Database& database, const Profile& profile)
       field_values_(inserter_for(database, "field_values")),
       payloads_(profile),
       tree_(profile,
-            [this](std::uint32_t location) { return profile_.location(location).symbol; }) {}
+            [this](std::uint32_t location) { return function_at(location); }) {}
+
+std::uint32_t RecordingRows::function_at(std::uint32_t location) {
+  const std::uint32_t function = profile_.function(location).id;
+  places_[function] = location;
+  return function;
+}
 
 void RecordingRows::write(const Samples& samples) {
   sums_.add(samples);
@@ -147,14 +153,15 @@ void RecordingRows::add_code() {
     for (const std::uint32_t id : locations_.used()) {
       const auto location = profile_.location(id);
       const auto source = profile_.source_line(id);
-      rows.add({locations_(id), symbols_(location.symbol), location.address,
+      rows.add({locations_(id), symbols_(function_at(id)), location.address,
                 unless_empty(valid_utf8(source.path)), unless_zero(source.line)});
     }
   });
   fill("symbols", [&](Inserter& rows) {
     for (const std::uint32_t id : symbols_.used()) {
-      const auto symbol = profile_.symbol(id);
-      rows.add({symbols_(id), files_(symbol.file), valid_utf8(symbol.name),
+      const auto function = profile_.function(places_[id]);
+      const auto symbol = profile_.symbol(function.symbol);
+      rows.add({symbols_(id), files_(symbol.file), valid_utf8(function.name),
                 cell_if(!symbol.inlined, symbol.start), unless_zero(symbol.length),
                 symbol.mode == PERFHOST_MODE_KERNEL || symbol.mode == PERFHOST_MODE_GUEST_KERNEL,
                 symbol.inlined});
@@ -180,6 +187,12 @@ void RecordingRows::add_recording_and_threads() {
     const auto fact = [&](const char* name) { return unless_empty(profile_.fact(name)); };
     rows.add({recording_, fact("path"), fact("host"), fact("release"), fact("architecture"),
               fact("cpu"), fact("command")});
+  });
+  fill("recording_notes", [&](Inserter& rows) {
+    int position = 0;
+    for (const auto& note : profile_.notes()) {
+      rows.add({recording_, position++, note.title, valid_utf8(note.text), unless_empty(note.fix)});
+    }
   });
 }
 

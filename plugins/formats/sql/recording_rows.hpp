@@ -36,6 +36,7 @@ class RecordingRows {
 
  private:
   std::int64_t path_key(std::uint32_t node) const { return last_path_ + node; }
+  std::uint32_t function_at(std::uint32_t location);
   std::int64_t first_field_key(std::uint32_t event);
   void add_fields(const Sample& sample);
   void add_branches(const Sample& sample);
@@ -56,7 +57,8 @@ class RecordingRows {
   samples::ById<std::int64_t> first_fields_;  // By event.
   samples::Payloads payloads_;
   samples::StackSums sums_;
-  samples::CallTree tree_;  // Its labels are symbols.
+  samples::ById<std::uint32_t> places_;  // A location in each function.
+  samples::CallTree tree_;  // Its labels are functions, which are the rows of `symbols`.
 };
 
 }  // namespace perfhost::sql

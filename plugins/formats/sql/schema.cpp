@@ -22,6 +22,9 @@ const std::vector<Table>& tables() {
       {"recordings",
        {"id", "path TEXT", "host TEXT", "kernel_release TEXT", "architecture TEXT", "cpu TEXT",
         "command TEXT"}},
+      {"recording_notes",
+       {"recording_id", "position", "kind TEXT", "text TEXT", "fix TEXT"},
+       "recording_id, position"},
       {"events", {"id", "recording_id", "name TEXT", "type", "config", "samples", "period"}},
       {"threads", {"id", "recording_id", "pid", "tid", "name TEXT"}},
       {"files", {"id", "recording_id", "path TEXT", "name TEXT", "build_id TEXT"}},
@@ -54,12 +57,20 @@ std::string definition_of(const Table& table, std::string_view integer_type) {
   return fmt::format("{}PRIMARY KEY ({}))", text, table.key);
 }
 
+// A table that no other refers to can join the schema without a new version.
+void add_missing_tables(Database& database) {
+  for (const auto& table : tables()) {
+    if (database.has_table(table.name)) continue;
+    database.execute(definition_of(table, database.integer_type()));
+  }
+}
+
 }  // namespace
 
 void prepare_schema(Database& database) {
   if (database.has_table("perfhost_schema")) {
     const auto version = database.number("SELECT max(version) FROM perfhost_schema");
-    if (version == schema_version) return;
+    if (version == schema_version) return add_missing_tables(database);
     throw Error(fmt::format(
         "the database has version {} of the schema, and this perfhost writes "
         "version {}: use {}another database",

@@ -12,6 +12,7 @@ SqlFormat::SqlFormat(std::unique_ptr<Database> database) : database_(std::move(d
 SqlFormat::~SqlFormat() = default;
 
 void SqlFormat::begin(const Profile& profile) {
+  database_->protect(std::stoul(std::string(profile.fact("mode")), nullptr, 8));
   rows_ = std::make_unique<RecordingRows>(*database_, profile);
 }
 

@@ -30,7 +30,7 @@ class SqlFormat {
 template <typename Connection>
 struct SqlFormatOver : SqlFormat {
   explicit SqlFormatOver(const Output& output)
-      : SqlFormat(std::make_unique<Connection>(std::string(output.destination()))) {}
+      : SqlFormat(std::make_unique<Connection>(output)) {}
 };
 
 }  // namespace perfhost::sql

@@ -2,10 +2,10 @@
 #include <sqlite3.h>
 
 #include <deque>
-#include <filesystem>
 #include <optional>
 #include <vector>
 
+#include "database_file.hpp"
 #include "sql_format.hpp"
 
 namespace perfhost::sql {
@@ -106,30 +106,15 @@ class BatchInserter : public Inserter {
   std::deque<std::string> texts_;  // What the cells view.
 };
 
-// SQLite makes the file on opening it, and a rollback leaves it empty.
-struct NewFile {
-  explicit NewFile(const std::string& name)
-      : path(std::filesystem::absolute(name)), is_new(!std::filesystem::exists(path)) {}
-  ~NewFile() {
-    std::error_code ignored;
-    if (is_new && std::filesystem::file_size(path, ignored) == 0) {
-      std::filesystem::remove(path, ignored);
-    }
-  }
-
-  std::filesystem::path path;  // Absolute, so that it is never taken for a URI or ":memory:".
-  bool is_new;
-};
-
 class Sqlite final : public Database {
  public:
-  explicit Sqlite(const std::string& path) : file_(path) {
+  explicit Sqlite(const Output& output) : file_(output) {
     sqlite3* opened = nullptr;
     const int status =
-        sqlite3_open_v2(file_.path.c_str(), &opened,
+        sqlite3_open_v2(file_.path().c_str(), &opened,
                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(opened);
-    if (status != SQLITE_OK) throw Error(fmt::format("{}: {}", path, sqlite3_errstr(status)));
+    if (status != SQLITE_OK) throw Error(fmt::format("{}: {}", output.destination(), sqlite3_errstr(status)));
     sqlite3_busy_timeout(opened, patience_in_milliseconds);
     execute("BEGIN IMMEDIATE");
   }
@@ -141,6 +126,8 @@ class Sqlite final : public Database {
   }
 
   std::string_view integer_type() const override { return "INTEGER"; }
+
+  void protect(unsigned mode) override { file_.protect(mode); }
 
   bool has_table(std::string_view name) override {
     return number(fmt::format("SELECT count(*) FROM sqlite_master WHERE name = '{}'", name)) != 0;
@@ -160,7 +147,7 @@ class Sqlite final : public Database {
  private:
   static constexpr int patience_in_milliseconds = 60'000;
 
-  NewFile file_;
+  DatabaseFile file_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
 };
 

@@ -36,6 +36,7 @@ std::vector<Box> make_boxes(const Profile& profile, const std::vector<samples::S
                       tree.add(sum.stack, sum.location), sum.weight});
     whole += sum.weight;
   }
+  functions.name_files(samples::Functions::Threads::shown);
   std::vector<std::string> names(functions.all().size());
   std::ranges::transform(functions.all(), names.begin(), &samples::Function::name);
   const auto positions = tree.preorder(samples::alphabetical_ranks(names));

@@ -9,7 +9,8 @@ namespace perfhost::svg {
 namespace {
 
 constexpr std::size_t row_height = 18;
-constexpr std::size_t top_margin = 64;
+constexpr std::size_t heading_height = 34;
+constexpr std::size_t status_height = 30;
 constexpr std::size_t bottom_margin = 12;
 constexpr double narrowest_labelled = 1.5;  // Percent. flames.js has it too.
 
@@ -36,7 +37,7 @@ std::string as_text(std::string_view name) {
 }
 
 // An inner svg element clips its label, so the picture fits any width without measuring text.
-void draw_box(std::string& out, const Box& box, std::uint64_t whole) {
+void draw_box(std::string& out, const Box& box, std::uint64_t whole, std::size_t top_margin) {
   const auto percent = [whole](std::uint64_t part) {
     return whole != 0 ? 100 * static_cast<double>(part) / static_cast<double>(whole) : 0;
   };
@@ -49,6 +50,16 @@ void draw_box(std::string& out, const Box& box, std::uint64_t whole) {
                  box.kind, percent(box.start), top_margin + box.depth * row_height, width,
                  row_height, name, box.weight.samples, box.weight.samples == 1 ? "" : "s", width,
                  width >= narrowest_labelled ? name : "");
+}
+
+std::string draw_notes(std::span<const Note> notes) {
+  std::string out;
+  std::size_t y = heading_height - 4;
+  for (const auto& note : notes) {
+    out += fmt::format("<text class=\"note\" x=\"1%\" y=\"{}\">{}</text>\n", y += row_height,
+                       as_text(note.line()));
+  }
+  return out;
 }
 
 // The kinds that the picture has, leftwards from its corner.
@@ -71,21 +82,23 @@ std::string legend(const std::vector<Box>& boxes) {
 }  // namespace
 
 // The root is at the top, so that a tall picture does not open on its few deepest stacks.
-std::string draw(const std::vector<Box>& boxes, std::string_view title) {
+std::string draw(const std::vector<Box>& boxes, std::string_view title, std::span<const Note> notes) {
   const std::size_t deepest = std::ranges::max(boxes, {}, &Box::depth).depth;
+  const std::size_t notes_end = heading_height + notes.size() * row_height;
+  const std::size_t top_margin = notes_end + status_height;
   const std::size_t height = top_margin + (deepest + 1) * row_height + bottom_margin;
   auto out = fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="1200" height="{0}">
 <style>{1}</style>
 <rect id="background" width="100%" height="100%"/>
 <text id="heading" x="1%" y="27">{2}</text>
-<text id="search" x="99%" y="52"/>
-<text id="status" x="1%" y="52"/>
+{4}<text id="search" x="99%" y="{5}"/>
+<text id="status" x="1%" y="{5}"/>
 <svg id="legend" x="99%" y="18" overflow="visible">{3}</svg>
 <svg id="boxes" x="1%" width="98%" height="{0}">
 )",
-                         height, embedded("flames.css"), as_text(title), legend(boxes));
-  for (const auto& box : boxes) draw_box(out, box, boxes.back().weight.period);
+                         height, embedded("flames.css"), as_text(title), legend(boxes), draw_notes(notes), notes_end + row_height);
+  for (const auto& box : boxes) draw_box(out, box, boxes.back().weight.period, top_margin);
   return out +
          fmt::format("</svg>\n<script><![CDATA[\n{}]]></script>\n</svg>\n", embedded("flames.js"));
 }

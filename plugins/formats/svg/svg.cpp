@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "drawing.hpp"
+#include "samples/notes.hpp"
 #include "samples/one_recording.hpp"
 
 namespace perfhost::svg {
@@ -18,8 +19,8 @@ class FlameGraph {
     samples::keep_first_event(sums, profile_, output_.host());
     const auto title =
         fmt::format("{} in {}", sums.empty() ? "No samples" : profile_.event(sums[0].event).name,
-                    profile_.fact("path"));
-    output_.write(draw(make_boxes(profile_, sums), title));
+                    samples::title_of(profile_));
+    output_.write(draw(make_boxes(profile_, sums), title, samples::major_notes(profile_)));
   }
 
  private:

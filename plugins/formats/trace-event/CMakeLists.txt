@@ -1,1 +1,1 @@
-bundled_plugin(trace-event SOURCES trace_event.cpp LINK format-samples)
+bundled_plugin(trace-event SOURCES trace_event.cpp tracks.cpp LINK format-samples)

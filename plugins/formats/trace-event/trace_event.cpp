@@ -1,7 +1,6 @@
 // Chrome's trace event JSON, which Perfetto reads. It has no samples, so a frame that consecutive
 // samples share becomes a slice. Tracepoints become instants.
 #include <algorithm>
-#include <map>
 
 #include "samples/call_tree.hpp"
 #include "samples/events.hpp"
@@ -10,6 +9,7 @@
 #include "samples/text.hpp"
 #include "samples/text_writer.hpp"
 #include "samples/timelines.hpp"
+#include "tracks.hpp"
 
 namespace perfhost::samples {
 namespace {
@@ -66,15 +66,14 @@ class TraceEventWriter {
         payloads_(profile),
         timelines_(profile),
         functions_(profile),
-        tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }) {
+        tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }), tracks_(profile) {
     out_(R"({"displayTimeUnit":"ns","traceEvents":[)");
   }
 
   void write(const Samples& samples) {
     const auto& batch = samples.columns();
     for (std::uint32_t row = 0; row < batch.count; ++row) {
-      if (batch.time[row] == 0) throw Error("the samples have no times: record with -T");
-      last_times_[batch.thread[row]] = batch.time[row];
+      if (batch.time[row] == 0) throw Error("the samples have no times: make them with `perfhost record -T`");
       const std::uint32_t id = batch.event[row];
       if (are_tracepoints_.get(id, [&] { return is_tracepoint(profile_.event(id)); }) != 0) {
         write_instant(samples[row]);
@@ -87,7 +86,9 @@ class TraceEventWriter {
   void end() {
     if (!timelines_.all().empty()) write_slices();
     write_names();
-    out_("\n]}\n");
+    out_("\n],\"metadata\":{\"notes\":[");
+    out_.list(profile_.notes(), [&](const Note& note) { out_(json_string(note.line())); });
+    out_("]}}\n");
     out_.flush();
   }
 
@@ -98,8 +99,8 @@ class TraceEventWriter {
   }
 
   void write_instant(const Sample& sample) {
-    const auto thread = profile_.thread(sample.thread);
-    begin_event('i', thread.pid, thread.tid);
+    const auto track = tracks_.of(sample.thread);
+    begin_event('i', track.pid, track.id);
     out_(R"(,"s":"t","cat":"tracepoint","ts":)", Decimal{sample.time, 3}, R"(,"name":)",
          json_string(profile_.event(sample.event).name), R"(,"args":)", payloads_.json(sample),
          '}');
@@ -112,12 +113,17 @@ class TraceEventWriter {
     const auto duration_of = [&](const Timeline::Point& point) {
       return counts_nanoseconds(event) ? point.period : usual;
     };
+    for (const auto& line : timelines_.all()) {
+      if (line.event != event.id) continue;
+      for (const auto& point : line.points) tree_.add(point.stack, point.location);
+    }
+    functions_.name_files(Functions::Threads::shown);
     bool has_others = false;
     ById<std::string> names;
     for (const auto& line : timelines_.all()) {
       has_others = has_others || line.event != event.id;
       if (line.event != event.id) continue;
-      const auto thread = profile_.thread(line.thread);
+      const auto track = tracks_.of(line.thread);
       for (const auto& slice : slices_of(line, tree_, duration_of)) {
         auto& name = names[slice.function];
         if (name.empty()) {
@@ -125,7 +131,7 @@ class TraceEventWriter {
           name = fmt::format(R"(,"name":{},"cat":{}}})", json_string(function.name),
                              json_string(function.file.name));
         }
-        begin_event('X', thread.pid, thread.tid);
+        begin_event('X', track.pid, track.id);
         out_(R"(,"ts":)", Decimal{slice.start, 3}, R"(,"dur":)",
              Decimal{slice.end - slice.start, 3}, name);
       }
@@ -135,25 +141,15 @@ class TraceEventWriter {
     }
   }
 
-  // A thread goes by the name that it had last, and a process by that of its first thread.
   void write_names() {
-    std::map<std::pair<std::int32_t, std::int32_t>, std::uint32_t> latest;
-    const auto& times = last_times_.values();
-    for (std::uint32_t id = 0; id < times.size(); ++id) {
-      if (times[id] == 0) continue;
-      const auto thread = profile_.thread(id);
-      auto& chosen = latest.try_emplace({thread.pid, thread.tid}, id).first->second;
-      if (times[id] > times[chosen]) chosen = id;
+    for (const auto& [pid, name] : tracks_.process_names()) {
+      begin_event('M', pid, pid);
+      out_(R"(,"name":"process_name","args":{"name":)", json_string(name), "}}");
     }
-    std::optional<std::int32_t> named_process;
-    for (const auto& [task, id] : latest) {
-      const auto name = json_string(profile_.thread(id).name);
-      const auto declare = [&, ids = task](std::string_view what) {
-        begin_event('M', ids.first, ids.second);
-        out_(R"(,"name":")", what, R"(","args":{"name":)", name, "}}");
-      };
-      if (std::exchange(named_process, task.first) != task.first) declare("process_name");
-      declare("thread_name");
+    for (const auto& track : tracks_.all()) {
+      begin_event('M', track.pid, track.id);
+      out_(R"(,"name":"thread_name","args":{"name":)", json_string(track.name), R"(,"tid":)",
+           track.tid, "}}");
     }
   }
 
@@ -166,7 +162,7 @@ class TraceEventWriter {
   Functions functions_;
   CallTree tree_;
   Memo are_tracepoints_;
-  ById<std::uint64_t> last_times_;  // By thread.
+  Tracks tracks_;
 };
 
 }  // namespace

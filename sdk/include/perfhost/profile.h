@@ -177,6 +177,56 @@ typedef struct perfhost_cpu {
   int32_t node;
 } perfhost_cpu;
 
+/* A function of the source. Its inlined copies are part of it, and overloads and static functions
+ * of one name are not. All that a JIT compiled under one name is one function. */
+typedef struct perfhost_function {
+  uint32_t size;
+  uint32_t id;
+  uint32_t symbol; /* Is an inlined one only if no other has been met. */
+  /* The symbol's, with what tells it from the others of that name in its file, as in "work(int)"
+   * or "helper (a.c)". Reading on may bring more of those, so ask last. */
+  perfhost_string name;
+} perfhost_function;
+
+/* What stays of a function from one build to the next. What is unknown is empty. */
+typedef struct perfhost_declaration {
+  uint32_t size;
+  perfhost_string name;       /* Without a compiler's ending, such as ".constprop.0". */
+  perfhost_string own_name;   /* Without its namespace or class as well. */
+  perfhost_string parameters; /* In C++, such as "(int) const". */
+  perfhost_string path;       /* Of its source file. */
+} perfhost_declaration;
+
+/* A line of a source file on this machine. */
+typedef struct perfhost_source_text {
+  uint32_t size;
+  uint32_t exists;
+  perfhost_string text;    /* As it is in the file, without its end. */
+  perfhost_string problem; /* Why the whole file gives none, such as "was not found". */
+} perfhost_source_text;
+
+/* There may be more kinds later. */
+enum {
+  PERFHOST_NOTE_NO_SAMPLES = 1,
+  PERFHOST_NOTE_LOST = 2,
+  PERFHOST_NOTE_INCOMPLETE = 3, /* The recording is damaged, or lacks other records than samples. */
+  PERFHOST_NOTE_UNNAMED = 4,
+  PERFHOST_NOTE_CUT = 5,
+  PERFHOST_NOTE_NO_STACKS = 6,
+  PERFHOST_NOTE_FILTERED = 7
+};
+
+/* What a reader of the profile should know: a flaw that `doctor` lists, or how the samples were
+ * chosen. It holds no argument of the command, host name or source text. */
+typedef struct perfhost_note {
+  uint32_t size;
+  uint32_t kind;
+  uint32_t is_minor;     /* Nonzero if it may be left out where room is short. */
+  perfhost_string title; /* The kind in a word or two, such as "no stacks". */
+  perfhost_string text;
+  perfhost_string fix; /* What to do about it. May be empty. */
+} perfhost_note;
+
 /* Describes ids. The caller sets the `size` of the struct to be filled. This table, and the strings
  * that it hands out, live until the recording is closed. An id that was never handed out fails. */
 typedef struct perfhost_profile {
@@ -202,8 +252,12 @@ typedef struct perfhost_profile {
   /* Events have the ids from 0 up to this. A recording in a pipe may add some as it is read. */
   uint32_t (*event_count)(void* self);
 
-  /* What the recording says of itself: "path", "host", "release", "architecture", "cpu" or
-   * "command". Empty if it does not say, and for any other name. */
+  /* What the recording says of itself: "path", "host", "release", "architecture", "cpu",
+   * "command", "program" or "mode". Empty if it does not say, and for any other name.
+   *
+   * "host" and "command", the recorder's whole command line, do not belong in a file that is made
+   * to be sent. "program" does: it is the name alone, and is known once the samples are read.
+   * "mode" is the recording's permission bits in octal, and "600" for a pipe. */
   perfhost_status (*fact)(void* self, const char* name, perfhost_string* text);
 
   /* `index` is below the event's field_count. `payload` is that of one of the event's samples. */
@@ -214,6 +268,22 @@ typedef struct perfhost_profile {
   /* The payload as the kernel prints it. The text lives until the next call. */
   perfhost_status (*payload_text)(void* self, uint32_t event, perfhost_string payload,
                                   perfhost_string* text);
+
+  /* A host of version 1.0 has none of the following. */
+
+  /* Nameless code has a function for each address. A declaration needs the line tables. */
+  perfhost_status (*function)(void* self, uint32_t location, perfhost_function* function);
+  perfhost_status (*declaration)(void* self, uint32_t location, perfhost_declaration* declaration);
+
+  /* Line `number` of the file that source_line names for the location. A file that has changed
+   * since the build gives none. Debug information can name any file, so mind where the text goes. */
+  perfhost_status (*source_text)(void* self, uint32_t location, uint32_t number,
+                                 perfhost_source_text* text);
+
+  /* Visits the notes, the gravest first. There are none until the last batch of samples has been
+   * handed out, so a format asks in end_recording. A note lives for the visit. */
+  perfhost_status (*notes)(void* self, void* visitor,
+                           perfhost_status (*visit)(void* visitor, const perfhost_note* note));
 } perfhost_profile;
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <perfhost/profile.h>
 
+#include <optional>
 #include <perfhost/plugin.hpp>
 #include <span>
 #include <vector>
@@ -165,6 +166,34 @@ struct Stack {
   std::uint32_t id;  // The innermost frame, or PERFHOST_NO_STACK.
 };
 
+struct SourceFunction {
+  std::uint32_t id;
+  std::uint32_t symbol;
+  std::string_view name;
+};
+
+struct Declaration {
+  std::string_view name;
+  std::string_view own_name;
+  std::string_view parameters;
+  std::string_view path;
+};
+
+struct SourceFileLine {
+  std::optional<std::string_view> text;
+  std::string_view problem;
+};
+
+struct Note {
+  std::uint32_t kind;
+  bool is_minor;
+  std::string title;
+  std::string text;
+  std::string fix;
+
+  std::string line() const { return fix.empty() ? text : text + ": " + fix; }
+};
+
 class Profile {
  public:
   explicit Profile(const perfhost_profile* profile) : profile_(received(profile)) {}
@@ -266,11 +295,47 @@ class Profile {
     return {locations, locations + count};
   }
 
+  SourceFunction function(std::uint32_t location) const {
+    const auto function = fetch(profile_.function, location);
+    return {function.id, function.symbol, view(function.name)};
+  }
+
+  Declaration declaration(std::uint32_t location) const {
+    const auto found = fetch(profile_.declaration, location);
+    return {view(found.name), view(found.own_name), view(found.parameters), view(found.path)};
+  }
+
+  SourceFileLine source_text(std::uint32_t location, std::uint32_t number) const {
+    auto line = sized<perfhost_source_text>();
+    check(provided(profile_.source_text)(profile_.self, location, number, &line));
+    return {line.exists != 0 ? std::optional(view(line.text)) : std::nullopt, view(line.problem)};
+  }
+
+  std::vector<Note> notes() const {
+    std::vector<Note> all;
+    if (profile_.notes == nullptr) return all;
+    check(profile_.notes(profile_.self, &all, [](void* list, const perfhost_note* foreign) {
+      const auto note = received(foreign);
+      return guarded([&] {
+        static_cast<decltype(all)*>(list)->push_back(
+            {note.kind, note.is_minor != 0, std::string(view(note.title)),
+             std::string(view(note.text)), std::string(view(note.fix))});
+      });
+    }));
+    return all;
+  }
+
  private:
+  template <typename Function>
+  static Function* provided(Function* function) {
+    if (function == nullptr) throw Error("this plugin needs a newer perfhost");
+    return function;
+  }
+
   template <typename Struct>
   Struct fetch(perfhost_status (*describe)(void*, std::uint32_t, Struct*), std::uint32_t id) const {
     auto value = sized<Struct>();
-    check(describe(profile_.self, id, &value));
+    check(provided(describe)(profile_.self, id, &value));
     return value;
   }
 

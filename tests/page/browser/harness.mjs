@@ -29,7 +29,7 @@ export class Reader {
   async open(name) {
     await this.page.goto(pathToFileURL(name).href);
     await this.page.waitForFunction(() => {
-      const status = document.querySelector("p#status");
+      const status = document.querySelector("div#status");
       return !status || status.hidden || !status.textContent.startsWith("Loading");
     });
     // The canvases are painted in the first frame.
@@ -56,6 +56,12 @@ export class Reader {
     return this.page.$$eval(`${selector} tr`, (rows) =>
       rows.map((row) => [...row.cells].map((cell) => cell.textContent)),
     );
+  }
+
+  /** The lines of the Source tab, once it has looked for their text. */
+  async sourceRows() {
+    await this.page.waitForSelector("#details .source");
+    return this.rows("#details tbody");
   }
 
   /** Self samples by function, as far as the table has been scrolled. */

@@ -35,7 +35,7 @@ await inBrowser({
     const whole = parseInt(await reader.text("#totals"));
     const share = (/** @type {number} */ faults) => `${((100 * faults) / whole).toFixed(2)}%`;
     const costlyLines = async () =>
-      (await reader.rows("#details tbody"))
+      (await reader.sourceRows())
         .filter(([, total]) => total)
         .map(([self, total, , code]) => [self, total, code.trim()]);
     await reader.press("s");

@@ -89,9 +89,17 @@ export const pageChecks = {
     await reader.page.emulateMedia({ colorScheme: "light" });
   },
 
+  async "the page says how it was filtered, and otherwise nothing"(reader) {
+    await reader.open("shop.html");
+    assert.ok(await reader.page.isHidden("#notes"));
+    await reader.open("filtered.html");
+    assert.ok(await reader.page.isVisible("#notes"));
+    assert.match(await reader.text("#notes"), /by --comms app,<b>, which leaves 94 of 104 samples/);
+  },
+
   async "a page without a profile says why"(reader) {
     await reader.open("empty.html");
-    assert.equal(await reader.text("#status"), "perf.data has no samples to show.");
+    assert.match(await reader.text("#status"), /has no samples \(the filter left out all 104\)/);
     await reader.open("cut.html");
     assert.match(await reader.text("#status"), /cut short/);
   },

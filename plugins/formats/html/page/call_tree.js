@@ -35,11 +35,24 @@ export class CallTree {
     return children;
   }
 
+  /** Whether any node has two callees of one function. */
+  hasTwins() {
+    /** @type {number[]} */
+    const lastCaller = [];
+    for (let node = 0; node < this.size; ++node) {
+      for (let child = node + 1; child < this.end[node]; child = this.end[child]) {
+        if (lastCaller[this.function[child]] === node) return true;
+        lastCaller[this.function[child]] = node;
+      }
+    }
+    return false;
+  }
+
   /**
-   * The tree in which these functions are part of their callers.
-   * @param {boolean[]} isLeftOut
+   * The tree in which the callees of one function are one node.
+   * @param {ArrayLike<number>} isLeftOut By node: whether it becomes part of its caller.
    */
-  without(isLeftOut) {
+  merged(isLeftOut = []) {
     const nodeOf = new Int32Array(this.size);
     /** @type {number[]} */
     const depths = [];
@@ -55,7 +68,7 @@ export class CallTree {
         nodeOf[node] = depths.length;
         for (const child of this.children(node)) {
           const id = this.function[child];
-          if (isLeftOut[id]) nodes.push(child);
+          if (isLeftOut[child]) nodes.push(child);
           else if (!callees.get(id)?.push(child)) callees.set(id, [child]);
         }
       }

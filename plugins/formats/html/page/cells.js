@@ -8,7 +8,7 @@ import { percent, points, shortName } from "page/text.js";
  * @param {FunctionInfo} info
  */
 export function nameCell({ name, kind }) {
-  const [, scope = "", own] = /^(.*::)?(.*)$/s.exec(shortName(name)) ?? [];
+  const [, scope = "", own] = /^((?:[^(]|\(\))*::)?(.*)$/s.exec(shortName(name)) ?? [];
   const parts = [element("span", { className: "scope" }, scope), element("span", {}, own)];
   return element(
     "td",

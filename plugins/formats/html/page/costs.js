@@ -1,12 +1,28 @@
 // Sums of samples by stack, by function and by call.
 /** @import { CallTree } from "page/call_tree.js" */
-/** @import { FunctionInfo, Series } from "page/data.js" */
+/** @import { FunctionInfo, Series, Thread } from "page/data.js" */
 
 /**
  * @typedef {[first: number, end: number]} Range Of slots.
- * @typedef {number | string | null} Threads One by its id, those of one name, or all.
+ * @typedef {string | null} Threads What `threadsNamed` gives, or null for all.
  * @typedef {{range: Range | null, threads: Threads}} Selection
  */
+
+/**
+ * The threads while they had a name, or one of them.
+ * @param {{name: string, tid?: number}} thread
+ */
+export function threadsNamed({ name, tid }) {
+  return `${tid ?? "*"} ${name}`;
+}
+
+/**
+ * @param {Threads} threads
+ * @param {Thread} thread
+ */
+function isAmong(threads, thread) {
+  return [null, threadsNamed(thread), threadsNamed({ name: thread.name })].includes(threads);
+}
 
 export class Costs {
   #tree;
@@ -26,7 +42,7 @@ export class Costs {
     const [{ slot, node }, values] = [cells, cells[measure]];
     const self = (this.nodeSelf = new Float64Array(tree.size));
     for (const { thread, begin, end } of tracks) {
-      if (threads !== null && thread.tid !== threads && thread.name !== threads) continue;
+      if (!isAmong(threads, thread)) continue;
       for (let cell = begin; cell < end && slot[cell] < last; ++cell) {
         if (slot[cell] >= first) self[tree.nodeOf[node[cell]]] += values[cell];
       }

@@ -6,16 +6,24 @@ import { CallTree } from "page/call_tree.js";
  * @typedef {{name: string, file: number, kind: Kind}} FunctionInfo
  * @typedef {{name: string, path: string}} FileInfo
  * @typedef {{name: string, tid: number}} Thread
- * @typedef {[number: number, self: number, total: number, text: string | null]} Line
- * @typedef {{function: number, path: string, lines: Line[]}} Listing
+ * @typedef {{title: string, text: string, fix: string, isMinor: boolean}} Note
+ * @typedef {[number: number, self: number, total: number]} Line
+ * @typedef {{function: number, withInlined: boolean, source: number, lines: Line[]}} Listing
+ * @typedef {[number: number, text: string][]} Texts
+ *
+ * @typedef {object} Source A file that listings are of.
+ * @property {string} path Empty for code that has no line.
+ * @property {string} problem Why it has no text.
+ * @property {Texts | null} lines Null while they are in the private file.
  *
  * @typedef {object} Recording Its time is cut into slots, of which there are none if it has no times.
- * @property {Record<"path" | "host" | "release" | "architecture" | "cpu" | "command", string>} facts
+ * @property {Record<"path" | "program" | "release" | "architecture" | "cpu", string>} facts
  * @property {number} start In microseconds.
  * @property {number} slotWidth In microseconds.
  * @property {number} slotCount
+ * @property {Note[]} notes
  *
- * @typedef {object} Track The cells of one thread.
+ * @typedef {object} Track The cells of one thread under one name.
  * @property {Thread} thread
  * @property {number} begin
  * @property {number} end
@@ -42,13 +50,16 @@ import { CallTree } from "page/call_tree.js";
  * @property {FileInfo[]} files
  * @property {FunctionInfo[]} functions
  * @property {Series[]} series
+ * @property {Source[]} sources
+ * @property {string} sourceFile The name of the private file beside the page, if it can have one.
  * @property {number} nodeCount
- * @property {CallTree} tree
+ * @property {CallTree} tree In it, an inlined call and a real one of a function are two nodes.
+ * @property {Uint8Array} isInlined By node.
  */
 
-/** @param {string} id Of an element that holds zlib data in base64. */
-function unpack(id) {
-  const text = atob(document.getElementById(id)?.textContent ?? "");
+/** @param {string | null | undefined} base64 Of zlib data. */
+export function unpack(base64) {
+  const text = atob(base64 ?? "");
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; ++index) bytes[index] = text.charCodeAt(index);
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate")));
@@ -107,11 +118,13 @@ function readCells(numbers, { tracks, unit }) {
 export async function loadProfile() {
   /** @type {[Profile, ArrayBuffer]} */
   const [profile, buffer] = await Promise.all([
-    unpack("description").json(),
-    unpack("numbers").arrayBuffer(),
+    unpack(document.getElementById("description")?.textContent).json(),
+    unpack(document.getElementById("numbers")?.textContent).arrayBuffer(),
   ]);
   const numbers = new NumberReader(buffer);
-  profile.tree = new CallTree(numbers.column(profile.nodeCount), numbers.column(profile.nodeCount));
+  const [depths, labels] = [0, 1].map(() => numbers.column(profile.nodeCount));
+  profile.tree = new CallTree(depths, labels.map((label) => label >> 1));
+  profile.isInlined = new Uint8Array(labels.map((label) => label & 1));
   for (const series of profile.series) series.cells = readCells(numbers, series);
   return profile;
 }

@@ -1,7 +1,8 @@
 // The panel on the selected function.
 import { callsOf } from "page/calls.js";
 import { byId, swatch, twoWaySwitch } from "page/dom.js";
-import { sourceOf } from "page/source.js";
+import { loadPrivateSource } from "page/private_source.js";
+import { linesOf, sourceOf } from "page/source.js";
 import { KIND_NAMES, percent, shortName } from "page/text.js";
 import { SAMPLES } from "page/view.js";
 /** @import { View } from "page/view.js" */
@@ -27,11 +28,20 @@ function showSummary({ profile, sums: { weight } }, selected) {
 export function connectDetails(view) {
   const body = byId("details");
   const setSwitch = twoWaySwitch("detail-switch", (showsSource) => view.choose({ showsSource }));
-  view.watch([...SAMPLES, "selected", "showsSource"], () => {
+  let hasLookedForText = false;
+  const show = () => {
     const { selected, showsSource } = view.choices;
     setSwitch(showsSource);
     if (selected === null) return;
     showSummary(view, selected);
+    if (showsSource && !hasLookedForText && linesOf(view, selected).some(([{ lines }]) => !lines)) {
+      body.replaceChildren();
+      loadPrivateSource(view.profile).then(() => {
+        hasLookedForText = true;
+        show();
+      });
+      return;
+    }
     // Following a caller by keyboard removes the row that has the focus.
     if (body.contains(document.activeElement)) body.focus();
     body.replaceChildren(...(showsSource ? sourceOf : callsOf)(view, selected));
@@ -39,5 +49,6 @@ export function connectDetails(view) {
     const hottest = body.querySelector(".hottest")?.getBoundingClientRect();
     if (hottest)
       body.scrollTop = hottest.top - body.getBoundingClientRect().top - body.clientHeight / 2;
-  });
+  };
+  view.watch([...SAMPLES, "selected", "showsSource"], show);
 }

@@ -1,7 +1,10 @@
 // The bar above the flame graph: its switches, what is selected, and the legend.
+import { threadsNamed } from "page/costs.js";
 import { byId, element, swatch, twoWaySwitch } from "page/dom.js";
 import { amount, counted, duration, KIND_NAMES, percent } from "page/text.js";
 import { SAMPLES } from "page/view.js";
+/** @import { Threads } from "page/costs.js" */
+/** @import { Profile } from "page/data.js" */
 /** @import { View } from "page/view.js" */
 
 /**
@@ -27,11 +30,20 @@ function showSelection({ choices: { range, threads }, sums, series, recording, p
     `--time ${option}`,
   );
 
-  const track = profile.series
-    .flatMap(({ tracks }) => tracks)
-    .find(({ thread }) => thread.tid === threads);
-  if (track) setChip("thread", `${track.thread.name} ${threads}`, `--tid ${threads}`);
-  else setChip("thread", threads === null ? null : `All of ${threads}`);
+  showThreads(profile, threads);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Threads} threads
+ */
+function showThreads({ series }, threads) {
+  const all = series.flatMap(({ tracks }) => tracks).map(({ thread }) => thread);
+  const one = all.find((thread) => threadsNamed(thread) === threads);
+  if (!one) return setChip("thread", threads && `All of ${threads.slice("* ".length)}`);
+  const isRenamed = all.some(({ name, tid }) => tid === one.tid && name !== one.name);
+  const byName = isRenamed ? ` --comms '${one.name.replaceAll("'", "'\\''")}'` : "";
+  setChip("thread", `${one.name} ${one.tid}`, `--tid ${one.tid}${byName}`);
 }
 
 /** @param {View} view */
@@ -60,7 +72,7 @@ export function connectFlameBar(view) {
   view.watch(["comparesCounts"], () => setMeasure(view.choices.comparesCounts));
 
   const inlined = /** @type {HTMLInputElement} */ (byId("inlined"));
-  byId("inlined-label").hidden = !view.profile.functions.some(({ kind }) => kind === "inlined");
+  byId("inlined-label").hidden = !view.hasInlined;
   inlined.addEventListener("change", () => view.choose({ inlined: inlined.checked }));
   view.watch(["inlined"], () => (inlined.checked = view.choices.inlined));
 

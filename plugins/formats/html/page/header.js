@@ -3,35 +3,18 @@ import { byId, element } from "page/dom.js";
 import { baseName, duration } from "page/text.js";
 /** @import { View } from "page/view.js" */
 
-/**
- * The profiled command, as far as the recorder's own command line shows it, or else the file's name.
- * @param {View} view
- */
-function titleOf({ recording: { facts }, series }) {
-  const longestThreadName = 15;
-  const threads = new Set(series.tracks.map(({ thread }) => thread.name));
-  const words = facts.command.split(" ");
-  const start =
-    words.indexOf("--") + 1 ||
-    words.findIndex(
-      (word, index) => index > 1 && threads.has(baseName(word).slice(0, longestThreadName)),
-    );
-  if (start < 0 || start === words.length) return baseName(facts.path);
-  return [baseName(words[start]), ...words.slice(start + 1)].join(" ");
-}
-
 /** @param {View} view */
 function showFacts(view) {
   const { profile, recording, isComparison } = view;
   const { facts, slotCount, slotWidth } = recording;
   const title = isComparison
     ? `${profile.recordings[0].facts.path} → ${facts.path}`
-    : titleOf(view);
+    : facts.program || baseName(facts.path);
   document.title = `${title} · perfhost`;
-  Object.assign(byId("title"), { textContent: title, title: facts.command });
+  byId("title").textContent = title;
   const length = slotCount > 0 && !isComparison ? duration(1000 * slotCount * slotWidth) : "";
   const system = facts.release && `Linux ${facts.release}`;
-  byId("facts").textContent = [length, facts.host, facts.cpu || facts.architecture, system]
+  byId("facts").textContent = [length, facts.cpu || facts.architecture, system]
     .filter(Boolean)
     .join(" · ");
 }

@@ -1,4 +1,5 @@
 // The rows of the timeline.
+import { threadsNamed } from "page/costs.js";
 import { counted, whole } from "page/text.js";
 /** @import { Threads } from "page/costs.js" */
 /** @import { Series, Track } from "page/data.js" */
@@ -14,8 +15,8 @@ const MOST_UNGROUPED = 8;
 function laneOf(tracks) {
   const { name, tid } = tracks[0].thread;
   return tracks.length === 1
-    ? { label: name, note: String(tid), threads: tid, tracks }
-    : { label: name, note: `× ${whole(tracks.length)}`, threads: name, tracks };
+    ? { label: name, note: String(tid), threads: threadsNamed({ name, tid }), tracks }
+    : { label: name, note: `× ${whole(tracks.length)}`, threads: threadsNamed({ name }), tracks };
 }
 
 /**
@@ -37,7 +38,7 @@ function groupByName({ tracks, cells }) {
 }
 
 /**
- * All threads together, and then each. A build has thousands of short ones, which say little
+ * All threads together, and then each under each of its names. A build has thousands of short ones, which say little
  * alone, so where there are many a lane for each name comes before them.
  * @param {Series} series
  * @returns {Lane[]}
@@ -46,7 +47,8 @@ export function lanesOf(series) {
   const { tracks } = series;
   const each = tracks.map((track) => laneOf([track]));
   if (tracks.length === 1) return each;
-  const all = { label: counted(tracks.length, "thread"), note: "", threads: null, tracks };
+  const count = new Set(tracks.map(({ thread }) => thread.tid)).size;
+  const all = { label: counted(count, "thread"), note: "", threads: null, tracks };
   const names = tracks.length > MOST_UNGROUPED ? groupByName(series).map(laneOf) : [];
   if (names.length < 2) return [all, ...each];
   const shown = new Set(names.map(({ threads }) => threads));

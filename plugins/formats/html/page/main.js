@@ -5,6 +5,7 @@ import { connectFlameBar } from "page/flame_bar.js";
 import { FlameGraph } from "page/flame_graph.js";
 import { FunctionTable } from "page/function_table.js";
 import { connectHeader } from "page/header.js";
+import { notesOf } from "page/notes.js";
 import { connectShortcuts } from "page/shortcuts.js";
 import { Timeline } from "page/timeline.js";
 import { View } from "page/view.js";
@@ -24,8 +25,14 @@ function show(view) {
 
 try {
   const profile = await loadProfile();
-  if (profile.series.length > 0) show(new View(profile));
-  else byId("status").textContent = `${profile.recordings[0].facts.path} has no samples to show.`;
+  const notes = notesOf(profile);
+  if (profile.series.length > 0) {
+    byId("notes").append(...notes);
+    byId("notes").hidden = notes.length === 0;
+    show(new View(profile));
+  } else {
+    byId("status").replaceChildren(...notes);
+  }
 } catch (error) {
   byId("app").hidden = true;
   byId("status").textContent =

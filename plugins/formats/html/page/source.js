@@ -2,36 +2,61 @@
 import { shareCell } from "page/cells.js";
 import { element } from "page/dom.js";
 import { baseName } from "page/text.js";
-/** @import { Listing } from "page/data.js" */
+/** @import { Line, Source } from "page/data.js" */
 /** @import { View } from "page/view.js" */
 
+const CONTEXT_LINES = 4;
+
 /**
- * @param {Listing} listing
+ * The costly lines, and those around them that there is text for.
+ * @param {Map<number, Line>} costs
+ * @param {Map<number, string>} texts
+ */
+function numbersToShow(costs, texts) {
+  const numbers = new Set(costs.keys());
+  for (const number of costs.keys()) {
+    for (let near = number - CONTEXT_LINES; near <= number + CONTEXT_LINES; ++near) {
+      if (texts.has(near)) numbers.add(near);
+    }
+  }
+  return [...numbers].sort((left, right) => left - right);
+}
+
+/** @param {Source} source */
+function headingOf({ path, problem }) {
+  if (path === "") return "Code without a line";
+  return problem === "" ? baseName(path) : `${path} ${problem}`;
+}
+
+/**
+ * @param {Source} source
+ * @param {Map<number, Line>} costs
  * @param {number} whole The weight of the whole series.
  * @param {number} largest That of the function's heaviest line.
  */
-function tableOf({ path, lines }, whole, largest) {
-  const rows = lines.map(([number, self, total, text], index) => {
+function tableOf(source, costs, whole, largest) {
+  const texts = new Map(source.lines);
+  const rows = numbersToShow(costs, texts).map((number, index, numbers) => {
+    const [, self, total] = costs.get(number) ?? [number, 0, 0];
     const row = element(
       "tr",
       {},
       shareCell(self / whole, largest / whole),
       shareCell(total / whole, largest / whole),
-      element("td", { className: "line" }, String(number)),
-      element("td", { className: "code" }, text ?? ""),
+      element("td", { className: "line" }, number > 0 ? String(number) : ""),
+      element("td", { className: "code" }, texts.get(number) ?? ""),
     );
     row.classList.toggle("hottest", total === largest);
-    row.classList.toggle("after-gap", index > 0 && lines[index - 1][0] !== number - 1);
+    row.classList.toggle("after-gap", index > 0 && numbers[index - 1] !== number - 1);
     return row;
   });
-  const isMissing = lines.every(([, , , text]) => text === null);
   const headings = element(
     "tr",
     {},
     element("th", { className: "number" }, "Self"),
     element("th", { className: "number" }, "Total"),
     element("th", { className: "line" }, "Line"),
-    element("th", { title: path }, isMissing ? `${path} (not found)` : baseName(path)),
+    element("th", { title: source.path }, headingOf(source)),
   );
   return element(
     "table",
@@ -42,26 +67,50 @@ function tableOf({ path, lines }, whole, largest) {
 }
 
 /**
+ * The costs of lines by source file. In a comparison, a function's copies each bring some.
  * @param {View} view
  * @param {number} selected
  */
-export function sourceOf({ series, choices }, selected) {
+export function linesOf({ profile, series, choices }, selected) {
+  const withInlined = choices.inlined || series.listings.every((listing) => listing.withInlined);
+  /** @type {Map<Source, Map<number, Line>>} */
+  const bySource = new Map();
+  for (const listing of series.listings) {
+    if (listing.function !== selected || listing.withInlined !== withInlined) continue;
+    const source = profile.sources[listing.source];
+    const costs = bySource.get(source) ?? new Map();
+    bySource.set(source, costs);
+    for (const [number, self, total] of listing.lines) {
+      const [, oldSelf, oldTotal] = costs.get(number) ?? [number, 0, 0];
+      costs.set(number, [number, oldSelf + self, oldTotal + total]);
+    }
+  }
+  return [...bySource].sort(([left], [right]) => Number(!left.path) - Number(!right.path));
+}
+
+/**
+ * @param {View} view
+ * @param {number} selected
+ */
+export function sourceOf(view, selected) {
+  const { series, choices } = view;
   /** @param {string} text */
   const note = (text) => element("p", { className: "note" }, text);
-  const listings = series.listings.filter((listing) => listing.function === selected);
-  if (listings.length === 0) {
+  const files = linesOf(view, selected);
+  if (files.every(([{ path }]) => path === "")) {
     return [
       note(
         "No source lines. The page has them for the hottest functions, if those were compiled with -g.",
       ),
     ];
   }
-  const largest = listings
-    .flatMap(({ lines }) => lines)
+  const largest = files
+    .flatMap(([, costs]) => [...costs.values()])
     .reduce((most, [, , total]) => Math.max(most, total), 0);
-  const tables = listings.map((listing) => tableOf(listing, series.weight, largest));
-  const isNarrowed = choices.range !== null || choices.threads !== null;
-  return isNarrowed
-    ? [note("The costs of lines are those of the whole recording."), ...tables]
-    : tables;
+  const notes = [];
+  if (choices.range !== null || choices.threads !== null)
+    notes.push(note("The costs of lines are those of the whole recording."));
+  if (files.some(([{ lines }]) => lines === null))
+    notes.push(note("The text stayed where the page was made. --embed-source puts it in the page."));
+  return [...notes, ...files.map(([source, costs]) => tableOf(source, costs, series.weight, largest))];
 }

@@ -46,6 +46,8 @@ export class View {
   /** @type {{keys: (keyof Choices)[], listener: () => void}[]} */
   #listeners = [];
   /** @type {CallTree | undefined} */
+  #treeWithInlined;
+  /** @type {CallTree | undefined} */
   #treeWithoutInlined;
 
   /** Which functions the search finds. @type {boolean[] | null} */
@@ -54,6 +56,7 @@ export class View {
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
+    this.hasInlined = profile.isInlined.includes(1);
     this.isComparison = profile.recordings.length > 1;
     /** The series that can be chosen. */
     this.offered = [...profile.series.keys()].filter(
@@ -77,11 +80,9 @@ export class View {
   }
 
   get tree() {
-    const { tree, functions } = this.profile;
-    if (this.choices.inlined) return tree;
-    return (this.#treeWithoutInlined ??= tree.without(
-      functions.map(({ kind }) => kind === "inlined"),
-    ));
+    const { tree, isInlined } = this.profile;
+    if (this.choices.inlined) return (this.#treeWithInlined ??= tree.hasTwins() ? tree.merged() : tree);
+    return (this.#treeWithoutInlined ??= tree.merged(isInlined));
   }
 
   get series() {

@@ -9,8 +9,8 @@ bundled_plugin(script
           script/sample_printer.cpp script/sample_style.cpp script/detailed_printer.cpp
           script/detail_text.cpp script/event_files.cpp script/line_start.cpp
           script/shown_records.cpp script/source_code.cpp script/trace_text.cpp
-          script/trace_views.cpp
-  LINK script-support)
+          script/trace_views.cpp script/count_printer.cpp
+  LINK script-support engine-counts)
 bundled_plugin(annotate
   SOURCES annotate/annotate.cpp annotate/listing_tables.cpp annotate/listing_text.cpp
   LINK engine-annotation fmt::fmt)
@@ -34,7 +34,7 @@ bundled_plugin(buildid-cache
 
 # On the SDK alone.
 bundled_plugin(diff SOURCES diff/diff.cpp diff/change.cpp diff/comparison.cpp diff/diff_table.cpp
-  LINK fmt::fmt)
+  diff/gate.cpp LINK Boost::headers fmt::fmt)
 bundled_plugin(help SOURCES help/help.cpp help/build_options.cpp LINK fmt::fmt)
 
 add_own_folders()

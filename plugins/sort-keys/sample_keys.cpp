@@ -3,6 +3,8 @@
 #include <linux/perf_event.h>
 
 #include <array>
+#include <bit>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>
 
@@ -13,7 +15,8 @@ using perfhost::Sample;
 constexpr std::uint64_t second = 1'000'000'000;
 
 std::uint64_t parse_duration(std::string_view text) {
-  const auto unit = text.substr(std::min(text.size(), text.find_first_not_of("0123456789")));
+  const auto unit = boost::to_lower_copy(
+      std::string(text.substr(std::min(text.size(), text.find_first_not_of("0123456789")))));
   const auto count =
       perfhost::parse_number<std::uint32_t>(text.substr(0, text.size() - unit.size()));
   const std::uint64_t scale = unit == "s"                    ? second
@@ -45,6 +48,18 @@ class TimeKey {
 
  private:
   std::uint64_t step_ = second / 10;
+};
+
+// The period, rounded down to its three highest bits: less than a fifth is lost.
+struct PeriodRangeKey {
+  static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
+
+  explicit PeriodRangeKey(const perfhost::Profile& /*profile*/) {}
+  static std::uint64_t value(const Sample& sample) {
+    const auto dropped = std::bit_width(sample.period >> 3);
+    return sample.period >> dropped << dropped;
+  }
+  static perfhost::KeyText describe(std::uint64_t /*least*/) { return {}; }
 };
 
 std::string as_number(std::uint64_t /*value*/) { return {}; }
@@ -89,6 +104,8 @@ using perfhost::sort_key;
 
 PERFHOST_PLUGIN(
     sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum"),
+    sort_key<PeriodRangeKey>("period_range", "Period From",
+                             "The period of one sample, in four ranges for each doubling"),
     sort_key<FieldKey<&Sample::ip, as_address>>("addr", "Address",
                                                 "The instruction's address in its process"),
     sort_key<CostKey<&Sample::weight>>("local_weight", "Local Weight",

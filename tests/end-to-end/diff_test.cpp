@@ -89,19 +89,27 @@ TEST_F(Diff, MarksNoiseAndFailsOnARegression) {
   // 1.96 * sqrt(50 * 50 / 1000 + 48 * 52 / 2000) = 3.79
   EXPECT_THAT(diff("--noise -S copy,parse"),
               ElementsAre("5.00% +25.00% +-2.42% parse", "50.00% -2.00% +-3.79% ~ copy"));
-  const auto outcome = run("perfhost diff -s sym --fail-above 24.9");
+  const auto outcome = run("perfhost diff -s sym --fail-above 20");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("parse grew by 25.00%"));
   EXPECT_THAT(outcome.out, HasSubstr("+25.00%"));
-  EXPECT_EQ(run("perfhost diff --fail-above 25.1").status, 0);
-  EXPECT_EQ(run("perfhost diff perf.data perf.data.old -S copy --fail-above 1").status, 2);
-  EXPECT_EQ(run("perfhost diff perf.data perf.data.old -S copy --fail-above 1 --noise").status, 0);
-  EXPECT_EQ(run("perfhost diff -c ratio -S copy --fail-above 90").status, 2);
-  EXPECT_EQ(run("perfhost diff -c ratio -S copy --fail-above 95").status, 0);
+  for (const auto& [gate, status] : Counts{{"24.9", 0},
+                                           {"24.9 --no-noise", 2},
+                                           {"25.1 --no-noise", 0},
+                                           {"1 -S copy perf.data perf.data.old", 0},
+                                           {"1 -S copy perf.data perf.data.old --noise", 0},
+                                           {"1 -S copy perf.data perf.data.old --no-noise", 2},
+                                           {"60 -c ratio -S copy", 2},
+                                           {"90 -c ratio -S copy", 0},
+                                           {"90 -c ratio -S copy --no-noise", 2},
+                                           {"95 -c ratio -S copy --no-noise", 0}}) {
+    EXPECT_EQ(run("perfhost diff --fail-above " + gate).status, status) << gate;
+  }
+  expect_failure("perfhost diff -c wdiff:-1,1 --fail-above 1", "positive");
 }
 
 TEST_F(Diff, FollowsItsSettings) {
-  write(".perfconfig", "[diff]\ncompute = ratio\norder = 0\n");
+  write(".perfconfig", "[diff]\ncompute = RATIO\norder = 0\n");
   EXPECT_EQ(diff("").at(0), "50.00% 1.920000 copy");
   EXPECT_EQ(diff("-c delta -o 1").at(0), "5.00% +25.00% parse");
 }

@@ -117,12 +117,12 @@ TEST_F(Output, KeysAndFields) {
             "95.00%pa..\n5.00%phel.er\n\n\n");
 }
 
-TEST_F(Output, OnlySeparatedTextCutsAnEarlierName) {
+TEST_F(Output, AnEarlierNameIsWhole) {
   recording.name(++time, 30, "perf-exec");
   add({.ip = in_main, .pid = 30});
   recording.name(++time, 30, "ls", true);
   write("perf.data", recording.file());
-  EXPECT_EQ(samples_by("comm").count("perf-ex"), 1);
+  EXPECT_EQ(samples_by("comm").count("perf-exec"), 1);
   EXPECT_THAT(output_of("perfhost report"), HasSubstr("perf-exec"));
   EXPECT_THAT(output_of("perfhost report --format csv -t ';'"), HasSubstr(";perf-exec;"));
 }

@@ -131,8 +131,17 @@ TEST_F(Views, FiltersOnThreadsAndCodeKeepTheWhole) {
   EXPECT_THAT(flat("-s comm --symbols copy --percentage relative"),
               ElementsAre("70.59% app", "29.41% helper"));
   EXPECT_THAT(flat("-s comm -d /nowhere/lib.so"), ElementsAre("5.00% helper"));
-  write("names", "\xef\xbb\xbf parse<a, b> \r\n\r\n0x10");
-  EXPECT_THAT(flat("-s comm -S file://names"), ElementsAre("10.00% app", "5.00% helper"));
+  for (const auto* saved : {"\xef\xbb\xbf parse<a, b> \r\n\r\n0x10", "parse<a, b>\r0x10\r",
+                            "\"parse<a, b>\",,\r\n0x10,,\r\n,,\r\n"}) {
+    write("names", saved);
+    EXPECT_THAT(flat("-s comm -S file://names"), ElementsAre("10.00% app", "5.00% helper"));
+  }
+  write("names", {"\xff\xfe"
+                  "a\0",
+                  4});
+  expect_failure("perfhost report -S file://names", "not UTF-8");
+  write("names", "\r\n");
+  expect_failure("perfhost report -S file://names", "has no names");
   EXPECT_THAT(flat("-s comm -S 'operator<<,draw,parse<a, b>,operator>>'"),
               ElementsAre("10.00% app"));
   EXPECT_THAT(flat("-s comm -U"), ElementsAre("73.68% app", "26.32% helper"));
@@ -163,6 +172,18 @@ TEST_F(Views, TimesAndCpusNarrowTheWhole) {
   for (const std::string wrong : {"3,2", "x", "60%/2", "50%-10%", "nan%", "1.0000000001,"}) {
     expect_failure("perfhost report --time " + wrong, "option --time");
   }
+}
+
+TEST_F(Views, SettingsMayBeInCapitals) {
+  write("lower",
+        "[report]\nsort_order = comm,overhead,sym,time\nchildren = no\n[hist]\npercentage = "
+        "relative\n"
+        "[call-graph]\nprint-type = folded\norder = caller\n[sort]\ntime-quantum = 10ms\n"
+        "[guest]\nside = both\n");
+  const std::string report = " perfhost report --comms app,other";
+  const auto lower = output_of("PERF_CONFIG=lower" + report);
+  EXPECT_NE(lower, output_of(report));
+  EXPECT_EQ(output_of("tr a-z A-Z <lower >upper; PERF_CONFIG=upper" + report), lower);
 }
 
 TEST_F(Views, StacksGiveParentsAndCanBeCut) {

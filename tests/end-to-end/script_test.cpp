@@ -81,6 +81,17 @@ TEST_F(Script, FieldsThatCannotBePrintedAreNamed) {
   EXPECT_THAT(run("perfhost script -F tid,trace").err, HasSubstr("lacks the format of sched:wake"));
 }
 
+TEST_F(Script, ACpuThatWasNotRecordedIsLeftOut) {
+  CustomRecording plain;
+  plain.event("cycles", {.type = PERF_TYPE_HARDWARE, .sample_period = 1});
+  plain.sample(0, 1, 0x10);
+  write("perf.data", plain.bytes());
+  const auto outcome = run("perfhost script -F tid,cpu,ip");
+  EXPECT_THAT(content_lines(outcome.out), ElementsAre("5 10"));
+  EXPECT_THAT(outcome.err, HasSubstr("record with --sample-cpu"));
+  expect_failure("perfhost script -F cpu", "Record with --sample-cpu");
+}
+
 TEST_F(Script, TimesCanBeRelativeOrOfTheDay) {
   recording.feature(29, words({pair(1, 1), 86'400 * second + 5000, second}));
   add_three_events();
@@ -332,6 +343,37 @@ TEST_F(LiveScript, FieldsRecordsAndFiltersEqualPerfs) {
   expect_as_perf("-F sw:ip,uregs");
   EXPECT_EQ(output_of(std::string("perfhost script -D") + dumped_records),
             output_of(std::string("perf report -D") + dumped_records));
+}
+
+TEST_F(LiveScript, TheFlagThatAMissingFieldNamesGivesIt) {
+  const std::string record = "perfhost record -q -e faults:u -c 1 ";
+  output_of(record + "--no-timestamp -o bare true");
+  for (const std::string field : {"cpu", "time", "addr", "data_src", "weight", "ins_lat", "iregs",
+                                  "uregs", "data_page_size", "code_page_size"}) {
+    const auto flag =
+        lines_of("perfhost script -i bare -F " + field +
+                 R"( 2>&1 | sed -n 's/.*Record with \(.*\) to have it.*/\1/p'; true)");
+    ASSERT_EQ(flag.size(), 1) << field;
+    EXPECT_NE(output_of(record + flag[0] + " true; perfhost script -F " + field), "") << field;
+  }
+}
+
+TEST_F(LiveScript, PrintsTheCountsOfStatRecord) {
+  const std::string record = " stat record -e faults:u,task-clock:u ";
+  const auto faults =
+      lines_of("perfhost" + record + "-x, --log-fd 1 true | head -1 | cut -d, -f1").at(0);
+  const auto counts =
+      ElementsAre("CPU THREAD VAL ENA RUN TIME EVENT",
+                  ::testing::MatchesRegex("-1 [0-9]+ " + faults + "( [0-9]+){3} faults:u"),
+                  ::testing::EndsWith(" task-clock:u"));
+  EXPECT_THAT(lines_of("perfhost script"), counts);
+  expect_failure("perfhost script --comms true", "only --cpu and --time");
+  EXPECT_EQ(lines_of("perfhost" + record + "-o - true | perfhost script -i -").size(), 3);
+  if (!has_perf()) GTEST_SKIP() << "the rest needs perf";
+  for (const std::string tool : {"perf", "perfhost"}) {
+    output_of(tool + record + "-I 10 sleep 0.03");
+    EXPECT_EQ(output_of("perfhost script"), output_of("perf script")) << tool;
+  }
 }
 
 TEST_F(LiveScript, InstructionsAndSourceEqualPerfs) {

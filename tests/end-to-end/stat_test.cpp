@@ -110,6 +110,46 @@ TEST_F(Stat, ShowsEachThreadOfAProcess) {
                                  MatchesRegex("known-counts-[0-9]+,9,.*")));
 }
 
+TEST_F(Stat, CountsWhatAProcessDidOnTheNamedCpus) {
+  if (run("taskset -c 0 true && taskset -c 1 true").status != 0)
+    GTEST_SKIP() << "needs CPUs 0 and 1";
+  write("moves",
+        "for cpu in 0 1; do taskset -pc $cpu $1 >/dev/null; echo >&7; read line <&8; done");
+  const auto measure = [&](const std::string& command) {
+    return "rm -f to from\n" + with_program("wait writes 300 wait writes 500 wait") + "perfhost " +
+           command + " -e " + writes + " sh moves $pid";
+  };
+  const std::string count = "stat -x, --log-fd 1 ";
+  const auto second_column = " | cut -d, -f2";
+  for (const auto& [target, expected] :
+       Counts{{"-p $pid -C 0,1", 800}, {"-p $pid -C 0", 300}, {"-t $pid -C 1", 500}}) {
+    EXPECT_THAT(counts_of(measure(count + target)), ElementsAre(expected)) << target;
+    EXPECT_THAT(counts_of(measure(count + "--per-thread " + target) + second_column),
+                ElementsAre(expected));
+    EXPECT_THAT(
+        counts_of(measure(count + "-I 10 " + target) + " | awk -F, '{ n += $2 } END { print n }'"),
+        ElementsAre(expected));
+    EXPECT_THAT(counts_of(measure("stat record --quiet " + target) +
+                          "; perfhost stat report -x, --log-fd 1"),
+                ElementsAre(expected));
+    EXPECT_THAT(counts_of(measure("record -q -c 1 " + target) + "; perfhost script -F ip | wc -l"),
+                ElementsAre(expected));
+  }
+  EXPECT_THAT(counts_of(measure(count + "-A -p $pid -C 0,1") + second_column),
+              ElementsAre(300, 500));
+}
+
+// Unlike a software event, one of a PMU may have had to wait for its counter.
+TEST_F(Stat, DoesNotScaleAPmuForTimeOnOtherCpus) {
+  if (run("perfhost stat -e msr/tsc/ -C 0,1 true && test -e /sys/bus/event_source/devices/msr")
+          .status != 0)
+    GTEST_SKIP() << "needs the PMU msr, and CPUs 0 and 1";
+  const auto command = with_program("wait faults 5000 wait faults 5000 wait") + stat +
+                       "-p $pid -C 0,1 -e msr/tsc/ sh -c 'for cpu in 0 1; do taskset -pc $cpu $0 "
+                       ">/dev/null; echo >&7; read line <&8; done' $pid | cut -d, -f5";
+  EXPECT_THAT(lines_of(command), ElementsAre("100.00"));
+}
+
 TEST_F(Stat, PrintsIntervalsThatAddUp) {
   const auto lines = lines_of(stat + "-I 10 --summary -e " + writes +
                               " sh -c 'known-counts writes 3; sleep 0.1; known-counts writes 40'");

@@ -140,11 +140,14 @@ TEST_F(Folder, SystemEventsNeedADeviceWithTheirIdentifier) {
 TEST_F(Folder, FilesReadAlikeHoweverTheyWereSaved) {
   write("tables/one/a.json", "\xef\xbb\xbf[\r\n{\"EventName\": \"A\",\r\n\"EventCode\": 1}]\r\n");
   write("tables/one/._a.json", "left by macOS");
-  for (const auto* map : {"Acme-1-1,v1,one,core", "\ufeffAcme-1-1,v1,one,core\r\n",
-                          "Family-model,Version,Filename,EventType\r\rAcme-1-1,v1,one,core\r",
-                          "# A \"comment\n\n,,,\n Acme-1-1 , v1 , one/ \n",
-                          R"("Acme-1{1,2}-1","v1","one","core")", "Acme-1-1;v1;one;core;;\n",
-                          "Filename,,MIDR\none,,Acme-1-1\n", "Acme\\.?-1-1\tv1\tone\tcore\n"}) {
+  for (const auto* map :
+       {"Acme-1-1,v1,one,core", "\ufeffAcme-1-1,v1,one,core\r\n",
+        "Family-model,Version,Filename,EventType\r\rAcme-1-1,v1,one,core\r",
+        "# A \"comment\n\n,,,\n Acme-1-1 , v1 , one/ \n", R"("Acme-1{1,2}-1","v1","one","core")",
+        "Acme-1-1;v1;one;core;;\n", "sep=;\r\nAcme-1{1,2}-1;v1;one;core;\r\n",
+        "sep=|\nAcme-1-1|v1|one|core", "Acme-1{1,2}-1\tv1\tone\tcore",
+        "Our CPUs,,,\n,,,\nFamily-model,Version,Filename,\nAcme-1-1,v1,one,\n",
+        "Filename,,MIDR\none,,Acme-1-1\n", "Acme\\.?-1-1\tv1\tone\tcore\n"}) {
     write("tables/mapfile.csv", map);
     const auto cpu = read_tables();
     EXPECT_EQ(cpu.terms("a"), "event=0x1") << map << cpu.error;
@@ -192,6 +195,7 @@ TEST_F(Folder, ABadMapIsRefusedWithItsLine) {
       {"Acme-1-1,v1,two,core", "mapfile.csv: line 1: there is no folder 'two'"},
       {"Acme-1-1,v1,../tables,core", "mapfile.csv: line 1: '../tables' is not within"},
       {"Acme-1-1 v1 one core", "mapfile.csv: line 1: a row is PATTERN,VERSION,FOLDER,TYPE"},
+      {"Version,Filename\nv1,one", "line 1: the header has no column Family-model"},
       {"Family-model,Version,Filename,EventType\n", "mapfile.csv: it names no CPU"},
       {"Acme-1-1,v1,empty,core", "tables/empty: it has no event or metric"}};
   for (const auto& [map, message] : cases) {

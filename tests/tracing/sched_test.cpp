@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <sstream>
 
@@ -48,23 +47,50 @@ TEST_F(Sched, LatencySumsTheDelays) {
   EXPECT_THAT(sched("latency"),
               IsSupersetOf({"cat:7 | 0.000 ms | 3 | avg: 2.000 ms | max: 3.000 ms | "
                             "max start: 1.002000 s | max end: 1.005000 s",
-                            "dog:(2) | 5.000 ms | 3 | avg: 0.333 ms | max: 1.000 ms | "
-                            "max start: 1.005000 s | max end: 1.006000 s",
-                            "TOTAL: | 5.000 ms | 6 |"}));
+                            "dog:(2) | 5.000 ms | 4 | avg: 2.500 ms | max: 4.000 ms | "
+                            "max start: 1.008000 s | max end: 1.012000 s",
+                            "TOTAL: | 5.000 ms | 7 |"}));
   EXPECT_THAT(
       sched("-i perf.data lat -p -s runtime --all-delays --format csv"),
       ElementsAre("comm,tid,tasks,runtime_ns,switches,avg_delay_ns,max_delay_ns,max_start_ns",
-                  "dog,8,1,5000000,3,1666666,4000000,1008000000",
+                  "dog,8,1,5000000,3,2500000,4000000,1008000000",
                   "cat,7,1,0,3,2000000,3000000,1002000000", "dog,8,1,0,1,0,0,0"));
   EXPECT_THAT(sched("latency -C 1"), Contains("TOTAL: | 0.000 ms | 1 |"));
 }
 
-TEST_F(Sched, LatencySaysWhichDelaysPerfMisses) {
+TEST_F(Sched, EitherKindOfWakeupStartsADelay) {
+  write_story(Traced::wakeup);
+  const auto lines = sched("latency");
   write_story(Traced::waking);
-  const auto outcome = run("perfhost sched latency");
-  EXPECT_THAT(content_lines(outcome.out), Contains("TOTAL: | 5.000 ms | 3 |"));
-  EXPECT_THAT(outcome.err, HasSubstr("4 delays are left out: see --all-delays"));
-  EXPECT_THAT(sched("latency --all-delays"), Contains("TOTAL: | 5.000 ms | 7 |"));
+  EXPECT_EQ(sched("latency"), lines);
+}
+
+TEST_F(Sched, AWakeupMayBeginBeforeItsTaskHasLeft) {
+  const Traced::Task cat{"cat", 7};
+  const Traced::Task dog{"dog", 8};
+  const Traced::Task hog{"hog", 9};
+  Traced story({Traced::context_switch, Traced::waking, Traced::runtime});
+  story.add_switch(0, 0, dog, 1, cat);
+  story.add_about(Traced::waking, 1, 1, hog, cat);
+  story.add_switch(2, 0, cat, 1, dog);
+  story.add_switch(5, 0, dog, 1, cat);
+  // This one finds it running, and it sleeps later.
+  story.add_about(Traced::waking, 6, 1, hog, cat);
+  story.add_switch(7, 0, cat, 1, dog);
+  story.add_about(Traced::waking, 20, 1, hog, cat);
+  story.add_switch(21, 0, dog, 1, cat);
+  story.add_about(Traced::runtime, 22, 1, hog, hog, 22'000'000);
+  write("perf.data", story.bytes());
+  EXPECT_THAT(sched("latency --format csv"),
+              IsSupersetOf({"cat,7,1,0,3,2000000,3000000,1002000000", "hog,9,1,22000000,0,0,0,0"}));
+}
+
+TEST_F(Sched, TimehistGivesNoTaskTheTimeBeforeALostSwitch) {
+  Traced story({Traced::context_switch});
+  story.add_switch(0, 0, {"cat", 7}, 1, {"dog", 8});
+  story.add_switch(9, 0, {"cat", 7}, 1, {"dog", 8});
+  write("perf.data", story.bytes());
+  EXPECT_THAT(sched("timehist"), Contains("1.009000 [0000] cat[7] 0.000 0.000 0.000"));
 }
 
 TEST_F(Sched, MapHasAColumnForEachCpu) {
@@ -84,14 +110,14 @@ TEST_F(Sched, TimehistShowsEachStay) {
   EXPECT_THAT(sched("timehist -wMn --state"),
               IsSupersetOf({"1.002000 [0000] dog[8] awakened: cat[7]",
                             "1.006000 [0000] cat[7] 5.000 3.000 1.000 D next: dog[8]",
-                            "1.008000 [0000] dog[8] 1.000 0.000 2.000 R next: cat[7]",
+                            "1.008000 [0000] dog[8] 1.000 1.000 2.000 R next: cat[7]",
                             "1.020000 [0000] <idle> 0.000 0.000 7.000 I next: cat[7]",
                             "1.021000 [0000] cat[7] migrated: dog[8] cpu 0 => 1"}));
   const auto rows = [&](const std::string& options) {
     return lines_of("perfhost sched timehist " + options + " | tail -n +4");
   };
   EXPECT_THAT(rows("-t 7 --time 1.009,1.011"),
-              ElementsAre("1.011000 [0000] cat[7] 3.000 2.000 2.000"));
+              ElementsAre("1.011000 [0000] cat[7] 2.000 1.000 2.000"));
   EXPECT_THAT(rows("-C 1 -p 8 -V"), ElementsAre("1.025000 [0001] s dog[8] 0.000 0.000 3.000"));
   EXPECT_THAT(rows("-I -C 0"), ElementsAre("1.013000 [0000] dog[8] 0.000 0.000 0.000",
                                            "1.020000 [0000] <idle> 0.000 0.000 7.000"));
@@ -99,13 +125,13 @@ TEST_F(Sched, TimehistShowsEachStay) {
 
 TEST_F(Sched, TimehistSumsThemUp) {
   write_story(Traced::waking);
-  EXPECT_THAT(sched("timehist -s"), IsSupersetOf({"cat[7] -1 3 5.000 0.000 1.666 4.000 72.11 0",
+  EXPECT_THAT(sched("timehist -s"), IsSupersetOf({"cat[7] -1 3 5.000 1.000 2.500 4.000 60.00 0",
                                                   "dog[8] 7 1 3.000 3.000 3.000 3.000 0.00 1",
                                                   "CPU 0 idle for 7.000 msec ( 28.00%)",
                                                   "Total number of context switches: 9",
                                                   "Total scheduling time (msec): 25.000 (x 2)"}));
   EXPECT_THAT(lines_of("perfhost sched timehist -S --state | grep -A1 Terminated"),
-              ElementsAre("Terminated tasks:", "dog[8] -1 3 8.000 0.000 0.000 5.000 0.000"));
+              ElementsAre("Terminated tasks:", "dog[8] -1 3 8.000 0.000 0.000 5.000 5.000"));
   EXPECT_THAT(sched("timehist -sI"), Contains("dog[8] -1 1 7.000 7.000 7.000 7.000 0.00 0"));
 }
 
@@ -144,23 +170,30 @@ TEST_F(Sched, ReadsTheSwitchesOfAnotherMachine) {
 
 using LiveSched = LiveSandbox;
 
-TEST_F(LiveSched, HasTheNumbersOfPerf) {
+// Two threads share a CPU, so each waits about half of the time. The kernel keeps its own sum.
+TEST_F(LiveSched, HasTheDelaysThatTheKernelCounts) {
   const auto prefix = with_tracefs();
-  if (prefix.empty() || !has_perf()) GTEST_SKIP() << "needs tracefs and perf";
-  // A name of its own keeps other processes out of the comparison.
-  const auto name = "nap" + std::to_string(getpid());
-  output_of("cp $(which sleep) " + name);
-  const auto own_lines = " | grep -E '^[^a-z]*" + name + "[:[]'";
-  for (const std::string recorder : {"perf", "perfhost"}) {
-    output_of(
-        fmt::format("{}{} sched record -q -- sh -c './{} 0.01; true'", prefix, recorder, name));
-    // perf cannot name a task that was reaped before its last switch, so that one is left out.
-    for (const auto& [action, filter] : {std::pair{"latency -p", ""}, {"timehist", " | head -1"}}) {
-      const auto command = fmt::format(" sched {}{}{}", action, own_lines, filter);
-      const auto lines = lines_of("perfhost" + command);
-      EXPECT_EQ(lines.size(), 1);
-      EXPECT_EQ(lines, lines_of(fmt::format("{}perf{}", prefix, command)));
-    }
+  if (prefix.empty() || run("grep -v ' 0$' /proc/self/schedstat").status != 0)
+    GTEST_SKIP() << "needs tracefs and /proc/PID/schedstat";
+  write("work", R"sh(spin() { i=0; while [ $i -lt 5000 ]; do i=$((i + 1)); done; }
+                     (for round in 1 2 3 4 5 6 7 8 9 10; do spin; spin; done) &
+                     for round in 1 2 3 4 5 6 7 8 9 10; do spin; sleep 0.001; done
+                     read run delay count </proc/$$/schedstat; echo $$ $delay >truth; wait)sh");
+  for (const std::string recorder : {"perfhost", "perf"}) {
+    if (recorder == "perf" && !has_perf()) continue;
+    output_of(prefix + recorder + " sched record -q -- sh -c 'taskset -c 0 sh work; true'");
+    long pid = 0;
+    double truth = 0;
+    std::istringstream(read("truth")) >> pid >> truth;
+    const auto latency = output_of(fmt::format(
+        "perfhost sched latency -p --format csv | awk -F, '$2 == {} {{ print $5 * $6 }}'", pid));
+    const auto timehist = output_of(fmt::format(
+        "perfhost sched timehist -t {} | awk 'NR > 3 {{ sum += $5 }} END {{ print sum * 1e6 }}'",
+        pid));
+    // It may wait a few times more after it has read the sum.
+    for (const auto& sum : {latency, timehist})
+      EXPECT_THAT(std::stod(sum) / truth, testing::AllOf(testing::Gt(0.9), testing::Lt(1.5)))
+          << recorder;
   }
   expect_failure("head -c 4096 perf.data >cut.data; perfhost sched -i cut.data map", "cut short");
 }

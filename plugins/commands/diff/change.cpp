@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 namespace perfhost::diff {
 
-Method Method::parse(std::string_view text) {
+Method Method::parse(std::string_view typed) {
+  const auto text = boost::to_lower_copy(std::string(typed));
   if (text == "delta") return {Kind::delta};
   if (text == "delta-abs") return {Kind::absolute_delta};
   if (text == "ratio") return {Kind::ratio};
@@ -14,7 +17,7 @@ Method Method::parse(std::string_view text) {
       text.starts_with("wdiff:") ? split_list(text.substr(6)) : std::vector<std::string>();
   if (weights.size() != 2)
     throw UsageError(
-        fmt::format("expected delta, delta-abs, ratio or wdiff:W1,W2, not '{}'", text));
+        fmt::format("expected delta, delta-abs, ratio or wdiff:W1,W2, not '{}'", typed));
   return {Kind::weighted, parse_number<std::int32_t>(weights[0]),
           parse_number<std::int32_t>(weights[1])};
 }
@@ -23,6 +26,20 @@ double Share::percent() const {
   return whole.period != 0
              ? 100 * static_cast<double>(part.period) / static_cast<double>(whole.period)
              : 0;
+}
+
+Weight Share::rest() const {
+  Weight rest{whole.period - part.period, whole.samples - part.samples};
+  if (rest.samples == 0) return rest;
+  // Rounding must not take the difference below that of equal periods.
+  const auto period = static_cast<double>(rest.period);
+  rest.squares =
+      std::max(whole.squares - part.squares, period * period / static_cast<double>(rest.samples));
+  return rest;
+}
+
+Change Change::of(const Comparison& comparison, const std::vector<Weight>& row, std::size_t file) {
+  return {{row.front(), comparison.wholes.front()}, {row[file], comparison.wholes[file]}};
 }
 
 double Change::value(const Method& method) const {
@@ -46,11 +63,14 @@ std::string Change::formula(const Method& method) const {
                      before.part.period, method.baseline_weight);
 }
 
-// Each sample falls in the row or does not, so a share has a binomial error.
+// Each sample falls in the row or does not. With equal periods, this is the binomial error.
 double Change::noise() const {
   constexpr double deviations = 1.96;
   const auto variance = [](const Share& share) {
-    return share.percent() * (100 - share.percent()) / static_cast<double>(share.whole.samples);
+    const double percent = share.percent();
+    return (std::pow(100 - percent, 2) * share.part.squares +
+            std::pow(percent, 2) * share.rest().squares) /
+           std::pow(static_cast<double>(share.whole.period), 2);
   };
   return before.whole.samples != 0 && after.whole.samples != 0
              ? deviations * std::sqrt(variance(before) + variance(after))

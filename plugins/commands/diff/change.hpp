@@ -13,7 +13,7 @@ struct Method {
   std::int64_t other_weight = 1;
 
   // "delta", "delta-abs", "ratio" or "wdiff:W1,W2".
-  static Method parse(std::string_view text);
+  static Method parse(std::string_view typed);
   bool is_delta() const { return kind <= Kind::absolute_delta; }
 };
 
@@ -23,11 +23,15 @@ struct Share {
   Weight whole;
 
   double percent() const;
+  Weight rest() const;
 };
 
 struct Change {
   Share before;
   Share after;
+
+  // From the baseline to another file, in a row of the comparison.
+  static Change of(const Comparison& comparison, const std::vector<Weight>& row, std::size_t file);
 
   // NaN where there is none: a ratio to nothing, or an event that a recording lacks.
   double value(const Method& method) const;

@@ -3,9 +3,13 @@
 #include <perfhost/sort_key.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace perfhost::diff {
 namespace {
+
+// Splits a row into parts whose periods are nearly equal, so that their squares can be summed.
+constexpr std::string_view period_key = "period_range";
 
 const Column& column_named(const Table& table, std::string_view name) {
   const auto found = std::ranges::find(table.columns(), name, &Column::name);
@@ -21,10 +25,18 @@ std::uint64_t number_in(const Column& column, std::uint32_t row) {
   });
 }
 
+Weight weight_in(const Column& periods, const Column& samples, std::uint32_t row) {
+  Weight weight{number_in(periods, row), number_in(samples, row)};
+  const auto period = static_cast<double>(weight.period);
+  if (weight.samples != 0) weight.squares = period * period / static_cast<double>(weight.samples);
+  return weight;
+}
+
 // One recording's table of one event.
 struct Side {
   std::pair<std::uint32_t, std::uint64_t> encoding;
   Comparison content;
+  bool hides_samples = false;  // Filters keep some of the whole out of the rows.
 };
 
 // A summed cell grows with the row's samples, which must not keep rows from matching.
@@ -38,7 +50,23 @@ bool is_summed(const Host& host, const Column& key) {
           PERFHOST_KEY_IS_SUMMED) != 0;
 }
 
-Side read_side(const Host& host, const Table& table, const Profile& profile) {
+// The rows do not tell how the periods of the hidden samples vary, so this takes theirs.
+void sum_squares(Side& side) {
+  Weight shown;
+  for (const auto& [cells, weights] : side.content.rows) shown += weights.front();
+  auto& whole = side.content.wholes.front();
+  side.hides_samples = shown.samples < whole.samples;
+  whole.squares = shown.squares;
+  if (!side.hides_samples) return;
+  const auto hidden = static_cast<double>(whole.period - shown.period);
+  whole.squares +=
+      hidden * std::max(hidden / static_cast<double>(whole.samples - shown.samples),
+                        shown.squares / std::max(1.0, static_cast<double>(shown.period)));
+}
+
+// The last `unmatched_keys` of the table are summed away.
+Side read_side(const Host& host, const Table& table, const Profile& profile,
+               std::size_t unmatched_keys) {
   const auto facts = table.facts().value_or(table);
   Side side{.content = {.event = std::string(column_named(facts, "event").text(0))}};
   side.content.wholes = {
@@ -49,7 +77,8 @@ Side read_side(const Host& host, const Table& table, const Profile& profile) {
 
   const auto& periods = column_named(table, "period");
   const auto& samples = column_named(table, "samples");
-  const std::span keys(&periods + 1, table.columns().data() + table.columns().size());
+  const std::span keys(&periods + 1,
+                       table.columns().data() + table.columns().size() - unmatched_keys);
   std::vector<bool> are_summed;
   for (const auto& key : keys) {
     if (key.type() == PERFHOST_COLUMN_PERCENT || key.name() == "period_children")
@@ -65,9 +94,10 @@ Side read_side(const Host& host, const Table& table, const Profile& profile) {
                        number_in(key, row) / summands});
     }
     // Overloads, and static functions of one name, cannot be told apart across builds.
-    auto& weight = side.content.rows.try_emplace(std::move(cells), 1).first->second.front();
-    weight = {weight.period + number_in(periods, row), weight.samples + number_in(samples, row)};
+    side.content.rows.try_emplace(std::move(cells), 1).first->second.front() +=
+        weight_in(periods, samples, row);
   }
+  sum_squares(side);
   return side;
 }
 
@@ -83,12 +113,35 @@ Filter filter_for(const Sources& sources, std::size_t file) {
   return filter;
 }
 
+// A share's error also depends on the samples that the filters hide.
+void measure_wholes(const Host& host, const Sources& sources, std::size_t file,
+                    std::vector<Side>& sides) {
+  const auto filter = filter_for(sources, file);
+  Recording recording(
+      host, sources.paths[file],
+      {.force = sources.force, .filter = {.cpus = filter.cpus, .time = filter.time}});
+  recording.group({.keys = std::string(period_key)}, [&](const Table& table) {
+    const auto all = read_side(host, table, recording.profile(), 1).content;
+    for (auto& side : sides) {
+      if (side.content.event == all.event) side.content.wholes = all.wholes;
+    }
+  });
+}
+
 std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size_t file) {
+  auto grouping = sources.grouping;
+  const auto keys = split_list(grouping.keys);
+  const bool adds_key = sources.needs_variance && std::ranges::count(keys, period_key) == 0;
+  if (adds_key) (grouping.keys = keys.empty() ? "+" : grouping.keys + ",") += period_key;
   auto recording = open_recording(host, sources, file);
   std::vector<Side> sides;
-  recording.group(sources.grouping, [&](const Table& table) {
-    sides.push_back(read_side(host, table, recording.profile()));
+  recording.group(grouping, [&](const Table& table) {
+    sides.push_back(read_side(host, table, recording.profile(), adds_key ? 1 : 0));
   });
+  if (sources.needs_variance && std::ranges::any_of(sides, &Side::hides_samples) &&
+      std::filesystem::is_regular_file(sources.paths[file])) {
+    measure_wholes(host, sources, file, sides);
+  }
   if (sides.empty()) throw Error(sources.paths[file] + " has no samples to compare");
   return sides;
 }

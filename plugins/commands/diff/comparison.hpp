@@ -9,6 +9,11 @@ namespace perfhost::diff {
 struct Weight {
   std::uint64_t period = 0;
   std::uint64_t samples = 0;
+  double squares = 0;  // Of the samples' periods: the variance of their sum.
+
+  Weight& operator+=(const Weight& other) {
+    return *this = {period + other.period, samples + other.samples, squares + other.squares};
+  }
 };
 
 struct KeyCell {
@@ -39,6 +44,7 @@ struct Sources {
   Filter filter;
   NameSources names;
   Grouping grouping{.keys = "dso,symbol"};
+  bool needs_variance = false;  // Otherwise a row's periods are taken to be alike, which is faster.
 };
 
 // Opens one of the recordings, with its part of the filter.

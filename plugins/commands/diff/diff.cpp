@@ -1,8 +1,13 @@
 // Written on the SDK alone.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
 #include "diff_table.hpp"
+#include "gate.hpp"
 
 namespace perfhost::diff {
 namespace {
@@ -27,15 +32,19 @@ class Diff {
                  "Only rows that the baseline and another file both have");
     options.flag("period,p", style_.shows_periods, "Add columns of event counts");
     options.flag("formula,F", style_.shows_formulas, "Show how each change was worked out");
-    options.flag("noise", style_.shows_noise,
-                 "Add each delta's sampling error, and mark those within it");
-    options.value("fail-above", limit_, "PERCENT", "Exit with 2 if a row grew by more than this");
+    options.flag("noise", noise_,
+                 "Add each delta's sampling error, and mark those within it.\n"
+                 "--no-noise makes --fail-above take the counts as exact");
+    options.value("fail-above", limit_, "PERCENT",
+                  "Exit with 2 if a row grew by more than this, beyond sampling noise");
     sources_.filter.declare(options, "CdS ");
     sources_.names.declare(options);
     options.on_value(
         "percentage", "HOW",
         "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
-        [this](std::string_view text) { sources_.grouping.relative = parse_relative(text); });
+        [this](std::string_view text) {
+          sources_.grouping.relative = parse_relative(boost::to_lower_copy(std::string(text)));
+        });
     options.default_from("hist.percentage");
     options.value("format", print_.format, "FORMAT",
                   "text (default), csv, json, html, or a plugin's");
@@ -49,24 +58,34 @@ class Diff {
     auto& paths = sources_.paths = invocation.arguments;
     if (paths.empty()) paths.emplace_back("perf.data");
     if (paths.size() == 1) paths.insert(paths.begin(), "perf.data.old");
+    style_.shows_noise = noise_.value_or(false);
+    sources_.needs_variance = noise_.value_or(limit_.has_value());
     check_options();
     Printer printer(invocation.host, print_);
     if (!printer.takes_tables()) {
       hand_over_samples(invocation.host, printer);
       return 0;
     }
-    std::string regression;
-    for (const auto& comparison : compare(invocation.host, sources_)) {
-      const DiffTable table(comparison, style_);
-      printer.print(table.make(paths).build());
-      if (limit_ && regression.empty()) regression = table.find_regression(*limit_);
-    }
+    const auto comparisons = compare(invocation.host, sources_);
+    for (const auto& comparison : comparisons)
+      printer.print(DiffTable(comparison, style_).make(paths).build());
     printer.finish();
-    if (!regression.empty()) throw Error(print_.quiet ? "" : regression, regression_status);
+    if (limit_) apply_gate(invocation.host, comparisons);
     return 0;
   }
 
  private:
+  void apply_gate(const Host& host, const std::vector<Comparison>& comparisons) const {
+    const auto [regression, within_noise] =
+        judge({style_.method, *limit_, style_.needs_match, noise_.value_or(true)}, comparisons);
+    if (!regression.empty()) throw Error(print_.quiet ? "" : regression, regression_status);
+    if (within_noise == 0 || isatty(STDERR_FILENO) == 0) return;
+    host.warn(
+        fmt::format("sampling noise explains the growth above {}% in {} of the rows: record "
+                    "for longer to tell",
+                    *limit_, within_noise));
+  }
+
   // A format such as html compares the stacks themselves, so no table is made.
   void hand_over_samples(const Host& host, Printer& printer) const {
     printer.require(PERFHOST_FORMAT_MANY_RECORDINGS, "a comparison");
@@ -97,8 +116,8 @@ class Diff {
     if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
     if (style_.shows_noise && !style_.method.is_delta())
       throw UsageError("--noise needs -c delta or delta-abs");
-    if (limit_ && style_.method.kind == Method::Kind::weighted)
-      throw UsageError("--fail-above needs -c delta, delta-abs or ratio");
+    if (limit_ && std::min(style_.method.baseline_weight, style_.method.other_weight) <= 0)
+      throw UsageError("--fail-above needs the weights of wdiff to be positive");
     if (limit_ && !(*limit_ >= 0))
       throw UsageError("option --fail-above: expected a number that is not negative");
   }
@@ -107,6 +126,7 @@ class Diff {
   DiffStyle style_;
   PrintSettings print_;
   std::optional<double> limit_;
+  std::optional<bool> noise_;
 };
 
 }  // namespace

@@ -33,8 +33,7 @@ DiffTable::DiffTable(const Comparison& comparison, const DiffStyle& style)
 }
 
 Change DiffTable::change_of(const Row& row, std::size_t file) const {
-  return {{row.second.front(), comparison_.wholes.front()},
-          {row.second[file], comparison_.wholes[file]}};
+  return Change::of(comparison_, row.second, file);
 }
 
 double DiffTable::rank_of(const Row& row) const {
@@ -131,27 +130,6 @@ void DiffTable::add_keys(TableBuilder& table) const {
                                    : column.add_integer(cell.number);
     }
   }
-}
-
-std::string DiffTable::find_regression(double limit) const {
-  std::string worst;
-  double largest = limit;
-  for (const auto* row : rows_) {
-    for (std::size_t file = 1; file < comparison_.wholes.size(); ++file) {
-      const auto change = change_of(*row, file);
-      const double value = change.value(style_.method);
-      const double growth = style_.method.is_delta() ? value : 100 * (value - 1);
-      if (!(growth > largest) || (style_.shows_noise && change.is_within_noise())) continue;
-      largest = growth;
-      std::vector<std::string> names(row->first.size());
-      std::ranges::transform(row->first, names.begin(), [](const KeyCell& cell) {
-        return cell.text.empty() ? std::to_string(cell.number) : cell.text;
-      });
-      worst = fmt::format("{} grew by {:.2f}% in {}, which is above {}%", fmt::join(names, " "),
-                          growth, comparison_.event, limit);
-    }
-  }
-  return worst;
 }
 
 }  // namespace perfhost::diff

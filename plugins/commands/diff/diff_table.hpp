@@ -22,9 +22,6 @@ class DiffTable {
 
   TableBuilder make(const std::vector<std::string>& paths) const;
 
-  // Describes the row that grew most, if that was by more than the limit. Empty if none did.
-  std::string find_regression(double limit) const;
-
  private:
   using Row = decltype(Comparison::rows)::value_type;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 #include "profile/weighing.hpp"
@@ -62,7 +63,9 @@ void ProfileView::declare_table(Options& options, const std::string& section) {
   options.on_value(
       "percentage", "HOW",
       "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
-      [this](std::string_view text) { style_.relative = parse_relative(text); });
+      [this](std::string_view text) {
+        style_.relative = parse_relative(boost::to_lower_copy(std::string(text)));
+      });
   options.default_from("hist.percentage");
   auto& chains = style_.chains;
   for (const std::string key : {"print-type", "order", "sort-key", "threshold"}) {

@@ -14,21 +14,6 @@
 namespace perfhost {
 namespace {
 
-// perf sizes the comm column for the threads' last names, and cuts any longer earlier name to fit:
-// "perf-exec" shows as "perf-ex". Scripts that parse -t output get those same cells from us.
-void cut_names_as_perf_does(TableBuilder& table, const profile::Catalog& catalog) {
-  auto* column = table.find_column("comm");
-  if (column == nullptr) return;
-  const Column cells(column->build());
-  std::size_t width = cells.heading().size();
-  for (const auto& thread : catalog.threads) {
-    if (thread.renamed_to == profile::no_id) width = std::max(width, thread.name.size());
-  }
-  for (std::uint32_t row = 0; row < column->size(); ++row) {
-    column->set_borrowed_label(row, cells.text(row).substr(0, width));
-  }
-}
-
 class Report {
  public:
   static constexpr auto browser = "browse";
@@ -117,10 +102,7 @@ class Report {
     print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n",
                                        input_.header ? header_of(recording) : "",
                                        recording.reader().lost_samples()));
-    for (auto& table : tables) {
-      if (!print_.separator.empty()) cut_names_as_perf_does(table, recording.catalog());
-      printer.print(table.build());
-    }
+    for (auto& table : tables) printer.print(table.build());
   }
 
   profile::InputOptions input_;

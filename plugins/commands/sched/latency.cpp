@@ -5,6 +5,8 @@
 #include <perfhost/suggest.hpp>
 #include <utility>
 
+#include "run_queue.hpp"
+
 namespace perfhost::sched {
 namespace {
 
@@ -16,7 +18,7 @@ std::vector<Measure> parse_order(std::string_view list) {
       {"max", [](const LatencyRow& row) { return row.delays.longest; }},
       {"pid", [](const LatencyRow& row) { return static_cast<std::uint64_t>(row.tid); }},
       {"runtime", [](const LatencyRow& row) { return row.delays.runtime; }},
-      {"switch", [](const LatencyRow& row) { return row.delays.count; }}};
+      {"switch", [](const LatencyRow& row) { return row.delays.switches; }}};
   std::vector<Measure> order;
   for (const auto& name : split_list(list)) {
     if (!known.contains(name)) {
@@ -33,90 +35,45 @@ class Tracker {
   Tracker(const LatencySettings& settings, Kind wakeup) : settings_(settings), wakeup_(wakeup) {}
 
   void add(const SchedEvent& event) {
-    if (event.kind == Kind::context_switch) {
-      add_switch(event);
-    } else if (event.kind == Kind::runtime) {
-      auto& task = subject_of(event);
-      if (settings_.cpus.admits(event.cpu)) task.delays.runtime += event.runtime;
-    } else if (event.kind == wakeup_ || event.kind == Kind::first_wakeup) {
-      add_wakeup(event);
-    }
+    const auto waiting_since = queue_.add(event);
+    if (event.kind == wakeup_ || event.kind == Kind::first_wakeup) ++result_.wakeups;
+    if (event.kind == Kind::context_switch) check_switch(event);
+    if (!settings_.cpus.admits(event.cpu)) return;
+    auto& delays = slot(delays_, event.subject.index);
+    delays.runtime += event.runtime;
+    if (event.kind == Kind::context_switch) ++delays.switches;
+    if (!waiting_since) return;
+    const std::uint64_t delay = event.time - *waiting_since;
+    delays.add({.count = 1, .total = delay, .longest = delay, .longest_start = *waiting_since});
   }
 
   Latencies conclude(const std::deque<Task>& tasks) {
     std::map<std::string_view, std::size_t> rows_by_name;
     auto& rows = result_.rows;
     for (const auto& task : tasks) {
-      const auto& tracked = slot(tracked_, task.index);
-      if (task.is_idle() || tracked.state == State::unseen) continue;
+      const auto& delays = slot(delays_, task.index);
+      if (task.is_idle() || (delays.switches == 0 && delays.runtime == 0)) continue;
       const std::size_t row = settings_.by_task
                                   ? rows.size()
                                   : rows_by_name.try_emplace(task.name, rows.size()).first->second;
       if (row == rows.size()) rows.push_back({task.name, task.tid, 0});
       ++rows[row].tasks;
-      rows[row].delays.add(tracked.delays);
+      rows[row].delays.add(delays);
     }
-    std::erase_if(rows, [](const LatencyRow& row) { return row.delays.count == 0; });
     return std::move(result_);
   }
 
  private:
-  enum class State : std::uint8_t { unseen, asleep, waiting, waiting_uncounted, running };
-
-  struct Tracked {
-    State state = State::unseen;
-    std::uint64_t since = 0;
-    Delays delays;
-  };
-
-  // For the delays that perf 6.1 does not see.
-  State waiting_unseen_by_perf() const {
-    return settings_.all_delays ? State::waiting : State::waiting_uncounted;
-  }
-
-  // As in perf, a task that is first met on a CPU starts to wait at that moment.
-  Tracked& subject_of(const SchedEvent& event) {
-    auto& task = slot(tracked_, event.subject.index);
-    if (task.state == State::unseen) task = {State::waiting, event.time};
-    return task;
-  }
-
-  void add_wakeup(const SchedEvent& event) {
-    auto& task = slot(tracked_, event.subject.index);
-    if (task.state != State::unseen && task.state != State::asleep) return;
-    if (event.kind == Kind::waking && !settings_.all_delays) {
-      if (task.state == State::asleep) task.state = State::waiting_uncounted;
-      return;
-    }
-    task.state = State::waiting;
-    task.since = event.time;
-    ++result_.wakeups;
-  }
-
-  void add_switch(const SchedEvent& event) {
+  void check_switch(const SchedEvent& event) {
     const auto* expected =
         std::exchange(slot(on_cpu_, static_cast<std::size_t>(event.cpu)), &event.subject);
     if (expected != nullptr && expected->tid != event.current.tid) ++result_.broken_switches;
-
-    auto& leaving = slot(tracked_, event.current.index);
-    leaving.since = event.time;
-    leaving.state = event.state == 0                ? State::waiting
-                    : letter_of(event.state) == 'R' ? waiting_unseen_by_perf()
-                                                    : State::asleep;
-    auto& coming = subject_of(event);
-    if (coming.state == State::asleep) return;
-    const auto state = std::exchange(coming.state, State::running);
-    if (event.subject.is_idle() || !settings_.cpus.admits(event.cpu)) return;
-    if (state == State::waiting_uncounted) ++result_.uncounted;
-    if (state != State::waiting || event.time < coming.since) return;
-    const std::uint64_t delay = event.time - coming.since;
-    coming.delays.add(
-        {.count = 1, .total = delay, .longest = delay, .longest_start = coming.since});
   }
 
   const LatencySettings& settings_;
   Kind wakeup_;
-  std::vector<Tracked> tracked_;  // By task.
+  RunQueue queue_;
+  std::vector<Delays> delays_;  // By task.
   std::vector<const Task*> on_cpu_;
   Latencies result_;
 };
@@ -125,6 +82,7 @@ class Tracker {
 
 void Delays::add(const Delays& other) {
   runtime += other.runtime;
+  switches += other.switches;
   count += other.count;
   total += other.total;
   if (other.longest <= longest) return;

@@ -8,18 +8,18 @@ namespace perfhost::sched {
 struct LatencySettings {
   NumberSet cpus;
   bool by_task = false;
-  bool all_delays = false;
   std::string order = "avg,max,switch,runtime";
 };
 
 struct Delays {
   std::uint64_t runtime = 0;
-  std::uint64_t count = 0;
+  std::uint64_t switches = 0;
+  std::uint64_t count = 0;  // A wait that began before the recording has no known length.
   std::uint64_t total = 0;
   std::uint64_t longest = 0;
   std::uint64_t longest_start = 0;
 
-  std::uint64_t average() const { return total / count; }
+  std::uint64_t average() const { return count != 0 ? total / count : 0; }
   std::uint64_t longest_end() const { return longest_start + longest; }
   void add(const Delays& other);
 };
@@ -36,7 +36,6 @@ struct Latencies {
   std::vector<LatencyRow> rows;
   std::uint64_t wakeups = 0;
   std::uint64_t broken_switches = 0;  // The task that left was not the last to come in.
-  std::uint64_t uncounted = 0;        // The delays that all_delays would add.
 };
 
 Latencies measure_latencies(Events& events, const LatencySettings& settings);

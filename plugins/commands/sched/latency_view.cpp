@@ -13,7 +13,7 @@ void add_row(Text& text, const LatencyRow& row) {
   text.add("  {:<21} |{:11.3f} ms |{:9} | avg:{:8.3f} ms | max:{:8.3f} ms | max start: ",
            row.tasks > 1 ? fmt::format("{}:({})", row.name, row.tasks)
                          : fmt::format("{}:{}", row.name, row.tid),
-           milliseconds(delays.runtime), delays.count, milliseconds(delays.average()),
+           milliseconds(delays.runtime), delays.switches, milliseconds(delays.average()),
            milliseconds(delays.longest));
   text.add_seconds(delays.longest_start, 12);
   text.add(" s | max end: ");
@@ -34,7 +34,7 @@ void print_text(const Latencies& latencies) {
     all.add(row.delays);
   }
   text.add(" {0:-<113}\n  {1:<22}|{2:11.3f} ms |{3:9} |\n {0:-<51}\n", "",
-           "TOTAL:", milliseconds(all.runtime), all.count);
+           "TOTAL:", milliseconds(all.runtime), all.switches);
   if (latencies.broken_switches != 0 && latencies.wakeups != 0) {
     text.add("  INFO: {:.3f}% context switch bugs ({} out of {})\n",
              100 * static_cast<double>(latencies.broken_switches) /
@@ -57,7 +57,7 @@ TableBuilder make_table(const Latencies& latencies) {
   add("tid", "First thread", [](Row row) { return static_cast<std::uint32_t>(row.tid); });
   add("tasks", "Threads", [](Row row) { return row.tasks; });
   add("runtime_ns", "Runtime", [](Row row) { return row.delays.runtime; });
-  add("switches", "Switches", [](Row row) { return row.delays.count; });
+  add("switches", "Switches", [](Row row) { return row.delays.switches; });
   add("avg_delay_ns", "Avg delay", [](Row row) { return row.delays.average(); });
   add("max_delay_ns", "Max delay", [](Row row) { return row.delays.longest; });
   add("max_start_ns", "Max delay start", [](Row row) { return row.delays.longest_start; });

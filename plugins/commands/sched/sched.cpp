@@ -1,6 +1,4 @@
 // Written on the SDK alone.
-#include <fmt/core.h>
-
 #include <perfhost/command.hpp>
 #include <perfhost/suggest.hpp>
 
@@ -11,7 +9,7 @@
 namespace perfhost::sched {
 namespace {
 
-// `timehist` starts a delay at sched_waking and `latency` at sched_wakeup, in perf too.
+// The `latency` of perf 6.1 sees no delay without sched_wakeup.
 constexpr const char* recorded_events =
     "sched:sched_switch,sched:sched_stat_runtime,sched:sched_process_fork,sched:sched_wakeup_new,"
     "sched:sched_migrate_task,sched:sched_waking,sched:sched_wakeup";
@@ -61,20 +59,17 @@ class LatencyCommand {
                   "Order by these: avg, max, switch, runtime (default), or pid");
     options.flag("pids,p", settings_.by_task, "A row for each thread, not each name");
     settings_.cpus.declare(options, "CPU,C", "Only these CPUs, such as 0-3,8");
-    options.flag("all-delays", settings_.all_delays,
-                 "Also count the delays that perf 6.1 misses: after sched_waking,\n"
-                 "and after a preemption inside the kernel");
+    options.custom("all-delays", PERFHOST_VALUE_NONE, "",
+                   "Count the delays after every wakeup and preemption (default)",
+                   [](const Options::Use& use) {
+                     if (use.negated) throw Error("every delay is counted");
+                   });
     options.value("format", format_, "FORMAT", "text (default), csv, json, or a plugin's");
   }
 
   int run(const Invocation& invocation) const {
     Events events(invocation.host, source_);
-    const auto latencies = measure_latencies(events, settings_);
-    print_latencies(invocation.host, latencies, format_);
-    if (latencies.uncounted != 0) {
-      invocation.host.warn(fmt::format("as in perf 6.1, {} delays are left out: see --all-delays",
-                                       latencies.uncounted));
-    }
+    print_latencies(invocation.host, measure_latencies(events, settings_), format_);
     return 0;
   }
 

@@ -1,3 +1,4 @@
+#include "run_queue.hpp"
 #include "timehist_text.hpp"
 
 namespace perfhost::sched {
@@ -23,39 +24,42 @@ class Timehist {
   }
 
  private:
-  // Since the task last left a CPU. A time is 0 if it is unknown.
-  struct Absence {
-    std::uint64_t start = 0;
+  // When and how a task last left a CPU. The time is 0 if it is unknown.
+  struct Departure {
+    std::uint64_t time = 0;
     std::uint64_t state = 0;
-    std::uint64_t wakeup = 0;
-
-    Stay until(std::uint64_t arrival, std::uint64_t departure) const {
-      if (arrival == 0 || departure < arrival) return {};
-      Stay stay{.run = departure - arrival};
-      if (wakeup != 0 && wakeup <= arrival) stay.delay = arrival - wakeup;
-      if (start == 0 || start > arrival) return stay;
-      const char letter = letter_of(state);
-      (letter == 'R'   ? stay.preempted
-       : letter == 'D' ? stay.blocked
-                       : stay.asleep) = arrival - start;
-      return stay;
-    }
   };
 
   struct Cpu {
-    std::uint64_t last_switch = 0;
-    Absence idle;
+    const Task* task = nullptr;  // The last to come in.
+    std::uint64_t arrival = 0;
+    Stay waits;  // Those of that task.
+    Departure idle;
     const Task* before_idle = nullptr;
   };
 
+  Departure& departure_of(const Task& task, Cpu& cpu) {
+    return task.is_idle() ? cpu.idle : slot(departures_, task.index);
+  }
+
+  static Stay waits_before(std::uint64_t arrival, Departure left,
+                           std::optional<std::uint64_t> waiting_since) {
+    Stay stay{.delay = arrival - waiting_since.value_or(arrival), .is_timed = true};
+    if (left.time == 0 || left.time > arrival) return stay;
+    const char letter = letter_of(left.state);
+    (letter == 'R'   ? stay.preempted
+     : letter == 'D' ? stay.blocked
+                     : stay.asleep) = arrival - left.time;
+    return stay;
+  }
+
   void add(const SchedEvent& event) {
-    if (event.kind == Kind::context_switch) return add_switch(event);
+    const auto waiting_since = queue_.add(event);
+    if (event.kind == Kind::context_switch) return add_switch(event, waiting_since);
     const bool is_shown = !settings_.only_summary && !settings_.only_idle &&
                           settings_.span.contains(event.time) && settings_.cpus.admits(event.cpu) &&
                           (settings_.admits(event.current) || settings_.admits(event.subject));
     if (event.kind == wakeup_ || event.kind == Kind::first_wakeup) {
-      auto& absence = slot(absences_, event.subject.index);
-      if (absence.wakeup == 0) absence.wakeup = event.time;
       if (is_shown && settings_.wakeups) lines_.add_wakeup(event);
     } else if (event.kind == Kind::migration && settings_.span.contains(event.time)) {
       ++slot(history_.by_task, event.subject.index).migrations;
@@ -63,22 +67,27 @@ class Timehist {
     }
   }
 
-  void add_switch(const SchedEvent& event) {
+  void add_switch(const SchedEvent& event, std::optional<std::uint64_t> waiting_since) {
     const auto& task = event.current;
     const auto& span = settings_.span;
     auto& cpu = slot(cpus_, static_cast<std::size_t>(event.cpu));
-    auto& absence = task.is_idle() ? cpu.idle : slot(absences_, task.index);
-    // A stay is cut to the span.
-    const std::uint64_t arrival = cpu.last_switch == 0 ? 0 : std::max(cpu.last_switch, span.start);
-    const std::uint64_t departure = std::min(event.time, span.end);
-    if (event.time >= span.start && arrival <= span.end) {
-      if (first_time_ == 0) first_time_ = departure;
-      history_.duration = departure - std::min(first_time_, departure);
+    // The run is cut to the span.
+    const std::uint64_t start = std::max(cpu.arrival, span.start);
+    const std::uint64_t end = std::min(event.time, span.end);
+    if (event.time >= span.start && start <= span.end) {
+      if (first_time_ == 0) first_time_ = end;
+      history_.duration = end - std::min(first_time_, end);
+      // After a lost switch, the time since the last one was partly another task's.
+      auto stay =
+          cpu.task != nullptr && cpu.task->tid == task.tid && start <= end ? cpu.waits : Stay();
+      if (stay.is_timed) stay.run = end - start;
       if (settings_.cpus.admits(event.cpu) && settings_.admits(task))
-        add_stay(event, departure, absence.until(arrival, departure), cpu.before_idle);
+        add_stay(event, end, stay, cpu.before_idle);
     }
-    absence = {event.time, event.state};
-    cpu.last_switch = event.time;
+    departure_of(task, cpu) = {event.time, event.state};
+    cpu.task = &event.subject;
+    cpu.arrival = event.time;
+    cpu.waits = waits_before(event.time, departure_of(event.subject, cpu), waiting_since);
     cpu.before_idle = task.is_idle() ? nullptr : &task;
   }
 
@@ -105,7 +114,8 @@ class Timehist {
   Kind wakeup_;
   Text text_;
   TimehistLines lines_;
-  std::vector<Absence> absences_;  // By task.
+  RunQueue queue_;
+  std::vector<Departure> departures_;  // By task.
   std::vector<Cpu> cpus_;
   History history_;
   std::uint64_t first_time_ = 0;
@@ -116,12 +126,14 @@ class Timehist {
 void Stays::add(const Stay& stay) {
   total = {total.asleep + stay.asleep, total.blocked + stay.blocked,
            total.preempted + stay.preempted, total.delay + stay.delay, total.run + stay.run};
+  ++count;
+  if (!stay.is_timed) return;
   shortest = std::min(shortest, stay.run);
   longest = std::max(longest, stay.run);
   // Welford's method.
   const auto run = static_cast<double>(stay.run);
   const double deviation = run - mean;
-  mean += deviation / static_cast<double>(++count);
+  mean += deviation / static_cast<double>(++timed);
   squared_deviations += deviation * (run - mean);
 }
 

@@ -29,8 +29,9 @@ struct Stay {
   std::uint64_t asleep = 0;
   std::uint64_t blocked = 0;
   std::uint64_t preempted = 0;
-  std::uint64_t delay = 0;  // The part of the wait that followed the wakeup.
+  std::uint64_t delay = 0;  // The part of the wait that followed a wakeup or a preemption.
   std::uint64_t run = 0;
+  bool is_timed = false;  // Otherwise the recording lacks its start.
 
   std::uint64_t wait() const { return asleep + blocked + preempted; }
 };
@@ -38,6 +39,7 @@ struct Stay {
 struct Stays {
   Stay total;
   std::uint64_t count = 0;
+  std::uint64_t timed = 0;
   std::uint64_t shortest = UINT64_MAX;
   std::uint64_t longest = 0;
   double mean = 0;

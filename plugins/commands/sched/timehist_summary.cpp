@@ -8,8 +8,8 @@ namespace {
 
 // The standard error of the mean, as a share of it. perf heads it "stddev".
 double relative_error(const Stays& stays) {
-  if (stays.count < 2 || stays.mean == 0) return 0;
-  const auto count = static_cast<double>(stays.count);
+  if (stays.timed < 2 || stays.mean == 0) return 0;
+  const auto count = static_cast<double>(stays.timed);
   return 100 * std::sqrt(stays.squared_deviations / (count - 1) / count) / stays.mean;
 }
 
@@ -40,7 +40,7 @@ void add_task(Text& text, const Task& task, const Stays& stays, bool with_waits)
   text.add("{:>{}}   {:5}  {:9} ", describe(task), task_width, task.parent_tid, stays.count);
   const auto& total = stays.total;
   text.add_milliseconds(total.run, 12);
-  text.add_milliseconds(with_waits ? total.asleep : stays.shortest, 10);
+  text.add_milliseconds(with_waits ? total.asleep : std::min(stays.shortest, stays.longest), 10);
   text.add_milliseconds(with_waits ? total.blocked : static_cast<std::uint64_t>(stays.mean), 11);
   text.add_milliseconds(with_waits ? total.preempted : stays.longest, 11);
   if (with_waits) {

@@ -16,6 +16,7 @@ struct Description {
   std::string_view name;
   std::uint64_t needs = 0;  // Any of these.
   std::string_view needed_name;
+  std::string_view record_flag;  // None for what `record` always takes.
 
   bool is_missing_from(const perfdata::Event& recorded) const {
     return needs != 0 && (recorded.attributes.sample_type & needs) == 0;
@@ -26,8 +27,8 @@ constexpr std::array<Description, field_count> descriptions = {{
     {"comm"},
     {"pid", PERF_SAMPLE_TID, "TID"},
     {"tid", PERF_SAMPLE_TID, "TID"},
-    {"cpu", PERF_SAMPLE_CPU, "CPU"},
-    {"time", PERF_SAMPLE_TIME, "TIME"},
+    {"cpu", PERF_SAMPLE_CPU, "CPU", "--sample-cpu"},
+    {"time", PERF_SAMPLE_TIME, "TIME", "--timestamp"},
     {"period"},
     {"event"},
     {"ip", PERF_SAMPLE_IP, "IP"},
@@ -38,23 +39,23 @@ constexpr std::array<Description, field_count> descriptions = {{
     {"trace"},
     {"synth"},
     {"misc"},
-    {"tod", PERF_SAMPLE_TIME, "TIME"},
+    {"tod", PERF_SAMPLE_TIME, "TIME", "--timestamp"},
     {"flags"},
-    {"addr", PERF_SAMPLE_ADDR, "ADDR"},
-    {"data_src", PERF_SAMPLE_DATA_SRC, "DATA_SRC"},
-    {"weight", PERF_SAMPLE_WEIGHT_TYPE, "WEIGHT"},
-    {"ins_lat", PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT_STRUCT"},
-    {"iregs", PERF_SAMPLE_REGS_INTR, "IREGS"},
-    {"uregs", PERF_SAMPLE_REGS_USER, "UREGS"},
+    {"addr", PERF_SAMPLE_ADDR, "ADDR", "-d"},
+    {"data_src", PERF_SAMPLE_DATA_SRC, "DATA_SRC", "-d"},
+    {"weight", PERF_SAMPLE_WEIGHT_TYPE, "WEIGHT", "-W"},
+    {"ins_lat", PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT_STRUCT", "-W"},
+    {"iregs", PERF_SAMPLE_REGS_INTR, "IREGS", "--intr-regs"},
+    {"uregs", PERF_SAMPLE_REGS_USER, "UREGS", "--user-regs"},
     {"brstack"},
     {"brstacksym"},
     {"brstackoff"},
     {"bpf-output"},
     {"insnlen", PERF_SAMPLE_IP, "IP"},
     {"insn", PERF_SAMPLE_IP, "IP"},
-    {"phys_addr", PERF_SAMPLE_PHYS_ADDR, "PHYS_ADDR"},
-    {"data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE, "DATA_PAGE_SIZE"},
-    {"code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE, "CODE_PAGE_SIZE"},
+    {"phys_addr", PERF_SAMPLE_PHYS_ADDR, "PHYS_ADDR", "--phys-data"},
+    {"data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE, "DATA_PAGE_SIZE", "--data-page-size"},
+    {"code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE, "CODE_PAGE_SIZE", "--code-page-size"},
     {"srccode", PERF_SAMPLE_IP, "IP"},
     {"callindent"},
     {"disasm", PERF_SAMPLE_IP, "IP"},
@@ -171,15 +172,24 @@ Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks)
   return fields;
 }
 
+bool FieldChoice::leaves_out_cpu(const perfdata::Event& recorded) const {
+  return choice_for(recorded).named[cpu] && descriptions[cpu].is_missing_from(recorded) &&
+         for_event(recorded, false).any();
+}
+
 void FieldChoice::check(const perfdata::Event& recorded) const {
   for (std::size_t field = 0; field < field_count; ++field) {
     const auto& description = descriptions[field];
     if (!choice_for(recorded).named[field] || !description.is_missing_from(recorded)) continue;
     if (field == addr && addresses_are_optional) continue;
-    // Tools such as BOLT match this sentence.
-    throw Error(
+    if (field == cpu && leaves_out_cpu(recorded)) continue;
+    // Tools such as BOLT match these two sentences.
+    auto message =
         fmt::format("Samples for '{}' event do not have {} attribute set. Cannot print '{}' field.",
-                    recorded.name, description.needed_name, description.name));
+                    recorded.name, description.needed_name, description.name);
+    if (!description.record_flag.empty())
+      message += fmt::format(" Record with {} to have it.", description.record_flag);
+    throw Error(message);
   }
 }
 

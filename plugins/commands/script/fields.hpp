@@ -64,7 +64,9 @@ class FieldChoice {
 
   // Without the fields that the event lacks. None means that its samples are not printed.
   Fields for_event(const perfdata::Event& recorded, bool with_stacks) const;
-  // Throws if the event lacks a field that the user named.
+  // Flame graph scripts ask any recording for the CPU among other fields, and do without it.
+  bool leaves_out_cpu(const perfdata::Event& recorded) const;
+  // Throws if the event lacks any other field that the user named.
   void check(const perfdata::Event& recorded) const;
   bool addresses_are_optional = false;  // Tools that decode traces ask for them of any recording.
 

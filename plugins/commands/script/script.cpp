@@ -4,6 +4,7 @@
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
+#include "count_printer.hpp"
 #include "decoding/decoded_events.hpp"
 #include "decoding/dump.hpp"
 #include "detailed_printer.hpp"
@@ -114,6 +115,7 @@ class Script {
       printer.flush();
       flush_stdout();
     };
+    CountPrinter counts(recording);
     std::optional<Walk> walk;
     if (dlfilter_.is_given()) walk.emplace(recording, dlfilter_);
     while (const auto* batch = recording.next()) {
@@ -125,18 +127,32 @@ class Script {
       } else {
         printer.print(*batch);
       }
+      counts.print(*batch);
       if (!recording.reader().input().seekable) flush();  // A pipe may be live.
     }
     if (walk) walk->finish();
     flush();
   }
 
-  void print_samples(profile::Recording& recording) {
+  void warn_of_absent_fields(profile::Recording& recording) const {
+    bool lacks_cpu = false;
     for (std::uint32_t id = 0; id < recording.events().size(); ++id) {
       const auto& recorded = recording.events()[id];
+      const auto& attributes = recorded.attributes;
+      // What was counted, or only follows processes, has no samples to print.
+      if ((attributes.sample_type & ~std::uint64_t{PERF_SAMPLE_IDENTIFIER}) == 0 ||
+          (attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_DUMMY)) {
+        continue;
+      }
       if (style_.fields_of(recorded)[trace] && recording.tracepoint(id) == nullptr)
         recording.host().warn("the recording lacks the format of " + recorded.name);
+      lacks_cpu = lacks_cpu || style_.fields.leaves_out_cpu(recorded);
     }
+    if (lacks_cpu) recording.host().warn("the field 'cpu' is left out: record with --sample-cpu");
+  }
+
+  void print_samples(profile::Recording& recording) {
+    warn_of_absent_fields(recording);
     if (shows_kernel_path_) style_.kernel_path = kernel_path(recording.reader().metadata());
     if (std::ranges::any_of(recording.events(), decoding::is_branch_event))
       recording.ask_for_details();

@@ -35,9 +35,8 @@ struct Call {
     constexpr std::int64_t largest_error = 4095;
     const std::int64_t value = result.value_or(0);
     // That call gives back whatever a register held when the signal came.
-    return value < 0 && value >= -largest_error && type->name != "rt_sigreturn"
-               ? static_cast<int>(-value)
-               : 0;
+    return value < 0 && value >= -largest_error && !type->is_sigreturn() ? static_cast<int>(-value)
+                                                                         : 0;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <asm/unistd.h>
 
 #include <algorithm>
+#include <span>
 
 #include "constants.hpp"
 #include "kernel/text_scanner.hpp"
@@ -18,6 +19,12 @@ struct Numbered {
 constexpr Numbered from_headers[] = {
 #include "call_numbers.inc"
 };
+
+#ifdef __x86_64__
+constexpr Numbered from_i386_headers[] = {
+#include "i386_call_numbers.inc"
+};
+#endif
 
 // The running kernel may be newer than the headers. Architectures number new calls alike.
 constexpr Numbered since_linux_6_1[] = {{451, "cachestat"},
@@ -76,25 +83,43 @@ bool CallType::takes(Kind kind) const {
 
 CallTable::CallTable() {
   std::map<std::string_view, std::string_view> by_name;
-  for (kernel::TextScanner lines(signatures); !lines.done();) {
-    kernel::TextScanner line(lines.line());
-    const auto name = line.word();
-    by_name[name] = line.rest();
-  }
-  const auto add = [&](const Numbered& each) {
-    const auto [call, is_new] =
-        calls_.try_emplace(each.number, CallType{each.number, std::string(each.name)});
-    if (is_new)
-      parse_signature(by_name.try_emplace(each.name, any_signature).first->second, call->second);
+  const auto learn = [&](std::string_view text) {
+    for (kernel::TextScanner lines(text); !lines.done();) {
+      kernel::TextScanner line(lines.line());
+      const auto name = line.word();
+      by_name[name] = line.rest();
+    }
   };
-  std::ranges::for_each(from_headers, add);
-  std::ranges::for_each(since_linux_6_1, add);
+  // On i386, such a name is that of a call with wider ids, offsets or times.
+  const auto signature_of = [&](std::string_view name) {
+    for (const std::string_view suffix : {"", "_time64", "64", "32"}) {
+      if (!name.ends_with(suffix)) continue;
+      const auto known = by_name.find(name.substr(0, name.size() - suffix.size()));
+      if (known != by_name.end()) return known->second;
+    }
+    return any_signature;
+  };
+  const auto add = [&](Abi abi, std::span<const Numbered> numbered) {
+    for (const auto& [number, name] : numbered) {
+      const auto [call, is_new] =
+          calls_.try_emplace({abi, number}, CallType{abi, number, std::string(name)});
+      if (is_new) parse_signature(signature_of(name), call->second);
+    }
+  };
+  learn(signatures);
+  add(Abi::native, from_headers);
+  add(Abi::native, since_linux_6_1);
+#ifdef __x86_64__
+  learn(i386_signatures);
+  add(Abi::compat, from_i386_headers);
+  add(Abi::compat, since_linux_6_1);
+#endif
 }
 
-const CallType& CallTable::operator[](std::int64_t number) {
-  const auto [call, is_new] = calls_.try_emplace(number);
+const CallType& CallTable::find(Abi abi, std::int64_t number) {
+  const auto [call, is_new] = calls_.try_emplace({abi, number});
   if (is_new) {
-    call->second = {number, "syscall_" + std::to_string(number)};
+    call->second = {abi, number, "syscall_" + std::to_string(number)};
     parse_signature(any_signature, call->second);
   }
   return call->second;

@@ -10,6 +10,9 @@ namespace perfhost::trace {
 
 struct Constants;
 
+// A 64-bit kernel numbers the calls of 32-bit programs in another way.
+enum class Abi : std::uint8_t { native, compat };
+
 enum class Kind : std::uint8_t {
   integer,  // These two have 32 bits, and the rest of their register may hold anything.
   unsigned_integer,
@@ -32,26 +35,32 @@ struct Parameter {
 };
 
 struct CallType {
+  Abi abi = Abi::native;
   std::int64_t number = 0;
   std::string name;
   std::vector<Parameter> parameters;
   Kind result = Kind::long_integer;
 
   bool takes(Kind kind) const;
+  bool is_exec() const { return name.starts_with("execve"); }
+  bool is_sigreturn() const { return name.ends_with("sigreturn"); }
 };
 
 class CallTable {
  public:
+  using Calls = std::map<std::pair<Abi, std::int64_t>, CallType>;
+
   CallTable();
 
-  const std::map<std::int64_t, CallType>& all() const { return calls_; }
+  const Calls& all() const { return calls_; }
   // One that is not known is named by its number. The reference stays valid.
-  const CallType& operator[](std::int64_t number);
+  const CallType& find(Abi abi, std::int64_t number);
 
  private:
-  std::map<std::int64_t, CallType> calls_;
+  Calls calls_;
 };
 
 extern const std::string_view signatures;
+extern const std::string_view i386_signatures;  // Where they differ.
 
 }  // namespace perfhost::trace

@@ -39,15 +39,19 @@ void CallTracker::add_path(std::int32_t tid, std::string_view path) {
   argument.is_cut = false;
 }
 
+std::optional<Abi> CallTracker::pending_abi(std::int32_t tid, std::int64_t number) const {
+  const auto thread = threads_.find(tid);
+  const auto* type = thread != threads_.end() ? thread->second.call.type : nullptr;
+  return type != nullptr && type->number == number ? std::optional(type->abi) : std::nullopt;
+}
+
 void CallTracker::leave(const Moment& moment, const CallType* type, std::int64_t result) {
   auto& pending = threads_[moment.tid];
   auto& call = pending.call;
-  // An exec returns under the number of execve, however it was made.
-  const auto is_exec = [](const CallType* each) { return each->name.starts_with("execve"); };
+  // An exec returns under the number that execve has for the new program.
   if (call.type != nullptr &&
-      (call.type == type ||
-       (type == nullptr ? call.type->name == "rt_sigreturn" || call.type->number == -1
-                        : is_exec(type) && is_exec(call.type)))) {
+      (call.type == type || (type == nullptr ? call.type->is_sigreturn() || call.type->number == -1
+                                             : type->is_exec() && call.type->is_exec()))) {
     call.duration = moment.time - std::min(moment.time, call.start.time);
     if (call.start.stack == 0) call.start.stack = moment.stack;
   } else if (type != nullptr) {

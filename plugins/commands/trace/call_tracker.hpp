@@ -21,6 +21,8 @@ class CallTracker {
              std::uint32_t source);
   // The kernel has copied the next path of the thread's call.
   void add_path(std::int32_t tid, std::string_view path);
+  // That of the call which the thread is in, if it has this number.
+  std::optional<Abi> pending_abi(std::int32_t tid, std::int64_t number) const;
   // `type` is null where the kernel no longer knows it, as after rt_sigreturn.
   void leave(const Moment& moment, const CallType* type, std::int64_t result);
 

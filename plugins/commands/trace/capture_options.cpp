@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "abi.hpp"
 #include "capture/sampling_options.hpp"
 #include "events/event_parser.hpp"
 
@@ -14,14 +15,33 @@ namespace {
 
 using Wants = std::function<bool(const CallType&)>;
 
-// Has the kernel choose calls by their numbers.
+// In runs, since a filter must fit in a page.
+std::string test_for(const std::set<std::int64_t>& numbers, bool negated) {
+  std::vector<std::string> tests;
+  for (auto each = numbers.begin(); each != numbers.end();) {
+    const std::int64_t first = *each;
+    std::int64_t last = first;
+    while (++each != numbers.end() && *each == last + 1) ++last;
+    tests.push_back(first == last ? fmt::format("id{}{}", negated ? "!=" : "==", first)
+                    : negated     ? fmt::format("(id<{}||id>{})", first, last)
+                                  : fmt::format("(id>={}&&id<={})", first, last));
+  }
+  return fmt::format("{}", fmt::join(tests, negated ? "&&" : "||"));
+}
+
+// Has the kernel choose calls by their numbers. It cannot tell ABIs apart, so a number passes if it
+// is wanted in any.
 std::string filter_for(const CallTable& table, const Wants& wants, bool takes_unknown) {
-  std::vector<std::int64_t> wanted = {-1};  // The exit of rt_sigreturn has no number.
-  std::vector<std::int64_t> unwanted;
-  for (const auto& [number, type] : table.all())
-    (wants(type) ? wanted : unwanted).push_back(number);
-  if (!takes_unknown) return fmt::format("id=={}", fmt::join(wanted, "||id=="));
-  return unwanted.empty() ? "" : fmt::format("id!={}", fmt::join(unwanted, "&&id!="));
+  const bool wants_exec = std::ranges::any_of(
+      table.all(), [&](const auto& each) { return each.second.is_exec() && wants(each.second); });
+  std::set<std::int64_t> wanted = {-1};  // The exit of rt_sigreturn has no number.
+  std::set<std::int64_t> unwanted;
+  for (const auto& [key, type] : table.all()) {
+    // Every exec returns as execve.
+    (wants(type) || (wants_exec && type.is_exec()) ? wanted : unwanted).insert(type.number);
+  }
+  std::erase_if(unwanted, [&](std::int64_t number) { return wanted.contains(number); });
+  return test_for(takes_unknown ? unwanted : wanted, takes_unknown);
 }
 
 // The wanted calls that take a path, the commonest first.
@@ -30,8 +50,10 @@ std::vector<std::string> calls_with_paths(const CallTable& table, const Wants& w
       "openat", "newfstatat", "execve",   "statx",  "access", "readlink",
       "open",   "unlink",     "unlinkat", "rename", "mkdir",  "chdir"};
   std::vector<std::string> names;
-  for (const auto& [number, type] : table.all()) {
-    if (wants(type) && type.takes(Kind::path)) names.push_back(type.name);
+  for (const auto& [key, type] : table.all()) {
+    // The kernel has no such tracepoints for the other ABI.
+    if (type.abi == Abi::native && wants(type) && type.takes(Kind::path))
+      names.push_back(type.name);
   }
   std::ranges::stable_sort(
       names, {}, [&](const std::string& name) { return std::ranges::find(commonest, name); });
@@ -102,6 +124,9 @@ std::size_t CaptureOptions::choose_events(const Host& host, const Selection& sel
         "this kernel has no tracepoints for system calls: it was built without "
         "CONFIG_FTRACE_SYSCALLS");
   }
+  // That mode rewrites the samples, and keeps no registers.
+  if (request.sampling.call_graph.mode != capture::CallGraph::Mode::automatic)
+    request.sampling.content.user_registers = abi_registers;
   const auto filter = filter_for(table, wants, selection.has_unknown());
   add("raw_syscalls:sys_enter", filter, true);
   add("raw_syscalls:sys_exit", filter, false);
@@ -114,7 +139,7 @@ std::size_t CaptureOptions::choose_events(const Host& host, const Selection& sel
   if (const std::size_t room = room_for_events(machine, request); room < copiers.size()) {
     host.warn(
         fmt::format("with so many threads and CPUs, only the {} commonest of {} calls show their "
-                    "paths: choose calls with -e",
+                    "paths: trace fewer, or raise 'ulimit -Hn'",
                     room, copiers.size()));
     copiers.resize(room);
   }

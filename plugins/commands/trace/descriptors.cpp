@@ -8,12 +8,10 @@
 namespace perfhost::trace {
 namespace {
 
-bool is_exec(const CallType& type) { return type.name.starts_with("execve"); }
-
 bool is_copy(const Call& call) {
   const auto command = static_cast<int>(call.arguments[1].value);
-  return call.type->name.starts_with("dup") ||
-         (call.type->name == "fcntl" && (command == F_DUPFD || command == F_DUPFD_CLOEXEC));
+  return call.type->name.starts_with("dup") || (call.type->name.starts_with("fcntl") &&
+                                                (command == F_DUPFD || command == F_DUPFD_CLOEXEC));
 }
 
 Argument name_of_result(const Call& call) {
@@ -35,7 +33,7 @@ Argument name_of_result(const Call& call) {
 
 bool Descriptors::depends_on(const CallType& type) {
   return type.result == Kind::descriptor || type.name.starts_with("close") ||
-         type.name == "fcntl" || is_exec(type);
+         type.name.starts_with("fcntl") || type.is_exec();
 }
 
 void Descriptors::inherit(std::int32_t child, std::int32_t parent) {
@@ -68,7 +66,7 @@ void Descriptors::enter(Call& call) {
 void Descriptors::leave(const Call& call) {
   const std::int64_t result = call.result.value_or(-1);
   if (result < 0) return;
-  if (is_exec(*call.type)) {
+  if (call.type->is_exec()) {
     // Which of the others are closed by an exec is not followed.
     auto& table = tables_[call.start.pid];
     table.erase(table.upper_bound(2), table.end());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "abi.hpp"
 #include "call_tracker.hpp"
 #include "summary.hpp"
 #include "tracing/tracepoints.hpp"
@@ -56,6 +57,16 @@ void set_path(std::string_view copy, Argument& argument) {
   constexpr std::size_t shortest_full_copy = 16;
   argument.is_cut = copy.size() >= shortest_full_copy && copy.ends_with("...");
   argument.text = copy.substr(0, copy.size() - (argument.is_cut ? 3 : 0));
+}
+
+// The upper half of a register means nothing to a 32-bit call.
+void narrow(const CallType& type, std::span<Argument> arguments) {
+  for (std::size_t index = 0; index < type.parameters.size(); ++index) {
+    auto& value = arguments[index].value;
+    value = type.parameters[index].kind == Kind::long_integer
+                ? static_cast<std::uint64_t>(static_cast<std::int32_t>(value))
+                : static_cast<std::uint32_t>(value);
+  }
 }
 
 // A thread that was not followed, or a call that was not recorded, may have closed any descriptor.
@@ -121,6 +132,7 @@ class Replay {
   bool is_full() const { return lines_ >= view_.most_lines; }
 
   void play(kernel::Record record) {
+    abis_.follow(record);
     if (record.type() == PERF_RECORD_FORK || record.type() == PERF_RECORD_EXIT) {
       const auto task = kernel::TaskRecord::parse(record);
       record.type() == PERF_RECORD_FORK ? tracker_.start_process(task.pid, task.parent_pid)
@@ -152,12 +164,28 @@ class Replay {
     if (!source.tracepoint->is_whole(payload)) return;
     const auto number = static_cast<std::int64_t>(source.number->value_in(payload).integer);
     if (source.role == Source::Role::exit) {
+      const Abi abi = tracker_.pending_abi(moment.tid, number).value_or(abis_.of(moment.pid));
       // The kernel also gives -1 to the exit of a sigreturn, so only the entry can tell.
-      return tracker_.leave(moment, number != -1 ? &table_[number] : nullptr,
+      return tracker_.leave(moment, number != -1 ? &table_.find(abi, number) : nullptr,
                             static_cast<std::int64_t>(source.value->value_in(payload).integer));
     }
+    // A call's own tracepoint sees the native ABI alone.
+    const Abi abi = source.role == Source::Role::own_entry
+                        ? Abi::native
+                        : sampled_abi(batch, row).value_or(abis_.of(moment.pid));
+    const auto& type = table_.find(abi, number);
     auto arguments = arguments_in(source, payload);
-    tracker_.enter(moment, table_[number], arguments, batch.event[row]);
+    if (abi == Abi::compat) narrow(type, arguments);
+    tracker_.enter(moment, type, arguments, batch.event[row]);
+  }
+
+  std::optional<Abi> sampled_abi(const profile::Batch& batch, std::uint32_t row) const {
+    const std::uint64_t mask = recording_.events()[batch.event[row]].attributes.sample_regs_user;
+    if (mask == 0) return std::nullopt;
+    const auto& reader = recording_.reader();
+    const auto& layout = reader.events().layout(batch.event[row]);
+    return abi_of_entry(
+        layout.tail({batch.details.record[row], reader.metadata().order}).user_registers, mask);
   }
 
   static std::array<Argument, 6> arguments_in(const Source& source, std::string_view payload) {
@@ -201,6 +229,7 @@ class Replay {
   View view_;
   CallPrinter printer_;
   CallTracker tracker_;
+  ProcessAbis abis_;
   Summary summary_;
   std::vector<Source> sources_;  // By event.
   std::uint64_t lines_ = 0;

@@ -20,17 +20,18 @@ void Selection::add(std::string_view list, const CallTable& table) {
       refuses = true;
       item.erase(0, 1);
     }
-    std::vector<std::string> others;
-    for (const auto& [number, type] : table.all()) {
-      if (item == "file" ? type.takes(Kind::path) : kernel::matches_glob(item, type.name)) {
-        (refuses ? refused_ : named_).insert(number);
-      } else {
-        others.push_back(type.name);
-      }
+    std::set<std::string> matched;
+    std::set<std::string> others;
+    for (const auto& [key, type] : table.all()) {
+      const bool matches =
+          item == "file" ? type.takes(Kind::path) : kernel::matches_glob(item, type.name);
+      (matches ? matched : others).insert(type.name);
     }
-    if (others.size() == table.all().size()) {
-      throw UsageError(unknown_name_message("system call", item, others));
+    if (matched.empty()) {
+      throw UsageError(unknown_name_message(
+          "system call", item, std::vector<std::string>(others.begin(), others.end())));
     }
+    (refuses ? refused_ : named_).merge(matched);
   }
 }
 
@@ -39,8 +40,8 @@ bool Selection::has_calls() const {
 }
 
 bool Selection::has(const CallType& type) const {
-  return has_calls() && !refused_.contains(type.number) &&
-         (named_.empty() || named_.contains(type.number));
+  return has_calls() && !refused_.contains(type.name) &&
+         (named_.empty() || named_.contains(type.name));
 }
 
 }  // namespace perfhost::trace

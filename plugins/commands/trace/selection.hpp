@@ -21,8 +21,8 @@ class Selection {
   const std::vector<std::string>& events() const { return events_; }
 
  private:
-  std::set<std::int64_t> named_;
-  std::set<std::int64_t> refused_;
+  std::set<std::string> named_;
+  std::set<std::string> refused_;
   std::vector<std::string> events_;
   std::optional<bool> wants_calls_;
 };

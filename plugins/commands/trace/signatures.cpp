@@ -365,4 +365,40 @@ write fd:fd buf:ptr count:size
 writev fd:fd vec:ptr vlen:size
 )";
 
+// A value of 64 bits takes two registers, and the oldest calls take one structure.
+const std::string_view i386_signatures = R"(
+_llseek fd:fd offset_high:uint offset_low:uint result:ptr whence:whence
+_newselect n inp:ptr outp:ptr exp:ptr tvp:ptr
+clone clone_flags:clone newsp:ptr parent_tidptr:ptr tls:ptr child_tidptr:ptr
+fadvise64 fd:fd offset_low:uint offset_high:uint len:size advice:fadvice
+fadvise64_64 fd:fd offset_low:uint offset_high:uint len_low:uint len_high:uint advice:fadvice
+fallocate fd:fd mode offset_low:uint offset_high:uint len_low:uint len_high:uint
+fanotify_mark fanotify_fd:fd flags:hex mask_low:hex mask_high:hex dfd:at pathname:path
+fstatat64 dfd:at filename:path statbuf:ptr flag:atflags
+fstatfs64 fd:fd sz:size buf:ptr
+ftruncate64 fd:fd length_low:uint length_high:uint
+get_thread_area u_info:ptr
+ipc call:uint first second third ptr:ptr fifth
+mmap arg:ptr =ptr
+mmap2 addr:ptr len:size prot:prot flags:map fd:fd pgoff:long =ptr
+nice increment
+pread64 fd:fd buf:ptr count:size pos_low:uint pos_high:uint
+pwrite64 fd:fd buf:ptr count:size pos_low:uint pos_high:uint
+readahead fd:fd offset_low:uint offset_high:uint count:size
+select arg:ptr
+sendfile64 out_fd:fd in_fd:fd offset:ptr count:size
+set_thread_area u_info:ptr
+sigaction sig:signal act:ptr oact:ptr
+signal sig:signal handler:ptr =ptr
+sigprocmask how nset:ptr oset:ptr
+sigreturn
+socketcall call args:ptr
+statfs64 pathname:path sz:size buf:ptr
+sync_file_range fd:fd offset_low:uint offset_high:uint nbytes_low:uint nbytes_high:uint flags:hex
+truncate64 path:path length_low:uint length_high:uint
+ugetrlimit resource:resource rlim:ptr
+umount name:path
+waitpid pid stat_addr:ptr options:wait
+)";
+
 }  // namespace perfhost::trace

@@ -39,7 +39,7 @@ void Summary::add(const Call& call) {
   const bool is_birth =
       !call.has_entry && call.result == 0 && (name.starts_with("clone") || name.ends_with("fork"));
   if (!call.result || is_birth) return;
-  auto& totals = thread.calls[call.type];
+  auto& totals = thread.calls[name];
   ++totals.calls;
   if (call.error() != 0) ++totals.errors[call.error()];
   if (!call.duration) return;
@@ -77,11 +77,9 @@ std::string Summary::text(const profile::Catalog& catalog, bool with_errors) con
     text += fmt::format(
         " {} ({}), {} events, {:.1f}%\n\n{}", catalog.latest_name(thread.id), tid, thread.events,
         100 * static_cast<double>(thread.events) / static_cast<double>(events_), headings);
-    const auto longest_first = [](const auto& row) {
-      return std::pair(UINT64_MAX - row.second.sum, row.first->number);
-    };
+    const auto longest_first = [](const auto& row) { return UINT64_MAX - row.second.sum; };
     for (const auto* call : sorted_by(thread.calls, longest_first)) {
-      text += call->second.row(call->first->name, with_errors);
+      text += call->second.row(call->first, with_errors);
     }
     text += "\n\n";
   }

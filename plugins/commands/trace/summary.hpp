@@ -27,7 +27,7 @@ class Summary {
   struct Thread {
     std::uint32_t id = 0;
     std::uint64_t events = 0;
-    std::map<const CallType*, Totals> calls;
+    std::map<std::string_view, Totals> calls;  // By name, which outlasts an exec into another ABI.
   };
 
   std::map<std::int32_t, Thread> threads_;

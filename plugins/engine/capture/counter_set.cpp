@@ -1,6 +1,9 @@
 #include "capture/counter_set.hpp"
 
+#include <algorithm>
 #include <perfhost/plugin.hpp>
+
+#include "events/generic_events.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -43,6 +46,47 @@ CounterSet::CounterSet(const kernel::Machine& machine, std::vector<events::Event
     if (is_tool || !why_unsupported.empty()) sites = sites_of(requests_[index]);
     if (is_tool) sites.resize(1);
   }
+  open_clocks(machine, target, settings);
+}
+
+void CounterSet::open_clocks(const kernel::Machine& machine, const Target& target,
+                             const CounterSettings& settings) {
+  bool is_needed = false;
+  for (std::size_t index = 0; index < requests_.size(); ++index) {
+    const auto& opened = opened_[index];
+    is_needed = is_needed || (!opened.counters.empty() &&
+                              counts::overstates_enabled_time(opened.sites.front()) &&
+                              counts::may_be_multiplexed(requests_[index].attributes));
+  }
+  if (!is_needed) return;
+  auto& clock =
+      clock_requests_.emplace_back(events::numbered_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY));
+  clock.name = "dummy";
+  set_counting(clock, target, settings);
+  const auto sites_of = [&](const events::EventRequest& event) { return target.sites_of(event); };
+  clocks_ = open_events(machine, clock_requests_, {OpeningPolicy::Purpose::counting, sites_of});
+}
+
+// The clocks run inside the events' time, so that an event that always ran is not scaled.
+void CounterSet::enable(Start which) const {
+  enable_events(requests_, opened_, which);
+  enable_events(clock_requests_, clocks_, which);
+}
+
+void CounterSet::disable() const {
+  disable_events(clock_requests_, clocks_);
+  disable_events(requests_, opened_);
+}
+
+std::map<std::pair<int, int>, std::uint64_t> CounterSet::times_on_cpus() const {
+  std::map<std::pair<int, int>, std::uint64_t> times;
+  for (const auto& [sites, counters, why_unsupported] : clocks_) {
+    for (std::size_t index = 0; index < counters.size(); ++index) {
+      times[{sites[index].tid, sites[index].cpu}] =
+          counters[index].read().value_or(kernel::Reading{}).running;
+    }
+  }
+  return times;
 }
 
 std::vector<counts::CountedEvent> CounterSet::events() const {
@@ -57,13 +101,22 @@ std::vector<counts::CountedEvent> CounterSet::events() const {
 counts::Round CounterSet::read(std::chrono::nanoseconds elapsed,
                                std::optional<kernel::CpuTimes> times) const {
   counts::Round round{elapsed};
+  auto on_cpus = times_on_cpus();
   for (std::size_t index = 0; index < requests_.size(); ++index) {
     auto& readings = round.readings.emplace_back();
     if (const Tool tool = requests_[index].tool; tool != Tool::none)
       readings.push_back(read_tool(tool, elapsed, times));
     for (const auto& counter : opened_[index].counters)
       readings.push_back(counter.read().value_or(kernel::Reading{}));
-    readings.resize(opened_[index].sites.size());
+    const auto& sites = opened_[index].sites;
+    readings.resize(sites.size());
+    const bool may_wait = counts::may_be_multiplexed(requests_[index].attributes);
+    for (std::size_t site = 0; site < sites.size(); ++site) {
+      if (!counts::overstates_enabled_time(sites[site])) continue;
+      auto& reading = readings[site];
+      const std::uint64_t wanted = may_wait ? on_cpus[{sites[site].tid, sites[site].cpu}] : 0;
+      reading.enabled = std::max(reading.running, std::min(reading.enabled, wanted));
+    }
   }
   return round;
 }

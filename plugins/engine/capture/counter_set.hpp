@@ -21,16 +21,23 @@ class CounterSet {
   // As the kernel took them.
   std::vector<counts::CountedEvent> events() const;
 
-  void enable(Start which) const { enable_events(requests_, opened_, which); }
-  void disable() const { disable_events(requests_, opened_); }
+  void enable(Start which) const;
+  void disable() const;
 
   // The tools' readings come from the arguments.
   counts::Round read(std::chrono::nanoseconds elapsed, std::optional<kernel::CpuTimes> times) const;
 
  private:
+  void open_clocks(const kernel::Machine& machine, const Target& target,
+                   const CounterSettings& settings);
+  std::map<std::pair<int, int>, std::uint64_t> times_on_cpus() const;  // By thread and CPU.
+
   kernel::RaisedFileLimit file_limit_;
   std::vector<events::EventRequest> requests_;
   std::vector<OpenedEvent> opened_;
+  // None, or one event that never waits for a counter: it runs while its thread is on its CPU.
+  std::vector<events::EventRequest> clock_requests_;
+  std::vector<OpenedEvent> clocks_;
 };
 
 }  // namespace perfhost::capture

@@ -17,6 +17,11 @@ Topology read_topology(const kernel::Machine& machine) {
   return topology;
 }
 
+bool may_be_multiplexed(const perf_event_attr& attributes) {
+  return attributes.type != PERF_TYPE_SOFTWARE && attributes.type != PERF_TYPE_TRACEPOINT &&
+         attributes.type != PERF_TYPE_BREAKPOINT;
+}
+
 Round difference(const Setup& setup, Round later, const Round& earlier) {
   const auto subtract = [](std::uint64_t& total, std::uint64_t before) {
     total -= std::min(total, before);

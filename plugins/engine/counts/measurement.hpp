@@ -43,6 +43,15 @@ struct Round {
   std::vector<std::vector<kernel::Reading>> readings;  // For each event, one for each site.
 };
 
+// The kernel calls a counter of one thread on one CPU enabled while the thread runs on any CPU.
+// Scaling up to that time would count what the thread did elsewhere.
+inline bool overstates_enabled_time(kernel::Site site) {
+  return site.tid != kernel::any_thread && site.cpu != kernel::any_cpu;
+}
+
+// Whether the event may have to wait for a counter. The others run whenever they are wanted.
+bool may_be_multiplexed(const perf_event_attr& attributes);
+
 // What was counted between the two. `earlier` may be empty.
 Round difference(const Setup& setup, Round later, const Round& earlier);
 

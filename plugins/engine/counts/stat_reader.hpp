@@ -1,7 +1,7 @@
 #pragma once
 
 #include "counts/measurement.hpp"
-#include "perfdata/input.hpp"
+#include "perfdata/reader.hpp"
 
 namespace perfhost::counts {
 
@@ -12,6 +12,28 @@ struct StatRecording {
   std::string command_line;
   std::vector<Round> rounds;  // At least one.
   std::vector<std::string> warnings;
+};
+
+// Follows the records of `stat record`, one at a time.
+class RoundReader {
+ public:
+  explicit RoundReader(const perfdata::Reader& reader) : reader_(reader) {}
+
+  // True if the record ends a round. Throws MalformedData.
+  bool play(kernel::Record record);
+
+  const Round& round() const { return round_; }
+  // The settings, the threads and the sites so far. It keeps no rounds.
+  StatRecording& recording() { return recording_; }
+
+ private:
+  void play_reading(kernel::ByteReader& body);
+
+  const perfdata::Reader& reader_;
+  StatRecording recording_;
+  std::vector<int> threads_;
+  std::map<std::tuple<std::uint32_t, int, std::uint32_t>, std::size_t> site_numbers_;
+  Round round_;
 };
 
 // Reads what perfhost's or perf's `stat record` wrote, up to any damage.

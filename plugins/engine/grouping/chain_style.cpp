@@ -1,6 +1,7 @@
 #include "grouping/chain_style.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
@@ -26,7 +27,7 @@ void ChainStyle::apply(std::string_view words) {
       {"period", [this] { value = Value::period; }},
       {"count", [this] { value = Value::count; }}};
   bool has_threshold = false;
-  for (const auto& word : split_list(words)) {
+  for (const auto& word : split_list(boost::to_lower_copy(std::string(words)))) {
     const auto meaning = std::ranges::find_if(
         meanings, [&](const auto& each) { return each.first.starts_with(word); });
     if (meaning != meanings.end()) {

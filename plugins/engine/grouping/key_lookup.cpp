@@ -1,6 +1,7 @@
 #include "grouping/key_lookup.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <perfhost/suggest.hpp>
 
 namespace perfhost::grouping {
@@ -70,6 +71,9 @@ std::vector<KeyProvider> find_keys(const Host& host, const perfhost_profile* pro
   } catch (const Error&) {
     keys = ask_families(host, profile, typed);
     if (!keys.empty()) return keys;
+    // A plugin's key or a tracepoint's field may have capitals, so those come first.
+    if (const auto lower = boost::to_lower_copy(typed); lower != typed)
+      return find_keys(host, profile, lower, std::move(others));
     suggest_others(host, profile, typed, std::move(others));
     throw;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <functional>
 #include <perfhost/options.hpp>
 #include <utility>
@@ -108,8 +109,9 @@ class LayoutMaker {
 
   std::vector<Field> find_fields(const std::string& name) {
     std::vector<std::string> measures;
+    const auto lower = boost::to_lower_copy(name);
     for (const auto& [measure_name, measure] : measure_names) {
-      if (name == measures.emplace_back(measure_name)) return {measure};
+      if (lower == measures.emplace_back(measure_name)) return {measure};
     }
     std::vector<Field> fields;
     auto& keys = layout_.keys;

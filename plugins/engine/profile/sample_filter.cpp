@@ -7,6 +7,7 @@
 
 #include "kernel/file_descriptor.hpp"
 #include "kernel/machine.hpp"
+#include "kernel/saved_text.hpp"
 #include "kernel/text_scanner.hpp"
 
 namespace perfhost::profile {
@@ -31,6 +32,26 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
+// A spreadsheet adds empty columns, and quotes a name that has a comma.
+std::string_view name_on(std::string_view line) {
+  line = trimmed(kernel::plain_line(line));
+  if (line.starts_with('"') && line.rfind('"') != 0) return line.substr(1, line.rfind('"') - 1);
+  return line.ends_with("operator,") ? line : line.substr(0, line.find_last_not_of(",; \t") + 1);
+}
+
+std::set<std::string, std::less<>> read_names(const std::string& path) {
+  auto text = kernel::read_file(path);
+  if (!text) throw Error("cannot read the names in " + path);
+  if (text->find('\0') != std::string::npos)
+    throw Error(path + " is not UTF-8 text: save it as that");
+  std::ranges::replace(*text, '\r', '\n');
+  std::set<std::string, std::less<>> names;
+  for (kernel::TextScanner lines(*text); !lines.done();) names.emplace(name_on(lines.line()));
+  names.erase("");
+  if (names.empty()) throw Error(path + " has no names");
+  return names;
+}
+
 // A comma between brackets is part of a name, as in "std::map<int, int>::find". Those of
 // "operator<<" are no brackets, and nor is one that never closes.
 std::size_t end_of_name(std::string_view list) {
@@ -49,7 +70,9 @@ void require_field(const perfdata::Metadata& metadata, std::uint64_t field, cons
   const auto has_it = [&](const perfdata::Event& event) {
     return (event.attributes.sample_type & field) != 0;
   };
-  if (std::ranges::none_of(metadata.events, has_it)) throw Error(remedy);
+  // The counts of `stat record` have their CPU and time without any sample.
+  if (std::ranges::none_of(metadata.events, has_it) && !metadata.feature(perfdata::Feature::stat))
+    throw Error(remedy);
 }
 
 // The event of that name or else those that go on from it, as "cycles:u" does from "cycles".
@@ -85,23 +108,16 @@ std::set<std::uint32_t> parse_events(std::string_view list, const perfdata::Meta
 
 std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
   constexpr std::string_view file_mark = "file://";
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::set<std::string, std::less<>> names;
   while (!list.empty()) {
     const std::size_t end = end_of_name(list);
     const auto name = trimmed(list.substr(0, end));
     list.remove_prefix(std::min(end + 1, list.size()));
-    if (!name.starts_with(file_mark)) {
+    if (name.starts_with(file_mark)) {
+      names.merge(read_names(std::string(name.substr(file_mark.size()))));
+    } else {
       names.emplace(name);
-      continue;
     }
-    const std::string path(name.substr(file_mark.size()));
-    const auto text = kernel::read_file(path);
-    if (!text) throw Error("cannot read the names in " + path);
-    kernel::TextScanner lines(std::string_view(*text).substr(
-        text->starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-    if (lines.rest().empty()) throw Error(path + " has no names");
-    while (!lines.done()) names.emplace(trimmed(lines.line()));
   }
   names.erase("");
   return names;
@@ -122,13 +138,14 @@ SampleFilter::SampleFilter(const Filter& filter, const perfdata::Metadata& metad
   if (!filter.cpus.empty()) {
     cpus_ = for_option("cpu", [&] {
       require_field(metadata, PERF_SAMPLE_CPU,
-                    "the samples do not say their CPU: record with -a or --sample-cpu");
+                    "the samples do not say their CPU: record with --sample-cpu");
       return kernel::parse_cpu_list(filter.cpus);
     });
   }
   if (!filter.time.empty()) {
     times_ = for_option("time", [&] {
-      require_field(metadata, PERF_SAMPLE_TIME, "the samples have no times");
+      require_field(metadata, PERF_SAMPLE_TIME,
+                    "the samples have no times: record with --timestamp");
       return parse_time_ranges(filter.time, metadata);
     });
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <perfhost/suggest.hpp>
 
 #include "kernel/saved_text.hpp"
@@ -75,9 +76,9 @@ Side chosen_side(const Host& host) {
   const auto setting = host.setting("guest.side");
   if (!setting) return Side::unsaid;
   return setting->parse([](std::string_view text) {
-    if (text == "host") return Side::host;
-    if (text == "guest") return Side::guest;
-    if (text == "both") return Side::both;
+    if (boost::iequals(text, "host")) return Side::host;
+    if (boost::iequals(text, "guest")) return Side::guest;
+    if (boost::iequals(text, "both")) return Side::both;
     throw Error(unknown_name_message("side", text, {"host", "guest", "both"}));
   });
 }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/tokenizer.hpp>
 #include <optional>
@@ -23,15 +25,38 @@ struct Columns {
 // Each pattern is compiled whenever the map is used.
 constexpr std::size_t most_patterns = 4096;
 
-std::vector<std::string> cells_of(const std::string& line) {
-  // A backslash belongs to the pattern. Spreadsheets also separate with semicolons or tabs.
-  const boost::escaped_list_separator<char> separator("", ",;\t", "\"");
+// Spreadsheets also separate with semicolons or tabs, and then leave the comma of "{1,2}" unquoted.
+char separator_of(std::string_view line) {
+  if (std::ranges::count(line, ';') >= 2) return ';';
+  return std::ranges::count(line, '\t') >= 2 && !boost::contains(line, ",\t") ? '\t' : ',';
+}
+
+std::vector<std::string> cells_of(const std::string& line, char mark) {
+  // A backslash belongs to the pattern.
+  const boost::escaped_list_separator<char> separator("", std::string(1, mark), "\"");
   std::vector<std::string> cells;
   for (const auto& cell : boost::tokenizer(line, separator)) {
     cells.push_back(boost::trim_copy(cell));
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
+}
+
+// One for each line. A comment has no cells, and nor has Excel's first line "sep=;".
+std::vector<std::vector<std::string>> rows_of(const std::filesystem::path& file) {
+  std::vector<std::vector<std::string>> rows;
+  std::optional<char> named;
+  for (const auto& line : read_lines(file)) {
+    const auto bare = boost::trim_left_copy_if(line, boost::is_any_of("\""));
+    auto& cells = rows.emplace_back();
+    if (rows.size() == 1 && bare.size() > 4 && boost::istarts_with(bare, "sep=")) {
+      named = bare[4];
+    } else {
+      cells = cells_of(line, named.value_or(separator_of(line)));
+    }
+    if (!cells.empty() && cells.front().starts_with('#')) cells.clear();
+  }
+  return rows;
 }
 
 // Nothing if the row is no header.
@@ -97,20 +122,24 @@ void check_pattern(const std::string& pattern) {
 
 void read_map_file(const std::filesystem::path& file, const std::filesystem::path& folder,
                    std::vector<Mapping>& mappings) {
+  const auto rows = rows_of(file);
+  const auto header =
+      std::ranges::find_if(rows, [](const auto& cells) { return columns_of(cells).has_value(); });
   Columns columns;
-  std::size_t number = 0;
-  for (const auto& line : read_lines(file)) {
-    ++number;
-    const auto cells = cells_of(line);
-    if (cells.empty() || cells.front().starts_with('#')) continue;
-    if (const auto header = columns_of(cells)) {
-      columns = *header;
-      continue;
-    }
+  for (auto row = rows.begin(); row != rows.end(); ++row) {
+    const bool is_title = header != rows.end() && row < header && row->size() <= columns.path;
+    if (row->empty() || is_title) continue;
     try {
-      add_row(cells, columns, folder, mappings);
+      if (const auto named = columns_of(*row)) {
+        columns = *named;
+        if (boost::iequals((*row)[columns.pattern], "version"))
+          throw Error("the header has no column Family-model");
+      } else {
+        add_row(*row, columns, folder, mappings);
+      }
     } catch (const Error& error) {
-      throw Error(fmt::format("{}: line {}: {}", file.string(), number, error.what()));
+      throw Error(
+          fmt::format("{}: line {}: {}", file.string(), row - rows.begin() + 1, error.what()));
     }
   }
   if (mappings.empty()) throw Error(fmt::format("{}: it names no CPU", file.string()));

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "counts/stat_reader.hpp"
+#include "profile/recording.hpp"
+
+namespace perfhost::script {
+
+// Prints each round of `stat record` in perf's layout: a line for each event, thread and CPU.
+class CountPrinter {
+ public:
+  explicit CountPrinter(profile::Recording& recording)
+      : recording_(recording), rounds_(recording.reader()) {}
+
+  void print(const profile::Batch& batch);
+
+ private:
+  void print_round();
+
+  profile::Recording& recording_;
+  counts::RoundReader rounds_;
+  bool has_heading_ = false;
+};
+
+}  // namespace perfhost::script

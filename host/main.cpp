@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <new>
 #include <optional>
 #include <perfhost/plugin.hpp>
 
@@ -17,6 +18,11 @@ PluginRequests plugin_requests(const ParsedArguments& global) {
   return requests;
 }
 
+// Only the text of an exception comes out of a plugin.
+const char* in_plain_words(const char* message) {
+  return message == std::string_view(std::bad_alloc().what()) ? "out of memory" : message;
+}
+
 int run_program(int argc, char** argv) {
   std::optional<Dispatcher> dispatcher;
   const auto status = guarded([&] {
@@ -26,7 +32,7 @@ int run_program(int argc, char** argv) {
   if (status.message != nullptr) {
     const std::string command = dispatcher ? dispatcher->command_name() : "";
     std::fprintf(stderr, "perfhost%s%s: %s\n", command.empty() ? "" : " ", command.c_str(),
-                 printable_lines(status.message).c_str());
+                 printable_lines(in_plain_words(status.message)).c_str());
   }
   // The system keeps the low byte alone, by which a failure of 256 would pass for success.
   return status.code >= 0 && status.code <= UINT8_MAX ? status.code : 1;

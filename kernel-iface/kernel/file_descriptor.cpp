@@ -1,8 +1,10 @@
 #include "kernel/file_descriptor.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -29,7 +31,31 @@ std::size_t transfer_all(const char* what, std::size_t size, auto system_call) {
   return done;
 }
 
+bool raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= limit.rlim_max) return false;
+  limit.rlim_cur = std::min(limit.rlim_max, 2 * limit.rlim_cur + 64);
+  return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+// Other threads hold theirs only while they read a file.
+int open_when_possible(const std::string& path, int flags) {
+  constexpr int most_waits = 500;
+  for (int waits = 0;;) {
+    const int descriptor = open(path.c_str(), flags);
+    if (descriptor >= 0 || errno != EMFILE || waits == most_waits) return descriptor;
+    if (raise_descriptor_limit()) continue;
+    usleep(1000);
+    ++waits;
+  }
+}
+
 }  // namespace
+
+void throw_if_exhausted(const std::string& what) {
+  if (errno == EMFILE) throw_errno(what + " within `ulimit -n`");
+  if (errno == ENFILE || errno == ENOMEM) throw_errno(what);
+}
 
 void throw_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
@@ -78,8 +104,11 @@ void FileDescriptor::write_at(std::string_view bytes, std::uint64_t offset) cons
 
 FileDescriptor open_regular_file(const std::string& path) {
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  return FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (exists && !S_ISREG(status.st_mode)) return {};
+  FileDescriptor file(exists ? open_when_possible(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1);
+  if (!file && errno != ENOENT) throw_if_exhausted("cannot open " + path);
+  return file;
 }
 
 std::optional<std::string> read_file(const std::string& path) {
@@ -93,7 +122,8 @@ std::optional<std::string> read_file(const std::string& path) {
       if (std::ssize(content) >= largest) return std::nullopt;
       content.append(buffer.data(), count);
     }
-  } catch (const std::system_error&) {
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::not_enough_memory) throw;
     return std::nullopt;  // A process ended, or sysfs has no value to give.
   }
   return content;

@@ -13,6 +13,9 @@ namespace perfhost::kernel {
 // Throws std::system_error for errno, as "WHAT: cause".
 [[noreturn]] void throw_errno(const std::string& what);
 
+// Throws if errno tells of a lack of memory or descriptors, which must not pass for a missing file.
+void throw_if_exhausted(const std::string& what);
+
 class FileDescriptor {
  public:
   FileDescriptor() = default;
@@ -43,6 +46,7 @@ class FileDescriptor {
 };
 
 // Not open if the path is no readable regular file. Never blocks on a FIFO or wakes a device.
+// This and read_file throw std::system_error if memory or descriptors run out.
 FileDescriptor open_regular_file(const std::string& path);
 
 // The whole of a regular, procfs or sysfs file.

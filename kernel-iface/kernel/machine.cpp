@@ -193,13 +193,13 @@ std::vector<Module> Machine::modules() const {
 
 std::vector<Module> parse_modules(std::string_view text) {
   std::vector<Module> all;
-  for (TextScanner lines(text); !lines.done();) {
-    TextScanner line(plain_line(lines.line()));
+  for_each_saved_line(text, [&](std::string_view saved) {
+    TextScanner line(saved);
     auto& module = all.emplace_back(Module{.name = std::string(line.word())});
     module.size = line.number();
     for (int skipped = 0; skipped < 3; ++skipped) line.word();  // Use count, users, state.
     module.start = line.number(16);
-  }
+  });
   std::ranges::sort(all, {}, &Module::start);
   return all;
 }

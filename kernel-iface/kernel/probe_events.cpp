@@ -25,7 +25,26 @@ Probe parse_definition(ProbeKind kind, std::string_view text) {
   return probe;
 }
 
+std::string path_for(const Tracefs& tracefs, ProbeKind kind) {
+  return tracefs.root() + (kind == ProbeKind::user ? "/uprobe_events" : "/kprobe_events");
+}
+
 }  // namespace
+
+std::vector<Probe> read_probes(const Tracefs& tracefs, ProbeKind kind) {
+  std::vector<Probe> probes;
+  const auto text = text_of(path_for(tracefs, kind));
+  for (TextScanner lines(text); !lines.done();) {
+    const auto line = lines.line();
+    if (line.starts_with('p') || line.starts_with('r'))
+      probes.push_back(parse_definition(kind, line));
+  }
+  return probes;
+}
+
+std::uint64_t Probe::offset() const {
+  return TextScanner(std::string_view(place).substr(place.rfind(':') + 1)).number(16);
+}
 
 bool is_probe_word(std::string_view text) {
   // '#' starts a comment, and the kernel takes 0xa0 for a blank.
@@ -51,12 +70,8 @@ ProbeEvents::ProbeEvents(const Machine& machine) : tracefs_(machine) {
   if (!tracefs_.problem().empty()) throw std::runtime_error(tracefs_.problem());
 }
 
-std::string ProbeEvents::path_for(ProbeKind kind) const {
-  return tracefs_.root() + (kind == ProbeKind::user ? "/uprobe_events" : "/kprobe_events");
-}
-
 void ProbeEvents::require(ProbeKind kind) const {
-  if (access(path_for(kind).c_str(), F_OK) == 0) return;
+  if (access(path_for(tracefs_, kind).c_str(), F_OK) == 0) return;
   throw std::runtime_error(
       kind == ProbeKind::user
           ? "this kernel has no uprobes: it was built without CONFIG_UPROBE_EVENTS"
@@ -71,15 +86,9 @@ bool ProbeEvents::has_event(const std::string& group, const std::string& name) c
 std::vector<Probe> ProbeEvents::list() const {
   std::vector<Probe> probes;
   for (const auto kind : {ProbeKind::kernel, ProbeKind::user}) {
-    const auto path = path_for(kind);
+    const auto path = path_for(tracefs_, kind);
     if (access(path.c_str(), R_OK) != 0 && errno != ENOENT) throw_errno("cannot read " + path);
-    const auto text = text_of(path);
-    for (TextScanner lines(text); !lines.done();) {
-      const auto line = lines.line();
-      if (line.starts_with('p') || line.starts_with('r')) {
-        probes.push_back(parse_definition(kind, line));
-      }
-    }
+    std::ranges::move(read_probes(tracefs_, kind), std::back_inserter(probes));
   }
   return probes;
 }
@@ -87,8 +96,9 @@ std::vector<Probe> ProbeEvents::list() const {
 // Gives errno, or 0.
 int ProbeEvents::submit(ProbeKind kind, const std::string& line) const {
   // Never O_TRUNC, which removes every probe.
-  const FileDescriptor file(open(path_for(kind).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  if (!file) throw_errno("only root may change probes: cannot write " + path_for(kind));
+  const FileDescriptor file(
+      open(path_for(tracefs_, kind).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file) throw_errno("only root may change probes: cannot write " + path_for(tracefs_, kind));
   const auto text = line + "\n";
   return write(file.get(), text.data(), text.size()) < 0 ? errno : 0;
 }

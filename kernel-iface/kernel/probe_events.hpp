@@ -21,6 +21,9 @@ struct Probe {
   std::vector<std::string> arguments;  // "[NAME=]FETCH[:TYPE]"
 
   std::string event() const { return group + ":" + name; }
+  // These two are of a uprobe.
+  std::string path() const { return place.substr(0, place.rfind(':')); }
+  std::uint64_t offset() const;
   // As the kernel reads it. Throws std::runtime_error if a part would be read as something else.
   std::string definition() const;
 };
@@ -28,10 +31,15 @@ struct Probe {
 // Whether the kernel would take the text as one word of a definition.
 bool is_probe_word(std::string_view text);
 
+// None if they cannot be read.
+std::vector<Probe> read_probes(const Tracefs& tracefs, ProbeKind kind);
+
 // Its functions throw std::runtime_error with the cause.
 class ProbeEvents {
  public:
   explicit ProbeEvents(const Machine& machine);
+
+  const Tracefs& tracefs() const { return tracefs_; }
 
   // Throws unless this kernel has such probes.
   void require(ProbeKind kind) const;
@@ -42,7 +50,6 @@ class ProbeEvents {
   void remove(const Probe& probe) const;  // The whole of its event.
 
  private:
-  std::string path_for(ProbeKind kind) const;
   int submit(ProbeKind kind, const std::string& line) const;
   std::string logged_error(const std::string& line) const;
 

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "kernel/machine.hpp"
+#include "kernel/text_scanner.hpp"
 
 namespace perfhost::kernel {
 
-// Without a byte-order mark or a carriage return.
-inline std::string_view plain_line(std::string_view line) {
-  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  return line;
+// Visits each line that is not blank, without a byte-order mark, however the lines end.
+void for_each_saved_line(std::string_view text, auto visit) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  for (TextScanner lines(text); !lines.done();) {
+    for (TextScanner parts(lines.line()); !parts.rest().empty();) {
+      if (const auto line = parts.until('\r'); !line.empty()) visit(line);
+    }
+  }
 }
 
 // From text in the format of /proc/modules, sorted by address.

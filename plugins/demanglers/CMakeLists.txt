@@ -1,4 +1,5 @@
 # Demanglers see the SDK and no engine.
-bundled_plugin(native-demanglers SOURCES native.cpp LINK ${LIBIBERTY})
+bundled_plugin(native-demanglers SOURCES budget.cpp native.cpp LINK ${LIBIBERTY})
+target_link_options(plugin-native-demanglers PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
 bundled_plugin(java-demangler SOURCES java.cpp)
 bundled_plugin(ocaml-demangler SOURCES ocaml.cpp)

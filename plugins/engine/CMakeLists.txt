@@ -15,7 +15,7 @@ engine_library(perfdata PUBLIC kernel-iface Threads::Threads
   PRIVATE engine-events engine-symbols PkgConfig::zstd)
 engine_library(symbols
   PUBLIC kernel-iface perfhost::sdk PkgConfig::libelf PkgConfig::libdw
-  PRIVATE Boost::headers PkgConfig::lzma PkgConfig::zlib ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers PkgConfig::lzma PkgConfig::zlib ${LIBIBERTY} ${CMAKE_DL_LIBS})
 engine_library(unwind PUBLIC engine-symbols)
 engine_library(embedded PUBLIC engine-unwind PRIVATE PkgConfig::zstd)
 pkg_check_modules(libtraceevent REQUIRED IMPORTED_TARGET GLOBAL libtraceevent)

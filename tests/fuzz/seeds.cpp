@@ -85,6 +85,19 @@ Seeds manifest_seeds() {
   return {kernel::ByteWriter().object(header).object(segment).append(note).bytes()};
 }
 
+Seeds line_table_seeds() {
+  using namespace std::string_literals;
+  const auto program = "\0\5\2\0\x10\0\0\1\3\x7f\x4b\4\1\x08\x0a\x21\2\4\0\1\1"s;
+  const auto table = [&](const std::string& version, const std::string& files) {
+    const auto header = "\1\1\1\xfb\x0e\x0d\0\1\1\1\1\0\0\0\1\0\0\1"s + files;
+    const auto unit =
+        kernel::ByteWriter().append(version).u32(header.size()).bytes() + header + program;
+    return kernel::ByteWriter().u32(unit.size()).append(unit).bytes();
+  };
+  return {table("\4\0"s, "src\0\0main.c\0\1\0\0\0"s),
+          table("\5\0\4\0"s, "\1\1\x08\1/src\0\3\1\x08\2\x0b\5\x1e\1main.c\0\0sixteen byte sum"s)};
+}
+
 Seeds embedded_seeds() {
   const auto field = [](int number, const std::string& bytes) {
     return std::string{static_cast<char>(number * 8 + 2), static_cast<char>(bytes.size())} + bytes;

@@ -17,6 +17,7 @@
 #include "manifest.hpp"
 #include "perfconfig/syntax.hpp"
 #include "symbols/jit_dump.hpp"
+#include "symbols/line_table.hpp"
 #include "symbols/perf_map.hpp"
 
 namespace perfhost::fuzz {
@@ -123,6 +124,15 @@ bool parse_jit_dump(std::string_view input) {
   return whole.problem().empty();
 }
 
+bool parse_line_table(std::string_view input) {
+  const symbols::LineTable table({input, input, input}, 0);
+  const auto sequences = table.read_sequences();
+  for (const auto& each : sequences) {
+    require(each.start() < each.end && each.row_at(each.end - 1).address < each.end);
+  }
+  return !sequences.empty() && !table.files().empty();
+}
+
 bool parse_manifest(std::string_view input) {
   return accepts([&] {
     for (const auto& each : host::read_manifest(file_with(input))) require(!each.names.empty());
@@ -155,6 +165,7 @@ std::span<const Target> targets() {
                              {"formula", parse_formula, formula_seeds},
                              {"perfconfig", parse_perfconfig, perfconfig_seeds},
                              {"perf_map", parse_perf_map, perf_map_seeds},
+                             {"line_table", parse_line_table, line_table_seeds},
                              {"jit_dump", parse_jit_dump, jit_dump_seeds},
                              {"manifest", parse_manifest, manifest_seeds},
                              {"embedded", parse_embedded, embedded_seeds}});

@@ -26,5 +26,6 @@ Seeds perf_map_seeds();
 Seeds jit_dump_seeds();
 Seeds manifest_seeds();
 Seeds embedded_seeds();
+Seeds line_table_seeds();
 
 }  // namespace perfhost::fuzz

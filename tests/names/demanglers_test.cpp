@@ -72,6 +72,84 @@ TEST_F(Demanglers, KnowJavaAndOcaml) {
        {"caml", ""}});
 }
 
+TEST_F(Demanglers, KnowEachOfOcamlsSeparators) {
+  expect_names({{"camlFoo$add_12", "Foo.add_12"},
+                {"camlFoo$Bar$face_1", "Foo.Bar.face_1"},
+                {"camlStdlib__List$cc__dd_2", "Stdlib.List.cc__dd_2"},
+                {"camlFoo$$$2b$$2b_3", "Foo.++_3"},
+                {"camlFoo$$2b$2b_4", "Foo.++_4"},
+                {"camlFoo$add$$27_5", "Foo.add'_5"},
+                {"camlStdlib__List.a__b_6", "Stdlib.List.a__b_6"},
+                {"camlFoo.$2b_7", "Foo.+_7"},
+                {"camlFoo.caf$c3$a9_8", "Foo.café_8"}});
+}
+
+std::string in_base(std::size_t number, std::string_view digits) {
+  const auto last = digits[number % digits.size()];
+  return (number < digits.size() ? "" : in_base(number / digits.size(), digits)) + last;
+}
+
+// Each of these is a type whose every level holds the one below it twice.
+constexpr std::size_t levels = 40;
+
+std::string doubling_cxx_type(std::size_t earlier_substitutions) {
+  const auto substitution = [&](std::size_t index) {
+    return "S" +
+           in_base(earlier_substitutions + index - 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "_";
+  };
+  std::string type = "1PI";
+  for (std::size_t level = 1; level < levels; ++level) type += substitution(0) + "I";
+  type += "iiE";
+  for (std::size_t level = 1; level < levels; ++level) type += substitution(level) + "E";
+  return type;
+}
+
+std::string doubling_rust_name() {
+  std::string name = "INvC3app3hot";
+  const std::size_t start = name.size();
+  name += std::string(levels, 'T') + "llE";
+  for (std::size_t level = levels - 1; level != 0; --level) {
+    name += "B" +
+            in_base(start + level - 1,
+                    "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") +
+            "_E";
+  }
+  return "_R" + name + "E";
+}
+
+std::string doubling_d_name() {
+  std::string name = "_D3app3hotF";
+  const std::size_t start = name.size();
+  name += std::string(levels, 'H') + "ii";
+  for (std::size_t level = levels - 1; level != 0; --level) {
+    auto distance = in_base(name.size() - start - level, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    distance.back() += 'a' - 'A';
+    name += "Q" + distance;
+  }
+  return name + "Zv";
+}
+
+TEST_F(Demanglers, AbridgeNamesThatWouldNeverEnd) {
+  using ::testing::MatchesRegex;
+  record({"_Z3hotI" + doubling_cxx_type(1) + "EvPT_", "_ZN3BoxI" + doubling_cxx_type(1) + "E3runEv",
+          "_ZN3BoxI" + doubling_cxx_type(1) + "iE3runEv",
+          "_ZN3BoxIDp" + doubling_cxx_type(1) + "E4packEv", doubling_rust_name(),
+          "_RNvMINvC3app3BoxFGzzzzzzzzzz_EuEu3run", doubling_d_name()});
+  const auto names = names_by();
+  ASSERT_THAT(names,
+              ElementsAre(MatchesRegex("hot<...>#.*"), MatchesRegex("Box<...>::run#.*"),
+                          MatchesRegex("Box<...>::run#.*"), MatchesRegex("Box<...>::pack#.*"),
+                          MatchesRegex("app::hot...#.*"), MatchesRegex("app::Box::run...#.*"),
+                          MatchesRegex("app.hot...#.*")));
+  EXPECT_NE(names[1], names[2]);
+}
+
+TEST_F(Demanglers, OfThirdPartiesAreAbridgedToo) {
+  record({"_Z4longv"});
+  EXPECT_THAT(names_by("perfhost --plugin $BUILD/tests/names/plugins/stumbling-demangler.so"),
+              ElementsAre(::testing::MatchesRegex("scope::x{193}...x{195}::run#[0-9a-f]{8}")));
+}
+
 TEST_F(Demanglers, AreLoadedOnlyForTheirNames) {
   record({"main", "camlApp__go_1"});
   const auto loaded =

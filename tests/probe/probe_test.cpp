@@ -149,6 +149,52 @@ TEST_F(LiveProbe, AddsListsAndRemoves) {
   expect_failure(probe + "-d " + group + ":scale", "no probe matches");
 }
 
+TEST_F(LiveProbe, KeepsTheSignsOfBitFields) {
+  write("bits.c", R"(struct bits { int a : 3; unsigned b : 3; signed char c : 1; short d : 9;
+                                   long long e : 40; int f : 3; int g : 32; };
+                     struct __attribute__((packed)) tight { int low : 30; int across : 5; };
+                     void take(struct bits* p, struct tight* q) {}
+                     int main(void) {
+                       take(&(struct bits){-1, 7, -1, -256, -5000000000, 3, -2},
+                            &(struct tight){1, -7});
+                     })");
+  for (const std::string version : {"4", "5"}) {
+    output_of("rm " + program + "; gcc -gdwarf-" + version + " bits.c -o " + program);
+    EXPECT_THAT(hits("'take p->a p->b p->c p->d p->e p->f p->g q->across raw=p->a:u32'"),
+                ElementsAre("hit a=-1 b=7 c=-1 d=-256 e=-5000000000 f=3 g=-2 across=-7 raw=7"));
+  }
+  EXPECT_EQ(samples_by("a,e"), (Counts{{"-1|-5000000000", 1}}));
+  const auto exported = output_of("perfhost export -o a.jsonl && cat a.jsonl");
+  EXPECT_THAT(exported, ContainsRegex("\"d\": ?-256"));
+  EXPECT_THAT(exported, Not(HasSubstr("__sign")));
+}
+
+TEST_F(LiveProbe, IsRefusedOnceItsProgramIsReplaced) {
+  const auto stat = prefix + "perfhost stat -x, -e '" + group + ":*' ./" + program;
+  const auto expect_three_calls = [&] { EXPECT_THAT(run(stat).err, StartsWith("3,")); };
+  output_of(add("'scale value'"));
+  output_of("touch " + program + "; ln " + program + " link");
+  expect_three_calls();
+  for (const std::string replace :
+       {"cp $(which probed-unoptimised) ", "install $(which probed) "}) {
+    output_of(replace + program);
+    for (const std::string command : {"stat", "record", "trace"}) {
+      expect_failure(fmt::format("{}perfhost {} -e {}:scale true", prefix, command, group),
+                     "has been replaced");
+    }
+    output_of(prefix + "$(which sh) -c \"$(" + probe + "-l '" + group + ":*' | cut -d'`' -f2)\"");
+    expect_three_calls();
+  }
+}
+
+TEST_F(LiveProbe, OfAnotherToolIsRefusedOnceItsProgramIsReplaced) {
+  output_of(add("-D scale") + " | " + prefix + "tee -a /sys/kernel/tracing/uprobe_events");
+  const auto stat = prefix + "perfhost stat -x, -e " + group + ":scale ./" + program;
+  EXPECT_THAT(run(stat).err, StartsWith("3,"));
+  use("probed");
+  expect_failure(stat, "perfhost probe -d " + group + ":scale");
+}
+
 TEST_F(LiveProbe, AddsNothingIfTheKernelRefusesOne) {
   expect_failure(add("-a main -a 'scale %nothing'"), "the kernel refused");
   EXPECT_EQ(output_of(probe + "-l '" + group + ":*'"), "");
@@ -191,6 +237,13 @@ TEST_F(Probe, ListsFunctionsMarkersLinesAndVariables) {
       lines_of(probe + "-V scale"),
       ElementsAre("Available variables at scale", "@<scale+0>", "int value", "long int factor"));
   EXPECT_THAT(lines_of(probe + "-V scale --externs"), Contains("int rounds"));
+}
+
+TEST_F(Probe, GivesANamedReturnProbePerfsSuffix) {
+  for (const std::string name : {"done", "done__return"}) {
+    EXPECT_THAT(output_of(probe + "-D mine:" + name + "=scale%return"),
+                StartsWith("r:mine/done__return "));
+  }
 }
 
 TEST_F(Probe, TakesOperatorsAsTheyAreListed) {

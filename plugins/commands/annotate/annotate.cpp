@@ -61,6 +61,7 @@ class Annotate {
       for (const auto& message : missing_) invocation.host.warn(message);
       for (const auto& message : sources.missing()) invocation.host.warn(message);
     }
+    for (const auto& message : sources.refusals()) invocation.host.warn(message);
     if (has_printed_ || input_.header_only) return 0;
     const auto& name = recording.reader().input().name;
     if (groups.empty()) throw Error(name + " has no samples");
@@ -95,10 +96,7 @@ class Annotate {
   }
 
   bool is_wanted(const GroupHits& group, const FunctionHits& hits) const {
-    const auto is_named = [&](const symbols::RawSymbol& alias) { return alias.name == symbol_; };
-    const bool matches = symbol_.empty() ? !hits.by_address.empty()
-                                         : hits.name == symbol_ ||
-                                               std::ranges::any_of(hits.function.aliases, is_named);
+    const bool matches = symbol_.empty() ? !hits.by_address.empty() : hits.is_named(symbol_);
     return matches && 100.0 * static_cast<double>(hits.totals.front().period) >=
                           limit_ * static_cast<double>(group.group.totals.front().period);
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
@@ -127,7 +128,21 @@ class ProbeCommand {
     for (const auto& each : probes) {
       if (is_verbose_) std::fprintf(stderr, "%s\n", each.probe.definition().c_str());
     }
-    registry.add(probes);
+    registry.add(probes, options_to_repeat());
+  }
+
+  std::string options_to_repeat() const {
+    std::string options = settings_.renames ? " -f" : "";
+    if (!settings_.search.with_inlined) options += " --no-inlines";
+    if (settings_.most_places != probing::Planner::Settings().most_places)
+      options += fmt::format(" --max-probes {}", settings_.most_places);
+    for (const auto& [name, folder] :
+         {std::pair("--source", settings_.search.source_folder), {"--symfs", paths_.root}}) {
+      if (!folder.empty())
+        options +=
+            fmt::format(" {} {}", name, shell_word(std::filesystem::absolute(folder).native()));
+    }
+    return options;
   }
 
   std::string listing(probing::Program& program) const {

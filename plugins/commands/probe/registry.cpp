@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <perfhost/printer.hpp>
+#include <set>
 
+#include "events/stale_probes.hpp"
 #include "probing/description.hpp"
 #include "probing/name_filter.hpp"
+#include "symbols/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -14,7 +18,32 @@ std::string row(const kernel::Probe& probe, const std::string& description) {
   return fmt::format("  {:20} ({})\n", probe.event(), description);
 }
 
+// One request can make several events, which must all go before it is made again.
+void note_requests(const std::vector<probing::PlannedProbe>& probes, const std::string& options) {
+  std::map<std::pair<std::string, std::string>, std::vector<kernel::Probe>> by_request;
+  for (const auto& each : probes)
+    by_request[{each.probe.path(), each.request}].push_back(each.probe);
+  for (const auto& [request, made] : by_request) {
+    std::set<std::string> names;
+    for (const auto& probe : made) names.insert(probe.event());
+    events::note_probes(
+        made, fmt::format("perfhost probe -d {} -x {}{} -a {}",
+                          shell_word(fmt::to_string(fmt::join(names, "|"))),
+                          shell_word(request.first), options, shell_word(request.second)));
+  }
+}
+
 }  // namespace
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_/.:-").find(letter) != std::string::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+}
 
 ProbeRegistry::ProbeRegistry(bool is_dry_run, bool is_quiet)
     : events_(kernel::Machine::from_environment()), is_dry_run_(is_dry_run), is_quiet_(is_quiet) {
@@ -44,8 +73,11 @@ void ProbeRegistry::list(const std::string& filter, Programs& programs) const {
       return nullptr;
     }
   };
+  events::StaleProbes stale_probes(events_.tracefs());
   for (const auto& probe : matching(filter)) {
-    write_stdout(row(probe, probing::describe_listed(probe, program_for)));
+    const auto problem = stale_probes.problem_of({probe.group, probe.name});
+    write_stdout(row(probe, problem.empty() ? probing::describe_listed(probe, program_for)
+                                            : symbols::printable("stale, as " + problem)));
   }
 }
 
@@ -57,7 +89,10 @@ void ProbeRegistry::remove(const std::string& filter) {
   std::vector<std::string> failures;
   for (const auto& [event, probe] : doomed) {
     try {
-      if (!is_dry_run_) events_.remove(probe);
+      if (!is_dry_run_) {
+        events_.remove(probe);
+        events::forget_probe(probe);
+      }
       exists_[event] = false;
       say(fmt::format("{} event: {}\n", is_dry_run_ ? "Would remove" : "Removed", event));
     } catch (const std::runtime_error& error) {
@@ -67,11 +102,12 @@ void ProbeRegistry::remove(const std::string& filter) {
   if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\nperfhost probe: ")));
 }
 
-void ProbeRegistry::add(const std::vector<probing::PlannedProbe>& probes) const {
+void ProbeRegistry::add(const std::vector<probing::PlannedProbe>& probes,
+                        const std::string& options) const {
   std::map<std::string, kernel::Probe> added;
   std::string rows;
   try {
-    for (const auto& [probe, description] : probes) {
+    for (const auto& [probe, description, request] : probes) {
       if (!is_dry_run_) events_.add(probe);
       added.emplace(probe.event(), probe);
       rows += row(probe, description);
@@ -80,6 +116,7 @@ void ProbeRegistry::add(const std::vector<probing::PlannedProbe>& probes) const 
     for (const auto& [event, probe] : added) events_.remove(probe);
     throw;
   }
+  if (!is_dry_run_) note_requests(probes, options);
   say(fmt::format("{} new event{}:\n{}", is_dry_run_ ? "Would add" : "Added",
                   probes.size() > 1 ? "s" : "", rows));
   if (is_dry_run_ || isatty(STDERR_FILENO) == 0) return;

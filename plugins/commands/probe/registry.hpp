@@ -5,6 +5,9 @@
 
 namespace perfhost {
 
+// Quoted, unless a shell would take it as it is.
+std::string shell_word(std::string_view text);
+
 // Lists, adds and removes the kernel's probes, and tells the user of it.
 class ProbeRegistry {
  public:
@@ -16,7 +19,8 @@ class ProbeRegistry {
   // A filter sees "GROUP:EVENT", and "EVENT" if it has no colon.
   void list(const std::string& filter, Programs& programs) const;
   void remove(const std::string& filter);
-  void add(const std::vector<probing::PlannedProbe>& probes) const;  // All or none.
+  // All or none. `options` are those that adding them again would need.
+  void add(const std::vector<probing::PlannedProbe>& probes, const std::string& options) const;
 
  private:
   std::vector<kernel::Probe> matching(const std::string& filter) const;

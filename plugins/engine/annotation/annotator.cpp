@@ -79,12 +79,14 @@ class Annotator {
   }
 
   void find_source(AnnotatedInstruction& instruction, SourceFiles& sources) const {
-    const auto frames =
-        hits_.file->binary->frames_at(instruction.address - code_.address + hits_.function.start);
+    auto& binary = *hits_.file->binary;
+    const std::uint64_t location = instruction.address - code_.address + hits_.function.start;
+    const auto frames = binary.frames_at(location);
     if (frames.empty()) return;
     const auto place_of = [&](const symbols::SourceFrame& frame) {
       if (frame.line.line == 0) return SourcePlace();
-      return SourcePlace{&sources.file(frame.line.path), frame.line.line};
+      const auto [path, line] = frame.line;
+      return SourcePlace{&sources.file(path, binary.source_stamp(location, path)), line};
     };
     const auto& shown = settings_.enters_inlined_calls ? frames.front() : frames.back();
     instruction.place = place_of(shown);

@@ -124,6 +124,14 @@ GroupHits hits_of(profile::Recording& recording, const grouping::EventSet& set,
 
 }  // namespace
 
+bool FunctionHits::is_named(std::string_view wanted) const {
+  const auto is_wanted = [&](const symbols::RawSymbol& alias) { return alias.name == wanted; };
+  return name == wanted || std::ranges::any_of(function.aliases, is_wanted) ||
+         std::ranges::any_of(function.folded, [&](const symbols::RawSymbol& alias) {
+           return is_wanted(alias) || demangler->demangle(alias.name) == wanted;
+         });
+}
+
 std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together) {
   const auto sums = read_sums(recording);
   std::vector<bool> has_samples;

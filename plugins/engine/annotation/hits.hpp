@@ -23,6 +23,9 @@ struct FunctionHits {
   std::map<std::uint64_t, Costs> by_address;
   std::vector<Run> runs;
   symbols::Demangler* demangler = nullptr;  // For the names of what it calls and inlines.
+
+  // As `report` shows it, or as any of its symbols is, mangled or not.
+  bool is_named(std::string_view wanted) const;
 };
 
 struct GroupHits {

@@ -29,6 +29,16 @@ std::size_t length_of_character(std::string_view bytes) {
   return code >= lowest && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
+// A library without its sources can lack hundreds.
+std::vector<std::string> first_few(std::vector<std::string> messages,
+                                   fmt::format_string<std::size_t> rest) {
+  constexpr std::size_t most_named = 10;
+  if (messages.size() <= most_named) return messages;
+  messages[most_named] = fmt::format(rest, messages.size() - most_named);
+  messages.resize(most_named + 1);
+  return messages;
+}
+
 }  // namespace
 
 std::string printable(std::string_view bytes) {
@@ -47,25 +57,31 @@ std::string printable(std::string_view bytes) {
   return text;
 }
 
-SourceFile::SourceFile(std::string_view path, std::vector<std::string> candidates)
-    : path_(printable(path)), candidates_(std::move(candidates)) {}
+SourceFile::SourceFile(std::string_view path, std::vector<std::string> copies,
+                       symbols::SourceStamp stamp)
+    : path_(printable(std::filesystem::path(path).lexically_normal().native())),
+      candidates_(std::move(copies)),
+      stamp_(std::move(stamp)) {
+  candidates_.emplace_back(path);
+}
 
 void SourceFile::read() {
   was_read_ = true;
   for (const auto& candidate : candidates_) {
     const auto file = kernel::open_regular_file(candidate);
     if (!file || file.status().st_size > largest_file) continue;
-    text_.resize(static_cast<std::size_t>(file.status().st_size));
-    text_.resize(file.read(text_));
-    line_starts_.push_back(text_.starts_with("\uFEFF") ? 3 : 0);
-    for (std::uint32_t next = 1; next <= text_.size(); ++next) {
-      // Compilers also end a line at a lone carriage return.
-      const char byte = text_[next - 1];
-      if (byte == '\n' || (byte == '\r' && text_[next] != '\n') || next == text_.size()) {
-        line_starts_.push_back(next);
-      }
+    std::string text(static_cast<std::size_t>(file.status().st_size), '\0');
+    text.resize(file.read(text));
+    const bool is_copy = &candidate != &candidates_.back();
+    const auto doubt = symbols::doubt_about_source(
+        stamp_, text, is_copy ? std::nullopt : std::optional(file.status().st_mtim));
+    if (doubt.empty()) {
+      line_starts_ = symbols::find_line_starts(text);
+      text_ = std::move(text);
+      return;
     }
-    return;
+    if (refusal_.empty())
+      refusal_ = printable(fmt::format("{} {}, so its text is not shown", candidate, doubt));
   }
 }
 
@@ -78,7 +94,7 @@ std::optional<std::string> SourceFile::line(std::uint32_t number) {
   return printable(bytes.substr(0, longest_line)) + (bytes.size() > longest_line ? "..." : "");
 }
 
-std::vector<std::string> SourceFiles::candidates_for(const std::string& path) const {
+std::vector<std::string> SourceFiles::copies_of(const std::string& path) const {
   std::vector<std::string> candidates;
   const auto under = [](const std::string& folder, std::string_view rest) {
     return fmt::format("{}{}{}", folder, rest.starts_with('/') ? "" : "/", rest);
@@ -91,34 +107,37 @@ std::vector<std::string> SourceFiles::candidates_for(const std::string& path) co
     candidates.push_back(under(search_.prefix, std::string_view(path).substr(start)));
   }
   if (!search_.root.empty()) candidates.push_back(under(search_.root, path));
-  candidates.push_back(path);
   return candidates;
 }
 
-SourceFile& SourceFiles::file(std::string_view path) {
-  auto*& known = by_strings_[path.data()];
+SourceFile& SourceFiles::file(std::string_view path, const symbols::SourceStamp* stamp) {
+  auto*& known = by_pointers_[{path.data(), stamp}];
   if (known != nullptr) return *known;
-  const std::filesystem::path whole(path);
-  const auto tidy = whole.lexically_normal().string();
-  const auto [entry, is_new] = files_.try_emplace(tidy, tidy, candidates_for(whole));
+  const auto tidy = std::filesystem::path(path).lexically_normal().string();
+  auto own = stamp != nullptr ? *stamp : symbols::SourceStamp();
+  const auto [entry, is_new] = files_.try_emplace({tidy, own.md5, own.built}, path,
+                                                  copies_of(std::string(path)), std::move(own));
   known = &entry->second;
   if (is_new) in_order_met_.push_back(known);
   return *known;
 }
 
 std::vector<std::string> SourceFiles::missing() const {
-  // A library without its sources can lack hundreds.
-  constexpr std::size_t most_named = 10;
   std::vector<std::string> messages;
-  std::size_t count = 0;
   for (const auto* file : in_order_met_) {
-    if (!file->is_missing() || ++count > most_named) continue;
+    if (!file->is_missing() || !file->refusal().empty()) continue;
     messages.push_back(printable(fmt::format("no source for {}: looked for {}", file->name(),
                                              fmt::join(file->candidates(), ", "))));
   }
-  if (count > most_named)
-    messages.push_back(fmt::format("no source for {} more", count - most_named));
-  return messages;
+  return first_few(std::move(messages), "no source for {} more");
+}
+
+std::vector<std::string> SourceFiles::refusals() const {
+  std::vector<std::string> messages;
+  for (const auto* file : in_order_met_) {
+    if (auto refusal = file->refusal(); !refusal.empty()) messages.push_back(std::move(refusal));
+  }
+  return first_few(std::move(messages), "nor is the text of {} more files");
 }
 
 }  // namespace perfhost::annotation

@@ -116,8 +116,7 @@ std::optional<Subject> Listing::target_of(
 
 std::optional<Subject> find_hottest_function(const Scene& scene, std::string_view name) {
   for (const auto& hits : gather_hits(scene).functions) {
-    const auto is_named = [&](const symbols::RawSymbol& alias) { return alias.name == name; };
-    if (name.empty() || hits.name == name || std::ranges::any_of(hits.function.aliases, is_named))
+    if (name.empty() || hits.is_named(name))
       return subject_of(scene.source->recording(), *hits.file, hits.function);
   }
   return std::nullopt;

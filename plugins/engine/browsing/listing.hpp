@@ -16,6 +16,9 @@ class Listing {
   const annotation::AnnotatedFunction& function() const { return function_; }
   const Subject& subject() const { return subject_; }
 
+  // Why source text that its lines asked for is not shown.
+  std::vector<std::string> refusals() const { return sources_.refusals(); }
+
   // The other function that an instruction calls or jumps to, if that is known.
   std::optional<Subject> target_of(const annotation::AnnotatedInstruction& instruction) const;
 

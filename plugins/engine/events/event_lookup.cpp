@@ -10,6 +10,7 @@
 #include "events/cache_events.hpp"
 #include "events/generic_events.hpp"
 #include "events/modifiers.hpp"
+#include "events/stale_probes.hpp"
 #include "kernel/sysfs.hpp"
 
 namespace perfhost::events {
@@ -146,7 +147,11 @@ class Lookup {
     is_glob_ = kernel::is_glob(name_) || kernel::is_glob(words_[1]);
     const auto& tracefs = catalog_.tracefs();
     Events events;
+    StaleProbes stale_probes(tracefs);
     for (const auto& found : tracefs.find(std::string(name_), std::string(words_[1]))) {
+      if (const auto problem = stale_probes.problem_of(found); !problem.empty()) {
+        throw Error(fmt::format("cannot use {}:{}: {}", found.system, found.name, problem));
+      }
       events.push_back(numbered_event(PERF_TYPE_TRACEPOINT, tracefs.id_of(found)));
       events.back().tracepoint = found.system + ":" + found.name;
     }

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "kernel/text_scanner.hpp"
 #include "symbols/printable.hpp"
+#include "tracing/bit_fields.hpp"
 
 namespace perfhost::probing {
 namespace {
@@ -12,21 +12,24 @@ std::string sentence(const kernel::Probe& probe, const std::string& point, std::
   auto text = fmt::format("on {}{}{}", point, file.empty() ? "" : " in ", file);
   std::string_view before = " with ";
   for (const std::string_view argument : probe.arguments) {
+    if (tracing::width_named_by(argument) != 0) continue;
     text.append(std::exchange(before, " ")).append(argument.substr(0, argument.find('=')));
   }
   return symbols::printable(text);
 }
 
-std::string point_text(const Program& program, const Place& place, bool on_return) {
+std::string point_text(Program& program, const Place& place, bool on_return) {
   const auto* owner = place.owner();
   const std::string suffix = on_return ? "%return" : "";
   if (owner != nullptr) {
     const auto [path, first_line] = owner->declared_at();
-    const auto name = owner->is_inlined() || program.function_at(place.address) == nullptr
+    const auto name = owner->is_inlined() || program.function_at(place.address) == nullptr ||
+                              !program.folded_at(place.address).empty()
                           ? owner->qualified_name()
                           : program.plain_name(*program.function_at(place.address));
     if (place.is_entry) return fmt::format("{}{}@{}", name, suffix, path);
-    for (const auto& [address, source, column, ends] : SourceIndex::statements_of(owner->unit())) {
+    for (const auto& [address, source, column, ends] :
+         program.sources()->statements_of(owner->unit())) {
       if (address == place.address && source.path == path && source.line > first_line) {
         return fmt::format("{}:{}@{}", name, source.line - first_line, path);
       }
@@ -59,7 +62,7 @@ std::string offset_text(const Program& program, std::uint64_t address) {
   return fmt::format("{}+{}", program.plain_name(*function), address - function->address);
 }
 
-std::string describe(const kernel::Probe& probe, const Program& program, const Place& place) {
+std::string describe(const kernel::Probe& probe, Program& program, const Place& place) {
   return sentence(probe, point_text(program, place, probe.on_return),
                   program.is_kernel() ? "" : program.name());
 }
@@ -68,10 +71,8 @@ std::string describe_listed(const kernel::Probe& probe,
                             const std::function<Program*(const std::string& path)>& program_for) {
   const std::string suffix = probe.on_return ? "%return" : "";
   if (probe.kind == kernel::ProbeKind::kernel) return sentence(probe, probe.place + suffix, "");
-  const auto colon = probe.place.rfind(':');
-  const auto path = probe.place.substr(0, colon);
-  const auto offset =
-      kernel::TextScanner(std::string_view(probe.place).substr(colon + 1)).number(16);
+  const auto path = probe.path();
+  const std::uint64_t offset = probe.offset();
   auto* program = program_for(path);
   const auto address =
       program != nullptr ? program->file()->load_segments().address_of(offset) : std::nullopt;

@@ -9,7 +9,7 @@ namespace perfhost::probing {
 std::string offset_text(const Program& program, std::uint64_t address);
 
 // Such as "on work:4@src/a.c in /bin/a with count".
-std::string describe(const kernel::Probe& probe, const Program& program, const Place& place);
+std::string describe(const kernel::Probe& probe, Program& program, const Place& place);
 
 // The same for a probe that the kernel lists. `program_for` may give null: the file may be gone.
 std::string describe_listed(const kernel::Probe& probe,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
@@ -35,6 +36,7 @@ class EntryFinder {
     const auto& name = matching_name(function);
     const auto start = name.empty() ? std::nullopt : function.start();
     if (!start || program_.code_at(*start).empty() ||
+        !program_.sources()->owns_code(scopes.front()) ||
         (function.is_inlined() ? is_rejoined_fragment(scopes)
                                : is_fragment(program_.function_at(*start)))) {
       return;
@@ -50,6 +52,7 @@ class EntryFinder {
     if (!is_exact && !names_function(pattern_, name)) return;
     auto* sources = program_.sources();
     auto scopes = sources != nullptr ? sources->scopes_at(symbol.address) : Scopes();
+    if (!scopes.empty() && describes_another(scopes.front(), symbol)) scopes.clear();
     if (!scopes.empty()) scopes.erase(scopes.begin() + 1, scopes.end());
     places.try_emplace(symbol.address, Place{symbol.address, std::move(name), scopes, true});
   }
@@ -57,6 +60,12 @@ class EntryFinder {
   std::map<std::uint64_t, Place> places;
 
  private:
+  bool describes_another(const Entry& function, const Symbol& symbol) const {
+    const auto* own =
+        symbols::match_name(*function.get(), program_.folded_at(symbol.address)).symbol;
+    return own != nullptr && program_.plain_name({own->name}) != program_.plain_name(symbol);
+  }
+
   // Empty unless it matches. Scopes are slow to find, so the last part is compared first.
   const std::string& matching_name(const Entry& function) {
     const auto declaration = function.declaration();

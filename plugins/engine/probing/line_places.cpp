@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "probing/name_filter.hpp"
@@ -68,7 +69,7 @@ class LineFinder {
   std::set<const void*> wanted_;
   std::set<const void*> units_;
   // Of each line's first statement, by function. The three parts of a `for` are one line.
-  std::map<std::pair<const void*, std::uint32_t>, int> columns_;
+  std::map<std::pair<const void*, std::uint32_t>, std::uint32_t> columns_;
   std::set<std::pair<std::uint64_t, std::uint32_t>> seen_;
   std::map<const void*, std::string> names_;
 };
@@ -81,9 +82,9 @@ std::vector<LinePlace> find_lines(
   LineFinder finder(sources, functions);
   const auto is_wanted = [&](std::string_view path) { return names_file(file, path); };
   for (const auto& unit : sources.units()) {
-    if (!finder.wants(unit) || !SourceIndex::uses_file(unit, is_wanted)) continue;
+    if (!finder.wants(unit) || !sources.uses_file(unit, is_wanted)) continue;
     const bool takes_copies = marks_each_copy(unit);
-    for (const auto& statement : SourceIndex::statements_of(unit)) {
+    for (const auto& statement : sources.statements_of(unit)) {
       if (is_wanted(statement.place.path) && accepts(unit, statement.place)) {
         finder.add(statement, takes_copies);
       }

@@ -25,7 +25,11 @@ std::string joined(const std::set<std::string>& lines) {
 std::vector<Place> first_definition(Program& program, const LineRange& range,
                                     const Search& search) {
   auto copies = find_entries(program, range.function, range.file, search.with_inlined);
+  const bool is_folded = !program.folded_at(copies.front().address).empty();
   std::erase_if(copies, [](const Place& each) { return each.owner() == nullptr; });
+  if (copies.empty() && is_folded) {
+    throw Error(range.function + " was folded into another function, and has no lines of its own");
+  }
   if (copies.empty()) throw Error("the debug information does not cover " + range.function);
   const auto start = copies.front().owner()->declared_at();
   if (std::erase_if(copies,
@@ -72,7 +76,8 @@ std::string list_lines(Program& program, const LineRange& range, const Search& s
   for (const auto& line : lines) {
     if (line.source.path == path) probed.insert(line.source.line);
   }
-  auto file = open_source(lines.front().place.scopes.front().unit(), path, search.source_folder);
+  auto file =
+      open_source(sources, lines.front().place.scopes.front().unit(), path, search.source_folder);
   const std::uint32_t first = std::max(1U, start.line + range.first);
   const std::uint32_t last = range.last          ? start.line + *range.last
                              : functions.empty() ? UINT32_MAX
@@ -81,6 +86,12 @@ std::string list_lines(Program& program, const LineRange& range, const Search& s
                           file.path(), first - start.line);
   for (std::uint32_t number = first;; ++number) {
     const auto line = line_of(file, number);
+    if (const auto refusal = file.refusal(); !refusal.empty()) {
+      search.warn(refusal);
+      for (const std::uint32_t each : probed) {
+        if (each >= first && each <= last) text += fmt::format("{:7}\n", each - start.line);
+      }
+    }
     // Optimised code has none for a function's closing brace.
     if (!line || (number > last && (range.last || number > last + 1 ||
                                     line->find_first_not_of(" };") != std::string::npos)))

@@ -1,10 +1,11 @@
 #include "probing/places.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/plugin.hpp>
 #include <ranges>
+#include <set>
 
 #include "annotation/disassembler.hpp"
 #include "kernel/sysfs.hpp"
@@ -71,9 +72,13 @@ void add_lines(SourceIndex& sources, const Point& point, const Search& search,
     if (point.line) return source.line == start.line + *point.line;
     auto file = files.find(source.path);
     if (file == files.end()) {
-      file = files.emplace(source.path, open_source(unit, source.path, search.source_folder)).first;
+      file =
+          files.emplace(source.path, open_source(sources, unit, source.path, search.source_folder))
+              .first;
     }
-    return matches_line(point.line_pattern, line_of(file->second, source.line).value_or(""));
+    const auto text = line_of(file->second, source.line);
+    if (const auto refusal = file->second.refusal(); !refusal.empty()) throw Error(refusal);
+    return matches_line(point.line_pattern, text.value_or(""));
   };
   for (auto& line : find_lines(sources, std::string(start.path), functions, accepts)) {
     if (search.with_inlined || !line.place.owner()->is_inlined()) {
@@ -108,10 +113,10 @@ std::vector<Place> find_on_lines(Program& program, const Point& point, const Sea
 }
 
 // Unoptimised code describes its parameters only where its prologue will put them.
-void skip_prologue(Place& place) {
+void skip_prologue(SourceIndex& sources, Place& place) {
   const auto function = place.scopes.front();
   if (place.owner()->is_inlined() || !needs_prologue(function)) return;
-  auto statements = SourceIndex::statements_of(function.unit());
+  auto statements = sources.statements_of(function.unit());
   std::erase_if(statements, [&](const Statement& each) {
     return each.address <= place.address || !function.covers(each.address);
   });
@@ -153,6 +158,21 @@ void keep_returning(std::vector<Place>& places, const Program& program, const Po
   }
 }
 
+void warn_of_folding(const std::vector<Place>& places, const Program& program,
+                     const Search& search) {
+  std::set<std::set<std::string>> groups;
+  for (const auto& place : places) {
+    std::set<std::string> names;
+    for (const auto& each : program.folded_at(place.address)) {
+      names.insert(program.plain_name({each.name}));
+    }
+    if (names.size() > 1 && groups.insert(names).second) {
+      search.warn(fmt::format("these share their code, so a probe in one fires for all: {}",
+                              fmt::join(names, ", ")));
+    }
+  }
+}
+
 }  // namespace
 
 const Entry* Place::owner() const {
@@ -165,6 +185,7 @@ const Entry* Place::owner() const {
 std::vector<Place> find_places(Program& program, const Point& point, const Search& search) {
   auto places = find_anywhere(program, point, search);
   if (point.on_return) keep_returning(places, program, point, search);
+  warn_of_folding(places, program, search);
   for (auto& place : places) {
     if (!place.is_entry) continue;
     const auto aliases =
@@ -175,7 +196,7 @@ std::vector<Place> find_places(Program& program, const Point& point, const Searc
                       "its implementation: -F '*{0}*' may list those",
                       place.function));
     }
-    if (search.for_variables && !place.scopes.empty()) skip_prologue(place);
+    if (search.for_variables && !place.scopes.empty()) skip_prologue(*program.sources(), place);
   }
   return places;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <perfhost/plugin.hpp>
 #include <set>
 
@@ -28,6 +29,18 @@ std::string event_name_from(std::string_view text) {
   const auto name = identifier_from(text);
   constexpr std::size_t room = longest_event_name - 12;
   return name.size() <= room ? name : identifier_from(name.substr(name.size() - room + 1));
+}
+
+// As in perf, so that one name serves for a function's entry and its return.
+std::string named_event(const Request& request) {
+  constexpr std::string_view suffix = "__return";
+  if (!request.point.on_return || request.event.ends_with(suffix)) return request.event;
+  if (request.event.size() + suffix.size() > longest_event_name) {
+    throw UsageError(
+        fmt::format("'{}' leaves no room for '{}': an event's name has at most {} bytes",
+                    request.event, suffix, longest_event_name));
+  }
+  return request.event + std::string(suffix);
 }
 
 std::string default_group(const Program& program) {
@@ -131,6 +144,15 @@ std::vector<Draft> draft_markers(Program& program, const Point& point, const Sea
   return drafts;
 }
 
+std::vector<Fetch> with_sign_bits(const std::vector<Fetch>& fetches) {
+  std::vector<Fetch> all;
+  for (const auto& fetch : fetches) {
+    all.push_back(fetch);
+    if (!fetch.sign_name.empty()) all.push_back({fetch.sign_name, fetch.source, fetch.sign_type});
+  }
+  return all;
+}
+
 // The kernel refuses two fields of one name, as "a->x b->x" would give.
 void number_repeated_names(std::vector<Fetch>& fetches) {
   std::map<std::string, int> uses;
@@ -168,7 +190,8 @@ void Planner::add(Program& program, const Request& request) {
   std::set<std::string> used;
   for (auto& draft : drafts) {
     if (!request.group.empty()) draft.group = request.group;
-    if (!request.event.empty()) draft.name = request.event;
+    if (!request.event.empty()) draft.name = named_event(request);
+    draft.fetches = with_sign_bits(draft.fetches);
     number_repeated_names(draft.fetches);
     kernel::Probe probe{program.kind(), point.on_return, draft.group, draft.name,
                         program.place_of(draft.place.address) + draft.semaphore};
@@ -177,7 +200,7 @@ void Planner::add(Program& program, const Request& request) {
     if (name.empty()) name = free_name(probe, !used.insert(probe.event()).second);
     probe.name = name;
     auto description = describe(probe, program, draft.place);
-    probes_.push_back({std::move(probe), std::move(description)});
+    probes_.push_back({std::move(probe), std::move(description), request.text});
   }
 }
 

@@ -7,6 +7,7 @@ namespace perfhost::probing {
 struct PlannedProbe {
   kernel::Probe probe;
   std::string description;
+  std::string request;  // As the user wrote it.
 };
 
 // Turns requests into probes, and gives them names that are free.

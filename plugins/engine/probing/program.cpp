@@ -8,6 +8,8 @@
 
 #include "kernel/sysfs.hpp"
 #include "kernel/text_scanner.hpp"
+#include "symbols/debug_info.hpp"
+#include "symbols/elf_symbols.hpp"
 
 namespace perfhost::probing {
 
@@ -19,22 +21,32 @@ Program::Program(kernel::ProbeKind kind, std::string name, symbols::LocatedFiles
       name_(std::move(name)),
       files_(std::move(files)),
       demangle_(std::move(demangle)),
-      file_(files_.open_runtime()) {
-  if (file_) add_symbols(*file_);
-  if (const auto debug = files_.open_debug()) add_symbols(*debug);
+      file_(files_.open_runtime()),
+      debug_file_(files_.open_debug()) {
+  for (const auto* each : {&file_, &debug_file_}) {
+    if (!*each) continue;
+    add_symbols(**each);
+    symbols::add_elf_symbols(**each, SHT_SYMTAB, *table_);
+  }
   sort_symbols();
+  table_->seal();
 }
 
 Program Program::open(const std::string& path, const symbols::Origin& origin, Demangle demangle) {
   std::error_code error;
-  const std::string real = fs::canonical(path, error);
-  if (error) throw Error(fmt::format("cannot open {}: {}", path, error.message()));
+  if (!fs::exists(fs::status(path, error)))
+    throw Error(fmt::format("cannot open {}: {}", path, error.message()));
+  // Links in /proc lead to files that no path does: those of containers, and deleted ones.
+  std::string real = fs::canonical(path, error);
+  if (!fs::equivalent(real, path, error)) real = fs::absolute(path);
   const auto file = symbols::ElfFile::open(real);
   if (!file || (file->header().e_type != ET_EXEC && file->header().e_type != ET_DYN)) {
     throw Error(path + " is not a readable ELF program or library");
   }
   symbols::LocatedFiles files{.runtime_path = real};
-  files.debug_path = symbols::locate({real, file->build_id()}, origin).debug_path;
+  auto located = symbols::locate({real, file->build_id()}, origin);
+  files.debug_path = std::move(located.debug_path);
+  files.shared_debug_path = std::move(located.shared_debug_path);
   // The kernel cannot be given a path with a blank, but it follows a link to one.
   return {kernel::ProbeKind::user, kernel::is_probe_word(real) ? real : fs::absolute(path).string(),
           std::move(files), std::move(demangle)};
@@ -112,10 +124,21 @@ const Symbol* Program::symbol_named(std::string_view name) const {
   return &*std::ranges::find(symbols_, name, &Symbol::name);
 }
 
+std::span<const symbols::RawSymbol> Program::folded_at(std::uint64_t address) const {
+  if (!file_) return {};
+  const auto aliases = table_->aliases_at(address);
+  const auto linker = symbols::linker_of(debug_file_ ? *debug_file_ : *file_);
+  return symbols::may_be_folded(aliases, linker) ? aliases : decltype(aliases)();
+}
+
 SourceIndex* Program::sources() {
   if (sources_) return sources_.get();
-  auto file = files_.debug_path.empty() ? files_.open_runtime() : files_.open_debug();
-  if (file && file->has_dwarf()) sources_ = std::make_unique<SourceIndex>(std::move(*file));
+  if (auto file = symbols::DwarfFile::open(files_)) {
+    sources_ = std::make_unique<SourceIndex>(
+        std::move(*file),
+        [table = table_.get()](auto address) { return table->aliases_at(address); },
+        symbols::build_time_of(files_, {}));
+  }
   return sources_.get();
 }
 

@@ -36,6 +36,8 @@ class Program {
   const Symbol* function_at(std::uint64_t address) const;
   const Symbol* symbol_named(std::string_view name) const;  // Null unless there is just one.
   std::string plain_name(const Symbol& symbol) const { return demangle_(symbol.name); }
+  // The names of the functions that may have been folded into the one at the address.
+  std::span<const symbols::RawSymbol> folded_at(std::uint64_t address) const;
 
   SourceIndex* sources();  // Null without DWARF.
   SourceIndex& require_sources(std::string_view purpose);
@@ -62,7 +64,9 @@ class Program {
   symbols::LocatedFiles files_;
   Demangle demangle_;
   std::optional<symbols::ElfFile> file_;
+  std::optional<symbols::ElfFile> debug_file_;
   std::vector<Symbol> symbols_;
+  std::unique_ptr<symbols::SymbolTable> table_ = std::make_unique<symbols::SymbolTable>();
   std::unique_ptr<SourceIndex> sources_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "symbols/debug_info.hpp"
+
 namespace perfhost::probing {
 namespace {
 
@@ -37,33 +39,27 @@ void walk(const Entry& parent, Scopes& scopes, int depth,
 
 }  // namespace
 
-SourceIndex::SourceIndex(symbols::ElfFile file)
-    : file_(std::move(file)), dwarf_(dwarf_begin_elf(file_.get(), DWARF_C_READ, nullptr)) {
-  Dwarf_CU* unit = nullptr;
-  Dwarf_Die die;
-  Dwarf_Die split;
-  std::uint8_t type = 0;
-  while (dwarf_get_units(get(), unit, &unit, nullptr, &type, &die, &split) == 0) {
-    if (type == DW_UT_skeleton && split.addr != nullptr) die = split;  // From its .dwo file.
-    if (dwarf_tag(&die) == DW_TAG_compile_unit) add_ranges(units_.emplace_back(die), unit_ranges_);
+SourceIndex::SourceIndex(symbols::DwarfFile file, symbols::CodeIndex::AliasesAt aliases_at,
+                         std::int64_t built)
+    : code_(std::move(file), std::move(aliases_at)), built_(built) {
+  for (symbols::CodeIndex::UnitId id = 0; id < code_.unit_count(); ++id) {
+    const Entry unit(code_.tree_of(id));
+    if (unit.tag() != DW_TAG_compile_unit) continue;
+    units_.push_back(unit);
+    unit_ids_[unit.get()->addr] = id;
   }
 }
 
-void SourceIndex::add_ranges(const Entry& owner, Ranges& ranges) {
-  Dwarf_Addr base = 0;
-  Dwarf_Addr start = 0;
-  Dwarf_Addr end = 0;
-  for (std::ptrdiff_t next = 0;
-       (next = dwarf_ranges(owner.get(), next, &base, &start, &end)) > 0;) {
-    if (start != 0 && start < end) ranges.try_emplace(start, Range{end, owner});
-  }
+std::optional<Entry> SourceIndex::function_at(std::uint64_t address) {
+  const auto unit = code_.unit_at(address);
+  const auto function = unit ? code_.function_at(*unit, address) : std::nullopt;
+  return function ? std::optional(Entry(*function)) : std::nullopt;
 }
 
-const Entry* SourceIndex::find(const Ranges& ranges, std::uint64_t address) {
-  auto after = ranges.upper_bound(address);
-  if (after == ranges.begin()) return nullptr;
-  const auto& range = (--after)->second;
-  return address < range.end ? &range.owner : nullptr;
+bool SourceIndex::owns_code(const Entry& function) {
+  const auto start = function.start();
+  const auto owner = start ? function_at(*start) : std::nullopt;
+  return owner == function;
 }
 
 void SourceIndex::for_each_function(const Entry& unit,
@@ -73,14 +69,8 @@ void SourceIndex::for_each_function(const Entry& unit,
 }
 
 Scopes SourceIndex::scopes_at(std::uint64_t address) {
-  const auto* unit = find(unit_ranges_, address);
-  if (unit != nullptr && find(function_ranges_, address) == nullptr) {
-    for_each_function(*unit, [&](const Scopes& scopes) {
-      if (scopes.size() == 1) add_ranges(scopes.front(), function_ranges_);
-    });
-  }
-  const auto* function = find(function_ranges_, address);
-  if (function == nullptr) return {};
+  const auto function = function_at(address);
+  if (!function) return {};
   Scopes scopes = {*function};
   descend(scopes, address, true);
   return scopes;
@@ -99,38 +89,43 @@ void descend(Scopes& scopes, std::uint64_t address, bool into_calls) {
 
 bool SourceIndex::uses_file(const Entry& unit,
                             const std::function<bool(std::string_view)>& accepts) {
+  return std::ranges::any_of(paths_of(unit), accepts);
+}
+
+// As libdw spells them for entries, and by the numbers that DWARF uses.
+std::vector<std::string_view> SourceIndex::paths_of(const Entry& unit) {
+  std::vector<std::string_view> paths;
+  const auto id = unit_ids_.find(unit.get()->addr);
   Dwarf_Files* files = nullptr;
   std::size_t count = 0;
-  if (dwarf_getsrcfiles(unit.get(), &files, &count) != 0) return false;
+  if (id == unit_ids_.end() || dwarf_getsrcfiles(&code_.entry_of(id->second), &files, &count) != 0)
+    return paths;
   for (std::size_t index = 0; index < count; ++index) {
     const char* path = dwarf_filesrc(files, index, nullptr, nullptr);
-    if (path != nullptr && accepts(path)) return true;
+    paths.emplace_back(path != nullptr ? path : "");
   }
-  return false;
+  return paths;
 }
 
 std::vector<Statement> SourceIndex::statements_of(const Entry& unit) {
   std::vector<Statement> statements;
-  Dwarf_Lines* rows = nullptr;
-  std::size_t count = 0;
-  if (dwarf_getsrclines(unit.get(), &rows, &count) != 0) return statements;
-  for (std::size_t index = 0; index < count; ++index) {
-    Dwarf_Line* row = dwarf_onesrcline(rows, index);
-    bool begins = false;
-    bool is_past_end = false;
-    int line = 0;
-    dwarf_linebeginstatement(row, &begins);
-    dwarf_lineendsequence(row, &is_past_end);
-    dwarf_lineno(row, &line);
-    const char* path = dwarf_linesrc(row, nullptr, nullptr);
-    if (!begins || is_past_end || line <= 0 || path == nullptr) continue;
-    auto& statement =
-        statements.emplace_back(Statement{.place = {path, static_cast<std::uint32_t>(line)}});
-    dwarf_lineaddr(row, &statement.address);
-    dwarf_linecol(row, &statement.column);
-    dwarf_lineprologueend(row, &statement.ends_prologue);
+  const auto paths = paths_of(unit);
+  if (paths.empty()) return statements;
+  for (const auto& row : code_.rows_of(unit_ids_[unit.get()->addr])) {
+    if (!row.is_statement || row.line == 0 || row.file >= paths.size()) continue;
+    statements.push_back({row.address, {paths[row.file], row.line}, row.column, row.ends_prologue});
   }
   return statements;
+}
+
+symbols::SourceStamp SourceIndex::stamp_of(const Entry& unit, std::string_view path) {
+  const auto paths = paths_of(unit);
+  const auto number = static_cast<std::size_t>(std::ranges::find(paths, path) - paths.begin());
+  if (number == paths.size()) return {.built = built_};
+  const auto id = unit_ids_[unit.get()->addr];
+  const auto files = code_.files_of(id);
+  if (number >= files.size()) return {.built = built_};
+  return symbols::stamp_of(code_, id, files[number], built_);
 }
 
 }  // namespace perfhost::probing

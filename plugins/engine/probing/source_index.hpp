@@ -1,11 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
 
 #include "probing/entry.hpp"
-#include "symbols/elf_file.hpp"
+#include "symbols/code_index.hpp"
+#include "symbols/source_stamp.hpp"
 
 namespace perfhost::probing {
 
@@ -13,7 +12,7 @@ namespace perfhost::probing {
 struct Statement {
   std::uint64_t address = 0;
   SourcePlace place;
-  int column = 0;
+  std::uint32_t column = 0;
   bool ends_prologue = false;
 };
 
@@ -23,36 +22,31 @@ using Scopes = std::vector<Entry>;
 // A program's DWARF, searched by name and by link-time address.
 class SourceIndex {
  public:
-  explicit SourceIndex(symbols::ElfFile file);
+  // `built` is as in symbols::SourceStamp.
+  SourceIndex(symbols::DwarfFile file, symbols::CodeIndex::AliasesAt aliases_at,
+              std::int64_t built);
 
-  Dwarf* get() const { return dwarf_.get(); }
+  Dwarf* get() const { return code_.file().get(); }
   const std::vector<Entry>& units() const { return units_; }
 
   // Visits each function that has code, and each inlined call, with the scopes around it.
   static void for_each_function(const Entry& unit, const std::function<void(const Scopes&)>& visit);
+  // False if the linker removed the function, or put another's code in its place.
+  bool owns_code(const Entry& function);
   Scopes scopes_at(std::uint64_t address);
 
-  static bool uses_file(const Entry& unit, const std::function<bool(std::string_view)>& accepts);
-  static std::vector<Statement> statements_of(const Entry& unit);  // By address.
+  bool uses_file(const Entry& unit, const std::function<bool(std::string_view)>& accepts);
+  std::vector<Statement> statements_of(const Entry& unit);  // By address.
+  symbols::SourceStamp stamp_of(const Entry& unit, std::string_view path);
 
  private:
-  struct End {
-    void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
-  };
-  struct Range {
-    std::uint64_t end;
-    Entry owner;
-  };
-  using Ranges = std::map<std::uint64_t, Range>;  // By start.
+  std::optional<Entry> function_at(std::uint64_t address);
+  std::vector<std::string_view> paths_of(const Entry& unit);
 
-  static void add_ranges(const Entry& owner, Ranges& ranges);
-  static const Entry* find(const Ranges& ranges, std::uint64_t address);
-
-  symbols::ElfFile file_;
-  std::unique_ptr<Dwarf, End> dwarf_;
+  symbols::CodeIndex code_;
+  std::int64_t built_;
   std::vector<Entry> units_;
-  Ranges unit_ranges_;
-  Ranges function_ranges_;  // Of the units that have been asked about.
+  std::unordered_map<const void*, symbols::CodeIndex::UnitId> unit_ids_;  // By Dwarf_Die::addr.
 };
 
 // Adds what lies under the last scope and holds the address.

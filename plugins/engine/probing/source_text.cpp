@@ -5,7 +5,7 @@
 
 namespace perfhost::probing {
 
-annotation::SourceFile open_source(const Entry& unit, std::string_view path,
+annotation::SourceFile open_source(SourceIndex& sources, const Entry& unit, std::string_view path,
                                    const std::string& folder) {
   const std::string whole =
       (std::filesystem::path(unit.text(DW_AT_comp_dir)) / path).lexically_normal();
@@ -15,13 +15,12 @@ annotation::SourceFile open_source(const Entry& unit, std::string_view path,
        slash = rooted.find('/', slash + 1)) {
     candidates.push_back(folder + rooted.substr(slash));
   }
-  candidates.push_back(whole);
-  return {whole, std::move(candidates)};
+  return {whole, std::move(candidates), sources.stamp_of(unit, path)};
 }
 
 std::optional<std::string> line_of(annotation::SourceFile& file, std::uint32_t number) {
   auto text = file.line(number);
-  if (file.is_missing()) {
+  if (file.is_missing() && file.refusal().empty()) {
     throw Error("cannot read " + file.path() + ": name the folder of the sources with -s");
   }
   return text;

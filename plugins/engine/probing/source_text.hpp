@@ -1,15 +1,15 @@
 #pragma once
 
 #include "annotation/source_files.hpp"
-#include "probing/entry.hpp"
+#include "probing/source_index.hpp"
 
 namespace perfhost::probing {
 
 // A source file of the unit. If `folder` is given, ever shorter ends of its path are tried there.
-annotation::SourceFile open_source(const Entry& unit, std::string_view path,
+annotation::SourceFile open_source(SourceIndex& sources, const Entry& unit, std::string_view path,
                                    const std::string& folder);
 
-// Nothing past the end. Throws Error if the file is missing.
+// Nothing past the end, or if the file was refused. Throws Error if the file is missing.
 std::optional<std::string> line_of(annotation::SourceFile& file, std::uint32_t number);
 
 }  // namespace perfhost::probing

@@ -172,7 +172,7 @@ Request Request::parse(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
     return take_until(text, blanks);
   };
-  Request request;
+  Request request{.text = std::string(text)};
   auto head = next_word();
   if (const auto equals = find_mark(head, "=;"); equals != npos && head[equals] == '=') {
     const auto name = head.substr(0, equals);

@@ -43,6 +43,7 @@ struct Request {
   std::string event;
   Point point;
   std::vector<Argument> arguments;
+  std::string text;
 
   static Request parse(std::string_view text);
 };

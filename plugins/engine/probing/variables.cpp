@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <perfhost/options.hpp>
 #include <ranges>
 #include <set>
 
 #include "probing/storage.hpp"
 #include "probing/types.hpp"
+#include "tracing/bit_fields.hpp"
 
 namespace perfhost::probing {
 namespace {
@@ -60,6 +62,11 @@ Entry find_variable(const Place& place, std::string_view name) {
   throw Unreadable("is not a variable there");
 }
 
+// Such as "s", "u8" or "x64".
+bool is_integer_type(std::string_view type) {
+  return type.find_first_of("sux") == 0 && type.find_first_not_of("0123456789", 1) == type.npos;
+}
+
 // Follows members and elements from a variable.
 class Path {
  public:
@@ -74,10 +81,12 @@ class Path {
     if (!member) throw Error(fmt::format("{} has no member '{}'", type_name_, name));
     const auto type = plain_type_of(member->entry);
     const auto width = member->entry.number(DW_AT_bit_size);
-    // The kernel takes a bit field out of a whole word.
-    const std::uint64_t word = width && type ? std::max<std::uint64_t>(8, 8 * size_of(*type)) : 8;
-    advance(static_cast<std::int64_t>(member->bit_offset / word * word / 8));
-    if (width) bit_field_ = fmt::format("b{}@{}/{}", *width, member->bit_offset % word, word);
+    bit_field_.reset();
+    if (width) {
+      enter_bit_field(member->bit_offset, *width, type ? 8 * size_of(*type) : 8);
+    } else {
+      advance(static_cast<std::int64_t>(member->bit_offset / 8));
+    }
     become(member->entry);
   }
 
@@ -96,6 +105,8 @@ class Path {
 
   Fetch fetch(const std::string& wanted) {
     auto type = wanted.empty() ? natural_type() : wanted;
+    if (bit_field_ && is_integer_type(type))
+      return fetch_bit_field(*bit_field_, type.front() == 's');
     if (type == "string" || type == "ustring") {
       if (!is_pointer() && !is_array()) throw Error(type_name_ + " is not a string");
       if (is_pointer()) storage_ = storage_.target(program_, place_);
@@ -106,6 +117,34 @@ class Path {
   }
 
  private:
+  struct BitField {
+    std::uint64_t width;
+    std::uint64_t offset;
+    std::uint64_t word;  // The kernel takes it out of a whole word of this many bits.
+  };
+
+  void enter_bit_field(std::uint64_t offset, std::uint64_t width, std::uint64_t word) {
+    word = std::max<std::uint64_t>(word, 8);
+    std::uint64_t start = offset / word * word;
+    if (offset + width > start + word) {  // In a packed record.
+      start = offset / 8 * 8;
+      word = std::max(word, std::bit_ceil(offset + width - start));
+    }
+    if (word > 64) throw Unreadable("is spread over more than 64 bits");
+    advance(static_cast<std::int64_t>(start / 8));
+    bit_field_ = {width, offset - start, word};
+  }
+
+  Fetch fetch_bit_field(const BitField& bits, bool is_signed) const {
+    Fetch fetch{.source = storage_.text(program_, place_),
+                .type = fmt::format("b{}@{}/{}", bits.width, bits.offset, bits.word)};
+    if (is_signed) {
+      fetch.sign_name = tracing::sign_field_name(bits.width);
+      fetch.sign_type = fmt::format("b1@{}/{}", bits.offset + bits.width - 1, bits.word);
+    }
+    return fetch;
+  }
+
   bool is_pointer() const { return type_ && type_->tag() == DW_TAG_pointer_type; }
   bool is_array() const { return type_ && type_->tag() == DW_TAG_array_type; }
 
@@ -128,7 +167,6 @@ class Path {
   }
 
   std::string natural_type() const {
-    if (!bit_field_.empty()) return bit_field_;
     if (type_ && is_array() && lengths_.size() == 1) {
       const auto element = plain_type_of(*type_);
       if (element && element->name() == "char") return "string";
@@ -148,7 +186,7 @@ class Path {
   std::optional<Entry> type_;
   std::string type_name_;
   std::vector<std::uint64_t> lengths_;  // Of the dimensions that are still to be indexed.
-  std::string bit_field_;
+  std::optional<BitField> bit_field_;
 };
 
 std::string_view take_name(std::string_view& rest) {

@@ -14,6 +14,9 @@ struct Fetch {
   std::string name;
   std::string source;
   std::string type;
+  // Of the field that follows a signed bit field.
+  std::string sign_name;
+  std::string sign_type;
 
   std::string text() const;
 };

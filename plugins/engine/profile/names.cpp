@@ -121,4 +121,10 @@ symbols::SourceLine Names::source_line(LocationId id) {
              : binary->call_site(location.instruction(), location.inline_level - 2U);
 }
 
+const symbols::SourceStamp* Names::source_stamp(LocationId id) {
+  const auto& location = catalog_.locations[id];
+  const auto& binary = catalog_.files[location.file].binary;
+  return binary ? binary->source_stamp(location.instruction(), source_line(id).path) : nullptr;
+}
+
 }  // namespace perfhost::profile

@@ -45,6 +45,8 @@ class Names {
   Expansion expand_inlines(LocationId location) { return named(location).expansion; }
 
   symbols::SourceLine source_line(LocationId location);
+  // What the file of that line must match to be shown. Null if its program is not at hand.
+  const symbols::SourceStamp* source_stamp(LocationId location);
 
  private:
   struct Named {

@@ -3,10 +3,23 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <system_error>
 
 #include "profile/thread_count.hpp"
 
 namespace perfhost::profile {
+namespace {
+
+// Where there is no room for another thread, those that there are do the work.
+void try_to_start(const std::function<void()>& start_thread) {
+  try {
+    start_thread();
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) throw;
+  }
+}
+
+}  // namespace
 
 WorkerPool::WorkerPool() : most_threads_(wanted_threads()) {}
 
@@ -15,7 +28,8 @@ void WorkerPool::run_in_background(std::function<void()> job) {
   const std::scoped_lock lock(mutex_);
   jobs_.push_back(std::move(job));
   if (threads_.size() < most_threads_) {
-    threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    try_to_start(
+        [&] { threads_.emplace_back([this](const std::stop_token& stop) { work(stop); }); });
   }
   has_jobs_.notify_one();
 }
@@ -37,8 +51,8 @@ void WorkerPool::run_all(std::size_t count, const std::function<void(std::size_t
     for (std::size_t index = next++; index < count; index = next++) job(index);
   };
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(count, most_threads_)) {
-    helpers.push_back(std::async(std::launch::async, take_jobs));
+  for (std::size_t running = 1; running < std::min(count, most_threads_); ++running) {
+    try_to_start([&] { helpers.push_back(std::async(std::launch::async, take_jobs)); });
   }
   take_jobs();
   for (auto& helper : helpers) helper.get();

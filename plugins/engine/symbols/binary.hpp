@@ -13,6 +13,8 @@
 
 namespace perfhost::symbols {
 
+struct SourceStamp;
+
 struct SourceLine {
   std::string_view path;
   std::uint32_t line = 0;
@@ -22,6 +24,8 @@ struct Function {
   std::uint64_t start = 0;
   std::uint64_t length = 0;
   std::span<const RawSymbol> aliases;
+  // If several functions were folded into this one, the names of all. `aliases` has its own.
+  std::span<const RawSymbol> folded;
 };
 
 // Where one of the functions that are active at an address has got to.
@@ -79,6 +83,10 @@ class Binary {
   virtual SourceLine line_at(std::uint64_t /*address*/) { return {}; }
   // All three at once, innermost first. Empty without a line table.
   virtual std::vector<SourceFrame> frames_at(std::uint64_t /*address*/) { return {}; }
+  // Of a file that one of those frames is in. Null if nothing is known of it.
+  virtual const SourceStamp* source_stamp(std::uint64_t /*address*/, std::string_view /*path*/) {
+    return nullptr;
+  }
 
   // Throws MissingCode.
   virtual Code code_of(const Function& /*function*/) { throw MissingCode(why_no_code()); }

@@ -5,72 +5,58 @@
 #include <vector>
 
 #include "symbols/binary.hpp"
-#include "symbols/dwarf_file.hpp"
+#include "symbols/code_index.hpp"
+#include "symbols/source_stamp.hpp"
 
 namespace perfhost::symbols {
 
 // Source lines and inlined calls, by link-time address. For one thread at a time.
-//
-// libdw's own lookups are not used: dwarf_addrdie needs .debug_aranges, which clang omits, and
-// dwarf_getscopes is slow and misses functions in Rust and LTO builds.
 class DebugInfo {
  public:
   static constexpr std::array unused_sections = {
       ".debug_aranges", ".debug_frame", ".debug_loc",     ".debug_loclists",
       ".debug_macinfo", ".debug_macro", ".debug_pubnames"};
 
-  explicit DebugInfo(DwarfFile file);
+  // `built` is as in SourceStamp.
+  DebugInfo(DwarfFile file, CodeIndex::AliasesAt aliases_at, std::int64_t built)
+      : index_(std::move(file), std::move(aliases_at)), built_(built) {}
 
   SourceLine line_at(std::uint64_t address);
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address);
   SourceLine call_site(std::uint64_t address, std::size_t call);
   std::vector<SourceFrame> frames_at(std::uint64_t address);
+  const SourceStamp* source_stamp(std::uint64_t address, std::string_view path);
+
+  // The one whose lines and inlined calls are given for their address. Null if that is not known.
+  const RawSymbol* described_among(std::span<const RawSymbol> aliases);
 
  private:
-  static constexpr std::uint32_t none = UINT32_MAX;
+  using UnitId = CodeIndex::UnitId;
 
-  // Nested address ranges, each of which stands for an item.
-  class RangeIndex {
-   public:
-    void add(Dwarf_Die& entry, std::uint32_t item);  // Outer items first.
-    void seal();
-    std::uint32_t innermost_at(std::uint64_t address) const;
-
-   private:
-    struct Range {
-      std::uint64_t start;
-      std::uint64_t end;
-      std::uint32_t item;
-      std::uint32_t enclosing = none;
-    };
-    std::vector<Range> ranges_;
+  struct Place {
+    const LineFile* file = nullptr;
+    std::uint64_t line = 0;
   };
 
-  // A function, or a call that was inlined into its parent.
-  struct Scope {
-    void* entry;  // Its Dwarf_Die::addr, a quarter of the size.
-    std::uint32_t parent;
-  };
+  Place place_in(UnitId unit, std::uint64_t file, std::uint64_t line);
+  Place place_at(UnitId unit, std::uint64_t address);
+  Place call_site_of(UnitId unit, Dwarf_Die& call);
+  std::string_view path_of(UnitId unit, const LineFile& file);
+  SourceLine line_of(UnitId unit, Place place);
 
-  struct Unit {
-    Dwarf_Die entry;
-    bool flattened = false;
-    std::vector<Scope> scopes;
-    RangeIndex ranges;
-  };
-
-  Unit* unit_at(std::uint64_t address);
-  static void flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t parent_scope, int depth);
-  std::vector<Dwarf_Die> inlined_entries_at(std::uint64_t address);
-  std::string_view whole_path(Unit& unit, const char* path);
-  SourceLine call_site_of(Unit& unit, Dwarf_Die& entry);
-  static std::string_view name_of(Dwarf_Die& entry);
-
-  DwarfFile file_;
-  std::vector<Unit> units_;
-  RangeIndex unit_ranges_;
-  std::unordered_map<const char*, std::string_view> whole_paths_;
+  CodeIndex index_;
+  std::int64_t built_;
+  std::unordered_map<const LineFile*, std::string_view> paths_;
+  std::unordered_map<const LineFile*, SourceStamp> stamps_;
+  std::unordered_map<const RawSymbol*, const RawSymbol*> described_;  // By the first alias.
   StringStore names_;
 };
+
+SourceStamp stamp_of(CodeIndex& index, CodeIndex::UnitId unit, const LineFile& file,
+                     std::int64_t built);
+
+// A copy is dated later than its build, so this is the earliest of the files' dates and the
+// recording's.
+std::int64_t build_time_of(const LocatedFiles& files, const timespec& recorded);
 
 }  // namespace perfhost::symbols

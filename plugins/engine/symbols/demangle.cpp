@@ -1,5 +1,8 @@
 #include "symbols/demangle.hpp"
 
+#include <fmt/core.h>
+#include <zlib.h>
+
 #include <algorithm>
 #include <perfhost/options.hpp>
 #include <tuple>
@@ -10,6 +13,14 @@ namespace perfhost::symbols {
 namespace {
 
 constexpr std::size_t longest_name = 16 << 10;
+
+// The scope is at the start of a name and the function at its end, and the hash keeps it unique.
+std::string abridged(std::string_view plain) {
+  constexpr std::size_t kept = 200;
+  if (plain.size() <= longest_name) return std::string(plain);
+  return fmt::format("{}...{}#{:08x}", plain.substr(0, kept), plain.substr(plain.size() - kept),
+                     crc32_z(0, reinterpret_cast<const Bytef*>(plain.data()), plain.size()));
+}
 
 }  // namespace
 
@@ -37,7 +48,7 @@ std::string Demangler::ask(Route& route, const std::string& name) {
     }
     perfhost_string plain{};
     route.plugin->call(&perfhost_demangler::demangle, name.c_str(), &plain);
-    return std::string(view(plain));
+    return abridged(view(plain));
   } catch (const Error& error) {
     host_.warn(error.what());
     for (auto& other : routes_) other.is_retired |= other.provider == route.provider;
@@ -54,7 +65,7 @@ std::string Demangler::demangle(std::string_view name) {
       return printable(std::move(plain.append(name.substr(mangled.size()))));
     }
   }
-  return printable(std::string(name));
+  return printable(abridged(name));
 }
 
 Demangler::Choice Demangler::choose(std::span<const RawSymbol> aliases) {

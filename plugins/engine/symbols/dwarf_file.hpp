@@ -2,6 +2,9 @@
 
 #include <elfutils/libdw.h>
 
+#include <exception>
+
+#include "symbols/line_table.hpp"
 #include "symbols/locator.hpp"
 
 namespace perfhost::symbols {
@@ -14,7 +17,12 @@ class DwarfFile {
                                        std::span<const char* const> unused = {});
 
   Dwarf* get() const { return own_.dwarf.get(); }
-  void release_pages() const { own_.elf.release_pages(); }
+  Dwarf* shared() const { return shared_ ? shared_->dwarf.get() : nullptr; }
+  const ElfFile& elf() const { return own_.elf; }
+  const LineSections& line_sections() const { return line_sections_; }
+
+  // As kernel::throw_if_exhausted, but once it has thrown it always does.
+  void fail_if_exhausted(const std::string& what);
 
  private:
   struct End {
@@ -25,13 +33,20 @@ class DwarfFile {
     std::unique_ptr<Dwarf, End> dwarf;
   };
 
-  DwarfFile(std::optional<Part> shared, Part own)
-      : shared_(std::move(shared)), own_(std::move(own)) {}
+  DwarfFile(std::optional<Part> shared, Part own);
   static std::optional<Part> open_part(const std::string& path,
                                        std::span<const char* const> unused);
 
   std::optional<Part> shared_;
   Part own_;
+  LineSections line_sections_;
+  std::exception_ptr exhaustion_;
 };
+
+// An attribute of the entry itself.
+std::optional<std::uint64_t> number_of(Dwarf_Die& entry, unsigned name);
+// These also look in the entry's declaration. Empty if there is none.
+std::string_view text_of(Dwarf_Die& entry, unsigned name);
+std::string_view linkage_name_of(Dwarf_Die& entry);  // Or else its plain name.
 
 }  // namespace perfhost::symbols

@@ -1,6 +1,7 @@
 #include "symbols/elf_binary.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "symbols/debug_info.hpp"
 #include "symbols/elf_symbols.hpp"
@@ -29,11 +30,11 @@ const ElfSection* section_at(const ElfFile& file, std::uint64_t address) {
 }  // namespace
 
 ElfBinary::ElfBinary(std::function<LocatedFiles()> locate_files,
-                     std::function<LoadSegments()> lay_out)
+                     std::function<LoadSegments()> lay_out, const Origin* origin)
     : files_(std::move(locate_files)),
       segments_(std::move(lay_out)),
       symbols_([this] { return load_symbols(); }),
-      debug_info_([this] { return load_debug_info(); }),
+      debug_info_([this, origin] { return load_debug_info(origin); }),
       marks_([this] { return load_marks(); }) {}
 
 ElfBinary::ElfBinary(RecordedFile recorded, const Origin& origin)
@@ -41,7 +42,8 @@ ElfBinary::ElfBinary(RecordedFile recorded, const Origin& origin)
                 [this] {
                   const auto runtime = files().open_runtime();
                   return runtime ? runtime->load_segments() : LoadSegments();
-                }) {}
+                },
+                &origin) {}
 
 ElfBinary::ElfBinary(const LocatedFiles& files, const Landmark& landmark)
     : ElfBinary([files] { return files; },
@@ -59,6 +61,8 @@ ElfBinary::~ElfBinary() = default;
 ElfBinary::Symbols ElfBinary::load_symbols() const {
   Symbols symbols{files().open_runtime(), files().open_debug()};
   if (!symbols.runtime) return symbols;
+  // Stripping takes the linker's mark along with the DWARF, which is what the mark is wanted for.
+  symbols.linker = linker_of(symbols.debug ? *symbols.debug : *symbols.runtime);
   if (!symbols.debug) symbols.debug = open_mini_debug_info(*symbols.runtime);
   add_plt_symbols(*symbols.runtime, symbols.table);
   if (!symbols.debug || !add_elf_symbols(*symbols.debug, SHT_SYMTAB, symbols.table)) {
@@ -78,9 +82,13 @@ std::vector<ContentMark> ElfBinary::load_marks() const {
   return marks;
 }
 
-std::unique_ptr<DebugInfo> ElfBinary::load_debug_info() const {
+std::unique_ptr<DebugInfo> ElfBinary::load_debug_info(const Origin* origin) const {
   auto dwarf = DwarfFile::open(files(), DebugInfo::unused_sections);
-  return dwarf ? std::make_unique<DebugInfo>(std::move(*dwarf)) : nullptr;
+  if (!dwarf) return nullptr;
+  return std::make_unique<DebugInfo>(
+      std::move(*dwarf),
+      [this](std::uint64_t address) { return symbols_.get().table.aliases_at(address); },
+      build_time_of(files(), origin != nullptr ? origin->time : timespec()));
 }
 
 Search ElfBinary::search() const {
@@ -94,7 +102,22 @@ Search ElfBinary::search() const {
 std::optional<Function> ElfBinary::function_at(std::uint64_t offset) {
   const auto address = segments_.get().address_of(offset);
   if (!address) return std::nullopt;
-  return find_function(symbols_.get().table, offset, *address - offset);
+  return find(offset, *address - offset);
+}
+
+// Folded code takes the name of the function whose lines and inlined calls it has.
+std::optional<Function> ElfBinary::find(std::uint64_t address, std::uint64_t bias) {
+  const auto& symbols = symbols_.get();
+  auto function = find_function(symbols.table, address, bias);
+  if (!function || function->aliases.size() == 1 ||
+      !may_be_folded(function->aliases, symbols.linker) || !debug_info_.get()) {
+    return function;
+  }
+  const std::scoped_lock lock(debug_info_mutex_);
+  if (const auto* described = debug_info_.get()->described_among(function->aliases)) {
+    function->folded = std::exchange(function->aliases, {described, 1});
+  }
+  return function;
 }
 
 template <typename Query>
@@ -124,6 +147,12 @@ std::vector<SourceFrame> ElfBinary::frames_at(std::uint64_t offset) {
   return ask_debug_info(offset, &DebugInfo::frames_at);
 }
 
+const SourceStamp* ElfBinary::source_stamp(std::uint64_t offset, std::string_view path) {
+  return ask_debug_info(offset, [&](DebugInfo& info, std::uint64_t address) {
+    return info.source_stamp(address, path);
+  });
+}
+
 Code ElfBinary::code_of(const Function& function) {
   const auto& symbols = symbols_.get();
   const auto address = segments_.get().address_of(function.start);
@@ -145,7 +174,7 @@ Code ElfBinary::code_of(const Function& function) {
           symbols.runtime->header().e_machine,
           has_big_endian_code(symbols.runtime->header()),
           {first, end},
-          [&symbols](std::uint64_t target) { return find_function(symbols.table, target, 0); }};
+          [this](std::uint64_t target) { return find(target, 0); }};
 }
 
 }  // namespace perfhost::symbols

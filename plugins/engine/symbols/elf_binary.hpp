@@ -10,6 +10,7 @@
 namespace perfhost::symbols {
 
 class DebugInfo;
+enum class Linker : std::uint8_t;
 
 // A symbol, and the address that it had when the recording was made.
 struct Landmark {
@@ -32,6 +33,7 @@ class ElfBinary : public Binary {
   SourceLine call_site(std::uint64_t offset, std::size_t call) override;
   SourceLine line_at(std::uint64_t offset) override;
   std::vector<SourceFrame> frames_at(std::uint64_t offset) override;
+  const SourceStamp* source_stamp(std::uint64_t offset, std::string_view path) override;
   Code code_of(const Function& function) override;
   std::string why_no_code() const override { return files().why_not_found(); }
   std::string problem() const override { return files().problem; }
@@ -42,13 +44,16 @@ class ElfBinary : public Binary {
     std::optional<ElfFile> runtime;
     std::optional<ElfFile> debug;
     SymbolTable table;
+    Linker linker{};
   };
 
-  ElfBinary(std::function<LocatedFiles()> locate_files, std::function<LoadSegments()> lay_out);
+  ElfBinary(std::function<LocatedFiles()> locate_files, std::function<LoadSegments()> lay_out,
+            const Origin* origin = nullptr);
 
   Symbols load_symbols() const;
   std::vector<ContentMark> load_marks() const;
-  std::unique_ptr<DebugInfo> load_debug_info() const;
+  std::unique_ptr<DebugInfo> load_debug_info(const Origin* origin) const;
+  std::optional<Function> find(std::uint64_t address, std::uint64_t bias);
   template <typename Query>
   auto ask_debug_info(std::uint64_t offset, Query query);
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <ranges>
 
 #include "symbols/shrink_guard.hpp"
@@ -14,6 +15,13 @@ namespace {
 void start_libelf() { [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT); }
 
 }  // namespace
+
+Elf_Data* ElfSection::data() const {
+  errno = 0;
+  Elf_Data* contents = elf_getdata(handle, nullptr);
+  if (contents == nullptr && errno == ENOMEM) throw std::bad_alloc();
+  return contents;
+}
 
 std::string_view ElfSection::bytes() const {
   const Elf_Data* contents = has_contents() ? data() : nullptr;
@@ -38,10 +46,16 @@ std::optional<std::uint64_t> LoadSegments::address_of(std::uint64_t offset) cons
 std::optional<ElfFile> ElfFile::borrow(const kernel::FileDescriptor& file) {
   if (!file) return std::nullopt;
   start_libelf();
+  errno = 0;
   Elf* elf = elf_begin(file.get(), ELF_C_READ_MMAP, nullptr);
   std::size_t size = 0;
   const char* start = elf_kind(elf) == ELF_K_ELF ? elf_rawfile(elf, &size) : nullptr;
-  if (start != nullptr) guard_against_shrinking({start, size});
+  if (start != nullptr) {
+    guard_against_shrinking({start, size});
+  } else if (errno == ENOMEM && (elf == nullptr || elf_kind(elf) == ELF_K_ELF)) {
+    elf_end(elf);
+    throw std::bad_alloc();
+  }
   return adopt(elf, {});
 }
 
@@ -63,7 +77,9 @@ std::optional<ElfFile> ElfFile::open(const std::string& path) {
 std::optional<ElfFile> ElfFile::from_memory(std::string_view image) {
   start_libelf();
   std::vector<char> copy(image.begin(), image.end());
+  errno = 0;
   Elf* elf = elf_memory(copy.data(), copy.size());
+  if (elf == nullptr && errno == ENOMEM) throw std::bad_alloc();
   return adopt(elf, std::move(copy));
 }
 
@@ -77,7 +93,9 @@ std::optional<ElfFile> ElfFile::adopt(Elf* elf, std::vector<char> image) {
   if (elf_getshdrnum(elf, &count) != 0 || elf_getshdrstrndx(elf, &names) != 0) count = 0;
   for (std::size_t index = 0; index < count; ++index) {
     auto& section = file.sections_.emplace_back(ElfSection{.handle = elf_getscn(elf, index)});
-    gelf_getshdr(section.handle, &section.header);
+    errno = 0;
+    if (gelf_getshdr(section.handle, &section.header) == nullptr && errno == ENOMEM)
+      throw std::bad_alloc();
     if (const char* name = elf_strptr(elf, names, section.header.sh_name)) section.name = name;
   }
   return file;

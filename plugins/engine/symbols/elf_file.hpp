@@ -18,7 +18,7 @@ struct ElfSection {
   GElf_Shdr header;
   std::string_view name;
 
-  Elf_Data* data() const { return elf_getdata(handle, nullptr); }
+  Elf_Data* data() const;
   std::string_view bytes() const;
   bool has_contents() const { return header.sh_type != SHT_NOBITS && header.sh_size != 0; }
 };

@@ -24,6 +24,13 @@ bool names_a_place(const GElf_Sym& symbol, const ElfSection& section) {
   }
 }
 
+// ".L" starts a temporary label. "$x" and "$d" mark where code and data alternate.
+bool is_assemblers_mark(std::string_view name, unsigned machine) {
+  return name.starts_with(".L") ||
+         (name.starts_with('$') && (machine == EM_ARM || machine == EM_AARCH64 ||
+                                    machine == EM_RISCV || machine == EM_CSKY));
+}
+
 Binding binding_of(const GElf_Sym& symbol) {
   switch (GELF_ST_BIND(symbol.st_info)) {
     case STB_GLOBAL:
@@ -86,9 +93,6 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
   const auto* list = section_of_type(file, section_type);
   if (list == nullptr) return false;
   const auto machine = file.header().e_machine;
-  // On these, names such as "$x" and "$d" mark where code and data alternate.
-  const bool has_mapping_symbols =
-      machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV;
   Elf_Data* data = list->data();
   GElf_Sym symbol;
   for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
@@ -96,7 +100,8 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
     const auto& section = sections[symbol.st_shndx];
     if (!names_a_place(symbol, section)) continue;
     const char* name = elf_strptr(file.get(), list->header.sh_link, symbol.st_name);
-    if (name == nullptr || (has_mapping_symbols && name[0] == '$')) continue;
+    const bool is_label = GELF_ST_TYPE(symbol.st_info) == STT_NOTYPE && symbol.st_size == 0;
+    if (name == nullptr || (is_label && is_assemblers_mark(name, machine))) continue;
     std::uint64_t start = symbol.st_value;
     if (machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
       start &= ~std::uint64_t{1};  // The low bit marks Thumb code.
@@ -106,7 +111,8 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
     const std::uint64_t section_end = section.header.sh_addr + section.header.sh_size;
     const std::uint64_t size =
         has_size ? symbol.st_size : section_end - std::min(start, section_end);
-    table.add({start, name, static_cast<std::uint32_t>(size), binding_of(symbol), has_size});
+    table.add({start, name, static_cast<std::uint32_t>(size), binding_of(symbol), has_size,
+               is_label && binding_of(symbol) == Binding::local});
   }
   return true;
 }

@@ -16,25 +16,27 @@ constexpr std::size_t symbols_of_a_large_kernel = 400'000;
 
 Kallsyms::Kallsyms(const kernel::FileDescriptor& file) {
   kernel_.reserve(symbols_of_a_large_kernel);
+  const auto add_line = [this](std::string_view line) { add(line); };
   std::string text;
   std::vector<char> buffer(64 << 10);
   while (const std::size_t count = file ? file.read(buffer) : 0) {
     text.append(buffer.data(), count);
-    const std::size_t whole_lines = text.rfind('\n') + 1;
-    for (kernel::TextScanner lines({text.data(), whole_lines}); !lines.done();) add(lines.line());
+    const std::size_t whole_lines = text.find_last_of("\r\n") + 1;
+    kernel::for_each_saved_line({text.data(), whole_lines}, add_line);
     text.erase(0, whole_lines);
   }
-  add(text);
+  kernel::for_each_saved_line(text, add_line);
   kernel_.seal();
   for (auto& [name, table] : modules_) table.seal();
 }
 
 void Kallsyms::add(std::string_view text) {
-  kernel::TextScanner line(kernel::plain_line(text));
+  kernel::TextScanner line(text);
   const std::uint64_t address = line.number(16);
-  const auto type = line.until(' ');
-  const auto name = line.until('\t');
+  const auto type = line.word();
+  const auto name = line.word();
   if (address == 0 || type.size() != 1 || name.empty() || name.front() == '$' ||
+      name.starts_with(".L") ||
       std::string_view("tTwWdDbB").find(type.front()) == std::string_view::npos) {
     return;
   }

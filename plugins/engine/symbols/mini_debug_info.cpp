@@ -18,6 +18,7 @@ std::optional<ElfFile> open_mini_debug_info(const ElfFile& stripped) {
         &memory_limit, 0, nullptr, reinterpret_cast<const std::uint8_t*>(packed.data()), &read,
         packed.size(), reinterpret_cast<std::uint8_t*>(image.data()), &written, image.size());
     if (result == LZMA_OK) return ElfFile::from_memory({image.data(), written});
+    if (result == LZMA_MEM_ERROR) throw std::bad_alloc();
     if (result != LZMA_BUF_ERROR || room >= largest_size) return std::nullopt;
   }
 }

@@ -4,17 +4,29 @@
 
 namespace perfhost::symbols {
 
+void SymbolTable::drop_inner_labels() {
+  std::uint64_t covered_end = 0;
+  auto kept = symbols_.begin();
+  for (const auto& symbol : symbols_) {
+    if (symbol.has_size) covered_end = std::max(covered_end, symbol.start + symbol.size);
+    if (!symbol.is_local_label || symbol.start >= covered_end) *kept++ = symbol;
+  }
+  symbols_.erase(kept, symbols_.end());
+}
+
 void SymbolTable::seal() {
   if (!std::ranges::is_sorted(symbols_, {}, &RawSymbol::start)) {
     std::ranges::stable_sort(symbols_, {}, &RawSymbol::start);
   }
+  drop_inner_labels();
   for (auto first = symbols_.begin(); first != symbols_.end();) {
     const auto next = std::find_if(
         first, symbols_.end(), [&](const RawSymbol& each) { return each.start != first->start; });
     const std::span aliases(first, next);
     std::uint32_t size = 0;
     for (const auto& alias : aliases) size = std::max(size, alias.has_size ? alias.size : 0);
-    if (size == 0) {
+    const bool is_guessed = size == 0;
+    if (is_guessed) {
       // The last of several labels at one address owns the code up to the next symbol.
       aliases.back().has_size = true;
       size = aliases.back().size;
@@ -22,7 +34,10 @@ void SymbolTable::seal() {
         size = static_cast<std::uint32_t>(next->start - first->start);
       }
     }
-    for (auto& alias : aliases) alias.size = size;
+    for (auto& alias : aliases) {
+      alias.size = size;
+      alias.is_size_guessed = is_guessed;
+    }
     first = next;
   }
 }

@@ -18,6 +18,8 @@ struct RawSymbol {
   std::uint32_t size = 0;  // For a symbol without one, the farthest that it may reach.
   Binding binding = Binding::local;
   bool has_size = true;
+  bool is_local_label = false;   // It marks a place in assembly, which may be inside a function.
+  bool is_size_guessed = false;  // Set by seal().
 };
 
 // Finds the symbol at an address.
@@ -37,6 +39,8 @@ class SymbolTable {
   std::uint64_t start_of(std::string_view name) const;
 
  private:
+  void drop_inner_labels();
+
   std::vector<RawSymbol> symbols_;
   StringStore kept_names_;
 };

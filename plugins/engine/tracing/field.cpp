@@ -2,6 +2,7 @@
 
 #include <event-parse.h>
 
+#include <array>
 #include <bit>
 
 namespace perfhost::tracing {
@@ -53,6 +54,27 @@ Field::Field(tep_format_field& parsed, kernel::ByteOrder order)
   }
 }
 
+void Field::make_signed_bit_field(std::uint64_t width) {
+  constexpr std::array<std::string_view, 4> types = {"s8", "s16", "s32", "s64"};
+  if (kind_ != PERFHOST_FIELD_UNSIGNED || width == 0 || width > 8 * size_) return;
+  kind_ = PERFHOST_FIELD_SIGNED;
+  type_ = types.at(std::countr_zero(size_));
+  is_signed_ = true;
+  bit_width_ = static_cast<std::uint8_t>(width);
+}
+
+void Field::extend_sign_in(std::span<char> payload) const {
+  const auto bytes = bit_width_ != 0 ? bytes_in({payload.data(), payload.size()}) : std::nullopt;
+  if (!bytes) return;
+  const std::uint64_t value = integer_of(*bytes);
+  const bool is_little_endian =
+      (std::endian::native == std::endian::little) == (order_ == kernel::ByteOrder::native);
+  for (std::size_t index = 0; index < size_; ++index) {
+    payload[offset_ + (is_little_endian ? index : size_ - 1 - index)] =
+        static_cast<char>(value >> (8 * index));
+  }
+}
+
 std::optional<std::string_view> Field::bytes_in(std::string_view payload) const {
   const auto own = slice(payload, offset_, size_);
   if (!own || place_ == Place::fixed) return own;
@@ -84,7 +106,8 @@ std::uint64_t Field::integer_of(std::string_view bytes) const {
   if (bytes.size() == 2) value = kernel::load<std::uint16_t>(bytes.data(), order_);
   if (bytes.size() == 4) value = kernel::load<std::uint32_t>(bytes.data(), order_);
   if (bytes.size() == 8) value = kernel::load<std::uint64_t>(bytes.data(), order_);
-  const std::uint64_t sign = is_signed_ ? std::uint64_t{1} << (8 * bytes.size() - 1) : 0;
+  const std::size_t width = bit_width_ != 0 ? bit_width_ : 8 * bytes.size();
+  const std::uint64_t sign = is_signed_ ? std::uint64_t{1} << (width - 1) : 0;
   return (value ^ sign) - sign;
 }
 

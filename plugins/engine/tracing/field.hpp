@@ -3,6 +3,7 @@
 #include <perfhost/profile.h>
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "kernel/bytes.hpp"
@@ -31,6 +32,11 @@ class Field {
   }
   tep_format_field& parsed() const { return *parsed_; }
 
+  // Makes an integer signed, with its sign in the last of this many bits.
+  void make_signed_bit_field(std::uint64_t width);
+  // Writes the whole value of such a field, for libtraceevent to print.
+  void extend_sign_in(std::span<char> payload) const;
+
   // All that the field holds, wherever that lies. None if the payload is too short for it.
   std::optional<std::string_view> bytes_in(std::string_view payload) const;
   // Zero and empty if the payload is too short.
@@ -53,6 +59,7 @@ class Field {
   std::uint32_t kind_ = PERFHOST_FIELD_UNSIGNED;
   std::uint32_t element_size_ = 0;
   bool is_signed_;
+  std::uint8_t bit_width_ = 0;  // Of a signed bit field.
   kernel::ByteOrder order_;
 };
 

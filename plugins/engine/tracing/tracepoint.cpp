@@ -4,11 +4,20 @@
 
 #include <algorithm>
 
+#include "tracing/bit_fields.hpp"
+
 namespace perfhost::tracing {
 
 Tracepoint::Tracepoint(tep_event& parsed, kernel::ByteOrder order) : parsed_(&parsed) {
   for (auto* field : {parsed.format.common_fields, parsed.format.fields}) {
-    for (; field != nullptr; field = field->next) fields_.emplace_back(*field, order);
+    for (; field != nullptr; field = field->next) {
+      const std::uint64_t width = width_named_by(field->name);
+      if (width != 0 && std::ssize(fields_) > parsed.format.nr_common) {
+        fields_.back().make_signed_bit_field(width);
+      } else {
+        fields_.emplace_back(*field, order);
+      }
+    }
   }
 }
 

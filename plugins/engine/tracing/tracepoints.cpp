@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "kernel/text_scanner.hpp"
+#include "tracing/bit_fields.hpp"
 #include "tracing/print_check.hpp"
 #include "text/printable.hpp"
 
@@ -39,6 +40,20 @@ void narrow_conversions(std::string& print, std::string_view name, std::size_t s
   }
 }
 
+// Turns `a=%u SIGN=%u", REC->a, REC->SIGN` into `a=%d", REC->a`.
+void merge_sign_field(std::string& print, std::string_view name, std::size_t size) {
+  const auto start = print.find(" " + std::string(name) + "=");
+  const auto argument = ", REC->" + std::string(name);
+  const auto argument_start = print.find(argument);
+  if (start == print.npos || argument_start == print.npos || argument_start < start ||
+      print[start - 1] != 'u') {
+    return;
+  }
+  print.erase(argument_start, argument.size());
+  const auto end = print.find_first_of(" \"", start + 1);
+  print.replace(start - 1, end - start + 1, size == 1 ? "hhd" : size == 2 ? "hd" : "d");
+}
+
 // A probe's format leaves out two things that libtraceevent does not work out: the length of an
 // array, and that an s8 or s16 keeps its sign under %d.
 std::string completed(std::string_view format) {
@@ -55,6 +70,7 @@ std::string completed(std::string_view format) {
     const auto size = size_of_type(type);
     if (type == "s8" || type == "s16")
       narrow_conversions(print, name.substr(0, name.find('[')), size);
+    if (width_named_by(name) != 0) merge_sign_field(print, name, size);
     if (size != 0 && name.ends_with("[]")) {
       parts.until(';');
       parts.until(':');
@@ -123,7 +139,7 @@ class Tracepoints::Library {
     if (!is_safe_to_print(tracepoint, payload)) return nullptr;
     known.tracepoint = &tracepoint;
     known.payload = payload;
-    known.text = print(payload);
+    known.text = print(tracepoint, payload);
     known.is_printable = is_printable_text(known.text);
     return &known;
   }
@@ -136,10 +152,11 @@ class Tracepoints::Library {
   }
 
  private:
-  std::string_view print(std::string_view payload) {
+  std::string_view print(const Tracepoint& tracepoint, std::string_view payload) {
     // The zeros end a string that lacks its NUL, and cover a conversion that is wider than its
     // field.
     copy_.assign(payload).append(widest_conversion, '\0');
+    for (const auto& field : tracepoint.own_fields()) field.extend_sign_in(copy_);
     tep_record record{.size = static_cast<int>(payload.size()), .data = copy_.data()};
     trace_seq_reset(&text_);
     tep_print_event(handle_, &text_, &record, "%s", TEP_PRINT_INFO);

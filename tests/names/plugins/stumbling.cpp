@@ -4,6 +4,7 @@ namespace {
 
 std::string demangle(const std::string& name) {
   if (name == "_Z4evilv") return "red\033[31m\xff";
+  if (name == "_Z4longv") return "scope::" + std::string(1 << 20, 'x') + "::run";
   throw std::runtime_error("out of ideas");
 }
 

@@ -1,4 +1,6 @@
 add_library(kernel-iface STATIC
+  kernel/bpf_programs.cpp
+  kernel/clocks.cpp
   kernel/counter.cpp
   kernel/file_descriptor.cpp
   kernel/folder_entry.cpp

@@ -9,6 +9,8 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "kernel/clocks.hpp"
+#include "kernel/counter.hpp"
 #include "kernel/file_descriptor.hpp"
 #include "kernel/sysfs.hpp"
 #include "kernel/text_scanner.hpp"
@@ -39,6 +41,10 @@ std::vector<int> list_threads(const Machine& machine, int pid) {
   return numbered_entries(folder_of(machine, pid) + "/task");
 }
 
+bool exists(const Machine& machine, int tid) {
+  return access(folder_of(machine, tid).c_str(), F_OK) == 0;
+}
+
 std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
   const auto text = read_file(folder_of(machine, tid) + "/status");
   if (!text || text->empty()) return std::nullopt;
@@ -46,7 +52,21 @@ std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
   return TaskStatus{std::string(find_field(*text, "Name").substr(0, 15)),
                     static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number()),
                     find_field(*text, "State").starts_with('Z'),
-                    static_cast<std::uint32_t>(TextScanner(find_field(*text, "Uid")).number())};
+                    static_cast<std::uint32_t>(TextScanner(find_field(*text, "Uid")).number()),
+                    static_cast<std::int32_t>(TextScanner(find_field(*text, "PPid")).number())};
+}
+
+std::optional<std::int64_t> start_of_process(const Machine& machine, int pid) {
+  const auto text = text_of(folder_of(machine, pid) + "/stat");
+  // The name may hold anything, so count from its end. The state is the third field.
+  TextScanner fields(std::string_view(text).substr(text.rfind(')') + 1));
+  std::array<std::string_view, 23> field;
+  for (auto& each : std::span(field).subspan(3)) each = fields.word();
+  const bool has_ended = field[3] == "X" || (field[3] == "Z" && field[20] == "1");
+  if (field[22].empty() || has_ended) return std::nullopt;
+  const auto ticks = static_cast<std::int64_t>(TextScanner(field[22]).number());
+  const std::uint64_t boot = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+  return static_cast<std::int64_t>(boot) + ticks * (second / sysconf(_SC_CLK_TCK));
 }
 
 std::string root_of(const Machine& machine, int pid) { return folder_of(machine, pid) + "/root"; }

@@ -16,11 +16,15 @@ struct TaskStatus {
   std::int32_t pid = 0;
   bool has_ended = false;  // But it has not been waited for.
   std::uint32_t user = 0;
+  std::int32_t parent = 0;
 };
 
 std::vector<int> list_processes(const Machine& machine);
 std::vector<int> list_threads(const Machine& machine, int pid);
+bool exists(const Machine& machine, int tid);
 std::optional<TaskStatus> task_status(const Machine& machine, int tid);
+// In nanoseconds from 1970, and up to a tick too early. Nothing if all its threads have ended.
+std::optional<std::int64_t> start_of_process(const Machine& machine, int pid);
 
 // The folder that is "/" to a process, which may be in a container.
 std::string root_of(const Machine& machine, int pid);

@@ -76,6 +76,12 @@ KernelSymbolRecord KernelSymbolRecord::parse(Record record) {
   return symbol;
 }
 
+std::string KernelSymbolRecord::body(perf_record_ksymbol_type type) const {
+  ByteWriter body;
+  body.u64(start).u32(length).u16(static_cast<std::uint16_t>(type));
+  return body.u16(removed ? PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER : 0).text(name).bytes();
+}
+
 CgroupRecord CgroupRecord::parse(Record record) {
   auto body = record.body();
   return {body.u64(), body.trailing_text()};

@@ -41,8 +41,11 @@ std::string make_record(std::uint32_t type, std::uint16_t misc, std::string_view
 // Tells a file from another that later took its path. Zero means unknown.
 struct Inode {
   std::uint64_t number = 0;
+  // The kernel's has 32 bits. In the rest, our recorder gives a file without a build id a checksum.
   std::uint64_t generation = 0;
 
+  std::uint32_t own_generation() const { return static_cast<std::uint32_t>(generation); }
+  std::uint32_t checksum() const { return static_cast<std::uint32_t>(generation >> 32); }
   auto operator<=>(const Inode&) const = default;
 };
 
@@ -94,6 +97,7 @@ struct KernelSymbolRecord {
   std::string_view name;
 
   static KernelSymbolRecord parse(Record record);
+  std::string body(perf_record_ksymbol_type type) const;
 };
 
 // CGROUP.

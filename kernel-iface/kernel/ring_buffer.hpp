@@ -25,6 +25,7 @@ class RingBuffer {
   void snapshot_into(std::string& records);
 
   perf_event_mmap_page& control() const { return *control_; }
+  std::size_t size() const { return size_; }  // In bytes.
 
  private:
   struct Unmap {

@@ -31,7 +31,7 @@ engine_library(annotation PUBLIC engine-grouping PRIVATE ${LIBZYDIS} ${LIBCAPSTO
 engine_library(probing PUBLIC engine-annotation)
 engine_library(counts PUBLIC engine-perfdata engine-events)
 engine_library(capture
-  PUBLIC engine-counts Boost::headers PRIVATE engine-cache engine-decoding engine-live)
+  PUBLIC engine-counts Boost::headers PRIVATE engine-cache engine-decoding engine-inventory engine-live)
 engine_library(browsing PUBLIC engine-annotation)
 target_include_directories(engine-browsing PRIVATE ../formats) # A cell reads as it does in text.
 pkg_check_modules(ncursesw REQUIRED IMPORTED_TARGET GLOBAL ncursesw)

@@ -76,7 +76,7 @@ TEST_F(Jit, IsNamedByItsDumpAsItWasAtTheTime) {
         ElementsAre("first", "first", "first", "first", "second", "second", "second", "first"));
   }
   save(false);
-  EXPECT_EQ(samples("sym"), (Counts{{"[.] second", 4}}));
+  EXPECT_EQ(lines_of("perfhost script --symfs . -G -F ip,sym | sort -u"), Lines{"10014 [unknown]"});
 }
 
 TEST_F(Jit, MayHaveManyFunctions) {
@@ -101,7 +101,7 @@ TEST_F(RealJit, OfNodeHasNamesAndLines) {
         "function hot(n) {\n  let x = 1;\n  for (let i = 0; i < n; i++) x = (x * 31 + i) % "
         "1000003;\n  return x;\n}\n"
         "for (let turn = 0; turn < 300; turn++) hot(100000);\nconsole.log(process.pid);\n");
-  const std::string record = "perfhost record -q -N -k mono -e cpu-clock:u node ";
+  const std::string record = "perfhost record -q -N -e cpu-clock:u node ";
   const std::string hottest = "perfhost report -q -s sym,srcline | grep -m1 hot || test $? = 141";
   EXPECT_THAT(output_of("pid=$(" + record +
                         "--perf-basic-prof hot.js); trap 'rm /tmp/perf-$pid.map' EXIT; " + hottest),

@@ -128,9 +128,37 @@ TEST_F(Record, AnInterruptEndsItCleanly) {
   EXPECT_NE(run("kill -0 $(cat pid)").status, 0);
 }
 
-TEST_F(Record, AHangupEndsItCleanly) {
-  output_of("env --default-signal=HUP perfhost record sh -c 'kill -HUP $PPID; exec sleep 60'");
-  EXPECT_THAT(output_of("perfhost report --header-only"), HasSubstr("# hostname"));
+TEST_F(Record, AHangupOrAQuitEndsItCleanly) {
+  for (const std::string signal : {"HUP", "QUIT"}) {
+    output_of("env --default-signal perfhost record sh -c 'kill -" + signal +
+              " $PPID; exec sleep 60'");
+    EXPECT_EQ(run("perfhost report").err, "") << signal;
+  }
+}
+
+TEST_F(Record, AKilledOneKeepsItsEventsNamesAndFormats) {
+  if (with_tracefs().empty()) GTEST_SKIP() << "mounting tracefs needs root";
+  write("work.sh", "ls /dev/null; until perfhost script -q | grep -q ' ls '; do :; done; kill -KILL $PPID");
+  run(with_tracefs() + "perfhost record -e syscalls:sys_enter_write/name=writes/ sh work.sh");
+  const auto outcome = run("perfhost script");
+  EXPECT_THAT(outcome.out, HasSubstr("writes: fd: 0x00000001"));
+  EXPECT_THAT(outcome.err, HasSubstr("did not finish"));
+  EXPECT_THAT(output_of("perfhost inject -q | perfhost script"), HasSubstr("writes: fd:"));
+}
+
+TEST_F(Record, AFullDiskLeavesItsEventsNames) {
+  run("ulimit -f 64; perfhost record -e page-faults/name=touches/u -c 1 known-counts faults 20000");
+  EXPECT_THAT(run("perfhost script").out, HasSubstr("touches"));
+}
+
+TEST_F(Record, AdvisesMoreLockedMemoryThanThereIs) {
+  const auto user = as_ordinary_user();
+  if (user.empty()) GTEST_SKIP() << "becoming another user needs root";
+  const auto outcome = run("ulimit -l 0; " + user + "perfhost record -m 64M -e cpu-clock:u -o /dev/null true");
+  const auto limit = std::stol(output_of("cat /proc/sys/kernel/perf_event_mlock_kb"));
+  if (outcome.err.find("locked") == std::string::npos)
+    GTEST_SKIP() << "this user may not record, or may lock any amount: " << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("mlock_kb=" + std::to_string(limit + 65536 + getpagesize() / 1024)));
 }
 
 TEST_F(Record, WritesThroughALinkToStandardOutput) {

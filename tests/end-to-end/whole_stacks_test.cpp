@@ -88,6 +88,14 @@ TEST_F(WholeStacks, SayWhichLimitCutThem) {
               StartsWith("leaf caller " + recursion(500) + "main "));
 }
 
+TEST_F(WholeStacks, HaveNoBlankInAFileNameForFoldersToStumbleOn) {
+  output_of("cp $(which awkward-stacks) 'my program'");
+  stack_of("'./my program' large");
+  const auto text = output_of("perfhost script");
+  EXPECT_THAT(text, HasSubstr("8192 bytes]+0x0 ([cut])\n"));
+  EXPECT_THAT(text, HasSubstr("/my\\040program)\n"));
+}
+
 TEST_F(WholeStacks, AreOrdinaryCallChainsToPerf) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
   EXPECT_THAT(stack_of("awkward-stacks deep 200", "auto", "perf"),

@@ -10,6 +10,7 @@
 #include "capture/cache_filling.hpp"
 #include "capture/sampled_code.hpp"
 #include "profile/sample_filter.hpp"
+#include "profile/wall_clock.hpp"
 #include "symbols/held_files.hpp"
 #include "symbols/locator.hpp"
 
@@ -41,6 +42,7 @@ class BuildIdAdder final : public Stage {
  public:
   BuildIdAdder(const Context& context, BuildIdRequest request)
       : context_(context),
+        dates_(context.metadata(), context.origin),
         request_(std::move(request)),
         // A pipe's reader needs an id before the mapping, when it is too early to know of samples.
         waits_for_samples_(!request_.of_all && !context.output.is_pipe()) {}
@@ -102,7 +104,10 @@ class BuildIdAdder final : public Stage {
     file.ranges.push_back(
         {mapping.pid, mapping.start, mapping.length != 0 ? mapping.length : UINT64_MAX});
     if (!file.versions.emplace(mapping.inode, mapping.build_id).second) return;
-    auto bytes = find_build_id(path, mapping, in_kernel);
+    const auto& events = context_.reader.events();
+    const std::uint32_t event = events.event_of(record);
+    const bool is_known = event != perfdata::EventIndex::unknown;
+    auto bytes = find_build_id(path, mapping, in_kernel, is_known ? events.layout(event).trailer_time(record) : 0);
     if (is_new) {
       file.build_id = {path, std::move(bytes), in_kernel};
       if (context_.output.is_pipe()) add(file.build_id);
@@ -112,7 +117,7 @@ class BuildIdAdder final : public Stage {
   }
 
   std::string find_build_id(const std::string& path, const kernel::MappingRecord& mapping,
-                            bool in_kernel) const {
+                            bool in_kernel, std::uint64_t time) const {
     const auto& origin = context_.origin;
     if (const auto known = request_.known.find(path); known != request_.known.end()) {
       return known->second;
@@ -127,7 +132,9 @@ class BuildIdAdder final : public Stage {
       return path == kernel_name ? origin.here.kernel_build_id()
                                  : origin.here.module_build_id(path.substr(1, path.size() - 2));
     }
-    const auto files = symbols::locate({path, {}, mapping.inode}, origin);
+    if (mapping.inode.checksum() != 0) return {};  // The recorder saw that it has none.
+    const auto mapped_by = [&] { return dates_.latest(time); };
+    const auto files = symbols::locate({path, {}, mapping.inode, 0, mapped_by}, origin);
     if (!files.problem.empty()) {
       context_.host.warn(fmt::format("no build id for {}: {}", path, files.problem));
     }
@@ -146,6 +153,7 @@ class BuildIdAdder final : public Stage {
   }
 
   const Context& context_;
+  profile::WallClock dates_;
   BuildIdRequest request_;
   bool waits_for_samples_;
   capture::SampledCode sampled_;

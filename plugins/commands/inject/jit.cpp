@@ -10,8 +10,8 @@
 #include "jit_image.hpp"
 #include "kernel/sysfs.hpp"
 #include "perfdata/encoder.hpp"
-#include "symbols/jit_dump.hpp"
-#include "symbols/jit_file.hpp"
+#include "profile/wall_clock.hpp"
+#include "symbols/jit_records.hpp"
 
 namespace perfhost::inject {
 namespace {
@@ -49,7 +49,7 @@ bool is_fileless(std::string_view path) {
 
 class JitMapper final : public Stage {
  public:
-  explicit JitMapper(const Context& context) : context_(context), clock_(context.metadata()) {}
+  explicit JitMapper(const Context& context) : context_(context), clock_(context.metadata()), dates_(context.metadata(), context.origin) {}
 
   bool needs_time_order() const override { return true; }
 
@@ -61,7 +61,7 @@ class JitMapper final : public Stage {
     if (record.type() != PERF_RECORD_MMAP && record.type() != PERF_RECORD_MMAP2) return pass(item);
     const auto mapping = kernel::MappingRecord::parse(record);
     const bool is_replaced =
-        symbols::JitDump::is_named_so(mapping.path) ? read_dump(mapping) : hides_images(mapping);
+        symbols::is_jit_dump(mapping.path) ? read_dump(mapping) : hides_images(mapping);
     if (!is_replaced) pass(item);
   }
 
@@ -106,8 +106,9 @@ class JitMapper final : public Stage {
     const auto [dump, is_new] = dumps_.try_emplace(std::string(mapping.path), false);
     if (!is_new) return dump->second;
     const auto path = context_.origin.paths.root + dump->first;
-    const auto file = symbols::JitFile::at(path, {.inode = mapping.inode, .pid = mapping.pid},
-                                           context_.origin.here);
+    // The process was running by now, and may have outlived the recording.
+    const symbols::Lifetime lifetime{dates_.earliest(now_) - kernel::second, dates_.lifetime(0).end_of_recording};
+    const auto file = symbols::JitFile::locate({dump->first, {}, mapping.inode, mapping.pid}, lifetime, context_.origin);
     if (!file.refusal.empty()) throw Error(fmt::format("cannot merge {}: {}", path, file.refusal));
     const auto bytes = file.read();
     const auto records = symbols::read_jit_records(bytes);
@@ -119,7 +120,11 @@ class JitMapper final : public Stage {
       throw Error(fmt::format("cannot merge {}: {}", path, mismatch));
     }
     const auto images = write_images(*records, mapping.path.substr(0, mapping.path.rfind('/') + 1));
-    for (const auto& [time, start, code] : records->placements) {
+    std::map<std::uint64_t, std::size_t> codes;  // By the JIT's index.
+    for (const auto& [time, start, index, loaded] : records->placements) {
+      if (loaded) codes[index] = *loaded;
+      if (!codes.contains(index)) continue;
+      const std::size_t code = codes[index];
       const std::uint64_t length = mapped_size_of(records->codes[code]);
       if (length == 0) continue;
       waiting_.emplace(records->times_are_cycles ? clock_.time_of_cycles(time) : time,
@@ -149,6 +154,7 @@ class JitMapper final : public Stage {
 
   const Context& context_;
   JitClock clock_;
+  profile::WallClock dates_;
   std::map<std::string, bool> dumps_;                             // Whether each could be read.
   std::multimap<std::uint64_t, ImageMapping> waiting_;            // By time.
   std::set<std::pair<std::int32_t, std::uint64_t>> code_starts_;  // Of the mapped ones, by process.

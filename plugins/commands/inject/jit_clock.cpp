@@ -26,7 +26,8 @@ std::string JitClock::mismatch(bool dump_counts_cycles) const {
       return "the recording has no times to compare its own with: record with -k mono -T";
     }
     if (dump_counts_cycles && attributes.use_clockid) {
-      return "its times count CPU cycles, which go with the default clock alone: record without -k";
+      return "its times count CPU cycles, which go with the kernel's own clock alone: unset "
+             "JITDUMP_USE_ARCH_TIMESTAMP and record again";
     }
     if (!dump_counts_cycles && (!attributes.use_clockid || attributes.clockid != CLOCK_MONOTONIC)) {
       return fmt::format(

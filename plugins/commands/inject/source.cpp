@@ -1,9 +1,13 @@
 #include "source.hpp"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "decoding/decoded_records.hpp"
 #include "downgrade.hpp"
+#include "embedded/format.hpp"
+#include "embedded/jit_log.hpp"
 #include "perfdata/feature_index.hpp"
 
 namespace perfhost::inject {
@@ -18,6 +22,8 @@ std::string read_section(const perfdata::Input& input, perfdata::Section section
   bytes.resize(input.file.read_at(bytes, section.offset));
   return bytes;
 }
+
+constexpr std::array own_features = {embedded::feature, embedded::jit_log_feature};
 
 bool has_time(Record record) {
   return record.type() < perfdata::first_tool_record ||
@@ -39,7 +45,9 @@ void Source::copy_header(Output& output) {
   copy_news();
   const auto& input = reader_.input();
   for (const auto& [feature, section] : read_feature_index(input, reader_.metadata())) {
-    if (!copied_features_.contains(feature)) {
+    if (output.is_pipe() && std::ranges::count(own_features, feature) != 0) {
+      carried_ += perfdata::carry(feature, read_section(input, section), reader_.metadata().order);
+    } else if (!copied_features_.contains(feature)) {
       output.add_feature(feature, read_section(input, section));
     }
   }
@@ -83,6 +91,11 @@ void Source::play(Stage& first, bool by_time, decoding::DecodedRecords* decoded)
   first_ = &first;
   by_time_ = by_time;
   const auto order = reader_.metadata().order;
+  for (std::string_view rest = carried_; !rest.empty();) {
+    const Record record(rest.data(), order);
+    first.take({record});
+    rest.remove_prefix(record.size());
+  }
   for (const auto& early : std::exchange(early_records_, {})) {
     observe({early.bytes.data(), order}, early.offset);
   }
@@ -95,6 +108,10 @@ void Source::play(Stage& first, bool by_time, decoding::DecodedRecords* decoded)
     if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
   }
   send_news();
+  for (const auto feature : own_features) {
+    if (const auto content = reader_.carried(feature); !output_->is_pipe() && !content.empty())
+      output_->add_feature(feature, std::string(content));
+  }
   for (const auto& warning : reader_.warnings()) host_.warn(warning);
   if (decoded == nullptr) return;
   for (const auto& warning : decoded->warnings()) host_.warn(warning);
@@ -114,6 +131,9 @@ void Source::observe(Record record, std::uint64_t offset) {
     case perfdata::compressed_record:
     case perfdata::compressed2_record:
       return;  // What they hold comes next.
+    case perfdata::event_type_record:
+      if (!output_->is_pipe() && perfdata::CarriedFeatures::is_piece(record)) return;
+      break;
     case perfdata::auxtrace_record:
       return send_trace(record, offset);
     case perfdata::finished_round_record:

@@ -18,9 +18,10 @@ profile::ReadSettings settings_with(const symbols::HeldFiles& held) {
 
 }  // namespace
 
-void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held) {
+void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held,
+                      inventory::Extent extent) {
   try {
-    inventory::embed_symbols(host, path, true, settings_with(held));
+    inventory::embed_symbols(host, path, true, settings_with(held), extent);
   } catch (const std::runtime_error& error) {
     throw Error(path + " is whole, but its symbols could not be embedded: " + error.what());
   }

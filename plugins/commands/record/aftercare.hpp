@@ -4,11 +4,13 @@
 #include <optional>
 #include <perfhost/host.hpp>
 
+#include "inventory/embedding.hpp"
 #include "symbols/held_files.hpp"
 
 namespace perfhost {
 
-void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held);
+void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held,
+                      inventory::Extent extent);
 
 // Warns of an empty recording, of unnamed code, and of cut or absent stacks. Returns true if there
 // was nothing to say.

@@ -107,7 +107,7 @@ void declare_content(Options& options, capture::Content& content) {
                    "The same for these: any_call, any_ret, cond, u, k and more",
                    [&](std::string_view list) { content.branches = parse_branch_filter(list); });
   options.on_value("clockid,k", "CLOCK",
-                   "Take times from monotonic, monotonic_raw, realtime, boottime or tai",
+                   "Take times from monotonic (default), monotonic_raw,\nrealtime, boottime or tai",
                    [&](std::string_view text) { content.clock = parse_clock(text); });
   options.custom("user-regs", PERFHOST_VALUE_ATTACHED, "NAME,...",
                  "Record the registers of user space",

@@ -66,20 +66,12 @@ class Record {
                              capture::resolve_target(machine, request_.target, getpid()), warn);
       return 0;
     }
-    const auto [path, totals, status, cache_problems, held] =
-        capture::record(machine, request_, invocation);
+    const auto result = capture::record(machine, request_, invocation);
+    const auto& [path, totals, status, cache_problems, held, has_unidentified_code, losses] = result;
     written_.insert(path);
-    // Unasked, it is done only where the names would otherwise be gone for good.
     const bool is_file = is_file_at(path);
-    if (embeds_.value_or(is_file && request_.files.build_ids == BuildIds::cached &&
-                         held->has_uncached_stray(!cache_problems.empty()))) {
-      for (const auto& each : written_) {
-        if (is_file_at(each)) embed_symbols_in(invocation.host, each, *held);
-      }
-    }
-    if (totals.lost_samples != 0) {
-      warn(fmt::format("{} samples were lost: use a larger -m or a lower -F", totals.lost_samples));
-    }
+    embed_symbols(invocation.host, result);
+    for (const auto& loss : losses) warn(loss);
     // The recording is whole all the same, so this is advice, for people alone.
     if (!cache_problems.empty() && isatty(STDERR_FILENO) != 0) {
       const std::size_t others = cache_problems.size() - 1;
@@ -99,18 +91,28 @@ class Record {
   }
 
  private:
+  // Unasked, it is done only for the names that would otherwise be gone for good.
+  void embed_symbols(const Host& host, const capture::RecordResult& result) const {
+    using inventory::Extent;
+    const bool is_whole =
+        embeds_.value_or(!result.cache_problems.empty() && result.held_files->has_stray());
+    if (!is_whole && !result.has_unidentified_code) return;
+    for (const auto& path : written_) {
+      if (!is_file_at(path)) continue;
+      embed_symbols_in(host, path, *result.held_files,
+                       is_whole ? Extent::all_files : Extent::files_without_build_ids);
+    }
+  }
+
   void complete_request(events::EventCatalog& catalog) {
     auto& sampling = request_.sampling;
     sampling.events = choose_events(catalog);
     sampling.call_graph = stacks_.resolve(catalog.host());
     sampling.starts_paused = request_.delay.count() != 0;
     sampling.may_pause = sampling.starts_paused || !request_.control.empty();
-    if (sampling.off_cpu) {
-      if (sampling.call_graph.mode == capture::CallGraph::Mode::none)
-        sampling.call_graph = capture::CallGraph::parse("auto");
-      // A thread may still be blocked at the end, so the clock must be one that can be read then.
-      sampling.content.clock = sampling.content.clock.value_or(CLOCK_MONOTONIC);
-    }
+    if (sampling.off_cpu && sampling.call_graph.mode == capture::CallGraph::Mode::none)
+      sampling.call_graph = capture::CallGraph::parse("auto");
+    request_.keeps_names = embeds_ != false;
     if (events_.names_cgroups()) {
       if (request_.target.names_tasks())
         throw UsageError("cgroups cannot be combined with -p, -t or -u");

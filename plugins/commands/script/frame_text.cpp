@@ -10,6 +10,18 @@ namespace perfhost::script {
 
 using profile::LocationId;
 
+namespace {
+
+// Tools that fold stacks take the file from after the last blank, and drop a frame where that fails.
+std::string without_blanks(std::string_view path) {
+  if (path.starts_with("[cut: ")) return "[cut]";
+  std::string text;
+  for (const char letter : path) text += letter == ' ' ? std::string("\\040") : std::string(1, letter);
+  return text;
+}
+
+}  // namespace
+
 std::string_view FrameText::keep_whole(profile::StackId stack) {
   std::string lines;
   for_each_frame(stack, [&](std::string_view frame) { lines += frame; });
@@ -25,7 +37,7 @@ std::string_view FrameText::address_text(std::uint64_t sampled) {
 }
 
 void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
-  const auto text = std::string(address_text(sampled)) + describe_level(location, location) + "\n";
+  const auto text = std::string(address_text(sampled)) + describe_level(location, location, false) + "\n";
   endings_.resize(recording_.catalog().locations.size());
   endings_[location] = {sampled, texts_.keep(text)};
 }
@@ -38,12 +50,12 @@ std::string FrameText::describe_frame(LocationId location) {
   const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].address);
   std::string lines;
   for (LocationId level = first; level < first + count; ++level) {
-    lines.append("\t").append(address).append(describe_level(level, location)).append("\n");
+    lines.append("\t").append(address).append(describe_level(level, location, true)).append("\n");
   }
   return lines;
 }
 
-std::string FrameText::describe_level(LocationId level, LocationId recorded) {
+std::string FrameText::describe_level(LocationId level, LocationId recorded, bool is_in_stack) {
   if (!fields_[sym] && !fields_[dso] && !fields_[srcline] && level == recorded) return {};
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(level));
@@ -59,8 +71,10 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded) {
       text += fmt::format("+{:#x}", location.address - holder.start);
     }
   }
-  if (fields_[dso] && !symbol.is_inlined)
-    text.append(" (").append(printable(style_.path_of(file))).append(")");
+  if (fields_[dso] && !symbol.is_inlined) {
+    const auto path = printable(style_.path_of(file));
+    text.append(" (").append(is_in_stack ? without_blanks(path) : path).append(")");
+  }
   if (fields_[srcline] && location.file != profile::unknown_file) {
     const auto [path, line] = names.source_line(level);
     const auto shown = style_.full_source_paths ? path : path.substr(path.rfind('/') + 1);

@@ -13,12 +13,10 @@ namespace {
 // They are needed only once that kernel no longer runs.
 constexpr std::uint64_t nanoseconds_worth_kernel_symbols = 1'000'000'000;
 
-// A link is overwritten with its file. Packages replace theirs, but people `cp` over their own.
+// A link is overwritten with its file.
 cache::Method method_for(const cache::Source& source) {
   constexpr off_t largest_quick_copy = 32 << 20;
-  const bool is_packaged =
-      source.path.starts_with("/usr/") && !source.path.starts_with("/usr/local/");
-  return source.role == "elf" && !is_packaged && source.file.status().st_size <= largest_quick_copy
+  return source.role == "elf" && !symbols::is_packaged(source.path) && source.file.status().st_size <= largest_quick_copy
              ? cache::Method::copy
              : cache::Method::link;
 }

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <perfhost/plugin.hpp>
 
-#include "embedded/format.hpp"
 #include "perfdata/attribute_text.hpp"
 #include "perfdata/feature_update.hpp"
 #include "perfdata/file_header.hpp"
@@ -42,6 +41,15 @@ EarlierRecording::EarlierRecording(const kernel::Machine& machine, const std::st
     conflict = error.what();
   }
   if (!conflict.empty()) throw Error(fmt::format("incompatible append to {}: {}", path, conflict));
+}
+
+bool EarlierRecording::has_kernel_clock(const std::string& path) try {
+  if (!kernel::open_regular_file(path)) return false;
+  auto input = perfdata::Input::open(path, false);
+  const auto events = perfdata::read_file_header(input).metadata.events;
+  return !events.empty() && !events.front().attributes.use_clockid;
+} catch (const std::runtime_error&) {
+  return false;  // The constructor says what is wrong with it.
 }
 
 std::string EarlierRecording::find_conflict(const kernel::Machine& machine,
@@ -82,8 +90,8 @@ std::vector<perfdata::Event> EarlierRecording::merge(std::vector<perfdata::Event
   return events;
 }
 
-std::optional<std::string> EarlierRecording::embedded_symbols() const {
-  return perfdata::read_feature(input_, metadata_, embedded::feature);
+std::optional<std::string> EarlierRecording::feature(Feature which) const {
+  return perfdata::read_feature(input_, metadata_, which);
 }
 
 void EarlierRecording::copy_data(const std::function<void(std::string_view)>& write) const {

@@ -17,10 +17,13 @@ class EarlierRecording {
   EarlierRecording(const kernel::Machine& machine, const std::string& path,
                    std::span<const perfdata::Event> events);
 
+  // Whether there is one at the path, and its times are by the kernel's own clock.
+  static bool has_kernel_clock(const std::string& path);
+
   const perfdata::Metadata& metadata() const { return metadata_; }
   // The same events, with the ids of both runs.
   std::vector<perfdata::Event> merge(std::vector<perfdata::Event> events) const;
-  std::optional<std::string> embedded_symbols() const;
+  std::optional<std::string> feature(perfdata::Feature which) const;
   void copy_data(const std::function<void(std::string_view)>& write) const;
 
  private:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/bpf_programs.hpp"
 #include "kernel/mounts.hpp"
 #include "kernel/processes.hpp"
 #include "kernel/sample_layout.hpp"
@@ -11,21 +12,26 @@
 namespace perfhost::capture {
 
 ExistingState::ExistingState(const kernel::Machine& machine,
-                             std::span<const perfdata::Event> events)
-    : machine_(machine),
-      trailer_size_(kernel::SampleLayout(events.front().attributes).trailer_size()) {
+                             std::span<const perfdata::Event> events, std::uint64_t time)
+    : machine_(machine) {
+  const auto& first = events.front().attributes;
+  kernel::ByteWriter trailer;
+  if ((first.sample_type & PERF_SAMPLE_TID) != 0) trailer.u64(0);
+  if ((first.sample_type & PERF_SAMPLE_TIME) != 0) trailer.u64(time);
+  trailer_ = trailer.bytes();
+  trailer_.resize(kernel::SampleLayout(first).trailer_size());
   for (const auto& event : events) {
+    with_kernel_symbols_ = with_kernel_symbols_ || !event.attributes.exclude_kernel;
     with_data_mappings_ = with_data_mappings_ || event.attributes.mmap_data;
     with_namespaces_ = with_namespaces_ || event.attributes.namespaces;
     with_cgroups_ = with_cgroups_ || event.attributes.cgroup;
   }
 }
 
-// A trailer of zeros gives the record time 0, which puts it before every sample.
 std::string ExistingState::make_record(std::uint32_t type, int misc,
                                        const std::string& body) const {
   return kernel::make_record(type, static_cast<std::uint16_t>(misc),
-                             body + std::string(trailer_size_, '\0'));
+                             body + trailer_);
 }
 
 std::string ExistingState::describe_kernel() const {
@@ -45,6 +51,11 @@ std::string ExistingState::describe_kernel() const {
   add(std::string(perfdata::kernel_name) + "_text", start, start != 0 ? size : 0, start);
   for (const auto& module : modules) {
     if (module.start != 0) add("[" + module.name + "]", module.start, module.size, 0);
+  }
+  if (!with_kernel_symbols_) return records;
+  for (const auto& function : kernel::list_bpf_functions()) {
+    const kernel::KernelSymbolRecord symbol{function.start, function.length, false, function.name};
+    records += make_record(PERF_RECORD_KSYMBOL, 0, symbol.body(PERF_RECORD_KSYMBOL_TYPE_BPF));
   }
   return records;
 }
@@ -77,6 +88,16 @@ std::string ExistingState::describe_name(int pid, int tid, std::string_view name
     records +=
         make_record(PERF_RECORD_NAMESPACES, 0, kernel::describe_namespaces(machine_, pid, tid));
   return records;
+}
+
+std::string ExistingState::describe_unknown_mappings(int pid) const {
+  const kernel::MappingRecord all{.pid = pid,
+                                  .tid = pid,
+                                  .length = std::uint64_t{1} << 63,
+                                  .protection = PROT_READ | PROT_EXEC,
+                                  .flags = MAP_PRIVATE,
+                                  .path = perfdata::unknown_mappings};
+  return make_record(PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, all.mmap2_body());
 }
 
 std::string ExistingState::describe_process(int pid, std::span<const int> tids) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "embedded/format.hpp"
+#include "embedded/jit_log.hpp"
+#include "perfdata/carried_features.hpp"
 
 namespace perfhost::capture {
 
@@ -37,8 +39,9 @@ void RecordSink::start_with(const EarlierRecording& earlier) {
   // After two rounds, a reader has played all of it before it meets our records of time 0.
   end_round();
   end_round();
-  if (auto symbols = earlier.embedded_symbols())
+  if (auto symbols = earlier.feature(embedded::feature))
     writer_.add_feature(embedded::feature, std::move(*symbols));
+  jit_log_ = earlier.feature(embedded::jit_log_feature).value_or("");
   earlier_build_ids_ = earlier.metadata().build_ids;
   if (auto times = earlier.metadata().feature(Feature::sample_times);
       times && times->rest().size() >= 16) {
@@ -48,12 +51,26 @@ void RecordSink::start_with(const EarlierRecording& earlier) {
   }
 }
 
-void RecordSink::add_loss(const perfdata::Event& event, std::uint64_t samples) {
+void RecordSink::add_loss(const perfdata::Event& event, std::uint64_t count, std::uint16_t label) {
   kernel::ByteWriter body;
   body.u64(event.ids.empty() ? 0 : event.ids.front())
-      .u64(samples)
+      .u64(count)
       .zeros(events_.layout(0).trailer_size());
-  write(kernel::make_record(PERF_RECORD_LOST, 0, body.bytes()));
+  write(kernel::make_record(PERF_RECORD_LOST, label, body.bytes()));
+}
+
+void RecordSink::carry(Feature feature, std::string_view bytes) {
+  writer_.write_records(perfdata::carry(feature, bytes, kernel::ByteOrder::native));
+}
+
+void RecordSink::add_to_jit_log(std::string_view frames) {
+  if (frames.empty()) return;
+  const std::size_t start = jit_log_.size();
+  if (start == 0) jit_log_ = embedded::jit_log_start;
+  jit_log_ += frames;
+  if (!is_stream_) return;
+  carry(embedded::jit_log_feature, std::string_view(jit_log_).substr(start));
+  jit_log_.resize(embedded::jit_log_start.size());
 }
 
 void RecordSink::write(std::string_view records) {
@@ -83,11 +100,15 @@ void RecordSink::observe(kernel::Record record) {
       note_sample(record);
       break;
     case PERF_RECORD_LOST:
+      ((record.misc() & perfdata::lost_no_samples) != 0 ? totals_.lost_others : totals_.lost_samples) +=
+          kernel::lost_count(record);
+      break;
     case PERF_RECORD_LOST_SAMPLES:
       totals_.lost_samples += kernel::lost_count(record);
       break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
+      unidentified_.observe_mapping(record);
       if (build_id_use_ == BuildIds::ignored) break;
       if (const auto build_id = build_ids_.observe(record); build_id && is_stream_) {
         writer_.add_build_id(*build_id);
@@ -103,6 +124,7 @@ void RecordSink::note_sample(kernel::Record sample) {
   if (event == perfdata::EventIndex::unknown) return;
   const auto& layout = events_.layout(event);
   if (build_id_use_ == BuildIds::cached) build_ids_.observe_sample(sample, layout);
+  unidentified_.observe_sample(sample, layout);
   const std::uint64_t time = layout.time(sample);
   if (time == 0) return;
   first_time_ = std::min(first_time_, time);
@@ -111,6 +133,7 @@ void RecordSink::note_sample(kernel::Record sample) {
 
 Totals RecordSink::finish() {
   if (!is_stream_) {
+    if (!jit_log_.empty()) writer_.add_feature(embedded::jit_log_feature, std::move(jit_log_));
     if (!traces_.empty()) {
       writer_.add_feature(Feature::auxtrace,
                           perfdata::encode_trace_index(traces_, kernel::ByteOrder::native));

@@ -3,6 +3,7 @@
 #include "capture/build_id_collector.hpp"
 #include "capture/earlier_recording.hpp"
 #include "capture/output_file.hpp"
+#include "capture/unidentified_code.hpp"
 #include "perfdata/compressor.hpp"
 #include "perfdata/event_index.hpp"
 #include "perfdata/trace_index.hpp"
@@ -13,6 +14,7 @@ namespace perfhost::capture {
 struct Totals {
   std::uint64_t samples = 0;
   std::uint64_t lost_samples = 0;
+  std::uint64_t lost_others = 0;
   std::uint64_t bytes = 0;
   std::uint64_t nanoseconds = 0;  // From the first sample to the last.
 };
@@ -32,9 +34,12 @@ class RecordSink {
   void write(std::string_view records);
   void write_trace(std::string_view record, std::string_view trace);
   void end_round() { writer_.end_round(); }
-  void add_loss(const perfdata::Event& event, std::uint64_t samples);
+  void add_loss(const perfdata::Event& event, std::uint64_t count, std::uint16_t label);
+  void add_to_jit_log(std::string_view frames);
+  void carry(perfdata::Feature feature, std::string_view bytes);  // In a pipe.
   std::uint64_t size() const { return writer_.size(); }
-  std::uint64_t lost_samples() const { return totals_.lost_samples; }
+  const Totals& totals() const { return totals_; }
+  const UnidentifiedCode& unidentified_code() const { return unidentified_; }
   Totals finish();
   std::vector<perfdata::BuildId> sampled_builds();
 
@@ -49,6 +54,8 @@ class RecordSink {
   std::map<std::string, std::string, std::less<>> earlier_build_ids_;
   perfdata::EventIndex events_;
   BuildIdCollector build_ids_;
+  UnidentifiedCode unidentified_;
+  std::string jit_log_;  // For a pipe, only its start.
   perfdata::TraceIndex traces_;
   Totals totals_;
   std::uint64_t first_time_ = UINT64_MAX;

@@ -1,19 +1,19 @@
 #include "capture/recorder.hpp"
 
 #include <algorithm>
-#include <map>
 #include <perfhost/plugin.hpp>
-#include <set>
 #include <system_error>
 
 #include "capture/cache_filling.hpp"
 #include "capture/control_channel.hpp"
 #include "capture/existing_state.hpp"
-#include "capture/file_holding.hpp"
 #include "capture/guests.hpp"
+#include "capture/name_keeper.hpp"
 #include "capture/provenance.hpp"
 #include "capture/sampler.hpp"
 #include "capture/tracer.hpp"
+#include "embedded/format.hpp"
+#include "inventory/embedding.hpp"
 #include "kernel/processes.hpp"
 #include "live/rewrite_thread.hpp"
 
@@ -24,8 +24,7 @@ using kernel::Workload;
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// A process that lives this long has its files held. A rewritten round waits for the next, so twice
-// this is what a SIGKILL can lose.
+// A rewritten round waits for the next, so twice this is what a SIGKILL can lose.
 constexpr auto drain_interval = 50ms;
 constexpr auto never = Clock::time_point::max();
 
@@ -37,6 +36,14 @@ std::unique_ptr<live::Rewriter> make_rewriter(const kernel::Machine& machine,
   if (request.off_cpu) settings.blocking_event = request.events.size();
   if (!live::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
   return std::make_unique<live::Rewriter>(machine, sampler.events(), settings);
+}
+
+SamplingRequest sampling_for(const RecordRequest& request) {
+  auto sampling = request.sampling;
+  sampling.wakes_for_mappings = true;
+  if (request.files.appends && EarlierRecording::has_kernel_clock(request.files.path))
+    sampling.content.keeps_kernel_clock = true;
+  return sampling;
 }
 
 Workload::Output workload_output(const OutputFile& output) {
@@ -51,6 +58,7 @@ class Recorder {
            const Invocation& invocation, std::unique_ptr<OutputFile> output)
       : machine_(machine),
         request_(request),
+        host_(invocation.host),
         guests_(describe_guest_kernels(invocation.host)),
         warn_([&](const std::string& message) { invocation.host.warn(message); }),
         cache_(request.files.build_ids == BuildIds::cached
@@ -61,8 +69,10 @@ class Recorder {
         target_(
             resolve_target(machine, request.target,
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
-        sampler_(machine, request.sampling, target_, warn_),
-        rewriter_(make_rewriter(machine, request.sampling, sampler_, *held_)),
+        sampler_(machine, sampling_for(request), target_, warn_),
+        names_(machine, sampler_.events(),
+               {cache_ ? cache_->folder().string() : "", request.keeps_names, target_.kind == Target::Kind::system}),
+        rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files())),
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(),
                features_of(invocation)) {
@@ -73,7 +83,6 @@ class Recorder {
     } else if (request.write_queue_bytes != 0) {
       rewriting_.emplace(request.write_queue_bytes, write);
     }
-    for (const auto& thread : target_.threads) processes_.insert(thread.pid);
   }
 
   RecordResult run() {
@@ -84,8 +93,12 @@ class Recorder {
       if (was_signalled) take_snapshot();
       if ((was_signalled && request_.files.rotation.on_signal) || is_time_to_switch())
         switch_files();
-      wait();
-      drain();
+      if (wait()) {
+        drain();
+      } else {
+        sampler_.drain_tracking_into(round_);
+        settle_names();
+      }
       if (request_.files.most_bytes != 0 && files_.total_size() >= request_.files.most_bytes) {
         warn_("the recording has reached --max-size");
         break;
@@ -93,13 +106,22 @@ class Recorder {
     }
     sampler_.stop();
     if (tracer_) tracer_->finish();
-    RecordResult result{.path = close_file(sampler_.lost_samples()),
+    flush();
+    // A JIT may write down its code only as it ends.
+    std::optional<int> status;
+    if (auto* jits = names_.jit_logger(); jits != nullptr && jits->follows_any())
+      status = supervisor_.finish();
+    RecordResult result{.path = close_file(sampler_.losses()),
                         .totals = files_.totals(),
-                        .exit_status = supervisor_.finish(),
-                        .held_files = held_};
-    if (cache_)
-      result.cache_problems =
-          fill_cache(*cache_, machine_, *held_, files_.sampled_builds(), result.totals);
+                        .exit_status = status ? *status : supervisor_.finish(),
+                        .held_files = names_.held_files(),
+                        .has_unidentified_code = has_unidentified_code_};
+    result.losses = perfdata::describe_losses(
+        {result.totals.lost_samples, result.totals.lost_others}, files_.events());
+    if (cache_) {
+      result.cache_problems = fill_cache(*cache_, machine_, *names_.held_files(),
+                                         files_.sampled_builds(), result.totals);
+    }
     return result;
   }
 
@@ -130,8 +152,9 @@ class Recorder {
       const auto [pid, tid] = target_.threads.front();
       round_ += existing.describe_name(pid, tid, Workload::name_before_exec);
     } else {
-      for (const auto& [pid, tids] : existing_processes()) {
-        round_ += existing.describe_process(pid, tids);
+      for (const int pid : sampler_.running_processes()) {
+        round_ += existing.describe_process(pid, kernel::list_threads(machine_, pid));
+        settle_names();
         sampler_.drain_into(round_);
       }
     }
@@ -140,28 +163,21 @@ class Recorder {
       switch_time_ = Clock::now() + time;
   }
 
-  std::map<int, std::vector<int>> existing_processes() const {
-    const auto pids = target_.kind == Target::Kind::system
-                          ? kernel::list_processes(machine_)
-                          : std::vector(processes_.begin(), processes_.end());
-    std::map<int, std::vector<int>> threads_by_pid;
-    for (const int pid : pids) threads_by_pid[pid] = kernel::list_threads(machine_, pid);
-    return threads_by_pid;
-  }
-
-  void wait() {
+  // False if it ended only for new mappings, and the samples can wait.
+  bool wait() {
     const auto now = Clock::now();
-    const auto until = std::clamp(std::min(start_time_, switch_time_), now, now + drain_interval);
+    const auto until = std::max(now, std::min({start_time_, switch_time_, last_drain_ + drain_interval}));
     std::array<pollfd, 2> others = {
         {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
-    sampler_.wait(others, std::chrono::ceil<std::chrono::milliseconds>(until - now));
+    const bool is_due = sampler_.wait(others, std::chrono::ceil<std::chrono::milliseconds>(until - now));
     if (Clock::now() >= start_time_) set_sampling(true);
-    if (others[1].revents == 0) return;
+    if (others[1].revents == 0) return is_due || Clock::now() >= until;
     control_.serve({{"enable", [this] { set_sampling(true); }},
                     {"disable", [this] { set_sampling(false); }},
                     {"snapshot", [this] { take_snapshot(); }},
                     {"stop", [this] { is_stopped_ = true; }}},
                    warn_);
+    return true;
   }
 
   void set_sampling(bool is_on) {
@@ -174,30 +190,28 @@ class Recorder {
     if (tracer_ && request_.trace.takes_snapshots) tracer_->take_snapshot();
   }
 
+  void settle_names() { names_.settle(std::span(round_).subspan(std::exchange(settled_, round_.size()))); }
+
+  void log_jits(bool is_last) {
+    auto* jits = names_.jit_logger();
+    if (jits == nullptr) return;
+    jits->poll(is_last);
+    files_.add_to_jit_log(jits->take());
+  }
+
   void drain() {
+    last_drain_ = Clock::now();
     if (tracer_) tracer_->drain();
     sampler_.drain_into(round_);
-    hold_mapped_files(*held_, round_, adds_build_ids());
-    if (request_.files.rotation.is_on()) note_new_processes();
-    if (rewriting_) return rewriting_->submit(round_);
-    files_.write_round(round_);
-    round_.clear();
-  }
-
-  // Only where the kernel adds them too, so that whatever reads its records reads ours.
-  bool adds_build_ids() const {
-    return std::ranges::any_of(sampler_.events(),
-                               [](const auto& event) { return event.attributes.build_id != 0; });
-  }
-
-  // Each file of a series must describe them again.
-  void note_new_processes() {
-    for (std::string_view rest = round_; !rest.empty();) {
-      const kernel::Record record(rest.data(), kernel::ByteOrder::native);
-      if (record.type() == PERF_RECORD_FORK)
-        processes_.insert(kernel::TaskRecord::parse(record).pid);
-      rest.remove_prefix(record.size());
+    settle_names();
+    log_jits(false);
+    if (rewriting_) {
+      rewriting_->submit(round_);
+    } else {
+      files_.write_round(round_);
     }
+    round_.clear();
+    settled_ = 0;
   }
 
   bool is_time_to_switch() const {
@@ -205,27 +219,41 @@ class Recorder {
     return Clock::now() >= switch_time_ || (limit != 0 && files_.current_size() >= limit);
   }
 
-  std::string close_file(std::uint64_t lost_in_all) {
+  void flush() {
     sampler_.snapshot_into(round_);
     drain();
-    if (rewriting_) rewriting_->settle(time_by(sampler_.events().front().attributes));
-    return files_.close(lost_in_all);
+    // A thread that is still blocked is charged up to now.
+    if (rewriting_) rewriting_->settle(request_.sampling.off_cpu ? kernel::event_time(sampler_.events().front().attributes) : 0);
+  }
+
+  std::string close_file(const Losses& in_all) {
+    log_jits(true);
+    if (request_.keeps_names) keep_unidentified_code();
+    return files_.close(in_all);
+  }
+
+  // A file is read again for its names, but a pipe cannot be.
+  void keep_unidentified_code() {
+    const auto sampled = files_.sink().unidentified_code().sampled();
+    if (sampled.empty()) return;
+    has_unidentified_code_ = true;
+    if (!files_.is_stream()) return;
+    inventory::PlaceCollector places(host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
+    for (const auto& [recorded, offsets] : sampled) places.add(recorded, offsets);
+    files_.sink().carry(embedded::feature, places.finish());
   }
 
   void switch_files() {
-    request_.on_switch(close_file(0));
+    flush();
+    request_.on_switch(close_file({}));
     files_.open_next();
-    std::erase_if(processes_, [this](int pid) { return !kernel::task_status(machine_, pid); });
+    if (auto* jits = names_.jit_logger()) jits->restart();
     describe_existing_state(false);
-  }
-
-  // The kernel's default clock cannot be read from here, and then the time is not needed.
-  static std::uint64_t time_by(const perf_event_attr& attributes) {
-    return attributes.use_clockid ? kernel::read_clock(attributes.clockid) : 0;
   }
 
   const kernel::Machine& machine_;
   const RecordRequest& request_;
+  Host host_;
   GuestKernels guests_;
   Warn warn_;
   std::optional<cache::BuildIdCache> cache_;
@@ -233,13 +261,15 @@ class Recorder {
   Supervisor supervisor_;
   Target target_;
   Sampler sampler_;
-  std::shared_ptr<symbols::HeldFiles> held_ = std::make_shared<symbols::HeldFiles>(machine_);
+  NameKeeper names_;
   std::unique_ptr<live::Rewriter> rewriter_;
   RecordingFiles files_;
   std::optional<Tracer> tracer_;
   std::optional<live::RewriteThread> rewriting_;
   std::string round_;
-  std::set<int> processes_;
+  std::size_t settled_ = 0;  // How much of it the names have seen.
+  bool has_unidentified_code_ = false;
+  Clock::time_point last_drain_;
   Clock::time_point start_time_ = never;
   Clock::time_point switch_time_ = never;
   bool is_stopped_ = false;

@@ -18,6 +18,7 @@ struct RecordRequest {
   std::function<void(const std::string& path)> on_switch;
   TraceRequest trace;
   std::size_t write_queue_bytes = 0;  // Unless it is 0, another thread compresses and writes.
+  bool keeps_names = true;  // Whether the recording holds those that nothing else will keep.
 };
 
 struct RecordResult {
@@ -26,9 +27,11 @@ struct RecordResult {
   int exit_status = 0;  // The workload's.
   std::vector<std::string> cache_problems;
   std::shared_ptr<const symbols::HeldFiles> held_files;
+  bool has_unidentified_code = false;  // A file has samples in code without a build id.
+  std::vector<std::string> losses;     // What to tell the user of them.
 };
 
-// Records until the workload or the target ends, or SIGINT, SIGTERM or SIGHUP arrives.
+// Records until the workload or the target ends, or SIGINT, SIGQUIT, SIGTERM or SIGHUP arrives.
 // The workload is the invocation's arguments.
 RecordResult record(const kernel::Machine& machine, const RecordRequest& request,
                     const Invocation& invocation);

@@ -105,13 +105,24 @@ void RecordingFiles::write_trace(std::string_view record, std::string_view trace
   current_size_ = sink_->size();
 }
 
-std::string RecordingFiles::close(std::uint64_t lost_in_all) {
+void RecordingFiles::add_to_jit_log(std::string_view frames) {
+  if (frames.empty()) return;
+  const std::scoped_lock lock(writing_);
+  sink_->add_to_jit_log(frames);
+}
+
+std::string RecordingFiles::close(const perfdata::Losses& in_all) {
   // The kernel reports a loss only with the next record that fits, and there may have been none.
-  const std::uint64_t reported = totals_.lost_samples + sink_->lost_samples();
-  if (lost_in_all > reported) sink_->add_loss(events_.front(), lost_in_all - reported);
+  const auto add_rest = [this](std::uint64_t lost, std::uint64_t Totals::* kind, std::uint16_t label) {
+    const std::uint64_t reported = totals_.*kind + sink_->totals().*kind;
+    if (lost > reported) sink_->add_loss(events_.front(), lost - reported, label);
+  };
+  add_rest(in_all.samples, &Totals::lost_samples, perfdata::lost_only_samples);
+  add_rest(in_all.others, &Totals::lost_others, perfdata::lost_no_samples);
   const auto last = sink_->finish();
   totals_ = {totals_.samples + last.samples, totals_.lost_samples + last.lost_samples,
-             totals_.bytes + last.bytes, totals_.nanoseconds + last.nanoseconds};
+             totals_.lost_others + last.lost_others, totals_.bytes + last.bytes,
+             totals_.nanoseconds + last.nanoseconds};
   current_size_ = 0;
   for (auto& build : sink_->sampled_builds()) {
     if (std::ranges::count(sampled_builds_, build.bytes, &perfdata::BuildId::bytes) == 0)

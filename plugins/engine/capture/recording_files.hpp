@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "capture/record_sink.hpp"
+#include "perfdata/losses.hpp"
 
 namespace perfhost::capture {
 
@@ -52,14 +53,18 @@ class RecordingFiles {
   // Another thread may be writing rounds meanwhile.
   void write_trace(std::string_view record, std::string_view trace);
 
+  void add_to_jit_log(std::string_view frames);
+
   // Any thread may ask these two.
   std::uint64_t current_size() const { return current_size_; }
   std::uint64_t total_size() const { return totals_.bytes + current_size_; }
 
   // Finishes the current file and gives its name. Then `open_next` may start another.
-  std::string close(std::uint64_t lost_in_all);
+  std::string close(const perfdata::Losses& in_all);
   void open_next();
 
+  bool is_stream() const { return output_->is_stream(); }
+  RecordSink& sink() { return *sink_; }  // Only while no other thread writes.
   const Totals& totals() const { return totals_; }
   const std::vector<perfdata::BuildId>& sampled_builds() const { return sampled_builds_; }
 

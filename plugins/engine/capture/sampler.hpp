@@ -6,14 +6,19 @@
 #include <map>
 
 #include "capture/duplicate_filter.hpp"
+#include "capture/event_buffer.hpp"
 #include "capture/event_opener.hpp"
 #include "capture/sampling_plan.hpp"
-#include "kernel/ring_buffer.hpp"
-#include "perfdata/metadata.hpp"
+#include "capture/tracked_processes.hpp"
+#include "perfdata/event_index.hpp"
+#include "perfdata/losses.hpp"
 
 namespace perfhost::capture {
 
-// The open events of a recording, and their ring buffers.
+using perfdata::Losses;
+
+// The open events of a recording, and their ring buffers. The records of processes have buffers of
+// their own if memory allows, so that no flood of samples costs a mapping.
 class Sampler {
  public:
   // Adds to the target the threads that start meanwhile.
@@ -22,7 +27,8 @@ class Sampler {
 
   // As the kernel took them, which may be less than was asked for.
   const std::vector<events::EventRequest>& requests() const { return requests_; }
-  const std::vector<perfdata::Event>& events() const { return events_; }
+  const std::vector<perfdata::Event>& events() const { return events_; }  // As a recording has them.
+  std::vector<int> running_processes() { return processes_->running(); }
 
   // One of an event's counters, and the ring that it writes to.
   struct Writer {
@@ -34,40 +40,49 @@ class Sampler {
 
   // Enables all but those that start with the workload, or that are to wait.
   void start() const;
-  // A separate event that tracks processes is never paused.
+  // The event that tracks processes is never paused.
   void set_sampling(bool is_on) const;
   void stop() const { disable_events(requests_, opened_); }
 
-  // Returns when a buffer is half full, when one of `others` can be read, or on the timeout.
-  void wait(std::span<pollfd> others, std::chrono::milliseconds timeout);
+  // Returns when a buffer is half full, when one of `others` can be read, or on the timeout. False
+  // if it is only for new mappings.
+  bool wait(std::span<pollfd> others, std::chrono::milliseconds timeout);
   bool has_live_threads() const { return !watched_.empty(); }
 
-  void drain_into(std::string& records);
+  void drain_into(std::string& records) { drain(records, false); }
+  // Leaves the buffers that hold only samples.
+  void drain_tracking_into(std::string& records) { drain(records, true); }
   // What the overwritten buffers have gained since the last time.
   void snapshot_into(std::string& records);
   // 0 where the kernel does not count them: before Linux 6.0.
-  std::uint64_t lost_samples() const;
+  Losses losses() const;
 
  private:
-  struct Buffer {
-    std::vector<const kernel::Counter*> writers;  // The first owns it.
-    std::optional<kernel::RingBuffer> ring;
-  };
+  // In the order of draining.
+  enum class Use : std::uint8_t { tracking, samples, overwritten };
 
+  Sampler(const kernel::Machine& machine, const SamplingRequest& request, SamplingPlan plan,
+          Target& target);
   void open(const kernel::Machine& machine, const Target& target);
   void index_counters(bool may_sample_twice);
-  void map_buffers(const SamplingRequest& request);
-  std::size_t sampled_count() const;
+  void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
+  bool try_buffers(std::size_t pages, std::size_t tracking_pages);
+  void drain(std::string& records, bool tracking_only);
+  void adopt_tracking(std::span<char> records);
+  std::size_t sampled_count() const { return requests_.size() - 1; }
 
   kernel::RaisedFileLimit file_limit_;
   bool starts_paused_;
+  bool hides_tracker_;
   std::vector<events::EventRequest> requests_;
   std::vector<OpenedEvent> opened_;
   std::vector<perfdata::Event> events_;
-  // By mode, and by CPU or else by thread.
-  std::map<std::pair<kernel::RingBuffer::Mode, int>, Buffer> buffers_;
+  perfdata::EventIndex index_;
+  std::map<std::pair<Use, int>, EventBuffer> buffers_;  // By use, and by CPU or else by thread.
   std::vector<pollfd> watched_;
+  std::set<int> eager_descriptors_;  // Those of them that wake for mappings.
   DuplicateFilter duplicates_;
+  std::optional<TrackedProcesses> processes_;
 };
 
 }  // namespace perfhost::capture

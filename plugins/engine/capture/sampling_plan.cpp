@@ -88,8 +88,8 @@ void set_content(perf_event_attr& attributes, const Content& content) {
   attributes.branch_sample_type = content.branches;
   attributes.sample_regs_user = content.user_registers;
   attributes.sample_regs_intr = content.interrupt_registers;
-  attributes.use_clockid = content.clock.has_value();
-  attributes.clockid = content.clock.value_or(0);
+  attributes.use_clockid = content.clock || !content.keeps_kernel_clock;
+  attributes.clockid = attributes.use_clockid ? content.clock.value_or(CLOCK_MONOTONIC) : 0;
   attributes.inherit_stat = content.thread_counts;
   if (content.thread_counts) attributes.read_format |= kernel::reading_format;
 }
@@ -167,7 +167,9 @@ EventRequest make_tracker(const SamplingRequest& request, const Target& target) 
   const auto& content = request.content;
   set_sampling(dummy,
                {.period = 1,
-                .content = {.fields = content.fields & PERF_SAMPLE_CPU, .clock = content.clock},
+                .content = {.fields = content.fields & PERF_SAMPLE_CPU, 
+                            .clock = content.clock,
+                            .keeps_kernel_clock = content.keeps_kernel_clock},
                 .inherit = request.inherit},
                target);
   return dummy;
@@ -182,9 +184,30 @@ void track_processes(perf_event_attr& attributes, const SamplingRequest& request
   attributes.context_switch = request.content.switches || request.off_cpu;
   attributes.namespaces = request.content.namespaces;
   attributes.cgroup = (request.content.fields & PERF_SAMPLE_CGROUP) != 0;
+  // About what starting a program writes. Switches are far too many to wake for.
+  attributes.watermark = request.wakes_for_mappings && !attributes.context_switch;
+  attributes.wakeup_watermark = attributes.watermark ? 512 : 0;
+}
+
+// Its records must pass for the other's.
+void imitate(perf_event_attr& tracker, const perf_event_attr& other) {
+  tracker.sample_type =
+      other.sample_type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                           PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);
+  tracker.inherit = other.inherit;
 }
 
 }  // namespace
+
+void take_over_tracking(perf_event_attr& attributes, const perf_event_attr& tracker) {
+  attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = attributes.task = 1;
+  attributes.ksymbol = tracker.ksymbol;
+  attributes.build_id = tracker.build_id;
+  attributes.mmap_data = tracker.mmap_data;
+  attributes.context_switch = tracker.context_switch;
+  attributes.namespaces = tracker.namespaces;
+  attributes.cgroup = tracker.cgroup;
+}
 
 CallGraph CallGraph::parse(std::string_view text) {
   const auto words = split_list(text);
@@ -206,9 +229,8 @@ CallGraph CallGraph::parse(std::string_view text) {
   return graph;
 }
 
-std::vector<EventRequest> plan_sampling(const kernel::Machine& machine,
-                                        const SamplingRequest& request, const Target& target,
-                                        const Warn& warn) {
+SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest& request,
+                           const Target& target, const Warn& warn) {
   if (request.frequency && request.period) throw UsageError("-F and -c cannot be combined");
   if (request.frequency == 0 || request.period == 0) throw UsageError("-F and -c cannot be 0");
   auto plan = request.events;
@@ -233,14 +255,15 @@ std::vector<EventRequest> plan_sampling(const kernel::Machine& machine,
   // A program may be started on a CPU that is not sampled, and then move to one that is.
   const bool is_everywhere =
       target.cpus.front() == kernel::any_cpu || target.cpus == machine.online_cpus();
-  const bool first_tracks = is_everywhere && can_track(plan.front(), request, target);
-  if (!first_tracks) plan.push_back(make_tracker(request, target));
-  track_processes((first_tracks ? plan.front() : plan.back()).attributes, request, maps_data);
+  const bool hides_tracker = is_everywhere && can_track(plan.front(), request, target);
+  plan.push_back(make_tracker(request, target));
+  track_processes(plan.back().attributes, request, maps_data);
   // Ids also tell apart the two counters that a thread may get while its process is attached to.
-  if (plan.size() > 1 || target.kind == Target::Kind::processes) {
+  if (plan.size() > (hides_tracker ? 2 : 1) || target.kind == Target::Kind::processes) {
     for (auto& event : plan) event.attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
   }
-  return plan;
+  if (hides_tracker) imitate(plan.back().attributes, plan.front().attributes);
+  return {std::move(plan), hides_tracker};
 }
 
 std::size_t parse_buffer_pages(std::string_view text) {

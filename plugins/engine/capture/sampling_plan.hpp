@@ -29,7 +29,9 @@ struct Content {
   std::uint64_t branches = 0;  // As branch_sample_type.
   std::uint64_t user_registers = 0;
   std::uint64_t interrupt_registers = 0;
+  // Without one it is CLOCK_MONOTONIC, which JITs date their code by, or else the kernel's own.
   std::optional<int> clock;
+  bool keeps_kernel_clock = false;
   bool thread_counts = false;
   bool switches = false;
   bool namespaces = false;
@@ -46,14 +48,23 @@ struct SamplingRequest {
   bool overwrite = false;
   bool starts_paused = false;
   bool may_pause = false;
+  bool wakes_for_mappings = false;  // So that files can be opened before a short process is gone.
   bool off_cpu = false;  // An event that samples each context switch then follows `events`.
 };
 
-// Fills in all that the kernel needs to know to sample the events on the target. One event also
-// reports processes and mappings, on every CPU: the first, or else a dummy that is added last.
-std::vector<events::EventRequest> plan_sampling(const kernel::Machine& machine,
-                                                const SamplingRequest& request,
-                                                const Target& target, const Warn& warn);
+struct SamplingPlan {
+  // The last is a dummy that reports processes and mappings, on every CPU.
+  std::vector<events::EventRequest> events;
+  // Whether the first could as well have done that, and so stands for it in a recording.
+  bool hides_tracker = false;
+};
+
+// Fills in all that the kernel needs to know to sample the events on the target.
+SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest& request,
+                           const Target& target, const Warn& warn);
+
+// Gives an event the tracker's reports, as the recording describes it.
+void take_over_tracking(perf_event_attr& attributes, const perf_event_attr& tracker);
 
 // A number of pages, or a size such as "8M". Rounded up to a power of two.
 std::size_t parse_buffer_pages(std::string_view text);

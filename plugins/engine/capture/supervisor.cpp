@@ -10,7 +10,7 @@ namespace perfhost::capture {
 namespace {
 
 std::vector<int> signals_to_catch(bool takes_switch_signal) {
-  std::vector<int> numbers = {SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ};
+  std::vector<int> numbers = {SIGINT, SIGQUIT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ};
   if (takes_switch_signal) numbers.push_back(SIGUSR2);
   if (!kernel::is_ignored(SIGHUP)) numbers.push_back(SIGHUP);  // nohup means carry on.
   return numbers;
@@ -40,7 +40,7 @@ bool Supervisor::should_stop() {
   while (const auto signal = signals_.next()) {
     const int number = signal->number;
     if (number == SIGUSR2) has_switch_signal_ = true;
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP) interruption_ = signal;
+    if (number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP) interruption_ = signal;
   }
   return interruption_ || (workload_ && workload_->poll_exit());
 }
@@ -69,7 +69,7 @@ int Supervisor::finish() {
     warn_("the workload, process " + std::to_string(workload_->pid()) + ", is still running");
   }
   // Being stopped on purpose is no failure.
-  return status == 128 + SIGINT || status == 128 + SIGTERM ? 0 : status;
+  return status == 128 + SIGINT || status == 128 + SIGQUIT || status == 128 + SIGTERM ? 0 : status;
 }
 
 }  // namespace perfhost::capture

@@ -94,6 +94,7 @@ void plan_trace(const Host& host, const kernel::Machine& machine, RecordRequest&
   }
   // A snapshot or a full buffer stops the event, so another must report the mappings.
   request.sampling.may_pause = true;
+  request.sampling.content.keeps_kernel_clock = true;  // A trace's ticks convert to no other.
   event.sampling = {.fixes_rate = true, .call_graph = "no"};
   event.attributes.freq = 0;
   event.attributes.sample_period = 1;

@@ -1,11 +1,9 @@
 #include "embedded/section_writer.hpp"
 
-#include <zstd.h>
-
-#include <memory>
 #include <protozero/pbf_builder.hpp>
 
 #include "embedded/format.hpp"
+#include "embedded/frames.hpp"
 
 namespace perfhost::embedded {
 
@@ -47,14 +45,7 @@ void SectionWriter::add_file(std::string_view identity, std::span<const Place> p
 
 std::string SectionWriter::finish() const {
   if (message_.size() > largest_message) throw std::runtime_error("its symbols are over 256 MiB");
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                     &ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string frame(ZSTD_compressBound(message_.size()), '\0');
-  const std::size_t size =
-      ZSTD_compress2(context.get(), frame.data(), frame.size(), message_.data(), message_.size());
-  if (ZSTD_isError(size) != 0) throw std::runtime_error(ZSTD_getErrorName(size));
-  return (std::string(magic) + version).append(frame, 0, size);
+  return std::string(magic) + version + deflate_frame(message_, 3);
 }
 
 }  // namespace perfhost::embedded

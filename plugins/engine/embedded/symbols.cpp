@@ -1,11 +1,10 @@
 #include "embedded/symbols.hpp"
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <protozero/pbf_message.hpp>
 
 #include "embedded/format.hpp"
+#include "embedded/frames.hpp"
 
 namespace perfhost::embedded {
 namespace {
@@ -14,19 +13,12 @@ using protozero::tag_and_type;
 constexpr auto number = protozero::pbf_wire_type::varint;
 constexpr auto bytes = protozero::pbf_wire_type::length_delimited;
 
-std::string_view view_of(protozero::data_view data) { return {data.data(), data.size()}; }
-
 std::string unpack(std::string_view section) {
   if (!section.starts_with(magic) || section.size() == magic.size())
     throw std::runtime_error("they are damaged");
   if (section[magic.size()] != version) throw std::runtime_error("they need a newer perfhost");
-  const auto frame = section.substr(magic.size() + 1);
-  const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > largest_message) throw std::runtime_error("they are damaged, or over 256 MiB");
-  std::string message(size, '\0');
-  if (ZSTD_decompress(message.data(), size, frame.data(), frame.size()) != size)
-    throw std::runtime_error("they are damaged");
-  return message;
+  section.remove_prefix(magic.size() + 1);
+  return inflate_frame(section, largest_message);
 }
 
 }  // namespace

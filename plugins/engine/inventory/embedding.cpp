@@ -9,9 +9,10 @@
 #include "embedded/section_writer.hpp"
 #include "kernel/sysfs.hpp"
 #include "perfdata/feature_update.hpp"
+#include "profile/file_table.hpp"
 #include "profile/unwind_rules.hpp"
 #include "symbols/elf_binary.hpp"
-#include "symbols/jit_dump.hpp"
+#include "symbols/jit_table.hpp"
 
 namespace perfhost::inventory {
 namespace {
@@ -82,13 +83,9 @@ class FileReader {
 };
 
 // Only a whole dump tells which function an address was at a given time.
-std::string jit_dump_of(const profile::File& file) {
-  const auto* dump = dynamic_cast<const symbols::JitDump*>(file.binary.get());
-  if (dump == nullptr) return {};
-  auto stripped = embedded::strip_jit_dump(dump->file().read());
-  if (file.embedded != nullptr && !stripped.starts_with(file.embedded->jit_dump))
-    stripped = file.embedded->jit_dump;
-  return stripped;
+std::string jit_dump_of(const profile::File& file, const symbols::JitTable& table) {
+  if (file.embedded != nullptr) return std::string(file.embedded->jit_dump);
+  return table.path.empty() ? "" : embedded::strip_jit_dump(kernel::text_of(table.path)).bytes;
 }
 
 void require_room_for_features(const perfdata::Reader& reader) {
@@ -103,7 +100,7 @@ void require_room_for_features(const perfdata::Reader& reader) {
 }  // namespace
 
 Embedded embed_symbols(const Host& host, const std::string& path, bool force,
-                       profile::ReadSettings settings) {
+                       profile::ReadSettings settings, Extent extent) {
   settings.ordered_samples = settings.inlines = false;
   profile::Recording recording(host, perfdata::Input::open(path, force), settings);
   require_room_for_features(recording.reader());
@@ -122,9 +119,13 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
   Embedded totals;
   for (const auto& [id, needed] : addresses) {
     const auto& file = catalog.files[id];
+    const bool lacks_id = file.build_id.empty() && (file.kind == PERFHOST_FILE_PROGRAM ||
+                                                    file.kind == PERFHOST_FILE_LIBRARY);
+    if (extent != Extent::all_files && !lacks_id && file.embedded == nullptr) continue;
     FileReader reader(file, recording.names().demangler(), architecture);
-    const auto dump = jit_dump_of(file);
-    const auto places = dump.empty() ? reader.places_at(needed) : std::vector<Place>();
+    const auto* table = dynamic_cast<const symbols::JitTable*>(file.binary.get());
+    const auto dump = table != nullptr ? jit_dump_of(file, *table) : "";
+    const auto places = table == nullptr ? reader.places_at(needed) : std::vector<Place>();
     if (dump.empty() && places.empty()) {
       const auto cause = file.binary->why_no_code();
       if (settings.advice != profile::Advice::none && file.kind != PERFHOST_FILE_JIT &&
@@ -141,6 +142,14 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
   perfdata::update_feature(recording.reader().input(), recording.reader().metadata(),
                            embedded::feature, section);
   return totals;
+}
+
+void PlaceCollector::add(const symbols::RecordedFile& recorded,
+                         const std::set<std::uint64_t>& offsets) {
+  const profile::File file{.binary = std::make_unique<symbols::ElfBinary>(recorded, origin_)};
+  FileReader reader(file, demangler_, nullptr);
+  writer_.add_file(profile::identity_of(recorded.path, {}, recorded.inode),
+                   reader.places_at(offsets), {});
 }
 
 }  // namespace perfhost::inventory

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <set>
+
+#include "embedded/section_writer.hpp"
 #include "profile/recording.hpp"
+#include "symbols/locator.hpp"
 
 namespace perfhost::inventory {
 
@@ -10,9 +14,26 @@ struct Embedded {
   std::size_t bytes = 0;
 };
 
+enum class Extent : bool { all_files, files_without_build_ids };
+
 // Stores in a recording what its samples need from the binaries of this machine. What it already
 // holds is kept where they have less to give. `settings` says where to look.
 Embedded embed_symbols(const Host& host, const std::string& path, bool force,
-                       profile::ReadSettings settings);
+                       profile::ReadSettings settings, Extent extent = Extent::all_files);
+
+// Makes the same section for places that are known without reading a recording.
+class PlaceCollector {
+ public:
+  PlaceCollector(const Host& host, symbols::Origin origin)
+      : origin_(std::move(origin)), demangler_(host) {}
+
+  void add(const symbols::RecordedFile& recorded, const std::set<std::uint64_t>& offsets);
+  std::string finish() const { return writer_.finish(); }
+
+ private:
+  symbols::Origin origin_;
+  symbols::Demangler demangler_;
+  embedded::SectionWriter writer_;
+};
 
 }  // namespace perfhost::inventory

@@ -60,13 +60,8 @@ std::vector<std::string> ChainMaker::marks() const {
   std::vector<std::string> bodies;
   bodies.reserve(marks_.size());
   for (const auto& [name, address] : marks_) {
-    bodies.push_back(kernel::ByteWriter()
-                         .u64(address)
-                         .u32(mark_size)
-                         .u16(PERF_RECORD_KSYMBOL_TYPE_OOL)
-                         .u16(0)
-                         .text(name)
-                         .bytes());
+    const kernel::KernelSymbolRecord symbol{address, mark_size, false, name};
+    bodies.push_back(symbol.body(PERF_RECORD_KSYMBOL_TYPE_OOL));
   }
   return bodies;
 }

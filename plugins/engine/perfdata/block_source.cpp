@@ -1,5 +1,7 @@
 #include "perfdata/block_source.hpp"
 
+#include <poll.h>
+
 #include <algorithm>
 
 namespace perfhost::perfdata {
@@ -32,12 +34,24 @@ std::optional<Block> BlockSource::next() {
   return block;
 }
 
+bool BlockSource::await(std::chrono::nanoseconds& patience) const {
+  using namespace std::chrono;
+  if (patience <= 0ns) return false;
+  const auto start = steady_clock::now();
+  pollfd stream{input_.file.get(), POLLIN, 0};
+  const auto limit = std::min<std::int64_t>(ceil<milliseconds>(patience).count(), INT32_MAX);
+  const bool is_ready = poll(&stream, 1, static_cast<int>(limit)) != 0;
+  patience -= steady_clock::now() - start;
+  return is_ready;
+}
+
 std::optional<Block> BlockSource::read_block() {
   Block block = pool_.take();
   const auto space =
       block.space().first(std::min<std::uint64_t>(Block::capacity, end_ - position_));
-  const std::size_t count =
-      input_.seekable ? input_.file.read_at(space, position_) : input_.file.read_some(space);
+  const std::size_t count = input_.seekable       ? input_.file.read_at(space, position_)
+                            : reads_whole_blocks_ ? input_.file.read(space)
+                                                  : input_.file.read_some(space);
   if (count == 0) return std::nullopt;
   position_ += count;
   block.fill(count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -21,6 +22,11 @@ class BlockSource {
   // Nothing at the end.
   std::optional<Block> next();
 
+  // Whether `next` would return at once. It waits for that, and takes the time from `patience`.
+  bool await(std::chrono::nanoseconds& patience) const;
+  // From now on a block of a stream is not handed over until it is full.
+  void read_whole_blocks() { reads_whole_blocks_ = true; }
+
   // All that has been read of a stream that keeps its trace. Only the first call has it.
   std::optional<std::string> take_start() { return std::exchange(start_, std::nullopt); }
 
@@ -33,6 +39,7 @@ class BlockSource {
   std::uint64_t position_;
   std::uint64_t end_;
   std::optional<std::string> start_;
+  bool reads_whole_blocks_ = false;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -59,6 +59,7 @@ class HeaderReader {
     } catch (const MalformedData& error) {
       damage = Damage{position_, std::string("in the feature sections, ") + error.what()};
     }
+    if (damage || metadata_.data.size == 0) read_early_features();
     return {std::move(metadata_), damage};
   }
 
@@ -124,6 +125,7 @@ class HeaderReader {
       throw MalformedData("it describes no event");
     }
     const auto bytes = fetch(entries);
+    end_of_events_ = entries.offset + entries.size;
     std::uint64_t id_bytes = 0;
     for (ByteReader reader(bytes, metadata_.order); reader.rest().size() >= entry_size;) {
       const auto attributes = reader.bytes(entry_size - sizeof(Section));
@@ -146,9 +148,25 @@ class HeaderReader {
     }
   }
 
+  void read_early_features() try {
+    if (end_of_events_ >= metadata_.data.offset) return;
+    const auto block = fetch({end_of_events_, metadata_.data.offset - end_of_events_});
+    ByteReader reader(block, metadata_.order);
+    if (reader.bytes(early_features_magic.size()) != early_features_magic) return;
+    while (reader.rest().size() >= 8) {
+      const auto feature = static_cast<Feature>(reader.u32());
+      const auto content = reader.bytes(reader.u32());
+      if (feature <= Feature::last_known && !metadata_.features.contains(feature))
+        metadata_.add_feature(feature, std::string(content));
+    }
+  } catch (const MalformedData&) {
+    return;  // The file is reported as damaged in any case.
+  }
+
   Input& input_;
   Metadata metadata_;
   FeatureSet features_;
+  std::uint64_t end_of_events_ = 0;
   std::uint64_t position_ = 0;  // Of the last fetch, for messages.
 };
 

@@ -51,6 +51,17 @@ enum EventUpdate : std::uint64_t {
   event_update_cpus
 };
 
+// The kernel's LOST records count records of every kind. In their misc field, our recorder says
+// which kind they were.
+constexpr std::uint16_t lost_only_samples = 1 << 15;
+constexpr std::uint16_t lost_no_samples = 1 << 14;
+
+// The path of a mapping over all of a process, which says that records of mappings were lost there.
+constexpr std::string_view unknown_mappings = "[unknown]";
+
+// Starts a copy of the features before the data, for a file that is never finished.
+constexpr std::string_view early_features_magic = "PHEARLY1";
+
 constexpr std::uint16_t build_id_has_size = 1 << 15;  // In the misc field of a build id record.
 
 enum class Feature : std::uint32_t {

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "perfdata/encoder.hpp"
+#include "perfdata/losses.hpp"
 #include "perfdata/trace_error.hpp"
 #include "perfdata/tracing_data.hpp"
 
@@ -85,8 +86,26 @@ void Reader::scan() {
     finish(Damage{position_, error.what()});
   }
   if (finished_) return;
-  const bool is_full = held_.size() * Block::capacity + queue_.footprint() > most_held_bytes;
-  release_up_to(is_full && !held_.empty() ? held_[held_.size() / 2].latest_time : 0);
+  release_up_to(is_full() && !held_.empty() ? held_[held_.size() / 2].latest_time : 0);
+}
+
+bool Reader::is_full() const {
+  return held_.size() * Block::capacity + queue_.footprint() > most_held_bytes;
+}
+
+bool Reader::needs_input() const {
+  const auto unread = file_block_.unread();
+  return !decompressor_.has_output() && (unread.size() < kernel::record_header_size ||
+                                         Record(unread.data(), metadata().order).size() > unread.size());
+}
+
+void Reader::look_ahead(Patience& patience) {
+  if (finished_ || is_full()) return;
+  if (!patience) source_.read_whole_blocks();
+  deferred_release_ = released_time_;
+  while (!finished_ && !is_full() && (!patience || !needs_input() || source_.await(*patience)))
+    scan();
+  release_up_to(*std::exchange(deferred_release_, std::nullopt));
 }
 
 // Returns true at the end of a round.
@@ -171,6 +190,10 @@ void Reader::finish(std::optional<Damage> damage) {
 }
 
 void Reader::release_up_to(std::uint64_t time) {
+  if (deferred_release_) {
+    deferred_release_ = std::max(*deferred_release_, time);
+    return;
+  }
   released_time_ = time;
   queue_.release_up_to(time);
 }
@@ -219,15 +242,10 @@ bool Reader::accept_other(Record record) {
   const std::uint32_t type = record.type();
   if (type < first_tool_record) {
     kernel::validate_record(record);
-    if (type == PERF_RECORD_LOST) statistics_.lost_from_buffers += kernel::lost_count(record);
     const std::uint32_t event = events_.event_of(record);
     const auto time = event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record);
-    if (type == PERF_RECORD_LOST_SAMPLES) {
-      // One with a time came through a buffer and tells what a PMU dropped. perf's recount has
-      // none.
-      (time != 0 ? statistics_.lost_from_buffers : statistics_.lost_by_events) +=
-          kernel::lost_count(record);
-    }
+    if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
+      count_loss(record, event, time);
     queue_.push_barrier(timed(record, time));
   } else {
     accept_metadata(record);
@@ -238,6 +256,23 @@ bool Reader::accept_other(Record record) {
   // Each buffer has now been drained since the previous round, so nothing older can follow.
   release_up_to(std::exchange(previous_round_time_, latest_time_));
   return true;
+}
+
+void Reader::count_loss(Record record, std::uint32_t event, std::uint64_t time) {
+  const std::uint64_t count = kernel::lost_count(record);
+  const auto& events = metadata().events;
+  if (record.type() == PERF_RECORD_LOST) {
+    ((record.misc() & lost_no_samples) != 0 ? statistics_.lost_others : statistics_.lost_from_buffers) += count;
+    statistics_.lost_any_kind |= (record.misc() & (lost_only_samples | lost_no_samples)) == 0;
+  } else if (time != 0) {
+    // It came through a buffer and tells what a PMU dropped. perf's recount has no time.
+    statistics_.lost_from_buffers += count;
+  } else if (event < events.size() && events[event].attributes.type == PERF_TYPE_SOFTWARE &&
+             events[event].attributes.config == PERF_COUNT_SW_DUMMY) {
+    statistics_.lost_by_trackers += count;
+  } else {
+    statistics_.lost_by_events += count;
+  }
 }
 
 void Reader::accept_metadata(Record record) {
@@ -272,6 +307,8 @@ void Reader::accept_metadata(Record record) {
     case stat_round_record:
       past_prelude_ = true;
       return queue_.push_barrier(timed(record, 0));
+    case event_type_record:
+      return carried_.accept(record);
     case build_id_record:
       return metadata.add_build_id(record);
     case tracing_data_record:
@@ -313,8 +350,11 @@ std::uint64_t Reader::lost_samples() const {
   // With PERF_FORMAT_LOST, perf ends a recording by counting the buffers' losses a second time.
   const bool counted_twice =
       (metadata().events.front().attributes.read_format & PERF_FORMAT_LOST) != 0;
-  return counted_twice ? std::max(statistics_.lost_from_buffers, statistics_.lost_by_events)
-                       : statistics_.lost_from_buffers + statistics_.lost_by_events;
+  const std::uint64_t from_buffers =
+      statistics_.lost_from_buffers -
+      std::min(statistics_.lost_from_buffers, statistics_.lost_by_trackers);
+  return counted_twice ? std::max(from_buffers, statistics_.lost_by_events)
+                       : from_buffers + statistics_.lost_by_events;
 }
 
 std::vector<std::string> Reader::warnings() const {
@@ -327,10 +367,9 @@ std::vector<std::string> Reader::warnings() const {
     all.push_back(fmt::format("{} samples belong to no event of the recording and were left out",
                               statistics_.orphan_samples));
   }
-  if (const std::uint64_t lost = lost_samples()) {
-    all.push_back(
-        fmt::format("{} samples were lost while recording: use a larger -m or a lower -F", lost));
-  }
+  const Losses losses{lost_samples(), statistics_.lost_others + statistics_.lost_by_trackers,
+                      statistics_.lost_any_kind && statistics_.lost_by_trackers == 0};
+  std::ranges::move(describe_losses(losses, metadata().events), std::back_inserter(all));
   return all;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
 #include <span>
 
 #include "perfdata/block_source.hpp"
+#include "perfdata/carried_features.hpp"
 #include "perfdata/decompressor.hpp"
 #include "perfdata/event_index.hpp"
 #include "perfdata/file_header.hpp"
@@ -19,6 +21,9 @@ struct Statistics {
   std::uint64_t orphan_samples = 0;                      // Their id is no event's.
   std::uint64_t lost_from_buffers = 0;                   // As records with a time tell.
   std::uint64_t lost_by_events = 0;                      // As the recorder counted at the end.
+  std::uint64_t lost_by_trackers = 0;                    // The same, for events without samples.
+  std::uint64_t lost_others = 0;  // Records that the recorder knew to be no samples.
+  bool lost_any_kind = false;  // Those counts may include records that were no samples.
 };
 
 // Yields the kernel's records of a recording in time order. It stops at the first damage, so each
@@ -46,6 +51,13 @@ class Reader {
 
   // Valid until the next call. Empty at the end.
   std::span<const TimedRecord> next();
+  // How much longer a stream's writer may be waited for in all. Nothing is for ever.
+  using Patience = std::optional<std::chrono::nanoseconds>;
+  // Reads on without yielding anything, until the end, the end of patience, or 512 MiB.
+  void look_ahead(Patience& patience);
+  bool has_read_all() const { return finished_; }
+  // What a pipe has so far carried of one of our own features.
+  std::string_view carried(Feature feature) const { return carried_.content(feature); }
   std::uint64_t position() const { return position_; }
   std::uint64_t lost_samples() const;
   // What the user should know of damaged or lost data, once the reading is over.
@@ -59,6 +71,8 @@ class Reader {
   };
 
   void scan();
+  bool is_full() const;
+  bool needs_input() const;
   bool scan_block(Block& block, bool in_file);
   void observe(std::string_view records, bool in_file);
   void refill_from_file();
@@ -68,6 +82,7 @@ class Reader {
 
   std::size_t accept_samples(std::string_view unread);
   bool accept_other(kernel::Record record);
+  void count_loss(kernel::Record record, std::uint32_t event, std::uint64_t time);
   void accept_metadata(kernel::Record record);
   TimedRecord timed(kernel::Record record, std::uint64_t time);
   void index_new_events();
@@ -76,6 +91,7 @@ class Reader {
   FileHeader header_;
   EventIndex events_;
   Statistics statistics_;
+  CarriedFeatures carried_;
   std::optional<Damage> damage_;
 
   std::uint64_t position_;  // In the file, of the first record not yet scanned.
@@ -97,6 +113,7 @@ class Reader {
   std::uint64_t latest_time_ = 0;
   std::uint64_t previous_round_time_ = 0;
   std::uint64_t released_time_ = 0;
+  std::optional<std::uint64_t> deferred_release_;  // Each costs a pass over the queue.
 
   Observer observer_;
   std::uint64_t observed_offset_ = 0;

@@ -13,7 +13,7 @@ namespace {
 using kernel::ByteOrder;
 using kernel::ByteReader;
 
-constexpr std::string_view magic = "\027\010Dtracing";
+constexpr std::string_view tracing_magic = "\027\010Dtracing";
 
 std::string_view read_name(ByteReader& reader) {
   const auto name = reader.bytes(reader.rest().find('\0'));
@@ -29,7 +29,7 @@ void read_formats(ByteReader& reader, std::string_view system, TracingData& data
 
 // The layout is that of trace-cmd's files. It has a byte order of its own.
 void read_into(ByteReader reader, TracingData& data) {
-  if (reader.bytes(magic.size()) != magic) return;
+  if (reader.bytes(tracing_magic.size()) != tracing_magic) return;
   const bool has_thread_names = read_name(reader) >= "0.6";
   const bool is_big_endian = reader.bytes(1).front() != 0;
   if (is_big_endian != (std::endian::native == std::endian::big)) data.order = ByteOrder::swapped;

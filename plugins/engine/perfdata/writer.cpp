@@ -20,7 +20,7 @@ Writer::Writer(kernel::FileDescriptor output, Layout layout, std::span<const Eve
       features_(std::move(features)) {
   features_[Feature::event_descriptions] = encode_event_descriptions(events, order);
   if (layout == Layout::file) {
-    const auto table = event_table(file_header_size);
+    const auto table = event_table(file_header_size) + early_features();
     data_offset_ = file_header_size + table.size();
     write_records(file_header(0) + table);
     return;
@@ -45,6 +45,15 @@ std::string Writer::event_table(std::uint64_t offset) {
   }
   event_entries_ = {offset + ids.bytes().size(), entries.bytes().size()};
   return ids.bytes() + entries.bytes();
+}
+
+// No section points to these, so other readers pass over them.
+std::string Writer::early_features() const {
+  Encoder block(order_);
+  block.append(early_features_magic);
+  for (const auto& [feature, content] : features_)
+    block.u32(static_cast<std::uint32_t>(feature)).u32(content.size()).append(content);
+  return block.bytes() + std::string(-block.bytes().size() % 8, '\0');
 }
 
 std::string Writer::event_record(const Event& event) const {

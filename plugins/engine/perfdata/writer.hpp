@@ -33,6 +33,7 @@ class Writer {
 
  private:
   std::string event_table(std::uint64_t offset);
+  std::string early_features() const;
   std::string event_record(const Event& event) const;
   std::string name_record(const Event& event) const;
   std::string feature_records(Feature feature, std::string_view content) const;

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "profile/guests.hpp"
-#include "symbols/jit_dump.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -34,11 +33,14 @@ LocationId AddressLocator::locate_uncached(const Task& task, Location location) 
     mapping = guests->find(task.pid, location.mode, address);
   }
   Mapping generated;
-  if (const auto* dump = task.space->jit_dump; dump != nullptr &&
-                                               location.mode == PERFHOST_MODE_USER &&
-                                               (mapping == nullptr || mapping->may_be_generated)) {
-    if (const auto own = dump->translate(address, task.space->jit_epoch)) {
-      mapping = &(generated = {.bias = *own - address, .file = task.space->jit_file});
+  if (location.mode == PERFHOST_MODE_USER && (mapping == nullptr || mapping->may_be_generated)) {
+    for (const auto& jit : task.space->jits) {
+      const auto own = jit.table->translate(address, jit.epoch);
+      if (!own) continue;
+      mapping = &(generated = {.bias = *own - address,
+                               .file = jit.file,
+                               .length = mapping != nullptr ? mapping->length : 0});
+      break;
     }
   }
   if (mapping != nullptr) {

@@ -5,7 +5,7 @@ namespace perfhost::profile {
 void AddressSpace::map(std::uint64_t start, const Mapping& mapping) {
   if (mapping.end <= start) return;
   unmap(start, mapping.end);
-  mappings_.emplace(start, mapping).first->second.length = mapping.end - start;
+  if (mapping.file != 0) mappings_.emplace(start, mapping).first->second.length = mapping.end - start;
 }
 
 void AddressSpace::unmap(std::uint64_t start, std::uint64_t end) {
@@ -32,7 +32,7 @@ const Mapping* AddressSpace::find(std::uint64_t address) const {
 void AddressSpace::begin_exec() {
   for (auto& [start, mapping] : mappings_) mapping.predates_exec = true;
   in_exec_ = true;
-  jit_dump = nullptr;
+  jits.clear();
 }
 
 void AddressSpace::finish_exec() {

@@ -2,10 +2,9 @@
 
 #include <cstdint>
 #include <map>
+#include <vector>
 
-namespace perfhost::symbols {
-class JitDump;
-}
+#include "symbols/jit_table.hpp"
 
 namespace perfhost::profile {
 
@@ -21,7 +20,7 @@ struct Mapping {
 // What is mapped where in one process, or in the kernel.
 class AddressSpace {
  public:
-  // Like mmap, replaces what it overlaps and keeps the parts around.
+  // Like mmap, replaces what it overlaps and keeps the parts around. One of no file only unmaps.
   void map(std::uint64_t start, const Mapping& mapping);
   void unmap(std::uint64_t start, std::uint64_t end);
   const Mapping* find(std::uint64_t address) const;
@@ -35,10 +34,21 @@ class AddressSpace {
   // Its owner changes this with the contents, to a number that no other contents have had.
   std::uint32_t version = 0;
 
-  // What the process's JIT wrote down, if anything, and how far through that the last sample was.
-  const symbols::JitDump* jit_dump = nullptr;
-  std::uint32_t jit_file = 0;
-  std::size_t jit_epoch = 0;
+  // Times, or 0 for what happened before the recording.
+  struct Life {
+    std::uint64_t start = 0;
+    std::uint64_t program_start = 0;  // Of its last exec, or else the same.
+  };
+  Life life;
+
+  // What a JIT wrote down, and how far through that the last sample was, or else the fork.
+  struct Jit {
+    const symbols::JitTable* table = nullptr;
+    std::uint32_t file = 0;
+    symbols::JitTable::Epoch epoch;
+    bool is_inherited = false;
+  };
+  std::vector<Jit> jits;  // The first that knows an address names it.
 
  private:
   std::map<std::uint64_t, Mapping> mappings_;  // By start.

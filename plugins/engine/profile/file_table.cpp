@@ -7,48 +7,58 @@
 
 #include "embedded/symbols.hpp"
 #include "kernel/file_descriptor.hpp"
+#include "profile/kept_names.hpp"
 #include "profile/mapped_files.hpp"
+#include "profile/wall_clock.hpp"
 #include "symbols/elf_binary.hpp"
-#include "symbols/jit_dump.hpp"
 #include "symbols/kernel_binary.hpp"
 #include "symbols/perf_map.hpp"
 #include "symbols/printable.hpp"
 
 namespace perfhost::profile {
-namespace {
 
 using symbols::perf_map_path;
 
-std::string identity_of(const std::string& path, std::string_view build_id, kernel::Inode inode) {
+std::string identity_of(std::string_view path, std::string_view build_id, kernel::Inode inode) {
   return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation,
                      path);
 }
 
-symbols::JitFile locate_perf_map(std::int32_t pid, const symbols::Origin& origin) {
-  return symbols::JitFile::locate({.path = perf_map_path(pid), .pid = pid}, origin);
-}
+FileTable::FileTable(Catalog& catalog, const perfdata::Metadata& metadata,
+                     const symbols::Origin& origin, KeptNames* kept)
+    : catalog_(catalog),
+      metadata_(metadata),
+      origin_(origin),
+      kept_(kept),
+      wall_clock_(std::make_shared<WallClock>(metadata, origin)) {}
 
-}  // namespace
-
-FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
-                         auto make_file) {
-  const auto key = std::tuple(path, std::string(build_id), inode.number);
-  for (auto [entry, end] = known_.equal_range(key); entry != end; ++entry) {
-    const auto [id, generation] = entry->second;
-    // Mappings that were read from procfs have no generation.
-    if (generation == inode.generation || generation == 0 || inode.generation == 0) return id;
-  }
-  const auto id = static_cast<FileId>(catalog_.files.size());
-  auto& file = catalog_.files.emplace_back(make_file());
+FileId FileTable::add(File made, std::string identity) {
+  auto& file = catalog_.files.emplace_back(std::move(made));
   file.path = symbols::printable(file.path);
   file.name = symbols::printable(file.name);
-  file.identity = identity_of(path, build_id, inode);
+  file.identity = std::move(identity);
   // The user's own list of the kernel's names outranks the recording's.
   const auto& paths = origin_.paths;
   const bool is_given = file.kind == PERFHOST_FILE_KERNEL &&
                         !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
   if (!is_given) file.embedded = find_embedded(file.identity);
-  known_.emplace(key, Known{id, inode.generation});
+  return static_cast<FileId>(catalog_.files.size() - 1);
+}
+
+FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
+                         auto make_file) {
+  // A checksum says all, and is the same whichever mapping comes first.
+  if (inode.checksum() != 0) inode = {0, inode.generation - inode.own_generation()};
+  const auto key = std::tuple(path, std::string(build_id), inode.number);
+  for (auto [entry, end] = known_.equal_range(key); entry != end; ++entry) {
+    const auto [id, known] = entry->second;
+    // Mappings that were read from procfs have no generation.
+    const bool may_be_same = known.own_generation() == inode.own_generation() ||
+                             known.own_generation() == 0 || inode.own_generation() == 0;
+    if (may_be_same && known.checksum() == inode.checksum()) return id;
+  }
+  const FileId id = add(make_file(), identity_of(path, build_id, inode));
+  known_.emplace(key, Known{id, inode});
   return id;
 }
 
@@ -63,44 +73,66 @@ embedded::File* FileTable::find_embedded(const std::string& identity) const {
 
 bool FileTable::has_perf_map(std::int32_t pid) const {
   return find_embedded(identity_of(perf_map_path(pid), {}, {})) != nullptr ||
-         kernel::open_regular_file(locate_perf_map(pid, origin_).path);
+         kernel::open_regular_file(
+             symbols::locate_jit_file({.path = perf_map_path(pid), .pid = pid}, origin_));
 }
 
-void FileTable::attach_jit_dump(const kernel::MappingRecord& record, AddressSpace& space) {
-  const std::string path(record.path);
-  const bool shares_clock = std::ranges::all_of(metadata_.events, [](const perfdata::Event& event) {
-    return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
-  });
-  space.jit_file = intern(path, "jitdump", record.inode, [&] {
-    const auto* stored = find_embedded(identity_of(path, "jitdump", record.inode));
-    const auto here = symbols::JitFile::locate({path, {}, record.inode, record.pid}, origin_);
-    return File{path, base_name(path),
-                std::make_unique<symbols::JitDump>(here, stored != nullptr ? stored->jit_dump : "",
-                                                   shares_clock),
-                PERFHOST_FILE_JIT};
-  });
-  space.jit_dump = dynamic_cast<symbols::JitDump*>(catalog_.files[space.jit_file].binary.get());
+// This names what the recording's log does not, if the process can have written more since.
+std::unique_ptr<symbols::Binary> FileTable::make_perf_map(std::int32_t pid,
+                                                          const AddressSpace::Life& life) const {
+  using Source = symbols::PerfMap::Source;
+  const auto log = kept_ != nullptr ? kept_->jit_log({pid, life.program_start})
+                                    : std::span<const embedded::JitLogEntry>();
+  std::string first_line;
+  std::string problem;
+  for (const auto& entry : log) {
+    if (first_line.empty()) first_line = entry.bytes.substr(0, entry.bytes.find('\n'));
+    if (!entry.problem.empty()) problem = entry.problem;
+  }
+  const auto path = perf_map_path(pid);
+  const bool is_vouched_for = !origin_.paths.root.empty();
+  if (!log.empty() && !is_vouched_for && (log.back().has_ended || !kept_->is_whole())) {
+    if (!first_line.empty()) problem = "the JIT did not name that code";
+    if (problem.empty()) problem = "the JIT's list of names was not found";
+    return std::make_unique<symbols::PerfMap>([=] { return Source{{path, problem}}; });
+  }
+  return std::make_unique<symbols::PerfMap>(
+      [=, is_logged = !log.empty(), clock = wall_clock_, &origin = origin_] {
+        auto lifetime = clock->lifetime(life.start);
+        lifetime.may_outlive_recording |= is_logged;
+        auto file = symbols::JitFile::locate({.path = path, .pid = pid}, lifetime, origin);
+        return Source{std::move(file), life.start != 0 && !is_vouched_for, first_line};
+      });
 }
 
-Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record) {
-  const bool is_code = (record.protection & PROT_EXEC) != 0;
-  const auto path = is_code ? perf_map_path(record.pid) : std::string(record.path);
-  const FileId file = intern(path, {}, {}, [&] {
-    if (!is_code) return File{path, base_name(path)};
-    return File{path, fmt::format("[JIT] tid {}", record.pid),
-                std::make_unique<symbols::PerfMap>(locate_perf_map(record.pid, origin_)),
-                PERFHOST_FILE_JIT};
+Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
+                                     const AddressSpace::Life& life) {
+  const std::uint64_t end = end_of(record.start, record.length);
+  if ((record.protection & PROT_EXEC) == 0) {
+    const std::string path(record.path);
+    const FileId file = intern(path, {}, {}, [&] { return File{path, base_name(path)}; });
+    return {.end = end, .file = file, .may_be_generated = true};
+  }
+  // Each program that has had this pid has a perf map of its own.
+  auto& programs = jit_programs_[record.pid];
+  if (programs.empty() || programs.back() != life.program_start)
+    programs.push_back(life.program_start);
+  const auto path = perf_map_path(record.pid);
+  const FileId file = intern(path, {}, {.number = programs.size() - 1}, [&] {
+    return File{path, name_of_jit(record.pid), make_perf_map(record.pid, life), PERFHOST_FILE_JIT};
   });
-  return {.end = end_of(record.start, record.length), .file = file, .may_be_generated = true};
+  return {.end = end, .file = file, .may_be_generated = true};
 }
 
-Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
+Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
+                                std::optional<std::uint64_t> time, const AddressSpace::Life& life) {
   const std::uint64_t end = end_of(record.start, record.length);
   const std::string path(record.path);
+  if (path == perfdata::unknown_mappings) return {.end = end};
   // A file in memory may as well be a library that was never on disk.
-  const bool is_in_memory = path.starts_with("/memfd:") && record.build_id.empty();
+  const bool is_in_memory = symbols::may_hold_jit_code(record);
   if (symbols::is_anonymous(path) || (is_in_memory && has_perf_map(record.pid))) {
-    return anonymous_mapping(record);
+    return anonymous_mapping(record, life);
   }
   const bool is_vdso = path == symbols::vdso_path;
   if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
@@ -111,7 +143,12 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record) {
   const auto build_id = build_id_of(record);
   const FileId file =
       intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
-        const symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
+        symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
+        if (time) recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
+        if (kept_ != nullptr && metadata_.is_pipe_format && record.inode.checksum() != 0 &&
+            !symbols::is_present(recorded, origin_)) {
+          kept_->await_symbols();
+        }
         return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
                     kind_of(path), build_id};
       });

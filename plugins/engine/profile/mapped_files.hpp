@@ -13,6 +13,8 @@ inline std::string base_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
+inline std::string name_of_jit(std::int32_t pid) { return "[JIT] tid " + std::to_string(pid); }
+
 inline std::uint32_t kind_of(std::string_view path) {
   const auto name = base_name(path);
   if (name.starts_with("jitted-")) return PERFHOST_FILE_JIT;  // As `inject --jit` names them.

@@ -4,9 +4,6 @@
 
 #include <algorithm>
 
-#include "embedded/format.hpp"
-#include "embedded/symbols.hpp"
-#include "perfdata/feature_update.hpp"
 #include "profile/progress_bar.hpp"
 #include "profile/recording_origin.hpp"
 #include "profile/resolver.hpp"
@@ -66,26 +63,13 @@ void Recording::start() {
   if (settings_.inlines && settings_.stacks) names_.include_inlines();
   if (settings_.downloads)
     origin_.debuginfod = symbols::Debuginfod::from_environment(host_, settings_.progress);
-  load_embedded_symbols();
   // Advice, unlike news of lost data, is for people alone.
   if (settings_.advice != Advice::none && isatty(STDERR_FILENO) != 0)
     quality_ = std::make_unique<Quality>();
-  resolver_ = std::make_unique<Resolver>(reader_, origin_, catalog_, names_, settings_);
+  resolver_ = std::make_unique<Resolver>(host_, reader_, origin_, catalog_, names_, settings_);
   if (weighs_samples(host_)) {
     settings_.details = true;
     resolver_->weigh_samples();
-  }
-}
-
-void Recording::load_embedded_symbols() {
-  try {
-    if (const auto section =
-            perfdata::read_feature(reader_.input(), reader_.metadata(), embedded::feature)) {
-      catalog_.embedded_symbols = std::make_shared<embedded::Symbols>(*section);
-    }
-  } catch (const std::runtime_error& error) {
-    host_.warn(fmt::format("the symbols embedded in {} are not used: {}", reader_.input().name,
-                           error.what()));
   }
 }
 

@@ -62,7 +62,6 @@ class Recording {
 
  private:
   void start();
-  void load_embedded_symbols();
   void advise();
   std::span<const perfdata::TimedRecord> take_unplayed();
   void apply_filter();

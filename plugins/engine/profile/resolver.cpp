@@ -1,29 +1,35 @@
 #include "profile/resolver.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
+#include "kernel/workload.hpp"
 #include "perfdata/flow_note.hpp"
 #include "profile/guests.hpp"
-#include "symbols/jit_dump.hpp"
+#include "symbols/perf_map.hpp"
 
 namespace perfhost::profile {
 
 using kernel::Record;
 
-Resolver::Resolver(const perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
+Resolver::Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
                    Names& names, const ReadSettings& settings)
     : reader_(reader),
       catalog_(catalog),
       names_(names),
       settings_(settings),
       tasks_(catalog),
-      files_(catalog, reader.metadata(), origin),
+      kept_(host, reader, catalog, settings.ordered_samples),
+      files_(catalog, reader.metadata(), origin, &kept_),
+      jits_(catalog, files_, kept_, reader.metadata(), origin),
       locator_(catalog, names),
       stacks_(reader.metadata(), catalog, locator_, settings) {
   locator_.guests = std::make_shared<Guests>(catalog, reader.metadata(), origin);
 }
 
 void Resolver::play(std::span<const perfdata::TimedRecord> records, Batch& batch) {
+  jits_.refresh();
   if (reader_.metadata().order == kernel::ByteOrder::native) {
     play_in_order<kernel::ByteOrder::native>(records, batch);
   } else {
@@ -58,7 +64,7 @@ void Resolver::play_in_order(std::span<const perfdata::TimedRecord> records, Bat
       }
     } else {
       stacks_.resolve_deferred(batch);
-      play_other(record);
+      play_other(record, records[index].time);
       if (settings_.other_records)
         batch.others.push_back({batch.count, record.data(), records[index].time});
     }
@@ -66,20 +72,38 @@ void Resolver::play_in_order(std::span<const perfdata::TimedRecord> records, Bat
   stacks_.resolve_deferred(batch);
 }
 
-void Resolver::play_other(Record record) {
+void Resolver::play_name(Record record, std::uint64_t time) {
+  const auto name = kernel::NameRecord::parse(record);
+  const bool is_workload = catalog_.threads[tasks_.task(name.pid, name.tid).thread].name ==
+                           kernel::Workload::name_before_exec;
+  auto& space = *tasks_.rename(name).space;
+  if ((record.misc() & PERF_RECORD_MISC_COMM_EXEC) == 0) return;
+  space.begin_exec();
+  space.life.program_start = time;
+  if (is_workload && space.life.start == 0) space.life.start = time;
+}
+
+void Resolver::play_fork(Record record, std::uint64_t time) {
+  const auto task = kernel::TaskRecord::parse(record);
+  // The flag marks a process that ran before the recording. Its own mappings follow.
+  const bool is_new = (record.misc() & PERF_RECORD_MISC_FORK_EXEC) == 0;
+  tasks_.fork(task, is_new);
+  if (!is_new || task.pid != task.tid) return;
+  auto& space = *tasks_.task(task.pid, task.tid).space;
+  space.life = {time, time};
+  jits_.inherit(task.pid, time, space);
+  if (!space.jits.empty()) locator_.mark_changed(space);
+}
+
+void Resolver::play_other(Record record, std::uint64_t time) {
   switch (record.type()) {
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
-      return play_mapping(record);
-    case PERF_RECORD_COMM: {
-      const auto& task = tasks_.rename(kernel::NameRecord::parse(record));
-      if ((record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0) task.space->begin_exec();
-      return;
-    }
+      return play_mapping(record, time);
+    case PERF_RECORD_COMM:
+      return play_name(record, time);
     case PERF_RECORD_FORK:
-      // The flag marks a process that ran before the recording. Its own mappings follow.
-      return tasks_.fork(kernel::TaskRecord::parse(record),
-                         (record.misc() & PERF_RECORD_MISC_FORK_EXEC) == 0);
+      return play_fork(record, time);
     case PERF_RECORD_EXIT:
       return tasks_.exit(kernel::TaskRecord::parse(record));
     case PERF_RECORD_KSYMBOL: {
@@ -101,7 +125,7 @@ void Resolver::play_other(Record record) {
   }
 }
 
-void Resolver::play_mapping(Record record) {
+void Resolver::play_mapping(Record record, std::uint64_t time) {
   const auto mapping = kernel::MappingRecord::parse(record);
   if (is_guest_mode(record.mode())) {
     locator_.guests->map(mapping, record.mode());
@@ -109,8 +133,10 @@ void Resolver::play_mapping(Record record) {
   }
   if (record.mode() != PERFHOST_MODE_KERNEL) {
     auto& space = *tasks_.task(mapping.pid, mapping.tid).space;
-    space.map(mapping.start, files_.user_mapping(mapping));
-    if (symbols::JitDump::is_named_so(mapping.path)) files_.attach_jit_dump(mapping, space);
+    space.map(mapping.start, files_.user_mapping(mapping, time, space.life));
+    if (symbols::is_jit_dump(mapping.path)) jits_.attach_dump(mapping, time, space);
+    if ((mapping.protection & PROT_EXEC) != 0 && symbols::may_hold_jit_code(mapping))
+      jits_.attach_perf_map(mapping.pid, space);
     return locator_.mark_changed(space);
   }
   if (mapping.path.starts_with(perfdata::kernel_name)) {
@@ -129,11 +155,13 @@ void Resolver::play_mapping(Record record) {
 
 // Samples need not come in time order, so this may go backwards.
 void Resolver::follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch) {
-  const std::size_t epoch = space.jit_dump->epoch_at(time);
-  if (epoch == space.jit_epoch) return;
-  stacks_.resolve_deferred(batch);
-  space.jit_epoch = epoch;
-  locator_.mark_changed(space);
+  for (auto& jit : space.jits) {
+    const auto epoch = jit.is_inherited ? jit.epoch : jit.table->epoch_at(time);
+    if (epoch == jit.epoch) continue;
+    stacks_.resolve_deferred(batch);
+    jit.epoch = epoch;
+    locator_.mark_changed(space);
+  }
 }
 
 [[gnu::always_inline]] inline void Resolver::play_sample(Record record, Batch& batch) {
@@ -150,7 +178,7 @@ void Resolver::follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch)
     task.space->finish_exec();
     locator_.mark_changed(*task.space);
   }
-  if (task.space->jit_dump != nullptr) [[unlikely]] {
+  if (!task.space->jits.empty()) [[unlikely]] {
     follow_jit(*task.space, head.time, batch);
   }
   const LocationId location = locator_.locate(task, record.mode(), head.ip, false);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "perfdata/reader.hpp"
-#include "profile/file_table.hpp"
+#include "profile/jit_sources.hpp"
+#include "profile/kept_names.hpp"
 #include "profile/stack_builder.hpp"
 
 namespace perfhost::profile {
@@ -9,7 +10,7 @@ namespace perfhost::profile {
 // Plays records in time order, and turns each sample into ids.
 class Resolver {
  public:
-  Resolver(const perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
+  Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
            Names& names, const ReadSettings& settings);
 
   void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
@@ -35,8 +36,10 @@ class Resolver {
  private:
   template <kernel::ByteOrder Order>
   void play_in_order(std::span<const perfdata::TimedRecord> records, Batch& batch);
-  void play_mapping(kernel::Record record);
-  void play_other(kernel::Record record);
+  void play_mapping(kernel::Record record, std::uint64_t time);
+  void play_name(kernel::Record record, std::uint64_t time);
+  void play_fork(kernel::Record record, std::uint64_t time);
+  void play_other(kernel::Record record, std::uint64_t time);
   void play_sample(kernel::Record record, Batch& batch);
   void add_details(kernel::Record record, Batch& batch);
   void follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch);
@@ -46,7 +49,9 @@ class Resolver {
   Names& names_;
   const ReadSettings& settings_;
   TaskTable tasks_;
+  KeptNames kept_;
   FileTable files_;
+  JitSources jits_;
   AddressLocator locator_;
   StackBuilder stacks_;
   bool weighs_samples_ = false;

@@ -9,7 +9,11 @@ void CodePieces::add(std::uint64_t start, std::uint64_t size) {
 }
 
 void CodePieces::seal() {
-  std::ranges::sort(by_start_, {}, &Piece::start);
+  const auto added = by_start_.begin() + static_cast<std::ptrdiff_t>(sealed_);
+  if (added == by_start_.end()) return;
+  std::ranges::sort(added, by_start_.end(), {}, &Piece::start);
+  std::ranges::inplace_merge(by_start_, added, {}, &Piece::start);
+  sealed_ = by_start_.size();
   std::uint64_t farthest = 0;
   for (auto& piece : by_start_) piece.farthest_end = farthest = std::max(farthest, piece.end);
 }

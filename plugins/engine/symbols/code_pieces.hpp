@@ -10,7 +10,7 @@ namespace perfhost::symbols {
 class CodePieces {
  public:
   void add(std::uint64_t start, std::uint64_t size);
-  void seal();  // Call once, after the last add.
+  void seal();  // Call this between `add` and `find`.
 
   // The number of the last piece at the address among the first `count`, or else of the first at
   // all.
@@ -25,6 +25,7 @@ class CodePieces {
   };
 
   std::vector<Piece> by_start_;
+  std::size_t sealed_ = 0;
 };
 
 }  // namespace perfhost::symbols

@@ -1,17 +1,19 @@
 #include "symbols/held_files.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "kernel/processes.hpp"
-#include "kernel/sudo.hpp"
+#include "symbols/checksum.hpp"
 #include "symbols/debug_locator.hpp"
 #include "symbols/perf_map.hpp"
 
 namespace perfhost::symbols {
 namespace {
+
+using kernel::date_of;
 
 constexpr std::size_t most_files = 4096;
 constexpr std::size_t most_container_roots = 8;
@@ -20,32 +22,49 @@ std::string path_to(const kernel::FileDescriptor& file) {
   return file ? "/proc/self/fd/" + std::to_string(file.get()) : "";
 }
 
-std::string build_id_of(const kernel::FileDescriptor& file) {
+HeldFiles::Identity identify(const kernel::FileDescriptor& file) {
   const auto elf = ElfFile::open(file);
-  return elf ? elf->build_id().substr(0, 20) : "";
+  if (!elf) return {};
+  auto build_id = elf->build_id().substr(0, 20);
+  const std::uint32_t checksum = build_id.empty() ? checksum_of(*elf) : 0;
+  return {std::move(build_id), checksum};
 }
 
 kernel::FileDescriptor open_if_recorded(const std::string& path, const RecordedFile& recorded) {
   auto file = kernel::open_regular_file(path);
-  const bool matches =
-      file && (recorded.build_id.empty() ? has_inode(file, recorded.inode)
-                                         : build_ids_match(recorded.build_id, build_id_of(file)));
+  const bool matches = file && (recorded.build_id.empty()
+                                    ? has_inode(file, recorded.inode)
+                                    : build_ids_match(recorded.build_id, identify(file).build_id));
   return matches ? std::move(file) : kernel::FileDescriptor();
+}
+
+bool is_same_file(const struct stat& one, const struct stat& other) {
+  return one.st_ino == other.st_ino && one.st_dev == other.st_dev;
+}
+
+// Unlike the time of modification, that of change cannot be set back.
+bool is_untouched(const std::string& path, const struct stat& before) {
+  struct stat now{};
+  return stat(path.c_str(), &now) == 0 && is_same_file(now, before) &&
+         now.st_size == before.st_size && date_of(now.st_ctim) == date_of(before.st_ctim);
 }
 
 }  // namespace
 
-HeldFiles::Key HeldFiles::key_of(const RecordedFile& recorded) {
-  if (!recorded.build_id.empty()) return {recorded.build_id, 0};
-  // The filesystems of two containers count their inodes alike, but not their generations.
-  return {recorded.path, recorded.inode.number ^ (recorded.inode.generation << 32)};
+bool is_packaged(std::string_view path) {
+  return (path.starts_with("/usr/") && !path.starts_with("/usr/local/")) ||
+         path.starts_with("/lib/") || path.starts_with("/nix/store/") || path.starts_with("/snap/");
 }
 
-// Events and output files need descriptors too.
+HeldFiles::Key HeldFiles::key_of(const std::string& path, const Identity& identity) {
+  return {identity.build_id.empty() ? path : identity.build_id, identity.checksum};
+}
+
+// Each may take three descriptors, and events and output files need some too.
 bool HeldFiles::is_full() const {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  return held_.size() >= std::min<rlim_t>(most_files, limit.rlim_cur / 4);
+  return held_.size() >= std::min<rlim_t>(most_files, limit.rlim_cur / 6);
 }
 
 std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
@@ -54,7 +73,7 @@ std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
   if (auto file = open_if_recorded(path, recorded)) return Held{std::move(file)};
   // A process that has already ended may have left others in its container.
   auto roots = container_roots_;
-  roots.push_front(kernel::root_of(machine_, mapping.pid));
+  roots.push_front(kernel::root_of(origin_.here, mapping.pid));
   for (const auto& root : roots) {
     auto file = open_if_recorded(root + path, recorded);
     if (!file) continue;
@@ -64,74 +83,96 @@ std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
     add_debug_files(files, path, {.paths = {.root = root}});
     return Held{std::move(file), kernel::open_regular_file(files.debug_path)};
   }
-  for (const auto& link : kernel::links_to(machine_, mapping)) {
+  for (const auto& link : kernel::links_to(origin_.here, mapping)) {
     if (auto file = open_if_recorded(link, recorded)) return Held{std::move(file)};
   }
   return std::nullopt;
 }
 
-void HeldFiles::keep(const RecordedFile& recorded, Held held) {
-  held.path = recorded.path;
-  held.build_id = build_id_of(held.file);
-  const auto shared = std::make_shared<Held>(std::move(held));
-  const std::scoped_lock lock(mutex_);
-  held_.emplace(key_of(recorded), shared);
-  if (!shared->build_id.empty()) held_.emplace(Key(shared->build_id, 0), shared);
+// The record is read a moment after it was made, and a file that is overwritten keeps its inode.
+bool HeldFiles::was_mapped_as_it_is(const Held& held, const kernel::MappingRecord& mapping,
+                                    kernel::Date mapped_by) const {
+  if (date_of(held.status.st_ctim) <= mapped_by) return true;
+  if (date_of(held.status.st_mtim) > mapped_by) return false;
+  // It may only have been deleted or renamed. `cp -p` looks alike, but not while the file runs.
+  return held.status.st_nlink == 0 || is_packaged(held.path) ||
+         std::ranges::any_of(kernel::links_to(origin_.here, mapping), [&](const auto& link) {
+           struct stat running{};
+           return stat(link.c_str(), &running) == 0 && is_same_file(running, held.status);
+         });
 }
 
-std::string HeldFiles::hold(const kernel::MappingRecord& mapping) {
-  if (is_anonymous(mapping.path) ||
-      (mapping.path.starts_with("/memfd:") && mapping.build_id.empty())) {
-    if (!awaited_maps_.contains(mapping.pid) && !held_.contains({perf_map_path(mapping.pid), 0})) {
-      awaited_maps_[mapping.pid] = kernel::perf_map_of(machine_, mapping.pid);
-    }
-    return {};
-  }
-  if (!mapping.path.starts_with('/')) return {};
+const HeldFiles::Held& HeldFiles::keep(Held held, bool deserves_copy) {
+  const auto key = key_of(held.path, held.identity);
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = held_.try_emplace(key, std::move(held));
+  auto& kept = entry->second;
+  if (!is_new || !deserves_copy || is_packaged(kept.path)) return kept;
+  const auto is_needed = [this, &kept] {
+    const auto& id = kept.identity.build_id;
+    if (id.empty() || origin_.paths.cache_folder.empty()) return true;
+    const auto cached = cache_entry(origin_, id) + "/elf";
+    struct stat status{};
+    return stat(cached.c_str(), &status) != 0 || is_same_file(status, kept.status) ||
+           status.st_size < kept.status.st_size || !has_build_id(cached, id);
+  };
+  copier_.add({&kept.file, kept.status, is_needed, [this, &kept](kernel::FileDescriptor copy) {
+                 const std::scoped_lock again(mutex_);
+                 kept.copy = std::move(copy);
+               }});
+  return kept;
+}
+
+HeldFiles::Identity HeldFiles::hold(const kernel::MappingRecord& mapping,
+                                    const Occasion& occasion) {
+  if (is_anonymous(mapping.path) || !mapping.path.starts_with('/')) return {};
   const RecordedFile recorded{std::string(mapping.path), std::string(mapping.build_id),
                               mapping.inode};
-  const auto key = key_of(recorded);
-  if (!held_.contains(key) && !is_full()) {
-    if (auto found = find(recorded, mapping)) keep(recorded, std::move(*found));
+  const bool has_id = !recorded.build_id.empty();
+  const bool is_code = (mapping.protection & PROT_EXEC) != 0;
+  if (has_id && (!is_code || is_full() || held_.contains({recorded.build_id, 0})))
+    return {recorded.build_id};
+  if (const auto seen = seen_.find({recorded.path, recorded.inode}); seen != seen_.end()) {
+    const auto& [path_to_stat, status, identity] = seen->second;
+    if (is_untouched(path_to_stat, status)) return identity;
   }
-  const auto held = held_.find(key);
-  return held != held_.end() ? held->second->build_id : "";
-}
-
-void HeldFiles::hold_perf_maps() {
-  std::erase_if(awaited_maps_, [this](const auto& awaited) {
-    const auto& [pid, path] = awaited;
-    auto file = kernel::open_regular_file(path);
-    if (!file) return access(kernel::root_of(machine_, pid).c_str(), F_OK) != 0;
-    const bool is_its_own = JitFile::at(path, {.pid = pid}, machine_).refusal.empty();
-    if (is_its_own && !is_full()) keep({perf_map_path(pid)}, {std::move(file)});
-    return true;
-  });
+  auto found = find(recorded, mapping);
+  if (!found) return {recorded.build_id};
+  found->path = recorded.path;
+  found->identity = identify(found->file);
+  found->status = found->file.status();
+  if (!has_id && !was_mapped_as_it_is(*found, mapping, occasion.mapped_by)) return {};
+  Seen seen{recorded.path, found->status, found->identity};
+  const bool is_elf = !seen.identity.build_id.empty() || seen.identity.checksum != 0;
+  if (is_elf && !is_full()) {
+    const auto& kept = keep(std::move(*found), occasion.deserves_copy);
+    if (is_same_file(kept.status, seen.status)) seen.path_to_stat = path_to(kept.file);
+  }
+  if (!has_id) seen_[{recorded.path, recorded.inode}] = seen;
+  return seen.identity;
 }
 
 std::string HeldFiles::path_of(const RecordedFile& recorded) const {
   const std::scoped_lock lock(mutex_);
-  const auto held = held_.find(key_of(recorded));
-  return held != held_.end() ? path_to(held->second->file) : "";
+  const auto entry =
+      held_.find(key_of(recorded.path, {recorded.build_id, recorded.inode.checksum()}));
+  if (entry == held_.end()) return {};
+  const auto& held = entry->second;
+  const auto original = path_to(held.file);
+  return held.copy && !is_untouched(original, held.status) ? path_to(held.copy) : original;
 }
 
 std::string HeldFiles::debug_path_of(const std::string& build_id) const {
   const std::scoped_lock lock(mutex_);
   const auto held = held_.find({build_id, 0});
-  return held != held_.end() ? path_to(held->second->debug_file) : "";
+  return held != held_.end() ? path_to(held->second.debug_file) : "";
 }
 
-bool HeldFiles::has_uncached_stray(bool has_cache_failed) const {
+bool HeldFiles::has_stray() const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(held_, [&](const auto& entry) {
-    const auto& held = *entry.second;
-    if (!held.build_id.empty() && !has_cache_failed) return false;
-    const auto own = held.file.status();
-    // Once its process has ended, nothing would show whose it was.
-    if (held.path.starts_with("/tmp/perf-") && !kernel::is_trusted_owner(own.st_uid)) return true;
-    struct stat present{};
-    return stat(held.path.c_str(), &present) != 0 || present.st_ino != own.st_ino ||
-           present.st_dev != own.st_dev;
+  return std::ranges::any_of(held_, [](const auto& entry) {
+    const auto& held = entry.second;
+    return !held.identity.build_id.empty() && !is_untouched(held.path, held.status);
   });
 }
 

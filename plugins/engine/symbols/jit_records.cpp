@@ -63,7 +63,7 @@ class JitReader {
       read_records(read_header(bytes));
     } catch (const kernel::MalformedData&) {
       // A JIT that was killed leaves its last record unfinished.
-      if (records_.codes.empty()) return std::nullopt;
+      if (records_.placements.empty()) return std::nullopt;
     }
     std::ranges::stable_sort(records_.placements, {}, &JitPlacement::time);
     return std::move(records_);
@@ -80,7 +80,7 @@ class JitReader {
     records_.machine = header.u32();
     line_bias_ = header.u32() == mark_of_v8 ? line_bias_of_v8 : 0;
     records_.pid = header.u32();
-    header.u64();  // The time.
+    records_.time = header.u64();
     records_.times_are_cycles = (header.u64() & times_are_cycles) != 0;
     ByteReader rest(bytes, order);
     rest.bytes(header_size);
@@ -105,6 +105,7 @@ class JitReader {
     const std::uint64_t start = body.u64();
     const auto size = static_cast<std::uint32_t>(body.u64());
     const std::uint64_t index = body.u64();
+    auto& placement = records_.placements.emplace_back(JitPlacement{time, start, index});
     if (type == code_load) {
       JitCode code{.index = index, .name = take_text(body), .size = size};
       code.bytes = body.rest().substr(0, size);
@@ -113,11 +114,8 @@ class JitReader {
       for (auto& [offset, source] : code.lines) {
         if (source.path.empty() || source.path == same_path) source.path = path_in(code.name);
       }
-      numbers_[index] = records_.codes.size();
+      placement.loaded = records_.codes.size();
       records_.codes.push_back(std::move(code));
-    }
-    if (const auto number = numbers_.find(index); number != numbers_.end()) {
-      records_.placements.push_back({time, start, number->second});
     }
   }
 
@@ -148,10 +146,13 @@ class JitReader {
   // These two precede their code.
   std::map<std::uint64_t, std::vector<JitLine>> lines_;  // By address.
   JitUnwinding unwinding_;
-  std::map<std::uint64_t, std::size_t> numbers_;  // Of the codes, by the JIT's own index.
 };
 
 }  // namespace
+
+bool is_jit_dump(std::string_view path) {
+  return path.ends_with(".dump") && path.substr(path.rfind('/') + 1).starts_with("jit-");
+}
 
 std::optional<JitRecords> read_jit_records(std::string_view bytes) {
   return JitReader().read(bytes);

@@ -33,16 +33,20 @@ struct JitCode {
 struct JitPlacement {
   std::uint64_t time;
   std::uint64_t start;
-  std::size_t code;
+  std::uint64_t index;
+  std::optional<std::size_t> loaded;  // Which of the codes. Nothing for a move.
 };
 
 struct JitRecords {
   std::uint32_t machine = 0;  // As in ELF.
   std::uint32_t pid = 0;      // In the JIT's own namespace.
+  std::uint64_t time = 0;     // When it was opened, by a clock that JITs do not agree on.
   bool times_are_cycles = false;
   std::vector<JitCode> codes;
   std::vector<JitPlacement> placements;  // In time order.
 };
+
+bool is_jit_dump(std::string_view path);
 
 // Reads either byte order, as far as the file is whole. The result points into `bytes`.
 std::optional<JitRecords> read_jit_records(std::string_view bytes);

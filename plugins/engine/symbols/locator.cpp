@@ -5,9 +5,9 @@
 #include <sys/ioctl.h>
 
 #include <filesystem>
-#include <tuple>
 
 #include "kernel/processes.hpp"
+#include "symbols/checksum.hpp"
 #include "symbols/debug_locator.hpp"
 #include "symbols/debuginfod.hpp"
 #include "symbols/held_files.hpp"
@@ -38,18 +38,26 @@ std::string doubt_without_build_id(const std::string& path, const RecordedFile& 
                                    const Origin& origin) {
   const auto file = kernel::open_regular_file(path);
   if (!file) return {};
+  if (const std::uint32_t checksum = recorded.inode.checksum()) {
+    const auto elf = ElfFile::open(file);
+    return elf && checksum_of(*elf) == checksum ? "" : "it is not the file that was recorded";
+  }
+  // A copy under --symfs has another inode and date: the user vouches for it.
+  if (!origin.paths.root.empty()) return {};
   if (recorded.inode.number != 0 ? !has_inode(file, recorded.inode) : origin.is_another_host()) {
     return "it is not the file that was recorded";
   }
+  const kernel::Date limit = recorded.mapped_by      ? recorded.mapped_by()
+                             : origin.time.tv_sec != 0 ? kernel::date_of(origin.time)
+                                                       : INT64_MAX;
+  // `cp -p` sets the time of modification back, but nothing can set that of change. A build-id cache
+  // moves it too, by making a link.
   const auto status = file.status();
-  // A file from a machine with a wrong clock can be dated later than it was really changed.
-  const auto is_later = [&](const timespec& time) {
-    return std::tie(time.tv_sec, time.tv_nsec) > std::tie(origin.time.tv_sec, origin.time.tv_nsec);
-  };
-  if (origin.time.tv_sec != 0 && is_later(status.st_mtim) && is_later(status.st_ctim)) {
-    return "it has changed since the recording";
-  }
-  return {};
+  if (kernel::date_of(status.st_ctim) <= limit) return {};
+  const auto elf = ElfFile::open(file);
+  const bool may_be_linked =
+      is_packaged(recorded.path) || (status.st_nlink > 1 && elf && !elf->build_id().empty());
+  return may_be_linked && kernel::date_of(status.st_mtim) <= limit ? "" : "it has changed since the recording";
 }
 
 std::string another_build(std::string_view build_id) {
@@ -65,11 +73,10 @@ LocatedFiles first_with_build_id(std::vector<std::string> paths, std::string_vie
 
 LocatedFiles locate_without_build_id(const std::string& path, const std::string& inner_path,
                                      const RecordedFile& recorded, const Origin& origin) {
-  // A copy under --symfs has another inode and date: the user vouches for it.
-  auto doubt = origin.paths.root.empty() ? doubt_without_build_id(path, recorded, origin) : "";
+  auto doubt = doubt_without_build_id(path, recorded, origin);
   if (doubt.empty() && open_path(path)) return {.runtime_path = path};
   for (const auto& other : {held_path(recorded, origin), inner_path}) {
-    if (recorded.inode.number != 0 && open_path(other) &&
+    if (recorded.inode != kernel::Inode() && open_path(other) &&
         doubt_without_build_id(other, recorded, origin).empty()) {
       return {.runtime_path = other};
     }
@@ -137,6 +144,10 @@ std::string LocatedFiles::why_not_found() const {
 std::optional<ElfFile> LocatedFiles::open_runtime() const { return open_path(runtime_path); }
 std::optional<ElfFile> LocatedFiles::open_debug() const { return open_path(debug_path); }
 
+bool is_present(const RecordedFile& recorded, const Origin& origin) {
+  return !locate_runtime(recorded, origin).runtime_path.empty();
+}
+
 LocatedFiles locate(const RecordedFile& recorded, const Origin& origin) {
   auto files = locate_runtime(recorded, origin);
   const std::string path(path_when_present(recorded.path));
@@ -149,7 +160,6 @@ LocatedFiles locate(const RecordedFile& recorded, const Origin& origin) {
 std::string locate_jit_file(const RecordedFile& recorded, const Origin& origin) {
   if (!origin.paths.root.empty()) return origin.paths.root + recorded.path;
   if (origin.is_another_host()) return {};
-  if (auto held = held_path(recorded, origin); !held.empty()) return held;
   if (kernel::open_regular_file(recorded.path)) return recorded.path;
   auto inner = recorded.path == perf_map_path(recorded.pid)
                    ? kernel::perf_map_of(origin.here, recorded.pid)
@@ -187,8 +197,8 @@ bool has_inode(const kernel::FileDescriptor& file, const kernel::Inode& inode) {
   if (static_cast<std::uint32_t>(file.status().st_ino ^ inode.number) != 0) return false;
   // A rebuilt file often gets its old number back, but a new generation.
   long generation = 0;
-  return inode.generation == 0 || ioctl(file.get(), FS_IOC_GETVERSION, &generation) != 0 ||
-         static_cast<std::uint32_t>(generation) == inode.generation;
+  return inode.own_generation() == 0 || ioctl(file.get(), FS_IOC_GETVERSION, &generation) != 0 ||
+         static_cast<std::uint32_t>(generation) == inode.own_generation();
 }
 
 }  // namespace perfhost::symbols

@@ -1,10 +1,12 @@
 // Finds the files of exactly the build that was recorded.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "kernel/clocks.hpp"
 #include "kernel/records.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/origin.hpp"
@@ -18,6 +20,8 @@ struct RecordedFile {
   std::string build_id;
   kernel::Inode inode;
   std::int32_t pid = 0;  // Of a process that mapped it, and may still be running.
+  // Gives the latest that it can have been mapped. Empty if only the recording's own date tells.
+  std::function<kernel::Date()> mapped_by;
 };
 
 struct LocatedFiles {
@@ -34,6 +38,7 @@ struct LocatedFiles {
 };
 
 LocatedFiles locate(const RecordedFile& recorded, const Origin& origin);
+bool is_present(const RecordedFile& recorded, const Origin& origin);  // Without its debug files.
 // The kernel's ELF file. Throws std::runtime_error if the user named one that will not do.
 LocatedFiles locate_kernel_image(const Origin& origin);
 

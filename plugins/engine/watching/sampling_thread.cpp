@@ -29,7 +29,6 @@ SamplingThread::SamplingThread(const kernel::Machine& machine,
         const std::scoped_lock lock(mutex_);
         harvest_.records += records;
       }) {
-  for (const auto& thread : target_.threads) processes_.insert(thread.pid);
   sampler_.start();
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
@@ -55,14 +54,8 @@ void SamplingThread::run(const std::stop_token& stop) {
 void SamplingThread::drain() {
   std::unique_lock lock(mutex_);
   if (harvest_.records.size() > most_waiting_bytes) return;
-  sampler_.drain_into(round_);
-  for (std::string_view rest = round_; !rest.empty();) {
-    const kernel::Record record(rest.data(), kernel::ByteOrder::native);
-    if (record.type() == PERF_RECORD_FORK && target_.kind != capture::Target::Kind::system)
-      processes_.insert(kernel::TaskRecord::parse(record).pid);
-    rest.remove_prefix(record.size());
-  }
   lock.unlock();
+  sampler_.drain_into(round_);
   ordering_.submit(round_);
 }
 
@@ -72,21 +65,10 @@ SamplingThread::Harvest SamplingThread::take() {
   return {std::exchange(harvest_.records, {}), harvest_.is_last};
 }
 
-std::vector<int> SamplingThread::running_processes() {
-  if (target_.kind == capture::Target::Kind::system) return kernel::list_processes(machine_);
-  std::unique_lock lock(mutex_);
-  auto known = std::exchange(processes_, {});
-  lock.unlock();
-  std::erase_if(known, [this](int pid) { return !kernel::task_status(machine_, pid); });
-  lock.lock();
-  processes_.merge(known);
-  return {processes_.begin(), processes_.end()};
-}
-
 std::string SamplingThread::describe_present(std::span<const perfdata::Event> events) {
   const capture::ExistingState existing(machine_, events);
   auto records = existing.describe_kernel() + existing.describe_cgroups();
-  for (const int pid : running_processes())
+  for (const int pid : sampler_.running_processes())
     records += existing.describe_process(pid, kernel::list_threads(machine_, pid));
   return records;
 }

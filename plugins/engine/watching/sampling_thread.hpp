@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "capture/sampler.hpp"
 #include "live/rewrite_thread.hpp"
 
@@ -31,7 +29,6 @@ class SamplingThread {
  private:
   void run(const std::stop_token& stop);
   void drain();
-  std::vector<int> running_processes();
 
   const kernel::Machine& machine_;
   capture::Target target_;
@@ -40,7 +37,6 @@ class SamplingThread {
 
   std::mutex mutex_;
   Harvest harvest_;
-  std::set<int> processes_;  // The target's, and those that they have started.
   std::exception_ptr failure_;
 
   live::Rewriter unchanging_;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace perfhost::kernel {
+
+struct BpfFunction {
+  std::uint64_t start;
+  std::uint32_t length;
+  std::string name;  // As kallsyms has it.
+};
+
+// The compiled functions of the BPF programs that are loaded. Only root gets any. kallsyms lists
+// them too, but takes a thousand times as long.
+std::vector<BpfFunction> list_bpf_functions();
+
+}  // namespace perfhost::kernel

@@ -7,6 +7,14 @@
 #include "targets.hpp"
 
 namespace perfhost::fuzz {
+namespace {
+
+// A field of a protobuf message.
+std::string field(int number, const std::string& bytes) {
+  return std::string{static_cast<char>(number * 8 + 2), static_cast<char>(bytes.size())} + bytes;
+}
+
+}  // namespace
 
 Seeds recording_seeds() {
   Seeds seeds;
@@ -65,6 +73,15 @@ Seeds jit_dump_seeds() {
   return seeds;
 }
 
+Seeds jit_log_seeds() {
+  return {field(1, "\x08\x01" + field(4, "1000 20 first\n") + "\x28\x01\x30\x02") +
+          field(1, "\x08\x01" + field(4, "1010 20 second\n") + "\x28\x05\x30\x09")};
+}
+
+Seeds carried_feature_seeds() {
+  return {kernel::ByteWriter().append("PHCARRY1").u16(209).u16(1).u32(5).append("piece").bytes()};
+}
+
 Seeds manifest_seeds() {
   using namespace std::string_view_literals;
   constexpr auto content = "sort-key/1 family\0key, alias\0A key\0command/1\0run\0\0"sv;
@@ -99,9 +116,6 @@ Seeds line_table_seeds() {
 }
 
 Seeds embedded_seeds() {
-  const auto field = [](int number, const std::string& bytes) {
-    return std::string{static_cast<char>(number * 8 + 2), static_cast<char>(bytes.size())} + bytes;
-  };
   const auto place =
       "\x08\x10\x10\x01\x18\x02\x20\x08" + field(5, "\x01\x02\x07\x01\x02\x09") + "\x30\x02";
   return {field(1, "") + field(1, "main") + field(1, "app.c") +

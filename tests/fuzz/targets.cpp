@@ -9,6 +9,7 @@
 
 #include "dispatcher.hpp"
 #include "embedded/format.hpp"
+#include "embedded/jit_log.hpp"
 #include "embedded/jit_stripping.hpp"
 #include "embedded/rule_codec.hpp"
 #include "embedded/symbols.hpp"
@@ -16,7 +17,8 @@
 #include "events/formula.hpp"
 #include "manifest.hpp"
 #include "perfconfig/syntax.hpp"
-#include "symbols/jit_dump.hpp"
+#include "perfdata/carried_features.hpp"
+#include "symbols/jit_table.hpp"
 #include "symbols/line_table.hpp"
 #include "symbols/perf_map.hpp"
 
@@ -107,21 +109,62 @@ void look_up(symbols::Binary& binary, std::uint64_t address) {
   binary.line_at(address);
 }
 
+void look_up_all(symbols::JitTable& table) {
+  for (const std::uint64_t address : addresses) {
+    if (const auto own = table.translate(address, table.epoch_at(address))) look_up(table, *own);
+  }
+}
+
+std::string zstd_frame(std::string_view bytes) {
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  frame.resize(ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), 1));
+  return frame;
+}
+
 bool parse_perf_map(std::string_view input) {
-  symbols::PerfMap map({file_with(input)});
+  symbols::PerfMap map([&] { return symbols::PerfMap::Source{{file_with(input)}}; });
   for (const std::uint64_t address : addresses) look_up(map, address);
+  symbols::JitTable table;
+  table.add_perf_map(symbols::only_perf_map_lines(input), {0x1000, 0x1010});
+  look_up_all(table);
   return map.problem().empty();
 }
 
 bool parse_jit_dump(std::string_view input) {
-  symbols::JitDump whole({}, input, true);
-  symbols::JitDump stripped({}, embedded::strip_jit_dump(input), true);
-  for (const std::uint64_t address : addresses) {
-    for (auto* dump : {&whole, &stripped}) {
-      if (const auto own = dump->translate(address, dump->epoch_at(address))) look_up(*dump, *own);
-    }
+  const auto stripped = embedded::strip_jit_dump(input);
+  require(stripped.header_size <= stripped.consumed && stripped.consumed <= input.size());
+  for (const std::string_view dump : {input, std::string_view(stripped.bytes)}) {
+    const auto records = symbols::read_jit_records(dump);
+    if (!records) return false;
+    symbols::JitTable table;
+    table.add(*records, {});
+    look_up_all(table);
   }
-  return whole.problem().empty();
+  return true;
+}
+
+// The input is tried as the section, and as the message, since no mutation passes a checksum.
+bool parse_jit_log(std::string_view input) {
+  accepts([&] { embedded::JitLog().read(input); });
+  return accepts([&] {
+    embedded::JitLog log;
+    log.read(std::string(embedded::jit_log_start) + zstd_frame(input));
+    symbols::JitTable table;
+    for (const auto& entry : log.entries_of({.pid = 1}))
+      table.add_perf_map(entry.bytes, {entry.earliest, entry.latest});
+    look_up_all(table);
+    if (table.size() == 0) throw std::runtime_error("it names no code");
+  });
+}
+
+// The input is the body of a record.
+bool parse_carried_feature(std::string_view input) {
+  const auto record =
+      kernel::make_record(perfdata::event_type_record, 0, input.substr(0, 60'000));
+  perfdata::CarriedFeatures features;
+  if (!accepts([&] { features.accept({record.data(), kernel::ByteOrder::native}); })) return false;
+  require(features.content(embedded::jit_log_feature).size() <= record.size());
+  return !features.content(embedded::jit_log_feature).empty();
 }
 
 bool parse_line_table(std::string_view input) {
@@ -143,10 +186,8 @@ bool parse_manifest(std::string_view input) {
 bool parse_embedded(std::string_view input) {
   accepts([&] { embedded::Symbols{input}; });
   embedded::decode_rule(input);
-  std::string frame(ZSTD_compressBound(input.size()), '\0');
-  frame.resize(ZSTD_compress(frame.data(), frame.size(), input.data(), input.size(), 1));
   return accepts([&] {
-    embedded::Symbols symbols(std::string(embedded::magic) + embedded::version + frame);
+    embedded::Symbols symbols(std::string(embedded::magic) + embedded::version + zstd_frame(input));
     auto* file = symbols.find("app");
     if (file == nullptr) throw std::runtime_error("it lacks the file");
     for (const auto& place : file->places) {
@@ -167,6 +208,8 @@ std::span<const Target> targets() {
                              {"perf_map", parse_perf_map, perf_map_seeds},
                              {"line_table", parse_line_table, line_table_seeds},
                              {"jit_dump", parse_jit_dump, jit_dump_seeds},
+                             {"jit_log", parse_jit_log, jit_log_seeds},
+                             {"carried_feature", parse_carried_feature, carried_feature_seeds},
                              {"manifest", parse_manifest, manifest_seeds},
                              {"embedded", parse_embedded, embedded_seeds}});
   return all;

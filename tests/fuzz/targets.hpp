@@ -24,6 +24,8 @@ Seeds formula_seeds();
 Seeds perfconfig_seeds();
 Seeds perf_map_seeds();
 Seeds jit_dump_seeds();
+Seeds jit_log_seeds();
+Seeds carried_feature_seeds();
 Seeds manifest_seeds();
 Seeds embedded_seeds();
 Seeds line_table_seeds();

@@ -11,7 +11,7 @@ __attribute__((noinline)) void NAME(volatile char* pages, long count) {
 void (*const entry)(volatile char*, long) = NAME;
 )";
 
-constexpr auto program = R"(
+constexpr auto host_program = R"(
 #include <stdlib.h>
 #include <sys/mman.h>
 extern void (*const entry)(volatile char*, long);
@@ -27,7 +27,7 @@ class Identity : public LiveSandbox {
   // Two programs of one size, `first` and `other`, whose faults are in functions of those names.
   void build(const std::string& id) const {
     write("touch.c", library);
-    write("main.c", program);
+    write("main.c", host_program);
     output_of("for name in first other; do cc -O2 -g -DNAME=$name main.c touch.c -o $name -Wl,--build-id=" +
               id + "; done; touch -r first other; cp -p first app; [ -p ack ] || mkfifo control ack");
   }

@@ -55,6 +55,8 @@ TEST_F(Sched, LatencySumsTheDelays) {
       ElementsAre("comm,tid,tasks,runtime_ns,switches,avg_delay_ns,max_delay_ns,max_start_ns",
                   "dog,8,1,5000000,3,2500000,4000000,1008000000",
                   "cat,7,1,0,3,2000000,3000000,1002000000", "dog,8,1,0,1,0,0,0"));
+  EXPECT_THAT(sched("latency -p --no-all-delays --format csv"),
+              IsSupersetOf({"dog,8,1,5000000,3,0,0,0", "cat,7,1,0,3,2000000,3000000,1002000000"}));
   EXPECT_THAT(sched("latency -C 1"), Contains("TOTAL: | 0.000 ms | 1 |"));
 }
 

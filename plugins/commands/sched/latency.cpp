@@ -37,12 +37,16 @@ class Tracker {
   void add(const SchedEvent& event) {
     const auto waiting_since = queue_.add(event);
     if (event.kind == wakeup_ || event.kind == Kind::first_wakeup) ++result_.wakeups;
-    if (event.kind == Kind::context_switch) check_switch(event);
+    if (event.kind == Kind::context_switch) {
+      check_switch(event);
+      slot(last_states_, event.current.index) = letter_of(event.state);
+    }
     if (!settings_.cpus.admits(event.cpu)) return;
     auto& delays = slot(delays_, event.subject.index);
     delays.runtime += event.runtime;
     if (event.kind == Kind::context_switch) ++delays.switches;
-    if (!waiting_since) return;
+    const bool was_preempted = slot(last_states_, event.subject.index) == 'R';
+    if (!waiting_since || (was_preempted && !settings_.counts_preemptions)) return;
     const std::uint64_t delay = event.time - *waiting_since;
     delays.add({.count = 1, .total = delay, .longest = delay, .longest_start = *waiting_since});
   }
@@ -74,6 +78,7 @@ class Tracker {
   Kind wakeup_;
   RunQueue queue_;
   std::vector<Delays> delays_;  // By task.
+  std::vector<char> last_states_;  // Likewise, as each left its CPU.
   std::vector<const Task*> on_cpu_;
   Latencies result_;
 };

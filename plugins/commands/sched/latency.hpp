@@ -8,6 +8,7 @@ namespace perfhost::sched {
 struct LatencySettings {
   NumberSet cpus;
   bool by_task = false;
+  bool counts_preemptions = true;
   std::string order = "avg,max,switch,runtime";
 };
 

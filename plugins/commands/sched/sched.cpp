@@ -59,11 +59,9 @@ class LatencyCommand {
                   "Order by these: avg, max, switch, runtime (default), or pid");
     options.flag("pids,p", settings_.by_task, "A row for each thread, not each name");
     settings_.cpus.declare(options, "CPU,C", "Only these CPUs, such as 0-3,8");
-    options.custom("all-delays", PERFHOST_VALUE_NONE, "",
-                   "Count the delays after every wakeup and preemption (default)",
-                   [](const Options::Use& use) {
-                     if (use.negated) throw Error("every delay is counted");
-                   });
+    options.flag("all-delays", settings_.counts_preemptions,
+                 "Count the delays after preemptions (default).\n"
+                 "--no-all-delays counts only those after wakeups");
     options.value("format", format_, "FORMAT", "text (default), csv, json, or a plugin's");
   }
 

@@ -137,7 +137,8 @@ class Replay {
       const auto task = kernel::TaskRecord::parse(record);
       record.type() == PERF_RECORD_FORK ? tracker_.start_process(task.pid, task.parent_pid)
                                         : tracker_.end_thread(task.pid, task.tid);
-    } else if (record.type() == PERF_RECORD_LOST) {
+    } else if (record.type() == PERF_RECORD_LOST &&
+               (record.misc() & perfdata::lost_no_samples) == 0) {
       tracker_.reset();
       if (!view_.with_lines || is_full()) return;
       printer_.print_text(fmt::format("LOST {} events!\n", kernel::lost_count(record)));

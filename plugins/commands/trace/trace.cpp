@@ -120,6 +120,7 @@ class Trace {
       view_.hidden_pids.insert(pid);
     }
     request.files.build_ids = capture::BuildIds::ignored;
+    request.keeps_names = graph.mode != capture::CallGraph::Mode::none;
     const int status = record_live(request, invocation, [&](perfdata::Input input) {
       // The recorder writes nothing until it has opened its events.
       pollfd header{input.file.get(), POLLIN, 0};
@@ -183,9 +184,7 @@ class TraceRecord {
                            [](const CallType&) { return true; });
     const auto result =
         capture::record(kernel::Machine::from_environment(), capture_.request, invocation);
-    if (const auto lost = result.totals.lost_samples) {
-      invocation.host.warn(fmt::format("{} samples were lost: use a larger -m", lost));
-    }
+    for (const auto& loss : result.losses) invocation.host.warn(loss);
     if (!is_quiet_) {
       fmt::print(
           stderr, "[ perfhost trace record: Captured and wrote {:.3f} MB {} ({} samples) ]\n",

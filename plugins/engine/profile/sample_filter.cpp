@@ -34,19 +34,18 @@ std::string_view trimmed(std::string_view text) {
 
 // A spreadsheet adds empty columns, and quotes a name that has a comma.
 std::string_view name_on(std::string_view line) {
-  line = trimmed(kernel::plain_line(line));
+  line = trimmed(line);
   if (line.starts_with('"') && line.rfind('"') != 0) return line.substr(1, line.rfind('"') - 1);
   return line.ends_with("operator,") ? line : line.substr(0, line.find_last_not_of(",; \t") + 1);
 }
 
 std::set<std::string, std::less<>> read_names(const std::string& path) {
-  auto text = kernel::read_file(path);
+  const auto text = kernel::read_file(path);
   if (!text) throw Error("cannot read the names in " + path);
   if (text->find('\0') != std::string::npos)
     throw Error(path + " is not UTF-8 text: save it as that");
-  std::ranges::replace(*text, '\r', '\n');
   std::set<std::string, std::less<>> names;
-  for (kernel::TextScanner lines(*text); !lines.done();) names.emplace(name_on(lines.line()));
+  kernel::for_each_saved_line(*text, [&](std::string_view line) { names.emplace(name_on(line)); });
   names.erase("");
   if (names.empty()) throw Error(path + " has no names");
   return names;

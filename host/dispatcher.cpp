@@ -123,7 +123,8 @@ void Dispatcher::run(const ParsedArguments& global) {
   if (is_set(global, options, "version")) {
     write_stdout(version_line());
   } else if (is_set(global, options, "list-cmds")) {
-    for (const auto& name : registry_.names_of(PERFHOST_COMMAND_1)) write_stdout(printable(name) + "\n");
+    for (const auto& name : registry_.names_of(PERFHOST_COMMAND_1))
+      write_stdout(printable(name) + "\n");
   } else if (global.rest.empty()) {
     warn_of_broken_plugins();
     show(program_help(registry_, options));
@@ -216,7 +217,8 @@ std::string Dispatcher::version_line() const {
 }
 
 void Dispatcher::warn(const std::string& message) const {
-  if (!quiet_) std::fputs(("perfhost: warning: " + printable_lines(message) + "\n").c_str(), stderr);
+  if (!quiet_)
+    std::fputs(("perfhost: warning: " + printable_lines(message) + "\n").c_str(), stderr);
 }
 
 void Dispatcher::warn_of_broken_plugins() {

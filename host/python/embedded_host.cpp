@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <utility>
+
 #include "text/printable.hpp"
 
 namespace perfhost::host {

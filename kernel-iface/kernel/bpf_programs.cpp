@@ -48,9 +48,9 @@ std::size_t tail_size(std::uint32_t info) {
     std::uint8_t fixed;
     std::uint8_t each;
   };
-  constexpr std::array<Tail, 20> tails = {{{}, {4, 0}, {}, {12, 0}, {0, 12}, {0, 12}, {0, 8},
-                                           {}, {},     {}, {},      {},      {},      {0, 8},
-                                           {4, 0}, {0, 12}, {}, {4, 0}, {}, {0, 12}}};
+  constexpr std::array<Tail, 20> tails = {{{},     {4, 0},  {}, {12, 0}, {0, 12}, {0, 12}, {0, 8},
+                                           {},     {},      {}, {},      {},      {},      {0, 8},
+                                           {4, 0}, {0, 12}, {}, {4, 0},  {},      {0, 12}}};
   if (BTF_INFO_KIND(info) >= tails.size()) throw MalformedData("an unknown kind of type");
   const auto [fixed, each] = tails.at(BTF_INFO_KIND(info));
   return fixed + std::size_t{each} * BTF_INFO_VLEN(info);

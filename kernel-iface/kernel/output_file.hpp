@@ -34,8 +34,8 @@ struct OutputRules {
 };
 
 // A file that nobody sees until it is published. However the command ends before that, it leaves
-// nothing behind, and an earlier file is as it was. A pipe, a device, or a descriptor that the caller
-// opened is written directly.
+// nothing behind, and an earlier file is as it was. A pipe, a device, or a descriptor that the
+// caller opened is written directly.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path, const OutputRules& rules = {});

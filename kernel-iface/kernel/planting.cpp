@@ -7,8 +7,8 @@
 
 #include <deque>
 
-#include "kernel/sudo.hpp"
 #include "kernel/folder_entry.hpp"
+#include "kernel/sudo.hpp"
 
 namespace perfhost::kernel {
 namespace {

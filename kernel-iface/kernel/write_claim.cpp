@@ -1,6 +1,6 @@
 // A claim is a shared lock on one byte, since a folder can have no exclusive lock. The high half of
-// the byte's offset says what is claimed, and the low half by whom. Where there are no locks, or the
-// folder cannot be read, there is no claim, and writing goes ahead.
+// the byte's offset says what is claimed, and the low half by whom. Where there are no locks, or
+// the folder cannot be read, there is no claim, and writing goes ahead.
 #include "kernel/write_claim.hpp"
 
 #include <fcntl.h>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>
+
 #include "text/printable.hpp"
 
 namespace {

@@ -179,7 +179,7 @@ TEST_F(RecordCache, OutlastsCopyingOverTheProgram) {
 }
 
 TEST_F(RecordCache, ALinkThatWasOverwrittenGivesNoNamesAndIsMended) {
-  output_of("truncate -s 33M app");  // Too large to be copied.
+  output_of("truncate -s 257M app");  // Too large to be copied.
   output_of(record_faults + std::string("./app && cp app saved && cp other app"));
   EXPECT_EQ(samples_by("sym")[touch], 0);
   EXPECT_THAT(lines_of("perfhost buildid-cache -M perf.data"), ElementsAre(app));

@@ -48,7 +48,9 @@ TEST_F(Corpus, SamplesAndRowsEqualPerfs) {
     ++compared;
     EXPECT_TRUE(lines_of("perfhost" + script) == content_lines(theirs.out)) << input;
     if (input.find("powerpc") != std::string::npos) continue;  // perf report crashes on it.
-    EXPECT_EQ(samples_by("comm,dso", input), samples_by("comm,dso", input, "perf")) << input;
+    // Unless it is given a width, perf cuts the names that threads had earlier.
+    EXPECT_EQ(samples_by("comm,dso", input), samples_by("comm,dso", "-w 16,16,16 " + input, "perf"))
+        << input;
   }
   EXPECT_GT(compared, inputs.size() / 2);
 }

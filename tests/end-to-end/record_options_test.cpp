@@ -157,15 +157,15 @@ TEST_F(RecordOptions, AttachesWhileThreadsComeAndGo) {
 TEST_F(RecordOptions, AddsFieldsAsPerfDoes) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
   for (const std::string options :
-       {"-d -W", "--data-page-size --code-page-size --sample-cpu", "--no-timestamp", "-k mono",
+       {"-d -W", "--data-page-size --code-page-size --sample-cpu", "--no-timestamp", "-k boottime",
         "--all-cgroups", "--switch-events -s", "--user-regs=ip,sp -Iip"}) {
     const auto command =
-        " record -q -e faults:u -c 1 " + options +
+        " -q -e faults:u -c 1 " + options +
         " true && perf evlist -v | tr , '\\n' | grep -E "
         "'sample_type|clockid|cgroup|switch|inherit_stat|regs|mmap_data' | sort -u";
-    const auto theirs = run("perf" + command);
+    const auto theirs = run("perf record -k mono" + command);
     if (theirs.status == 0) {
-      EXPECT_EQ(output_of("perfhost" + command), theirs.out) << options;
+      EXPECT_EQ(output_of("perfhost record" + command), theirs.out) << options;
     }
   }
   output_of(record + "-d --switch-events known-counts writes 1 thread writes 1");

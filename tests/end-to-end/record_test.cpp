@@ -138,12 +138,13 @@ TEST_F(Record, AHangupOrAQuitEndsItCleanly) {
 
 TEST_F(Record, AKilledOneKeepsItsEventsNamesAndFormats) {
   if (with_tracefs().empty()) GTEST_SKIP() << "mounting tracefs needs root";
-  write("work.sh", "ls /dev/null; until perfhost script -q | grep -q ' ls '; do :; done; kill -KILL $PPID");
-  run(with_tracefs() + "perfhost record -e syscalls:sys_enter_write/name=writes/ sh work.sh");
+  write("work.sh",
+        "ls /dev/null; until perfhost script -q | grep -q ' ls '; do :; done; kill -KILL $PPID");
+  run(with_tracefs() + "perfhost record -e syscalls:sys_enter_close/name=closes/ sh work.sh");
   const auto outcome = run("perfhost script");
-  EXPECT_THAT(outcome.out, HasSubstr("writes: fd: 0x00000001"));
+  EXPECT_THAT(outcome.out, HasSubstr("closes: fd: 0x00000001"));
   EXPECT_THAT(outcome.err, HasSubstr("did not finish"));
-  EXPECT_THAT(output_of("perfhost inject -q | perfhost script"), HasSubstr("writes: fd:"));
+  EXPECT_THAT(output_of("perfhost inject -q | perfhost script"), HasSubstr("closes: fd:"));
 }
 
 TEST_F(Record, AFullDiskLeavesItsEventsNames) {
@@ -154,11 +155,13 @@ TEST_F(Record, AFullDiskLeavesItsEventsNames) {
 TEST_F(Record, AdvisesMoreLockedMemoryThanThereIs) {
   const auto user = as_ordinary_user();
   if (user.empty()) GTEST_SKIP() << "becoming another user needs root";
-  const auto outcome = run("ulimit -l 0; " + user + "perfhost record -m 64M -e cpu-clock:u -o /dev/null true");
+  const auto outcome =
+      run("ulimit -l 0; " + user + "perfhost record -m 64M -e cpu-clock:u -o /dev/null true");
   const auto limit = std::stol(output_of("cat /proc/sys/kernel/perf_event_mlock_kb"));
   if (outcome.err.find("locked") == std::string::npos)
     GTEST_SKIP() << "this user may not record, or may lock any amount: " << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr("mlock_kb=" + std::to_string(limit + 65536 + getpagesize() / 1024)));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("mlock_kb=" + std::to_string(limit + 65536 + getpagesize() / 1024)));
 }
 
 TEST_F(Record, WritesThroughALinkToStandardOutput) {

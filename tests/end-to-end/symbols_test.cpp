@@ -48,10 +48,12 @@ TEST_F(ProgramSymbols, ComeFromPerfsCacheWhenTheFileIsGone) {
   EXPECT_EQ(named_samples(), 400);
 }
 
-TEST_F(ProgramSymbols, WithoutABuildIdAChangedFileIsRefused) {
+TEST_F(ProgramSymbols, WithoutABuildIdAreKeptOrElseRefused) {
   record_copy_of("tree-without-build-id");
+  output_of("perfhost record --no-embed-symbols -o bare -e page-faults:u -c 1 ./app");
+  output_of("cat $(which tree-fp) >app");
   EXPECT_EQ(named_samples(), 400);
-  output_of("sleep 0.05; cat $(which tree-fp) >app");
+  output_of("mv bare perf.data");
   expect_no_names();
 }
 
@@ -63,6 +65,8 @@ TEST_F(ProgramSymbols, EachBuildAtOnePathKeepsItsOwn) {
     GTEST_SKIP() << "this kernel puts no build ids in mapping records";
   }
   EXPECT_GE(samples_by("dso")["app"], 900);
+  EXPECT_EQ(named_samples(), 800);
+  output_of("rm -r .debug");
   EXPECT_EQ(named_samples(), 400);
 }
 

@@ -40,12 +40,18 @@ class Agreement : public LiveSandbox, public ::testing::WithParamInterface<const
     return json::parse(output_of("perfhost export --format " + format));
   }
 
-  const Counts functions = {{"work(int)", 110},      {"work(double)", 70},
-                            {"helper (left.c)", 50}, {"helper (right.c)", 30},
-                            {"step (left.c)", 12},   {"step (right.c)", 8},
-                            {"scale(int)", 7},       {"scale(double)", 3},
-                            {"hash", 60},            {"(anonymous namespace)::mix", 24},
-                            {"mixed", 5},            {"finish", 200}};
+  const Counts functions = {{"work(int)", 110},
+                            {"work(double)", 70},
+                            {"helper (left.c)", 50},
+                            {"helper (right.c)", 30},
+                            {"step (left.c)", 12},
+                            {"step (right.c)", 8},
+                            {"scale(int)", 7},
+                            {"scale(double)", 3},
+                            {"hash", 60},
+                            {"(anonymous namespace)::mix", 24},
+                            {"mixed", 5},
+                            {"finish", 200}};
 };
 
 TEST_P(Agreement, EachNamedRowOfTheReportIsAFunctionWithoutInlining) {
@@ -136,7 +142,8 @@ TEST_P(Agreement, SamplesHaveTheNameThatTheirThreadHadThen) {
   }
   std::set<std::string> slices;
   for (const auto& event : trace.at("traceEvents")) {
-    if (event.at("ph") == "X") slices.insert(names.at(event.at("tid")) + " " + event.value("name", ""));
+    if (event.at("ph") == "X")
+      slices.insert(names.at(event.at("tid")) + " " + event.value("name", ""));
   }
   EXPECT_THAT(slices, IsSupersetOf({"first work(int)", "first helper (left.c)", "second finish"}));
   EXPECT_FALSE(slices.contains("second work(int)") || slices.contains("first finish"));

@@ -54,9 +54,9 @@ TEST_P(Sent, HasTheProgramButNeitherItsArgumentsNorTheHost) {
   if (!std::filesystem::exists(folder / "perf.data.old")) GTEST_SKIP() << recorded.err;
   const auto host = lines_of("uname -n").at(0);
   auto bytes = read("perf.data");
-  const auto at = bytes.find(host + '\0', bytes.size() - std::min(bytes.size(), 8192UL));
+  const auto at = bytes.rfind(std::string("\0\0\0", 3) + host + '\0');
   ASSERT_NE(at, bytes.npos);
-  write("perf.data", bytes.replace(at, 7, std::string("HIDDEN\0", 7)));
+  write("perf.data", bytes.replace(at + 3, 7, std::string("HIDDEN\0", 7)));
   ASSERT_THAT(output_of("perfhost report --header-only"), HasSubstr("hostname : HIDDEN"));
   const auto text = text_of("");
   EXPECT_THAT(text, HasSubstr("my-long-named-p"));
@@ -66,7 +66,9 @@ TEST_P(Sent, HasTheProgramButNeitherItsArgumentsNorTheHost) {
 INSTANTIATE_TEST_SUITE_P(Export, Sent,
                          ::testing::Values("html", "svg", "pprof", "firefox", "speedscope",
                                            "callgrind", "trace-event"),
-                         [](const auto& test) { return test.param.substr(0, test.param.find('-')); });
+                         [](const auto& test) {
+                           return test.param.substr(0, test.param.find('-'));
+                         });
 
 using SqliteFile = KnownRecording;
 
@@ -81,7 +83,8 @@ TEST_F(SqliteFile, IsNoMoreOpenThanItsRecordings) {
       stat -c %a private.db open.db both.db later.db)"),
               ElementsAre("600", "644", "600", "600"));
   write("stream", recording().pipe());
-  EXPECT_EQ(output_of("cat stream | perfhost export -i - -o piped.db && stat -c %a piped.db"), "600\n");
+  EXPECT_EQ(output_of("cat stream | perfhost export -i - -o piped.db && stat -c %a piped.db"),
+            "600\n");
 }
 
 TEST_F(SqliteFile, UnderSudoBelongsToTheCaller) {

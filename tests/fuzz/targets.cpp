@@ -159,8 +159,7 @@ bool parse_jit_log(std::string_view input) {
 
 // The input is the body of a record.
 bool parse_carried_feature(std::string_view input) {
-  const auto record =
-      kernel::make_record(perfdata::event_type_record, 0, input.substr(0, 60'000));
+  const auto record = kernel::make_record(perfdata::event_type_record, 0, input.substr(0, 60'000));
   perfdata::CarriedFeatures features;
   if (!accepts([&] { features.accept({record.data(), kernel::ByteOrder::native}); })) return false;
   require(features.content(embedded::jit_log_feature).size() <= record.size());

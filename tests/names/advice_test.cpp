@@ -23,11 +23,13 @@ TEST_F(Advice, OnARunThatWasTooBrief) {
   EXPECT_THAT(verdict_on("-e cpu-clock -c 50000000000 true"),
               HasSubstr("too briefly for a sample every 50000 ms): record a longer run, or with a "
                         "-c below 50000000000"));
-  EXPECT_THAT(verdict_on("-e cpu-clock -c 20000 known-counts faults 2000"), Not(HasSubstr("no samples")));
+  EXPECT_THAT(verdict_on("-e cpu-clock -c 20000 known-counts faults 2000"),
+              Not(HasSubstr("no samples")));
 }
 
 TEST_F(Advice, OnAnEventThatWasTooRare) {
-  EXPECT_THAT(verdict_on("-e emulation-faults:u -c 1 true"), HasSubstr("emulation-faults:u never fired"));
+  EXPECT_THAT(verdict_on("-e emulation-faults:u -c 1 true"),
+              HasSubstr("emulation-faults:u never fired"));
   EXPECT_THAT(verdict_on("-e faults:u -c 100000 true"),
               HasSubstr("fired fewer than 100000 times): record with a -c below 100000"));
   EXPECT_THAT(verdict_on("-e faults:u -c 10 true"), Not(HasSubstr("no samples")));
@@ -46,13 +48,14 @@ TEST_F(Advice, OnLossesNamesTheOptionThatSetTheRate) {
   const std::string stalled =
       " -m 1 sh -c 'kill -STOP $PPID; known-counts faults 20000; kill -CONT $PPID'";
   EXPECT_THAT(verdict_on("-e faults:u -c 2" + stalled), HasSubstr("a larger -m or a -c above 2\n"));
-  EXPECT_THAT(verdict_on("-e cpu-clock -F 20000" + stalled), HasSubstr("a larger -m or a -F below "));
+  EXPECT_THAT(verdict_on("-e cpu-clock -F 20000" + stalled),
+              HasSubstr("a larger -m or a -F below "));
 }
 
 TEST_F(Advice, AfterRecordingNamesNoOptionOfAReader) {
-  const auto shown = run(
-      "cp $BUILD/tests/programs/tree-without-build-id app; strip app\n"
-      "perfhost profile -e faults -c 1 --call-graph auto,2048 ./app").err;
+  const auto shown = run("cp $BUILD/tests/programs/tree-without-build-id app; strip app\n"
+                         "perfhost profile -e faults -c 1 --call-graph auto,2048 ./app")
+                         .err;
   EXPECT_THAT(shown, HasSubstr("build it unstripped"));
   EXPECT_THAT(shown, Not(::testing::ContainsRegex("--symfs|--kallsyms|DEBUGINFOD")));
 }

@@ -28,8 +28,10 @@ class Identity : public LiveSandbox {
   void build(const std::string& id) const {
     write("touch.c", library);
     write("main.c", host_program);
-    output_of("for name in first other; do cc -O2 -g -DNAME=$name main.c touch.c -o $name -Wl,--build-id=" +
-              id + "; done; touch -r first other; cp -p first app; [ -p ack ] || mkfifo control ack");
+    output_of(
+        "for name in first other; do cc -O2 -g -DNAME=$name main.c touch.c -o $name "
+        "-Wl,--build-id=" +
+        id + "; done; touch -r first other; cp -p first app; [ -p ack ] || mkfifo control ack");
   }
 
   Counts named(const std::string& options = "") const {
@@ -42,7 +44,8 @@ class Identity : public LiveSandbox {
 
   const std::string recorder =
       "perfhost record -q -e page-faults:u -c 1 --control fifo:control,ack ";
-  const std::string settle = "for turn in 1 2 3; do echo ping >control; head -c5 ack >/dev/null; done";
+  const std::string settle =
+      "for turn in 1 2 3; do echo ping >control; head -c5 ack >/dev/null; done";
   const Counts first = {{"[.] first", 100}};
 };
 
@@ -61,7 +64,8 @@ TEST_F(Identity, AChecksumTellsAProgramWhoseNamesWereNotKept) {
   build("none");
   output_of(recorder + "--no-embed-symbols ./app; cp -p other app");
   EXPECT_EQ(named(), Counts());
-  EXPECT_THAT(output_of("perfhost doctor perf.data || true"), HasSubstr("not the file that was recorded"));
+  EXPECT_THAT(output_of("perfhost doctor perf.data || true"),
+              HasSubstr("not the file that was recorded"));
   output_of("rm app; cp first app");
   EXPECT_EQ(named(), first);
   if (has_perf()) {
@@ -74,15 +78,17 @@ TEST_F(Identity, AProgramMayBeOverwrittenWhileItIsRecorded) {
   for (const std::string id : {"sha1", "none"}) {
     build(id);
     write("settle.sh", settle + "; sleep 0.5");  // The copy is made on another thread.
-    output_of(recorder + "sh -c './app \"sh settle.sh\"; cp -p other app; ./app \"sh settle.sh\"; rm app'");
+    output_of(recorder +
+              "sh -c './app \"sh settle.sh\"; cp -p other app; ./app \"sh settle.sh\"; rm app'");
     EXPECT_EQ(named(), (Counts{{"[.] first", 100}, {"[.] other", 100}})) << id;
   }
 }
 
 TEST_F(Identity, AProgramThatIsOverwrittenBeforeTheRecorderLooksHasNoNames) {
   build("none");
-  output_of("sleep 0.05; " + recorder +
-            "sh -c 'kill -STOP $PPID; sleep 0.1; ./app; sleep 0.05; cp -p other app; kill -CONT $PPID'");
+  output_of(
+      "sleep 0.05; " + recorder +
+      "sh -c 'kill -STOP $PPID; sleep 0.1; ./app; sleep 0.05; cp -p other app; kill -CONT $PPID'");
   EXPECT_EQ(named(), Counts());
 }
 
@@ -100,10 +106,13 @@ class Overflow : public Identity {
  protected:
   Outcome swap_libraries(const std::string& flood, const std::string& start = "") const {
     write("touch.c", library);
-    return run("cc -O2 -shared -fPIC -DNAME=first touch.c -o first.so; cc -O2 -shared -fPIC -DNAME=other "
-               "touch.c -o second.so; mkfifo control ack\n" + start +
-               "perfhost record -e page-faults:u -c 1 --control fifo:control,ack taskset -c 0 "
-               "plugin-swapper " + flood);
+    return run(
+        "cc -O2 -shared -fPIC -DNAME=first touch.c -o first.so; cc -O2 -shared -fPIC -DNAME=other "
+        "touch.c -o second.so; mkfifo control ack\n" +
+        start +
+        "perfhost record -e page-faults:u -c 1 --control fifo:control,ack taskset -c 0 "
+        "plugin-swapper " +
+        flood);
   }
 };
 
@@ -129,7 +138,8 @@ TEST_F(Overflow, OfOtherRecordsLosesNoSampleAndGivesNoWrongName) {
 }
 
 TEST_F(Identity, ABpfProgramMayBeLoadedBeforeTheRecording) {
-  if (run("bpf-burner </dev/null").status != 0 || output_of("cat /proc/sys/net/core/bpf_jit_enable") == "0\n")
+  if (run("bpf-burner </dev/null").status != 0 ||
+      output_of("cat /proc/sys/net/core/bpf_jit_enable") == "0\n")
     GTEST_SKIP() << "this user cannot load a BPF program, or the kernel does not compile them";
   output_of(
       "mkfifo to from control ack; bpf-burner <to >from & pid=$!; exec 7>to 8<from; read <&8\n"

@@ -57,9 +57,11 @@ TEST_F(JitLog, OutlastsTheFilesAndTheNextProcessWithThatPid) {
   output_of("echo 20000000 1000 later >$(head -1 maps); cp perf.data copy");
   EXPECT_EQ(named("perfhost script -i copy"), both);
   record("", "run=10");
-  EXPECT_EQ(named("echo 20000000 1000 later >/tmp/perf-$(perfhost script -F pid | tail -1 | xargs).map; "
-                  "echo /tmp/perf-$(perfhost script -F pid | tail -1 | xargs).map >>maps; perfhost script"),
-            (Counts{{"[unknown]", 10}}));
+  EXPECT_EQ(
+      named(
+          "echo 20000000 1000 later >/tmp/perf-$(perfhost script -F pid | tail -1 | xargs).map; "
+          "echo /tmp/perf-$(perfhost script -F pid | tail -1 | xargs).map >>maps; perfhost script"),
+      (Counts{{"[unknown]", 10}}));
 }
 
 TEST_F(JitLog, GoesThroughPipesAndInject) {
@@ -140,7 +142,8 @@ class JitFilesOfPerf : public JitLog {
   }
 
   void record_with_perf(const std::string& steps) const {
-    output_of("perf record -q -N --no-bpf-event -e page-faults:u -c 1 toy-jit " + steps + " >>maps");
+    output_of("perf record -q -N --no-bpf-event -e page-faults:u -c 1 toy-jit " + steps +
+              " >>maps");
   }
 };
 

@@ -46,8 +46,8 @@ TEST_F(SecondWriter, IsRefusedTheFileUnderAnotherName) {
   const auto outcome = during("perfhost record -e faults:u -o new",
                               "await 'test -s new'; mv new out/f.old\n"
                               "perfhost record -o out/f.old true; perfhost record -o out/f true");
-  EXPECT_THAT(content_lines(outcome.err),
-              ElementsAre(HasSubstr("f.old is being written"), HasSubstr("f.old is being written")));
+  EXPECT_THAT(content_lines(outcome.err), ElementsAre(HasSubstr("f.old is being written"),
+                                                      HasSubstr("f.old is being written")));
   output_of("perfhost evlist -i out/f.old");
 }
 

@@ -98,7 +98,8 @@ TEST_F(EarlierFiles, OutlastAFullDisk) {
 TEST_F(EarlierFiles, StayTheSameFileForStat) {
   output_of("seq 9999 >out/f; ln out/f twin; perfhost stat -x, -e faults:u -o out/f true");
   EXPECT_THAT(content_lines(read("twin")), ElementsAre(HasSubstr("faults:u")));
-  output_of("for run in 1 2 3 4; do perfhost stat -x, -e faults:u --append -o log true & done; wait");
+  output_of(
+      "for run in 1 2 3 4; do perfhost stat -x, -e faults:u --append -o log true & done; wait");
   EXPECT_EQ(content_lines(read("log")).size(), 4);
 }
 

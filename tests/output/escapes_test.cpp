@@ -27,7 +27,8 @@ class Escapes : public LiveSandbox {
       const auto at = text.find(odd);
       if (at == std::string::npos) continue;
       const auto start = text.rfind('\n', at) + 1;
-      ADD_FAILURE() << command << '\n' << ::testing::PrintToString(text.substr(start, at + 20 - start));
+      ADD_FAILURE() << command << '\n'
+                    << ::testing::PrintToString(text.substr(start, at + 20 - start));
       break;
     }
     return text;
@@ -108,8 +109,8 @@ TEST_F(Escapes, InAProgramAndItsFiles) {
 }
 
 TEST_F(Escapes, InWhatStatCounts) {
-  expect_shown({"stat -e faults:u true \"$E\"", "stat record -e faults:u true \"$E\"",
-                "stat report"});
+  expect_shown(
+      {"stat -e faults:u true \"$E\"", "stat record -e faults:u true \"$E\"", "stat report"});
   const std::string named = "printf %s \"$E\" >/proc/$$/comm; ";
   const std::string count = "stat --per-thread -p $$ -e faults:u --timeout 10 ";
   expect_shown({count, count + "-x,", count + "-j", count + "-I 5", count + "--format csv",
@@ -126,7 +127,8 @@ TEST_F(Escapes, InTheNameOfACgroup) {
     name=perfhost-$$-$(cat evil); mkdir "$root/$name" || exit; trap 'rmdir "$root/$name"' EXIT
   )sh";
   const std::string count = "-e faults -G \"$name\" true";
-  if (run(in_cgroup + "perfhost stat " + count).status != 0) GTEST_SKIP() << "cannot count a cgroup";
+  if (run(in_cgroup + "perfhost stat " + count).status != 0)
+    GTEST_SKIP() << "cannot count a cgroup";
   expect_shown({"stat " + count, "stat -j " + count, "stat record " + count}, in_cgroup);
   EXPECT_THAT(expect_tame("perfhost stat report -x,"), HasSubstr(",faults,perfhost-"));
 }

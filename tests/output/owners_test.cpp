@@ -20,6 +20,7 @@ class Owners : public Writers {
 
 TEST_F(Owners, EveryNewOutputIsTheCallersUnderSudo) {
   SyntheticRecording compiled;
+  compiled.has_monotonic_clock = true;
   compiled.map(1, 1, 0x1000, 0x1000, folder / "out/jit-1.dump");
   write("compiled", compiled.file());
   Dump dump(false);
@@ -62,8 +63,8 @@ TEST_F(Owners, RootsOwnSettingsStayRoots) {
 }
 
 TEST_F(Owners, AFilePlantedInASharedFolderGetsNothing) {
-  for (const std::string command : {"record -e faults:u -o out/f true",
-                                    "export -i in --format folded -o out/f"}) {
+  for (const std::string command :
+       {"record -e faults:u -o out/f true", "export -i in --format folded -o out/f"}) {
     output_of("chmod 1777 out; : >out/f; chown 4321 out/f; perfhost " + command);
     EXPECT_EQ(output_of("stat -c %u out/f"), "0\n") << command;
   }

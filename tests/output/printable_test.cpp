@@ -27,7 +27,9 @@ TEST(Printable, ReplacesWhatATerminalWouldActOnWhereverItStands) {
 }
 
 TEST(Printable, TakesNoDisguiseForACharacter) {
-  EXPECT_EQ(printable("\xc0\x9b|\xed\xa0\x80|\xf4\x90\x80\x80"), "??|??" "?|????");
+  EXPECT_EQ(printable("\xc0\x9b|\xed\xa0\x80|\xf4\x90\x80\x80"),
+            "??|??"
+            "?|????");
 }
 
 TEST(Printable, LinesKeepTheirLayout) {

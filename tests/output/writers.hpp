@@ -14,6 +14,7 @@ class Writers : public LiveSandbox {
     recording.name(0, 1, "app");
     recording.function(0x1000, "work");
     recording.sample({.time = 1, .ip = 0x1010, .in_kernel = true});
+    recording.end_round();
     write("in", recording.file());
     write("in.pipe", recording.pipe());
     reset();

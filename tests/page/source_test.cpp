@@ -22,7 +22,9 @@ import base64, re, sys, zlib
 layers = [open(sys.argv[1], "rb").read()]
 for text in re.findall(b"[>\"](e[A-Za-z0-9+/]{20,})[<\"]", layers[0]):
     layers.append(zlib.decompress(base64.b64decode(text + b"==")))
-print(any(b"SECRET" in layer for layer in layers))' )sh" + name).out == "True\n";
+print(any(b"SECRET" in layer for layer in layers))' )sh" +
+               name)
+               .out == "True\n";
   }
 };
 

@@ -188,7 +188,7 @@ TEST_F(LiveProbe, IsRefusedOnceItsProgramIsReplaced) {
 }
 
 TEST_F(LiveProbe, OfAnotherToolIsRefusedOnceItsProgramIsReplaced) {
-  output_of(add("-D scale") + " | " + prefix + "tee -a /sys/kernel/tracing/uprobe_events");
+  output_of(add("-D scale") + " | " + prefix + "sh -c 'cat >>/sys/kernel/tracing/uprobe_events'");
   const auto stat = prefix + "perfhost stat -x, -e " + group + ":scale ./" + program;
   EXPECT_THAT(run(stat).err, StartsWith("3,"));
   use("probed");

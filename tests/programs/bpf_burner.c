@@ -22,9 +22,10 @@ static const struct {
   struct btf_header header;
   uint32_t types[10];
   char names[32];
-} types = {{BTF_MAGIC, BTF_VERSION, 0, sizeof(struct btf_header), 0, 40, 40, 32},
-           {1, BTF_KIND_INT << 24, 4, 32, 0, BTF_KIND_FUNC_PROTO << 24, 1, 5, BTF_KIND_FUNC << 24, 2},
-           "\0int\0multiply_many_times_over"};
+} types = {
+    {BTF_MAGIC, BTF_VERSION, 0, sizeof(struct btf_header), 0, 40, 40, 32},
+    {1, BTF_KIND_INT << 24, 4, 32, 0, BTF_KIND_FUNC_PROTO << 24, 1, 5, BTF_KIND_FUNC << 24, 2},
+    "\0int\0multiply_many_times_over"};
 
 int main(void) {
   request.btf = (uintptr_t)&types;

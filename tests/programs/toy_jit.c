@@ -68,7 +68,8 @@ static void name_in_dump(const char* name) {
     if (dump == NULL) exit(1);
     const uint32_t header[] = {0x4a695444, 1, 40, 0, 0, pid};
     const uint64_t time_and_flags[] = {now(), 0};
-    if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED) exit(1);
+    if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+      exit(1);
     fwrite(header, sizeof(header), 1, dump);
     fwrite(time_and_flags, sizeof(time_and_flags), 1, dump);
   }

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <ctime>
 
 namespace perfhost::test {
 namespace {
@@ -124,10 +125,14 @@ std::string SyntheticRecording::attributes() const {
   const std::uint64_t fields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
                                PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
                                (with_stacks ? std::uint64_t{PERF_SAMPLE_CALLCHAIN} : 0);
-  // sample_id_all is bit 18 of the flags, counted from the other end on a big-endian machine.
-  const std::uint64_t flags = std::uint64_t{1} << (big_endian ? 63 - 18 : 18);
+  // The flags count from the other end on a big-endian machine. These are sample_id_all and
+  // use_clockid.
+  const auto flag = [&](int bit) { return std::uint64_t{1} << (big_endian ? 63 - bit : bit); };
+  const std::uint64_t flags = flag(18) | (has_monotonic_clock ? flag(25) : 0);
   auto bytes = number(PERF_TYPE_SOFTWARE, 4) + number(attributes_size, 4) + number(0) + number(1) +
                number(fields) + number(0) + number(flags);
+  bytes.resize(offsetof(perf_event_attr, clockid));
+  bytes += number(has_monotonic_clock ? CLOCK_MONOTONIC : 0, 4);
   bytes.resize(attributes_size);
   return bytes;
 }

@@ -27,6 +27,7 @@ class SyntheticRecording {
   bool big_endian = false;
   bool first_version = false;
   bool with_stacks = false;
+  bool has_monotonic_clock = false;
   std::uint32_t attributes_size = 128;
 
   void name(std::uint64_t time, std::uint32_t pid, const std::string& name, bool exec = false);

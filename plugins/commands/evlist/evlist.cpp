@@ -51,9 +51,9 @@ class EventList {
     for (std::size_t index = 0; index < events.size();) {
       const auto& group = groups[index];
       const auto size = std::clamp<std::size_t>(group.size, 1, events.size() - index);
-      write_stdout(
-          printable(size > 1 ? describe(group, events.subspan(index, size)) : describe(events[index])) +
-          '\n');
+      write_stdout(printable(size > 1 ? describe(group, events.subspan(index, size))
+                                      : describe(events[index])) +
+                   '\n');
       index += size;
     }
     for (const auto& warning : reader.warnings()) invocation.host.warn(warning);

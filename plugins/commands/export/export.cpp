@@ -63,7 +63,8 @@ class Export {
     const auto format = host.load<perfhost_format>(PERFHOST_FORMAT_1, print_.format).table;
     check_options(format);
     if (embeds_source_) {
-      host.override_setting("html.embed-source", *embeds_source_ ? "true" : "false", "--embed-source");
+      host.override_setting("html.embed-source", *embeds_source_ ? "true" : "false",
+                            "--embed-source");
     }
     reading_.any_order = (format.abilities & PERFHOST_FORMAT_ANY_ORDER) != 0;
 

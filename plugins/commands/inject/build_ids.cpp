@@ -107,7 +107,8 @@ class BuildIdAdder final : public Stage {
     const auto& events = context_.reader.events();
     const std::uint32_t event = events.event_of(record);
     const bool is_known = event != perfdata::EventIndex::unknown;
-    auto bytes = find_build_id(path, mapping, in_kernel, is_known ? events.layout(event).trailer_time(record) : 0);
+    auto bytes = find_build_id(path, mapping, in_kernel,
+                               is_known ? events.layout(event).trailer_time(record) : 0);
     if (is_new) {
       file.build_id = {path, std::move(bytes), in_kernel};
       if (context_.output.is_pipe()) add(file.build_id);

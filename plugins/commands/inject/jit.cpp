@@ -49,7 +49,8 @@ bool is_fileless(std::string_view path) {
 
 class JitMapper final : public Stage {
  public:
-  explicit JitMapper(const Context& context) : context_(context), clock_(context.metadata()), dates_(context.metadata(), context.origin) {}
+  explicit JitMapper(const Context& context)
+      : context_(context), clock_(context.metadata()), dates_(context.metadata(), context.origin) {}
 
   bool needs_time_order() const override { return true; }
 
@@ -107,8 +108,10 @@ class JitMapper final : public Stage {
     if (!is_new) return dump->second;
     const auto path = context_.origin.paths.root + dump->first;
     // The process was running by now, and may have outlived the recording.
-    const symbols::Lifetime lifetime{dates_.earliest(now_) - kernel::second, dates_.lifetime(0).end_of_recording};
-    const auto file = symbols::JitFile::locate({dump->first, {}, mapping.inode, mapping.pid}, lifetime, context_.origin);
+    const symbols::Lifetime lifetime{dates_.earliest(now_) - kernel::second,
+                                     dates_.lifetime(0).end_of_recording};
+    const auto file = symbols::JitFile::locate({dump->first, {}, mapping.inode, mapping.pid},
+                                               lifetime, context_.origin);
     if (!file.refusal.empty()) throw Error(fmt::format("cannot merge {}: {}", path, file.refusal));
     const auto bytes = file.read();
     const auto records = symbols::read_jit_records(bytes);

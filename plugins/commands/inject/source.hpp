@@ -42,7 +42,7 @@ class Source {
   Stage* first_ = nullptr;
   bool by_time_ = false;
   std::vector<EarlyRecord> early_records_;
-  std::string carried_;  // Our own features, as records for a pipe.
+  std::string carried_;               // Our own features, as records for a pipe.
   bool has_news_ = false;             // A pipe may add to its header at any time.
   std::vector<std::string> updates_;  // Of events that are not yet copied.
   std::size_t copied_events_ = 0;

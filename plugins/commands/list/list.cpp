@@ -79,8 +79,8 @@ class List {
     if (names_only_) {
       write_stdout(printable_lines(names_of(entries, has_word("metricgroup"))));
     } else if (format_ == "text") {
-      write_stdout(
-          printable_lines(describe_entries(entries, detail_, has_word("metricgroup") || !has_word("metric"))));
+      write_stdout(printable_lines(
+          describe_entries(entries, detail_, has_word("metricgroup") || !has_word("metric"))));
     } else {
       print_table(invocation.host, entries);
     }

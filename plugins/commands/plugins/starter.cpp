@@ -1,6 +1,5 @@
 #include "starter.hpp"
 
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <map>

@@ -18,8 +18,8 @@ void write_trial_recording(const std::string& path) {
   event.attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                                  PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
   kernel::OutputFile file(path);
-  perfdata::Writer writer(file.another_descriptor(),
-                          perfdata::Writer::Layout::file, {&event, 1}, {});
+  perfdata::Writer writer(file.another_descriptor(), perfdata::Writer::Layout::file, {&event, 1},
+                          {});
   const auto add = [&](std::uint32_t type, std::uint16_t mode, const std::string& body) {
     writer.write_records(kernel::make_record(type, mode, body));
   };

@@ -67,7 +67,8 @@ class Record {
       return 0;
     }
     const auto result = capture::record(machine, request_, invocation);
-    const auto& [path, totals, status, cache_problems, held, has_unidentified_code, losses] = result;
+    const auto& [path, totals, status, cache_problems, held, has_unidentified_code, losses] =
+        result;
     written_.insert(path);
     const bool is_file = is_file_at(path);
     embed_symbols(invocation.host, result);

@@ -77,7 +77,7 @@ class Tracker {
   const LatencySettings& settings_;
   Kind wakeup_;
   RunQueue queue_;
-  std::vector<Delays> delays_;  // By task.
+  std::vector<Delays> delays_;     // By task.
   std::vector<char> last_states_;  // Likewise, as each left its CPU.
   std::vector<const Task*> on_cpu_;
   Latencies result_;

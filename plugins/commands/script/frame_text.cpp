@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <charconv>
+
 #include "text/printable.hpp"
 
 namespace perfhost::script {
@@ -12,11 +13,13 @@ using profile::LocationId;
 
 namespace {
 
-// Tools that fold stacks take the file from after the last blank, and drop a frame where that fails.
+// Tools that fold stacks take the file from after the last blank, and drop a frame where that
+// fails.
 std::string without_blanks(std::string_view path) {
   if (path.starts_with("[cut: ")) return "[cut]";
   std::string text;
-  for (const char letter : path) text += letter == ' ' ? std::string("\\040") : std::string(1, letter);
+  for (const char letter : path)
+    text += letter == ' ' ? std::string("\\040") : std::string(1, letter);
   return text;
 }
 
@@ -37,7 +40,8 @@ std::string_view FrameText::address_text(std::uint64_t sampled) {
 }
 
 void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
-  const auto text = std::string(address_text(sampled)) + describe_level(location, location, false) + "\n";
+  const auto text =
+      std::string(address_text(sampled)) + describe_level(location, location, false) + "\n";
   endings_.resize(recording_.catalog().locations.size());
   endings_[location] = {sampled, texts_.keep(text)};
 }

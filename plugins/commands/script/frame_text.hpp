@@ -88,7 +88,8 @@ class FrameText {
   std::string_view address_text(std::uint64_t sampled);
   void add_ending(profile::LocationId location, std::uint64_t sampled);
   std::string describe_frame(profile::LocationId location);
-  std::string describe_level(profile::LocationId level, profile::LocationId recorded, bool is_in_stack);
+  std::string describe_level(profile::LocationId level, profile::LocationId recorded,
+                             bool is_in_stack);
 
   profile::Recording& recording_;
   const SampleStyle& style_;

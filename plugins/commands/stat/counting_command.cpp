@@ -10,8 +10,8 @@
 #include "capture/provenance.hpp"
 #include "counts/stat_writer.hpp"
 #include "perfdata/attribute_text.hpp"
-#include "text/printable.hpp"
 #include "stored_cgroups.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -37,8 +37,8 @@ void print_readings(const capture::CountedRun& run) {
     }
     for (std::size_t site = 0; site < sites.size(); ++site) {
       const auto [value, enabled, running] = run.total.readings[index][site];
-      write_to(stderr, fmt::format("{}: {}: {} {} {}\n", printable(request.name), sites[site].cpu, value,
-                                   enabled, running));
+      write_to(stderr, fmt::format("{}: {}: {} {} {}\n", printable(request.name), sites[site].cpu,
+                                   value, enabled, running));
     }
   }
 }
@@ -157,7 +157,8 @@ int CountingCommand::run(const Invocation& invocation) {
     request_.on_start = [&](const counts::Setup& setup) {
       using Layout = perfdata::Writer::Layout;
       writer.emplace(output.take_descriptor(), output.is_stream() ? Layout::pipe : Layout::file,
-                     with_cgroups_in_names(setup), capture::describe_recording(machine_, invocation, request_.events),
+                     with_cgroups_in_names(setup),
+                     capture::describe_recording(machine_, invocation, request_.events),
                      output_.summary.aggregation, request_.interval);
     };
   }

@@ -17,7 +17,8 @@ using counts::Line;
 using counts::Sheet;
 
 std::string quote(std::string_view text) {
-  return printable_json(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return printable_json(
+      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 std::string number(double value, int decimals) {

@@ -94,9 +94,9 @@ void Presenter::open_output() {
   if (has_path && options_.descriptor) throw UsageError("-o and --log-fd cannot be combined");
   if (has_path) {
     using kernel::EarlierFile;
-    file_.emplace(options_.path, kernel::OutputRules{.earlier = options_.appends
-                                                                    ? EarlierFile::continued
-                                                                    : EarlierFile::overwritten});
+    file_.emplace(options_.path,
+                  kernel::OutputRules{.earlier = options_.appends ? EarlierFile::continued
+                                                                  : EarlierFile::overwritten});
     options_.style.file = file_->stream();
     const std::time_t now = std::time(nullptr);
     if (!options_.json && options_.format == "text" && !options_.quiet) {

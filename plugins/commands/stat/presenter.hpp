@@ -59,7 +59,7 @@ class Presenter {
   kernel::Machine machine_;
   OutputOptions options_;
   std::vector<events::Metric> metrics_;
-  std::optional<kernel::OutputFile> file_;      // Of -o.
+  std::optional<kernel::OutputFile> file_;  // Of -o.
   std::unique_ptr<std::FILE, Closer> log_;  // Of --log-fd.
   std::unique_ptr<SheetPrinter> printer_;
   counts::Summary runs_;

@@ -3,8 +3,8 @@
 
 #include "counting_command.hpp"
 #include "counts/stat_reader.hpp"
-#include "stored_cgroups.hpp"
 #include "kernel/output_file.hpp"
+#include "stored_cgroups.hpp"
 
 namespace perfhost::counting {
 namespace {

@@ -79,9 +79,12 @@ std::size_t room_for_events(const kernel::Machine& machine, const capture::Recor
   constexpr std::uint64_t most_files = 1 << 16;  // More take the kernel many seconds.
   const auto target = capture::resolve_target(machine, request.target, std::nullopt);
   const std::size_t sites = std::max<std::size_t>(1, target.threads.size() * target.cpus.size());
-  // A quarter is left for other files, and for threads that start meanwhile.
-  const std::size_t events = std::min(most_files, kernel::open_file_limit() / 4 * 3) / sites;
-  return events - std::min(events, request.sampling.events.size());
+  // Some are left for other files, and for threads that start meanwhile.
+  const std::uint64_t limit = kernel::open_file_limit();
+  const std::uint64_t spare = std::min(limit, std::max<std::uint64_t>(limit / 4, 32));
+  const std::size_t events = std::min(most_files, limit - spare) / sites;
+  const std::size_t taken = request.sampling.events.size() + 1;  // One tracks processes.
+  return events - std::min(events, taken);
 }
 
 }  // namespace

@@ -186,9 +186,10 @@ class TraceRecord {
         capture::record(kernel::Machine::from_environment(), capture_.request, invocation);
     for (const auto& loss : result.losses) invocation.host.warn(loss);
     if (!is_quiet_) {
-      fmt::print(
-          stderr, "[ perfhost trace record: Captured and wrote {:.3f} MB {} ({} samples) ]\n",
-          static_cast<double>(result.totals.bytes) / (1 << 20), printable(result.path), result.totals.samples);
+      fmt::print(stderr,
+                 "[ perfhost trace record: Captured and wrote {:.3f} MB {} ({} samples) ]\n",
+                 static_cast<double>(result.totals.bytes) / (1 << 20), printable(result.path),
+                 result.totals.samples);
     }
     return result.exit_status;
   }

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "cache/folder_owner.hpp"
-#include "symbols/locator.hpp"
 #include "kernel/interruptions.hpp"
+#include "symbols/locator.hpp"
 
 namespace perfhost::cache {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <vector>
 
+#include "kernel/output_file.hpp"
 #include "perfdata/format.hpp"
 #include "symbols/locator.hpp"
-#include "kernel/output_file.hpp"
 
 namespace perfhost::cache {
 namespace {

@@ -16,7 +16,8 @@ constexpr std::uint64_t nanoseconds_worth_kernel_symbols = 1'000'000'000;
 // A link is overwritten with its file.
 cache::Method method_for(const cache::Source& source) {
   constexpr off_t largest_quick_copy = 256 << 20;
-  return source.role == "elf" && !symbols::is_packaged(source.path) && source.file.status().st_size <= largest_quick_copy
+  return source.role == "elf" && !symbols::is_packaged(source.path) &&
+                 source.file.status().st_size <= largest_quick_copy
              ? cache::Method::copy
              : cache::Method::link;
 }

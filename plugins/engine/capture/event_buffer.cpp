@@ -53,7 +53,8 @@ std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
   ring->drain_into(records);
   if (records.size() == start) return std::nullopt;
   // The kernel reports a loss only with the next record that fits, which may never come.
-  const std::size_t roomy_end = start + ring->size() - std::min(largest_mapping_record, ring->size() / 4);
+  const std::size_t roomy_end =
+      start + ring->size() - std::min(largest_mapping_record, ring->size() / 4);
   const bool is_full = records.size() > roomy_end;
   bool has_loss = false;
   const char* last_sound = nullptr;
@@ -72,7 +73,8 @@ std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
     const kernel::Record record(last_sound, kernel::ByteOrder::native);
     const std::uint32_t event = events.event_of(record);
     const auto& layout = events.layout(event != perfdata::EventIndex::unknown ? event : 0);
-    last_time_ = record.type() == PERF_RECORD_SAMPLE ? layout.time(record) : layout.trailer_time(record);
+    last_time_ =
+        record.type() == PERF_RECORD_SAMPLE ? layout.time(record) : layout.trailer_time(record);
   }
   if (trackers.empty() || (!is_full && !has_loss)) return std::nullopt;
   if (trackers_count_losses) {

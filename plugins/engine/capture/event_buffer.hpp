@@ -8,8 +8,8 @@
 
 namespace perfhost::capture {
 
-// A ring buffer and the counters that write to it. The kernel says how many records it lost, but not
-// of what kind. This tells samples from the records of processes.
+// A ring buffer and the counters that write to it. The kernel says how many records it lost, but
+// not of what kind. This tells samples from the records of processes.
 struct EventBuffer {
   std::vector<const kernel::Counter*> samplers;
   std::vector<const kernel::Counter*> trackers;
@@ -28,7 +28,7 @@ struct EventBuffer {
   std::uint64_t lost_by_trackers() const;
   void label_loss(char* record);
 
-  std::uint64_t last_time_ = 0;  // Of a record that was written while there was room for any.
+  std::uint64_t last_time_ = 0;        // Of a record that was written while there was room for any.
   std::uint64_t known_losses_ = 0;     // Of the trackers,
   std::uint64_t labelled_losses_ = 0;  // and those of them that a LOST record has counted.
   bool was_full_ = false;

@@ -30,8 +30,7 @@ ExistingState::ExistingState(const kernel::Machine& machine,
 
 std::string ExistingState::make_record(std::uint32_t type, int misc,
                                        const std::string& body) const {
-  return kernel::make_record(type, static_cast<std::uint16_t>(misc),
-                             body + trailer_);
+  return kernel::make_record(type, static_cast<std::uint16_t>(misc), body + trailer_);
 }
 
 std::string ExistingState::describe_kernel() const {

@@ -56,14 +56,16 @@ void JitLogger::play(kernel::Record record, std::uint64_t time, kernel::Date dat
     if (task.pid != task.tid || process == processes_.end()) return;
     process->second.is_ending = true;
     if (!followed_.contains(task.pid)) processes_.erase(process);
-  } else if (record.type() == PERF_RECORD_COMM && (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0) {
+  } else if (record.type() == PERF_RECORD_COMM &&
+             (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0) {
     const std::int32_t pid = kernel::NameRecord::parse(record).pid;
     auto& process = processes_[pid];
     // The lines that are not read yet may be either program's.
     File map{.tail = process.map.tail, .problem = process.map.problem};
     end_program(pid, process);
     process = {time, process.start, std::move(map)};
-    if (!process.start) process.start = kernel::start_of_process(machine_, pid).value_or(date - kernel::second);
+    if (!process.start)
+      process.start = kernel::start_of_process(machine_, pid).value_or(date - kernel::second);
   }
 }
 
@@ -92,10 +94,12 @@ void JitLogger::follow_map(std::int32_t pid, Process& process) {
   if (!process.map_path.empty()) return;
   const auto path = kernel::perf_map_of(machine_, pid);
   const std::size_t slash = path.rfind('/');
-  process.map_folder = kernel::FileDescriptor(open(path.substr(0, slash).c_str(), O_PATH | O_CLOEXEC));
-  process.map_path = process.map_folder
-                         ? "/proc/self/fd/" + std::to_string(process.map_folder.get()) + path.substr(slash)
-                         : symbols::perf_map_path(pid);
+  process.map_folder =
+      kernel::FileDescriptor(open(path.substr(0, slash).c_str(), O_PATH | O_CLOEXEC));
+  process.map_path =
+      process.map_folder
+          ? "/proc/self/fd/" + std::to_string(process.map_folder.get()) + path.substr(slash)
+          : symbols::perf_map_path(pid);
   if (const auto status = kernel::task_status(machine_, pid)) process.user = status->user;
   if (!process.start) process.start = kernel::start_of_process(machine_, pid);
   process.map.last_look = process.program_start;

@@ -49,7 +49,8 @@ JitTail::News JitTail::read(const kernel::FileDescriptor& file, std::size_t most
   if (!is_continued_by(file, status)) position_ = start_ = {};
   const std::uint64_t offset = position_.offset;
   const std::uint64_t waiting = static_cast<std::uint64_t>(status.st_size) - offset;
-  News news{std::string(std::min<std::uint64_t>(waiting, most), '\0'), offset == start_.offset, waiting <= most};
+  News news{std::string(std::min<std::uint64_t>(waiting, most), '\0'), offset == start_.offset,
+            waiting <= most};
   news.bytes.resize(file.read_at(news.bytes, offset));
   move_to(file, status, offset + news.bytes.size());
   return news;

@@ -100,7 +100,8 @@ void RecordSink::observe(kernel::Record record) {
       note_sample(record);
       break;
     case PERF_RECORD_LOST:
-      ((record.misc() & perfdata::lost_no_samples) != 0 ? totals_.lost_others : totals_.lost_samples) +=
+      ((record.misc() & perfdata::lost_no_samples) != 0 ? totals_.lost_others
+                                                        : totals_.lost_samples) +=
           kernel::lost_count(record);
       break;
     case PERF_RECORD_LOST_SAMPLES:

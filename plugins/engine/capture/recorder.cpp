@@ -71,7 +71,8 @@ class Recorder {
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
         sampler_(machine, sampling_for(request), target_, warn_),
         names_(machine, sampler_.events(),
-               {cache_ ? cache_->folder().string() : "", request.keeps_names, target_.kind == Target::Kind::system}),
+               {cache_ ? cache_->folder().string() : "", request.keeps_names,
+                target_.kind == Target::Kind::system}),
         rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files())),
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(),
@@ -166,10 +167,12 @@ class Recorder {
   // False if it ended only for new mappings, and the samples can wait.
   bool wait() {
     const auto now = Clock::now();
-    const auto until = std::max(now, std::min({start_time_, switch_time_, last_drain_ + drain_interval}));
+    const auto until =
+        std::max(now, std::min({start_time_, switch_time_, last_drain_ + drain_interval}));
     std::array<pollfd, 2> others = {
         {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
-    const bool is_due = sampler_.wait(others, std::chrono::ceil<std::chrono::milliseconds>(until - now));
+    const bool is_due =
+        sampler_.wait(others, std::chrono::ceil<std::chrono::milliseconds>(until - now));
     if (Clock::now() >= start_time_) set_sampling(true);
     if (others[1].revents == 0) return is_due || Clock::now() >= until;
     control_.serve({{"enable", [this] { set_sampling(true); }},
@@ -190,7 +193,9 @@ class Recorder {
     if (tracer_ && request_.trace.takes_snapshots) tracer_->take_snapshot();
   }
 
-  void settle_names() { names_.settle(std::span(round_).subspan(std::exchange(settled_, round_.size()))); }
+  void settle_names() {
+    names_.settle(std::span(round_).subspan(std::exchange(settled_, round_.size())));
+  }
 
   void log_jits(bool is_last) {
     auto* jits = names_.jit_logger();
@@ -223,7 +228,9 @@ class Recorder {
     sampler_.snapshot_into(round_);
     drain();
     // A thread that is still blocked is charged up to now.
-    if (rewriting_) rewriting_->settle(request_.sampling.off_cpu ? kernel::event_time(sampler_.events().front().attributes) : 0);
+    if (rewriting_)
+      rewriting_->settle(
+          request_.sampling.off_cpu ? kernel::event_time(sampler_.events().front().attributes) : 0);
   }
 
   std::string close_file(const Losses& in_all) {
@@ -238,7 +245,8 @@ class Recorder {
     if (sampled.empty()) return;
     has_unidentified_code_ = true;
     if (!files_.is_stream()) return;
-    inventory::PlaceCollector places(host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
+    inventory::PlaceCollector places(
+        host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
     for (const auto& [recorded, offsets] : sampled) places.add(recorded, offsets);
     files_.sink().carry(embedded::feature, places.finish());
   }

@@ -113,7 +113,8 @@ void RecordingFiles::add_to_jit_log(std::string_view frames) {
 
 std::string RecordingFiles::close(const perfdata::Losses& in_all) {
   // The kernel reports a loss only with the next record that fits, and there may have been none.
-  const auto add_rest = [this](std::uint64_t lost, std::uint64_t Totals::* kind, std::uint16_t label) {
+  const auto add_rest = [this](std::uint64_t lost, std::uint64_t Totals::* kind,
+                               std::uint16_t label) {
     const std::uint64_t reported = totals_.*kind + sink_->totals().*kind;
     if (lost > reported) sink_->add_loss(events_.front(), lost - reported, label);
   };

@@ -24,7 +24,8 @@ using Mode = kernel::RingBuffer::Mode;
 
 int buffer_key(kernel::Site site) { return site.cpu != kernel::any_cpu ? site.cpu : -site.tid; }
 
-// What the kernel lets a user lock is shared by all that user's recordings, so ask for this much more.
+// What the kernel lets a user lock is shared by all that user's recordings, so ask for this much
+// more.
 std::string explain_locking(const kernel::Machine& machine, std::size_t pages, bool is_chosen) {
   const auto more = static_cast<std::int64_t>((pages + 1) * kernel::page_size() / 1024);
   const std::int64_t allowed = machine.setting("perf_event_mlock_kb").value_or(0);
@@ -34,7 +35,8 @@ std::string explain_locking(const kernel::Machine& machine, std::size_t pages, b
         "Or else: {}",
         pages, how_to_set("perf_event_mlock_kb", allowed + more));
   }
-  return "this user's other recordings have used up the locked-memory limit: let them end, or raise "
+  return "this user's other recordings have used up the locked-memory limit: let them end, or "
+         "raise "
          "'ulimit -l'. Or else: " +
          how_to_set("perf_event_mlock_kb", allowed + std::max(allowed, more));
 }
@@ -150,10 +152,12 @@ void Sampler::map_buffers(const kernel::Machine& machine, const SamplingRequest&
   std::size_t pages = request.buffer_pages.value_or(
       (is_heavy ? heavy_buffer_bytes : usual_buffer_bytes) / kernel::page_size());
   for (;; pages /= 2) {
-    const std::size_t usual = requests_.back().attributes.context_switch
-                                  ? pages
-                                  : std::max(tracking_buffer_bytes / kernel::page_size(), pages / 16);
-    for (std::size_t tracking = must_share ? 0 : usual; tracking >= least_tracking_pages; tracking /= 4) {
+    const std::size_t usual =
+        requests_.back().attributes.context_switch
+            ? pages
+            : std::max(tracking_buffer_bytes / kernel::page_size(), pages / 16);
+    for (std::size_t tracking = must_share ? 0 : usual; tracking >= least_tracking_pages;
+         tracking /= 4) {
       if (try_buffers(pages, tracking)) return;
     }
     if (try_buffers(pages, 0)) return;
@@ -213,7 +217,9 @@ void Sampler::adopt_tracking(std::span<char> records) {
     offset += record.size();
     if (record.type() == PERF_RECORD_SAMPLE) continue;
     processes_->play(record);
-    if (hides_tracker_ && has_ids && index_.event_with_id(index_.layout(0).event_id(record).value_or(0)) == perfdata::EventIndex::unknown) {
+    if (hides_tracker_ && has_ids &&
+        index_.event_with_id(index_.layout(0).event_id(record).value_or(0)) ==
+            perfdata::EventIndex::unknown) {
       const std::uint64_t id = first.ids.empty() ? 0 : first.ids.front();
       std::memcpy(&records[offset - sizeof(id)], &id, sizeof(id));
     }

@@ -27,7 +27,9 @@ class Sampler {
 
   // As the kernel took them, which may be less than was asked for.
   const std::vector<events::EventRequest>& requests() const { return requests_; }
-  const std::vector<perfdata::Event>& events() const { return events_; }  // As a recording has them.
+  const std::vector<perfdata::Event>& events() const {
+    return events_;
+  }  // As a recording has them.
   std::vector<int> running_processes() { return processes_->running(); }
 
   // One of an event's counters, and the ring that it writes to.

@@ -167,7 +167,7 @@ EventRequest make_tracker(const SamplingRequest& request, const Target& target) 
   const auto& content = request.content;
   set_sampling(dummy,
                {.period = 1,
-                .content = {.fields = content.fields & PERF_SAMPLE_CPU, 
+                .content = {.fields = content.fields & PERF_SAMPLE_CPU,
                             .clock = content.clock,
                             .keeps_kernel_clock = content.keeps_kernel_clock},
                 .inherit = request.inherit},

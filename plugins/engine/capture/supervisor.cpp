@@ -40,7 +40,8 @@ bool Supervisor::should_stop() {
   while (const auto signal = signals_.next()) {
     const int number = signal->number;
     if (number == SIGUSR2) has_switch_signal_ = true;
-    if (number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP) interruption_ = signal;
+    if (number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP)
+      interruption_ = signal;
   }
   return interruption_ || (workload_ && workload_->poll_exit());
 }

@@ -7,7 +7,8 @@
 
 namespace perfhost::capture {
 
-// The processes that a recording covers: the target's, and all that those start. Any thread may ask.
+// The processes that a recording covers: the target's, and all that those start. Any thread may
+// ask.
 class TrackedProcesses {
  public:
   TrackedProcesses(const kernel::Machine& machine, const Target& target);

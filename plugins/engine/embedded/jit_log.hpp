@@ -14,7 +14,7 @@ namespace perfhost::embedded {
 
 constexpr perfdata::Feature jit_log_feature{209};
 constexpr std::string_view jit_log_start{"PHJITLOG\1"};  // The last byte is the version.
-constexpr std::size_t largest_jit_log = 1 << 30;          // Inflated.
+constexpr std::size_t largest_jit_log = 1 << 30;         // Inflated.
 
 // One file of one program in one process.
 struct JitLogKey {
@@ -26,7 +26,7 @@ struct JitLogKey {
 };
 
 struct JitLogEntry {
-  std::string_view bytes;  // Lines of a perf map, or a jitdump file with only the new records.
+  std::string_view bytes;      // Lines of a perf map, or a jitdump file with only the new records.
   std::uint64_t earliest = 0;  // When they were written.
   std::uint64_t latest = 0;
   std::int64_t clock_offset = 0;  // From CLOCK_MONOTONIC to the recording's clock.

@@ -5,7 +5,7 @@
 namespace perfhost::embedded {
 
 struct StrippedDump {
-  std::string bytes;             // Empty if it is no jitdump file.
+  std::string bytes;  // Empty if it is no jitdump file.
   std::size_t header_size = 0;
   std::size_t consumed = 0;  // Of the input. What follows belongs to code that is not whole yet.
 };

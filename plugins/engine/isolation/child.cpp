@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <perfhost/printer.hpp>
+
 #include "text/printable.hpp"
 
 namespace perfhost::isolation {
@@ -21,7 +22,8 @@ int run_in_child(const std::function<int()>& work) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     int code = 0;
     const auto status = guarded([&] { code = work(); });
-    if (status.message != nullptr) std::fprintf(stderr, "%s\n", printable_lines(status.message).c_str());
+    if (status.message != nullptr)
+      std::fprintf(stderr, "%s\n", printable_lines(status.message).c_str());
     std::fflush(nullptr);
     _exit(status.code != 0 ? status.code : code);
   }

@@ -99,8 +99,8 @@ std::string describe_feature(Feature feature, ByteReader reader, const Metadata&
     case Feature::total_memory:
       return fmt::format("total memory : {} kB\n", reader.u64());
     case Feature::command_line:
-      return "cmdline : " +
-             printable(joined(reader, " ", [&] { return reader.counted_text(); })) + " \n";
+      return "cmdline : " + printable(joined(reader, " ", [&] { return reader.counted_text(); })) +
+             " \n";
     case Feature::event_descriptions:
       return describe_events(metadata);
     case Feature::branch_stack:

@@ -95,8 +95,9 @@ bool Reader::is_full() const {
 
 bool Reader::needs_input() const {
   const auto unread = file_block_.unread();
-  return !decompressor_.has_output() && (unread.size() < kernel::record_header_size ||
-                                         Record(unread.data(), metadata().order).size() > unread.size());
+  return !decompressor_.has_output() &&
+         (unread.size() < kernel::record_header_size ||
+          Record(unread.data(), metadata().order).size() > unread.size());
 }
 
 void Reader::look_ahead(Patience& patience) {
@@ -262,7 +263,8 @@ void Reader::count_loss(Record record, std::uint32_t event, std::uint64_t time) 
   const std::uint64_t count = kernel::lost_count(record);
   const auto& events = metadata().events;
   if (record.type() == PERF_RECORD_LOST) {
-    ((record.misc() & lost_no_samples) != 0 ? statistics_.lost_others : statistics_.lost_from_buffers) += count;
+    ((record.misc() & lost_no_samples) != 0 ? statistics_.lost_others
+                                            : statistics_.lost_from_buffers) += count;
     statistics_.lost_any_kind |= (record.misc() & (lost_only_samples | lost_no_samples)) == 0;
   } else if (time != 0) {
     // It came through a buffer and tells what a PMU dropped. perf's recount has no time.

@@ -23,7 +23,7 @@ struct Statistics {
   std::uint64_t lost_by_events = 0;                      // As the recorder counted at the end.
   std::uint64_t lost_by_trackers = 0;                    // The same, for events without samples.
   std::uint64_t lost_others = 0;  // Records that the recorder knew to be no samples.
-  bool lost_any_kind = false;  // Those counts may include records that were no samples.
+  bool lost_any_kind = false;     // Those counts may include records that were no samples.
 };
 
 // Yields the kernel's records of a recording in time order. It stops at the first damage, so each

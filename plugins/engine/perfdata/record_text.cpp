@@ -105,8 +105,7 @@ std::string describe_kernel_record(Record record) {
     case PERF_RECORD_COMM: {
       const auto [pid, tid, name] = kernel::NameRecord::parse(record);
       const bool is_exec = (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0;
-      return fmt::format("{}: {}:{}/{}", is_exec ? " exec" : "",
-                         printable(name), pid, tid);
+      return fmt::format("{}: {}:{}/{}", is_exec ? " exec" : "", printable(name), pid, tid);
     }
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT: {
@@ -123,9 +122,9 @@ std::string describe_kernel_record(Record record) {
     case PERF_RECORD_CGROUP:
       return with_fields(" cgroup: {} {}", std::tuple{body.u64(), printable(body.trailing_text())});
     case PERF_RECORD_KSYMBOL:
-      return with_fields(
-          " addr {:x} len {} type {} flags {:#x} name {}",
-          std::tuple{body.u64(), body.u32(), body.u16(), body.u16(), printable(body.trailing_text())});
+      return with_fields(" addr {:x} len {} type {} flags {:#x} name {}",
+                         std::tuple{body.u64(), body.u32(), body.u16(), body.u16(),
+                                    printable(body.trailing_text())});
     case PERF_RECORD_BPF_EVENT:
       return with_fields(" type {}, flags {}, id {}",
                          std::tuple{body.u16(), body.u16(), body.u32()});

@@ -44,7 +44,8 @@ std::string TraceError::text() const {
       origin.time != 0 ? fmt::format("{}.{:09}", origin.time / second, origin.time % second) : "0";
   return fmt::format(
       " instruction trace error type {} time {} cpu {} pid {} tid {} ip {} code {}: {}\n",
-      instruction_trace, time, origin.cpu, origin.pid, origin.tid, hexadecimal(ip), code, printable(message));
+      instruction_trace, time, origin.cpu, origin.pid, origin.tid, hexadecimal(ip), code,
+      printable(message));
 }
 
 }  // namespace perfhost::perfdata

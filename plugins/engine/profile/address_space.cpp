@@ -5,7 +5,8 @@ namespace perfhost::profile {
 void AddressSpace::map(std::uint64_t start, const Mapping& mapping) {
   if (mapping.end <= start) return;
   unmap(start, mapping.end);
-  if (mapping.file != 0) mappings_.emplace(start, mapping).first->second.length = mapping.end - start;
+  if (mapping.file != 0)
+    mappings_.emplace(start, mapping).first->second.length = mapping.end - start;
 }
 
 void AddressSpace::unmap(std::uint64_t start, std::uint64_t end) {

@@ -47,19 +47,19 @@ std::optional<double> seconds_recorded(const perfdata::Input& input) {
 
 Remedy explain_idle_clock(const perfdata::Reader& reader, const perf_event_attr& attributes,
                           double interval) {
-  const Remedy slept{attributes.exclude_kernel != 0
-                         ? "the process slept, or ran only in the kernel"
-                         : "the process slept",
+  const Remedy slept{attributes.exclude_kernel != 0 ? "the process slept, or ran only in the kernel"
+                                                    : "the process slept",
                      "record it while it works, or with --off-cpu to see where it waits"};
   if (!reader.statistics().other_records.contains(PERF_RECORD_EXIT)) return slept;
   // Starting and ending a process take a while that is not sampled.
   constexpr double start_and_end = 0.05;
   const auto seconds = seconds_recorded(reader.input());
   if (seconds && *seconds > 2 * interval + start_and_end) return slept;
-  return {fmt::format("the process ran too briefly for a sample every {:.3g} ms", 1000 * interval),
-          attributes.freq != 0
-              ? fmt::format("record a longer run, or with a -F above {}", attributes.sample_freq)
-              : fmt::format("record a longer run, or with a -c below {}", attributes.sample_period)};
+  return {
+      fmt::format("the process ran too briefly for a sample every {:.3g} ms", 1000 * interval),
+      attributes.freq != 0
+          ? fmt::format("record a longer run, or with a -F above {}", attributes.sample_freq)
+          : fmt::format("record a longer run, or with a -c below {}", attributes.sample_period)};
 }
 
 Remedy explain_silent_event(const perfdata::Event& event) {

@@ -144,7 +144,8 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
   const FileId file =
       intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
         symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
-        if (time) recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
+        if (time)
+          recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
         if (kept_ != nullptr && metadata_.is_pipe_format && record.inode.checksum() != 0 &&
             !symbols::is_present(recorded, origin_)) {
           kept_->await_symbols();

@@ -30,7 +30,8 @@ class FileTable {
   const WallClock& wall_clock() const { return *wall_clock_; }
   FileId add(File file, std::string identity);
 
-  // A time of 0 is before the recording. Without one, a file may have been mapped as late as its end.
+  // A time of 0 is before the recording. Without one, a file may have been mapped as late as its
+  // end.
   Mapping user_mapping(const kernel::MappingRecord& record, std::optional<std::uint64_t> time = {},
                        const AddressSpace::Life& life = {});
   Mapping kernel_mapping(const kernel::MappingRecord& record);
@@ -46,7 +47,8 @@ class FileTable {
   FileId intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
                 auto make_file);
   Mapping anonymous_mapping(const kernel::MappingRecord& record, const AddressSpace::Life& life);
-  std::unique_ptr<symbols::Binary> make_perf_map(std::int32_t pid, const AddressSpace::Life& life) const;
+  std::unique_ptr<symbols::Binary> make_perf_map(std::int32_t pid,
+                                                 const AddressSpace::Life& life) const;
   embedded::File* find_embedded(const std::string& identity) const;
   bool has_perf_map(std::int32_t pid) const;
   std::string build_id_of(const kernel::MappingRecord& record) const;
@@ -55,7 +57,7 @@ class FileTable {
   const perfdata::Metadata& metadata_;
   const symbols::Origin& origin_;
   KeptNames* kept_;
-  std::shared_ptr<const WallClock> wall_clock_;  // Binaries outlive this table.
+  std::shared_ptr<const WallClock> wall_clock_;                      // Binaries outlive this table.
   std::map<std::int32_t, std::vector<std::uint64_t>> jit_programs_;  // Their starts, by pid.
   const symbols::KernelBinary* kernel_ = nullptr;
   // By path, build id and inode number.

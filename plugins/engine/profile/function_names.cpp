@@ -7,8 +7,8 @@
 namespace perfhost::profile {
 
 std::string_view clone_ending(std::string_view name) {
-  constexpr std::array<std::string_view, 8> words = {"cold",     "constprop", "isra",        "llvm",
-                                                     "lto_priv", "part",      "specialized", "__uniq"};
+  constexpr std::array<std::string_view, 8> words = {
+      "cold", "constprop", "isra", "llvm", "lto_priv", "part", "specialized", "__uniq"};
   for (auto dot = name.find('.'); dot != name.npos; dot = name.find('.', dot + 1)) {
     const auto rest = name.substr(dot + 1);
     if (std::ranges::count(words, rest.substr(0, rest.find('.'))) != 0) return name.substr(dot);

@@ -24,14 +24,16 @@ std::vector<symbols::SourceLine> in_commonest_file(std::vector<symbols::SourceLi
   std::map<std::string_view, std::size_t> votes;
   for (const auto& each : lines) ++votes[each.path];
   if (votes.empty()) return lines;
-  const auto path = std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second)->first;
+  const auto path =
+      std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second)->first;
   std::erase_if(lines, [&](const auto& each) { return each.path != path; });
   std::ranges::sort(lines, {}, &symbols::SourceLine::line);
   return lines;
 }
 
 // Gives endings to the names that are alike, wherever that makes a difference between them.
-void refine(std::vector<std::string>& names, const std::function<std::string(std::size_t)>& ending) {
+void refine(std::vector<std::string>& names,
+            const std::function<std::string(std::size_t)>& ending) {
   std::map<std::string, std::vector<std::size_t>> alike;
   for (std::size_t index = 0; index < names.size(); ++index) alike[names[index]].push_back(index);
   for (const auto& [name, members] : alike) {
@@ -264,7 +266,9 @@ void FunctionTable::name_apart(std::span<const FunctionId> namesakes) {
   const auto in_brackets = [](std::string_view text) {
     return text.empty() ? "" : fmt::format(" ({})", symbols::printable(std::string(text)));
   };
-  const auto function = [&](std::size_t index) -> Function& { return functions_[namesakes[index]]; };
+  const auto function = [&](std::size_t index) -> Function& {
+    return functions_[namesakes[index]];
+  };
   std::vector names(namesakes.size(), std::string(symbol_of(function(0)).name));
   refine(names, [&](std::size_t index) { return std::string(parameters_of(function(index))); });
   refine(names, [&](std::size_t index) {

@@ -14,12 +14,14 @@ namespace {
 
 using symbols::JitTable;
 
-// A dump, which has times and lines, comes before a perf map, and a process's own before both of its
-// parent's.
+// A dump, which has times and lines, comes before a perf map, and a process's own before both of
+// its parent's.
 void attach(AddressSpace& space, const AddressSpace::Jit& jit, bool is_dump) {
   auto& jits = space.jits;
   if (std::ranges::count(jits, jit.table, &AddressSpace::Jit::table) != 0) return;
-  jits.insert(is_dump ? jits.begin() : std::ranges::find(jits, true, &AddressSpace::Jit::is_inherited), jit);
+  jits.insert(
+      is_dump ? jits.begin() : std::ranges::find(jits, true, &AddressSpace::Jit::is_inherited),
+      jit);
 }
 
 // Without a clock in common, the two meet at one moment: a JIT maps its dump as it starts it.
@@ -32,7 +34,8 @@ JitTable::Clock guess_clock(const symbols::JitRecords& records, std::uint64_t ma
   const std::uint64_t first = records.placements.front().time;
   // Some put the date in the header, and those log their built-in code at once.
   const bool has_header_time = records.time != 0 && first - records.time < 3600 * kernel::second;
-  table.set_doubt({static_cast<std::uint64_t>((has_header_time ? 20 : 50) * kernel::millisecond), mapped});
+  table.set_doubt(
+      {static_cast<std::uint64_t>((has_header_time ? 20 : 50) * kernel::millisecond), mapped});
   return {static_cast<std::int64_t>(mapped - (has_header_time ? records.time : first))};
 }
 
@@ -68,29 +71,36 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   if (!log.empty() && (log.back().has_ended || !kept_.is_whole())) return;
   auto lifetime = files_.wall_clock().lifetime(space.life.start);
   lifetime.may_outlive_recording |= !log.empty();
-  const auto file = symbols::JitFile::locate({path, {}, record.inode, record.pid}, lifetime, origin_);
+  const auto file =
+      symbols::JitFile::locate({path, {}, record.inode, record.pid}, lifetime, origin_);
   const auto* stored = catalog_.files[source.jit.file].embedded;
-  const auto bytes = stored != nullptr && !stored->jit_dump.empty() ? std::string(stored->jit_dump) : file.read();
+  const auto bytes =
+      stored != nullptr && !stored->jit_dump.empty() ? std::string(stored->jit_dump) : file.read();
   auto records = symbols::read_jit_records(bytes);
   if (!records || records->placements.size() <= table.size()) {
     if (table.size() == 0)
       table.refusal = file.refusal.empty() ? "it is missing, or is no jitdump file" : file.refusal;
     return;
   }
-  const bool is_monotonic = !records->times_are_cycles && std::ranges::all_of(metadata_.events, [](const perfdata::Event& event) {
-    return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
-  });
+  const bool is_monotonic =
+      !records->times_are_cycles &&
+      std::ranges::all_of(metadata_.events, [](const perfdata::Event& event) {
+        return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
+      });
   const std::uint64_t last_sample = files_.wall_clock().last_sample_time();
   if (is_monotonic && last_sample != 0 && records->placements.front().time > last_sample) return;
   // The process went on after the recording, and has since written what it had held back.
-  const auto logged = std::ranges::find_if(log, [](const auto& entry) { return !entry.bytes.empty(); });
+  const auto logged =
+      std::ranges::find_if(log, [](const auto& entry) { return !entry.bytes.empty(); });
   constexpr std::size_t header_size = 40;
   if (logged != log.end() && !bytes.starts_with(logged->bytes.substr(0, header_size))) return;
   auto& placements = records->placements;
-  placements.erase(placements.begin(), placements.begin() + static_cast<std::ptrdiff_t>(table.size()));
+  placements.erase(placements.begin(),
+                   placements.begin() + static_cast<std::ptrdiff_t>(table.size()));
   table.add(*records, is_monotonic ? JitTable::Clock()
-                      : log.empty() || records->times_are_cycles ? guess_clock(*records, time, table)
-                                                                 : JitTable::Clock{log.back().clock_offset});
+                      : log.empty() || records->times_are_cycles
+                          ? guess_clock(*records, time, table)
+                          : JitTable::Clock{log.back().clock_offset});
   table.path = file.refusal.empty() ? file.path : "";
 }
 
@@ -112,7 +122,8 @@ void JitSources::attach_perf_map(std::int32_t pid, AddressSpace& space) {
   auto entry = sources_.find(key);
   if (entry == sources_.end()) {
     if (kept_.jit_log(key).empty()) return;
-    entry = sources_.emplace(key, make_source({symbols::perf_map_path(pid), name_of_jit(pid)}, "")).first;
+    entry = sources_.emplace(key, make_source({symbols::perf_map_path(pid), name_of_jit(pid)}, ""))
+                .first;
     read_log(key, entry->second);
   }
   attach(space, entry->second.jit, false);

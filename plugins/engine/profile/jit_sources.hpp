@@ -9,8 +9,8 @@ namespace perfhost::profile {
 // jitdump file.
 class JitSources {
  public:
-  JitSources(Catalog& catalog, FileTable& files, KeptNames& kept, const perfdata::Metadata& metadata,
-             const symbols::Origin& origin)
+  JitSources(Catalog& catalog, FileTable& files, KeptNames& kept,
+             const perfdata::Metadata& metadata, const symbols::Origin& origin)
       : catalog_(catalog), files_(files), kept_(kept), metadata_(metadata), origin_(origin) {}
 
   // A JIT maps its dump for no other reason than to have the recording name it.

@@ -15,7 +15,10 @@ namespace perfhost::profile {
 using embedded::jit_log_feature;
 
 KeptNames::KeptNames(const Host& host, perfdata::Reader& reader, Catalog& catalog, bool is_awaited)
-    : host_(host), reader_(reader), catalog_(catalog), is_whole_(!reader.metadata().is_pipe_format) {
+    : host_(host),
+      reader_(reader),
+      catalog_(catalog),
+      is_whole_(!reader.metadata().is_pipe_format) {
   // That is enough to tell a stored recording from one that is being made.
   if (is_awaited) patience_ = std::chrono::seconds(1);
   const auto section = [&](perfdata::Feature feature) {

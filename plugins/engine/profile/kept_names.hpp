@@ -9,7 +9,8 @@
 namespace perfhost::profile {
 
 // The names that a recording holds itself: embedded symbols, and the log of its JITs. A file has
-// them in its header. In a pipe they may come after the samples that need them, so it is read ahead.
+// them in its header. In a pipe they may come after the samples that need them, so it is read
+// ahead.
 class KeptNames {
  public:
   // With `is_awaited`, somebody may be watching the samples as they come.

@@ -33,7 +33,11 @@ perfhost_status ProfileInterface::serve(void* self, std::uint32_t id, Struct* re
 }
 
 ProfileInterface::ProfileInterface(Recording& recording)
-    : recording_(recording), catalog_(recording.catalog()), functions_(catalog_, recording.names()), source_texts_(catalog_, recording.names()), table_(sized<perfhost_profile>()) {
+    : recording_(recording),
+      catalog_(recording.catalog()),
+      functions_(catalog_, recording.names()),
+      source_texts_(catalog_, recording.names()),
+      table_(sized<perfhost_profile>()) {
   table_.self = this;
   table_.event = serve<&ProfileInterface::event>;
   table_.thread = serve<&ProfileInterface::thread>;

@@ -21,7 +21,8 @@ struct Runtime {
 
 constexpr std::string_view for_node = "run node with --perf-prof";
 constexpr std::string_view for_python =
-    "run python with -X perf, from 3.12 on, or have the library that made the code write a perf map";
+    "run python with -X perf, from 3.12 on, or have the library that made the code write a perf "
+    "map";
 constexpr std::string_view for_ruby = "run ruby with --yjit-perf, from 3.3 on";
 
 // One that can be built into another comes before it.
@@ -93,10 +94,11 @@ Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
   }
   if (file.kind == PERFHOST_FILE_JIT) {
     const auto* runtime = runtime_of(recording, id);
-    return {or_else("the JIT did not name that code"),
-            std::string(runtime != nullptr
-                            ? runtime->for_names
-                            : "have the program write a perf map (/tmp/perf-PID.map) or a jitdump")};
+    return {
+        or_else("the JIT did not name that code"),
+        std::string(runtime != nullptr
+                        ? runtime->for_names
+                        : "have the program write a perf map (/tmp/perf-PID.map) or a jitdump")};
   }
   if (file.binary && file.binary->why_no_code().empty()) {
     return {"it is stripped",

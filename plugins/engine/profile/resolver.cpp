@@ -13,8 +13,8 @@ namespace perfhost::profile {
 
 using kernel::Record;
 
-Resolver::Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
-                   Names& names, const ReadSettings& settings)
+Resolver::Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin,
+                   Catalog& catalog, Names& names, const ReadSettings& settings)
     : reader_(reader),
       catalog_(catalog),
       names_(names),

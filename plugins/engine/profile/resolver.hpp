@@ -10,8 +10,8 @@ namespace perfhost::profile {
 // Plays records in time order, and turns each sample into ids.
 class Resolver {
  public:
-  Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, Catalog& catalog,
-           Names& names, const ReadSettings& settings);
+  Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin,
+           Catalog& catalog, Names& names, const ReadSettings& settings);
 
   void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
   // Puts each weight in place of its period. The settings must ask for details.

@@ -54,14 +54,16 @@ std::optional<WallClock::Epoch> WallClock::find_epoch() const {
 Date WallClock::latest_by_file(std::uint64_t time) const {
   if (modified_ == INT64_MAX || time >= last_) return modified_;
   const std::int64_t before_last = bounded(last_ - time);
-  return modified_ + std::min<std::int64_t>(0, kernel::file_time_lag + drift_over(before_last) - before_last);
+  return modified_ +
+         std::min<std::int64_t>(0, kernel::file_time_lag + drift_over(before_last) - before_last);
 }
 
 Date WallClock::latest(std::uint64_t time) const {
   if (time == 0) time = first_;
   const auto& epoch = epoch_.get();
   if (time == 0) return modified_;
-  return std::min(latest_by_file(time), epoch ? epoch->date + bounded(time) + epoch->error : INT64_MAX);
+  return std::min(latest_by_file(time),
+                  epoch ? epoch->date + bounded(time) + epoch->error : INT64_MAX);
 }
 
 Date WallClock::earliest(std::uint64_t time) const {

@@ -4,6 +4,7 @@
 #include <boost/locale/utf.hpp>
 #include <clocale>
 #include <cwchar>
+
 #include "text/printable.hpp"
 
 namespace perfhost::screen {
@@ -18,7 +19,8 @@ wchar_t take_character(std::string_view& text) {
   const auto code = Utf8::decode(next, text.data() + text.size());
   text.remove_prefix(static_cast<std::size_t>(next - text.data()));
   const auto character = static_cast<wchar_t>(code);
-  if (boost::locale::utf::is_valid_codepoint(code) && is_printable_character(code) && wcwidth(character) >= 0)
+  if (boost::locale::utf::is_valid_codepoint(code) && is_printable_character(code) &&
+      wcwidth(character) >= 0)
     return character;
   const std::size_t index = drawn.find(character);
   return index != std::wstring_view::npos ? in_ascii[index] : L'?';

@@ -17,12 +17,15 @@ constexpr std::uint64_t most_bytes = 1 << 30;
 
 // /tmp is often memory, which a container may be short of.
 kernel::FileDescriptor make_temporary_file(std::uint64_t size) {
-  for (const char* folder : std::initializer_list<const char*>{std::getenv("TMPDIR"), "/var/tmp", "/tmp"}) {
+  for (const char* folder :
+       std::initializer_list<const char*>{std::getenv("TMPDIR"), "/var/tmp", "/tmp"}) {
     struct statvfs disk{};
     // The recording and the workload come first.
-    if (folder == nullptr || statvfs(folder, &disk) != 0 || disk.f_bavail * disk.f_frsize < 8 * size)
+    if (folder == nullptr || statvfs(folder, &disk) != 0 ||
+        disk.f_bavail * disk.f_frsize < 8 * size)
       continue;
-    if (kernel::FileDescriptor file{open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)}) return file;
+    if (kernel::FileDescriptor file{open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)})
+      return file;
   }
   return {};
 }
@@ -57,7 +60,8 @@ void FileCopier::copy(const Job& job, const std::stop_token& stop) {
   auto copy = make_temporary_file(size);
   if (!copy) return;
   for (off_t offset = 0; offset < job.status.st_size;) {
-    if (stop.stop_requested() || sendfile(copy.get(), job.file->get(), &offset, 1 << 20) <= 0) return;
+    if (stop.stop_requested() || sendfile(copy.get(), job.file->get(), &offset, 1 << 20) <= 0)
+      return;
   }
   const auto after = job.file->status();
   if (after.st_size != job.status.st_size ||

@@ -17,8 +17,8 @@ class FileCopier {
  public:
   struct Job {
     const kernel::FileDescriptor* file;
-    struct stat status;                                 // What the file must still be like.
-    std::function<bool()> is_needed;                    // These two are called on that thread.
+    struct stat status;               // What the file must still be like.
+    std::function<bool()> is_needed;  // These two are called on that thread.
     std::function<void(kernel::FileDescriptor)> finish;
   };
 

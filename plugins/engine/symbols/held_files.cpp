@@ -60,11 +60,14 @@ HeldFiles::Key HeldFiles::key_of(const std::string& path, const Identity& identi
   return {identity.build_id.empty() ? path : identity.build_id, identity.checksum};
 }
 
-// Each may take three descriptors, and events and output files need some too.
-bool HeldFiles::is_full() const {
+// Each may take three descriptors, and events and output files need some too. Since the lowest free
+// number is given out, that of a file just opened tells how many are left.
+bool HeldFiles::is_full(int newest_descriptor) const {
+  constexpr rlim_t spare = 16;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  return held_.size() >= std::min<rlim_t>(most_files, limit.rlim_cur / 6);
+  return held_.size() >= std::min<rlim_t>(most_files, limit.rlim_cur / 6) ||
+         static_cast<rlim_t>(newest_descriptor) + spare > limit.rlim_cur;
 }
 
 std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
@@ -144,7 +147,7 @@ HeldFiles::Identity HeldFiles::hold(const kernel::MappingRecord& mapping,
   if (!has_id && !was_mapped_as_it_is(*found, mapping, occasion.mapped_by)) return {};
   Seen seen{recorded.path, found->status, found->identity};
   const bool is_elf = !seen.identity.build_id.empty() || seen.identity.checksum != 0;
-  if (is_elf && !is_full()) {
+  if (is_elf && !is_full(found->file.get())) {
     const auto& kept = keep(std::move(*found), occasion.deserves_copy);
     if (is_same_file(kept.status, seen.status)) seen.path_to_stat = path_to(kept.file);
   }

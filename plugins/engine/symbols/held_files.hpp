@@ -9,12 +9,13 @@
 
 namespace perfhost::symbols {
 
-// Whether a package manager looks after the file. It replaces its files, but people `cp` over theirs.
+// Whether a package manager looks after the file. It replaces its files, but people `cp` over
+// theirs.
 bool is_packaged(std::string_view path);
 
-// Keeps the programs and libraries that recorded processes map, so that they can still be read after
-// they are deleted, replaced or overwritten, or their container is gone. One thread adds, and any
-// may ask.
+// Keeps the programs and libraries that recorded processes map, so that they can still be read
+// after they are deleted, replaced or overwritten, or their container is gone. One thread adds, and
+// any may ask.
 class HeldFiles {
  public:
   // A file that the build-id cache in that folder has a copy of needs no other.
@@ -51,7 +52,7 @@ class HeldFiles {
   using Key = std::pair<std::string, std::uint32_t>;  // A build id, or a path and a checksum.
 
   static Key key_of(const std::string& path, const Identity& identity);
-  bool is_full() const;
+  bool is_full(int newest_descriptor = 0) const;
   std::optional<Held> find(const RecordedFile& recorded, const kernel::MappingRecord& mapping);
   bool was_mapped_as_it_is(const Held& held, const kernel::MappingRecord& mapping,
                            kernel::Date mapped_by) const;

@@ -28,7 +28,8 @@ const JitTable::Code& JitTable::keep(std::uint64_t start, std::uint32_t size, st
 void JitTable::place(Period period, std::uint64_t start, const Code& code) {
   const auto last = placements_.empty() ? Placement() : placements_.back();
   period.earliest = std::max(period.earliest, last.earliest);
-  placements_.push_back({period.earliest, std::max({period.earliest, period.latest, last.latest}), start, &code});
+  placements_.push_back(
+      {period.earliest, std::max({period.earliest, period.latest, last.latest}), start, &code});
   pieces_.add(start, code.symbol.size);
 }
 

@@ -47,17 +47,19 @@ std::string doubt_without_build_id(const std::string& path, const RecordedFile& 
   if (recorded.inode.number != 0 ? !has_inode(file, recorded.inode) : origin.is_another_host()) {
     return "it is not the file that was recorded";
   }
-  const kernel::Date limit = recorded.mapped_by      ? recorded.mapped_by()
+  const kernel::Date limit = recorded.mapped_by        ? recorded.mapped_by()
                              : origin.time.tv_sec != 0 ? kernel::date_of(origin.time)
                                                        : INT64_MAX;
-  // `cp -p` sets the time of modification back, but nothing can set that of change. A build-id cache
-  // moves it too, by making a link.
+  // `cp -p` sets the time of modification back, but nothing can set that of change. A build-id
+  // cache moves it too, by making a link.
   const auto status = file.status();
   if (kernel::date_of(status.st_ctim) <= limit) return {};
   const auto elf = ElfFile::open(file);
   const bool may_be_linked =
       is_packaged(recorded.path) || (status.st_nlink > 1 && elf && !elf->build_id().empty());
-  return may_be_linked && kernel::date_of(status.st_mtim) <= limit ? "" : "it has changed since the recording";
+  return may_be_linked && kernel::date_of(status.st_mtim) <= limit
+             ? ""
+             : "it has changed since the recording";
 }
 
 std::string another_build(std::string_view build_id) {

@@ -15,9 +15,9 @@ bool is_anonymous(std::string_view path);
 bool may_hold_jit_code(const kernel::MappingRecord& mapping);
 
 // The lines "START SIZE NAME" in which a JIT names its code. Others are passed over.
-void for_each_perf_map_line(
-    std::string_view text,
-    const std::function<void(std::uint64_t start, std::uint32_t size, std::string_view name)>& visit);
+void for_each_perf_map_line(std::string_view text,
+                            const std::function<void(std::uint64_t start, std::uint32_t size,
+                                                     std::string_view name)>& visit);
 // Those lines alone, as they are. A link at the path of a perf map could lead to any file.
 std::string only_perf_map_lines(std::string_view text);
 

@@ -8,9 +8,9 @@
 #include <unordered_map>
 
 #include "kernel/text_scanner.hpp"
+#include "text/printable.hpp"
 #include "tracing/bit_fields.hpp"
 #include "tracing/print_check.hpp"
-#include "text/printable.hpp"
 
 namespace perfhost::tracing {
 namespace {
@@ -119,7 +119,8 @@ class Tracepoints::Library {
   tep_event* parse(const perfdata::TracingData::Tracepoint& source) {
     tep_event* event = nullptr;
     const auto format = completed(source.format);
-    tep_parse_format(handle_, &event, format.c_str(), format.size(), printable(source.system).c_str());
+    tep_parse_format(handle_, &event, format.c_str(), format.size(),
+                     printable(source.system).c_str());
     return event;
   }
 

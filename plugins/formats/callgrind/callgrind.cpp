@@ -6,8 +6,8 @@
 #include "samples/one_recording.hpp"
 #include "samples/path_costs.hpp"
 #include "samples/string_table.hpp"
-#include "samples/text.hpp"
 #include "samples/text_writer.hpp"
+#include "text/printable.hpp"
 
 namespace perfhost::samples {
 namespace {
@@ -19,15 +19,8 @@ class Names {
 
   void write(TextWriter& out, std::string_view key, std::uint32_t id) {
     out(key, "=(", id + 1, ')');
-    if (std::exchange(uses_[id], 1) == 0) out(' ', on_one_line(table_[id]));
+    if (std::exchange(uses_[id], 1) == 0) out(' ', printable(table_[id]));
     out('\n');
-  }
-
-  static std::string on_one_line(std::string_view name) {
-    auto text = valid_utf8(name);
-    std::ranges::replace_if(
-        text, [](char letter) { return letter == '\n' || letter == '\r'; }, '?');
-    return text;
   }
 
  private:
@@ -129,12 +122,12 @@ class CallgrindWriter {
       out_("cmd: ", program, '\n');
     }
     for (const auto& note : profile_.notes()) {
-      out_("desc: Note: ", Names::on_one_line(note.line()), '\n');
+      out_("desc: Note: ", printable(note.line()), '\n');
     }
     if (events_.empty()) events_.push_back(0);
     std::vector<std::string> words;
     for (const std::uint32_t id : events_) {
-      const auto name = Names::on_one_line(profile_.event(id).name);
+      const auto name = printable(profile_.event(id).name);
       auto word = name;
       std::erase_if(word, [](unsigned char letter) { return std::isalnum(letter) == 0; });
       while (word.empty() || std::ranges::count(words, word) != 0) word += 'x';

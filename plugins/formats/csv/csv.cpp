@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <perfhost/format.hpp>
+
 #include "text/printable.hpp"
 
 namespace {

@@ -66,8 +66,9 @@ class FirefoxWriter {
          R"("sourceCodeIsNotOnSearchfox":true,"stackwalk":1,)",
          R"("sampleUnits":{"time":"ms","eventDelay":"ms","threadCPUDelta":"ns"},)",
          R"("importedFrom":"perfhost","interval":)", milliseconds(usual.nanoseconds),
-         R"(,"product":)", json_string(samples::title_of(profile_)), R"(,"CPUName":)", json_string(profile_.fact("cpu")),
-         R"(,"oscpu":)", json_string(fmt::format("Linux {}", profile_.fact("release"))), ',');
+         R"(,"product":)", json_string(samples::title_of(profile_)), R"(,"CPUName":)",
+         json_string(profile_.fact("cpu")), R"(,"oscpu":)",
+         json_string(fmt::format("Linux {}", profile_.fact("release"))), ',');
     write_notes();
     shared_.write_categories();
     out_(R"("markerSchema":[{"name":"Tracepoint","display":["marker-chart","marker-table"],)",
@@ -95,8 +96,8 @@ class FirefoxWriter {
     std::string name(thread.name);
     if (usual_.size() > 1) name = fmt::format("{} ({})", name, profile_.event(line.event).name);
     out_("\n{\"name\":", json_string(name), R"(,"processName":)",
-         json_string(thread.pid == thread.tid ? thread.name : process_names_[thread.pid]), R"(,"pid":")", thread.pid, R"(","tid":")",
-         thread.tid);
+         json_string(thread.pid == thread.tid ? thread.name : process_names_[thread.pid]),
+         R"(,"pid":")", thread.pid, R"(","tid":")", thread.tid);
     if (earlier != 0) out_('.', earlier);
     out_(R"(","isMainThread":)", thread.pid == thread.tid && earlier == 0 ? "true" : "false",
          R"(,"processType":"default","processStartupTime":0,"processShutdownTime":null,)",

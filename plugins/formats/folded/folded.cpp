@@ -43,7 +43,8 @@ class FoldedWriter {
 
     functions.name_files(Functions::Threads::shown);
     std::vector<std::uint32_t> names;
-    for (const auto& each : functions.all()) names.push_back(names_.id(without_separators(each.name)));
+    for (const auto& each : functions.all())
+      names.push_back(names_.id(without_separators(each.name)));
     const auto nodes = tree.relabel(names);
     for (auto& line : lines) line.node = nodes[line.node];
 

@@ -56,7 +56,8 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
     const auto [track, node] = places[cell.sum];
     track->cells.push_back({cell.slot, node, cell.weight});
   }
-  for (auto& listing : list_hot_functions(profile, own_functions, tree, std::move(costs), listed_functions)) {
+  for (auto& listing :
+       list_hot_functions(profile, own_functions, tree, std::move(costs), listed_functions)) {
     listing.function += first_function;
     const std::size_t source = add_source(profile, listing, functions[listing.function].file);
     auto& listings = by_event[listing.event].listings;
@@ -76,18 +77,20 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
 
 void Content::add_functions(const Profile& profile, const samples::Functions& own) {
   for (const auto& function : own.all()) {
-    const auto [file, is_new] = file_ids_.try_emplace(std::string(function.file.path), files.size());
+    const auto [file, is_new] =
+        file_ids_.try_emplace(std::string(function.file.path), files.size());
     if (is_new) files.push_back({std::string(function.file.name), file->first});
-    const auto [name, own_name, parameters, path] =
-        function.unknown ? Declaration{function.name, function.name}
-                         : profile.declaration(function.location);
+    const auto [name, own_name, parameters, path] = function.unknown
+                                                        ? Declaration{function.name, function.name}
+                                                        : profile.declaration(function.location);
     functions.push_back({function.name, file->second, samples::kind_of(function), recordings.size(),
                          std::string(name), std::string(own_name), std::string(parameters),
                          std::string(path)});
   }
 }
 
-std::size_t Content::add_source(const Profile& profile, const Listing& listing, std::uint32_t file) {
+std::size_t Content::add_source(const Profile& profile, const Listing& listing,
+                                std::uint32_t file) {
   const auto [entry, is_new] =
       source_ids_.try_emplace({recordings.size(), file, listing.path}, sources.size());
   if (is_new) sources.push_back({listing.path, secrecy_of(listing.path)});
@@ -102,7 +105,8 @@ std::size_t Content::add_source(const Profile& profile, const Listing& listing, 
       const auto [text, problem] = profile.source_text(listing.location, near);
       source.problem = problem;
       if (!text) continue;
-      source.lines[near] = text->substr(0, std::min(text->find_last_not_of(" \t") + 1, longest_line));
+      source.lines[near] =
+          text->substr(0, std::min(text->find_last_not_of(" \t") + 1, longest_line));
     }
   }
   return entry->second;

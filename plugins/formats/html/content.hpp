@@ -78,8 +78,8 @@ class Content {
   void add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions);
 
   // Makes one of the functions that match, gives the series of later recordings their baselines in
-  // the first, and drops threads and times, which do not compare. Throws if a recording has no event
-  // of the first.
+  // the first, and drops threads and times, which do not compare. Throws if a recording has no
+  // event of the first.
   void compare();
 
   std::vector<RecordingEntry> recordings;

@@ -74,8 +74,9 @@ std::string make_document(const Payload& payload) {
     document.replace(document.find(mark), mark.size(), text);
   };
   fill("<!-- style and script -->", style_and_script());
-  fill("<!-- data -->",
-       data_element("description", packed_text(payload.description)) + data_element("numbers", packed_text(payload.numbers)) + data_element("source-key", key_of(payload)));
+  fill("<!-- data -->", data_element("description", packed_text(payload.description)) +
+                            data_element("numbers", packed_text(payload.numbers)) +
+                            data_element("source-key", key_of(payload)));
   return document;
 }
 

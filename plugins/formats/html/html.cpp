@@ -53,11 +53,13 @@ class HtmlFormat {
   void warn_of_withheld_source() const {
     std::set<std::string_view> paths;
     for (const auto& source : content_.sources) {
-      if (source.secrecy == Secrecy::private_source && !source.lines.empty()) paths.insert(source.path);
+      if (source.secrecy == Secrecy::private_source && !source.lines.empty())
+        paths.insert(source.path);
     }
     if (paths.empty()) return;
     output_.host().warn(fmt::format(
-        "the page lacks the text of {}{}: it takes only what anyone here may read, and what is under "
+        "the page lacks the text of {}{}: it takes only what anyone here may read, and what is "
+        "under "
         "the current folder",
         *paths.begin(), paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : ""));
   }

@@ -68,7 +68,8 @@ void add_listings(const Profile& profile, const samples::CallTree::Labeller& fun
     hot.insert(hot_by_event[event].begin(), hot_by_event[event].end());
   }
 
-  // A function, a path and a line, each with a location. The first stands for all that is not listed.
+  // A function, a path and a line, each with a location. The first stands for all that is not
+  // listed.
   using Place = std::tuple<std::uint32_t, std::string_view, std::uint32_t>;
   std::vector<std::pair<Place, std::uint32_t>> places{{{samples::no_id, "", 0}, 0}};
   std::map<Place, std::size_t> place_ids;

@@ -23,7 +23,8 @@ struct Listing {
 };
 
 // For each event, lists the `count` functions of the most self cost and those of the most in total,
-// with inlined functions apart and, if there are any, without. The labels of the tree are locations.
+// with inlined functions apart and, if there are any, without. The labels of the tree are
+// locations.
 std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functions& functions,
                                         const samples::CallTree& tree,
                                         std::vector<samples::PathCost> costs, std::size_t count);

@@ -84,8 +84,10 @@ Json describe(const Listing& listing, std::size_t source) {
 Json describe(const RecordingEntry& recording) {
   auto notes = Json::array();
   for (const auto& note : recording.notes) {
-    notes.push_back(
-        {{"title", note.title}, {"text", note.text}, {"fix", note.fix}, {"isMinor", note.is_minor}});
+    notes.push_back({{"title", note.title},
+                     {"text", note.text},
+                     {"fix", note.fix},
+                     {"isMinor", note.is_minor}});
   }
   return {{"facts", recording.facts},
           {"start", recording.start},
@@ -95,7 +97,9 @@ Json describe(const RecordingEntry& recording) {
 }
 
 // Source files need not be valid UTF-8.
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string text_of(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 Json encode_series(Series& series, std::span<const std::uint32_t> positions, std::string& bytes) {
   std::vector<Track*> tracks;
@@ -134,7 +138,10 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
 Payload encode(Content content, bool embeds_source, const std::string& source_file) {
   Payload payload;
   const auto positions = encode_tree(content.nodes, payload.numbers);
-  Json page = {{"nodeCount", content.nodes.size()}, {"series", Json::array()}, {"sourceFile", source_file}, {"sources", Json::array()}};
+  Json page = {{"nodeCount", content.nodes.size()},
+               {"series", Json::array()},
+               {"sourceFile", source_file},
+               {"sources", Json::array()}};
   for (const auto& each : content.recordings) page["recordings"].push_back(describe(each));
   for (const auto& [name, path] : content.files) {
     page["files"].push_back({{"name", name}, {"path", path}});

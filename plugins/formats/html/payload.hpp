@@ -10,7 +10,8 @@ class Content;
 struct Payload {
   std::string description;  // JSON.
   std::string numbers;      // Columns of LEB128: the tree, then the cells of each series.
-  std::string private_source;  // JSON of the text that stays out of the page. Empty if there is none.
+  std::string
+      private_source;  // JSON of the text that stays out of the page. Empty if there is none.
 };
 
 // `source_file` is the name of the private file beside the page. Empty if there can be none.

@@ -23,7 +23,8 @@ bool is_named_as_source(const fs::path& path) {
     return path.native().find("/include/") != std::string::npos &&
            path.native().find("/c++/") != std::string::npos;
   }
-  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : ending)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return source_endings.find(' ' + ending + ' ') != std::string_view::npos;
 }
 
@@ -33,7 +34,8 @@ bool anyone_may_read(const fs::path& path) {
     const auto status = fs::status(each, error);
     return !error && (status.permissions() & right) != fs::perms::none;
   };
-  for (auto folder = path.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+  for (auto folder = path.parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
     if (!allows(folder, fs::perms::others_exec)) return false;
   }
   return allows(path, fs::perms::others_read);

@@ -6,7 +6,7 @@
 namespace perfhost::html {
 
 enum class Secrecy : std::uint8_t {
-  not_source,  // Its text goes nowhere.
+  not_source,      // Its text goes nowhere.
   private_source,  // Its text stays out of the page, even if source was asked for.
   source
 };

@@ -3,6 +3,7 @@
 // It is written piece by piece, so that neither a long table nor a deep stack is held as a tree.
 #include <nlohmann/json.hpp>
 #include <perfhost/format.hpp>
+
 #include "text/printable.hpp"
 
 namespace {
@@ -11,7 +12,8 @@ using perfhost::Table;
 
 std::string encode(const nlohmann::json& value) {
   // Names come from binaries, and need not be valid UTF-8.
-  return perfhost::printable_json(value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return perfhost::printable_json(
+      value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 std::string encode(perfhost::Percent percent) { return encode(percent.value); }

@@ -46,7 +46,8 @@ class Timelines {
   Profile profile_;
   std::vector<Timeline> all_;
   ById<Memo> by_event_and_thread_;
-  std::map<std::tuple<std::uint32_t, std::int32_t, std::int32_t, std::string_view>, std::uint32_t> by_task_;
+  std::map<std::tuple<std::uint32_t, std::int32_t, std::int32_t, std::string_view>, std::uint32_t>
+      by_task_;
 };
 
 }  // namespace perfhost::samples

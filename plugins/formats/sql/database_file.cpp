@@ -33,13 +33,14 @@ void DatabaseFile::protect(unsigned recordings_mode) {
   fs::permissions(path_, wanted, refusal);
   // Some file systems have no modes.
   if (refusal && !is_new_) {
-    throw Error(fmt::format("{} is open to more users than the recording is, and its mode cannot be "
-                            "changed ({}): use another database, or chmod the recording",
-                            path_.string(), refusal.message()));
+    throw Error(
+        fmt::format("{} is open to more users than the recording is, and its mode cannot be "
+                    "changed ({}): use another database, or chmod the recording",
+                    path_.string(), refusal.message()));
   }
   if (is_new_) return;
-  host_.warn(fmt::format("{} gets mode {:o}, since it holds what the recording does", path_.string(),
-                         static_cast<unsigned>(wanted)));
+  host_.warn(fmt::format("{} gets mode {:o}, since it holds what the recording does",
+                         path_.string(), static_cast<unsigned>(wanted)));
 }
 
 }  // namespace perfhost::sql

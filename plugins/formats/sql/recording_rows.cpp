@@ -40,8 +40,7 @@ RecordingRows::RecordingRows(Database& database, const Profile& profile)
       fields_(inserter_for(database, "fields")),
       field_values_(inserter_for(database, "field_values")),
       payloads_(profile),
-      tree_(profile,
-            [this](std::uint32_t location) { return function_at(location); }) {}
+      tree_(profile, [this](std::uint32_t location) { return function_at(location); }) {}
 
 std::uint32_t RecordingRows::function_at(std::uint32_t location) {
   const std::uint32_t function = profile_.function(location).id;

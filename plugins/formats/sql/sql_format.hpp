@@ -29,8 +29,7 @@ class SqlFormat {
 
 template <typename Connection>
 struct SqlFormatOver : SqlFormat {
-  explicit SqlFormatOver(const Output& output)
-      : SqlFormat(std::make_unique<Connection>(output)) {}
+  explicit SqlFormatOver(const Output& output) : SqlFormat(std::make_unique<Connection>(output)) {}
 };
 
 }  // namespace perfhost::sql

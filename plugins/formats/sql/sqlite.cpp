@@ -114,7 +114,8 @@ class Sqlite final : public Database {
         sqlite3_open_v2(file_.path().c_str(), &opened,
                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(opened);
-    if (status != SQLITE_OK) throw Error(fmt::format("{}: {}", output.destination(), sqlite3_errstr(status)));
+    if (status != SQLITE_OK)
+      throw Error(fmt::format("{}: {}", output.destination(), sqlite3_errstr(status)));
     sqlite3_busy_timeout(opened, patience_in_milliseconds);
     execute("BEGIN IMMEDIATE");
   }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "text/printable.hpp"
 
 namespace perfhost::svg {
 namespace {
@@ -24,16 +26,14 @@ std::string_view embedded(std::string_view name) {
 
 // One character that XML forbids would keep the whole picture from showing.
 std::string as_text(std::string_view name) {
-  using boost::locale::conv::utf_to_utf;
-  std::u32string text;
-  for (const char32_t letter : utf_to_utf<char32_t>(name.data(), name.data() + name.size())) {
-    if (letter == '<' || letter == '>' || letter == '&') {
-      text += letter == '<' ? U"&lt;" : letter == '>' ? U"&gt;" : U"&amp;";
-    } else {
-      text += letter < ' ' || letter == 0xfffe || letter == 0xffff ? U'?' : letter;
-    }
+  auto text = printable(name);
+  using Escape = std::pair<std::string_view, std::string_view>;
+  // XML has no U+FFFE or U+FFFF.
+  for (const auto& [raw, escaped] : {Escape{"&", "&amp;"}, Escape{"<", "&lt;"}, Escape{">", "&gt;"},
+                                     Escape{"\xef\xbf\xbe", "?"}, Escape{"\xef\xbf\xbf", "?"}}) {
+    boost::replace_all(text, raw, escaped);
   }
-  return utf_to_utf<char>(text);
+  return text;
 }
 
 // An inner svg element clips its label, so the picture fits any width without measuring text.
@@ -82,7 +82,8 @@ std::string legend(const std::vector<Box>& boxes) {
 }  // namespace
 
 // The root is at the top, so that a tall picture does not open on its few deepest stacks.
-std::string draw(const std::vector<Box>& boxes, std::string_view title, std::span<const Note> notes) {
+std::string draw(const std::vector<Box>& boxes, std::string_view title,
+                 std::span<const Note> notes) {
   const std::size_t deepest = std::ranges::max(boxes, {}, &Box::depth).depth;
   const std::size_t notes_end = heading_height + notes.size() * row_height;
   const std::size_t top_margin = notes_end + status_height;
@@ -97,7 +98,8 @@ std::string draw(const std::vector<Box>& boxes, std::string_view title, std::spa
 <svg id="legend" x="99%" y="18" overflow="visible">{3}</svg>
 <svg id="boxes" x="1%" width="98%" height="{0}">
 )",
-                         height, embedded("flames.css"), as_text(title), legend(boxes), draw_notes(notes), notes_end + row_height);
+                         height, embedded("flames.css"), as_text(title), legend(boxes),
+                         draw_notes(notes), notes_end + row_height);
   for (const auto& box : boxes) draw_box(out, box, boxes.back().weight.period, top_margin);
   return out +
          fmt::format("</svg>\n<script><![CDATA[\n{}]]></script>\n</svg>\n", embedded("flames.js"));

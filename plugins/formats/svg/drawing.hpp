@@ -4,6 +4,7 @@
 
 namespace perfhost::svg {
 
-std::string draw(const std::vector<Box>& boxes, std::string_view title, std::span<const Note> notes);
+std::string draw(const std::vector<Box>& boxes, std::string_view title,
+                 std::span<const Note> notes);
 
 }  // namespace perfhost::svg

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <perfhost/table.hpp>
 #include <string>
+
 #include "text/printable.hpp"
 
 namespace perfhost::text {

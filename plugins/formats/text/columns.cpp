@@ -66,8 +66,8 @@ void Columns::measure() {
   for (const auto& column : table_.columns()) {
     // One that joins its neighbour has no heading, and must bring its own gap.
     const std::size_t gap = column.joins_previous() ? 1 : 0;
-    auto width =
-        std::max<std::size_t>(column.minimum_width(), gap == 0 ? width_of(printable(column.heading())) : 0);
+    auto width = std::max<std::size_t>(column.minimum_width(),
+                                       gap == 0 ? width_of(printable(column.heading())) : 0);
     const bool always_fits = column.type() == PERFHOST_COLUMN_PERCENT && width >= 8;
     for (std::uint32_t row = 0; !always_fits && row < table_.row_count(); ++row) {
       width = std::max(width, gap + width_of(cell_text(column, row, buffer_)));

@@ -66,14 +66,16 @@ class TraceEventWriter {
         payloads_(profile),
         timelines_(profile),
         functions_(profile),
-        tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }), tracks_(profile) {
+        tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }),
+        tracks_(profile) {
     out_(R"({"displayTimeUnit":"ns","traceEvents":[)");
   }
 
   void write(const Samples& samples) {
     const auto& batch = samples.columns();
     for (std::uint32_t row = 0; row < batch.count; ++row) {
-      if (batch.time[row] == 0) throw Error("the samples have no times: make them with `perfhost record -T`");
+      if (batch.time[row] == 0)
+        throw Error("the samples have no times: make them with `perfhost record -T`");
       const std::uint32_t id = batch.event[row];
       if (are_tracepoints_.get(id, [&] { return is_tracepoint(profile_.event(id)); }) != 0) {
         write_instant(samples[row]);

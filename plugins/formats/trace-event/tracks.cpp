@@ -9,7 +9,8 @@ Tracks::Track Tracks::of(std::uint32_t thread) {
     const auto real = profile_.thread(thread);
     const auto [entry, is_new] = by_name_.try_emplace({real.pid, real.tid, real.name}, all_.size());
     if (!is_new) return entry->second;
-    const bool keeps_id = real.name == real.latest_name && taken_.emplace(real.pid, real.tid).second;
+    const bool keeps_id =
+        real.name == real.latest_name && taken_.emplace(real.pid, real.tid).second;
     all_.push_back({real.pid, keeps_id ? real.tid : spare_id_++, real.tid, real.name});
     return entry->second;
   })];

@@ -69,8 +69,8 @@ bool is_printable_character(char32_t character) {
   };
   const bool is_control = character < ' ' || is_in(0x7f, 0x9f);
   const bool is_separator = is_in(0x2028, 0x2029);
-  const bool is_bidi_control = character == 0x61c || is_in(0x200e, 0x200f) ||
-                               is_in(0x202a, 0x202e) || is_in(0x2066, 0x2069);
+  const bool is_bidi_control =
+      character == 0x61c || is_in(0x200e, 0x200f) || is_in(0x202a, 0x202e) || is_in(0x2066, 0x2069);
   return !is_control && !is_separator && !is_bidi_control;
 }
 

@@ -276,7 +276,8 @@ typedef struct perfhost_profile {
   perfhost_status (*declaration)(void* self, uint32_t location, perfhost_declaration* declaration);
 
   /* Line `number` of the file that source_line names for the location. A file that has changed
-   * since the build gives none. Debug information can name any file, so mind where the text goes. */
+   * since the build gives none. Debug information can name any file, so mind where the text goes.
+   */
   perfhost_status (*source_text)(void* self, uint32_t location, uint32_t number,
                                  perfhost_source_text* text);
 

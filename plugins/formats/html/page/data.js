@@ -123,7 +123,10 @@ export async function loadProfile() {
   ]);
   const numbers = new NumberReader(buffer);
   const [depths, labels] = [0, 1].map(() => numbers.column(profile.nodeCount));
-  profile.tree = new CallTree(depths, labels.map((label) => label >> 1));
+  profile.tree = new CallTree(
+    depths,
+    labels.map((label) => label >> 1),
+  );
   profile.isInlined = new Uint8Array(labels.map((label) => label & 1));
   for (const series of profile.series) series.cells = readCells(numbers, series);
   return profile;

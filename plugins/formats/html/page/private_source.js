@@ -22,13 +22,18 @@ async function load({ sourceFile, sources }) {
   const key = byId("source-key");
   const style = getComputedStyle(key);
   const pieces = [];
-  for (let piece; (piece = style.getPropertyValue(`--source-${key.textContent}-${pieces.length}`)); ) {
+  for (
+    let piece;
+    (piece = style.getPropertyValue(`--source-${key.textContent}-${pieces.length}`));
+  ) {
     pieces.push(piece.trim().slice(1, -1));
   }
   link.remove();
   if (pieces.length === 0) return;
   /** @type {[source: number, lines: Texts][]} */
-  const texts = await unpack(pieces.join("")).json().catch(() => []);
+  const texts = await unpack(pieces.join(""))
+    .json()
+    .catch(() => []);
   for (const [source, lines] of texts) sources[source].lines = lines;
 }
 

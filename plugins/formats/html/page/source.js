@@ -111,6 +111,11 @@ export function sourceOf(view, selected) {
   if (choices.range !== null || choices.threads !== null)
     notes.push(note("The costs of lines are those of the whole recording."));
   if (files.some(([{ lines }]) => lines === null))
-    notes.push(note("The text stayed where the page was made. --embed-source puts it in the page."));
-  return [...notes, ...files.map(([source, costs]) => tableOf(source, costs, series.weight, largest))];
+    notes.push(
+      note("The text stayed where the page was made. --embed-source puts it in the page."),
+    );
+  return [
+    ...notes,
+    ...files.map(([source, costs]) => tableOf(source, costs, series.weight, largest)),
+  ];
 }

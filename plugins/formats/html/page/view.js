@@ -81,7 +81,8 @@ export class View {
 
   get tree() {
     const { tree, isInlined } = this.profile;
-    if (this.choices.inlined) return (this.#treeWithInlined ??= tree.hasTwins() ? tree.merged() : tree);
+    if (this.choices.inlined)
+      return (this.#treeWithInlined ??= tree.hasTwins() ? tree.merged() : tree);
     return (this.#treeWithoutInlined ??= tree.merged(isInlined));
   }
 

@@ -49,7 +49,8 @@ TEST_F(Corpus, SamplesAndRowsEqualPerfs) {
     EXPECT_TRUE(lines_of("perfhost" + script) == content_lines(theirs.out)) << input;
     if (input.find("powerpc") != std::string::npos) continue;  // perf report crashes on it.
     // Unless it is given a width, perf cuts the names that threads had earlier.
-    EXPECT_EQ(samples_by("comm,dso", input), samples_by("comm,dso", "-w 16,16,16 " + input, "perf"))
+    EXPECT_EQ(samples_by("comm,dso", input),
+              samples_by("comm,dso", "-w 16,16,200 " + input, "perf"))
         << input;
   }
   EXPECT_GT(compared, inputs.size() / 2);

@@ -117,10 +117,14 @@ TEST_F(JitLog, IsAppendedToARecordingByTheKernelsClock) {
   record("", "run=1");
   // As 1.0 wrote them: without use_clockid, which is bit 25 of the flags, and clockid.
   auto bytes = read("perf.data");
-  std::uint64_t attributes = 0;
-  bytes.copy(reinterpret_cast<char*>(&attributes), 8, 24);
-  bytes[attributes + 40 + 3] &= ~2;
-  bytes[attributes + 92] = 0;
+  struct {
+    std::uint64_t step, offset, size;
+  } attributes{};
+  bytes.copy(reinterpret_cast<char*>(&attributes), sizeof attributes, 16);
+  for (std::uint64_t at = 0; at < attributes.size; at += attributes.step) {
+    bytes[attributes.offset + at + 40 + 3] &= ~2;
+    bytes[attributes.offset + at + 92] = 0;
+  }
   write("perf.data", bytes);
   record("--append", "dump=first run=100 sleep=50 dump=second sleep=50 run=30");
   output_of("rm jit-*.dump");

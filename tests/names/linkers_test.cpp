@@ -120,12 +120,16 @@ TEST_P(Linkers, LeaveNoPlaceToProbeInRemovedCode) {
     EXPECT_NE(run("perfhost probe -x app -D " + place).status, 0) << place;
   }
   EXPECT_EQ(lines_of("perfhost probe -x app -D inner5").size(), 1);
+  EXPECT_THAT(output_of("perfhost annotate outer1"), HasSubstr("inner"));
   const auto outcome = run("perfhost probe -x app -D outer2");
+  if (GetParam().linker == "mold") {
+    // It keeps neither the symbol nor the address of a function that it folds away.
+    EXPECT_THAT(outcome.err, HasSubstr("unknown function 'outer2'"));
+    return;
+  }
   EXPECT_EQ(content_lines(outcome.out).size(), 1);
   EXPECT_EQ(outcome.err.find("share their code") != std::string::npos, GetParam().linker != "bfd");
-  for (const std::string name : {"outer1", "outer2"}) {
-    EXPECT_THAT(output_of("perfhost annotate " + name), HasSubstr("inner"));
-  }
+  EXPECT_THAT(output_of("perfhost annotate outer2"), HasSubstr("inner"));
 }
 
 std::vector<Toolchain> toolchains() {

@@ -20,6 +20,21 @@ const Mapping* possible_owner(const AddressSpace& space, std::uint64_t address, 
   return address < mapping.end && mapping.may_be_generated ? space.find(start - 1) : nullptr;
 }
 
+// Code may run before it is written down, so what was written later is the second choice.
+std::optional<Mapping> find_generated(const AddressSpace& space, std::uint64_t address) {
+  for (const bool is_written : {true, false}) {
+    bool is_in_doubt = false;
+    for (const auto& jit : space.jits) {
+      if (jit.table->may_have_placed(address, jit.epoch) != is_written) continue;
+      if (jit.is_inherited && is_in_doubt) return std::nullopt;
+      if (const auto own = jit.table->translate(address, jit.epoch))
+        return Mapping{.bias = *own - address, .file = jit.file};
+      is_in_doubt |= is_written;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 LocationId AddressLocator::locate_uncached(const Task& task, Location location) {
@@ -34,13 +49,10 @@ LocationId AddressLocator::locate_uncached(const Task& task, Location location) 
   }
   Mapping generated;
   if (location.mode == PERFHOST_MODE_USER && (mapping == nullptr || mapping->may_be_generated)) {
-    for (const auto& jit : task.space->jits) {
-      const auto own = jit.table->translate(address, jit.epoch);
-      if (!own) continue;
-      mapping = &(generated = {.bias = *own - address,
-                               .file = jit.file,
-                               .length = mapping != nullptr ? mapping->length : 0});
-      break;
+    if (const auto found = find_generated(*task.space, address)) {
+      generated = *found;
+      if (mapping != nullptr) generated.length = mapping->length;
+      mapping = &generated;
     }
   }
   if (mapping != nullptr) {

@@ -56,7 +56,7 @@ Remedy explain_idle_clock(const perfdata::Reader& reader, const perf_event_attr&
   const auto seconds = seconds_recorded(reader.input());
   if (seconds && *seconds > 2 * interval + start_and_end) return slept;
   return {
-      fmt::format("the process ran too briefly for a sample every {:.3g} ms", 1000 * interval),
+      fmt::format("the process ran too briefly for a sample every {:g} ms", 1000 * interval),
       attributes.freq != 0
           ? fmt::format("record a longer run, or with a -F above {}", attributes.sample_freq)
           : fmt::format("record a longer run, or with a -c below {}", attributes.sample_period)};

@@ -102,7 +102,7 @@ Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
   }
   if (file.binary && file.binary->why_no_code().empty()) {
     return {"it is stripped",
-            file.build_id.empty()
+            file.build_id.empty() || !is_reading
                 ? "install its debug symbols, or build it unstripped"
                 : "install its debug symbols, set DEBUGINFOD_URLS, or build it unstripped"};
   }

@@ -45,6 +45,9 @@ class JitTable final : public Binary {
   Epoch epoch_at(std::uint64_t time) const;
   std::size_t size() const { return placements_.size(); }
 
+  bool may_have_placed(std::uint64_t address, const Epoch& epoch) const {
+    return pieces_.find(address, epoch.possibly).value_or(SIZE_MAX) < epoch.possibly;
+  }
   // From an address in the process to one of ours. Nothing if it may have been either of two
   // functions'.
   std::optional<std::uint64_t> translate(std::uint64_t address, const Epoch& epoch) const;

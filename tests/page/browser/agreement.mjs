@@ -81,7 +81,7 @@ await inBrowser({
   async "a function that one build inlines does not change"(reader) {
     await reader.open("diff.html");
     await reader.press("c");
-    await reader.page.fill("#search", "/^(hash|mix$|work|helper)/");
+    await reader.page.fill("#search", "/^hash|mix$|work|helper/");
     const changes = (await reader.rows()).map((cells) => `${cells[4]} ${cells[0]}`).sort();
     const names = [
       "hash",

@@ -1,6 +1,6 @@
 #include "dispatcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/printer.hpp>
@@ -224,7 +224,7 @@ void Dispatcher::warn(const std::string& message) const {
 void Dispatcher::warn_of_broken_plugins() {
   if (quiet_ || std::exchange(warned_of_broken_plugins_, true)) return;
   for (const auto& entry : registry_.entries()) {
-    if (!entry.problem.empty() && !entry.duplicate) warn(entry.problem_message());
+    if (!entry.problem.empty() && !entry.duplicate && !entry.is_absent) warn(entry.problem_message());
   }
 }
 

@@ -1,6 +1,7 @@
 #include "help.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <perfhost/format.h>
 #include <perfhost/sort_key.h>
 

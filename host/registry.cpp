@@ -1,6 +1,7 @@
 #include "registry.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <perfhost/analysis.h>
 #include <perfhost/command.h>
 #include <perfhost/decoder.h>
@@ -22,6 +23,21 @@ namespace {
 constexpr auto served_interfaces = std::to_array<std::string_view>(
     {PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1, PERFHOST_ANALYSIS_1,
      PERFHOST_PMU_1, PERFHOST_DEMANGLER_1, PERFHOST_DECODER_1});
+
+// What the build puts in the place of a plugin that it leaves out. The selector is the provider's
+// interface id with its own selector, and the summary is the package that it lacks.
+constexpr std::string_view absent_interface = "absent/1";
+
+void mark_absent(Entry& entry) {
+  auto& declaration = entry.declaration;
+  const auto space = std::min(declaration.selector.find(' '), declaration.selector.size());
+  declaration.interface_id = declaration.selector.substr(0, space);
+  declaration.selector.erase(0, space + 1);
+  entry.is_absent = true;
+  entry.problem = fmt::format("the plugin {} was not built: it needs {}",
+                              std::filesystem::path(entry.path).stem().string(), declaration.summary);
+  declaration.summary.clear();
+}
 
 bool answers_to(const Entry& entry, std::string_view name) {
   return std::ranges::find(entry.declaration.names, name) != entry.declaration.names.end();
@@ -61,6 +77,10 @@ void Registry::add_file(const Candidate& candidate) {
 void Registry::add(Entry entry) {
   entry.aliases = fmt::to_string(fmt::join(std::span(entry.declaration.names).subspan(1), ","));
   const auto& interface_id = entry.declaration.interface_id;
+  if (interface_id == absent_interface) {
+    mark_absent(entry);
+    return entries_.push_back(std::move(entry));
+  }
   // To lose an alias alone is no reason to lose the provider.
   const auto earlier = std::ranges::find_if(entries_, provides(interface_id, entry.name()));
   if (std::ranges::find(served_interfaces, interface_id) == served_interfaces.end()) {
@@ -96,6 +116,10 @@ Entry& Registry::find(std::string_view interface_id, std::string_view name, Matc
     if (answers_to(entry, name)) return entry;
     if (!name.empty() && entry.name().starts_with(name)) prefixed.push_back(&entry);
     known.insert(known.end(), entry.declaration.names.begin(), entry.declaration.names.end());
+  }
+  for (const auto& entry : entries_) {
+    if (entry.is_absent && entry.declaration.interface_id == interface_id && answers_to(entry, name))
+      throw Error(entry.problem);
   }
   if (match == Match::or_prefix && prefixed.size() == 1) return *prefixed.front();
   std::ranges::sort(known);

@@ -17,6 +17,19 @@ function(bundled_plugin name)
   install(TARGETS plugin-${name} DESTINATION ${PERFHOST_PLUGIN_FOLDER})
 endfunction()
 
+# absent_plugin(NAME NEEDS PROVIDER...) takes the place of NAME.so when the build lacks a library. A
+# provider is its interface id, any selector, a colon and its name.
+function(absent_plugin name needs)
+  message(STATUS "Leaving out the plugin ${name}: it needs ${needs}")
+  list(TRANSFORM ARGN REPLACE "(.*):(.*)" "PROVIDE(\"absent/1 \\1\", \"\\2\", \"${needs}\", NULL)")
+  list(JOIN ARGN " " providers)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/absent-${name})
+  file(CONFIGURE OUTPUT ${folder}/absent_providers.h
+    CONTENT "#define ABSENT_PROVIDERS(PROVIDE) ${providers}\n")
+  bundled_plugin(${name} SOURCES ${PROJECT_SOURCE_DIR}/plugins/absent.c)
+  target_include_directories(plugin-${name} PRIVATE ${folder})
+endfunction()
+
 # Adds each folder under the current one that has a CMakeLists.txt of its own.
 function(add_own_folders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -6,12 +6,22 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <ctime>
 
 namespace perfhost::kernel {
 
-Counter::Counter(const perf_event_attr& attributes, Site site, const Counter* leader) {
-  auto writable = attributes;  // The kernel writes back the size that it expects.
+Counter::Counter(const perf_event_attr& attributes, Site site, const Counter* leader,
+                 std::uint64_t config3) {
+  constexpr std::uint32_t config3_offset = PERF_ATTR_SIZE_VER7;
+  struct {
+    perf_event_attr attributes;
+    std::uint64_t room;
+  } writable{attributes};  // The kernel writes back the size that it expects.
+  if (config3 != 0) {
+    std::memcpy(reinterpret_cast<char*>(&writable) + config3_offset, &config3, sizeof(config3));
+    writable.attributes.size = config3_offset + sizeof(config3);
+  }
   const bool in_cgroup = site.cgroup >= 0;
   file_ = FileDescriptor(
       static_cast<int>(syscall(SYS_perf_event_open, &writable, in_cgroup ? site.cgroup : site.tid,

@@ -33,8 +33,9 @@ constexpr std::uint64_t reading_format =
 // One event, opened at one site.
 class Counter {
  public:
-  // Throws std::system_error with the kernel's errno.
-  Counter(const perf_event_attr& attributes, Site site, const Counter* leader = nullptr);
+  // Throws std::system_error with the kernel's errno. Headers before Linux 6.3 lack `config3`.
+  Counter(const perf_event_attr& attributes, Site site, const Counter* leader = nullptr,
+          std::uint64_t config3 = 0);
 
   int descriptor() const { return file_.get(); }
   std::uint64_t id() const;

@@ -98,6 +98,7 @@ CpuPlace Machine::cpu_place(int cpu) const {
     return static_cast<int>(number_in(folder + file).value_or(-1));
   };
   return {.core = number("core_id"),
+          .cluster = std::max(number("cluster_id"), 0),
           .die = std::max(number("die_id"), 0),
           .socket = number("physical_package_id"),
           .socket_siblings = first_line_of(folder + "core_siblings_list"),
@@ -161,13 +162,16 @@ std::optional<std::int64_t> Machine::setting(const std::string& name) const {
 
 KernelText Machine::kernel_text() const {
   KernelText text;
-  // _text is among the first lines. _etext is not, and reading that far takes 50 ms or more.
+  // Both are among the first lines. _etext is not, and reading that far takes 50 ms or more.
   std::ifstream symbols(kallsyms_path());
   for (std::string line; std::getline(symbols, line);) {
-    if (line.ends_with(" _text")) {
-      text.start = TextScanner(line).number(16);
+    const std::uint64_t address = TextScanner(line).number(16);
+    if (text.start != 0 && address != text.start) break;
+    if (line.ends_with(" _text") || (line.ends_with(" _stext") && address == 0)) {
+      text = {.start = address};
       break;
     }
+    if (line.ends_with(" _stext")) text = {"_stext", address};
   }
 #if defined(__x86_64__) || defined(__i386__)
   // Only on x86 does this range run from _text to _etext.

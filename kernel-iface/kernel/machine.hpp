@@ -20,12 +20,14 @@ struct Module {
 };
 
 struct KernelText {
-  std::uint64_t start = 0;  // The address of _text, or 0 where the kernel hides it.
+  std::string landmark = "_text";  // Or "_stext", where kallsyms lists code alone.
+  std::uint64_t start = 0;  // Its address, or 0 where the kernel hides it.
   std::uint64_t size = 0;   // 0 if it cannot be had quickly.
 };
 
 struct CpuPlace {
   int core = 0;
+  int cluster = 0;  // On some ARM machines, core ids start again in each.
   int die = 0;
   int socket = 0;
   std::string socket_siblings;

@@ -4,9 +4,7 @@ target_link_libraries(x86-trace PUBLIC perfhost::sdk Boost::headers fmt::fmt PRI
 
 bundled_plugin(intel-bts SOURCES intel-bts/intel_bts.cpp LINK x86-trace)
 
-# Debian builds libipt for x86 alone.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "86")
-  find_library(LIBIPT ipt REQUIRED)
+if(LIBIPT)
   bundled_plugin(intel-pt
     SOURCES intel-pt/intel_pt.cpp intel-pt/events.cpp intel-pt/packet_text.cpp
             intel-pt/recording.cpp intel-pt/segment.cpp intel-pt/settings.cpp intel-pt/walker.cpp
@@ -14,4 +12,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "86")
     LINK x86-trace ${LIBIPT})
   # It calls libipt twice for each branch.
   set_source_files_properties(intel-pt/walker.cpp PROPERTIES COMPILE_OPTIONS -fno-plt)
+else()
+  absent_plugin(intel-pt libipt "decoder/1 1,intel_pt:intel-pt")
 endif()

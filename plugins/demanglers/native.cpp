@@ -2,7 +2,7 @@
 
 // Stops libiberty.h from declaring a basename that clashes with glibc's.
 #define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 #include <algorithm>
 #include <array>

@@ -18,7 +18,6 @@ engine_library(symbols
   PRIVATE Boost::headers PkgConfig::lzma PkgConfig::zlib ${LIBIBERTY} ${CMAKE_DL_LIBS})
 engine_library(unwind PUBLIC engine-symbols)
 engine_library(embedded PUBLIC engine-unwind PRIVATE PkgConfig::zstd)
-pkg_check_modules(libtraceevent REQUIRED IMPORTED_TARGET GLOBAL libtraceevent)
 engine_library(tracing
   PUBLIC engine-perfdata perfhost::sdk PkgConfig::libtraceevent PRIVATE ${CMAKE_DL_LIBS})
 engine_library(decoding PUBLIC engine-perfdata engine-symbols PRIVATE engine-events)
@@ -34,10 +33,11 @@ engine_library(capture
   PUBLIC engine-counts Boost::headers PRIVATE engine-cache engine-decoding engine-inventory engine-live)
 engine_library(browsing PUBLIC engine-annotation)
 target_include_directories(engine-browsing PRIVATE ../formats) # A cell reads as it does in text.
-pkg_check_modules(ncursesw REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
-engine_library(screen PUBLIC engine-browsing PRIVATE PkgConfig::ncursesw)
-# The macros of curses.h would reach the rest of a batch.
-set_source_files_properties(screen/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(ncursesw_FOUND)
+  engine_library(screen PUBLIC engine-browsing PRIVATE PkgConfig::ncursesw)
+  # The macros of curses.h would reach the rest of a batch.
+  set_source_files_properties(screen/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 engine_library(watching PUBLIC engine-browsing engine-capture engine-live)
 
 bundled_plugin(analysis SOURCES service/analysis.cpp LINK engine-grouping)

@@ -1,7 +1,8 @@
 # PMU plugins see the SDK and no engine.
 add_library(pmu-reader STATIC
   tables/encoding.cpp tables/event_folder.cpp tables/facts.cpp tables/fields.cpp
-  tables/json_entry.cpp tables/map_file.cpp tables/packer.cpp tables/text_file.cpp)
+  tables/json_entry.cpp tables/map_file.cpp tables/packer.cpp tables/perfmon.cpp
+  tables/perfmon_formula.cpp tables/text_file.cpp)
 target_include_directories(pmu-reader PUBLIC . ${PROJECT_SOURCE_DIR}/sdk/cmake)
 target_link_libraries(pmu-reader PUBLIC
   perfhost::sdk Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
@@ -17,16 +18,21 @@ install(TARGETS perfhost-pmu-tables EXPORT perfhost-targets COMPONENT sdk)
 
 bundled_plugin(folder
   SOURCES folder/folder.cpp ${PROJECT_SOURCE_DIR}/sdk/cmake/packed_tables.c LINK pmu-reader)
-bundled_plugin(libpfm4
-  SOURCES libpfm4/cpus.cpp libpfm4/libpfm4.cpp libpfm4/library.cpp LINK ${LIBPFM} fmt::fmt)
+if(LIBPFM)
+  bundled_plugin(libpfm4
+    SOURCES libpfm4/cpus.cpp libpfm4/libpfm4.cpp libpfm4/library.cpp LINK ${LIBPFM} fmt::fmt)
+else()
+  absent_plugin(libpfm4 libpfm "pmu/1:libpfm4")
+endif()
 
 set(PERFHOST_PMU_EVENTS "" CACHE PATH
-  "Linux's tools/perf/pmu-events/arch, to build the x86, power9 and arm64 plugins from")
+  "Linux's tools/perf/pmu-events/arch, to build the plugins of event tables from")
 
+# Further arguments go to the tool.
 function(bundled_tables name architecture summary)
   set(config ${PROJECT_SOURCE_DIR}/config/pmu)
-  set(metrics ${config}/${name}-metrics.json)
-  set(more_cpus ${config}/${name}-more-cpus.csv)
+  set(metrics ${config}/${architecture}-metrics.json)
+  set(more_cpus ${config}/${architecture}-more-cpus.csv)
   set(inputs ${metrics})
   if(PERFHOST_PMU_EVENTS)
     set(folder ${PERFHOST_PMU_EVENTS}/${architecture})
@@ -37,14 +43,17 @@ function(bundled_tables name architecture summary)
       list(APPEND inputs ${more_cpus})
     endif()
   else()
-    set(folder ${config}/${name})
+    set(folder ${config}/${architecture})
     set(options --metrics ${metrics})
   endif()
   _perfhost_pmu_sources(sources ${name} ${folder}
-    OPTIONS --summary ${summary} ${options} DEPENDS ${inputs})
+    OPTIONS --summary ${summary} ${options} ${ARGN} DEPENDS ${inputs})
   bundled_plugin(${name} SOURCES ${sources})
 endfunction()
 
 bundled_tables(x86 x86 "Events and metrics of Intel and AMD CPUs")
-bundled_tables(power9 powerpc "Events and metrics of POWER9")
+foreach(generation 8 9 10)
+  bundled_tables(power${generation} powerpc "Events and metrics of POWER${generation}"
+    --only power${generation})
+endforeach()
 bundled_tables(arm64 arm64 "Events and metrics of 64-bit ARM CPUs")

@@ -1,7 +1,7 @@
 // How keys show a function and a source line.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>

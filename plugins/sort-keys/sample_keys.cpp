@@ -1,5 +1,5 @@
 // Keys on what the kernel noted with each sample.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include <array>

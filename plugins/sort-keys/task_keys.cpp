@@ -1,5 +1,5 @@
 // Keys on who was running, and where.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/sort_key.hpp>
 
@@ -60,6 +60,20 @@ class SocketKey : public CpuKey {
   std::unordered_map<std::int32_t, std::int64_t> sockets_;
 };
 
+class CoreTypeKey {
+ public:
+  explicit CoreTypeKey(const perfhost::Profile& profile) : profile_(profile) {}
+
+  static std::uint64_t value(const perfhost::Sample& sample) { return sample.core_type; }
+
+  perfhost::KeyText describe(std::uint64_t id) const {
+    return {std::string(id != 0 ? profile_.core_type(static_cast<std::uint32_t>(id)) : "N/A"), {}};
+  }
+
+ private:
+  perfhost::Profile profile_;
+};
+
 class CgroupKey {
  public:
   explicit CgroupKey(const perfhost::Profile& profile) : profile_(profile) {}
@@ -87,6 +101,7 @@ PERFHOST_PLUGIN(
     perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id"),
     perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded"),
     perfhost::sort_key<SocketKey>("socket", "Socket", "That CPU's socket"),
+    perfhost::sort_key<CoreTypeKey>("core_type", "Core Type", "The type of core, on a CPU with several"),
     perfhost::sort_key<CgroupKey>("cgroup", "Cgroup", "The cgroup, if it was recorded"),
     perfhost::sort_key<cgroup_namespace>("cgroup_id", "cgroup id (dev/inode)",
                                          "The thread's cgroup namespace, if it was recorded"))

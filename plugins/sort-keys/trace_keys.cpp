@@ -1,5 +1,6 @@
 // Keys on the payloads of tracepoints.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <perfhost/options.hpp>

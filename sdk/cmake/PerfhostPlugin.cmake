@@ -32,9 +32,14 @@ function(_perfhost_pmu_sources result name folder)
   # The list is an input too: taking a file away makes no other file newer.
   file(GENERATE OUTPUT "${source}.inputs" CONTENT "${tables}")
 
+  # A cross build cannot run the tool that it makes.
+  set(tool perfhost::pmu-tables)
+  if(PERFHOST_PMU_TABLES_TOOL)
+    set(tool "${PERFHOST_PMU_TABLES_TOOL}")
+  endif()
   add_custom_command(OUTPUT "${source}"
-    COMMAND perfhost::pmu-tables source "${folder}" "${source}" --name ${name} ${tool_OPTIONS}
-    DEPENDS perfhost::pmu-tables "${source}.inputs" ${tables} ${tool_DEPENDS}
+    COMMAND ${tool} source "${folder}" "${source}" --name ${name} ${tool_OPTIONS}
+    DEPENDS ${tool} "${source}.inputs" ${tables} ${tool_DEPENDS}
     COMMENT "Reading the event tables of ${name}"
     VERBATIM)
   set_source_files_properties("${source}" PROPERTIES

@@ -1,5 +1,5 @@
 # The traces are made by stepping through x86-64 programs.
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" OR NOT LIBIPT)
   return()
 endif()
 

@@ -134,7 +134,7 @@ bool parse_jit_dump(std::string_view input) {
   const auto stripped = embedded::strip_jit_dump(input);
   require(stripped.header_size <= stripped.consumed && stripped.consumed <= input.size());
   for (const std::string_view dump : {input, std::string_view(stripped.bytes)}) {
-    const auto records = symbols::read_jit_records(dump);
+    const auto records = symbols::read_jit_records(dump, "jit-1.dump");
     if (!records) return false;
     symbols::JitTable table;
     table.add(*records, {});

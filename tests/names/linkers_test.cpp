@@ -1,5 +1,5 @@
 // What linkers and assemblers leave behind must not name other code.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 #include <set>

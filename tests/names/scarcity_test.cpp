@@ -1,5 +1,5 @@
 // With little memory or few descriptors, a command gives every name or says that it cannot.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/sandbox.hpp"
 

@@ -1,5 +1,5 @@
 // Real uprobes on a program whose values are known, and kprobes on a posed kernel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "support/sandbox.hpp"

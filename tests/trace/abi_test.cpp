@@ -1,5 +1,5 @@
 // The calls of 32-bit programs, on the real kernel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/sandbox.hpp"
 

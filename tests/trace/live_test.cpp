@@ -1,5 +1,5 @@
 // `trace` on the real kernel, with strace as the truth.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/sandbox.hpp"
 

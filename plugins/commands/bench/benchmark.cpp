@@ -1,6 +1,6 @@
 #include "benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/table_builder.hpp>
 

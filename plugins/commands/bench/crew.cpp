@@ -1,6 +1,6 @@
 #include "crew.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 // The speed of copying and filling memory, by several methods.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Memory bandwidth of processes and threads that share some memory and keep some to themselves.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

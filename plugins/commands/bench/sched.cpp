@@ -1,5 +1,5 @@
 // The costs of entering the kernel and of switching tasks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

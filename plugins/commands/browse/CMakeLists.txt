@@ -1,1 +1,5 @@
-bundled_plugin(browse SOURCES browse.cpp LINK engine-screen report-view fmt::fmt)
+if(ncursesw_FOUND)
+  bundled_plugin(browse SOURCES browse.cpp LINK engine-screen report-view fmt::fmt)
+else()
+  absent_plugin(browse ncursesw "command/1:browse" "command/1:browse annotate")
+endif()

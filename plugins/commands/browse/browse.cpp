@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../report/profile_view.hpp"
 #include "browsing/kept_recording.hpp"
@@ -45,6 +45,7 @@ class BrowseReport : Browsing {
   void declare(Options& options) {
     input_.declare(options, "cdSC");
     input_.declare_demangling(options);
+    input_.declare_merging(options);
     view_.declare(options);
     settings_.listing.declare_code(options);
   }

@@ -1,6 +1,6 @@
 #include "editing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/plugin.hpp>

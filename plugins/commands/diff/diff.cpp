@@ -1,5 +1,5 @@
 // Written on the SDK alone.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <boost/algorithm/string/case_conv.hpp>

@@ -1,6 +1,7 @@
 #include "gate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>

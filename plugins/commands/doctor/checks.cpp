@@ -1,11 +1,13 @@
 #include "checks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <system_error>
 
+#include "capture/event_forms.hpp"
 #include "capture/refusal.hpp"
 #include "events/event_parser.hpp"
 #include "kernel/mounts.hpp"
@@ -23,7 +25,7 @@ Finding try_event(EventCatalog& catalog, std::string subject, std::string_view n
   auto event = events::parse_events(catalog, name).front();
   event.attributes.disabled = 1;
   try {
-    const kernel::Counter counter(event.attributes, site);
+    capture::open_nearest_form(event, site);
     return {std::move(subject), true, std::move(detail)};
   } catch (const std::system_error& error) {
     return {std::move(subject), false,

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>

@@ -119,7 +119,7 @@ class Export {
 
   std::vector<std::string> inputs_;
   PrintSettings print_{.format = ""};
-  Reading reading_;
+  Reading reading_{.merges_cores = true};
   std::optional<bool> embeds_source_;
 };
 

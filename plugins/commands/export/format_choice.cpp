@@ -12,7 +12,6 @@ std::string format_for(const Host& host, const std::string& path) {
   std::string choices;
   for (const auto& provider : host.providers()) {
     if (std::string_view(provider.interface_id) != PERFHOST_FORMAT_1) continue;
-    if (provider.problem != nullptr) continue;
     const auto endings = split_list(provider.selector);
     for (const auto& ending : endings) {
       if (path.ends_with(ending) && ending.size() > longest) {
@@ -20,7 +19,7 @@ std::string format_for(const Host& host, const std::string& path) {
         best = provider.name;
       }
     }
-    if (endings.empty()) continue;
+    if (endings.empty() || provider.problem != nullptr) continue;
     choices.append("\n  ").append(provider.name).append(" (").append(provider.selector) += ')';
   }
   if (!best.empty()) return best;

@@ -1,7 +1,8 @@
 #include "downgrade.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "perfdata/deferred_chains.hpp"
 #include "perfdata/encoder.hpp"
 
 namespace perfhost::inject {
@@ -64,6 +65,7 @@ std::unique_ptr<Stage> make_downgrade(const Context& context) {
 
 perfdata::Event downgraded(perfdata::Event event) {
   event.attributes.branch_sample_type &= ~branch_counters;
+  event.attributes = perfdata::without_deferring(event.attributes);
   return event;
 }
 

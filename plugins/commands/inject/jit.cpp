@@ -1,6 +1,6 @@
 #include "jit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -114,7 +114,7 @@ class JitMapper final : public Stage {
                                                lifetime, context_.origin);
     if (!file.refusal.empty()) throw Error(fmt::format("cannot merge {}: {}", path, file.refusal));
     const auto bytes = file.read();
-    const auto records = symbols::read_jit_records(bytes);
+    const auto records = symbols::read_jit_records(bytes, path);
     if (!records) {
       context_.host.warn(path + " is missing, or is no jitdump file: its code gets no names");
       return false;

@@ -1,6 +1,6 @@
 #include "jit_clock.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 

@@ -1,6 +1,6 @@
 #include "jit_image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gelf.h>
 
 #include <array>

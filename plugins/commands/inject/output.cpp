@@ -1,6 +1,7 @@
 #include "output.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "perfdata/encoder.hpp"
 #include "perfdata/trace_index.hpp"
@@ -44,7 +45,7 @@ void Output::add_event(perfdata::Event event) {
 bool Output::has_place_for(Feature feature, std::string_view content) {
   // These describe the input's own layout.
   if (feature == Feature::compression || feature == Feature::auxtrace ||
-      feature == Feature::event_descriptions) {
+      feature == Feature::event_descriptions || feature == Feature::directory_format) {
     return false;
   }
   if (!is_pipe() || Writer::fits_pipe(feature, content, order_)) return true;

@@ -1,6 +1,6 @@
 #include "sched_stat.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "entry_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernel/text_scanner.hpp"
 

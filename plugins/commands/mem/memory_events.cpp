@@ -1,6 +1,6 @@
 #include "memory_events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/plugin.hpp>
@@ -24,7 +24,9 @@ MemoryEvents::MemoryEvents(const kernel::Machine& machine,
   bool heeds_latency = false;
   for (const auto& pmu : kernel::list_pmus(machine)) {
     has_arm_spe_ = has_arm_spe_ || pmu.name.starts_with("arm_spe");
-    if (pmu.name == "ibs_op") both_.events = "ibs_op//";
+    // From Linux 6.14 the kernel can filter for IBS, which cannot leave out anything itself.
+    if (pmu.name == "ibs_op")
+      both_.events = pmu.read_formats().contains("swfilt") ? "ibs_op/swfilt=1/" : "ibs_op//";
     if (!pmu.is_core) continue;
     has_core_pmu_ = true;
     const auto aliases = pmu.read_alias_names();

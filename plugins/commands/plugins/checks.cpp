@@ -1,6 +1,6 @@
 #include "checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <perfhost/command.h>
 #include <perfhost/decoder.h>
 #include <perfhost/demangler.h>

@@ -1,6 +1,7 @@
 #include "registry.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <perfhost/printer.hpp>

@@ -36,7 +36,7 @@ void print_top(Printer& printer, perfhost_table table) {
 
 void print_hottest(const Host& host, const std::string& path) {
   Printer printer(host, {});
-  Recording(host, path).group({.keys = "dso,symbol"}, [&](const Table& table) {
+  Recording(host, path, {.merges_cores = true}).group({.keys = "dso,symbol"}, [&](const Table& table) {
     print_top(printer, *table.get());
   });
   printer.finish();

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cinttypes>
@@ -183,8 +183,8 @@ class Record {
   std::vector<events::EventRequest> choose_events(events::EventCatalog& catalog) const {
     auto chosen = events_.resolve(catalog);
     if (chosen.empty()) {
-      chosen = events::parse_events(catalog, request_.sampling.off_cpu ? "cpu-clock" : "cycles");
-      for (auto& event : chosen) event.highest_precision = !request_.sampling.off_cpu;
+      chosen = request_.sampling.off_cpu ? events::parse_events(catalog, "cpu-clock")
+                                         : capture::default_events(catalog);
     }
     events_.apply_to_all(chosen);
     capture::choose_sides(catalog.host(), chosen);
@@ -200,8 +200,9 @@ class Record {
     options.on_setting("record.build-id", [this](std::string_view text) {
       skips_cache_ = text == "no-cache";
       skips_build_ids_ = text == "skip" || text == "mmap";
-      if (!skips_cache_ && !skips_build_ids_ && text != "cache") {
-        throw Error(fmt::format("expected cache, no-cache, skip or mmap, not '{}'", text));
+      request_.sampling.content.maps_build_ids = text != "no-mmap";
+      if (!skips_cache_ && !skips_build_ids_ && text != "cache" && text != "no-mmap") {
+        throw Error(fmt::format("expected cache, no-cache, skip, mmap or no-mmap, not '{}'", text));
       }
     });
   }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
@@ -22,6 +22,7 @@ class Report {
   void declare(Options& options) {
     input_.declare(options, "cdSC");
     input_.declare_demangling(options);
+    input_.declare_merging(options);
     view_.declare(options);
     options.value("format", print_.format, "FORMAT", "text (default), csv, json, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",

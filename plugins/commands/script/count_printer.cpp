@@ -1,6 +1,6 @@
 #include "count_printer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/printer.hpp>
 #include <utility>

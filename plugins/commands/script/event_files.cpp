@@ -1,6 +1,6 @@
 #include "event_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "perfdata/value_text.hpp"
 #include "text/printable.hpp"

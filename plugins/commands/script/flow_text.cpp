@@ -1,6 +1,6 @@
 #include "flow_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <perfhost/decoder.h>
 
 #include <array>

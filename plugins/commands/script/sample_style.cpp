@@ -1,6 +1,6 @@
 #include "sample_style.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profile/recording.hpp"
 #include "text/printable.hpp"

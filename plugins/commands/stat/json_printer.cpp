@@ -1,5 +1,6 @@
 // perf's -j: an object a line, with perf's keys, spacing and digits.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,6 @@
 // perf's -x. Scripts split these lines, so nothing in them is quoted.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

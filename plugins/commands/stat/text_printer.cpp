@@ -1,5 +1,5 @@
 // perf's columns, for people.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <clocale>

@@ -1,4 +1,6 @@
 // Checks that run `record` on a workload, and read the file with the installed plugins.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <perfhost/analysis.hpp>

@@ -5,6 +5,7 @@
 #include <perfhost/printer.hpp>
 #include <sstream>
 
+#include "capture/event_forms.hpp"
 #include "capture/refusal.hpp"
 #include "events/event_parser.hpp"
 #include "isolation/child.hpp"
@@ -63,7 +64,8 @@ events::EventRequest Trial::event(std::string_view name) {
 kernel::Counter Trial::open(const events::EventRequest& event, kernel::Site site,
                             const kernel::Counter* leader) const {
   try {
-    return {event.attributes, site, leader};
+    auto taken = event;
+    return capture::open_nearest_form(taken, site, leader);
   } catch (const std::system_error& refusal) {
     const int error = refusal.code().value();
     const auto cause = capture::explain_refusal(catalog_.machine(), event, site, error);

@@ -1,6 +1,7 @@
 #include "text_display.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>

@@ -7,7 +7,6 @@
 #include "../report/profile_view.hpp"
 #include "capture/sampling_options.hpp"
 #include "events/event_options.hpp"
-#include "events/event_parser.hpp"
 #include "held_output.hpp"
 #include "text_display.hpp"
 
@@ -128,10 +127,8 @@ class Top {
   void complete_request(events::EventCatalog& catalog) {
     auto& sampling = request_.sampling;
     sampling.events = events_.resolve(catalog);
-    if (sampling.events.empty()) {
-      sampling.events = events::parse_events(catalog, "cycles");
-      for (auto& event : sampling.events) event.highest_precision = true;
-    }
+    if (sampling.events.empty()) sampling.events = capture::default_events(catalog);
+    request_.reading.merges_cores = true;
     events_.apply_to_all(sampling.events);
     for (const auto& event : sampling.events) {
       if (event.sampling.overwrite == true || event.sampling.time == false)

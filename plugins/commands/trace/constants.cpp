@@ -1,7 +1,7 @@
 #include "constants.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/epoll.h>

@@ -1,5 +1,5 @@
 // Intel's Branch Trace Store: a record for each taken branch, with no time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "x86/code_reader.hpp"
 #include "x86/info_words.hpp"

@@ -1,6 +1,6 @@
 #include "intel-pt/events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfhost::pt {
 namespace {

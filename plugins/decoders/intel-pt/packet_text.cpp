@@ -1,6 +1,6 @@
 #include "intel-pt/packet_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "intel-pt/segment.hpp"
 

@@ -1,6 +1,7 @@
 #include "intel-pt/recording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "intel-pt/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <sstream>

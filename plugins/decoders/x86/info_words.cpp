@@ -1,6 +1,7 @@
 #include "x86/info_words.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace perfhost::x86 {
 namespace {

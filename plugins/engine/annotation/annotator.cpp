@@ -1,6 +1,6 @@
 #include "annotation/annotator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

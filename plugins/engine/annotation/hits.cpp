@@ -139,7 +139,7 @@ std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<
   for (const auto& each : sums) has_samples.push_back(!each.costs.empty());
   std::vector<GroupHits> groups;
   for (const auto& set :
-       grouping::choose_event_sets(recording.reader().metadata(), has_samples, together)) {
+       grouping::choose_event_sets(recording, has_samples, together)) {
     if (std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; })) continue;
     groups.push_back(hits_of(recording, set, sums));
   }

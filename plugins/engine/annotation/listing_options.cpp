@@ -1,6 +1,6 @@
 #include "annotation/listing_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfhost::annotation {
 namespace {

@@ -1,9 +1,10 @@
 // ARM, ARM64 and POWER, through Capstone.
 #include <capstone/capstone.h>
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -13,6 +14,12 @@ namespace perfhost::annotation {
 namespace {
 
 using symbols::Content;
+
+#if CS_API_MAJOR >= 6
+constexpr cs_arch arm64 = CS_ARCH_AARCH64;
+#else
+constexpr cs_arch arm64 = CS_ARCH_ARM64;
+#endif
 
 Flow arm_flow(const cs_insn& decoded) {
   const std::string_view operands = decoded.op_str;
@@ -27,23 +34,16 @@ Flow arm_flow(const cs_insn& decoded) {
   return jumps ? Flow::jump : Flow::onward;
 }
 
-Flow arm64_flow(const cs_insn& decoded) {
-  switch (decoded.id) {
-    case ARM64_INS_BL:
-    case ARM64_INS_BLR:
-      return Flow::call;
-    case ARM64_INS_RET:
-      return Flow::back_to_caller;
-    case ARM64_INS_B:
-    case ARM64_INS_BR:
-    case ARM64_INS_CBZ:
-    case ARM64_INS_CBNZ:
-    case ARM64_INS_TBZ:
-    case ARM64_INS_TBNZ:
-      return Flow::jump;
-    default:
-      return Flow::onward;
-  }
+// By encoding, since each release of Capstone has other names for these, and adds some.
+Flow arm64_flow(std::uint32_t word) {
+  if ((word & 0xfc000000) == 0x94000000) return Flow::call;
+  const bool is_direct_jump = (word & 0xfc000000) == 0x14000000 ||  // b
+                              (word & 0xff000000) == 0x54000000 ||  // b.cond
+                              (word & 0x7c000000) == 0x34000000;    // cbz, tbz and their opposites
+  if (is_direct_jump) return Flow::jump;
+  if ((word & 0xfe9f0000) != 0xd61f0000) return Flow::onward;
+  constexpr std::array to_register = {Flow::jump, Flow::call, Flow::back_to_caller, Flow::onward};
+  return to_register.at(word >> 21 & 3);
 }
 
 // POWER has hundreds of names for four branch encodings.
@@ -103,7 +103,7 @@ class RiscDisassembler : public Disassembler {
                             decoded_->mnemonic, decoded_->op_str};
     instruction.flow = architecture_ == CS_ARCH_PPC   ? power_flow(number_in(instruction.bytes))
                        : architecture_ == CS_ARCH_ARM ? arm_flow(*decoded_)
-                                                      : arm64_flow(*decoded_);
+                                                      : arm64_flow(number_in(instruction.bytes));
     if (instruction.flow == Flow::jump || instruction.flow == Flow::call) take_target(instruction);
     return instruction;
   }
@@ -137,7 +137,7 @@ std::unique_ptr<Disassembler> make_risc_disassembler(const symbols::Code& code) 
     case EM_ARM:
       return std::make_unique<RiscDisassembler>(CS_ARCH_ARM, CS_MODE_ARM, code.is_big_endian);
     case EM_AARCH64:
-      return std::make_unique<RiscDisassembler>(CS_ARCH_ARM64, CS_MODE_ARM, code.is_big_endian);
+      return std::make_unique<RiscDisassembler>(arm64, CS_MODE_ARM, code.is_big_endian);
     case EM_PPC:
       return std::make_unique<RiscDisassembler>(CS_ARCH_PPC, CS_MODE_32, code.is_big_endian);
     case EM_PPC64:

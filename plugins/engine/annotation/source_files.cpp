@@ -1,6 +1,7 @@
 #include "annotation/source_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -15,6 +15,7 @@ void KeptRecording::keep(const profile::Batch& batch) {
                              batch.cpu[row], batch.time[row], batch.period[row]});
   }
   chunk.details = batch.details;
+  chunk.core_type = batch.core_type;
   for (const auto& payload : chunk.details.payload) chunk.payloads += view(payload);
   const char* copy = chunk.payloads.data();
   for (auto& payload : chunk.details.payload) {
@@ -43,6 +44,7 @@ void KeptRecording::replay(const Visitor& visit) const {
       weights.push_back({period, 1});
     }
     batch.details = chunk.details;
+    batch.core_type = chunk.core_type;
     visit(batch, weights);
   }
 }

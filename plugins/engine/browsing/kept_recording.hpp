@@ -30,6 +30,7 @@ class KeptRecording : public SampleSource {
     std::vector<Sample> samples;
     profile::Details details;  // Its records are gone: their addresses only tell them apart.
     std::string payloads;
+    std::vector<std::uint32_t> core_type;
   };
 
   void keep(const profile::Batch& batch);

@@ -1,6 +1,6 @@
 #include "browsing/subject.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profile/recording.hpp"
 

@@ -1,6 +1,6 @@
 #include "capture/cache_filling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cache/folder_owner.hpp"
 #include "symbols/held_files.hpp"

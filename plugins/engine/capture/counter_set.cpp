@@ -21,6 +21,12 @@ void set_counting(events::EventRequest& event, const Target& target,
   attributes.enable_on_exec = target.kind == Target::Kind::workload && settings.starts_at_exec;
 }
 
+// The kernel also calls a thread's counter enabled while the thread is on another kind of core.
+bool is_idle_elsewhere(const events::EventRequest& event, kernel::Site site) {
+  return counts::overstates_enabled_time(site) ||
+         (event.is_for_one_kind && site.tid != kernel::any_thread);
+}
+
 kernel::Reading read_tool(Tool tool, std::chrono::nanoseconds elapsed,
                           std::optional<kernel::CpuTimes> times) {
   if (tool != Tool::duration && !times) return {};
@@ -55,7 +61,7 @@ void CounterSet::open_clocks(const kernel::Machine& machine, const Target& targe
   for (std::size_t index = 0; index < requests_.size(); ++index) {
     const auto& opened = opened_[index];
     is_needed = is_needed || (!opened.counters.empty() &&
-                              counts::overstates_enabled_time(opened.sites.front()) &&
+                              is_idle_elsewhere(requests_[index], opened.sites.front()) &&
                               counts::may_be_multiplexed(requests_[index].attributes));
   }
   if (!is_needed) return;
@@ -63,7 +69,9 @@ void CounterSet::open_clocks(const kernel::Machine& machine, const Target& targe
       clock_requests_.emplace_back(events::numbered_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY));
   clock.name = "dummy";
   set_counting(clock, target, settings);
-  const auto sites_of = [&](const events::EventRequest& event) { return target.sites_of(event); };
+  auto on_each_cpu = target;
+  if (target.cpus.front() == kernel::any_cpu) on_each_cpu.cpus = machine.online_cpus();
+  const auto sites_of = [&](const auto& event) { return on_each_cpu.sites_of(event); };
   clocks_ = open_events(machine, clock_requests_, {OpeningPolicy::Purpose::counting, sites_of});
 }
 
@@ -112,9 +120,12 @@ counts::Round CounterSet::read(std::chrono::nanoseconds elapsed,
     readings.resize(sites.size());
     const bool may_wait = counts::may_be_multiplexed(requests_[index].attributes);
     for (std::size_t site = 0; site < sites.size(); ++site) {
-      if (!counts::overstates_enabled_time(sites[site])) continue;
+      if (!is_idle_elsewhere(requests_[index], sites[site])) continue;
       auto& reading = readings[site];
-      const std::uint64_t wanted = may_wait ? on_cpus[{sites[site].tid, sites[site].cpu}] : 0;
+      const auto [tid, only_cpu, cgroup] = sites[site];
+      std::uint64_t wanted = 0;
+      for (const int cpu : only_cpu != kernel::any_cpu ? std::vector{only_cpu} : requests_[index].cpus)
+        wanted += may_wait ? on_cpus[{tid, cpu}] : 0;
       reading.enabled = std::max(reading.running, std::min(reading.enabled, wanted));
     }
   }

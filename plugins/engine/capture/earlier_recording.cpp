@@ -1,6 +1,6 @@
 #include "capture/earlier_recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <perfhost/plugin.hpp>
@@ -66,8 +66,10 @@ std::string EarlierRecording::find_conflict(const kernel::Machine& machine,
     return fmt::format("it has {} events, not {}", earlier.size(), events.size());
   std::map<std::uint64_t, std::size_t> owners;
   for (std::size_t index = 0; index < events.size(); ++index) {
-    if (std::memcmp(&earlier[index].attributes, &events[index].attributes,
-                    sizeof(perf_event_attr)) != 0) {
+    // The size is that of the headers that the recorder was built with.
+    auto attributes = earlier[index].attributes;
+    attributes.size = events[index].attributes.size;
+    if (std::memcmp(&attributes, &events[index].attributes, sizeof attributes) != 0) {
       return "in " + events[index].name + ", " +
              describe_difference(earlier[index].attributes, events[index].attributes);
     }

@@ -1,12 +1,13 @@
 #include "capture/event_opener.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <perfhost/plugin.hpp>
 #include <system_error>
 
+#include "capture/event_forms.hpp"
 #include "capture/refusal.hpp"
 #include "events/generic_events.hpp"
 #include "events/modifiers.hpp"
@@ -19,33 +20,6 @@ using events::EventRequest;
 using kernel::Counter;
 using kernel::Site;
 using Purpose = OpeningPolicy::Purpose;
-
-// An old kernel knows fewer attributes, and a PMU may refuse or demand `exclude_guest`. None of
-// these says which, so this gives each form to try, those that lose least first.
-std::vector<perf_event_attr> forms_of(const EventRequest& event) {
-  std::vector<perf_event_attr> ages = {event.attributes};
-  if (auto older = ages.back(); (older.read_format & PERF_FORMAT_LOST) != 0) {
-    older.read_format &= ~std::uint64_t{PERF_FORMAT_LOST};  // Linux 6.0 added it.
-    ages.push_back(older);
-  }
-  if (auto older = ages.back(); older.build_id) {
-    older.build_id = 0;  // Linux 5.12 added it.
-    ages.push_back(older);
-    older.ksymbol = 0;  // Linux 5.1 added it.
-    ages.push_back(older);
-  }
-  std::vector<perf_event_attr> forms;
-  const int lowest = static_cast<int>(event.attributes.precise_ip);
-  for (int precision = event.highest_precision ? 3 : lowest; precision >= lowest; --precision) {
-    for (auto form : ages) {
-      form.precise_ip = static_cast<unsigned>(precision) & 3U;
-      forms.push_back(form);
-      form.exclude_guest = !form.exclude_guest;
-      if (!event.names_side) forms.push_back(form);
-    }
-  }
-  return forms;
-}
 
 class Opener {
  public:
@@ -70,7 +44,7 @@ class Opener {
         opened[index].why_unsupported =
             explain_refusal(machine_, event, refusal.site, refusal.error);
         if (policy_.purpose == Purpose::sampling || !means_unsupported(refusal.error)) {
-          throw Error(
+          throw EventRefused(
               fmt::format("cannot open event '{}': {}", event.name, opened[index].why_unsupported));
         }
       }
@@ -96,7 +70,7 @@ class Opener {
       const auto* group = leader != nullptr ? &leader->counters[index] : nullptr;
       try {
         opened.counters.push_back(opened.counters.empty() ? settle(event, site, group)
-                                                          : Counter(event.attributes, site, group));
+                                                          : open_as_it_is(event, site, group));
       } catch (const std::system_error& error) {
         const bool went_offline = error.code().value() == ENODEV && !opened.counters.empty();
         if (error.code().value() == ESRCH || went_offline) continue;
@@ -111,34 +85,10 @@ class Opener {
   Counter settle(EventRequest& event, Site site, const Counter* leader) const {
     for (;;) {
       try {
-        return open_any_form(event, site, leader);
+        if (policy_.on_attempt) policy_.on_attempt(event);
+        return open_nearest_form(event, site, leader);
       } catch (const std::system_error& error) {
         if (!lower_sights(event, error.code().value())) throw;
-      }
-    }
-  }
-
-  Counter open_any_form(EventRequest& event, Site site, const Counter* leader) const {
-    // Recent kernels refuse an ordinary user the kernel's frames, even for samples of user space.
-    if (event.attributes.exclude_kernel &&
-        (event.attributes.sample_type & PERF_SAMPLE_CALLCHAIN) != 0) {
-      event.attributes.exclude_callchain_kernel = 1;
-    }
-    if (policy_.on_attempt) policy_.on_attempt(event);
-    const auto forms = forms_of(event);
-    for (auto form = forms.begin();; ++form) {
-      try {
-        Counter counter(*form, site, leader);
-        event.attributes = *form;
-        return counter;
-      } catch (const std::system_error& error) {
-        const int number = error.code().value();
-        // AMD's precise sampling is another PMU, which may be absent or need more privilege.
-        const bool is_too_precise =
-            form->precise_ip > event.attributes.precise_ip && number != ESRCH;
-        if (form + 1 == forms.end() ||
-            (number != EINVAL && number != EOPNOTSUPP && !is_too_precise))
-          throw;
       }
     }
   }
@@ -157,12 +107,8 @@ class Opener {
     // A PMU that refuses the settings or the precision still has cycles.
     const bool is_refused = error == EINVAL || (error == EOPNOTSUPP && attributes.precise_ip != 0);
     if (policy_.purpose == Purpose::sampling && is_cycles && means_unsupported(error) &&
-        !is_refused) {
-      attributes.type = PERF_TYPE_SOFTWARE;
-      attributes.config = PERF_COUNT_SW_CPU_CLOCK;
-      for (const std::string_view name : {"cycles", "cpu-cycles"}) {
-        if (event.name.starts_with(name)) event.name.replace(0, name.size(), "cpu-clock");
-      }
+        !is_refused && attributes.branch_sample_type == 0) {
+      event = as_clock(event);
       return true;
     }
     return false;
@@ -210,6 +156,21 @@ class Opener {
 };
 
 }  // namespace
+
+EventRequest as_clock(EventRequest cycles) {
+  cycles.attributes.type = PERF_TYPE_SOFTWARE;
+  cycles.attributes.config = PERF_COUNT_SW_CPU_CLOCK;
+  auto& name = cycles.name;
+  if (cycles.is_for_one_kind) name = events::with_modifiers("cycles", name.substr(name.rfind('/') + 1));
+  for (const std::string_view old : {"cycles", "cpu-cycles"}) {
+    if (name.starts_with(old)) name.replace(0, old.size(), "cpu-clock");
+  }
+  cycles.pmu.clear();
+  cycles.cpus.clear();
+  cycles.own_config.reset();
+  cycles.is_for_one_kind = cycles.is_default = false;
+  return cycles;
+}
 
 std::vector<OpenedEvent> open_events(const kernel::Machine& machine, std::span<EventRequest> events,
                                      const OpeningPolicy& policy) {

@@ -26,6 +26,15 @@ struct OpeningPolicy {
   std::function<void(const events::EventRequest&)> on_attempt;  // Optional.
 };
 
+// The kernel has refused an event.
+class EventRefused : public Error {
+ public:
+  using Error::Error;
+};
+
+// cpu-clock, with the settings of `cycles`.
+events::EventRequest as_clock(events::EventRequest cycles);
+
 // Opens each group at the sites of its events, less the threads that have ended. Throws with the
 // cause. Where the kernel refuses an event, it is changed to the nearest that the kernel takes:
 // less precision, user space alone, no group if that is weak.

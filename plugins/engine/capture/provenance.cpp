@@ -1,6 +1,6 @@
 #include "capture/provenance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -95,6 +95,10 @@ perfdata::Features describe_recording(const kernel::Machine& machine, const Invo
           events, [](const auto& each) { return each.attributes.type == PERF_TYPE_TRACEPOINT; })) {
     features[Feature::tracing_data] = encode_tracing_data(machine, events);
   }
+  // perf goes by this alone in choosing to report branches.
+  if (std::ranges::any_of(events,
+                          [](const auto& each) { return each.attributes.branch_sample_type != 0; }))
+    features[Feature::branch_stack] = {};
   if (!events.empty() && events.front().attributes.use_clockid) {
     const int clock = events.front().attributes.clockid;
     constexpr std::uint32_t version = 1;

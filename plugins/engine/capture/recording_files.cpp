@@ -138,8 +138,10 @@ std::string RecordingFiles::keep_under_stamp() {
   std::string name;
   for (auto time = std::chrono::system_clock::now(); name.empty() || std::filesystem::exists(name);
        time += 10ms) {
-    name = fmt::format("{}.{:%Y%m%d%H%M%S}{:02}", settings_.path,
-                       fmt::localtime(std::chrono::system_clock::to_time_t(time)),
+    const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+    std::tm local{};
+    localtime_r(&seconds, &local);
+    name = fmt::format("{}.{:%Y%m%d%H%M%S}{:02}", settings_.path, local,
                        time.time_since_epoch() % 1s / 10ms);
   }
   std::filesystem::rename(settings_.path, name);

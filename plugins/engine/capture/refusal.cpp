@@ -1,11 +1,12 @@
 #include "capture/refusal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/hw_breakpoint.h>
 
 #include <algorithm>
 #include <system_error>
 
+#include "capture/event_forms.hpp"
 #include "events/generic_events.hpp"
 #include "kernel/pmu.hpp"
 #include "kernel/processes.hpp"
@@ -21,9 +22,13 @@ bool is_filtered(int error) {
   return kernel::has_seccomp_filter() && kernel::probe_perf_event_open() == error;
 }
 
-constexpr auto filtered =
-    "a seccomp filter, as containers have, forbids perf_event_open: start the container with "
-    "'--cap-add PERFMON', or with a profile that allows the call";
+// The kernels of Debian and Ubuntu have levels above 2, at which CAP_PERFMON gives nothing.
+std::string explain_filter(std::int64_t level) {
+  return fmt::format(
+      "a seccomp filter, as containers have, forbids perf_event_open: start the container with "
+      "'--cap-add {}', or with a profile that allows the call",
+      level > 2 ? "SYS_ADMIN" : "PERFMON");
+}
 
 int paranoia_allowed(const EventRequest& event, kernel::Site site) {
   const bool samples_fields = (event.attributes.sample_type & PERF_SAMPLE_RAW) != 0;
@@ -32,8 +37,9 @@ int paranoia_allowed(const EventRequest& event, kernel::Site site) {
 }
 
 std::string explain_paranoia(std::int64_t level, int allowed) {
-  return fmt::format("kernel.perf_event_paranoid is {}, and this needs {} or less, or root. {}",
-                     level, allowed, how_to_set("perf_event_paranoid", allowed));
+  return fmt::format("kernel.perf_event_paranoid is {}, and this needs {} or less, or root or {}. {}",
+                     level, allowed, level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON",
+                     how_to_set("perf_event_paranoid", allowed));
 }
 
 std::int64_t paranoia_of(const Machine& machine) {
@@ -44,7 +50,7 @@ std::string explain_denial(const Machine& machine, const EventRequest& event, ke
                            int error) {
   const std::int64_t level = paranoia_of(machine);
   // Debian's level 3 refuses as early as a filter does, but always with EACCES.
-  if ((error == EPERM || level <= 2) && is_filtered(error)) return filtered;
+  if ((error == EPERM || level <= 2) && is_filtered(error)) return explain_filter(level);
   if (site.tid > 0 && kernel::is_another_users(machine, site.tid)) {
     return fmt::format("permission denied: process {} is another user's, so this needs sudo",
                        site.tid);
@@ -64,7 +70,92 @@ std::string explain_breakpoint(const perf_event_attr& attributes) {
   return "the CPU cannot watch this: the length must be 1, 2, 4 or 8, and divide the address";
 }
 
-std::string explain_unsupported(const Machine& machine, const EventRequest& event, int error) {
+std::string explain_lack_of_pmu(const Machine& machine, bool wants_branches) {
+  const auto* instead = wants_branches ? "record without -b and -j"
+                                       : "use a software event such as cpu-clock";
+  const auto* lack = wants_branches ? "no branch stack" : "no hardware counters";
+  return machine.is_virtual()
+             ? fmt::format("this virtual machine has no PMU, and so {}: have its host expose one "
+                           "(for QEMU, '-cpu host'), or {}",
+                           lack, instead)
+             : fmt::format("the kernel found no PMU, and so {}: {}", lack, instead);
+}
+
+// The kernel has one error for many causes, so each setting is taken away in turn to find which.
+class Suspects {
+ public:
+  Suspects(const EventRequest& event, kernel::Site site) : event_(event), site_(site) {
+    event_.attributes.disabled = 1;
+    event_.attributes.enable_on_exec = 0;
+    site_.cgroup = -1;  // Its descriptor may be closed by now.
+  }
+
+  // Each change adds to those before, since several settings may be at fault.
+  bool opens_after(auto change) {
+    change(event_.attributes, site_);
+    try {
+      auto event = event_;
+      open_nearest_form(event, site_);
+      return true;
+    } catch (const std::system_error&) {
+      return false;
+    }
+  }
+
+ private:
+  EventRequest event_;
+  kernel::Site site_;
+};
+
+std::string explain_exclusion(const Machine& machine, const EventRequest& event) {
+  if (event.names_privilege) {
+    return "its PMU cannot leave out the kernel or user space: drop the modifiers u, k and h, and "
+           "--all-user or --all-kernel (-U and -K in 'mem record')";
+  }
+  // The kernel was left out for want of permission.
+  return "its PMU cannot leave out the kernel: " + explain_paranoia(paranoia_of(machine), 1);
+}
+
+// Empty if no change helps.
+std::string find_refused_setting(const Machine& machine, const EventRequest& event,
+                                 kernel::Site site) {
+  using Attributes = perf_event_attr;
+  const auto& asked = event.attributes;
+  Suspects suspects(event, site);
+  const auto drop_fields = [](std::uint64_t fields) {
+    return [fields](Attributes& form, kernel::Site&) { form.sample_type &= ~fields; };
+  };
+  constexpr std::uint64_t page_sizes = PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE;
+  if ((asked.sample_type & page_sizes) != 0 && suspects.opens_after(drop_fields(page_sizes)))
+    return "the sizes of pages need Linux 5.11";
+  if (asked.branch_sample_type != 0 && suspects.opens_after(drop_fields(PERF_SAMPLE_BRANCH_STACK))) {
+    return "this CPU has no branch stack, such as Intel's LBR, or none with this filter. A hypervisor "
+           "may hide it. Record without -b and -j";
+  }
+  if (asked.precise_ip != 0 &&
+      suspects.opens_after([](Attributes& form, kernel::Site&) { form.precise_ip = 0; }))
+    return "its PMU cannot be this precise: use fewer 'p' modifiers, or 'P'";
+  if ((asked.exclude_kernel || asked.exclude_user || asked.exclude_hv) &&
+      suspects.opens_after([](Attributes& form, kernel::Site&) {
+        form.exclude_kernel = form.exclude_user = form.exclude_hv = 0;
+      }))
+    return explain_exclusion(machine, event);
+  if (site.tid != kernel::any_thread && !event.pmu.empty() &&
+      suspects.opens_after([&](Attributes& form, kernel::Site& place) {
+        form.inherit = 0;
+        place = {.cpu = event.cpus.empty() ? machine.online_cpus().front() : event.cpus.front()};
+      }))
+    return "in this kernel its PMU cannot follow a process: use -a";
+  if (asked.sample_period != 0 && suspects.opens_after([](Attributes& form, kernel::Site&) {
+        form.sample_period = form.freq = 0;
+        form.sample_type = 0;
+      }))
+    return "its PMU can count it with 'stat', but not sample it";
+  return {};
+}
+
+std::string explain_unsupported(const Machine& machine, const EventRequest& event,
+                                kernel::Site site, int error) {
   const auto& attributes = event.attributes;
   if (attributes.type == PERF_TYPE_BREAKPOINT && error != ENOENT)
     return explain_breakpoint(attributes);
@@ -73,25 +164,22 @@ std::string explain_unsupported(const Machine& machine, const EventRequest& even
   const bool needs_core = events::is_generic_hardware(attributes) ||
                           attributes.type == PERF_TYPE_RAW ||
                           (!event.pmu.empty() && pmu == pmus.end());
-  if (needs_core && std::ranges::none_of(pmus, &kernel::Pmu::is_core)) {
-    return machine.is_virtual()
-               ? "this virtual machine has no PMU, and so no hardware counters: have its host "
-                 "expose one (for QEMU, '-cpu host'), or use a software event such as cpu-clock"
-               : "the kernel found no PMU, and so no hardware counters: use a software event such "
-                 "as cpu-clock";
-  }
+  const bool wants_branches = attributes.branch_sample_type != 0;
+  if (needs_core && std::ranges::none_of(pmus, &kernel::Pmu::is_core))
+    return explain_lack_of_pmu(machine, wants_branches);
   if (error == ENOENT) return "this machine does not have the event";
-  if (attributes.precise_ip != 0)
-    return "its PMU cannot be this precise: use fewer 'p' modifiers, or 'P'";
-  if (attributes.sample_period != 0 && !event.pmu.empty())
-    return "its PMU can count it with 'stat', but not sample it";
+  if (wants_branches && attributes.type == PERF_TYPE_SOFTWARE)
+    return "only a hardware event has a branch stack";
   if (event.needs_leader)
     return "it must follow 'slots' in a group, as in '{slots,topdown-retiring}'";
+  const bool is_core = needs_core || (pmu != pmus.end() && pmu->is_core);
+  // Only a core PMU can be relied on to leave out the kernel, and this user may not try it with.
+  if (attributes.exclude_kernel && !is_core && !event.pmu.empty() && !event.names_privilege)
+    return explain_exclusion(machine, event);
+  if (auto cause = find_refused_setting(machine, event, site); !cause.empty()) return cause;
   if (event.names_privilege && !event.pmu.empty())
-    return "its PMU refuses it, perhaps for the u, k or h modifier";
-  // The kernel was left out for want of permission, which only a core PMU can be relied on to do.
-  if (attributes.exclude_kernel && pmu != pmus.end() && !pmu->is_core)
-    return "its PMU cannot leave out the kernel: " + explain_paranoia(paranoia_of(machine), 1);
+    return "perhaps " + explain_exclusion(machine, event);
+  if (event.config3 != 0) return "the kernel refuses its settings, and config3 needs Linux 6.3";
   return "the kernel refuses its settings: " + std::generic_category().message(error);
 }
 
@@ -104,19 +192,20 @@ bool means_unsupported(int error) {
 
 std::string how_to_set(std::string_view setting, std::int64_t value) {
   return fmt::format(
-      "Run 'sudo sysctl kernel.{0}={1}', and to keep it add 'kernel.{0} = {1}' to /etc/sysctl.conf",
+      "Run 'sudo sysctl kernel.{0}={1}', and to keep it add 'kernel.{0} = {1}' to "
+      "/etc/sysctl.d/90-perfhost.conf",
       setting, value);
 }
 
 std::string explain_refusal(const Machine& machine, const EventRequest& event, kernel::Site site,
                             int error) {
-  if (means_unsupported(error)) return explain_unsupported(machine, event, error);
+  if (means_unsupported(error)) return explain_unsupported(machine, event, site, error);
   switch (error) {
     case EACCES:
     case EPERM:
       return explain_denial(machine, event, site, error);
     case ENOSYS:
-      return is_filtered(error) ? filtered : "this kernel was built without CONFIG_PERF_EVENTS";
+      return is_filtered(error) ? explain_filter(paranoia_of(machine)) : "this kernel was built without CONFIG_PERF_EVENTS";
     case EMFILE:
       return fmt::format(
           "each event needs an open file for each thread or CPU, and the limit is {}: "

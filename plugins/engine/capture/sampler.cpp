@@ -1,6 +1,6 @@
 #include "capture/sampler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/plugin.hpp>
@@ -45,15 +45,16 @@ std::string explain_locking(const kernel::Machine& machine, std::size_t pages, b
 
 Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
                  const Warn& warn)
-    : Sampler(machine, request, plan_sampling(machine, request, target, warn), target) {}
-
-Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, SamplingPlan plan,
-                 Target& target)
-    : starts_paused_(request.starts_paused),
-      hides_tracker_(plan.hides_tracker),
-      requests_(std::move(plan.events)),
-      opened_(requests_.size()) {
-  open(machine, target);
+    : starts_paused_(request.starts_paused) {
+  try {
+    open_plan(machine, plan_sampling(machine, request, target, warn), target);
+  } catch (const EventRefused&) {
+    const auto& first = request.events.front();
+    if (!first.is_default || request.content.branches != 0) throw;
+    auto with_clock = request;
+    with_clock.events = {as_clock(first)};
+    open_plan(machine, plan_sampling(machine, with_clock, target, [](const std::string&) {}), target);
+  }
   const std::size_t listed_first = target.threads.size();
   for (int round = 0; round < most_attach_rounds; ++round) {
     auto late = target;
@@ -65,6 +66,13 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   index_counters(target.threads.size() != listed_first);
   map_buffers(machine, request);
   processes_.emplace(machine, target);
+}
+
+void Sampler::open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target) {
+  hides_tracker_ = plan.hides_tracker;
+  requests_ = std::move(plan.events);
+  opened_ = std::vector<OpenedEvent>(requests_.size());
+  open(machine, target);
 }
 
 void Sampler::open(const kernel::Machine& machine, const Target& target) {

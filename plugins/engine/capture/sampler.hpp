@@ -63,8 +63,7 @@ class Sampler {
   // In the order of draining.
   enum class Use : std::uint8_t { tracking, samples, overwritten };
 
-  Sampler(const kernel::Machine& machine, const SamplingRequest& request, SamplingPlan plan,
-          Target& target);
+  void open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target);
   void open(const kernel::Machine& machine, const Target& target);
   void index_counters(bool may_sample_twice);
   void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
@@ -75,7 +74,7 @@ class Sampler {
 
   kernel::RaisedFileLimit file_limit_;
   bool starts_paused_;
-  bool hides_tracker_;
+  bool hides_tracker_ = false;
   std::vector<events::EventRequest> requests_;
   std::vector<OpenedEvent> opened_;
   std::vector<perfdata::Event> events_;

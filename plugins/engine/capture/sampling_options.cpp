@@ -1,9 +1,17 @@
 #include "capture/sampling_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pwd.h>
 
+#include "events/event_parser.hpp"
+
 namespace perfhost::capture {
+
+std::vector<events::EventRequest> default_events(events::EventCatalog& catalog) {
+  auto cycles = events::parse_events(catalog, "cycles");
+  for (auto& event : cycles) event.is_default = event.highest_precision = true;
+  return cycles;
+}
 
 void declare_rate(Options& options, SamplingRequest& sampling,
                   std::optional<std::size_t>* trace_pages) {

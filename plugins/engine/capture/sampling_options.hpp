@@ -2,8 +2,12 @@
 #pragma once
 
 #include "capture/sampling_plan.hpp"
+#include "events/event_catalog.hpp"
 
 namespace perfhost::capture {
+
+// What is sampled if no event is named: cycles, on each kind of core.
+std::vector<events::EventRequest> default_events(events::EventCatalog& catalog);
 
 // -F, -c and -m. With `trace_pages`, -m may have a second size after a comma.
 void declare_rate(Options& options, SamplingRequest& sampling,

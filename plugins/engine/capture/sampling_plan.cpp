@@ -1,10 +1,10 @@
 #include "capture/sampling_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
-#include <map>
 #include <perfhost/options.hpp>
+#include <set>
 
 #include "events/generic_events.hpp"
 #include "events/modifiers.hpp"
@@ -62,14 +62,43 @@ CallGraph call_graph_of(const events::SamplingTerms& terms, CallGraph graph) {
   return graph;
 }
 
+// Only a user who asks for copies of the stack is refused for want of an unwinder.
+CallGraph nearest_possible(CallGraph graph, const Warn& warn) {
+  const auto cpu = kernel::Machine::architecture();
+  if (!graph.copies_stack() || unwind::find_architecture(cpu) != nullptr) return graph;
+  if (graph.mode == CallGraph::Mode::dwarf)
+    throw Error("stacks cannot be unwound on " + cpu + ": use -g, which follows frame pointers");
+  warn("stacks cannot be unwound on " + cpu + ", so they follow frame pointers alone");
+  return {.mode = CallGraph::Mode::frame_pointers, .most_frames = graph.most_frames};
+}
+
+// IBS and PEBS give the address of an earlier instruction, with the stack of the interrupt.
+void avoid_precision_with_copies(EventRequest& event, const Warn& warn) {
+  const auto& attributes = event.attributes;
+  if (attributes.sample_stack_user == 0) return;
+  if (event.is_default) event.highest_precision = false;
+  if ((attributes.precise_ip != 0 || event.highest_precision) &&
+      attributes.type != PERF_TYPE_SOFTWARE && attributes.type != PERF_TYPE_TRACEPOINT &&
+      attributes.type != PERF_TYPE_BREAKPOINT) {
+    warn(fmt::format(
+        "'{}' is precise, so its address may not go with the stack that is copied, and callers "
+        "can be wrong: leave out the p or P, or use --call-graph fp",
+        event.name));
+  }
+}
+
 void set_call_graph(perf_event_attr& attributes, const CallGraph& graph) {
   if (graph.mode == CallGraph::Mode::none) return;
   attributes.sample_type |= PERF_SAMPLE_CALLCHAIN;
   attributes.sample_max_stack = graph.most_frames;
-  if (!graph.copies_stack()) return;
-  const auto cpu = kernel::Machine::architecture();
-  const auto* architecture = unwind::find_architecture(cpu);
-  if (architecture == nullptr) throw Error("stacks cannot be unwound on " + cpu);
+  const auto* architecture = unwind::find_architecture(kernel::Machine::architecture());
+  if (architecture == nullptr) return;
+  if (!graph.copies_stack()) {
+    // Frame pointers pass over the caller of a function that has not saved its return address.
+    attributes.sample_regs_user |= architecture->link_register_mask;
+    if (attributes.sample_regs_user != 0) attributes.sample_type |= PERF_SAMPLE_REGS_USER;
+    return;
+  }
   attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   if (graph.mode == CallGraph::Mode::automatic && attributes.sample_regs_user != 0) {
     throw UsageError("--call-graph auto keeps no user registers: use dwarf or fp with --user-regs");
@@ -144,7 +173,6 @@ void set_group_reading(std::span<EventRequest> group) {
     attributes.sample_type = group.front().attributes.sample_type | PERF_SAMPLE_READ;
     attributes.read_format &= ~std::uint64_t{PERF_FORMAT_LOST};
     if (group.size() > 1) attributes.read_format |= PERF_FORMAT_GROUP;
-    attributes.inherit = 0;  // Linux before 6.12 cannot do both.
     if (!event.is_member) continue;
     attributes.sample_period = attributes.freq = 0;
     attributes.sample_regs_user = group.front().attributes.sample_regs_user;
@@ -179,7 +207,7 @@ void track_processes(perf_event_attr& attributes, const SamplingRequest& request
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   attributes.task = attributes.ksymbol = 1;
   // The kernel reads the id as the file is mapped, so no later rebuild can be taken for it.
-  attributes.build_id = 1;
+  attributes.build_id = request.content.maps_build_ids;
   attributes.mmap_data = with_data;
   attributes.context_switch = request.content.switches || request.off_cpu;
   attributes.namespaces = request.content.namespaces;
@@ -234,18 +262,21 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
   if (request.frequency && request.period) throw UsageError("-F and -c cannot be combined");
   if (request.frequency == 0 || request.period == 0) throw UsageError("-F and -c cannot be 0");
   auto plan = request.events;
-  std::map<std::uint64_t, std::uint64_t> frequencies;  // So that each gets one warning.
+  std::set<std::string> warnings;
+  const Warn warn_once = [&](const std::string& message) {
+    if (warnings.insert(message).second) warn(message);
+  };
   bool maps_data = (request.content.fields & PERF_SAMPLE_ADDR) != 0;
   for (auto& event : plan) {
     auto& attributes = event.attributes;
     set_sampling(event, request, target);
-    set_call_graph(attributes, call_graph_of(event.sampling, request.call_graph));
+    set_call_graph(attributes,
+                   nearest_possible(call_graph_of(event.sampling, request.call_graph), warn_once));
+    avoid_precision_with_copies(event, warn);
     // perf finds a library's unwinding tables through its data mappings.
     maps_data = maps_data || attributes.exclude_callchain_user;
-    if (!attributes.freq) continue;
-    auto& allowed = frequencies[attributes.sample_freq];
-    if (allowed == 0) allowed = allowed_frequency(machine, attributes.sample_freq, warn);
-    attributes.sample_freq = allowed;
+    if (attributes.freq)
+      attributes.sample_freq = allowed_frequency(machine, attributes.sample_freq, warn_once);
   }
   for (std::size_t leader = 0, end = 0; leader < plan.size(); leader = end) {
     end = events::end_of_group(plan, leader);

@@ -32,6 +32,7 @@ struct Content {
   // Without one it is CLOCK_MONOTONIC, which JITs date their code by, or else the kernel's own.
   std::optional<int> clock;
   bool keeps_kernel_clock = false;
+  bool maps_build_ids = true;  // Whether each mapping has its own.
   bool thread_counts = false;
   bool switches = false;
   bool namespaces = false;

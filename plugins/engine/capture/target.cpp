@@ -1,6 +1,6 @@
 #include "capture/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -57,14 +57,15 @@ void TargetRequest::declare(Options& options, const std::string& verb) {
 }
 
 std::vector<kernel::Site> Target::sites_of(const events::EventRequest& event) const {
+  std::vector<kernel::Site> sites;
+  if (event.is_uncore) {
+    for (const int cpu : uncore_readers ? uncore_readers->serving(cpus, event.cpus) : event.cpus)
+      sites.push_back({.cpu = cpu});
+    return sites;
+  }
   std::vector<int> served;
   std::ranges::set_intersection(cpus, event.cpus.empty() ? cpus : event.cpus,
                                 std::back_inserter(served));
-  std::vector<kernel::Site> sites;
-  if (event.is_uncore) {
-    for (const int cpu : served.empty() ? event.cpus : served) sites.push_back({.cpu = cpu});
-    return sites;
-  }
   if (cpus == std::vector{kernel::any_cpu}) served = cpus;
   for (const int cpu : served) {
     for (const auto& thread : threads) sites.push_back({thread.tid, cpu});
@@ -93,6 +94,7 @@ Target resolve_target(const kernel::Machine& machine, const TargetRequest& reque
     }
   }
   Target target{.cpus = request.cpus.empty() ? online : request.cpus};
+  if (!request.cpus.empty()) target.uncore_readers = std::make_shared<UncoreReaders>(machine);
   if (request.names_tasks()) {
     add_existing_tasks(machine, request, target);
     target.kind = target.whole_processes.empty() ? Target::Kind::threads : Target::Kind::processes;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <perfhost/options.hpp>
 #include <string>
 #include <vector>
 
+#include "capture/uncore_readers.hpp"
 #include "events/event_request.hpp"
 #include "kernel/counter.hpp"
 #include "kernel/machine.hpp"
@@ -38,8 +40,9 @@ struct Target {
   std::vector<TargetThread> threads;  // For the system, one with kernel::any_thread.
   std::vector<int> cpus;
   std::vector<int> whole_processes;  // Whose new threads belong to it too.
+  std::shared_ptr<UncoreReaders> uncore_readers;  // Null unless the user chose the CPUs.
 
-  // Those of its CPUs that the event's PMU serves. An uncore event is the whole system's.
+  // Those of its CPUs that the event's PMU serves. An uncore event is their packages'.
   std::vector<kernel::Site> sites_of(const events::EventRequest& event) const;
 };
 

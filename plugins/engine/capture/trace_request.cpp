@@ -1,6 +1,6 @@
 #include "capture/trace_request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -8,7 +8,7 @@ Topology read_topology(const kernel::Machine& machine) {
   Topology topology;
   for (const int cpu : machine.online_cpus()) {
     const auto place = machine.cpu_place(cpu);
-    topology[cpu] = {place.socket, place.die, place.core};
+    topology[cpu] = {place.socket, place.die, place.core, 0, place.cluster};
   }
   for (const auto& node : machine.nodes()) {
     if (node.cpus.empty()) continue;

@@ -17,6 +17,7 @@ struct CpuAddress {
   int die = 0;
   int core = 0;
   int node = 0;
+  int cluster = 0;
 };
 
 using Topology = std::map<int, CpuAddress>;  // By CPU.

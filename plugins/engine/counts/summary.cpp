@@ -1,6 +1,6 @@
 #include "counts/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -44,12 +44,12 @@ Summary::PlaceKey Summary::enter_place(const Setup& setup, kernel::Site site) {
     places_.try_emplace(key, Place{std::move(name)});
     return key;
   };
-  const auto [socket, die, core, node] = address_of(setup, site.cpu);
+  const auto [socket, die, core, node, cluster] = address_of(setup, site.cpu);
   switch (settings_.aggregation) {
     case Aggregation::cpu:
       return enter({site.cpu}, fmt::format("CPU{}", site.cpu));
     case Aggregation::core:
-      return enter({socket, die, core}, fmt::format("S{}-D{}-C{}", socket, die, core));
+      return enter({socket, die, cluster, core}, fmt::format("S{}-D{}-C{}", socket, die, core));
     case Aggregation::die:
       return enter({socket, die}, fmt::format("S{}-D{}", socket, die));
     case Aggregation::socket:

@@ -46,7 +46,7 @@ class Summary {
     std::string name;
     std::map<std::size_t, Cell> cells;  // By event.
   };
-  using PlaceKey = std::array<int, 3>;
+  using PlaceKey = std::array<int, 4>;
 
   PlaceKey enter_place(const Setup& setup, kernel::Site site);
   std::vector<std::vector<std::size_t>> rows() const;

@@ -1,6 +1,6 @@
 #include "decoding/choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <perfhost/decoder.h>
 
 #include <perfhost/options.hpp>

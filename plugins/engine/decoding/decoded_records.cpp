@@ -1,6 +1,6 @@
 #include "decoding/decoded_records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfhost::decoding {
 namespace {

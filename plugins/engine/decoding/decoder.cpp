@@ -1,6 +1,6 @@
 #include "decoding/decoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -9,26 +9,28 @@
 namespace perfhost::decoding {
 namespace {
 
-// Loads those whose type and PMU are wanted.
-std::vector<Decoder> load_decoders(const Host& host, auto is_wanted) {
+// Loads those whose type and PMU are wanted. `problem` tells of one that cannot be used.
+std::vector<Decoder> load_decoders(const Host& host, auto is_wanted, std::string& problem) {
   std::vector<Decoder> found;
   for (const auto& provider : host.providers()) {
     if (provider.interface_id != std::string_view(PERFHOST_DECODER_1)) continue;
     const std::string_view selector = provider.selector;
     const auto type = static_cast<std::uint32_t>(std::strtoul(provider.selector, nullptr, 10));
-    if (provider.problem != nullptr || !is_wanted(type, selector.substr(selector.find(',') + 1)))
-      continue;
-    found.push_back({host.load<perfhost_decoder>(PERFHOST_DECODER_1, provider.name), type});
+    if (!is_wanted(type, selector.substr(selector.find(',') + 1))) continue;
+    if (provider.problem != nullptr) {
+      problem = provider.problem;
+    } else {
+      found.push_back({host.load<perfhost_decoder>(PERFHOST_DECODER_1, provider.name), type});
+    }
   }
   return found;
 }
 
 Decoder decoder_of(const Host& host, const TraceInfo& info, const perfdata::Metadata& metadata) {
-  const auto found =
-      load_decoders(host, [&](std::uint32_t type, std::string_view) { return type == info.type; });
-  if (found.empty()) {
-    throw Error(fmt::format("no plugin has a decoder for its type, which is {}", info.type));
-  }
+  auto problem = fmt::format("no plugin has a decoder for its type, which is {}", info.type);
+  const auto found = load_decoders(
+      host, [&](std::uint32_t type, std::string_view) { return type == info.type; }, problem);
+  if (found.empty()) throw Error(problem);
   if (metadata.order != kernel::ByteOrder::native) {
     throw Error("it is from a machine of the other byte order");
   }
@@ -87,13 +89,16 @@ std::vector<perfhost_trace_event> Decoder::events() const {
 }
 
 std::optional<Decoder> Decoder::for_pmu(const Host& host, std::string_view pmu) {
-  const auto found =
-      load_decoders(host, [&](std::uint32_t, std::string_view name) { return name == pmu; });
+  std::string problem;
+  const auto found = load_decoders(
+      host, [&](std::uint32_t, std::string_view name) { return name == pmu; }, problem);
+  if (found.empty() && !problem.empty()) throw Error(problem);
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 std::vector<Decoder> Decoder::all(const Host& host) {
-  return load_decoders(host, [](std::uint32_t, std::string_view) { return true; });
+  std::string ignored;
+  return load_decoders(host, [](std::uint32_t, std::string_view) { return true; }, ignored);
 }
 
 Trace::Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& metadata)

@@ -1,6 +1,6 @@
 #include "embedded/frames.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <memory>

@@ -1,6 +1,6 @@
 #include "events/cpu_id.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "events/event_catalog.hpp"
 
+#include <fmt/format.h>
 #include <perfhost/pmu.h>
 
 #include <algorithm>
@@ -55,11 +56,9 @@ const std::vector<Pmu>& EventCatalog::pmus() {
 }
 
 std::vector<const Pmu*> EventCatalog::hybrid_cores() {
-  if (!CpuId::is_posed() && std::ranges::count(devices(), "cpu_atom", &kernel::Pmu::name) == 0) {
-    return {};
-  }
+  if (!CpuId::is_posed() && std::ranges::count(devices(), true, &kernel::Pmu::is_core) < 2) return {};
   auto cores = find_pmus("");
-  if (cores.size() < 2 || cores.front()->name() != "cpu_core") cores.clear();
+  if (cores.size() < 2) cores.clear();
   return cores;
 }
 
@@ -80,6 +79,19 @@ std::vector<const Pmu*> EventCatalog::find_pmus(const std::string& name) {
     found = those([](const Pmu& pmu) { return pmu.name() == "cpu"; });
   }
   return found;
+}
+
+std::string EventCatalog::where_to_get_more(std::string_view kind) {
+  const auto is_folder = [](const perfhost_provider& each) {
+    return std::string_view(each.interface_id) == PERFHOST_FOLDER;
+  };
+  if (std::ranges::any_of(host_.providers(), is_folder)) return {};
+  const auto family = cpu().family();
+  return fmt::format(
+      "\nLinux's tables may have more {} for this CPU. To use them, run 'perfhost --plugin "
+      "LINUX/tools/perf/pmu-events/arch/{} COMMAND'{}",
+      kind, family == CpuId::Family::arm ? "arm64" : family == CpuId::Family::power ? "powerpc" : "x86",
+      family == CpuId::Family::intel ? ", or give a copy of Intel's perfmon repository" : "");
 }
 
 std::optional<kernel::PmuAlias> EventCatalog::find_alias(const Pmu& pmu, std::string_view name) {

@@ -25,13 +25,16 @@ class EventCatalog {
   const std::vector<kernel::Pmu>& devices();
   // Those, with the usual core PMUs standing in where there are none, or under PERF_CPUID alone.
   const std::vector<Pmu>& pmus();
-  // None, unless the CPU has Intel's two kinds of core.
+  // None, unless the CPU has several kinds of core: Intel's hybrids, and ARM's big.LITTLE.
   std::vector<const Pmu*> hybrid_cores();
   // The PMUs that a name in a table or an event means. An empty one means the core PMUs.
   std::vector<const Pmu*> find_pmus(const std::string& name);
 
   // An event of this PMU, from a table or else from its driver.
   std::optional<kernel::PmuAlias> find_alias(const Pmu& pmu, std::string_view name);
+
+  // To end the message about an unknown name. Empty if the user has given tables.
+  std::string where_to_get_more(std::string_view kind);
 
  private:
   Host host_;

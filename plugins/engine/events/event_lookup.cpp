@@ -1,6 +1,6 @@
 #include "events/event_lookup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/hw_breakpoint.h>
 
 #include <bit>
@@ -65,12 +65,16 @@ class Lookup {
     if (raw) return as_raw();
     if (syntax_.terms && words_.size() == 1) return of_pmus(pmus_by_prefix());
     if (words_.size() > 1 && !is_made_of(words_[1], modifier_letters)) fail_to_find_tracepoint();
-    throw Mistake(name_, unknown_name_message("event", name_, known_names()));
+    if (const auto cause = why_no_topdown(catalog_, name_); !cause.empty())
+      throw Mistake(name_, cause);
+    const bool may_be_vendors = name_.find_first_of("._") != std::string_view::npos;
+    throw Mistake(name_, unknown_name_message("event", name_, known_names()) +
+                             (may_be_vendors ? catalog_.where_to_get_more("events") : ""));
   }
 
   std::string name_of(const EventRequest& event, std::string_view modifiers) const {
     if (!event.tracepoint.empty() && is_glob_) return with_modifiers(event.tracepoint, modifiers);
-    if (!event.pmu.starts_with("cpu_") || name_ == event.pmu) return std::string(syntax_.text);
+    if (!event.is_for_one_kind || name_ == event.pmu) return std::string(syntax_.text);
     // Each kind of core gets its own name, in a form that can be typed again.
     std::string terms(names_a_pmu_ ? "" : name_);
     for (const auto& term : terms_) {
@@ -89,7 +93,7 @@ class Lookup {
     Events events;
     if (event.attributes.type != PERF_TYPE_SOFTWARE) {
       for (const auto* core : catalog_.hybrid_cores())
-        events.push_back(event_on_core(*core, event));
+        events.push_back(event_on_core(catalog_, *core, event));
     }
     return events.empty() ? Events{event} : events;
   }

@@ -27,6 +27,7 @@ struct SamplingTerms {
 struct EventRequest {
   std::string name;  // As typed, unless a term names it.
   perf_event_attr attributes{.size = sizeof(perf_event_attr)};
+  std::uint64_t config3 = 0;
   std::uint64_t given_config = 0;  // The bits of config that a term has set or cleared.
   Tool tool = Tool::none;
 
@@ -39,6 +40,9 @@ struct EventRequest {
   std::string pmu;        // Empty for what the kernel numbers alike on every machine.
   std::vector<int> cpus;  // Those that its PMU serves. Empty for all.
   bool is_uncore = false;
+  bool is_for_one_kind = false;  // Its PMU is that of one of the CPU's kinds of core.
+  std::optional<std::uint64_t> own_config;  // That PMU's own code for a generic event.
+  bool is_default = false;                  // Nobody named it, so any clock may stand in.
   bool is_absent = false;  // A metric wants it, but this machine lacks it.
 
   std::string unit;

@@ -1,6 +1,6 @@
 #include "events/formula.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -77,6 +77,7 @@ class FormulaParser {
       return inner;
     }
     if (take('#')) return add({.operation = Operation::constant, .name = name()});
+    if (take_word("NaN")) return add({.number = NAN});
     if (const auto value = number()) return add({.number = *value});
     const auto start = rest_;
     auto word = name();

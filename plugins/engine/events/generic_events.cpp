@@ -1,6 +1,6 @@
 #include "events/generic_events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -42,12 +42,12 @@ double slots_per_cycle(EventCatalog& catalog) {
 std::map<std::string, double> machine_constants(EventCatalog& catalog, bool covers_cores) {
   const auto& machine = catalog.machine();
   const auto online = machine.online_cpus();
-  std::set<std::array<int, 3>> packages, dies, cores;
+  std::set<std::array<int, 4>> packages, dies, cores;
   for (const int cpu : online) {
     const auto place = machine.cpu_place(cpu);
     packages.insert({place.socket});
     dies.insert({place.socket, place.die});
-    cores.insert({place.socket, place.die, place.core});
+    cores.insert({place.socket, place.die, place.cluster, place.core});
   }
   const auto size = [](const auto& items) { return static_cast<double>(items.size()); };
   const auto tables = kernel::names_in(machine.sys_root + "/firmware/acpi/tables");

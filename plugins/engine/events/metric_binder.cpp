@@ -1,6 +1,6 @@
 #include "events/metric_binder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <perfhost/pmu.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "events/metrics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/suggest.hpp>
 #include <set>
@@ -32,9 +32,11 @@ std::vector<const TableMetric*> find_metrics(EventCatalog& catalog,
       exists = true;
       if (std::ranges::count(found, &metric) == 0) found.push_back(&metric);
     }
-    if (known.empty()) throw UsageError("no plugin has metrics for CPU " + catalog.cpu().text());
-    if (!exists)
-      throw UsageError(unknown_name_message("metric or group", name, {known.begin(), known.end()}));
+    if (exists) continue;
+    throw UsageError(
+        (known.empty() ? "no plugin has metrics for CPU " + catalog.cpu().text()
+                       : unknown_name_message("metric or group", name, {known.begin(), known.end()})) +
+        catalog.where_to_get_more("metrics"));
   }
   return found;
 }
@@ -49,7 +51,7 @@ bool count_alike(const EventRequest& one, const EventRequest& other) {
                                          each.exclude_host, static_cast<std::uint64_t>(event.tool)};
   };
   if (one.is_absent || other.is_absent) return one.name == other.name;
-  return one.pmu == other.pmu && key(one) == key(other);
+  return one.pmu == other.pmu && one.config3 == other.config3 && key(one) == key(other);
 }
 
 std::optional<std::size_t> position_in(std::span<const EventRequest> group,

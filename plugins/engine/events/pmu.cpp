@@ -13,7 +13,7 @@
 namespace perfhost::events {
 namespace {
 
-constexpr auto word_names = std::to_array<std::string_view>({"config", "config1", "config2"});
+constexpr auto word_names = std::to_array<std::string_view>({"config", "config1", "config2", "config3"});
 
 // Tables write "hisi_sccl,ddrc" for hisi_sccl1_ddrc0: each part has a number after it.
 bool is_numbered_form(std::string_view name, std::string_view pattern) {
@@ -51,13 +51,17 @@ std::optional<BitField> BitField::parse(std::string_view format) {
 
 std::uint64_t BitField::largest() const { return UINT64_MAX >> (64 - std::popcount(mask_)); }
 
-void BitField::store(std::uint64_t value, perf_event_attr& attributes) const {
+void BitField::store(std::uint64_t value, EventRequest& event) const {
+  const auto store_in = [&](auto& word) {
+    word &= ~mask_;
+    for (std::uint64_t left = mask_; left != 0; left &= left - 1, value >>= 1) {
+      word |= (value & 1U) << std::countr_zero(left);
+    }
+  };
+  auto& attributes = event.attributes;
   const std::array words = {&attributes.config, &attributes.config1, &attributes.config2};
-  auto& word = *words.at(static_cast<std::size_t>(word_));
-  word &= ~mask_;
-  for (std::uint64_t left = mask_; left != 0; left &= left - 1, value >>= 1) {
-    word |= (value & 1U) << std::countr_zero(left);
-  }
+  word_ < std::ssize(words) ? store_in(*words.at(static_cast<std::size_t>(word_)))
+                            : store_in(event.config3);
 }
 
 Pmu::Pmu(kernel::Pmu device, Formats formats, const std::map<std::string, std::string>& aliases)

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include <map>
 #include <optional>
 
+#include "events/event_request.hpp"
 #include "kernel/pmu.hpp"
 
 namespace perfhost::events {
@@ -16,7 +15,7 @@ class BitField {
   static std::optional<BitField> parse(std::string_view format);
 
   std::uint64_t largest() const;
-  void store(std::uint64_t value, perf_event_attr& attributes) const;
+  void store(std::uint64_t value, EventRequest& event) const;
 
  private:
   int word_ = 0;

@@ -1,6 +1,6 @@
 #include "events/stale_probes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

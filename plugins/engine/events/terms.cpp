@@ -1,6 +1,6 @@
 #include "events/terms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <perfhost/suggest.hpp>
@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto common_terms = std::to_array<std::string_view>(
     {"name", "period", "freq", "time", "call-graph", "stack-size", "max-stack", "inherit",
-     "no-inherit", "overwrite", "no-overwrite", "config", "config1", "config2"});
+     "no-inherit", "overwrite", "no-overwrite", "config", "config1", "config2", "config3"});
 
 bool is_common(const TermSyntax& term) { return std::ranges::count(common_terms, term.name) != 0; }
 
@@ -31,10 +31,10 @@ std::uint64_t number_up_to(const TermSyntax& term, std::uint64_t largest) {
 }
 
 void store(const BitField& field, const TermSyntax& term, EventRequest& event) {
-  field.store(number_up_to(term, field.largest()), event.attributes);
-  perf_event_attr bits{};
+  field.store(number_up_to(term, field.largest()), event);
+  EventRequest bits;
   field.store(field.largest(), bits);
-  event.given_config |= bits.config;
+  event.given_config |= bits.attributes.config;
 }
 
 void apply_common_term(const TermSyntax& term, EventRequest& event) {
@@ -126,6 +126,7 @@ std::optional<std::string_view> event_name_in(const Pmu& pmu, const TermSyntax& 
 }
 
 [[noreturn]] void fail_to_find(EventCatalog& catalog, const Pmu& pmu, std::string_view name) {
+  if (const auto cause = why_no_topdown(catalog, name); !cause.empty()) throw Mistake(name, cause);
   auto known = pmu.alias_names();
   for (const auto& [term, bits] : pmu.formats()) known.push_back(term);
   for (const auto& [key, event] : catalog.tables().events) {
@@ -137,7 +138,28 @@ std::optional<std::string_view> event_name_in(const Pmu& pmu, const TermSyntax& 
   throw NotOnThisMachine(name, cause);
 }
 
-void place_on(const Pmu& pmu, EventRequest& event) {
+// The names under which ARM's drivers list the generic events, by their numbers.
+std::optional<std::uint64_t> own_config_of(const Pmu& core, const perf_event_attr& generic) {
+  constexpr auto aliases = std::to_array<std::array<std::string_view, 2>>(
+      {{"cpu_cycles", "cycles"}, {"inst_retired", "instructions"}, {"l1d_cache"},
+       {"l1d_cache_refill"}, {"br_retired", "pc_write_retired"}, {"br_mis_pred"}, {"bus_cycles"},
+       {"stall_frontend"}, {"stall_backend"}});
+  if (generic.type != PERF_TYPE_HARDWARE || generic.config >= aliases.size() ||
+      core.name().starts_with("cpu_")) {
+    return std::nullopt;
+  }
+  for (const auto name : aliases.at(generic.config)) {
+    const auto alias = core.find_alias(name);
+    if (!alias) continue;
+    EventRequest own;
+    apply_alias(core, *alias, name, {}, own);
+    return own.attributes.config;
+  }
+  return std::nullopt;
+}
+
+void place_on(EventCatalog& catalog, const Pmu& pmu, EventRequest& event) {
+  event.is_for_one_kind = std::ranges::count(catalog.hybrid_cores(), &pmu) != 0;
   event.pmu = pmu.name();
   event.cpus = pmu.device().cpus;
   event.is_uncore = pmu.device().is_uncore;
@@ -152,7 +174,7 @@ void apply_event_name(EventCatalog& catalog, const Pmu& pmu, std::string_view na
   if (!alias && name == "cycles") alias = pmu.find_alias("cpu-cycles");
   if (!alias && name == "branches") alias = pmu.find_alias("branch-instructions");
   if (generic && (is_hybrid || !alias)) {
-    event = is_hybrid ? event_on_core(pmu, *generic) : *generic;
+    event = is_hybrid ? event_on_core(catalog, pmu, *generic) : *generic;
   } else if (alias) {
     apply_alias(pmu, *alias, name, users_terms, event);
   } else if (const auto config = raw_config(name)) {
@@ -195,17 +217,30 @@ EventRequest event_from_terms(EventCatalog& catalog, const Pmu& pmu,
   }
   if (event_name) apply_event_name(catalog, pmu, *event_name, others, event);
   apply_pmu_terms(pmu, others, event);
-  place_on(pmu, event);
+  place_on(catalog, pmu, event);
   return event;
 }
 
-EventRequest event_on_core(const Pmu& core, EventRequest event) {
+std::string why_no_topdown(EventCatalog& catalog, std::string_view name) {
+  constexpr auto known = std::to_array<std::string_view>(
+      {"slots", "topdown-retiring", "topdown-bad-spec", "topdown-fe-bound", "topdown-be-bound",
+       "topdown-heavy-ops", "topdown-br-mispredict", "topdown-fetch-lat", "topdown-mem-bound"});
+  if (std::ranges::count(known, name) == 0) return {};
+  return fmt::format(
+      "the kernel has no '{}': {}", name,
+      catalog.machine().is_virtual() && catalog.tables().events.contains("topdown.slots")
+          ? "the hypervisor hides Intel's top-down counters from this virtual machine"
+          : "Intel's big cores have it from Ice Lake, and the second level from Sapphire Rapids");
+}
+
+EventRequest event_on_core(EventCatalog& catalog, const Pmu& core, EventRequest event) {
   if (is_generic_hardware(event.attributes)) {
+    event.own_config = own_config_of(core, event.attributes);
     event.attributes.config |= std::uint64_t{core.device().type} << PERF_PMU_TYPE_SHIFT;
   } else {
     event.attributes.type = core.device().type;
   }
-  place_on(core, event);
+  place_on(catalog, core, event);
   return event;
 }
 

@@ -24,7 +24,10 @@ EventRequest event_from_terms(EventCatalog& catalog, const Pmu& pmu,
                               std::span<const TermSyntax> terms);
 
 // A raw event, or a generic one for a kind of core.
-EventRequest event_on_core(const Pmu& core, EventRequest event);
+EventRequest event_on_core(EventCatalog& catalog, const Pmu& core, EventRequest event);
+
+// For `slots` and the `topdown-` events, which only the kernel can name. Empty for any other.
+std::string why_no_topdown(EventCatalog& catalog, std::string_view name);
 
 // The config of "r1a8" or "r0x1a8".
 std::optional<std::uint64_t> raw_config(std::string_view name);

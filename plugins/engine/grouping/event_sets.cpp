@@ -1,15 +1,16 @@
 #include "grouping/event_sets.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace perfhost::grouping {
 namespace {
 
-EventSet make_set(const perfdata::Metadata& metadata, std::string_view name,
+EventSet make_set(const profile::Recording& recording, std::string_view name,
                   std::vector<std::uint32_t> events) {
   std::vector<std::string_view> names;
   names.reserve(events.size());
-  for (const std::uint32_t event : events) names.emplace_back(metadata.events[event].name);
+  for (const std::uint32_t event : events) names.emplace_back(recording.events()[event].name);
   if (names.size() == 1) return {std::string(names.front()), std::move(events)};
   return {fmt::format("{} {{ {} }}", name.empty() || name == "{anon_group}" ? "anon group" : name,
                       fmt::join(names, ", ")),
@@ -39,9 +40,10 @@ std::map<std::uint32_t, Group> recorded_groups(const perfdata::Metadata& metadat
 
 }  // namespace
 
-std::vector<EventSet> choose_event_sets(const perfdata::Metadata& metadata,
+std::vector<EventSet> choose_event_sets(const profile::Recording& recording,
                                         const std::vector<bool>& has_samples,
                                         std::optional<bool> together) {
+  const auto& metadata = recording.reader().metadata();
   const auto count = static_cast<std::uint32_t>(metadata.events.size());
   auto groups = together == false ? std::map<std::uint32_t, Group>() : recorded_groups(metadata);
   std::vector<std::uint32_t> sampled;
@@ -49,14 +51,15 @@ std::vector<EventSet> choose_event_sets(const perfdata::Metadata& metadata,
     if (has_samples[event]) sampled.push_back(event);
   }
   if (together == true && groups.empty() && !sampled.empty())
-    return {make_set(metadata, "", std::move(sampled))};
+    return {make_set(recording, "", std::move(sampled))};
   std::vector<EventSet> sets;
   for (std::uint32_t event = 0; event < count;) {
     const auto group = groups[event];
     std::vector<std::uint32_t> members;
     do members.push_back(event++);
     while (event < count && members.size() < group.size);
-    sets.push_back(make_set(metadata, group.name, std::move(members)));
+    std::erase_if(members, [&](std::uint32_t member) { return recording.is_merged_away(member); });
+    if (!members.empty()) sets.push_back(make_set(recording, group.name, std::move(members)));
   }
   return sets;
 }

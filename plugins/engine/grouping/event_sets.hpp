@@ -1,6 +1,6 @@
 #pragma once
 
-#include "perfdata/metadata.hpp"
+#include "profile/recording.hpp"
 
 namespace perfhost::grouping {
 
@@ -12,7 +12,7 @@ struct EventSet {
 
 // With `together` unset, the recording's groups. If it is true and there are none, all that have
 // samples are one group. If it is false, each event is alone.
-std::vector<EventSet> choose_event_sets(const perfdata::Metadata& metadata,
+std::vector<EventSet> choose_event_sets(const profile::Recording& recording,
                                         const std::vector<bool>& has_samples,
                                         std::optional<bool> together);
 

@@ -1,6 +1,6 @@
 #include "grouping/frame_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfhost::grouping {
 

@@ -1,6 +1,6 @@
 #include "grouping/report_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -209,7 +209,7 @@ std::vector<TableBuilder> make_report_tables(profile::Recording& recording, cons
   for (const auto& row : rows.all()) has_samples[row.event] = true;
   std::vector<TableBuilder> tables;
   for (const auto& set :
-       choose_event_sets(recording.reader().metadata(), has_samples, style.groups_events)) {
+       choose_event_sets(recording, has_samples, style.groups_events)) {
     if (style.skips_empty &&
         std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; }))
       continue;

@@ -1,6 +1,7 @@
 #include "inventory/embedding.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "embedded/format.hpp"
@@ -19,12 +20,20 @@ namespace {
 
 using embedded::Place;
 
-// Null unless the recording has stack copies, which every reader must unwind.
+// Null unless every reader needs the rules: for stack copies, or for the link register.
 const unwind::Architecture* architecture_to_unwind(const perfdata::Metadata& metadata) {
-  const bool has_copies = std::ranges::any_of(metadata.events, [](const auto& event) {
-    return (event.attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0;
-  });
-  return has_copies ? unwind::find_architecture(metadata.architecture()) : nullptr;
+  const auto has = [&](std::uint64_t fields) {
+    return std::ranges::any_of(metadata.events, [&](const auto& event) {
+      return (event.attributes.sample_type & fields) == fields;
+    });
+  };
+  const auto* unwound = unwind::find_architecture(metadata.architecture());
+  if (has(PERF_SAMPLE_STACK_USER) && unwound != nullptr) return unwound;
+  const auto* linking = unwind::find_linking_architecture(metadata.architecture());
+  const bool needs_register = linking != nullptr && linking->link_register_mask != 0;
+  return has(PERF_SAMPLE_CALLCHAIN | (needs_register ? std::uint64_t{PERF_SAMPLE_REGS_USER} : 0))
+             ? linking
+             : nullptr;
 }
 
 int worth_of(const Place& place) {
@@ -90,6 +99,8 @@ std::string jit_dump_of(const profile::File& file, const symbols::JitTable& tabl
 
 void require_room_for_features(const perfdata::Reader& reader) {
   const auto& metadata = reader.metadata();
+  if (std::filesystem::is_directory(reader.input().name))
+    throw Error(reader.input().name + " is a folder: first make a file of it with `perfhost inject`");
   if (!metadata.is_pipe_format && metadata.data.size != 0 && reader.input().seekable) return;
   throw Error(
       reader.input().name +

@@ -1,6 +1,6 @@
 #include "live/chain_maker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <perfhost/plugin.hpp>

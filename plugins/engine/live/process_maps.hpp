@@ -17,6 +17,7 @@ class ProcessMaps {
   // Where later questions look.
   void enter(std::int32_t pid, std::int32_t tid, bool runs_user_code);
 
+  std::uint64_t last_start() const { return space_->last_start(); }
   // Null for an address that nothing maps.
   const unwind::Rule* rule_at(std::uint64_t address);
   // Empty if it has no name.

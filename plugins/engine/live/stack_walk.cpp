@@ -82,7 +82,7 @@ class Walk {
 void walk_user_stack(ProcessMaps& maps, const WalkInput& input, UserStack& stack) {
   stack.addresses.clear();
   const auto cursor = unwind::Cursor::start(input.architecture, input.register_mask, input.sample,
-                                            kernel::ByteOrder::native);
+                                            kernel::ByteOrder::native, maps.last_start());
   if (cursor && input.sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64) {
     stack.cut = Walk(maps, input, stack.addresses).run(*cursor);
     return;

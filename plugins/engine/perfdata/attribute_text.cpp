@@ -1,6 +1,6 @@
 #include "perfdata/attribute_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/pmu.hpp"
+#include "kernel/sysfs.hpp"
 #include "perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
@@ -53,10 +54,21 @@ std::string encode_pmus(const std::vector<kernel::Pmu>& pmus) {
   return content.bytes();
 }
 
+// Empty unless there are several.
+std::string encode_kinds_of_core(std::vector<kernel::Pmu> pmus) {
+  std::erase_if(pmus, [](const kernel::Pmu& pmu) { return !pmu.is_core || pmu.cpus.empty(); });
+  ByteWriter content;
+  content.u32(pmus.size());
+  for (const auto& pmu : pmus)
+    content.counted_text(pmu.name).counted_text(kernel::first_line_of(pmu.folder + "/cpus"));
+  return pmus.size() > 1 ? content.bytes() : "";
+}
+
 }  // namespace
 
 Features describe_machine(const kernel::Machine& machine) {
   const int cpu_count = machine.cpu_count();
+  const auto pmus = kernel::list_pmus(machine);
   Features features = {
       {Feature::host_name, encode_text(machine.host_name())},
       {Feature::os_release, encode_text(machine.release())},
@@ -66,7 +78,9 @@ Features describe_machine(const kernel::Machine& machine) {
       {Feature::total_memory, ByteWriter().u64(machine.memory_kilobytes()).bytes()},
       {Feature::cpu_topology, encode_topology(machine, cpu_count)},
       {Feature::numa_topology, encode_nodes(machine.nodes())},
-      {Feature::pmu_mappings, encode_pmus(kernel::list_pmus(machine))}};
+      {Feature::pmu_mappings, encode_pmus(pmus)}};
+  if (auto kinds = encode_kinds_of_core(pmus); !kinds.empty())
+    features[Feature::hybrid_topology] = std::move(kinds);
   if (const auto id = machine.cpu_id(); !id.empty()) features[Feature::cpu_id] = encode_text(id);
   return features;
 }

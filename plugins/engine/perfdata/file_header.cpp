@@ -1,6 +1,6 @@
 #include "perfdata/file_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/sudo.hpp"
+#include "perfdata/part_files.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -30,8 +31,14 @@ Input Input::open(const std::string& path, bool force) {
   }
   if (!input.file) kernel::throw_errno("cannot open " + input.name);
 
+  if (S_ISDIR(input.file.status().st_mode)) {
+    input.folder = input.name;
+    input.file = kernel::open_regular_file(input.folder + "/data");
+    if (!input.file) throw std::runtime_error(input.name + " is a folder, and has no readable file 'data'");
+  } else if (const std::filesystem::path name = input.name; name.filename() == "data") {
+    input.folder = name.parent_path() / ".";
+  }
   const auto status = input.file.status();
-  if (S_ISDIR(status.st_mode)) throw std::runtime_error(input.name + " is a folder");
   if (S_ISREG(status.st_mode)) {
     if (!force && !is_stdin && !kernel::is_trusted_owner(status.st_uid)) {
       throw std::runtime_error(input.name +
@@ -40,6 +47,11 @@ Input Input::open(const std::string& path, bool force) {
     input.seekable = true;
     input.size = static_cast<std::uint64_t>(status.st_size);
     input.modified = status.st_mtim;
+    for (const auto& part : input.folder.empty() ? std::vector<std::filesystem::path>() : list_part_files(input.folder)) {
+      std::error_code gone;
+      const auto size = std::filesystem::file_size(part, gone);
+      if (!gone) input.part_bytes += size;
+    }
   }
   return input;
 }

@@ -8,12 +8,14 @@
 
 namespace perfhost::perfdata {
 
-// An open recording: a regular file, or a stream that can be read only once.
+// An open recording: a regular file, a folder of them, or a stream that can be read only once.
 struct Input {
   std::string name;  // For messages.
   kernel::FileDescriptor file;
+  std::string folder;  // Where further files of records may be.
   bool seekable = false;
   std::uint64_t size = 0;  // 0 for a stream.
+  std::uint64_t part_bytes = 0;  // Of those further files.
   timespec modified{};     // For a stream, 0.
   // Whether to read the records as they are stored, round marks included, rather than by time.
   bool in_stored_order = false;

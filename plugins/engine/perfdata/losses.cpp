@@ -1,6 +1,6 @@
 #include "perfdata/losses.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

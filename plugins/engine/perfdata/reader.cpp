@@ -1,6 +1,6 @@
 #include "perfdata/reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -49,6 +49,8 @@ Reader::Reader(Input input, bool ordered_samples, Observer observer)
       queue_(!ordered_samples),
       observer_(std::move(observer)) {
   index_new_events();
+  if (metadata().features.contains(Feature::directory_format) && !input_.folder.empty())
+    parts_.emplace(input_.folder, metadata().order);
   while (metadata().is_pipe_format && !past_prelude_ && !finished_) scan();
   if (metadata().events.empty()) {
     throw std::runtime_error(fmt::format("{} ends or is damaged at offset {}, before any event",
@@ -58,6 +60,20 @@ Reader::Reader(Input input, bool ordered_samples, Observer observer)
 }
 
 std::span<const TimedRecord> Reader::next() {
+  if (!deferred_chains_) return next_in_order();
+  for (;;) {
+    const auto records = next_in_order();
+    try {
+      records.empty() ? deferred_chains_->finish() : deferred_chains_->add(records);
+    } catch (const MalformedData& error) {
+      if (!damage_) damage_ = Damage{position_, error.what()};
+    }
+    if (const auto joined = deferred_chains_->take(); !joined.empty() || records.empty())
+      return joined;
+  }
+}
+
+std::span<const TimedRecord> Reader::next_in_order() {
   for (;;) {
     queue_.take(batch_, batch_size);
     if (!batch_.empty() || finished_) return batch_;
@@ -170,8 +186,15 @@ void Reader::refill_from_file() {
   }
   const bool mid_record =
       !file_block_.unread().empty() || !decompressed_block_.unread().empty() || to_skip_ != 0;
-  if (mid_record || (end_ != unbounded && position_ != end_)) {
+  const bool is_cut = mid_record || (end_ != unbounded && position_ < end_);
+  if (parts_ && !is_cut) {
+    if (Block block = pool_.take(); parts_->fill(block, events_))
+      return replace(file_block_, std::move(block));
+  }
+  if (is_cut) {
     finish(Damage{position_, "the data is truncated"});
+  } else if (parts_ && !parts_->damaged_name().empty()) {
+    finish(Damage{position_, parts_->damaged_name() + " is truncated"});
   } else if (end_ == unbounded && !metadata().is_pipe_format) {
     finish(Damage{position_, "the data ends here, but the recorder did not finish the file"});
   } else {
@@ -243,6 +266,7 @@ bool Reader::accept_other(Record record) {
   const std::uint32_t type = record.type();
   if (type < first_tool_record) {
     kernel::validate_record(record);
+    if (auto body = record.body(); type == deferred_chain_record) body.words(body.words(2)[1]);
     const std::uint32_t event = events_.event_of(record);
     const auto time = event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record);
     if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
@@ -341,7 +365,11 @@ void Reader::accept_metadata(Record record) {
 
 void Reader::index_new_events() {
   const auto& events = metadata().events;
-  while (events_.size() < events.size()) events_.add(events[events_.size()]);
+  for (const auto& event : std::span(events).subspan(events_.size())) {
+    events_.add(event);
+    if (!deferred_chains_ && defers_chains(event.attributes))
+      deferred_chains_.emplace(events_, metadata().order);
+  }
   statistics_.samples.resize(events.size());
   // Samples cannot be ordered against mappings that carry no time: keep the file's order then.
   has_times_ =

@@ -9,9 +9,11 @@
 #include "perfdata/block_source.hpp"
 #include "perfdata/carried_features.hpp"
 #include "perfdata/decompressor.hpp"
+#include "perfdata/deferred_chains.hpp"
 #include "perfdata/event_index.hpp"
 #include "perfdata/file_header.hpp"
 #include "perfdata/order_queue.hpp"
+#include "perfdata/part_files.hpp"
 
 namespace perfhost::perfdata {
 
@@ -55,6 +57,8 @@ class Reader {
   using Patience = std::optional<std::chrono::nanoseconds>;
   // Reads on without yielding anything, until the end, the end of patience, or 512 MiB.
   void look_ahead(Patience& patience);
+  // Whether `next` gives whole samples where the stored ones have a part of their call chains.
+  bool joins_chains() const { return deferred_chains_.has_value(); }
   bool has_read_all() const { return finished_; }
   // What a pipe has so far carried of one of our own features.
   std::string_view carried(Feature feature) const { return carried_.content(feature); }
@@ -70,6 +74,7 @@ class Reader {
     std::uint64_t latest_time;
   };
 
+  std::span<const TimedRecord> next_in_order();
   void scan();
   bool is_full() const;
   bool needs_input() const;
@@ -104,9 +109,11 @@ class Reader {
   Decompressor decompressor_;
   Block decompressed_block_;
   std::vector<HeldBlock> held_;
+  std::optional<PartFiles> parts_;
 
   OrderQueue queue_;
   std::vector<TimedRecord> batch_;
+  std::optional<DeferredChains> deferred_chains_;
   bool has_times_ = false;
   bool past_prelude_ = false;
   bool finished_ = false;

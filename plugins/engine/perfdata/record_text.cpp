@@ -1,6 +1,7 @@
 #include "perfdata/record_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "perfdata/topology_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "perfdata/topology.hpp"
 #include "perfdata/value_text.hpp"

@@ -1,6 +1,6 @@
 #include "perfdata/tracing_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

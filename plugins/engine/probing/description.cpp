@@ -1,6 +1,6 @@
 #include "probing/description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "symbols/printable.hpp"
 #include "tracing/bit_fields.hpp"

@@ -1,6 +1,6 @@
 #include "probing/listings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/plugin.hpp>
 #include <set>

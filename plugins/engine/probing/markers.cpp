@@ -1,6 +1,6 @@
 #include "probing/markers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -1,6 +1,7 @@
 #include "probing/places.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <perfhost/plugin.hpp>

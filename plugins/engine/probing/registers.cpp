@@ -1,7 +1,7 @@
 #include "probing/registers.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "probing/syntax.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/options.hpp>

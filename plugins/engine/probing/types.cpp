@@ -1,6 +1,6 @@
 #include "probing/types.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

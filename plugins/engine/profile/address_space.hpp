@@ -25,6 +25,7 @@ class AddressSpace {
   void unmap(std::uint64_t start, std::uint64_t end);
   const Mapping* find(std::uint64_t address) const;
   const std::map<std::uint64_t, Mapping>& mappings() const { return mappings_; }
+  std::uint64_t last_start() const { return mappings_.empty() ? 0 : mappings_.rbegin()->first; }
 
   // The stacks of kernel samples still lead into the old program until an exec has finished.
   void begin_exec();

@@ -41,6 +41,7 @@ std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,
                               std::span<const perfhost_branch> branches) {
   const std::uint32_t copy = add_row();
   for_each_column([&](auto& to, const auto& from) { to[copy] = from[row]; }, *this, source);
+  if (!source.core_type.empty()) core_type.push_back(source.core_type[row]);
   if (source.details.empty()) return copy;
   for_each_detail([&](auto& to, const auto& from) { to.push_back(from[row]); }, details,
                   source.details);
@@ -52,6 +53,7 @@ std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,
 void Batch::clear() {
   count = 0;
   others.clear();
+  core_type.clear();
   for_each_detail([](auto& column) { column.clear(); }, details);
   details.branch_offsets.resize(1);
   details.branches.clear();
@@ -68,6 +70,7 @@ perfhost_samples Batch::view() const {
                            time.data(),
                            period.data(),
                            ip.data()};
+  if (!core_type.empty()) samples.core_type = core_type.data();
   if (details.empty()) return samples;
   samples.address = details.address.data();
   samples.address_location = details.address_location.data();

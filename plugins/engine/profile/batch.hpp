@@ -51,6 +51,7 @@ struct Batch {
   std::vector<std::uint64_t> time;
   std::vector<std::uint64_t> period;
   std::vector<std::uint64_t> ip;
+  std::vector<std::uint32_t> core_type;  // Empty unless the CPU has several.
 
   // Each is empty unless ReadSettings asks for it.
   Details details;

@@ -1,6 +1,6 @@
 #include "profile/empty_recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "profile/file_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -167,9 +167,11 @@ Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
     // The name ends in a symbol's, and the offset is that symbol's address.
     const symbols::RecordedKernel recorded{std::string(record.path.substr(name.size())),
                                            record.file_offset, end};
-    auto binary = std::make_unique<symbols::KernelBinary>(recorded, origin_);
+    auto origin = origin_;
+    if (!record.build_id.empty()) origin.kernel_build_id = record.build_id;
+    auto binary = std::make_unique<symbols::KernelBinary>(recorded, origin);
     kernel_ = binary.get();
-    return File{name, name, std::move(binary), PERFHOST_FILE_KERNEL, origin_.kernel_build_id};
+    return File{name, name, std::move(binary), PERFHOST_FILE_KERNEL, origin.kernel_build_id};
   });
   return {end, 0, file};
 }

@@ -1,6 +1,6 @@
 #include "profile/guests.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "embedded/symbols.hpp"
 #include "profile/mapped_files.hpp"

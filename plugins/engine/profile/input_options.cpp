@@ -35,6 +35,11 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
                  });
 }
 
+void InputOptions::declare_merging(Options& options) {
+  options.flag("hybrid-merge", settings.merges_cores,
+               "One table for an event's copies on all types of core");
+}
+
 void InputOptions::declare_demangling(Options& options) {
   options.flag("demangle", settings.demangles, "Show names as in the source (default)");
 }

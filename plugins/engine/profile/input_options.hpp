@@ -17,7 +17,8 @@ struct InputOptions {
 
   // `filter_letters` is as for Filter::declare.
   void declare(Options& options, std::string_view filter_letters);
-  void declare_demangling(Options& options);  // A listing has an option of its own for this.
+  void declare_demangling(Options& options);
+  void declare_merging(Options& options);  // A listing has an option of its own for this.
   perfdata::Input open() const { return perfdata::Input::open(path, force); }
 };
 

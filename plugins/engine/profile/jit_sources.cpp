@@ -56,7 +56,7 @@ void JitSources::read_log(const embedded::JitLogKey& key, Source& source) {
     const JitTable::Period written{entry.earliest, entry.latest};
     if (key.dump_path.empty()) {
       source.table->add_perf_map(entry.bytes, written);
-    } else if (const auto records = symbols::read_jit_records(entry.bytes)) {
+    } else if (const auto records = symbols::read_jit_records(entry.bytes, key.dump_path)) {
       source.table->add(*records, records->times_are_cycles ? JitTable::Clock{.period = written}
                                                             : JitTable::Clock{entry.clock_offset});
     }
@@ -76,7 +76,7 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   const auto* stored = catalog_.files[source.jit.file].embedded;
   const auto bytes =
       stored != nullptr && !stored->jit_dump.empty() ? std::string(stored->jit_dump) : file.read();
-  auto records = symbols::read_jit_records(bytes);
+  auto records = symbols::read_jit_records(bytes, path);
   if (!records || records->placements.size() <= table.size()) {
     if (table.size() == 0)
       table.refusal = file.refusal.empty() ? "it is missing, or is no jitdump file" : file.refusal;

@@ -1,6 +1,6 @@
 #include "profile/notes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profile/empty_recording.hpp"
 #include "profile/recording.hpp"

@@ -58,6 +58,13 @@ ProfileInterface::ProfileInterface(Recording& recording)
     });
   };
   table_.notes = visit_notes;
+  table_.core_type = [](void* self, std::uint32_t id, perfhost_string* name) {
+    return guarded([&] {
+      const auto& names = static_cast<ProfileInterface*>(self)->recording_.core_types().names();
+      require_id(id, names.size(), "type of core");
+      *name = borrow(names[id]);
+    });
+  };
   table_.cgroup = [](void* self, std::uint64_t id, perfhost_string* path) {
     const auto& cgroups = static_cast<ProfileInterface*>(self)->catalog_.cgroups;
     const auto found = cgroups.find(id);

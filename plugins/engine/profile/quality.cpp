@@ -1,6 +1,6 @@
 #include "profile/quality.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

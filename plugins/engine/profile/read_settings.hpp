@@ -15,6 +15,7 @@ struct ReadSettings {
   bool demangles = true;
   std::uint32_t most_frames = UINT32_MAX;  // The innermost are kept.
   bool ordered_samples = true;             // Sums do not need it.
+  bool merges_cores = false;  // The copies of an event for each type of core are then one event.
   bool details = false;
   bool other_records = false;  // A batch may then have no samples.
   // A batch ends before any record that follows a sample, so that the resolver's mappings are still

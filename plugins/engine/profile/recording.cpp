@@ -1,6 +1,6 @@
 #include "profile/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -47,18 +47,39 @@ bool has_stacks(const perfdata::Event& event) {
 Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings& settings)
     : host_(host),
       settings_(settings),
-      progress_(settings.progress ? std::make_unique<ProgressBar>(input.name, input.size)
+      progress_(settings.progress ? std::make_unique<ProgressBar>(input.name, input.size + input.part_bytes)
                                   : nullptr),
       reader_(with_trace(std::move(input), settings), settings.ordered_samples),
       origin_(origin_of(host, reader_, settings.paths)),
       decoded_(try_trace(host, reader_, origin_, settings_)),
+      core_types_(reader_.metadata()),
       names_(host, catalog_, workers_),
       filter_(settings.filter, reader_.metadata(), catalog_, names_) {
   if (!settings.demangles) names_.demangler().leave_names_mangled();
+  name_merged_events();
+}
+
+// A pipe or a decoder may add events at any time.
+void Recording::name_merged_events() {
+  if (!settings_.merges_cores || !core_types_.are_several()) return;
+  const auto& recorded = reader_.metadata().events;
+  for (auto id = static_cast<std::uint32_t>(merged_events_.size()); id < recorded.size(); ++id) {
+    auto& event = merged_events_.emplace_back(recorded[id]);
+    if (core_types_.first_copy_of(id) == id) event.name = core_types_.shared_name(id);
+  }
+}
+
+void Recording::apply_core_types() {
+  core_types_.label(batch_);
+  if (!settings_.merges_cores) return;
+  name_merged_events();
+  for (auto& event : std::span(batch_.event).first(batch_.count))
+    event = core_types_.first_copy_of(event);
 }
 
 void Recording::start() {
   if (!decoded_) decoded_ = try_trace(host_, reader_, origin_, settings_);  // If asked for late.
+  name_merged_events();
   settings_.stacks = settings_.stacks && has_stacks();
   if (settings_.inlines && settings_.stacks) names_.include_inlines();
   if (settings_.downloads)
@@ -132,6 +153,7 @@ const Batch* Recording::next() {
     resolver_->play(records, batch_);
     apply_filter();
   }
+  if (core_types_.are_several()) apply_core_types();
   if (progress_) progress_->set_done(reader_.position());
   if (quality_) quality_->count(batch_);
   return &batch_;

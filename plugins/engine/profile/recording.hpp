@@ -5,6 +5,7 @@
 
 #include "perfdata/reader.hpp"
 #include "profile/batch.hpp"
+#include "profile/core_types.hpp"
 #include "profile/names.hpp"
 #include "profile/read_settings.hpp"
 #include "profile/sample_filter.hpp"
@@ -34,7 +35,14 @@ class Recording {
 
   const Host& host() const { return host_; }
   const perfdata::Reader& reader() const { return reader_; }
-  const std::vector<perfdata::Event>& events() const { return reader_.metadata().events; }
+  const std::vector<perfdata::Event>& events() const {
+    return merged_events_.empty() ? reader_.metadata().events : merged_events_;
+  }
+  // Whether another event has this one's samples, as its first copy.
+  bool is_merged_away(std::uint32_t event) const {
+    return !merged_events_.empty() && core_types_.first_copy_of(event) != event;
+  }
+  const CoreTypes& core_types() const { return core_types_; }
   const Catalog& catalog() const { return catalog_; }
   Names& names() { return names_; }
   SampleFilter& filter() { return filter_; }
@@ -65,6 +73,8 @@ class Recording {
   void advise();
   std::span<const perfdata::TimedRecord> take_unplayed();
   void apply_filter();
+  void name_merged_events();
+  void apply_core_types();
 
   Host host_;
   ReadSettings settings_;
@@ -72,6 +82,8 @@ class Recording {
   perfdata::Reader reader_;
   symbols::Origin origin_;
   std::shared_ptr<decoding::DecodedRecords> decoded_;  // Null without a hardware trace.
+  CoreTypes core_types_;
+  std::vector<perfdata::Event> merged_events_;  // Empty unless cores are merged.
   Catalog catalog_;
   WorkerPool workers_;  // After the catalog, so that its threads end before the binaries do.
   Names names_;

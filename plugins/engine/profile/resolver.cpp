@@ -202,13 +202,22 @@ void Resolver::follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch)
   }
 
   const auto tail = layout.tail(record);
+  if (tail.user_stack.empty() && tail.counters.id_position == 0) {
+    if (settings_.stacks)
+      stacks_.defer(task, tail.call_chain, batch.count, stacks_.link_of(event, tail));
+    return add(event, head.period, no_stack);
+  }
   const StackId stack = settings_.stacks ? stacks_.resolve(task, event, tail) : no_stack;
   if (tail.counters.id_position == 0) return add(event, head.period, stack);
-  // The sample carries the counts of a whole group. Each member gets what it has gained.
+  // The sample carries the counts of a whole group. Each member gets what it has gained. Threads
+  // that inherit a counter share its id but not its count, and a tid may be used again.
+  const auto& attributes = reader_.metadata().events[event].attributes;
   for (std::size_t index = 0; index < tail.counters.size(); ++index) {
     const auto [id, value] = tail.counters[index];
     const std::uint32_t member = events.event_with_id(id);
-    const std::uint64_t gain = value - std::exchange(counter_values_[id], value);
+    const std::uint64_t last =
+        std::exchange(counter_values_[{id, attributes.inherit ? head.tid : 0}], value);
+    const std::uint64_t gain = value >= last ? value - last : value;
     if (member != perfdata::EventIndex::unknown && gain != 0) add(member, gain, stack);
   }
 }

@@ -55,7 +55,8 @@ class Resolver {
   AddressLocator locator_;
   StackBuilder stacks_;
   bool weighs_samples_ = false;
-  boost::unordered_flat_map<std::uint64_t, std::uint64_t> counter_values_;  // The last, by id.
+  // The last, by id and thread.
+  boost::unordered_flat_map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> counter_values_;
 };
 
 }  // namespace perfhost::profile

@@ -1,6 +1,6 @@
 #include "profile/sample_filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/suggest.hpp>
@@ -9,6 +9,7 @@
 #include "kernel/machine.hpp"
 #include "kernel/saved_text.hpp"
 #include "kernel/text_scanner.hpp"
+#include "profile/core_types.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -93,10 +94,18 @@ std::set<std::uint32_t> parse_events(std::string_view list, const perfdata::Meta
   std::vector<std::string> all;
   all.reserve(metadata.events.size());
   for (const auto& event : metadata.events) all.push_back(event.name);
-  auto ids = events_named(list, all);  // One name may have commas in it.
+  // "cycles" also means its copy for each type of core.
+  const CoreTypes core_types(metadata);
+  auto shared = all;
+  for (std::uint32_t id = 0; id < shared.size(); ++id) shared[id] = core_types.shared_name(id);
+  const auto named = [&](std::string_view name) {
+    auto found = events_named(name, all);
+    return found.empty() ? events_named(name, shared) : found;
+  };
+  auto ids = named(list);  // One name may have commas in it.
   if (!ids.empty()) return ids;
   for (const auto& name : split_list(list)) {
-    auto found = events_named(name, all);
+    auto found = named(name);
     if (found.empty()) throw Error(unknown_name_message("event", name, all));
     ids.merge(found);
   }

@@ -20,14 +20,17 @@ class StackBuilder {
 
   StackId resolve(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
 
+  // The sample's link register, or 0.
+  std::uint64_t link_of(std::uint32_t event, const kernel::SampleTail& tail) const;
+
   // Most chains recur, so they are looked up whole. The lookups wait until several are known, which
   // lets their trips to memory overlap.
-  void defer(Task& task, const kernel::Words& chain, std::uint32_t row) {
-    const std::uint64_t digest = std::hash<std::string_view>()(chain.bytes()) +
+  void defer(Task& task, const kernel::Words& chain, std::uint32_t row, std::uint64_t link = 0) {
+    const std::uint64_t digest = (std::hash<std::string_view>()(chain.bytes()) ^ link * golden_ratio) +
                                  pack(locator_.kernel.version, task.space->version) * golden_ratio;
     auto& cached = chain_cache_[digest >> (64 - chain_cache_bits)];
     __builtin_prefetch(&cached);
-    deferred_.push_back({digest, &cached, &task, chain, row});
+    deferred_.push_back({digest, &cached, &task, chain, link, row});
   }
   // Call this before a mapping changes, and before the batch is read.
   void resolve_deferred(Batch& batch);
@@ -50,10 +53,13 @@ class StackBuilder {
     CachedChain* cached;
     Task* task;
     kernel::Words chain;
+    std::uint64_t link;
     std::uint32_t row;
   };
 
-  void add_chain_frames(const Task& task, const kernel::Words& chain);
+  void read_chain(const Task& task, const kernel::Words& chain, std::uint64_t link);
+  void mend_innermost_call(const Task& task, std::size_t first_user_frame, std::uint64_t link);
+  StackId intern_frames(Task& task);
   void add_unwound_frames(const Task& task, std::uint32_t event, const kernel::SampleTail& tail);
 
   const perfdata::Metadata& metadata_;
@@ -63,6 +69,7 @@ class StackBuilder {
   std::vector<CachedChain> chain_cache_;
   std::vector<DeferredChain> deferred_;
   std::optional<UnwindRules> unwind_rules_;
+  std::optional<UnwindRules> link_rules_;
   bool met_foreign_stacks_ = false;
   UnwindingFailures failures_;
   std::vector<LocationId> frames_;  // Of the current sample, innermost first.

@@ -1,5 +1,6 @@
 // The lines of the browser that are the same in every view.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "browsing/sample_source.hpp"
 #include "screen/browser.hpp"

@@ -1,6 +1,6 @@
 #include "screen/listing_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

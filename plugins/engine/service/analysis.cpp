@@ -14,6 +14,7 @@ perfhost::profile::ReadSettings settings_for(const perfhost::Host& host,
   settings.paths = {text(request.root), text(request.kernel_image), text(request.kernel_symbols)};
   settings.inlines = request.no_inlines == 0;
   if (request.most_frames != 0) settings.most_frames = request.most_frames;
+  settings.merges_cores = request.merges_cores != 0;
   settings.ordered_samples = request.any_order == 0;
   if (request.itrace != nullptr) {
     perfhost::decoding::Choice::parse(request.itrace);  // Even if the recording has no trace.

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "symbols/guest_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <perfhost/suggest.hpp>

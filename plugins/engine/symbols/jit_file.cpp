@@ -1,6 +1,6 @@
 #include "symbols/jit_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -17,10 +17,10 @@ constexpr std::uint32_t magic = 0x4a695444;
 constexpr std::uint64_t times_are_cycles = 1;
 enum RecordType : std::uint32_t { code_load, code_move, debug_info, code_close, unwinding_info };
 
-// V8 leaves this in the header's padding, and adds the size of an ELF header to its lines'
-// addresses.
+// V8 and LLVM add the size of an ELF header to their lines' addresses. V8 leaves its mark in the
+// header's padding.
+constexpr std::uint64_t elf_header_size = 0x40;
 constexpr std::uint32_t mark_of_v8 = 0xdeadbeef;
-constexpr std::uint64_t line_bias_of_v8 = 0x40;
 
 constexpr std::size_t entry_head_size = 16;
 constexpr std::string_view same_path = "\xff";
@@ -56,14 +56,31 @@ std::string_view path_in(std::string_view name) {
   return name;
 }
 
+// LLVM leaves no mark but its folder. Elsewhere, no line at the start of any function and one past
+// the end of some function show the same.
+bool has_lines_of_llvm(const std::vector<JitCode>& codes, std::string_view path) {
+  bool is_past_end = false;
+  for (const auto& code : codes) {
+    if (code.lines.empty()) continue;
+    if (code.lines.front().offset < elf_header_size) return false;
+    is_past_end = is_past_end || code.lines.back().offset > code.size;
+  }
+  return is_past_end || path.find("/llvm-IR-jit-") != std::string_view::npos;
+}
+
 class JitReader {
  public:
-  std::optional<JitRecords> read(std::string_view bytes) && {
+  std::optional<JitRecords> read(std::string_view bytes, std::string_view path) && {
     try {
       read_records(read_header(bytes));
     } catch (const kernel::MalformedData&) {
       // A JIT that was killed leaves its last record unfinished.
       if (records_.placements.empty()) return std::nullopt;
+    }
+    if (line_bias_ == 0 && has_lines_of_llvm(records_.codes, path)) {
+      for (auto& code : records_.codes) {
+        for (auto& line : code.lines) line.offset -= elf_header_size;
+      }
     }
     std::ranges::stable_sort(records_.placements, {}, &JitPlacement::time);
     return std::move(records_);
@@ -78,7 +95,7 @@ class JitReader {
     header.u32();  // The version.
     const std::uint32_t header_size = header.u32();
     records_.machine = header.u32();
-    line_bias_ = header.u32() == mark_of_v8 ? line_bias_of_v8 : 0;
+    line_bias_ = header.u32() == mark_of_v8 ? elf_header_size : 0;
     records_.pid = header.u32();
     records_.time = header.u64();
     records_.times_are_cycles = (header.u64() & times_are_cycles) != 0;
@@ -154,8 +171,8 @@ bool is_jit_dump(std::string_view path) {
   return path.ends_with(".dump") && path.substr(path.rfind('/') + 1).starts_with("jit-");
 }
 
-std::optional<JitRecords> read_jit_records(std::string_view bytes) {
-  return JitReader().read(bytes);
+std::optional<JitRecords> read_jit_records(std::string_view bytes, std::string_view path) {
+  return JitReader().read(bytes, path);
 }
 
 }  // namespace perfhost::symbols

@@ -49,6 +49,6 @@ struct JitRecords {
 bool is_jit_dump(std::string_view path);
 
 // Reads either byte order, as far as the file is whole. The result points into `bytes`.
-std::optional<JitRecords> read_jit_records(std::string_view bytes);
+std::optional<JitRecords> read_jit_records(std::string_view bytes, std::string_view path);
 
 }  // namespace perfhost::symbols

@@ -1,15 +1,16 @@
 #include "symbols/kernel_binary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernel/file_descriptor.hpp"
 #include "symbols/kernel_memory.hpp"
 
 namespace perfhost::symbols {
 
-KernelBinary::KernelBinary(RecordedKernel recorded, const Origin& origin)
+KernelBinary::KernelBinary(RecordedKernel recorded, Origin origin)
     : recorded_(std::move(recorded)),
-      origin_(origin),
+      origin_(std::move(origin)),
       source_([this] { return find_source(); }),
       given_(read_given_source()),
       image_([this] {
@@ -17,7 +18,7 @@ KernelBinary::KernelBinary(RecordedKernel recorded, const Origin& origin)
             locate_kernel_image(origin_), Landmark{recorded_.landmark, recorded_.landmark_address});
       }) {
   // A refusal on a background thread would go unheard.
-  if (!origin.paths.kernel_image.empty()) image_.get();
+  if (!origin_.paths.kernel_image.empty()) image_.get();
 }
 
 KernelBinary::Source KernelBinary::read_given_source() const {

@@ -22,7 +22,7 @@ struct RecordedKernel {
 class KernelBinary : public Binary {
  public:
   // Throws std::runtime_error if a file that the user gave will not do.
-  KernelBinary(RecordedKernel recorded, const Origin& origin);
+  KernelBinary(RecordedKernel recorded, Origin origin);
 
   std::optional<Function> function_at(std::uint64_t address) override;
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address) override;
@@ -54,7 +54,7 @@ class KernelBinary : public Binary {
   const Source& naming_source() const;  // Without symbols if the image gives the names.
 
   RecordedKernel recorded_;
-  const Origin& origin_;
+  Origin origin_;
   Lazy<Source> source_;
   Source given_;
   Lazy<std::unique_ptr<ElfBinary>> image_;

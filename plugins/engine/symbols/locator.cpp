@@ -1,6 +1,7 @@
 #include "symbols/locator.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 

@@ -1,6 +1,6 @@
 #include "symbols/origin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfhost::symbols {
 

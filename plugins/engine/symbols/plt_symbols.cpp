@@ -1,5 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <boost/endian/conversion.hpp>
 #include <map>
 
 #include "kernel/bytes.hpp"
@@ -72,11 +73,46 @@ void add_x86_64_stubs(const ElfFile& file, const Slots& lazy_slots, SymbolTable&
   }
 }
 
+// With branch protection a stub grows from four instructions to six, and may start with `bti c`.
+// Each loads its slot with `adrp x16` and `ldr x17, [x16, #OFFSET]`.
+void add_aarch64_stubs(const ElfFile& file, const Slots& lazy_slots, SymbolTable& table) {
+  const std::map slots(lazy_slots.begin(), lazy_slots.end());
+  constexpr std::uint32_t landing_pad = 0xd503245f;
+  for (const auto* name : {".plt", ".iplt"}) {
+    const auto* section = file.section(name);
+    if (section == nullptr) continue;
+    const auto code = section->bytes();
+    const auto word = [&](std::size_t offset) {
+      return boost::endian::load_little_u32(reinterpret_cast<const unsigned char*>(&code[offset]));
+    };
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> starts_and_slots;
+    for (std::size_t offset = 0; offset + 8 <= code.size(); offset += 4) {
+      const std::uint32_t page = word(offset);
+      const std::uint32_t load = word(offset + 4);
+      if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) continue;
+      const std::uint32_t pages = (page >> 5 & 0x7ffff) << 2 | (page >> 29 & 3);
+      const auto distance = std::int64_t{static_cast<std::int32_t>(pages << 11)} * 2;
+      const std::uint64_t address = section->header.sh_addr + offset;
+      starts_and_slots.emplace_back(
+          address - (offset != 0 && word(offset - 4) == landing_pad ? 4 : 0),
+          (address & ~std::uint64_t{0xfff}) + static_cast<std::uint64_t>(distance) +
+              std::uint64_t{load >> 10 & 0xfff} * 8);
+    }
+    std::uint64_t end = section->header.sh_addr + code.size();
+    for (; !starts_and_slots.empty(); starts_and_slots.pop_back()) {
+      const auto [start, slot] = starts_and_slots.back();
+      if (const auto named = slots.find(slot); named != slots.end())
+        add_stub(table, start, std::min<std::uint64_t>(end - start, 24), named->second);
+      end = start;
+    }
+  }
+}
+
 // Elsewhere the stubs follow a header, in the order of their relocations.
 void add_stubs_in_order(const ElfFile& file, const Slots& slots, SymbolTable& table) {
   const auto machine = file.header().e_machine;
   const std::map<int, std::pair<std::uint64_t, std::uint64_t>> header_and_stub_sizes = {
-      {EM_386, {16, 16}}, {EM_ARM, {20, 12}}, {EM_AARCH64, {32, 16}}, {EM_RISCV, {32, 16}}};
+      {EM_386, {16, 16}}, {EM_ARM, {20, 12}}, {EM_RISCV, {32, 16}}};
   const auto sizes = header_and_stub_sizes.find(machine);
   const auto* section = file.section(".plt");
   if (section == nullptr || sizes == header_and_stub_sizes.end()) return;
@@ -95,6 +131,8 @@ void add_plt_symbols(const ElfFile& file, SymbolTable& table) {
   const auto slots = read_slots(file, relocations, [](auto /*type*/) { return true; });
   if (file.header().e_machine == EM_X86_64) {
     add_x86_64_stubs(file, slots, table);
+  } else if (file.header().e_machine == EM_AARCH64) {
+    add_aarch64_stubs(file, slots, table);
   } else {
     add_stubs_in_order(file, slots, table);
   }

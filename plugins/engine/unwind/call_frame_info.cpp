@@ -51,11 +51,14 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
   const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
   Dwarf_Op* operations = nullptr;
   std::size_t count = 0;
-  if (return_register < 0 || return_register >= static_cast<int>(most_registers) ||
+  const bool is_far =
+      return_register > 0 && static_cast<unsigned>(return_register) == architecture.far_return_column;
+  if (return_register < 0 || (!is_far && return_register >= static_cast<int>(most_registers)) ||
       dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0) {
     return std::nullopt;
   }
-  rule.return_register = static_cast<unsigned>(return_register);
+  rule.return_register =
+      is_far ? architecture.program_counter : static_cast<unsigned>(return_register);
   if (count == 1 && operations->atom == DW_OP_bregx) {
     rule.base_register = static_cast<unsigned>(operations->number);
     rule.base_offset = operations->number2;
@@ -68,7 +71,7 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
     const bool matters = is_return || rule.is_signal_frame ||
                          std::ranges::count(architecture.callee_saved, number) != 0;
     std::array<Dwarf_Op, 3> storage{};
-    if (!matters || dwarf_frame_register(frame, static_cast<int>(number), storage.data(),
+    if (!matters || dwarf_frame_register(frame, is_return ? return_register : static_cast<int>(number), storage.data(),
                                          &operations, &count) != 0) {
       continue;
     }
@@ -79,6 +82,24 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
   }
   rule.keeps_frame_pointer = keeps_frame_pointer(rule, architecture);
   return rule;
+}
+
+// No linker writes rules for ARM's PLT. Its stubs only jump, and its header pushes one pair first.
+std::optional<Rule> rule_in_plt(const symbols::ElfFile& file, std::uint64_t address,
+                                const Architecture& architecture) {
+  using namespace std::string_view_literals;
+  if (architecture.link_register == 0) return std::nullopt;
+  for (const auto* name : {".plt", ".iplt"}) {
+    const auto* section = file.section(name);
+    if (section == nullptr || address - section->header.sh_addr >= section->header.sh_size) continue;
+    const std::uint64_t offset = address - section->header.sh_addr;
+    const auto header = section->bytes().substr(0, 32);
+    const bool has_pushed = offset < header.size() && header.find("\xf0\x7b\xbf\xa9"sv) < offset;
+    return Rule{.base_register = architecture.stack_pointer,
+                .base_offset = has_pushed ? 16U : 0U,
+                .return_register = architecture.link_register};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -108,9 +129,10 @@ Dwarf_CFI* CallFrameInfo::debug_frame() {
 std::optional<Rule> CallFrameInfo::rule_at(std::uint64_t file_offset) {
   const auto address = segments_.address_of(file_offset);
   Dwarf_Frame* frame = nullptr;
-  if (!address || (dwarf_cfi_addrframe(eh_frame_.get(), *address, &frame) != 0 &&
-                   dwarf_cfi_addrframe(debug_frame(), *address, &frame) != 0)) {
-    return std::nullopt;
+  if (!address || !runtime_) return std::nullopt;
+  if (dwarf_cfi_addrframe(eh_frame_.get(), *address, &frame) != 0) {
+    if (auto rule = rule_in_plt(*runtime_, *address, architecture_)) return rule;
+    if (dwarf_cfi_addrframe(debug_frame(), *address, &frame) != 0) return std::nullopt;
   }
   const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
   return decode(frame, architecture_);

@@ -6,7 +6,7 @@
 namespace perfhost::unwind {
 
 std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint64_t register_mask,
-                                    const kernel::SampleTail& sample, kernel::ByteOrder order) {
+                                    const kernel::SampleTail& sample, kernel::ByteOrder order, std::uint64_t last_mapping) {
   Cursor cursor(architecture);
   for (std::size_t index = 0; index < sample.user_registers.values.size(); ++index) {
     const auto kernel_number = static_cast<std::size_t>(std::countr_zero(register_mask));
@@ -20,6 +20,7 @@ std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint6
   const auto stack_pointer = cursor.registers_.get(architecture.stack_pointer);
   if (!instruction || !stack_pointer) return std::nullopt;
   cursor.instruction_ = *instruction;
+  cursor.address_mask_ = architecture.address_mask(*stack_pointer | last_mapping);
   // A 32-bit process numbers its registers otherwise, so it gets its first frame alone.
   if (sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64) {
     cursor.stack_ = {*stack_pointer, sample.user_stack, order};
@@ -66,7 +67,7 @@ Cursor::Step Cursor::step(const Rule& rule) {
 
   const auto saved_return = caller.get(rule.return_register);
   if (!saved_return) return *frame > stack_.start ? Step::beyond_copy : Step::lost;
-  const std::uint64_t return_address = *saved_return & architecture_->address_mask;
+  const std::uint64_t return_address = *saved_return & address_mask_;
   if (return_address == 0) return rule.is_guess ? Step::lost : Step::at_root;
   // A handler may run on a stack of its own. Any other caller's frame lies higher.
   const bool went_down =

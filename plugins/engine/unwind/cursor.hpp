@@ -8,9 +8,10 @@ namespace perfhost::unwind {
 // Walks from the sampled frame of a thread towards its root.
 class Cursor {
  public:
-  // Nothing if the sample has no usable user registers.
+  // Nothing if the sample has no usable user registers. A coroutine's stack may lie low, so
+  // `last_mapping` also tells how wide the process's addresses are.
   static std::optional<Cursor> start(const Architecture& architecture, std::uint64_t register_mask,
-                                     const kernel::SampleTail& sample, kernel::ByteOrder order);
+                                     const kernel::SampleTail& sample, kernel::ByteOrder order, std::uint64_t last_mapping = 0);
 
   // An address inside the frame's current instruction: for a caller, inside the call.
   std::uint64_t instruction() const { return instruction_; }
@@ -36,6 +37,7 @@ class Cursor {
   Registers registers_;
   StackCopy stack_;
   std::uint64_t instruction_ = 0;
+  std::uint64_t address_mask_ = UINT64_MAX;
 };
 
 }  // namespace perfhost::unwind

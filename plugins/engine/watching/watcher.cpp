@@ -1,6 +1,7 @@
 #include "watching/watcher.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <algorithm>

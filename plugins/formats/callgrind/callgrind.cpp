@@ -1,4 +1,6 @@
 // Callgrind's profile format, for KCachegrind and callgrind_annotate: costs by line and by call.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 

@@ -1,6 +1,7 @@
 // RFC 4180 cells under one header. The rows of several tables follow each other, told apart by
 // leading columns such as the event.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

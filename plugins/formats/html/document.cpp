@@ -1,6 +1,7 @@
 #include "document.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <boost/archive/iterators/base64_from_binary.hpp>

@@ -1,5 +1,5 @@
 // One page that works offline. Several recordings make a comparison with the first.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/format.hpp>
 #include <perfhost/options.hpp>

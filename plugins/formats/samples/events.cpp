@@ -1,6 +1,7 @@
 #include "samples/events.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/perf_event.h>
 
 #include "samples/text.hpp"

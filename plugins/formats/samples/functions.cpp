@@ -1,6 +1,6 @@
 #include "samples/functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "samples/stack_sums.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

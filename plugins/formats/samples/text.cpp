@@ -1,6 +1,7 @@
 #include "samples/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/locale/encoding_utf.hpp>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "database_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernel/output_file.hpp"
 

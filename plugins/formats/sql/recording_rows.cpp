@@ -1,6 +1,6 @@
 #include "recording_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "samples/text.hpp"
 #include "schema.hpp"

@@ -1,5 +1,5 @@
 // A flame graph as one picture, which zooms and searches when a browser opens it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "drawing.hpp"
 #include "samples/notes.hpp"

@@ -9,6 +9,7 @@
 #include "tables/facts.hpp"
 #include "tables/json_entry.hpp"
 #include "tables/map_file.hpp"
+#include "tables/perfmon.hpp"
 #include "tables/text_file.hpp"
 
 namespace perfhost::pmu_tables {
@@ -102,6 +103,14 @@ void EventFolder::add_map_file(const fs::path& file) { read_map_file(file, root_
 
 Model EventFolder::model(const Mapping& mapping) {
   Model model{mapping};
+  for (const auto& [path, core_pmu] : mapping.perfmon_files) {
+    const auto file = read_json(root_ / path);
+    try {
+      std::ranges::move(perfmon_entries(file, core_pmu), back_inserter(model.entries));
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", (root_ / path).string(), error.what()));
+    }
+  }
   for (const auto* paths : {&mapping.tables, &system_tables()}) {
     for (const auto& path : *paths) std::ranges::copy(table(path), back_inserter(model.entries));
   }
@@ -167,8 +176,10 @@ const std::vector<std::string>& EventFolder::system_tables() {
   std::vector<std::string> paths;
   const auto options = fs::directory_options::skip_permission_denied;
   for (const auto& item : fs::recursive_directory_iterator(root_, options)) {
-    if (item.path().filename() == "sys" && item.is_directory() && !json_files_in(item).empty()) {
-      paths.push_back(item.path().lexically_relative(root_));
+    const auto& path = item.path();
+    if ((path.filename() == "sys" && item.is_directory() && !json_files_in(item).empty()) ||
+        (path.parent_path().filename() == "sys" && path.extension() == facts_extension)) {
+      paths.push_back(path.lexically_relative(root_));
     }
   }
   std::ranges::sort(paths);

@@ -27,12 +27,12 @@ class EventFolder {
 
   // A folder or a file within the root.
   const Entries& table(const std::string& path);
+  const std::vector<std::string>& system_tables();
 
  private:
   Entries read_json_files(const std::vector<std::filesystem::path>& files);
   Fields fields_of(const nlohmann::json& object);
   const std::map<std::string, nlohmann::json>& standard_entries();
-  const std::vector<std::string>& system_tables();
 
   std::filesystem::path root_;
   std::vector<Mapping> mappings_;

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "tables/json_entry.hpp"
+#include "tables/map_file.hpp"
 #include "tables/text_file.hpp"
 
 namespace perfhost::pmu_tables {
@@ -26,10 +27,17 @@ Entry event_of(const std::string& line, const std::string& topic) {
       event.flags |= PERFHOST_EVENT_PRECISE;
     } else if (cell == "deprecated") {
       event.flags |= PERFHOST_EVENT_DEPRECATED;
-    } else if (cell.starts_with("cpu_")) {
+    } else if (cell == "per-package") {
+      event.flags |= PERFHOST_EVENT_PER_PACKAGE;
+    } else if (cell.starts_with("scale=")) {
+      read_scale_and_unit(cell.substr(cell.find('=') + 1), event);
+    } else if (cell.starts_with("compat=")) {
+      check_pattern(event.identifier = cell.substr(cell.find('=') + 1));
+      event.device = event.pmu;
+    } else if (event.pmu.empty() && cell.find('_') != std::string::npos) {
       event.pmu = cell;
     } else {
-      throw Error(fmt::format("'{}' is neither a core PMU, 'precise' nor 'deprecated'", cell));
+      throw Error(fmt::format("'{}' is neither a PMU, a flag, a scale= nor a compat=", cell));
     }
   }
   return event;
@@ -60,13 +68,16 @@ std::string facts_text(const Entries& entries) {
   std::string text;
   std::string topic;
   for (const auto& entry : entries) {
-    if (entry.is_metric || !is_core(entry.pmu)) continue;
+    if (entry.is_metric) continue;
     if (entry.category != topic) text += fmt::format("[{}]\n", entry.category);
     topic = entry.category;
     text += entry.name + '\t' + entry.definition;
     if (!entry.pmu.empty()) text += '\t' + entry.pmu;
     if ((entry.flags & PERFHOST_EVENT_PRECISE) != 0) text += "\tprecise";
     if ((entry.flags & PERFHOST_EVENT_DEPRECATED) != 0) text += "\tdeprecated";
+    if ((entry.flags & PERFHOST_EVENT_PER_PACKAGE) != 0) text += "\tper-package";
+    if (entry.scale != 0) text += fmt::format("\tscale={}{}", entry.scale, entry.unit);
+    if (!entry.identifier.empty()) text += "\tcompat=" + entry.identifier;
     text += '\n';
   }
   return text;

@@ -51,16 +51,6 @@ std::string pmu_of(const Fields& fields) {
   return std::ranges::any_of(sysfs_prefixes, starts_unit) ? unit : "uncore_" + unit;
 }
 
-void read_scale_and_unit(const std::string& text, Entry& entry) {
-  if (text.empty()) return;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), entry.scale);
-  entry.unit = boost::trim_copy(text.substr(result.ptr - text.data()));
-  if (result.ec != std::errc() || !std::isnormal(entry.scale) || entry.unit.starts_with(',')) {
-    throw Error(
-        fmt::format("ScaleUnit is '{:.80}', which is not a number and a unit, as in 0.5MiB", text));
-  }
-}
-
 Entry shared_part(const Fields& fields) {
   Entry entry{.pmu = pmu_of(fields),
               .summary = fields.text("BriefDescription"),
@@ -106,6 +96,16 @@ Entry metric_of(const Fields& fields, const std::string& name) {
 }
 
 }  // namespace
+
+void read_scale_and_unit(const std::string& text, Entry& entry) {
+  if (text.empty()) return;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), entry.scale);
+  entry.unit = boost::trim_copy(text.substr(result.ptr - text.data()));
+  if (result.ec != std::errc() || !std::isnormal(entry.scale) || entry.unit.starts_with(',')) {
+    throw Error(
+        fmt::format("ScaleUnit is '{:.80}', which is not a number and a unit, as in 0.5MiB", text));
+  }
+}
 
 Entries entries_of(const Fields& fields, const std::string& topic) {
   Entries entries;

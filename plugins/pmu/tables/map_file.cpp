@@ -20,6 +20,8 @@ namespace {
 struct Columns {
   std::size_t pattern = 0;
   std::size_t path = 2;
+  std::size_t type = 3;
+  std::optional<std::size_t> core_role;
 };
 
 // Each pattern is compiled whenever the map is used.
@@ -69,6 +71,10 @@ std::optional<Columns> columns_of(const std::vector<std::string>& cells) {
       columns.pattern = column;
     } else if (title == "filename" || title == "json/file/pathname") {
       columns.path = column;
+    } else if (title == "eventtype") {
+      columns.type = column;
+    } else if (title == "core role name") {
+      columns.core_role = column;
     } else if (title != "version") {
       continue;
     }
@@ -88,6 +94,24 @@ std::string checked_path(const std::string& cell, const std::filesystem::path& f
   return path.has_filename() ? path : path.parent_path();
 }
 
+// Intel starts its paths with a slash, and lists files that tell what the bits of events mean.
+bool add_perfmon_file(const std::vector<std::string>& cells, Columns columns, Mapping& mapping) {
+  const auto cell = [&](std::optional<std::size_t> column) {
+    return column && *column < cells.size() ? boost::to_lower_copy(cells[*column]) : "";
+  };
+  const auto path = std::filesystem::path(cells[columns.path]).lexically_normal();
+  if (!path.is_absolute() || path.extension() != ".json" ||
+      !mapping.pattern.starts_with("GenuineIntel"))
+    return false;
+  const auto type = cell(columns.type);
+  const auto role = cell(columns.core_role);
+  if (type == "core" || type == "hybridcore" || type == "metrics" || type.starts_with("uncore")) {
+    mapping.perfmon_files.emplace_back(
+        path.relative_path(), role.empty() ? "" : "cpu_" + role.substr(0, role.find('_')));
+  }
+  return true;
+}
+
 void add_row(const std::vector<std::string>& cells, Columns columns,
              const std::filesystem::path& folder, std::vector<Mapping>& mappings) {
   if (cells.size() <= std::max(columns.pattern, columns.path) || cells[columns.pattern].empty() ||
@@ -103,6 +127,7 @@ void add_row(const std::vector<std::string>& cells, Columns columns,
     check_pattern(pattern);
     mapping = mappings.insert(mapping, {pattern});
   }
+  if (add_perfmon_file(cells, columns, *mapping)) return;
   auto path = checked_path(cells[columns.path], folder);
   if (std::ranges::count(mapping->tables, path) == 0) mapping->tables.push_back(std::move(path));
 }

@@ -32,6 +32,8 @@ using Entries = std::vector<Entry>;
 struct Mapping {
   std::string pattern;
   std::vector<std::string> tables;  // Paths within the folder.
+  // The same for files in the form of Intel's perfmon, each with its PMU if the CPU is a hybrid.
+  std::vector<std::pair<std::string, std::string>> perfmon_files;
 };
 
 struct Model {

@@ -23,6 +23,12 @@ bool defines(const Model& model, bool is_metric, std::string_view name, std::str
   });
 }
 
+bool defines_uncore(const Model& model, std::string_view name) {
+  return std::ranges::any_of(model.entries, [&](const Entry& entry) {
+    return !entry.is_metric && entry.name == name && !is_core(entry.pmu);
+  });
+}
+
 bool has_table(const Model& model, std::string_view name) {
   return std::ranges::any_of(
       model.mapping.tables, [&](const std::filesystem::path& path) { return path.stem() == name; });
@@ -73,11 +79,13 @@ class BasicMetrics {
          piece != end; ++piece) {
       const auto name = boost::erase_all_copy(piece->str(), "\\");
       if (!std::regex_match(piece->str(), names_) || std::regex_match(name, language_) ||
-          defines(model, true, name, metric.pmu)) {
+          defines(model, true, name, metric.pmu) || defines_uncore(model, name)) {
         formula += *piece;
-      } else if (defines(model, false, name, metric.pmu) ||
+      } else if (const auto event = name.substr(0, name.find(','));
+                 defines(model, false, event, metric.pmu) ||
                  std::ranges::count(kernel_events_, name) != 0) {
-        formula += metric.pmu.empty() ? *piece : fmt::format("{}@{}@", metric.pmu, piece->str());
+        const auto pmu = metric.pmu.empty() && event != name ? "cpu" : metric.pmu;
+        formula += pmu.empty() ? *piece : fmt::format("{}@{}@", pmu, piece->str());
       } else {
         return lack(
             fmt::format("{}: {} has no event {}", metric.name, model.mapping.tables.front(), name));
@@ -92,7 +100,7 @@ class BasicMetrics {
   }
 
   std::regex names_{R"((?:[#\w.]|\\.)+)"};
-  std::regex language_{R"([#\d].*|if|else|min|max|d_ratio|strcmp_cpuid_str)"};
+  std::regex language_{R"([#\d].*|if|else|min|max|d_ratio|strcmp_cpuid_str|source_count|duration_time)"};
   nlohmann::json families_;
   std::vector<std::string> kernel_events_;
   Missing missing_;

@@ -1,6 +1,7 @@
 #include "tool/c_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tables/packer.hpp"
 

@@ -27,10 +27,10 @@ source writes the C source of a plugin.
   --metrics FILE           Add basic metrics, whose events must all exist
   --optional-metrics FILE  Add those basic metrics whose events exist
 
-import writes the names, encodings and periods of the core events.
-  --only PREFIX            Take the tables whose paths start so. May be repeated
+import writes the names, encodings and periods of the events.
 
 Both take:
+  --only PREFIX            Take the tables whose paths start so. May be repeated
   --more-cpus FILE         More rows for mapfile.csv
 )";
 
@@ -46,9 +46,8 @@ Options parse(bool importing, const std::vector<std::string>& arguments) {
   add("folder", po::value(&options.folder)->required());
   add("output", po::value(&options.output)->required());
   add("more-cpus", po::value(&options.more_cpus));
-  if (importing) {
-    add("only", po::value(&options.only));
-  } else {
+  add("only", po::value(&options.only));
+  if (!importing) {
     add("name", po::value(&options.name)->required());
     add("summary", po::value(&options.summary)->default_value("Events and metrics of some CPUs"));
     add("metrics", po::value(&options.metrics));
@@ -76,6 +75,12 @@ void write_source(EventFolder& folder, const Options& options) {
   if (!options.optional_metrics.empty()) {
     add_basic_metrics(options.optional_metrics, Missing::leave_out, models);
   }
+  std::erase_if(models, [&](const Model& model) {
+    return !options.only.empty() && std::ranges::none_of(model.mapping.tables, [&](const auto& path) {
+      return is_chosen(path, options.only);
+    });
+  });
+  if (models.empty()) throw Error("--only matches no table");
   write_file(options.output, c_source(models, options.name, options.summary));
 }
 
@@ -84,7 +89,10 @@ void write_facts(EventFolder& folder, const Options& options) {
   const std::filesystem::path output = options.output;
   std::filesystem::create_directories(output);
   if (equivalent(output, options.folder)) throw Error("the output would replace mapfile.csv");
-  for (const auto& [name, text] : files) write_file(output / name, text);
+  for (const auto& [name, text] : files) {
+    std::filesystem::create_directories((output / name).parent_path());
+    write_file(output / name, text);
+  }
 }
 
 int run(std::string_view mode, const std::vector<std::string>& arguments) {

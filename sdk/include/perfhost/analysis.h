@@ -40,6 +40,10 @@ typedef struct perfhost_open_request {
   const char* kernel_symbols;
 
   const char* itrace; /* As for --itrace. NULL takes the setting itrace.samples. */
+
+  /* Nonzero makes the copies of an event for each type of core one event, such as "cycles" of
+   * "cpu_core/cycles/" and "cpu_atom/cycles/". The first copy's id has all their samples. */
+  uint32_t merges_cores;
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {

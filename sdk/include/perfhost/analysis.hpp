@@ -39,6 +39,7 @@ struct Reading {
   std::uint32_t most_frames = 0;  // 0 for all.
   bool any_order = false;
   std::optional<std::string> itrace = {};
+  bool merges_cores = false;
 };
 
 class Recording {
@@ -58,6 +59,7 @@ class Recording {
     request.kernel_image = reading.names.kernel_image.c_str();
     request.kernel_symbols = reading.names.kernel_symbols.c_str();
     request.itrace = reading.itrace ? reading.itrace->c_str() : nullptr;
+    request.merges_cores = reading.merges_cores ? 1 : 0;
     check(analysis_.open(host.get(), &request, &recording_));
   }
   Recording(const Recording&) = delete;

@@ -65,6 +65,8 @@ typedef struct perfhost_samples {
   const perfhost_branch* branches;
 
   const perfhost_string* payload; /* Raw data, such as a tracepoint's fields. */
+
+  const uint32_t* core_type; /* An id for the profile's `core_type`. */
 } perfhost_samples;
 
 /* The type of an event that a decoder made from a hardware trace, beside instructions and branches.
@@ -285,6 +287,9 @@ typedef struct perfhost_profile {
    * handed out, so a format asks in end_recording. A note lives for the visit. */
   perfhost_status (*notes)(void* self, void* visitor,
                            perfhost_status (*visit)(void* visitor, const perfhost_note* note));
+
+  /* The name of a type of core on a CPU that has several, such as "cpu_atom". Empty for 0. */
+  perfhost_status (*core_type)(void* self, uint32_t id, perfhost_string* name);
 } perfhost_profile;
 
 #endif

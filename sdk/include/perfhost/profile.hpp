@@ -38,6 +38,7 @@ struct Sample {
   std::uint64_t code_page_size;
   std::span<const Branch> branches;
   std::string_view payload;
+  std::uint32_t core_type;
 };
 
 class Samples {
@@ -71,7 +72,8 @@ class Samples {
         any(batch_.data_page_size),
         any(batch_.code_page_size),
         {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
-        view(any(batch_.payload))};
+        view(any(batch_.payload)),
+        any(batch_.core_type)};
   }
 
   struct Iterator {
@@ -211,6 +213,12 @@ class Profile {
     perfhost_string text{};
     check(profile_.fact(profile_.self, name, &text));
     return view(text);
+  }
+
+  std::string_view core_type(std::uint32_t id) const {
+    perfhost_string name{};
+    if (id != 0) check(profile_.core_type(profile_.self, id, &name));
+    return view(name);
   }
 
   std::vector<EventField> fields(std::uint32_t event_id) const {

@@ -1,6 +1,6 @@
 #include "perl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "python.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scripting/tracepoint_handler.hpp"
 

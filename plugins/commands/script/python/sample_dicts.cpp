@@ -1,6 +1,6 @@
 #include "sample_dicts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "data_source_text.hpp"
 #include "flow_text.hpp"

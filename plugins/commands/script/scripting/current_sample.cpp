@@ -1,7 +1,7 @@
 #include "current_sample.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "dlfilter.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "symbols/elf_binary.hpp"
 

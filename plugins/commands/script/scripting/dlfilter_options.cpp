@@ -1,7 +1,7 @@
 #include "dlfilter_options.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/printer.hpp>
 

@@ -1,6 +1,6 @@
 #include "handover.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -45,9 +45,7 @@ std::string command_for(const Host& host, std::string word) {
   if (known == bundled.end()) {
     throw UsageError(fmt::format("no plugin runs scripts of the kind '{}' (see -s lang)", word));
   }
-  throw Error(fmt::format(
-      "the plugin script-{0}.so is missing: it is built only where {0}'s development files are",
-      word));
+  return std::string(command_prefix) + word;  // The host says why it is missing.
 }
 
 // The language and the path in "[LANGUAGE:]FILE".

@@ -5,7 +5,7 @@
 namespace perfhost::unwind::aarch64 {
 namespace {
 
-enum Register : int { x19 = 19, frame_pointer = 29, stack_pointer = 31, program_counter };
+enum Register : int { x19 = 19, frame_pointer = 29, link_register, stack_pointer, program_counter };
 
 constexpr auto callee_saved =
     std::to_array<unsigned>({x19, 20, 21, 22, 23, 24, 25, 26, 27, 28, frame_pointer});
@@ -27,7 +27,9 @@ const Architecture& architecture() {
       .callee_saved = callee_saved,
       .from_kernel_number = from_kernel_number,
       .registers_to_sample = (std::uint64_t{1} << from_kernel_number.size()) - 1,
-      .address_mask = (std::uint64_t{1} << 48) - 1,  // Pointer authentication signs the bits above.
+      .link_register_mask = std::uint64_t{1} << link_register,
+      .link_register = link_register,
+      .signs_return_addresses = true,
       .bases_frames_on_frame_pointer = false};
   return description;
 }

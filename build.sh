@@ -5,6 +5,7 @@
 #   demo                  profiles a small program, and writes build/demo.html
 #   test                  runs all tests
 #   lint                  checks the format of the source and runs the linters
+#   machines [GUEST...]   runs tests on real kernels of x86-64 and arm64, under QEMU
 #   package               writes a .deb and a tarball into build
 #   benchmark [CASE...]   times perfhost beside perf
 #   sanitize [thread]     runs the tests under ASan and UBSan, or TSan, in a build of its own
@@ -12,43 +13,27 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")"
 
-install_packages() {
-  local packages package missing=() as_root=()
-  mapfile -t packages < <(awk -v steps="^(build|$1)\$" '$1 ~ steps { print $2 }' config/packages.txt)
-  if ! grep -qx 'ID=debian' /etc/os-release 2>/dev/null; then
-    echo "This is not Debian. The build needs your system's equivalents of: ${packages[*]}" >&2
-    return
-  fi
-  for package in "${packages[@]}"; do
-    # Node.js from its makers includes npm, and conflicts with Debian's.
-    [[ $package == npm ]] && command -v npm >/dev/null && continue
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
-      missing+=("$package")
-  done
-  ((${#missing[@]})) || return 0
-  echo "Installing ${missing[*]}" >&2
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}"
-}
-
 # Once a build folder has the tests, it keeps them.
 build() {
   local step=$1 options=() targets=(perfhost bundled-plugins examples demo-program)
-  install_packages "$step"
-  if [[ $step == test || $step == lint ]]; then
+  config/install-packages build "$@"
+  if [[ $step == test ]]; then
     options=(-DPERFHOST_BUILD_TESTS=ON)
     targets=(all)
     if command -v npm >/dev/null; then config/javascript/install; fi
+  elif [[ $step == machines ]]; then
+    options=(-DPERFHOST_BUILD_TESTS=ON)
+    targets=(guest-files)
   fi
   cmake -S . -B build -G Ninja --log-level=WARNING "${options[@]}"
   cmake --build build --parallel "$(nproc)" --target "${targets[@]}"
 }
 
 build_sanitized() {
-  install_packages 'test|sanitize'
-  CC=clang-19 CXX=clang++-19 cmake -S . -B "$1" -G Ninja --log-level=WARNING \
+  local clang
+  config/install-packages build test sanitize
+  clang=$(command -v clang-19 || command -v clang)
+  CC=$clang CXX=${clang%clang*}clang++${clang##*clang} cmake -S . -B "$1" -G Ninja --log-level=WARNING \
     -DPERFHOST_BUILD_TESTS=ON -DPERFHOST_SANITIZERS="$2"
   cmake --build "$1" --parallel "$(nproc)"
 }
@@ -66,9 +51,16 @@ case "${1:-}" in
     ctest --test-dir build --output-on-failure --no-tests=error
     ;;
   lint)
-    install_packages test
-    build lint
+    build test lint
     .ci/lint
+    ;;
+  machines)
+    if [[ $# == 2 && $2 == x86_64-* && $(uname -m) == x86_64 ]]; then
+      build machines
+    else
+      build machines all-machines
+    fi
+    /usr/bin/python3 tests/machines/run.py "${@:2}"
     ;;
   package)
     build package
@@ -93,7 +85,7 @@ case "${1:-}" in
     tests/fuzz/run build/address "${2:-600}"
     ;;
   *)
-    sed -n '2,11s/^# \?//p' build.sh >&2
+    sed -n '2,12s/^# \?//p' build.sh >&2
     exit 2
     ;;
 esac

@@ -64,7 +64,7 @@ TEST_F(WholeStacks, WithAndWithoutFramePointers) {
 }
 
 TEST_F(WholeStacks, FromOtherCompilersAndLinkers) {
-  for (const std::string build : {"clang-19 -fuse-ld=lld -no-pie", "clang-19 -fuse-ld=mold",
+  for (const std::string build : {"clang -fuse-ld=lld -no-pie", "clang -fuse-ld=mold",
                                   "gcc -fuse-ld=lld", "gcc -fuse-ld=mold -no-pie"}) {
     if (run(build + " -O2 -pthread $SOURCE/tests/programs/awkward_stacks.c -o built").status != 0)
       GTEST_SKIP() << "cannot build with " << build;
@@ -142,7 +142,7 @@ TEST_F(ForeignStacks, OfAarch64AreUnwoundAnywhere) {
   for (const std::string flags : {"-fomit-frame-pointer", "-fno-omit-frame-pointer",
                                   "-fomit-frame-pointer -mbranch-protection=pac-ret"}) {
     const auto saved =
-        run("clang-19 --target=aarch64-linux-gnu -O2 -nostdlib -static -fuse-ld=lld "
+        run("clang --target=aarch64-linux-gnu -O2 -nostdlib -static -fuse-ld=lld "
             "-Wl,-e,start,--image-base=0x200000,-z,separate-loadable-segments "
             "-fasynchronous-unwind-tables -Wl,--eh-frame-hdr " +
             flags + " $SOURCE/tests/programs/own_stack_aarch64.c -o arm && qemu-aarch64 arm");

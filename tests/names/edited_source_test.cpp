@@ -46,8 +46,8 @@ int main(void) {
 };
 
 TEST_F(EditedSource, IsKnownByItsChecksum) {
-  if (run("clang-19 --version").status != 0) GTEST_SKIP() << "clang is not installed";
-  record("clang-19 -gdwarf-5");
+  if (run("clang --version").status != 0) GTEST_SKIP() << "clang is not installed";
+  record("clang -gdwarf-5");
   output_of("touch app.c");
   expect_text();
   output_of("sed -i 's/$/\\r/' app.c");

@@ -135,7 +135,7 @@ TEST_P(Linkers, LeaveNoPlaceToProbeInRemovedCode) {
 std::vector<Toolchain> toolchains() {
   std::vector<Toolchain> all;
   for (const char* linker : {"bfd", "gold", "lld", "mold"}) {
-    all.insert(all.end(), {{"g++", linker}, {"clang++-19", linker}});
+    all.insert(all.end(), {{"g++", linker}, {"clang++", linker}});
   }
   return all;
 }

@@ -40,3 +40,12 @@ if(PERFHOST_BUILD_TESTS)
   add_subject(tree-without-build-id call_tree.cpp)
   target_link_options(tree-without-build-id PRIVATE -Wl,--build-id=none)
 endif()
+
+# The tests' PATH has this folder. Debian 12's plain `clang` is too old for the SDK's headers.
+find_program(PERFHOST_TEST_CLANG NAMES clang-19 clang)
+if(PERFHOST_BUILD_TESTS AND PERFHOST_TEST_CLANG)
+  file(REAL_PATH ${PERFHOST_TEST_CLANG} clang)
+  foreach(name clang clang++)
+    file(CREATE_LINK ${clang} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+  endforeach()
+endif()

@@ -39,10 +39,10 @@ TEST_F(Installed, ProfilesAProgramAndOpensNothingOfTheCheckout) {
 }
 
 TEST_F(Installed, BuildsThePlainCExampleWithClangAndPkgConfig) {
-  if (run("clang-19 --version").status != 0) GTEST_SKIP() << "clang is not installed";
+  if (run("clang --version").status != 0) GTEST_SKIP() << "clang is not installed";
   EXPECT_THAT(
       lines_of(there("export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig; "
-                     "clang-19 -std=c11 -Wall -Werror -shared $(pkg-config --cflags perfhost) "
+                     "clang -std=c11 -Wall -Werror -shared $(pkg-config --cflags perfhost) "
                      "moved/share/doc/perfhost/examples/page.c -o page.so && "
                      "perfhost plugins check page.so")),
       ElementsAre("sort-key/1 page ok"));
@@ -58,8 +58,8 @@ TEST_F(Installed, IsFoundByANewProjectWhichReplacesNoBundledFile) {
 }
 
 TEST_F(Installed, TheGuideWorksAsItIsWritten) {
-  if (run("clang-19 --version").status != 0) GTEST_SKIP() << "clang is not installed";
-  const auto output = output_of(there(R"(ln -s $(command -v clang-19) moved/bin/clang
+  if (run("clang --version").status != 0) GTEST_SKIP() << "clang is not installed";
+  const auto output = output_of(there(R"(ln -s $(command -v clang) moved/bin/clang
     sed -n '/^```sh/,/^```$/{/^```/!p}' moved/share/doc/perfhost/docs/plugin-guide.md >guide.sh
     PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig bash -e guide.sh)"));
   for (const auto* sign : {"/usr/bin\n", "depth,samples", "acme.retired", " Page\n", " ok\n",

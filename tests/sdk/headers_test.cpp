@@ -37,7 +37,7 @@ TEST_P(Headers, EachCompilesAlone) {
   expect_to_compile("-I $SOURCE/sdk/include -std=c++20 -x c++" + c_files + cpp_files);
 }
 
-INSTANTIATE_TEST_SUITE_P(Sdk, Headers, ::testing::Values("gcc", "clang-19"),
+INSTANTIATE_TEST_SUITE_P(Sdk, Headers, ::testing::Values("gcc", "clang"),
                          [](const auto& test) { return test.index == 0 ? "Gcc" : "Clang"; });
 
 }  // namespace

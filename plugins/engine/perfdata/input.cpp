@@ -57,9 +57,9 @@ Input Input::open(const std::string& path, bool force) {
 }
 
 void Input::make_seekable(std::string_view consumed) {
-  const auto folder = std::filesystem::temp_directory_path();
-  kernel::FileDescriptor copy(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
-  if (!copy) kernel::throw_errno("cannot make a temporary file in " + folder.string());
+  const auto temporary = std::filesystem::temp_directory_path();
+  kernel::FileDescriptor copy(::open(temporary.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (!copy) kernel::throw_errno("cannot make a temporary file in " + temporary.string());
   copy.write(consumed);
   std::vector<char> buffer(1 << 20);
   while (const std::size_t count = file.read(buffer)) copy.write({buffer.data(), count});

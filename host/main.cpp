@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <new>
 #include <optional>
@@ -23,7 +27,26 @@ const char* in_plain_words(const char* message) {
   return message == std::string_view(std::bad_alloc().what()) ? "out of memory" : message;
 }
 
+// libdw and others assert that they get memory, or use it unchecked.
+extern "C" void blame_memory(int signal) {
+  constexpr std::string_view message = "perfhost: out of memory\n";
+  if (errno == ENOMEM && write(STDERR_FILENO, message.data(), message.size()) > 0) _exit(1);
+  std::raise(signal);
+}
+
+void explain_crashes_for_want_of_memory() {
+  struct sigaction action{};
+  action.sa_handler = blame_memory;
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  for (const int signal : {SIGABRT, SIGSEGV}) {
+    struct sigaction earlier{};  // A sanitizer has its own.
+    if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+      sigaction(signal, &action, nullptr);
+  }
+}
+
 int run_program(int argc, char** argv) {
+  explain_crashes_for_want_of_memory();
   std::optional<Dispatcher> dispatcher;
   const auto status = guarded([&] {
     const auto global = parse_arguments(global_options(), {argv + 1, argv + argc});

@@ -149,6 +149,22 @@ TEST_P(Agreement, SamplesHaveTheNameThatTheirThreadHadThen) {
   EXPECT_FALSE(slices.contains("second work(int)") || slices.contains("first finish"));
 }
 
+class Overloads : public LiveSandbox {};
+
+TEST_F(Overloads, StayApartWhereGccInlinedThemWithoutTheirParameters) {
+  write("a.cpp", R"(#include <sys/mman.h>
+static inline __attribute__((always_inline)) void work(volatile char* at, int n) { while (n--) at[n << 16] = 1; }
+static inline __attribute__((always_inline)) void work(volatile char* at, long n) { while (n--) at[n << 16] = 2; }
+int main() {
+  auto* at = (char*)mmap(0, 1 << 26, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  madvise(at, 1 << 26, MADV_NOHUGEPAGE);
+  work(at, 10); work(at + (1 << 25), 30L);
+})");
+  EXPECT_THAT(lines_of("g++ -O1 -g a.cpp; perfhost record -q -g -e faults:u -c 1 ./a.out\n"
+                       "perfhost export --format folded | sed -n 's/.*;work/work/p' | sort"),
+              ElementsAre(HasSubstr("(line 2) 10"), HasSubstr("(line 3) 30")));
+}
+
 INSTANTIATE_TEST_SUITE_P(Export, Agreement, ::testing::Values("gcc", "clang"),
                          [](const auto& test) { return std::string(test.param); });
 

@@ -27,6 +27,18 @@ TEST_F(Advice, OnARunThatWasTooBrief) {
               Not(HasSubstr("no samples")));
 }
 
+TEST_F(Advice, OnSamplingThatNeverBegan) {
+  EXPECT_THAT(verdict_on("-D 20000 known-counts faults 20000"), HasSubstr("with a shorter -D"));
+}
+
+TEST_F(Advice, OnAProgramThatThereWasNoDescriptorFor) {
+  EXPECT_THAT(run("echo 'int main() {}' | cc -xc - -Wl,--build-id=none -o app; n=$((40 + 2 * $(nproc)))\n"
+                  "for each in $(seq $n); do cp app copy$each; done; ulimit -n $n\n"
+                  "perfhost record -N sh -c 'for app in copy*; do ./$app; done; sleep .3; rm copy*'")
+                  .err,
+              HasSubstr("too few descriptors to keep it"));
+}
+
 TEST_F(Advice, OnAnEventThatWasTooRare) {
   EXPECT_THAT(verdict_on("-e emulation-faults:u -c 1 true"),
               HasSubstr("emulation-faults:u never fired"));

@@ -38,6 +38,26 @@ TEST_F(JitLog, TellsApartCodeAtOneAddressByAnyClock) {
   }
 }
 
+TEST_F(JitLog, HasWhatAKilledJitNeverFlushed) {
+  record("", "dump=first run=100 sync dump=second run=30 sync die");
+  EXPECT_EQ(output_of("cat jit-*.dump"), "");
+  EXPECT_EQ(named(), both);
+  // A name so long that a part of the buffer is flushed.
+  const std::string filler = "dump=" + std::string(5000, 'x');
+  record("", "dump=first run=100 sync " + filler + " sync dump=second run=30 sync die");
+  EXPECT_EQ(named(), both);
+  record("", "dump=first run=100 dump=second run=30 sync dump=third run=5 die");
+  auto counts = named();
+  EXPECT_EQ(counts["second"], 30);
+  EXPECT_EQ(counts["third"] + counts["[unknown]"], 5);
+}
+
+TEST_F(JitLog, IsNotNeededIfTheRecorderWasKilledAndTheDumpIsThere) {
+  write("late.sh", "toy-jit dump=first run=100 sync sleep=1000 & sleep .6; kill -9 $PPID; wait; touch done");
+  run("mkfifo control ack; " + recorder + "sh late.sh; until [ -e done ]; do sleep .1; done");
+  EXPECT_EQ(named(), (Counts{{"first", 100}}));
+}
+
 TEST_F(JitLog, DatesTheLinesOfAPerfMap) {
   record("", two_in_map);
   EXPECT_EQ(named(), both);
@@ -154,6 +174,13 @@ class JitFilesOfPerf : public JitLog {
 TEST_F(JitFilesOfPerf, NeedNoClockInCommon) {
   record_with_perf("dump=first run=100 sleep=500 dump=second sleep=500 run=30");
   EXPECT_EQ(named(), both);
+}
+
+TEST_F(JitFilesOfPerf, LeaveUnnamedWhatFollowsATornDump) {
+  record_with_perf("dump=first run=100 sleep=300 dump=second sleep=300 dump=third run=30");
+  output_of("touch -r jit-*.dump date; truncate -s -3 jit-*.dump; touch -r date jit-*.dump");
+  EXPECT_EQ(named(), (Counts{{"first", 100}, {"[unknown]", 30}}));
+  EXPECT_THAT(output_of("perfhost doctor perf.data || true"), HasSubstr("had not written all"));
 }
 
 TEST_F(JitFilesOfPerf, AreRefusedIfTheyAreOfAnotherTime) {

@@ -140,6 +140,14 @@ TEST_F(Escapes, InWhatIsTraced) {
   expect_shown({"trace -S sh app.sh", "trace -e task:task_rename sh app.sh"}, tracefs);
 }
 
+TEST_F(Escapes, InTheNamesOfOutputs) {
+  for (const std::string command : {"record", "profile"}) {
+    const auto shown = run("perfhost " + command + " -o $'a\\e[31m' true").err;
+    EXPECT_THAT(shown, Not(HasSubstr("\x1b"))) << command;
+    EXPECT_THAT(shown, HasSubstr("[31m")) << command;
+  }
+}
+
 TEST_F(Escapes, InErrorsAndWarnings) {
   for (const std::string command : {"report -i", "buildid-cache --add", "export -o x/y/z.html -i"})
     expect_tame("perfhost " + command + " \"$E\"", 1);

@@ -4,6 +4,7 @@
 //   run=N       causes N faults there              sync       waits until the recorder has looked
 //   fork        goes on in a child, which comes back to after `join`
 //   exec        goes on in a new program         sleep=MS   waits
+//   die         ends with its dump unflushed
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -102,6 +103,7 @@ int main(int argc, char** argv) {
     if (strncmp(word, "sleep=", 6) == 0) usleep(1000 * strtol(word + 6, NULL, 10));
     if (strcmp(word, "sync") == 0) wait_for_recorder();
     if (strcmp(word, "exec") == 0) execv("/proc/self/exe", argv + at);
+    if (strcmp(word, "die") == 0) _exit(0);
     if (strcmp(word, "join") == 0) return 0;
     if (strcmp(word, "fork") == 0 && fork() != 0) {
       wait(NULL);

@@ -14,6 +14,8 @@
 #include "symbols/held_files.hpp"
 #include "symbols/locator.hpp"
 
+#include "text/printable.hpp"
+
 namespace perfhost::inject {
 namespace {
 
@@ -150,7 +152,7 @@ class BuildIdAdder final : public Stage {
   }
 
   void tell(const std::string& news) const {
-    if (context_.is_verbose) fmt::print(stderr, "{}\n", news);
+    if (context_.is_verbose) fmt::print(stderr, "{}\n", printable(news));
   }
 
   const Context& context_;

@@ -13,6 +13,8 @@
 #include "profile/wall_clock.hpp"
 #include "symbols/jit_records.hpp"
 
+#include "text/printable.hpp"
+
 namespace perfhost::inject {
 namespace {
 
@@ -134,7 +136,7 @@ class JitMapper final : public Stage {
                        ImageMapping{mapping.pid, start, length, images[code]});
     }
     last_dump_time_ = now_;
-    if (context_.is_verbose) fmt::print(stderr, "{}: {} images\n", path, images.size());
+    if (context_.is_verbose) fmt::print(stderr, "{}: {} images\n", printable(path), images.size());
     return dump->second = true;
   }
 

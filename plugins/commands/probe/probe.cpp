@@ -9,6 +9,8 @@
 #include "probing/listings.hpp"
 #include "registry.hpp"
 
+#include "text/printable.hpp"
+
 namespace perfhost {
 namespace {
 
@@ -127,7 +129,7 @@ class ProbeCommand {
     settings_.is_taken = std::bind_front(&ProbeRegistry::has_event, &registry);
     const auto probes = plan(programs);
     for (const auto& each : probes) {
-      if (is_verbose_) std::fprintf(stderr, "%s\n", each.probe.definition().c_str());
+      if (is_verbose_) std::fprintf(stderr, "%s\n", printable(each.probe.definition()).c_str());
     }
     registry.add(probes, options_to_repeat());
   }

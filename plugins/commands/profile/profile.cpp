@@ -7,6 +7,8 @@
 #include "../export/pending_file.hpp"
 #include "hottest.hpp"
 
+#include "text/printable.hpp"
+
 namespace perfhost::profiling {
 namespace {
 
@@ -90,7 +92,7 @@ class ProfileCommand {
     }
     print_hottest(host, files.recording);
     if (!is_quiet_) {
-      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", files.page.c_str());
+      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", printable(files.page).c_str());
     }
     return status;
   }

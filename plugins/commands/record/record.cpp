@@ -16,6 +16,8 @@
 #include "events/event_parser.hpp"
 #include "stack_options.hpp"
 
+#include "text/printable.hpp"
+
 namespace perfhost {
 namespace {
 
@@ -81,7 +83,7 @@ class Record {
     if (!quiet_) {
       std::fprintf(stderr,
                    "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
-                   static_cast<double>(totals.bytes) / (1 << 20), path.c_str(), totals.samples);
+                   static_cast<double>(totals.bytes) / (1 << 20), printable(path).c_str(), totals.samples);
       if (is_file && judges_.value_or(isatty(STDERR_FILENO) != 0)) {
         const bool is_sound = sum_up_quality(invocation.host, path, *held);
         if (judges_ == true && is_sound && totals.lost_samples == 0 && totals.samples != 0)
@@ -130,7 +132,7 @@ class Record {
     }
     request_.on_switch = [this](const std::string& path) {
       written_.insert(path);
-      if (!quiet_) std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", path.c_str());
+      if (!quiet_) std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", printable(path).c_str());
     };
   }
 

@@ -116,7 +116,8 @@ void JitLogger::follow_dump(const kernel::MappingRecord& mapping, Process& proce
   for (const auto& candidate : candidates) {
     auto file = kernel::open_regular_file(candidate);
     if (!file || !symbols::has_inode(file, mapping.inode)) continue;
-    process.dumps[path] = {.open = std::move(file), .last_look = process.program_start};
+    auto buffer = StdioBuffer::find(machine_, mapping.pid, file);
+    process.dumps[path] = {.open = std::move(file), .last_look = process.program_start, .buffer = std::move(buffer)};
     followed_.insert(mapping.pid);
     return log_.add({mapping.pid, process.program_start, path}, {});
   }
@@ -148,15 +149,37 @@ kernel::FileDescriptor JitLogger::open_map(std::int32_t pid, Process& process) {
   return {};
 }
 
+void JitLogger::add_unflushed(File& dump, JitTail::News& news, std::uint64_t look) {
+  const std::size_t known = std::min(dump.ahead, news.bytes.size());
+  news.bytes.erase(0, known);
+  dump.ahead -= known;
+  const auto unflushed = news.is_all ? dump.buffer->read(dump.open, dump.tail.offset()) : std::nullopt;
+  if (!unflushed || unflushed->size() < dump.ahead) return;
+  news.bytes += std::string_view(*unflushed).substr(dump.ahead);
+  dump.ahead = unflushed->size();
+  dump.last_whole = look;
+}
+
+// A JIT that has not flushed its dump may have replaced code without our knowing.
+void JitLogger::note_tear(const embedded::JitLogKey& key, const File& dump) {
+  const bool is_torn = dump.ahead != 0 || embedded::strip_jit_dump(dump.unfinished).consumed < dump.unfinished.size();
+  if (is_torn) log_.add(key, {.torn_after = std::max<std::uint64_t>(dump.last_whole, 1)});
+}
+
 void JitLogger::read_news(const embedded::JitLogKey& key, File& file,
                           const kernel::FileDescriptor& open, bool is_last) {
   for (bool goes_on = true; goes_on && !log_.is_full();) {
     const std::uint64_t look = now();
+    const bool was_empty = file.tail.offset() == 0;
     JitTail::News news;
     if (open && std::cmp_greater(open.status().st_size, symbols::largest_jit_file))
       return refuse(key, file, symbols::too_large_for_jit_file);
     if (open && !file.tail.has_read(open.status())) news = file.tail.read(open, most_bytes_at_once);
-    if (news.starts_file || file.unfinished.size() > longest_unfinished) file.unfinished.clear();
+    // The buffer may have given the start of the file.
+    const bool starts_anew = news.starts_file && !(file.ahead != 0 && was_empty);
+    if (starts_anew) file.ahead = 0;
+    if (starts_anew || file.unfinished.size() > longest_unfinished) file.unfinished.clear();
+    if (file.buffer) add_unflushed(file, news, look);
     file.unfinished += news.bytes;
     const bool is_map = key.dump_path.empty();
     if (is_map && is_last && news.is_all) file.unfinished += '\n';
@@ -172,8 +195,10 @@ void JitLogger::read_news(const embedded::JitLogKey& key, File& file,
 void JitLogger::read_files(std::int32_t pid, Process& process, bool is_last) {
   if (!process.map_path.empty())
     read_news({pid, process.program_start}, process.map, open_map(pid, process), is_last);
-  for (auto& [path, dump] : process.dumps)
+  for (auto& [path, dump] : process.dumps) {
     read_news({pid, process.program_start, path}, dump, dump.open, is_last);
+    if (is_last) note_tear({pid, process.program_start, path}, dump);
+  }
 }
 
 void JitLogger::end_program(std::int32_t pid, Process& process) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "capture/jit_tail.hpp"
+#include "capture/stdio_buffer.hpp"
 #include "embedded/jit_log.hpp"
 #include "kernel/machine.hpp"
 #include "kernel/records.hpp"
@@ -34,6 +35,9 @@ class JitLogger {
     std::string unfinished;       // The start of a line, or a header and the start of a record.
     std::uint64_t last_look = 0;
     std::string problem;
+    std::optional<StdioBuffer> buffer;  // For a dump.
+    std::size_t ahead = 0;              // How much of what was taken from it is not in the file yet.
+    std::uint64_t last_whole = 0;       // When that was last read.
   };
   struct Process {
     std::uint64_t program_start = 0;
@@ -55,6 +59,8 @@ class JitLogger {
   kernel::FileDescriptor open_map(std::int32_t pid, Process& process);
   void read_news(const embedded::JitLogKey& key, File& file, const kernel::FileDescriptor& open,
                  bool is_last);
+  static void add_unflushed(File& dump, JitTail::News& news, std::uint64_t look);
+  void note_tear(const embedded::JitLogKey& key, const File& dump);
   void refuse(const embedded::JitLogKey& key, File& file, std::string_view problem);
   std::uint64_t now();
 

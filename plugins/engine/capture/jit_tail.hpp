@@ -20,6 +20,7 @@ class JitTail {
   };
   News read(const kernel::FileDescriptor& file, std::size_t most);
   bool has_read(const struct stat& status) const;
+  std::uint64_t offset() const { return position_.offset; }
   // Goes back to the first byte that was not skipped.
   void rewind();
 

@@ -119,6 +119,13 @@ class Recorder {
                         .has_unidentified_code = has_unidentified_code_};
     result.losses = perfdata::describe_losses(
         {result.totals.lost_samples, result.totals.lost_others}, files_.events());
+    if (const auto lost = result.held_files->lost(); !lost.empty()) {
+      result.losses.push_back(fmt::format(
+          "{}{} changed or went while it was recorded, and there were too few descriptors to keep "
+          "it, so its code has no names: raise 'ulimit -Hn', which is {}",
+          lost.front(), lost.size() > 1 ? fmt::format(" (and {} more)", lost.size() - 1) : "",
+          kernel::open_file_limit()));
+    }
     if (cache_) {
       result.cache_problems = fill_cache(*cache_, machine_, *names_.held_files(),
                                          files_.sampled_builds(), result.totals);

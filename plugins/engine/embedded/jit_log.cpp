@@ -19,7 +19,8 @@ enum class EntryField : std::uint32_t {
   latest = 6,
   clock_offset = 7,
   problem = 8,
-  has_ended = 9
+  has_ended = 9,
+  torn_after = 10
 };
 
 }  // namespace
@@ -39,6 +40,7 @@ void JitLogWriter::add(const JitLogKey& key, const JitLogEntry& entry) {
   fields.add_sint64(EntryField::clock_offset, entry.clock_offset);
   add_text(EntryField::problem, entry.problem);
   fields.add_bool(EntryField::has_ended, entry.has_ended);
+  if (entry.torn_after != 0) fields.add_uint64(EntryField::torn_after, entry.torn_after);
 }
 
 std::string JitLogWriter::take() {
@@ -111,6 +113,9 @@ void JitLog::read_entry(std::string_view message) {
         break;
       case tag_and_type(EntryField::has_ended, varint):
         entry.has_ended = fields.get_uint64() != 0;
+        break;
+      case tag_and_type(EntryField::torn_after, varint):
+        entry.torn_after = fields.get_uint64();
         break;
       default:
         fields.skip();

@@ -83,7 +83,9 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
   const auto [first, count] = names_.expand_inlines(location);
   if (count == 1) return;
   const auto& place = catalog_.locations[location];
-  const auto calls = source_of_names(catalog_, place)->inlined_calls_at(place.instruction());
+  auto& binary = *source_of_names(catalog_, place);
+  const std::uint64_t address = place.instruction();
+  const auto calls = binary.inlined_calls_at(address);
   for (LocationId id = first; id < first + count - 1; ++id) {
     const SymbolId symbol = names_.symbol_of(id);
     const auto linkage_name = calls.at(id - first);
@@ -92,8 +94,9 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
       by_location_[id] = known->second;
     } else if (may_be_static(linkage_name, names_.symbol(symbol).name)) {
       const auto call = names_.source_line(id + 1);
-      const CallSite site{symbol, names_.symbol_of(id + 1), call.path, call.line};
-      new_copies.try_emplace({site, linkage_name}, Function{symbol, {}, linkage_name})
+      const std::uint32_t declared_on = binary.line_of_callee(address, id - first);
+      const CallSite site{symbol, names_.symbol_of(id + 1), call.path, call.line, declared_on};
+      new_copies.try_emplace({site, linkage_name}, Function{symbol, {}, linkage_name, declared_on})
           .first->second.locations.push_back(id);
     } else {
       by_location_[id] = add_copy({symbol, {id}, linkage_name});
@@ -165,6 +168,7 @@ bool FunctionTable::is_copy_of(Function& copy, Function& other) {
     if (own != theirs && parameters_of(copy) != parameters_of(other)) return false;
     if (!may_be_static(own, symbol_of(copy).name)) return true;
   }
+  if (!is_mangled(own) && other.declared_on != 0 && copy.declared_on != other.declared_on) return false;
   const auto& lines = lines_of(copy);
   const auto& whole = lines_of(other);
   if (is_mangled(own) || !is_mangled(theirs)) {
@@ -281,6 +285,7 @@ void FunctionTable::name_apart(std::span<const FunctionId> namesakes) {
     const auto& symbol = symbol_of(function(index));
     return in_brackets(symbol.is_inlined ? "inlined" : fmt::format("{:#x}", symbol.start));
   });
+  refine(names, [&](std::size_t index) { return fmt::format(" (line {})", function(index).declared_on); });
   for (std::size_t index = 0; index < names.size(); ++index) {
     function(index).distinct_name = texts_.emplace_back(std::move(names[index]));
   }

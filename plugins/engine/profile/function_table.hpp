@@ -40,13 +40,14 @@ class FunctionTable {
     SymbolId symbol;
     std::vector<LocationId> locations;  // Of its body, or else of its first inlined copy.
     std::optional<std::string_view> linkage_name;
+    std::uint32_t declared_on = 0;  // The line, for the copy of a static function.
     std::optional<Lines> lines;
     std::string_view distinct_name;  // Empty until it is worked out.
   };
 
   using NameInFile = std::pair<FileId, std::string_view>;
-  // The inlined function's symbol and its caller's, and the line of the call.
-  using CallSite = std::tuple<SymbolId, SymbolId, std::string_view, std::uint32_t>;
+  // The inlined function's symbol and its caller's, the line of the call and that of the function.
+  using CallSite = std::tuple<SymbolId, SymbolId, std::string_view, std::uint32_t, std::uint32_t>;
   using Copies = std::map<std::pair<CallSite, std::string_view>, Function>;
 
   void sort_new_locations();

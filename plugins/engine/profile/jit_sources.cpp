@@ -60,6 +60,7 @@ void JitSources::read_log(const embedded::JitLogKey& key, Source& source) {
       source.table->add(*records, records->times_are_cycles ? JitTable::Clock{.period = written}
                                                             : JitTable::Clock{entry.clock_offset});
     }
+    if (entry.torn_after != 0) source.table->tear(entry.torn_after);
   }
 }
 
@@ -70,7 +71,8 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   const auto log = kept_.jit_log({record.pid, space.life.program_start, path});
   if (!log.empty() && (log.back().has_ended || !kept_.is_whole())) return;
   auto lifetime = files_.wall_clock().lifetime(space.life.start);
-  lifetime.may_outlive_recording |= !log.empty();
+  // A recorder that was killed did not see the process end.
+  lifetime.may_outlive_recording |= !log.empty() || (!metadata_.is_pipe_format && metadata_.data.size == 0);
   const auto file =
       symbols::JitFile::locate({path, {}, record.inode, record.pid}, lifetime, origin_);
   const auto* stored = catalog_.files[source.jit.file].embedded;
@@ -100,7 +102,7 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   table.add(*records, is_monotonic ? JitTable::Clock()
                       : log.empty() || records->times_are_cycles
                           ? guess_clock(*records, time, table)
-                          : JitTable::Clock{log.back().clock_offset});
+                          : JitTable::Clock{(logged != log.end() ? *logged : log.back()).clock_offset});
   table.path = file.refusal.empty() ? file.path : "";
 }
 

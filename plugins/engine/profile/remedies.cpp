@@ -7,6 +7,7 @@
 #include "profile/empty_recording.hpp"
 #include "profile/recording.hpp"
 #include "profile/resolver.hpp"
+#include "symbols/jit_table.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -76,6 +77,17 @@ const Runtime* runtime_of(Recording& recording, FileId jit_file) {
   return nullptr;
 }
 
+bool has_torn_dump(Recording& recording, FileId jit_file) {
+  const auto& files = recording.catalog().files;
+  return std::ranges::any_of(files_beside(recording, jit_file), [&](FileId mapped) {
+    for (FileId id = 0; symbols::is_jit_dump(files[mapped].path) && id < files.size(); ++id) {
+      const auto* table = dynamic_cast<const symbols::JitTable*>(files[id].binary.get());
+      if (table != nullptr && table->is_torn() && files[id].path == files[mapped].path) return true;
+    }
+    return false;
+  });
+}
+
 }  // namespace
 
 Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
@@ -94,6 +106,12 @@ Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
   }
   if (file.kind == PERFHOST_FILE_JIT) {
     const auto* runtime = runtime_of(recording, id);
+    if (has_torn_dump(recording, id)) {
+      return {"the JIT had not written all of its jitdump file",
+              runtime != nullptr && runtime->for_names == for_node
+                  ? "let the process end by itself, or run node with --perf-basic-prof"
+                  : "let the process end by itself"};
+    }
     return {
         or_else("the JIT did not name that code"),
         std::string(runtime != nullptr

@@ -43,6 +43,13 @@ SourceLine DebugInfo::call_site(std::uint64_t address, std::size_t call) {
   return line_of(*unit, call_site_of(*unit, entry));
 }
 
+std::uint32_t DebugInfo::line_of_callee(std::uint64_t address, std::size_t call) {
+  const auto unit = index_.unit_at(address);
+  int line = 0;
+  if (unit) dwarf_decl_line(&index_.inlined_calls_at(*unit, address).at(call), &line);
+  return static_cast<std::uint32_t>(line);
+}
+
 std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address) {
   const auto unit = index_.unit_at(address);
   if (!unit) return {};

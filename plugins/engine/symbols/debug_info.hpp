@@ -24,6 +24,7 @@ class DebugInfo {
   SourceLine line_at(std::uint64_t address);
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address);
   SourceLine call_site(std::uint64_t address, std::size_t call);
+  std::uint32_t line_of_callee(std::uint64_t address, std::size_t call);
   std::vector<SourceFrame> frames_at(std::uint64_t address);
   const SourceStamp* source_stamp(std::uint64_t address, std::string_view path);
 

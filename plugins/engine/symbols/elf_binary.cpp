@@ -139,6 +139,12 @@ SourceLine ElfBinary::call_site(std::uint64_t offset, std::size_t call) {
   });
 }
 
+std::uint32_t ElfBinary::line_of_callee(std::uint64_t offset, std::size_t call) {
+  return ask_debug_info(offset, [&](DebugInfo& info, std::uint64_t address) {
+    return info.line_of_callee(address, call);
+  });
+}
+
 SourceLine ElfBinary::line_at(std::uint64_t offset) {
   return ask_debug_info(offset, &DebugInfo::line_at);
 }

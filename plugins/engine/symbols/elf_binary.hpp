@@ -31,6 +31,7 @@ class ElfBinary : public Binary {
   std::optional<Function> function_at(std::uint64_t offset) override;
   std::vector<std::string_view> inlined_calls_at(std::uint64_t offset) override;
   SourceLine call_site(std::uint64_t offset, std::size_t call) override;
+  std::uint32_t line_of_callee(std::uint64_t offset, std::size_t call) override;
   SourceLine line_at(std::uint64_t offset) override;
   std::vector<SourceFrame> frames_at(std::uint64_t offset) override;
   const SourceStamp* source_stamp(std::uint64_t offset, std::string_view path) override;

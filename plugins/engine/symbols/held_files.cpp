@@ -62,12 +62,19 @@ HeldFiles::Key HeldFiles::key_of(const std::string& path, const Identity& identi
 
 // Each may take three descriptors, and events and output files need some too. Since the lowest free
 // number is given out, that of a file just opened tells how many are left.
-bool HeldFiles::is_full(int newest_descriptor) const {
+// Half of the room is kept for files that people rebuild.
+bool HeldFiles::has_room_for(std::string_view path, int newest_descriptor) const {
   constexpr rlim_t spare = 16;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  return held_.size() >= std::min<rlim_t>(most_files, limit.rlim_cur / 6) ||
-         static_cast<rlim_t>(newest_descriptor) + spare > limit.rlim_cur;
+  const rlim_t room = std::min<rlim_t>(most_files, limit.rlim_cur / 6);
+  return held_.size() < (is_packaged(path) ? room / 2 : room) &&
+         static_cast<rlim_t>(newest_descriptor) + spare <= limit.rlim_cur;
+}
+
+void HeldFiles::pass_over(const std::string& path, const Identity& identity) {
+  const std::scoped_lock lock(mutex_);
+  if (!held_.contains(key_of(path, identity))) passed_over_.try_emplace(key_of(path, identity), path);
 }
 
 std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
@@ -133,8 +140,11 @@ HeldFiles::Identity HeldFiles::hold(const kernel::MappingRecord& mapping,
                               mapping.inode};
   const bool has_id = !recorded.build_id.empty();
   const bool is_code = (mapping.protection & PROT_EXEC) != 0;
-  if (has_id && (!is_code || is_full() || held_.contains({recorded.build_id, 0})))
+  if (has_id && (!is_code || held_.contains({recorded.build_id, 0}))) return {recorded.build_id};
+  if (has_id && !has_room_for(recorded.path)) {
+    pass_over(recorded.path, {recorded.build_id});
     return {recorded.build_id};
+  }
   if (const auto seen = seen_.find({recorded.path, recorded.inode}); seen != seen_.end()) {
     const auto& [path_to_stat, status, identity] = seen->second;
     if (is_untouched(path_to_stat, status)) return identity;
@@ -147,9 +157,11 @@ HeldFiles::Identity HeldFiles::hold(const kernel::MappingRecord& mapping,
   if (!has_id && !was_mapped_as_it_is(*found, mapping, occasion.mapped_by)) return {};
   Seen seen{recorded.path, found->status, found->identity};
   const bool is_elf = !seen.identity.build_id.empty() || seen.identity.checksum != 0;
-  if (is_elf && !is_full(found->file.get())) {
+  if (is_elf && has_room_for(recorded.path, found->file.get())) {
     const auto& kept = keep(std::move(*found), occasion.deserves_copy);
     if (is_same_file(kept.status, seen.status)) seen.path_to_stat = path_to(kept.file);
+  } else if (is_elf) {
+    pass_over(recorded.path, seen.identity);
   }
   if (!has_id) seen_[{recorded.path, recorded.inode}] = seen;
   return seen.identity;
@@ -169,6 +181,16 @@ std::string HeldFiles::debug_path_of(const std::string& build_id) const {
   const std::scoped_lock lock(mutex_);
   const auto held = held_.find({build_id, 0});
   return held != held_.end() ? path_to(held->second.debug_file) : "";
+}
+
+std::vector<std::string> HeldFiles::lost() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> paths;
+  for (const auto& [key, path] : passed_over_) {
+    const auto file = kernel::open_regular_file(path);
+    if (!file || key_of(path, identify(file)) != key) paths.push_back(path);
+  }
+  return paths;
 }
 
 bool HeldFiles::has_stray() const {

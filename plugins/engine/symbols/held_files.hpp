@@ -39,6 +39,8 @@ class HeldFiles {
 
   // Whether one with a build id is no longer at its path as it was.
   bool has_stray() const;
+  // The paths of those that there were no descriptors for, and that have changed or gone since.
+  std::vector<std::string> lost() const;
 
  private:
   struct Held {
@@ -52,7 +54,8 @@ class HeldFiles {
   using Key = std::pair<std::string, std::uint32_t>;  // A build id, or a path and a checksum.
 
   static Key key_of(const std::string& path, const Identity& identity);
-  bool is_full(int newest_descriptor = 0) const;
+  bool has_room_for(std::string_view path, int newest_descriptor = 0) const;
+  void pass_over(const std::string& path, const Identity& identity);
   std::optional<Held> find(const RecordedFile& recorded, const kernel::MappingRecord& mapping);
   bool was_mapped_as_it_is(const Held& held, const kernel::MappingRecord& mapping,
                            kernel::Date mapped_by) const;
@@ -61,6 +64,7 @@ class HeldFiles {
   Origin origin_;
   mutable std::mutex mutex_;
   std::map<Key, Held> held_;
+  std::map<Key, std::string> passed_over_;  // With their paths.
   // What mappings without a build id last turned out to be. No identity stands for no ELF file.
   struct Seen {
     std::string path_to_stat;

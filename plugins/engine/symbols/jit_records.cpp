@@ -76,6 +76,7 @@ class JitReader {
     } catch (const kernel::MalformedData&) {
       // A JIT that was killed leaves its last record unfinished.
       if (records_.placements.empty()) return std::nullopt;
+      records_.is_torn = true;
     }
     if (line_bias_ == 0 && has_lines_of_llvm(records_.codes, path)) {
       for (auto& code : records_.codes) {

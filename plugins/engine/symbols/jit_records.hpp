@@ -42,6 +42,7 @@ struct JitRecords {
   std::uint32_t pid = 0;      // In the JIT's own namespace.
   std::uint64_t time = 0;     // When it was opened, by a clock that JITs do not agree on.
   bool times_are_cycles = false;
+  bool is_torn = false;  // It ends inside a record.
   std::vector<JitCode> codes;
   std::vector<JitPlacement> placements;  // In time order.
 };

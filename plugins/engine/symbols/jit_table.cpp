@@ -21,6 +21,7 @@ const JitTable::Code& JitTable::keep(std::uint64_t start, std::uint32_t size, st
                         (after != codes_.end() && after->first < start + room) ||
                         (after != codes_.begin() &&
                          std::prev(after)->first + std::prev(after)->second.symbol.size > start);
+  reuses_addresses_ = reuses_addresses_ || is_taken;
   if (is_taken) start = std::exchange(spare_address_, spare_address_ + room);
   return codes_[start] = {{start, strings_.keep(name).data(), size}, std::move(lines)};
 }
@@ -34,6 +35,7 @@ void JitTable::place(Period period, std::uint64_t start, const Code& code) {
 }
 
 void JitTable::add(const JitRecords& records, const Clock& clock) {
+  torn_after_ = UINT64_MAX;
   for (const auto& [time, start, index, number] : records.placements) {
     if (number) {
       const auto& code = records.codes[*number];
@@ -46,6 +48,11 @@ void JitTable::add(const JitRecords& records, const Clock& clock) {
     place(clock.period.value_or(Period{shifted, shifted}), start, *known->second);
   }
   pieces_.seal();
+  if (records.is_torn) tear(0);
+}
+
+void JitTable::tear(std::uint64_t time) {
+  torn_after_ = std::max(time, placements_.empty() ? 0 : placements_.back().latest);
 }
 
 void JitTable::add_perf_map(std::string_view text, const Period& written) {
@@ -72,7 +79,9 @@ JitTable::Epoch JitTable::epoch_at(std::uint64_t time) const {
     error += std::min(distance / drift_divisor, UINT64_MAX - error);
   }
   return {time >= error ? count_by(time - error, &Placement::latest) : 0,
-          count_by(time + std::min(error, UINT64_MAX - time), &Placement::earliest)};
+          count_by(time + std::min(error, UINT64_MAX - time), &Placement::earliest),
+          // What is missing may have replaced any code.
+          reuses_addresses_ && time > torn_after_};
 }
 
 std::optional<std::uint64_t> JitTable::translate(std::uint64_t address, const Epoch& epoch) const {
@@ -81,7 +90,7 @@ std::optional<std::uint64_t> JitTable::translate(std::uint64_t address, const Ep
     return placement.code->symbol.start + (address - placement.start);
   };
   const auto sure = pieces_.find(address, epoch.surely);
-  if (!sure) return std::nullopt;
+  if (!sure || epoch.is_in_doubt) return std::nullopt;
   // Code may run before it is written down, and then so may all that was written with it.
   const std::size_t possibly =
       std::max(epoch.possibly, count_by(placements_[*sure].earliest, &Placement::earliest));

@@ -35,10 +35,15 @@ class JitTable final : public Binary {
   };
   void set_doubt(const Doubt& doubt) { doubt_ = doubt; }
 
+  // Placements are missing that are later than `time` and than all that it has. Adding undoes this.
+  void tear(std::uint64_t time);
+  bool is_torn() const { return torn_after_ != UINT64_MAX; }
+
   // How many placements had surely happened by some time, and how many possibly.
   struct Epoch {
     std::size_t surely = 0;
     std::size_t possibly = 0;
+    bool is_in_doubt = false;
 
     bool operator==(const Epoch&) const = default;
   };
@@ -79,6 +84,8 @@ class JitTable final : public Binary {
   const Code* code_at(std::uint64_t address) const;
 
   Doubt doubt_;
+  std::uint64_t torn_after_ = UINT64_MAX;
+  bool reuses_addresses_ = false;
   mutable std::mutex mutex_;
   std::map<std::uint64_t, Code> codes_;  // By their own addresses.
   std::uint64_t spare_address_ = std::uint64_t{1} << 60;

@@ -224,7 +224,8 @@ void Dispatcher::warn(const std::string& message) const {
 void Dispatcher::warn_of_broken_plugins() {
   if (quiet_ || std::exchange(warned_of_broken_plugins_, true)) return;
   for (const auto& entry : registry_.entries()) {
-    if (!entry.problem.empty() && !entry.duplicate && !entry.is_absent) warn(entry.problem_message());
+    if (!entry.problem.empty() && !entry.duplicate && !entry.is_absent)
+      warn(entry.problem_message());
   }
 }
 

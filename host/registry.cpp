@@ -34,8 +34,9 @@ void mark_absent(Entry& entry) {
   declaration.interface_id = declaration.selector.substr(0, space);
   declaration.selector.erase(0, space + 1);
   entry.is_absent = true;
-  entry.problem = fmt::format("the plugin {} was not built: it needs {}",
-                              std::filesystem::path(entry.path).stem().string(), declaration.summary);
+  entry.problem =
+      fmt::format("the plugin {} was not built: it needs {}",
+                  std::filesystem::path(entry.path).stem().string(), declaration.summary);
   declaration.summary.clear();
 }
 
@@ -118,7 +119,8 @@ Entry& Registry::find(std::string_view interface_id, std::string_view name, Matc
     known.insert(known.end(), entry.declaration.names.begin(), entry.declaration.names.end());
   }
   for (const auto& entry : entries_) {
-    if (entry.is_absent && entry.declaration.interface_id == interface_id && answers_to(entry, name))
+    if (entry.is_absent && entry.declaration.interface_id == interface_id &&
+        answers_to(entry, name))
       throw Error(entry.problem);
   }
   if (match == Match::or_prefix && prefixed.size() == 1) return *prefixed.front();

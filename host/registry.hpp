@@ -18,7 +18,7 @@ struct Entry {
   std::string problem;
   std::string aliases;  // Its names but the first, with commas.
   bool duplicate = false;
-  bool is_absent = false;  // The build left its plugin out.
+  bool is_absent = false;       // The build left its plugin out.
   const void* table = nullptr;  // Set once loaded.
 
   const std::string& name() const { return declaration.names.front(); }

@@ -46,9 +46,22 @@ inline std::string operation(std::uint64_t source) {
 }
 
 inline std::string level(std::uint64_t source) {
-  constexpr std::array<std::string_view, 16> numbered = {
-      "",   "L1",  "L2",  "L3",        "L4",      "L2 MHB",  "Memory-side Cache",   "Unknown level 7",
-      "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM", "PMEM", "N/A"};
+  constexpr std::array<std::string_view, 16> numbered = {"",
+                                                         "L1",
+                                                         "L2",
+                                                         "L3",
+                                                         "L4",
+                                                         "L2 MHB",
+                                                         "Memory-side Cache",
+                                                         "Unknown level 7",
+                                                         "Uncached",
+                                                         "CXL",
+                                                         "I/O",
+                                                         "Any cache",
+                                                         "LFB/MAB",
+                                                         "RAM",
+                                                         "PMEM",
+                                                         "N/A"};
   constexpr std::array<std::string_view, 8> distances = {
       "", "core, same node ", "node, same socket ", "socket, same board ", "board "};
   const std::uint64_t bits = source >> PERF_MEM_LVL_SHIFT;
@@ -58,7 +71,8 @@ inline std::string level(std::uint64_t source) {
       distance.empty() ? bits : 0,
       {"N/A", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM", "Remote RAM (1 hop)",
        "Remote RAM (2 hops)", "Remote Cache (1 hop)", "Remote Cache (2 hops)", "I/O", "Uncached"});
-  if (const auto name = numbered[source >> PERF_MEM_LVLNUM_SHIFT & 15]; !name.empty() && !(name == "Uncached" && std::ranges::count(levels, name) != 0)) {
+  if (const auto name = numbered[source >> PERF_MEM_LVLNUM_SHIFT & 15];
+      !name.empty() && !(name == "Uncached" && std::ranges::count(levels, name) != 0)) {
     levels.push_back(name);
   }
   const bool is_remote = (source >> PERF_MEM_REMOTE_SHIFT & 1) != 0;

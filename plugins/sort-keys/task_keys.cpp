@@ -101,7 +101,8 @@ PERFHOST_PLUGIN(
     perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id"),
     perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded"),
     perfhost::sort_key<SocketKey>("socket", "Socket", "That CPU's socket"),
-    perfhost::sort_key<CoreTypeKey>("core_type", "Core Type", "The type of core, on a CPU with several"),
+    perfhost::sort_key<CoreTypeKey>("core_type", "Core Type",
+                                    "The type of core, on a CPU with several"),
     perfhost::sort_key<CgroupKey>("cgroup", "Cgroup", "The cgroup, if it was recorded"),
     perfhost::sort_key<cgroup_namespace>("cgroup_id", "cgroup id (dev/inode)",
                                          "The thread's cgroup namespace, if it was recorded"))

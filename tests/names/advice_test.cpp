@@ -32,11 +32,12 @@ TEST_F(Advice, OnSamplingThatNeverBegan) {
 }
 
 TEST_F(Advice, OnAProgramThatThereWasNoDescriptorFor) {
-  EXPECT_THAT(run("echo 'int main() {}' | cc -xc - -Wl,--build-id=none -o app; n=$((40 + 2 * $(nproc)))\n"
-                  "for each in $(seq $n); do cp app copy$each; done; ulimit -n $n\n"
-                  "perfhost record -N sh -c 'for app in copy*; do ./$app; done; sleep .3; rm copy*'")
-                  .err,
-              HasSubstr("too few descriptors to keep it"));
+  EXPECT_THAT(
+      run("echo 'int main() {}' | cc -xc - -Wl,--build-id=none -o app; n=$((40 + 2 * $(nproc)))\n"
+          "for each in $(seq $n); do cp app copy$each; done; ulimit -n $n\n"
+          "perfhost record -N sh -c 'for app in copy*; do ./$app; done; sleep .3; rm copy*'")
+          .err,
+      HasSubstr("too few descriptors to keep it"));
 }
 
 TEST_F(Advice, OnAnEventThatWasTooRare) {

@@ -53,7 +53,8 @@ TEST_F(JitLog, HasWhatAKilledJitNeverFlushed) {
 }
 
 TEST_F(JitLog, IsNotNeededIfTheRecorderWasKilledAndTheDumpIsThere) {
-  write("late.sh", "toy-jit dump=first run=100 sync sleep=1000 & sleep .6; kill -9 $PPID; wait; touch done");
+  write("late.sh",
+        "toy-jit dump=first run=100 sync sleep=1000 & sleep .6; kill -9 $PPID; wait; touch done");
   run("mkfifo control ack; " + recorder + "sh late.sh; until [ -e done ]; do sleep .1; done");
   EXPECT_EQ(named(), (Counts{{"first", 100}}));
 }

@@ -40,12 +40,11 @@ TEST_F(Installed, ProfilesAProgramAndOpensNothingOfTheCheckout) {
 
 TEST_F(Installed, BuildsThePlainCExampleWithClangAndPkgConfig) {
   if (run("clang --version").status != 0) GTEST_SKIP() << "clang is not installed";
-  EXPECT_THAT(
-      lines_of(there("export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig; "
-                     "clang -std=c11 -Wall -Werror -shared $(pkg-config --cflags perfhost) "
-                     "moved/share/doc/perfhost/examples/page.c -o page.so && "
-                     "perfhost plugins check page.so")),
-      ElementsAre("sort-key/1 page ok"));
+  EXPECT_THAT(lines_of(there("export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig; "
+                             "clang -std=c11 -Wall -Werror -shared $(pkg-config --cflags perfhost) "
+                             "moved/share/doc/perfhost/examples/page.c -o page.so && "
+                             "perfhost plugins check page.so")),
+              ElementsAre("sort-key/1 page ok"));
 }
 
 TEST_F(Installed, IsFoundByANewProjectWhichReplacesNoBundledFile) {

@@ -29,7 +29,7 @@ class SelfChecks : public LiveSandbox {
 TEST_F(SelfChecks, PassAndLeaveNothingBehind) {
   write(".perfconfig", "[report]\npercent-limit = 40\nsort_order = dso\nchildren = true\n");
   const auto lines = lines_of("mkdir tmp && TMPDIR=$PWD/tmp " + with_tracefs() + "perfhost test");
-  EXPECT_THAT(lines, SizeIs(18));
+  EXPECT_THAT(lines, SizeIs(22));
   for (const auto& line : lines) {
     const bool may_skip = line.find("hardware") != line.npos || line.find("Break") != line.npos ||
                           (line.find("tracepoint") != line.npos && with_tracefs().empty());
@@ -42,7 +42,7 @@ TEST_F(SelfChecks, PassAndLeaveNothingBehind) {
 TEST_F(SelfChecks, PassForAnOrdinaryUser) {
   const auto prefix = as_ordinary_user();
   if (prefix.empty()) GTEST_SKIP() << "needs root, and a kernel that lets others profile";
-  EXPECT_THAT(lines_of(prefix + "perfhost test sample rows unwinding"), Each(EndsWith(": Ok")));
+  EXPECT_THAT(lines_of(prefix + "perfhost test parsing rows unwinding"), Each(EndsWith(": Ok")));
 }
 
 TEST_F(SelfChecks, FailWhenTheKernelDoesSomethingElse) {
@@ -90,7 +90,7 @@ TEST_F(SelfChecks, AreSkippedWithTheReasonInAContainer) {
 }
 
 TEST_F(SelfChecks, AreChosenByNumberOrWord) {
-  EXPECT_THAT(lines_of("perfhost test list"), SizeIs(18));
+  EXPECT_THAT(lines_of("perfhost test list"), SizeIs(22));
   EXPECT_THAT(lines_of("perfhost test list 1 BREAK"),
               ElementsAre("1: Parse events", "13: Breakpoints on data", "14: Breakpoints on code"));
   EXPECT_THAT(lines_of("perfhost test 1 'event times' -F -s 1"),

@@ -117,9 +117,10 @@ Filter filter_for(const Sources& sources, std::size_t file) {
 void measure_wholes(const Host& host, const Sources& sources, std::size_t file,
                     std::vector<Side>& sides) {
   const auto filter = filter_for(sources, file);
-  Recording recording(
-      host, sources.paths[file],
-      {.force = sources.force, .filter = {.cpus = filter.cpus, .time = filter.time}, .merges_cores = true});
+  Recording recording(host, sources.paths[file],
+                      {.force = sources.force,
+                       .filter = {.cpus = filter.cpus, .time = filter.time},
+                       .merges_cores = true});
   recording.group({.keys = std::string(period_key)}, [&](const Table& table) {
     const auto all = read_side(host, table, recording.profile(), 1).content;
     for (auto& side : sides) {
@@ -163,7 +164,10 @@ std::vector<Side>::iterator counterpart(std::vector<Side>& sides, const Side& ba
 Recording open_recording(const Host& host, const Sources& sources, std::size_t file) {
   return {host,
           sources.paths[file],
-          {.force = sources.force, .filter = filter_for(sources, file), .names = sources.names, .merges_cores = true}};
+          {.force = sources.force,
+           .filter = filter_for(sources, file),
+           .names = sources.names,
+           .merges_cores = true}};
 }
 
 std::vector<Comparison> compare(const Host& host, const Sources& sources) {

@@ -13,7 +13,6 @@
 #include "profile/wall_clock.hpp"
 #include "symbols/held_files.hpp"
 #include "symbols/locator.hpp"
-
 #include "text/printable.hpp"
 
 namespace perfhost::inject {

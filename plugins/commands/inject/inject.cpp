@@ -55,8 +55,10 @@ class Inject {
       stages[index]->send_to(index + 1 < stages.size() ? *stages[index + 1] : output);
     }
     // The files of a folder have no rounds, so a copy gets its own.
-    const bool is_folder = source.reader().metadata().features.contains(perfdata::Feature::directory_format);
-    const bool by_time = is_folder || source.reader().joins_chains() || std::ranges::any_of(stages, &Stage::needs_time_order);
+    const bool is_folder =
+        source.reader().metadata().features.contains(perfdata::Feature::directory_format);
+    const bool by_time = is_folder || source.reader().joins_chains() ||
+                         std::ranges::any_of(stages, &Stage::needs_time_order);
     if (by_time) output.make_rounds();
     source.play(*stages.front(), by_time, decoded.get());
     for (const auto& stage : stages) stage->finish();

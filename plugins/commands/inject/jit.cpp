@@ -12,7 +12,6 @@
 #include "perfdata/encoder.hpp"
 #include "profile/wall_clock.hpp"
 #include "symbols/jit_records.hpp"
-
 #include "text/printable.hpp"
 
 namespace perfhost::inject {

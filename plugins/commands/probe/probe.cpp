@@ -8,7 +8,6 @@
 
 #include "probing/listings.hpp"
 #include "registry.hpp"
-
 #include "text/printable.hpp"
 
 namespace perfhost {

@@ -36,9 +36,8 @@ void print_top(Printer& printer, perfhost_table table) {
 
 void print_hottest(const Host& host, const std::string& path) {
   Printer printer(host, {});
-  Recording(host, path, {.merges_cores = true}).group({.keys = "dso,symbol"}, [&](const Table& table) {
-    print_top(printer, *table.get());
-  });
+  Recording(host, path, {.merges_cores = true})
+      .group({.keys = "dso,symbol"}, [&](const Table& table) { print_top(printer, *table.get()); });
   printer.finish();
 }
 

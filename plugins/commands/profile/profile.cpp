@@ -6,7 +6,6 @@
 
 #include "../export/pending_file.hpp"
 #include "hottest.hpp"
-
 #include "text/printable.hpp"
 
 namespace perfhost::profiling {
@@ -92,7 +91,8 @@ class ProfileCommand {
     }
     print_hottest(host, files.recording);
     if (!is_quiet_) {
-      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", printable(files.page).c_str());
+      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n",
+                   printable(files.page).c_str());
     }
     return status;
   }

@@ -15,7 +15,6 @@
 #include "events/event_options.hpp"
 #include "events/event_parser.hpp"
 #include "stack_options.hpp"
-
 #include "text/printable.hpp"
 
 namespace perfhost {
@@ -81,9 +80,9 @@ class Record {
       warn(cache_problems.front() + (others == 0 ? "" : fmt::format(" (and {} more)", others)));
     }
     if (!quiet_) {
-      std::fprintf(stderr,
-                   "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
-                   static_cast<double>(totals.bytes) / (1 << 20), printable(path).c_str(), totals.samples);
+      std::fprintf(
+          stderr, "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
+          static_cast<double>(totals.bytes) / (1 << 20), printable(path).c_str(), totals.samples);
       if (is_file && judges_.value_or(isatty(STDERR_FILENO) != 0)) {
         const bool is_sound = sum_up_quality(invocation.host, path, *held);
         if (judges_ == true && is_sound && totals.lost_samples == 0 && totals.samples != 0)

@@ -10,11 +10,17 @@ void check_event_parsing(Trial& trial);
 void check_groups(Trial& trial);
 void check_counting(Trial& trial);
 void check_counting_a_command(Trial& trial);
-void check_hardware_counting(Trial& trial);
 void check_tracepoint_counting(Trial& trial);
 void check_event_times(Trial& trial);
 void check_data_breakpoints(Trial& trial);
 void check_code_breakpoints(Trial& trial);
+
+// hardware_checks.cpp
+void check_hardware_counting(Trial& trial);
+void check_multiplexing(Trial& trial);
+void check_hardware_sampling(Trial& trial);
+void check_precision(Trial& trial);
+void check_hardware_stacks(Trial& trial);
 
 // ring_checks.cpp
 void check_sample_parsing(Trial& trial);

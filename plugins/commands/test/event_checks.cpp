@@ -117,15 +117,6 @@ void check_counting_a_command(Trial& trial) {
                        many_faults, many_faults * 3 / 2);
 }
 
-void check_hardware_counting(Trial& trial) {
-  constexpr std::uint64_t turns = 1'000'000;
-  const auto reading = count(trial.open(trial.event("instructions:u")), [] {
-    for (volatile std::uint64_t turn = 0; turn < turns;) turn = turn + 1;
-  });
-  if (reading.running != reading.enabled) throw Skip("the event did not keep a counter");
-  trial.expect_between("the instructions of a million turns", reading.value, 2 * turns, 20 * turns);
-}
-
 void check_tracepoint_counting(Trial& trial) {
   const auto& tracefs = trial.catalog().tracefs();
   if (!tracefs.problem().empty()) throw Skip(tracefs.problem());

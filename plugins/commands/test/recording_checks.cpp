@@ -8,7 +8,7 @@
 
 #include "checks.hpp"
 #include "kernel/sysfs.hpp"
-#include "symbols/elf_file.hpp"
+#include "recorded.hpp"
 #include "unwind/architecture.hpp"
 #include "workloads.hpp"
 
@@ -16,12 +16,6 @@ namespace perfhost::self_test {
 namespace {
 
 constexpr auto both_names = "--comms=first,second";
-
-void require_symbols() {
-  const auto file = symbols::ElfFile::open(plugin_path());
-  if (!file || file->section(".symtab") == nullptr)
-    throw Skip("the symbols of the workload were stripped from " + plugin_path());
-}
 
 std::string record_rows(Trial& trial) {
   require_symbols();
@@ -36,28 +30,6 @@ Words rows_of(const Trial& trial, const std::string& path, const Words& options)
   if (!rows.empty()) rows.erase(rows.begin());
   for (auto& row : rows) row.erase(0, row.find(',') + 1);
   return rows;
-}
-
-void for_each_sample(Recording& recording, const std::function<void(const Sample&)>& visit) {
-  while (const auto samples = recording.read()) {
-    for (const auto sample : *samples) visit(sample);
-  }
-}
-
-// Innermost first. A run of other functions is one "...".
-Words workload_frames(const Profile& profile, std::uint32_t stack) {
-  Words names;
-  while (stack != PERFHOST_NO_STACK) {
-    const auto frame = profile.frame(stack);
-    const auto name = profile.symbol(profile.location(frame.location).symbol).name;
-    if (name.starts_with("self_test_")) {
-      names.emplace_back(name);
-    } else if (names.empty() || names.back() != "...") {
-      names.emplace_back("...");
-    }
-    stack = frame.caller;
-  }
-  return names;
 }
 
 // As the kernel lists it, whatever SYSFS_PATH says.

@@ -38,6 +38,10 @@ constexpr auto checks = std::to_array<Check>({
     {"CPU topology through a file", check_topology},
     {"DWARF unwinding", check_unwinding},
     {"Object code reading", check_object_code},
+    {"Scale multiplexed hardware counts", check_multiplexing},
+    {"Sample a hardware event", check_hardware_sampling},
+    {"Precise hardware samples", check_precision},
+    {"Stacks of hardware samples", check_hardware_stacks},
 });
 
 constexpr unsigned most_seconds = 120;
@@ -81,7 +85,8 @@ class Test {
                        for (auto& word : split_list(list)) unwanted_.push_back(std::move(word));
                      });
     options.flag("dont-fork,F", stays_in_process_, "Run the checks in this process, to debug one");
-    options.value("workload,w", workload_, "NAME", "Run what the checks measure: rows or stack");
+    options.value("workload,w", workload_, "NAME",
+                  "Run what the checks measure: rows, stack or loops");
   }
 
   int run(const Invocation& invocation) const {

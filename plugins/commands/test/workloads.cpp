@@ -21,9 +21,32 @@ void discard(volatile char* inside) {
   madvise(byte - reinterpret_cast<std::uintptr_t>(byte) % page_size(), page_size(), MADV_DONTNEED);
 }
 
+[[gnu::always_inline]] inline void spin(std::uint64_t turns) {
+#if defined(__x86_64__)
+  asm volatile(".p2align 4\n1: dec %0\njnz 1b" : "+r"(turns) : : "cc");
+#elif defined(__aarch64__)
+  asm volatile("1: subs %0, %0, 1\nb.ne 1b" : "+r"(turns) : : "cc");
+#else
+  while (--turns != 0) asm volatile("");
+#endif
+}
+
 }  // namespace
 
 extern "C" {
+
+void self_test_long_loop(std::uint64_t turns) { spin(turns); }
+void self_test_short_loop(std::uint64_t thirds) { spin(thirds / 3); }
+void self_test_heavy(std::uint64_t turns) { self_test_long_loop(turns); }
+void self_test_light(std::uint64_t turns) { self_test_short_loop(turns); }
+
+// The turns vary, so that no period of sampling keeps step with them.
+void self_test_alternate() {
+  for (std::uint64_t round = 0; round < 40'000; ++round) {
+    self_test_heavy(3000 + round % 997);
+    self_test_light(3000 + round % 997);
+  }
+}
 
 void self_test_store(volatile char* page, unsigned touches) {
   for (unsigned touch = 0; touch < touches; ++touch) {
@@ -89,8 +112,10 @@ void run_workload(const std::string& name) {
     make_rows(page.data(), "first", "second");
   } else if (name == "stack") {
     self_test_sort(page.data());
+  } else if (name == "loops") {
+    self_test_alternate();
   } else {
-    throw UsageError(unknown_name_message("workload", name, {"rows", "stack"}));
+    throw UsageError(unknown_name_message("workload", name, {"rows", "stack", "loops"}));
   }
 }
 

@@ -8,11 +8,18 @@
 extern "C" {
 void self_test_store(volatile char* page, unsigned touches);
 void self_test_load(volatile char* page, unsigned touches);
+void self_test_long_loop(std::uint64_t turns);
 }
 
 namespace perfhost::self_test {
 
 constexpr unsigned many_faults = 10'000;
+
+#if defined(__x86_64__) || defined(__aarch64__)
+constexpr std::uint64_t instructions_a_turn = 2;
+#else
+constexpr std::uint64_t instructions_a_turn = 0;  // Not known.
+#endif
 
 // One page of this process, which can be made to fault again and again.
 class Page {
@@ -41,6 +48,11 @@ class Page {
 //
 // "stack" has many_faults in self_test_store, called by self_test_compare, by libc's qsort, and by
 // self_test_sort.
+//
+// "loops" goes back and forth in self_test_alternate between two brief loops:
+//
+//   self_test_heavy   self_test_long_loop    75% of the turns
+//   self_test_light   self_test_short_loop   25%
 void run_workload(const std::string& name);
 
 // The file that holds this code.

@@ -138,8 +138,7 @@ std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<
   has_samples.reserve(sums.size());
   for (const auto& each : sums) has_samples.push_back(!each.costs.empty());
   std::vector<GroupHits> groups;
-  for (const auto& set :
-       grouping::choose_event_sets(recording, has_samples, together)) {
+  for (const auto& set : grouping::choose_event_sets(recording, has_samples, together)) {
     if (std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; })) continue;
     groups.push_back(hits_of(recording, set, sums));
   }

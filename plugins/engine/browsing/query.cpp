@@ -8,8 +8,7 @@ namespace perfhost::browsing {
 
 std::vector<grouping::EventSet> Scene::event_sets() const {
   const auto sampled = source->sampled_events();
-  auto sets = grouping::choose_event_sets(source->recording(), sampled,
-                                          query.style.groups_events);
+  auto sets = grouping::choose_event_sets(source->recording(), sampled, query.style.groups_events);
   std::erase_if(sets, [&](const grouping::EventSet& set) {
     return query.style.skips_empty &&
            std::ranges::none_of(set.events, [&](auto event) { return sampled[event]; });

@@ -124,7 +124,8 @@ counts::Round CounterSet::read(std::chrono::nanoseconds elapsed,
       auto& reading = readings[site];
       const auto [tid, only_cpu, cgroup] = sites[site];
       std::uint64_t wanted = 0;
-      for (const int cpu : only_cpu != kernel::any_cpu ? std::vector{only_cpu} : requests_[index].cpus)
+      for (const int cpu :
+           only_cpu != kernel::any_cpu ? std::vector{only_cpu} : requests_[index].cpus)
         wanted += may_wait ? on_cpus[{tid, cpu}] : 0;
       reading.enabled = std::max(reading.running, std::min(reading.enabled, wanted));
     }

@@ -1,5 +1,5 @@
-// An old kernel knows fewer attributes, and a PMU may refuse or demand `exclude_guest`. Neither says
-// which, so an event is tried in several forms that all measure the same.
+// An old kernel knows fewer attributes, and a PMU may refuse or demand `exclude_guest`. Neither
+// says which, so an event is tried in several forms that all measure the same.
 #pragma once
 
 #include "events/event_request.hpp"

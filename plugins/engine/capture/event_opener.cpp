@@ -161,7 +161,8 @@ EventRequest as_clock(EventRequest cycles) {
   cycles.attributes.type = PERF_TYPE_SOFTWARE;
   cycles.attributes.config = PERF_COUNT_SW_CPU_CLOCK;
   auto& name = cycles.name;
-  if (cycles.is_for_one_kind) name = events::with_modifiers("cycles", name.substr(name.rfind('/') + 1));
+  if (cycles.is_for_one_kind)
+    name = events::with_modifiers("cycles", name.substr(name.rfind('/') + 1));
   for (const std::string_view old : {"cycles", "cpu-cycles"}) {
     if (name.starts_with(old)) name.replace(0, old.size(), "cpu-clock");
   }

@@ -117,7 +117,8 @@ void JitLogger::follow_dump(const kernel::MappingRecord& mapping, Process& proce
     auto file = kernel::open_regular_file(candidate);
     if (!file || !symbols::has_inode(file, mapping.inode)) continue;
     auto buffer = StdioBuffer::find(machine_, mapping.pid, file);
-    process.dumps[path] = {.open = std::move(file), .last_look = process.program_start, .buffer = std::move(buffer)};
+    process.dumps[path] = {
+        .open = std::move(file), .last_look = process.program_start, .buffer = std::move(buffer)};
     followed_.insert(mapping.pid);
     return log_.add({mapping.pid, process.program_start, path}, {});
   }
@@ -153,7 +154,8 @@ void JitLogger::add_unflushed(File& dump, JitTail::News& news, std::uint64_t loo
   const std::size_t known = std::min(dump.ahead, news.bytes.size());
   news.bytes.erase(0, known);
   dump.ahead -= known;
-  const auto unflushed = news.is_all ? dump.buffer->read(dump.open, dump.tail.offset()) : std::nullopt;
+  const auto unflushed =
+      news.is_all ? dump.buffer->read(dump.open, dump.tail.offset()) : std::nullopt;
   if (!unflushed || unflushed->size() < dump.ahead) return;
   news.bytes += std::string_view(*unflushed).substr(dump.ahead);
   dump.ahead = unflushed->size();
@@ -162,7 +164,8 @@ void JitLogger::add_unflushed(File& dump, JitTail::News& news, std::uint64_t loo
 
 // A JIT that has not flushed its dump may have replaced code without our knowing.
 void JitLogger::note_tear(const embedded::JitLogKey& key, const File& dump) {
-  const bool is_torn = dump.ahead != 0 || embedded::strip_jit_dump(dump.unfinished).consumed < dump.unfinished.size();
+  const bool is_torn = dump.ahead != 0 ||
+                       embedded::strip_jit_dump(dump.unfinished).consumed < dump.unfinished.size();
   if (is_torn) log_.add(key, {.torn_after = std::max<std::uint64_t>(dump.last_whole, 1)});
 }
 

@@ -36,8 +36,8 @@ class JitLogger {
     std::uint64_t last_look = 0;
     std::string problem;
     std::optional<StdioBuffer> buffer;  // For a dump.
-    std::size_t ahead = 0;              // How much of what was taken from it is not in the file yet.
-    std::uint64_t last_whole = 0;       // When that was last read.
+    std::size_t ahead = 0;         // How much of what was taken from it is not in the file yet.
+    std::uint64_t last_whole = 0;  // When that was last read.
   };
   struct Process {
     std::uint64_t program_start = 0;

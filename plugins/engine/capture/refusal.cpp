@@ -37,9 +37,10 @@ int paranoia_allowed(const EventRequest& event, kernel::Site site) {
 }
 
 std::string explain_paranoia(std::int64_t level, int allowed) {
-  return fmt::format("kernel.perf_event_paranoid is {}, and this needs {} or less, or root or {}. {}",
-                     level, allowed, level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON",
-                     how_to_set("perf_event_paranoid", allowed));
+  return fmt::format(
+      "kernel.perf_event_paranoid is {}, and this needs {} or less, or root or {}. {}", level,
+      allowed, level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON",
+      how_to_set("perf_event_paranoid", allowed));
 }
 
 std::int64_t paranoia_of(const Machine& machine) {
@@ -71,13 +72,14 @@ std::string explain_breakpoint(const perf_event_attr& attributes) {
 }
 
 std::string explain_lack_of_pmu(const Machine& machine, bool wants_branches) {
-  const auto* instead = wants_branches ? "record without -b and -j"
-                                       : "use a software event such as cpu-clock";
+  const auto* instead =
+      wants_branches ? "record without -b and -j" : "use a software event such as cpu-clock";
   const auto* lack = wants_branches ? "no branch stack" : "no hardware counters";
   return machine.is_virtual()
-             ? fmt::format("this virtual machine has no PMU, and so {}: have its host expose one "
-                           "(for QEMU, '-cpu host'), or {}",
-                           lack, instead)
+             ? fmt::format(
+                   "this virtual machine has no PMU, and so {}: have its host expose one "
+                   "(for QEMU, '-cpu host'), or {}",
+                   lack, instead)
              : fmt::format("the kernel found no PMU, and so {}: {}", lack, instead);
 }
 
@@ -128,8 +130,10 @@ std::string find_refused_setting(const Machine& machine, const EventRequest& eve
   constexpr std::uint64_t page_sizes = PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE;
   if ((asked.sample_type & page_sizes) != 0 && suspects.opens_after(drop_fields(page_sizes)))
     return "the sizes of pages need Linux 5.11";
-  if (asked.branch_sample_type != 0 && suspects.opens_after(drop_fields(PERF_SAMPLE_BRANCH_STACK))) {
-    return "this CPU has no branch stack, such as Intel's LBR, or none with this filter. A hypervisor "
+  if (asked.branch_sample_type != 0 &&
+      suspects.opens_after(drop_fields(PERF_SAMPLE_BRANCH_STACK))) {
+    return "this CPU has no branch stack, such as Intel's LBR, or none with this filter. A "
+           "hypervisor "
            "may hide it. Record without -b and -j";
   }
   if (asked.precise_ip != 0 &&
@@ -205,7 +209,8 @@ std::string explain_refusal(const Machine& machine, const EventRequest& event, k
     case EPERM:
       return explain_denial(machine, event, site, error);
     case ENOSYS:
-      return is_filtered(error) ? explain_filter(paranoia_of(machine)) : "this kernel was built without CONFIG_PERF_EVENTS";
+      return is_filtered(error) ? explain_filter(paranoia_of(machine))
+                                : "this kernel was built without CONFIG_PERF_EVENTS";
     case EMFILE:
       return fmt::format(
           "each event needs an open file for each thread or CPU, and the limit is {}: "

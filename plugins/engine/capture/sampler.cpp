@@ -53,7 +53,8 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
     if (!first.is_default || request.content.branches != 0) throw;
     auto with_clock = request;
     with_clock.events = {as_clock(first)};
-    open_plan(machine, plan_sampling(machine, with_clock, target, [](const std::string&) {}), target);
+    open_plan(machine, plan_sampling(machine, with_clock, target, [](const std::string&) {}),
+              target);
   }
   const std::size_t listed_first = target.threads.size();
   for (int round = 0; round < most_attach_rounds; ++round) {

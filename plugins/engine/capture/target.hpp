@@ -39,7 +39,7 @@ struct Target {
   Kind kind = Kind::system;
   std::vector<TargetThread> threads;  // For the system, one with kernel::any_thread.
   std::vector<int> cpus;
-  std::vector<int> whole_processes;  // Whose new threads belong to it too.
+  std::vector<int> whole_processes;               // Whose new threads belong to it too.
   std::shared_ptr<UncoreReaders> uncore_readers;  // Null unless the user chose the CPUs.
 
   // Those of its CPUs that the event's PMU serves. An uncore event is their packages'.

@@ -26,8 +26,8 @@ std::vector<int> UncoreReaders::serving(std::span<const int> cpus,
     auto nearest = readers;
     for (std::size_t level = 0; level < Domains().size() && nearest.size() > 1; ++level) {
       auto nearer = nearest;
-      std::erase_if(nearer,
-                    [&](int reader) { return domains_of(reader)[level] != domains_of(cpu)[level]; });
+      std::erase_if(
+          nearer, [&](int reader) { return domains_of(reader)[level] != domains_of(cpu)[level]; });
       if (nearer.empty()) break;
       nearest = std::move(nearer);
     }

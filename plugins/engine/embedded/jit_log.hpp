@@ -32,7 +32,8 @@ struct JitLogEntry {
   std::int64_t clock_offset = 0;  // From CLOCK_MONOTONIC to the recording's clock.
   std::string_view problem;       // Why the file was not read.
   bool has_ended = false;         // The program has, so the log is all that there is.
-  std::uint64_t torn_after = 0;   // If not 0, records are missing that are later than this and all here.
+  std::uint64_t torn_after =
+      0;  // If not 0, records are missing that are later than this and all here.
 };
 
 class JitLogWriter {

@@ -56,7 +56,8 @@ const std::vector<Pmu>& EventCatalog::pmus() {
 }
 
 std::vector<const Pmu*> EventCatalog::hybrid_cores() {
-  if (!CpuId::is_posed() && std::ranges::count(devices(), true, &kernel::Pmu::is_core) < 2) return {};
+  if (!CpuId::is_posed() && std::ranges::count(devices(), true, &kernel::Pmu::is_core) < 2)
+    return {};
   auto cores = find_pmus("");
   if (cores.size() < 2) cores.clear();
   return cores;
@@ -90,7 +91,10 @@ std::string EventCatalog::where_to_get_more(std::string_view kind) {
   return fmt::format(
       "\nLinux's tables may have more {} for this CPU. To use them, run 'perfhost --plugin "
       "LINUX/tools/perf/pmu-events/arch/{} COMMAND'{}",
-      kind, family == CpuId::Family::arm ? "arm64" : family == CpuId::Family::power ? "powerpc" : "x86",
+      kind,
+      family == CpuId::Family::arm     ? "arm64"
+      : family == CpuId::Family::power ? "powerpc"
+                                       : "x86",
       family == CpuId::Family::intel ? ", or give a copy of Intel's perfmon repository" : "");
 }
 

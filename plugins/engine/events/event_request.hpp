@@ -40,10 +40,10 @@ struct EventRequest {
   std::string pmu;        // Empty for what the kernel numbers alike on every machine.
   std::vector<int> cpus;  // Those that its PMU serves. Empty for all.
   bool is_uncore = false;
-  bool is_for_one_kind = false;  // Its PMU is that of one of the CPU's kinds of core.
+  bool is_for_one_kind = false;             // Its PMU is that of one of the CPU's kinds of core.
   std::optional<std::uint64_t> own_config;  // That PMU's own code for a generic event.
   bool is_default = false;                  // Nobody named it, so any clock may stand in.
-  bool is_absent = false;  // A metric wants it, but this machine lacks it.
+  bool is_absent = false;                   // A metric wants it, but this machine lacks it.
 
   std::string unit;
   double scale = 1;

@@ -33,10 +33,10 @@ std::vector<const TableMetric*> find_metrics(EventCatalog& catalog,
       if (std::ranges::count(found, &metric) == 0) found.push_back(&metric);
     }
     if (exists) continue;
-    throw UsageError(
-        (known.empty() ? "no plugin has metrics for CPU " + catalog.cpu().text()
-                       : unknown_name_message("metric or group", name, {known.begin(), known.end()})) +
-        catalog.where_to_get_more("metrics"));
+    throw UsageError((known.empty() ? "no plugin has metrics for CPU " + catalog.cpu().text()
+                                    : unknown_name_message("metric or group", name,
+                                                           {known.begin(), known.end()})) +
+                     catalog.where_to_get_more("metrics"));
   }
   return found;
 }

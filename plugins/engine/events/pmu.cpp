@@ -13,7 +13,8 @@
 namespace perfhost::events {
 namespace {
 
-constexpr auto word_names = std::to_array<std::string_view>({"config", "config1", "config2", "config3"});
+constexpr auto word_names =
+    std::to_array<std::string_view>({"config", "config1", "config2", "config3"});
 
 // Tables write "hisi_sccl,ddrc" for hisi_sccl1_ddrc0: each part has a number after it.
 bool is_numbered_form(std::string_view name, std::string_view pattern) {

@@ -140,10 +140,16 @@ std::optional<std::string_view> event_name_in(const Pmu& pmu, const TermSyntax& 
 
 // The names under which ARM's drivers list the generic events, by their numbers.
 std::optional<std::uint64_t> own_config_of(const Pmu& core, const perf_event_attr& generic) {
-  constexpr auto aliases = std::to_array<std::array<std::string_view, 2>>(
-      {{"cpu_cycles", "cycles"}, {"inst_retired", "instructions"}, {"l1d_cache"},
-       {"l1d_cache_refill"}, {"br_retired", "pc_write_retired"}, {"br_mis_pred"}, {"bus_cycles"},
-       {"stall_frontend"}, {"stall_backend"}});
+  constexpr auto aliases =
+      std::to_array<std::array<std::string_view, 2>>({{"cpu_cycles", "cycles"},
+                                                      {"inst_retired", "instructions"},
+                                                      {"l1d_cache"},
+                                                      {"l1d_cache_refill"},
+                                                      {"br_retired", "pc_write_retired"},
+                                                      {"br_mis_pred"},
+                                                      {"bus_cycles"},
+                                                      {"stall_frontend"},
+                                                      {"stall_backend"}});
   if (generic.type != PERF_TYPE_HARDWARE || generic.config >= aliases.size() ||
       core.name().starts_with("cpu_")) {
     return std::nullopt;

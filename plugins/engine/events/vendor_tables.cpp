@@ -105,7 +105,8 @@ void VendorTables::load(const Host& host, const CpuId& cpu, const std::string& c
 
 std::vector<TableEvent> list_pfm_events(const Host& host, const CpuId& cpu) {
   const bool is_installed = std::ranges::any_of(host.providers(), [](const auto& provider) {
-    return text(provider.interface_id) == PERFHOST_PMU_1 && text(provider.name) == pfm_library && provider.problem == nullptr;
+    return text(provider.interface_id) == PERFHOST_PMU_1 && text(provider.name) == pfm_library &&
+           provider.problem == nullptr;
   });
   return is_installed ? ask(host, pfm_library, cpu, nullptr).events : std::vector<TableEvent>();
 }

@@ -208,8 +208,7 @@ std::vector<TableBuilder> make_report_tables(profile::Recording& recording, cons
   std::vector<bool> has_samples(recording.events().size());
   for (const auto& row : rows.all()) has_samples[row.event] = true;
   std::vector<TableBuilder> tables;
-  for (const auto& set :
-       choose_event_sets(recording, has_samples, style.groups_events)) {
+  for (const auto& set : choose_event_sets(recording, has_samples, style.groups_events)) {
     if (style.skips_empty &&
         std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; }))
       continue;

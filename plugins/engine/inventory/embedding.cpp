@@ -100,7 +100,8 @@ std::string jit_dump_of(const profile::File& file, const symbols::JitTable& tabl
 void require_room_for_features(const perfdata::Reader& reader) {
   const auto& metadata = reader.metadata();
   if (std::filesystem::is_directory(reader.input().name))
-    throw Error(reader.input().name + " is a folder: first make a file of it with `perfhost inject`");
+    throw Error(reader.input().name +
+                " is a folder: first make a file of it with `perfhost inject`");
   if (!metadata.is_pipe_format && metadata.data.size != 0 && reader.input().seekable) return;
   throw Error(
       reader.input().name +

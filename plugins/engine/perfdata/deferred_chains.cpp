@@ -17,8 +17,8 @@ constexpr std::size_t most_queued_bytes = 64 << 20;
 
 // Older headers lack defer_callchain and defer_output.
 constexpr std::size_t flags_offset = offsetof(perf_event_attr, read_format) + 8;
-constexpr std::uint64_t deferring_flags =
-    std::uint64_t{3} << (std::endian::native == std::endian::little ? 38 : 24);
+constexpr std::uint64_t deferring_flags = std::uint64_t{3}
+                                          << (std::endian::native == std::endian::little ? 38 : 24);
 
 std::uint64_t flags_of(const perf_event_attr& attributes) {
   return kernel::load<std::uint64_t>(reinterpret_cast<const char*>(&attributes) + flags_offset,
@@ -82,7 +82,8 @@ void DeferredChains::add_sample(Record sample, std::uint64_t time) {
   if (chain.size() >= 2 && chain[chain.size() - 2] == deferred_context) {
     entry.cookie = chain[chain.size() - 1];
     auto& thread = threads_[layout.head(sample).tid];
-    if (entry.cookie != thread.last_cookie) return thread.waiting.push_back(&push(std::move(entry)));
+    if (entry.cookie != thread.last_cookie)
+      return thread.waiting.push_back(&push(std::move(entry)));
     join(entry, thread);  // It came between the record and the return.
   }
   push(std::move(entry));

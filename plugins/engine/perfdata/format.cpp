@@ -26,7 +26,8 @@ std::string_view record_type_name(std::uint32_t type) {
                                                                         "BPF_EVENT",
                                                                         "CGROUP",
                                                                         "TEXT_POKE",
-                                                                        "AUX_OUTPUT_HW_ID", "CALLCHAIN_DEFERRED"});
+                                                                        "AUX_OUTPUT_HW_ID",
+                                                                        "CALLCHAIN_DEFERRED"});
   static constexpr auto tool_types = std::to_array<std::string_view>(
       {"ATTR",      "EVENT_TYPE",    "TRACING_DATA", "BUILD_ID",       "FINISHED_ROUND",
        "ID_INDEX",  "AUXTRACE_INFO", "AUXTRACE",     "AUXTRACE_ERROR", "THREAD_MAP",

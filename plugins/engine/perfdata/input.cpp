@@ -34,7 +34,8 @@ Input Input::open(const std::string& path, bool force) {
   if (S_ISDIR(input.file.status().st_mode)) {
     input.folder = input.name;
     input.file = kernel::open_regular_file(input.folder + "/data");
-    if (!input.file) throw std::runtime_error(input.name + " is a folder, and has no readable file 'data'");
+    if (!input.file)
+      throw std::runtime_error(input.name + " is a folder, and has no readable file 'data'");
   } else if (const std::filesystem::path name = input.name; name.filename() == "data") {
     input.folder = name.parent_path() / ".";
   }
@@ -47,7 +48,8 @@ Input Input::open(const std::string& path, bool force) {
     input.seekable = true;
     input.size = static_cast<std::uint64_t>(status.st_size);
     input.modified = status.st_mtim;
-    for (const auto& part : input.folder.empty() ? std::vector<std::filesystem::path>() : list_part_files(input.folder)) {
+    for (const auto& part : input.folder.empty() ? std::vector<std::filesystem::path>()
+                                                 : list_part_files(input.folder)) {
       std::error_code gone;
       const auto size = std::filesystem::file_size(part, gone);
       if (!gone) input.part_bytes += size;

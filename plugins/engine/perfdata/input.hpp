@@ -13,10 +13,10 @@ struct Input {
   std::string name;  // For messages.
   kernel::FileDescriptor file;
   bool seekable = false;
-  std::uint64_t size = 0;  // 0 for a stream.
-  std::string folder;  // Where further files of records may be.
+  std::uint64_t size = 0;        // 0 for a stream.
+  std::string folder;            // Where further files of records may be.
   std::uint64_t part_bytes = 0;  // Of those.
-  timespec modified{};     // For a stream, 0.
+  timespec modified{};           // For a stream, 0.
   // Whether to read the records as they are stored, round marks included, rather than by time.
   bool in_stored_order = false;
   // Whether a stream is to be made seekable if it holds a hardware trace, which is read twice.

@@ -105,7 +105,8 @@ void CoreTypes::label(Batch& batch) const {
     auto& type = batch.core_type[row];
     type = batch.event[row] < by_event_.size() ? by_event_[batch.event[row]] : 0;
     if (type != 0) continue;
-    if (const auto known = by_cpu_.find(batch.cpu[row]); known != by_cpu_.end()) type = known->second;
+    if (const auto known = by_cpu_.find(batch.cpu[row]); known != by_cpu_.end())
+      type = known->second;
   }
 }
 

@@ -86,10 +86,13 @@ Remedy likely_reason(const Recording& recording) {
     return {"its hardware trace gave none", "see what `perfhost script --itrace=e` says"};
   }
   // The event that follows processes starts with the command, and the others when they are told.
-  const auto starts_at_once = [](const auto& event) { return event.attributes.enable_on_exec != 0; };
+  const auto starts_at_once = [](const auto& event) {
+    return event.attributes.enable_on_exec != 0;
+  };
   if (const auto first = std::ranges::find_if(events, starts_at_once);
       first != events.end() && takes_no_samples(*first) && first != events.begin()) {
-    return {"sampling was put off, and may never have begun", "record with a shorter -D, or enable it sooner"};
+    return {"sampling was put off, and may never have begun",
+            "record with a shorter -D, or enable it sooner"};
   }
   for (const auto& event : events) {
     if (const auto interval = seconds_a_sample(event.attributes)) {

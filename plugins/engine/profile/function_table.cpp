@@ -168,7 +168,8 @@ bool FunctionTable::is_copy_of(Function& copy, Function& other) {
     if (own != theirs && parameters_of(copy) != parameters_of(other)) return false;
     if (!may_be_static(own, symbol_of(copy).name)) return true;
   }
-  if (!is_mangled(own) && other.declared_on != 0 && copy.declared_on != other.declared_on) return false;
+  if (!is_mangled(own) && other.declared_on != 0 && copy.declared_on != other.declared_on)
+    return false;
   const auto& lines = lines_of(copy);
   const auto& whole = lines_of(other);
   if (is_mangled(own) || !is_mangled(theirs)) {
@@ -285,7 +286,8 @@ void FunctionTable::name_apart(std::span<const FunctionId> namesakes) {
     const auto& symbol = symbol_of(function(index));
     return in_brackets(symbol.is_inlined ? "inlined" : fmt::format("{:#x}", symbol.start));
   });
-  refine(names, [&](std::size_t index) { return fmt::format(" (line {})", function(index).declared_on); });
+  refine(names,
+         [&](std::size_t index) { return fmt::format(" (line {})", function(index).declared_on); });
   for (std::size_t index = 0; index < names.size(); ++index) {
     function(index).distinct_name = texts_.emplace_back(std::move(names[index]));
   }

@@ -72,7 +72,8 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   if (!log.empty() && (log.back().has_ended || !kept_.is_whole())) return;
   auto lifetime = files_.wall_clock().lifetime(space.life.start);
   // A recorder that was killed did not see the process end.
-  lifetime.may_outlive_recording |= !log.empty() || (!metadata_.is_pipe_format && metadata_.data.size == 0);
+  lifetime.may_outlive_recording |=
+      !log.empty() || (!metadata_.is_pipe_format && metadata_.data.size == 0);
   const auto file =
       symbols::JitFile::locate({path, {}, record.inode, record.pid}, lifetime, origin_);
   const auto* stored = catalog_.files[source.jit.file].embedded;
@@ -99,10 +100,11 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   auto& placements = records->placements;
   placements.erase(placements.begin(),
                    placements.begin() + static_cast<std::ptrdiff_t>(table.size()));
-  table.add(*records, is_monotonic ? JitTable::Clock()
-                      : log.empty() || records->times_are_cycles
-                          ? guess_clock(*records, time, table)
-                          : JitTable::Clock{(logged != log.end() ? *logged : log.back()).clock_offset});
+  table.add(*records,
+            is_monotonic ? JitTable::Clock()
+            : log.empty() || records->times_are_cycles
+                ? guess_clock(*records, time, table)
+                : JitTable::Clock{(logged != log.end() ? *logged : log.back()).clock_offset});
   table.path = file.refusal.empty() ? file.path : "";
 }
 

@@ -47,8 +47,9 @@ bool has_stacks(const perfdata::Event& event) {
 Recording::Recording(const Host& host, perfdata::Input input, const ReadSettings& settings)
     : host_(host),
       settings_(settings),
-      progress_(settings.progress ? std::make_unique<ProgressBar>(input.name, input.size + input.part_bytes)
-                                  : nullptr),
+      progress_(settings.progress
+                    ? std::make_unique<ProgressBar>(input.name, input.size + input.part_bytes)
+                    : nullptr),
       reader_(with_trace(std::move(input), settings), settings.ordered_samples),
       origin_(origin_of(host, reader_, settings.paths)),
       decoded_(try_trace(host, reader_, origin_, settings_)),

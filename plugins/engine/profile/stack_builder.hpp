@@ -26,8 +26,9 @@ class StackBuilder {
   // Most chains recur, so they are looked up whole. The lookups wait until several are known, which
   // lets their trips to memory overlap.
   void defer(Task& task, const kernel::Words& chain, std::uint32_t row, std::uint64_t link = 0) {
-    const std::uint64_t digest = (std::hash<std::string_view>()(chain.bytes()) ^ link * golden_ratio) +
-                                 pack(locator_.kernel.version, task.space->version) * golden_ratio;
+    const std::uint64_t digest =
+        (std::hash<std::string_view>()(chain.bytes()) ^ link * golden_ratio) +
+        pack(locator_.kernel.version, task.space->version) * golden_ratio;
     auto& cached = chain_cache_[digest >> (64 - chain_cache_bits)];
     __builtin_prefetch(&cached);
     deferred_.push_back({digest, &cached, &task, chain, link, row});

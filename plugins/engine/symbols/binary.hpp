@@ -81,7 +81,9 @@ class Binary {
   // Where the inlined call of that number was made.
   virtual SourceLine call_site(std::uint64_t /*address*/, std::size_t /*call*/) { return {}; }
   // The line on which the function of that call is declared, or 0.
-  virtual std::uint32_t line_of_callee(std::uint64_t /*address*/, std::size_t /*call*/) { return 0; }
+  virtual std::uint32_t line_of_callee(std::uint64_t /*address*/, std::size_t /*call*/) {
+    return 0;
+  }
   virtual SourceLine line_at(std::uint64_t /*address*/) { return {}; }
   // All three at once, innermost first. Empty without a line table.
   virtual std::vector<SourceFrame> frames_at(std::uint64_t /*address*/) { return {}; }

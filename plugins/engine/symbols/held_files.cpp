@@ -74,7 +74,8 @@ bool HeldFiles::has_room_for(std::string_view path, int newest_descriptor) const
 
 void HeldFiles::pass_over(const std::string& path, const Identity& identity) {
   const std::scoped_lock lock(mutex_);
-  if (!held_.contains(key_of(path, identity))) passed_over_.try_emplace(key_of(path, identity), path);
+  if (!held_.contains(key_of(path, identity)))
+    passed_over_.try_emplace(key_of(path, identity), path);
 }
 
 std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,

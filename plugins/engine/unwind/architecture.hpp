@@ -30,7 +30,8 @@ struct Architecture {
   bool bases_frames_on_frame_pointer = true;
 
   // The bits of a return address that are the address. A signature fills those above, and how many
-  // those are depends on the kernel. `high_address` is near the top of the process, as its stack is.
+  // those are depends on the kernel. `high_address` is near the top of the process, as its stack
+  // is.
   std::uint64_t address_mask(std::uint64_t high_address) const;
 };
 

@@ -51,8 +51,8 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
   const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
   Dwarf_Op* operations = nullptr;
   std::size_t count = 0;
-  const bool is_far =
-      return_register > 0 && static_cast<unsigned>(return_register) == architecture.far_return_column;
+  const bool is_far = return_register > 0 &&
+                      static_cast<unsigned>(return_register) == architecture.far_return_column;
   if (return_register < 0 || (!is_far && return_register >= static_cast<int>(most_registers)) ||
       dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0) {
     return std::nullopt;
@@ -71,8 +71,9 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
     const bool matters = is_return || rule.is_signal_frame ||
                          std::ranges::count(architecture.callee_saved, number) != 0;
     std::array<Dwarf_Op, 3> storage{};
-    if (!matters || dwarf_frame_register(frame, is_return ? return_register : static_cast<int>(number), storage.data(),
-                                         &operations, &count) != 0) {
+    if (!matters ||
+        dwarf_frame_register(frame, is_return ? return_register : static_cast<int>(number),
+                             storage.data(), &operations, &count) != 0) {
       continue;
     }
     // No operations and a pointer means undefined. libdw's defaults say that of rbx by mistake, so
@@ -91,7 +92,8 @@ std::optional<Rule> rule_in_plt(const symbols::ElfFile& file, std::uint64_t addr
   if (architecture.link_register == 0) return std::nullopt;
   for (const auto* name : {".plt", ".iplt"}) {
     const auto* section = file.section(name);
-    if (section == nullptr || address - section->header.sh_addr >= section->header.sh_size) continue;
+    if (section == nullptr || address - section->header.sh_addr >= section->header.sh_size)
+      continue;
     const std::uint64_t offset = address - section->header.sh_addr;
     const auto header = section->bytes().substr(0, 32);
     const bool has_pushed = offset < header.size() && header.find("\xf0\x7b\xbf\xa9"sv) < offset;

@@ -6,7 +6,8 @@
 namespace perfhost::unwind {
 
 std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint64_t register_mask,
-                                    const kernel::SampleTail& sample, kernel::ByteOrder order, std::uint64_t last_mapping) {
+                                    const kernel::SampleTail& sample, kernel::ByteOrder order,
+                                    std::uint64_t last_mapping) {
   Cursor cursor(architecture);
   for (std::size_t index = 0; index < sample.user_registers.values.size(); ++index) {
     const auto kernel_number = static_cast<std::size_t>(std::countr_zero(register_mask));

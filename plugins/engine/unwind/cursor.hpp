@@ -11,7 +11,8 @@ class Cursor {
   // Nothing if the sample has no usable user registers. A coroutine's stack may lie low, so
   // `last_mapping` also tells how wide the process's addresses are.
   static std::optional<Cursor> start(const Architecture& architecture, std::uint64_t register_mask,
-                                     const kernel::SampleTail& sample, kernel::ByteOrder order, std::uint64_t last_mapping = 0);
+                                     const kernel::SampleTail& sample, kernel::ByteOrder order,
+                                     std::uint64_t last_mapping = 0);
 
   // An address inside the frame's current instruction: for a caller, inside the call.
   std::uint64_t instruction() const { return instruction_; }

@@ -106,8 +106,8 @@ bool add_perfmon_file(const std::vector<std::string>& cells, Columns columns, Ma
   const auto type = cell(columns.type);
   const auto role = cell(columns.core_role);
   if (type == "core" || type == "hybridcore" || type == "metrics" || type.starts_with("uncore")) {
-    mapping.perfmon_files.emplace_back(
-        path.relative_path(), role.empty() ? "" : "cpu_" + role.substr(0, role.find('_')));
+    mapping.perfmon_files.emplace_back(path.relative_path(),
+                                       role.empty() ? "" : "cpu_" + role.substr(0, role.find('_')));
   }
   return true;
 }

@@ -89,7 +89,9 @@ std::optional<json> convert_metric(const json& original, const std::string& core
 Entries perfmon_entries(const json& file, const std::string& core_pmu) {
   const bool has_metrics = file.contains("Metrics");
   // Until 2022 a file was a bare array of events.
-  const auto& objects = has_metrics ? file["Metrics"] : file.contains("Events") ? file["Events"] : file;
+  const auto& objects = has_metrics               ? file["Metrics"]
+                        : file.contains("Events") ? file["Events"]
+                                                  : file;
   if (!objects.is_array()) throw Error("it has no array of Events or Metrics");
   Entries entries;
   std::string first_problem;

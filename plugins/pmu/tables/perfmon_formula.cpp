@@ -51,7 +51,11 @@ bool is_number(std::string_view word) {
 // As in "UOPS_ISSUED.ANY:c1:e1" or "INST_RETIRED.ANY_P:SUP".
 std::optional<std::string> spell_event(const std::string& name) {
   constexpr auto terms = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"c", "cmask"}, {"e", "edge"}, {"eq", "eq"}, {"i", "inv"}, {"u", "umask"},
+      {{"c", "cmask"},
+       {"e", "edge"},
+       {"eq", "eq"},
+       {"i", "inv"},
+       {"u", "umask"},
        {"ocr_msr_val=", "offcore_rsp"}});
   std::vector<std::string> parts;
   boost::split(parts, name, boost::is_any_of(":"));
@@ -59,8 +63,8 @@ std::optional<std::string> spell_event(const std::string& name) {
   std::string modifier;
   for (const auto& part : std::span(parts).subspan(1)) {
     const std::size_t digit = std::min(part.find_first_of("0123456789"), part.size());
-    const auto* term =
-        std::ranges::find(terms, part.substr(0, digit), [](const auto& each) { return each.first; });
+    const auto* term = std::ranges::find(terms, part.substr(0, digit),
+                                         [](const auto& each) { return each.first; });
     if (part == "sup" || part == "user") {
       modifier = part == "sup" ? "k" : "u";
     } else if (term != terms.end() && digit != part.size()) {

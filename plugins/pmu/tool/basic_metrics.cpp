@@ -100,7 +100,8 @@ class BasicMetrics {
   }
 
   std::regex names_{R"((?:[#\w.]|\\.)+)"};
-  std::regex language_{R"([#\d].*|if|else|min|max|d_ratio|strcmp_cpuid_str|source_count|duration_time)"};
+  std::regex language_{
+      R"([#\d].*|if|else|min|max|d_ratio|strcmp_cpuid_str|source_count|duration_time)"};
   nlohmann::json families_;
   std::vector<std::string> kernel_events_;
   Missing missing_;

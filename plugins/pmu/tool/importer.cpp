@@ -9,8 +9,9 @@
 namespace perfhost::pmu_tables {
 
 bool is_chosen(const std::string& path, const std::vector<std::string>& prefixes) {
-  return prefixes.empty() ||
-         std::ranges::any_of(prefixes, [&](const auto& prefix) { return path.starts_with(prefix); });
+  return prefixes.empty() || std::ranges::any_of(prefixes, [&](const auto& prefix) {
+           return path.starts_with(prefix);
+         });
 }
 
 std::map<std::string, std::string> import_facts(EventFolder& folder,
@@ -27,7 +28,8 @@ std::map<std::string, std::string> import_facts(EventFolder& folder,
     for (const auto& path : mapping.tables) {
       const auto name = std::filesystem::path(path).stem().string().append(facts_extension);
       const auto* quote = mapping.pattern.find_first_of(",;") == std::string::npos ? "" : "\"";
-      if (add(path, name)) rows += fmt::format("{0}{1}{0},,{2},core\n", quote, mapping.pattern, name);
+      if (add(path, name))
+        rows += fmt::format("{0}{1}{0},,{2},core\n", quote, mapping.pattern, name);
     }
   }
   if (rows.empty()) throw Error("no table with events was chosen");

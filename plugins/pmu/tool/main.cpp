@@ -76,9 +76,9 @@ void write_source(EventFolder& folder, const Options& options) {
     add_basic_metrics(options.optional_metrics, Missing::leave_out, models);
   }
   std::erase_if(models, [&](const Model& model) {
-    return !options.only.empty() && std::ranges::none_of(model.mapping.tables, [&](const auto& path) {
-      return is_chosen(path, options.only);
-    });
+    return !options.only.empty() &&
+           std::ranges::none_of(model.mapping.tables,
+                                [&](const auto& path) { return is_chosen(path, options.only); });
   });
   if (models.empty()) throw Error("--only matches no table");
   write_file(options.output, c_source(models, options.name, options.summary));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>  // Before Perl, whose macros have some of its names.
+
 #include "scripting/functions.hpp"
 #include "scripting/language.hpp"
 

@@ -1,0 +1,94 @@
+// What must hold on every kernel and CPU.
+#include "guest.hpp"
+
+namespace perfhost::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::DoubleNear;
+using ::testing::Each;
+using ::testing::EndsWith;
+using ::testing::IsSupersetOf;
+using ::testing::StartsWith;
+
+class AnyGuest : public Guest {};
+
+TEST_F(AnyGuest, PassesItsOwnChecks) {
+  for (const auto& line : lines_of("perfhost test || true")) {
+    const bool needs_pmu = line.find("ardware") != line.npos;
+    if (!needs_pmu || line.find(": Skip (") == line.npos) {
+      EXPECT_THAT(line, EndsWith(": Ok"));
+    }
+  }
+}
+
+TEST_F(AnyGuest, RecordsWholeStacksByEachMethod) {
+  const Counts truth = {{"main;tree::left;tree::touch", 300},
+                        {"main;tree::right;tree::relay;tree::touch", 100},
+                        {"main;tree::right;tree::poke", 50}};
+  for (const std::string how :
+       {"fp tree-fp", "dwarf,2048 tree-optimised", "auto,2048 tree-optimised"}) {
+    output_of("perfhost record -q -m 8M -e faults:u -c 1 --call-graph " + how);
+    EXPECT_THAT(stacks_from_main(), IsSupersetOf(truth)) << how;
+  }
+}
+
+TEST_F(AnyGuest, ProfilesToAPage) {
+  EXPECT_THAT(output_of("perfhost profile -F 500 tree-optimised time 2>&1"),
+              HasSubstr("tree::spin"));
+  EXPECT_THAT(share_of_three_quarters(), DoubleNear(0.75, 0.1));
+  EXPECT_THAT(output_of("cat *.html"), StartsWith("<!"));
+}
+
+TEST_F(AnyGuest, CountsExactly) {
+  const std::string calls = "-e syscalls:sys_enter_getpgid ";
+  EXPECT_THAT(counted(calls + "known-counts calls 40 thread calls 2"), ElementsAre(42));
+  EXPECT_THAT(counted(calls + "--filter 'pid == 1' known-counts calls 40"), ElementsAre(20));
+  EXPECT_THAT(run("perfhost stat true").err, AllOf(HasSubstr("task-clock"), HasSubstr("cycles")));
+}
+
+TEST_F(AnyGuest, TracesSystemCalls) {
+  EXPECT_THAT(lines_of("perfhost trace -o - -e getpgid known-counts calls 2"),
+              ElementsAre(HasSubstr("getpgid("), HasSubstr("getpgid(pid: 1")));
+  EXPECT_THAT(lines_of("perfhost trace -o - cat /no/such/file || true"),
+              Contains(AllOf(HasSubstr("open"), HasSubstr("ENOENT"))));
+  EXPECT_THAT(lines_of("perfhost trace -o - -s known-counts calls 30"),
+              Contains(StartsWith("getpgid 30 ")));
+}
+
+TEST_F(AnyGuest, ShowsTheTopFunctions) {
+  EXPECT_THAT(output_of("perfhost top --stdio -F 500 tree-optimised time"),
+              HasSubstr("tree::spin"));
+  EXPECT_THAT(lines_of("perfhost top --stdio -e faults:u -c 1 -n -s sym -d 100 tree-fp"),
+              Contains(AllOf(HasSubstr(" 400 "), EndsWith("tree::touch"))));
+}
+
+TEST_F(AnyGuest, FallsBackToWhatTheKernelHas) {
+  for (const std::string options :
+       {"-W -d -e faults:u", "-e '{faults,minor-faults}:uS'", "-z -e faults:u",
+        "--all-cgroups --namespaces --switch-events -e faults:u"}) {
+    output_of("perfhost record -q -c 1 " + options + " tree-fp");
+    EXPECT_EQ(samples_by("sym")["[.] tree::touch"], options.ends_with("S'") ? 800 : 400) << options;
+  }
+  const auto sizes = run("perfhost record -q -e faults:u --data-page-size true");
+  EXPECT_EQ(sizes.status == 0, is_linux_at_least(5, 11));
+  EXPECT_EQ(sizes.err.find("need Linux 5.11") == sizes.err.npos, is_linux_at_least(5, 11));
+}
+
+TEST_F(AnyGuest, NamesAProgramThatIsReplaced) {
+  output_of(
+      "cp $BUILD/tests/programs/tree-fp app\n"
+      "perfhost record -q -e faults:u -c 1 sh -c "
+      "'./app; sleep 1; rm app; cp $BUILD/tests/programs/known-counts app'");
+  EXPECT_EQ(samples_by("sym")["[.] tree::touch"], 400);
+}
+
+TEST_F(AnyGuest, NamesTheKernelsStacks) {
+  output_of("perfhost record -q -g -e sched:sched_switch sleep 0.1");
+  EXPECT_THAT(output_of("perfhost export --format folded"),
+              ::testing::ContainsRegex("nanosleep.*;schedule"));
+}
+
+}  // namespace
+}  // namespace perfhost::test

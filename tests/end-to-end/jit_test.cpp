@@ -69,6 +69,10 @@ TEST_F(Jit, IsNamedByItsDumpAsItWasAtTheTime) {
     dump.move(300, 0, 0x20000, 0x40);
     write("run/jit-1.dump", dump.bytes + "torn");
     save(true);
+    // What is missing may have replaced the code of the last sample.
+    EXPECT_EQ(samples("sym"),
+              (Counts{{"[.] first", 2}, {"[.] second", 1}, {"[.] 0x0000000000010014", 1}}));
+    write("run/jit-1.dump", dump.bytes);
     EXPECT_EQ(samples("sym,srcline"),
               (Counts{{"[.] first|a.js:8", 2}, {"[.] second|second+20", 2}}));
     EXPECT_THAT(

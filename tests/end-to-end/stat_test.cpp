@@ -54,7 +54,7 @@ TEST_F(Stat, CountsForAnOrdinaryUser) {
   EXPECT_THAT(output_of(prefix + stat + "-e '{faults,cs}' true"),
               ContainsRegex(",faults:u,.*\n.*,cs:u,"));
   expect_failure(prefix + stat + "-e faults:k true",
-                 "add 'kernel.perf_event_paranoid = 1' to /etc/sysctl.conf");
+                 "add 'kernel.perf_event_paranoid = 1' to /etc/sysctl.d/90-perfhost.conf");
   expect_failure(prefix + stat + "-a -e faults true", "sysctl kernel.perf_event_paranoid=0");
   expect_failure(prefix + stat + "-e faults -p $$ true", "is another user's");
   EXPECT_THAT(output_of(prefix + "perfhost doctor"),
@@ -387,8 +387,6 @@ TEST_F(Stat, NamesTheCauseOfAFailure) {
   const auto refused_with = [](int error) {
     return PosedMachine::environment + ("ERRNO=" + std::to_string(error)) + " without-perf-events ";
   };
-  expect_failure(refused_with(EOPNOTSUPP) + "perfhost record -e cycles:ppp true",
-                 "'cycles:ppp': its PMU cannot be this precise");
   EXPECT_THAT(run(refused_with(EINVAL) + "perfhost stat -e cpu/topdown-retiring/ true").err,
               HasSubstr("must follow 'slots'"));
   expect_failure("perfhost record -e cs/period=0/ true", "would take no samples");

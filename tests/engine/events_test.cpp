@@ -36,6 +36,7 @@ TEST(Formula, FollowsPrecedence) {
     EXPECT_EQ(value_of(formula), value) << formula;
   }
   EXPECT_TRUE(std::isnan(value_of("1 / 0")));
+  EXPECT_TRUE(std::isnan(value_of("NaN if 1 else 2")));
   EXPECT_TRUE(std::isnan(value_of("max(missing, 0)")));
 }
 

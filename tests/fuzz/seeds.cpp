@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "kernel/bytes.hpp"
+#include "support/custom_recording.hpp"
 #include "support/jit_dump.hpp"
 #include "support/synthetic_recording.hpp"
 #include "targets.hpp"
@@ -14,10 +15,37 @@ std::string field(int number, const std::string& bytes) {
   return std::string{static_cast<char>(number * 8 + 2), static_cast<char>(bytes.size())} + bytes;
 }
 
+std::string with_deferred_chain() {
+  using Custom = test::CustomRecording;
+  perf_event_attr attributes{.sample_period = 1, .sample_type = PERF_SAMPLE_CALLCHAIN};
+  reinterpret_cast<unsigned char*>(&attributes)[44] |= 0xc0;  // defer_callchain and defer_output.
+  Custom recording;
+  recording.event("cycles", attributes);
+  recording.sample(0, 1, 0x1000, Custom::words({3, 0x1000, static_cast<std::uint64_t>(-640), 7}));
+  recording.note(22, 0, 2, Custom::words({7, 2, 0x2000, 0x3000}));
+  return recording.bytes();
+}
+
 }  // namespace
 
+Seeds part_file_seeds() {
+  test::SyntheticRecording part;
+  part.map(1, 1, 0x1000, 0x1000, "/app");
+  part.sample({.time = 2, .ip = 0x1100});
+  Seeds seeds = {part.file().substr(part.data_offset(), part.data_size())};
+  part.compress(81);
+  seeds.push_back(part.file().substr(part.data_offset(), part.data_size()));
+  return seeds;
+}
+
+Seeds perfmon_seeds() {
+  return {
+      R"({"Events":[{"Unit":"PCU","EventName":"A.B","EventCode":"0x5","UMask":"0xcf","Filter":"na"}]})",
+      R"j({"Metrics":[{"MetricName":"M","Events":[{"Name":"A.B:c1:SUP","Alias":"a"}],"Formula":"min(a,2)"}]})j"};
+}
+
 Seeds recording_seeds() {
-  Seeds seeds;
+  Seeds seeds = {with_deferred_chain() + '\1'};
   for (char command = 0; command < 6; ++command) {
     test::SyntheticRecording recording;
     recording.event_names = {"cpu-clock", "faults"};

@@ -5,6 +5,8 @@
 #include <zstd.h>
 
 #include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
 #include <perfhost/options.hpp>
 
 #include "dispatcher.hpp"
@@ -15,12 +17,15 @@
 #include "embedded/symbols.hpp"
 #include "events/event_parser.hpp"
 #include "events/formula.hpp"
+#include "isolation/scratch.hpp"
 #include "manifest.hpp"
 #include "perfconfig/syntax.hpp"
 #include "perfdata/carried_features.hpp"
+#include "support/synthetic_recording.hpp"
 #include "symbols/jit_table.hpp"
 #include "symbols/line_table.hpp"
 #include "symbols/perf_map.hpp"
+#include "tables/perfmon.hpp"
 
 namespace perfhost::fuzz {
 namespace {
@@ -68,6 +73,24 @@ bool read_recording(std::string_view input) {
   input.remove_suffix(1);
   words.insert(words.end(), {"-q", "-i", file_with(input)});
   return accepts([&] { bundled_host().run(words); });
+}
+
+// The input is one thread's file in the folder of `perf record --threads`.
+bool read_part_file(std::string_view input) {
+  static const isolation::Scratch folder;
+  test::SyntheticRecording head;
+  head.feature(24, kernel::ByteWriter().u64(1).bytes());
+  head.name(0, 1, "app");
+  std::ofstream(folder.path() + "/data") << head.file();
+  std::ofstream(folder.path() + "/data.0") << input;
+  return accepts([&] {
+    bundled_host().run({"script", "-q", "--symfs", "/nonexistent", "-i", folder.path()});
+  });
+}
+
+bool parse_perfmon(std::string_view input) {
+  const auto file = nlohmann::json::parse(input, nullptr, false);
+  return accepts([&] { pmu_tables::perfmon_entries(file, ""); });
 }
 
 bool parse_events(std::string_view input) {
@@ -201,6 +224,8 @@ bool parse_embedded(std::string_view input) {
 std::span<const Target> targets() {
   static constexpr auto all =
       std::to_array<Target>({{"recording", read_recording, recording_seeds},
+                             {"part_file", read_part_file, part_file_seeds},
+                             {"perfmon", parse_perfmon, perfmon_seeds},
                              {"events", parse_events, event_seeds},
                              {"formula", parse_formula, formula_seeds},
                              {"perfconfig", parse_perfconfig, perfconfig_seeds},

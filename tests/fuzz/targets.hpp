@@ -29,5 +29,7 @@ Seeds carried_feature_seeds();
 Seeds manifest_seeds();
 Seeds embedded_seeds();
 Seeds line_table_seeds();
+Seeds part_file_seeds();
+Seeds perfmon_seeds();
 
 }  // namespace perfhost::fuzz

@@ -88,7 +88,7 @@ TEST_F(ArmGuest, Annotates) {
 TEST_F(ArmGuest, PassesTheChecksOfHardware) {
   EXPECT_THAT(lines_of("perfhost test hardware -s precise | grep -v 'as asked'"),
               AllOf(SizeIs(4), Each(EndsWith(": Ok"))));
-  EXPECT_THAT(output_of("perfhost doctor || true"), ContainsRegex("ok +[Hh]ardware"));
+  EXPECT_THAT(output_of("perfhost doctor || true"), ContainsRegex("Hardware counters +yes"));
 }
 
 }  // namespace

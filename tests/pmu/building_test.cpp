@@ -59,7 +59,7 @@ TEST_F(Building, AVendorBuildsWithTheInstalledSdk) {
   EXPECT_EQ(build_and_describe("added.so").terms("odd"), "event=0x2");
 }
 
-TEST_F(Building, TheImporterKeepsOnlyFactsAboutCoreEvents) {
+TEST_F(Building, TheImporterKeepsOnlyFacts) {
   write("more.csv", "\"Acme.{1,40}\",,common.json,core\n");
   output_of("perfhost-pmu-tables import 'my [tables]' facts --more-cpus more.csv");
   EXPECT_EQ(read("facts/roadrunner.tsv"),
@@ -68,7 +68,9 @@ TEST_F(Building, TheImporterKeepsOnlyFactsAboutCoreEvents) {
             "l1d.load_misses\tevent=0x40,umask=0x2,period=100003\tprecise\n"
             "[pipeline]\n"
             "core.cycles\tevent=0x11,period=2000003\n"
-            "core.retired\tevent=0x8,period=2000003\n");
+            "core.retired\tevent=0x8,period=2000003\n"
+            "[uncore memory]\n"
+            "dram.reads\tevent=0x4,umask=0x3\tuncore_dram\tper-package\tscale=64Bytes\n");
   EXPECT_THAT(describe(bundled("folder"), "AcmeSilicon-9-9-0", "facts").events,
               ElementsAre(Key("core.cycles"), Key("core.retired")));
   expect_failure("perfhost-pmu-tables import 'my [tables]' facts --only intel", "no table");

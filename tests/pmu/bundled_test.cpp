@@ -116,9 +116,10 @@ TEST_F(BundledTables, EveryX86ModelHasTheBasicMetricsAndMostTheTopDownLevel) {
 TEST_F(BundledTables, TheTablesInConfigHoldNoProse) {
   const std::string topic = R"(\[[\w ]+\])";
   const std::string event = R"([\w.-]+\t(\w+=(0x[\da-f]+|\d+),?)+)"
-                            R"((\tcpu_\w+)?(\tprecise)?(\tdeprecated)?)";
+                            R"((\t[\w,]+|\tper-package|\tscale=[\w./-]+|\tcompat=\S+)*)";
   const auto count = [&](const std::string& options) {
-    return std::stol(run("cat $SOURCE/config/pmu/*/*.tsv | grep -cxP " + options).out);
+    return std::stol(
+        run("cat $SOURCE/config/pmu/*/{,sys/}*.tsv 2>/dev/null | grep -cxP " + options).out);
   };
   EXPECT_GT(count("'" + event + "'"), 15000);
   EXPECT_EQ(count("-v '" + topic + "|" + event + "'"), 0);

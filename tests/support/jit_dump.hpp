@@ -27,10 +27,10 @@ class Dump {
   }
   // One line for each 16 bytes.
   void lines(std::uint64_t start, const std::string& path,
-             const std::vector<std::uint64_t>& numbers) {
+             const std::vector<std::uint64_t>& numbers, std::uint64_t bias = 0) {
     auto body = number(start) + number(numbers.size());
     for (std::size_t index = 0; index < numbers.size(); ++index) {
-      body += number(start + 16 * index) + number(numbers[index], 4) + number(0, 4) +
+      body += number(start + bias + 16 * index) + number(numbers[index], 4) + number(0, 4) +
               (index == 0 ? path : "\xff") + '\0';
     }
     add(2, 0, body);

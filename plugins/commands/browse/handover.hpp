@@ -70,7 +70,7 @@ inline bool is_browser_usual(const Host& host, const std::string& setting_name) 
 // Why the browser cannot take the request. Empty if it can.
 inline std::string find_obstacle(const Host& host, const std::string& browser,
                                  const Request& request) {
-  if (!request.wants_browser && !forwarding::has_command(host, browser)) return "it is missing";
+  if (!forwarding::has_command(host, browser)) return "the plugin browse.so is missing";
   try {
     const auto known = forwarding::option_names(host, browser);
     for (const auto& name : request.names) {

@@ -113,9 +113,8 @@ class HeaderReader {
       position_ = std::min(metadata_.data.offset, input_.size);
       throw MalformedData("the file is truncated, or its data lies outside it");
     }
-    if (features_[static_cast<std::size_t>(Feature::directory_format)]) {
-      throw std::runtime_error(input_.name +
-                               " is part of a folder of recordings, which is not supported");
+    if (features_[static_cast<std::size_t>(Feature::directory_format)] && input_.folder.empty()) {
+      throw std::runtime_error(input_.name + " is only a part of a recording: give its folder");
     }
     read_events(entries, entry_size);
   }

@@ -45,7 +45,10 @@ std::string command_for(const Host& host, std::string word) {
   if (known == bundled.end()) {
     throw UsageError(fmt::format("no plugin runs scripts of the kind '{}' (see -s lang)", word));
   }
-  return std::string(command_prefix) + word;  // The host says why it is missing.
+  auto command = std::string(command_prefix) + word;
+  if (!forwarding::has_command(host, command))
+    throw Error("the plugin " + command + ".so is missing");
+  return command;  // The host says why it cannot be used.
 }
 
 // The language and the path in "[LANGUAGE:]FILE".

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "support/posed_machine.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfhost::test {
+
+// A posed sysfs, with the kernel of posed_kernel.c.
+class PosedHardware : public LiveSandbox {
+ protected:
+  static constexpr int first_kind = 4;
+  static constexpr int second_kind = 100;
+  static constexpr int ibs = 101;
+  static constexpr int uncore = 102;
+
+  PosedHardware() { output_of("cp /sys/devices/system/cpu/online sys/devices/system/cpu"); }
+
+  void pose(const std::string& name, const std::string& cpu_id = "Acme-1-1") {
+    perfhost = std::string("rm -f opened; ") + PosedMachine::environment + "PERF_CPUID=" + cpu_id +
+               " POSED='" + name +
+               "' LD_PRELOAD=$BUILD/tests/hardware/libposed-kernel.so perfhost ";
+  }
+
+  // The distinct values of these fields among the events that the last command opened.
+  Lines opened(const std::string& fields) const {
+    return lines_of("grep -oE '\\b(" + fields +
+                    ")=[^ ]*' opened | paste -d' ' $(tr '|' '\\n' <<<'" + fields +
+                    "' | sed 's/.*/-/') | sort -u");
+  }
+
+  PosedMachine machine{folder};
+  std::string perfhost;
+};
+
+}  // namespace perfhost::test

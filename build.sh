@@ -60,7 +60,7 @@ case "${1:-}" in
     else
       build machines all-machines
     fi
-    /usr/bin/python3 tests/machines/run.py "${@:2}"
+    /usr/bin/python3 -B tests/machines/run.py "${@:2}"
     ;;
   package)
     build package

@@ -52,7 +52,8 @@ class Archive:
     def unpack(self, names: list[str], root: Path, with_dependencies: bool = False) -> None:
         """Makes `root` whole or not at all."""
         if with_dependencies:
-            self.apt("apt-get", "install", "-qq", "--download-only", "--no-install-recommends", *names)
+            self.apt("apt-get", "install", "-qq", "--download-only", "--no-install-recommends",
+                     *names)
         else:
             self.apt("apt-get", "download", "-qq", *names)
         partial = root.with_name(root.name + ".partial")

@@ -31,8 +31,8 @@ def installed_libraries() -> list[str]:
     for line in (ROOT / "config/packages.txt").read_text().splitlines():
         if line.startswith("build") and "-dev" in line and not re.search("py|perl", line):
             patterns += re.sub(">=[0-9.]+", "", line.split()[1]).split("|")
-    states = subprocess.run(["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n", *patterns],
-                            capture_output=True, text=True, check=False).stdout
+    query = ["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n", *patterns]
+    states = subprocess.run(query, capture_output=True, text=True, check=False).stdout
     return re.findall("^installed (.*)", states, re.MULTILINE)
 
 
@@ -68,7 +68,8 @@ set(ENV{{PKG_CONFIG_SYSROOT_DIR}} [[{build.sysroot}]])
 set(ENV{{PKG_CONFIG_LIBDIR}} [[{libraries}/pkgconfig]])
 """)
     subprocess.run(["cmake", "-S", ROOT, "-B", build.folder, "-G", "Ninja", "--log-level=WARNING",
-                    "--toolchain", toolchain, "-DPERFHOST_BUILD_TESTS=ON", "-DPERFHOST_WITHOUT=python;perl",
+                    "--toolchain", toolchain, "-DPERFHOST_BUILD_TESTS=ON",
+                    "-DPERFHOST_WITHOUT=python;perl",
                     f"-DPERFHOST_PMU_TABLES_TOOL={ROOT}/build/bin/perfhost-pmu-tables"], check=True)
     subprocess.run(["cmake", "--build", build.folder, "--parallel", str(os.cpu_count()),
                     "--target", "guest-files"], check=True)

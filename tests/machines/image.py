@@ -11,6 +11,7 @@ from builds import Build
 
 PROGRAMS = ["known-counts", "tree-fp", "tree-optimised"]
 GUEST_PROGRAMS = ["guest-tests", "as-nobody", "exact-loop", "plt-caller"]
+LOCALE = "/usr/lib/locale/C.utf8"
 # These would double the image with their libraries.
 LEFT_OUT = re.compile("python|perl|postgres")
 
@@ -25,7 +26,7 @@ class Image:
         inside.parent.mkdir(parents=True, exist_ok=True)
         return inside
 
-    def add_program(self, source: Path, path: Path | str, strips: bool) -> None:
+    def add_program(self, source: Path, path: Path | str, strips: bool = False) -> None:
         """With the libraries that it needs."""
         target = self.place(path)
         if target.exists():
@@ -33,35 +34,37 @@ class Image:
         shutil.copy(source, target)
         if strips:
             subprocess.run([self.build.tool("strip"), "--strip-debug", target], check=True)
-        tables = subprocess.run(["readelf", "-dlW", target], capture_output=True, text=True, check=True).stdout
+        tables = subprocess.run(["readelf", "-dlW", target],
+                                capture_output=True, text=True, check=True).stdout
         for name in re.findall(r"\(NEEDED\).*\[(.*)\]", tables):
-            self.add_program(self.library(name), f"/lib/{name}", False)
+            self.add_program(self.library(name), f"/lib/{name}")
         for loader in re.findall(r"program interpreter: (.*)\]", tables):
-            self.add_program(self.library(Path(loader).name), loader, False)
+            self.add_program(self.library(Path(loader).name), loader)
 
     def library(self, name: str) -> Path:
-        folders = (self.build.sysroot / top / f"{self.build.cpu}-linux-gnu" for top in ("usr/lib", "lib"))
-        return next(folder / name for folder in folders if (folder / name).exists())
+        paths = (self.build.sysroot / top / f"{self.build.cpu}-linux-gnu" / name
+                 for top in ("usr/lib", "lib"))
+        return next(filter(Path.exists, paths))
 
     def add_build(self) -> None:
         """At its own path, where the tests look for it."""
         folder = self.build.folder
-        plugins = [each for each in (folder / "lib/perfhost/plugins").glob("*.so") if not LEFT_OUT.search(each.name)]
-        for path in [folder / "bin/perfhost", *plugins]:
-            self.add_program(path, path, True)
-        for name in PROGRAMS:
-            self.add_program(folder / "tests/programs" / name, folder / "tests/programs" / name, False)
+        for path in [folder / "bin/perfhost", *(folder / "lib/perfhost/plugins").glob("*.so")]:
+            if not LEFT_OUT.search(path.name):
+                self.add_program(path, path, strips=True)
+        for path in (folder / "tests/programs" / name for name in PROGRAMS):
+            self.add_program(path, path)
         for name in GUEST_PROGRAMS:
-            self.add_program(folder / "tests/machines" / name, f"/tests/{name}", name == "guest-tests")
+            self.add_program(folder / "tests/machines" / name, f"/tests/{name}")
 
     def add_system(self, tools: Path, kernel: Path) -> None:
         shutil.copy(next(tools.glob("**/bin/busybox")), self.place("/bin/busybox"))
         shutil.copy(next(tools.glob("**/bin/bash-static")), self.place("/bin/bash"))
         shutil.copy(Path(__file__).with_name("init"), self.place("/init"))
+        shutil.copytree(LOCALE, self.place(LOCALE))
         module = next(kernel.glob("**/brd.ko*"))
-        opener = lzma.open if module.suffix == ".xz" else open
-        with opener(module, "rb") as stream:
-            self.place("/brd.ko").write_bytes(stream.read())
+        code = module.read_bytes()
+        self.place("/brd.ko").write_bytes(lzma.decompress(code) if module.suffix == ".xz" else code)
         for name in ("proc", "sys", "dev", "sbin", "usr/bin", "usr/sbin", "tmp", "var/tmp"):
             self.place(name).mkdir(exist_ok=True)
         for path in [self.root, *self.root.rglob("*")]:
@@ -73,6 +76,7 @@ def write_image(archive: Path, build: Build, tools: Path, kernel: Path) -> None:
         image = Image(Path(folder), build)
         image.add_build()
         image.add_system(tools, kernel)
-        names = "\0".join([".", *(str(path.relative_to(folder)) for path in sorted(image.root.rglob("*")))])
+        paths = [image.root, *sorted(image.root.rglob("*"))]
+        names = "\0".join(str(path.relative_to(folder)) for path in paths)
         subprocess.run(["cpio", "-o0", "--quiet", "-H", "newc", "-R", "0:0"], input=names.encode(),
                        stdout=output, cwd=folder, check=True)

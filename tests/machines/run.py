@@ -13,7 +13,8 @@ from builds import DEBIAN_NAMES, WORK, build_for
 from apt_archive import Archive
 from image import write_image
 
-LONGEST_RUN = 1800
+LONGEST_RUN = 1800  # Seconds.
+TEST = re.compile(r"^\[ RUN +\] (\S+)\n(.*?)^\[ +(OK|FAILED|SKIPPED) +\]", re.M | re.S)
 
 BOARDS = {
     "x86_64": ["-cpu", "max", "-smp", "2"],
@@ -81,10 +82,11 @@ def run_tests(guest: Guest, tests: str | None) -> dict[str, str]:
     print(f"Running {guest.name}. Its console is in {log}", flush=True)
     start = time.monotonic()
     with log.open("w") as console:
-        subprocess.run(["timeout", str(LONGEST_RUN), *command], stdin=subprocess.DEVNULL, stdout=console, check=False)
+        subprocess.run(["timeout", str(LONGEST_RUN), *command],
+                       stdin=subprocess.DEVNULL, stdout=console, check=False)
     text = log.read_text(errors="replace")
     verdicts = {}
-    for name, output, verdict in re.findall(r"^\[ RUN +\] (\S+)\n(.*?)^\[ +(OK|FAILED|SKIPPED) +\]", text, re.M | re.S):
+    for name, output, verdict in TEST.findall(text):
         verdicts[name] = "ok" if verdict == "OK" else verdict
         if verdict != "OK":
             print(f"{guest.name}: {name}:\n{output}")
@@ -97,7 +99,8 @@ def run_tests(guest: Guest, tests: str | None) -> dict[str, str]:
 
 
 def print_table(results: dict[str, dict[str, str]]) -> None:
-    tests = sorted({test for each in results.values() for test in each}, key=lambda test: (test == "All", test))
+    tests = sorted({test for each in results.values() for test in each},
+                   key=lambda test: (test == "All", test))
     width = max(map(len, tests))
     print(" " * width, *(f"{name:>14}" for name in results))
     for test in tests:
@@ -115,7 +118,7 @@ def main() -> int:
     guests = [GUESTS[name] for name in options.guests or GUESTS]
     WORK.mkdir(parents=True, exist_ok=True)
     if options.shell:
-        return subprocess.run(qemu_command(guests[0], "PERFHOST_GUEST=shell"), check=False).returncode
+        return subprocess.call(qemu_command(guests[0], "PERFHOST_GUEST=shell"))
     results = {guest.name: run_tests(guest, options.tests) for guest in guests}
     print_table(results)
     return 0 if all(each["All"].startswith("ok") for each in results.values()) else 1

@@ -1,6 +1,7 @@
 // Which files' text may go where. Debug information can name any file, as with `#line`.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace perfhost::html {

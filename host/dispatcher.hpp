@@ -2,6 +2,7 @@
 
 #include <perfhost/host.h>
 
+#include <cstdint>
 #include <string>
 #include <vector>
 

@@ -2,6 +2,7 @@
 
 #include <perfhost/command.h>
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>

@@ -46,7 +46,12 @@ const std::vector<Pmu>& EventCatalog::pmus() {
   if (pmus_) return *pmus_;
   const bool assumes_cores = std::ranges::none_of(devices(), &kernel::Pmu::is_core) ||
                              (CpuId::is_posed() && std::getenv("SYSFS_PATH") == nullptr);
-  auto all = assumes_cores ? usual_core_pmus(cpu(), tables()) : std::vector<Pmu>();
+  std::vector<Pmu> all;
+  if (assumes_cores) {
+    VendorTables of_cores{.has_uncore = false};
+    if (!tables_) of_cores.load(host_, cpu());
+    all = usual_core_pmus(cpu(), tables_ ? *tables_ : of_cores);
+  }
   for (const auto& device : devices()) {
     if (!assumes_cores || !device.is_core) all.emplace_back(device);
   }

@@ -29,10 +29,12 @@ std::vector<std::string> split_groups(std::string_view list) {
 // All that one provider has for one CPU.
 struct Answer {
   const CpuId& cpu;
+  bool takes_uncore = true;
   std::vector<TableEvent> events;
   std::vector<TableMetric> metrics;
 
   void add(const perfhost_pmu_event& event) {
+    if (!takes_uncore && (event.flags & PERFHOST_EVENT_PER_PACKAGE) != 0) return;
     events.push_back({text(event.name), text(event.pmu), text(event.terms), text(event.topic),
                       text(event.summary), text(event.description), text(event.unit),
                       event.scale != 0 ? event.scale : 1, event.flags});
@@ -46,9 +48,10 @@ struct Answer {
   }
 };
 
-Answer ask(const Host& host, const std::string& provider, const CpuId& cpu, const char* folder) {
+Answer ask(const Host& host, const std::string& provider, const CpuId& cpu, const char* folder,
+           bool takes_uncore = true) {
   const auto plugin = host.load<perfhost_pmu>(PERFHOST_PMU_1, provider);
-  Answer answer{cpu};
+  Answer answer{cpu, takes_uncore};
   auto request = sized<perfhost_pmu_request>();
   request.cpu_id = cpu.text().c_str();
   request.folder = folder;
@@ -90,10 +93,10 @@ void VendorTables::load(const Host& host, const CpuId& cpu, const std::string& c
                        *provider.selector == '\0' || !cpu.matches(provider.selector))) {
       continue;
     }
-    auto answer = is_folder ? ask(host, folder_reader, cpu, provider.path)
-                            : ask(host, provider.name, cpu, nullptr);
+    auto answer = is_folder ? ask(host, folder_reader, cpu, provider.path, has_uncore)
+                            : ask(host, provider.name, cpu, nullptr, has_uncore);
     if (answer.events.empty() && answer.metrics.empty()) {
-      if (is_folder)
+      if (is_folder && has_uncore)
         host.warn(fmt::format("{} has no table for CPU {}", provider.path, cpu.text()));
       continue;
     }

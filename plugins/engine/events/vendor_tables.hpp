@@ -41,6 +41,7 @@ struct VendorTables {
   std::multimap<std::string, TableEvent> events;
   std::multimap<std::string, TableMetric> metrics;
   std::vector<std::string> sources;  // The names of the plugins and folders that had any.
+  bool has_uncore = true;  // A server has ten times as many of those events as of its cores.
 
   // Adds what the folders, and the plugins that match, have for a CPU. If `core_pmu` is given, the
   // core events are that PMU's alone.

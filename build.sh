@@ -55,11 +55,7 @@ case "${1:-}" in
     .ci/lint
     ;;
   machines)
-    if [[ $# == 2 && $2 == x86_64-* && $(uname -m) == x86_64 ]]; then
-      build machines
-    else
-      build machines all-machines
-    fi
+    build machines
     /usr/bin/python3 -B tests/machines/run.py "${@:2}"
     ;;
   package)

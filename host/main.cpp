@@ -1,3 +1,4 @@
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -30,7 +31,12 @@ const char* in_plain_words(const char* message) {
 // libdw and others assert that they get memory, or use it unchecked.
 extern "C" void blame_memory(int signal) {
   constexpr std::string_view message = "perfhost: out of memory\n";
-  if (errno == ENOMEM && write(STDERR_FILENO, message.data(), message.size()) > 0) _exit(1);
+  // errno may be stale, so see that memory is still short.
+  if (errno == ENOMEM &&
+      mmap(nullptr, 64 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED &&
+      write(STDERR_FILENO, message.data(), message.size()) > 0) {
+    _exit(1);
+  }
   std::raise(signal);
 }
 

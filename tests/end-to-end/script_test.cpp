@@ -260,7 +260,9 @@ TEST_F(Script, TheKernelsFileCanStandForItsName) {
 }
 
 TEST_F(Script, TheHeaderShowsTheTopologyOnRequest) {
-  const auto number = [](std::uint64_t value) { return words({value}).substr(0, 4); };
+  const auto number = [](auto value) {
+    return words({static_cast<std::uint64_t>(value)}).substr(0, 4);
+  };
   recording.event("cycles", attributes_of(PERF_TYPE_HARDWARE, 0));
   recording.feature(14, number(1) + number(3) + words({900, 40}) + number(8) + padded("0-1"));
   recording.feature(22, words({1, 1 << 20, 1, 3, 8, 8, 0b1011}));

@@ -42,7 +42,8 @@ class TwoKinds : public PosedHardware {
     add_kinds("armv8_cortex_a53", "armv8_cortex_a72",
               {{"format/event", "config:0-15"},
                {"events/cpu_cycles", "event=0x11"},
-               {"events/inst_retired", "event=0x08"}});
+               {"events/inst_retired", "event=0x08"},
+               {"events/l1d_cache_refill", "event=0x03"}});
     pose(kernel, "0x00000000410fd030");
   }
 
@@ -83,6 +84,16 @@ TEST_F(TwoKinds, AreOneEventInAProfileAndItsExports) {
   EXPECT_EQ(output_of("perfhost report --stdio | grep -c '^# Samples'"), "2\n");
 }
 
+TEST_F(TwoKinds, AreOneEventThoughOneIsInAGroup) {
+  pose_intel();
+  add_kinds("cpu_core", "cpu_atom", {{"events/mem-loads", "event=0xcd"}});
+  machine.add_pmu("cpu_core", first_kind, {{"events/mem-loads-aux", "event=0x03"}});
+  output_of(perfhost + "mem -t load record -c 1 sh work.sh");
+  EXPECT_THAT(
+      lines_of("perfhost report --hybrid-merge --no-group --format csv -F sample,sym -s sym"),
+      Contains(AllOf(HasSubstr("ldlat"), EndsWith(",420,tree::touch"))));
+}
+
 TEST_F(TwoKinds, AreOneEventInTop) {
   pose_intel();
   EXPECT_THAT(lines_of(perfhost + "top --stdio -c 1 -n -s sym -d 100 sh work.sh"),
@@ -92,7 +103,7 @@ TEST_F(TwoKinds, AreOneEventInTop) {
 TEST_F(TwoKinds, OfArmAreEachCountedAndNotScaledForTheOther) {
   for (const std::string kernel : {"big.LITTLE", "big.LITTLE 6.1"}) {
     pose_arm(kernel);
-    for (const std::string event : {"cycles", "inst_retired"}) {
+    for (const std::string event : {"cycles", "inst_retired", "L1-dcache-load-misses"}) {
       EXPECT_THAT(counted(event + ":u"),
                   ElementsAre(Pair("armv8_cortex_a53/" + event + "/u", about(30000)),
                               Pair("armv8_cortex_a72/" + event + "/u", about(10000))))

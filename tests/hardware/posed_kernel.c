@@ -27,7 +27,9 @@ static int refusal_of_amd(const struct perf_event_attr* event) {
   if (event->precise_ip > 2 || (event->sample_type & PERF_SAMPLE_BRANCH_STACK) != 0)
     return EOPNOTSUPP;
   const int is_ibs = event->type == ibs || event->precise_ip != 0;
-  return is_ibs && (excludes_any(event) || event->sample_period == 0) ? EINVAL : 0;
+  const int has_good_period =
+      event->sample_period != 0 && (event->freq || event->sample_period % 16 == 0);
+  return is_ibs && (excludes_any(event) || !has_good_period) ? EINVAL : 0;
 }
 
 // Without Sscofpmf, and for an ordinary user.

@@ -82,6 +82,9 @@ TEST_F(Elsewhere, TheFolderOfAThreadedRecorderIsRead) {
   output_of("perfhost script --ns -F time | sort -c");
   output_of("perfhost inject -i perf.data -o one");
   EXPECT_EQ(samples_by("comm", "-i one"), (Counts{{"app", 20'000}}));
+  for (const std::string command :
+       {"export --format folded -o perf.data/data", "inject -o perf.data/data.1"})
+    expect_failure("perfhost " + command + " -i perf.data", "would replace");
   EXPECT_THAT(run("truncate -s -3 perf.data/data.0; perfhost report").err, HasSubstr("data.0"));
 }
 

@@ -67,6 +67,15 @@ TEST_F(Pmus, OfAmdSayWhatIbsCannotLeaveOut) {
   }
 }
 
+TEST_F(Pmus, OfAmdNameTheRuleOfIbsThatAPreciseEventBreaks) {
+  pose_amd();
+  expect_failure(perfhost + "record -e cycles:up true",
+                 "use IBS on AMD, and its PMU cannot leave out");
+  expect_failure(perfhost + "record -e cycles:pp -c 400009 true", "multiple of 16");
+  expect_failure(perfhost + "record -e cycles:ppp true", "cannot be this precise");
+  EXPECT_THAT(output_of(perfhost + "test precise"), HasSubstr("Skip"));
+}
+
 TEST_F(Pmus, SayThatTheyHaveNoBranchStack) {
   pose_amd();
   const auto outcome = run(perfhost + "record -b true");

@@ -1,7 +1,9 @@
 """Boots Debian's kernels under QEMU, runs the tests in each, and prints a table of the results."""
 
 import argparse
+import platform
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -9,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from builds import DEBIAN_NAMES, WORK, build_for
+from builds import DEBIAN_NAMES, ROOT, WORK, build_for
 from apt_archive import Archive
 from image import write_image
 
@@ -116,6 +118,10 @@ def main() -> int:
     for name in set(options.guests) - set(GUESTS):
         parser.error(f"no guest is named {name}: choose from {', '.join(GUESTS)}")
     guests = [GUESTS[name] for name in options.guests or GUESTS]
+    if not shutil.which("apt-get"):
+        sys.exit("The guests come from Debian's packages, so this needs apt.")
+    if {platform.machine(), *(guest.cpu for guest in guests)} != {"x86_64"}:
+        subprocess.run([ROOT / "config/install-packages", "all-machines"], check=True)
     WORK.mkdir(parents=True, exist_ok=True)
     if options.shell:
         return subprocess.call(qemu_command(guests[0], "PERFHOST_GUEST=shell"))

@@ -20,7 +20,7 @@ TEST_F(BundledTables, EachPluginIsSelectedForItsOwnCpusOnly) {
   const std::map<std::string, Lines> cpus{
       {"x86", {"GenuineIntel-6-55-4", "GenuineIntel-6-97-2", "AuthenticAMD-25-1-1"}},
       {"power9", {"0x004e1202"}},
-      {"arm64", {"0x00000000413fd0c1", "0x00000000611f0221"}},
+      {"arm64", {"0x00000000413fd0c1", "0x00000000511f0011"}},
       {"", {"GenuineIntel-15-4-1", "AuthenticAMD-21-2-0"}}};
   for (const std::string plugin : {"x86", "power9", "arm64"}) {
     const auto selector = selector_of(bundled(plugin));
@@ -86,7 +86,8 @@ TEST_F(BundledTables, ArmCoresHaveTheirOwnEventsOrTheArchitecturalOnes) {
   EXPECT_EQ(cortex_a53.terms("ext_mem_req"), "event=0xc0");
   EXPECT_EQ(cortex_a53.terms("inst_retired"), "event=0x8");
 
-  const auto unknown = arm("611f0221");
+  EXPECT_THAT(arm("611f0221").events, IsEmpty());  // Apple has no architectural events.
+  const auto unknown = arm("511f0011");
   EXPECT_EQ(unknown.terms("cpu_cycles"), "event=0x11");
   EXPECT_EQ(unknown.terms("l1d_cache_rd"), "absent");
   EXPECT_THAT(unknown.metrics, Contains(Key("ipc")));

@@ -21,6 +21,8 @@ class Perfmon : public PmuPlugins {
     write("perfmon/SPR/events/uncore.json", R"({"Events": [
       {"Unit": "iMC", "EventName": "UNC_M.RD", "EventCode": "0x05", "UMask": "0xcf", "UMaskExt": "0x2", "Filter": "na"}]})");
     write("perfmon/SPR/metrics/metrics.json", R"j({"Metrics": [
+      {"MetricName": "Info_GHz", "Level": 1, "Category": "TMA", "Formula": "c / durationtimeinseconds",
+       "Constants": [{"Name": "SYSTEM_TSC_FREQ", "Alias": "c"}]},
       {"MetricName": "Stalls", "Level": 2, "Category": "TMA", "UnitOfMeasure": "percent", "MetricGroup": "",
        "Events": [{"Name": "UOPS.ANY:c1:i1", "Alias": "a"}, {"Name": "UOPS.ANY", "Alias": "b"}],
        "Constants": [{"Name": "SOCKET_COUNT", "Alias": "c"}], "Formula": "100 * (a / b) / c"}]})j");
@@ -37,6 +39,8 @@ TEST_F(Perfmon, GivesEventsAndMetrics) {
   EXPECT_EQ(cpu.terms("uops.any"), "event=0xae,umask=0x1");
   EXPECT_EQ(cpu.terms("uncore_imc/unc_m.rd"), "event=0x5,umask=0x2cf");
   EXPECT_THAT(cpu.metrics_in("TopdownL2"), ElementsAre("tma_stalls"));
+  EXPECT_EQ(cpu.metrics.at("tma_info_ghz").definition,
+            "(#system_tsc_freq * duration_time) / duration_time");
   EXPECT_EQ(read_tables("GenuineIntel-6-97-2").terms("cpu_atom/uops.any"), "event=0xae,umask=0x1");
 }
 

@@ -3,6 +3,7 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
+#include "../recording_folder.hpp"
 #include "format_choice.hpp"
 #include "interruption.hpp"
 #include "kernel/planting.hpp"
@@ -101,7 +102,7 @@ class Export {
     }
     for (const auto& path : inputs_) {
       const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : path;
-      if (are_one_file(file, print_.destination)) {
+      if (are_one_file(file, print_.destination) || is_part_of(file, print_.destination)) {
         throw UsageError("the output would replace the recording " + print_.destination);
       }
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <perfhost/command.hpp>
 
+#include "../recording_folder.hpp"
 #include "build_ids.hpp"
 #include "downgrade.hpp"
 #include "jit.hpp"
@@ -44,6 +45,8 @@ class Inject {
   int run(const Invocation& invocation) const {
     const auto& host = invocation.host;
     if (strips_ && itrace_.empty()) throw UsageError("--strip needs --itrace");
+    if (is_part_of(input_path_.empty() ? "perf.data" : input_path_, output_path_))
+      throw UsageError("the output would replace a part of the recording: " + output_path_);
     Source source(host, open_input());
     Output output(host, output_path_, source.reader().metadata().order);
     const Context context{host, source.reader(), profile::origin_of(host, source.reader(), paths_),

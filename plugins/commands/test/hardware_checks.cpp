@@ -59,14 +59,15 @@ void count_loop(Trial& trial, std::size_t copies, std::uint64_t turns,
   if (!has_counted) throw Skip("this process may run on no CPU that has a PMU");
 }
 
-// Records the workload "loops" on each kind of core.
+// Records the workload "loops" on each kind of core. AMD's IBS needs a multiple of 16 as its
+// period.
 std::string record_loops(Trial& trial, const std::string& event, const Words& options) {
   require_symbols();
   auto sampling = trial.event(event);
   sampling.attributes.sample_period = 1'000'000;
   trial.open(sampling);
   auto path = trial.path_of("loops");
-  Words command = {"record", "-N", "-e", event, "-c", "400009", "-o", path};
+  Words command = {"record", "-N", "-e", event, "-c", "400016", "-o", path};
   command.insert(command.end(), options.begin(), options.end());
   command.emplace_back("--");
   for (auto& word : Trial::workload("loops")) command.push_back(std::move(word));

@@ -118,6 +118,10 @@ std::string explain_exclusion(const Machine& machine, const EventRequest& event)
   return "its PMU cannot leave out the kernel: " + explain_paranoia(paranoia_of(machine), 1);
 }
 
+bool has_ibs(const Machine& machine) {
+  return std::ranges::count(kernel::list_pmus(machine), "ibs_op", &kernel::Pmu::name) != 0;
+}
+
 // Empty if no change helps.
 std::string find_refused_setting(const Machine& machine, const EventRequest& event,
                                  kernel::Site site) {
@@ -135,6 +139,14 @@ std::string find_refused_setting(const Machine& machine, const EventRequest& eve
     return "this CPU has no branch stack, such as Intel's LBR, or none with this filter. A "
            "hypervisor "
            "may hide it. Record without -b and -j";
+  }
+  // AMD's IBS, which also serves precise events of the core, has rules of its own.
+  const bool is_ibs = event.pmu.starts_with("ibs_") ||
+                      (asked.precise_ip != 0 && asked.precise_ip < 3 && has_ibs(machine));
+  if (is_ibs && !asked.freq && asked.sample_period % 16 != 0)
+    return "IBS takes only a period that is a multiple of 16";
+  if (is_ibs && event.pmu != "ibs_op" && (asked.exclude_kernel || asked.exclude_user)) {
+    return "precise events use IBS on AMD, and " + explain_exclusion(machine, event);
   }
   if (asked.precise_ip != 0 &&
       suspects.opens_after([](Attributes& form, kernel::Site&) { form.precise_ip = 0; }))

@@ -99,6 +99,7 @@ std::string EventCatalog::where_to_get_more(std::string_view kind) {
       kind,
       family == CpuId::Family::arm     ? "arm64"
       : family == CpuId::Family::power ? "powerpc"
+      : family == CpuId::Family::other ? "ARCH"
                                        : "x86",
       family == CpuId::Family::intel ? ", or give a copy of Intel's perfmon repository" : "");
 }

@@ -5,6 +5,7 @@
 #include <array>
 #include <perfhost/suggest.hpp>
 
+#include "events/arm_generic_events.hpp"
 #include "events/generic_events.hpp"
 
 namespace perfhost::events {
@@ -133,35 +134,18 @@ std::optional<std::string_view> event_name_in(const Pmu& pmu, const TermSyntax& 
     if (event.pmu.empty() ? pmu.device().is_core : pmu.answers_to(event.pmu)) known.push_back(key);
   }
   const auto cause =
-      fmt::format("PMU {}: {}", pmu.name(), unknown_name_message("event or term", name, known));
+      fmt::format("PMU {}: {}", pmu.name(), unknown_name_message("event or term", name, known)) +
+      (name.find('.') != std::string_view::npos ? catalog.where_to_get_more("events") : "");
   if (pmu.device().is_core) throw Mistake(name, cause);
   throw NotOnThisMachine(name, cause);
 }
 
-// The names under which ARM's drivers list the generic events, by their numbers.
 std::optional<std::uint64_t> own_config_of(const Pmu& core, const perf_event_attr& generic) {
-  constexpr auto aliases =
-      std::to_array<std::array<std::string_view, 2>>({{"cpu_cycles", "cycles"},
-                                                      {"inst_retired", "instructions"},
-                                                      {"l1d_cache"},
-                                                      {"l1d_cache_refill"},
-                                                      {"br_retired", "pc_write_retired"},
-                                                      {"br_mis_pred"},
-                                                      {"bus_cycles"},
-                                                      {"stall_frontend"},
-                                                      {"stall_backend"}});
-  if (generic.type != PERF_TYPE_HARDWARE || generic.config >= aliases.size() ||
-      core.name().starts_with("cpu_")) {
-    return std::nullopt;
-  }
-  for (const auto name : aliases.at(generic.config)) {
-    const auto alias = core.find_alias(name);
-    if (!alias) continue;
-    EventRequest own;
-    apply_alias(core, *alias, name, {}, own);
-    return own.attributes.config;
-  }
-  return std::nullopt;
+  const auto alias = arm_alias_of(core, generic);
+  if (!alias) return std::nullopt;
+  EventRequest own;
+  apply_alias(core, *alias, alias->name, {}, own);
+  return own.attributes.config;
 }
 
 void place_on(EventCatalog& catalog, const Pmu& pmu, EventRequest& event) {

@@ -25,6 +25,15 @@ std::string without_pmu(std::string_view name, std::string_view pmu) {
   return first + (modifiers.empty() || first.find(':') != std::string::npos ? "" : ":") + modifiers;
 }
 
+// One copy may have its precision from its group, as the loads of `mem record` do.
+std::string without_precision(std::string name) {
+  const std::size_t end = name.find_last_of(":/");
+  if (end == std::string::npos) return name;
+  auto modifiers = name.substr(end + 1);
+  std::erase_if(modifiers, [](char letter) { return letter == 'p' || letter == 'P'; });
+  return name.substr(0, end) + (modifiers.empty() && name[end] == ':' ? "" : name[end] + modifiers);
+}
+
 std::uint32_t pmu_type_of(const perf_event_attr& attributes) {
   const bool is_generic =
       attributes.type == PERF_TYPE_HARDWARE || attributes.type == PERF_TYPE_HW_CACHE;
@@ -82,7 +91,7 @@ void CoreTypes::read_events() {
   has_copies_.resize(metadata_.events.size());
   for (std::uint32_t id = 0; const auto& event : metadata_.events) {
     const std::uint32_t type = by_event_.emplace_back(by_pmu[pmu_type_of(event.attributes)]);
-    auto& copies = by_name[without_pmu(event.name, names_[type])];
+    auto& copies = by_name[without_precision(without_pmu(event.name, names_[type]))];
     // An event that was asked for twice has two sets of copies.
     const bool is_copy = type != 0 && !copies.types.empty() && copies.types.insert(type).second;
     if (!is_copy && type != 0) copies = {id, {type}};

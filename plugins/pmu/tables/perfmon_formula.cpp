@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -118,6 +119,10 @@ std::optional<std::string> perfmon_formula(const nlohmann::json& metric) {
     }
     rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
   }
+  // A top-down formula that divides it by the time means the ticks of the whole run.
+  if (Fields(metric).text("Category") == "TMA" &&
+      formula.find("duration_time") != std::string::npos)
+    boost::replace_all(formula, "#system_tsc_freq", "(#system_tsc_freq * duration_time)");
   return formula.size() < longest_formula ? std::optional(formula) : std::nullopt;
 }
 

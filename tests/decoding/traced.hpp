@@ -101,7 +101,7 @@ class Traced : public Sandbox {
 
   // To the byte.
   void expect_as_perf(const std::string& command) const {
-    if (!has_perf()) return;
+    if (!has_perf_6_1()) return;
     EXPECT_TRUE(same_lines(exact_lines("perfhost " + command), exact_lines("perf " + command)))
         << command;
   }

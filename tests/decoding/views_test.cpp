@@ -71,7 +71,7 @@ TEST_F(Views, InstructionTracesHaveBytesAndDisassembly) {
     EXPECT_THAT(script(options).at(line), testing::EndsWith("/traced) " + text));
   }
   keep_to_own_code();
-  if (!has_perf()) return;
+  if (!has_perf_6_1()) GTEST_SKIP() << "the rest needs perf 6.1";
   EXPECT_TRUE(same_lines(exact_lines("perfhost script --insn-trace=raw"),
                          exact_lines("perf script --insn-trace")));
 }
@@ -122,6 +122,8 @@ TEST_F(Views, InjectStoresTheSamplesInThePlaceOfTheTrace) {
   if (!has_perf()) return;
   EXPECT_TRUE(same_lines(lines_of("perf script -i bare.data -F ip"), instructions_of(steps)));
   EXPECT_EQ(samples_by("dso", "-i all.data", "perf"), samples_by("dso", "-i all.data"));
+  if (!has_perf_6_1())
+    GTEST_SKIP() << "the rest needs perf 6.1: `perf script` 6.12 crashes on a pipe";
   write("piped.data", file.pipe());
   EXPECT_TRUE(same_lines(
       lines_of("cat piped.data | perfhost inject --itrace=i1i --strip | perf script -F ip,dso"),

@@ -343,8 +343,8 @@ TEST_F(AnnotateSource, AMissingFileIsNamedAndMayBeElsewhere) {
 }
 
 TEST_F(AnnotateSource, PercentagesMatchPerfs) {
-  if (!has_perf() || run("objdump --version").status != 0)
-    GTEST_SKIP() << "perf or objdump is missing";
+  if (!has_perf_6_1() || run("objdump --version").status != 0)
+    GTEST_SKIP() << "needs perf 6.1 and objdump";
   output_of("perf record -N -e '{page-faults:u,minor-faults:u}' -c 1 ./pages");
   for (const std::string options : {" work", " -d ld-linux-x86-64.so.2,pages", " -n work"}) {
     const auto shares = " annotate --stdio" + options +

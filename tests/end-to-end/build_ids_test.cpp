@@ -30,7 +30,7 @@ TEST_F(EventList, ShowsEventsGroupsAndRates) {
 }
 
 TEST_F(EventList, AgreesWithPerfAsBuildIdListDoes) {
-  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
   output_of(
       "perf record -e '{faults:u,cs:u}' -e cpu-clock:u -c 1000000 -e faults/period=1/u tree-fp");
   for (const std::string command :
@@ -262,10 +262,12 @@ TEST_F(RecordCache, KernelSymbolsAreKeptOnlyForALongerRecording) {
 TEST_F(RecordCache, IsSharedWithPerf) {
   if (!has_perf()) GTEST_SKIP() << "perf is not installed";
   output_of(record_faults + std::string("./app && perf buildid-cache -a other"));
-  EXPECT_THAT(cached("perf"), ::testing::UnorderedElementsAreArray(cached()));
+  // Later versions of perf do not list the vdso.
+  EXPECT_EQ(lines_of("perf buildid-cache -l | grep -v vdso | sort"),
+            lines_of("perfhost buildid-cache -l | grep -v vdso | sort"));
   EXPECT_THAT(cached(), ::testing::IsSupersetOf({app, other}));
   output_of("mv app moved");
-  EXPECT_EQ(samples_by("sym", "", "perf")[touch], 400);
+  EXPECT_EQ(samples_by("sym", "| sed 's/(int)//'", "perf")[touch], 400);
   output_of("mv moved app && perf buildid-cache -p app && perfhost buildid-cache -r other");
   EXPECT_THAT(cached("perf"), Not(Contains(::testing::AnyOf(app, other))));
   output_of("perf record -e faults:u -c 1 ./app && rm app");

@@ -42,7 +42,9 @@ TEST_F(Record, WritesWhatPerfExpects) {
   EXPECT_THAT(output_of("perf buildid-list"), HasSubstr(build_id));
   const std::string facts =
       " report --header-only | grep -E '^# (host|os|arch|nrcpus|cpu|total|cmd|event|time)'";
-  EXPECT_EQ(output_of("perfhost" + facts), output_of("perf" + facts));
+  // Later versions of perf spell out the numbers of an event.
+  EXPECT_EQ(output_of("perfhost" + facts),
+            output_of("perf" + facts + R"( | sed -E 's/(type = 1|config = 0x.) \(\w+\)/\1/g')"));
   const std::string script = " script -G --ns -F comm,pid,tid,time,period,event,ip,dso";
   EXPECT_EQ(lines_of("perfhost" + script), lines_of("perf" + script));
 }

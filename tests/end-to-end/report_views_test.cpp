@@ -259,7 +259,7 @@ class RealViews : public LiveSandbox {
 };
 
 TEST_F(RealViews, EqualPerfs) {
-  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
   output_of("perf record -q -e faults:u -c 1 -g sh -c 'tree-fp; known-counts faults 77'");
   for (const auto* options :
        {"--hierarchy -s comm,dso -n", "--hierarchy -s '{comm,dso},sym' --dsos tree-fp",

@@ -325,7 +325,7 @@ class LiveScript : public LiveSandbox {
 };
 
 TEST_F(LiveScript, FieldsRecordsAndFiltersEqualPerfs) {
-  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
   output_of(
       "perf record -qN -e '{page-faults,minor-faults}:Su' -c 9 -d -W -k 1 --user-regs "
       "--sample-cpu --switch-events sh -c 'ls; sleep 0.01'");
@@ -371,7 +371,7 @@ TEST_F(LiveScript, PrintsTheCountsOfStatRecord) {
   EXPECT_THAT(lines_of("perfhost script"), counts);
   expect_failure("perfhost script --comms true", "only --cpu and --time");
   EXPECT_EQ(lines_of("perfhost" + record + "-o - true | perfhost script -i -").size(), 3);
-  if (!has_perf()) GTEST_SKIP() << "the rest needs perf";
+  if (!has_perf_6_1()) GTEST_SKIP() << "the rest needs perf 6.1";
   for (const std::string tool : {"perf", "perfhost"}) {
     output_of(tool + record + "-I 10 sleep 0.03");
     EXPECT_EQ(output_of("perfhost script"), output_of("perf script")) << tool;

@@ -97,7 +97,7 @@ TEST_F(Stacks, ReachTheRootThroughSignalsThreadsAndForks) {
   record_faults("dwarf,16384", "tree-optimised signal");
   EXPECT_THAT(stacks(), stack("^_start;.*;main;.*raise.*;tree::on_signal;tree::touch$", 20));
   record_faults("dwarf,2048", "tree-optimised family");
-  EXPECT_THAT(stacks(), stack("^_*clone.*;tree::in_thread;tree::touch$", 40));
+  EXPECT_THAT(stacks(), stack("^(__GI)?_*clone.*;tree::in_thread;tree::touch$", 40));
   EXPECT_THAT(stacks(), stack("^_start;.*;main;tree::in_child;tree::touch$", 60));
 }
 

@@ -197,7 +197,7 @@ TEST_F(Stat, PassesOnTheExitStatus) {
 }
 
 TEST_F(Stat, PrintsAsPerfDoes) {
-  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
   for (const std::string options :
        {"", "-x,", "-j", "-r 2 -x';'", "-I 5000", "-I 5000 -x,", "-I 5000 -j"}) {
     // With -I, perf prints nothing if the command has ended before it starts to wait.
@@ -241,6 +241,7 @@ TEST_F(Stat, RecordsAndReportsWithPerf) {
   if (!has_perf()) return;
   const std::string report = " stat -x, report 2>&1 | cut -d, -f1-5";
   EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
+  if (!has_perf_6_1()) GTEST_SKIP() << "the rest needs perf 6.1, as later ones add up intervals";
   output_of(
       "perf stat record -I 20 -e task-clock,faults sh -c 'sleep 0.03; known-counts faults 99'");
   EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));

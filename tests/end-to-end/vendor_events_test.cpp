@@ -51,8 +51,8 @@ class VendorEvents : public Sandbox {
 };
 
 TEST_F(VendorEvents, AgreeWithPerfOnSkylakeX) {
-  if (!has_perf() || run("test $(uname -m) = x86_64").status != 0)
-    GTEST_SKIP() << "needs perf for x86";
+  if (!has_perf_6_1() || run("test $(uname -m) = x86_64").status != 0)
+    GTEST_SKIP() << "needs perf 6.1 for x86";
   compare_with_perf("GenuineIntel-6-55-4", PosedMachine::skylake_formats(), 450);
 }
 

@@ -55,7 +55,7 @@ TEST_F(MemReport, SharesAreOfTheWeight) {
 }
 
 TEST_F(MemReport, EveryLevelAndAnswerHasPerfsWords) {
-  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
   for (std::uint64_t bit = 0; bit < 14; ++bit) {
     add(0x8000, 300 + bit,
         1ULL << (PERF_MEM_LVL_SHIFT + bit) | 1ULL << (PERF_MEM_SNOOP_SHIFT + bit % 5) |

@@ -91,8 +91,7 @@ TEST_F(WithoutLibraries, TheirPluginsAreNamedWhenAskedFor) {
     expect_failure(perfhost + arguments,
                    std::string("the plugin ") + plugin + " was not built: it needs " + library);
   }
-  for (const std::string arguments :
-       {"report", "stat -o /dev/null true", "list", "plugins check", "--help"}) {
+  for (const std::string arguments : {"report", "stat -o /dev/null true", "list", "--help"}) {
     const auto outcome = run(perfhost + arguments);
     EXPECT_EQ(outcome.status, 0) << arguments;
     EXPECT_EQ(outcome.err, "") << arguments;

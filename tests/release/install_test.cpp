@@ -11,7 +11,7 @@ class Installed : public LiveSandbox {
   Installed() { output_of("cmake --install $BUILD --prefix first && mv first moved"); }
 
   std::string there(const std::string& command) const {
-    return "export PATH=$PWD/moved/bin:/usr/bin:/bin; " + command;
+    return "export PATH=$PWD/moved/bin:$BUILD/tests/programs:/usr/bin:/bin; " + command;
   }
 
   Lines completions(const std::string& line) const {
@@ -58,7 +58,7 @@ TEST_F(Installed, IsFoundByANewProjectWhichReplacesNoBundledFile) {
 
 TEST_F(Installed, TheGuideWorksAsItIsWritten) {
   if (run("clang --version").status != 0) GTEST_SKIP() << "clang is not installed";
-  const auto output = output_of(there(R"(ln -s $(command -v clang) moved/bin/clang
+  const auto output = output_of(there(R"(
     sed -n '/^```sh/,/^```$/{/^```/!p}' moved/share/doc/perfhost/docs/plugin-guide.md >guide.sh
     PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig bash -e guide.sh)"));
   for (const auto* sign : {"/usr/bin\n", "depth,samples", "acme.retired", " Page\n", " ok\n",

@@ -28,7 +28,8 @@ class PerfScripts : public Tracing {
                    const std::string& filter = "cat") const {
     // perf's Util prints advice among the results when python3-audit is missing.
     const auto theirs =
-        output_of(command("perf", script) + " | sed '/^Install the audit-libs/,+5d' | " + filter);
+        output_of(command("perf", script) +
+                  " | sed -E '/^Install the (audit-libs|python-audit)/,+5d' | " + filter);
     EXPECT_EQ(output_of(command("perfhost", script) + " | " + filter), theirs) << script;
     EXPECT_THAT(theirs, HasSubstr(sign)) << script;
   }
@@ -147,6 +148,7 @@ TEST_F(PerfScripts, Samples) {
 }
 
 TEST_F(PerfScripts, Counts) {
+  if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1, as later ones add up intervals";
   const std::string events = " -e faults/name=cycles/ -e minor-faults/name=instructions/ ";
   output_of("perf stat record" + events + "known-counts faults 50");
   expect_same("python/stat-cpi.py", "cpu -1, thread -1 -> cpi");
@@ -160,6 +162,7 @@ class PerfExports : public PerfScripts {
   void SetUp() override {
     PerfScripts::SetUp();
     if (IsSkipped()) return;
+    if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
     if (!has_qt()) GTEST_SKIP() << "python3-pyside2.qtsql is not installed";
     record_tiny("--switch-events");
   }

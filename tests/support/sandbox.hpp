@@ -44,6 +44,8 @@ class Sandbox : public ::testing::Test {
   void write(const std::string& name, const std::string& bytes) const;
   std::string read(const std::string& name) const;
   bool has_perf() const { return run("perf --version").status == 0; }
+  // For comparing text to the byte. Ours is that of perf 6.1, and later versions changed some.
+  bool has_perf_6_1() const { return run("perf --version").out.starts_with("perf version 6.1."); }
 
   std::filesystem::path folder;
 };

@@ -45,7 +45,7 @@ TEST_F(LiveTrace, SeesTheCallsAndResultsThatStraceSees) {
   if (!has_strace()) GTEST_SKIP() << "needs strace";
   // Addresses and ids differ between runs.
   const std::string outline =
-      R"sh( | tail -n +2 | sed -E 's/\(.*\) += / /; s/ 0x.*//; s/^(.*(pid|tid|sigret).*) .*/\1/')sh";
+      R"sh( | tail -n +2 | sed -E 's/\(.*\) += / /; s/ 0x.*//; s/^(.*(pid|tid|sigret).*) .*/\1/; s/^fcntl .*/fcntl/')sh";
   for (const std::string command : {"system-calls files signal", "ls -l /usr/lib /missing"}) {
     run(fmt::format("strace -qq -e signal=none -o truth {0}; {1} -o out {0}", command, trace));
     const auto truth = lines_of("cat truth" + outline);
@@ -200,7 +200,7 @@ TEST_F(LiveTrace, ReadsItsOwnRecordingsAndThoseOfPerf) {
   EXPECT_THAT(failures, Each(HasSubstr(" = -1 E")));
   output_of(trace + "record -o - system-calls files | perfhost trace -i - --failure -o out");
   EXPECT_EQ(calls_in("out"), failures);
-  if (!has_perf()) return;
+  if (!has_perf_6_1()) GTEST_SKIP() << "the rest needs perf 6.1";
   EXPECT_EQ(
       lines_of(prefix + "perf trace -i perf.data --failure 2>&1 | grep 'at(dfd.* = -1 E'").size(),
       lines_of("grep 'at(' out").size());

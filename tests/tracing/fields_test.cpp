@@ -108,7 +108,11 @@ TEST_F(LiveFields, ScriptPrintsWhatPerfPrints) {
               "raw_syscalls:sys_enter,timer:hrtimer_start sleep 0.01");
     const auto expected = output_of(prefix + "perf script");
     EXPECT_THAT(expected, HasSubstr("function=hrtimer_wakeup"));
-    EXPECT_EQ(output_of("perfhost script"), expected);
+    // Later versions of perf leave more room for a pid.
+    EXPECT_EQ(lines_of("perfhost script"), content_lines(expected));
+    if (has_perf_6_1()) {
+      EXPECT_EQ(output_of("perfhost script"), expected);
+    }
   }
   const std::string folder_of_plugins = "/usr/lib/traceevent/plugins";
   if (!std::filesystem::exists(folder_of_plugins)) return;

@@ -65,6 +65,8 @@ void Walker::apply_event(Steps& steps) {
   };
   switch (event_.type) {
     case ptev_enabled:
+      // From version 2.1, libipt also says at each PSB that the trace is on.
+      if (event_.status_update != 0 && state_ == State::on) return;
       code_.start(piece_);
       return begin_at(details.enabled.ip, steps);
     case ptev_async_disabled:

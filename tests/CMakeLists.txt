@@ -23,7 +23,7 @@ if(PERFHOST_SANITIZERS)
   set(runtime ${resources}/lib/linux/libclang_rt.${runtime}-${CMAKE_SYSTEM_PROCESSOR}.so)
 endif()
 target_include_directories(test-support PUBLIC .)
-target_link_libraries(test-support PUBLIC GTest::gmock_main PRIVATE PkgConfig::zstd)
+target_link_libraries(test-support PUBLIC GTest::gmock_main fmt::fmt PRIVATE PkgConfig::zstd)
 target_compile_definitions(test-support PRIVATE
   BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   SANITIZER_RUNTIME="${runtime}")

@@ -72,7 +72,7 @@ inline std::string level(std::uint64_t source) {
       {"N/A", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM", "Remote RAM (1 hop)",
        "Remote RAM (2 hops)", "Remote Cache (1 hop)", "Remote Cache (2 hops)", "I/O", "Uncached"});
   if (const auto name = numbered[source >> PERF_MEM_LVLNUM_SHIFT & 15];
-      !name.empty() && !(name == "Uncached" && std::ranges::count(levels, name) != 0)) {
+      !name.empty() && (name != "Uncached" || std::ranges::count(levels, name) == 0)) {
     levels.push_back(name);
   }
   const bool is_remote = (source >> PERF_MEM_REMOTE_SHIFT & 1) != 0;

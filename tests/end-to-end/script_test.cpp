@@ -1,4 +1,6 @@
 // The fields, records and files of `script`, and the dump.
+#include <fmt/format.h>
+
 #include <cstdlib>
 
 #include "support/app_functions.hpp"
@@ -356,7 +358,9 @@ TEST_F(LiveScript, TheFlagThatAMissingFieldNamesGivesIt) {
         lines_of("perfhost script -i bare -F " + field +
                  R"( 2>&1 | sed -n 's/.*Record with \(.*\) to have it.*/\1/p'; true)");
     ASSERT_EQ(flag.size(), 1) << field;
-    EXPECT_NE(output_of(record + flag[0] + " true; perfhost script -F " + field), "") << field;
+    EXPECT_NE(output_of(fmt::format("{}{} true; perfhost script -F {}", record, flag[0], field)),
+              "")
+        << field;
   }
 }
 

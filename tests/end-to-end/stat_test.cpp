@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
@@ -124,11 +125,11 @@ TEST_F(Stat, CountsWhatAProcessDidOnTheNamedCpus) {
   for (const auto& [target, expected] :
        Counts{{"-p $pid -C 0,1", 800}, {"-p $pid -C 0", 300}, {"-t $pid -C 1", 500}}) {
     EXPECT_THAT(counts_of(measure(count + target)), ElementsAre(expected)) << target;
-    EXPECT_THAT(counts_of(measure(count + "--per-thread " + target) + second_column),
+    EXPECT_THAT(counts_of(measure(fmt::format("{}--per-thread {}", count, target)) + second_column),
                 ElementsAre(expected));
-    EXPECT_THAT(
-        counts_of(measure(count + "-I 10 " + target) + " | awk -F, '{ n += $2 } END { print n }'"),
-        ElementsAre(expected));
+    EXPECT_THAT(counts_of(measure(fmt::format("{}-I 10 {}", count, target)) +
+                          " | awk -F, '{ n += $2 } END { print n }'"),
+                ElementsAre(expected));
     EXPECT_THAT(counts_of(measure("stat record --quiet " + target) +
                           "; perfhost stat report -x, --log-fd 1"),
                 ElementsAre(expected));

@@ -7,7 +7,6 @@ namespace {
 using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::DoubleNear;
-using ::testing::Each;
 using ::testing::EndsWith;
 using ::testing::IsSupersetOf;
 using ::testing::StartsWith;

@@ -35,7 +35,7 @@ class Guest : public Sandbox {
   // Samples by stack, each from `main` inward. Those that have no `main` are under "".
   Counts stacks_from_main(long period = 1) const {
     Counts counts;
-    for (const auto& line : lines_of("perfhost export --format folded")) {
+    for (const auto& line : lines_of("perfhost export -f --format folded")) {
       const auto blank = line.rfind(' ');
       const auto main = line.find(";main");
       counts[main < blank ? line.substr(main + 1, blank - main - 1) : ""] +=
@@ -46,14 +46,14 @@ class Guest : public Sandbox {
 
   // The share of tree::three_quarters in a recording of `tree-optimised time`.
   double share_of_three_quarters() const {
-    double heavy = 0;
-    double light = 0;
+    long heavy = 0;
+    long light = 0;
     for (const auto& [stack, count] : stacks_from_main()) {
       if (stack.starts_with("main;tree::three_quarters;tree::spin")) heavy += count;
       if (stack.starts_with("main;tree::one_quarter;tree::spin")) light += count;
     }
     EXPECT_GT(samples_by("sym")["[.] tree::spin"], 50);
-    return heavy / (heavy + light);
+    return static_cast<double>(heavy) / static_cast<double>(heavy + light);
   }
 };
 

@@ -7,7 +7,6 @@ namespace {
 using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ContainsRegex;
-using ::testing::Each;
 using ::testing::Gt;
 using ::testing::Pair;
 using ::testing::StartsWith;
@@ -58,6 +57,8 @@ TEST_F(X86Guest, KeepsToACgroup) {
         "known-counts calls 5; echo $$ >/sys/fs/cgroup/jobs/cgroup.procs; known-counts calls 30");
   const std::string arguments = "-a -e syscalls:sys_enter_getpgid -G jobs sh work.sh";
   output_of("mkdir /sys/fs/cgroup/jobs");
+  expect_failure("perfhost record " + arguments, "cgroup.subtree_control");
+  output_of("echo +pids >/sys/fs/cgroup/cgroup.subtree_control");
   EXPECT_THAT(counted(arguments), ElementsAre(30));
   output_of("perfhost record -q --all-cgroups " + arguments + " && rmdir /sys/fs/cgroup/jobs");
   EXPECT_EQ(samples_by("cgroup"), (Counts{{"/jobs", 30}}));

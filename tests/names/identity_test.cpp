@@ -1,4 +1,6 @@
 // A file gives names only to the code that came from it.
+#include <fmt/format.h>
+
 #include "support/sandbox.hpp"
 
 namespace perfhost::test {
@@ -52,9 +54,10 @@ class Identity : public LiveSandbox {
 TEST_F(Identity, AProgramWithoutABuildIdKeepsItsNamesWhateverTakesItsPlace) {
   build("none");
   for (const std::string stacks : {"", "--call-graph auto "}) {
-    output_of("cp -p first app; " + recorder + stacks + "./app; " + recorder + stacks +
-              "-o - ./app >piped; cp -p other app; cp perf.data copy\n"
-              "perfhost inject -i copy >injected; perfhost inject -i piped -o file");
+    output_of(fmt::format(
+        "cp -p first app; {0} ./app; {0} -o - ./app >piped; cp -p other app; cp perf.data copy\n"
+        "perfhost inject -i copy >injected; perfhost inject -i piped -o file",
+        recorder + stacks));
     for (const std::string input : {"copy", "piped", "injected", "file", "- < <(cat piped)"})
       EXPECT_EQ(named("-i " + input), first) << stacks << input;
   }

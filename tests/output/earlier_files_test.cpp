@@ -1,4 +1,6 @@
 // A command that fails or is interrupted costs no file, and leaves none.
+#include <fmt/format.h>
+
 #include <csignal>
 
 #include "writers.hpp"
@@ -31,7 +33,7 @@ TEST_F(EarlierFiles, OutlastATraceThatCannotStart) {
   const auto tracefs = with_tracefs();
   if (tracefs.empty()) GTEST_SKIP() << "there is no tracefs";
   for (const std::string mistake : {"-e typo true", "-p 99999999", "-s -m 3x true"}) {
-    EXPECT_NE(run(tracefs + "perfhost trace -o out/f " + mistake).status, 0);
+    EXPECT_NE(run(fmt::format("{}perfhost trace -o out/f {}", tracefs, mistake)).status, 0);
     expect_untouched(mistake);
   }
   output_of(tracefs + "perfhost trace -o out/f true");
@@ -51,11 +53,11 @@ TEST_F(EarlierFiles, OutlastAnInterruption) {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGKILL}) {
       if (signal == SIGKILL && !file_system.empty()) continue;
       for (const std::string command : {"inject -o out/f", "export --format folded -o out/f"}) {
-        const auto outcome =
-            run(tools + "ulimit -c 0; exec 3<>gate; cat in.pipe >&3; " + file_system +
-                "env --default-signal perfhost " + command + " -i - <gate 3>&- &\n" +
-                "await \"ls -l /proc/$!/fd | grep -qE 'out/(#|.perfhost)'\"; kill -" +
-                std::to_string(signal) + " $!; wait $!");
+        const auto outcome = run(fmt::format(
+            "{}ulimit -c 0; exec 3<>gate; cat in.pipe >&3; {}env --default-signal perfhost {} -i - "
+            "<gate 3>&- &\n"
+            "await \"ls -l /proc/$!/fd | grep -qE 'out/(#|.perfhost)'\"; kill -{} $!; wait $!",
+            tools, file_system, command, signal));
         EXPECT_EQ(outcome.status, 128 + signal) << file_system << command;
         expect_untouched(file_system + command);
       }

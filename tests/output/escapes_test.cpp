@@ -1,4 +1,6 @@
 // Escapes in every text that a recording or a program supplies, and every command that reads it.
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "support/jit_dump.hpp"
@@ -36,7 +38,7 @@ class Escapes : public LiveSandbox {
 
   void expect_shown(const Lines& commands, const std::string& prefix = "") const {
     for (const auto& command : commands) {
-      const auto text = expect_tame(prefix + "perfhost " + command);
+      const auto text = expect_tame(fmt::format("{}perfhost {}", prefix, command));
       EXPECT_TRUE(text.find("]0") != std::string::npos) << command << " shows none of it";
     }
   }

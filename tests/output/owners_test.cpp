@@ -1,5 +1,6 @@
 // Whose the outputs are, and who can read them.
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "kernel/output_file.hpp"
@@ -39,7 +40,7 @@ TEST_F(Owners, EveryNewOutputIsTheCallersUnderSudo) {
   for (const auto& command : commands) {
     output_of("rm -r out; mkdir out; cp in out");
     write("out/jit-1.dump", dump.bytes);
-    output_of("chmod 755 .; chown -R 4242:4243 out; " + sudo + command);
+    output_of(fmt::format("chmod 755 .; chown -R 4242:4243 out; {}{}", sudo, command));
     EXPECT_GT(lines_of("ls -A out").size(), 2) << command;
     EXPECT_EQ(output_of("find out ! -uid 4242 -o ! -gid 4243"), "") << command;
   }
@@ -52,7 +53,7 @@ TEST_F(Owners, AnExistingFileKeepsItsOwner) {
         "cp in out/f; perfhost archive -f out/f",
         ": >out/f; PERF_CONFIG=out/f perfhost config a.b=c"}) {
     reset();
-    output_of("chown 4242:77 out/f; chmod 640 out/f; " + sudo + command);
+    output_of(fmt::format("chown 4242:77 out/f; chmod 640 out/f; {}{}", sudo, command));
     EXPECT_EQ(output_of("stat -c %u:%g:%a out/f"), "4242:77:640\n") << command;
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "support/jit_dump.hpp"
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
@@ -42,7 +44,7 @@ class Writers : public LiveSandbox {
                  "perfhost stat -e faults:u --append -o out/f"};
     if (const auto tracefs = with_tracefs(); !tracefs.empty()) {
       for (const std::string command : {"trace record", "sched record"})
-        all.push_back(tracefs + "perfhost " + command + " -o out/f");
+        all.push_back(fmt::format("{}perfhost {} -o out/f", tracefs, command));
     }
     return all;
   }

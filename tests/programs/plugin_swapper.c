@@ -13,7 +13,7 @@
 static void fault(void* library, long count) {
   char* pages = mmap(NULL, count << 16, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   madvise(pages, count << 16, MADV_NOHUGEPAGE);
-  void (*const* touch)(char*, long) = dlsym(library, "entry");
+  void (*const* touch)(char*, long) = (void (*const*)(char*, long))dlsym(library, "entry");
   (*touch)(pages, count);
   munmap(pages, count << 16);
 }

@@ -70,20 +70,21 @@ class Diff {
     for (const auto& comparison : comparisons)
       printer.print(DiffTable(comparison, style_).make(paths).build());
     printer.finish();
-    if (limit_) apply_gate(invocation.host, comparisons);
+    if (limit_) apply_gate(invocation.host, *limit_, comparisons);
     return 0;
   }
 
  private:
-  void apply_gate(const Host& host, const std::vector<Comparison>& comparisons) const {
+  void apply_gate(const Host& host, double limit,
+                  const std::vector<Comparison>& comparisons) const {
     const auto [regression, within_noise] =
-        judge({style_.method, *limit_, style_.needs_match, noise_.value_or(true)}, comparisons);
+        judge({style_.method, limit, style_.needs_match, noise_.value_or(true)}, comparisons);
     if (!regression.empty()) throw Error(print_.quiet ? "" : regression, regression_status);
     if (within_noise == 0 || isatty(STDERR_FILENO) == 0) return;
     host.warn(
         fmt::format("sampling noise explains the growth above {}% in {} of the rows: record "
                     "for longer to tell",
-                    *limit_, within_noise));
+                    limit, within_noise));
   }
 
   // A format such as html compares the stacks themselves, so no table is made.

@@ -86,14 +86,15 @@ std::map<fs::path, std::string> project_files(const std::string& example, const 
 void write_starter(const std::string& kind, const std::string& name) {
   const auto example = example_of(kind);
   check_name(name);
-  const auto files = project_files(example, name);
+  const auto project = project_files(example, name);
   const kernel::HeldInterruptions held;
   kernel::make_output_folder(name);
   try {
-    for (const auto& [path, text] : files) {
+    for (const auto& [path, text] : project) {
       fs::path folder = name;
       for (const auto& part : path.parent_path()) {
-        if (!fs::exists(folder /= part)) kernel::make_output_folder(folder);
+        folder /= part;
+        if (!fs::exists(folder)) kernel::make_output_folder(folder);
       }
       kernel::OutputFile file(name / path, {.earlier = kernel::EarlierFile::refused});
       file.write(text);

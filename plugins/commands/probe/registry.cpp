@@ -37,8 +37,9 @@ void note_requests(const std::vector<probing::PlannedProbe>& probes, const std::
 }  // namespace
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_/.:-").find(letter) != std::string::npos;
+  const auto is_plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("_/.:-").find(letter) != std::string::npos;
   };
   if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";

@@ -53,7 +53,8 @@ void count_loop(Trial& trial, std::size_t copies, std::uint64_t turns,
     for (const auto& counter : counters) counter.enable();
     self_test_long_loop(turns);
     for (const auto& counter : counters) counter.disable();
-    for (const auto& counter : counters) judge(event.name, counter.read().value());
+    for (const auto& counter : counters)
+      judge(event.name, counter.read().value_or(kernel::Reading()));
     has_counted = true;
   }
   if (!has_counted) throw Skip("this process may run on no CPU that has a PMU");

@@ -22,7 +22,7 @@ std::string test_for(const std::set<std::int64_t>& numbers, bool negated) {
   for (auto each = numbers.begin(); each != numbers.end();) {
     const std::int64_t first = *each;
     std::int64_t last = first;
-    while (++each != numbers.end() && *each == last + 1) ++last;
+    for (++each; each != numbers.end() && *each == last + 1; ++each) ++last;
     tests.push_back(first == last ? fmt::format("id{}{}", negated ? "!=" : "==", first)
                     : negated     ? fmt::format("(id<{}||id>{})", first, last)
                                   : fmt::format("(id>={}&&id<={})", first, last));

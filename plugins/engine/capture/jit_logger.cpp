@@ -151,6 +151,7 @@ kernel::FileDescriptor JitLogger::open_map(std::int32_t pid, Process& process) {
 }
 
 void JitLogger::add_unflushed(File& dump, JitTail::News& news, std::uint64_t look) {
+  if (!dump.buffer) return;
   const std::size_t known = std::min(dump.ahead, news.bytes.size());
   news.bytes.erase(0, known);
   dump.ahead -= known;
@@ -179,10 +180,10 @@ void JitLogger::read_news(const embedded::JitLogKey& key, File& file,
       return refuse(key, file, symbols::too_large_for_jit_file);
     if (open && !file.tail.has_read(open.status())) news = file.tail.read(open, most_bytes_at_once);
     // The buffer may have given the start of the file.
-    const bool starts_anew = news.starts_file && !(file.ahead != 0 && was_empty);
+    const bool starts_anew = news.starts_file && (file.ahead == 0 || !was_empty);
     if (starts_anew) file.ahead = 0;
     if (starts_anew || file.unfinished.size() > longest_unfinished) file.unfinished.clear();
-    if (file.buffer) add_unflushed(file, news, look);
+    add_unflushed(file, news, look);
     file.unfinished += news.bytes;
     const bool is_map = key.dump_path.empty();
     if (is_map && is_last && news.is_all) file.unfinished += '\n';

@@ -1,5 +1,7 @@
 #include "capture/recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/plugin.hpp>
 #include <system_error>

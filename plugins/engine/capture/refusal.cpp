@@ -183,6 +183,11 @@ std::string explain_unsupported(const Machine& machine, const EventRequest& even
   const bool wants_branches = attributes.branch_sample_type != 0;
   if (needs_core && std::ranges::none_of(pmus, &kernel::Pmu::is_core))
     return explain_lack_of_pmu(machine, wants_branches);
+  if (error == ENOENT && site.cgroup >= 0 &&
+      Suspects(event, site).opens_after([](auto&, auto&) {})) {
+    return "the cgroup lacks the perf_event controller, which it gets once any other is enabled in "
+           "the root's cgroup.subtree_control";
+  }
   if (error == ENOENT) return "this machine does not have the event";
   if (wants_branches && attributes.type == PERF_TYPE_SOFTWARE)
     return "only a hardware event has a branch stack";

@@ -66,7 +66,7 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   }
   index_counters(target.threads.size() != listed_first);
   map_buffers(machine, request);
-  processes_.emplace(machine, target);
+  processes_ = std::make_unique<TrackedProcesses>(machine, target);
 }
 
 void Sampler::open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target) {

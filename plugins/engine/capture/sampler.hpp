@@ -83,7 +83,7 @@ class Sampler {
   std::vector<pollfd> watched_;
   std::set<int> eager_descriptors_;  // Those of them that wake for mappings.
   DuplicateFilter duplicates_;
-  std::optional<TrackedProcesses> processes_;
+  std::unique_ptr<TrackedProcesses> processes_;
 };
 
 }  // namespace perfhost::capture

@@ -48,7 +48,8 @@ std::optional<Stream> stream_at(const FileDescriptor& memory, std::uint64_t addr
 
 std::uint64_t exported_address(const std::string& path, std::string_view name) {
   const auto file = symbols::ElfFile::open(path);
-  const auto* table = file ? file->section(".dynsym") : nullptr;
+  if (!file) return 0;
+  const auto* table = file->section(".dynsym");
   GElf_Sym symbol{};
   for (int index = 0; table != nullptr && gelf_getsym(table->data(), index, &symbol) != nullptr;
        ++index) {

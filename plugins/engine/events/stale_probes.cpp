@@ -41,9 +41,11 @@ std::string change_time_of(const struct stat& status) {
 std::uint64_t hash_of(const kernel::FileDescriptor& file) {
   std::string buffer(256 << 10, '\0');
   std::uint64_t hash = 0;
-  for (std::uint64_t done = 0; const std::size_t count = file.read_at(buffer, done);
-       done += count) {
+  for (std::uint64_t done = 0;;) {
+    const std::size_t count = file.read_at(buffer, done);
+    if (count == 0) break;
     hash = 31 * hash + std::hash<std::string_view>()({buffer.data(), count});
+    done += count;
   }
   return hash;
 }

@@ -61,15 +61,14 @@ Reader::Reader(Input input, bool ordered_samples, Observer observer)
 
 std::span<const TimedRecord> Reader::next() {
   if (!deferred_chains_) return next_in_order();
-  for (;;) {
+  for (auto& chains = *deferred_chains_;;) {
     const auto records = next_in_order();
     try {
-      records.empty() ? deferred_chains_->finish() : deferred_chains_->add(records);
+      records.empty() ? chains.finish() : chains.add(records);
     } catch (const MalformedData& error) {
       if (!damage_) damage_ = Damage{position_, error.what()};
     }
-    if (const auto joined = deferred_chains_->take(); !joined.empty() || records.empty())
-      return joined;
+    if (const auto joined = chains.take(); !joined.empty() || records.empty()) return joined;
   }
 }
 
@@ -122,7 +121,7 @@ void Reader::look_ahead(Patience& patience) {
   deferred_release_ = released_time_;
   while (!finished_ && !is_full() && (!patience || !needs_input() || source_.await(*patience)))
     scan();
-  release_up_to(*std::exchange(deferred_release_, std::nullopt));
+  release_up_to(std::exchange(deferred_release_, std::nullopt).value_or(released_time_));
 }
 
 // Returns true at the end of a round.

@@ -47,9 +47,9 @@ std::optional<double> seconds_recorded(const perfdata::Input& input) {
 
 Remedy explain_idle_clock(const perfdata::Reader& reader, const perf_event_attr& attributes,
                           double interval) {
-  const Remedy slept{attributes.exclude_kernel != 0 ? "the process slept, or ran only in the kernel"
-                                                    : "the process slept",
-                     "record it while it works, or with --off-cpu to see where it waits"};
+  Remedy slept{attributes.exclude_kernel != 0 ? "the process slept, or ran only in the kernel"
+                                              : "the process slept",
+               "record it while it works, or with --off-cpu to see where it waits"};
   if (!reader.statistics().other_records.contains(PERF_RECORD_EXIT)) return slept;
   // Starting and ending a process take a while that is not sampled.
   constexpr double start_and_end = 0.05;

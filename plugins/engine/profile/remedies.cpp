@@ -53,6 +53,7 @@ std::vector<FileId> files_beside(Recording& recording, FileId jit_file) {
     is_it[id] = catalog.files[id].path == catalog.files[jit_file].path;
   }
   // Asking about a process that is long gone adds a thread.
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t id = 0, end = catalog.threads.size(); id < end; ++id) {
     const auto& thread = catalog.threads[id];
     if (thread.pid != thread.tid || thread.renamed_to != no_id) continue;
@@ -131,7 +132,7 @@ Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
 
 // A tracepoint is taken each time that it fires, and so has no rate to lower.
 std::string fix_for_losses(std::span<const perfdata::Event> events) {
-  const std::string larger_buffers = "record with a larger -m";
+  constexpr auto larger_buffers = "record with a larger -m";
   for (const auto& event : events) {
     const auto& attributes = event.attributes;
     if (attributes.type == PERF_TYPE_TRACEPOINT || takes_no_samples(event)) continue;

@@ -155,7 +155,8 @@ void Content::compare() {
       whole.weight += track.weight;
       for (const auto& cell : track.cells) whole.cells.push_back({0, cell.node, cell.weight});
     }
-    each.tracks = {{{0, ""}, std::move(whole)}};
+    each.tracks.clear();
+    each.tracks[{0, ""}] = std::move(whole);
   }
   for (std::size_t index = 0; index < recordings.size(); ++index) {
     recordings[index].slot_count = 0;

@@ -1,6 +1,7 @@
 #include "listings.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace perfhost::html {
@@ -45,14 +46,14 @@ bool fold_inlined(const Profile& profile, const samples::CallTree& tree,
   samples::ById<samples::Weight> carried;
   bool has_any = false;
   // Callees come after their callers, within each event.
-  for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
-    path->self += std::exchange(carried[path->node], {});
-    if (path->node == samples::CallTree::root) continue;
-    const auto& node = tree[path->node];
+  for (auto& path : std::views::reverse(paths)) {
+    path.self += std::exchange(carried[path.node], {});
+    if (path.node == samples::CallTree::root) continue;
+    const auto& node = tree[path.node];
     if (are_inlined.get(node.label, [&] { return samples::is_inlined(profile, node.label); }) == 0)
       continue;
-    carried[node.parent] += std::exchange(path->self, {});
-    path->total = {};
+    carried[node.parent] += std::exchange(path.self, {});
+    path.total = {};
     has_any = true;
   }
   return has_any;

@@ -151,7 +151,7 @@ Payload encode(Content content, bool embeds_source, const std::string& source_fi
   }
   Json withheld;
   for (const auto& [path, secrecy, problem, lines] : content.sources) {
-    const bool is_withheld = !lines.empty() && !(embeds_source && secrecy == Secrecy::source);
+    const bool is_withheld = !lines.empty() && (!embeds_source || secrecy != Secrecy::source);
     if (is_withheld) withheld.push_back({page["sources"].size(), lines});
     page["sources"].push_back(
         {{"path", path}, {"problem", problem}, {"lines", is_withheld ? Json() : Json(lines)}});

@@ -1,5 +1,4 @@
 /* Preloaded, it makes every file system one that has no O_TMPFILE. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <linux/fcntl.h>
 #include <sys/syscall.h>

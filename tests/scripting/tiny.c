@@ -12,5 +12,9 @@ static void touch_odd_pages(void) { touch_pages(1); }
 void begin(void) {
   touch_pages(0);
   touch_odd_pages();
+#ifdef __aarch64__
+  __asm__ volatile("mov x8, %0; mov x0, 0; svc 0" : : "i"(SYS_exit));
+#else
   __asm__ volatile("syscall" : : "a"(SYS_exit), "D"(0));
+#endif
 }

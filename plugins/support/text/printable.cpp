@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/locale/utf.hpp>
+#include <cstdint>
 
 namespace perfhost {
 namespace {

@@ -30,6 +30,9 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Clang blames us for a deprecated call inside libstdc++ 12's std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_options(-Wno-psabi) # Notes on a change in GCC 10, from inside Boost.
+endif()
 if(PERFHOST_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

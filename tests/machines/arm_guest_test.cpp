@@ -46,7 +46,8 @@ TEST_F(ArmGuest, CountsGroupsAndBreaksUpWeakOnes) {
               ElementsAre(is_exact(), is_exact()));
   EXPECT_THAT(counted("-e '{" + many_events() + "}:W' exact-loop"),
               AllOf(SizeIs(more_than_fit), Each(is_near())));
-  expect_failure("perfhost stat -e '{" + many_events() + "}' exact-loop", "more counters than the PMU has");
+  expect_failure("perfhost stat -e '{" + many_events() + "}' exact-loop",
+                 "more counters than the PMU has");
 }
 
 TEST_F(ArmGuest, HasItsTableAndMetrics) {
@@ -73,8 +74,7 @@ TEST_F(ArmGuest, GivesLeavesAndThePltTheirCallers) {
     for (const auto& [stack, count] : stacks) rest += count;
     EXPECT_LE(rest, 5) << command << ::testing::PrintToString(stacks);
   }
-  EXPECT_THAT(output_of("perfhost profile true >&2; perfhost evlist"),
-              StartsWith("cycles"));
+  EXPECT_THAT(output_of("perfhost profile true >&2; perfhost evlist"), StartsWith("cycles"));
 }
 
 TEST_F(ArmGuest, Annotates) {

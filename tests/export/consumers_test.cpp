@@ -78,6 +78,8 @@ class Consumer : public KnownRecording, public ::testing::WithParamInterface<std
         "PATH=" + node_modules + R"(/.bin:$PATH
         profiler-cli --daemon out.json --session test >&2 &
         trap "kill $!" EXIT
+        # A client that comes before the socket takes the session for dead, and removes it.
+        until [ -S s/test.sock ]; do kill -0 $! || exit; sleep 0.05; done
         for thread in $(seq 0 $(($(grep -c '"processName"' out.json) - 1))); do
           until profiler-cli thread functions --session test --thread t-$thread --limit 0 --json; do
             kill -0 $! && ((++tries < 200)) || exit

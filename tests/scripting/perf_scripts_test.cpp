@@ -66,14 +66,17 @@ TEST_F(PerfScripts, PerfCanWalkTheValuesOfOurSamples) {
 
 // It prints from a thread, at times of its own, so there is no output of perf's to compare with.
 TEST_F(PerfScripts, SyscallTopPrintsWhileThePipeIsIdle) {
-  record("-e raw_syscalls:sys_enter -o - known-counts calls 37 > piped");
+  // The script forgets the calls that come while it prints, as it does when it starts.
+  write("work.sh",
+        "until [ -s shown ]; do sleep 0.05; done; sleep 0.3; known-counts calls 37; cat gate");
   const std::string has_row = "grep -qE '^(getpgid|121) ' shown";
-  output_of(
-      R"(touch shown; (cat piped; printf 'D\0\0\0\0\0\10\0%.0s' 1 2; )"  // Two ends of rounds.
-      "timeout 60 sh -c \"until " +
-      has_row +
-      "; do sleep 0.05; done\") | "
-      "PYTHONUNBUFFERED=1 perfhost script -s sctop.py 1 > shown");
+  output_of("touch shown; mkfifo gate\n" + with_tracefs() +
+            "perfhost record -q -e raw_syscalls:sys_enter -o - timeout 60 sh work.sh | "
+            "PYTHONUNBUFFERED=1 perfhost script -s sctop.py 1 >shown &\n"
+            "timeout 60 sh -c \"until " +
+            has_row +
+            "; do sleep 0.05; done\"\n"
+            "status=$?; timeout 5 sh -c ': >gate'; wait; exit $status");
   EXPECT_EQ(run(has_row).status, 0);
 }
 

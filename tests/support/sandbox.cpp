@@ -63,11 +63,11 @@ void Sandbox::expect_failure(const std::string& command, const std::string& mess
 Counts Sandbox::samples_by(const std::string& keys, const std::string& options,
                            const std::string& tool) const {
   Counts counts;
-  // With --no-group, perf 6.12 crashes on a pipe that has certain event ids.
+  // With --no-group, perf crashes on some pipes.
   const bool may_crash = tool == "perf" && options.find("pipe") != std::string::npos;
   const auto command = tool + " report -f --stdio --no-children -g none -t '|' --no-branch-stack " +
-                       (may_crash && !has_perf_6_1() ? "" : "--no-group ") +
-                       "--itrace=e -F sample," + keys + " -s " + keys + " " + options;
+                       (may_crash ? "" : "--no-group ") + "--itrace=e -F sample," + keys + " -s " +
+                       keys + " " + options;
   for (const auto& line : lines_of(command + " | sed 's/ *| */|/g'")) {
     counts[line.substr(line.find('|') + 1)] += std::stol(line);
   }

@@ -7,6 +7,7 @@
 
 #include "embedded/jit_stripping.hpp"
 #include "kernel/counter.hpp"
+#include "kernel/folder_entry.hpp"
 #include "kernel/processes.hpp"
 #include "symbols/jit_records.hpp"
 #include "symbols/perf_map.hpp"
@@ -96,10 +97,9 @@ void JitLogger::follow_map(std::int32_t pid, Process& process) {
   const std::size_t slash = path.rfind('/');
   process.map_folder =
       kernel::FileDescriptor(open(path.substr(0, slash).c_str(), O_PATH | O_CLOEXEC));
-  process.map_path =
-      process.map_folder
-          ? "/proc/self/fd/" + std::to_string(process.map_folder.get()) + path.substr(slash)
-          : symbols::perf_map_path(pid);
+  process.map_path = process.map_folder
+                         ? kernel::path_of_descriptor(process.map_folder) + path.substr(slash)
+                         : symbols::perf_map_path(pid);
   if (const auto status = kernel::task_status(machine_, pid)) process.user = status->user;
   if (!process.start) process.start = kernel::start_of_process(machine_, pid);
   process.map.last_look = process.program_start;
@@ -139,8 +139,10 @@ kernel::FileDescriptor JitLogger::open_map(std::int32_t pid, Process& process) {
   const embedded::JitLogKey key{pid, process.program_start};
   if (entry.st_uid != process.user || target.st_uid != process.user) {
     const auto refusal = symbols::JitFile::at(path, {.pid = pid}, machine_).refusal;
-    if (!refusal.empty()) refuse(key, process.map, refusal);
-    if (!refusal.empty()) return {};
+    if (!refusal.empty()) {
+      refuse(key, process.map, refusal);
+      return {};
+    }
   }
   auto file = kernel::open_regular_file(path);
   if (!file || file.status().st_ino != target.st_ino) return {};

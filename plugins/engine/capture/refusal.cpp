@@ -137,8 +137,7 @@ std::string find_refused_setting(const Machine& machine, const EventRequest& eve
   if (asked.branch_sample_type != 0 &&
       suspects.opens_after(drop_fields(PERF_SAMPLE_BRANCH_STACK))) {
     return "this CPU has no branch stack, such as Intel's LBR, or none with this filter. A "
-           "hypervisor "
-           "may hide it. Record without -b and -j";
+           "hypervisor may hide it. Record without -b and -j";
   }
   // AMD's IBS, which also serves precise events of the core, has rules of its own.
   const bool is_ibs = event.pmu.starts_with("ibs_") ||

@@ -28,10 +28,6 @@ std::string_view own_name(std::string_view name) {
   return name.substr(start);
 }
 
-bool is_mangled(std::string_view linkage_name) {
-  return linkage_name.starts_with("_Z") || linkage_name.starts_with("_R");
-}
-
 bool may_be_static(std::string_view linkage_name, std::string_view name) {
   if (!is_mangled(linkage_name) || linkage_name.find("_GLOBAL__N_") != name.npos) return true;
   auto own = own_name(name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/demangle.hpp"
+#include "symbols/mangling.hpp"
 
 namespace perfhost::profile {
 
@@ -11,7 +12,7 @@ std::string_view clone_ending(std::string_view name);
 // The part of a demangled name after its last scope.
 std::string_view own_name(std::string_view name);
 
-bool is_mangled(std::string_view linkage_name);
+using symbols::is_mangled;
 
 // Whether another source file may have a function of the same linkage name.
 bool may_be_static(std::string_view linkage_name, std::string_view name);

@@ -6,11 +6,10 @@
 #include <cstdlib>
 
 #include "symbols/dwarf_file.hpp"
+#include "symbols/mangling.hpp"
 
 namespace perfhost::symbols {
 namespace {
-
-bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
 
 // As "f.cold", "f.isra.0" and "f@VERSION" are of "f".
 bool is_variant_of(std::string_view symbol, std::string_view name) {
@@ -23,8 +22,8 @@ bool are_one_function(std::string_view one, std::string_view other) {
   const auto [rest, other_rest] = std::ranges::mismatch(one, other);
   if (rest == one.end() || other_rest == other.end())
     return is_variant_of(one, other) || is_variant_of(other, one);
-  return is_mangled(one) && (rest[-1] == 'C' || rest[-1] == 'D') && *rest <= '9' &&
-         std::equal(rest + 1, one.end(), other_rest + 1, other.end());
+  return is_mangled(one) && rest != one.begin() && (rest[-1] == 'C' || rest[-1] == 'D') &&
+         *rest <= '9' && std::equal(rest + 1, one.end(), other_rest + 1, other.end());
 }
 
 // As the Itanium ABI writes an identifier.

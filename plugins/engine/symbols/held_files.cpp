@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "kernel/folder_entry.hpp"
 #include "kernel/processes.hpp"
 #include "symbols/checksum.hpp"
 #include "symbols/debug_locator.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t most_files = 4096;
 constexpr std::size_t most_container_roots = 8;
 
 std::string path_to(const kernel::FileDescriptor& file) {
-  return file ? "/proc/self/fd/" + std::to_string(file.get()) : "";
+  return file ? kernel::path_of_descriptor(file) : "";
 }
 
 HeldFiles::Identity identify(const kernel::FileDescriptor& file) {

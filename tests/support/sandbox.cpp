@@ -64,7 +64,7 @@ Counts Sandbox::samples_by(const std::string& keys, const std::string& options,
                            const std::string& tool) const {
   Counts counts;
   // With --no-group, perf crashes on some pipes.
-  const bool may_crash = tool == "perf" && options.find("pipe") != std::string::npos;
+  const bool may_crash = tool == "perf" && options.starts_with("-i - ");
   const auto command = tool + " report -f --stdio --no-children -g none -t '|' --no-branch-stack " +
                        (may_crash ? "" : "--no-group ") + "--itrace=e -F sample," + keys + " -s " +
                        keys + " " + options;

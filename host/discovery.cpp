@@ -8,7 +8,7 @@
 #include <set>
 #include <string_view>
 
-#include "kernel/planting.hpp"
+#include "os/trusted_paths.hpp"
 #include "perfconfig/files.hpp"
 
 namespace perfhost::host {

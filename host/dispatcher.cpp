@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "completion.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::host {
 namespace {

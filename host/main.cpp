@@ -9,7 +9,7 @@
 #include <perfhost/plugin.hpp>
 
 #include "dispatcher.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::host {
 namespace {

@@ -11,7 +11,7 @@
 #include <perfhost/plugin.hpp>
 #include <system_error>
 
-#include "kernel/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::host {
 namespace {

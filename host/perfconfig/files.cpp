@@ -9,7 +9,7 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "kernel/planting.hpp"
+#include "os/trusted_paths.hpp"
 #include "perfconfig/syntax.hpp"
 
 namespace perfhost::perfconfig {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::host {
 namespace {

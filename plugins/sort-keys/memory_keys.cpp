@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "code_text.hpp"
-#include "data_source_parts.hpp"
+#include "support/data_source_parts.hpp"
 
 namespace {
 

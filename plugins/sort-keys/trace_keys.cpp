@@ -6,7 +6,7 @@
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace {
 

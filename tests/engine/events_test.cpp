@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "capture/sampling_plan.hpp"
-#include "events/cpu_id.hpp"
-#include "events/formula.hpp"
-#include "events/syntax.hpp"
-#include "kernel/ring_buffer.hpp"
+#include "engine/capture/sample/sampling_plan.hpp"
+#include "engine/events/cpu_id.hpp"
+#include "engine/events/formula.hpp"
+#include "engine/events/syntax.hpp"
+#include "perf/ring_buffer.hpp"
 
 namespace perfhost {
 namespace {

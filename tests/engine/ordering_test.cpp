@@ -5,8 +5,8 @@
 #include <map>
 #include <random>
 
-#include "perfdata/order_queue.hpp"
-#include "profile/address_space.hpp"
+#include "engine/perfdata/order_queue.hpp"
+#include "engine/model/address_space.hpp"
 
 namespace perfhost {
 namespace {

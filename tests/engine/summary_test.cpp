@@ -1,9 +1,9 @@
 // The arithmetic of `stat`, on readings that only hardware would give.
-#include "counts/summary.hpp"
+#include "engine/capture/count/summary.hpp"
 
 #include <gmock/gmock.h>
 
-#include "events/generic_events.hpp"
+#include "engine/events/generic_events.hpp"
 
 namespace perfhost::counts {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/sandbox.hpp"
-#include "unwind/call_frame_info.hpp"
-#include "unwind/cursor.hpp"
+#include "engine/unwind/call_frame_info.hpp"
+#include "engine/unwind/cursor.hpp"
 
 namespace perfhost::unwind {
 namespace {

@@ -1,7 +1,7 @@
 // Sound inputs for mutations to start from.
 #include <elf.h>
 
-#include "kernel/bytes.hpp"
+#include "abi/bytes.hpp"
 #include "support/custom_recording.hpp"
 #include "support/jit_dump.hpp"
 #include "support/synthetic_recording.hpp"

@@ -1,10 +1,10 @@
 // Recordings from other CPUs, and from newer kernels and versions of perf.
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 #include "support/custom_recording.hpp"
 #include "support/jit_dump.hpp"
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
-#include "unwind/architecture.hpp"
+#include "engine/unwind/architecture.hpp"
 
 namespace perfhost::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "kernel/machine.hpp"
-#include "kernel/processes.hpp"
-#include "kernel/sample_layout.hpp"
+#include "system/machine.hpp"
+#include "system/processes.hpp"
+#include "abi/sample_layout.hpp"
 #include "support/sandbox.hpp"
 
 namespace perfhost::kernel {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 #include "writers.hpp"
 
 namespace perfhost::test {

@@ -1,4 +1,4 @@
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include "support/custom_recording.hpp"
 #include "support/sandbox.hpp"
 #include "support/synthetic_recording.hpp"
-#include "symbols/elf_file.hpp"
+#include "engine/symbols/elf/elf_file.hpp"
 
 namespace perfhost::test {
 namespace {

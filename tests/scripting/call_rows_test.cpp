@@ -1,5 +1,5 @@
 // Only a hardware trace gives call_return_table its rows, so this feeds the branches by hand.
-#include "scripting/call_rows.hpp"
+#include "frontend/scripting/call_rows.hpp"
 
 #include <gmock/gmock.h>
 

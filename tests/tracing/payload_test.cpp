@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "formats.hpp"
-#include "tracing/tracepoints.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
 
 namespace perfhost::test {
 namespace {

@@ -5,11 +5,11 @@
 #include <perfhost/printer.hpp>
 #include <set>
 
-#include "../browse/handover.hpp"
-#include "annotation/listing_options.hpp"
+#include "commands/browse/handover.hpp"
+#include "frontend/options/listing_options.hpp"
 #include "listing.hpp"
-#include "perfdata/header_text.hpp"
-#include "profile/input_options.hpp"
+#include "engine/dump/header_text.hpp"
+#include "frontend/options/input_options.hpp"
 
 namespace perfhost {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <perfhost/table_builder.hpp>
 
-#include "annotation/view.hpp"
+#include "engine/query/annotation/view.hpp"
 
 namespace perfhost {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "listing.hpp"
-#include "symbols/origin.hpp"
+#include "engine/symbols/origin.hpp"
 
 namespace perfhost {
 namespace {

@@ -3,9 +3,9 @@
 #include <perfhost/analysis.hpp>
 #include <perfhost/command.hpp>
 
-#include "inventory/embedding.hpp"
-#include "kernel/write_claim.hpp"
-#include "text/printable.hpp"
+#include "engine/rewrite/embedding.hpp"
+#include "os/write_claim.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <perfhost/table_builder.hpp>
 
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::bench {
 

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "crew.hpp"
-#include "kernel/file_descriptor.hpp"
+#include "workers.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "benchmark.hpp"
-#include "kernel/counter.hpp"
+#include "perf/counter.hpp"
 
 namespace perfhost::bench {
 namespace {

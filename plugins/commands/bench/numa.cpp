@@ -7,7 +7,7 @@
 #include <deque>
 #include <mutex>
 
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 #include "numa_memory.hpp"
 
 namespace perfhost::bench {

@@ -13,7 +13,7 @@
 #include <cstring>
 #include <ranges>
 
-#include "kernel/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::bench {
 namespace {

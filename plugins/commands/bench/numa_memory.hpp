@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "crew.hpp"
+#include "workers.hpp"
 
 namespace perfhost::bench {
 

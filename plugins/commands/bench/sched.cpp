@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "crew.hpp"
-#include "kernel/counter.hpp"
+#include "workers.hpp"
+#include "perf/counter.hpp"
 
 namespace perfhost::bench {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "../report/profile_view.hpp"
-#include "browsing/kept_recording.hpp"
-#include "browsing/listing.hpp"
+#include "frontend/options/table_options.hpp"
+#include "engine/query/browsing/loaded_recording.hpp"
+#include "engine/query/browsing/listing.hpp"
 #include "handover.hpp"
-#include "profile/input_options.hpp"
-#include "screen/profile_views.hpp"
+#include "frontend/options/input_options.hpp"
+#include "frontend/terminal/profile_views.hpp"
 
 namespace perfhost {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <perfhost/command.hpp>
 
-#include "../forwarding.hpp"
+#include "commands/forwarding.hpp"
 
 namespace perfhost::handover {
 

@@ -5,10 +5,10 @@
 #include <perfhost/printer.hpp>
 #include <ranges>
 
-#include "cache/build_id_cache.hpp"
-#include "inventory/inventory.hpp"
-#include "symbols/origin.hpp"
-#include "text/printable.hpp"
+#include "engine/symbols/store/build_id_cache.hpp"
+#include "engine/rewrite/inventory.hpp"
+#include "engine/symbols/origin.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

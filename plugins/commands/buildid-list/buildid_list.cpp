@@ -3,10 +3,10 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
-#include "inventory/inventory.hpp"
-#include "symbols/elf_file.hpp"
-#include "symbols/origin.hpp"
-#include "text/printable.hpp"
+#include "engine/rewrite/inventory.hpp"
+#include "engine/symbols/elf/elf_file.hpp"
+#include "engine/symbols/origin.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

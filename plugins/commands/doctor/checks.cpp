@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <system_error>
 
-#include "capture/event_forms.hpp"
-#include "capture/refusal.hpp"
-#include "events/event_parser.hpp"
-#include "kernel/mounts.hpp"
+#include "engine/capture/open/event_forms.hpp"
+#include "engine/capture/open/refusal.hpp"
+#include "engine/events/event_parser.hpp"
+#include "system/mounts.hpp"
 
 namespace perfhost::doctor {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/event_catalog.hpp"
+#include "engine/events/event_catalog.hpp"
 
 namespace perfhost::doctor {
 

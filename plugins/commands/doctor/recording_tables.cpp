@@ -1,8 +1,8 @@
 #include "recording_tables.hpp"
 
-#include "profile/quality.hpp"
-#include "symbols/origin.hpp"
-#include "symbols/printable.hpp"
+#include "engine/query/quality/quality.hpp"
+#include "engine/symbols/origin.hpp"
+#include "engine/symbols/printable.hpp"
 
 namespace perfhost::doctor {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <perfhost/table_builder.hpp>
 
-#include "profile/recording.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::doctor {
 

@@ -4,9 +4,9 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
-#include "perfdata/attribute_text.hpp"
-#include "perfdata/reader.hpp"
-#include "text/printable.hpp"
+#include "engine/events/attribute_text.hpp"
+#include "engine/perfdata/reader.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

@@ -3,10 +3,10 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
-#include "../recording_folder.hpp"
-#include "format_choice.hpp"
-#include "interruption.hpp"
-#include "kernel/planting.hpp"
+#include "support/recording_folder.hpp"
+#include "frontend/workflows/format_choice.hpp"
+#include "frontend/workflows/interruption.hpp"
+#include "os/trusted_paths.hpp"
 #include "pending_file.hpp"
 
 namespace perfhost::exporting {

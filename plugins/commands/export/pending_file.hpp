@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::exporting {
 

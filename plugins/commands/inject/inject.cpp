@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <perfhost/command.hpp>
 
-#include "../recording_folder.hpp"
-#include "build_ids.hpp"
-#include "downgrade.hpp"
-#include "jit.hpp"
-#include "profile/recording_origin.hpp"
-#include "profile/trace_opening.hpp"
-#include "sched_stat.hpp"
-#include "source.hpp"
-#include "trace_samples.hpp"
+#include "support/recording_folder.hpp"
+#include "engine/rewrite/build_ids.hpp"
+#include "engine/rewrite/downgrade.hpp"
+#include "engine/rewrite/jit.hpp"
+#include "engine/sources/records/recording_origin.hpp"
+#include "engine/query/trace_opening.hpp"
+#include "engine/rewrite/sched_stat.hpp"
+#include "engine/rewrite/record_feed.hpp"
+#include "engine/rewrite/trace_samples.hpp"
 
 namespace perfhost::inject {
 namespace {

@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "events/cache_events.hpp"
-#include "events/generic_events.hpp"
-#include "kernel/counter.hpp"
+#include "engine/events/cache_events.hpp"
+#include "engine/events/generic_events.hpp"
+#include "perf/counter.hpp"
 #include "pfm_summaries.hpp"
 
 namespace perfhost::listing {

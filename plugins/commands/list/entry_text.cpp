@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "kernel/text_scanner.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::listing {
 namespace {

@@ -8,10 +8,10 @@
 #include <set>
 
 #include "entry_text.hpp"
-#include "events/event_parser.hpp"
-#include "kernel/sysfs.hpp"
+#include "engine/events/event_parser.hpp"
+#include "system/sysfs.hpp"
 #include "resolved.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::listing {
 namespace {

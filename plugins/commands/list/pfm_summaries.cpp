@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "events/event_parser.hpp"
-#include "events/syntax.hpp"
+#include "engine/events/event_parser.hpp"
+#include "engine/events/syntax.hpp"
 
 namespace perfhost::listing {
 namespace {

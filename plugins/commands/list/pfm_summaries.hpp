@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "events/event_catalog.hpp"
+#include "engine/events/event_catalog.hpp"
 
 namespace perfhost::listing {
 

@@ -4,7 +4,7 @@
 
 #include <perfhost/printer.hpp>
 
-#include "perfdata/value_text.hpp"
+#include "engine/dump/value_text.hpp"
 
 namespace perfhost::mem {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <perfhost/plugin.hpp>
 
-#include "kernel/pmu.hpp"
+#include "system/pmu.hpp"
 
 namespace perfhost::mem {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::mem {
 

@@ -13,10 +13,10 @@
 #include <perfhost/options.hpp>
 #include <set>
 
-#include "../forwarding.hpp"
-#include "grouping/layout.hpp"
-#include "isolation/child.hpp"
-#include "kernel/output_file.hpp"
+#include "commands/forwarding.hpp"
+#include "engine/query/grouping/layout.hpp"
+#include "frontend/workflows/child_process.hpp"
+#include "os/output_file.hpp"
 #include "trial_recording.hpp"
 
 namespace perfhost::plugins {

@@ -8,7 +8,7 @@
 #include <perfhost/table_builder.hpp>
 
 #include "checks.hpp"
-#include "kernel/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 #include "starter.hpp"
 
 namespace perfhost::plugins {

@@ -6,7 +6,7 @@
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::plugins {
 namespace {

@@ -6,9 +6,9 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
-#include "probing/listings.hpp"
+#include "engine/probes/listings.hpp"
 #include "registry.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

@@ -1,6 +1,6 @@
 #include "programs.hpp"
 
-#include "symbols/demangle.hpp"
+#include "engine/symbols/demangle.hpp"
 
 namespace perfhost {
 

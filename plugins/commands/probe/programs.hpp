@@ -3,7 +3,7 @@
 #include <map>
 #include <perfhost/host.hpp>
 
-#include "probing/program.hpp"
+#include "engine/probes/program.hpp"
 
 namespace perfhost {
 

@@ -7,10 +7,10 @@
 #include <perfhost/printer.hpp>
 #include <set>
 
-#include "events/stale_probes.hpp"
-#include "probing/description.hpp"
-#include "probing/name_filter.hpp"
-#include "symbols/printable.hpp"
+#include "engine/events/stale_probes.hpp"
+#include "engine/probes/description.hpp"
+#include "engine/probes/name_filter.hpp"
+#include "engine/symbols/printable.hpp"
 
 namespace perfhost {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probing/planner.hpp"
+#include "engine/probes/planner.hpp"
 #include "programs.hpp"
 
 namespace perfhost {

@@ -4,9 +4,9 @@
 #include <fstream>
 #include <perfhost/command.hpp>
 
-#include "../export/pending_file.hpp"
+#include "commands/export/pending_file.hpp"
 #include "hottest.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::profiling {
 namespace {

@@ -6,16 +6,16 @@
 #include <perfhost/command.hpp>
 #include <set>
 
-#include "../mem/mem_record.hpp"
-#include "aftercare.hpp"
-#include "capture/guests.hpp"
-#include "capture/recorder.hpp"
-#include "capture/sampling_options.hpp"
-#include "content_options.hpp"
-#include "events/event_options.hpp"
-#include "events/event_parser.hpp"
-#include "stack_options.hpp"
-#include "text/printable.hpp"
+#include "commands/mem/mem_record.hpp"
+#include "frontend/workflows/record.hpp"
+#include "engine/capture/sample/guests.hpp"
+#include "engine/capture/sample/recorder.hpp"
+#include "frontend/options/sampling_options.hpp"
+#include "frontend/options/content_options.hpp"
+#include "frontend/options/event_options.hpp"
+#include "engine/events/event_parser.hpp"
+#include "frontend/options/stack_options.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

@@ -3,13 +3,13 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
-#include "../browse/handover.hpp"
-#include "../mem/mem_report.hpp"
-#include "decoding/dump.hpp"
-#include "perfdata/header_text.hpp"
-#include "profile/input_options.hpp"
-#include "profile_view.hpp"
-#include "statistics.hpp"
+#include "commands/browse/handover.hpp"
+#include "commands/mem/mem_report.hpp"
+#include "engine/dump/trace_dump.hpp"
+#include "engine/dump/header_text.hpp"
+#include "frontend/options/input_options.hpp"
+#include "frontend/options/table_options.hpp"
+#include "frontend/workflows/statistics.hpp"
 
 namespace perfhost {
 namespace {

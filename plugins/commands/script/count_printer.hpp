@@ -1,7 +1,7 @@
 #pragma once
 
-#include "counts/stat_reader.hpp"
-#include "profile/recording.hpp"
+#include "engine/capture/count/stat_reader.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::script {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "data_source_text.hpp"
-#include "decoding/decoded_events.hpp"
-#include "perfdata/value_text.hpp"
-#include "tracing/tracepoints.hpp"
+#include "frontend/scripting/data_source_text.hpp"
+#include "engine/sources/hardware-trace/decoded_events.hpp"
+#include "engine/dump/value_text.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
 
 namespace perfhost::script {
 namespace {

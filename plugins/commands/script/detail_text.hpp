@@ -3,11 +3,11 @@
 #include <map>
 #include <optional>
 
-#include "instruction_reader.hpp"
-#include "profile/recording.hpp"
+#include "frontend/scripting/instruction_reader.hpp"
+#include "engine/query/recording.hpp"
 #include "sample_style.hpp"
 #include "source_code.hpp"
-#include "text.hpp"
+#include "frontend/scripting/text.hpp"
 #include "trace_text.hpp"
 
 namespace perfhost::script {

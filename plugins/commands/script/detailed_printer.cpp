@@ -1,7 +1,7 @@
 #include "detailed_printer.hpp"
 
-#include "perfdata/record_text.hpp"
-#include "perfdata/trace_error.hpp"
+#include "engine/dump/record_text.hpp"
+#include "engine/perfdata/trace_error.hpp"
 
 namespace perfhost::script {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "perfdata/value_text.hpp"
-#include "text/printable.hpp"
+#include "engine/dump/value_text.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::script {
 namespace {

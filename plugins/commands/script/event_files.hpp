@@ -3,9 +3,9 @@
 #include <deque>
 #include <set>
 
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 #include "line_buffer.hpp"
-#include "perfdata/reader.hpp"
+#include "engine/perfdata/reader.hpp"
 
 namespace perfhost::script {
 

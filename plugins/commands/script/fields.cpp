@@ -7,7 +7,7 @@
 #include <perfhost/suggest.hpp>
 #include <span>
 
-#include "decoding/decoded_events.hpp"
+#include "engine/sources/hardware-trace/decoded_events.hpp"
 
 namespace perfhost::script {
 namespace {

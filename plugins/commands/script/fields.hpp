@@ -4,7 +4,7 @@
 #include <bitset>
 #include <string_view>
 
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::script {
 

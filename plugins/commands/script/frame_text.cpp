@@ -5,7 +5,7 @@
 #include <bit>
 #include <charconv>
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::script {
 

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "profile/recording.hpp"
+#include "engine/query/recording.hpp"
 #include "sample_style.hpp"
-#include "symbols/string_store.hpp"
+#include "engine/base/string_store.hpp"
 
 namespace perfhost::script {
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "kernel/sample_layout.hpp"
+#include "abi/sample_layout.hpp"
 #include "sample_style.hpp"
-#include "text.hpp"
+#include "frontend/scripting/text.hpp"
 
 namespace perfhost::script {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/compile.h>
 
-#include "perfdata/trace_error.hpp"
+#include "engine/perfdata/trace_error.hpp"
 
 namespace perfhost::script {
 

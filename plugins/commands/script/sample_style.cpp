@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "profile/recording.hpp"
-#include "text/printable.hpp"
+#include "engine/query/recording.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::script {
 

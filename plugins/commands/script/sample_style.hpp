@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fields.hpp"
-#include "profile/catalog.hpp"
+#include "engine/model/catalog.hpp"
 
 namespace perfhost::script {
 

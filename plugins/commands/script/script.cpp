@@ -5,15 +5,15 @@
 #include <perfhost/table_builder.hpp>
 
 #include "count_printer.hpp"
-#include "decoding/decoded_events.hpp"
-#include "decoding/dump.hpp"
+#include "engine/sources/hardware-trace/decoded_events.hpp"
+#include "engine/dump/trace_dump.hpp"
 #include "detailed_printer.hpp"
-#include "kernel/machine.hpp"
-#include "perfdata/header_text.hpp"
-#include "profile/input_options.hpp"
+#include "system/machine.hpp"
+#include "engine/dump/header_text.hpp"
+#include "frontend/options/input_options.hpp"
 #include "sample_printer.hpp"
-#include "scripting/handover.hpp"
-#include "scripting/walk.hpp"
+#include "frontend/scripting/script_launch.hpp"
+#include "frontend/scripting/walk.hpp"
 #include "trace_views.hpp"
 
 namespace perfhost::script {

@@ -1,6 +1,6 @@
 #include "shown_records.hpp"
 
-#include "perfdata/format.hpp"
+#include "engine/perfdata/format.hpp"
 
 namespace perfhost::script {
 

@@ -3,8 +3,8 @@
 #include <perfhost/options.hpp>
 #include <set>
 
-#include "kernel/sample_layout.hpp"
-#include "profile/task_table.hpp"
+#include "abi/sample_layout.hpp"
+#include "engine/model/process_history.hpp"
 
 namespace perfhost::script {
 

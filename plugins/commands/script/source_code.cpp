@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "kernel/file_descriptor.hpp"
-#include "text/printable.hpp"
+#include "os/file_descriptor.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::script {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "profile/names.hpp"
-#include "text.hpp"
+#include "engine/model/names.hpp"
+#include "frontend/scripting/text.hpp"
 
 namespace perfhost::script {
 

@@ -1,7 +1,7 @@
 #include "trace_text.hpp"
 
-#include "flow_text.hpp"
-#include "perfdata/flow_note.hpp"
+#include "frontend/scripting/flow_text.hpp"
+#include "engine/perfdata/flow_note.hpp"
 
 namespace perfhost::script {
 

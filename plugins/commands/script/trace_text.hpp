@@ -3,10 +3,10 @@
 #include <map>
 #include <optional>
 
-#include "decoding/payload_text.hpp"
-#include "profile/recording.hpp"
+#include "engine/sources/hardware-trace/payload_text.hpp"
+#include "engine/query/recording.hpp"
 #include "sample_style.hpp"
-#include "text.hpp"
+#include "frontend/scripting/text.hpp"
 
 namespace perfhost::script {
 

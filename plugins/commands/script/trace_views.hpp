@@ -2,7 +2,7 @@
 
 #include <perfhost/options.hpp>
 
-#include "profile/read_settings.hpp"
+#include "engine/query/read_settings.hpp"
 #include "sample_style.hpp"
 
 namespace perfhost::script {

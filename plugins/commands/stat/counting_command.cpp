@@ -7,12 +7,12 @@
 #include <cstring>
 #include <perfhost/printer.hpp>
 
-#include "capture/output_file.hpp"
-#include "capture/provenance.hpp"
-#include "counts/stat_writer.hpp"
-#include "perfdata/attribute_text.hpp"
+#include "engine/capture/output/output_file.hpp"
+#include "engine/capture/output/provenance.hpp"
+#include "engine/capture/count/stat_writer.hpp"
+#include "engine/events/attribute_text.hpp"
 #include "stored_cgroups.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::counting {
 namespace {

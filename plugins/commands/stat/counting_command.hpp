@@ -2,7 +2,7 @@
 
 #include <perfhost/command.hpp>
 
-#include "capture/counting_run.hpp"
+#include "engine/capture/count/counting_run.hpp"
 #include "event_choice.hpp"
 #include "presenter.hpp"
 

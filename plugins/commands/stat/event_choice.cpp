@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "events/event_parser.hpp"
-#include "kernel/text_scanner.hpp"
+#include "engine/events/event_parser.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::counting {
 namespace {

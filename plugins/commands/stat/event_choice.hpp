@@ -1,7 +1,7 @@
 #pragma once
 
-#include "events/event_options.hpp"
-#include "events/metrics.hpp"
+#include "frontend/options/event_options.hpp"
+#include "engine/events/metrics.hpp"
 
 namespace perfhost::counting {
 

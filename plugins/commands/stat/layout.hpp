@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "counts/sheet.hpp"
+#include "engine/capture/count/sheet.hpp"
 
 namespace perfhost::counting {
 

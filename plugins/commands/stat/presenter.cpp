@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "layout.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::counting {
 

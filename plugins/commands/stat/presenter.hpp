@@ -2,8 +2,8 @@
 
 #include <perfhost/options.hpp>
 
-#include "counts/summary.hpp"
-#include "kernel/output_file.hpp"
+#include "engine/capture/count/summary.hpp"
+#include "os/output_file.hpp"
 #include "sheet_printer.hpp"
 
 namespace perfhost::counting {

@@ -9,7 +9,7 @@
 
 #include "layout.hpp"
 #include "sheet_printer.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::counting {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <perfhost/host.hpp>
 
-#include "counts/sheet.hpp"
-#include "kernel/workload.hpp"
+#include "engine/capture/count/sheet.hpp"
+#include "os/workload.hpp"
 
 namespace perfhost::counting {
 

@@ -2,8 +2,8 @@
 #include <perfhost/command.hpp>
 
 #include "counting_command.hpp"
-#include "counts/stat_reader.hpp"
-#include "kernel/output_file.hpp"
+#include "engine/capture/count/stat_reader.hpp"
+#include "os/output_file.hpp"
 #include "stored_cgroups.hpp"
 
 namespace perfhost::counting {

@@ -1,7 +1,7 @@
 // perf's format has no place for the cgroup that an event counted, so its name carries it.
 #pragma once
 
-#include "counts/measurement.hpp"
+#include "engine/capture/count/measurement.hpp"
 
 namespace perfhost::counting {
 

@@ -3,7 +3,7 @@
 #include <perfhost/printer.hpp>
 #include <perfhost/table_builder.hpp>
 
-#include "counts/summary.hpp"
+#include "engine/capture/count/summary.hpp"
 #include "layout.hpp"
 #include "sheet_printer.hpp"
 

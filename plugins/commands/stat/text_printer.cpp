@@ -6,7 +6,7 @@
 #include <cmath>
 #include <perfhost/printer.hpp>
 
-#include "counts/summary.hpp"
+#include "engine/capture/count/summary.hpp"
 #include "layout.hpp"
 #include "sheet_printer.hpp"
 

@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "checks.hpp"
-#include "events/event_parser.hpp"
-#include "kernel/sysfs.hpp"
-#include "kernel/workload.hpp"
+#include "engine/events/event_parser.hpp"
+#include "system/sysfs.hpp"
+#include "os/workload.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

@@ -5,10 +5,10 @@
 #include <perfhost/analysis.hpp>
 
 #include "checks.hpp"
-#include "events/event_parser.hpp"
-#include "perfdata/reader.hpp"
+#include "engine/events/event_parser.hpp"
+#include "engine/perfdata/reader.hpp"
 #include "recorded.hpp"
-#include "unwind/architecture.hpp"
+#include "engine/unwind/architecture.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

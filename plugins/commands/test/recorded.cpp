@@ -1,6 +1,6 @@
 #include "recorded.hpp"
 
-#include "symbols/elf_file.hpp"
+#include "engine/symbols/elf/elf_file.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

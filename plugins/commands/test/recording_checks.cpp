@@ -7,9 +7,9 @@
 #include <set>
 
 #include "checks.hpp"
-#include "kernel/sysfs.hpp"
+#include "system/sysfs.hpp"
 #include "recorded.hpp"
-#include "unwind/architecture.hpp"
+#include "engine/unwind/architecture.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

@@ -9,9 +9,9 @@
 #include <perfhost/analysis.hpp>
 
 #include "checks.hpp"
-#include "kernel/ring_buffer.hpp"
-#include "kernel/sample_layout.hpp"
-#include "perfdata/writer.hpp"
+#include "perf/ring_buffer.hpp"
+#include "abi/sample_layout.hpp"
+#include "engine/perfdata/writer.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

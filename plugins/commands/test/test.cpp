@@ -7,7 +7,7 @@
 #include <perfhost/printer.hpp>
 
 #include "checks.hpp"
-#include "isolation/child.hpp"
+#include "frontend/workflows/child_process.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

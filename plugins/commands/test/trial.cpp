@@ -5,11 +5,11 @@
 #include <perfhost/printer.hpp>
 #include <sstream>
 
-#include "capture/event_forms.hpp"
-#include "capture/refusal.hpp"
-#include "events/event_parser.hpp"
-#include "isolation/child.hpp"
-#include "kernel/sysfs.hpp"
+#include "engine/capture/open/event_forms.hpp"
+#include "engine/capture/open/refusal.hpp"
+#include "engine/events/event_parser.hpp"
+#include "frontend/workflows/child_process.hpp"
+#include "system/sysfs.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

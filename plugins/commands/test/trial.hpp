@@ -6,9 +6,9 @@
 
 #include <filesystem>
 
-#include "events/event_catalog.hpp"
-#include "events/event_request.hpp"
-#include "kernel/counter.hpp"
+#include "engine/events/event_catalog.hpp"
+#include "engine/events/event_request.hpp"
+#include "perf/counter.hpp"
 
 namespace perfhost::self_test {
 

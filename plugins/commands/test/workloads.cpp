@@ -9,7 +9,7 @@
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
-#include "kernel/ring_buffer.hpp"
+#include "perf/ring_buffer.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "kernel/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost {
 

@@ -10,10 +10,10 @@
 #include <algorithm>
 #include <perfhost/printer.hpp>
 
-#include "browsing/grouped.hpp"
-#include "browsing/listing.hpp"
-#include "screen/listing_lines.hpp"
-#include "text/printable.hpp"
+#include "engine/query/browsing/grouped.hpp"
+#include "engine/query/browsing/listing.hpp"
+#include "frontend/terminal/listing_lines.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {

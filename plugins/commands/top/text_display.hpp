@@ -1,7 +1,7 @@
 #pragma once
 
-#include "screen/browser.hpp"
-#include "watching/watcher.hpp"
+#include "frontend/terminal/browser.hpp"
+#include "frontend/workflows/watcher.hpp"
 
 namespace perfhost {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "../browse/handover.hpp"
-#include "../record/stack_options.hpp"
-#include "../report/profile_view.hpp"
-#include "capture/sampling_options.hpp"
-#include "events/event_options.hpp"
+#include "commands/browse/handover.hpp"
+#include "frontend/options/stack_options.hpp"
+#include "frontend/options/table_options.hpp"
+#include "frontend/options/sampling_options.hpp"
+#include "frontend/options/event_options.hpp"
 #include "held_output.hpp"
 #include "text_display.hpp"
 

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "call_table.hpp"
-#include "kernel/sample_layout.hpp"
+#include "abi/sample_layout.hpp"
 
 namespace perfhost::trace {
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "call.hpp"
-#include "profile/recording.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::trace {
 

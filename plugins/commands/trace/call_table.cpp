@@ -6,7 +6,7 @@
 #include <span>
 
 #include "constants.hpp"
-#include "kernel/text_scanner.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::trace {
 namespace {

@@ -8,8 +8,8 @@
 #include <array>
 
 #include "abi.hpp"
-#include "capture/sampling_options.hpp"
-#include "events/event_parser.hpp"
+#include "frontend/options/sampling_options.hpp"
+#include "engine/events/event_parser.hpp"
 
 namespace perfhost::trace {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/recorder.hpp"
+#include "engine/capture/sample/recorder.hpp"
 #include "selection.hpp"
 
 namespace perfhost::trace {

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <future>
 
-#include "kernel/sysfs.hpp"
-#include "kernel/text_scanner.hpp"
+#include "system/sysfs.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::trace {
 namespace {

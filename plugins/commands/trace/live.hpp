@@ -1,9 +1,9 @@
 // Tracing live is recording into a pipe, and reading that like any recording.
 #pragma once
 
-#include "capture/recorder.hpp"
+#include "engine/capture/sample/recorder.hpp"
 #include "descriptors.hpp"
-#include "perfdata/input.hpp"
+#include "engine/perfdata/input.hpp"
 
 namespace perfhost::trace {
 

@@ -7,7 +7,7 @@
 #include "abi.hpp"
 #include "call_tracker.hpp"
 #include "summary.hpp"
-#include "tracing/tracepoints.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
 
 namespace perfhost::trace {
 namespace {

@@ -3,7 +3,7 @@
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
 
-#include "kernel/sysfs.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::trace {
 

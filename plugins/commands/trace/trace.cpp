@@ -6,10 +6,10 @@
 #include <perfhost/command.hpp>
 
 #include "capture_options.hpp"
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 #include "live.hpp"
 #include "replay.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::trace {
 namespace {

@@ -1,8 +1,8 @@
 // Intel's Branch Trace Store: a record for each taken branch, with no time.
 #include <fmt/format.h>
 
-#include "x86/code_reader.hpp"
-#include "x86/info_words.hpp"
+#include "decoders/x86/code_reader.hpp"
+#include "decoders/x86/info_words.hpp"
 
 namespace perfhost::x86 {
 namespace {

@@ -1,4 +1,4 @@
-#include "intel-pt/events.hpp"
+#include "events.hpp"
 
 #include <fmt/format.h>
 

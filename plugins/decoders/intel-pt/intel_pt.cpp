@@ -1,7 +1,7 @@
 // Intel Processor Trace.
-#include "intel-pt/packet_text.hpp"
-#include "intel-pt/recording.hpp"
-#include "intel-pt/walker.hpp"
+#include "packet_text.hpp"
+#include "recording.hpp"
+#include "walker.hpp"
 
 namespace perfhost::pt {
 namespace {

@@ -1,8 +1,8 @@
-#include "intel-pt/packet_text.hpp"
+#include "packet_text.hpp"
 
 #include <fmt/format.h>
 
-#include "intel-pt/segment.hpp"
+#include "segment.hpp"
 
 namespace perfhost::pt {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "intel-pt/settings.hpp"
+#include "settings.hpp"
 
 namespace perfhost::pt {
 

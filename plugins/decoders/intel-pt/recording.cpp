@@ -1,4 +1,4 @@
-#include "intel-pt/recording.hpp"
+#include "recording.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,7 @@
 #include <bit>
 #include <fstream>
 
-#include "intel-pt/settings.hpp"
+#include "settings.hpp"
 
 namespace perfhost::pt {
 namespace {

@@ -1,4 +1,4 @@
-#include "intel-pt/segment.hpp"
+#include "segment.hpp"
 
 namespace perfhost::pt {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "intel-pt/settings.hpp"
+#include "settings.hpp"
 
 namespace perfhost::pt {
 

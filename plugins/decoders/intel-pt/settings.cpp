@@ -1,4 +1,4 @@
-#include "intel-pt/settings.hpp"
+#include "settings.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <intel-pt.h>
 
-#include "x86/info_words.hpp"
+#include "decoders/x86/info_words.hpp"
 
 namespace perfhost::pt {
 

@@ -1,5 +1,5 @@
 // How the walker follows code. walker_events.cpp has what interrupts it.
-#include "intel-pt/walker.hpp"
+#include "walker.hpp"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "intel-pt/events.hpp"
-#include "intel-pt/segment.hpp"
-#include "x86/code_reader.hpp"
+#include "events.hpp"
+#include "segment.hpp"
+#include "decoders/x86/code_reader.hpp"
 
 namespace perfhost::pt {
 

@@ -1,6 +1,6 @@
 // What happens between the branches of the code: tracing starts and stops, interrupts,
 // transactions, and the packets that become samples.
-#include "intel-pt/walker.hpp"
+#include "walker.hpp"
 
 namespace perfhost::pt {
 namespace {

@@ -1,4 +1,4 @@
-#include "x86/block.hpp"
+#include "block.hpp"
 
 #include <Zydis/Decoder.h>
 

@@ -1,4 +1,4 @@
-#include "x86/code_reader.hpp"
+#include "code_reader.hpp"
 
 namespace perfhost::x86 {
 

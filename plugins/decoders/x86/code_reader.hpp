@@ -3,7 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 
-#include "x86/block.hpp"
+#include "block.hpp"
 
 namespace perfhost::x86 {
 

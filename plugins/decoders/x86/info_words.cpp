@@ -1,4 +1,4 @@
-#include "x86/info_words.hpp"
+#include "info_words.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "events/arm_generic_events.hpp"
+#include "engine/events/arm_generic_events.hpp"
 
 #include <array>
 #include <perfhost/options.hpp>

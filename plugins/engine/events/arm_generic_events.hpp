@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "events/pmu.hpp"
+#include "engine/events/pmu.hpp"
 
 namespace perfhost::events {
 

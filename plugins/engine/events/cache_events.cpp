@@ -1,4 +1,4 @@
-#include "events/cache_events.hpp"
+#include "engine/events/cache_events.hpp"
 
 #include <fmt/format.h>
 #include <linux/perf_event.h>
@@ -6,8 +6,8 @@
 #include <array>
 #include <span>
 
-#include "events/syntax.hpp"
-#include "kernel/text_scanner.hpp"
+#include "engine/events/syntax.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::events {
 namespace {

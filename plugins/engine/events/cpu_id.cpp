@@ -1,4 +1,4 @@
-#include "events/cpu_id.hpp"
+#include "engine/events/cpu_id.hpp"
 
 #include <fmt/format.h>
 #include <regex.h>
@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "events/syntax.hpp"
-#include "kernel/text_scanner.hpp"
+#include "engine/events/syntax.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::events {
 

@@ -1,4 +1,4 @@
-#include "events/event_catalog.hpp"
+#include "engine/events/event_catalog.hpp"
 
 #include <fmt/format.h>
 #include <perfhost/pmu.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "events/syntax.hpp"
-#include "events/usual_pmus.hpp"
+#include "engine/events/syntax.hpp"
+#include "engine/events/usual_pmus.hpp"
 
 namespace perfhost::events {
 

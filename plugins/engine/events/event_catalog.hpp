@@ -3,9 +3,9 @@
 #include <optional>
 #include <perfhost/host.hpp>
 
-#include "events/pmu.hpp"
-#include "events/vendor_tables.hpp"
-#include "kernel/tracefs.hpp"
+#include "engine/events/pmu.hpp"
+#include "engine/events/vendor_tables.hpp"
+#include "system/tracefs.hpp"
 
 namespace perfhost::events {
 

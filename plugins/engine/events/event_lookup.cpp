@@ -1,4 +1,4 @@
-#include "events/event_lookup.hpp"
+#include "engine/events/event_lookup.hpp"
 
 #include <fmt/format.h>
 #include <linux/hw_breakpoint.h>
@@ -7,11 +7,11 @@
 #include <perfhost/suggest.hpp>
 #include <set>
 
-#include "events/cache_events.hpp"
-#include "events/generic_events.hpp"
-#include "events/modifiers.hpp"
-#include "events/stale_probes.hpp"
-#include "kernel/sysfs.hpp"
+#include "engine/events/cache_events.hpp"
+#include "engine/events/generic_events.hpp"
+#include "engine/events/modifiers.hpp"
+#include "engine/events/stale_probes.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::events {
 namespace {

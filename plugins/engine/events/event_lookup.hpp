@@ -1,7 +1,7 @@
 // Finds what one written event means. A glob, a hybrid CPU or an uncore PMU can make it several.
 #pragma once
 
-#include "events/terms.hpp"
+#include "engine/events/terms.hpp"
 
 namespace perfhost::events {
 

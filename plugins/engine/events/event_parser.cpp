@@ -1,9 +1,9 @@
-#include "events/event_parser.hpp"
+#include "engine/events/event_parser.hpp"
 
 #include <algorithm>
 
-#include "events/event_lookup.hpp"
-#include "events/modifiers.hpp"
+#include "engine/events/event_lookup.hpp"
+#include "engine/events/modifiers.hpp"
 
 namespace perfhost::events {
 namespace {

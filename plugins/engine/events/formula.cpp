@@ -1,4 +1,4 @@
-#include "events/formula.hpp"
+#include "engine/events/formula.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "events/syntax.hpp"
+#include "engine/events/syntax.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -1,10 +1,10 @@
-#include "events/generic_events.hpp"
+#include "engine/events/generic_events.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 
-#include "events/cache_events.hpp"
+#include "engine/events/cache_events.hpp"
 
 namespace perfhost::events {
 namespace {

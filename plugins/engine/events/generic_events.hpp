@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "events/event_request.hpp"
+#include "engine/events/event_request.hpp"
 
 namespace perfhost::events {
 

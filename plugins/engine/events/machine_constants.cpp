@@ -1,12 +1,12 @@
-#include "events/machine_constants.hpp"
+#include "engine/events/machine_constants.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <set>
 
-#include "events/syntax.hpp"
-#include "kernel/sysfs.hpp"
+#include "engine/events/syntax.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "events/event_catalog.hpp"
+#include "engine/events/event_catalog.hpp"
 
 namespace perfhost::events {
 

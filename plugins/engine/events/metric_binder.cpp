@@ -1,4 +1,4 @@
-#include "events/metric_binder.hpp"
+#include "engine/events/metric_binder.hpp"
 
 #include <fmt/format.h>
 #include <perfhost/pmu.h>
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <perfhost/suggest.hpp>
 
-#include "events/event_lookup.hpp"
-#include "events/modifiers.hpp"
+#include "engine/events/event_lookup.hpp"
+#include "engine/events/modifiers.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -1,15 +1,15 @@
-#include "events/metrics.hpp"
+#include "engine/events/metrics.hpp"
 
 #include <fmt/format.h>
 
 #include <perfhost/suggest.hpp>
 #include <set>
 
-#include "events/event_parser.hpp"
-#include "events/generic_events.hpp"
-#include "events/machine_constants.hpp"
-#include "events/metric_binder.hpp"
-#include "events/syntax.hpp"
+#include "engine/events/event_parser.hpp"
+#include "engine/events/generic_events.hpp"
+#include "engine/events/machine_constants.hpp"
+#include "engine/events/metric_binder.hpp"
+#include "engine/events/syntax.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "events/event_catalog.hpp"
-#include "events/formula.hpp"
+#include "engine/events/event_catalog.hpp"
+#include "engine/events/formula.hpp"
 
 namespace perfhost::events {
 

@@ -1,10 +1,10 @@
-#include "events/modifiers.hpp"
+#include "engine/events/modifiers.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "events/syntax.hpp"
+#include "engine/events/syntax.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "events/event_request.hpp"
+#include "engine/events/event_request.hpp"
 
 namespace perfhost::events {
 

@@ -1,4 +1,4 @@
-#include "events/pmu.hpp"
+#include "engine/events/pmu.hpp"
 
 #include <strings.h>
 
@@ -6,9 +6,9 @@
 #include <array>
 #include <bit>
 
-#include "events/syntax.hpp"
-#include "kernel/sysfs.hpp"
-#include "kernel/text_scanner.hpp"
+#include "engine/events/syntax.hpp"
+#include "system/sysfs.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::events {
 namespace {

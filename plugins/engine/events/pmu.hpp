@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "events/event_request.hpp"
-#include "kernel/pmu.hpp"
+#include "engine/events/event_request.hpp"
+#include "system/pmu.hpp"
 
 namespace perfhost::events {
 

@@ -1,4 +1,4 @@
-#include "events/stale_probes.hpp"
+#include "engine/events/stale_probes.hpp"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -8,9 +8,9 @@
 #include <fstream>
 #include <memory>
 
-#include "kernel/counter.hpp"
-#include "kernel/sysfs.hpp"
-#include "kernel/text_scanner.hpp"
+#include "perf/counter.hpp"
+#include "system/sysfs.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <span>
 
-#include "kernel/file_descriptor.hpp"
-#include "kernel/probe_events.hpp"
+#include "os/file_descriptor.hpp"
+#include "system/probe_events.hpp"
 
 namespace perfhost::events {
 

@@ -1,4 +1,4 @@
-#include "events/syntax.hpp"
+#include "engine/events/syntax.hpp"
 
 #include <fmt/format.h>
 

@@ -1,12 +1,12 @@
-#include "events/terms.hpp"
+#include "engine/events/terms.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <perfhost/suggest.hpp>
 
-#include "events/arm_generic_events.hpp"
-#include "events/generic_events.hpp"
+#include "engine/events/arm_generic_events.hpp"
+#include "engine/events/generic_events.hpp"
 
 namespace perfhost::events {
 namespace {

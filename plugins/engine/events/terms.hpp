@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "events/event_catalog.hpp"
-#include "events/syntax.hpp"
+#include "engine/events/event_catalog.hpp"
+#include "engine/events/syntax.hpp"
 
 namespace perfhost::events {
 

@@ -1,4 +1,4 @@
-#include "events/usual_pmus.hpp"
+#include "engine/events/usual_pmus.hpp"
 
 #include <algorithm>
 

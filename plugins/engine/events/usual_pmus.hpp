@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "events/pmu.hpp"
-#include "events/vendor_tables.hpp"
+#include "engine/events/pmu.hpp"
+#include "engine/events/vendor_tables.hpp"
 
 namespace perfhost::events {
 

@@ -1,4 +1,4 @@
-#include "events/vendor_tables.hpp"
+#include "engine/events/vendor_tables.hpp"
 
 #include <fmt/format.h>
 #include <perfhost/pmu.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "events/syntax.hpp"
-#include "kernel/text_scanner.hpp"
+#include "engine/events/syntax.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::events {
 namespace {

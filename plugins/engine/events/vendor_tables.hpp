@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "events/cpu_id.hpp"
-#include "events/event_request.hpp"
+#include "engine/events/cpu_id.hpp"
+#include "engine/events/event_request.hpp"
 
 namespace perfhost::events {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/records.hpp"
+#include "abi/records.hpp"
 
 namespace perfhost::perfdata {
 

@@ -1,4 +1,4 @@
-#include "perfdata/block_source.hpp"
+#include "engine/perfdata/block_source.hpp"
 
 #include <poll.h>
 

@@ -8,8 +8,8 @@
 #include <thread>
 #include <utility>
 
-#include "perfdata/block.hpp"
-#include "perfdata/input.hpp"
+#include "engine/perfdata/block.hpp"
+#include "engine/perfdata/input.hpp"
 
 namespace perfhost::perfdata {
 

@@ -1,7 +1,7 @@
-#include "perfdata/carried_features.hpp"
+#include "engine/perfdata/carried_features.hpp"
 
-#include "perfdata/encoder.hpp"
-#include "perfdata/file_header.hpp"
+#include "engine/perfdata/encoder.hpp"
+#include "engine/perfdata/file_header.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "kernel/records.hpp"
-#include "perfdata/format.hpp"
+#include "abi/records.hpp"
+#include "engine/perfdata/format.hpp"
 
 namespace perfhost::perfdata {
 

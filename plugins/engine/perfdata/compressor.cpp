@@ -1,11 +1,11 @@
-#include "perfdata/compressor.hpp"
+#include "engine/perfdata/compressor.hpp"
 
 #include <zstd.h>
 
 #include <cstring>
 
-#include "kernel/records.hpp"
-#include "perfdata/format.hpp"
+#include "abi/records.hpp"
+#include "engine/perfdata/format.hpp"
 
 namespace perfhost::perfdata {
 namespace {

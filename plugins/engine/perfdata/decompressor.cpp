@@ -1,8 +1,8 @@
-#include "perfdata/decompressor.hpp"
+#include "engine/perfdata/decompressor.hpp"
 
 #include <zstd.h>
 
-#include "perfdata/format.hpp"
+#include "engine/perfdata/format.hpp"
 
 namespace perfhost::perfdata {
 

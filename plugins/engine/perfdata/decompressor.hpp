@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "perfdata/block.hpp"
+#include "engine/perfdata/block.hpp"
 
 struct ZSTD_DCtx_s;
 

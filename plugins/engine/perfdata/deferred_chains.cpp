@@ -1,10 +1,10 @@
-#include "perfdata/deferred_chains.hpp"
+#include "engine/perfdata/deferred_chains.hpp"
 
 #include <bit>
 #include <cstring>
 #include <utility>
 
-#include "perfdata/encoder.hpp"
+#include "engine/perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
 namespace {

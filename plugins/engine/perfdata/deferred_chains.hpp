@@ -6,8 +6,8 @@
 #include <map>
 #include <span>
 
-#include "perfdata/event_index.hpp"
-#include "perfdata/order_queue.hpp"
+#include "engine/perfdata/event_index.hpp"
+#include "engine/perfdata/order_queue.hpp"
 
 namespace perfhost::perfdata {
 

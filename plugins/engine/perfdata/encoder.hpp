@@ -1,6 +1,6 @@
 #pragma once
 
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

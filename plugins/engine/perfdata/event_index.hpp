@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "kernel/sample_layout.hpp"
-#include "perfdata/metadata.hpp"
+#include "abi/sample_layout.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "perfdata/input.hpp"
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/input.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

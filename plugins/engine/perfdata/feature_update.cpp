@@ -1,4 +1,4 @@
-#include "perfdata/feature_update.hpp"
+#include "engine/perfdata/feature_update.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <bit>
 #include <system_error>
 
-#include "perfdata/feature_index.hpp"
-#include "perfdata/file_header.hpp"
+#include "engine/perfdata/feature_index.hpp"
+#include "engine/perfdata/file_header.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -1,10 +1,10 @@
-#include "perfdata/feature_writer.hpp"
+#include "engine/perfdata/feature_writer.hpp"
 
 #include <algorithm>
 
-#include "kernel/pmu.hpp"
-#include "kernel/sysfs.hpp"
-#include "perfdata/encoder.hpp"
+#include "system/pmu.hpp"
+#include "system/sysfs.hpp"
+#include "engine/perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "kernel/machine.hpp"
-#include "perfdata/metadata.hpp"
+#include "system/machine.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

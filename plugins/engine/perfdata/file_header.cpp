@@ -1,11 +1,11 @@
-#include "perfdata/file_header.hpp"
+#include "engine/perfdata/file_header.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>
 
-#include "perfdata/feature_index.hpp"
+#include "engine/perfdata/feature_index.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "perfdata/input.hpp"
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/input.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

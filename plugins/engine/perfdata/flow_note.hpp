@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "kernel/records.hpp"
+#include "abi/records.hpp"
 
 namespace perfhost::perfdata {
 

@@ -1,4 +1,4 @@
-#include "perfdata/format.hpp"
+#include "engine/perfdata/format.hpp"
 
 #include <array>
 

@@ -1,4 +1,4 @@
-#include "perfdata/input.hpp"
+#include "engine/perfdata/input.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "kernel/sudo.hpp"
-#include "perfdata/part_files.hpp"
+#include "os/sudo.hpp"
+#include "engine/perfdata/part_files.hpp"
 
 namespace perfhost::perfdata {
 namespace {

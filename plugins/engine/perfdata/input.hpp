@@ -4,7 +4,7 @@
 #include <ctime>
 #include <string>
 
-#include "kernel/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::perfdata {
 

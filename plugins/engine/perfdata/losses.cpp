@@ -1,4 +1,4 @@
-#include "perfdata/losses.hpp"
+#include "engine/perfdata/losses.hpp"
 
 #include <fmt/format.h>
 

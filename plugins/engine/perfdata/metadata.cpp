@@ -1,11 +1,11 @@
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "events/generic_events.hpp"
-#include "kernel/machine.hpp"
+#include "engine/events/generic_events.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "kernel/records.hpp"
-#include "perfdata/format.hpp"
+#include "abi/records.hpp"
+#include "engine/perfdata/format.hpp"
 
 namespace perfhost::perfdata {
 

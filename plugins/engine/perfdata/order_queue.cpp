@@ -1,4 +1,4 @@
-#include "perfdata/order_queue.hpp"
+#include "engine/perfdata/order_queue.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -1,10 +1,10 @@
-#include "perfdata/part_files.hpp"
+#include "engine/perfdata/part_files.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "kernel/file_descriptor.hpp"
-#include "kernel/sysfs.hpp"
+#include "os/file_descriptor.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -1,14 +1,14 @@
-#include "perfdata/reader.hpp"
+#include "engine/perfdata/reader.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "perfdata/encoder.hpp"
-#include "perfdata/losses.hpp"
-#include "perfdata/trace_error.hpp"
-#include "perfdata/tracing_data.hpp"
+#include "engine/perfdata/encoder.hpp"
+#include "engine/perfdata/losses.hpp"
+#include "engine/perfdata/trace_error.hpp"
+#include "engine/perfdata/tracing_data.hpp"
 
 namespace perfhost::perfdata {
 namespace {

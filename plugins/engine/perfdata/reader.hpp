@@ -6,14 +6,14 @@
 #include <optional>
 #include <span>
 
-#include "perfdata/block_source.hpp"
-#include "perfdata/carried_features.hpp"
-#include "perfdata/decompressor.hpp"
-#include "perfdata/deferred_chains.hpp"
-#include "perfdata/event_index.hpp"
-#include "perfdata/file_header.hpp"
-#include "perfdata/order_queue.hpp"
-#include "perfdata/part_files.hpp"
+#include "engine/perfdata/block_source.hpp"
+#include "engine/perfdata/carried_features.hpp"
+#include "engine/perfdata/decompressor.hpp"
+#include "engine/perfdata/deferred_chains.hpp"
+#include "engine/perfdata/event_index.hpp"
+#include "engine/perfdata/file_header.hpp"
+#include "engine/perfdata/order_queue.hpp"
+#include "engine/perfdata/part_files.hpp"
 
 namespace perfhost::perfdata {
 

@@ -1,6 +1,6 @@
-#include "perfdata/topology.hpp"
+#include "engine/perfdata/topology.hpp"
 
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::perfdata {
 namespace {

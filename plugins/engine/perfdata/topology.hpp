@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

@@ -1,12 +1,12 @@
-#include "perfdata/trace_error.hpp"
+#include "engine/perfdata/trace_error.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "perfdata/format.hpp"
-#include "perfdata/value_text.hpp"
-#include "text/printable.hpp"
+#include "engine/perfdata/format.hpp"
+#include "engine/dump/value_text.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::perfdata {
 namespace {

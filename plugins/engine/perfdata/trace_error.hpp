@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kernel/sample_layout.hpp"
+#include "abi/sample_layout.hpp"
 
 namespace perfhost::perfdata {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "perfdata/encoder.hpp"
+#include "engine/perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
 

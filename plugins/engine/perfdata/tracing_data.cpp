@@ -1,11 +1,11 @@
-#include "perfdata/tracing_data.hpp"
+#include "engine/perfdata/tracing_data.hpp"
 
 #include <fmt/format.h>
 
 #include <bit>
 
-#include "events/generic_events.hpp"
-#include "kernel/text_scanner.hpp"
+#include "engine/events/generic_events.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::perfdata {
 namespace {

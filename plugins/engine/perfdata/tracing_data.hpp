@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "perfdata/metadata.hpp"
+#include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::perfdata {
 

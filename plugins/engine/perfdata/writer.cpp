@@ -1,8 +1,8 @@
-#include "perfdata/writer.hpp"
+#include "engine/perfdata/writer.hpp"
 
 #include <array>
 
-#include "perfdata/encoder.hpp"
+#include "engine/perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
 namespace {

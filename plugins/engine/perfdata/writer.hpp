@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "kernel/file_descriptor.hpp"
-#include "perfdata/feature_writer.hpp"
+#include "os/file_descriptor.hpp"
+#include "engine/perfdata/feature_writer.hpp"
 
 namespace perfhost::perfdata {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "symbols/symbol_table.hpp"
+#include "engine/symbols/symbol_table.hpp"
 
 namespace perfhost::symbols {
 

@@ -1,4 +1,4 @@
-#include "symbols/debuginfod.hpp"
+#include "engine/symbols/debuginfod.hpp"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "kernel/file_descriptor.hpp"
-#include "symbols/printable.hpp"
+#include "os/file_descriptor.hpp"
+#include "engine/symbols/printable.hpp"
 
 namespace perfhost::symbols {
 

@@ -1,4 +1,4 @@
-#include "symbols/demangle.hpp"
+#include "engine/symbols/demangle.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -7,7 +7,7 @@
 #include <perfhost/options.hpp>
 #include <tuple>
 
-#include "symbols/printable.hpp"
+#include "engine/symbols/printable.hpp"
 
 namespace perfhost::symbols {
 namespace {

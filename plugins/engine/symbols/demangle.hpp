@@ -6,7 +6,7 @@
 #include <perfhost/host.hpp>
 #include <span>
 
-#include "symbols/symbol_table.hpp"
+#include "engine/symbols/symbol_table.hpp"
 
 namespace perfhost::symbols {
 

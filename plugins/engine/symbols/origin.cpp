@@ -1,4 +1,4 @@
-#include "symbols/origin.hpp"
+#include "engine/symbols/origin.hpp"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "kernel/machine.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::symbols {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::symbols {
 

@@ -1,4 +1,4 @@
-#include "symbols/symbol_table.hpp"
+#include "engine/symbols/symbol_table.hpp"
 
 #include <algorithm>
 

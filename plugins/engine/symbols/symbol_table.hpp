@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "symbols/string_store.hpp"
+#include "engine/base/string_store.hpp"
 
 namespace perfhost::symbols {
 

@@ -1,4 +1,4 @@
-#include "unwind/architecture.hpp"
+#include "engine/unwind/architecture.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "unwind/call_frame_info.hpp"
+#include "engine/unwind/call_frame_info.hpp"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

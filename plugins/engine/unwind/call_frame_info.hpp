@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "symbols/locator.hpp"
-#include "unwind/rule.hpp"
+#include "engine/symbols/elf/locator.hpp"
+#include "engine/unwind/rule.hpp"
 
 struct Dwarf;
 struct Dwarf_CFI_s;

@@ -1,4 +1,4 @@
-#include "unwind/cursor.hpp"
+#include "engine/unwind/cursor.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernel/sample_layout.hpp"
-#include "unwind/rule.hpp"
+#include "abi/sample_layout.hpp"
+#include "engine/unwind/rule.hpp"
 
 namespace perfhost::unwind {
 

@@ -1,4 +1,4 @@
-#include "unwind/expression.hpp"
+#include "engine/unwind/expression.hpp"
 
 #include <dwarf.h>
 

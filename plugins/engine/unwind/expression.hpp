@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "unwind/frame_state.hpp"
+#include "engine/unwind/frame_state.hpp"
 
 namespace perfhost::unwind {
 

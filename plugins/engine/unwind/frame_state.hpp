@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "kernel/bytes.hpp"
-#include "unwind/architecture.hpp"
+#include "abi/bytes.hpp"
+#include "engine/unwind/architecture.hpp"
 
 namespace perfhost::unwind {
 

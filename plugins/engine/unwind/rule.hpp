@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "unwind/expression.hpp"
+#include "engine/unwind/expression.hpp"
 
 namespace perfhost::unwind {
 

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
-#include "samples/functions.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/path_costs.hpp"
-#include "samples/string_table.hpp"
-#include "samples/text_writer.hpp"
-#include "text/printable.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/samples/path_costs.hpp"
+#include "support/samples/string_table.hpp"
+#include "support/samples/text_writer.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::samples {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <perfhost/format.hpp>
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace {
 

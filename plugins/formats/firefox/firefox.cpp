@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
-#include "samples/events.hpp"
-#include "samples/notes.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/text.hpp"
-#include "samples/timelines.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/notes.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/samples/text.hpp"
+#include "support/samples/timelines.hpp"
 #include "shared_tables.hpp"
 
 namespace perfhost::firefox {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "samples/text.hpp"
+#include "support/samples/text.hpp"
 
 namespace perfhost::firefox {
 namespace {

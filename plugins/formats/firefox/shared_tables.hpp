@@ -1,9 +1,9 @@
 #pragma once
 
-#include "samples/call_tree.hpp"
-#include "samples/functions.hpp"
-#include "samples/string_table.hpp"
-#include "samples/text_writer.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/string_table.hpp"
+#include "support/samples/text_writer.hpp"
 
 namespace perfhost::firefox {
 

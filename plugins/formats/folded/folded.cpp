@@ -1,12 +1,12 @@
 // A line for each distinct stack, as flame graph tools read them: "thread;outer;inner COUNT".
 #include <algorithm>
 
-#include "samples/call_tree.hpp"
-#include "samples/functions.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/stack_sums.hpp"
-#include "samples/string_table.hpp"
-#include "samples/text_writer.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/stack_sums.hpp"
+#include "support/samples/string_table.hpp"
+#include "support/samples/text_writer.hpp"
 
 namespace perfhost::samples {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "comparison.hpp"
-#include "samples/events.hpp"
-#include "samples/function_kind.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/function_kind.hpp"
 
 namespace perfhost::html {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "content.hpp"
 #include "document.hpp"
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::html {
 namespace {

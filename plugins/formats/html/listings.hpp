@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "samples/functions.hpp"
-#include "samples/path_costs.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/path_costs.hpp"
 
 namespace perfhost::html {
 

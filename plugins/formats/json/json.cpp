@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <perfhost/format.hpp>
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace {
 

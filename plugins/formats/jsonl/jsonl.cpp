@@ -1,12 +1,12 @@
 // A JSON object a line for each sample. Every line is whole by itself.
 #include <charconv>
 
-#include "samples/call_tree.hpp"
-#include "samples/events.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/string_table.hpp"
-#include "samples/text.hpp"
-#include "samples/text_writer.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/samples/string_table.hpp"
+#include "support/samples/text.hpp"
+#include "support/samples/text_writer.hpp"
 
 namespace perfhost::samples {
 namespace {

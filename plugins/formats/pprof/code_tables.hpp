@@ -1,8 +1,8 @@
 #pragma once
 
 #include "messages.hpp"
-#include "samples/functions.hpp"
-#include "samples/string_table.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/string_table.hpp"
 
 namespace perfhost::pprof {
 

@@ -5,11 +5,11 @@
 
 #include "code_tables.hpp"
 #include "gzip.hpp"
-#include "samples/call_tree.hpp"
-#include "samples/events.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/stack_sums.hpp"
-#include "samples/text.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/stack_sums.hpp"
+#include "support/samples/text.hpp"
 
 namespace perfhost::pprof {
 namespace {

@@ -1,12 +1,12 @@
 // speedscope's own format: a sampled profile for each thread and event, in time order.
-#include "samples/call_tree.hpp"
-#include "samples/events.hpp"
-#include "samples/functions.hpp"
-#include "samples/notes.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/text.hpp"
-#include "samples/text_writer.hpp"
-#include "samples/timelines.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/notes.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/samples/text.hpp"
+#include "support/samples/text_writer.hpp"
+#include "support/samples/timelines.hpp"
 
 namespace perfhost::samples {
 namespace {

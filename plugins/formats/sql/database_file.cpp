@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "kernel/output_file.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::sql {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "samples/text.hpp"
+#include "support/samples/text.hpp"
 #include "schema.hpp"
 
 namespace perfhost::sql {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "database.hpp"
-#include "samples/events.hpp"
-#include "samples/path_costs.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/path_costs.hpp"
 
 namespace perfhost::sql {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "samples/call_tree.hpp"
-#include "samples/function_kind.hpp"
-#include "samples/string_table.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/function_kind.hpp"
+#include "support/samples/string_table.hpp"
 
 namespace perfhost::svg {
 namespace {

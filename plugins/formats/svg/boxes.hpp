@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/stack_sums.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::svg {
 

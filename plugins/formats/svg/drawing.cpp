@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::svg {
 namespace {

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "drawing.hpp"
-#include "samples/notes.hpp"
-#include "samples/one_recording.hpp"
+#include "support/samples/notes.hpp"
+#include "support/samples/one_recording.hpp"
 
 namespace perfhost::svg {
 namespace {

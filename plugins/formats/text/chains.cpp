@@ -1,6 +1,6 @@
 #include "chains.hpp"
 
-#include "cell_text.hpp"
+#include "support/cell_text.hpp"
 
 namespace perfhost::text {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cell_text.hpp"
-#include "text/printable.hpp"
+#include "support/cell_text.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::text {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "chains.hpp"
 #include "columns.hpp"
-#include "text/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::text {
 namespace {

@@ -2,13 +2,13 @@
 // samples share becomes a slice. Tracepoints become instants.
 #include <algorithm>
 
-#include "samples/call_tree.hpp"
-#include "samples/events.hpp"
-#include "samples/functions.hpp"
-#include "samples/one_recording.hpp"
-#include "samples/text.hpp"
-#include "samples/text_writer.hpp"
-#include "samples/timelines.hpp"
+#include "support/call_tree.hpp"
+#include "support/samples/events.hpp"
+#include "support/samples/functions.hpp"
+#include "support/samples/one_recording.hpp"
+#include "support/samples/text.hpp"
+#include "support/samples/text_writer.hpp"
+#include "support/samples/timelines.hpp"
 #include "tracks.hpp"
 
 namespace perfhost::samples {

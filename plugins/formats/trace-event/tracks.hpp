@@ -4,7 +4,7 @@
 #include <perfhost/profile.hpp>
 #include <set>
 
-#include "samples/ids.hpp"
+#include "support/ids.hpp"
 
 namespace perfhost::samples {
 

@@ -2,8 +2,8 @@
 // ways cannot differ.
 #include <perfhost/pmu.hpp>
 
-#include "tables/event_folder.hpp"
-#include "tables/packer.hpp"
+#include "pmu/tables/event_folder.hpp"
+#include "pmu/tables/packer.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

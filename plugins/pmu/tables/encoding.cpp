@@ -1,4 +1,4 @@
-#include "tables/encoding.hpp"
+#include "encoding.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tables/fields.hpp"
+#include "fields.hpp"
 
 namespace perfhost::pmu_tables {
 

@@ -1,4 +1,4 @@
-#include "tables/event_folder.hpp"
+#include "event_folder.hpp"
 
 #include <fmt/format.h>
 
@@ -6,11 +6,11 @@
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
-#include "tables/facts.hpp"
-#include "tables/json_entry.hpp"
-#include "tables/map_file.hpp"
-#include "tables/perfmon.hpp"
-#include "tables/text_file.hpp"
+#include "facts.hpp"
+#include "json_entry.hpp"
+#include "map_file.hpp"
+#include "perfmon.hpp"
+#include "text_file.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

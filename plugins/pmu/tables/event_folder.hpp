@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "tables/fields.hpp"
-#include "tables/model.hpp"
+#include "fields.hpp"
+#include "model.hpp"
 
 namespace perfhost::pmu_tables {
 

@@ -1,4 +1,4 @@
-#include "tables/facts.hpp"
+#include "facts.hpp"
 
 #include <fmt/format.h>
 #include <perfhost/pmu.h>
@@ -8,9 +8,9 @@
 #include <perfhost/plugin.hpp>
 #include <span>
 
-#include "tables/json_entry.hpp"
-#include "tables/map_file.hpp"
-#include "tables/text_file.hpp"
+#include "json_entry.hpp"
+#include "map_file.hpp"
+#include "text_file.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

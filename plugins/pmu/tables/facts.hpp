@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "tables/model.hpp"
+#include "model.hpp"
 
 namespace perfhost::pmu_tables {
 

@@ -1,4 +1,4 @@
-#include "tables/fields.hpp"
+#include "fields.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "tables/json_entry.hpp"
+#include "json_entry.hpp"
 
 #include <fmt/format.h>
 #include <perfhost/pmu.h>
@@ -10,8 +10,8 @@
 #include <cmath>
 #include <perfhost/plugin.hpp>
 
-#include "tables/encoding.hpp"
-#include "tables/map_file.hpp"
+#include "encoding.hpp"
+#include "map_file.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

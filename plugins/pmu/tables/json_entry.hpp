@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tables/fields.hpp"
-#include "tables/model.hpp"
+#include "fields.hpp"
+#include "model.hpp"
 
 namespace perfhost::pmu_tables {
 

@@ -1,4 +1,4 @@
-#include "tables/map_file.hpp"
+#include "map_file.hpp"
 
 #include <fmt/format.h>
 #include <regex.h>
@@ -12,7 +12,7 @@
 #include <optional>
 #include <perfhost/plugin.hpp>
 
-#include "tables/text_file.hpp"
+#include "text_file.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

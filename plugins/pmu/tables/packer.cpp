@@ -1,4 +1,4 @@
-#include "tables/packer.hpp"
+#include "packer.hpp"
 
 #include <boost/numeric/conversion/cast.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "tables/model.hpp"
+#include "model.hpp"
 
 namespace perfhost::pmu_tables {
 

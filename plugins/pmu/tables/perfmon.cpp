@@ -1,4 +1,4 @@
-#include "tables/perfmon.hpp"
+#include "perfmon.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <perfhost/plugin.hpp>
 
-#include "tables/json_entry.hpp"
-#include "tables/perfmon_formula.hpp"
+#include "json_entry.hpp"
+#include "perfmon_formula.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

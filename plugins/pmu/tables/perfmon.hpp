@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "tables/model.hpp"
+#include "model.hpp"
 
 namespace perfhost::pmu_tables {
 

@@ -1,4 +1,4 @@
-#include "tables/perfmon_formula.hpp"
+#include "perfmon_formula.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "tables/fields.hpp"
+#include "fields.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

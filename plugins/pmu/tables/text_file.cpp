@@ -1,4 +1,4 @@
-#include "tables/text_file.hpp"
+#include "text_file.hpp"
 
 #include <fmt/format.h>
 

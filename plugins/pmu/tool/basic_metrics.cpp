@@ -1,4 +1,4 @@
-#include "tool/basic_metrics.hpp"
+#include "basic_metrics.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 #include <perfhost/plugin.hpp>
 #include <regex>
 
-#include "tables/json_entry.hpp"
-#include "tables/text_file.hpp"
+#include "pmu/tables/json_entry.hpp"
+#include "pmu/tables/text_file.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "tables/model.hpp"
+#include "pmu/tables/model.hpp"
 
 namespace perfhost::pmu_tables {
 

@@ -1,9 +1,9 @@
-#include "tool/c_source.hpp"
+#include "c_source.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tables/packer.hpp"
+#include "pmu/tables/packer.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "tables/model.hpp"
+#include "pmu/tables/model.hpp"
 
 namespace perfhost::pmu_tables {
 

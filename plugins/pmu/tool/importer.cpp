@@ -1,10 +1,10 @@
-#include "tool/importer.hpp"
+#include "importer.hpp"
 
 #include <fmt/format.h>
 
 #include <perfhost/plugin.hpp>
 
-#include "tables/facts.hpp"
+#include "pmu/tables/facts.hpp"
 
 namespace perfhost::pmu_tables {
 

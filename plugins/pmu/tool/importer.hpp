@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tables/event_folder.hpp"
+#include "pmu/tables/event_folder.hpp"
 
 namespace perfhost::pmu_tables {
 

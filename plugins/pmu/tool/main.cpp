@@ -6,9 +6,9 @@
 #include <iostream>
 #include <perfhost/plugin.hpp>
 
-#include "tool/basic_metrics.hpp"
-#include "tool/c_source.hpp"
-#include "tool/importer.hpp"
+#include "basic_metrics.hpp"
+#include "c_source.hpp"
+#include "importer.hpp"
 
 namespace perfhost::pmu_tables {
 namespace {

@@ -1,6 +1,6 @@
 // clang-format off
 #include "perl.hpp"
-#include "scripting/tracepoint_handler.hpp"
+#include "frontend/scripting/tracepoint_handler.hpp"
 #include "interpreter.hpp"
 // clang-format on
 

@@ -1,5 +1,5 @@
 // clang-format off
-#include "scripting/tracepoint_handler.hpp"
+#include "frontend/scripting/tracepoint_handler.hpp"
 #include "interpreter.hpp"
 #include <XSUB.h>
 // clang-format on

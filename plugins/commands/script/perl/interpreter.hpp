@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>  // Before Perl, whose macros have some of its names.
 
-#include "scripting/functions.hpp"
-#include "scripting/language.hpp"
+#include "frontend/scripting/functions.hpp"
+#include "frontend/scripting/language.hpp"
 
 // Perl's headers define hundreds of short macros, so include this file last.
 #define PERL_NO_GET_CONTEXT

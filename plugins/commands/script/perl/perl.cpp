@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "scripting/tracepoint_handler.hpp"
+#include "frontend/scripting/tracepoint_handler.hpp"
 
 namespace perfhost::script::perl {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scripting/language.hpp"
+#include "frontend/scripting/language.hpp"
 
 namespace perfhost::script::perl {
 

@@ -1,6 +1,6 @@
 #include "interpreter.hpp"
 
-#include "scripting/tracepoint_handler.hpp"
+#include "frontend/scripting/tracepoint_handler.hpp"
 
 namespace perfhost::script::python {
 namespace {

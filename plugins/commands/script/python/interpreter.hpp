@@ -1,7 +1,7 @@
 #pragma once
 
 #include "objects.hpp"
-#include "scripting/language.hpp"
+#include "frontend/scripting/language.hpp"
 
 namespace perfhost::script::python {
 

@@ -2,7 +2,7 @@
 
 #include <pybind11/pybind11.h>
 
-#include "scripting/functions.hpp"
+#include "frontend/scripting/functions.hpp"
 
 namespace perfhost::script::python {
 

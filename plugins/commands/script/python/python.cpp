@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "scripting/tracepoint_handler.hpp"
+#include "frontend/scripting/tracepoint_handler.hpp"
 
 namespace perfhost::script::python {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "data_source_text.hpp"
-#include "flow_text.hpp"
-#include "perfdata/value_text.hpp"
+#include "frontend/scripting/data_source_text.hpp"
+#include "frontend/scripting/flow_text.hpp"
+#include "engine/dump/value_text.hpp"
 
 namespace perfhost::script::python {
 namespace {

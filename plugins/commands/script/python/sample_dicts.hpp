@@ -3,7 +3,7 @@
 #include <map>
 
 #include "objects.hpp"
-#include "scripting/current_sample.hpp"
+#include "frontend/scripting/current_sample.hpp"
 
 namespace perfhost::script::python {
 

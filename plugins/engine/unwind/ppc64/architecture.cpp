@@ -1,4 +1,4 @@
-#include "unwind/architecture.hpp"
+#include "engine/unwind/architecture.hpp"
 
 namespace perfhost::unwind::ppc64 {
 

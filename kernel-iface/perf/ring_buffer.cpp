@@ -1,0 +1,58 @@
+#include "perf/ring_buffer.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "abi/records.hpp"
+
+namespace perfhost::kernel {
+
+std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+RingBuffer::RingBuffer(const Counter& counter, std::size_t pages, Mode mode)
+    : size_(pages * page_size()), control_(nullptr, Unmap{size_ + page_size()}) {
+  const int access = mode == Mode::drained ? PROT_READ | PROT_WRITE : PROT_READ;
+  void* address =
+      mmap(nullptr, control_.get_deleter().length, access, MAP_SHARED, counter.descriptor(), 0);
+  if (address == MAP_FAILED) throw_errno("cannot map a ring buffer");
+  control_.reset(static_cast<perf_event_mmap_page*>(address));
+}
+
+void RingBuffer::Unmap::operator()(perf_event_mmap_page* control) const { munmap(control, length); }
+
+void RingBuffer::drain_into(std::string& records) {
+  const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  append(control_->data_tail, head - control_->data_tail, records);
+  std::atomic_ref(control_->data_tail).store(head, std::memory_order_release);
+}
+
+void RingBuffer::snapshot_into(std::string& records) {
+  // The head counts down from 0, and the newest record starts at it.
+  const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  std::string newest_first;
+  append(head, std::min<std::uint64_t>(std::exchange(last_head_, head) - head, size_),
+         newest_first);
+  std::vector<std::string_view> whole;
+  for (std::string_view rest = newest_first; rest.size() >= record_header_size;) {
+    const std::size_t size = Record(rest.data(), ByteOrder::native).size();
+    if (size == 0 || size > rest.size()) break;
+    whole.push_back(rest.substr(0, size));
+    rest.remove_prefix(size);
+  }
+  for (const auto record : std::views::reverse(whole)) records += record;
+}
+
+void RingBuffer::append(std::uint64_t position, std::size_t length, std::string& records) const {
+  const char* data = reinterpret_cast<const char*>(control_.get()) + page_size();
+  const std::size_t start = position & (size_ - 1);
+  const std::size_t before_wrap = std::min(length, size_ - start);
+  records.append(data + start, before_wrap).append(data, length - before_wrap);
+}
+
+}  // namespace perfhost::kernel

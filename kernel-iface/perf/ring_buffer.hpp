@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "perf/counter.hpp"
+
+namespace perfhost::kernel {
+
+std::size_t page_size();
+
+class RingBuffer {
+ public:
+  // For events with write_backward, the kernel keeps the newest records and waits for no reader.
+  enum class Mode : bool { drained, overwritten };
+
+  // `pages` is a power of two. Throws std::system_error, with EPERM past the locked-memory limit.
+  RingBuffer(const Counter& counter, std::size_t pages, Mode mode = Mode::drained);
+
+  // Appends the whole records that are waiting, and hands their space back to the kernel.
+  void drain_into(std::string& records);
+
+  // Appends what an overwritten buffer has gained since the last call and still holds, oldest
+  // first. Its output must be paused.
+  void snapshot_into(std::string& records);
+
+  perf_event_mmap_page& control() const { return *control_; }
+  std::size_t size() const { return size_; }  // In bytes.
+
+ private:
+  struct Unmap {
+    std::size_t length;
+    void operator()(perf_event_mmap_page* control) const;
+  };
+
+  void append(std::uint64_t position, std::size_t length, std::string& records) const;
+
+  std::size_t size_;
+  std::uint64_t last_head_ = 0;
+  std::unique_ptr<perf_event_mmap_page, Unmap> control_;
+};
+
+}  // namespace perfhost::kernel

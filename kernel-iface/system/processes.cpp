@@ -1,0 +1,129 @@
+#include "system/processes.hpp"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <cstdio>
+
+#include "perf/clocks.hpp"
+#include "perf/counter.hpp"
+#include "os/file_descriptor.hpp"
+#include "system/sysfs.hpp"
+#include "support/text_scanner.hpp"
+
+namespace perfhost::kernel {
+namespace {
+
+std::vector<int> numbered_entries(const std::string& folder) {
+  std::vector<int> numbers;
+  for (const auto& name : names_in(folder)) {
+    if (const auto number = TextScanner(name).number()) numbers.push_back(static_cast<int>(number));
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+std::string folder_of(const Machine& machine, int id) {
+  return machine.proc_root + "/" + std::to_string(id);
+}
+
+}  // namespace
+
+std::vector<int> list_processes(const Machine& machine) {
+  return numbered_entries(machine.proc_root);
+}
+
+std::vector<int> list_threads(const Machine& machine, int pid) {
+  return numbered_entries(folder_of(machine, pid) + "/task");
+}
+
+bool exists(const Machine& machine, int tid) {
+  return access(folder_of(machine, tid).c_str(), F_OK) == 0;
+}
+
+std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
+  const auto text = read_file(folder_of(machine, tid) + "/status");
+  if (!text || text->empty()) return std::nullopt;
+  // Kernel workers append their current job, but a name in a record has at most 15 bytes.
+  return TaskStatus{std::string(find_field(*text, "Name").substr(0, 15)),
+                    static_cast<std::int32_t>(TextScanner(find_field(*text, "Tgid")).number()),
+                    find_field(*text, "State").starts_with('Z'),
+                    static_cast<std::uint32_t>(TextScanner(find_field(*text, "Uid")).number()),
+                    static_cast<std::int32_t>(TextScanner(find_field(*text, "PPid")).number())};
+}
+
+std::optional<std::int64_t> start_of_process(const Machine& machine, int pid) {
+  const auto text = text_of(folder_of(machine, pid) + "/stat");
+  // The name may hold anything, so count from its end. The state is the third field.
+  TextScanner fields(std::string_view(text).substr(text.rfind(')') + 1));
+  std::array<std::string_view, 23> field;
+  for (auto& each : std::span(field).subspan(3)) each = fields.word();
+  const bool has_ended = field[3] == "X" || (field[3] == "Z" && field[20] == "1");
+  if (field[22].empty() || has_ended) return std::nullopt;
+  const auto ticks = static_cast<std::int64_t>(TextScanner(field[22]).number());
+  const std::uint64_t boot = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+  return static_cast<std::int64_t>(boot) + ticks * (second / sysconf(_SC_CLK_TCK));
+}
+
+std::string root_of(const Machine& machine, int pid) { return folder_of(machine, pid) + "/root"; }
+
+std::string perf_map_of(const Machine& machine, int pid) {
+  const auto status = text_of(folder_of(machine, pid) + "/status");
+  const auto pids = find_field(status, "NSpid");  // From the outermost namespace inwards.
+  const std::string own(pids.substr(pids.find_last_of(" \t") + 1));
+  return root_of(machine, pid) + "/tmp/perf-" + (own.empty() ? std::to_string(pid) : own) + ".map";
+}
+
+std::vector<std::string> links_to(const Machine& machine, const MappingRecord& mapping) {
+  std::array<char, 48> range{};
+  std::snprintf(range.data(), range.size(), "%" PRIx64 "-%" PRIx64, mapping.start,
+                mapping.start + mapping.length);
+  const auto folder = folder_of(machine, mapping.pid);
+  // Only root may follow the first.
+  return {folder + "/map_files/" + range.data(), folder + "/exe"};
+}
+
+bool is_another_users(const Machine& machine, int tid) {
+  const auto status = task_status(machine, tid);
+  return geteuid() != 0 && status && status->user != getuid();
+}
+
+bool has_seccomp_filter() { return prctl(PR_GET_SECCOMP) > 0; }
+
+std::string describe_namespaces(const Machine& machine, int pid, int tid) {
+  ByteWriter body;
+  body.i32(pid).i32(tid).u64(NR_NAMESPACES);
+  for (const char* name : {"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"}) {
+    struct stat link{};
+    stat((folder_of(machine, tid) + "/ns/" + name).c_str(), &link);
+    body.u64(link.st_dev).u64(link.st_ino);
+  }
+  return body.bytes();
+}
+
+void for_each_mapping(const Machine& machine, int pid, int tid,
+                      const std::function<void(const MappingRecord&)>& visit) {
+  const auto text = read_file(folder_of(machine, tid) + "/maps").value_or("");
+  for (TextScanner lines(text); !lines.done();) {
+    TextScanner line(lines.line());
+    MappingRecord mapping{.pid = pid, .tid = pid, .start = line.number(16)};
+    mapping.length = line.number(16) - mapping.start;
+    const auto access = line.word();
+    if (access.size() != 4) continue;
+    mapping.protection = (access[2] == 'x' ? PROT_EXEC : 0) | (access[0] == 'r' ? PROT_READ : 0) |
+                         (access[1] == 'w' ? PROT_WRITE : 0);
+    mapping.flags = access[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+    mapping.file_offset = line.number(16);
+    mapping.device_major = static_cast<std::uint32_t>(line.number(16));
+    mapping.device_minor = static_cast<std::uint32_t>(line.number(16));
+    mapping.inode.number = line.number();
+    mapping.path = line.rest().empty() ? "//anon" : line.rest();
+    visit(mapping);
+  }
+}
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,46 @@
+// Running processes, from procfs. Any of them may end at any moment, which is no error.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "system/machine.hpp"
+#include "abi/records.hpp"
+
+namespace perfhost::kernel {
+
+struct TaskStatus {
+  std::string name;
+  std::int32_t pid = 0;
+  bool has_ended = false;  // But it has not been waited for.
+  std::uint32_t user = 0;
+  std::int32_t parent = 0;
+};
+
+std::vector<int> list_processes(const Machine& machine);
+std::vector<int> list_threads(const Machine& machine, int pid);
+bool exists(const Machine& machine, int tid);
+std::optional<TaskStatus> task_status(const Machine& machine, int tid);
+// In nanoseconds from 1970, and up to a tick too early. Nothing if all its threads have ended.
+std::optional<std::int64_t> start_of_process(const Machine& machine, int pid);
+
+// The folder that is "/" to a process, which may be in a container.
+std::string root_of(const Machine& machine, int pid);
+// Where a JIT in that process would write its names, in the process's own terms.
+std::string perf_map_of(const Machine& machine, int pid);
+// Paths that may lead to the file of a mapping even after it has been deleted.
+std::vector<std::string> links_to(const Machine& machine, const MappingRecord& mapping);
+
+bool is_another_users(const Machine& machine, int tid);
+bool has_seccomp_filter();  // This process.
+
+// The body of a NAMESPACES record.
+std::string describe_namespaces(const Machine& machine, int pid, int tid);
+
+// Visits the mappings of a process, as one of its threads shows them.
+void for_each_mapping(const Machine& machine, int pid, int tid,
+                      const std::function<void(const MappingRecord&)>& visit);
+
+}  // namespace perfhost::kernel

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <perfhost/options.hpp>
+#include <string>
+#include <vector>
+
+#include "engine/capture/open/uncore_readers.hpp"
+#include "engine/events/event_request.hpp"
+#include "perf/counter.hpp"
+#include "system/machine.hpp"
+
+namespace perfhost::capture {
+
+struct TargetRequest {
+  std::vector<int> pids;
+  std::vector<int> tids;
+  std::vector<int> cpus;  // Empty for all.
+  bool system_wide = false;
+  std::optional<std::uint32_t> user;  // All that user's processes.
+  bool per_thread =
+      false;  // One counter follows a thread over all CPUs, and so cannot be inherited.
+
+  // `verb` starts the help: "Sample" or "Count".
+  void declare(Options& options, const std::string& verb);
+  bool names_tasks() const { return !pids.empty() || !tids.empty() || user; }
+};
+
+struct TargetThread {
+  int pid;
+  int tid;
+};
+
+// Where events are opened: for each thread on each CPU.
+struct Target {
+  enum class Kind : std::uint8_t { workload, processes, threads, system };
+
+  Kind kind = Kind::system;
+  std::vector<TargetThread> threads;  // For the system, one with kernel::any_thread.
+  std::vector<int> cpus;
+  std::vector<int> whole_processes;               // Whose new threads belong to it too.
+  std::shared_ptr<UncoreReaders> uncore_readers;  // Null unless the user chose the CPUs.
+
+  // Those of its CPUs that the event's PMU serves. An uncore event is their packages'.
+  std::vector<kernel::Site> sites_of(const events::EventRequest& event) const;
+};
+
+// The threads of its whole processes that it does not have yet.
+std::vector<TargetThread> find_new_threads(const kernel::Machine& machine, const Target& target);
+
+// With no pid, tid, CPU or workload, the target is the whole system.
+Target resolve_target(const kernel::Machine& machine, const TargetRequest& request,
+                      std::optional<int> workload_pid);
+
+}  // namespace perfhost::capture

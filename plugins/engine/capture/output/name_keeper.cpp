@@ -1,0 +1,86 @@
+#include "engine/capture/output/name_keeper.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace perfhost::capture {
+namespace {
+
+constexpr std::size_t device_offset = kernel::record_header_size + 32;
+constexpr std::size_t generation_offset = device_offset + 16;
+
+// It takes the place of the device and the inode.
+void add_build_id(char* record, std::string_view build_id) {
+  const auto field = kernel::ByteWriter()
+                         .object(static_cast<std::uint8_t>(build_id.size()))
+                         .zeros(3)
+                         .append(build_id)
+                         .zeros(20 - build_id.size())
+                         .bytes();
+  field.copy(record + device_offset, field.size());
+  const std::uint16_t misc =
+      kernel::Record(record, kernel::ByteOrder::native).misc() | PERF_RECORD_MISC_MMAP_BUILD_ID;
+  std::memcpy(record + offsetof(perf_event_header, misc), &misc, sizeof(misc));
+}
+
+bool tells_of_process(kernel::Record record) {
+  const std::uint32_t type = record.type();
+  return (type == PERF_RECORD_MMAP2 && record.mode() == PERF_RECORD_MISC_USER) ||
+         type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT || type == PERF_RECORD_COMM;
+}
+
+}  // namespace
+
+NameKeeper::NameKeeper(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+                       const Settings& settings)
+    : attributes_(events.front().attributes),
+      // Only where the kernel adds them too, so that whatever reads its records reads ours.
+      adds_build_ids_(std::ranges::any_of(
+          events, [](const auto& event) { return event.attributes.build_id != 0; })),
+      is_system_wide_(settings.is_system_wide),
+      held_(std::make_shared<symbols::HeldFiles>(machine, settings.cache_folder)) {
+  for (const auto& event : events) events_.add(event);
+  const bool has_times = std::ranges::all_of(events, [](const auto& event) {
+    return (event.attributes.sample_type & PERF_SAMPLE_TIME) != 0;
+  });
+  if (settings.logs_jits && has_times) jits_.emplace(machine, attributes_);
+}
+
+void NameKeeper::settle_mapping(char* record, kernel::Date date, bool is_new) {
+  const auto mapping = kernel::MappingRecord::parse({record, kernel::ByteOrder::native});
+  // A copy of all that a machine runs would cost too much.
+  const auto [build_id, checksum] = held_->hold(mapping, {date, is_new || !is_system_wide_});
+  if (!mapping.build_id.empty()) return;
+  if (checksum != 0) {
+    const std::uint64_t generation = std::uint64_t{checksum} << 32 | mapping.inode.own_generation();
+    std::memcpy(record + generation_offset, &generation, sizeof(generation));
+  } else if (adds_build_ids_ && !build_id.empty() && (mapping.protection & PROT_EXEC) != 0) {
+    add_build_id(record, build_id);
+  }
+}
+
+void NameKeeper::settle(std::span<char> records) {
+  std::vector<std::pair<std::uint64_t, char*>> by_time;
+  for (std::size_t offset = 0; offset < records.size();) {
+    const kernel::Record record(&records[offset], kernel::ByteOrder::native);
+    if (tells_of_process(record)) {
+      const std::uint32_t event = events_.event_of(record);
+      const auto& layout = events_.layout(event != perfdata::EventIndex::unknown ? event : 0);
+      by_time.emplace_back(layout.trailer_time(record), &records[offset]);
+    }
+    offset += record.size();
+  }
+  if (by_time.empty()) return;
+  std::ranges::sort(by_time);
+  const kernel::Date epoch = -kernel::event_clock_offset(attributes_, CLOCK_REALTIME);
+  for (const auto& [time, bytes] : by_time) {
+    const kernel::Record record(bytes, kernel::ByteOrder::native);
+    const kernel::Date date = epoch + static_cast<std::int64_t>(time);
+    if (record.type() == PERF_RECORD_MMAP2)
+      settle_mapping(bytes, time != 0 ? date : INT64_MAX, time != 0);
+    if (jits_) jits_->play(record, time, date);
+  }
+}
+
+}  // namespace perfhost::capture

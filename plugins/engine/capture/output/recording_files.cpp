@@ -1,0 +1,164 @@
+#include "engine/capture/output/recording_files.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <perfhost/options.hpp>
+#include <utility>
+
+#include "engine/capture/output/earlier_recording.hpp"
+
+namespace perfhost::capture {
+namespace {
+
+// A number and one of the letters, whose place in `letters` comes second.
+std::optional<std::pair<std::uint64_t, std::size_t>> parse_quantity(std::string_view text,
+                                                                    std::string_view letters) {
+  const auto unit = text.empty() ? std::string_view::npos : letters.find(text.back());
+  if (unit == std::string_view::npos) return std::nullopt;
+  const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - 1));
+  if (count == 0) throw Error("expected more than 0");
+  return {{count, unit}};
+}
+
+}  // namespace
+
+std::uint64_t parse_size(std::string_view text) {
+  const auto size = parse_quantity(text, "BKMG");
+  if (!size)
+    throw Error(fmt::format("expected a size such as 100M, in B, K, M or G, not '{}'", text));
+  return size->first << (10 * size->second);
+}
+
+Rotation Rotation::parse(std::string_view text) {
+  constexpr std::array<std::uint64_t, 4> seconds_in = {1, 60, 3600, 86400};
+  Rotation rotation;
+  for (const auto& word : split_list(text)) {
+    if (word == "signal") {
+      rotation.on_signal = true;
+    } else if (const auto time = parse_quantity(word, "smhd")) {
+      rotation.time = std::chrono::seconds(
+          std::min<std::uint64_t>(time->first * seconds_in.at(time->second), INT32_MAX));
+    } else if (parse_quantity(word, "BKMG")) {
+      rotation.bytes = parse_size(word);
+    } else {
+      throw Error("expected signal, a size such as 100M or a time such as 30s, not '" + word + "'");
+    }
+  }
+  return rotation;
+}
+
+void FileSettings::check() const {
+  if (most_files != 0 && !rotation.is_on())
+    throw UsageError("--switch-max-files needs --switch-output");
+  if (appends && (compression_level != 0 || stamps_names || rotation.is_on())) {
+    throw UsageError(
+        "--append cannot be combined with -z, --switch-output or --timestamp-filename");
+  }
+}
+
+RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
+                               std::unique_ptr<OutputFile> first,
+                               std::vector<perfdata::Event> events, perfdata::Features features)
+    : machine_(machine),
+      settings_(settings),
+      events_(std::move(events)),
+      features_(std::move(features)),
+      // A round promises that nothing older follows, but an overwritten buffer comes last of all.
+      has_rounds_(std::ranges::none_of(
+          events_, [](const auto& event) { return event.attributes.write_backward != 0; })),
+      output_(std::move(first)) {
+  if (output_->is_stream() &&
+      (settings.appends || settings.stamps_names || settings.rotation.is_on())) {
+    throw UsageError("--append, --switch-output and --timestamp-filename need a regular file");
+  }
+  std::optional<EarlierRecording> earlier;
+  std::error_code absent;
+  if (settings.appends && std::filesystem::file_size(settings.path, absent) != 0 && !absent) {
+    earlier.emplace(machine, settings.path, events_);
+  }
+  sink_ =
+      std::make_unique<RecordSink>(machine, *output_, earlier ? earlier->merge(events_) : events_,
+                                   features_, settings.build_ids, settings.compression_level);
+  if (earlier) sink_->start_with(*earlier);
+}
+
+void RecordingFiles::write_round(std::string_view records) {
+  const std::scoped_lock lock(writing_);
+  // A reader holds a round back until the next, so in a stream a pause ends one more.
+  const bool follows_records = std::exchange(is_round_held_, !records.empty());
+  if (records.empty() && !(follows_records && output_->is_stream())) return;
+  if (!records.empty()) sink_->write(records);
+  if (has_rounds_) sink_->end_round();
+  current_size_ = sink_->size();
+}
+
+void RecordingFiles::announce_trace(std::string info) {
+  trace_info_ = std::move(info);
+  sink_->write(trace_info_);
+}
+
+void RecordingFiles::write_trace(std::string_view record, std::string_view trace) {
+  const std::scoped_lock lock(writing_);
+  sink_->write_trace(record, trace);
+  current_size_ = sink_->size();
+}
+
+void RecordingFiles::add_to_jit_log(std::string_view frames) {
+  if (frames.empty()) return;
+  const std::scoped_lock lock(writing_);
+  sink_->add_to_jit_log(frames);
+}
+
+std::string RecordingFiles::close(const perfdata::Losses& in_all) {
+  // The kernel reports a loss only with the next record that fits, and there may have been none.
+  const auto add_rest = [this](std::uint64_t lost, std::uint64_t Totals::* kind,
+                               std::uint16_t label) {
+    const std::uint64_t reported = totals_.*kind + sink_->totals().*kind;
+    if (lost > reported) sink_->add_loss(events_.front(), lost - reported, label);
+  };
+  add_rest(in_all.samples, &Totals::lost_samples, perfdata::lost_only_samples);
+  add_rest(in_all.others, &Totals::lost_others, perfdata::lost_no_samples);
+  const auto last = sink_->finish();
+  totals_ = {totals_.samples + last.samples, totals_.lost_samples + last.lost_samples,
+             totals_.lost_others + last.lost_others, totals_.bytes + last.bytes,
+             totals_.nanoseconds + last.nanoseconds};
+  current_size_ = 0;
+  for (auto& build : sink_->sampled_builds()) {
+    if (std::ranges::count(sampled_builds_, build.bytes, &perfdata::BuildId::bytes) == 0)
+      sampled_builds_.push_back(std::move(build));
+  }
+  return settings_.stamps_names || settings_.rotation.is_on() ? keep_under_stamp() : settings_.path;
+}
+
+// perf's stamp goes down to hundredths of a second.
+std::string RecordingFiles::keep_under_stamp() {
+  using namespace std::chrono_literals;
+  std::string name;
+  for (auto time = std::chrono::system_clock::now(); name.empty() || std::filesystem::exists(name);
+       time += 10ms) {
+    const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+    std::tm local{};
+    localtime_r(&seconds, &local);
+    name = fmt::format("{}.{:%Y%m%d%H%M%S}{:02}", settings_.path, local,
+                       time.time_since_epoch() % 1s / 10ms);
+  }
+  std::filesystem::rename(settings_.path, name);
+  if (settings_.most_files == 0) return name;
+  for (kept_.push_back(name); kept_.size() > settings_.most_files; kept_.pop_front()) {
+    std::error_code already_gone;
+    std::filesystem::remove(kept_.front(), already_gone);
+  }
+  return name;
+}
+
+void RecordingFiles::open_next() {
+  output_ = std::make_unique<OutputFile>(settings_.path);
+  sink_ = std::make_unique<RecordSink>(machine_, *output_, events_, features_, settings_.build_ids,
+                                       settings_.compression_level);
+  if (!trace_info_.empty()) sink_->write(trace_info_);
+  output_->publish();
+}
+
+}  // namespace perfhost::capture

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <deque>
+#include <mutex>
+
+#include "engine/capture/output/record_sink.hpp"
+#include "engine/perfdata/losses.hpp"
+
+namespace perfhost::capture {
+
+struct Rotation {
+  bool on_signal = false;
+  std::uint64_t bytes = 0;
+  std::chrono::seconds time{};
+
+  // "signal", a size such as "100M", a time such as "30s", or a list of those.
+  static Rotation parse(std::string_view text);
+  bool is_on() const { return on_signal || bytes != 0 || time.count() != 0; }
+};
+
+struct FileSettings {
+  std::string path = "perf.data";
+  bool appends = false;
+  int compression_level = 0;
+  BuildIds build_ids = BuildIds::cached;
+  bool stamps_names = false;  // A finished file is PATH.TIME. Rotation implies it.
+  Rotation rotation;
+  std::size_t most_files = 0;
+  std::uint64_t most_bytes = 0;
+
+  void check() const;
+};
+
+// A size with B, K, M or G after it.
+std::uint64_t parse_size(std::string_view text);
+
+// The one file of a recording, or the series of --switch-output.
+class RecordingFiles {
+ public:
+  RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
+                 std::unique_ptr<OutputFile> first, std::vector<perfdata::Event> events,
+                 perfdata::Features features);
+
+  const std::vector<perfdata::Event>& events() const { return events_; }
+
+  // The previous recording stays as it was until this.
+  void publish() { output_->publish(); }
+  void write_round(std::string_view records);
+  // Each file then starts with this record, so it must come before all else.
+  void announce_trace(std::string info);
+  // Another thread may be writing rounds meanwhile.
+  void write_trace(std::string_view record, std::string_view trace);
+
+  void add_to_jit_log(std::string_view frames);
+
+  // Any thread may ask these two.
+  std::uint64_t current_size() const { return current_size_; }
+  std::uint64_t total_size() const { return totals_.bytes + current_size_; }
+
+  // Finishes the current file and gives its name. Then `open_next` may start another.
+  std::string close(const perfdata::Losses& in_all);
+  void open_next();
+
+  bool is_stream() const { return output_->is_stream(); }
+  RecordSink& sink() { return *sink_; }  // Only while no other thread writes.
+  const Totals& totals() const { return totals_; }
+  const std::vector<perfdata::BuildId>& sampled_builds() const { return sampled_builds_; }
+
+ private:
+  std::string keep_under_stamp();
+
+  const kernel::Machine& machine_;
+  const FileSettings& settings_;
+  std::vector<perfdata::Event> events_;
+  perfdata::Features features_;
+  bool has_rounds_;
+  bool is_round_held_ = false;
+  std::unique_ptr<OutputFile> output_;
+  std::unique_ptr<RecordSink> sink_;
+  std::mutex writing_;
+  std::string trace_info_;
+  std::atomic<std::uint64_t> current_size_ = 0;
+  Totals totals_;  // Of the files that are closed.
+  std::vector<perfdata::BuildId> sampled_builds_;
+  std::deque<std::string> kept_;
+};
+
+}  // namespace perfhost::capture

@@ -1,0 +1,48 @@
+#include "engine/capture/output/unidentified_code.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace perfhost::capture {
+
+void UnidentifiedCode::observe_mapping(kernel::Record record) {
+  const auto mapping = kernel::MappingRecord::parse(record);
+  if (mapping.inode.checksum() == 0 || (mapping.protection & PROT_EXEC) == 0) return;
+  files_[{std::string(mapping.path), mapping.inode.checksum()}].insert(
+      {mapping.start, mapping.length, mapping.file_offset});
+}
+
+void UnidentifiedCode::note_addresses(kernel::Record sample, const kernel::SampleLayout& layout) {
+  addresses_.insert(layout.ip(sample));
+  if (!layout.has_tail()) return;
+  const auto tail = layout.tail(sample);
+  bool is_return = false;
+  for (std::size_t index = 0; index < tail.call_chain.size(); ++index) {
+    const std::uint64_t entry = tail.call_chain[index];
+    if (entry < PERF_CONTEXT_MAX) addresses_.insert(is_return ? entry - 1 : entry);
+    is_return = entry < PERF_CONTEXT_MAX;
+  }
+  for (std::size_t index = 0; index < tail.branches.size(); index += 3)
+    addresses_.insert({tail.branches[index], tail.branches[index + 1]});
+  has_stack_copies_ = has_stack_copies_ || !tail.user_stack.empty();
+}
+
+std::vector<UnidentifiedCode::File> UnidentifiedCode::sampled() const {
+  std::vector<std::uint64_t> addresses(addresses_.begin(), addresses_.end());
+  std::ranges::sort(addresses);
+  std::vector<File> files;
+  for (const auto& [key, ranges] : files_) {
+    File file{{.path = key.first, .inode = {0, std::uint64_t{key.second} << 32}}};
+    for (const auto& [start, length, offset] : ranges) {
+      for (auto address = std::ranges::lower_bound(addresses, start);
+           address != addresses.end() && *address - start < length; ++address) {
+        file.offsets.insert(*address - start + offset);
+      }
+    }
+    if (has_stack_copies_ || !file.offsets.empty()) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+}  // namespace perfhost::capture

@@ -1,0 +1,28 @@
+#include "engine/capture/sample/duplicate_filter.hpp"
+
+#include "abi/records.hpp"
+
+namespace perfhost::capture {
+
+void DuplicateFilter::remove_duplicates(std::string& records, std::size_t start) {
+  std::size_t end = start;
+  for (std::size_t next = start; next < records.size();) {
+    const kernel::Record record(records.data() + next, kernel::ByteOrder::native);
+    const std::size_t size = record.size();
+    bool is_kept = true;
+    if (record.type() == PERF_RECORD_SAMPLE) {
+      auto body = record.body();
+      const std::uint64_t id = body.u64();
+      body.bytes(12);  // The address and the process.
+      is_kept = chosen_[body.i32()].try_emplace(slots_[id], id).first->second == id;
+    } else if (record.type() == PERF_RECORD_EXIT) {
+      chosen_.erase(kernel::TaskRecord::parse(record).tid);  // Its id may be used again.
+    }
+    if (is_kept && end != next) std::memmove(records.data() + end, record.data(), size);
+    if (is_kept) end += size;
+    next += size;
+  }
+  records.resize(end);
+}
+
+}  // namespace perfhost::capture

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "perf/ring_buffer.hpp"
+#include "engine/perfdata/event_index.hpp"
+
+namespace perfhost::capture {
+
+// A ring buffer and the counters that write to it. The kernel says how many records it lost, but
+// not of what kind. This tells samples from the records of processes.
+struct EventBuffer {
+  std::vector<const kernel::Counter*> samplers;
+  std::vector<const kernel::Counter*> trackers;
+  bool trackers_count_losses = false;  // From Linux 6.0 on.
+  std::optional<kernel::RingBuffer> ring;
+
+  // Throws as RingBuffer does.
+  void map(std::size_t pages, kernel::RingBuffer::Mode mode);
+  void connect_writers() const;
+  const kernel::Counter& owner() const { return *(samplers.empty() ? trackers : samplers).front(); }
+
+  // Appends the waiting records. If some of processes were lost, gives a time before the first.
+  std::optional<std::uint64_t> drain_into(std::string& records, const perfdata::EventIndex& events);
+
+ private:
+  std::uint64_t lost_by_trackers() const;
+  void label_loss(char* record);
+
+  std::uint64_t last_time_ = 0;        // Of a record that was written while there was room for any.
+  std::uint64_t known_losses_ = 0;     // Of the trackers,
+  std::uint64_t labelled_losses_ = 0;  // and those of them that a LOST record has counted.
+  bool was_full_ = false;
+};
+
+}  // namespace perfhost::capture

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/sources/records/file_table.hpp"
+#include "engine/model/process_history.hpp"
+#include "engine/unwind/unwind_rules.hpp"
+
+namespace perfhost::live {
+
+// Follows what the processes of this machine map, from their records in time order.
+class ProcessMaps {
+ public:
+  ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture,
+              const symbols::HeldFiles* held);
+
+  void play(kernel::Record record);
+
+  // Where later questions look.
+  void enter(std::int32_t pid, std::int32_t tid, bool runs_user_code);
+
+  std::uint64_t last_start() const { return space_->last_start(); }
+  // Null for an address that nothing maps.
+  const unwind::Rule* rule_at(std::uint64_t address);
+  // Empty if it has no name.
+  std::string_view function_at(std::uint64_t address);
+
+ private:
+  std::optional<profile::Location> locate(std::uint64_t address) const;
+
+  perfdata::Metadata metadata_;
+  symbols::Origin origin_;
+  profile::Catalog catalog_;
+  profile::TaskTable tasks_{catalog_};
+  profile::FileTable files_{catalog_, metadata_, origin_};
+  profile::UnwindRules rules_;
+  const profile::AddressSpace* space_ = nullptr;
+};
+
+}  // namespace perfhost::live

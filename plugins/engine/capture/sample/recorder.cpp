@@ -1,0 +1,310 @@
+#include "engine/capture/sample/recorder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <perfhost/plugin.hpp>
+#include <system_error>
+
+#include "engine/capture/output/cache_filling.hpp"
+#include "engine/capture/open/control_channel.hpp"
+#include "engine/capture/sample/existing_state.hpp"
+#include "engine/capture/sample/guests.hpp"
+#include "engine/capture/output/name_keeper.hpp"
+#include "engine/capture/output/provenance.hpp"
+#include "engine/capture/sample/sampler.hpp"
+#include "engine/capture/sample/tracer.hpp"
+#include "engine/symbols/store/embedded_format.hpp"
+#include "engine/rewrite/embedding.hpp"
+#include "system/processes.hpp"
+#include "engine/capture/sample/rewrite_thread.hpp"
+
+namespace perfhost::capture {
+namespace {
+
+using kernel::Workload;
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// A rewritten round waits for the next, so twice this is what a SIGKILL can lose.
+constexpr auto drain_interval = 50ms;
+constexpr auto never = Clock::time_point::max();
+
+std::unique_ptr<live::Rewriter> make_rewriter(const kernel::Machine& machine,
+                                              const SamplingRequest& request,
+                                              const Sampler& sampler,
+                                              const symbols::HeldFiles& held) {
+  live::RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
+  if (request.off_cpu) settings.blocking_event = request.events.size();
+  if (!live::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
+  return std::make_unique<live::Rewriter>(machine, sampler.events(), settings);
+}
+
+SamplingRequest sampling_for(const RecordRequest& request) {
+  auto sampling = request.sampling;
+  sampling.wakes_for_mappings = true;
+  if (request.files.appends && EarlierRecording::has_kernel_clock(request.files.path))
+    sampling.content.keeps_kernel_clock = true;
+  return sampling;
+}
+
+Workload::Output workload_output(const OutputFile& output) {
+  // What the workload prints must not end up inside a piped recording.
+  return output.takes_standard_output() ? Workload::Output::to_stderr : Workload::Output::inherited;
+}
+
+class Recorder {
+ public:
+  // The output is opened before signals are blocked: opening a FIFO may wait for ever.
+  Recorder(const kernel::Machine& machine, const RecordRequest& request,
+           const Invocation& invocation, std::unique_ptr<OutputFile> output)
+      : machine_(machine),
+        request_(request),
+        host_(invocation.host),
+        guests_(describe_guest_kernels(invocation.host)),
+        warn_([&](const std::string& message) { invocation.host.warn(message); }),
+        cache_(request.files.build_ids == BuildIds::cached
+                   ? cache::BuildIdCache::of(invocation.host)
+                   : std::nullopt),
+        control_(request.control.empty() ? ControlChannel() : ControlChannel(request.control)),
+        supervisor_(warn_, request.files.rotation.on_signal || request.trace.takes_snapshots),
+        target_(
+            resolve_target(machine, request.target,
+                           supervisor_.prepare(invocation.arguments, workload_output(*output)))),
+        sampler_(machine, sampling_for(request), target_, warn_),
+        names_(machine, sampler_.events(),
+               {cache_ ? cache_->folder().string() : "", request.keeps_names,
+                target_.kind == Target::Kind::system}),
+        rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files())),
+        files_(machine, request.files, std::move(output),
+               rewriter_ ? rewriter_->stored_events() : sampler_.events(),
+               features_of(invocation)) {
+    if (request.trace.decoder) tracer_.emplace(request.trace, sampler_, files_, warn_);
+    const auto write = [this](std::string_view records) { files_.write_round(records); };
+    if (rewriter_) {
+      rewriting_.emplace(*rewriter_, write);
+    } else if (request.write_queue_bytes != 0) {
+      rewriting_.emplace(request.write_queue_bytes, write);
+    }
+  }
+
+  RecordResult run() {
+    start();
+    while (!is_stopped_ && !supervisor_.should_stop() &&
+           (sampler_.has_live_threads() || target_.kind == Target::Kind::workload)) {
+      const bool was_signalled = supervisor_.take_switch_signal();
+      if (was_signalled) take_snapshot();
+      if ((was_signalled && request_.files.rotation.on_signal) || is_time_to_switch())
+        switch_files();
+      if (wait()) {
+        drain();
+      } else {
+        sampler_.drain_tracking_into(round_);
+        settle_names();
+      }
+      if (request_.files.most_bytes != 0 && files_.total_size() >= request_.files.most_bytes) {
+        warn_("the recording has reached --max-size");
+        break;
+      }
+    }
+    sampler_.stop();
+    if (tracer_) tracer_->finish();
+    flush();
+    // A JIT may write down its code only as it ends.
+    std::optional<int> status;
+    if (auto* jits = names_.jit_logger(); jits != nullptr && jits->follows_any())
+      status = supervisor_.finish();
+    RecordResult result{.path = close_file(sampler_.losses()),
+                        .totals = files_.totals(),
+                        .exit_status = status ? *status : supervisor_.finish(),
+                        .held_files = names_.held_files(),
+                        .has_unidentified_code = has_unidentified_code_};
+    result.losses = perfdata::describe_losses(
+        {result.totals.lost_samples, result.totals.lost_others}, files_.events());
+    if (const auto lost = result.held_files->lost(); !lost.empty()) {
+      result.losses.push_back(fmt::format(
+          "{}{} changed or went while it was recorded, and there were too few descriptors to keep "
+          "it, so its code has no names: raise 'ulimit -Hn', which is {}",
+          lost.front(), lost.size() > 1 ? fmt::format(" (and {} more)", lost.size() - 1) : "",
+          kernel::open_file_limit()));
+    }
+    if (cache_) {
+      result.cache_problems = fill_cache(*cache_, machine_, *names_.held_files(),
+                                         files_.sampled_builds(), result.totals);
+    }
+    return result;
+  }
+
+ private:
+  perfdata::Features features_of(const Invocation& invocation) const {
+    auto features = describe_recording(machine_, invocation, sampler_.requests());
+    if (!guests_.build_ids.empty() && request_.files.build_ids != BuildIds::ignored)
+      features[perfdata::Feature::build_ids] = guests_.build_ids;
+    return features;
+  }
+
+  void start() {
+    // Enabled first, so that nothing mapped while procfs is being read is missed.
+    sampler_.start();
+    if (tracer_) tracer_->set_running(!request_.sampling.starts_paused);
+    describe_existing_state(target_.kind == Target::Kind::workload);
+    supervisor_.start();
+    files_.publish();
+    if (request_.delay > 0ms) start_time_ = Clock::now() + request_.delay;
+  }
+
+  void describe_existing_state(bool is_before_exec) {
+    const ExistingState existing(machine_, sampler_.events());
+    round_ += existing.describe_kernel() + existing.describe_guests(guests_.mappings) +
+              existing.describe_cgroups();
+    if (rewriter_) round_ += existing.describe_kernel_symbols(rewriter_->kernel_symbols());
+    if (is_before_exec) {
+      const auto [pid, tid] = target_.threads.front();
+      round_ += existing.describe_name(pid, tid, Workload::name_before_exec);
+    } else {
+      for (const int pid : sampler_.running_processes()) {
+        round_ += existing.describe_process(pid, kernel::list_threads(machine_, pid));
+        settle_names();
+        sampler_.drain_into(round_);
+      }
+    }
+    drain();
+    if (const auto time = request_.files.rotation.time; time != 0s)
+      switch_time_ = Clock::now() + time;
+  }
+
+  // False if it ended only for new mappings, and the samples can wait.
+  bool wait() {
+    const auto now = Clock::now();
+    const auto until =
+        std::max(now, std::min({start_time_, switch_time_, last_drain_ + drain_interval}));
+    std::array<pollfd, 2> others = {
+        {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
+    const bool is_due =
+        sampler_.wait(others, std::chrono::ceil<std::chrono::milliseconds>(until - now));
+    if (Clock::now() >= start_time_) set_sampling(true);
+    if (others[1].revents == 0) return is_due || Clock::now() >= until;
+    control_.serve({{"enable", [this] { set_sampling(true); }},
+                    {"disable", [this] { set_sampling(false); }},
+                    {"snapshot", [this] { take_snapshot(); }},
+                    {"stop", [this] { is_stopped_ = true; }}},
+                   warn_);
+    return true;
+  }
+
+  void set_sampling(bool is_on) {
+    start_time_ = never;
+    sampler_.set_sampling(is_on);
+    if (tracer_) tracer_->set_running(is_on);
+  }
+
+  void take_snapshot() {
+    if (tracer_ && request_.trace.takes_snapshots) tracer_->take_snapshot();
+  }
+
+  void settle_names() {
+    names_.settle(std::span(round_).subspan(std::exchange(settled_, round_.size())));
+  }
+
+  void log_jits(bool is_last) {
+    auto* jits = names_.jit_logger();
+    if (jits == nullptr) return;
+    jits->poll(is_last);
+    files_.add_to_jit_log(jits->take());
+  }
+
+  void drain() {
+    last_drain_ = Clock::now();
+    if (tracer_) tracer_->drain();
+    sampler_.drain_into(round_);
+    settle_names();
+    log_jits(false);
+    if (rewriting_) {
+      rewriting_->submit(round_);
+    } else {
+      files_.write_round(round_);
+    }
+    round_.clear();
+    settled_ = 0;
+  }
+
+  bool is_time_to_switch() const {
+    const std::uint64_t limit = request_.files.rotation.bytes;
+    return Clock::now() >= switch_time_ || (limit != 0 && files_.current_size() >= limit);
+  }
+
+  void flush() {
+    sampler_.snapshot_into(round_);
+    drain();
+    // A thread that is still blocked is charged up to now.
+    if (rewriting_)
+      rewriting_->settle(
+          request_.sampling.off_cpu ? kernel::event_time(sampler_.events().front().attributes) : 0);
+  }
+
+  std::string close_file(const Losses& in_all) {
+    log_jits(true);
+    if (request_.keeps_names) keep_unidentified_code();
+    return files_.close(in_all);
+  }
+
+  // A file is read again for its names, but a pipe cannot be.
+  void keep_unidentified_code() {
+    const auto sampled = files_.sink().unidentified_code().sampled();
+    if (sampled.empty()) return;
+    has_unidentified_code_ = true;
+    if (!files_.is_stream()) return;
+    inventory::PlaceCollector places(
+        host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
+    for (const auto& [recorded, offsets] : sampled) places.add(recorded, offsets);
+    files_.sink().carry(embedded::feature, places.finish());
+  }
+
+  void switch_files() {
+    flush();
+    request_.on_switch(close_file({}));
+    files_.open_next();
+    if (auto* jits = names_.jit_logger()) jits->restart();
+    describe_existing_state(false);
+  }
+
+  const kernel::Machine& machine_;
+  const RecordRequest& request_;
+  Host host_;
+  GuestKernels guests_;
+  Warn warn_;
+  std::optional<cache::BuildIdCache> cache_;
+  ControlChannel control_;
+  Supervisor supervisor_;
+  Target target_;
+  Sampler sampler_;
+  NameKeeper names_;
+  std::unique_ptr<live::Rewriter> rewriter_;
+  RecordingFiles files_;
+  std::optional<Tracer> tracer_;
+  std::optional<live::RewriteThread> rewriting_;
+  std::string round_;
+  std::size_t settled_ = 0;  // How much of it the names have seen.
+  bool has_unidentified_code_ = false;
+  Clock::time_point last_drain_;
+  Clock::time_point start_time_ = never;
+  Clock::time_point switch_time_ = never;
+  bool is_stopped_ = false;
+};
+
+}  // namespace
+
+RecordResult record(const kernel::Machine& machine, const RecordRequest& request,
+                    const Invocation& invocation) {
+  try {
+    return Recorder(machine, request, invocation, std::make_unique<OutputFile>(request.files.path))
+        .run();
+  } catch (const std::system_error& error) {
+    const int cause = error.code().value();
+    if (cause == EPIPE) throw Error("", 128 + SIGPIPE);
+    if (cause != ENOSPC && cause != EDQUOT && cause != EFBIG) throw;
+    throw Error(request.files.path + ": " + error.what() + ". What was written can still be read");
+  }
+}
+
+}  // namespace perfhost::capture

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <perfhost/command.hpp>
+
+#include "engine/capture/output/recording_files.hpp"
+#include "engine/capture/sample/sampling_plan.hpp"
+#include "engine/capture/sample/trace_request.hpp"
+#include "engine/symbols/origin.hpp"
+
+namespace perfhost::capture {
+
+struct RecordRequest {
+  SamplingRequest sampling;
+  TargetRequest target;
+  FileSettings files;
+  std::chrono::milliseconds delay{};  // If negative, sampling waits for the control channel.
+  std::string control;
+  std::function<void(const std::string& path)> on_switch;
+  TraceRequest trace;
+  std::size_t write_queue_bytes = 0;  // Unless it is 0, another thread compresses and writes.
+  bool keeps_names = true;  // Whether the recording holds those that nothing else will keep.
+};
+
+struct RecordResult {
+  std::string path;  // Of the last file.
+  Totals totals;
+  int exit_status = 0;  // The workload's.
+  std::vector<std::string> cache_problems;
+  std::shared_ptr<const symbols::HeldFiles> held_files;
+  bool has_unidentified_code = false;  // A file has samples in code without a build id.
+  std::vector<std::string> losses;     // What to tell the user of them.
+};
+
+// Records until the workload or the target ends, or SIGINT, SIGQUIT, SIGTERM or SIGHUP arrives.
+// The workload is the invocation's arguments.
+RecordResult record(const kernel::Machine& machine, const RecordRequest& request,
+                    const Invocation& invocation);
+
+}  // namespace perfhost::capture

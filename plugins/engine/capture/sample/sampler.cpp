@@ -1,0 +1,274 @@
+#include "engine/capture/sample/sampler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <perfhost/plugin.hpp>
+#include <system_error>
+
+#include "engine/capture/open/refusal.hpp"
+
+namespace perfhost::capture {
+namespace {
+
+// What the kernel lets any user lock for each CPU, and more for the large samples of stack copies
+// and the bursts of tracepoints.
+constexpr std::size_t usual_buffer_bytes = 512 << 10;
+constexpr std::size_t heavy_buffer_bytes = 4 << 20;
+constexpr std::size_t tracking_buffer_bytes = 256 << 10;
+constexpr std::size_t least_tracking_pages = 4;
+// Threads that never stop starting must not keep the recording from starting.
+constexpr int most_attach_rounds = 8;
+
+using Mode = kernel::RingBuffer::Mode;
+
+int buffer_key(kernel::Site site) { return site.cpu != kernel::any_cpu ? site.cpu : -site.tid; }
+
+// What the kernel lets a user lock is shared by all that user's recordings, so ask for this much
+// more.
+std::string explain_locking(const kernel::Machine& machine, std::size_t pages, bool is_chosen) {
+  const auto more = static_cast<std::int64_t>((pages + 1) * kernel::page_size() / 1024);
+  const std::int64_t allowed = machine.setting("perf_event_mlock_kb").value_or(0);
+  if (pages > 1 && is_chosen) {
+    return fmt::format(
+        "buffers of {} pages pass the locked-memory limit: use a smaller -m, or raise 'ulimit -l'. "
+        "Or else: {}",
+        pages, how_to_set("perf_event_mlock_kb", allowed + more));
+  }
+  return "this user's other recordings have used up the locked-memory limit: let them end, or "
+         "raise "
+         "'ulimit -l'. Or else: " +
+         how_to_set("perf_event_mlock_kb", allowed + std::max(allowed, more));
+}
+
+}  // namespace
+
+Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
+                 const Warn& warn)
+    : starts_paused_(request.starts_paused) {
+  try {
+    open_plan(machine, plan_sampling(machine, request, target, warn), target);
+  } catch (const EventRefused&) {
+    const auto& first = request.events.front();
+    if (!first.is_default || request.content.branches != 0) throw;
+    auto with_clock = request;
+    with_clock.events = {as_clock(first)};
+    open_plan(machine, plan_sampling(machine, with_clock, target, [](const std::string&) {}),
+              target);
+  }
+  const std::size_t listed_first = target.threads.size();
+  for (int round = 0; round < most_attach_rounds; ++round) {
+    auto late = target;
+    late.threads = find_new_threads(machine, target);
+    if (late.threads.empty()) break;
+    open(machine, late);
+    std::ranges::copy(late.threads, std::back_inserter(target.threads));
+  }
+  index_counters(target.threads.size() != listed_first);
+  map_buffers(machine, request);
+  processes_ = std::make_unique<TrackedProcesses>(machine, target);
+}
+
+void Sampler::open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target) {
+  hides_tracker_ = plan.hides_tracker;
+  requests_ = std::move(plan.events);
+  opened_ = std::vector<OpenedEvent>(requests_.size());
+  open(machine, target);
+}
+
+void Sampler::open(const kernel::Machine& machine, const Target& target) {
+  auto everywhere = target;
+  if (target.cpus.front() != kernel::any_cpu) everywhere.cpus = machine.online_cpus();
+  const bool is_late = !opened_.front().sites.empty();
+  const auto sites_of = [&](const events::EventRequest& event) {
+    return is_late && event.is_uncore
+               ? std::vector<kernel::Site>()
+               : (event.attributes.task ? everywhere : target).sites_of(event);
+  };
+  auto more = open_events(machine, requests_, {OpeningPolicy::Purpose::sampling, sites_of});
+  for (std::size_t index = 0; index < more.size(); ++index) {
+    std::ranges::move(more[index].sites, std::back_inserter(opened_[index].sites));
+    std::ranges::move(more[index].counters, std::back_inserter(opened_[index].counters));
+  }
+}
+
+void Sampler::index_counters(bool may_sample_twice) {
+  for (std::uint32_t index = 0; index < opened_.size(); ++index) {
+    const auto& [sites, counters, why_unsupported] = opened_[index];
+    const auto& attributes = requests_[index].attributes;
+    if (counters.empty() && attributes.task) throw Error("the process to be sampled has ended");
+    auto& event = events_.emplace_back(perfdata::Event{attributes, {}, requests_[index].name});
+    for (std::size_t site = 0; site < sites.size(); ++site) {
+      const int cpu = sites[site].cpu;
+      event.ids.push_back(counters[site].id());
+      if (may_sample_twice)
+        duplicates_.add_counter(event.ids.back(), index << 16 | static_cast<std::uint16_t>(cpu));
+      if (!attributes.write_backward) watched_.push_back({counters[site].descriptor(), POLLIN, 0});
+    }
+  }
+  auto& tracker = events_.back().attributes;
+  tracker.watermark = tracker.wakeup_watermark = 0;
+  if (hides_tracker_) {
+    take_over_tracking(events_.front().attributes, tracker);
+    events_.pop_back();
+  }
+  for (const auto& event : events_) index_.add(event);
+}
+
+// With no pages of their own, trackers share the buffers of samples.
+bool Sampler::try_buffers(std::size_t pages, std::size_t tracking_pages) {
+  buffers_.clear();
+  for (std::size_t index = 0; index < opened_.size(); ++index) {
+    const auto& attributes = requests_[index].attributes;
+    const auto use = attributes.write_backward                ? Use::overwritten
+                     : attributes.task && tracking_pages != 0 ? Use::tracking
+                                                              : Use::samples;
+    const auto& opened = opened_[index];
+    for (std::size_t site = 0; site < opened.sites.size(); ++site) {
+      auto& buffer = buffers_[{use, buffer_key(opened.sites[site])}];
+      (attributes.task ? buffer.trackers : buffer.samplers).push_back(&opened.counters[site]);
+      buffer.trackers_count_losses = (attributes.read_format & PERF_FORMAT_LOST) != 0;
+    }
+  }
+  try {
+    for (auto& [key, buffer] : buffers_) {
+      buffer.map(key.first == Use::tracking ? tracking_pages : pages,
+                 key.first == Use::overwritten ? Mode::overwritten : Mode::drained);
+    }
+  } catch (const std::system_error& error) {
+    if (error.code().value() != EPERM) throw;
+    return false;
+  }
+  for (const auto& [key, buffer] : buffers_) {
+    buffer.connect_writers();
+    if (key.first != Use::tracking || !requests_.back().attributes.watermark) continue;
+    for (const auto* counter : buffer.trackers) eager_descriptors_.insert(counter->descriptor());
+  }
+  return true;
+}
+
+void Sampler::map_buffers(const kernel::Machine& machine, const SamplingRequest& request) {
+  const auto any_event = [this](auto test) {
+    return std::ranges::any_of(events_, test, &perfdata::Event::attributes);
+  };
+  const bool is_heavy = any_event([](const perf_event_attr& attributes) {
+    return attributes.sample_stack_user != 0 || attributes.type == PERF_TYPE_TRACEPOINT;
+  });
+  // Without times, only one buffer keeps a mapping before its samples.
+  const bool must_share = any_event([](const perf_event_attr& attributes) {
+    return (attributes.sample_type & PERF_SAMPLE_TIME) == 0;
+  });
+  std::size_t pages = request.buffer_pages.value_or(
+      (is_heavy ? heavy_buffer_bytes : usual_buffer_bytes) / kernel::page_size());
+  for (;; pages /= 2) {
+    const std::size_t usual =
+        requests_.back().attributes.context_switch
+            ? pages
+            : std::max(tracking_buffer_bytes / kernel::page_size(), pages / 16);
+    for (std::size_t tracking = must_share ? 0 : usual; tracking >= least_tracking_pages;
+         tracking /= 4) {
+      if (try_buffers(pages, tracking)) return;
+    }
+    if (try_buffers(pages, 0)) return;
+    if (request.buffer_pages || pages == 1)
+      throw Error(explain_locking(machine, pages, request.buffer_pages.has_value()));
+  }
+}
+
+std::vector<Sampler::Writer> Sampler::writers_of(std::size_t event) const {
+  std::vector<Writer> writers;
+  const auto& opened = opened_[event];
+  for (std::size_t index = 0; index < opened.sites.size(); ++index) {
+    const auto site = opened.sites[index];
+    const auto& ring = buffers_.at({Use::samples, buffer_key(site)}).ring;
+    if (ring) writers.push_back({site, &opened.counters[index], &*ring});
+  }
+  return writers;
+}
+
+void Sampler::start() const {
+  const std::size_t first = starts_paused_ ? sampled_count() : 0;
+  enable_events(std::span(requests_).subspan(first), std::span(opened_).subspan(first),
+                Start::all_but_workloads);
+}
+
+void Sampler::set_sampling(bool is_on) const {
+  const auto sampled = std::span(requests_).first(sampled_count());
+  is_on ? enable_events(sampled, opened_, Start::all) : disable_events(sampled, opened_);
+}
+
+bool Sampler::wait(std::span<pollfd> others, std::chrono::milliseconds timeout) {
+  watched_.insert(watched_.end(), others.begin(), others.end());
+  if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) < 0 &&
+      errno != EINTR) {
+    kernel::throw_errno("poll");
+  }
+  std::ranges::copy(std::span(watched_).last(others.size()), others.begin());
+  watched_.resize(watched_.size() - others.size());
+  const auto is_ready = [](const pollfd& each) { return each.revents != 0; };
+  const auto is_for_mappings = [this](const pollfd& each) {
+    return each.revents == POLLIN && eager_descriptors_.contains(each.fd);
+  };
+  const auto ready = std::ranges::count_if(watched_, is_ready);
+  const bool is_due = ready == 0 || ready != std::ranges::count_if(watched_, is_for_mappings) ||
+                      std::ranges::any_of(others, is_ready);
+  // A counter hangs up once its thread, and all that inherited it, have ended.
+  std::erase_if(watched_, [](const pollfd& each) { return (each.revents & POLLHUP) != 0; });
+  return is_due;
+}
+
+// A tracker that the recording does not show leaves its records to the first event.
+void Sampler::adopt_tracking(std::span<char> records) {
+  const auto& first = events_.front();
+  const bool has_ids = (first.attributes.sample_type & PERF_SAMPLE_IDENTIFIER) != 0;
+  for (std::size_t offset = 0; offset < records.size();) {
+    const kernel::Record record(&records[offset], kernel::ByteOrder::native);
+    offset += record.size();
+    if (record.type() == PERF_RECORD_SAMPLE) continue;
+    processes_->play(record);
+    if (hides_tracker_ && has_ids &&
+        index_.event_with_id(index_.layout(0).event_id(record).value_or(0)) ==
+            perfdata::EventIndex::unknown) {
+      const std::uint64_t id = first.ids.empty() ? 0 : first.ids.front();
+      std::memcpy(&records[offset - sizeof(id)], &id, sizeof(id));
+    }
+  }
+}
+
+void Sampler::drain(std::string& records, bool tracking_only) {
+  const std::size_t start = records.size();
+  std::optional<std::uint64_t> gap;
+  for (auto& [key, buffer] : buffers_) {
+    if (key.first == Use::overwritten || (tracking_only && key.first != Use::tracking)) break;
+    const std::size_t before = records.size();
+    if (const auto since = buffer.drain_into(records, index_))
+      gap = std::min(gap.value_or(*since), *since);
+    if (!buffer.trackers.empty()) adopt_tracking(std::span(records).subspan(before));
+  }
+  if (duplicates_.is_on()) duplicates_.remove_duplicates(records, start);
+  if (gap) records += processes_->describe_gap(events_, *gap);
+}
+
+void Sampler::snapshot_into(std::string& records) {
+  const std::size_t start = records.size();
+  for (auto& [key, buffer] : buffers_) {
+    if (!buffer.ring || key.first != Use::overwritten) continue;
+    buffer.owner().pause_output(true);
+    buffer.ring->snapshot_into(records);
+    buffer.owner().pause_output(false);
+  }
+  if (duplicates_.is_on()) duplicates_.remove_duplicates(records, start);
+}
+
+Losses Sampler::losses() const {
+  Losses losses;
+  for (std::size_t index = 0; index < requests_.size(); ++index) {
+    const auto& attributes = requests_[index].attributes;
+    if ((attributes.read_format & PERF_FORMAT_LOST) == 0) continue;
+    for (const auto& counter : opened_[index].counters)
+      (attributes.task ? losses.others : losses.samples) += counter.lost_records();
+  }
+  return losses;
+}
+
+}  // namespace perfhost::capture

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <poll.h>
+
+#include <chrono>
+#include <map>
+
+#include "engine/capture/sample/duplicate_filter.hpp"
+#include "engine/capture/sample/event_buffer.hpp"
+#include "engine/capture/open/event_opener.hpp"
+#include "engine/capture/sample/sampling_plan.hpp"
+#include "engine/capture/sample/tracked_processes.hpp"
+#include "engine/perfdata/event_index.hpp"
+#include "engine/perfdata/losses.hpp"
+
+namespace perfhost::capture {
+
+using perfdata::Losses;
+
+// The open events of a recording, and their ring buffers. The records of processes have buffers of
+// their own if memory allows, so that no flood of samples costs a mapping.
+class Sampler {
+ public:
+  // Adds to the target the threads that start meanwhile.
+  Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
+          const Warn& warn);
+
+  // As the kernel took them, which may be less than was asked for.
+  const std::vector<events::EventRequest>& requests() const { return requests_; }
+  const std::vector<perfdata::Event>& events() const {
+    return events_;
+  }  // As a recording has them.
+  std::vector<int> running_processes() { return processes_->running(); }
+
+  // One of an event's counters, and the ring that it writes to.
+  struct Writer {
+    kernel::Site site;
+    const kernel::Counter* counter;
+    const kernel::RingBuffer* ring;
+  };
+  std::vector<Writer> writers_of(std::size_t event) const;  // Of an event whose ring is drained.
+
+  // Enables all but those that start with the workload, or that are to wait.
+  void start() const;
+  // The event that tracks processes is never paused.
+  void set_sampling(bool is_on) const;
+  void stop() const { disable_events(requests_, opened_); }
+
+  // Returns when a buffer is half full, when one of `others` can be read, or on the timeout. False
+  // if it is only for new mappings.
+  bool wait(std::span<pollfd> others, std::chrono::milliseconds timeout);
+  bool has_live_threads() const { return !watched_.empty(); }
+
+  void drain_into(std::string& records) { drain(records, false); }
+  // Leaves the buffers that hold only samples.
+  void drain_tracking_into(std::string& records) { drain(records, true); }
+  // What the overwritten buffers have gained since the last time.
+  void snapshot_into(std::string& records);
+  // 0 where the kernel does not count them: before Linux 6.0.
+  Losses losses() const;
+
+ private:
+  // In the order of draining.
+  enum class Use : std::uint8_t { tracking, samples, overwritten };
+
+  void open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target);
+  void open(const kernel::Machine& machine, const Target& target);
+  void index_counters(bool may_sample_twice);
+  void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
+  bool try_buffers(std::size_t pages, std::size_t tracking_pages);
+  void drain(std::string& records, bool tracking_only);
+  void adopt_tracking(std::span<char> records);
+  std::size_t sampled_count() const { return requests_.size() - 1; }
+
+  kernel::RaisedFileLimit file_limit_;
+  bool starts_paused_;
+  bool hides_tracker_ = false;
+  std::vector<events::EventRequest> requests_;
+  std::vector<OpenedEvent> opened_;
+  std::vector<perfdata::Event> events_;
+  perfdata::EventIndex index_;
+  std::map<std::pair<Use, int>, EventBuffer> buffers_;  // By use, and by CPU or else by thread.
+  std::vector<pollfd> watched_;
+  std::set<int> eager_descriptors_;  // Those of them that wake for mappings.
+  DuplicateFilter duplicates_;
+  std::unique_ptr<TrackedProcesses> processes_;
+};
+
+}  // namespace perfhost::capture

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/capture/sample/sampler.hpp"
+#include "engine/capture/sample/rewrite_thread.hpp"
+
+namespace perfhost::watching {
+
+// Drains the kernel's buffers in the background, so that none overflows while a display is busy.
+class SamplingThread {
+ public:
+  struct Harvest {
+    std::string records;  // In time order.
+    bool is_last = false;
+  };
+
+  SamplingThread(const kernel::Machine& machine, const capture::SamplingRequest& request,
+                 capture::Target target, const capture::Warn& warn);
+
+  const capture::Sampler& sampler() const { return sampler_; }
+
+  void stop() { thread_.request_stop(); }  // The last harvest follows soon.
+
+  // All that has come since the last call. It throws what the thread has.
+  Harvest take();
+
+  // The records that a reader needs before it joins in: the kernel's, and the running processes'.
+  std::string describe_present(std::span<const perfdata::Event> events);
+
+ private:
+  void run(const std::stop_token& stop);
+  void drain();
+
+  const kernel::Machine& machine_;
+  capture::Target target_;
+  capture::Sampler sampler_;
+  std::string round_;
+
+  std::mutex mutex_;
+  Harvest harvest_;
+  std::exception_ptr failure_;
+
+  live::Rewriter unchanging_;
+  live::RewriteThread ordering_;
+  std::jthread thread_;
+};
+
+}  // namespace perfhost::watching

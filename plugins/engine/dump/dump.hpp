@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/perfdata/reader.hpp"
+
+namespace perfhost::perfdata {
+
+// What -D shows: the bytes and the fields of every record, in the order of the file, up to any
+// damage. Returns the warnings about damaged or lost data. `add` may write more about each record.
+std::vector<std::string> dump_records(Input input,
+                                      const std::function<void(std::string_view)>& write,
+                                      const Reader::Observer& add = {});
+
+}  // namespace perfhost::perfdata

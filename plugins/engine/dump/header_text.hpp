@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "engine/perfdata/input.hpp"
+#include "engine/perfdata/metadata.hpp"
+
+namespace perfhost::perfdata {
+
+// What --header shows, a line a fact, without the "# " in front.
+std::string describe_header(const Input& input, const Metadata& metadata,
+                            bool with_topology = false);
+
+}  // namespace perfhost::perfdata

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "engine/perfdata/metadata.hpp"
+
+namespace perfhost::perfdata {
+
+// The lines of --header for a feature about the CPUs, caches or memory, and nothing for another.
+// Throws MalformedData.
+std::string describe_topology(Feature feature, const Metadata& metadata);
+
+}  // namespace perfhost::perfdata

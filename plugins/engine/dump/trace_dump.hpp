@@ -1,0 +1,13 @@
+#pragma once
+
+#include <perfhost/host.hpp>
+
+#include "engine/dump/dump.hpp"
+
+namespace perfhost::decoding {
+
+// As perfdata::dump_records, with the packets of a hardware trace.
+std::vector<std::string> dump_records(const Host& host, perfdata::Input input,
+                                      const std::function<void(std::string_view)>& write);
+
+}  // namespace perfhost::decoding

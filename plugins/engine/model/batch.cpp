@@ -1,0 +1,91 @@
+#include "engine/model/batch.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+// Both call `visit` with the same column of each argument.
+void for_each_column(auto visit, auto&... batches) {
+  visit(batches.event...);
+  visit(batches.thread...);
+  visit(batches.location...);
+  visit(batches.stack...);
+  visit(batches.cpu...);
+  visit(batches.time...);
+  visit(batches.period...);
+  visit(batches.ip...);
+}
+
+void for_each_detail(auto visit, auto&... details) {
+  visit(details.record...);
+  visit(details.address...);
+  visit(details.address_location...);
+  visit(details.physical_address...);
+  visit(details.weight...);
+  visit(details.latencies...);
+  visit(details.data_source...);
+  visit(details.transaction...);
+  visit(details.cgroup...);
+  visit(details.data_page_size...);
+  visit(details.code_page_size...);
+  visit(details.payload...);
+  visit(details.flow...);
+}
+
+}  // namespace
+
+void Batch::grow() {
+  for_each_column([this](auto& column) { column.resize(2 * count + 1024); }, *this);
+}
+
+std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,
+                              std::span<const perfhost_branch> branches) {
+  const std::uint32_t copy = add_row();
+  for_each_column([&](auto& to, const auto& from) { to[copy] = from[row]; }, *this, source);
+  if (!source.core_type.empty()) core_type.push_back(source.core_type[row]);
+  if (source.details.empty()) return copy;
+  for_each_detail([&](auto& to, const auto& from) { to.push_back(from[row]); }, details,
+                  source.details);
+  details.branches.insert(details.branches.end(), branches.begin(), branches.end());
+  details.branch_offsets.push_back(static_cast<std::uint32_t>(details.branches.size()));
+  return copy;
+}
+
+void Batch::clear() {
+  count = 0;
+  others.clear();
+  core_type.clear();
+  for_each_detail([](auto& column) { column.clear(); }, details);
+  details.branch_offsets.resize(1);
+  details.branches.clear();
+}
+
+perfhost_samples Batch::view() const {
+  perfhost_samples samples{sizeof(perfhost_samples),
+                           count,
+                           event.data(),
+                           thread.data(),
+                           location.data(),
+                           stack.data(),
+                           cpu.data(),
+                           time.data(),
+                           period.data(),
+                           ip.data()};
+  if (!core_type.empty()) samples.core_type = core_type.data();
+  if (details.empty()) return samples;
+  samples.address = details.address.data();
+  samples.address_location = details.address_location.data();
+  samples.physical_address = details.physical_address.data();
+  samples.weight = details.weight.data();
+  samples.latencies = details.latencies.data();
+  samples.data_source = details.data_source.data();
+  samples.transaction = details.transaction.data();
+  samples.cgroup = details.cgroup.data();
+  samples.data_page_size = details.data_page_size.data();
+  samples.code_page_size = details.code_page_size.data();
+  samples.payload = details.payload.data();
+  samples.branch_offsets = details.branch_offsets.data();
+  samples.branches = details.branches.data();
+  return samples;
+}
+
+}  // namespace perfhost::profile

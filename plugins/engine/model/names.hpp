@@ -1,0 +1,86 @@
+#pragma once
+
+#include "engine/model/catalog.hpp"
+#include "engine/base/executor.hpp"
+#include "engine/symbols/demangle.hpp"
+
+namespace perfhost::profile {
+
+struct Symbol {
+  FileId file = unknown_file;
+  std::uint8_t mode = PERFHOST_MODE_UNKNOWN;
+  bool is_unknown = false;
+  bool is_inlined = false;
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+  std::string_view name;
+};
+
+// What names a location: the recording itself if it can, or else the file. May be null.
+symbols::Binary* source_of_names(const Catalog& catalog, const Location& location);
+
+// Gives locations their symbols, inlined functions and source lines. The first question about a
+// new location names all the new ones, files in parallel.
+class Names {
+ public:
+  Names(const Host& host, Catalog& catalog, WorkerPool& workers)
+      : catalog_(catalog), workers_(workers), demangler_(host) {}
+
+  symbols::Demangler& demangler() { return demangler_; }
+
+  void include_inlines() { with_inlines_ = true; }  // Before the first question.
+
+  // Starts loading what the location will need, while the caller reads on.
+  void prefetch(const Location& location);
+
+  SymbolId symbol_of(LocationId location) { return named(location).symbol; }
+  const Symbol& symbol(SymbolId id) const { return symbols_[id]; }
+  std::size_t symbol_count() const { return symbols_.size(); }
+
+  // A location for each function active at this one, innermost first. Their ids are consecutive.
+  struct Expansion {
+    LocationId first;
+    std::uint32_t count;
+  };
+  Expansion expand_inlines(LocationId location) { return named(location).expansion; }
+
+  symbols::SourceLine source_line(LocationId location);
+  // What the file of that line must match to be shown. Null if its program is not at hand.
+  const symbols::SourceStamp* source_stamp(LocationId location);
+
+ private:
+  struct Named {
+    SymbolId symbol;
+    Expansion expansion;
+  };
+
+  // What a binary says of one location.
+  struct Finding {
+    std::optional<symbols::Function> function;
+    std::vector<std::string_view> inlined_calls;
+  };
+
+  const Named& named(LocationId location) {
+    if (location >= named_.size()) name_new_locations();
+    return named_[location];
+  }
+
+  void name_new_locations();
+  std::vector<Finding> look_up(LocationId first, LocationId end);
+  SymbolId function_symbol(const Location& location, const Finding& finding);
+  SymbolId inlined_symbol(const Location& location, std::string_view mangled);
+  SymbolId add_symbol(const Symbol& symbol);
+
+  Catalog& catalog_;
+  WorkerPool& workers_;
+  symbols::Demangler demangler_;
+  bool with_inlines_ = false;
+  std::vector<Named> named_;  // By location.
+  std::deque<Symbol> symbols_;
+  std::deque<std::string> function_names_;
+  boost::unordered_flat_map<Location, SymbolId> functions_;  // By where they start.
+  boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
+  boost::unordered_flat_map<const char*, std::string_view> inlined_names_;  // By mangled name.
+};
+
+}  // namespace perfhost::profile

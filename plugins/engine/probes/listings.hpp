@@ -1,0 +1,16 @@
+// What can be probed, as perf lays it out.
+#pragma once
+
+#include "engine/probes/name_filter.hpp"
+#include "engine/probes/variables.hpp"
+
+namespace perfhost::probing {
+
+std::string list_functions(const Program& program, const NameFilter& filter, bool demangles);
+std::string list_markers(const Program& program, const NameFilter& filter);
+// The source, with a number before each line that can be probed.
+std::string list_lines(Program& program, const LineRange& range, const Search& search);
+std::string list_variables(Program& program, const Point& point, Search search, Reach reach,
+                           const NameFilter& filter);
+
+}  // namespace perfhost::probing

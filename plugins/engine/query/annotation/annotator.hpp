@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/query/annotation/hits.hpp"
+
+namespace perfhost::annotation {
+
+struct AnnotationSettings {
+  Syntax syntax = Syntax::att;
+  bool demangles = true;
+  bool finds_lines = true;
+  bool enters_inlined_calls = true;  // Otherwise their code belongs to the line of the call.
+};
+
+// Throws symbols::MissingCode.
+AnnotatedFunction annotate(const EventGroup& group, const FunctionHits& hits, SourceFiles& sources,
+                           const AnnotationSettings& settings);
+
+}  // namespace perfhost::annotation

@@ -1,0 +1,60 @@
+// A recording's samples and timed branches, summed by function and address.
+#pragma once
+
+#include "engine/query/annotation/annotated_function.hpp"
+#include "engine/query/grouping/event_sets.hpp"
+#include "engine/query/recording.hpp"
+
+namespace perfhost::annotation {
+
+// Code that ran from the target of one taken branch to the next. Addresses are a location's.
+struct Run {
+  std::optional<std::uint64_t> start;  // Nothing if it is unknown, or in another function.
+  std::uint64_t branch = 0;
+  std::uint64_t count = 0;
+  std::uint64_t cycles = 0;
+};
+
+struct FunctionHits {
+  const profile::File* file = nullptr;
+  std::string_view name;
+  symbols::Function function;
+  Costs totals;
+  std::map<std::uint64_t, Costs> by_address;
+  std::vector<Run> runs;
+  symbols::Demangler* demangler = nullptr;  // For the names of what it calls and inlines.
+
+  // As `report` shows it, or as any of its symbols is, mangled or not.
+  bool is_named(std::string_view wanted) const;
+};
+
+struct GroupHits {
+  EventGroup group;
+  std::vector<FunctionHits> functions;        // The most costly first.
+  std::map<profile::FileId, Costs> nameless;  // What is in no function.
+};
+
+struct EventSums {
+  boost::unordered_flat_map<profile::LocationId, Cost> costs;
+  // By start and branch. `samples` counts the runs, and `period` their cycles.
+  boost::unordered_flat_map<std::pair<profile::LocationId, profile::LocationId>, Cost> runs;
+};
+
+// Reads to the end. `together` is as for grouping::choose_event_sets.
+std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together);
+
+// The same for one set of events, from samples that were read earlier.
+class HitSums {
+ public:
+  explicit HitSums(profile::Recording& recording);
+
+  void add(std::uint32_t event, profile::LocationId location, Cost cost);
+  void add_branches(const profile::Batch& batch);
+  GroupHits of(const grouping::EventSet& set) const;
+
+ private:
+  profile::Recording& recording_;
+  std::vector<EventSums> sums_;
+};
+
+}  // namespace perfhost::annotation

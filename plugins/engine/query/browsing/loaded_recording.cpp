@@ -1,0 +1,59 @@
+#include "engine/query/browsing/loaded_recording.hpp"
+
+namespace perfhost::browsing {
+
+void KeptRecording::read() {
+  if (recording_.has_details()) recording_.ask_for_details();
+  while (const auto* batch = recording_.next()) keep(*batch);
+}
+
+void KeptRecording::keep(const profile::Batch& batch) {
+  auto& chunk = chunks_.emplace_back();
+  chunk.samples.reserve(batch.count);
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    chunk.samples.push_back({sums_.add(batch, row, batch.ip[row], {batch.period[row], 1}),
+                             batch.cpu[row], batch.time[row], batch.period[row]});
+  }
+  chunk.details = batch.details;
+  chunk.core_type = batch.core_type;
+  for (const auto& payload : chunk.details.payload) chunk.payloads += view(payload);
+  const char* copy = chunk.payloads.data();
+  for (auto& payload : chunk.details.payload) {
+    payload.data = copy;
+    copy += payload.length;
+  }
+}
+
+void KeptRecording::replay(const Visitor& visit) const {
+  const auto& examples = sums_.examples();
+  profile::Batch batch;
+  std::vector<Weight> weights;
+  for (const auto& chunk : chunks_) {
+    batch.clear();
+    weights.clear();
+    for (const auto& [example, cpu, time, period] : chunk.samples) {
+      const std::uint32_t row = batch.add_row();
+      batch.event[row] = examples.event[example];
+      batch.thread[row] = examples.thread[example];
+      batch.location[row] = examples.location[example];
+      batch.stack[row] = examples.stack[example];
+      batch.ip[row] = examples.ip[example];
+      batch.cpu[row] = cpu;
+      batch.time[row] = time;
+      batch.period[row] = period;
+      weights.push_back({period, 1});
+    }
+    batch.details = chunk.details;
+    batch.core_type = chunk.core_type;
+    visit(batch, weights);
+  }
+}
+
+std::vector<bool> KeptRecording::sampled_events() {
+  std::vector<bool> sampled(recording_.events().size());
+  for (std::uint32_t event = 0; event < sampled.size(); ++event)
+    sampled[event] = sums_.total_of(event).samples != 0;
+  return sampled;
+}
+
+}  // namespace perfhost::browsing

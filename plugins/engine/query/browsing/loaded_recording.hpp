@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/query/browsing/sample_store.hpp"
+
+namespace perfhost::browsing {
+
+// A recording that is read once. It keeps 24 bytes of each sample, and its details if it has any.
+class KeptRecording : public SampleSource {
+ public:
+  KeptRecording(const Host& host, perfdata::Input input, const profile::ReadSettings& settings)
+      : recording_(host, std::move(input), settings) {}
+
+  void read();
+
+  profile::Recording& recording() override { return recording_; }
+  const SummedSamples& sums() const override { return sums_; }
+  void replay(const Visitor& visit) const override;
+  std::vector<bool> sampled_events() override;
+
+ private:
+  // What a sample does not share with its example.
+  struct Sample {
+    std::uint32_t example;
+    std::int32_t cpu;
+    std::uint64_t time;
+    std::uint64_t period;
+  };
+
+  struct Chunk {
+    std::vector<Sample> samples;
+    profile::Details details;  // Its records are gone: their addresses only tell them apart.
+    std::string payloads;
+    std::vector<std::uint32_t> core_type;
+  };
+
+  void keep(const profile::Batch& batch);
+
+  profile::Recording recording_;
+  SummedSamples sums_;
+  std::deque<Chunk> chunks_;
+};
+
+}  // namespace perfhost::browsing

@@ -1,0 +1,52 @@
+#include "engine/query/browsing/subject.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/query/recording.hpp"
+
+namespace perfhost::browsing {
+namespace {
+
+std::string name_of(const profile::Symbol& symbol) {
+  return symbol.is_unknown ? fmt::format("{:#x}", symbol.start) : std::string(symbol.name);
+}
+
+}  // namespace
+
+Subject Subject::of_thread(profile::Recording& recording, std::uint32_t thread, bool by_name) {
+  const auto& found = recording.catalog().threads[thread];
+  if (by_name) return {Kind::thread_name, found.name};
+  return {Kind::thread, recording.catalog().latest_name(thread), "",
+          static_cast<std::uint32_t>(found.tid)};
+}
+
+Subject Subject::of_file(profile::Recording& recording, std::uint32_t file) {
+  const auto& found = recording.catalog().files[file];
+  return {Kind::file, found.name, found.path};
+}
+
+Subject Subject::of_function(profile::Recording& recording, std::uint32_t symbol) {
+  const auto& found = recording.names().symbol(symbol);
+  return {Kind::function, name_of(found), recording.catalog().files[found.file].path, found.start};
+}
+
+bool Subject::is_function(profile::Recording& recording, std::uint32_t symbol) const {
+  const auto& found = recording.names().symbol(symbol);
+  return found.start == number && name_of(found) == name &&
+         recording.catalog().files[found.file].path == path;
+}
+
+std::string Subject::describe() const {
+  if (kind == Kind::thread) return fmt::format("thread {}:{}", static_cast<int>(number), name);
+  return (kind == Kind::thread_name ? "command "
+          : kind == Kind::file      ? "file "
+                                    : "function ") +
+         name;
+}
+
+void Subjects::set_function(profile::Recording& recording, std::uint32_t symbol) {
+  function = Subject::of_function(recording, symbol);
+  file = Subject::of_file(recording, recording.names().symbol(symbol).file);
+}
+
+}  // namespace perfhost::browsing

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <perfhost/table_builder.hpp>
+
+#include "engine/query/grouping/chain_style.hpp"
+#include "engine/query/grouping/rows.hpp"
+
+namespace perfhost::grouping {
+
+inline double percent_of(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// Builds the table of call chains for the rows of one event. It goes no deeper than the
+// threshold lets the user see, which is what keeps a large report fast.
+class ChainTable {
+ public:
+  ChainTable(TableBuilder& owner, const Rows& rows, const ChainStyle& style,
+             std::uint64_t event_period);
+
+  // Call for each row of the owner, in order. no_id stands for one without chains.
+  void add_row(std::uint32_t row);
+
+  // no_id for the frame that stands for what the threshold hid.
+  FrameName name_of(std::uint32_t frame) const { return names_[frame]; }
+
+ private:
+  struct Branch {
+    FrameName name;
+    Weight weight;
+    std::vector<Chains> chains;
+  };
+
+  struct Parent {
+    std::uint32_t frame;
+    Weight weight;
+    bool is_trunk;  // Nothing has branched between the row and here.
+  };
+
+  void add_tree(std::span<const Chains> chains, const Weight& row_weight);
+  std::vector<Branch> split(std::span<const Chains> chains);
+  void add_whole_chains(std::span<const Chains> chains);
+  std::uint32_t add_frame(FrameName name, const Parent& parent, const Weight& weight,
+                          std::uint64_t whole);
+  bool is_shown(std::uint64_t period, std::uint64_t whole) const;
+  std::string_view text_of(FrameName name);
+
+  TableBuilder& owner_;
+  TableBuilder& table_;
+  const Rows& rows_;
+  ChainStyle style_;
+  std::uint64_t event_period_;
+  ColumnBuilder& functions_;
+  ColumnBuilder& values_;
+  std::vector<FrameName> names_;               // By frame.
+  std::vector<std::string_view> labels_;       // By name.
+  std::vector<std::uint32_t> branch_indexes_;  // By name. Scratch for split().
+};
+
+}  // namespace perfhost::grouping

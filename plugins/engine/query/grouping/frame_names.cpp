@@ -1,0 +1,57 @@
+#include "engine/query/grouping/frame_names.hpp"
+
+#include <fmt/format.h>
+
+namespace perfhost::grouping {
+
+using Frames = ChainStyle::Frames;
+
+FrameNames::FrameNames(profile::Recording& recording, Frames kind)
+    : recording_(recording), kind_(kind) {
+  const auto setting = recording.host().setting("sort.full-source-path");
+  with_full_paths_ = setting && setting->parse(parse_truth);
+}
+
+FrameName FrameNames::name_of(profile::LocationId location) {
+  const auto symbol = recording_.names().symbol_of(location);
+  if (kind_ == Frames::function) return symbol;
+  const auto source =
+      kind_ == Frames::line ? recording_.names().source_line(location) : symbols::SourceLine{};
+  const std::uint64_t place =
+      source.path.empty() ? recording_.catalog().locations[location].address : source.line;
+  const auto [entry, is_new] = names_.try_emplace({symbol, source.path, place}, examples_.size());
+  if (is_new) examples_.push_back(location);
+  return entry->second;
+}
+
+std::size_t FrameNames::size() const {
+  return kind_ == Frames::function ? recording_.names().symbol_count() : examples_.size();
+}
+
+profile::SymbolId FrameNames::symbol_of(FrameName name) const {
+  return kind_ == Frames::function ? name : recording_.names().symbol_of(examples_[name]);
+}
+
+std::string FrameNames::describe_function(profile::SymbolId id) const {
+  const auto& symbol = recording_.names().symbol(id);
+  return symbol.is_unknown ? fmt::format("{:#x}", symbol.start) : std::string(symbol.name);
+}
+
+std::string FrameNames::describe(FrameName name) const {
+  auto& names = recording_.names();
+  const auto id = symbol_of(name);
+  const auto& symbol = names.symbol(id);
+  auto text = describe_function(id);
+  if (kind_ != Frames::function) {
+    if (const auto [path, line] = names.source_line(examples_[name]); !path.empty()) {
+      text +=
+          fmt::format(" {}:{}", with_full_paths_ ? path : path.substr(path.rfind('/') + 1), line);
+    } else if (!symbol.is_unknown && !symbol.is_inlined) {
+      text += fmt::format(" +{}",
+                          recording_.catalog().locations[examples_[name]].address - symbol.start);
+    }
+  }
+  return symbol.is_inlined ? text + " (inlined)" : text;
+}
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,126 @@
+#include "engine/query/grouping/key_set.hpp"
+
+#include <algorithm>
+
+namespace perfhost::grouping {
+
+using profile::no_id;
+
+KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& recording)
+    : recording_(recording), interface_(recording) {
+  for (const auto& provider : providers) {
+    const auto kind = keys_.emplace_back(provider, recording.host(), interface_.get()).depends_on();
+    const std::size_t index = keys_.size() - 1;
+    if (provider.event) {
+      if (kind != PERFHOST_DEPENDS_ON_SAMPLE)
+        throw Error("sort key '" + provider.name + "': a family must depend on the sample");
+      member_keys_[*provider.event].push_back(index);
+    } else if (kind == PERFHOST_DEPENDS_ON_THREAD) {
+      context_keys_.insert(context_keys_.begin(), index);
+    } else {
+      const bool is_on_code = kind == PERFHOST_DEPENDS_ON_LOCATION ||
+                              kind == PERFHOST_DEPENDS_ON_SYMBOL ||
+                              kind == PERFHOST_DEPENDS_ON_FILE;
+      (is_on_code ? place_keys_ : context_keys_).push_back(index);
+    }
+  }
+}
+
+std::size_t KeySet::index_of(const KeyProvider& provider) const {
+  return static_cast<std::size_t>(std::ranges::find(keys_, provider, &SortKey::provider) -
+                                  keys_.begin());
+}
+
+void KeySet::extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values) {
+  for (std::size_t index = 0; index < tuples.size(); ++index) {
+    tuples[index] = tuples_.extend(tuples[index], values[index]);
+  }
+}
+
+void KeySet::add_new_threads(const profile::Batch& batch) {
+  thread_tuples_.resize(recording_.catalog().threads.size(), no_id);
+  std::vector<profile::ThreadId> fresh;
+  for (const auto thread : std::span(batch.thread).first(batch.count)) {
+    if (thread_tuples_[thread] != no_id) continue;
+    thread_tuples_[thread] = Tuples::empty;
+    fresh.push_back(thread);
+  }
+  if (fresh.empty()) return;
+  std::vector<TupleId> tuples(fresh.size(), Tuples::empty);
+  for (const std::size_t key : context_keys_) {
+    if (keys_[key].depends_on() == PERFHOST_DEPENDS_ON_THREAD) {
+      extend(tuples, keys_[key].values_for(fresh));
+    }
+  }
+  for (std::size_t index = 0; index < fresh.size(); ++index) {
+    thread_tuples_[fresh[index]] = tuples[index];
+  }
+}
+
+// A recording may have thousands of members, so a sample pays only for those of its event.
+std::vector<std::uint64_t> KeySet::member_tuples(const profile::Batch& batch) {
+  std::map<std::uint32_t, std::vector<std::uint32_t>> rows_by_event;
+  for (std::uint32_t row = 0; row < batch.count; ++row)
+    rows_by_event[batch.event[row]].push_back(row);
+  std::vector<std::uint64_t> result(batch.count, Tuples::empty);
+  for (const auto& [event, rows] : rows_by_event) {
+    const auto members = member_keys_.find(event);
+    if (members == member_keys_.end()) continue;
+    const auto add = [&](std::uint32_t row, std::uint64_t value) {
+      result[row] = tuples_.extend(static_cast<TupleId>(result[row]), value);
+    };
+    for (const std::size_t key : members->second) {
+      const auto values = keys_[key].values_for(batch.view());
+      for (const std::uint32_t row : rows) add(row, values[row]);
+    }
+    for (const std::uint32_t row : rows) add(row, event);
+  }
+  return result;
+}
+
+std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
+  add_new_threads(batch);
+  contexts_.resize(batch.count);
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    contexts_[row] = thread_tuples_[batch.thread[row]];
+  }
+  for (const std::size_t key : context_keys_) {
+    if (const auto kind = keys_[key].depends_on(); kind == PERFHOST_DEPENDS_ON_STACK) {
+      extend(contexts_, keys_[key].values_for(std::span(batch.stack).first(batch.count)));
+    } else if (kind != PERFHOST_DEPENDS_ON_THREAD) {
+      extend(contexts_, keys_[key].values_for(batch.view()));
+    }
+  }
+  if (!member_keys_.empty()) extend(contexts_, member_tuples(batch));
+  return contexts_;
+}
+
+std::vector<TupleId> KeySet::places_of(std::span<const profile::LocationId> locations) {
+  std::vector<TupleId> places(locations.size(), Tuples::empty);
+  for (const std::size_t key : place_keys_) {
+    const auto kind = keys_[key].depends_on();
+    std::vector<std::uint32_t> ids(locations.begin(), locations.end());
+    for (auto& id : ids) {
+      if (kind == PERFHOST_DEPENDS_ON_SYMBOL) id = recording_.names().symbol_of(id);
+      if (kind == PERFHOST_DEPENDS_ON_FILE) id = recording_.catalog().locations[id].file;
+    }
+    extend(places, keys_[key].values_for(ids));
+  }
+  return places;
+}
+
+std::uint64_t KeySet::value(std::size_t key, TupleId context, TupleId place) const {
+  const auto later_in = [key](const std::vector<std::size_t>& keys) {
+    return static_cast<std::size_t>(keys.end() - std::ranges::find(keys, key)) - 1;
+  };
+  if (const auto event = keys_[key].provider().event) {
+    const auto own = static_cast<TupleId>(tuples_.value_from_end(context, 0));
+    if (own == Tuples::empty || tuples_.value_from_end(own, 0) != *event) return 0;
+    return tuples_.value_from_end(own, later_in(member_keys_.at(*event)) + 1);
+  }
+  if (std::ranges::count(place_keys_, key) != 0)
+    return tuples_.value_from_end(place, later_in(place_keys_));
+  return tuples_.value_from_end(context, later_in(context_keys_) + (member_keys_.empty() ? 0 : 1));
+}
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "engine/query/grouping/frame_names.hpp"
+#include "engine/query/grouping/tally.hpp"
+
+namespace perfhost::grouping {
+
+// What remains of some consecutive paths after their first `depth` frames, which they share.
+struct Chains {
+  std::uint32_t first;
+  std::uint32_t end;
+  std::uint32_t depth;
+};
+
+// Distinct stacks with their weights, each in the order that the user reads it. A frame is a node
+// of a stack tree. Paths that start with the same frames must be added next to each other to be
+// treated as one range: a call graph then costs a search a branch, however many paths it has.
+class Paths {
+ public:
+  Paths() = default;
+  explicit Paths(std::vector<FrameName> name_by_frame) : names_(std::move(name_by_frame)) {}
+
+  void add(std::span<const profile::StackId> frames, const Weight& weight) {
+    frames_.insert(frames_.end(), frames.begin(), frames.end());
+    starts_.push_back(frames_.size());
+    running_totals_.push_back(Weight(running_totals_.back()) += weight);
+  }
+
+  std::span<const profile::StackId> frames(std::uint32_t path) const {
+    return std::span(frames_).subspan(starts_[path], starts_[path + 1] - starts_[path]);
+  }
+  FrameName name(profile::StackId frame) const { return names_[frame]; }
+
+  Weight weight(const Chains& chains) const {
+    const auto& before = running_totals_[chains.first];
+    const auto& after = running_totals_[chains.end];
+    return {after.period - before.period, after.samples - before.samples};
+  }
+
+  // Visits each next frame with the chains that follow it. Chains that have ended drop out.
+  void for_each_branch(const Chains& chains, auto visit) const {
+    const auto next_frame = [&](std::uint32_t path) {
+      const auto all = frames(path);
+      return chains.depth < all.size() ? all[chains.depth] : profile::no_stack;
+    };
+    for (std::uint32_t first = chains.first, end = 0; first != chains.end; first = end) {
+      const auto frame = next_frame(first);
+      const auto is_alike = [&](std::uint32_t path) { return next_frame(path) == frame; };
+      const auto rest = std::views::iota(first, chains.end);
+      end = is_alike(chains.end - 1) ? chains.end : *std::ranges::partition_point(rest, is_alike);
+      if (frame != profile::no_stack) visit(names_[frame], Chains{first, end, chains.depth + 1});
+    }
+  }
+
+ private:
+  std::vector<FrameName> names_;
+  std::vector<profile::StackId> frames_;
+  std::vector<std::size_t> starts_{0};
+  std::vector<Weight> running_totals_{Weight{}};
+};
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,88 @@
+#include "engine/query/grouping/selector.hpp"
+
+#include <perfhost/profile.hpp>
+
+#include "engine/model/address_locator.hpp"
+#include "engine/symbols/guest/guest_files.hpp"
+
+namespace perfhost::grouping {
+
+Selector::Selector(profile::Recording& recording, const Selection& selection, bool marks_modes)
+    : recording_(recording),
+      filter_(recording.filter()),
+      selection_(selection),
+      marks_modes_(marks_modes) {
+  if (const auto side = symbols::chosen_side(recording.host());
+      side == symbols::Side::host || side == symbols::Side::guest) {
+    selection_.accepts_code = [&catalog = recording.catalog(), side,
+                               accepts = selection.accepts_code](profile::LocationId code) {
+      return profile::is_guest_mode(catalog.locations[code].mode) ==
+                 (side == symbols::Side::guest) &&
+             (!accepts || accepts(code));
+    };
+  }
+  if (selection.needs_parent) {
+    parent_key_.emplace(std::vector<KeyProvider>{recording.host().load<perfhost_sort_key>(
+                            PERFHOST_SORT_KEY_1, "parent")},
+                        recording);
+  }
+}
+
+SampleSums Selector::read(KeySet& keys) {
+  SampleSums sums;
+  while (const auto* samples = recording_.next()) {
+    const auto& batch = selection_.branches ? split_into_branches(*samples) : *samples;
+    sums.add(batch, marked_events(batch), keys.contexts_of(batch));
+  }
+  return sums;
+}
+
+const profile::Batch& Selector::split_into_branches(const profile::Batch& samples) {
+  branches_.clear();
+  sampled_locations_.clear();
+  for (std::uint32_t sample = 0; sample < samples.count; ++sample) {
+    for (const auto& branch : samples.details.branches_of(sample)) {
+      const std::uint32_t row = branches_.add_copy(samples, sample, {&branch, 1});
+      branches_.location[row] = branch.to;
+      branches_.ip[row] = branch.to_ip;
+      branches_.period[row] = 1;
+      branches_.details.weight[row] = std::max<std::uint64_t>(cycles_of(branch), 1);
+      sampled_locations_.push_back(samples.location[sample]);
+    }
+  }
+  return branches_;
+}
+
+std::span<const std::uint32_t> Selector::marked_events(const profile::Batch& batch) {
+  const auto events = std::span(batch.event).first(batch.count);
+  // As in perf, a filter on code is about where the sample was taken, not about its branches.
+  const bool asks_code = selection_.branches && filter_.rejects_code();
+  if (!filter_.rejects_threads() && !asks_code && !parent_key_) return events;
+  events_.assign(events.begin(), events.end());
+  accepted_threads_.resize(recording_.catalog().threads.size());
+  const auto parents = parent_key_
+                           ? (*parent_key_)[0].values_for(std::span(batch.stack).first(batch.count))
+                           : std::vector<std::uint64_t>(batch.count, 1);
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    auto& is_accepted = accepted_threads_[batch.thread[row]];
+    if (!is_accepted) is_accepted = filter_.accepts_thread(batch.thread[row]);
+    if (!*is_accepted || parents[row] == 0 ||
+        (asks_code && !filter_.accepts_code(sampled_locations_[row]))) {
+      events_[row] |= rejected_mark;
+    }
+  }
+  return events_;
+}
+
+bool Selector::mark(Tally::Key& key) {
+  auto& names = recording_.names();
+  if (selection_.hides_unresolved && names.symbol(names.symbol_of(key.leaf)).is_unknown)
+    return false;
+  if (!selection_.branches && !accepts_code(key.leaf)) key.event |= rejected_code_mark;
+  if (!marks_modes_) return true;
+  const std::uint32_t mode = recording_.catalog().locations[key.leaf].mode;
+  if (mode <= PERFHOST_MODE_GUEST_USER) key.event |= mode << mode_mark_shift;
+  return true;
+}
+
+}  // namespace perfhost::grouping

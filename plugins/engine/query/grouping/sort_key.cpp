@@ -1,0 +1,69 @@
+#include "engine/query/grouping/sort_key.hpp"
+
+namespace perfhost::grouping {
+
+SortKey::SortKey(KeyProvider provider, const Host& host, const perfhost_profile* profile)
+    : provider_(std::move(provider)) {
+  const auto& table = provider_.table;
+  if (table.depends_on < PERFHOST_DEPENDS_ON_SAMPLE ||
+      table.depends_on > PERFHOST_DEPENDS_ON_BRANCH) {
+    provider_.fail("it does not say what it depends on");
+  }
+  if (table.column_type > PERFHOST_COLUMN_SIGNED) {
+    provider_.fail("its column is neither text nor integers");
+  }
+  if (table.compute == nullptr ||
+      (table.describe == nullptr && table.column_type == PERFHOST_COLUMN_TEXT)) {
+    provider_.fail("it lacks a required function");
+  }
+  if (provider_.event) {
+    const perfhost_key_member member{sizeof(member), *provider_.event, table.column_type,
+                                     borrow(name()), borrow(heading())};
+    provider_.call(&perfhost_sort_key::create_member, host.get(), profile, &member, &state_);
+  } else if (table.create != nullptr) {
+    provider_.call(&perfhost_sort_key::create, host.get(), profile, &state_);
+  }
+}
+
+SortKey::~SortKey() {
+  if (provider_.table.destroy != nullptr) provider_.table.destroy(state_);
+}
+
+std::vector<std::uint64_t> SortKey::compute(const perfhost_key_input& input) {
+  std::vector<std::uint64_t> values(input.count);
+  if (input.count != 0) provider_.call(&perfhost_sort_key::compute, state_, &input, values.data());
+  return values;
+}
+
+std::vector<std::uint64_t> SortKey::values_for(const perfhost_samples& samples) {
+  return compute({sizeof(perfhost_key_input), samples.count, nullptr, &samples});
+}
+
+std::vector<std::uint64_t> SortKey::values_for(std::span<const std::uint32_t> ids) {
+  std::vector<std::uint32_t> fresh;
+  for (const std::uint32_t id : ids) {
+    if (id >= is_known_.size()) is_known_.resize(2 * std::size_t{id} + 1);
+    if (!is_known_[id]) fresh.push_back(id);
+    is_known_[id] = true;
+  }
+  const auto computed = compute({sizeof(perfhost_key_input),
+                                 static_cast<std::uint32_t>(fresh.size()), fresh.data(), nullptr});
+  known_values_.resize(is_known_.size());
+  for (std::size_t index = 0; index < fresh.size(); ++index) {
+    known_values_[fresh[index]] = computed[index];
+  }
+  std::vector<std::uint64_t> values;
+  values.reserve(ids.size());
+  for (const std::uint32_t id : ids) values.push_back(known_values_[id]);
+  return values;
+}
+
+SortKey::Text SortKey::describe(std::uint64_t value) {
+  auto result = sized<perfhost_key_text>();
+  if (provider_.table.describe != nullptr) {
+    provider_.call(&perfhost_sort_key::describe, state_, value, &result);
+  }
+  return {std::string(view(result.text)), std::string(view(result.label))};
+}
+
+}  // namespace perfhost::grouping

@@ -1,0 +1,254 @@
+#include "engine/query/profile_interface.hpp"
+
+#include <numeric>
+
+#include "engine/query/facts.hpp"
+#include "engine/model/function_names.hpp"
+#include "engine/query/quality/notes.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+void require_id(std::uint32_t id, std::size_t count, const char* kind) {
+  if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
+}
+
+const tracing::Field& field_of(const tracing::Tracepoint* tracepoint, std::uint32_t index) {
+  require_id(index, tracepoint != nullptr ? tracepoint->fields().size() : 0, "field");
+  return tracepoint->fields()[index];
+}
+
+template <typename Struct>
+void fill(Struct* result, Struct value) {
+  value.size = sizeof(value);
+  perfhost_copy_struct(result, &value);
+}
+
+}  // namespace
+
+template <auto Describe, typename Struct>
+perfhost_status ProfileInterface::serve(void* self, std::uint32_t id, Struct* result) {
+  return guarded([&] { fill(result, (static_cast<ProfileInterface*>(self)->*Describe)(id)); });
+}
+
+ProfileInterface::ProfileInterface(Recording& recording)
+    : recording_(recording),
+      catalog_(recording.catalog()),
+      functions_(catalog_, recording.names()),
+      source_texts_(catalog_, recording.names()),
+      table_(sized<perfhost_profile>()) {
+  table_.self = this;
+  table_.event = serve<&ProfileInterface::event>;
+  table_.thread = serve<&ProfileInterface::thread>;
+  table_.file = serve<&ProfileInterface::file>;
+  table_.symbol = serve<&ProfileInterface::symbol>;
+  table_.location = serve<&ProfileInterface::location>;
+  table_.source_line = serve<&ProfileInterface::source_line>;
+  table_.frame = serve<&ProfileInterface::frame>;
+  table_.cpu = serve<&ProfileInterface::cpu>;
+  table_.function = serve<&ProfileInterface::function>;
+  table_.declaration = serve<&ProfileInterface::declaration>;
+  table_.source_text = [](void* self, std::uint32_t location, std::uint32_t number,
+                          perfhost_source_text* text) {
+    return guarded([&] {
+      auto& interface = *static_cast<ProfileInterface*>(self);
+      require_id(location, interface.catalog_.locations.size(), "location");
+      fill(text, interface.source_texts_.line(location, number));
+    });
+  };
+  table_.notes = visit_notes;
+  table_.core_type = [](void* self, std::uint32_t id, perfhost_string* name) {
+    return guarded([&] {
+      const auto& names = static_cast<ProfileInterface*>(self)->recording_.core_types().names();
+      require_id(id, names.size(), "type of core");
+      *name = borrow(names[id]);
+    });
+  };
+  table_.cgroup = [](void* self, std::uint64_t id, perfhost_string* path) {
+    const auto& cgroups = static_cast<ProfileInterface*>(self)->catalog_.cgroups;
+    const auto found = cgroups.find(id);
+    *path = found != cgroups.end() ? borrow(found->second) : perfhost_string{};
+    return perfhost_status{};
+  };
+  table_.event_count = [](void* self) {
+    return static_cast<std::uint32_t>(
+        static_cast<ProfileInterface*>(self)->recording_.events().size());
+  };
+  table_.fact = [](void* self, const char* name, perfhost_string* text) {
+    return guarded([&] { *text = borrow(static_cast<ProfileInterface*>(self)->fact(name)); });
+  };
+  table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
+                             std::uint32_t* count) {
+    return guarded([&] {
+      auto& interface = *static_cast<ProfileInterface*>(self);
+      interface.expand_inlines(id);
+      *locations = interface.expansion_.data();
+      *count = static_cast<std::uint32_t>(interface.expansion_.size());
+    });
+  };
+  serve_payloads();
+}
+
+void ProfileInterface::serve_payloads() {
+  table_.field = [](void* self, std::uint32_t event, std::uint32_t index, perfhost_field* result) {
+    return guarded([&] {
+      const auto& field = field_of(static_cast<ProfileInterface*>(self)->tracepoint(event), index);
+      fill(result, {.kind = field.kind(),
+                    .element_kind = field.element_kind(),
+                    .name = borrow(field.name()),
+                    .type = borrow(field.type())});
+    });
+  };
+  table_.field_value = [](void* self, std::uint32_t event, std::uint32_t index,
+                          perfhost_string payload, perfhost_field_value* result) {
+    return guarded([&] {
+      fill(result, static_cast<ProfileInterface*>(self)->field_value(event, index, view(payload)));
+    });
+  };
+  table_.payload_text = [](void* self, std::uint32_t event, perfhost_string payload,
+                           perfhost_string* text) {
+    return guarded([&] {
+      auto& interface = *static_cast<ProfileInterface*>(self);
+      *text = {};
+      if (const auto* tracepoint = interface.tracepoint(event))
+        *text = borrow(interface.recording_.tracepoints().text(*tracepoint, view(payload)));
+    });
+  };
+}
+
+perfhost_field_value ProfileInterface::field_value(std::uint32_t event, std::uint32_t index,
+                                                   std::string_view payload) {
+  const auto& field = field_of(tracepoint(event), index);
+  const auto value = field.value_in(payload);
+  elements_.resize(field.element_count(value));
+  for (std::size_t at = 0; at < elements_.size(); ++at) elements_[at] = field.element(value, at);
+  return {.element_count = static_cast<std::uint32_t>(elements_.size()),
+          .integer = value.integer,
+          .bytes = borrow(value.bytes),
+          .elements = elements_.data()};
+}
+
+const tracing::Tracepoint* ProfileInterface::tracepoint(std::uint32_t event) {
+  require_id(event, recording_.events().size(), "event");
+  if (tracepoints_.size() <= event) tracepoints_.resize(event + 1);
+  auto& known = tracepoints_[event];
+  return known != nullptr ? known : known = recording_.tracepoint(event);
+}
+
+perfhost_event ProfileInterface::event(std::uint32_t id) {
+  const auto& events = recording_.events();
+  require_id(id, events.size(), "event");
+  while (event_names_.size() <= id) event_names_.push_back(events[event_names_.size()].name);
+  const auto& attributes = events[id].attributes;
+  const auto* format = tracepoint(id);
+  return {
+      .field_count = format != nullptr ? static_cast<std::uint32_t>(format->fields().size()) : 0,
+      .type = attributes.type,
+      .config = attributes.config,
+      .name = borrow(event_names_[id]),
+      .sample_type = attributes.sample_type};
+}
+
+const std::string& ProfileInterface::fact(std::string_view name) {
+  return *facts_.insert(fact_of(recording_, name)).first;
+}
+
+void ProfileInterface::handed_out(const Batch* batch) {
+  if (batch != nullptr) quality_.count(*batch);
+  is_finished_ = batch == nullptr;
+}
+
+perfhost_status ProfileInterface::visit_notes(void* self, void* visitor, NoteVisit visit) {
+  auto& interface = *static_cast<ProfileInterface*>(self);
+  return guarded([&] {
+    if (!interface.is_finished_) return;
+    for (const auto& note : notes_on(interface.recording_, interface.quality_)) {
+      const perfhost_note flat{sizeof(flat),       note.kind,         note.is_minor ? 1U : 0U,
+                               borrow(note.title), borrow(note.text), borrow(note.fix)};
+      check(visit(visitor, &flat));
+    }
+  });
+}
+
+perfhost_function ProfileInterface::function(LocationId location) {
+  require_id(location, catalog_.locations.size(), "location");
+  const FunctionId id = functions_.function_at(location);
+  return {.id = id, .symbol = functions_.symbol(id), .name = borrow(functions_.distinct_name(id))};
+}
+
+perfhost_declaration ProfileInterface::declaration(LocationId location) {
+  require_id(location, catalog_.locations.size(), "location");
+  const FunctionId id = functions_.function_at(location);
+  return {.name = borrow(functions_.source_name(id)),
+          .own_name = borrow(own_name(functions_.source_name(id))),
+          .parameters = borrow(functions_.parameters(id)),
+          .path = borrow(functions_.source_path(id))};
+}
+
+perfhost_thread ProfileInterface::thread(ThreadId id) {
+  require_id(id, catalog_.threads.size(), "thread");
+  const auto& found = catalog_.threads[id];
+  return {.pid = found.pid,
+          .tid = found.tid,
+          .name = borrow(found.name),
+          .latest_name = borrow(catalog_.latest_name(id)),
+          .cgroup_namespace_device = found.cgroup_namespace_device,
+          .cgroup_namespace_inode = found.cgroup_namespace_inode};
+}
+
+perfhost_file ProfileInterface::file(FileId id) {
+  require_id(id, catalog_.files.size(), "file");
+  const auto& found = catalog_.files[id];
+  return {.kind = found.kind,
+          .path = borrow(found.path),
+          .name = borrow(found.name),
+          .mapped_size = found.mapped_size,
+          .build_id = borrow(found.build_id)};
+}
+
+perfhost_symbol ProfileInterface::symbol(SymbolId id) {
+  require_id(id, recording_.names().symbol_count(), "symbol");
+  const auto& found = recording_.names().symbol(id);
+  perfhost_symbol result{.file = found.file,
+                         .mode = found.mode,
+                         .start = found.start,
+                         .length = found.length,
+                         .name = borrow(found.name)};
+  if (found.is_unknown) result.flags |= PERFHOST_SYMBOL_UNKNOWN;
+  if (found.is_inlined) result.flags |= PERFHOST_SYMBOL_INLINED;
+  return result;
+}
+
+perfhost_location ProfileInterface::location(LocationId id) {
+  require_id(id, catalog_.locations.size(), "location");
+  const SymbolId found = recording_.names().symbol_of(id);
+  const auto& place = catalog_.locations[id];
+  return {.file = place.file, .symbol = found, .address = place.address};
+}
+
+perfhost_source_line ProfileInterface::source_line(LocationId id) {
+  require_id(id, catalog_.locations.size(), "location");
+  const auto source = recording_.names().source_line(id);
+  return {.line = source.line, .path = borrow(source.path)};
+}
+
+perfhost_frame ProfileInterface::frame(StackId id) {
+  require_id(id, id == no_stack ? 0 : catalog_.stacks.size(), "stack");
+  return {.location = catalog_.stacks[id].location, .caller = catalog_.stacks[id].caller};
+}
+
+perfhost_cpu ProfileInterface::cpu(std::uint32_t number) {
+  if (!cpus_) cpus_ = perfdata::read_topology(recording_.reader().metadata());
+  const auto& place = (*cpus_)[static_cast<int>(number)];
+  return {.socket = place.socket, .core = place.core, .node = place.node};
+}
+
+void ProfileInterface::expand_inlines(LocationId id) {
+  require_id(id, catalog_.locations.size(), "location");
+  const auto [first, count] = recording_.names().expand_inlines(id);
+  expansion_.resize(count);
+  std::iota(expansion_.begin(), expansion_.end(), first);
+}
+
+}  // namespace perfhost::profile

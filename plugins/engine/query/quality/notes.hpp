@@ -1,0 +1,13 @@
+// What travels with a profile that is handed to a format.
+#pragma once
+
+#include <perfhost/profile.hpp>
+
+#include "engine/query/quality/quality.hpp"
+
+namespace perfhost::profile {
+
+// The flaws of a recording that has been read to its end, and what the reading left out.
+std::vector<Note> notes_on(Recording& recording, const Quality& quality);
+
+}  // namespace perfhost::profile

@@ -1,0 +1,193 @@
+#include "engine/query/sample_filter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <perfhost/suggest.hpp>
+
+#include "os/file_descriptor.hpp"
+#include "system/machine.hpp"
+#include "support/saved_text.hpp"
+#include "support/text_scanner.hpp"
+#include "engine/model/core_types.hpp"
+
+namespace perfhost::profile {
+namespace {
+
+auto for_option(std::string_view name, auto parse) {
+  try {
+    return parse();
+  } catch (const std::runtime_error& error) {
+    throw UsageError(fmt::format("option --{}: {}", name, error.what()));
+  }
+}
+
+std::set<std::int32_t> parse_ids(std::string_view list) {
+  std::set<std::int32_t> ids;
+  for (const auto& item : split_list(list)) ids.insert(parse_number<std::int32_t>(item));
+  return ids;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text = kernel::TextScanner(text).rest();
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+// A spreadsheet adds empty columns, and quotes a name that has a comma.
+std::string_view name_on(std::string_view line) {
+  line = trimmed(line);
+  if (line.starts_with('"') && line.rfind('"') != 0) return line.substr(1, line.rfind('"') - 1);
+  return line.ends_with("operator,") ? line : line.substr(0, line.find_last_not_of(",; \t") + 1);
+}
+
+std::set<std::string, std::less<>> read_names(const std::string& path) {
+  const auto text = kernel::read_file(path);
+  if (!text) throw Error("cannot read the names in " + path);
+  if (text->find('\0') != std::string::npos)
+    throw Error(path + " is not UTF-8 text: save it as that");
+  std::set<std::string, std::less<>> names;
+  kernel::for_each_saved_line(*text, [&](std::string_view line) { names.emplace(name_on(line)); });
+  names.erase("");
+  if (names.empty()) throw Error(path + " has no names");
+  return names;
+}
+
+// A comma between brackets is part of a name, as in "std::map<int, int>::find". Those of
+// "operator<<" are no brackets, and nor is one that never closes.
+std::size_t end_of_name(std::string_view list) {
+  int depth = 0;
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    if (list.substr(0, index).ends_with("operator")) index = list.find_first_not_of("-<=>", index);
+    if (index == std::string_view::npos) break;
+    if (list[index] == ',' && depth <= 0) return index;
+    if (list[index] == '<' || list[index] == '(') ++depth;
+    if (list[index] == '>' || list[index] == ')') --depth;
+  }
+  return depth <= 0 ? list.size() : std::min(list.find(','), list.size());
+}
+
+void require_field(const perfdata::Metadata& metadata, std::uint64_t field, const char* remedy) {
+  const auto has_it = [&](const perfdata::Event& event) {
+    return (event.attributes.sample_type & field) != 0;
+  };
+  // The counts of `stat record` have their CPU and time without any sample.
+  if (std::ranges::none_of(metadata.events, has_it) && !metadata.feature(perfdata::Feature::stat))
+    throw Error(remedy);
+}
+
+// The event of that name or else those that go on from it, as "cycles:u" does from "cycles".
+std::set<std::uint32_t> events_named(std::string_view name, const std::vector<std::string>& all) {
+  std::set<std::uint32_t> same;
+  std::set<std::uint32_t> longer;
+  for (std::uint32_t id = 0; id < all.size(); ++id) {
+    if (all[id] == name) {
+      same.insert(id);
+    } else if (all[id].starts_with(name) &&
+               all[id].find_first_of(":/", name.size()) == name.size()) {
+      longer.insert(id);
+    }
+  }
+  return same.empty() ? longer : same;
+}
+
+std::set<std::uint32_t> parse_events(std::string_view list, const perfdata::Metadata& metadata) {
+  std::vector<std::string> all;
+  all.reserve(metadata.events.size());
+  for (const auto& event : metadata.events) all.push_back(event.name);
+  // "cycles" also means its copy for each type of core.
+  const CoreTypes core_types(metadata);
+  auto shared = all;
+  for (std::uint32_t id = 0; id < shared.size(); ++id) shared[id] = core_types.shared_name(id);
+  const auto named = [&](std::string_view name) {
+    auto found = events_named(name, all);
+    return found.empty() ? events_named(name, shared) : found;
+  };
+  auto ids = named(list);  // One name may have commas in it.
+  if (!ids.empty()) return ids;
+  for (const auto& name : split_list(list)) {
+    auto found = named(name);
+    if (found.empty()) throw Error(unknown_name_message("event", name, all));
+    ids.merge(found);
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
+  constexpr std::string_view file_mark = "file://";
+  std::set<std::string, std::less<>> names;
+  while (!list.empty()) {
+    const std::size_t end = end_of_name(list);
+    const auto name = trimmed(list.substr(0, end));
+    list.remove_prefix(std::min(end + 1, list.size()));
+    if (name.starts_with(file_mark)) {
+      names.merge(read_names(std::string(name.substr(file_mark.size()))));
+    } else {
+      names.emplace(name);
+    }
+  }
+  names.erase("");
+  return names;
+}
+
+SampleFilter::SampleFilter(const Filter& filter, const perfdata::Metadata& metadata,
+                           const Catalog& catalog, Names& names)
+    : catalog_(catalog),
+      names_(names),
+      comms_(for_option("comms", [&] { return parse_name_list(filter.comms); })),
+      files_(for_option("dsos", [&] { return parse_name_list(filter.dsos); })),
+      symbols_(for_option("symbols", [&] { return parse_name_list(filter.symbols); })),
+      pids_(for_option("pid", [&] { return parse_ids(filter.pids); })),
+      tids_(for_option("tid", [&] { return parse_ids(filter.tids); })) {
+  if (!filter.events.empty()) {
+    events_ = for_option("event", [&] { return parse_events(filter.events, metadata); });
+  }
+  if (!filter.cpus.empty()) {
+    cpus_ = for_option("cpu", [&] {
+      require_field(metadata, PERF_SAMPLE_CPU,
+                    "the samples do not say their CPU: record with --sample-cpu");
+      return kernel::parse_cpu_list(filter.cpus);
+    });
+  }
+  if (!filter.time.empty()) {
+    times_ = for_option("time", [&] {
+      require_field(metadata, PERF_SAMPLE_TIME,
+                    "the samples have no times: record with --timestamp");
+      return parse_time_ranges(filter.time, metadata);
+    });
+  }
+}
+
+bool SampleFilter::is_in_scope(std::int32_t cpu, std::uint64_t time) const {
+  const auto holds_time = [&](TimeRange range) {
+    return range.first <= time && time <= range.last;
+  };
+  return (cpus_.empty() || std::ranges::binary_search(cpus_, cpu)) &&
+         (times_.empty() || std::ranges::any_of(times_, holds_time));
+}
+
+bool SampleFilter::accepts_thread(ThreadId id) const {
+  const auto& thread = catalog_.threads[id];
+  return (comms_.empty() || comms_.contains(thread.name)) &&
+         (pids_.empty() || pids_.contains(thread.pid)) &&
+         (tids_.empty() || tids_.contains(thread.tid));
+}
+
+bool SampleFilter::accepts_code(LocationId location) {
+  if (!rejects_code()) return true;
+  if (location >= verdicts_.size()) verdicts_.resize(catalog_.locations.size());
+  auto& verdict = verdicts_[location];
+  if (verdict) return *verdict;
+  const auto& file = catalog_.files[catalog_.locations[location].file];
+  if (!files_.empty() && !files_.contains(file.name) && !files_.contains(file.path))
+    return verdict.emplace(false);
+  if (symbols_.empty()) return verdict.emplace(true);
+  const auto& symbol = names_.symbol(names_.symbol_of(location));
+  return verdict.emplace(
+      symbols_.contains(symbol.name) ||
+      (symbol.is_unknown && (symbols_.contains(fmt::format("{:#018x}", symbol.start)) ||
+                             symbols_.contains(fmt::format("{:#x}", symbol.start)))));
+}
+
+}  // namespace perfhost::profile

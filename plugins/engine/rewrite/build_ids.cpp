@@ -1,0 +1,180 @@
+#include "engine/rewrite/build_ids.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "engine/capture/output/cache_filling.hpp"
+#include "engine/capture/output/sampled_code.hpp"
+#include "engine/query/sample_filter.hpp"
+#include "engine/sources/records/wall_clock.hpp"
+#include "engine/symbols/store/held_files.hpp"
+#include "engine/symbols/elf/locator.hpp"
+#include "support/printable.hpp"
+
+namespace perfhost::inject {
+namespace {
+
+using perfdata::BuildId;
+using perfdata::kernel_name;
+
+std::string from_hex(std::string_view text) {
+  std::string bytes;
+  for (auto rest = text; rest.size() >= 2; rest.remove_prefix(2)) {
+    unsigned char byte = 0;
+    if (std::from_chars(rest.data(), rest.data() + 2, byte, 16).ptr != rest.data() + 2) break;
+    bytes += static_cast<char>(byte);
+  }
+  if (bytes.empty() || bytes.size() > 20 || 2 * bytes.size() != text.size()) {
+    throw Error(fmt::format("'{}' is no build id: expected 1 to 20 bytes in hexadecimal", text));
+  }
+  return bytes;
+}
+
+std::string build_id_in(const symbols::LocatedFiles& files) {
+  const auto elf = files.open_runtime();
+  return elf ? elf->build_id() : "";
+}
+
+class BuildIdAdder final : public Stage {
+ public:
+  BuildIdAdder(const Context& context, BuildIdRequest request)
+      : context_(context),
+        dates_(context.metadata(), context.origin),
+        request_(std::move(request)),
+        // A pipe's reader needs an id before the mapping, when it is too early to know of samples.
+        waits_for_samples_(!request_.of_all && !context.output.is_pipe()) {}
+
+  void take(const Item& item) override {
+    const auto& record = item.record;
+    if (record.type() == PERF_RECORD_SAMPLE && waits_for_samples_) {
+      const auto& events = context_.reader.events();
+      const std::uint32_t event = events.event_of(record);
+      if (event != perfdata::EventIndex::unknown) sampled_.note(record, events.layout(event));
+    } else if (record.type() == PERF_RECORD_MMAP || record.type() == PERF_RECORD_MMAP2) {
+      note_mapping(record);
+    } else if (record.type() == perfdata::auxtrace_record) {
+      waits_for_samples_ = false;  // A trace may have passed through any file.
+    }
+    pass(item);
+  }
+
+  void finish() override {
+    if (context_.output.is_pipe()) return;
+    std::vector<BuildId> added;
+    const auto was_sampled = [this](const auto& range) { return sampled_.touches(range); };
+    for (const auto& [path, file] : files_) {
+      if (waits_for_samples_ && !request_.known.contains(path) &&
+          std::ranges::none_of(file.ranges, was_sampled)) {
+        continue;
+      }
+      if (add(file.build_id) && !request_.known.contains(path)) added.push_back(file.build_id);
+    }
+    const auto cache = cache::BuildIdCache::of(context_.host);
+    if (!cache || !context_.origin.paths.root.empty()) return;
+    // As after a long recording, which keeps the kernel's symbols too.
+    const capture::Totals totals{.nanoseconds = UINT64_MAX};
+    const symbols::HeldFiles none(context_.origin.here);
+    for (const auto& problem : fill_cache(*cache, context_.origin.here, none, added, totals)) {
+      tell(problem);
+    }
+  }
+
+ private:
+  struct MappedFile {
+    BuildId build_id;
+    std::set<std::pair<kernel::Inode, std::string>> versions;
+    std::vector<capture::SampledCode::Range> ranges;
+  };
+
+  void note_mapping(kernel::Record record) {
+    const auto mapping = kernel::MappingRecord::parse(record);
+    const bool in_kernel = record.mode() == PERF_RECORD_MISC_KERNEL;
+    const bool in_guest = record.mode() >= PERF_RECORD_MISC_GUEST_KERNEL;
+    const std::string path(mapping.path.starts_with(kernel_name) ? kernel_name : mapping.path);
+    if ((mapping.protection & PROT_EXEC) == 0 || in_guest ||
+        !context_.metadata().build_id_of(path).empty()) {
+      return;
+    }
+    const auto [entry, is_new] = files_.try_emplace(path);
+    auto& file = entry->second;
+    // A kernel whose addresses were hidden from the recorder has an empty range.
+    file.ranges.push_back(
+        {mapping.pid, mapping.start, mapping.length != 0 ? mapping.length : UINT64_MAX});
+    if (!file.versions.emplace(mapping.inode, mapping.build_id).second) return;
+    const auto& events = context_.reader.events();
+    const std::uint32_t event = events.event_of(record);
+    const bool is_known = event != perfdata::EventIndex::unknown;
+    auto bytes = find_build_id(path, mapping, in_kernel,
+                               is_known ? events.layout(event).trailer_time(record) : 0);
+    if (is_new) {
+      file.build_id = {path, std::move(bytes), in_kernel};
+      if (context_.output.is_pipe()) add(file.build_id);
+    } else if (bytes != file.build_id.bytes) {
+      file.build_id.bytes.clear();  // One build would lend its names to the other.
+    }
+  }
+
+  std::string find_build_id(const std::string& path, const kernel::MappingRecord& mapping,
+                            bool in_kernel, std::uint64_t time) const {
+    const auto& origin = context_.origin;
+    if (const auto known = request_.known.find(path); known != request_.known.end()) {
+      return known->second;
+    }
+    if (!request_.of_sampled && !request_.of_all) return {};
+    if (!mapping.build_id.empty()) return std::string(mapping.build_id);
+    if (path == kernel_name && !origin.paths.kernel_image.empty()) {
+      return build_id_in(symbols::locate_kernel_image(origin));
+    }
+    if (in_kernel && (path == kernel_name || path.starts_with('['))) {
+      if (origin.compare_kernel() != symbols::Origin::Verdict::same) return {};
+      return path == kernel_name ? origin.here.kernel_build_id()
+                                 : origin.here.module_build_id(path.substr(1, path.size() - 2));
+    }
+    if (mapping.inode.checksum() != 0) return {};  // The recorder saw that it has none.
+    const auto mapped_by = [&] { return dates_.latest(time); };
+    const auto files = symbols::locate({path, {}, mapping.inode, 0, mapped_by}, origin);
+    if (!files.problem.empty()) {
+      context_.host.warn(fmt::format("no build id for {}: {}", path, files.problem));
+    }
+    return build_id_in(files);
+  }
+
+  bool add(const BuildId& build_id) {
+    if (build_id.bytes.empty()) return false;
+    context_.output.add_build_id(build_id);
+    tell(fmt::format("{} {}", symbols::to_hex(build_id.bytes), build_id.path));
+    return true;
+  }
+
+  void tell(const std::string& news) const {
+    if (context_.is_verbose) fmt::print(stderr, "{}\n", printable(news));
+  }
+
+  const Context& context_;
+  profile::WallClock dates_;
+  BuildIdRequest request_;
+  bool waits_for_samples_;
+  capture::SampledCode sampled_;
+  std::map<std::string, MappedFile> files_;
+};
+
+}  // namespace
+
+void BuildIdRequest::add_known(std::string_view list) {
+  for (const std::string_view item : profile::parse_name_list(list)) {
+    const auto id = item.substr(0, item.find(' '));
+    const auto path = item.find_first_not_of(' ', id.size());
+    if (path == item.npos) throw Error(fmt::format("expected an id and a path, not '{}'", item));
+    known[std::string(item.substr(path))] = from_hex(id);
+  }
+}
+
+std::unique_ptr<Stage> make_build_id_adder(const Context& context, BuildIdRequest request) {
+  return std::make_unique<BuildIdAdder>(context, std::move(request));
+}
+
+}  // namespace perfhost::inject

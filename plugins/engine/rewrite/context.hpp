@@ -1,0 +1,22 @@
+#pragma once
+
+#include <perfhost/host.hpp>
+
+#include "engine/rewrite/output.hpp"
+#include "engine/perfdata/reader.hpp"
+#include "engine/symbols/origin.hpp"
+
+namespace perfhost::inject {
+
+// What a stage may use besides its records. It outlives the stages.
+struct Context {
+  Host host;
+  const perfdata::Reader& reader;
+  symbols::Origin origin;
+  Output& output;
+  bool is_verbose = false;
+
+  const perfdata::Metadata& metadata() const { return reader.metadata(); }
+};
+
+}  // namespace perfhost::inject

@@ -1,0 +1,187 @@
+#include "engine/sources/hardware-trace/player.hpp"
+
+#include <algorithm>
+
+namespace perfhost::decoding {
+namespace {
+
+constexpr std::uint32_t stack_flow =
+    PERFHOST_FLOW_CALL | PERFHOST_FLOW_RETURN | PERFHOST_FLOW_TRACE_BEGIN;
+
+PeriodCounter make_counter(const Stage& stage) {
+  const auto& choice = stage.choice;
+  if (stage.events.instructions.id == 0) return {never, false};
+  const std::uint64_t period = choice.unit == Choice::Unit::nanoseconds
+                                   ? stage.context.trace.ticks_in(choice.period)
+                                   : choice.period;
+  return {std::max<std::uint64_t>(period, 1), choice.unit != Choice::Unit::instructions};
+}
+
+}  // namespace
+
+Player::Player(Stage& stage, std::size_t index, const Stream& stream)
+    : stage_(stage), index_(index), stream_(stream), counter_(make_counter(stage)) {
+  const auto& choice = stage.choice;
+  const bool has_branches = stage.events.branches.id != 0;
+  wants_every_branch_ =
+      choice.branch_stack_size != 0 || (has_branches && choice.branch_filter == 0);
+  wanted_flow_ = PERFHOST_FLOW_TRACE_BEGIN | choice.branch_filter;
+  if (has_branches || choice.stack_size != 0) wanted_flow_ |= stack_flow;
+  if (stage.context.trace.traits().timing != PERFHOST_TIMING_STEPS) {
+    position_ = history_time_ = stage.context.time_at(stream.first_reference());
+  }
+  moment_.cpu = stream.cpu();
+}
+
+bool Player::play(std::uint64_t until) {
+  while (position_ <= until && !stage_.writer.is_full()) {
+    if (steps_.empty()) {
+      if (!fetch()) return false;
+    } else if (steps_.front().kind <= PERFHOST_STEP_BRANCH) {
+      play_flow();
+    } else if (!must_wait(steps_.front())) {
+      play_other(steps_.front());
+      steps_ = steps_.subspan(1);
+    }
+  }
+  return true;
+}
+
+bool Player::fetch() {
+  auto& chunks = decoded_.chunks;
+  if (!chunks.empty()) {
+    stage_.scheduler.recycle(std::move(chunks.front()));
+    chunks.pop_front();
+  }
+  if (chunks.empty()) {
+    decoded_ = {};
+    auto next = stage_.scheduler.next(index_);
+    if (!next) return false;
+    decoded_ = std::move(*next);
+    start_piece();
+  }
+  steps_ = {chunks.front().steps.get(), chunks.front().count};
+  return true;
+}
+
+// After a gap the calls are no longer known. Whose they are, only the next time may say.
+void Player::start_piece() {
+  const bool is_first = moment_.flow == nullptr;
+  const bool has_times = stage_.context.trace.traits().timing == PERFHOST_TIMING_STEPS;
+  if (!has_times) move_on(history_time_ = stage_.context.time_at(decoded_.reference));
+  if (!has_times || is_first) follow_turn(true);
+  if (!decoded_.follows_gap || is_first) return;
+  is_after_gap_ = has_times;
+  if (!has_times) moment_.flow->clear();
+}
+
+// Most steps make no sample, so this loop is most of the time that is not spent in the decoder.
+void Player::play_flow() {
+  if (!decoded_.late_mappings.empty() && must_wait(steps_.front())) return;
+  const auto* step = steps_.data();
+  const auto* end = step + (decoded_.late_mappings.empty() ? steps_.size() : 1);
+  for (; step != end && step->kind <= PERFHOST_STEP_BRANCH; ++step) {
+    if (step->count < counter_.left() && counted_ == 0) [[likely]] {
+      counter_.pass(step->count);
+    } else if (!sample_instructions(*step)) {
+      break;
+    }
+    if (((step->flow & wanted_flow_) == 0 && !wants_every_branch_) ||
+        step->kind != PERFHOST_STEP_BRANCH)
+      continue;
+    if ((step->flow & PERFHOST_FLOW_TRACE_BEGIN) != 0) [[unlikely]] {
+      follow_turn(true);
+      counter_.resume();
+    }
+    play_branch(*step);
+    if (stage_.writer.is_full()) end = step + 1;
+  }
+  steps_ = steps_.subspan(static_cast<std::size_t>(step - steps_.data()));
+}
+
+// False if the writer was full before the end of the step.
+bool Player::sample_instructions(const perfhost_step& step) {
+  const auto* lengths = static_cast<const std::uint8_t*>(step.data);
+  while (counter_.left() <= step.count - counted_) {
+    if (stage_.writer.is_full()) return false;
+    counted_ += static_cast<std::uint32_t>(counter_.left());
+    perfhost_step sampled = step;
+    if (counted_ != step.count) {
+      sampled = {.ip = step.ip, .flow = step.flow & PERFHOST_FLOW_IN_TRANSACTION};
+      for (std::uint32_t index = counted_; index < step.count; ++index) {
+        sampled.ip -= lengths[index - 1];
+      }
+    }
+    stage_.writer.add_sample(stage_.events.instructions, moment_, sampled, counter_.take_sample());
+  }
+  counter_.pass(step.count - std::exchange(counted_, 0));
+  return true;
+}
+
+inline void Player::play_branch(const perfhost_step& step) {
+  const auto& choice = stage_.choice;
+  if ((step.flow & stack_flow) != 0) moment_.flow->follow_calls(step);
+  if (choice.branch_stack_size != 0) moment_.flow->remember(step, choice.branch_stack_size);
+  if (stage_.events.branches.id != 0 &&
+      (choice.branch_filter == 0 || (step.flow & choice.branch_filter) != 0)) {
+    stage_.writer.add_sample(stage_.events.branches, moment_, step);
+  }
+}
+
+void Player::play_other(const perfhost_step& step) {
+  const auto* note = static_cast<const Note*>(step.data);
+  if (step.kind == PERFHOST_STEP_TIME) {
+    set_time(step.target);
+  } else if (step.kind == PERFHOST_STEP_TRANSACTION && stage_.events.transactions.id != 0) {
+    stage_.writer.add_sample(stage_.events.transactions, moment_, step);
+  } else if (step.kind == PERFHOST_STEP_SAMPLE && note != nullptr) {
+    play_own_sample(step);
+  } else if (step.kind == PERFHOST_STEP_ERROR && note != nullptr) {
+    stage_.writer.add_error({note->number, moment_, step.ip, note->bytes});
+  }
+}
+
+void Player::play_own_sample(const perfhost_step& step) {
+  const auto& [number, payload] = *static_cast<const Note*>(step.data);
+  if (number >= stage_.events.own.size()) return;
+  const auto& event = stage_.events.own[number];
+  if (event.id == 0) return;
+  if (event.only_changes && std::exchange(last_payloads_[number], payload) == payload) return;
+  stage_.writer.add_sample(event, moment_, step, 1, payload);
+}
+
+// A sample must follow the record that maps its code, or it would have no name.
+bool Player::must_wait(const perfhost_step& step) {
+  if (step.kind == PERFHOST_STEP_TIME) return false;
+  return std::ranges::any_of(decoded_.late_mappings, [&](const MappedCode* code) {
+    const auto is_inside = [&](std::uint64_t ip) { return ip >= code->start && ip < code->end; };
+    return (is_inside(step.ip) || is_inside(step.target)) && move_on(code->time);
+  });
+}
+
+void Player::set_time(std::uint64_t ticks) {
+  if (stage_.context.trace.traits().timing != PERFHOST_TIMING_STEPS) return;
+  const bool is_first = moment_.time == 0 || is_after_gap_;
+  moment_.time = history_time_ = stage_.context.time_at(ticks);
+  move_on(moment_.time);
+  counter_.set_time(ticks);
+  if (stream_.cpu() != -1) follow_turn(is_first);
+  if (is_first) counter_.resume();
+  if (std::exchange(is_after_gap_, false)) moment_.flow->clear();
+}
+
+// Between two turns, what is still being traced is the end of the first.
+void Player::follow_turn(bool is_trace_begin) {
+  const Turn turn = stage_.context.history.turn_at(stream_.cpu(), stream_.tid(), history_time_);
+  if (moment_.flow != nullptr && (turn.tid == moment_.tid || (!turn.has_begun && !is_trace_begin)))
+    return;
+  moment_.pid = turn.pid;
+  moment_.tid = turn.tid;
+  moment_.flow = &stage_.flows[turn.tid > 0 ? turn.tid : -2 - stream_.cpu()];
+}
+
+bool Player::move_on(std::uint64_t time) {
+  return time > std::exchange(position_, std::max(position_, time));
+}
+
+}  // namespace perfhost::decoding

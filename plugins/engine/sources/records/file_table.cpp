@@ -1,0 +1,202 @@
+#include "engine/sources/records/file_table.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "engine/symbols/store/embedded_symbols.hpp"
+#include "os/file_descriptor.hpp"
+#include "engine/sources/records/stored_names.hpp"
+#include "engine/sources/records/mapped_files.hpp"
+#include "engine/sources/records/wall_clock.hpp"
+#include "engine/symbols/elf/elf_binary.hpp"
+#include "engine/symbols/kernel/kernel_binary.hpp"
+#include "engine/symbols/jit/perf_map.hpp"
+#include "engine/symbols/printable.hpp"
+
+namespace perfhost::profile {
+
+using symbols::perf_map_path;
+
+std::string identity_of(std::string_view path, std::string_view build_id, kernel::Inode inode) {
+  return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation,
+                     path);
+}
+
+FileTable::FileTable(Catalog& catalog, const perfdata::Metadata& metadata,
+                     const symbols::Origin& origin, KeptNames* kept)
+    : catalog_(catalog),
+      metadata_(metadata),
+      origin_(origin),
+      kept_(kept),
+      wall_clock_(std::make_shared<WallClock>(metadata, origin)) {}
+
+FileId FileTable::add(File made, std::string identity) {
+  auto& file = catalog_.files.emplace_back(std::move(made));
+  file.path = symbols::printable(file.path);
+  file.name = symbols::printable(file.name);
+  file.identity = std::move(identity);
+  // The user's own list of the kernel's names outranks the recording's.
+  const auto& paths = origin_.paths;
+  const bool is_given = file.kind == PERFHOST_FILE_KERNEL &&
+                        !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
+  if (!is_given) file.embedded = find_embedded(file.identity);
+  return static_cast<FileId>(catalog_.files.size() - 1);
+}
+
+FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
+                         auto make_file) {
+  // A checksum says all, and is the same whichever mapping comes first.
+  if (inode.checksum() != 0) inode = {0, inode.generation - inode.own_generation()};
+  const auto key = std::tuple(path, std::string(build_id), inode.number);
+  for (auto [entry, end] = known_.equal_range(key); entry != end; ++entry) {
+    const auto [id, known] = entry->second;
+    // Mappings that were read from procfs have no generation.
+    const bool may_be_same = known.own_generation() == inode.own_generation() ||
+                             known.own_generation() == 0 || inode.own_generation() == 0;
+    if (may_be_same && known.checksum() == inode.checksum()) return id;
+  }
+  const FileId id = add(make_file(), identity_of(path, build_id, inode));
+  known_.emplace(key, Known{id, inode});
+  return id;
+}
+
+std::string FileTable::build_id_of(const kernel::MappingRecord& record) const {
+  return std::string(record.build_id.empty() ? metadata_.build_id_of(record.path)
+                                             : record.build_id);
+}
+
+embedded::File* FileTable::find_embedded(const std::string& identity) const {
+  return catalog_.embedded_symbols ? catalog_.embedded_symbols->find(identity) : nullptr;
+}
+
+bool FileTable::has_perf_map(std::int32_t pid) const {
+  return find_embedded(identity_of(perf_map_path(pid), {}, {})) != nullptr ||
+         kernel::open_regular_file(
+             symbols::locate_jit_file({.path = perf_map_path(pid), .pid = pid}, origin_));
+}
+
+// This names what the recording's log does not, if the process can have written more since.
+std::unique_ptr<symbols::Binary> FileTable::make_perf_map(std::int32_t pid,
+                                                          const AddressSpace::Life& life) const {
+  using Source = symbols::PerfMap::Source;
+  const auto log = kept_ != nullptr ? kept_->jit_log({pid, life.program_start})
+                                    : std::span<const embedded::JitLogEntry>();
+  std::string first_line;
+  std::string problem;
+  for (const auto& entry : log) {
+    if (first_line.empty()) first_line = entry.bytes.substr(0, entry.bytes.find('\n'));
+    if (!entry.problem.empty()) problem = entry.problem;
+  }
+  const auto path = perf_map_path(pid);
+  const bool is_vouched_for = !origin_.paths.root.empty();
+  if (!log.empty() && !is_vouched_for && (log.back().has_ended || !kept_->is_whole())) {
+    if (!first_line.empty()) problem = "the JIT did not name that code";
+    if (problem.empty()) problem = "the JIT's list of names was not found";
+    return std::make_unique<symbols::PerfMap>([=] { return Source{{path, problem}}; });
+  }
+  return std::make_unique<symbols::PerfMap>(
+      [=, is_logged = !log.empty(), clock = wall_clock_, &origin = origin_] {
+        auto lifetime = clock->lifetime(life.start);
+        lifetime.may_outlive_recording |= is_logged;
+        auto file = symbols::JitFile::locate({.path = path, .pid = pid}, lifetime, origin);
+        return Source{std::move(file), life.start != 0 && !is_vouched_for, first_line};
+      });
+}
+
+Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
+                                     const AddressSpace::Life& life) {
+  const std::uint64_t end = end_of(record.start, record.length);
+  if ((record.protection & PROT_EXEC) == 0) {
+    const std::string path(record.path);
+    const FileId file = intern(path, {}, {}, [&] { return File{path, base_name(path)}; });
+    return {.end = end, .file = file, .may_be_generated = true};
+  }
+  // Each program that has had this pid has a perf map of its own.
+  auto& programs = jit_programs_[record.pid];
+  if (programs.empty() || programs.back() != life.program_start)
+    programs.push_back(life.program_start);
+  const auto path = perf_map_path(record.pid);
+  const FileId file = intern(path, {}, {.number = programs.size() - 1}, [&] {
+    return File{path, name_of_jit(record.pid), make_perf_map(record.pid, life), PERFHOST_FILE_JIT};
+  });
+  return {.end = end, .file = file, .may_be_generated = true};
+}
+
+Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
+                                std::optional<std::uint64_t> time, const AddressSpace::Life& life) {
+  const std::uint64_t end = end_of(record.start, record.length);
+  const std::string path(record.path);
+  if (path == perfdata::unknown_mappings) return {.end = end};
+  // A file in memory may as well be a library that was never on disk.
+  const bool is_in_memory = symbols::may_hold_jit_code(record);
+  if (symbols::is_anonymous(path) || (is_in_memory && has_perf_map(record.pid))) {
+    return anonymous_mapping(record, life);
+  }
+  const bool is_vdso = path == symbols::vdso_path;
+  if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
+      sizeof(void*) == 8) {
+    // A 32-bit process has a vdso of its own, unlike ours.
+    return {end, 0 - record.start, intern("[vdso32]", {}, {}, [&] { return File{path, path}; })};
+  }
+  const auto build_id = build_id_of(record);
+  const FileId file =
+      intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
+        symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
+        if (time)
+          recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
+        if (kept_ != nullptr && metadata_.is_pipe_format && record.inode.checksum() != 0 &&
+            !symbols::is_present(recorded, origin_)) {
+          kept_->await_symbols();
+        }
+        return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
+                    kind_of(path), build_id};
+      });
+  return {.end = end,
+          .bias = (is_vdso ? 0 : record.file_offset) - record.start,
+          .file = file,
+          .may_be_generated = is_in_memory};
+}
+
+Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
+  // Without leave to see the kernel's addresses, the recorder wrote an empty range.
+  const std::uint64_t end = record.length == 0 ? UINT64_MAX : end_of(record.start, record.length);
+  const std::string name(perfdata::kernel_name);
+  const FileId file = intern(name, {}, {}, [&] {
+    // The name ends in a symbol's, and the offset is that symbol's address.
+    const symbols::RecordedKernel recorded{std::string(record.path.substr(name.size())),
+                                           record.file_offset, end};
+    auto origin = origin_;
+    if (!record.build_id.empty()) origin.kernel_build_id = record.build_id;
+    auto binary = std::make_unique<symbols::KernelBinary>(recorded, origin);
+    kernel_ = binary.get();
+    return File{name, name, std::move(binary), PERFHOST_FILE_KERNEL, origin.kernel_build_id};
+  });
+  return {end, 0, file};
+}
+
+Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
+  const std::string path(record.path);
+  const FileId file = intern(path, {}, {}, [&] {
+    const auto name = module_name(path);
+    File module{path, "[" + name + "]", nullptr, PERFHOST_FILE_KERNEL, build_id_of(record)};
+    if (kernel_ != nullptr) {
+      module.binary =
+          std::make_unique<symbols::ModuleBinary>(name, build_id_of(record), *kernel_, origin_);
+    }
+    return module;
+  });
+  return {end_of(record.start, record.length), 0 - record.start, file};
+}
+
+Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
+  const std::string name(record.name);
+  const FileId file = intern(name, {}, {.number = record.length}, [&] {
+    return File{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length),
+                PERFHOST_FILE_KERNEL};
+  });
+  return {end_of(record.start, record.length), 0 - record.start, file};
+}
+
+}  // namespace perfhost::profile

@@ -1,0 +1,96 @@
+#include "engine/symbols/dwarf/dwarf_file.hpp"
+
+#include <dwarf.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <system_error>
+
+namespace perfhost::symbols {
+namespace {
+
+// libdw has inflated it by now.
+std::string_view debug_section(const ElfFile& file, const std::string& name) {
+  const auto* section = file.section(".debug_" + name);
+  if (section == nullptr) section = file.section(".zdebug_" + name);
+  return section != nullptr ? section->bytes() : "";
+}
+
+// libdw goes on without a section that it could not inflate.
+bool is_still_compressed(const ElfSection& section) {
+  GElf_Shdr header;
+  return section.has_contents() && gelf_getshdr(section.handle, &header) != nullptr &&
+         (header.sh_flags & SHF_COMPRESSED) != 0;
+}
+
+}  // namespace
+
+DwarfFile::DwarfFile(std::optional<Part> shared, Part own)
+    : shared_(std::move(shared)), own_(std::move(own)) {
+  const bool is_big_endian = elf().header().e_ident[EI_DATA] == ELFDATA2MSB;
+  line_sections_ = {debug_section(elf(), "line"), debug_section(elf(), "line_str"),
+                    debug_section(elf(), "str"), shared_ ? debug_section(shared_->elf, "str") : "",
+                    is_big_endian == (std::endian::native == std::endian::big)
+                        ? kernel::ByteOrder::native
+                        : kernel::ByteOrder::swapped};
+}
+
+std::optional<DwarfFile::Part> DwarfFile::open_part(const std::string& path,
+                                                    std::span<const char* const> unused) {
+  // From the descriptor libdw learns the file's folder, where it looks for .dwo files.
+  const auto file = kernel::open_regular_file(path);
+  auto elf = ElfFile::borrow(file);
+  if (!elf) return std::nullopt;
+  elf->hide_section(".gnu_debugaltlink");
+  for (const char* name : unused) elf->hide_section(name);
+  errno = 0;
+  std::unique_ptr<Dwarf, End> dwarf(dwarf_begin_elf(elf->get(), DWARF_C_READ, nullptr));
+  elf->let_go();
+  if (dwarf ? std::ranges::any_of(elf->sections(), is_still_compressed) : elf->has_dwarf()) {
+    kernel::throw_if_exhausted("cannot read the debug information in " + path);
+  }
+  if (!dwarf) return std::nullopt;
+  return Part{std::move(*elf), std::move(dwarf)};
+}
+
+std::optional<DwarfFile> DwarfFile::open(const LocatedFiles& files,
+                                         std::span<const char* const> unused) {
+  auto own = open_part(files.dwarf_path(), unused);
+  if (!own) return std::nullopt;
+  auto shared = open_part(files.shared_debug_path, unused);
+  if (shared) dwarf_setalt(own->dwarf.get(), shared->dwarf.get());
+  return DwarfFile(std::move(shared), std::move(*own));
+}
+
+void DwarfFile::fail_if_exhausted(const std::string& what) {
+  if (exhaustion_) std::rethrow_exception(exhaustion_);
+  try {
+    kernel::throw_if_exhausted(what);
+  } catch (const std::system_error&) {
+    exhaustion_ = std::current_exception();
+    throw;
+  }
+}
+
+std::optional<std::uint64_t> number_of(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  if (dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value) != 0) return std::nullopt;
+  return value;
+}
+
+std::string_view text_of(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
+  return text != nullptr ? text : "";
+}
+
+std::string_view linkage_name_of(Dwarf_Die& entry) {
+  for (const unsigned kind : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
+    if (const auto name = text_of(entry, kind); !name.empty()) return name;
+  }
+  return {};
+}
+
+}  // namespace perfhost::symbols

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <exception>
+
+#include "engine/symbols/dwarf/line_table.hpp"
+#include "engine/symbols/elf/locator.hpp"
+
+namespace perfhost::symbols {
+
+// A binary's DWARF, with the part that dwz shares among several.
+class DwarfFile {
+ public:
+  // Nothing if it has none. libdw inflates every section that it sees, so name the `unused` ones.
+  static std::optional<DwarfFile> open(const LocatedFiles& files,
+                                       std::span<const char* const> unused = {});
+
+  Dwarf* get() const { return own_.dwarf.get(); }
+  Dwarf* shared() const { return shared_ ? shared_->dwarf.get() : nullptr; }
+  const ElfFile& elf() const { return own_.elf; }
+  const LineSections& line_sections() const { return line_sections_; }
+
+  // As kernel::throw_if_exhausted, but once it has thrown it always does.
+  void fail_if_exhausted(const std::string& what);
+
+ private:
+  struct End {
+    void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
+  };
+  struct Part {
+    ElfFile elf;
+    std::unique_ptr<Dwarf, End> dwarf;
+  };
+
+  DwarfFile(std::optional<Part> shared, Part own);
+  static std::optional<Part> open_part(const std::string& path,
+                                       std::span<const char* const> unused);
+
+  std::optional<Part> shared_;
+  Part own_;
+  LineSections line_sections_;
+  std::exception_ptr exhaustion_;
+};
+
+// An attribute of the entry itself.
+std::optional<std::uint64_t> number_of(Dwarf_Die& entry, unsigned name);
+// These also look in the entry's declaration. Empty if there is none.
+std::string_view text_of(Dwarf_Die& entry, unsigned name);
+std::string_view linkage_name_of(Dwarf_Die& entry);  // Or else its plain name.
+
+}  // namespace perfhost::symbols

@@ -1,0 +1,116 @@
+#include "engine/symbols/elf/debug_locator.hpp"
+
+#include <elfutils/libdwelf.h>
+#include <zlib.h>
+
+#include <filesystem>
+
+#include "engine/symbols/debuginfod.hpp"
+#include "engine/symbols/store/held_files.hpp"
+
+namespace perfhost::symbols {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_checksum(const std::string& path, GElf_Word checksum) {
+  const auto file = ElfFile::open(path);
+  std::size_t size = 0;
+  const char* bytes = file ? elf_rawfile(file->get(), &size) : nullptr;
+  return bytes != nullptr && crc32_z(0, reinterpret_cast<const Bytef*>(bytes), size) == checksum;
+}
+
+std::vector<std::string> places_under(const std::string& root, const fs::path& path,
+                                      std::string_view build_id, const char* link) {
+  const auto debug = root + std::string(debug_root);
+  std::vector<std::string> places;
+  if (!build_id.empty()) places.push_back(path_by_build_id(debug, build_id) + ".debug");
+  if (link != nullptr) {
+    const auto folder = path.parent_path().string() + "/";
+    if (link != path.filename()) places.push_back(root + folder + link);
+    places.insert(places.end(), {root + folder + ".debug/" + link, debug + folder + link});
+  }
+  places.insert(places.end(), {debug + path.string() + ".debug", debug + path.string()});
+  return places;
+}
+
+std::string download(const std::string& build_id, const fs::path& path, const Origin& origin) {
+  if (!origin.debuginfod || build_id.empty()) return {};
+  auto copy = origin.debuginfod->fetch(Debuginfod::Kind::debug, build_id, path.filename());
+  return has_build_id(copy, build_id) ? copy : "";
+}
+
+std::string find_debug_file(const ElfFile& runtime, const fs::path& path, const Origin& origin,
+                            const std::string& process_root, std::vector<std::string>& tried) {
+  const auto build_id = runtime.build_id();
+  GElf_Word checksum = 0;
+  const char* link = dwelf_elf_gnu_debuglink(runtime.get(), &checksum);
+  auto places = places_under(origin.paths.root, path, build_id, link);
+  if (!build_id.empty()) places.push_back(cache_entry(origin, build_id) + "/debug");
+  const std::size_t usual = places.size();
+  if (origin.paths.held != nullptr) places.push_back(origin.paths.held->debug_path_of(build_id));
+  if (!process_root.empty()) {
+    std::ranges::move(places_under(process_root, path, build_id, link), std::back_inserter(places));
+  }
+  for (const auto& place : places) {
+    if (build_id.empty() ? has_checksum(place, checksum) : has_build_id(place, build_id)) {
+      return place;
+    }
+  }
+  places.resize(usual);
+  std::ranges::move(places, std::back_inserter(tried));
+  return download(build_id, path, origin);
+}
+
+// libdw would look too, but would take a file of another build.
+std::string find_shared_debug_file(const std::string& dwarf_path, const Origin& origin) {
+  const auto file = ElfFile::open(dwarf_path);
+  const auto* section = file ? file->section(".gnu_debugaltlink") : nullptr;
+  const auto link = section != nullptr ? section->bytes() : "";
+  const auto end = link.find('\0');
+  if (end == std::string_view::npos || link.size() - end < 3) return {};
+  const std::string name(link.substr(0, end));
+  const std::string build_id(link.substr(end + 1));
+  const auto& root = origin.paths.root;
+  std::error_code gone;
+  for (const auto& place :
+       {name.starts_with('/') ? root + name
+                              : (fs::canonical(dwarf_path, gone).parent_path() / name).string(),
+        path_by_build_id(root + std::string(debug_root), build_id) + ".debug",
+        cache_entry(origin, build_id) + "/debug"}) {
+    if (has_build_id(place, build_id)) return place;
+  }
+  return download(build_id, name, origin);
+}
+
+}  // namespace
+
+std::string path_by_build_id(std::string_view folder, std::string_view build_id) {
+  const auto hex = to_hex(build_id);
+  return std::string(folder) + "/.build-id/" + hex.substr(0, 2) + "/" + hex.substr(2);
+}
+
+// Under --symfs the cache is that of the other root, as in perf.
+std::string cache_entry(const Origin& origin, std::string_view build_id) {
+  const auto& paths = origin.paths;
+  return path_by_build_id(paths.root.empty() ? paths.cache_folder : paths.root + "/.debug",
+                          build_id);
+}
+
+bool has_build_id(const std::string& path, std::string_view build_id) {
+  const auto file = LocatedFiles{path}.open_runtime();
+  return file && build_ids_match(build_id.substr(0, 20), file->build_id());
+}
+
+void add_debug_files(LocatedFiles& files, const std::string& path, const Origin& origin,
+                     const std::string& process_root) {
+  const auto runtime = files.open_runtime();
+  if (!runtime) return;
+  if (!runtime->has_dwarf()) {
+    files.debug_path = find_debug_file(*runtime, path, origin, process_root, files.searched);
+    if (files.debug_path.empty()) return;
+  }
+  files.shared_debug_path = find_shared_debug_file(files.dwarf_path(), origin);
+}
+
+}  // namespace perfhost::symbols

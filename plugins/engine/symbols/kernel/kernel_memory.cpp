@@ -1,0 +1,51 @@
+#include "engine/symbols/kernel/kernel_memory.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+
+namespace perfhost::symbols {
+namespace {
+
+std::string path_of(const kernel::Machine& machine) { return machine.proc_root + "/kcore"; }
+
+// libelf would map or read the whole file, which is as large as the address space.
+template <typename Header>
+std::optional<Header> read_header(const kernel::FileDescriptor& file, std::uint64_t offset) {
+  Header header;
+  const std::span bytes(reinterpret_cast<char*>(&header), sizeof(header));
+  return file && file.read_at(bytes, offset) == bytes.size() ? std::optional(header) : std::nullopt;
+}
+
+}  // namespace
+
+std::string why_no_kernel_memory(const kernel::Machine& machine) {
+  const auto path = path_of(machine);
+  return kernel::open_regular_file(path) ? "" : path + " cannot be read";
+}
+
+Code read_running_code(const kernel::Machine& machine, const Kallsyms& symbols,
+                       std::uint64_t address, std::uint64_t length) {
+  const auto file = kernel::open_regular_file(path_of(machine));
+  const auto header = read_header<ElfW(Ehdr)>(file, 0);
+  for (std::size_t index = 0; header && index < header->e_phnum; ++index) {
+    const auto segment =
+        read_header<ElfW(Phdr)>(file, header->e_phoff + index * sizeof(ElfW(Phdr)));
+    if (!segment) break;
+    const std::uint64_t offset = address - segment->p_vaddr;
+    if (segment->p_type != PT_LOAD || offset >= segment->p_filesz) continue;
+    std::string bytes(std::min<std::uint64_t>(length, segment->p_filesz - offset), '\0');
+    bytes.resize(file.read_at(bytes, segment->p_offset + offset));
+    if (bytes.empty()) break;
+    return {
+        .bytes = std::move(bytes),
+        .address = address,
+        .section = ".text",
+        .machine = header->e_machine,
+        .is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB && header->e_machine != EM_AARCH64,
+        .symbol_at = [&](std::uint64_t target) { return symbols.function_in_any(target); }};
+  }
+  throw MissingCode(path_of(machine) + " does not hold its code");
+}
+
+}  // namespace perfhost::symbols

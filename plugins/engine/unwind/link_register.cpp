@@ -1,0 +1,31 @@
+#include "engine/unwind/link_register.hpp"
+
+#include <algorithm>
+
+namespace perfhost::profile {
+namespace {
+
+bool has_saved_return(const unwind::Rule& rule) {
+  const auto found =
+      std::ranges::find(rule.registers, rule.return_register, &unwind::RegisterRule::number);
+  return found != rule.registers.end() &&
+         found->kind != unwind::RegisterRule::Kind::value_of_expression;
+}
+
+}  // namespace
+
+bool lacks_caller(const unwind::Rule& innermost) {
+  return !innermost.is_guess && !innermost.is_outermost && !has_saved_return(innermost);
+}
+
+std::optional<std::size_t> stale_frame(const unwind::Rule& innermost,
+                                       std::span<const LocationId> frames) {
+  if (frames.size() < 3) return std::nullopt;
+  if (innermost.is_guess) return frames[1] == frames[2] ? std::optional(1) : std::nullopt;
+  // Without a frame of its own, the next entry is already the caller's.
+  const bool has_frame = innermost.base_offset != 0 || !innermost.base_expression.empty();
+  if (!has_frame) return std::nullopt;
+  return has_saved_return(innermost) ? 1 : 2;
+}
+
+}  // namespace perfhost::profile

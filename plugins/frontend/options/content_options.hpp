@@ -1,0 +1,12 @@
+#pragma once
+
+#include <perfhost/options.hpp>
+
+#include "engine/capture/sample/sampling_plan.hpp"
+
+namespace perfhost {
+
+// The options that add to what each sample, and the recording, holds.
+void declare_content(Options& options, capture::Content& content);
+
+}  // namespace perfhost

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <perfhost/options.hpp>
+
+#include "engine/query/recording.hpp"
+
+namespace perfhost::profile {
+
+// The options that every command that reads a recording shares.
+struct InputOptions {
+  std::string path;
+  bool force = false;
+  bool quiet = false;
+  bool header = false;
+  bool header_only = false;
+  ReadSettings settings;
+
+  // `filter_letters` is as for Filter::declare.
+  void declare(Options& options, std::string_view filter_letters);
+  void declare_demangling(Options& options);
+  void declare_merging(Options& options);  // A listing has an option of its own for this.
+  perfdata::Input open() const { return perfdata::Input::open(path, force); }
+};
+
+}  // namespace perfhost::profile

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <perfhost/options.hpp>
+
+#include "engine/query/annotation/annotator.hpp"
+#include "engine/query/annotation/view.hpp"
+#include "engine/query/read_settings.hpp"
+
+namespace perfhost::annotation {
+
+// The options and settings that shape the listing of a function, in text or on a screen.
+class ListingOptions {
+ public:
+  // Each does what the one before does, and more. The last has letters that `report` and `top`
+  // have other uses for.
+  void declare_settings(Options& options);
+  void declare_code(Options& options);
+  void declare_all(Options& options);
+
+  // Call once the options are applied. Throws UsageError.
+  void settle(const profile::ReadSettings& reading);
+
+  AnnotationSettings settings;
+  SourceSearch search;
+  AnnotationView view;
+
+ private:
+  std::optional<bool> samples_;
+  std::optional<bool> period_;
+};
+
+}  // namespace perfhost::annotation

@@ -1,0 +1,214 @@
+#include "frontend/options/table_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <cmath>
+
+#include "engine/query/weighing.hpp"
+
+namespace perfhost {
+namespace {
+
+using grouping::ChainStyle;
+
+// A recording's branches may instead be the CPU's record of the call stack.
+bool shows_branches_by_default(const profile::Recording& recording) {
+  return recording.has_branches() &&
+         std::ranges::none_of(recording.events(), [](const perfdata::Event& event) {
+           return (event.attributes.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
+         });
+}
+
+// As in perf, a filter of one name takes the place of its column, unless no key would be left.
+std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) {
+  std::string caption;
+  auto columns = layout.columns;
+  for (const auto& [key, list] :
+       {std::pair{"dso", filter.dsos}, {"comm", filter.comms}, {"symbol", filter.symbols}}) {
+    const auto names = profile::parse_name_list(list);
+    const auto found = std::ranges::find(layout.keys, key, &grouping::KeyProvider::name);
+    if (names.size() != 1 || found == layout.keys.end()) continue;
+    caption += fmt::format("{}: {}\n", key, *names.begin());
+    std::erase(columns, grouping::Field(static_cast<std::size_t>(found - layout.keys.begin())));
+  }
+  if (layout.levels.empty() && !layout.branches && std::ranges::any_of(columns, grouping::is_key))
+    layout.columns = std::move(columns);
+  return caption;
+}
+
+}  // namespace
+
+void ProfileView::declare(Options& options) {
+  declare_table(options, "report");
+  options.value("fields,F", layout_.fields, "KEY[,...]",
+                "The columns: keys, overhead, overhead_children, sample, period");
+  declare_rows(options);
+  declare_chains(options);
+}
+
+void ProfileView::declare_table(Options& options, const std::string& section) {
+  declare_columns(options, section);
+  options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
+  options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
+                   [this](std::string_view text) {
+                     style_.least_percent = parse_number<double>(text);
+                     if (std::isnan(style_.least_percent) || style_.least_percent < 0 ||
+                         style_.least_percent > 100)
+                       throw Error("expected a number from 0 to 100");
+                     style_.chains.threshold = style_.least_percent;
+                   });
+  options.default_from(section + ".percent-limit");
+  options.on_value(
+      "percentage", "HOW",
+      "Shares of all samples (absolute, default), or of those\nthat pass the filters (relative)",
+      [this](std::string_view text) {
+        style_.relative = parse_relative(boost::to_lower_copy(std::string(text)));
+      });
+  options.default_from("hist.percentage");
+  auto& chains = style_.chains;
+  for (const std::string key : {"print-type", "order", "sort-key", "threshold"}) {
+    options.on_setting("call-graph." + key, [&](std::string_view word) { chains.apply(word); });
+  }
+  options.on_setting("call-graph.print-limit", [&](std::string_view text) {
+    chains.most_branches = parse_number<std::uint32_t>(text);
+  });
+  declare_key_settings(options);
+}
+
+void ProfileView::declare_columns(Options& options, const std::string& section) {
+  options.value("sort,s", layout_.sort, "KEY[,...]",
+                fmt::format("Group and order by these (default: {}dso,symbol, or trace).\n"
+                            "'perfhost --help' lists the keys. A tracepoint's field is one too",
+                            section == "top" ? "" : "comm,"));
+  options.on_setting(section + ".sort_order",
+                     [this](std::string_view keys) { layout_.sort = configured_sort_ = keys; });
+  options.flag("show-nr-samples,n", layout_.show_samples, "Add a column of sample counts");
+  options.flag("show-total-period", layout_.show_period, "Add a column of event counts");
+  options.flag("show-cpu-utilization", layout_.show_modes,
+               "Add the shares in the kernel and in user space");
+  options.flag("children", layout_.children, "Also charge samples to their callers (default)");
+  options.default_from(section + ".children");
+  options.flag("group", style_.groups_events,
+               "Show a group's events side by side (default), or else all");
+  options.on_setting(section + ".group", [this](std::string_view text) {
+    if (!parse_truth(text)) style_.groups_events = false;
+  });
+  options.on_value("column-widths,w", "N[,...]", "Fix the widths of the columns. 0 leaves one free",
+                   [this](std::string_view list) {
+                     style_.widths.clear();
+                     for (const auto& item : split_list(list))
+                       style_.widths.push_back(parse_number<std::uint16_t>(item));
+                   });
+}
+
+void ProfileView::declare_rows(Options& options) {
+  options.flag("branch-stack,b", layout_.branches,
+               "Count branches, not samples (default if there are any)");
+  options.flag("mem-mode", shows_memory_,
+               "Count samples by their weight, and group them by the data that they accessed");
+  options.on_value("parent,p", "REGEX", "Add the innermost function on the stack that matches",
+                   [this](std::string_view text) {
+                     pass_on("parent", text);
+                     layout_.show_parent = true;
+                   });
+  options.flag("exclude-other,x", style_.needs_parent,
+               "Only samples whose stack has a function of --parent");
+  options.flag("hide-unresolved,U", style_.hides_unresolved,
+               "Leave out samples that have no symbol");
+  options.flag("skip-empty", style_.skips_empty, "Leave out events without samples (default)");
+  options.default_from("report.skip-empty");
+}
+
+void ProfileView::declare_chains(Options& options) {
+  auto& chains = style_.chains;
+  options.custom("call-graph,g", PERFHOST_VALUE_OPTIONAL, "WORD,...",
+                 "How to show call chains: graph, fractal, flat, folded or none;\n"
+                 "a threshold in percent, then a limit; caller or callee;\n"
+                 "function, srcline or address; percent, period or count\n"
+                 "(default: graph,0.5,function,percent)",
+                 [&](const Options::Use& use) {
+                   chains.apply(use.negated ? "none" : use.value.value_or(""));
+                   asked_for_chains_ = chains.shape != ChainStyle::Shape::none;
+                 });
+  options.flag("inverted,G", chains.callers_first, "The same as -g caller");
+}
+
+// Sort keys are plugins, so their options reach them as settings.
+void ProfileView::pass_on(const std::string& name, std::string_view value) {
+  key_settings_.push_back({"sort." + name, std::string(value), "option --" + name});
+}
+
+void ProfileView::pass_on_key_settings(const Host& host) const {
+  for (const auto& [name, value, option] : key_settings_)
+    host.override_setting(name, value, option);
+}
+
+void ProfileView::declare_key_settings(Options& options) {
+  options.on_value("time-quantum", "TIME", "The step of the key 'time' (default: 100ms)",
+                   [this](std::string_view text) { pass_on("time-quantum", text); });
+  options.custom(
+      "raw-trace", PERFHOST_VALUE_NONE, "",
+      "Show tracepoints' fields as they are, not as the kernel prints them",
+      [this](const Options::Use& use) { pass_on("raw-trace", use.negated ? "false" : "true"); });
+  options.custom("full-source-path", PERFHOST_VALUE_NONE, "",
+                 "Show source files with their folders", [this](const Options::Use& use) {
+                   pass_on("full-source-path", use.negated ? "false" : "true");
+                 });
+}
+
+void ProfileView::fit_format(const Printer& printer) {
+  if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
+  if (!printer.can(PERFHOST_FORMAT_CHAINS)) style_.chains.shape = ChainStyle::Shape::none;
+}
+
+void ProfileView::fit_memory_mode(const profile::Recording& recording) {
+  if (layout_.branches == true) throw UsageError("--mem-mode and -b cannot be combined");
+  if (std::ranges::none_of(recording.events(), [](const perfdata::Event& event) {
+        return (event.attributes.sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR)) != 0;
+      })) {
+    throw Error("the recording has no memory accesses: make one with 'mem record' or 'record -d'");
+  }
+  recording.host().override_setting(profile::weighing_setting, "true", "option --mem-mode");
+  layout_.branches = layout_.children = false;
+  auto& sort = layout_.sort;
+  if (sort == configured_sort_) sort.clear();
+  const bool has_own_columns = !layout_.fields.empty() && !layout_.fields.starts_with('+');
+  if (sort.empty() ? has_own_columns : !sort.starts_with('+')) return;
+  // Only POWER measures the stages of its pipeline.
+  const bool has_stages = recording.reader().metadata().architecture().starts_with("ppc");
+  sort = fmt::format(
+      "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,{}{}",
+      has_stages ? "local_p_stage_cyc," : "", sort.empty() ? "" : sort.substr(1));
+}
+
+grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
+  const auto& host = recording.host();
+  pass_on_key_settings(host);
+  if (shows_memory_) fit_memory_mode(recording);
+  if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
+  layout_.children = layout_.children && recording.has_stacks();
+  auto layout = grouping::make_layout(recording, layout_);
+  const bool needs_stacks =
+      asked_for_chains_ || style_.needs_parent || layout.has_key_on(PERFHOST_DEPENDS_ON_STACK);
+  if (needs_stacks && !recording.has_stacks()) {
+    host.warn("the recording has no call stacks: record with -g or --call-graph dwarf");
+  } else if (asked_for_chains_ && layout.branches) {
+    host.warn("branches have no call chains: add --no-branch-stack to see the samples'");
+  } else if (style_.chains.with_branches && recording.has_branches()) {
+    throw UsageError("option --call-graph: adding branches to call chains is not supported");
+  }
+  return layout;
+}
+
+std::vector<TableBuilder> ProfileView::make_tables(profile::Recording& recording,
+                                                   const Filter& filter, bool is_perfs_text) {
+  auto layout = fit_recording(recording);
+  const auto filter_caption = is_perfs_text ? elide_filtered_keys(layout, filter) : "";
+  auto tables = make_report_tables(recording, layout, style_);
+  if (!tables.empty()) tables.front().caption.insert(0, filter_caption);
+  return tables;
+}
+
+}  // namespace perfhost

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <perfhost/options.hpp>
+#include <perfhost/printer.hpp>
+
+#include "engine/query/grouping/report_tables.hpp"
+
+namespace perfhost {
+
+// The options of `report` that shape its tables.
+class ProfileView {
+ public:
+  void declare(Options& options);
+  // Only those that `top` has too. Their settings come from this section.
+  void declare_table(Options& options, const std::string& section);
+  void pass_on_key_settings(const Host& host) const;
+
+  // Call these in this order. `is_perfs_text` asks for perf's habits in the text format.
+  void fit_format(const Printer& printer);
+  std::vector<TableBuilder> make_tables(profile::Recording& recording, const Filter& filter,
+                                        bool is_perfs_text);
+
+  // For the browser, which makes its own tables: call this first, and then ask for the other two.
+  grouping::Layout fit_recording(profile::Recording& recording);
+  grouping::LayoutRequest& layout_request() { return layout_; }
+  grouping::ReportStyle& style() { return style_; }
+
+ private:
+  void declare_columns(Options& options, const std::string& section);
+  void declare_rows(Options& options);
+  void declare_chains(Options& options);
+  void declare_key_settings(Options& options);
+  void fit_memory_mode(const profile::Recording& recording);
+  void pass_on(const std::string& name, std::string_view value);
+
+  grouping::LayoutRequest layout_{.children = true};
+  grouping::ReportStyle style_{.groups_events = std::nullopt};
+  bool asked_for_chains_ = false;
+  bool shows_memory_ = false;
+  std::string configured_sort_;
+  std::vector<std::array<std::string, 3>> key_settings_;  // Name, value and option.
+};
+
+}  // namespace perfhost

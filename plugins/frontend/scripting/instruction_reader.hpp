@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/sources/hardware-trace/code_store.hpp"
+#include "engine/model/catalog.hpp"
+
+namespace perfhost::script {
+
+// Finds the bytes of the x86 instruction at a location.
+class InstructionReader {
+ public:
+  // Throws if the architecture is another.
+  InstructionReader(const profile::Catalog& catalog, std::string_view architecture);
+  ~InstructionReader();
+
+  // Empty if the code is not in a file on this machine.
+  std::string_view bytes_at(profile::LocationId id);
+  // In AT&T syntax, for the instruction when it is mapped at that address.
+  const std::string& text_at(profile::LocationId id, std::uint64_t address);
+
+ private:
+  class Decoder;
+
+  struct Known {
+    std::string_view bytes;
+    bool is_64_bit = true;
+    std::uint64_t address = 0;  // That of the text, once it has been made.
+    std::string text;
+  };
+
+  Known& known_at(profile::LocationId id);
+
+  const profile::Catalog& catalog_;
+  std::unique_ptr<Decoder> decoder_;
+  decoding::CodeStore code_;
+  boost::unordered_flat_map<profile::LocationId, Known> known_;
+};
+
+}  // namespace perfhost::script

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "engine/query/browsing/sample_store.hpp"
+#include "engine/query/grouping/key_set.hpp"
+#include "engine/capture/sample/rewriter.hpp"
+#include "engine/perfdata/writer.hpp"
+
+namespace perfhost::watching {
+
+// What a stream of records is like, and how to read it.
+struct Stream {
+  std::vector<perfdata::Event> events;
+  perfdata::Features features;
+  profile::ReadSettings settings;
+};
+
+// Sums of samples that fade, and the recording that names them. A recording forgets no thread,
+// file or stack, so one of these must give way to a new one at times.
+class LiveSamples : public browsing::SampleSource {
+ public:
+  // Each refresh leaves 7/8 of a sample, and after this many what is left is dropped.
+  static constexpr int fading_refreshes = 32;
+
+  // Of the recording's tables.
+  struct Size {
+    std::size_t bytes;
+    std::size_t loaded_files;
+  };
+
+  LiveSamples(const Host& host, const kernel::Machine& machine, const Stream& stream);
+
+  // Takes records in time order. Their samples show after the next refresh.
+  void add(std::string_view records);
+  void refresh(bool drops_older);
+  // Keeps samples apart that differ in these keys, which those from before cannot be.
+  void distinguish_by(const std::vector<grouping::KeyProvider>& keys);
+
+  int age() const { return age_; }  // In refreshes.
+  Size size() const;
+
+  profile::Recording& recording() override { return recording_; }
+  const browsing::SummedSamples& sums() const override { return shown_; }
+  void replay(const Visitor& visit) const override { visit(shown_.examples(), shown_.weights()); }
+  std::uint64_t unit() const override;
+  std::vector<bool> sampled_events() override;
+
+ private:
+  perfdata::Input begin_stream();
+  void read_round();
+  void sum(const profile::Batch& batch);
+
+  live::Rewriter rewriter_;
+  std::string rewritten_;
+  // The recording reads the pipe format from this file in memory, which holds one round at a time.
+  kernel::FileDescriptor channel_;
+  perfdata::Writer writer_;
+  profile::Recording recording_;
+
+  std::optional<grouping::KeySet> sample_keys_;
+  grouping::TupleId distinctions_ = 0;
+  browsing::SummedSamples shown_;
+  browsing::SummedSamples next_;
+  int age_ = 0;
+};
+
+}  // namespace perfhost::watching

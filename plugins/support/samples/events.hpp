@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <perfhost/profile.hpp>
+
+#include "support/ids.hpp"
+
+namespace perfhost::samples {
+
+bool counts_nanoseconds(const Event& event);
+bool is_tracepoint(const Event& event);
+
+// Reads tracepoints' own fields, which are those not named common_*.
+class Payloads {
+ public:
+  explicit Payloads(const Profile& profile) : profile_(profile) {}
+
+  // The span lasts as long as this object.
+  std::span<const EventField> fields(std::uint32_t event);
+
+  // An object with a member for each field.
+  std::string json(const Sample& sample);
+
+ private:
+  Profile profile_;
+  ById<std::optional<std::vector<EventField>>> fields_;
+};
+
+}  // namespace perfhost::samples

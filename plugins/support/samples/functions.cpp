@@ -1,0 +1,60 @@
+#include "support/samples/functions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace perfhost::samples {
+
+std::uint32_t Functions::at(std::uint32_t location) {
+  return by_location_.get(location, [&] {
+    const auto function = profile_.function(location);
+    return by_function_.get(function.id, [&] { return add(function, location); });
+  });
+}
+
+std::uint32_t Functions::add(const SourceFunction& function, std::uint32_t location) {
+  const auto symbol = profile_.symbol(function.symbol);
+  const bool in_kernel =
+      symbol.mode == PERFHOST_MODE_KERNEL || symbol.mode == PERFHOST_MODE_GUEST_KERNEL;
+  const auto id = static_cast<std::uint32_t>(all_.size());
+  if (symbol.unknown) {
+    const auto [entry, is_new] = nameless_.try_emplace({symbol.file, in_kernel}, id);
+    if (!is_new) return entry->second;
+  }
+  const auto file = profile_.file(symbol.file);
+  std::string name(symbol.unknown ? file.name : function.name);
+  if (symbol.unknown && !name.starts_with('[')) name = '[' + name + ']';
+  all_.push_back({std::move(name), file, in_kernel, symbol.inlined, symbol.unknown, location});
+  return id;
+}
+
+void Functions::name_files(Threads threads) {
+  boost::unordered_flat_map<std::string_view, std::vector<Function*>> by_name;
+  for (auto& function : all_) {
+    // What is only ever inlined comes from a header, and so is the same in each file.
+    if (!function.unknown && !function.inlined) by_name[function.name].push_back(&function);
+  }
+  const auto is_in_program = [](const Function* each) {
+    return each->file.kind == PERFHOST_FILE_PROGRAM;
+  };
+  for (const auto& [name, namesakes] : by_name) {
+    const bool spares_programs =
+        threads == Threads::shown || std::ranges::count_if(namesakes, is_in_program) == 1;
+    for (auto* function : namesakes) {
+      const auto count = [&](std::string_view File::* part) {
+        return std::ranges::count(namesakes, function->file.*part,
+                                  [&](const Function* each) { return each->file.*part; });
+      };
+      // Each process of a runtime has a file of its own for the same code.
+      if (count(&File::path) == std::ssize(namesakes) || function->file.kind == PERFHOST_FILE_JIT)
+        continue;
+      const bool has_own_name = count(&File::name) == count(&File::path);
+      if (spares_programs && has_own_name && is_in_program(function)) continue;
+      function->name +=
+          fmt::format(" ({})", has_own_name ? function->file.name : function->file.path);
+    }
+  }
+}
+
+}  // namespace perfhost::samples

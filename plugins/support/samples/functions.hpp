@@ -1,0 +1,50 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <perfhost/profile.hpp>
+
+#include "support/ids.hpp"
+
+namespace perfhost::samples {
+
+// A function of the source, inlined or not. All of a file's nameless code is one.
+struct Function {
+  std::string name;  // No other in its file has it. For nameless code, the file's name in brackets.
+  File file;
+  bool in_kernel;
+  bool inlined;  // Wherever it was met.
+  bool unknown;
+  std::uint32_t location;  // The first that was asked for.
+};
+
+inline bool is_inlined(const Profile& profile, std::uint32_t location) {
+  return profile.symbol(profile.location(location).symbol).inlined;
+}
+
+// Gives the functions of a recording dense ids, in the order in which they are asked for. Names are
+// final only once the recording has been read.
+class Functions {
+ public:
+  explicit Functions(const Profile& profile) : profile_(profile) {}
+
+  std::uint32_t at(std::uint32_t location);
+
+  // For a format whose readers go by names alone: adds their files to namesakes in several files.
+  // A program's function keeps its name, unless it is another program's too and no thread tells.
+  enum class Threads : std::uint8_t { shown, merged };
+  void name_files(Threads threads);
+
+  const Function& operator[](std::uint32_t id) const { return all_[id]; }
+  const std::vector<Function>& all() const { return all_; }
+
+ private:
+  std::uint32_t add(const SourceFunction& function, std::uint32_t location);
+
+  Profile profile_;
+  std::vector<Function> all_;
+  Memo by_location_;
+  Memo by_function_;
+  boost::unordered_flat_map<std::pair<std::uint32_t, bool>, std::uint32_t> nameless_;  // By file.
+};
+
+}  // namespace perfhost::samples

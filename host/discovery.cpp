@@ -75,13 +75,13 @@ std::vector<fs::path> plugins_in(const fs::path& folder, std::error_code& error)
 std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   std::vector<Candidate> candidates;
   std::set<std::pair<dev_t, ino_t>> seen;
-  using Choice = kernel::PlantingCheck::Choice;
-  kernel::PlantingCheck planting;
+  using Choice = kernel::TrustCheck::Choice;
+  kernel::TrustCheck trust;
   const auto add = [&](Candidate candidate, Choice choice) {
     struct stat file{};
     const char* path = candidate.path.c_str();
     if (candidate.problem.empty() && lstat(path, &file) == 0) {
-      candidate.problem = planting.objection_to(candidate.path, choice, file);
+      candidate.problem = trust.objection_to(candidate.path, choice, file);
       if (S_ISLNK(file.st_mode)) stat(path, &file);
       if (candidate.problem.empty() && !seen.emplace(file.st_dev, file.st_ino).second) return;
     }

@@ -73,8 +73,8 @@ std::string File::read() const {
   if (kind == Kind::user && status.st_uid != 0 && status.st_uid != geteuid()) {
     throw refusal("it is owned by neither you nor root");
   }
-  using Choice = kernel::PlantingCheck::Choice;
-  const auto objection = kernel::PlantingCheck().objection_to(
+  using Choice = kernel::TrustCheck::Choice;
+  const auto objection = kernel::TrustCheck().objection_to(
       path, kind == Kind::named ? Choice::named : Choice::found);
   if (!objection.empty()) throw refusal(objection);
   if (static_cast<std::size_t>(status.st_size) > size_limit) throw refusal("it is over 1 MiB");

@@ -49,6 +49,9 @@ struct Inode {
   auto operator<=>(const Inode&) const = default;
 };
 
+// The path of the kernel's own mapping starts with this.
+constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+
 // MMAP and MMAP2.
 struct MappingRecord {
   std::int32_t pid = 0;

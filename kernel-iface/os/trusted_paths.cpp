@@ -42,8 +42,8 @@ struct OwnProgram {
 };
 
 std::string objection_to_part(const std::string& part, const struct stat& status,
-                              PlantingCheck::Choice choice) {
-  using Choice = PlantingCheck::Choice;
+                              TrustCheck::Choice choice) {
+  using Choice = TrustCheck::Choice;
   static const OwnProgram program;
   if (program.path.starts_with(part.ends_with('/') ? part : part + '/')) return {};
   const uid_t owner = status.st_uid;
@@ -61,7 +61,7 @@ std::string objection_to_part(const std::string& part, const struct stat& status
 }
 
 // Looks at each folder and link on the way, and at the end. What passes, no other user can change.
-std::string objection_on_the_way(const fs::path& path, PlantingCheck::Choice choice) {
+std::string objection_on_the_way(const fs::path& path, TrustCheck::Choice choice) {
   const auto absolute = fs::absolute(path);
   std::deque<fs::path> ahead(absolute.begin(), absolute.end());
   fs::path reached;
@@ -86,7 +86,7 @@ std::string objection_on_the_way(const fs::path& path, PlantingCheck::Choice cho
 
 }  // namespace
 
-std::string PlantingCheck::objection_to(const fs::path& path, Choice choice,
+std::string TrustCheck::objection_to(const fs::path& path, Choice choice,
                                         const struct stat& unfollowed) {
   if (!is_root_) return {};
   const auto folder = std::string_view(path.native()).substr(0, path.native().rfind('/'));

@@ -12,7 +12,7 @@
 namespace perfhost::kernel {
 
 // For code and settings.
-class PlantingCheck {
+class TrustCheck {
  public:
   // The user who ran sudo is trusted with what they name, but not with what a search finds.
   enum class Choice { named, found };

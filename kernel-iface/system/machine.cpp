@@ -13,6 +13,7 @@
 #include "support/saved_text.hpp"
 #include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::kernel {
 namespace {
@@ -30,24 +31,14 @@ std::string first_cpu_info(const Machine& machine) {
 }  // namespace
 
 std::vector<int> parse_cpu_list(std::string_view list) {
-  const auto number = [&](std::string_view text) {
-    unsigned cpu = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), cpu);
-    if (error != std::errc() || end != text.data() + text.size() || cpu > highest_cpu) {
-      throw std::runtime_error("'" + std::string(list) + "' is not a list of CPUs such as 0-3,8");
-    }
-    return static_cast<int>(cpu);
-  };
+  const auto refusal = [&] { return std::runtime_error("'" + std::string(list) + "' is not a list of CPUs such as 0-3,8"); };
+  if (list.empty() || list.find_first_not_of("0123456789,-") != std::string_view::npos) throw refusal();
   std::set<int> cpus;
-  TextScanner ranges(list);
-  do {
-    const auto range = ranges.until(',');
-    const auto dash = range.find('-');
-    const int first = number(range.substr(0, dash));
-    const int last = dash == std::string_view::npos ? first : number(range.substr(dash + 1));
-    if (last < first) throw std::runtime_error("CPU range " + std::string(range) + " is backwards");
-    for (int cpu = first; cpu <= last; ++cpu) cpus.insert(cpu);
-  } while (!ranges.done());
+  for (const auto [first, last] : parse_ranges(list)) {
+    if (last > highest_cpu) throw refusal();
+    for (auto cpu = first; cpu <= last; ++cpu) cpus.insert(static_cast<int>(cpu));
+  }
+  if (cpus.empty()) throw refusal();
   return {cpus.begin(), cpus.end()};
 }
 

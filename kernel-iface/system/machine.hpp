@@ -20,7 +20,7 @@ struct Module {
 };
 
 struct KernelText {
-  std::string landmark = "_text";  // Or "_stext", where kallsyms lists code alone.
+  std::string reference = "_text";  // Or "_stext", where kallsyms lists code alone.
   std::uint64_t start = 0;         // Its address, or 0 where the kernel hides it.
   std::uint64_t size = 0;          // 0 if it cannot be had quickly.
 };
@@ -77,5 +77,8 @@ struct Machine {
 
 // The ELF image of this process's vdso. Empty if it has none.
 std::string_view own_vdso();
+
+// From text in the format of /proc/modules, sorted by address.
+std::vector<Module> parse_modules(std::string_view text);
 
 }  // namespace perfhost::kernel

@@ -7,9 +7,9 @@
 
 namespace {
 
-perfhost::profile::ReadSettings settings_for(const perfhost::Host& host,
+perfhost::model::ReadSettings settings_for(const perfhost::Host& host,
                                              const perfhost_open_request& request) {
-  perfhost::profile::ReadSettings settings{.keeps_rejected = true};
+  perfhost::model::ReadSettings settings{.keeps_rejected = true};
   const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
   settings.paths = {text(request.root), text(request.kernel_image), text(request.kernel_symbols)};
   settings.inlines = request.no_inlines == 0;
@@ -17,10 +17,10 @@ perfhost::profile::ReadSettings settings_for(const perfhost::Host& host,
   settings.merges_cores = request.merges_cores != 0;
   settings.ordered_samples = request.any_order == 0;
   if (request.itrace != nullptr) {
-    perfhost::decoding::Choice::parse(request.itrace);  // Even if the recording has no trace.
+    perfhost::hardware_trace::ItraceOptions::parse(request.itrace);  // Even if the recording has no trace.
     settings.itrace = request.itrace;
   } else if (const auto itrace = host.setting("itrace.samples")) {
-    itrace->parse(perfhost::decoding::Choice::parse);
+    itrace->parse(perfhost::hardware_trace::ItraceOptions::parse);
     settings.itrace = itrace->value;
   }
   if (request.filter == nullptr) return settings;
@@ -47,8 +47,8 @@ struct perfhost_recording {
   }
 
   perfhost::Host host;
-  perfhost::profile::Recording recording;
-  perfhost::profile::ProfileInterface interface;
+  perfhost::query::Recording recording;
+  perfhost::query::ProfileInterface interface;
   bool concluded = false;
   bool was_read = false;
 };

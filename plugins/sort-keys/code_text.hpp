@@ -23,10 +23,7 @@ inline KeyText describe_symbol(const Symbol& symbol) {
 
 class SourceText {
  public:
-  SourceText(const Profile& profile, const Host& host) : profile_(profile) {
-    const auto setting = host.setting("sort.full-source-path");
-    with_folders_ = setting && setting->parse(parse_truth);
-  }
+  SourceText(const Profile& profile, const Host& host) : profile_(profile), with_folders_(host.flag("full-source-path", "sort.full-source-path")) {}
 
   std::string_view file(const SourceLine& source) const {
     return with_folders_ ? source.path : source.path.substr(source.path.rfind('/') + 1);

@@ -1,4 +1,4 @@
-// The innermost function on the stack whose name matches the setting sort.parent.
+// The innermost function on the stack whose name matches --parent.
 #include <regex.h>
 
 #include <array>
@@ -32,43 +32,34 @@ class Pattern {
 
 class ParentKey {
  public:
-  ParentKey(const perfhost::Profile& profile, const perfhost::Host& host) : profile_(profile) {
+  ParentKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host) {
     const auto setting =
-        host.setting("sort.parent").value_or(perfhost::Setting{.value = "^sys_|^do_page_fault"});
+        host.option("parent", "sort.parent").value_or(perfhost::Setting{.value = "^sys_|^do_page_fault"});
     pattern_ = setting.parse([](std::string_view text) { return std::make_unique<Pattern>(text); });
     names_.value("[other]");  // `report -x` relies on this being 0.
   }
 
   std::uint64_t value(const perfhost::Stack& stack) {
-    for (std::uint32_t id = stack.id; id != PERFHOST_NO_STACK;) {
-      const auto frame = profile_.frame(id);
-      if (const std::uint64_t found = match_at(frame.location)) return found;
-      id = frame.caller;
-    }
-    return 0;
+  for (const auto& frame : stack) {
+    const auto [match, is_new] = matches_.try_emplace(frame.symbol.id, 0);
+    if (is_new && !frame.symbol.unknown && pattern_->is_in(frame.name)) match->second = names_.value(frame.name);
+    if (match->second != 0) return match->second;
   }
+  return 0;
+}
 
-  perfhost::KeyText describe(std::uint64_t value) const { return {names_.text(value), {}}; }
+perfhost::KeyText describe(std::uint64_t value) const { return {names_.text(value), {}}; }
 
  private:
-  std::uint64_t match_at(std::uint32_t location) {
-    const auto [entry, is_new] = matches_.try_emplace(location, 0);
-    if (!is_new) return entry->second;
-    for (const std::uint32_t level : profile_.expand_inlines(location)) {
-      const auto symbol = profile_.symbol(profile_.location(level).symbol);
-      if (!symbol.unknown && pattern_->is_in(symbol.name))
-        return entry->second = names_.value(symbol.name);
-    }
-    return 0;
-  }
+  
 
-  perfhost::Profile profile_;
+  
   std::unique_ptr<Pattern> pattern_;
   perfhost::StringValues names_;
-  std::unordered_map<std::uint32_t, std::uint64_t> matches_;  // By location.
+  std::unordered_map<std::uint32_t, std::uint64_t> matches_;  // By symbol.
 };
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::sort_key<ParentKey>("parent", "Parent symbol",
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "parent,p", "REGEX", "Add the innermost function on the stack that matches"),perfhost::sort_key<ParentKey>("parent", "Parent symbol",
                                               "The innermost caller that matches --parent"))

@@ -4,9 +4,9 @@
 
 #include <array>
 #include <bit>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>
+#include "support/units.hpp"
 
 namespace {
 
@@ -14,20 +14,7 @@ using perfhost::Sample;
 
 constexpr std::uint64_t second = 1'000'000'000;
 
-std::uint64_t parse_duration(std::string_view text) {
-  const auto unit = boost::to_lower_copy(
-      std::string(text.substr(std::min(text.size(), text.find_first_not_of("0123456789")))));
-  const auto count =
-      perfhost::parse_number<std::uint32_t>(text.substr(0, text.size() - unit.size()));
-  const std::uint64_t scale = unit == "s"                    ? second
-                              : unit == "ms"                 ? 1'000'000
-                              : unit == "us"                 ? 1000
-                              : unit == "ns" || unit.empty() ? 1
-                                                             : 0;
-  if (count * scale == 0)
-    throw perfhost::UsageError("expected a time such as 10ms, in s, ms, us or ns");
-  return count * scale;
-}
+
 
 // The start of the sample's slice of time, in nanoseconds.
 class TimeKey {
@@ -35,8 +22,7 @@ class TimeKey {
   static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
 
   TimeKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host) {
-    if (const auto setting = host.setting("sort.time-quantum"))
-      step_ = setting->parse(parse_duration);
+    if (const auto setting = host.option("time-quantum", "sort.time-quantum")) step_ = setting->parse([](std::string_view text) { return perfhost::parse_duration(text, 1); });
   }
 
   std::uint64_t value(const Sample& sample) const { return sample.time - sample.time % step_; }
@@ -102,7 +88,7 @@ using perfhost::sort_key;
 
 }  // namespace
 
-PERFHOST_PLUGIN(
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "time-quantum", "TIME", "The step of the key 'time' (default: 100ms)"),
     sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum"),
     sort_key<PeriodRangeKey>("period_range", "Period From",
                              "The period of one sample, in four ranges for each doubling"),

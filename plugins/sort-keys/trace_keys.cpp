@@ -15,8 +15,7 @@ using namespace perfhost;
 constexpr std::string_view raw_suffix = "/raw";
 
 bool wants_raw(const Host& host) {
-  const auto setting = host.setting("sort.raw-trace");
-  return setting && setting->parse(parse_truth);
+  return host.flag("raw-trace", "sort.raw-trace");
 }
 
 bool is_common(const EventField& field) { return field.name.starts_with("common_"); }
@@ -181,7 +180,7 @@ class FieldKey {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::sort_key<TraceKey>("trace", "Trace output",
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "raw-trace", "", "Show tracepoints' fields as they are, not as the kernel prints them"),perfhost::sort_key<TraceKey>("trace", "Trace output",
                                              "A tracepoint's payload, as the kernel prints it"),
                 perfhost::sort_key_family<FieldKey>(
                     "trace_fields",

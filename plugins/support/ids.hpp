@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <vector>
 
-namespace perfhost::samples {
+namespace perfhost {
 
 constexpr std::uint32_t no_id = UINT32_MAX;
+
+// Multiplying by this spreads a number over all 64 bits.
+constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
 inline std::uint64_t pack(std::uint32_t high, std::uint32_t low) {
   return std::uint64_t{high} << 32 | low;
@@ -45,4 +48,4 @@ class Memo {
   ById<std::uint32_t> values_{no_id};
 };
 
-}  // namespace perfhost::samples
+}  // namespace perfhost

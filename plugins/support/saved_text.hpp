@@ -1,10 +1,9 @@
-// Copies of procfs files, which an editor or a terminal may have changed on the way.
+// Text that an editor or a terminal may have changed on the way.
 #pragma once
 
-#include "system/machine.hpp"
 #include "support/text_scanner.hpp"
 
-namespace perfhost::kernel {
+namespace perfhost {
 
 // Visits each line that is not blank, without a byte-order mark, however the lines end.
 void for_each_saved_line(std::string_view text, auto visit) {
@@ -16,7 +15,4 @@ void for_each_saved_line(std::string_view text, auto visit) {
   }
 }
 
-// From text in the format of /proc/modules, sorted by address.
-std::vector<Module> parse_modules(std::string_view text);
-
-}  // namespace perfhost::kernel
+}  // namespace perfhost

@@ -1,59 +1,31 @@
 #include "support/stack_sums.hpp"
 
-#include <fmt/format.h>
 
-#include <algorithm>
+namespace perfhost {
 
-namespace perfhost::samples {
-
-void StackSums::add(const Samples& samples) {
-  const auto& batch = samples.columns();
+// Waiting for memory is most of the cost, so each pass asks for what the next will need.
+void StackSums::add(const perfhost_samples& batch, const std::uint32_t* contexts) {
   for (std::uint32_t row = 0; row < batch.count; ++row) {
-    __builtin_prefetch(&slot(batch.stack[row], batch.location[row]));
+    __builtin_prefetch(&first_sum(batch.stack[row], batch.location[row]));
   }
   for (std::uint32_t row = 0; row < batch.count; ++row) {
-    const StackSum sample{batch.event[row],
-                          batch.thread[row],
-                          batch.location[row],
-                          batch.stack[row],
-                          {batch.period[row], 1}};
-    auto& sum = slot(sample.stack, sample.location);
-    if (sum.weight.samples == 0) {
-      sum = sample;
-    } else if (sum.event == sample.event && sum.thread == sample.thread &&
-               sum.location == sample.location) {
-      sum.weight += sample.weight;
-    } else {
-      others_[{pack(sample.event, sample.thread), pack(sample.location, sample.stack)}] +=
-          sample.weight;
-    }
+    const std::uint32_t first = first_sum(batch.stack[row], batch.location[row]);
+    if (first != no_id) __builtin_prefetch(&sums_[first], 1);
+  }
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    add({batch.event[row], contexts[row], batch.location[row], batch.stack[row], weight_of(batch, row)});
   }
 }
 
-std::vector<StackSum> StackSums::take() {
-  std::vector<StackSum> all;
-  for (const auto* sums : {&by_location_, &by_stack_}) {
-    std::ranges::copy_if(sums->values(), std::back_inserter(all),
-                         [](const StackSum& sum) { return sum.weight.samples != 0; });
+std::uint32_t StackSums::find_or_start(const StackSum& sample, std::uint32_t& first) {
+  const auto next = static_cast<std::uint32_t>(sums_.size());
+  if (first == no_id) {
+    first = next;
+  } else if (const auto [entry, is_new] = others_.try_emplace({pack(sample.event, sample.context), pack(sample.location, sample.stack)}, next); !is_new) {
+    return entry->second;
   }
-  const auto high = [](std::uint64_t pair) { return static_cast<std::uint32_t>(pair >> 32); };
-  const auto low = [](std::uint64_t pair) { return static_cast<std::uint32_t>(pair); };
-  for (const auto& [key, weight] : others_) {
-    all.push_back({high(key.first), low(key.first), high(key.second), low(key.second), weight});
-  }
-  *this = {};
-  return all;
+  sums_.push_back({sample.event, sample.context, sample.location, sample.stack});
+  return next;
 }
 
-void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const Host& host) {
-  if (sums.empty()) return;
-  const auto rank = [&](const StackSum& sum) {
-    return std::pair(profile.event(sum.event).type == PERFHOST_DECODER_EVENT_TYPE, sum.event);
-  };
-  const std::uint32_t first = std::ranges::min(sums, {}, rank).event;
-  if (std::erase_if(sums, [&](const StackSum& sum) { return sum.event != first; }) == 0) return;
-  host.warn(fmt::format("this format shows one event, so only {} is exported (see --event)",
-                        profile.event(first).name));
-}
-
-}  // namespace perfhost::samples
+}  // namespace perfhost

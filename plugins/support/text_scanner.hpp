@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string_view>
 
-namespace perfhost::kernel {
+namespace perfhost {
 
-// Takes procfs and sysfs text apart, from the left.
+// Takes text such as that of procfs apart, from the left.
 class TextScanner {
  public:
   explicit TextScanner(std::string_view text) : rest_(text) {}
@@ -62,4 +62,4 @@ inline std::string_view find_field(std::string_view text, std::string_view key) 
   return {};
 }
 
-}  // namespace perfhost::kernel
+}  // namespace perfhost

@@ -76,7 +76,7 @@ TEST(OrderQueue, RelaxedKeepsEveryRecordOnItsSideOfEachBarrier) {
 
 TEST(AddressSpace, EqualsAnArrayOfAddresses) {
   std::mt19937 random(1);
-  profile::AddressSpace space;
+  model::AddressSpace space;
   std::array<std::uint32_t, 64> owners{};
   for (std::uint32_t file = 1; file < 2000; ++file) {
     const std::size_t start = random() % owners.size();

@@ -77,7 +77,7 @@ bool read_recording(std::string_view input) {
 
 // The input is one thread's file in the folder of `perf record --threads`.
 bool read_part_file(std::string_view input) {
-  static const isolation::Scratch folder;
+  static const frontend::Scratch folder;
   test::SyntheticRecording head;
   head.feature(24, kernel::ByteWriter().u64(1).bytes());
   head.name(0, 1, "app");
@@ -185,8 +185,8 @@ bool parse_carried_feature(std::string_view input) {
   const auto record = kernel::make_record(perfdata::event_type_record, 0, input.substr(0, 60'000));
   perfdata::CarriedFeatures features;
   if (!accepts([&] { features.accept({record.data(), kernel::ByteOrder::native}); })) return false;
-  require(features.content(embedded::jit_log_feature).size() <= record.size());
-  return !features.content(embedded::jit_log_feature).empty();
+  require(features.content(perfdata::Feature::jit_log).size() <= record.size());
+  return !features.content(perfdata::Feature::jit_log).empty();
 }
 
 bool parse_line_table(std::string_view input) {
@@ -207,14 +207,14 @@ bool parse_manifest(std::string_view input) {
 // The input is tried as the section, and as the message, since no mutation passes a checksum.
 bool parse_embedded(std::string_view input) {
   accepts([&] { embedded::Symbols{input}; });
-  embedded::decode_rule(input);
+  unwind::decode_rule(input);
   return accepts([&] {
     embedded::Symbols symbols(std::string(embedded::magic) + embedded::version + zstd_frame(input));
     auto* file = symbols.find("app");
     if (file == nullptr) throw std::runtime_error("it lacks the file");
     for (const auto& place : file->places) {
       look_up(*file, place.address);
-      embedded::decode_rule(place.rule);
+      unwind::decode_rule(place.rule);
     }
   });
 }

@@ -6,7 +6,7 @@
 namespace perfhost::test {
 namespace {
 
-using tracing::Tracepoints;
+using tracepoints::Tracepoints;
 
 constexpr std::string_view damaged = "[damaged payload]";
 
@@ -29,7 +29,7 @@ std::string mixed_payload(const TraceEncoder& e) {
          e.number(1, 4) + e.number(-2, 4) + "\x7f\1\2\3" + std::string("/a\0hi\0", 6);
 }
 
-perfdata::TracingData data_of(const TraceEncoder& encoder, const std::string& format) {
+tracepoints::TracingData data_of(const TraceEncoder& encoder, const std::string& format) {
   return perfdata::read_tracing_data(encoder.tracing_data("demo", {format}));
 }
 
@@ -37,7 +37,7 @@ TEST(Payloads, DecodeInEitherByteOrder) {
   for (const bool big_endian : {false, true}) {
     const TraceEncoder encoder{.big_endian = big_endian};
     Tracepoints all(data_of(encoder, mixed), [](std::uint64_t address) {
-      return tracing::KernelFunction{address == 0x1010 ? "work" : "", 0x1000};
+      return tracepoints::KernelFunction{address == 0x1010 ? "work" : "", 0x1000};
     });
     EXPECT_EQ(all.find(8), nullptr);
     const auto& tracepoint = *all.find(7);

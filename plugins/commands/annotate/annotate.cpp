@@ -41,7 +41,7 @@ class Annotate {
                                                       .quiet = input_.quiet && !input_.header &&
                                                                !input_.header_only});
     }
-    profile::Recording recording(invocation.host, input_.open(), input_.settings);
+    query::Recording recording(invocation.host, input_.open(), input_.settings);
     std::vector<GroupHits> groups;
     if (!input_.header_only) groups = annotation::gather_hits(recording, together_);
     recording.conclude();
@@ -49,7 +49,7 @@ class Annotate {
       printer_->require(PERFHOST_FORMAT_CAPTIONS, "a header");
       TableBuilder table;
       table.caption =
-          perfdata::describe_header(recording.reader().input(), recording.reader().metadata());
+          dump::describe_header(recording.reader().input(), recording.reader().metadata());
       printer_->print(table.build());
     }
     annotation::SourceFiles sources(listing_.search);
@@ -119,13 +119,13 @@ class Annotate {
     for (auto& table : listing_tables(function, view_)) printer_->print(table.build());
   }
 
-  void note_missing(const profile::File& file, const std::string& reason) {
+  void note_missing(const model::File& file, const std::string& reason) {
     missing_.insert(
         annotation::printable(fmt::format("cannot annotate {}: {}", file.path, reason)));
   }
 
   // A file that is missing has no functions, so nothing has asked for it yet.
-  void note_nameless(const profile::Catalog& catalog, const std::vector<GroupHits>& groups) {
+  void note_nameless(const model::Catalog& catalog, const std::vector<GroupHits>& groups) {
     for (const auto& group : groups) {
       for (const auto& [id, costs] : group.nameless) {
         const auto& file = catalog.files[id];
@@ -139,7 +139,7 @@ class Annotate {
     }
   }
 
-  profile::InputOptions input_;
+  frontend::InputOptions input_;
   annotation::ListingOptions listing_;
   AnnotationView& view_ = listing_.view;
   std::string symbol_;

@@ -31,7 +31,7 @@ class Archive {
     if (std::filesystem::is_regular_file(path)) {
       claim.emplace(kernel::FolderEntry(path, kernel::FolderEntry::LastLink::followed));
     }
-    const auto [files, addresses, bytes] = inventory::embed_symbols(
+    const auto [files, addresses, bytes] = rewrite::embed_symbols(
         invocation.host, path, force_,
         {.progress = !quiet_,
          .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});

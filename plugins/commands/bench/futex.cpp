@@ -58,9 +58,9 @@ class FutexBenchmark : public Benchmark {
   }
 
   // The threads take the CPUs in turn.
-  void add_threads(Crew& crew, const std::function<void(unsigned index)>& work) const {
+  void add_threads(Workers& workers, const std::function<void(unsigned index)>& work) const {
     for (unsigned index = 0; index < threads; ++index) {
-      crew.add([work, index] { work(index); },
+      workers.add([work, index] { work(index); },
                [this, index] { bind_to_cpus({&cpus_[index % cpus_.size()], 1}); });
     }
   }
@@ -91,12 +91,12 @@ class Hash : public FutexBenchmark {
     std::vector tables(threads, std::vector<Futex>(futexes_));
     std::vector<double> rates(threads);
     std::atomic<bool> is_over = false;
-    Crew crew(Crew::Kind::threads);
-    add_threads(crew, [&](unsigned index) { rates[index] = look_up(tables[index], is_over); });
-    const auto start = crew.start();
+    Workers workers(Workers::Kind::threads);
+    add_threads(workers, [&](unsigned index) { rates[index] = look_up(tables[index], is_over); });
+    const auto start = workers.start();
     std::this_thread::sleep_for(std::chrono::seconds(seconds_));
     is_over = true;
-    crew.join();
+    workers.join();
     const double seconds = seconds_since(start);
 
     for (unsigned index = 0; index < threads; ++index) {
@@ -142,9 +142,9 @@ class Release : public FutexBenchmark {
   unsigned usual_rounds() const override { return 10; }
 
   void run_round(Report& report) override {
-    Crew crew(Crew::Kind::threads);
-    add_threads(crew, [this](unsigned /*index*/) { wait(); });
-    crew.start();
+    Workers workers(Workers::Kind::threads);
+    add_threads(workers, [this](unsigned /*index*/) { wait(); });
+    workers.start();
     // No call tells that a thread has blocked. One that is late is released late, and that counts.
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     long released = 0;
@@ -158,7 +158,7 @@ class Release : public FutexBenchmark {
       milliseconds_.push_back(1000 * seconds_since(start));
       finish_waking();
     });
-    crew.join();
+    workers.join();
     if (is_silent) return;
     report.say(fmt::format("[Run {}]: {} {} of {} threads in {:.4f} ms\n", milliseconds_.size(),
                            verb_, released, threads, milliseconds_.back()));

@@ -9,6 +9,7 @@
 
 #include "benchmark.hpp"
 #include "perf/counter.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::bench {
 namespace {
@@ -90,21 +91,7 @@ constexpr auto fill_methods = std::to_array<Method>({
 #endif
 });
 
-// Such as "4096", "4k" and "1MB".
-std::size_t parse_size(std::string_view text) {
-  const auto digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  std::string unit(text.substr(digits));
-  for (char& letter : unit) letter = static_cast<char>(letter & ~0x20);  // To upper case.
-  if (unit.ends_with('B')) unit.pop_back();
-  const std::array<std::string_view, 5> units = {"", "K", "M", "G", "T"};
-  const auto* found = std::ranges::find(units, unit);
-  if (digits == 0 || found == units.end())
-    throw Error(fmt::format("expected a size such as 1MB, in B, KB, MB, GB or TB, not '{}'", text));
-  const auto size = parse_number<std::size_t>(text.substr(0, digits));
-  const auto shift = 10 * (found - units.begin());
-  if (size == 0 || size > SIZE_MAX >> shift) throw Error(fmt::format("'{}' is out of range", text));
-  return size << shift;
-}
+
 
 std::string speed_text(double bytes_a_second) {
   const std::array units = {"bytes", "KB", "MB", "GB"};
@@ -137,7 +124,7 @@ class Memory : public Benchmark {
   void declare(Options& options) override {
     options.on_value("size,s", "SIZE", "The size of the buffer, in B, KB, MB or GB (default: 1MB)",
                      [this](std::string_view text) {
-                       size_ = parse_size(text);
+                       size_ = parse_size(text, 1);
                        size_text_ = text;
                      });
     options.on_value("function,f", "NAME", "The method: all (default), or one that 'help' lists",

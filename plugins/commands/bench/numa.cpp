@@ -64,7 +64,7 @@ class Process {
           std::span<TaskResult> results)
       : settings_(settings), first_task_(number * settings.threads), global_(global) {
     // Its memory goes where its first thread does. Other threads must not inherit that binding.
-    Crew first(Crew::Kind::threads);
+    Workers first(Workers::Kind::threads);
     first.add([this] {
       settings_.bind(first_task_);
       shared_ = std::make_unique<Region>(bytes_in(settings_.process_megabytes), MAP_PRIVATE,
@@ -119,7 +119,7 @@ class Process {
   std::unique_ptr<Region> shared_;
   std::deque<std::unique_ptr<Region>> own_;  // By thread.
   std::mutex lock_;
-  Crew crew_{Crew::Kind::threads};
+  Workers crew_{Workers::Kind::threads};
 };
 
 class Numa : public Benchmark {
@@ -176,13 +176,13 @@ class Numa : public Benchmark {
     const Pages result_pages(settings_.tasks() * sizeof(TaskResult), MAP_SHARED);
     const std::span results(static_cast<TaskResult*>(result_pages.data()), settings_.tasks());
     std::unique_ptr<Process> process;  // Each child makes its own.
-    Crew crew(Crew::Kind::processes);
+    Workers workers(Workers::Kind::processes);
     for (unsigned number = 0; number < settings_.processes; ++number) {
-      crew.add([&] { process->run(); },
+      workers.add([&] { process->run(); },
                [&] { process = std::make_unique<Process>(settings_, number, global, results); });
     }
-    const auto start = crew.start();
-    crew.join();
+    const auto start = workers.start();
+    workers.join();
     summarize(report, results, start);
   }
 

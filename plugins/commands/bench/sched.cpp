@@ -31,8 +31,8 @@ struct Channel {
   FileDescriptor writer;
 };
 
-Crew::Kind kind_of(bool uses_threads) {
-  return uses_threads ? Crew::Kind::threads : Crew::Kind::processes;
+Workers::Kind kind_of(bool uses_threads) {
+  return uses_threads ? Workers::Kind::threads : Workers::Kind::processes;
 }
 
 const char* name_of(bool uses_threads) { return uses_threads ? "threads" : "processes"; }
@@ -64,23 +64,23 @@ class Pipe : public Benchmark {
   void run_round(Report& report) override {
     const Channel out;
     const Channel back;
-    Crew crew(kind_of(uses_threads_));
-    crew.add([&] {
+    Workers workers(kind_of(uses_threads_));
+    workers.add([&] {
       std::array<char, 4> ball{};
       for (unsigned trip = 0; trip < trips_; ++trip) {
         out.send(ball);
         back.receive(ball);
       }
     });
-    crew.add([&] {
+    workers.add([&] {
       std::array<char, 4> ball{};
       for (unsigned trip = 0; trip < trips_; ++trip) {
         out.receive(ball);
         back.send(ball);
       }
     });
-    const auto start = crew.start();
-    crew.join();
+    const auto start = workers.start();
+    workers.join();
     const double seconds = seconds_since(start);
     report.say(fmt::format("# Executed {} pipe operations between two {}\n\n", trips_,
                            name_of(uses_threads_)),
@@ -110,15 +110,15 @@ class Messaging : public Benchmark {
   void run_round(Report& report) override {
     const kernel::RaisedFileLimit room_for_channels;
     std::vector<std::vector<Channel>> groups(groups_);
-    Crew crew(kind_of(uses_threads_));
+    Workers workers(kind_of(uses_threads_));
     for (auto& channels : groups) {
       for (unsigned index = 0; index < side; ++index) channels.emplace_back(uses_pipes_);
-      for (const auto& channel : channels) crew.add([&] { receive(channel); });
-      for (unsigned index = 0; index < side; ++index) crew.add([&] { send(channels); });
+      for (const auto& channel : channels) workers.add([&] { receive(channel); });
+      for (unsigned index = 0; index < side; ++index) workers.add([&] { send(channels); });
       if (!uses_threads_) channels.clear();  // Or later groups would inherit them.
     }
-    const auto start = crew.start();
-    crew.join();
+    const auto start = workers.start();
+    workers.join();
     const double seconds = seconds_since(start);
     report.say(fmt::format("# {0} sender and receiver {1} per group\n"
                            "# {2} groups == {3} {1} run\n\n",

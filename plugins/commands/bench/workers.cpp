@@ -26,7 +26,7 @@ enum Order : std::uint32_t { stay, go, go_home };
 }  // namespace
 
 // std::atomic's own waiting does not reach other processes, so this is a plain futex.
-struct Crew::Gate {
+struct Workers::Gate {
   std::atomic<std::uint32_t> order = stay;
   std::atomic<std::size_t> prepared = 0;
 
@@ -55,21 +55,21 @@ void do_or_exit(const std::function<void()>& work) {
   _exit(status.code);
 }
 
-Crew::Crew(Kind kind) : kind_(kind), gate_page_(sizeof(Gate), MAP_SHARED) {
+Workers::Workers(Kind kind) : kind_(kind), gate_page_(sizeof(Gate), MAP_SHARED) {
   new (gate_page_.data()) Gate;
   std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, there would be no status.
 }
 
-Crew::~Crew() {
+Workers::~Workers() {
   if (gate().order == stay) gate().give(go_home);
   for (auto& thread : threads_) thread.join();
   for (const int pid : processes_) kill(pid, SIGKILL);
   for (const int pid : processes_) waitpid(pid, nullptr, 0);
 }
 
-Crew::Gate& Crew::gate() const { return *static_cast<Gate*>(gate_page_.data()); }
+Workers::Gate& Workers::gate() const { return *static_cast<Gate*>(gate_page_.data()); }
 
-void Crew::add(const Task& work, const Task& prepare) {
+void Workers::add(const Task& work, const Task& prepare) {
   if (kind_ == Kind::threads) {
     try {
       threads_.emplace_back([this, work, prepare] { serve(work, prepare); });
@@ -89,7 +89,7 @@ void Crew::add(const Task& work, const Task& prepare) {
   processes_.push_back(pid);
 }
 
-void Crew::serve(const Task& work, const Task& prepare) const {
+void Workers::serve(const Task& work, const Task& prepare) const {
   do_or_exit([&] {
     if (prepare) prepare();
     ++gate().prepared;
@@ -97,27 +97,27 @@ void Crew::serve(const Task& work, const Task& prepare) const {
   });
 }
 
-void Crew::wait_until_prepared() {
+void Workers::wait_until_prepared() {
   while (gate().prepared < threads_.size() + processes_.size()) {
     if (!processes_.empty()) reap(WNOHANG);
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
 }
 
-Clock::time_point Crew::start() {
+Clock::time_point Workers::start() {
   wait_until_prepared();
   const auto now = Clock::now();
   gate().give(go);
   return now;
 }
 
-void Crew::join() {
+void Workers::join() {
   for (auto& thread : threads_) thread.join();
   threads_.clear();
   while (!processes_.empty()) reap(0);
 }
 
-void Crew::reap(int options) {
+void Workers::reap(int options) {
   int status = 0;
   const int pid = waitpid(-1, &status, options);
   if (pid < 0 && errno != EINTR) kernel::throw_errno("cannot wait for the benchmark's processes");

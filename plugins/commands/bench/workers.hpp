@@ -29,15 +29,15 @@ class Pages {
 void do_or_exit(const std::function<void()>& work);
 
 // Its members run under do_or_exit().
-class Crew {
+class Workers {
  public:
   enum class Kind : bool { processes, threads };
   using Task = std::function<void()>;
 
-  explicit Crew(Kind kind);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();  // Sends home those that have not started, and kills processes that have.
+  explicit Workers(Kind kind);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers();  // Sends home those that have not started, and kills processes that have.
 
   // The member prepares at once, and works after start().
   void add(const Task& work, const Task& prepare = {});

@@ -13,31 +13,31 @@ namespace {
 // What the two commands share.
 class Browsing {
  protected:
-  std::shared_ptr<browsing::KeptRecording> open(const Host& host) {
+  std::shared_ptr<browsing::LoadedRecording> open(const Host& host) {
     if (input_.header || input_.header_only) throw UsageError("the key i shows the header");
-    if (const auto problem = screen::terminal_problem(); !problem.empty())
+    if (const auto problem = terminal::terminal_problem(); !problem.empty())
       throw Error("cannot open the browser: " + problem, handover::unusable_terminal);
     input_.settings.ordered_samples = false;
     input_.settings.progress = !input_.quiet;
     settings_.listing.settle(input_.settings);
-    return std::make_shared<browsing::KeptRecording>(host, input_.open(), input_.settings);
+    return std::make_shared<browsing::LoadedRecording>(host, input_.open(), input_.settings);
   }
 
-  void show(const browsing::Scene& scene, const std::function<void(screen::Browser&)>& start) {
+  void show(const browsing::Scene& scene, const std::function<void(terminal::Browser&)>& start) {
     auto& recording = scene.source->recording();
     const auto& name = recording.reader().input().name;
     settings_.title = name.substr(name.rfind('/') + 1);
-    screen::Browser browser(scene, settings_);
+    terminal::Browser browser(scene, settings_);
     // The browser hides these warnings until it ends, so it repeats the first.
     recording.conclude();
     if (const auto warnings = recording.reader().warnings(); !warnings.empty() && !input_.quiet)
-      browser.say(warnings.front(), screen::Style::problem);
+      browser.say(warnings.front(), terminal::Style::problem);
     start(browser);
     browser.run();
   }
 
-  profile::InputOptions input_;
-  screen::BrowserSettings settings_;
+  frontend::InputOptions input_;
+  terminal::BrowserSettings settings_;
 };
 
 class BrowseReport : Browsing {
@@ -60,12 +60,12 @@ class BrowseReport : Browsing {
       invocation.host.warn(kept->recording().reader().input().name + " has no samples");
       return 0;
     }
-    show({kept, {view_.layout_request(), view_.style()}}, [](screen::Browser&) {});
+    show({kept, {view_.layout_request(), view_.style()}}, [](terminal::Browser&) {});
     return 0;
   }
 
  private:
-  ProfileView view_;
+  TableOptions view_;
 };
 
 class BrowseAnnotation : Browsing {
@@ -91,12 +91,12 @@ class BrowseAnnotation : Browsing {
     kept->read();
     browsing::Scene scene{kept, query_};
     const auto function = find_function(scene);
-    show(scene, [&](screen::Browser& browser) {
+    show(scene, [&](terminal::Browser& browser) {
       try {
         browser.open(make_listing_view(browser, function, true));
       } catch (const Error& error) {
         if (!symbol_.empty()) throw;
-        browser.say(error.what(), screen::Style::problem);  // The list has other functions.
+        browser.say(error.what(), terminal::Style::problem);  // The list has other functions.
       }
     });
     return 0;

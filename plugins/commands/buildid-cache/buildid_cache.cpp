@@ -91,8 +91,8 @@ class CacheCommand {
   }
 
   void print_missing(const Host& host, const BuildIdCache& cache, const std::string& path) const {
-    for (const auto& file : inventory::list_files(host, perfdata::Input::open(path, force_),
-                                                  inventory::Scope::on_stacks)) {
+    for (const auto& file : rewrite::list_files(host, perfdata::Input::open(path, force_),
+                                                  rewrite::Scope::on_stacks)) {
       if (!file.bytes.empty() && !cache.has(file.bytes)) {
         print("", {symbols::to_hex(file.bytes), file.path});
       }

@@ -25,7 +25,7 @@ void print_kernel_maps(const kernel::Machine& machine) {
     write_stdout(fmt::format("{:40} {:16x} {:16x} {}\n", id, start, start + size, printable(name)));
   };
   const auto text = machine.kernel_text();
-  print(running_kernel_id(machine), text.start, text.size, perfdata::kernel_name);
+  print(running_kernel_id(machine), text.start, text.size, kernel::kernel_name);
   for (const auto& module : machine.modules()) {
     print(to_hex(machine.module_build_id(module.name)), module.start, module.size,
           "[" + module.name + "]");
@@ -53,9 +53,9 @@ class BuildIdList {
       if (elf->build_id().empty()) throw Error(path_ + " has no build id");
       write_stdout(to_hex(elf->build_id()) + '\n');
     } else {
-      const auto scope = with_hits_ ? inventory::Scope::sampled : inventory::Scope::all;
+      const auto scope = with_hits_ ? rewrite::Scope::sampled : rewrite::Scope::all;
       for (const auto& file :
-           inventory::list_files(invocation.host, perfdata::Input::open(path_, force_), scope)) {
+           rewrite::list_files(invocation.host, perfdata::Input::open(path_, force_), scope)) {
         write_stdout(fmt::format("{:40} {}\n", to_hex(file.bytes), printable(file.path)));
       }
     }

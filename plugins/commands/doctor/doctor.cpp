@@ -27,12 +27,12 @@ class Doctor {
     if (invocation.arguments.empty()) {
       printer.print(machine_table(host).build());
     } else {
-      profile::Recording recording(
+      query::Recording recording(
           host, perfdata::Input::open(invocation.arguments.front(), force_),
           {.inlines = false,
            .ordered_samples = false,
            .progress = true,
-           .advice = profile::Advice::none,
+           .advice = model::Advice::none,
            .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
       auto tables = examine_recording(recording);
       recording.conclude();

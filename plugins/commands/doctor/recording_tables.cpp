@@ -2,12 +2,12 @@
 
 #include "engine/query/quality/quality.hpp"
 #include "engine/symbols/origin.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::doctor {
 namespace {
 
-TableBuilder flaw_table(const std::string& name, const std::vector<profile::Flaw>& flaws) {
+TableBuilder flaw_table(const std::string& name, const std::vector<query::Flaw>& flaws) {
   TableBuilder table;
   table.caption = flaws.empty() ? "Nothing is wrong with " + name : "What is wrong with " + name;
   auto& kinds = table.add_column("flaw", "Flaw");
@@ -21,7 +21,7 @@ TableBuilder flaw_table(const std::string& name, const std::vector<profile::Flaw
   return table;
 }
 
-TableBuilder file_table(profile::Recording& recording, const profile::Quality& quality) {
+TableBuilder file_table(query::Recording& recording, const query::Quality& quality) {
   TableBuilder table;
   table.caption = "Where the names of each file were looked for";
   auto& samples = table.add_column("samples", "Samples", PERFHOST_COLUMN_UNSIGNED);
@@ -37,7 +37,7 @@ TableBuilder file_table(profile::Recording& recording, const profile::Quality& q
       unnamed.add_integer(counts.unnamed);
       names.add_text(file.name);
       results.add_text(result);
-      places.add_text(symbols::printable(place));
+      places.add_text(printable(place));
       if (std::exchange(is_first, false)) return;
       for (auto* column : {&samples, &unnamed, &names})
         column->set_borrowed_label(column->size() - 1, " ");
@@ -53,8 +53,8 @@ TableBuilder file_table(profile::Recording& recording, const profile::Quality& q
 
 }  // namespace
 
-std::vector<TableBuilder> examine_recording(profile::Recording& recording) {
-  profile::Quality quality;
+std::vector<TableBuilder> examine_recording(query::Recording& recording) {
+  query::Quality quality;
   while (const auto* batch = recording.next()) quality.count(*batch);
   std::vector<TableBuilder> tables;
   tables.push_back(flaw_table(recording.reader().input().name, quality.flaws(recording)));

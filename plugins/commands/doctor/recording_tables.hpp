@@ -7,6 +7,6 @@
 namespace perfhost::doctor {
 
 // Reads the recording, and gives a table of its flaws and one of the places of its files.
-std::vector<TableBuilder> examine_recording(profile::Recording& recording);
+std::vector<TableBuilder> examine_recording(query::Recording& recording);
 
 }  // namespace perfhost::doctor

@@ -62,17 +62,17 @@ class EventList {
   }
 
  private:
-  static std::string describe(const Group& group, std::span<const perfdata::Event> members) {
+  static std::string describe(const Group& group, std::span<const events::Event> members) {
     std::vector<std::string_view> names;
     for (const auto& member : members) names.emplace_back(member.name);
     return fmt::format("{}{{{}}}", group.name, fmt::join(names, ","));
   }
 
-  std::string describe(const perfdata::Event& event) const {
+  std::string describe(const events::Event& event) const {
     const auto& attributes = event.attributes;
     if (verbose_) {
       std::vector<std::string> fields;
-      for (const auto& field : perfdata::describe_attributes(attributes)) {
+      for (const auto& field : events::describe_attributes(attributes)) {
         fields.push_back(fmt::format("{}: {}", field.name, field.value));
       }
       return fmt::format("{}: {}", event.name, fmt::join(fields, ", "));

@@ -5,7 +5,7 @@
 #include "engine/rewrite/build_ids.hpp"
 #include "engine/rewrite/downgrade.hpp"
 #include "engine/rewrite/jit.hpp"
-#include "engine/sources/records/recording_origin.hpp"
+#include "engine/sources/records/describe.hpp"
 #include "engine/query/trace_opening.hpp"
 #include "engine/rewrite/sched_stat.hpp"
 #include "engine/rewrite/record_feed.hpp"
@@ -31,10 +31,10 @@ class Inject {
     options.flag("jit,j", maps_jit_, "Write and map an ELF image for each function of a JIT");
     options.flag("sched-stat,s", merges_sleep_,
                  "Charge the time that threads slept to where they switched out");
-    options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", decoding::Choice::help,
+    options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
                    [this](const Options::Use& use) {
                      itrace_ = use.negated ? "" : use.value.value_or("ibxwpoe");
-                     decoding::Choice::parse(itrace_);
+                     hardware_trace::ItraceOptions::parse(itrace_);
                    });
     options.flag("strip", strips_, "With --itrace, keep no other samples");
     options.value("symfs", paths_.root, "FOLDER",
@@ -49,7 +49,7 @@ class Inject {
       throw UsageError("the output would replace a part of the recording: " + output_path_);
     Source source(host, open_input());
     Output output(host, output_path_, source.reader().metadata().order);
-    const Context context{host, source.reader(), profile::origin_of(host, source.reader(), paths_),
+    const Context context{host, source.reader(), sources::origin_of(host, source.reader(), paths_),
                           output, verbose_};
     const auto decoded = open_trace(context, source.reader());
     source.copy_header(output);
@@ -76,12 +76,12 @@ class Inject {
     return input;
   }
 
-  std::unique_ptr<decoding::DecodedRecords> open_trace(const Context& context,
+  std::unique_ptr<hardware_trace::TraceMerger> open_trace(const Context& context,
                                                        perfdata::Reader& reader) const {
     if (itrace_.empty()) return nullptr;
-    auto decoded = profile::open_trace(context.host, reader, context.origin, {.itrace = itrace_});
+    auto decoded = model::open_trace(context.host, reader, context.origin, {.itrace = itrace_});
     if (!decoded) throw Error(reader.input().name + " has no hardware trace for --itrace");
-    if (decoding::Choice::parse(itrace_).branch_stack_size != 0) {
+    if (hardware_trace::ItraceOptions::parse(itrace_).branch_stack_size != 0) {
       context.output.add_feature(perfdata::Feature::branch_stack, {});
     }
     return decoded;

@@ -13,7 +13,7 @@ std::string in_brackets(std::string_view paragraph) {
   std::string text;
   std::string line = "       [";
   bool is_first = true;
-  for (kernel::TextScanner words(paragraph); !words.rest().empty(); is_first = false) {
+  for (TextScanner words(paragraph); !words.rest().empty(); is_first = false) {
     const auto word = words.word();
     if (!is_first && line.size() + word.size() + 2 > page_width) {
       text += line + '\n';

@@ -26,7 +26,7 @@ void print_accesses(Recording& recording, const ListStyle& style) {
       fmt::format_to(out, "{1}{0}{2}{0}{3:#x}{0}{4:#x}{0}", gap, thread.pid, thread.tid, sample.ip,
                      sample.address);
       if (is_physical) fmt::format_to(out, "{:#018x}{}", sample.physical_address, gap);
-      if (style.accesses.page_sizes) text += perfdata::size_text(sample.data_page_size) + gap;
+      if (style.accesses.page_sizes) text += dump::size_text(sample.data_page_size) + gap;
       const auto path = profile.file(symbol.file).path;
       fmt::format_to(out, "{1}{0}{2:#x}{0}{3}:{4}\n", gap, sample.weight, sample.data_source,
                      path == "[unknown]" ? "???" : path, symbol.unknown ? "???" : symbol.name);

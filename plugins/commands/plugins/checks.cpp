@@ -179,8 +179,8 @@ class Checks {
 
 std::string find_fault(const Host& host, const perfhost_provider& provider) {
   if (provider.problem != nullptr) return provider.problem;
-  const isolation::Scratch scratch;
-  const auto work = [&]() -> isolation::Outcome {
+  const frontend::Scratch scratch;
+  const auto work = [&]() -> frontend::Outcome {
     dup2(kernel::OutputFile("/dev/null").descriptor().get(), STDOUT_FILENO);
     const auto recording = scratch.path() + "/perf.data";
     write_trial_recording(recording);
@@ -188,7 +188,7 @@ std::string find_fault(const Host& host, const perfhost_provider& provider) {
     if (status.code == 0) return {};
     return {1, status.message != nullptr ? status.message : "it failed"};
   };
-  return isolation::try_in_child(scratch, most_seconds, work).reason;
+  return frontend::try_in_child(scratch, most_seconds, work).reason;
 }
 
 }  // namespace perfhost::plugins

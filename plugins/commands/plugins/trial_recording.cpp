@@ -13,7 +13,7 @@
 namespace perfhost::plugins {
 
 void write_trial_recording(const std::string& path) {
-  perfdata::Event event{.name = "cpu-clock"};
+  events::Event event{.name = "cpu-clock"};
   event.attributes = {.type = PERF_TYPE_SOFTWARE, .size = sizeof(perf_event_attr)};
   event.attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                                  PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;

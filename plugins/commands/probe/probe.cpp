@@ -86,14 +86,14 @@ class ProbeCommand {
     optional("funcs,F", functions_, "Show the functions, or with '%*' the markers");
     options.on_value("line,L", "LINES",
                      "Show the lines of FUNCTION or FILE[:FIRST[-LAST|+COUNT]] that can be probed",
-                     [this](std::string_view text) { lines_ = probing::LineRange::parse(text); });
+                     [this](std::string_view text) { lines_ = probes::LineRange::parse(text); });
     options.on_value(
         "vars,V", "PLACE", "Show the variables that can be read there",
-        [this](std::string_view text) { points_.push_back(probing::Point::parse(text)); });
+        [this](std::string_view text) { points_.push_back(probes::Point::parse(text)); });
   }
 
   void request(std::string_view text) {
-    requests_.emplace_back(target_, probing::Request::parse(text));
+    requests_.emplace_back(target_, probes::Request::parse(text));
   }
 
   // A target holds for the probes after it, and the first for those before it too.
@@ -105,8 +105,8 @@ class ProbeCommand {
     target_ = target;
   }
 
-  std::vector<probing::PlannedProbe> plan(Programs& programs) const {
-    probing::Planner planner(settings_);
+  std::vector<probes::PlannedProbe> plan(Programs& programs) const {
+    probes::Planner planner(settings_);
     for (const auto& [target, request] : requests_) planner.add(programs.open(target), request);
     return planner.probes();
   }
@@ -136,7 +136,7 @@ class ProbeCommand {
   std::string options_to_repeat() const {
     std::string options = settings_.renames ? " -f" : "";
     if (!settings_.search.with_inlined) options += " --no-inlines";
-    if (settings_.most_places != probing::Planner::Settings().most_places)
+    if (settings_.most_places != probes::Planner::Settings().most_places)
       options += fmt::format(" --max-probes {}", settings_.most_places);
     for (const auto& [name, folder] :
          {std::pair("--source", settings_.search.source_folder), {"--symfs", paths_.root}}) {
@@ -147,33 +147,33 @@ class ProbeCommand {
     return options;
   }
 
-  std::string listing(probing::Program& program) const {
-    if (lines_) return probing::list_lines(program, *lines_, settings_.search);
+  std::string listing(probes::Program& program) const {
+    if (lines_) return probes::list_lines(program, *lines_, settings_.search);
     if (functions_) {
       const auto text = functions_->empty() ? filter_.value_or("!_*") : *functions_;
-      const auto filter = probing::parse_name_filter(text);
-      return text.starts_with('%') ? probing::list_markers(program, filter)
-                                   : probing::list_functions(program, filter, demangles_);
+      const auto filter = probes::parse_name_filter(text);
+      return text.starts_with('%') ? probes::list_markers(program, filter)
+                                   : probes::list_functions(program, filter, demangles_);
     }
-    const auto filter = probing::parse_name_filter(filter_.value_or("!__k???tab_* & !__crc_*"));
-    const auto reach = shows_globals_ ? probing::Reach::globals : probing::Reach::locals;
+    const auto filter = probes::parse_name_filter(filter_.value_or("!__k???tab_* & !__crc_*"));
+    const auto reach = shows_globals_ ? probes::Reach::globals : probes::Reach::locals;
     std::string text;
     for (const auto& point : points_) {
-      text += probing::list_variables(program, point, settings_.search, reach, filter);
+      text += probes::list_variables(program, point, settings_.search, reach, filter);
     }
     return text;
   }
 
   ProbeTarget target_;
-  std::vector<std::pair<ProbeTarget, probing::Request>> requests_;
+  std::vector<std::pair<ProbeTarget, probes::Request>> requests_;
   std::vector<std::string> removals_;
   std::optional<std::string> listed_;
   std::optional<std::string> functions_;
-  std::optional<probing::LineRange> lines_;
-  std::vector<probing::Point> points_;
+  std::optional<probes::LineRange> lines_;
+  std::vector<probes::Point> points_;
   std::optional<std::string> filter_;
   symbols::SearchPaths paths_;
-  probing::Planner::Settings settings_;
+  probes::Planner::Settings settings_;
   bool only_defines_ = false;
   bool is_dry_run_ = false;
   bool shows_globals_ = false;

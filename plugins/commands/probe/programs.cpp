@@ -16,11 +16,11 @@ Programs::Programs(const Host& host, symbols::SearchPaths paths, bool is_for_thi
   }
 }
 
-probing::Program& Programs::open(const ProbeTarget& target) {
+probes::Program& Programs::open(const ProbeTarget& target) {
   if (const auto known = programs_.find(target); known != programs_.end()) return known->second;
   auto program = target.path.empty()
-                     ? probing::Program::open_kernel(target.module, origin_, demangle_)
-                     : probing::Program::open(target.path, origin_, demangle_);
+                     ? probes::Program::open_kernel(target.module, origin_, demangle_)
+                     : probes::Program::open(target.path, origin_, demangle_);
   return programs_.emplace(target, std::move(program)).first->second;
 }
 

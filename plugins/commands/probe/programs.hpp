@@ -21,12 +21,12 @@ class Programs {
   // If `is_for_this_kernel`, an image of another build is refused.
   Programs(const Host& host, symbols::SearchPaths paths, bool is_for_this_kernel);
 
-  probing::Program& open(const ProbeTarget& target);
+  probes::Program& open(const ProbeTarget& target);
 
  private:
   symbols::Origin origin_;
-  probing::Demangle demangle_;
-  std::map<ProbeTarget, probing::Program> programs_;
+  probes::Demangle demangle_;
+  std::map<ProbeTarget, probes::Program> programs_;
 };
 
 }  // namespace perfhost

@@ -10,7 +10,7 @@
 #include "engine/events/stale_probes.hpp"
 #include "engine/probes/description.hpp"
 #include "engine/probes/name_filter.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -20,7 +20,7 @@ std::string row(const kernel::Probe& probe, const std::string& description) {
 }
 
 // One request can make several events, which must all go before it is made again.
-void note_requests(const std::vector<probing::PlannedProbe>& probes, const std::string& options) {
+void note_requests(const std::vector<probes::PlannedProbe>& probes, const std::string& options) {
   std::map<std::pair<std::string, std::string>, std::vector<kernel::Probe>> by_request;
   for (const auto& each : probes)
     by_request[{each.probe.path(), each.request}].push_back(each.probe);
@@ -58,7 +58,7 @@ bool ProbeRegistry::has_event(const std::string& group, const std::string& name)
 }
 
 std::vector<kernel::Probe> ProbeRegistry::matching(const std::string& filter) const {
-  const auto accepts = probing::parse_name_filter(filter);
+  const auto accepts = probes::parse_name_filter(filter);
   const bool names_groups = filter.find(':') != std::string::npos;
   auto probes = events_.list();
   std::erase_if(probes, [&](const kernel::Probe& probe) {
@@ -68,7 +68,7 @@ std::vector<kernel::Probe> ProbeRegistry::matching(const std::string& filter) co
 }
 
 void ProbeRegistry::list(const std::string& filter, Programs& programs) const {
-  const auto program_for = [&](const std::string& path) -> probing::Program* {
+  const auto program_for = [&](const std::string& path) -> probes::Program* {
     try {
       return &programs.open({.path = path});
     } catch (const Error&) {
@@ -78,8 +78,8 @@ void ProbeRegistry::list(const std::string& filter, Programs& programs) const {
   events::StaleProbes stale_probes(events_.tracefs());
   for (const auto& probe : matching(filter)) {
     const auto problem = stale_probes.problem_of({probe.group, probe.name});
-    write_stdout(row(probe, problem.empty() ? probing::describe_listed(probe, program_for)
-                                            : symbols::printable("stale, as " + problem)));
+    write_stdout(row(probe, problem.empty() ? probes::describe_listed(probe, program_for)
+                                            : printable("stale, as " + problem)));
   }
 }
 
@@ -104,7 +104,7 @@ void ProbeRegistry::remove(const std::string& filter) {
   if (!failures.empty()) throw Error(fmt::to_string(fmt::join(failures, "\nperfhost probe: ")));
 }
 
-void ProbeRegistry::add(const std::vector<probing::PlannedProbe>& probes,
+void ProbeRegistry::add(const std::vector<probes::PlannedProbe>& probes,
                         const std::string& options) const {
   std::map<std::string, kernel::Probe> added;
   std::string rows;

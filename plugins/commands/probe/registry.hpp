@@ -20,7 +20,7 @@ class ProbeRegistry {
   void list(const std::string& filter, Programs& programs) const;
   void remove(const std::string& filter);
   // All or none. `options` are those that adding them again would need.
-  void add(const std::vector<probing::PlannedProbe>& probes, const std::string& options) const;
+  void add(const std::vector<probes::PlannedProbe>& probes, const std::string& options) const;
 
  private:
   std::vector<kernel::Probe> matching(const std::string& filter) const;

@@ -95,7 +95,7 @@ class Record {
  private:
   // Unasked, it is done only for the names that would otherwise be gone for good.
   void embed_symbols(const Host& host, const capture::RecordResult& result) const {
-    using inventory::Extent;
+    using rewrite::Extent;
     const bool is_whole =
         embeds_.value_or(!result.cache_problems.empty() && result.held_files->has_stray());
     if (!is_whole && !result.has_unidentified_code) return;

@@ -46,9 +46,9 @@ class Report {
     if (statistics_ || input_.header_only) input_.settings.hardware_trace = false;
     input_.settings.ordered_samples = false;
     input_.settings.keeps_rejected = true;
-    input_.settings.advice = profile::Advice::on_absent_stacks_too;
+    input_.settings.advice = model::Advice::on_absent_stacks_too;
     input_.settings.progress = !input_.quiet;
-    profile::Recording recording(invocation.host, input_.open(), input_.settings);
+    query::Recording recording(invocation.host, input_.open(), input_.settings);
     if (input_.header_only) {
       recording.conclude();
       print_caption(printer, header_of(recording));
@@ -64,13 +64,13 @@ class Report {
  private:
   int dump(const Host& host) const {
     if (print_.format != "text") throw UsageError("-D prints text alone");
-    for (const auto& warning : decoding::dump_records(host, input_.open(), write_stdout))
+    for (const auto& warning : dump::dump_with_traces(host, input_.open(), write_stdout))
       host.warn(warning);
     return 0;
   }
 
-  std::string header_of(const profile::Recording& recording) const {
-    return perfdata::describe_header(recording.reader().input(), recording.reader().metadata(),
+  std::string header_of(const query::Recording& recording) const {
+    return dump::describe_header(recording.reader().input(), recording.reader().metadata(),
                                      shows_topology_);
   }
 
@@ -80,7 +80,7 @@ class Report {
     if (printer.can(PERFHOST_FORMAT_CAPTIONS)) printer.print(table.build());
   }
 
-  void print_statistics(Printer& printer, profile::Recording& recording) const {
+  void print_statistics(Printer& printer, query::Recording& recording) const {
     recording.skip_to_end();
     recording.conclude();
     if (input_.header) print_caption(printer, header_of(recording));
@@ -91,7 +91,7 @@ class Report {
     }
   }
 
-  void print_profile(const Host& host, Printer& printer, profile::Recording& recording) {
+  void print_profile(const Host& host, Printer& printer, query::Recording& recording) {
     auto tables = view_.make_tables(recording, input_.settings.filter, print_.format == "text");
     recording.conclude();
     if (tables.empty()) {
@@ -106,8 +106,8 @@ class Report {
     for (auto& table : tables) printer.print(table.build());
   }
 
-  profile::InputOptions input_;
-  ProfileView view_;
+  frontend::InputOptions input_;
+  TableOptions view_;
   PrintSettings print_;
   bool shows_topology_ = false;
   bool dumps_ = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <perfhost/options.hpp>
+#include "support/units.hpp"
 
 namespace perfhost::sched {
 
@@ -22,15 +23,9 @@ class NumberSet {
   bool admits(std::int32_t number) const { return empty() || contains(number); }
 
  private:
-  std::vector<std::pair<std::int64_t, std::int64_t>> ranges_;
+  std::vector<Range> ranges_;
 };
 
-struct TimeSpan {
-  std::uint64_t start = 0;
-  std::uint64_t end = UINT64_MAX;
 
-  static TimeSpan parse(std::string_view text);  // "START,END" in seconds. Either may be empty.
-  bool contains(std::uint64_t time) const { return start <= time && time <= end; }
-};
 
 }  // namespace perfhost::sched

@@ -118,7 +118,7 @@ class TimehistCommand {
     settings_.tids.declare(options, "tid,t", "Only these threads");
     settings_.cpus.declare(options, "cpu,C", "Only these CPUs, such as 0-3,8");
     options.on_value("time", "START,END", "Only this time, in seconds. Either may be empty",
-                     [this](std::string_view text) { settings_.span = TimeSpan::parse(text); });
+                     [this](std::string_view text) { settings_.span = parse_time_range(text); });
     names_.declare(options);
     options.value(",k", names_.kernel_image, "FILE", "The same as --vmlinux");
   }

@@ -72,9 +72,9 @@ class Timehist {
     const auto& span = settings_.span;
     auto& cpu = slot(cpus_, static_cast<std::size_t>(event.cpu));
     // The run is cut to the span.
-    const std::uint64_t start = std::max(cpu.arrival, span.start);
-    const std::uint64_t end = std::min(event.time, span.end);
-    if (event.time >= span.start && start <= span.end) {
+    const std::uint64_t start = std::max(cpu.arrival, span.first);
+    const std::uint64_t end = std::min(event.time, span.last);
+    if (event.time >= span.first && start <= span.last) {
       if (first_time_ == 0) first_time_ = end;
       history_.duration = end - std::min(first_time_, end);
       // After a lost switch, the time since the last one was partly another task's.

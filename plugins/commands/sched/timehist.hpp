@@ -9,7 +9,7 @@ struct TimehistSettings {
   NumberSet cpus;
   NumberSet pids;
   NumberSet tids;
-  TimeSpan span;
+  Range span;
   bool only_summary = false;
   bool with_summary = false;
   bool only_idle = false;

@@ -7,7 +7,7 @@
 
 namespace perfhost::script {
 
-void CountPrinter::print(const profile::Batch& batch) {
+void CountPrinter::print(const model::Batch& batch) {
   const auto& reader = recording_.reader();
   try {
     for (const auto& other : batch.others) {

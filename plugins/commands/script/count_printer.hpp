@@ -8,15 +8,15 @@ namespace perfhost::script {
 // Prints each round of `stat record` in perf's layout: a line for each event, thread and CPU.
 class CountPrinter {
  public:
-  explicit CountPrinter(profile::Recording& recording)
+  explicit CountPrinter(query::Recording& recording)
       : recording_(recording), rounds_(recording.reader()) {}
 
-  void print(const profile::Batch& batch);
+  void print(const model::Batch& batch);
 
  private:
   void print_round();
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   counts::RoundReader rounds_;
   bool has_heading_ = false;
 };

@@ -23,17 +23,17 @@ void add_bpf_output(Text& text, std::string_view bytes) {
   text.add("\n");
   for (std::size_t start = 0; start < bytes.size(); start += width) {
     text.add(FMT_COMPILE("{:>17} {:04x}:{}\n"), start == 0 ? "BPF output:" : "", start,
-             perfdata::bytes_and_letters(bytes.substr(start, width), width));
+             dump::bytes_and_letters(bytes.substr(start, width), width));
   }
   const auto string = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  if (string.size() < bytes.size() && std::ranges::all_of(string, perfdata::is_printable)) {
+  if (string.size() < bytes.size() && std::ranges::all_of(string, dump::is_printable)) {
     text.add(FMT_COMPILE("{:>17} \"{}\"\n"), "BPF string:", string);
   }
 }
 
 }  // namespace
 
-void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch& batch,
+void DetailText::add_before_code(Text& text, Fields fields, const model::Batch& batch,
                                  std::uint32_t row) {
   const auto& details = batch.details;
   // Only a sample from a hardware trace has flags, but any has their column.
@@ -43,7 +43,7 @@ void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch
   }
   if (fields[synth]) trace_.add_payload(text, batch, row);
   if (fields[callindent]) trace_.add_call(text, fields, batch, row);
-  if (fields[addr] && !decoding::is_branch_event(recording_.events()[batch.event[row]])) {
+  if (fields[addr] && !recording_.events()[batch.event[row]].is_every_branch()) {
     add_address(text, fields, batch, row);
   }
   if (fields[data_src]) add_data_source(text, details.data_source[row]);
@@ -51,10 +51,10 @@ void DetailText::add_before_code(Text& text, Fields fields, const profile::Batch
   if (fields[ins_lat]) text.add(FMT_COMPILE("{:16}"), details.latencies[row] & UINT16_MAX);
 }
 
-void DetailText::add_after_code(Text& text, Fields fields, const profile::Batch& batch,
+void DetailText::add_after_code(Text& text, Fields fields, const model::Batch& batch,
                                 std::uint32_t row) {
   const auto& details = batch.details;
-  if (fields[addr] && decoding::is_branch_event(recording_.events()[batch.event[row]])) {
+  if (fields[addr] && recording_.events()[batch.event[row]].is_every_branch()) {
     text.add(" => ");
     add_address(text, fields, batch, row);
   }
@@ -77,23 +77,23 @@ void DetailText::add_after_code(Text& text, Fields fields, const profile::Batch&
     add_instruction(text, fields, batch.location[row], batch.ip[row]);
   }
   if (fields[phys_addr]) text.add(FMT_COMPILE("{:16x}"), details.physical_address[row]);
-  if (fields[data_page_size]) text.add(" " + perfdata::size_text(details.data_page_size[row]));
-  if (fields[code_page_size]) text.add(" " + perfdata::size_text(details.code_page_size[row]));
+  if (fields[data_page_size]) text.add(" " + dump::size_text(details.data_page_size[row]));
+  if (fields[code_page_size]) text.add(" " + dump::size_text(details.code_page_size[row]));
 }
 
-void DetailText::add_under_line(Text& text, Fields fields, const profile::Batch& batch,
+void DetailText::add_under_line(Text& text, Fields fields, const model::Batch& batch,
                                 std::uint32_t row) {
   if (!fields[srccode]) return;
   source_code_.add(text, recording_.catalog().threads[batch.thread[row]].tid,
                    recording_.names().source_line(batch.location[row]));
 }
 
-void DetailText::add_address(Text& text, Fields fields, const profile::Batch& batch,
+void DetailText::add_address(Text& text, Fields fields, const model::Batch& batch,
                              std::uint32_t row) {
   const auto& recorded = recording_.events()[batch.event[row]];
-  const profile::LocationId location = batch.details.address_location[row];
+  const LocationId location = batch.details.address_location[row];
   text.add(FMT_COMPILE("{:16x}"), batch.details.address[row]);
-  if (!is_page_fault(recorded.attributes) && !decoding::is_branch_event(recorded)) return;
+  if (!is_page_fault(recorded.attributes) && !recorded.is_every_branch()) return;
   if (fields[sym]) {
     text.add(" ");
     add_symbol(text, location, fields[symoff]);
@@ -101,7 +101,7 @@ void DetailText::add_address(Text& text, Fields fields, const profile::Batch& ba
   if (fields[dso]) text.add(FMT_COMPILE(" ({})"), path_at(location));
 }
 
-void DetailText::add_symbol(Text& text, profile::LocationId location, bool with_offset) {
+void DetailText::add_symbol(Text& text, LocationId location, bool with_offset) {
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(location));
   text.add(symbol.name);
@@ -109,7 +109,7 @@ void DetailText::add_symbol(Text& text, profile::LocationId location, bool with_
   text.add(FMT_COMPILE("+{:#x}"), recording_.catalog().locations[location].address - symbol.start);
 }
 
-const std::string& DetailText::path_at(profile::LocationId location) const {
+const std::string& DetailText::path_at(LocationId location) const {
   const auto& catalog = recording_.catalog();
   return style_.path_of(catalog.files[catalog.locations[location].file]);
 }
@@ -126,7 +126,7 @@ void DetailText::add_registers(Text& text, std::uint64_t mask,
   if (registers.abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   auto& names = register_names_[mask];
   if (names.empty()) {
-    names = perfdata::register_names(recording_.reader().metadata().architecture(), mask);
+    names = dump::register_names(recording_.reader().metadata().architecture(), mask);
   }
   text.add(FMT_COMPILE(" ABI:{} "), registers.abi);
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -134,7 +134,7 @@ void DetailText::add_registers(Text& text, std::uint64_t mask,
   }
 }
 
-void DetailText::add_branch_end(Text& text, Fields fields, profile::LocationId location,
+void DetailText::add_branch_end(Text& text, Fields fields, LocationId location,
                                 std::uint64_t address) {
   if (fields[brstack]) {
     text.add(FMT_COMPILE("0x{:x}"), address);
@@ -160,11 +160,11 @@ void DetailText::add_branches(Text& text, Fields fields,
              mark(PERFHOST_BRANCH_PREDICTED, 'P', mark(PERFHOST_BRANCH_MISPREDICTED, 'M')),
              mark(PERFHOST_BRANCH_IN_TRANSACTION, 'X'), mark(PERFHOST_BRANCH_ABORT, 'A'),
              branch.flags >> PERFHOST_BRANCH_CYCLES_SHIFT & UINT16_MAX,
-             perfdata::branch_type_name(branch.flags));
+             dump::branch_type_name(branch.flags));
   }
 }
 
-void DetailText::add_instruction(Text& text, Fields fields, profile::LocationId location,
+void DetailText::add_instruction(Text& text, Fields fields, LocationId location,
                                  std::uint64_t address) {
   if (!instructions_) {
     instructions_.emplace(recording_.catalog(), recording_.reader().metadata().architecture());

@@ -15,27 +15,27 @@ namespace perfhost::script {
 // The fields that stand around the address or the stack of a sample.
 class DetailText {
  public:
-  DetailText(profile::Recording& recording, const SampleStyle& style)
+  DetailText(query::Recording& recording, const SampleStyle& style)
       : recording_(recording), style_(style), trace_(recording, style) {}
 
   // The batch must have its details.
-  void add_before_code(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
-  void add_after_code(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
-  void add_under_line(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
+  void add_before_code(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
+  void add_after_code(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
+  void add_under_line(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
 
  private:
-  void add_address(Text& text, Fields fields, const profile::Batch& batch, std::uint32_t row);
-  void add_symbol(Text& text, profile::LocationId location, bool with_offset);
-  const std::string& path_at(profile::LocationId location) const;
+  void add_address(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
+  void add_symbol(Text& text, LocationId location, bool with_offset);
+  const std::string& path_at(LocationId location) const;
   void add_data_source(Text& text, std::uint64_t source);
   void add_registers(Text& text, std::uint64_t mask, const kernel::SampledRegisters& registers);
-  void add_branch_end(Text& text, Fields fields, profile::LocationId location,
+  void add_branch_end(Text& text, Fields fields, LocationId location,
                       std::uint64_t address);
   void add_branches(Text& text, Fields fields, std::span<const perfhost_branch> branches);
-  void add_instruction(Text& text, Fields fields, profile::LocationId location,
+  void add_instruction(Text& text, Fields fields, LocationId location,
                        std::uint64_t address);
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   const SampleStyle& style_;
   TraceText trace_;
   std::map<std::uint64_t, std::vector<std::string>> register_names_;  // By mask.

@@ -13,7 +13,7 @@ DetailedPrinter::EventStyle& DetailedPrinter::style_of(std::uint32_t event_id) {
   return events_[event_id];
 }
 
-void DetailedPrinter::print_sample(const profile::Batch& batch, std::uint32_t row) {
+void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row) {
   auto& style = style_of(batch.event[row]);
   const Fields fields = style.fields;
   if (style.frames == nullptr) {
@@ -46,12 +46,12 @@ void DetailedPrinter::print_sample(const profile::Batch& batch, std::uint32_t ro
 
 void DetailedPrinter::print_other(kernel::Record record) {
   if (record.type() == perfdata::auxtrace_error_record) {
-    return out_.add(perfdata::TraceError::parse(record).text());
+    return out_.add(perfdata::parse_trace_error(record).text());
   }
   if (extras_.records.empty()) return;
   const bool is_shown = extras_.records.contains(record.type());
   if (record.type() >= perfdata::first_tool_record) {
-    if (is_shown) out_.add(perfdata::describe_record(record));
+    if (is_shown) out_.add(dump::describe_record(record));
     return;
   }
   const auto& events = recording_.reader().events();
@@ -63,11 +63,11 @@ void DetailedPrinter::print_other(kernel::Record record) {
   if (!is_shown) return;
   if (!extras_.cpus.empty() && !std::ranges::binary_search(extras_.cpus, origin.cpu)) return;
   if (is_known) start_.add(text_, style_of(event_id), subject.name, origin, record);
-  text_.add(perfdata::describe_record(record));
+  text_.add(dump::describe_record(record));
   out_.add(text_.take());
 }
 
-void DetailedPrinter::print(const profile::Batch& batch) {
+void DetailedPrinter::print(const model::Batch& batch) {
   std::uint32_t row = 0;
   for (const auto& other : batch.others) {
     for (; row < other.next_row; ++row) print_sample(batch, row);

@@ -18,14 +18,14 @@ class DetailedPrinter {
     EventFiles* files = nullptr;
   };
 
-  DetailedPrinter(profile::Recording& recording, const SampleStyle& style, Extras extras)
+  DetailedPrinter(query::Recording& recording, const SampleStyle& style, Extras extras)
       : recording_(recording),
         style_(style),
         extras_(std::move(extras)),
         start_(recording.reader().metadata(), style),
         details_(recording, style) {}
 
-  void print(const profile::Batch& batch);
+  void print(const model::Batch& batch);
   void flush();
 
  private:
@@ -34,10 +34,10 @@ class DetailedPrinter {
   };
 
   EventStyle& style_of(std::uint32_t event_id);
-  void print_sample(const profile::Batch& batch, std::uint32_t row);
+  void print_sample(const model::Batch& batch, std::uint32_t row);
   void print_other(kernel::Record record);
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   const SampleStyle& style_;
   Extras extras_;
   std::vector<EventStyle> events_;

@@ -13,7 +13,7 @@ std::string safe_name(std::string name) {
   constexpr std::size_t longest = 128;
   name.resize(std::min(name.size(), longest));
   std::ranges::replace_if(
-      name, [](char letter) { return letter == '/' || !perfdata::is_printable(letter); }, '_');
+      name, [](char letter) { return letter == '/' || !dump::is_printable(letter); }, '_');
   return name;
 }
 

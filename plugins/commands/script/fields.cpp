@@ -18,7 +18,7 @@ struct Description {
   std::string_view needed_name;
   std::string_view record_flag;  // None for what `record` always takes.
 
-  bool is_missing_from(const perfdata::Event& recorded) const {
+  bool is_missing_from(const events::Event& recorded) const {
     return needs != 0 && (recorded.attributes.sample_type & needs) == 0;
   }
 };
@@ -98,16 +98,16 @@ std::size_t parse_type(std::string_view name) {
 
 }  // namespace
 
-bool has_details(Fields fields, const perfdata::Event& recorded) {
+bool has_details(Fields fields, const events::Event& recorded) {
   // The two ends of a branch are alike, and a trace has them by the million.
-  if (decoding::is_branch_event(recorded) && fields[ip] && !fields[srcline] &&
+  if (recorded.is_every_branch() && fields[ip] && !fields[srcline] &&
       (recorded.attributes.sample_type & PERF_SAMPLE_CALLCHAIN) == 0) {
     fields.reset(addr);
   }
   return fields[trace] || fields[synth] || (fields >> misc).any();
 }
 
-const FieldChoice::Choice& FieldChoice::choice_for(const perfdata::Event& recorded) const {
+const FieldChoice::Choice& FieldChoice::choice_for(const events::Event& recorded) const {
   const std::uint32_t type = recorded.attributes.type;
   if (type == PERFHOST_DECODER_EVENT_TYPE) return choices_[synthesized];
   return choices_[std::min<std::uint32_t>(type, PERF_TYPE_MAX)];
@@ -147,7 +147,7 @@ void FieldChoice::apply(std::string_view list) {
   }
 }
 
-Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks) const {
+Fields FieldChoice::for_event(const events::Event& recorded, bool with_stacks) const {
   const auto& attributes = recorded.attributes;
   const auto& choice = choice_for(recorded);
   auto fields = choice.chosen;
@@ -157,7 +157,7 @@ Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks)
     fields |= fields_of({ip, sym, symoff, dso}) & ~choice.decided;
   }
   if (attributes.type != PERFHOST_DECODER_EVENT_TYPE) fields.reset(synth);
-  if (!decoding::is_branch_event(recorded)) {
+  if (!recorded.is_every_branch()) {
     fields.reset(callindent);
   } else if (Fields(choice.decided).reset(flags).none()) {  // To perf, `flags` is no field.
     fields.set(addr);
@@ -172,12 +172,12 @@ Fields FieldChoice::for_event(const perfdata::Event& recorded, bool with_stacks)
   return fields;
 }
 
-bool FieldChoice::leaves_out_cpu(const perfdata::Event& recorded) const {
+bool FieldChoice::leaves_out_cpu(const events::Event& recorded) const {
   return choice_for(recorded).named[cpu] && descriptions[cpu].is_missing_from(recorded) &&
          for_event(recorded, false).any();
 }
 
-void FieldChoice::check(const perfdata::Event& recorded) const {
+void FieldChoice::check(const events::Event& recorded) const {
   for (std::size_t field = 0; field < field_count; ++field) {
     const auto& description = descriptions[field];
     if (!choice_for(recorded).named[field] || !description.is_missing_from(recorded)) continue;

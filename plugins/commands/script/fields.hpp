@@ -51,7 +51,7 @@ enum Field : std::uint8_t {
 using Fields = std::bitset<field_count>;
 
 // Whether these fields of the event need the detailed printer.
-bool has_details(Fields fields, const perfdata::Event& recorded);
+bool has_details(Fields fields, const events::Event& recorded);
 
 // What -F asked for, for each type of event.
 class FieldChoice {
@@ -63,11 +63,11 @@ class FieldChoice {
   void apply(std::string_view list);
 
   // Without the fields that the event lacks. None means that its samples are not printed.
-  Fields for_event(const perfdata::Event& recorded, bool with_stacks) const;
+  Fields for_event(const events::Event& recorded, bool with_stacks) const;
   // Flame graph scripts ask any recording for the CPU among other fields, and do without it.
-  bool leaves_out_cpu(const perfdata::Event& recorded) const;
+  bool leaves_out_cpu(const events::Event& recorded) const;
   // Throws if the event lacks any other field that the user named.
-  void check(const perfdata::Event& recorded) const;
+  void check(const events::Event& recorded) const;
   bool addresses_are_optional = false;  // Tools that decode traces ask for them of any recording.
 
  private:
@@ -77,7 +77,7 @@ class FieldChoice {
     Fields decided;  // Named, or turned down.
   };
 
-  const Choice& choice_for(const perfdata::Event& recorded) const;
+  const Choice& choice_for(const events::Event& recorded) const;
 
   // By type. The last two are for all other PMUs, and for a decoder's own events.
   std::array<Choice, PERF_TYPE_MAX + 2> choices_;

@@ -9,7 +9,6 @@
 
 namespace perfhost::script {
 
-using profile::LocationId;
 
 namespace {
 
@@ -25,7 +24,7 @@ std::string without_blanks(std::string_view path) {
 
 }  // namespace
 
-std::string_view FrameText::keep_whole(profile::StackId stack) {
+std::string_view FrameText::keep_whole(StackId stack) {
   std::string lines;
   for_each_frame(stack, [&](std::string_view frame) { lines += frame; });
   whole_stack_bytes_ += lines.size();
@@ -50,7 +49,7 @@ std::string FrameText::describe_frame(LocationId location) {
   // Inlined frames differ only in name and line, and llvm-profgen takes bare addresses alone.
   const auto [first, count] = fields_[sym] || fields_[srcline]
                                   ? recording_.names().expand_inlines(location)
-                                  : profile::Names::Expansion{location, 1};
+                                  : model::Names::Expansion{location, 1};
   const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].address);
   std::string lines;
   for (LocationId level = first; level < first + count; ++level) {
@@ -79,7 +78,7 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded, boo
     const auto path = printable(style_.path_of(file));
     text.append(" (").append(is_in_stack ? without_blanks(path) : path).append(")");
   }
-  if (fields_[srcline] && location.file != profile::unknown_file) {
+  if (fields_[srcline] && location.file != unknown_file) {
     const auto [path, line] = names.source_line(level);
     const auto shown = style_.full_source_paths ? path : path.substr(path.rfind('/') + 1);
     text += path.empty() ? fmt::format("\n  {}[{:x}]", file.name, location.address)

@@ -6,7 +6,7 @@
 
 namespace perfhost::script {
 
-SamplePrinter::EventStyle SamplePrinter::make_style(const perfdata::Event& recorded) {
+SamplePrinter::EventStyle SamplePrinter::make_style(const events::Event& recorded) {
   style_.fields.check(recorded);
   const auto layout = style_.layout_of(recorded, recording_.events());
   const Fields fields = layout.fields;
@@ -24,7 +24,7 @@ inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id
 }
 
 [[gnu::always_inline]] inline const ShortText& SamplePrinter::thread_text(const EventStyle& style,
-                                                                          profile::ThreadId id) {
+                                                                          ThreadId id) {
   auto& texts = style.text->threads;
   if (id >= texts.size()) texts.resize(recording_.catalog().threads.size());
   auto& text = texts[id];
@@ -46,7 +46,7 @@ inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
 
 // All that comes before the address or the stack.
 [[gnu::always_inline]] inline void SamplePrinter::print_head(EventStyle& style,
-                                                             const profile::Batch& batch,
+                                                             const model::Batch& batch,
                                                              std::uint32_t row) {
   constexpr std::size_t longest_cpu_and_time = 48;
   const Fields fields = style.fields;
@@ -63,7 +63,7 @@ inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
   out_.commit(what.copy_to(out));
 }
 
-inline void SamplePrinter::print_target(const EventStyle& style, const profile::Details& details,
+inline void SamplePrinter::print_target(const EventStyle& style, const model::Details& details,
                                         std::uint32_t row) {
   const auto [address, rest] =
       style.text->frames.ending(details.address_location[row], details.address[row]);
@@ -72,7 +72,7 @@ inline void SamplePrinter::print_target(const EventStyle& style, const profile::
   out_.add_lasting(rest);
 }
 
-[[gnu::always_inline]] inline void SamplePrinter::print_sample(const profile::Batch& batch,
+[[gnu::always_inline]] inline void SamplePrinter::print_sample(const model::Batch& batch,
                                                                std::uint32_t row) {
   auto& style = style_of(batch.event[row]);
   print_head(style, batch, row);
@@ -89,7 +89,7 @@ inline void SamplePrinter::print_target(const EventStyle& style, const profile::
   out_.add("\n");
 }
 
-void SamplePrinter::print_rows(const profile::Batch& batch, std::uint32_t first,
+void SamplePrinter::print_rows(const model::Batch& batch, std::uint32_t first,
                                std::uint32_t end) {
   if (first == end) return;
   const auto& frames = style_of(batch.event[first]).text->frames;
@@ -103,13 +103,13 @@ void SamplePrinter::print_rows(const profile::Batch& batch, std::uint32_t first,
   }
 }
 
-void SamplePrinter::print(const profile::Batch& batch) {
+void SamplePrinter::print(const model::Batch& batch) {
   std::uint32_t row = 0;
   for (const auto& other : batch.others) {
     const kernel::Record record(other.bytes, recording_.reader().metadata().order);
     if (record.type() != perfdata::auxtrace_error_record) continue;
     print_rows(batch, std::exchange(row, other.next_row), other.next_row);
-    out_.add(perfdata::TraceError::parse(record).text());
+    out_.add(perfdata::parse_trace_error(record).text());
   }
   print_rows(batch, row, batch.count);
 }

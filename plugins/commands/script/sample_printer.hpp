@@ -11,16 +11,16 @@ namespace perfhost::script {
 // Prints samples that show only the common fields, as fast as it can be done.
 class SamplePrinter {
  public:
-  SamplePrinter(profile::Recording& recording, const SampleStyle& style)
+  SamplePrinter(query::Recording& recording, const SampleStyle& style)
       : recording_(recording), style_(style) {}
 
-  void print(const profile::Batch& batch);
+  void print(const model::Batch& batch);
   void flush() { out_.flush(); }
 
  private:
   // Text that depends on the choice of fields alone, which most events share.
   struct SharedText {
-    SharedText(profile::Recording& recording, const SampleStyle& style, Fields fields)
+    SharedText(query::Recording& recording, const SampleStyle& style, Fields fields)
         : frames(recording, style, fields) {}
 
     FrameText frames;
@@ -34,15 +34,15 @@ class SamplePrinter {
   };
 
   EventStyle& style_of(std::uint32_t event_id);
-  EventStyle make_style(const perfdata::Event& recorded);
-  const ShortText& thread_text(const EventStyle& style, profile::ThreadId thread);
+  EventStyle make_style(const events::Event& recorded);
+  const ShortText& thread_text(const EventStyle& style, ThreadId thread);
   char* put_time(char* out, std::uint64_t nanoseconds);
-  void print_head(EventStyle& style, const profile::Batch& batch, std::uint32_t row);
-  void print_target(const EventStyle& style, const profile::Details& details, std::uint32_t row);
-  void print_sample(const profile::Batch& batch, std::uint32_t row);
-  void print_rows(const profile::Batch& batch, std::uint32_t first, std::uint32_t end);
+  void print_head(EventStyle& style, const model::Batch& batch, std::uint32_t row);
+  void print_target(const EventStyle& style, const model::Details& details, std::uint32_t row);
+  void print_sample(const model::Batch& batch, std::uint32_t row);
+  void print_rows(const model::Batch& batch, std::uint32_t first, std::uint32_t end);
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   SampleStyle style_;
   std::vector<EventStyle> events_;
   std::map<std::pair<unsigned long long, bool>, SharedText> texts_;

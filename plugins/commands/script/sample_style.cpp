@@ -20,17 +20,17 @@ std::string EventLayout::describe_thread(std::string_view thread_name, std::int3
   return text;
 }
 
-Fields SampleStyle::fields_of(const perfdata::Event& recorded) const {
-  auto shown = fields.for_event(recorded, !hide_stacks && profile::has_stacks(recorded));
+Fields SampleStyle::fields_of(const events::Event& recorded) const {
+  auto shown = fields.for_event(recorded, !hide_stacks && recorded.has_stacks());
   return disassembles && shown[insn] ? shown.reset(insn).set(disasm) : shown;
 }
 
-EventLayout SampleStyle::layout_of(const perfdata::Event& recorded,
-                                   const std::vector<perfdata::Event>& all) const {
+EventLayout SampleStyle::layout_of(const events::Event& recorded,
+                                   const std::vector<events::Event>& all) const {
   std::size_t name_width = 0;
   for (const auto& each : all) name_width = std::max(name_width, each.name.size());
   const Fields shown = fields_of(recorded);
-  return {shown, shown[ip] && !hide_stacks && profile::has_stacks(recorded),
+  return {shown, shown[ip] && !hide_stacks && recorded.has_stacks(),
           shown[event] ? fmt::format("{:>{}}: ", printable(recorded.name), name_width) : ""};
 }
 

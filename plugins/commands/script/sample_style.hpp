@@ -26,11 +26,11 @@ struct SampleStyle {
   bool disassembles = false;  // Wherever the field `insn` is chosen.
   std::string kernel_path;    // If it is to stand for "[kernel.kallsyms]".
 
-  Fields fields_of(const perfdata::Event& recorded) const;
-  EventLayout layout_of(const perfdata::Event& recorded,
-                        const std::vector<perfdata::Event>& all) const;
-  const std::string& path_of(const profile::File& file) const {
-    return !kernel_path.empty() && file.path == perfdata::kernel_name ? kernel_path : file.path;
+  Fields fields_of(const events::Event& recorded) const;
+  EventLayout layout_of(const events::Event& recorded,
+                        const std::vector<events::Event>& all) const;
+  const std::string& path_of(const model::File& file) const {
+    return !kernel_path.empty() && file.path == kernel::kernel_name ? kernel_path : file.path;
   }
 };
 

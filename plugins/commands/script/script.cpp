@@ -68,7 +68,7 @@ class Script {
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
     auto input = input_.open();
     input.in_stored_order = records_.contains(perfdata::finished_round_record);
-    profile::Recording recording(host, std::move(input), input_.settings);
+    query::Recording recording(host, std::move(input), input_.settings);
     if (input_.header || input_.header_only || shows_topology_) print_header(recording);
     if (!input_.header_only) print_samples(recording);
     recording.conclude();
@@ -77,16 +77,16 @@ class Script {
 
  private:
   int dump(const Host& host) const {
-    const auto warnings = decoding::dump_records(host, input_.open(), write_stdout);
+    const auto warnings = dump::dump_with_traces(host, input_.open(), write_stdout);
     flush_stdout();
     for (const auto& warning : warnings) host.warn(warning);
     return 0;
   }
 
-  void print_header(const profile::Recording& recording) const {
+  void print_header(const query::Recording& recording) const {
     const auto& reader = recording.reader();
     TableBuilder table;
-    table.caption = perfdata::describe_header(reader.input(), reader.metadata(), shows_topology_);
+    table.caption = dump::describe_header(reader.input(), reader.metadata(), shows_topology_);
     Printer(recording.host(), {}).print(table.build());
   }
 
@@ -95,13 +95,13 @@ class Script {
     if (!given.empty()) return given;
     // A recorder that found the file lists the kernel's build id under its path.
     for (const auto& [path, id] : metadata.build_ids) {
-      if (path.starts_with('/') && id == metadata.build_id_of(perfdata::kernel_name)) return path;
+      if (path.starts_with('/') && id == metadata.build_id_of(kernel::kernel_name)) return path;
     }
     return {};
   }
 
-  bool is_plain(const profile::Recording& recording) const {
-    const auto has_common_fields = [this](const perfdata::Event& recorded) {
+  bool is_plain(const query::Recording& recording) const {
+    const auto has_common_fields = [this](const events::Event& recorded) {
       const Fields fields = style_.fields_of(recorded);
       return fields.any() && !has_details(fields, recorded);
     };
@@ -110,7 +110,7 @@ class Script {
            std::ranges::all_of(recording.events(), has_common_fields);
   }
 
-  void print_all(profile::Recording& recording, auto printer) const {
+  void print_all(query::Recording& recording, auto printer) const {
     const auto flush = [&] {
       printer.flush();
       flush_stdout();
@@ -120,7 +120,7 @@ class Script {
     if (dlfilter_.is_given()) walk.emplace(recording, dlfilter_);
     while (const auto* batch = recording.next()) {
       if (walk) {
-        walk->visit(*batch, [&](const profile::Batch& single) {
+        walk->visit(*batch, [&](const model::Batch& single) {
           printer.print(single);
           printer.flush();  // The filter may print too.
         });
@@ -134,7 +134,7 @@ class Script {
     flush();
   }
 
-  void warn_of_absent_fields(profile::Recording& recording) const {
+  void warn_of_absent_fields(query::Recording& recording) const {
     bool lacks_cpu = false;
     for (std::uint32_t id = 0; id < recording.events().size(); ++id) {
       const auto& recorded = recording.events()[id];
@@ -151,10 +151,10 @@ class Script {
     if (lacks_cpu) recording.host().warn("the field 'cpu' is left out: record with --sample-cpu");
   }
 
-  void print_samples(profile::Recording& recording) {
+  void print_samples(query::Recording& recording) {
     warn_of_absent_fields(recording);
     if (shows_kernel_path_) style_.kernel_path = kernel_path(recording.reader().metadata());
-    if (std::ranges::any_of(recording.events(), decoding::is_branch_event))
+    if (std::ranges::any_of(recording.events(), hardware_trace::is_branch_event))
       recording.ask_for_details();
     if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));
 
@@ -169,7 +169,7 @@ class Script {
     if (files && !input_.quiet && isatty(STDERR_FILENO) != 0) write_to(stderr, files->summary());
   }
 
-  profile::InputOptions input_;
+  frontend::InputOptions input_;
   SampleStyle style_;
   RecordChoice records_;
   DlfilterOptions dlfilter_;

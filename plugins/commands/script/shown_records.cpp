@@ -24,7 +24,7 @@ void RecordChoice::declare(Options& options) {
   add("round", "the ends of rounds, and keep the file's order", {perfdata::finished_round_record});
 }
 
-const profile::Thread& RecordSubjects::follow(kernel::Record record,
+const model::Thread& RecordSubjects::follow(kernel::Record record,
                                               const kernel::Trailer& origin) {
   const std::uint32_t type = record.type();
   std::pair subject{origin.pid, origin.tid};

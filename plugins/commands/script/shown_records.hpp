@@ -24,11 +24,11 @@ class RecordChoice {
 class RecordSubjects {
  public:
   // To be called for every record that is no sample, in order.
-  const profile::Thread& follow(kernel::Record record, const kernel::Trailer& origin);
+  const model::Thread& follow(kernel::Record record, const kernel::Trailer& origin);
 
  private:
-  profile::Catalog catalog_;
-  profile::TaskTable tasks_{catalog_};
+  model::Catalog catalog_;
+  model::TaskTable tasks_{catalog_};
 };
 
 }  // namespace perfhost::script

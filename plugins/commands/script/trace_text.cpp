@@ -11,20 +11,20 @@ void TraceText::add_flags(Text& text, std::uint32_t flow) {
   text.add(words);
 }
 
-std::string TraceText::name_at(profile::LocationId location, std::uint64_t address) {
+std::string TraceText::name_at(LocationId location, std::uint64_t address) {
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(location));
   if (!symbol.is_unknown) return std::string(symbol.name);
   return address != 0 ? fmt::format("{:16x}", address) : "";
 }
 
-void TraceText::add_call(Text& text, Fields fields, const profile::Batch& batch,
+void TraceText::add_call(Text& text, Fields fields, const model::Batch& batch,
                          std::uint32_t row) {
   const auto& details = batch.details;
   const std::uint32_t flow = details.flow[row];
   if (fields[dso] && !fields[ip] && !fields[addr]) {
     const auto& catalog = recording_.catalog();
-    const profile::FileId file = catalog.locations[batch.location[row]].file;
+    const FileId file = catalog.locations[batch.location[row]].file;
     const int width = fields[flags] ? 0 : 50;  // As in perf's two views.
     text.add(FMT_COMPILE("({:{}})\t"), style_.path_of(catalog.files[file]), width);
   }
@@ -49,7 +49,7 @@ void TraceText::add_call(Text& text, Fields fields, const profile::Batch& batch,
   text.add(FMT_COMPILE("{:{}}"), name, call_width_);
 }
 
-void TraceText::add_payload(Text& text, const profile::Batch& batch, std::uint32_t row) {
+void TraceText::add_payload(Text& text, const model::Batch& batch, std::uint32_t row) {
   if (!payloads_) payloads_.emplace(recording_.host());
   text.add(payloads_->of(recording_.events()[batch.event[row]], view(batch.details.payload[row])));
 }

@@ -12,7 +12,7 @@ std::string instruction_fields(std::string_view form) {
 
 }  // namespace
 
-void declare_trace_views(Options& options, SampleStyle& style, profile::ReadSettings& settings) {
+void declare_trace_views(Options& options, SampleStyle& style, model::ReadSettings& settings) {
   const auto show = [&](const Options::Use& use, const char* itrace, const std::string& fields) {
     if (use.negated) throw Error("a view cannot be turned off");
     settings.itrace = itrace;

@@ -8,6 +8,6 @@
 namespace perfhost::script {
 
 // --call-trace and its fellows. Each stands for a choice of --itrace and of fields.
-void declare_trace_views(Options& options, SampleStyle& style, profile::ReadSettings& settings);
+void declare_trace_views(Options& options, SampleStyle& style, model::ReadSettings& settings);
 
 }  // namespace perfhost::script

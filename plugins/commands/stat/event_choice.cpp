@@ -34,8 +34,8 @@ void EventChoice::declare(Options& options) {
     return [&names](std::string_view list) {
       if (list.empty()) throw Error("expected a name");
       // Not split_list: these names may have blanks in them.
-      for (kernel::TextScanner items(list); !items.done();) {
-        names.emplace_back(kernel::TextScanner(items.until(',')).rest());
+      for (TextScanner items(list); !items.done();) {
+        names.emplace_back(TextScanner(items.until(',')).rest());
       }
     };
   };

@@ -127,7 +127,7 @@ void check_parsing_without_trailers(Trial& trial) {
   const auto path = trial.path_of("perf.data");
   kernel::FileDescriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) kernel::throw_errno("cannot create " + path);
-  const std::vector<perfdata::Event> events = {{event.attributes, {counter.id()}, event.name}};
+  const std::vector<events::Event> events = {{event.attributes, {counter.id()}, event.name}};
   perfdata::Writer writer(std::move(file), perfdata::Writer::Layout::file, events, {});
   writer.write_records(capture(counter, page, 45));
   writer.finish();

@@ -48,8 +48,8 @@ constexpr unsigned most_seconds = 120;
 
 enum Verdict : int { passed, failed, skipped };
 
-using isolation::Outcome;
-using isolation::Scratch;
+using frontend::Outcome;
+using frontend::Scratch;
 
 std::size_t number_of(const Check& check) {
   return static_cast<std::size_t>(&check - checks.data()) + 1;
@@ -132,7 +132,7 @@ class Test {
       scratch.allow_interruptions();
       return attempt(host, check, scratch);
     }
-    return isolation::try_in_child(scratch, most_seconds,
+    return frontend::try_in_child(scratch, most_seconds,
                                    [&] { return attempt(host, check, scratch); });
   }
 

@@ -76,7 +76,7 @@ kernel::Counter Trial::open(const events::EventRequest& event, kernel::Site site
 
 Words Trial::run(const Words& arguments) const {
   note(fmt::format("$ perfhost {}", fmt::join(arguments, " ")));
-  const int status = isolation::run_in_child([&] {
+  const int status = frontend::run_in_child([&] {
     if (std::freopen(path_of("output").c_str(), "w", stdout) == nullptr ||
         std::freopen(path_of("errors").c_str(), "w", stderr) == nullptr)
       kernel::throw_errno("cannot write to " + folder_.string());

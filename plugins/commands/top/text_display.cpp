@@ -43,17 +43,17 @@ std::string table_text(const Scene& scene) {
 }
 
 // The instructions that have samples.
-std::string listing_text(const Scene& scene, const screen::BrowserSettings& settings) {
+std::string listing_text(const Scene& scene, const terminal::BrowserSettings& settings) {
   const auto function = find_hottest_function(scene, settings.awaited_function);
   if (!function) return "# No samples in " + settings.awaited_function + "\n\n";
   const browsing::Listing listing(scene, *function, settings.listing);
   auto view = settings.listing.view;
   view.offset_level = 3;
-  const screen::ListingLines lines(listing.function(), view);
+  const terminal::ListingLines lines(listing.function(), view);
   auto hot = lines.hottest();
   std::ranges::sort(hot);
-  auto text = screen::text_of(lines.heading()) + "\n";
-  for (const std::size_t line : hot) text.append(screen::text_of(lines.line(line))) += '\n';
+  auto text = terminal::text_of(lines.heading()) + "\n";
+  for (const std::size_t line : hot) text.append(terminal::text_of(lines.line(line))) += '\n';
   return text + "\n";
 }
 
@@ -62,14 +62,14 @@ std::string fit_terminal(std::string_view text, const winsize& size) {
   std::string shown = "\033[H\033[2J";
   for (int row = 1; row < size.ws_row && !text.empty(); ++row) {
     const auto line = text.substr(0, text.find('\n'));
-    shown.append(screen::width_of(line) > size.ws_col ? screen::fit(line, size.ws_col) : line) +=
+    shown.append(terminal::width_of(line) > size.ws_col ? terminal::fit(line, size.ws_col) : line) +=
         '\n';
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return shown;
 }
 
-void print(const watching::Watcher& watcher, Scene scene, const screen::BrowserSettings& settings) {
+void print(const frontend::Watcher& watcher, Scene scene, const terminal::BrowserSettings& settings) {
   auto text = fmt::format("# perfhost top: {}\n#\n", fmt::join(watcher.status(), ", "));
   const std::size_t count = scene.event_sets().size();
   for (auto& set = scene.query.event_set; set < count; ++set)
@@ -107,14 +107,14 @@ class Keyboard {
   }
 
  private:
-  std::optional<screen::TerminalGuard> guard_;
+  std::optional<terminal::TerminalGuard> guard_;
 };
 
 }  // namespace
 
-void watch_as_text(watching::Watcher& watcher, browsing::Query query,
-                   const screen::BrowserSettings& settings) {
-  screen::follow_locale();
+void watch_as_text(frontend::Watcher& watcher, browsing::Query query,
+                   const terminal::BrowserSettings& settings) {
+  terminal::follow_locale();
   Keyboard keyboard;
   while (!watcher.has_ended()) {
     pollfd watched{keyboard.claim(), POLLIN};

@@ -7,7 +7,7 @@ namespace perfhost {
 
 // Prints each refresh as text, until the target ends, a signal comes or q is pressed. On a terminal
 // each takes the place of the last.
-void watch_as_text(watching::Watcher& watcher, browsing::Query query,
-                   const screen::BrowserSettings& settings);
+void watch_as_text(frontend::Watcher& watcher, browsing::Query query,
+                   const terminal::BrowserSettings& settings);
 
 }  // namespace perfhost

@@ -47,13 +47,13 @@ class Top {
     } else {
       fork();
     }
-    watching::Watcher watcher(machine, request_, invocation, supervisor);
+    frontend::Watcher watcher(machine, request_, invocation, supervisor);
     const auto query = make_query();
     watcher.prepare_for(browsing::Scene{watcher.samples(), query}.layout());
     supervisor.start();
     if (browses) {
       settings_.feed = &watcher;
-      screen::Browser({watcher.samples(), query}, settings_).run();
+      terminal::Browser({watcher.samples(), query}, settings_).run();
     } else {
       watch_as_text(watcher, query, settings_);
     }
@@ -103,7 +103,7 @@ class Top {
     options.value("symbols", filter.symbols, "NAME[,...]", "Only these functions");
   }
 
-  static void declare_names(Options& options, profile::ReadSettings& reading) {
+  static void declare_names(Options& options, model::ReadSettings& reading) {
     options.flag("inline", reading.inlines, "Show inlined functions in stacks (default)");
     options.value("max-stack", reading.most_frames, "N", "Keep the innermost N frames of a stack");
     options.value("vmlinux,k", reading.paths.kernel_image, "FILE", "The kernel's ELF file");
@@ -112,7 +112,7 @@ class Top {
 
   bool chooses_browser(const Host& host) const {
     if (!wants_browser_.value_or(handover::is_browser_usual(host, "tui.top"))) return false;
-    const auto problem = screen::terminal_problem();
+    const auto problem = terminal::terminal_problem();
     if (!problem.empty() && wants_browser_) throw Error("cannot open the browser: " + problem);
     return problem.empty();
   }
@@ -155,10 +155,10 @@ class Top {
 
   events::EventOptions events_;
   StackOptions stacks_;
-  watching::WatchRequest request_;
-  ProfileView view_;
+  frontend::WatchRequest request_;
+  TableOptions view_;
   browsing::Focus focus_;
-  screen::BrowserSettings settings_{.title = "top"};
+  terminal::BrowserSettings settings_{.title = "top"};
   std::optional<bool> wants_browser_;
   bool notes_cgroups_ = false;
 };

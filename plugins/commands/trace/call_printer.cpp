@@ -56,7 +56,7 @@ void CallPrinter::print_event(const Moment& moment, std::string_view name,
   append_stack(moment.stack, true);
 }
 
-const std::vector<std::string>& CallPrinter::frames_at(profile::LocationId location) {
+const std::vector<std::string>& CallPrinter::frames_at(LocationId location) {
   auto& lines = frames_[location];
   if (!lines.empty()) return lines;
   auto& names = recording_.names();
@@ -72,9 +72,9 @@ const std::vector<std::string>& CallPrinter::frames_at(profile::LocationId locat
   return lines;
 }
 
-void CallPrinter::append_stack(profile::StackId stack, bool with_kernel) {
+void CallPrinter::append_stack(StackId stack, bool with_kernel) {
   const auto& catalog = recording_.catalog();
-  for (std::uint32_t room = style_.most_frames; stack != profile::no_stack && room != 0;
+  for (std::uint32_t room = style_.most_frames; stack != no_stack && room != 0;
        stack = catalog.stacks[stack].caller) {
     const auto location = catalog.stacks[stack].location;
     if (!with_kernel && catalog.locations[location].mode == PERFHOST_MODE_KERNEL) continue;

@@ -17,7 +17,7 @@ struct LineStyle {
 // Lays out lines as perf does.
 class CallPrinter {
  public:
-  CallPrinter(profile::Recording& recording, const LineStyle& style, std::FILE* file)
+  CallPrinter(query::Recording& recording, const LineStyle& style, std::FILE* file)
       : recording_(recording), style_(style), file_(file) {}
 
   void note_time(std::uint64_t time) { first_time_ = first_time_.value_or(time); }
@@ -28,15 +28,15 @@ class CallPrinter {
 
  private:
   void start_line(const Moment& moment, std::optional<std::uint64_t> duration);
-  void append_stack(profile::StackId stack, bool with_kernel);
-  const std::vector<std::string>& frames_at(profile::LocationId location);
+  void append_stack(StackId stack, bool with_kernel);
+  const std::vector<std::string>& frames_at(LocationId location);
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   LineStyle style_;
   std::FILE* file_;
   std::optional<std::uint64_t> first_time_;
   std::string text_;
-  boost::unordered_flat_map<profile::LocationId, std::vector<std::string>> frames_;
+  boost::unordered_flat_map<LocationId, std::vector<std::string>> frames_;
 };
 
 }  // namespace perfhost::trace

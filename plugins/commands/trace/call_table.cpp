@@ -62,8 +62,8 @@ Parameter parameter_of(std::string_view name, std::string_view kind) {
 }
 
 void parse_signature(std::string_view text, CallType& call) {
-  for (kernel::TextScanner words(text); !words.rest().empty();) {
-    kernel::TextScanner word(words.word());
+  for (TextScanner words(text); !words.rest().empty();) {
+    TextScanner word(words.word());
     const auto name = word.until(':');
     if (name.starts_with('=')) {
       call.result = parameter_of("", name.substr(1)).kind;
@@ -84,8 +84,8 @@ bool CallType::takes(Kind kind) const {
 CallTable::CallTable() {
   std::map<std::string_view, std::string_view> by_name;
   const auto learn = [&](std::string_view text) {
-    for (kernel::TextScanner lines(text); !lines.done();) {
-      kernel::TextScanner line(lines.line());
+    for (TextScanner lines(text); !lines.done();) {
+      TextScanner line(lines.line());
       const auto name = line.word();
       by_name[name] = line.rest();
     }

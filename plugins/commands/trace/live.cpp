@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 #include <future>
 
 #include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "engine/base/executor.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -26,16 +26,7 @@ struct Pipe {
   }
 };
 
-// Signals are for the recorder, which waits for them on the main thread.
-std::future<void> start_without_signals(std::function<void()> work) {
-  sigset_t every_signal;
-  sigset_t before;
-  sigfillset(&every_signal);
-  pthread_sigmask(SIG_SETMASK, &every_signal, &before);
-  auto result = std::async(std::launch::async, std::move(work));
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return result;
-}
+
 
 }  // namespace
 
@@ -54,7 +45,8 @@ int record_live(capture::RecordRequest request, const Invocation& invocation,
       // The recorder has yet to write its last round.
     }
   };
-  auto reading = start_without_signals([&] {
+  // Signals are for the recorder, which waits for them on this thread.
+std::packaged_task<void()> reader([&] {
     try {
       read({.name = "the trace",
             .file = kernel::FileDescriptor(fcntl(data.out.get(), F_DUPFD_CLOEXEC, 0))});
@@ -64,7 +56,9 @@ int record_live(capture::RecordRequest request, const Invocation& invocation,
     }
     stop();
   });
-  // Declared last, so that the reader sees the end of its input before it is waited for.
+  auto reading = reader.get_future();
+const auto thread = start_thread([&](const std::stop_token&) { reader(); });
+// Declared last, so that the reader sees the end of its input before it is waited for.
   auto writing = std::move(data.in);
   const auto result = capture::record(kernel::Machine::from_environment(), request, invocation);
   writing = {};
@@ -92,7 +86,7 @@ std::vector<int> own_processes(bool to_terminal) {
   for (int pid = getppid(); to_terminal && pid > 1;) {
     pids.push_back(pid);
     const auto status = kernel::text_of(fmt::format("{}/{}/status", machine.proc_root, pid));
-    pid = static_cast<int>(kernel::TextScanner(kernel::find_field(status, "PPid")).number());
+    pid = static_cast<int>(TextScanner(find_field(status, "PPid")).number());
   }
   return pids;
 }

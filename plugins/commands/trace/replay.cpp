@@ -12,20 +12,20 @@
 namespace perfhost::trace {
 namespace {
 
-using tracing::Field;
+using tracepoints::Field;
 
 // What the samples of one event mean, and where their fields are.
 struct Source {
   enum class Role : std::uint8_t { none, any_entry, own_entry, exit, path, other };
 
   Role role = Role::none;
-  const tracing::Tracepoint* tracepoint = nullptr;
+  const tracepoints::Tracepoint* tracepoint = nullptr;
   const Field* number = nullptr;
   const Field* value = nullptr;                                  // Arguments, a result or a path.
   std::vector<std::pair<const Field*, const Field*>> arguments;  // Each with its text, if any.
 };
 
-Source source_of(const tracing::Tracepoint* tracepoint) {
+Source source_of(const tracepoints::Tracepoint* tracepoint) {
   using Role = Source::Role;
   if (tracepoint == nullptr) return {};
   const auto name = tracepoint->name();
@@ -70,7 +70,7 @@ void narrow(const CallType& type, std::span<Argument> arguments) {
 }
 
 // A thread that was not followed, or a call that was not recorded, may have closed any descriptor.
-bool shows_every_close(profile::Recording& recording) {
+bool shows_every_close(query::Recording& recording) {
   for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
     if (source_of(recording.tracepoint(event)).role == Source::Role::any_entry) {
       return recording.events()[event].attributes.inherit != 0;
@@ -81,7 +81,7 @@ bool shows_every_close(profile::Recording& recording) {
 
 class Replay {
  public:
-  Replay(profile::Recording& recording, CallTable& table, View view)
+  Replay(query::Recording& recording, CallTable& table, View view)
       : recording_(recording),
         table_(table),
         view_(std::move(view)),
@@ -110,7 +110,7 @@ class Replay {
   }
 
   void run() {
-    for (const profile::Batch* batch = nullptr;
+    for (const model::Batch* batch = nullptr;
          !is_full() && (batch = recording_.next()) != nullptr;) {
       auto other = batch->others.begin();
       for (std::uint32_t row = 0; row <= batch->count; ++row) {
@@ -145,7 +145,7 @@ class Replay {
     }
   }
 
-  void play(const profile::Batch& batch, std::uint32_t row) {
+  void play(const model::Batch& batch, std::uint32_t row) {
     const auto& source = sources_.at(batch.event[row]);
     const auto& thread = recording_.catalog().threads[batch.thread[row]];
     if (source.tracepoint == nullptr || batch.details.empty() ||
@@ -180,7 +180,7 @@ class Replay {
     tracker_.enter(moment, type, arguments, batch.event[row]);
   }
 
-  std::optional<Abi> sampled_abi(const profile::Batch& batch, std::uint32_t row) const {
+  std::optional<Abi> sampled_abi(const model::Batch& batch, std::uint32_t row) const {
     const std::uint64_t mask = recording_.events()[batch.event[row]].attributes.sample_regs_user;
     if (mask == 0) return std::nullopt;
     const auto& reader = recording_.reader();
@@ -191,7 +191,7 @@ class Replay {
 
   static std::array<Argument, 6> arguments_in(const Source& source, std::string_view payload) {
     std::array<Argument, 6> arguments;
-    const auto array = source.value != nullptr ? source.value->value_in(payload) : tracing::Value();
+    const auto array = source.value != nullptr ? source.value->value_in(payload) : tracepoints::Value();
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       if (source.value != nullptr) arguments[index].value = source.value->element(array, index);
       if (index >= source.arguments.size()) continue;
@@ -217,7 +217,7 @@ class Replay {
     ++lines_;
   }
 
-  void show_event(const Moment& moment, const tracing::Tracepoint& tracepoint,
+  void show_event(const Moment& moment, const tracepoints::Tracepoint& tracepoint,
                   std::string_view payload) {
     if (is_full() || !view_.with_lines) return;
     printer_.print_event(moment, fmt::format("{}:{}", tracepoint.system(), tracepoint.name()),
@@ -225,7 +225,7 @@ class Replay {
     ++lines_;
   }
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   CallTable& table_;
   View view_;
   CallPrinter printer_;
@@ -239,7 +239,7 @@ class Replay {
 }  // namespace
 
 void replay(const Host& host, perfdata::Input input, CallTable& table, View view) {
-  profile::Recording recording(host, std::move(input), {.details = true, .other_records = true});
+  query::Recording recording(host, std::move(input), {.details = true, .other_records = true});
   const auto architecture = recording.reader().metadata().architecture();
   if (architecture != kernel::Machine::architecture()) {
     throw Error(fmt::format("the recording is from {}, whose system calls have other numbers",

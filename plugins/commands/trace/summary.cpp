@@ -69,7 +69,7 @@ std::string Summary::Totals::row(std::string_view name, bool with_errors) const 
                      milliseconds(most), spread, by_error);
 }
 
-std::string Summary::text(const profile::Catalog& catalog, bool with_errors) const {
+std::string Summary::text(const model::Catalog& catalog, bool with_errors) const {
   std::string text = "\n Summary of events:\n\n";
   // The busiest comes last, where a terminal still shows it.
   for (const auto* each : sorted_by(threads_, [](const auto& row) { return row.second.events; })) {

@@ -9,7 +9,7 @@ namespace perfhost::trace {
 class Summary {
  public:
   void add(const Call& call);
-  std::string text(const profile::Catalog& catalog, bool with_errors) const;
+  std::string text(const model::Catalog& catalog, bool with_errors) const;
 
  private:
   struct Totals {

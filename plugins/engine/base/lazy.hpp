@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-namespace perfhost::symbols {
+namespace perfhost {
 
 // A value that the first thread to ask for it makes, while any others wait.
 template <typename Value>
@@ -24,4 +24,4 @@ class Lazy {
   mutable std::optional<Value> value_;
 };
 
-}  // namespace perfhost::symbols
+}  // namespace perfhost

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace perfhost::symbols {
+namespace perfhost {
 
 // Keeps many strings in place for its own life, packed tightly. Each is followed by a NUL.
 class StringStore {
@@ -25,4 +25,4 @@ class StringStore {
   std::deque<std::string> chunks_;
 };
 
-}  // namespace perfhost::symbols
+}  // namespace perfhost

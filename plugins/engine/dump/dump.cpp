@@ -7,7 +7,7 @@
 #include "engine/dump/value_text.hpp"
 #include "support/printable.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 namespace {
 
 using kernel::ByteReader;
@@ -222,4 +222,4 @@ std::vector<std::string> dump_records(Input input,
   return reader.warnings();
 }
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

@@ -7,7 +7,7 @@
 
 #include "engine/perfdata/reader.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 
 // What -D shows: the bytes and the fields of every record, in the order of the file, up to any
 // damage. Returns the warnings about damaged or lost data. `add` may write more about each record.
@@ -15,4 +15,4 @@ std::vector<std::string> dump_records(Input input,
                                       const std::function<void(std::string_view)>& write,
                                       const Reader::Observer& add = {});
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

@@ -10,7 +10,7 @@
 #include "engine/dump/topology_text.hpp"
 #include "support/printable.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 namespace {
 
 using kernel::ByteReader;
@@ -164,4 +164,4 @@ std::string describe_header(const Input& input, const Metadata& metadata, bool w
   return text + "========\n\n";
 }
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

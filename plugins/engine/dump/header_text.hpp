@@ -5,10 +5,10 @@
 #include "engine/perfdata/input.hpp"
 #include "engine/perfdata/metadata.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 
 // What --header shows, a line a fact, without the "# " in front.
 std::string describe_header(const Input& input, const Metadata& metadata,
                             bool with_topology = false);
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

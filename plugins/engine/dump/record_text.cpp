@@ -12,7 +12,7 @@
 #include "engine/dump/value_text.hpp"
 #include "support/printable.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 namespace {
 
 using kernel::ByteReader;
@@ -250,4 +250,4 @@ std::string describe_record(Record record) {
   return fmt::format("PERF_RECORD_{}{}\n", name.empty() ? "UNKNOWN" : name, details);
 }
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

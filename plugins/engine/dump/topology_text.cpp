@@ -5,7 +5,7 @@
 #include "engine/perfdata/topology.hpp"
 #include "engine/dump/value_text.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 namespace {
 
 using kernel::ByteReader;
@@ -97,4 +97,4 @@ std::string describe_topology(Feature feature, const Metadata& metadata) {
   }
 }
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

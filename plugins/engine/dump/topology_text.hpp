@@ -4,10 +4,10 @@
 
 #include "engine/perfdata/metadata.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 
 // The lines of --header for a feature about the CPUs, caches or memory, and nothing for another.
 // Throws MalformedData.
 std::string describe_topology(Feature feature, const Metadata& metadata);
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

@@ -3,7 +3,7 @@
 #include "engine/sources/hardware-trace/stream.hpp"
 #include "engine/perfdata/reader.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::dump {
 namespace {
 
 using Write = std::function<void(std::string_view)>;
@@ -45,4 +45,4 @@ std::vector<std::string> dump_records(const Host& host, perfdata::Input input, c
   return perfdata::dump_records(std::move(input), write, add);
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::dump

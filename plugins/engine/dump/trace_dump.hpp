@@ -4,10 +4,10 @@
 
 #include "engine/dump/dump.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::dump {
 
 // As perfdata::dump_records, with the packets of a hardware trace.
 std::vector<std::string> dump_records(const Host& host, perfdata::Input input,
                                       const std::function<void(std::string_view)>& write);
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::dump

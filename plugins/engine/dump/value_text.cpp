@@ -6,7 +6,7 @@
 #include <array>
 #include <initializer_list>
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 namespace {
 
 // The names of an architecture's registers, in the order of the kernel's asm/perf_regs.h.
@@ -109,4 +109,4 @@ std::string bytes_and_letters(std::string_view bytes, std::size_t width) {
   return line;
 }
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace perfhost::perfdata {
+namespace perfhost::dump {
 
 // With "0x" in front, unless it is zero.
 std::string hexadecimal(std::uint64_t number);
@@ -28,4 +28,4 @@ std::string bytes_and_letters(std::string_view bytes, std::size_t width);
 
 bool is_printable(char byte);
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::dump

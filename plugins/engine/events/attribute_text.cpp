@@ -6,7 +6,7 @@
 
 #include "support/text_scanner.hpp"
 
-namespace perfhost::perfdata {
+namespace perfhost::events {
 namespace {
 
 // Each list names bits from the lowest up.
@@ -31,7 +31,7 @@ class FieldList {
 
   void bits(std::string_view name, std::uint64_t value, std::string_view bit_names) {
     std::string text;
-    kernel::TextScanner names(bit_names);
+    TextScanner names(bit_names);
     for (int bit = 0; bit < 64; ++bit) {
       const auto bit_name = names.word();
       if (((value >> bit) & 1U) == 0) continue;
@@ -110,4 +110,4 @@ std::vector<AttributeField> describe_attributes(const perf_event_attr& attribute
   return list.fields;
 }
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::events

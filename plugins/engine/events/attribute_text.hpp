@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace perfhost::perfdata {
+namespace perfhost::events {
 
 struct AttributeField {
   std::string_view name;
@@ -16,4 +16,4 @@ struct AttributeField {
 // The fields that are not zero, named and written as perf does.
 std::vector<AttributeField> describe_attributes(const perf_event_attr& attributes);
 
-}  // namespace perfhost::perfdata
+}  // namespace perfhost::events

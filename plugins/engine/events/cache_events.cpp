@@ -33,7 +33,7 @@ bool has_operation(std::uint64_t cache, std::uint64_t operation) {
 // Takes a spelling and the dash after it off the front.
 std::optional<std::uint64_t> take(std::string& rest, std::span<const std::string_view> table) {
   for (std::uint64_t index = 0; index < table.size(); ++index) {
-    for (kernel::TextScanner spellings(table[index]); !spellings.done();) {
+    for (TextScanner spellings(table[index]); !spellings.done();) {
       const auto spelling = lower_case(spellings.word()) + '-';
       if (!rest.starts_with(spelling)) continue;
       rest.erase(0, spelling.size());
@@ -58,8 +58,8 @@ std::optional<std::uint64_t> find_cache_event(std::string_view name) {
   if (!cache || !rest.empty()) return std::nullopt;
   if (operation && !has_operation(*cache, *operation)) {
     throw Mistake(name,
-                  fmt::format("{} has no {} events", kernel::TextScanner(caches[*cache]).word(),
-                              kernel::TextScanner(operations[*operation]).word()));
+                  fmt::format("{} has no {} events", TextScanner(caches[*cache]).word(),
+                              TextScanner(operations[*operation]).word()));
   }
   return config_of(*cache, operation.value_or(PERF_COUNT_HW_CACHE_OP_READ),
                    result.value_or(PERF_COUNT_HW_CACHE_RESULT_ACCESS));
@@ -71,10 +71,10 @@ std::string cache_event_name(std::uint64_t config) {
   const std::uint64_t result = config >> 16;
   if (cache >= caches.size() || operation >= operations.size() || result >= results.size())
     return {};
-  kernel::TextScanner spellings(operations[operation]);
+  TextScanner spellings(operations[operation]);
   const auto singular = spellings.word();
   const bool misses = result == PERF_COUNT_HW_CACHE_RESULT_MISS;
-  return fmt::format("{}-{}{}", kernel::TextScanner(caches[cache]).word(),
+  return fmt::format("{}-{}{}", TextScanner(caches[cache]).word(),
                      misses ? singular : spellings.word(), misses ? "-misses" : "");
 }
 

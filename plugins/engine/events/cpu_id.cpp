@@ -22,7 +22,7 @@ std::string_view posed_id() {
 
 std::string x86_id(const kernel::Machine& machine) {
   const auto id = machine.cpu_id();
-  kernel::TextScanner parts(id);
+  TextScanner parts(id);
   const auto vendor = parts.until(',');
   if (parts.done()) return {};
   const std::uint64_t family = parts.number();
@@ -35,7 +35,7 @@ std::string power_id(const kernel::Machine& machine) {
   const auto revision = machine.cpu_field("revision");
   const auto start = revision.find("pvr ");
   if (start == std::string::npos) return {};
-  kernel::TextScanner halves(std::string_view(revision).substr(start + 4));
+  TextScanner halves(std::string_view(revision).substr(start + 4));
   const std::uint64_t version = halves.number(16);
   return fmt::format("{:#010x}", version << 16 | halves.number(16));
 }

@@ -18,7 +18,7 @@ constexpr auto word_names =
 
 // Tables write "hisi_sccl,ddrc" for hisi_sccl1_ddrc0: each part has a number after it.
 bool is_numbered_form(std::string_view name, std::string_view pattern) {
-  for (kernel::TextScanner parts(pattern); !parts.done();) {
+  for (TextScanner parts(pattern); !parts.done();) {
     const auto part = parts.until(',');
     if (!name.starts_with(part)) return false;
     name.remove_prefix(part.size());
@@ -35,13 +35,13 @@ bool is_numbered_form(std::string_view name, std::string_view pattern) {
 }  // namespace
 
 std::optional<BitField> BitField::parse(std::string_view format) {
-  kernel::TextScanner ranges(format);
+  TextScanner ranges(format);
   const auto* word = std::ranges::find(word_names, ranges.until(':'));
   if (word == word_names.end() || ranges.done()) return std::nullopt;
   BitField field;
   field.word_ = static_cast<int>(word - word_names.begin());
   while (!ranges.done()) {
-    kernel::TextScanner range(ranges.until(','));
+    TextScanner range(ranges.until(','));
     const auto first = to_number(range.until('-'));
     const auto last = range.done() ? first : to_number(range.word());
     if (!first || !last || *first > *last || *last > 63) return std::nullopt;

@@ -57,7 +57,7 @@ std::string place_of(const kernel::Probe& probe) {
 
 ProbeNote read_note(const kernel::Probe& probe) {
   const auto text = kernel::text_of(note_path(probe));
-  kernel::TextScanner lines(text);
+  TextScanner lines(text);
   return {std::string(lines.line()), std::string(lines.line()), std::string(lines.line()),
           lines.number(), std::string(lines.rest())};
 }

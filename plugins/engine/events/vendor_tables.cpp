@@ -19,8 +19,8 @@ std::string text(const char* optional) { return optional != nullptr ? optional :
 
 std::vector<std::string> split_groups(std::string_view list) {
   std::vector<std::string> groups;
-  for (kernel::TextScanner items(list); !items.done();) {
-    const auto group = kernel::TextScanner(items.until(';')).rest();
+  for (TextScanner items(list); !items.done();) {
+    const auto group = TextScanner(items.until(';')).rest();
     if (!group.empty()) groups.emplace_back(group);
   }
   return groups;
@@ -119,9 +119,9 @@ std::vector<EventRequest> parse_pfm_events(const Host& host, const CpuId& cpu,
   const auto library = host.load<perfhost_pmu>(PERFHOST_PMU_1, pfm_library);
   std::vector<EventRequest> events;
   bool in_group = false;
-  kernel::TextScanner items(list);
+  TextScanner items(list);
   do {
-    auto name = kernel::TextScanner(items.until(',')).rest();
+    auto name = TextScanner(items.until(',')).rest();
     EventRequest event{.is_member = in_group};
     if (!in_group && name.starts_with('{')) {
       in_group = true;

@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "engine/sources/records/guests.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 namespace {
 
 // Addresses further than this from the kernel's code are not worth reading its symbols for.
@@ -13,18 +12,17 @@ constexpr std::uint64_t largest_kernel = 1 << 30;
 // The variables that start as zeros lie in nameless memory after their file's last mapping, and the
 // kernel's lie after its code.
 const Mapping* possible_owner(const AddressSpace& space, std::uint64_t address, bool in_kernel) {
-  auto entry = space.mappings().upper_bound(address);
-  if (entry == space.mappings().begin()) return nullptr;
-  const auto& [start, mapping] = *--entry;
-  if (in_kernel) return address - start < largest_kernel ? &mapping : nullptr;
-  return address < mapping.end && mapping.may_be_generated ? space.find(start - 1) : nullptr;
+  const auto* below = space.last_from(address);
+if (below == nullptr) return nullptr;
+if (in_kernel) return address - below->start < largest_kernel ? below : nullptr;
+return address < below->end && below->may_be_generated ? space.find(below->start - 1) : nullptr;
 }
 
 // Code may run before it is written down, so what was written later is the second choice.
-std::optional<Mapping> find_generated(const AddressSpace& space, std::uint64_t address) {
+std::optional<Mapping> find_generated(const Process& process, std::uint64_t address) {
   for (const bool is_written : {true, false}) {
     bool is_in_doubt = false;
-    for (const auto& jit : space.jits) {
+    for (const auto& jit : process.jits) {
       if (jit.table->may_have_placed(address, jit.epoch) != is_written) continue;
       if (jit.is_inherited && is_in_doubt) return std::nullopt;
       if (const auto own = jit.table->translate(address, jit.epoch))
@@ -40,16 +38,16 @@ std::optional<Mapping> find_generated(const AddressSpace& space, std::uint64_t a
 LocationId AddressLocator::locate_uncached(const Task& task, Location location) {
   const std::uint64_t address = location.instruction();
   const Mapping* mapping = nullptr;
-  if (location.mode == PERFHOST_MODE_USER) mapping = task.space->find(address);
-  if (location.mode == PERFHOST_MODE_KERNEL) mapping = kernel_space_at(address).find(address);
-  if (is_guest_mode(location.mode)) {
-    // Chains are cached by the version of a space, which processes may share.
-    if (guests->is_new_runner(task.pid)) mark_changed(*task.space);
+  if (location.mode == PERFHOST_MODE_USER) mapping = task.process->find(address);
+  if (location.mode == PERFHOST_MODE_KERNEL) mapping = history_.find_in_kernel(address);
+  if (is_guest_mode(location.mode) && guests) {
+    // Chains are cached by the version of a process, which others may share.
+    if (guest_runners_.insert(task.pid).second) history_.mark_changed(*task.process);
     mapping = guests->find(task.pid, location.mode, address);
   }
   Mapping generated;
   if (location.mode == PERFHOST_MODE_USER && (mapping == nullptr || mapping->may_be_generated)) {
-    if (const auto found = find_generated(*task.space, address)) {
+    if (const auto found = find_generated(*task.process, address)) {
       generated = *found;
       if (mapping != nullptr) generated.length = mapping->length;
       mapping = &generated;
@@ -67,7 +65,8 @@ LocationId AddressLocator::locate_uncached(const Task& task, Location location) 
 }
 
 LocationId AddressLocator::locate_anywhere(const Task& task, std::uint64_t address) {
-  const bool is_kernels = task.space->find(address) == nullptr &&
+  const auto& kernel = history_.kernel();
+const bool is_kernels = task.process->find(address) == nullptr &&
                           (address >> 63 != 0 || (address != 0 && kernel.find(address) != nullptr &&
                                                   kernel.find(0) == nullptr));
   return locate(task, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
@@ -83,7 +82,7 @@ LocationId AddressLocator::locate_data(const Task& task, std::uint64_t address) 
   auto location = catalog_.locations[found];
   if (address == 0 || catalog_.files[location.file].kind != PERFHOST_FILE_UNKNOWN) return found;
   const bool in_kernel = location.mode == PERFHOST_MODE_KERNEL;
-  const auto* owner = possible_owner(in_kernel ? kernel : *task.space, address, in_kernel);
+  const auto* owner = possible_owner(in_kernel ? history_.kernel() : task.process->space, address, in_kernel);
   if (owner == nullptr || owner->may_be_generated) return found;
   location.file = owner->file;
   location.address = address + owner->bias;
@@ -93,4 +92,16 @@ LocationId AddressLocator::locate_data(const Task& task, std::uint64_t address) 
   return catalog_.intern(location);
 }
 
-}  // namespace perfhost::profile
+LocationId AddressLocator::locate_at(ThreadId id, std::uint64_t time, std::uint64_t address) {
+  const auto& thread = catalog_.threads[id];
+  const auto states = history_.states_from(thread.pid, time);
+  const auto* known = states.empty() ? history_.find_process(thread.pid) : &states.front().process;
+  const Task task{.pid = thread.pid, .process = std::make_shared<Process>(known != nullptr ? *known : Process())};
+  for (auto& jit : task.process->jits) {
+    if (!jit.is_inherited) jit.epoch = jit.table->epoch_at(time);
+    history_.mark_changed(*task.process);
+  }
+  return locate_data(task, address);
+}
+
+}  // namespace perfhost::model

@@ -2,10 +2,17 @@
 
 #include "engine/model/names.hpp"
 #include "engine/model/process_history.hpp"
+#include <set>
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
-class Guests;
+// What is mapped in the guests of a hypervisor. A guest goes by the process that runs it.
+class GuestSpaces {
+ public:
+  virtual ~GuestSpaces() = default;
+
+  virtual const Mapping* find(std::int32_t pid, std::uint8_t mode, std::uint64_t address) = 0;
+};
 
 constexpr bool is_guest_mode(std::uint8_t mode) {
   return mode == PERFHOST_MODE_GUEST_KERNEL || mode == PERFHOST_MODE_GUEST_USER;
@@ -14,25 +21,16 @@ constexpr bool is_guest_mode(std::uint8_t mode) {
 // Turns an address of a task or of the kernel into a location, by the mappings of the moment.
 class AddressLocator {
  public:
-  AddressLocator(Catalog& catalog, Names& names) : catalog_(catalog), names_(names) {}
+  AddressLocator(Catalog& catalog, ProcessHistory& history, Names& names) : catalog_(catalog), history_(history), names_(names) {}
 
-  AddressSpace kernel;
-  AddressSpace modules;  // Apart, since old recordings let the kernel's range cover them.
-  std::shared_ptr<Guests> guests;
+std::unique_ptr<GuestSpaces> guests;
 
-  // Call this after any change to a space. A change to the modules is one to the kernel.
-  void mark_changed(AddressSpace& space) { space.version = ++last_version_; }
-
-  const AddressSpace& kernel_space_at(std::uint64_t address) const {
-    return modules.find(address) != nullptr ? modules : kernel;
-  }
-
-  void prefetch(std::uint64_t address) const { __builtin_prefetch(&cache_[slot_of(address)]); }
+void prefetch(std::uint64_t address) const { __builtin_prefetch(&cache_[slot_of(address)]); }
 
   [[gnu::always_inline]] LocationId locate(const Task& task, std::uint8_t mode,
                                            std::uint64_t address, bool is_return) {
-    const auto& space = mode == PERFHOST_MODE_KERNEL ? kernel : *task.space;
-    const std::uint32_t tag = space.version << 4 | mode << 1 | (is_return ? 1 : 0);
+    const std::uint32_t version = mode == PERFHOST_MODE_KERNEL ? history_.kernel_version() : task.process->version;
+const std::uint32_t tag = version << 4 | mode << 1 | (is_return ? 1 : 0);
     auto& cached = cache_[slot_of(address)];
     if (cached.address != address || cached.tag != tag) [[unlikely]] {
       // A tag does not tell one guest from another, so theirs are never found again.
@@ -49,13 +47,16 @@ class AddressLocator {
   // For either, in a sample of a guest.
   LocationId locate_in_guest(const Task& task, std::uint64_t address);
 
- private:
+ // As locate_data, at any time if the history keeps the past.
+LocationId locate_at(ThreadId thread, std::uint64_t time, std::uint64_t address);
+
+private:
   static constexpr int cache_bits = 15;
 
   struct Cached {
     std::uint64_t address = 0;
     std::uint32_t tag = no_id;
-    LocationId location = 0;
+    LocationId location;
   };
 
   static std::size_t slot_of(std::uint64_t address) {
@@ -64,9 +65,10 @@ class AddressLocator {
   LocationId locate_uncached(const Task& task, Location location);
 
   Catalog& catalog_;
-  Names& names_;
-  std::uint32_t last_version_ = 0;
+  ProcessHistory& history_;
+Names& names_;
+std::set<std::int32_t> guest_runners_;
   std::vector<Cached> cache_ = std::vector<Cached>(1 << cache_bits);
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

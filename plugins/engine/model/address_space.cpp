@@ -1,44 +1,95 @@
 #include "engine/model/address_space.hpp"
 
-namespace perfhost::profile {
+#include <random>
+#include <utility>
 
-void AddressSpace::map(std::uint64_t start, const Mapping& mapping) {
-  if (mapping.end <= start) return;
-  unmap(start, mapping.end);
-  if (mapping.file != 0)
-    mappings_.emplace(start, mapping).first->second.length = mapping.end - start;
-}
+namespace perfhost::model {
 
-void AddressSpace::unmap(std::uint64_t start, std::uint64_t end) {
-  if (end <= start) return;
-  auto old = mappings_.upper_bound(start);
-  if (old != mappings_.begin() && std::prev(old)->second.end > start) --old;
-  while (old != mappings_.end() && old->first < end) {
-    if (old->second.end > end) mappings_.emplace(end, old->second);
-    if (old->first < start) {
-      (old++)->second.end = start;
-    } else {
-      old = mappings_.erase(old);
-    }
+// A treap: a search tree by start, which random priorities keep balanced. A change copies the nodes
+// on its path that another space has too.
+struct AddressSpace::Node {
+  using Tree = std::shared_ptr<Node>;
+
+  static Tree of(const Mapping& mapping) {
+    // No recording can foresee the priorities, and so none can make the tree deep.
+    thread_local std::minstd_rand priorities(std::random_device{}());
+    return std::make_shared<Node>(Node{mapping, priorities()});
   }
+
+  static Node& own(Tree& tree) {
+    if (tree.use_count() != 1) tree = std::make_shared<Node>(*tree);
+    return *tree;
+  }
+
+  // Those that start below the address, and the rest.
+  static std::pair<Tree, Tree> split(Tree tree, std::uint64_t address) {
+    std::pair<Tree, Tree> parts;
+    for (auto *lower = &parts.first, *higher = &parts.second; tree;) {
+      auto& node = own(tree);
+      auto*& end = node.mapping.start < address ? lower : higher;
+      auto* next = node.mapping.start < address ? &node.higher : &node.lower;
+      *end = std::exchange(tree, std::exchange(*next, nullptr));
+      end = next;
+    }
+    return parts;
+  }
+
+  static Tree join(Tree lower, Tree higher) {
+    if (!lower || !higher) return lower ? std::move(lower) : std::move(higher);
+    if (lower->priority > higher->priority) {
+      auto& top = own(lower);
+      top.higher = join(std::move(top.higher), std::move(higher));
+      return lower;
+    }
+    auto& top = own(higher);
+    top.lower = join(std::move(lower), std::move(top.lower));
+    return higher;
+  }
+
+  static void for_each(const Tree& tree, const std::function<void(const Mapping&)>& visit) {
+    if (!tree) return;
+    for_each(tree->lower, visit);
+    visit(tree->mapping);
+    for_each(tree->higher, visit);
+  }
+
+  Mapping mapping;
+  std::uint_fast32_t priority;
+  Tree lower = {};
+  Tree higher = {};
+};
+
+void AddressSpace::map(std::uint64_t start, Mapping mapping) {
+  const std::uint64_t end = mapping.end;
+  if (end <= start) return;
+  const auto* first = find(start);
+  const auto* last = find(end - 1);
+  auto head = first != nullptr && first->start < start ? Node::of(*first) : nullptr;
+  auto tail = last != nullptr && last->end > end ? Node::of(*last) : nullptr;
+
+  auto [lower, rest] = Node::split(std::move(root_), head ? head->mapping.start : start);
+  auto higher = Node::split(std::move(rest), end).second;
+  if (head) head->mapping.end = start;
+  if (tail) tail->mapping.start = end;
+  mapping.start = start;
+  mapping.length = end - start;
+  auto middle = Node::join(std::move(head), mapping.file != unknown_file ? Node::of(mapping) : nullptr);
+  middle = Node::join(std::move(middle), std::move(tail));
+  root_ = Node::join(Node::join(std::move(lower), std::move(middle)), std::move(higher));
 }
 
-const Mapping* AddressSpace::find(std::uint64_t address) const {
-  const auto after = mappings_.upper_bound(address);
-  if (after == mappings_.begin()) return nullptr;
-  const auto& mapping = std::prev(after)->second;
-  return address < mapping.end ? &mapping : nullptr;
+void AddressSpace::unmap(std::uint64_t start, std::uint64_t end) { map(start, {.end = end}); }
+
+const Mapping* AddressSpace::last_from(std::uint64_t address) const {
+  const Mapping* last = nullptr;
+  for (const Node* node = root_.get(); node != nullptr;) {
+    const bool starts_by_then = node->mapping.start <= address;
+    if (starts_by_then) last = &node->mapping;
+    node = (starts_by_then ? node->higher : node->lower).get();
+  }
+  return last;
 }
 
-void AddressSpace::begin_exec() {
-  for (auto& [start, mapping] : mappings_) mapping.predates_exec = true;
-  in_exec_ = true;
-  jits.clear();
-}
+void AddressSpace::for_each(const std::function<void(const Mapping&)>& visit) const { Node::for_each(root_, visit); }
 
-void AddressSpace::finish_exec() {
-  std::erase_if(mappings_, [](const auto& entry) { return entry.second.predates_exec; });
-  in_exec_ = false;
-}
-
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

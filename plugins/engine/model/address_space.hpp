@@ -1,59 +1,48 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <vector>
+#include <functional>
+#include <memory>
+#include "engine/base/ids.hpp"
 
-#include "engine/symbols/jit/jit_table.hpp"
-
-namespace perfhost::profile {
+namespace perfhost::model {
 
 struct Mapping {
   std::uint64_t end = 0;
   std::uint64_t bias = 0;  // Added to an address, gives the location's address.
-  std::uint32_t file = 0;
-  bool predates_exec = false;
+  FileId file = unknown_file;
   bool may_be_generated = false;  // It has no file, or one in memory.
-  std::uint64_t length = 0;       // As it was mapped, before any part was replaced.
+  // AddressSpace::map sets these.
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;  // As it was mapped, before any part was replaced.
 };
 
-// What is mapped where in one process, or in the kernel.
+// What is mapped where in one process, or in the kernel. A copy costs nothing: it shares all that
+// neither changes afterwards, and may be read on another thread meanwhile.
 class AddressSpace {
  public:
   // Like mmap, replaces what it overlaps and keeps the parts around. One of no file only unmaps.
-  void map(std::uint64_t start, const Mapping& mapping);
+  void map(std::uint64_t start, Mapping mapping);
   void unmap(std::uint64_t start, std::uint64_t end);
-  const Mapping* find(std::uint64_t address) const;
-  const std::map<std::uint64_t, Mapping>& mappings() const { return mappings_; }
-  std::uint64_t last_start() const { return mappings_.empty() ? 0 : mappings_.rbegin()->first; }
 
-  // The stacks of kernel samples still lead into the old program until an exec has finished.
-  void begin_exec();
-  bool is_in_exec() const { return in_exec_; }
-  void finish_exec();
+  // A result lives until this space changes.
+  const Mapping* find(std::uint64_t address) const {
+    const auto* below = last_from(address);
+    return below != nullptr && address < below->end ? below : nullptr;
+  }
+  const Mapping* last_from(std::uint64_t address) const;  // The last that starts there or lower.
 
-  // Its owner changes this with the contents, to a number that no other contents have had.
-  std::uint32_t version = 0;
+  std::uint64_t last_start() const {
+    const auto* last = last_from(UINT64_MAX);
+    return last != nullptr ? last->start : 0;
+  }
 
-  // Times, or 0 for what happened before the recording.
-  struct Life {
-    std::uint64_t start = 0;
-    std::uint64_t program_start = 0;  // Of its last exec, or else the same.
-  };
-  Life life;
-
-  // What a JIT wrote down, and how far through that the last sample was, or else the fork.
-  struct Jit {
-    const symbols::JitTable* table = nullptr;
-    std::uint32_t file = 0;
-    symbols::JitTable::Epoch epoch;
-    bool is_inherited = false;
-  };
-  std::vector<Jit> jits;  // The first that knows an address names it.
+  void for_each(const std::function<void(const Mapping&)>& visit) const;  // By address.
 
  private:
-  std::map<std::uint64_t, Mapping> mappings_;  // By start.
-  bool in_exec_ = false;
+  struct Node;
+
+  std::shared_ptr<Node> root_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

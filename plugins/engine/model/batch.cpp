@@ -1,9 +1,9 @@
 #include "engine/model/batch.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 namespace {
 
-// Both call `visit` with the same column of each argument.
+// These call `visit` with the same column of each argument.
 void for_each_column(auto visit, auto&... batches) {
   visit(batches.event...);
   visit(batches.thread...);
@@ -13,6 +13,13 @@ void for_each_column(auto visit, auto&... batches) {
   visit(batches.time...);
   visit(batches.period...);
   visit(batches.ip...);
+}
+
+void for_each_optional_column(auto visit, auto&... batches) {
+  visit(batches.core_type...);
+  visit(batches.sample_count...);
+  visit(batches.cut...);
+  visit(batches.is_rejected...);
 }
 
 void for_each_detail(auto visit, auto&... details) {
@@ -29,9 +36,15 @@ void for_each_detail(auto visit, auto&... details) {
   visit(details.code_page_size...);
   visit(details.payload...);
   visit(details.flow...);
+visit(details.call_depth...);
 }
 
 }  // namespace
+
+void Details::add_blank() {
+  for_each_detail([](auto& column) { column.emplace_back(); }, *this);
+  branch_offsets.push_back(branch_offsets.back());
+}
 
 void Batch::grow() {
   for_each_column([this](auto& column) { column.resize(2 * count + 1024); }, *this);
@@ -41,7 +54,7 @@ std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,
                               std::span<const perfhost_branch> branches) {
   const std::uint32_t copy = add_row();
   for_each_column([&](auto& to, const auto& from) { to[copy] = from[row]; }, *this, source);
-  if (!source.core_type.empty()) core_type.push_back(source.core_type[row]);
+  for_each_optional_column([&](auto& to, const auto& from) { if (from.empty()) return; to.resize(copy); to.push_back(from[row]); }, *this, source);
   if (source.details.empty()) return copy;
   for_each_detail([&](auto& to, const auto& from) { to.push_back(from[row]); }, details,
                   source.details);
@@ -50,10 +63,26 @@ std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,
   return copy;
 }
 
+void Batch::keep_rows(const std::function<bool(std::uint32_t)>& is_kept, Batch& scratch) {
+  scratch.clear();
+  scratch.others = std::move(others);
+  scratch.changes = std::move(changes);
+  std::vector<std::uint32_t> new_rows;
+  for (std::uint32_t row = 0; row < count; ++row) {
+    new_rows.push_back(scratch.count);
+    if (is_kept(row)) scratch.add_copy(*this, row, details.empty() ? std::span<const perfhost_branch>() : details.branches_of(row));
+  }
+  new_rows.push_back(scratch.count);
+  for (auto& other : scratch.others) other.next_row = new_rows[other.next_row];
+  for (auto& change : scratch.changes) change.next_row = new_rows[change.next_row];
+  std::swap(*this, scratch);
+}
+
 void Batch::clear() {
   count = 0;
   others.clear();
-  core_type.clear();
+changes.clear();
+for_each_optional_column([](auto& column) { column.clear(); }, *this);
   for_each_detail([](auto& column) { column.clear(); }, details);
   details.branch_offsets.resize(1);
   details.branches.clear();
@@ -63,17 +92,18 @@ perfhost_samples Batch::view() const {
   perfhost_samples samples{sizeof(perfhost_samples),
                            count,
                            event.data(),
-                           thread.data(),
-                           location.data(),
-                           stack.data(),
+                           numbers_of(thread.data()), numbers_of(location.data()), numbers_of(stack.data()),
                            cpu.data(),
                            time.data(),
                            period.data(),
                            ip.data()};
   if (!core_type.empty()) samples.core_type = core_type.data();
-  if (details.empty()) return samples;
+  if (!sample_count.empty()) samples.sample_count = sample_count.data();
+samples.changes = changes.data();
+samples.change_count = changes.size();
+if (details.empty()) return samples;
   samples.address = details.address.data();
-  samples.address_location = details.address_location.data();
+  samples.address_location = numbers_of(details.address_location.data());
   samples.physical_address = details.physical_address.data();
   samples.weight = details.weight.data();
   samples.latencies = details.latencies.data();
@@ -88,4 +118,4 @@ perfhost_samples Batch::view() const {
   return samples;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

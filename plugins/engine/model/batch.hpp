@@ -5,19 +5,29 @@
 #include <vector>
 
 #include "engine/model/catalog.hpp"
+#include <functional>
+#include <memory>
+#include <optional>
+#include "abi/sample_layout.hpp"
+#include "engine/events/trace_error.hpp"
+#include "support/stack_sums.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 // A record that is no sample, and where it falls among the samples.
 struct OtherRecord {
   std::uint32_t next_row;
-  const char* bytes;
-  std::uint64_t time;
+  std::optional<kernel::Record> record;  // Nothing for an error that a decoder has just met.
+  kernel::Trailer origin;
+  std::uint32_t event = no_id;
+  ThreadId subject = ThreadId::none();  // The thread that it is about, as that is afterwards.
+  std::shared_ptr<const events::TraceError> trace_error;
 };
 
 // What few readers want of samples. profile.h in the SDK says what each column means.
 struct Details {
-  std::vector<const char*> record;  // The sample as recorded, for all that has no column.
+  // The sample as the kernel wrote it, for all that has no column. Null for any other.
+std::vector<const char*> record;
   std::vector<std::uint64_t> address;
   std::vector<LocationId> address_location;
   std::vector<std::uint64_t> physical_address;
@@ -29,11 +39,13 @@ struct Details {
   std::vector<std::uint64_t> data_page_size;
   std::vector<std::uint64_t> code_page_size;
   std::vector<perfhost_string> payload;
-  std::vector<std::uint32_t> flow;
+  std::vector<std::uint32_t> flow;        // PERFHOST_FLOW_* bits.
+std::vector<std::uint32_t> call_depth;  // After that branch.
   std::vector<std::uint32_t> branch_offsets{0};
   std::vector<perfhost_branch> branches;
 
-  bool empty() const { return record.empty(); }
+  void add_blank();  // A row of zeros, without branches.
+bool empty() const { return record.empty(); }
   std::span<const perfhost_branch> branches_of(std::uint32_t row) const {
     return std::span(branches).subspan(branch_offsets[row],
                                        branch_offsets[row + 1] - branch_offsets[row]);
@@ -51,13 +63,24 @@ struct Batch {
   std::vector<std::uint64_t> time;
   std::vector<std::uint64_t> period;
   std::vector<std::uint64_t> ip;
-  std::vector<std::uint32_t> core_type;  // Empty unless the CPU has several.
+  
+// Each of these is empty where it has nothing to say.
+std::vector<std::uint32_t> core_type;
+std::vector<std::uint64_t> sample_count;
+std::vector<Cut::Cause> cut;            // Where unwinding gave up, and no frame says so.
+std::vector<std::uint8_t> is_rejected;  // By a stack filter.
+
 
   // Each is empty unless ReadSettings asks for it.
   Details details;
   std::vector<OtherRecord> others;
+std::vector<perfhost_change> changes;
 
-  std::uint32_t add_row() {
+  bool empty() const { return count == 0 && others.empty() && changes.empty(); }
+Weight weight(std::uint32_t row) const { return {period[row], sample_count.empty() ? 1 : sample_count[row]}; }
+bool rejects(std::uint32_t row) const { return !is_rejected.empty() && is_rejected[row] != 0; }
+
+std::uint32_t add_row() {
     if (count == event.size()) [[unlikely]] {
       grow();
     }
@@ -67,11 +90,14 @@ struct Batch {
   // Copies a row with these of its branches, and returns its new number.
   std::uint32_t add_copy(const Batch& source, std::uint32_t row,
                          std::span<const perfhost_branch> branches);
-  void clear();
+  // Leaves the rows for which `is_kept` is true.
+void keep_rows(const std::function<bool(std::uint32_t row)>& is_kept, Batch& scratch);
+
+void clear();
   perfhost_samples view() const;
 
  private:
   void grow();
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "system/machine.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 namespace {
 
-using perfdata::Feature;
+
 
 constexpr std::size_t most_core_types = 64;
 
@@ -43,42 +42,29 @@ std::uint32_t pmu_type_of(const perf_event_attr& attributes) {
 
 }  // namespace
 
-CoreTypes::CoreTypes(const perfdata::Metadata& metadata) : metadata_(metadata) {
-  try {
-    read_topology();
-    read_events();
-  } catch (const std::runtime_error&) {
-    by_event_.clear();  // Damage leaves the events apart.
+CoreTypes::CoreTypes(const Description& description, const std::vector<events::Event>& events) : events_(events) {
+  for (const auto& [pmu, cpus] : description.core_types) {
+    const std::uint32_t type = type_named(pmu);
+    for (const int cpu : cpus) by_cpu_[cpu] = type;
   }
+  pair_copies(description.pmu_names);
 }
 
 std::uint32_t CoreTypes::type_named(std::string_view name) {
-  const auto plain = symbols::printable(std::string(name));
+  const auto plain = printable(std::string(name));
   const auto found = std::ranges::find(names_, plain);
   if (found != names_.end()) return static_cast<std::uint32_t>(found - names_.begin());
-  if (names_.size() == most_core_types) throw kernel::MalformedData("too many types of core");
+  if (names_.size() == most_core_types) return 0;
   names_.push_back(plain);
   return static_cast<std::uint32_t>(names_.size() - 1);
 }
 
-void CoreTypes::read_topology() {
-  auto reader = metadata_.feature(Feature::hybrid_topology);
-  const std::uint32_t count = reader ? std::min<std::uint32_t>(reader->u32(), most_core_types) : 0;
-  for (std::uint32_t index = 0; reader && index < count; ++index) {
-    const std::uint32_t type = type_named(reader->counted_text());
-    const auto cpus = reader->counted_text();
-    if (cpus.empty()) continue;
-    for (const int cpu : kernel::parse_cpu_list(cpus)) by_cpu_[cpu] = type;
-  }
-}
 
-void CoreTypes::read_events() {
-  std::map<std::uint32_t, std::uint32_t> by_pmu;
-  auto reader = metadata_.feature(Feature::pmu_mappings);
-  for (std::uint32_t left = reader ? reader->u32() : 0; reader && left != 0; --left) {
-    const std::uint32_t pmu = reader->u32();
-    const auto name = reader->counted_text();
-    // Not every recording of an Intel hybrid has the topology.
+
+void CoreTypes::pair_copies(const std::map<std::uint32_t, std::string>& pmu_names) {
+std::map<std::uint32_t, std::uint32_t> by_pmu;
+for (const auto& [pmu, name] : pmu_names) {
+// Not every recording of an Intel hybrid has the topology.
     if (name == "cpu_core" || name == "cpu_atom" || std::ranges::count(names_, name) != 0)
       by_pmu[pmu] = type_named(name);
   }
@@ -88,8 +74,8 @@ void CoreTypes::read_events() {
     std::set<std::uint32_t> types;
   };
   std::map<std::string, Copies> by_name;
-  has_copies_.resize(metadata_.events.size());
-  for (std::uint32_t id = 0; const auto& event : metadata_.events) {
+  has_copies_.resize(events_.size());
+  for (std::uint32_t id = 0; const auto& event : events_) {
     const std::uint32_t type = by_event_.emplace_back(by_pmu[pmu_type_of(event.attributes)]);
     auto& copies = by_name[without_precision(without_pmu(event.name, names_[type]))];
     // An event that was asked for twice has two sets of copies.
@@ -102,7 +88,7 @@ void CoreTypes::read_events() {
 }
 
 std::string CoreTypes::shared_name(std::uint32_t event) const {
-  const auto& name = metadata_.events[event].name;
+  const auto& name = events_[event].name;
   return event < by_event_.size() && has_copies_[event]
              ? without_pmu(name, names_[by_event_[event]])
              : name;
@@ -119,4 +105,4 @@ void CoreTypes::label(Batch& batch) const {
   }
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -1,14 +1,15 @@
 // A CPU with several types of core has a PMU for each, and so an event has a copy for each.
 #pragma once
 
-#include "engine/perfdata/metadata.hpp"
 #include "engine/model/batch.hpp"
+#include "engine/model/description.hpp"
+#include "engine/events/event.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 class CoreTypes {
  public:
-  explicit CoreTypes(const perfdata::Metadata& metadata);
+  CoreTypes(const Description& description, const std::vector<events::Event>& events);
 
   bool are_several() const { return names_.size() > 2; }
   // As the PMU is named. Type 0 is the unknown one, which has no name.
@@ -26,10 +27,9 @@ class CoreTypes {
 
  private:
   std::uint32_t type_named(std::string_view name);
-  void read_topology();
-  void read_events();
+  void pair_copies(const std::map<std::uint32_t, std::string>& pmu_names);
 
-  const perfdata::Metadata& metadata_;
+const std::vector<events::Event>& events_;
   std::vector<std::string> names_{""};
   std::map<std::int32_t, std::uint32_t> by_cpu_;
   std::vector<std::uint32_t> by_event_;
@@ -37,4 +37,4 @@ class CoreTypes {
   std::vector<bool> has_copies_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

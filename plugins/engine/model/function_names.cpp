@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 std::string_view clone_ending(std::string_view name) {
   constexpr std::array<std::string_view, 8> words = {
@@ -48,4 +48,4 @@ std::string parameters_of(symbols::Demangler& demangler, std::string_view linkag
   return rest.find('(', name.size()) == name.size() ? rest.substr(name.size()) : "";
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -4,7 +4,7 @@
 #include "engine/symbols/demangle.hpp"
 #include "engine/symbols/mangling.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 // What a compiler added to name a part or a special copy, such as ".constprop.0". Mostly empty.
 std::string_view clone_ending(std::string_view name);
@@ -21,4 +21,4 @@ bool may_be_static(std::string_view linkage_name, std::string_view name);
 std::string parameters_of(symbols::Demangler& demangler, std::string_view linkage_name,
                           std::string_view name);
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

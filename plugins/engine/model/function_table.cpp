@@ -7,9 +7,9 @@
 #include <functional>
 
 #include "engine/model/function_names.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 namespace {
 
 std::string_view without_clone_ending(std::string_view name) {
@@ -201,7 +201,7 @@ std::string_view FunctionTable::parameters_of(Function& function) {
   const auto [entry, is_new] = parameters_.try_emplace(linkage_name);
   if (is_new) {
     entry->second = texts_.emplace_back(
-        profile::parameters_of(names_.demangler(), linkage_name, symbol_of(function).name));
+        model::parameters_of(names_.demangler(), linkage_name, symbol_of(function).name));
   }
   return entry->second;
 }
@@ -269,7 +269,7 @@ std::string_view FunctionTable::distinct_name(FunctionId id) {
 
 void FunctionTable::name_apart(std::span<const FunctionId> namesakes) {
   const auto in_brackets = [](std::string_view text) {
-    return text.empty() ? "" : fmt::format(" ({})", symbols::printable(std::string(text)));
+    return text.empty() ? "" : fmt::format(" ({})", printable(std::string(text)));
   };
   const auto function = [&](std::size_t index) -> Function& {
     return functions_[namesakes[index]];
@@ -277,7 +277,7 @@ void FunctionTable::name_apart(std::span<const FunctionId> namesakes) {
   std::vector names(namesakes.size(), std::string(symbol_of(function(0)).name));
   refine(names, [&](std::size_t index) { return std::string(parameters_of(function(index))); });
   refine(names, [&](std::size_t index) {
-    return symbols::printable(std::string(clone_ending(linkage_name_of(function(index)))));
+    return printable(std::string(clone_ending(linkage_name_of(function(index)))));
   });
   refine(names,
          [&](std::size_t index) { return in_brackets(last_part(lines_of(function(index)).path)); });
@@ -293,4 +293,4 @@ void FunctionTable::name_apart(std::span<const FunctionId> namesakes) {
   }
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

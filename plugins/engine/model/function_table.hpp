@@ -4,9 +4,9 @@
 
 #include "engine/model/names.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
-using FunctionId = std::uint32_t;
+
 
 // Sorts locations into the functions of the source. Each symbol of a file is a function, as in a
 // report, and an inlined copy joins the one that it is a copy of. The first question about a new
@@ -81,4 +81,4 @@ class FunctionTable {
   std::deque<std::string> texts_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -5,21 +5,21 @@
 
 #include "engine/symbols/store/embedded_symbols.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 symbols::Binary* source_of_names(const Catalog& catalog, const Location& location) {
   const auto& file = catalog.files[location.file];
   if (file.embedded != nullptr && file.embedded->find(location.instruction()) != nullptr)
     return file.embedded;
-  return file.binary.get();
-}
+  if (file.fallback && !(file.binary && file.binary->function_at(location.instruction())) && file.fallback->function_at(location.instruction())) return file.fallback.get();
+return file.binary.get(); }
 
 void Names::prefetch(const Location& location) {
   auto* binary = catalog_.files[location.file].binary.get();
   if (binary == nullptr || catalog_.files[location.file].embedded != nullptr) return;
   const std::uint64_t address = location.instruction();
-  if (with_inlines_) workers_.run_in_background([=] { binary->inlined_calls_at(address); });
-  workers_.run_in_background([=] { binary->function_at(address); });
+  if (with_inlines_) executor_.run_in_background([=] { binary->inlined_calls_at(address); });
+  executor_.run_in_background([=] { binary->function_at(address); });
 }
 
 std::vector<Names::Finding> Names::look_up(LocationId first, LocationId end) {
@@ -47,7 +47,7 @@ std::vector<Names::Finding> Names::look_up(LocationId first, LocationId end) {
   if (findings.size() < 256) {
     for (std::size_t job = 0; job < jobs.size(); ++job) look_up_file(job);
   } else {
-    workers_.run_all(jobs.size(), look_up_file);
+    executor_.for_each_index(jobs.size(), look_up_file);
   }
   return findings;
 }
@@ -77,10 +77,7 @@ void Names::name_new_locations() {
   }
 }
 
-SymbolId Names::add_symbol(const Symbol& symbol) {
-  symbols_.push_back(symbol);
-  return static_cast<SymbolId>(symbols_.size() - 1);
-}
+
 
 SymbolId Names::function_symbol(const Location& location, const Finding& finding) {
   const auto& function = finding.function;
@@ -97,7 +94,7 @@ SymbolId Names::function_symbol(const Location& location, const Finding& finding
     symbol.is_unknown = true;
     symbol.name = "[unknown]";
   }
-  return entry->second = add_symbol(symbol);
+  return entry->second = symbols_.add(symbol);
 }
 
 SymbolId Names::inlined_symbol(const Location& location, std::string_view mangled) {
@@ -105,7 +102,7 @@ SymbolId Names::inlined_symbol(const Location& location, std::string_view mangle
   if (name.empty()) name = function_names_.emplace_back(demangler_.demangle(mangled));
   const auto [entry, is_new] = inlined_functions_.try_emplace({location.file, name});
   if (is_new) {
-    entry->second = add_symbol(
+    entry->second = symbols_.add(
         {.file = location.file, .mode = location.mode, .is_inlined = true, .name = name});
   }
   return entry->second;
@@ -127,4 +124,4 @@ const symbols::SourceStamp* Names::source_stamp(LocationId id) {
   return binary ? binary->source_stamp(location.instruction(), source_line(id).path) : nullptr;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -4,7 +4,7 @@
 #include "engine/base/executor.hpp"
 #include "engine/symbols/demangle.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 struct Symbol {
   FileId file = unknown_file;
@@ -16,15 +16,14 @@ struct Symbol {
   std::string_view name;
 };
 
-// What names a location: the recording itself if it can, or else the file. May be null.
+// What names a location: the recording itself if it can, or else the file or its fallback. May be null.
 symbols::Binary* source_of_names(const Catalog& catalog, const Location& location);
 
 // Gives locations their symbols, inlined functions and source lines. The first question about a
 // new location names all the new ones, files in parallel.
 class Names {
  public:
-  Names(const Host& host, Catalog& catalog, WorkerPool& workers)
-      : catalog_(catalog), workers_(workers), demangler_(host) {}
+  Names(const Host& host, Catalog& catalog) : catalog_(catalog), demangler_(host) {}
 
   symbols::Demangler& demangler() { return demangler_; }
 
@@ -40,8 +39,10 @@ class Names {
   // A location for each function active at this one, innermost first. Their ids are consecutive.
   struct Expansion {
     LocationId first;
-    std::uint32_t count;
-  };
+std::uint32_t count;
+
+LocationId level(std::uint32_t number) const { return LocationId(first + number); }
+};
   Expansion expand_inlines(LocationId location) { return named(location).expansion; }
 
   symbols::SourceLine source_line(LocationId location);
@@ -69,18 +70,20 @@ class Names {
   std::vector<Finding> look_up(LocationId first, LocationId end);
   SymbolId function_symbol(const Location& location, const Finding& finding);
   SymbolId inlined_symbol(const Location& location, std::string_view mangled);
-  SymbolId add_symbol(const Symbol& symbol);
+  
 
   Catalog& catalog_;
-  WorkerPool& workers_;
+  
   symbols::Demangler demangler_;
   bool with_inlines_ = false;
-  std::vector<Named> named_;  // By location.
-  std::deque<Symbol> symbols_;
+  IdTable<LocationId, std::vector<Named>> named_;
+  IdTable<SymbolId, std::deque<Symbol>> symbols_;
   std::deque<std::string> function_names_;
   boost::unordered_flat_map<Location, SymbolId> functions_;  // By where they start.
   boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
   boost::unordered_flat_map<const char*, std::string_view> inlined_names_;  // By mangled name.
+// With one thread, everything runs on the caller's.
+Executor executor_{thread_count() > 1 ? thread_count() : 0};
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -2,7 +2,7 @@
 
 #include "os/file_descriptor.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 perfhost_source_text SourceTexts::line(LocationId location, std::uint32_t number) {
   const auto path = names_.source_line(location).path;
@@ -29,4 +29,4 @@ SourceTexts::Text SourceTexts::read(LocationId /*location*/, const std::string& 
   return {std::move(bytes), std::move(starts)};
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -4,7 +4,7 @@
 
 #include "engine/model/names.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::model {
 
 // The text of the source files that locations are in, for plugins.
 class SourceTexts {
@@ -28,4 +28,4 @@ class SourceTexts {
   std::map<std::pair<FileId, std::string_view>, Text> texts_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::model

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include "engine/base/executor.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -17,7 +18,7 @@ BlockSource::BlockSource(const Input& input, BlockPool& pool, std::uint64_t begi
     : input_(input), pool_(pool), position_(begin), end_(end) {
   if (input.keeps_trace && !input.seekable) start_.emplace();
   // A read from a pipe may never return, and its thread could then not be joined.
-  if (input.seekable) thread_ = std::jthread([this](const auto& stop) { read_ahead(stop); });
+  if (input.seekable) thread_ = start_thread([this](const auto& stop) { read_ahead(stop); });
 }
 
 std::optional<Block> BlockSource::next() {

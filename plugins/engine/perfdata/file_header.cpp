@@ -66,8 +66,7 @@ class HeaderReader {
  private:
   // Settles the version and byte order, and returns the size of the header.
   std::uint64_t identify() {
-    std::string start(pipe_header_size, '\0');
-    start.resize(input_.seekable ? input_.file.read_at(start, 0) : input_.file.read(start));
+    const auto start = input_.peek(pipe_header_size);
     if (start.empty()) throw std::runtime_error(input_.name + " is empty");
     for (const auto order : {ByteOrder::native, ByteOrder::swapped}) {
       if (start.size() < pipe_header_size) break;

@@ -42,6 +42,7 @@ enum ToolRecord : std::uint32_t {
   compressed_record = 81,
   finished_init_record = 82,
   compressed2_record = 83,
+simpleperf_event_ids_record = 32774,
 };
 
 enum EventUpdate : std::uint64_t {
@@ -94,11 +95,19 @@ enum class Feature : std::uint32_t {
   hybrid_topology = 30,
   pmu_capabilities = 31,
   last_known = 31,
+
+  simpleperf_files = 128,
+  simpleperf_facts = 129,
+  simpleperf_files2 = 132,
+
+  // Our own. docs/recordings.md specifies them.
+  embedded_symbols = 208,
+  jit_log = 209,
 };
 
 constexpr std::size_t feature_bit_count = 256;
 
-constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+
 
 // As perf prints it, such as "MMAP2". Empty for a type that we do not know.
 std::string_view record_type_name(std::uint32_t type);

@@ -58,6 +58,12 @@ Input Input::open(const std::string& path, bool force) {
   return input;
 }
 
+std::string Input::peek(std::size_t count) {
+  std::string more(seekable ? count : count - std::min(count, peeked.size()), '\0');
+  more.resize(seekable ? file.read_at(more, 0) : file.read(more));
+  return seekable ? more : (peeked += more).substr(0, count);
+}
+
 void Input::make_seekable(std::string_view consumed) {
   const auto temporary = std::filesystem::temp_directory_path();
   kernel::FileDescriptor copy(::open(temporary.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));

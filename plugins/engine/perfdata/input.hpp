@@ -22,11 +22,16 @@ struct Input {
   // Whether a stream is to be made seekable if it holds a hardware trace, which is read twice.
   bool keeps_trace = false;
 
-  // "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
+  std::string peeked;  // The start of a stream, which has been taken from `file`.
+
+// "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
   // Without `force`, a file that another user could have planted is refused.
   static Input open(const std::string& path, bool force);
 
-  // Copies the rest of a stream, after the `consumed` bytes, into a nameless temporary file.
+  // Up to so many of its first bytes. A stream keeps them for whoever reads it next.
+std::string peek(std::size_t count);
+
+// Copies the rest of a stream, after the `consumed` bytes, into a nameless temporary file.
   void make_seekable(std::string_view consumed);
 };
 

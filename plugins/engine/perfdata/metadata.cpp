@@ -113,7 +113,7 @@ void Metadata::add_build_id(kernel::Record record) {
   build_ids[std::string(path)] = id;
   // A perf that found the kernel's ELF file lists it under that path.
   if (record.mode() == PERF_RECORD_MISC_KERNEL && path.find("vmlinu") != std::string_view::npos) {
-    build_ids.emplace(kernel_name, id);
+    build_ids.emplace(kernel::kernel_name, id);
   }
 }
 

@@ -10,17 +10,11 @@
 
 #include "abi/records.hpp"
 #include "engine/perfdata/format.hpp"
+#include "engine/events/event.hpp"
 
 namespace perfhost::perfdata {
 
-struct Event {
-  perf_event_attr attributes{};
-  std::vector<std::uint64_t> ids;
-  std::string name;
-  std::string unit;
-  double scale = 1;
-  bool is_decoded = false;  // Its samples are made from a hardware trace as that is read.
-};
+using events::Event;
 
 struct BuildId {
   std::string path;

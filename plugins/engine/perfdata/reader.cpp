@@ -269,7 +269,7 @@ bool Reader::accept_other(Record record) {
     const std::uint32_t event = events_.event_of(record);
     const auto time = event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record);
     if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
-      count_loss(record, event, time);
+      losses_.count(record, metadata().events, event, time);
     queue_.push_barrier(timed(record, time));
   } else {
     accept_metadata(record);
@@ -282,23 +282,7 @@ bool Reader::accept_other(Record record) {
   return true;
 }
 
-void Reader::count_loss(Record record, std::uint32_t event, std::uint64_t time) {
-  const std::uint64_t count = kernel::lost_count(record);
-  const auto& events = metadata().events;
-  if (record.type() == PERF_RECORD_LOST) {
-    ((record.misc() & lost_no_samples) != 0 ? statistics_.lost_others
-                                            : statistics_.lost_from_buffers) += count;
-    statistics_.lost_any_kind |= (record.misc() & (lost_only_samples | lost_no_samples)) == 0;
-  } else if (time != 0) {
-    // It came through a buffer and tells what a PMU dropped. perf's recount has no time.
-    statistics_.lost_from_buffers += count;
-  } else if (event < events.size() && events[event].attributes.type == PERF_TYPE_SOFTWARE &&
-             events[event].attributes.config == PERF_COUNT_SW_DUMMY) {
-    statistics_.lost_by_trackers += count;
-  } else {
-    statistics_.lost_by_events += count;
-  }
-}
+
 
 void Reader::accept_metadata(Record record) {
   auto& metadata = header_.metadata;
@@ -351,10 +335,17 @@ void Reader::accept_metadata(Record record) {
       to_skip_ = body.u64();
       return;
     case auxtrace_error_record: {
-      const std::uint64_t time = TraceError::parse(record).origin.time;
+      const std::uint64_t time = parse_trace_error(record).origin.time;
       return queue_.push_barrier(timed(record, time != 0 ? time : latest_time_));
     }
-    case finished_init_record:
+    case simpleperf_event_ids_record: {  // Of the counters that it opened after it wrote its header.
+  const auto pairs = body.words(body.u64(), 2);
+  for (std::size_t word = 0; word < pairs.size(); word += 2) {
+    if (pairs[word] < events_.size()) events_.add_id(pairs[word + 1], static_cast<std::uint32_t>(pairs[word]));
+  }
+  return;
+}
+case finished_init_record:
       past_prelude_ = true;
       return;
     default:
@@ -375,16 +366,7 @@ void Reader::index_new_events() {
       !input_.in_stored_order && !events.empty() && events.front().attributes.sample_id_all != 0;
 }
 
-std::uint64_t Reader::lost_samples() const {
-  // With PERF_FORMAT_LOST, perf ends a recording by counting the buffers' losses a second time.
-  const bool counted_twice =
-      (metadata().events.front().attributes.read_format & PERF_FORMAT_LOST) != 0;
-  const std::uint64_t from_buffers =
-      statistics_.lost_from_buffers -
-      std::min(statistics_.lost_from_buffers, statistics_.lost_by_trackers);
-  return counted_twice ? std::max(from_buffers, statistics_.lost_by_events)
-                       : from_buffers + statistics_.lost_by_events;
-}
+
 
 std::vector<std::string> Reader::warnings() const {
   std::vector<std::string> all;
@@ -396,9 +378,7 @@ std::vector<std::string> Reader::warnings() const {
     all.push_back(fmt::format("{} samples belong to no event of the recording and were left out",
                               statistics_.orphan_samples));
   }
-  const Losses losses{lost_samples(), statistics_.lost_others + statistics_.lost_by_trackers,
-                      statistics_.lost_any_kind && statistics_.lost_by_trackers == 0};
-  std::ranges::move(describe_losses(losses, metadata().events), std::back_inserter(all));
+  std::ranges::move(describe_losses(losses_.total(metadata().events), metadata().events), std::back_inserter(all));
   return all;
 }
 

@@ -14,6 +14,7 @@
 #include "engine/perfdata/file_header.hpp"
 #include "engine/perfdata/order_queue.hpp"
 #include "engine/perfdata/part_files.hpp"
+#include "engine/perfdata/losses.hpp"
 
 namespace perfhost::perfdata {
 
@@ -21,12 +22,7 @@ struct Statistics {
   std::map<std::uint32_t, std::uint64_t> other_records;  // By type.
   std::vector<std::uint64_t> samples;                    // By event.
   std::uint64_t orphan_samples = 0;                      // Their id is no event's.
-  std::uint64_t lost_from_buffers = 0;                   // As records with a time tell.
-  std::uint64_t lost_by_events = 0;                      // As the recorder counted at the end.
-  std::uint64_t lost_by_trackers = 0;                    // The same, for events without samples.
-  std::uint64_t lost_others = 0;  // Records that the recorder knew to be no samples.
-  bool lost_any_kind = false;     // Those counts may include records that were no samples.
-};
+  };
 
 // Yields the kernel's records of a recording in time order. It stops at the first damage, so each
 // of them parses without error. It also yields the records of `stat record`, which it does not
@@ -63,7 +59,7 @@ class Reader {
   // What a pipe has so far carried of one of our own features.
   std::string_view carried(Feature feature) const { return carried_.content(feature); }
   std::uint64_t position() const { return position_; }
-  std::uint64_t lost_samples() const;
+  std::uint64_t lost_samples() const { return losses_.total(metadata().events).samples; }
   // What the user should know of damaged or lost data, once the reading is over.
   std::vector<std::string> warnings() const;
 
@@ -87,7 +83,7 @@ class Reader {
 
   std::size_t accept_samples(std::string_view unread);
   bool accept_other(kernel::Record record);
-  void count_loss(kernel::Record record, std::uint32_t event, std::uint64_t time);
+  
   void accept_metadata(kernel::Record record);
   TimedRecord timed(kernel::Record record, std::uint64_t time);
   void index_new_events();
@@ -96,6 +92,7 @@ class Reader {
   FileHeader header_;
   EventIndex events_;
   Statistics statistics_;
+LossCounter losses_;
   CarriedFeatures carried_;
   std::optional<Damage> damage_;
 

@@ -1,26 +1,20 @@
 #include "engine/perfdata/trace_error.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "engine/perfdata/format.hpp"
-#include "engine/dump/value_text.hpp"
-#include "support/printable.hpp"
 
 namespace perfhost::perfdata {
+
 namespace {
 
-constexpr std::uint32_t instruction_trace = 1;  // The only type there is.
 constexpr std::uint32_t format_with_time = 1;
 constexpr std::size_t message_size = 64;
 
 }  // namespace
 
-TraceError TraceError::parse(kernel::Record record) {
+events::TraceError parse_trace_error(kernel::Record record) {
   auto body = record.body();
   body.u32();
-  TraceError error{body.u32()};
+  events::TraceError error{body.u32()};
   error.origin.cpu = body.i32();
   error.origin.pid = body.i32();
   error.origin.tid = body.i32();
@@ -31,21 +25,12 @@ TraceError TraceError::parse(kernel::Record record) {
   return error;
 }
 
-std::string TraceError::record() const {
+std::string encode_trace_error(const events::TraceError& error) {
+  const auto& [code, origin, ip, message] = error;
   kernel::ByteWriter body;
-  body.u32(instruction_trace).u32(code).i32(origin.cpu).i32(origin.pid).i32(origin.tid);
+  body.u32(events::TraceError::instruction_trace).u32(code).i32(origin.cpu).i32(origin.pid).i32(origin.tid);
   body.u32(format_with_time).u64(ip).u64(origin.time).text(message.substr(0, message_size - 1));
   return kernel::make_record(auxtrace_error_record, 0, body.bytes());
-}
-
-std::string TraceError::text() const {
-  constexpr std::uint64_t second = 1'000'000'000;
-  const auto time =
-      origin.time != 0 ? fmt::format("{}.{:09}", origin.time / second, origin.time % second) : "0";
-  return fmt::format(
-      " instruction trace error type {} time {} cpu {} pid {} tid {} ip {} code {}: {}\n",
-      instruction_trace, time, origin.cpu, origin.pid, origin.tid, hexadecimal(ip), code,
-      printable(message));
 }
 
 }  // namespace perfhost::perfdata

@@ -1,21 +1,13 @@
+// The AUXTRACE_ERROR record.
 #pragma once
 
 #include <string>
-
-#include "abi/sample_layout.hpp"
+#include "abi/records.hpp"
+#include "engine/events/trace_error.hpp"
 
 namespace perfhost::perfdata {
 
-// An AUXTRACE_ERROR record: a place where a hardware trace could not be followed.
-struct TraceError {
-  std::uint32_t code = 0;
-  kernel::Trailer origin;
-  std::uint64_t ip = 0;
-  std::string_view message;
-
-  static TraceError parse(kernel::Record record);  // Throws MalformedData.
-  std::string record() const;
-  std::string text() const;  // A line of `script`.
-};
+events::TraceError parse_trace_error(kernel::Record record);  // Throws MalformedData.
+std::string encode_trace_error(const events::TraceError& error);
 
 }  // namespace perfhost::perfdata

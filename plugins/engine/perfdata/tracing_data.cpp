@@ -52,13 +52,7 @@ void read_into(ByteReader reader, TracingData& data) {
 
 }  // namespace
 
-void TracingData::add(std::string_view system, std::string_view format) {
-  kernel::TextScanner lines(format);
-  if (lines.until(' ') != "name:") return;
-  const auto name = lines.line();
-  if (lines.until(' ') != "ID:") return;
-  tracepoints[lines.number(10)] = {std::string(system), std::string(name), std::string(format)};
-}
+
 
 TracingData read_tracing_data(std::string_view feature) {
   TracingData data;

@@ -5,26 +5,13 @@
 #include <string>
 
 #include "engine/perfdata/metadata.hpp"
+#include "engine/tracepoints/tracing_data.hpp"
 
 namespace perfhost::perfdata {
 
-// What a recording says of its tracepoints, as the text that tracefs had.
-struct TracingData {
-  struct Tracepoint {
-    std::string system;
-    std::string name;
-    std::string format;
-  };
 
-  kernel::ByteOrder order = kernel::ByteOrder::native;
-  int long_size = sizeof(long);
-  std::map<std::uint64_t, Tracepoint> tracepoints;  // By id, which is the config of their events.
-  std::string kernel_symbols;                       // Only old recordings have them.
-  std::string kernel_strings;
-  std::string thread_names;
 
-  void add(std::string_view system, std::string_view format);
-};
+using tracepoints::TracingData;
 
 // Of damaged data, it keeps all that precedes the damage.
 TracingData read_tracing_data(std::string_view feature);

@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 #include "engine/tracepoints/bit_fields.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 std::string sentence(const kernel::Probe& probe, const std::string& point, std::string_view file) {
   auto text = fmt::format("on {}{}{}", point, file.empty() ? "" : " in ", file);
   std::string_view before = " with ";
   for (const std::string_view argument : probe.arguments) {
-    if (tracing::width_named_by(argument) != 0) continue;
+    if (tracepoints::width_named_by(argument) != 0) continue;
     text.append(std::exchange(before, " ")).append(argument.substr(0, argument.find('=')));
   }
-  return symbols::printable(text);
+  return printable(text);
 }
 
 std::string point_text(Program& program, const Place& place, bool on_return) {
@@ -80,4 +80,4 @@ std::string describe_listed(const kernel::Probe& probe,
   return describe(probe, *program, place_of_probe(*program, *address));
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

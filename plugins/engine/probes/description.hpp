@@ -3,7 +3,7 @@
 
 #include "engine/probes/places.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 // "FUNCTION+OFFSET"
 std::string offset_text(const Program& program, std::uint64_t address);
@@ -15,4 +15,4 @@ std::string describe(const kernel::Probe& probe, Program& program, const Place& 
 std::string describe_listed(const kernel::Probe& probe,
                             const std::function<Program*(const std::string& path)>& program_for);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -1,6 +1,6 @@
 #include "engine/probes/entry.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 std::optional<Dwarf_Attribute> Entry::attribute(unsigned name) const {
   Dwarf_Attribute found;
@@ -101,4 +101,4 @@ std::optional<std::uint64_t> Entry::start() const {
   return first != 0 ? std::optional(first) : std::nullopt;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 struct SourcePlace {
   std::string_view path;
@@ -58,4 +58,4 @@ class Entry {
 // Bounds each walk of the tree, which a damaged file can make circular.
 constexpr int deepest_nesting = 256;
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -6,9 +6,9 @@
 #include "system/sysfs.hpp"
 #include "engine/probes/name_filter.hpp"
 #include "engine/probes/places.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 // What a compiler split off a function. It is reached through the entry, which counts the call.
@@ -117,11 +117,11 @@ std::vector<Place> find_entries(Program& program, const std::string& function,
       continue;
     }
     if (!place.scopes.empty()) descend(place.scopes, address, false);
-    place.function = symbols::printable(place.function);
+    place.function = printable(place.function);
     places.push_back(std::move(place));
   }
   if (places.empty()) throw Error("no function '" + function + "' is defined in " + file);
   return places;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

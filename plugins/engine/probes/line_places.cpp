@@ -4,9 +4,9 @@
 
 #include "engine/probes/name_filter.hpp"
 #include "engine/probes/places.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 // Optimising GCC marks each copy of a statement once. Others mark each return to its line too.
@@ -56,7 +56,7 @@ class LineFinder {
     if (!is_new && (!takes_copies || first->second != statement.column)) return;
     if (!seen_.emplace(statement.address, statement.place.line).second) return;
     auto& name = names_[owner->get()->addr];
-    if (name.empty()) name = symbols::printable(owner->qualified_name());
+    if (name.empty()) name = printable(owner->qualified_name());
     place.function = name;
     place.is_entry = owner->start() == place.address;
     found.push_back({std::move(place), statement.place});
@@ -93,4 +93,4 @@ std::vector<LinePlace> find_lines(
   return std::move(finder.found);
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

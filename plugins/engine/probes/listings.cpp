@@ -10,9 +10,9 @@
 #include "engine/probes/source_text.hpp"
 #include "engine/probes/storage.hpp"
 #include "engine/probes/types.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 std::string joined(const std::set<std::string>& lines) {
@@ -45,7 +45,7 @@ std::string list_functions(const Program& program, const NameFilter& filter, boo
   std::set<std::string> names;
   for (const auto& symbol : program.symbols()) {
     if (!symbol.is_function) continue;
-    auto name = demangles ? program.plain_name(symbol) : symbols::printable(symbol.name);
+    auto name = demangles ? program.plain_name(symbol) : printable(symbol.name);
     if (filter(name)) names.insert(std::move(name));
   }
   return joined(names);
@@ -54,7 +54,7 @@ std::string list_functions(const Program& program, const NameFilter& filter, boo
 std::string list_markers(const Program& program, const NameFilter& filter) {
   std::set<std::string> names;
   for (const auto& marker : read_markers(program)) {
-    auto name = symbols::printable(fmt::format("%{}:{}", marker.provider, marker.name));
+    auto name = printable(fmt::format("%{}:{}", marker.provider, marker.name));
     if (filter(name)) names.insert(std::move(name));
   }
   return joined(names);
@@ -110,11 +110,11 @@ std::string list_variables(Program& program, const Point& point, Search search, 
   for (const auto& place : find_places(program, point, search)) {
     std::set<std::string> lines;
     for (const auto& variable : variables_at(place, reach)) {
-      const auto name = symbols::printable(std::string(variable.name()));
+      const auto name = printable(std::string(variable.name()));
       if (!filter(name)) continue;
       try {
         storage_of(variable, program, place);
-        lines.insert(fmt::format("\t\t{}\t{}", symbols::printable(type_name_of(variable)), name));
+        lines.insert(fmt::format("\t\t{}\t{}", printable(type_name_of(variable)), name));
       } catch (const Unreadable&) {
         continue;
       }
@@ -125,4 +125,4 @@ std::string list_variables(Program& program, const Point& point, Search search, 
   return text;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -4,7 +4,7 @@
 #include "engine/probes/name_filter.hpp"
 #include "engine/probes/variables.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 std::string list_functions(const Program& program, const NameFilter& filter, bool demangles);
 std::string list_markers(const Program& program, const NameFilter& filter);
@@ -13,4 +13,4 @@ std::string list_lines(Program& program, const LineRange& range, const Search& s
 std::string list_variables(Program& program, const Point& point, Search search, Reach reach,
                            const NameFilter& filter);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

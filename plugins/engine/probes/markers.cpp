@@ -10,7 +10,7 @@
 #include "engine/probes/registers.hpp"
 #include "engine/probes/storage.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 constexpr std::uint32_t marker_note = 3;
@@ -27,10 +27,10 @@ Marker parse_note(const symbols::ElfFile& file, std::string_view bytes) {
   const std::uint64_t shift = base != nullptr ? base->header.sh_addr - noted_base : 0;
   marker.address += shift;
   if (const std::uint64_t semaphore = address()) marker.semaphore = semaphore + shift;
-  kernel::TextScanner texts(reader.rest());
+  TextScanner texts(reader.rest());
   marker.provider = texts.until('\0');
   marker.name = texts.until('\0');
-  for (kernel::TextScanner words(texts.until('\0')); !words.rest().empty();) {
+  for (TextScanner words(texts.until('\0')); !words.rest().empty();) {
     const auto word = words.word();
     // aarch64 writes "[sp, 16]".
     if (!marker.operands.empty() && marker.operands.back().ends_with(',')) {
@@ -50,7 +50,7 @@ std::optional<std::int64_t> integer_in(std::string_view text) {
 
 // "SYMBOL", "SYMBOL+8" or "8+SYMBOL".
 std::optional<Storage> at_symbol(const Program& program, std::string_view text) {
-  kernel::TextScanner parts(text);
+  TextScanner parts(text);
   auto name = parts.until('+');
   auto offset = parts.rest();
   if (integer_in(name)) std::swap(name, offset);
@@ -65,11 +65,11 @@ std::optional<Storage> parse_operand(const Program& program, std::string_view te
   if (const auto value = integer_in(text.substr(text.starts_with('$') ? 1 : 0))) {
     return Storage{fmt::format("\\{}", *value)};
   }
-  kernel::TextScanner parts(text.substr(text.starts_with('[') ? 1 : 0));
+  TextScanner parts(text.substr(text.starts_with('[') ? 1 : 0));
   std::string_view base = text;
   std::string_view offset;
   if (text.ends_with(']')) {
-    kernel::TextScanner inside(parts.until(']'));
+    TextScanner inside(parts.until(']'));
     base = inside.until(',');
     offset = inside.rest().substr(inside.rest().starts_with('#') ? 1 : 0);
   } else if (text.ends_with(')')) {
@@ -129,4 +129,4 @@ std::optional<Fetch> fetch_operand(const Program& program, const Marker& marker,
                fmt::format("{}{}", *size < 0 ? 's' : 'u', 8 * std::abs(*size))};
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -3,7 +3,7 @@
 
 #include "engine/probes/variables.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 struct Marker {
   std::string provider;
@@ -22,4 +22,4 @@ bool has_ambiguous_semaphore(const Program& program, const Marker& marker);
 // Nothing for an operand that a probe cannot read.
 std::optional<Fetch> fetch_operand(const Program& program, const Marker& marker, std::size_t index);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

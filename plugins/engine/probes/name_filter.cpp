@@ -5,7 +5,7 @@
 #include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 constexpr std::size_t longest_filter = 1000;  // It bounds the recursion too.
@@ -16,7 +16,7 @@ class FilterParser {
 
   NameFilter parse() {
     auto filter = any_of();
-    if (!kernel::TextScanner(rest_).rest().empty()) refuse();
+    if (!TextScanner(rest_).rest().empty()) refuse();
     return filter;
   }
 
@@ -47,7 +47,7 @@ class FilterParser {
   }
 
   bool take(char mark) {
-    rest_ = kernel::TextScanner(rest_).rest();
+    rest_ = TextScanner(rest_).rest();
     if (!rest_.starts_with(mark)) return false;
     rest_.remove_prefix(1);
     return true;
@@ -123,4 +123,4 @@ bool names_file(const std::string& pattern, std::string_view path) {
                      "/");
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 using NameFilter = std::function<bool(const std::string& name)>;
 
@@ -20,4 +20,4 @@ std::string innermost_name(std::string_view function);
 // Whether the pattern is the path, or its last components.
 bool names_file(const std::string& pattern, std::string_view path);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -13,7 +13,7 @@
 #include "engine/probes/source_text.hpp"
 #include "engine/probes/storage.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 // The kernel plants a uprobe wherever it is told to, and one inside an instruction corrupts it.
@@ -202,4 +202,4 @@ std::vector<Place> find_places(Program& program, const Point& point, const Searc
   return places;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -4,7 +4,7 @@
 #include "engine/probes/program.hpp"
 #include "engine/probes/syntax.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 struct Place {
   std::uint64_t address = 0;
@@ -40,4 +40,4 @@ std::vector<LinePlace> find_lines(
     SourceIndex& sources, const std::string& file, const std::vector<Place>& functions,
     const std::function<bool(const Entry& unit, SourcePlace)>& accepts);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -12,7 +12,7 @@
 #include "engine/probes/markers.hpp"
 #include "engine/probes/storage.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 // A probe before its event has a final name.
@@ -221,4 +221,4 @@ std::string Planner::free_name(const kernel::Probe& probe, bool may_rename) cons
   }
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

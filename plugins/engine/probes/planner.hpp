@@ -2,7 +2,7 @@
 
 #include "engine/probes/places.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 struct PlannedProbe {
   kernel::Probe probe;
@@ -33,4 +33,4 @@ class Planner {
   std::vector<PlannedProbe> probes_;
 };
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

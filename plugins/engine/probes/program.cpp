@@ -11,7 +11,7 @@
 #include "engine/symbols/dwarf/debug_info.hpp"
 #include "engine/symbols/elf/elf_symbols.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 namespace fs = std::filesystem;
 
@@ -88,8 +88,8 @@ void Program::add_symbols(const symbols::ElfFile& file) {
 void Program::add_kernel_symbols(const kernel::Machine& machine) {
   const auto text = kernel::text_of(machine.kallsyms_path());
   const auto wanted = module_.empty() ? "" : "[" + module_ + "]";
-  for (kernel::TextScanner lines(text); !lines.done();) {
-    kernel::TextScanner line(lines.line());
+  for (TextScanner lines(text); !lines.done();) {
+    TextScanner line(lines.line());
     const std::uint64_t address = line.number(16);
     const auto type = line.word();
     const auto name = line.word();
@@ -206,4 +206,4 @@ std::string Program::memory_at(std::uint64_t address, std::uint64_t probed_addre
   return fmt::format("@+{:#x}", address - probed_address + offset_of(probed_address).value_or(0));
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -4,7 +4,7 @@
 #include "engine/probes/source_index.hpp"
 #include "engine/symbols/elf/locator.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 struct Symbol {
   std::string name;  // Without a version.
@@ -70,4 +70,4 @@ class Program {
   std::unique_ptr<SourceIndex> sources_;
 };
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

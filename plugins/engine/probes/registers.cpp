@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 constexpr std::array<std::string_view, 8> amd64_order = {"ax", "dx", "cx", "bx",
@@ -47,4 +47,4 @@ std::string register_by_name(unsigned machine, std::string_view name) {
   return {};
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

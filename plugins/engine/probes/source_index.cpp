@@ -4,7 +4,7 @@
 
 #include "engine/symbols/dwarf/debug_info.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 bool is_block(const Entry& entry) {
@@ -128,4 +128,4 @@ symbols::SourceStamp SourceIndex::stamp_of(const Entry& unit, std::string_view p
   return symbols::stamp_of(code_, id, files[number], built_);
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

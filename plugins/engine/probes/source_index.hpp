@@ -6,7 +6,7 @@
 #include "engine/symbols/dwarf/code_index.hpp"
 #include "engine/symbols/dwarf/source_stamp.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 // A row of a line table at which a statement begins.
 struct Statement {
@@ -52,4 +52,4 @@ class SourceIndex {
 // Adds what lies under the last scope and holds the address.
 void descend(Scopes& scopes, std::uint64_t address, bool into_calls);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

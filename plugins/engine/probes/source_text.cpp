@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <perfhost/plugin.hpp>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 annotation::SourceFile open_source(SourceIndex& sources, const Entry& unit, std::string_view path,
                                    const std::string& folder) {
@@ -26,4 +26,4 @@ std::optional<std::string> line_of(annotation::SourceFile& file, std::uint32_t n
   return text;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -8,7 +8,7 @@
 
 #include "engine/probes/registers.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 using Expression = std::span<const Dwarf_Op>;
@@ -187,4 +187,4 @@ bool needs_prologue(const Entry& function) {
   });
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -5,7 +5,7 @@
 
 #include "engine/probes/places.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 // Says why a variable cannot be read at a place, as the end of a sentence about it.
 struct Unreadable : std::runtime_error {
@@ -32,4 +32,4 @@ Storage storage_of(const Entry& variable, Program& program, const Place& place);
 // Whether some parameter is described only in a slot that the function has yet to fill.
 bool needs_prologue(const Entry& function);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

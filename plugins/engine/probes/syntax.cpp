@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <perfhost/options.hpp>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
@@ -219,4 +219,4 @@ std::string identifier_from(std::string_view text) {
   return name.empty() || std::isdigit(name.front()) != 0 ? "_" + name : name;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 // FUNCTION[@FILE][+OFFSET|%return|:LINE|;PATTERN], FILE:LINE, FILE;PATTERN, 0xADDRESS, or
 // %PROVIDER:MARKER.
@@ -62,4 +62,4 @@ struct LineRange {
 std::string identifier_from(std::string_view text);
 constexpr std::size_t longest_event_name = 63;
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

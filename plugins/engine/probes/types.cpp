@@ -4,7 +4,7 @@
 
 #include <bit>
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 constexpr int deepest_type = 16;
@@ -111,4 +111,4 @@ std::optional<Member> find_member(const Entry& record, std::string_view name) {
   return search_record(record, name, 0);
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -2,7 +2,7 @@
 
 #include "engine/probes/entry.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 // The type of a variable, a member or an element, without typedefs and qualifiers. Nothing is void.
 std::optional<Entry> plain_type_of(const Entry& entry);
@@ -27,4 +27,4 @@ struct Member {
 // Also looks in base classes and in members without a name.
 std::optional<Member> find_member(const Entry& record, std::string_view name);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -12,7 +12,7 @@
 #include "engine/probes/types.hpp"
 #include "engine/tracepoints/bit_fields.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 namespace {
 
 constexpr std::size_t longest_argument_name = 32;
@@ -139,7 +139,7 @@ class Path {
     Fetch fetch{.source = storage_.text(program_, place_),
                 .type = fmt::format("b{}@{}/{}", bits.width, bits.offset, bits.word)};
     if (is_signed) {
-      fetch.sign_name = tracing::sign_field_name(bits.width);
+      fetch.sign_name = tracepoints::sign_field_name(bits.width);
       fetch.sign_type = fmt::format("b1@{}/{}", bits.offset + bits.width - 1, bits.word);
     }
     return fetch;
@@ -236,4 +236,4 @@ Fetch fetch_variable(Program& program, const Place& place, const Argument& argum
   return fetch;
 }
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

@@ -2,7 +2,7 @@
 
 #include "engine/probes/places.hpp"
 
-namespace perfhost::probing {
+namespace perfhost::probes {
 
 enum class Reach : std::uint8_t { parameters, locals, globals };  // Each includes those before.
 
@@ -25,4 +25,4 @@ struct Fetch {
 // this place, and Error if the expression does not fit its type.
 Fetch fetch_variable(Program& program, const Place& place, const Argument& argument);
 
-}  // namespace perfhost::probing
+}  // namespace perfhost::probes

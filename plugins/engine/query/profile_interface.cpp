@@ -7,14 +7,14 @@
 #include "engine/query/quality/notes.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
 void require_id(std::uint32_t id, std::size_t count, const char* kind) {
   if (id >= count) throw Error("there is no " + std::string(kind) + " " + std::to_string(id));
 }
 
-const tracing::Field& field_of(const tracing::Tracepoint* tracepoint, std::uint32_t index) {
+const tracepoints::Field& field_of(const tracepoints::Tracepoint* tracepoint, std::uint32_t index) {
   require_id(index, tracepoint != nullptr ? tracepoint->fields().size() : 0, "field");
   return tracepoint->fields()[index];
 }
@@ -129,7 +129,7 @@ perfhost_field_value ProfileInterface::field_value(std::uint32_t event, std::uin
           .elements = elements_.data()};
 }
 
-const tracing::Tracepoint* ProfileInterface::tracepoint(std::uint32_t event) {
+const tracepoints::Tracepoint* ProfileInterface::tracepoint(std::uint32_t event) {
   require_id(event, recording_.events().size(), "event");
   if (tracepoints_.size() <= event) tracepoints_.resize(event + 1);
   auto& known = tracepoints_[event];
@@ -251,4 +251,4 @@ void ProfileInterface::expand_inlines(LocationId id) {
   std::iota(expansion_.begin(), expansion_.end(), first);
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

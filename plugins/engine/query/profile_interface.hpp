@@ -10,7 +10,7 @@
 #include "engine/query/recording.hpp"
 #include "engine/model/source_texts.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 // Shows a recording to plugins, as the SDK's perfhost_profile.
 class ProfileInterface {
@@ -46,7 +46,7 @@ class ProfileInterface {
   void serve_payloads();
   perfhost_field_value field_value(std::uint32_t event, std::uint32_t index,
                                    std::string_view payload);
-  const tracing::Tracepoint* tracepoint(std::uint32_t event);
+  const tracepoints::Tracepoint* tracepoint(std::uint32_t event);
 
   Recording& recording_;
   const Catalog& catalog_;
@@ -57,10 +57,10 @@ class ProfileInterface {
   perfhost_profile table_;
   std::deque<std::string> event_names_;  // Copies, since a pipe may add and rename events.
   std::set<std::string> facts_;          // All that were handed out.
-  std::vector<const tracing::Tracepoint*> tracepoints_;  // By event.
+  std::vector<const tracepoints::Tracepoint*> tracepoints_;  // By event.
   std::vector<LocationId> expansion_;
   std::vector<std::uint64_t> elements_;
   std::optional<std::map<int, perfdata::RecordedCpu>> cpus_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

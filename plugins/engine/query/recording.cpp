@@ -5,17 +5,17 @@
 #include <algorithm>
 
 #include "frontend/workflows/progress_bar.hpp"
-#include "engine/sources/records/recording_origin.hpp"
+#include "engine/sources/records/describe.hpp"
 #include "engine/sources/records/resolver.hpp"
 #include "engine/query/trace_opening.hpp"
 #include "engine/query/weighing.hpp"
-#include "engine/symbols/debuginfod.hpp"
+#include "engine/symbols/symbol_sources.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
-bool has_any_field(std::span<const perfdata::Event> events, std::uint64_t fields) {
+bool has_any_field(std::span<const events::Event> events, std::uint64_t fields) {
   return std::ranges::any_of(
       events, [&](const auto& event) { return (event.attributes.sample_type & fields) != 0; });
 }
@@ -26,13 +26,13 @@ perfdata::Input with_trace(perfdata::Input input, const ReadSettings& settings) 
 }
 
 // The other samples are worth showing even if the trace cannot be.
-std::shared_ptr<decoding::DecodedRecords> try_trace(const Host& host, perfdata::Reader& reader,
+std::shared_ptr<hardware_trace::TraceMerger> try_trace(const Host& host, perfdata::Reader& reader,
                                                     const symbols::Origin& origin,
                                                     ReadSettings& settings) {
   try {
     return settings.hardware_trace ? open_trace(host, reader, origin, settings) : nullptr;
   } catch (const Error& error) {
-    host.warn(decoding::why_not_decoded(error.what()));
+    host.warn(hardware_trace::why_not_decoded(error.what()));
     settings.hardware_trace = false;
     return nullptr;
   }
@@ -40,7 +40,7 @@ std::shared_ptr<decoding::DecodedRecords> try_trace(const Host& host, perfdata::
 
 }  // namespace
 
-bool has_stacks(const perfdata::Event& event) {
+bool has_stacks(const events::Event& event) {
   return (event.attributes.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)) != 0;
 }
 
@@ -97,7 +97,7 @@ void Recording::start() {
 
 Recording::~Recording() = default;
 
-bool Recording::has_stacks() const { return std::ranges::any_of(events(), profile::has_stacks); }
+bool Recording::has_stacks() const { return std::ranges::any_of(events(), model::has_stacks); }
 
 bool Recording::has_branches() const { return has_any_field(events(), PERF_SAMPLE_BRANCH_STACK); }
 
@@ -179,7 +179,7 @@ void Recording::conclude() {
     for (const auto& warning : decoded_->warnings()) host_.warn(warning);
   } else if (settings_.hardware_trace &&
              reader_.statistics().other_records.contains(perfdata::auxtrace_record)) {
-    host_.warn(decoding::why_not_decoded("no info record at the start says what kind it is"));
+    host_.warn(hardware_trace::why_not_decoded("no info record at the start says what kind it is"));
   }
   if (quality_ && names_.symbol_count() != 0) advise();
 }
@@ -192,4 +192,4 @@ void Recording::advise() {
   }
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

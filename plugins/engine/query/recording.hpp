@@ -10,16 +10,16 @@
 #include "engine/query/read_settings.hpp"
 #include "engine/query/sample_filter.hpp"
 
-namespace perfhost::decoding {
-class DecodedRecords;
+namespace perfhost::hardware_trace {
+class TraceMerger;
 }
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 class Tracepoint;
 class Tracepoints;
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 class ProgressBar;
 class Quality;
@@ -35,7 +35,7 @@ class Recording {
 
   const Host& host() const { return host_; }
   const perfdata::Reader& reader() const { return reader_; }
-  const std::vector<perfdata::Event>& events() const {
+  const std::vector<events::Event>& events() const {
     return merged_events_.empty() ? reader_.metadata().events : merged_events_;
   }
   // Whether another event has this one's samples, as its first copy.
@@ -46,9 +46,9 @@ class Recording {
   const Catalog& catalog() const { return catalog_; }
   Names& names() { return names_; }
   SampleFilter& filter() { return filter_; }
-  tracing::Tracepoints& tracepoints();
+  tracepoints::Tracepoints& tracepoints();
   // Null unless the event is a tracepoint whose format the recording has.
-  const tracing::Tracepoint* tracepoint(std::uint32_t event);
+  const tracepoints::Tracepoint* tracepoint(std::uint32_t event);
   bool has_stacks() const;
   bool has_branches() const;
   bool has_details() const;  // Anything for the columns of Details.
@@ -81,21 +81,21 @@ class Recording {
   std::unique_ptr<ProgressBar> progress_;
   perfdata::Reader reader_;
   symbols::Origin origin_;
-  std::shared_ptr<decoding::DecodedRecords> decoded_;  // Null without a hardware trace.
+  std::shared_ptr<hardware_trace::TraceMerger> decoded_;  // Null without a hardware trace.
   CoreTypes core_types_;
-  std::vector<perfdata::Event> merged_events_;  // Empty unless cores are merged.
+  std::vector<events::Event> merged_events_;  // Empty unless cores are merged.
   Catalog catalog_;
   WorkerPool workers_;  // After the catalog, so that its threads end before the binaries do.
   Names names_;
   SampleFilter filter_;
   std::unique_ptr<Resolver> resolver_;
   std::unique_ptr<Quality> quality_;  // Null unless advice is to be given.
-  std::shared_ptr<tracing::Tracepoints> tracepoints_;
+  std::shared_ptr<tracepoints::Tracepoints> tracepoints_;
   std::span<const perfdata::TimedRecord> unplayed_;
   Batch batch_;
   Batch unfiltered_;
 };
 
-bool has_stacks(const perfdata::Event& event);
+bool has_stacks(const events::Event& event);
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

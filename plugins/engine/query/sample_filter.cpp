@@ -11,7 +11,7 @@
 #include "support/text_scanner.hpp"
 #include "engine/model/core_types.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
 auto for_option(std::string_view name, auto parse) {
@@ -29,7 +29,7 @@ std::set<std::int32_t> parse_ids(std::string_view list) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  text = kernel::TextScanner(text).rest();
+  text = TextScanner(text).rest();
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
@@ -46,7 +46,7 @@ std::set<std::string, std::less<>> read_names(const std::string& path) {
   if (text->find('\0') != std::string::npos)
     throw Error(path + " is not UTF-8 text: save it as that");
   std::set<std::string, std::less<>> names;
-  kernel::for_each_saved_line(*text, [&](std::string_view line) { names.emplace(name_on(line)); });
+  for_each_saved_line(*text, [&](std::string_view line) { names.emplace(name_on(line)); });
   names.erase("");
   if (names.empty()) throw Error(path + " has no names");
   return names;
@@ -67,7 +67,7 @@ std::size_t end_of_name(std::string_view list) {
 }
 
 void require_field(const perfdata::Metadata& metadata, std::uint64_t field, const char* remedy) {
-  const auto has_it = [&](const perfdata::Event& event) {
+  const auto has_it = [&](const events::Event& event) {
     return (event.attributes.sample_type & field) != 0;
   };
   // The counts of `stat record` have their CPU and time without any sample.
@@ -190,4 +190,4 @@ bool SampleFilter::accepts_code(LocationId location) {
                              symbols_.contains(fmt::format("{:#x}", symbol.start)))));
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

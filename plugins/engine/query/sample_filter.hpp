@@ -6,7 +6,7 @@
 #include "engine/model/names.hpp"
 #include "engine/query/time_ranges.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 // The names in a list of --comms, --dsos or --symbols. "file://PATH" stands for that file's lines.
 std::set<std::string, std::less<>> parse_name_list(std::string_view list);
@@ -41,4 +41,4 @@ class SampleFilter {
   std::vector<std::optional<bool>> verdicts_;  // By location.
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

@@ -5,13 +5,13 @@
 
 #include "support/text_scanner.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
 // Not through a double, which cannot hold the nanoseconds of a long uptime.
 std::uint64_t parse_seconds(std::string_view text) {
   constexpr std::uint64_t second = 1'000'000'000;
-  kernel::TextScanner parts(text);
+  TextScanner parts(text);
   const auto whole = parts.until('.');
   std::string fraction(parts.rest());
   if (fraction.size() > 9) throw UsageError("a time has at most nine decimals");
@@ -23,7 +23,7 @@ std::uint64_t parse_seconds(std::string_view text) {
 }
 
 TimeRange parse_absolute(std::string_view text) {
-  kernel::TextScanner ends(text);
+  TextScanner ends(text);
   const auto first = ends.until(',');
   return {first.empty() ? 0 : parse_seconds(first),
           ends.done() ? UINT64_MAX : parse_seconds(ends.rest())};
@@ -64,7 +64,7 @@ std::vector<TimeRange> parse_time_ranges(std::string_view text,
                                          const perfdata::Metadata& metadata) {
   std::vector<TimeRange> ranges;
   if (text.find('%') == std::string_view::npos) {
-    for (kernel::TextScanner words(text); !words.rest().empty();) {
+    for (TextScanner words(text); !words.rest().empty();) {
       ranges.push_back(parse_absolute(words.word()));
       if (ranges.back().last < ranges.back().first)
         throw UsageError("a range ends before it starts");
@@ -81,4 +81,4 @@ std::vector<TimeRange> parse_time_ranges(std::string_view text,
   return ranges;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

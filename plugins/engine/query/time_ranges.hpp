@@ -5,7 +5,7 @@
 
 #include "engine/perfdata/metadata.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 struct TimeRange {
   std::uint64_t first;
@@ -16,4 +16,4 @@ struct TimeRange {
 // Throws UsageError.
 std::vector<TimeRange> parse_time_ranges(std::string_view text, const perfdata::Metadata& metadata);
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

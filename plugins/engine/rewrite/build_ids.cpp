@@ -15,11 +15,11 @@
 #include "engine/symbols/elf/locator.hpp"
 #include "support/printable.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 using perfdata::BuildId;
-using perfdata::kernel_name;
+using kernel::kernel_name;
 
 std::string from_hex(std::string_view text) {
   std::string bytes;
@@ -155,7 +155,7 @@ class BuildIdAdder final : public Stage {
   }
 
   const Context& context_;
-  profile::WallClock dates_;
+  sources::WallClock dates_;
   BuildIdRequest request_;
   bool waits_for_samples_;
   capture::SampledCode sampled_;
@@ -165,7 +165,7 @@ class BuildIdAdder final : public Stage {
 }  // namespace
 
 void BuildIdRequest::add_known(std::string_view list) {
-  for (const std::string_view item : profile::parse_name_list(list)) {
+  for (const std::string_view item : query::parse_name_list(list)) {
     const auto id = item.substr(0, item.find(' '));
     const auto path = item.find_first_not_of(' ', id.size());
     if (path == item.npos) throw Error(fmt::format("expected an id and a path, not '{}'", item));
@@ -177,4 +177,4 @@ std::unique_ptr<Stage> make_build_id_adder(const Context& context, BuildIdReques
   return std::make_unique<BuildIdAdder>(context, std::move(request));
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -4,7 +4,7 @@
 
 #include "engine/rewrite/context.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 struct BuildIdRequest {
   bool of_sampled = false;
@@ -19,4 +19,4 @@ struct BuildIdRequest {
 // Adds the build ids that the recording lacks, from files that are still those that were mapped.
 std::unique_ptr<Stage> make_build_id_adder(const Context& context, BuildIdRequest request);
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

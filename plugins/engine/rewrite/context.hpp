@@ -6,7 +6,7 @@
 #include "engine/perfdata/reader.hpp"
 #include "engine/symbols/origin.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // What a stage may use besides its records. It outlives the stages.
 struct Context {
@@ -19,4 +19,4 @@ struct Context {
   const perfdata::Metadata& metadata() const { return reader.metadata(); }
 };
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -5,7 +5,7 @@
 #include "engine/perfdata/deferred_chains.hpp"
 #include "engine/perfdata/encoder.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 // PERF_SAMPLE_BRANCH_COUNTERS, of Linux 6.8. It puts a word for each branch after the last.
@@ -63,7 +63,7 @@ std::unique_ptr<Stage> make_downgrade(const Context& context) {
   return std::make_unique<Downgrade>(context);
 }
 
-perfdata::Event downgraded(perfdata::Event event) {
+events::Event downgraded(events::Event event) {
   event.attributes.branch_sample_type &= ~branch_counters;
   event.attributes = perfdata::without_deferring(event.attributes);
   return event;
@@ -91,4 +91,4 @@ std::string completed_topology(const perfdata::Metadata& metadata, std::string c
   }
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -4,17 +4,17 @@
 
 #include "engine/rewrite/context.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // Takes out what later versions of Linux and perf have added, and perf 6.1 would stop at or
 // misread.
 std::unique_ptr<Stage> make_downgrade(const Context& context);
 
 // The event as it is once its samples have passed that stage.
-perfdata::Event downgraded(perfdata::Event event);
+events::Event downgraded(events::Event event);
 
 // In a pipe, perf reads past the end of a CPU topology of an older form. This fills it up with
 // "unknown".
 std::string completed_topology(const perfdata::Metadata& metadata, std::string content);
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -15,7 +15,7 @@
 #include "engine/symbols/elf/elf_binary.hpp"
 #include "engine/symbols/jit/jit_table.hpp"
 
-namespace perfhost::inventory {
+namespace perfhost::rewrite {
 namespace {
 
 using embedded::Place;
@@ -43,7 +43,7 @@ int worth_of(const Place& place) {
 
 class FileReader {
  public:
-  FileReader(const profile::File& file, symbols::Demangler& demangler,
+  FileReader(const model::File& file, symbols::Demangler& demangler,
              const unwind::Architecture* architecture)
       : file_(file), demangler_(demangler) {
     const auto* elf = dynamic_cast<const symbols::ElfBinary*>(file.binary.get());
@@ -79,12 +79,12 @@ class FileReader {
     }
     if (place.frames.size() == 1 && place.frames.front().line.path.empty()) place.frames.clear();
     if (const auto rule = rules_ ? rules_->rule_at(address) : std::nullopt) {
-      place.rule = *encoded_rules_.insert(embedded::encode_rule(*rule)).first;
+      place.rule = *encoded_rules_.insert(unwind::encode_rule(*rule)).first;
     }
     return place;
   }
 
-  const profile::File& file_;
+  const model::File& file_;
   symbols::Demangler& demangler_;
   std::optional<unwind::CallFrameInfo> rules_;
   std::set<std::string> encoded_rules_;
@@ -92,7 +92,7 @@ class FileReader {
 };
 
 // Only a whole dump tells which function an address was at a given time.
-std::string jit_dump_of(const profile::File& file, const symbols::JitTable& table) {
+std::string jit_dump_of(const model::File& file, const symbols::JitTable& table) {
   if (file.embedded != nullptr) return std::string(file.embedded->jit_dump);
   return table.path.empty() ? "" : embedded::strip_jit_dump(kernel::text_of(table.path)).bytes;
 }
@@ -112,15 +112,15 @@ void require_room_for_features(const perfdata::Reader& reader) {
 }  // namespace
 
 Embedded embed_symbols(const Host& host, const std::string& path, bool force,
-                       profile::ReadSettings settings, Extent extent) {
+                       model::ReadSettings settings, Extent extent) {
   settings.ordered_samples = settings.inlines = false;
-  profile::Recording recording(host, perfdata::Input::open(path, force), settings);
+  query::Recording recording(host, perfdata::Input::open(path, force), settings);
   require_room_for_features(recording.reader());
   if (recording.has_details()) recording.ask_for_details();
   while (recording.next() != nullptr) {
   }
   const auto& catalog = recording.catalog();
-  std::map<profile::FileId, std::set<std::uint64_t>> addresses;
+  std::map<FileId, std::set<std::uint64_t>> addresses;
   for (const auto& location : catalog.locations) {
     if (catalog.files[location.file].binary)
       addresses[location.file].insert(location.instruction());
@@ -140,7 +140,7 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
     const auto places = table == nullptr ? reader.places_at(needed) : std::vector<Place>();
     if (dump.empty() && places.empty()) {
       const auto cause = file.binary->why_no_code();
-      if (settings.advice != profile::Advice::none && file.kind != PERFHOST_FILE_JIT &&
+      if (settings.advice != model::Advice::none && file.kind != PERFHOST_FILE_JIT &&
           !cause.empty())
         host.warn("nothing is embedded for " + file.path + ": " + cause);
       continue;
@@ -152,16 +152,16 @@ Embedded embed_symbols(const Host& host, const std::string& path, bool force,
   const auto section = writer.finish();
   totals.bytes = section.size();
   perfdata::update_feature(recording.reader().input(), recording.reader().metadata(),
-                           embedded::feature, section);
+                           perfdata::Feature::embedded_symbols, section);
   return totals;
 }
 
 void PlaceCollector::add(const symbols::RecordedFile& recorded,
                          const std::set<std::uint64_t>& offsets) {
-  const profile::File file{.binary = std::make_unique<symbols::ElfBinary>(recorded, origin_)};
+  const model::File file{.binary = std::make_unique<symbols::ElfBinary>(recorded, origin_)};
   FileReader reader(file, demangler_, nullptr);
-  writer_.add_file(profile::identity_of(recorded.path, {}, recorded.inode),
+  writer_.add_file(sources::identity_of(recorded.path, {}, recorded.inode),
                    reader.places_at(offsets), {});
 }
 
-}  // namespace perfhost::inventory
+}  // namespace perfhost::rewrite

@@ -6,7 +6,7 @@
 #include "engine/query/recording.hpp"
 #include "engine/symbols/elf/locator.hpp"
 
-namespace perfhost::inventory {
+namespace perfhost::rewrite {
 
 struct Embedded {
   std::size_t files = 0;
@@ -19,7 +19,7 @@ enum class Extent : bool { all_files, files_without_build_ids };
 // Stores in a recording what its samples need from the binaries of this machine. What it already
 // holds is kept where they have less to give. `settings` says where to look.
 Embedded embed_symbols(const Host& host, const std::string& path, bool force,
-                       profile::ReadSettings settings, Extent extent = Extent::all_files);
+                       model::ReadSettings settings, Extent extent = Extent::all_files);
 
 // Makes the same section for places that are known without reading a recording.
 class PlaceCollector {
@@ -36,4 +36,4 @@ class PlaceCollector {
   embedded::SectionWriter writer_;
 };
 
-}  // namespace perfhost::inventory
+}  // namespace perfhost::rewrite

@@ -5,11 +5,11 @@
 
 #include "engine/query/recording.hpp"
 
-namespace perfhost::inventory {
+namespace perfhost::rewrite {
 namespace {
 
 using perfdata::BuildId;
-using perfdata::kernel_name;
+using kernel::kernel_name;
 using perfdata::Metadata;
 
 class FileList {
@@ -81,12 +81,12 @@ std::vector<BuildId> list_all(const Host& host, perfdata::Input input) {
 }
 
 std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool with_stacks) {
-  profile::ReadSettings settings;
+  model::ReadSettings settings;
   settings.stacks = with_stacks;
   settings.inlines = settings.ordered_samples = false;
   settings.other_records = true;
   settings.hardware_trace = false;
-  profile::Recording recording(host, std::move(input), settings);
+  query::Recording recording(host, std::move(input), settings);
   const auto& metadata = recording.reader().metadata();
   FileList list(metadata);
   while (const auto* batch = recording.next()) {
@@ -119,4 +119,4 @@ std::vector<BuildId> list_files(const Host& host, perfdata::Input input, Scope s
                              : list_sampled(host, std::move(input), scope == Scope::on_stacks);
 }
 
-}  // namespace perfhost::inventory
+}  // namespace perfhost::rewrite

@@ -5,7 +5,7 @@
 #include "engine/perfdata/input.hpp"
 #include "engine/perfdata/metadata.hpp"
 
-namespace perfhost::inventory {
+namespace perfhost::rewrite {
 
 enum class Scope {
   all,
@@ -17,4 +17,4 @@ enum class Scope {
 // its records name. A file without a build id is listed only as one that was sampled.
 std::vector<perfdata::BuildId> list_files(const Host& host, perfdata::Input input, Scope scope);
 
-}  // namespace perfhost::inventory
+}  // namespace perfhost::rewrite

@@ -14,7 +14,7 @@
 #include "engine/symbols/jit/jit_records.hpp"
 #include "support/printable.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 struct ImageMapping {
@@ -158,7 +158,7 @@ class JitMapper final : public Stage {
 
   const Context& context_;
   JitClock clock_;
-  profile::WallClock dates_;
+  sources::WallClock dates_;
   std::map<std::string, bool> dumps_;                             // Whether each could be read.
   std::multimap<std::uint64_t, ImageMapping> waiting_;            // By time.
   std::set<std::pair<std::int32_t, std::uint64_t>> code_starts_;  // Of the mapped ones, by process.
@@ -172,4 +172,4 @@ std::unique_ptr<Stage> make_jit_mapper(const Context& context) {
   return std::make_unique<JitMapper>(context);
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

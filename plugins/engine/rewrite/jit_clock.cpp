@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 void JitClock::learn(kernel::Record record) {
   auto body = record.body();
@@ -48,4 +48,4 @@ std::uint64_t JitClock::time_of_cycles(std::uint64_t cycles) const {
   return zero_ + (cycles >> shift_) * multiplier_ + (remainder * multiplier_ >> shift_);
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -2,7 +2,7 @@
 
 #include "engine/perfdata/metadata.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // Turns the times of jitdump files into those of a recording.
 class JitClock {
@@ -25,4 +25,4 @@ class JitClock {
   std::uint64_t mask_ = UINT64_MAX;
 };
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -11,7 +11,7 @@
 #include "os/output_file.hpp"
 #include "engine/perfdata/encoder.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 using perfdata::Encoder;
@@ -193,4 +193,4 @@ std::string write_jit_image(const std::string& path, const symbols::JitCode& cod
   return build_id;
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -5,7 +5,7 @@
 #include "abi/bytes.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 struct ElfTarget {
   std::uint16_t machine;
@@ -28,4 +28,4 @@ std::uint64_t mapped_size_of(const symbols::JitCode& code);
 std::string write_jit_image(const std::string& path, const symbols::JitCode& code,
                             const ElfTarget& target);
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

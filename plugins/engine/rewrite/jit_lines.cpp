@@ -7,7 +7,7 @@
 
 #include "engine/perfdata/encoder.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 using perfdata::Encoder;
@@ -103,4 +103,4 @@ LineSections encode_lines(const symbols::JitCode& code, const ElfTarget& target)
   return {encoder.line_table(), encoder.unit(), encoder.abbreviations(), encoder.ranges()};
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -2,7 +2,7 @@
 
 #include "engine/rewrite/jit_image.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // The DWARF sections that a line table needs.
 struct LineSections {
@@ -15,4 +15,4 @@ struct LineSections {
 // All are empty for code without lines.
 LineSections encode_lines(const symbols::JitCode& code, const ElfTarget& target);
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -6,7 +6,7 @@
 #include "engine/perfdata/encoder.hpp"
 #include "engine/perfdata/trace_index.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 using perfdata::Encoder;
@@ -36,7 +36,7 @@ Writer& Output::writer() {
   }
 }
 
-void Output::add_event(perfdata::Event event) {
+void Output::add_event(events::Event event) {
   if (!writer_) return events_.push_back(std::move(event));
   flush();
   writer().add_event(event);
@@ -113,4 +113,4 @@ void Output::finish() {
       fmt::join(left_out_, ", ")));
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -7,7 +7,7 @@
 #include "engine/perfdata/writer.hpp"
 #include "engine/rewrite/stage.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // The last stage. It writes a file or a pipe, in a form that perf 6.1 reads.
 class Output final : public Stage {
@@ -17,7 +17,7 @@ class Output final : public Stage {
   bool is_pipe() const { return file_.is_stream(); }
 
   // The header. In a pipe, these take effect for the records that follow.
-  void add_event(perfdata::Event event);
+  void add_event(events::Event event);
   void add_feature(perfdata::Feature feature, std::string content);
   void add_build_id(const perfdata::BuildId& build_id);
   void add_build_ids(std::string_view records);
@@ -37,7 +37,7 @@ class Output final : public Stage {
   capture::OutputFile file_;
   kernel::ByteOrder order_;
   bool makes_rounds_ = false;
-  std::vector<perfdata::Event> events_;
+  std::vector<events::Event> events_;
   perfdata::Features features_;
   std::vector<std::uint32_t> left_out_;     // Features.
   std::vector<perfdata::Section> traces_;   // Where the AUXTRACE records are.
@@ -45,4 +45,4 @@ class Output final : public Stage {
   std::string buffer_;
 };
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

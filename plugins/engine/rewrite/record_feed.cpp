@@ -10,7 +10,7 @@
 #include "engine/symbols/store/jit_log.hpp"
 #include "engine/perfdata/feature_index.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 using kernel::Record;
 using perfdata::Feature;
@@ -23,7 +23,7 @@ std::string read_section(const perfdata::Input& input, perfdata::Section section
   return bytes;
 }
 
-constexpr std::array own_features = {embedded::feature, embedded::jit_log_feature};
+constexpr std::array own_features = {perfdata::Feature::embedded_symbols, perfdata::Feature::jit_log};
 
 bool has_time(Record record) {
   return record.type() < perfdata::first_tool_record ||
@@ -87,7 +87,7 @@ void Source::copy_unknown_feature(Record record) {
   }
 }
 
-void Source::play(Stage& first, bool by_time, decoding::DecodedRecords* decoded) {
+void Source::play(Stage& first, bool by_time, hardware_trace::TraceMerger* decoded) {
   first_ = &first;
   by_time_ = by_time;
   const auto order = reader_.metadata().order;
@@ -163,4 +163,4 @@ void Source::send_trace(Record record, std::uint64_t offset) {
   first_->take({.record = record, .trace = read_section(input, trace)});
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

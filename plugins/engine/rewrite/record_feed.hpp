@@ -5,11 +5,11 @@
 #include "engine/rewrite/output.hpp"
 #include "engine/perfdata/reader.hpp"
 
-namespace perfhost::decoding {
-class DecodedRecords;
+namespace perfhost::hardware_trace {
+class TraceMerger;
 }
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // Reads a recording. Its header goes to the output, whichever format it was in, and the rest of
 // its records to the first stage.
@@ -22,7 +22,7 @@ class Source {
   // Call these in this order.
   void copy_header(Output& output);
   // `decoded` may be null. Otherwise it adds its samples, which come by time.
-  void play(Stage& first, bool by_time, decoding::DecodedRecords* decoded);
+  void play(Stage& first, bool by_time, hardware_trace::TraceMerger* decoded);
 
  private:
   // A record that was read before there was anywhere to send it.
@@ -50,4 +50,4 @@ class Source {
   perfdata::Reader reader_;  // Last, since it starts to read at once.
 };
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -9,14 +9,14 @@
 #include "engine/perfdata/encoder.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 enum class Role { other, switch_out, statistic, exit };
 
 struct EventRole {
   Role role = Role::other;
-  const tracing::Field* thread = nullptr;  // Of a statistic.
+  const tracepoints::Field* thread = nullptr;  // Of a statistic.
 };
 
 // Overwrites one of the words at the head of a sample.
@@ -77,12 +77,12 @@ class SleepMerger final : public Stage {
   }
 
  private:
-  static perfdata::TracingData tracing_data_of(const perfdata::Metadata& metadata) {
+  static tracepoints::TracingData tracing_data_of(const perfdata::Metadata& metadata) {
     const auto feature = metadata.feature(perfdata::Feature::tracing_data);
-    return feature ? perfdata::read_tracing_data(feature->rest()) : perfdata::TracingData();
+    return feature ? perfdata::read_tracing_data(feature->rest()) : tracepoints::TracingData();
   }
 
-  EventRole role_of(const perfdata::Event& event) {
+  EventRole role_of(const events::Event& event) {
     const auto* tracepoint = event.attributes.type == PERF_TYPE_TRACEPOINT
                                  ? tracepoints_.find(event.attributes.config)
                                  : nullptr;
@@ -119,7 +119,7 @@ class SleepMerger final : public Stage {
   }
 
   const Context& context_;
-  tracing::Tracepoints tracepoints_;
+  tracepoints::Tracepoints tracepoints_;
   std::vector<EventRole> roles_;
   std::unordered_map<std::int32_t, std::string> switches_;  // The last of each thread.
   bool has_merged_ = false;
@@ -131,4 +131,4 @@ std::unique_ptr<Stage> make_sleep_merger(const Context& context) {
   return std::make_unique<SleepMerger>(context);
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

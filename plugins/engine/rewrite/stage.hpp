@@ -5,7 +5,7 @@
 
 #include "abi/records.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // A record on its way to the output, in the recording's byte order. Its bytes live for the call.
 struct Item {
@@ -36,4 +36,4 @@ class Stage {
   Stage* next_ = nullptr;
 };
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -4,7 +4,7 @@
 
 #include "engine/perfdata/flow_note.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 bool is_part_of_trace(std::uint32_t type) {
@@ -56,4 +56,4 @@ std::unique_ptr<Stage> make_trace_replacer(const Context& context, bool strips) 
   return std::make_unique<TraceReplacer>(context, strips);
 }
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -4,10 +4,10 @@
 
 #include "engine/rewrite/context.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 
 // Lets the samples that are made from a hardware trace take its place. With `strips`, they are the
 // only samples left.
 std::unique_ptr<Stage> make_trace_replacer(const Context& context, bool strips);
 
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite

@@ -7,7 +7,7 @@
 #include <perfhost/options.hpp>
 #include <tuple>
 
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::symbols {
 namespace {

@@ -8,8 +8,8 @@
 
 namespace perfhost::symbols {
 
-class Debuginfod;
 class HeldFiles;
+class SymbolSources;
 
 // Where the user says that code and names are. What is not said is empty.
 struct SearchPaths {
@@ -36,7 +36,7 @@ struct Origin {
 
   kernel::Machine here;
   SearchPaths paths;
-  std::shared_ptr<Debuginfod> debuginfod;  // Null unless servers are to be asked.
+  std::shared_ptr<SymbolSources> sources;  // Null if no plugin is to be asked.
 
   enum class Verdict { same, different, cannot_tell };
   Verdict compare_kernel() const;

@@ -6,7 +6,7 @@
 
 #include "support/text_scanner.hpp"
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 
 constexpr std::string_view sign_field_prefix = "__sign_of_";
 
@@ -18,7 +18,7 @@ inline std::string sign_field_name(std::uint64_t width) {
 // 0 for any other field.
 inline std::uint64_t width_named_by(std::string_view field) {
   if (!field.starts_with(sign_field_prefix)) return 0;
-  return kernel::TextScanner(field.substr(sign_field_prefix.size())).number();
+  return TextScanner(field.substr(sign_field_prefix.size())).number();
 }
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

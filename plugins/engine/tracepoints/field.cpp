@@ -5,7 +5,7 @@
 #include <array>
 #include <bit>
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 namespace {
 
 bool is_integer_size(std::size_t size) { return std::has_single_bit(size) && size <= 8; }
@@ -111,4 +111,4 @@ std::uint64_t Field::integer_of(std::string_view bytes) const {
   return (value ^ sign) - sign;
 }
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

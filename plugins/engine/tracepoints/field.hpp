@@ -10,7 +10,7 @@
 
 struct tep_format_field;
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 
 // As perfhost_field_value. The bytes lie in the payload.
 struct Value {
@@ -63,4 +63,4 @@ class Field {
   kernel::ByteOrder order_;
 };
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 namespace {
 
 using Number = std::uint64_t;
@@ -27,9 +27,9 @@ Number apply(std::string_view sign, Number left, Number right) {
 }
 
 // Works out the arguments of a format as libtraceevent will, but reads only what is there.
-class Rehearsal {
+class DryRun {
  public:
-  Rehearsal(const Tracepoint& tracepoint, std::string_view payload)
+  DryRun(const Tracepoint& tracepoint, std::string_view payload)
       : tracepoint_(tracepoint), payload_(payload) {}
 
   bool passes(const tep_print_fmt& print) {
@@ -130,7 +130,7 @@ bool is_safe_to_print(const Tracepoint& tracepoint, std::string_view payload) {
   // Of a format that it could not parse, it prints the bare fields.
   if ((static_cast<unsigned>(event.flags) & TEP_EVENT_FL_FAILED) != 0) return true;
   return event.print_fmt.format != nullptr &&
-         Rehearsal(tracepoint, payload).passes(event.print_fmt);
+         DryRun(tracepoint, payload).passes(event.print_fmt);
 }
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

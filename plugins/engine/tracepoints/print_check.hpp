@@ -2,7 +2,7 @@
 
 #include "engine/tracepoints/tracepoint.hpp"
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 
 // The most that a `*` in a format may stand for.
 constexpr std::size_t widest_conversion = 4096;
@@ -11,4 +11,4 @@ constexpr std::size_t widest_conversion = 4096;
 // holds, it reads no more than widest_conversion bytes past the payload's end.
 bool is_safe_to_print(const Tracepoint& tracepoint, std::string_view payload);
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

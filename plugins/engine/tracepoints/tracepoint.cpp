@@ -6,7 +6,7 @@
 
 #include "engine/tracepoints/bit_fields.hpp"
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 
 Tracepoint::Tracepoint(tep_event& parsed, kernel::ByteOrder order) : parsed_(&parsed) {
   for (auto* field : {parsed.format.common_fields, parsed.format.fields}) {
@@ -40,4 +40,4 @@ bool Tracepoint::is_whole(std::string_view payload) const {
          fields_.front().value_in(payload).integer == static_cast<std::uint64_t>(parsed_->id);
 }
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

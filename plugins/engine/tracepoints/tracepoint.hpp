@@ -8,7 +8,7 @@
 
 struct tep_event;
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 
 // The parsed format of a tracepoint.
 class Tracepoint {
@@ -32,4 +32,4 @@ class Tracepoint {
   std::vector<Field> fields_;
 };
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

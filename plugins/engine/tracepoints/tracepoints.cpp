@@ -12,7 +12,7 @@
 #include "engine/tracepoints/bit_fields.hpp"
 #include "engine/tracepoints/print_check.hpp"
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 namespace {
 
 // libtraceevent's plugins expect its symbols to be global, and it was loaded for a plugin of ours.
@@ -61,9 +61,9 @@ std::string completed(std::string_view format) {
   const auto print_start = std::min(format.find("print fmt:"), format.size());
   std::string fields;
   std::string print(format.substr(print_start));
-  for (kernel::TextScanner lines(format.substr(0, print_start)); !lines.done();) {
+  for (TextScanner lines(format.substr(0, print_start)); !lines.done();) {
     std::string line(lines.line());
-    kernel::TextScanner parts(line);  // field:TYPE NAME; offset:N; size:N; signed:N;
+    TextScanner parts(line);  // field:TYPE NAME; offset:N; size:N; signed:N;
     parts.until(':');
     const auto type = parts.until(' ');
     const auto name = parts.until(';');
@@ -85,7 +85,7 @@ std::string completed(std::string_view format) {
 
 class Tracepoints::Library {
  public:
-  Library(const perfdata::TracingData& data, const FindFunction& find_function)
+  Library(const TracingData& data, const FindFunction& find_function)
       : handle_(tep_alloc()), find_function_(find_function) {
     if (handle_ == nullptr) throw std::bad_alloc();
     trace_seq_init(&text_);
@@ -116,7 +116,7 @@ class Tracepoints::Library {
   }
 
   // A format whose fields are sound parses even if its way of printing them does not.
-  tep_event* parse(const perfdata::TracingData::Tracepoint& source) {
+  tep_event* parse(const TracingData::Tracepoint& source) {
     tep_event* event = nullptr;
     const auto format = completed(source.format);
     tep_parse_format(handle_, &event, format.c_str(), format.size(),
@@ -185,7 +185,7 @@ class Tracepoints::Library {
   trace_seq text_{};
 };
 
-Tracepoints::Tracepoints(perfdata::TracingData data, FindFunction find_function)
+Tracepoints::Tracepoints(TracingData data, FindFunction find_function)
     : data_(std::move(data)), find_function_(std::move(find_function)) {}
 
 Tracepoints::~Tracepoints() = default;
@@ -217,4 +217,4 @@ std::string_view Tracepoints::printable_text(const Tracepoint& tracepoint,
   return shown_ = library_->prints_lines(tracepoint) ? printable_lines(raw) : printable(raw);
 }
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

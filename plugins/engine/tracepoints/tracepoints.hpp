@@ -3,10 +3,10 @@
 #include <functional>
 #include <memory>
 
-#include "engine/perfdata/tracing_data.hpp"
+#include "engine/tracepoints/tracing_data.hpp"
 #include "engine/tracepoints/tracepoint.hpp"
 
-namespace perfhost::tracing {
+namespace perfhost::tracepoints {
 
 struct KernelFunction {
   std::string name;  // Empty if it is unknown.
@@ -19,7 +19,7 @@ class Tracepoints {
  public:
   using FindFunction = std::function<KernelFunction(std::uint64_t address)>;
 
-  explicit Tracepoints(perfdata::TracingData data, FindFunction find_function = {});
+  explicit Tracepoints(TracingData data, FindFunction find_function = {});
   Tracepoints(const Tracepoints&) = delete;
   Tracepoints& operator=(const Tracepoints&) = delete;
   ~Tracepoints();
@@ -36,7 +36,7 @@ class Tracepoints {
  private:
   class Library;
 
-  perfdata::TracingData data_;
+  TracingData data_;
   FindFunction find_function_;
   std::unique_ptr<Library> library_;
   std::map<std::uint64_t, std::optional<Tracepoint>> parsed_;
@@ -44,4 +44,4 @@ class Tracepoints {
   std::string shown_;
 };
 
-}  // namespace perfhost::tracing
+}  // namespace perfhost::tracepoints

@@ -2,23 +2,23 @@
 
 #include <algorithm>
 
-namespace perfhost::profile {
+namespace perfhost::unwind {
 namespace {
 
-bool has_saved_return(const unwind::Rule& rule) {
+bool has_saved_return(const Rule& rule) {
   const auto found =
-      std::ranges::find(rule.registers, rule.return_register, &unwind::RegisterRule::number);
+      std::ranges::find(rule.registers, rule.return_register, &RegisterRule::number);
   return found != rule.registers.end() &&
-         found->kind != unwind::RegisterRule::Kind::value_of_expression;
+         found->kind != RegisterRule::Kind::value_of_expression;
 }
 
 }  // namespace
 
-bool lacks_caller(const unwind::Rule& innermost) {
+bool lacks_caller(const Rule& innermost) {
   return !innermost.is_guess && !innermost.is_outermost && !has_saved_return(innermost);
 }
 
-std::optional<std::size_t> stale_frame(const unwind::Rule& innermost,
+std::optional<std::size_t> stale_frame(const Rule& innermost,
                                        std::span<const LocationId> frames) {
   if (frames.size() < 3) return std::nullopt;
   if (innermost.is_guess) return frames[1] == frames[2] ? std::optional(1) : std::nullopt;
@@ -28,4 +28,4 @@ std::optional<std::size_t> stale_frame(const unwind::Rule& innermost,
   return has_saved_return(innermost) ? 1 : 2;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::unwind

@@ -3,7 +3,7 @@
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
-namespace perfhost::embedded {
+namespace perfhost::unwind {
 namespace {
 
 // The stored order of a rule's numbers, for both directions. `list` stands for a length.
@@ -34,7 +34,7 @@ void for_each_number(auto& rule, auto number, auto list) {
 
 }  // namespace
 
-std::string encode_rule(const unwind::Rule& rule) {
+std::string encode_rule(const Rule& rule) {
   std::string bytes;
   const auto number = [&](auto value) {
     protozero::add_varint_to_buffer(&bytes, static_cast<std::uint64_t>(value));
@@ -43,10 +43,10 @@ std::string encode_rule(const unwind::Rule& rule) {
   return bytes;
 }
 
-std::optional<unwind::Rule> decode_rule(std::string_view bytes) try {
+std::optional<Rule> decode_rule(std::string_view bytes) try {
   const char* next = bytes.data();
   const char* const end = next + bytes.size();
-  unwind::Rule rule;
+  Rule rule;
   for_each_number(
       rule,
       [&]<typename Value>(Value& value) {
@@ -63,4 +63,4 @@ std::optional<unwind::Rule> decode_rule(std::string_view bytes) try {
   return std::nullopt;
 }
 
-}  // namespace perfhost::embedded
+}  // namespace perfhost::unwind

@@ -5,10 +5,10 @@
 
 #include "engine/unwind/rule.hpp"
 
-namespace perfhost::embedded {
+namespace perfhost::unwind {
 
-std::string encode_rule(const unwind::Rule& rule);
+std::string encode_rule(const Rule& rule);
 // Nothing if the bytes are damaged.
-std::optional<unwind::Rule> decode_rule(std::string_view bytes);
+std::optional<Rule> decode_rule(std::string_view bytes);
 
-}  // namespace perfhost::embedded
+}  // namespace perfhost::unwind

@@ -4,12 +4,12 @@
 #include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::unwind {
 
-const unwind::Rule* UnwindRules::decode(const Location& location) {
+const Rule* UnwindRules::decode(const model::Location& location) {
   const auto& file = catalog_.files[location.file];
   const auto* place = file.embedded != nullptr ? file.embedded->find(location.address) : nullptr;
-  if (auto stored = place != nullptr ? embedded::decode_rule(place->rule) : std::nullopt) {
+  if (auto stored = place != nullptr ? decode_rule(place->rule) : std::nullopt) {
     return &rules_.emplace_back(std::move(*stored));
   }
   const auto* binary = dynamic_cast<const symbols::ElfBinary*>(file.binary.get());
@@ -19,4 +19,4 @@ const unwind::Rule* UnwindRules::decode(const Location& location) {
   return rule ? &rules_.emplace_back(std::move(*rule)) : &fallback_;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::unwind

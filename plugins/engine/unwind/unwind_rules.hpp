@@ -6,19 +6,19 @@
 #include "engine/model/catalog.hpp"
 #include "engine/unwind/call_frame_info.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::unwind {
 
 // The unwinding rule of each location, decoded once.
 class UnwindRules {
  public:
-  UnwindRules(const Catalog& catalog, const unwind::Architecture& architecture)
+  UnwindRules(const model::Catalog& catalog, const Architecture& architecture)
       : catalog_(catalog),
         architecture_(architecture),
-        fallback_(unwind::frame_pointer_rule(architecture)) {}
+        fallback_(frame_pointer_rule(architecture)) {}
 
-  const unwind::Architecture& architecture() const { return architecture_; }
+  const Architecture& architecture() const { return architecture_; }
 
-  const unwind::Rule& at(LocationId location) {
+  const Rule& at(LocationId location) {
     if (location >= by_location_.size()) by_location_.resize(catalog_.locations.size());
     auto& rule = by_location_[location];
     if (rule == nullptr) rule = decode(catalog_.locations[location]);
@@ -26,14 +26,14 @@ class UnwindRules {
   }
 
  private:
-  const unwind::Rule* decode(const Location& location);
+  const Rule* decode(const model::Location& location);
 
-  const Catalog& catalog_;
-  const unwind::Architecture& architecture_;
-  unwind::Rule fallback_;
-  std::map<FileId, unwind::CallFrameInfo> by_file_;
-  std::deque<unwind::Rule> rules_;
-  std::vector<const unwind::Rule*> by_location_;
+  const model::Catalog& catalog_;
+  const Architecture& architecture_;
+  Rule fallback_;
+  std::map<FileId, CallFrameInfo> by_file_;
+  std::deque<Rule> rules_;
+  std::vector<const Rule*> by_location_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::unwind

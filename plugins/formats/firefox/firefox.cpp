@@ -151,8 +151,8 @@ class FirefoxWriter {
   Profile profile_;
   samples::Timelines timelines_;
   SharedTables shared_;
-  samples::Memo have_fields_;                           // By event.
-  samples::ById<std::vector<std::uint32_t>> payloads_;  // Their texts, by timeline.
+  Memo have_fields_;                           // By event.
+  ById<std::vector<std::uint32_t>> payloads_;  // Their texts, by timeline.
   std::uint64_t start_ = UINT64_MAX;
   std::map<std::uint32_t, samples::Timelines::Usual> usual_;  // By event.
   std::map<std::int32_t, std::string_view> process_names_;

@@ -31,7 +31,7 @@ class SharedTables {
   samples::Functions functions_;
   samples::CallTree tree_;
   samples::StringTable strings_;
-  samples::Memo file_indexes_;
+  Memo file_indexes_;
   std::vector<File> files_;
 };
 

@@ -103,7 +103,7 @@ std::vector<std::uint32_t> match_functions(std::vector<FunctionEntry>& functions
   Matcher matcher(functions, files);
   std::vector<FunctionEntry> merged;
   std::vector<std::uint32_t> ids;
-  samples::Memo by_set;
+  Memo by_set;
   for (const auto& function : functions) {
     ids.push_back(by_set.get(static_cast<std::uint32_t>(matcher.set_of(ids.size())), [&] {
       merged.push_back(function);

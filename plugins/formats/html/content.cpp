@@ -31,7 +31,7 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
 
   samples::Functions own_functions(profile);
   const auto first_function = static_cast<std::uint32_t>(functions.size());
-  samples::Memo labels;
+  Memo labels;
   std::vector<std::uint32_t> merged(tree.size());
   for (std::uint32_t node = 1; node < tree.size(); ++node) {
     const std::uint32_t location = tree[node].label;
@@ -114,7 +114,7 @@ std::size_t Content::add_source(const Profile& profile, const Listing& listing,
 
 std::uint32_t Content::node_id(std::uint32_t parent, std::uint32_t label) {
   const auto [entry, is_new] =
-      node_ids_.try_emplace(samples::pack(parent, label), static_cast<std::uint32_t>(nodes.size()));
+      node_ids_.try_emplace(pack(parent, label), static_cast<std::uint32_t>(nodes.size()));
   if (is_new) nodes.push_back({parent, label});
   return entry->second;
 }

@@ -53,7 +53,7 @@ struct Track {
   struct Cell {
     std::uint32_t slot;
     std::uint32_t node;
-    samples::Weight weight;
+    Weight weight;
   };
 
   std::string name;

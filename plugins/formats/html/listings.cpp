@@ -42,8 +42,8 @@ std::set<std::uint32_t> hottest(const Costs::mapped_type& costs, std::size_t cou
 // Moves the self cost of each inlined call to the code that holds it. False if there is none.
 bool fold_inlined(const Profile& profile, const samples::CallTree& tree,
                   std::vector<samples::PathCost>& paths) {
-  samples::Memo are_inlined;
-  samples::ById<samples::Weight> carried;
+  Memo are_inlined;
+  ById<Weight> carried;
   bool has_any = false;
   // Callees come after their callers, within each event.
   for (auto& path : std::views::reverse(paths)) {
@@ -72,9 +72,9 @@ void add_listings(const Profile& profile, const samples::CallTree::Labeller& fun
   // A function, a path and a line, each with a location. The first stands for all that is not
   // listed.
   using Place = std::tuple<std::uint32_t, std::string_view, std::uint32_t>;
-  std::vector<std::pair<Place, std::uint32_t>> places{{{samples::no_id, "", 0}, 0}};
+  std::vector<std::pair<Place, std::uint32_t>> places{{{no_id, "", 0}, 0}};
   std::map<Place, std::size_t> place_ids;
-  samples::Memo by_location;
+  Memo by_location;
   const auto place_of = [&](std::uint32_t location) {
     return by_location.get(location, [&]() -> std::size_t {
       const std::uint32_t function = function_at(location);
@@ -111,7 +111,7 @@ std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functio
   if (!fold_inlined(profile, tree, costs)) return listings;
   // An inlined copy must not make a later call of the function look like recursion.
   const auto none = static_cast<std::uint32_t>(functions.all().size());
-  samples::Memo holders;
+  Memo holders;
   const auto holder_at = [&](std::uint32_t location) {
     return holders.get(location, [&] {
       return samples::is_inlined(profile, location) ? none : functions.at(location);

@@ -39,7 +39,7 @@ std::vector<std::uint32_t> encode_tree(std::span<const samples::CallTree::Node> 
 }
 
 void sort_and_merge(std::vector<Track::Cell>& cells, std::span<const std::uint32_t> positions) {
-  const auto key = [](const Track::Cell& cell) { return samples::pack(cell.slot, cell.node); };
+  const auto key = [](const Track::Cell& cell) { return pack(cell.slot, cell.node); };
   for (auto& cell : cells) cell.node = positions[cell.node];
   std::ranges::sort(cells, {}, key);
   std::size_t count = 0;

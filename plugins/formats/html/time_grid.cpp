@@ -16,10 +16,10 @@ std::uint32_t most_slots(std::size_t cells) {
 void TimeGrid::add(const Samples& samples) {
   const auto& batch = samples.columns();
   for (std::uint32_t row = 0; row < batch.count; ++row) {
-    const samples::StackSum sample{batch.event[row], batch.thread[row], batch.location[row],
+    const StackSum sample{batch.event[row], batch.thread[row], batch.location[row],
                                    batch.stack[row]};
     const auto [entry, is_new] = sum_ids_.try_emplace(
-        {samples::pack(sample.event, sample.thread), samples::pack(sample.location, sample.stack)},
+        {pack(sample.event, sample.thread), pack(sample.location, sample.stack)},
         static_cast<std::uint32_t>(sums_.size()));
     if (is_new) sums_.push_back(sample);
     const Cell cell{entry->second, slot_of(batch.time[row]), {batch.period[row], 1}};
@@ -41,13 +41,13 @@ std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) {
 void TimeGrid::widen_slots() {
   ++width_shift_;
   last_slot_ /= 2;
-  latest_cells_ = samples::ById<std::uint32_t>(samples::no_id);
+  latest_cells_ = ById<std::uint32_t>(no_id);
   for (const auto& cell : std::exchange(cells_, {})) add({cell.sum, cell.slot / 2, cell.weight});
 }
 
 void TimeGrid::add(const Cell& cell) {
   auto& latest = latest_cells_[cell.sum];
-  if (latest != samples::no_id && cells_[latest].slot == cell.slot) {
+  if (latest != no_id && cells_[latest].slot == cell.slot) {
     cells_[latest].weight += cell.weight;
   } else {
     latest = static_cast<std::uint32_t>(cells_.size());

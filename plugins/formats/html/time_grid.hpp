@@ -11,13 +11,13 @@ class TimeGrid {
   struct Cell {
     std::uint32_t sum;  // An index into sums().
     std::uint32_t slot;
-    samples::Weight weight;
+    Weight weight;
   };
 
   // In time order.
   void add(const Samples& samples);
 
-  const std::vector<samples::StackSum>& sums() const { return sums_; }
+  const std::vector<StackSum>& sums() const { return sums_; }
   const std::vector<Cell>& cells() const { return cells_; }
 
   // In microseconds, which is what `--time` is usually written in.
@@ -31,10 +31,10 @@ class TimeGrid {
   void widen_slots();
   void add(const Cell& cell);
 
-  std::vector<samples::StackSum> sums_;
+  std::vector<StackSum> sums_;
   boost::unordered_flat_map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> sum_ids_;
   std::vector<Cell> cells_;
-  samples::ById<std::uint32_t> latest_cells_{samples::no_id};  // By sum.
+  ById<std::uint32_t> latest_cells_{no_id};  // By sum.
   std::uint64_t start_ = 0;
   unsigned width_shift_ = 0;
   std::uint32_t last_slot_ = 0;

@@ -23,7 +23,7 @@ class CodeTables {
   Profile profile_;
   samples::Functions functions_;
   samples::StringTable strings_;
-  samples::Memo location_ids_;
+  Memo location_ids_;
   std::vector<std::uint32_t> locations_;
   boost::unordered_flat_map<std::string_view, std::uint32_t> path_ids_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> function_ids_;

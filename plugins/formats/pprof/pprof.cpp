@@ -86,7 +86,7 @@ class PprofWriter {
     }
   }
 
-  void write_sample(const samples::StackSum& sum, std::span<const std::uint32_t> path) {
+  void write_sample(const StackSum& sum, std::span<const std::uint32_t> path) {
     Message<Sample> sample(root_, Root::sample);
     sample.add_packed_uint32(Sample::location_id, path.rbegin(), path.rend());
     values_.clear();
@@ -122,12 +122,12 @@ class PprofWriter {
   Profile profile_;
   Gzip gzip_;
   CodeTables code_;
-  samples::StackSums sums_;
+  StackSums sums_;
   std::uint64_t first_time_ = UINT64_MAX;
   std::uint64_t last_time_ = 0;
   std::vector<std::uint32_t> events_;
   std::vector<std::uint64_t> values_;
-  samples::ById<Labels> labels_;
+  ById<Labels> labels_;
   std::string bytes_;
   Message<Root> root_{bytes_};
 };

@@ -114,7 +114,7 @@ void RecordingRows::end() {
 }
 
 void RecordingRows::add_costs_and_events() {
-  samples::ById<samples::Weight> wholes;
+  ById<Weight> wholes;
   fill("call_path_costs", [&](Inserter& rows) {
     for (const auto& [event, node, self, total] : path_costs(tree_, sums_.take())) {
       if (node == CallTree::root) {

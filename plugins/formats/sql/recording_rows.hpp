@@ -22,7 +22,7 @@ class Keys {
 
  private:
   std::int64_t last_;
-  samples::ById<std::int64_t> keys_;
+  ById<std::int64_t> keys_;
   std::vector<std::uint32_t> used_;
 };
 
@@ -54,10 +54,10 @@ class RecordingRows {
   std::int64_t last_field_;
   Keys events_, threads_, files_, symbols_, locations_;
   std::unique_ptr<Inserter> samples_, branches_, fields_, field_values_;
-  samples::ById<std::int64_t> first_fields_;  // By event.
+  ById<std::int64_t> first_fields_;  // By event.
   samples::Payloads payloads_;
-  samples::StackSums sums_;
-  samples::ById<std::uint32_t> places_;  // A location in each function.
+  StackSums sums_;
+  ById<std::uint32_t> places_;  // A location in each function.
   samples::CallTree tree_;  // Its labels are functions, which are the rows of `symbols`.
 };
 

@@ -14,23 +14,23 @@ constexpr std::uint64_t narrowest_fraction = 10'000;
 struct Leaf {
   std::uint32_t thread;  // Its name.
   std::uint32_t node;
-  samples::Weight weight;
+  Weight weight;
 };
 
 // A box whose right edge is not yet known.
 struct OpenBox {
   std::uint32_t label;
-  samples::Weight before;
+  Weight before;
 };
 
 }  // namespace
 
-std::vector<Box> make_boxes(const Profile& profile, const std::vector<samples::StackSum>& sums) {
+std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>& sums) {
   samples::Functions functions(profile);
   samples::CallTree tree(profile, [&](std::uint32_t location) { return functions.at(location); });
   samples::StringTable threads;
   std::vector<Leaf> leaves;
-  samples::Weight whole;
+  Weight whole;
   for (const auto& sum : sums) {
     leaves.push_back({threads.id(profile.thread(sum.thread).name),
                       tree.add(sum.stack, sum.location), sum.weight});
@@ -42,17 +42,17 @@ std::vector<Box> make_boxes(const Profile& profile, const std::vector<samples::S
   const auto positions = tree.preorder(samples::alphabetical_ranks(names));
   const auto thread_ranks = samples::alphabetical_ranks(threads.all());
   std::ranges::sort(leaves, {}, [&](const Leaf& leaf) {
-    return samples::pack(thread_ranks[leaf.thread], positions[leaf.node]);
+    return pack(thread_ranks[leaf.thread], positions[leaf.node]);
   });
 
   // A sweep from left to right: a box ends at the first stack that does not pass through it.
   std::vector<Box> boxes;
   std::vector<OpenBox> open;
-  samples::Weight passed;
+  Weight passed;
   const auto close_above = [&](std::size_t kept) {
     for (; open.size() > kept; open.pop_back()) {
       const auto [label, before] = open.back();
-      const samples::Weight weight{passed.period - before.period, passed.samples - before.samples};
+      const Weight weight{passed.period - before.period, passed.samples - before.samples};
       if (weight.period == 0 || weight.period < whole.period / narrowest_fraction) continue;
       const bool is_thread = open.size() == 1;
       boxes.push_back({is_thread ? threads[label] : names[label],

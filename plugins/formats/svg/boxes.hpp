@@ -9,11 +9,11 @@ struct Box {
   std::string_view kind;
   std::size_t depth;
   std::uint64_t start;  // The events to its left.
-  samples::Weight weight;
+  Weight weight;
 };
 
 // The boxes that are wide enough to see, the root last. Under the root are threads' names, and
 // under those functions, in alphabetical order.
-std::vector<Box> make_boxes(const Profile& profile, const std::vector<samples::StackSum>& sums);
+std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>& sums);
 
 }  // namespace perfhost::svg

@@ -26,7 +26,7 @@ class FlameGraph {
  private:
   Output output_;
   Profile profile_;
-  samples::StackSums sums_;
+  StackSums sums_;
 };
 
 using Format = samples::OneRecording<FlameGraph, PERFHOST_FORMAT_ANY_ORDER>;

@@ -19,7 +19,7 @@ constexpr std::string_view branch_kinds =
 
 std::uint64_t parse_branch_filter(std::string_view list) {
   std::vector<std::string> names;
-  for (kernel::TextScanner words(branch_kinds); !words.done();) names.emplace_back(words.word());
+  for (TextScanner words(branch_kinds); !words.done();) names.emplace_back(words.word());
   std::uint64_t mask = 0;
   for (const auto& word : split_list(list)) {
     const auto found = std::ranges::find(names, events::lower_case(word));
@@ -58,7 +58,7 @@ std::uint64_t parse_registers(const Options::Use& use) {
     if (architecture == nullptr) throw Error("name the registers: there is no default on " + cpu);
     return architecture->registers_to_sample;
   }
-  auto names = perfdata::register_names(cpu, UINT64_MAX);
+  auto names = dump::register_names(cpu, UINT64_MAX);
   for (auto& name : names) name = events::lower_case(name);
   std::uint64_t mask = 0;
   for (const auto& word : split_list(events::lower_case(*use.value))) {

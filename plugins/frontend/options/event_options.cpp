@@ -8,7 +8,7 @@
 #include "engine/events/event_parser.hpp"
 #include "support/text_scanner.hpp"
 
-namespace perfhost::events {
+namespace perfhost::frontend {
 namespace {
 
 void add_filter(std::span<EventRequest> events, const std::string& filter) {
@@ -24,7 +24,7 @@ void add_filter(std::span<EventRequest> events, const std::string& filter) {
 
 // One name serves all the events. Of several, each serves one, and an empty one skips it.
 void add_cgroups(std::span<EventRequest> events, const std::string& list) {
-  kernel::TextScanner names(list);
+  TextScanner names(list);
   const bool is_one = list.find(',') == std::string::npos;
   for (auto& event : events) event.cgroup = is_one ? list : names.until(',');
   if (!is_one && !names.done())
@@ -97,4 +97,4 @@ void EventOptions::apply_to_all(std::span<EventRequest> events) const {
   }
 }
 
-}  // namespace perfhost::events
+}  // namespace perfhost::frontend

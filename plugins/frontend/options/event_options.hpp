@@ -4,7 +4,7 @@
 
 #include "engine/events/event_catalog.hpp"
 
-namespace perfhost::events {
+namespace perfhost::frontend {
 
 // The options that choose events. Their order matters, and their meaning needs the plugins, so they
 // are kept as typed until the command runs.
@@ -35,4 +35,4 @@ class EventOptions {
   bool all_kernel_ = false;
 };
 
-}  // namespace perfhost::events
+}  // namespace perfhost::frontend

@@ -2,7 +2,7 @@
 
 #include "engine/sources/hardware-trace/itrace_options.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::frontend {
 
 void InputOptions::declare(Options& options, std::string_view filter_letters) {
   options.value("input,i", path, "FILE", "The recording (default: perf.data; - is a pipe)");
@@ -27,11 +27,11 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
                 "The ELF file of that guest's kernel");
   options.value("guestmount", settings.paths.guest_mount, "FOLDER",
                 "Has each guest's root, in a folder named by its process id");
-  options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", decoding::Choice::help,
+  options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
                  [this](const Options::Use& use) {
                    settings.hardware_trace = !use.negated;
                    settings.itrace = use.value.value_or("");
-                   decoding::Choice::parse(settings.itrace);
+                   hardware_trace::ItraceOptions::parse(settings.itrace);
                  });
 }
 
@@ -44,4 +44,4 @@ void InputOptions::declare_demangling(Options& options) {
   options.flag("demangle", settings.demangles, "Show names as in the source (default)");
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::frontend

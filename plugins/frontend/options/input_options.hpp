@@ -4,7 +4,7 @@
 
 #include "engine/query/recording.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::frontend {
 
 // The options that every command that reads a recording shares.
 struct InputOptions {
@@ -22,4 +22,4 @@ struct InputOptions {
   perfdata::Input open() const { return perfdata::Input::open(path, force); }
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::frontend

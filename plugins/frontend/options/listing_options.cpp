@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace perfhost::annotation {
+namespace perfhost::frontend {
 namespace {
 
 PercentType parse_percent_type(std::string_view text) {
@@ -63,7 +63,7 @@ void ListingOptions::declare_all(Options& options) {
                    [this](auto text) { view.percent_type = parse_percent_type(text); });
 }
 
-void ListingOptions::settle(const profile::ReadSettings& reading) {
+void ListingOptions::settle(const model::ReadSettings& reading) {
   if (search.prefix_strip != 0 && search.prefix.empty())
     throw UsageError("--prefix-strip needs --prefix");
   if (view.by_line && view.raw_bytes) throw UsageError("--by-line shows no bytes");
@@ -74,4 +74,4 @@ void ListingOptions::settle(const profile::ReadSettings& reading) {
   settings.enters_inlined_calls = reading.inlines;
 }
 
-}  // namespace perfhost::annotation
+}  // namespace perfhost::frontend

@@ -6,7 +6,7 @@
 #include "engine/query/annotation/view.hpp"
 #include "engine/query/read_settings.hpp"
 
-namespace perfhost::annotation {
+namespace perfhost::frontend {
 
 // The options and settings that shape the listing of a function, in text or on a screen.
 class ListingOptions {
@@ -18,7 +18,7 @@ class ListingOptions {
   void declare_all(Options& options);
 
   // Call once the options are applied. Throws UsageError.
-  void settle(const profile::ReadSettings& reading);
+  void settle(const model::ReadSettings& reading);
 
   AnnotationSettings settings;
   SourceSearch search;
@@ -29,4 +29,4 @@ class ListingOptions {
   std::optional<bool> period_;
 };
 
-}  // namespace perfhost::annotation
+}  // namespace perfhost::frontend

@@ -5,7 +5,7 @@
 
 #include "engine/events/event_parser.hpp"
 
-namespace perfhost::capture {
+namespace perfhost::frontend {
 
 std::vector<events::EventRequest> default_events(events::EventCatalog& catalog) {
   auto cycles = events::parse_events(catalog, "cycles");
@@ -45,4 +45,4 @@ void declare_user(Options& options, TargetRequest& target) {
       });
 }
 
-}  // namespace perfhost::capture
+}  // namespace perfhost::frontend

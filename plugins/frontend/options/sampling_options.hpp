@@ -4,7 +4,7 @@
 #include "engine/capture/sample/sampling_plan.hpp"
 #include "engine/events/event_catalog.hpp"
 
-namespace perfhost::capture {
+namespace perfhost::frontend {
 
 // What is sampled if no event is named: cycles, on each kind of core.
 std::vector<events::EventRequest> default_events(events::EventCatalog& catalog);
@@ -14,4 +14,4 @@ void declare_rate(Options& options, SamplingRequest& sampling,
                   std::optional<std::size_t>* trace_pages = nullptr);
 void declare_user(Options& options, TargetRequest& target);  // -u.
 
-}  // namespace perfhost::capture
+}  // namespace perfhost::frontend

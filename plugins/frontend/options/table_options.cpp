@@ -14,9 +14,9 @@ namespace {
 using grouping::ChainStyle;
 
 // A recording's branches may instead be the CPU's record of the call stack.
-bool shows_branches_by_default(const profile::Recording& recording) {
+bool shows_branches_by_default(const query::Recording& recording) {
   return recording.has_branches() &&
-         std::ranges::none_of(recording.events(), [](const perfdata::Event& event) {
+         std::ranges::none_of(recording.events(), [](const events::Event& event) {
            return (event.attributes.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
          });
 }
@@ -27,7 +27,7 @@ std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) 
   auto columns = layout.columns;
   for (const auto& [key, list] :
        {std::pair{"dso", filter.dsos}, {"comm", filter.comms}, {"symbol", filter.symbols}}) {
-    const auto names = profile::parse_name_list(list);
+    const auto names = query::parse_name_list(list);
     const auto found = std::ranges::find(layout.keys, key, &grouping::KeyProvider::name);
     if (names.size() != 1 || found == layout.keys.end()) continue;
     caption += fmt::format("{}: {}\n", key, *names.begin());
@@ -40,7 +40,7 @@ std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) 
 
 }  // namespace
 
-void ProfileView::declare(Options& options) {
+void TableOptions::declare(Options& options) {
   declare_table(options, "report");
   options.value("fields,F", layout_.fields, "KEY[,...]",
                 "The columns: keys, overhead, overhead_children, sample, period");
@@ -48,7 +48,7 @@ void ProfileView::declare(Options& options) {
   declare_chains(options);
 }
 
-void ProfileView::declare_table(Options& options, const std::string& section) {
+void TableOptions::declare_table(Options& options, const std::string& section) {
   declare_columns(options, section);
   options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
   options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
@@ -77,7 +77,7 @@ void ProfileView::declare_table(Options& options, const std::string& section) {
   declare_key_settings(options);
 }
 
-void ProfileView::declare_columns(Options& options, const std::string& section) {
+void TableOptions::declare_columns(Options& options, const std::string& section) {
   options.value("sort,s", layout_.sort, "KEY[,...]",
                 fmt::format("Group and order by these (default: {}dso,symbol, or trace).\n"
                             "'perfhost --help' lists the keys. A tracepoint's field is one too",
@@ -103,7 +103,7 @@ void ProfileView::declare_columns(Options& options, const std::string& section) 
                    });
 }
 
-void ProfileView::declare_rows(Options& options) {
+void TableOptions::declare_rows(Options& options) {
   options.flag("branch-stack,b", layout_.branches,
                "Count branches, not samples (default if there are any)");
   options.flag("mem-mode", shows_memory_,
@@ -121,7 +121,7 @@ void ProfileView::declare_rows(Options& options) {
   options.default_from("report.skip-empty");
 }
 
-void ProfileView::declare_chains(Options& options) {
+void TableOptions::declare_chains(Options& options) {
   auto& chains = style_.chains;
   options.custom("call-graph,g", PERFHOST_VALUE_OPTIONAL, "WORD,...",
                  "How to show call chains: graph, fractal, flat, folded or none;\n"
@@ -136,16 +136,16 @@ void ProfileView::declare_chains(Options& options) {
 }
 
 // Sort keys are plugins, so their options reach them as settings.
-void ProfileView::pass_on(const std::string& name, std::string_view value) {
+void TableOptions::pass_on(const std::string& name, std::string_view value) {
   key_settings_.push_back({"sort." + name, std::string(value), "option --" + name});
 }
 
-void ProfileView::pass_on_key_settings(const Host& host) const {
+void TableOptions::pass_on_key_settings(const Host& host) const {
   for (const auto& [name, value, option] : key_settings_)
     host.override_setting(name, value, option);
 }
 
-void ProfileView::declare_key_settings(Options& options) {
+void TableOptions::declare_key_settings(Options& options) {
   options.on_value("time-quantum", "TIME", "The step of the key 'time' (default: 100ms)",
                    [this](std::string_view text) { pass_on("time-quantum", text); });
   options.custom(
@@ -158,19 +158,19 @@ void ProfileView::declare_key_settings(Options& options) {
                  });
 }
 
-void ProfileView::fit_format(const Printer& printer) {
+void TableOptions::fit_format(const Printer& printer) {
   if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
   if (!printer.can(PERFHOST_FORMAT_CHAINS)) style_.chains.shape = ChainStyle::Shape::none;
 }
 
-void ProfileView::fit_memory_mode(const profile::Recording& recording) {
+void TableOptions::fit_memory_mode(const query::Recording& recording) {
   if (layout_.branches == true) throw UsageError("--mem-mode and -b cannot be combined");
-  if (std::ranges::none_of(recording.events(), [](const perfdata::Event& event) {
+  if (std::ranges::none_of(recording.events(), [](const events::Event& event) {
         return (event.attributes.sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR)) != 0;
       })) {
     throw Error("the recording has no memory accesses: make one with 'mem record' or 'record -d'");
   }
-  recording.host().override_setting(profile::weighing_setting, "true", "option --mem-mode");
+  recording.host().override_setting(model::weighing_setting, "true", "option --mem-mode");
   layout_.branches = layout_.children = false;
   auto& sort = layout_.sort;
   if (sort == configured_sort_) sort.clear();
@@ -183,7 +183,7 @@ void ProfileView::fit_memory_mode(const profile::Recording& recording) {
       has_stages ? "local_p_stage_cyc," : "", sort.empty() ? "" : sort.substr(1));
 }
 
-grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
+grouping::Layout TableOptions::fit_recording(query::Recording& recording) {
   const auto& host = recording.host();
   pass_on_key_settings(host);
   if (shows_memory_) fit_memory_mode(recording);
@@ -202,7 +202,7 @@ grouping::Layout ProfileView::fit_recording(profile::Recording& recording) {
   return layout;
 }
 
-std::vector<TableBuilder> ProfileView::make_tables(profile::Recording& recording,
+std::vector<TableBuilder> TableOptions::make_tables(query::Recording& recording,
                                                    const Filter& filter, bool is_perfs_text) {
   auto layout = fit_recording(recording);
   const auto filter_caption = is_perfs_text ? elide_filtered_keys(layout, filter) : "";

@@ -8,7 +8,7 @@
 namespace perfhost {
 
 // The options of `report` that shape its tables.
-class ProfileView {
+class TableOptions {
  public:
   void declare(Options& options);
   // Only those that `top` has too. Their settings come from this section.
@@ -17,11 +17,11 @@ class ProfileView {
 
   // Call these in this order. `is_perfs_text` asks for perf's habits in the text format.
   void fit_format(const Printer& printer);
-  std::vector<TableBuilder> make_tables(profile::Recording& recording, const Filter& filter,
+  std::vector<TableBuilder> make_tables(query::Recording& recording, const Filter& filter,
                                         bool is_perfs_text);
 
   // For the browser, which makes its own tables: call this first, and then ask for the other two.
-  grouping::Layout fit_recording(profile::Recording& recording);
+  grouping::Layout fit_recording(query::Recording& recording);
   grouping::LayoutRequest& layout_request() { return layout_; }
   grouping::ReportStyle& style() { return style_; }
 
@@ -30,7 +30,7 @@ class ProfileView {
   void declare_rows(Options& options);
   void declare_chains(Options& options);
   void declare_key_settings(Options& options);
-  void fit_memory_mode(const profile::Recording& recording);
+  void fit_memory_mode(const query::Recording& recording);
   void pass_on(const std::string& name, std::string_view value);
 
   grouping::LayoutRequest layout_{.children = true};

@@ -35,17 +35,17 @@ std::uint8_t elf_binding(std::span<const symbols::RawSymbol> aliases) {
 
 }  // namespace
 
-const std::string& script_name_of(const profile::File& file) {
+const std::string& script_name_of(const model::File& file) {
   return file.kind == PERFHOST_FILE_KERNEL ? file.name : file.path;
 }
 
-std::string build_id_text(const profile::File& file) {
+std::string build_id_text(const model::File& file) {
   std::string text;
   for (const char byte : file.build_id) text += fmt::format("{:02x}", std::uint8_t(byte));
   return text;
 }
 
-void CurrentSample::move_to(const profile::Batch& batch, std::uint32_t row) {
+void CurrentSample::move_to(const model::Batch& batch, std::uint32_t row) {
   batch_ = &batch;
   row_ = row;
   owner_ = recording_.reader().events().event_of(record());
@@ -78,7 +78,7 @@ std::uint64_t CurrentSample::data_source() const {
   return has_one ? details().data_source[row_] : no_data_source;
 }
 
-Place CurrentSample::place(profile::LocationId location, std::uint64_t address) {
+Place CurrentSample::place(LocationId location, std::uint64_t address) {
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(location));
   const auto& catalog = recording_.catalog();
@@ -86,7 +86,7 @@ Place CurrentSample::place(profile::LocationId location, std::uint64_t address) 
   return {.address = address,
           .location = location,
           .offset = where.address,
-          .file = where.file != profile::unknown_file ? &catalog.files[where.file] : nullptr,
+          .file = where.file != unknown_file ? &catalog.files[where.file] : nullptr,
           .symbol = symbol.is_unknown ? nullptr : &symbol,
           .name = symbol.name,
           .in_kernel = where.mode == PERFHOST_MODE_KERNEL};
@@ -108,10 +108,10 @@ Place CurrentSample::locate(std::uint64_t address) {
 }
 
 // The engine keeps only a frame's offset in its file, so find where the process has that.
-std::uint64_t CurrentSample::address_of(profile::LocationId location) {
+std::uint64_t CurrentSample::address_of(LocationId location) {
   const auto& space = recording_.resolver()->space_of(thread());
   if (location >= addresses_.size()) {
-    addresses_.resize(recording_.catalog().locations.size(), {profile::no_id, 0});
+    addresses_.resize(recording_.catalog().locations.size(), {no_id, 0});
   }
   auto& [version, address] = addresses_[location];
   if (std::exchange(version, space.version) == space.version) return address;
@@ -126,17 +126,17 @@ std::uint64_t CurrentSample::address_of(profile::LocationId location) {
 std::span<const Place> CurrentSample::frames() {
   frames_.clear();
   const auto& stacks = recording_.catalog().stacks;
-  profile::StackId stack = batch_->stack[row_];
-  if (stack == profile::no_stack) return frames_;
+  StackId stack = batch_->stack[row_];
+  if (stack == no_stack) return frames_;
   const auto chain = layout().tail(record()).call_chain;
-  for (std::size_t index = 0; index < chain.size() && stack != profile::no_stack; ++index) {
+  for (std::size_t index = 0; index < chain.size() && stack != no_stack; ++index) {
     if (chain[index] >= PERF_CONTEXT_MAX) continue;
     frames_.push_back(place(stacks[stack].location, chain[index]));
     stack = stacks[stack].caller;
   }
   // The rest were unwound from a copy of the stack. As in perf, only they show inlined functions.
   auto& names = recording_.names();
-  for (; stack != profile::no_stack; stack = stacks[stack].caller) {
+  for (; stack != no_stack; stack = stacks[stack].caller) {
     auto frame = place(stacks[stack].location, address_of(stacks[stack].location));
     const auto [first, count] = names.expand_inlines(frame.location);
     for (frame.location = first; frame.location < first + count; ++frame.location) {
@@ -158,7 +158,7 @@ std::pair<std::uint64_t, std::uint64_t> CurrentSample::mapped_range(const Place&
 
 std::uint8_t CurrentSample::binding(const Place& place) {
   if (place.symbol == nullptr) return STB_LOCAL;
-  const profile::SymbolId id = recording_.names().symbol_of(place.location);
+  const SymbolId id = recording_.names().symbol_of(place.location);
   if (id >= bindings_.size()) bindings_.resize(recording_.names().symbol_count());
   auto& known = bindings_[id];
   if (!known) {

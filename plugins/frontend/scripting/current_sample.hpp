@@ -10,36 +10,36 @@ namespace perfhost::script {
 // An address in a process, and what is known to be there.
 struct Place {
   std::uint64_t address;
-  profile::LocationId location;
+  LocationId location;
   std::uint64_t offset;           // In the terms of the symbol's start.
-  const profile::File* file;      // Null if nothing is mapped there.
-  const profile::Symbol* symbol;  // Null if it has no name. Else the function that holds the code.
+  const model::File* file;      // Null if nothing is mapped there.
+  const model::Symbol* symbol;  // Null if it has no name. Else the function that holds the code.
   std::string_view name;          // That function's, or that of one inlined in it.
   bool in_kernel;
 };
 
 // As scripts and filters know a file: a module by its short name, and any other by its path.
-const std::string& script_name_of(const profile::File& file);
-std::string build_id_text(const profile::File& file);
+const std::string& script_name_of(const model::File& file);
+std::string build_id_text(const model::File& file);
 
 // The sample that a script or a filter is looking at, with all that it may ask. Nothing is worked
 // out before it is asked for.
 class CurrentSample {
  public:
-  explicit CurrentSample(profile::Recording& recording) : recording_(recording) {}
+  explicit CurrentSample(query::Recording& recording) : recording_(recording) {}
 
-  void move_to(const profile::Batch& batch, std::uint32_t row);
+  void move_to(const model::Batch& batch, std::uint32_t row);
   void leave() { batch_ = nullptr; }
   explicit operator bool() const { return batch_ != nullptr; }
 
-  profile::Recording& recording() const { return recording_; }
-  const profile::Batch& batch() const { return *batch_; }
-  const profile::Details& details() const { return batch_->details; }
+  query::Recording& recording() const { return recording_; }
+  const model::Batch& batch() const { return *batch_; }
+  const model::Details& details() const { return batch_->details; }
   std::uint32_t row() const { return row_; }
 
   std::uint32_t event_id() const { return batch_->event[row_]; }
-  const perfdata::Event& event() const { return recording_.events()[event_id()]; }
-  const profile::Thread& thread() const {
+  const events::Event& event() const { return recording_.events()[event_id()]; }
+  const model::Thread& thread() const {
     return recording_.catalog().threads[batch_->thread[row_]];
   }
   std::uint64_t ip() const { return batch_->ip[row_]; }
@@ -62,7 +62,7 @@ class CurrentSample {
   bool has_target() const;
   std::optional<Place> target();
   Place locate(std::uint64_t address);
-  Place place(profile::LocationId location, std::uint64_t address);
+  Place place(LocationId location, std::uint64_t address);
   // Innermost first. Valid until the next call.
   std::span<const Place> frames();
 
@@ -72,10 +72,10 @@ class CurrentSample {
   symbols::SourceLine source_line();
 
  private:
-  std::uint64_t address_of(profile::LocationId location);
+  std::uint64_t address_of(LocationId location);
 
-  profile::Recording& recording_;
-  const profile::Batch* batch_ = nullptr;
+  query::Recording& recording_;
+  const model::Batch* batch_ = nullptr;
   std::uint32_t row_ = 0;
   std::uint32_t owner_ = 0;  // The event that wrote the record.
   std::vector<Place> frames_;

@@ -20,7 +20,7 @@ std::pair<std::uint64_t, bool> row_in(auto& rows, std::uint32_t key) {
   return {entry->second, is_new};
 }
 
-bool marks_execs(const profile::Recording& recording) {
+bool marks_execs(const query::Recording& recording) {
   return std::ranges::any_of(recording.events(),
                              [](const auto& event) { return event.attributes.comm_exec != 0; });
 }

@@ -108,7 +108,7 @@ dlfilter::Sample Dlfilter::describe_sample() {
           .event = sample_.event().name.c_str()};
 }
 
-bool Dlfilter::is_64_bit(const profile::File& file) {
+bool Dlfilter::is_64_bit(const model::File& file) {
   const auto [entry, is_new] = widths_.try_emplace(&file);
   if (!is_new) return entry->second;
   const auto* binary = dynamic_cast<const symbols::ElfBinary*>(file.binary.get());

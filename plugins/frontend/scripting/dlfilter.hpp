@@ -24,7 +24,7 @@ class Dlfilter {
   static dlfilter::Services services();
   dlfilter::Sample describe_sample();
   dlfilter::Place describe(const Place& place);
-  bool is_64_bit(const profile::File& file);
+  bool is_64_bit(const model::File& file);
   int checked(int result, std::string_view function) const;
 
   CurrentSample& sample_;
@@ -41,7 +41,7 @@ class Dlfilter {
   dlfilter::Place target_{};
   std::map<std::string_view, std::string> source_paths_;
 
-  std::map<const profile::File*, bool> widths_;
+  std::map<const model::File*, bool> widths_;
 };
 
 }  // namespace perfhost::script

@@ -58,7 +58,7 @@ class InstructionReader::Decoder {
   std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operands_{};
 };
 
-InstructionReader::InstructionReader(const profile::Catalog& catalog, std::string_view architecture)
+InstructionReader::InstructionReader(const model::Catalog& catalog, std::string_view architecture)
     : catalog_(catalog) {
   if (architecture.find("86") == std::string_view::npos) {
     throw Error("the fields 'insn', 'insnlen' and 'disasm' are supported only for x86");
@@ -68,12 +68,12 @@ InstructionReader::InstructionReader(const profile::Catalog& catalog, std::strin
 
 InstructionReader::~InstructionReader() = default;
 
-InstructionReader::Known& InstructionReader::known_at(profile::LocationId id) {
+InstructionReader::Known& InstructionReader::known_at(LocationId id) {
   const auto [entry, is_new] = known_.try_emplace(id);
   auto& known = entry->second;
   if (!is_new) return known;
   const auto& location = catalog_.locations[id];
-  const decoding::MappedCode from_here{.start = location.address,
+  const hardware_trace::MappedCode from_here{.start = location.address,
                                        .end = UINT64_MAX,
                                        .binary = catalog_.files[location.file].binary.get()};
   const auto code = code_.find(from_here, location.address);
@@ -83,9 +83,9 @@ InstructionReader::Known& InstructionReader::known_at(profile::LocationId id) {
   return known;
 }
 
-std::string_view InstructionReader::bytes_at(profile::LocationId id) { return known_at(id).bytes; }
+std::string_view InstructionReader::bytes_at(LocationId id) { return known_at(id).bytes; }
 
-const std::string& InstructionReader::text_at(profile::LocationId id, std::uint64_t address) {
+const std::string& InstructionReader::text_at(LocationId id, std::uint64_t address) {
   auto& known = known_at(id);
   if (std::exchange(known.address, address) != address) {
     known.text = decoder_->disassemble(known.bytes, known.is_64_bit, address);

@@ -11,13 +11,13 @@ namespace perfhost::script {
 class InstructionReader {
  public:
   // Throws if the architecture is another.
-  InstructionReader(const profile::Catalog& catalog, std::string_view architecture);
+  InstructionReader(const model::Catalog& catalog, std::string_view architecture);
   ~InstructionReader();
 
   // Empty if the code is not in a file on this machine.
-  std::string_view bytes_at(profile::LocationId id);
+  std::string_view bytes_at(LocationId id);
   // In AT&T syntax, for the instruction when it is mapped at that address.
-  const std::string& text_at(profile::LocationId id, std::uint64_t address);
+  const std::string& text_at(LocationId id, std::uint64_t address);
 
  private:
   class Decoder;
@@ -29,12 +29,12 @@ class InstructionReader {
     std::string text;
   };
 
-  Known& known_at(profile::LocationId id);
+  Known& known_at(LocationId id);
 
-  const profile::Catalog& catalog_;
+  const model::Catalog& catalog_;
   std::unique_ptr<Decoder> decoder_;
-  decoding::CodeStore code_;
-  boost::unordered_flat_map<profile::LocationId, Known> known_;
+  hardware_trace::CodeStore code_;
+  boost::unordered_flat_map<LocationId, Known> known_;
 };
 
 }  // namespace perfhost::script

@@ -45,7 +45,7 @@ std::string find_script(const std::string& path, const std::string& language) {
   throw std::system_error(error, std::generic_category(), "cannot read the script " + path);
 }
 
-bool has_stack_copies(const perfdata::Event& event) {
+bool has_stack_copies(const events::Event& event) {
   return (event.attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0;
 }
 
@@ -81,11 +81,11 @@ int LanguageCommand::run(const Invocation& invocation) {
   // The script may yet say what it wants of a hardware trace.
   input.keeps_trace = settings.hardware_trace;
   if (settings.itrace.empty()) settings.hardware_trace = false;
-  profile::Recording recording(invocation.host, std::move(input), settings);
+  query::Recording recording(invocation.host, std::move(input), settings);
   if (input_.header || input_.header_only) {
     const auto& reader = recording.reader();
     TableBuilder table;
-    table.caption = perfdata::describe_header(reader.input(), reader.metadata(), false);
+    table.caption = dump::describe_header(reader.input(), reader.metadata(), false);
     Printer(invocation.host, {}).print(table.build());
     flush_stdout();
   }
@@ -98,7 +98,7 @@ int LanguageCommand::run(const Invocation& invocation) {
   return 0;
 }
 
-void LanguageCommand::run_script(profile::Recording& recording,
+void LanguageCommand::run_script(query::Recording& recording,
                                  const std::vector<std::string>& words) {
   if (std::ranges::none_of(recording.events(), has_stack_copies)) {
     recording.settings().inlines = false;
@@ -120,7 +120,7 @@ void LanguageCommand::run_script(profile::Recording& recording,
         [&] {
           if (is_interrupted == 0) handlers->handle_sample();
         },
-        [&](const profile::OtherRecord& other) { handlers->handle_other({other.bytes, order}); });
+        [&](const model::OtherRecord& other) { handlers->handle_other({other.bytes, order}); });
   }
   walk.finish();
   flush_stdout();
@@ -128,7 +128,7 @@ void LanguageCommand::run_script(profile::Recording& recording,
   recording.conclude();
 }
 
-void LanguageCommand::write_skeleton(profile::Recording& recording) {
+void LanguageCommand::write_skeleton(query::Recording& recording) {
   recording.next();  // In a pipe, the formats of the tracepoints come among the records.
   const auto text = skeleton(recording);
   const auto path = "perf-script." + extension_;

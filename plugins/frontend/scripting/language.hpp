@@ -21,7 +21,7 @@ class Handlers {
   virtual void end() = 0;
 
   // Reading may take long, and a script may have threads that want to run meanwhile.
-  virtual const profile::Batch* wait_for(profile::Recording& recording) { return recording.next(); }
+  virtual const model::Batch* wait_for(query::Recording& recording) { return recording.next(); }
 };
 
 struct Launch {
@@ -44,14 +44,14 @@ class LanguageCommand {
 
  private:
   virtual std::unique_ptr<Handlers> load(const Launch& launch) = 0;
-  virtual std::string skeleton(profile::Recording& recording) = 0;
+  virtual std::string skeleton(query::Recording& recording) = 0;
 
-  void run_script(profile::Recording& recording, const std::vector<std::string>& words);
-  void write_skeleton(profile::Recording& recording);
+  void run_script(query::Recording& recording, const std::vector<std::string>& words);
+  void write_skeleton(query::Recording& recording);
 
   std::string name_;
   std::string extension_;
-  profile::InputOptions input_;
+  frontend::InputOptions input_;
   DlfilterOptions dlfilter_;
   bool hides_stacks_ = false;
   bool generates_ = false;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::script {
 
@@ -28,7 +28,7 @@ void ThreadRows::rename(Thread& thread, Name name) {
 void ThreadRows::follow(kernel::Record record, std::uint64_t time) {
   if (record.type() == PERF_RECORD_COMM) {
     const auto change = kernel::NameRecord::parse(record);
-    rename(thread(change.pid, change.tid), {symbols::printable(std::string(change.name)), time,
+    rename(thread(change.pid, change.tid), {printable(std::string(change.name)), time,
                                             (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0});
   } else if (record.type() == PERF_RECORD_FORK) {
     const auto fork = kernel::TaskRecord::parse(record);

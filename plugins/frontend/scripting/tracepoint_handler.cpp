@@ -9,7 +9,7 @@ namespace {
 
 // A use of __print_flags or __print_symbolic in a format.
 struct NamedValues {
-  const tracing::Field* field;
+  const tracepoints::Field* field;
   const char* delimiter;  // Null unless they are flags.
   const tep_print_flag_sym* names;
 };
@@ -23,7 +23,7 @@ const char* first_field(const tep_print_arg* argument) {
   return left != nullptr ? left : first_field(argument->op.right);
 }
 
-void collect(const tracing::Tracepoint& tracepoint, const tep_print_arg* argument,
+void collect(const tracepoints::Tracepoint& tracepoint, const tep_print_arg* argument,
              std::vector<NamedValues>& found) {
   const auto add = [&](const tep_print_arg* subject, const char* delimiter, const auto* names) {
     const char* name = first_field(subject);
@@ -45,13 +45,13 @@ void collect(const tracing::Tracepoint& tracepoint, const tep_print_arg* argumen
   }
 }
 
-std::vector<NamedValues> named_values(const tracing::Tracepoint& tracepoint) {
+std::vector<NamedValues> named_values(const tracepoints::Tracepoint& tracepoint) {
   std::vector<NamedValues> found;
   collect(tracepoint, tracepoint.parsed().print_fmt.args, found);
   return found;
 }
 
-Value integer_value(const tracing::Field& field, std::uint64_t integer) {
+Value integer_value(const tracepoints::Field& field, std::uint64_t integer) {
   if (field.kind() == PERFHOST_FIELD_SIGNED) return static_cast<std::int64_t>(integer);
   return integer;
 }
@@ -65,15 +65,15 @@ std::string identifier(std::string_view text) {
 
 }  // namespace
 
-std::string event_name(const tracing::Tracepoint& tracepoint, std::string_view separator) {
+std::string event_name(const tracepoints::Tracepoint& tracepoint, std::string_view separator) {
   return std::string(tracepoint.system()).append(separator).append(tracepoint.name());
 }
 
-std::string handler_name(const tracing::Tracepoint& tracepoint, std::string_view separator) {
+std::string handler_name(const tracepoints::Tracepoint& tracepoint, std::string_view separator) {
   return identifier(tracepoint.system()).append(separator).append(identifier(tracepoint.name()));
 }
 
-Value field_value(const tracing::Field& field, std::string_view payload) {
+Value field_value(const tracepoints::Field& field, std::string_view payload) {
   const auto value = field.value_in(payload);
   if (field.kind() == PERFHOST_FIELD_TEXT) return value.bytes;
   if (field.kind() == PERFHOST_FIELD_ARRAY) return Bytes{value.bytes};
@@ -87,7 +87,7 @@ std::int64_t common_field(const CurrentSample& sample, std::string_view name) {
   return static_cast<std::int64_t>(field->value_in(sample.payload()).integer);
 }
 
-void define_value_names(const tracing::Tracepoint& tracepoint, const std::string& event,
+void define_value_names(const tracepoints::Tracepoint& tracepoint, const std::string& event,
                         Functions& functions) {
   const auto all = named_values(tracepoint);
   for (const auto& [field, delimiter, names] : all) {
@@ -109,7 +109,7 @@ void define_value_names(const tracing::Tracepoint& tracepoint, const std::string
   }
 }
 
-std::vector<Signature> signatures(profile::Recording& recording, std::string_view separator,
+std::vector<Signature> signatures(query::Recording& recording, std::string_view separator,
                                   std::vector<std::string> reserved) {
   reserved.insert(reserved.end(),
                   {"event_name", "context", "common_cpu", "common_secs", "common_nsecs",

@@ -4,7 +4,7 @@
 
 namespace perfhost::script {
 
-Walk::Walk(profile::Recording& recording, const DlfilterOptions& options) : sample_(recording) {
+Walk::Walk(query::Recording& recording, const DlfilterOptions& options) : sample_(recording) {
   recording.ask_for_details();
   recording.settings().in_step = true;
   if (!options.is_given()) return;
@@ -25,8 +25,8 @@ bool Walk::is_kept() {
                           (!filter.rejects_code() || filter.accepts_code(batch.location[row])));
 }
 
-void Walk::visit(const profile::Batch& batch, const std::function<void()>& on_sample,
-                 const std::function<void(const profile::OtherRecord&)>& on_other) {
+void Walk::visit(const model::Batch& batch, const std::function<void()>& on_sample,
+                 const std::function<void(const model::OtherRecord&)>& on_other) {
   std::uint32_t row = 0;
   const auto visit_samples_before = [&](std::uint32_t end) {
     for (; row < end; ++row) {
@@ -42,8 +42,8 @@ void Walk::visit(const profile::Batch& batch, const std::function<void()>& on_sa
   visit_samples_before(batch.count);
 }
 
-void Walk::visit(const profile::Batch& batch,
-                 const std::function<void(const profile::Batch&)>& print) {
+void Walk::visit(const model::Batch& batch,
+                 const std::function<void(const model::Batch&)>& print) {
   visit(
       batch,
       [&] {
@@ -51,7 +51,7 @@ void Walk::visit(const profile::Batch& batch,
         single_.add_copy(batch, sample_.row(), batch.details.branches_of(sample_.row()));
         print(single_);
       },
-      [&](profile::OtherRecord other) {
+      [&](model::OtherRecord other) {
         single_.clear();
         other.next_row = 0;
         single_.others.push_back(other);

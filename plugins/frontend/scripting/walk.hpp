@@ -14,16 +14,16 @@ class Dlfilter;
 class Walk {
  public:
   // Call before the recording's first batch is read.
-  Walk(profile::Recording& recording, const DlfilterOptions& options);
+  Walk(query::Recording& recording, const DlfilterOptions& options);
   ~Walk();
 
   CurrentSample& sample() { return sample_; }
 
   // Visits the batch's records in order, each sample while it is the current one.
-  void visit(const profile::Batch& batch, const std::function<void()>& on_sample,
-             const std::function<void(const profile::OtherRecord&)>& on_other);
+  void visit(const model::Batch& batch, const std::function<void()>& on_sample,
+             const std::function<void(const model::OtherRecord&)>& on_other);
   // The same, for a printer: each record comes as a batch of its own.
-  void visit(const profile::Batch& batch, const std::function<void(const profile::Batch&)>& print);
+  void visit(const model::Batch& batch, const std::function<void(const model::Batch&)>& print);
   void finish();
 
  private:
@@ -31,7 +31,7 @@ class Walk {
 
   CurrentSample sample_;
   std::unique_ptr<Dlfilter> dlfilter_;
-  profile::Batch single_;
+  model::Batch single_;
 };
 
 }  // namespace perfhost::script

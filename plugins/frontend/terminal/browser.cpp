@@ -9,7 +9,7 @@
 #include "frontend/terminal/dialogs.hpp"
 #include "frontend/terminal/profile_views.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 using browsing::Query;
 
@@ -153,4 +153,4 @@ void Browser::show_header() {
   open(make_page("Header", wrap(describe_header(reader.input(), reader.metadata()), width_ - 4)));
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

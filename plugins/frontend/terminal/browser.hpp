@@ -4,7 +4,7 @@
 #include "engine/query/browsing/live_feed.hpp"
 #include "frontend/terminal/view.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 struct BrowserSettings {
   std::string title;
@@ -62,4 +62,4 @@ class Browser {
   bool is_over_ = false;
 };
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

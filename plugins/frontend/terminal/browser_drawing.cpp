@@ -5,7 +5,7 @@
 #include "engine/query/browsing/sample_store.hpp"
 #include "frontend/terminal/browser.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 std::vector<std::string> describe_totals(const browsing::Scene& scene) {
@@ -85,4 +85,4 @@ Line Browser::last_line() {
   return line;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

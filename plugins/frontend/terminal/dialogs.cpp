@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 bool cancels(Key pressed) { return pressed == key::escape || pressed == key::control('C'); }
@@ -198,4 +198,4 @@ std::vector<Line> wrap(std::string_view text, int width) {
   return lines;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -3,7 +3,7 @@
 
 #include "frontend/terminal/view.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 struct MenuItem {
   std::string text;
@@ -24,4 +24,4 @@ std::unique_ptr<View> make_prompt(Question question);
 // Breaks the text at blanks and newlines.
 std::vector<Line> wrap(std::string_view text, int width);
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

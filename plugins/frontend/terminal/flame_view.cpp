@@ -6,7 +6,7 @@
 #include "frontend/terminal/profile_views.hpp"
 #include "frontend/terminal/short_names.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using browsing::Flame;
@@ -215,4 +215,4 @@ std::unique_ptr<View> make_flame_view(Browser& browser) {
   return std::make_unique<FlameView>(browser);
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

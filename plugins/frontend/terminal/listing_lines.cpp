@@ -6,7 +6,7 @@
 
 #include "frontend/terminal/short_names.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using annotation::AnnotatedInstruction;
@@ -168,4 +168,4 @@ Line ListingLines::line(std::size_t index, std::optional<Arrow> arrow) const {
   return spans;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -3,7 +3,7 @@
 #include "engine/query/annotation/view.hpp"
 #include "frontend/terminal/styled_text.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 // Lays an annotated function out in lines. Both arguments must outlive it.
 class ListingLines {
@@ -40,4 +40,4 @@ class ListingLines {
   std::size_t bytes_width_ = 0;
 };
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -6,7 +6,7 @@
 #include "frontend/terminal/listing_lines.hpp"
 #include "frontend/terminal/profile_views.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using browsing::Listing;
@@ -204,4 +204,4 @@ std::unique_ptr<View> make_listing_view(Browser& browser, Subject function, bool
   return std::make_unique<ListingView>(browser, std::move(function), ends_browser);
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -3,7 +3,7 @@
 #include "frontend/terminal/browser.hpp"
 #include "frontend/terminal/dialogs.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 std::unique_ptr<View> make_table_view(Browser& browser);
 std::unique_ptr<View> make_flame_view(Browser& browser);
@@ -16,4 +16,4 @@ std::vector<Binding> subject_bindings(Browser& browser,
                                       const std::function<browsing::Subjects()>& selected);
 std::vector<MenuItem> subject_menu(Browser& browser, const browsing::Subjects& subjects);
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -5,7 +5,7 @@
 
 #include "frontend/terminal/styled_text.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 // "map<int, vector<int> >::at" becomes "map<…>::at". "operator<" and "<T as Trait>" stay.
 inline std::string without_template_arguments(std::string_view name) {
@@ -41,4 +41,4 @@ inline std::string shortened(std::string_view name, int width) {
   return text;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -7,7 +7,7 @@
 
 #include "support/printable.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using Utf8 = boost::locale::utf::utf_traits<char>;
@@ -90,4 +90,4 @@ Style style_of_share(std::optional<double> percent) {
   return share >= 5 ? Style::hot : share > 0.5 ? Style::warm : Style::plain;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

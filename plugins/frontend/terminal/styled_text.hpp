@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 enum class Style : std::uint8_t {
   plain,
@@ -61,4 +61,4 @@ std::string with_commas(std::uint64_t number);
 // perf's colours for a share.
 Style style_of_share(std::optional<double> percent);
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

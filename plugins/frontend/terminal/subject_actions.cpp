@@ -1,7 +1,7 @@
 #include "engine/perfdata/format.hpp"
 #include "frontend/terminal/profile_views.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using browsing::Query;
@@ -28,7 +28,7 @@ void toggle_zoom(Browser& browser, Subject::Kind kind, const std::optional<Subje
 }
 
 void toggle_kernel_zoom(Browser& browser) {
-  const std::string name(perfdata::kernel_name);
+  const std::string name(kernel::kernel_name);
   const auto* zoom = browser.scene().query.focus.zoom_like(Subject::Kind::file);
   if (zoom != nullptr && zoom->path == name) return zoom_out(browser, Subject::Kind::file);
   zoom_in(browser, {Subject::Kind::file, name, name});
@@ -92,4 +92,4 @@ std::vector<MenuItem> subject_menu(Browser& browser, const Subjects& subjects) {
   return items;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -5,7 +5,7 @@
 
 #include "frontend/terminal/short_names.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using browsing::Folding;
@@ -119,11 +119,11 @@ Line TableLines::frame_line(const Folding::Line& line) const {
   Line spans = {{blanks(indent * static_cast<int>(line.depth)) + sign_of(line)}};
   if (!node.continues_parent) spans.push_back({node.value + " ", style_of_share(node.percent)});
   spans.push_back({in_room(node.text, width_ - width_of(spans))});
-  if (shows_files_ && node.symbol != profile::no_id) {
+  if (shows_files_ && node.symbol != no_id) {
     if (const auto file = folding_.sheet().subjects_of(line.node).file)
       spans.push_back({"  " + file->name, Style::faint});
   }
   return spans;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -3,7 +3,7 @@
 #include "engine/query/browsing/folding.hpp"
 #include "frontend/terminal/styled_text.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 // Lays the lines of a sheet out in columns.
 class TableLines {
@@ -36,4 +36,4 @@ class TableLines {
   bool shows_files_ = false;
 };
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -5,7 +5,7 @@
 #include "frontend/terminal/profile_views.hpp"
 #include "frontend/terminal/table_lines.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 using browsing::Folding;
@@ -211,4 +211,4 @@ std::unique_ptr<View> make_table_view(Browser& browser) {
   return std::make_unique<TableView>(browser);
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -17,7 +17,7 @@
 #undef back_tab
 #undef hangup
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 constexpr short usual = -1;  // The terminal's own colour.
@@ -185,4 +185,4 @@ Key Terminal::read_key(std::optional<std::chrono::milliseconds> timeout) {
   return key::none;
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -7,7 +7,7 @@
 #include "frontend/terminal/styled_text.hpp"
 #include "frontend/terminal/terminal_guard.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 // A character, or one of these.
 using Key = char32_t;
@@ -60,4 +60,4 @@ class Terminal {
   bool has_colours_ = false;
 };
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

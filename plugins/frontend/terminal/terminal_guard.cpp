@@ -7,7 +7,7 @@
 
 #include "os/signal_queue.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 namespace {
 
 constexpr std::array fatal_signals = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
@@ -62,4 +62,4 @@ void TerminalGuard::add_farewell(std::string_view sequence) {
                                        saved.farewell.size() - saved.farewell_size);
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 // Puts a terminal's modes back as they are now: when it is destroyed, or when a signal, a crash
 // included, ends the process first. Only one may exist at a time.
@@ -23,4 +23,4 @@ class TerminalGuard {
   std::vector<std::pair<int, struct sigaction>> earlier_actions_;
 };
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

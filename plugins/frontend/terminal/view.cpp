@@ -6,7 +6,7 @@
 #include "os/output_file.hpp"
 #include "support/printable.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 bool run_binding(std::span<const Binding> bindings, Key pressed) {
   const auto found = std::ranges::find_if(
@@ -89,4 +89,4 @@ std::string save_lines(const std::string& stem, const std::vector<Line>& lines) 
   }
 }
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

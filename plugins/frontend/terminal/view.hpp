@@ -5,7 +5,7 @@
 
 #include "frontend/terminal/terminal.hpp"
 
-namespace perfhost::screen {
+namespace perfhost::terminal {
 
 // What some keys do. The help is made from these, so it cannot fall behind.
 struct Binding {
@@ -77,4 +77,4 @@ class Scroller {
 // Writes the lines to a new file, STEM.N, and returns its name.
 std::string save_lines(const std::string& stem, const std::vector<Line>& lines);
 
-}  // namespace perfhost::screen
+}  // namespace perfhost::terminal

@@ -11,7 +11,7 @@
 
 #include "support/printable.hpp"
 
-namespace perfhost::isolation {
+namespace perfhost::frontend {
 
 int run_in_child(const std::function<int()>& work) {
   flush_stdout();
@@ -49,4 +49,4 @@ Outcome try_in_child(const Scratch& scratch, unsigned most_seconds,
   return {status, *reason};
 }
 
-}  // namespace perfhost::isolation
+}  // namespace perfhost::frontend

@@ -5,7 +5,7 @@
 
 #include "frontend/workflows/scratch_folder.hpp"
 
-namespace perfhost::isolation {
+namespace perfhost::frontend {
 
 // Gives the status as a shell would. An error is printed, and is a status too.
 int run_in_child(const std::function<int()>& work);
@@ -19,4 +19,4 @@ struct Outcome {
 Outcome try_in_child(const Scratch& scratch, unsigned most_seconds,
                      const std::function<Outcome()>& work);
 
-}  // namespace perfhost::isolation
+}  // namespace perfhost::frontend

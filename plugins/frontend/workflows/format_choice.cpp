@@ -4,7 +4,7 @@
 
 #include <perfhost/options.hpp>
 
-namespace perfhost::exporting {
+namespace perfhost::frontend {
 
 std::string format_for(const Host& host, const std::string& path) {
   std::string best;
@@ -27,4 +27,4 @@ std::string format_for(const Host& host, const std::string& path) {
   throw UsageError("name a format with --format, or end -o FILE as one of these does:" + choices);
 }
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::frontend

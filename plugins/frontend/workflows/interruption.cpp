@@ -4,7 +4,7 @@
 #include <csignal>
 #include <perfhost/plugin.hpp>
 
-namespace perfhost::exporting {
+namespace perfhost::frontend {
 namespace {
 
 std::atomic<int> noted_signal;  // A handler can reach nothing but a global.
@@ -26,4 +26,4 @@ void stop_if_interrupted() {
   if (noted_signal != 0) throw Error("", 128 + noted_signal);
 }
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::frontend

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace perfhost::exporting {
+namespace perfhost::frontend {
 
 // From now on the first SIGINT, SIGTERM or SIGHUP is only noted, so that a database can be left in
 // order. A second one ends the process.
@@ -9,4 +9,4 @@ void defer_interruption();
 // Throws an Error without a message, and with the status that the signal would have given.
 void stop_if_interrupted();
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::frontend

@@ -9,10 +9,9 @@
 #include "engine/capture/sample/existing_state.hpp"
 #include "engine/perfdata/encoder.hpp"
 
-namespace perfhost::watching {
+namespace perfhost::frontend {
 namespace {
 
-using browsing::Weight;
 using kernel::FileDescriptor;
 
 constexpr std::uint64_t whole_sample = 1024;
@@ -37,15 +36,15 @@ void empty(const FileDescriptor& file) {
   seek_to_start(file);
 }
 
-profile::ReadSettings for_watching(profile::ReadSettings settings) {
+model::ReadSettings for_watching(model::ReadSettings settings) {
   settings.other_records = true;  // The mark that ends a round says when to stop reading.
   settings.keeps_rejected = true;
   settings.downloads = false;  // One would freeze the display.
-  settings.advice = profile::Advice::none;
+  settings.advice = model::Advice::none;
   return settings;
 }
 
-bool ends_round(const profile::Batch& batch) {
+bool ends_round(const model::Batch& batch) {
   return !batch.others.empty() &&
          kernel::Record(batch.others.back().bytes, kernel::ByteOrder::native).type() ==
              perfdata::finished_round_record;
@@ -99,7 +98,7 @@ void LiveSamples::read_round() {
   empty(channel_);
 }
 
-void LiveSamples::sum(const profile::Batch& batch) {
+void LiveSamples::sum(const model::Batch& batch) {
   if (batch.count == 0) return;
   const auto contexts =
       sample_keys_ ? sample_keys_->contexts_of(batch) : std::span<const grouping::TupleId>();
@@ -136,7 +135,7 @@ LiveSamples::Size LiveSamples::size() const {
   return {
       128 * (catalog.threads.size() + catalog.locations.size() + distinctions_) +
           24 * catalog.stacks.size() + 1024 * catalog.files.size(),
-      static_cast<std::size_t>(std::ranges::count(catalog.files, true, &profile::File::was_hit))};
+      static_cast<std::size_t>(std::ranges::count(catalog.files, true, &model::File::was_hit))};
 }
 
 std::uint64_t LiveSamples::unit() const { return whole_sample; }
@@ -152,4 +151,4 @@ std::vector<bool> LiveSamples::sampled_events() {
   return sampled;
 }
 
-}  // namespace perfhost::watching
+}  // namespace perfhost::frontend

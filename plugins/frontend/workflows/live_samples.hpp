@@ -5,18 +5,18 @@
 #include "engine/capture/sample/rewriter.hpp"
 #include "engine/perfdata/writer.hpp"
 
-namespace perfhost::watching {
+namespace perfhost::frontend {
 
 // What a stream of records is like, and how to read it.
 struct Stream {
-  std::vector<perfdata::Event> events;
+  std::vector<events::Event> events;
   perfdata::Features features;
-  profile::ReadSettings settings;
+  model::ReadSettings settings;
 };
 
 // Sums of samples that fade, and the recording that names them. A recording forgets no thread,
 // file or stack, so one of these must give way to a new one at times.
-class LiveSamples : public browsing::SampleSource {
+class LiveSamples : public browsing::SampleStore {
  public:
   // Each refresh leaves 7/8 of a sample, and after this many what is left is dropped.
   static constexpr int fading_refreshes = 32;
@@ -38,7 +38,7 @@ class LiveSamples : public browsing::SampleSource {
   int age() const { return age_; }  // In refreshes.
   Size size() const;
 
-  profile::Recording& recording() override { return recording_; }
+  query::Recording& recording() override { return recording_; }
   const browsing::SummedSamples& sums() const override { return shown_; }
   void replay(const Visitor& visit) const override { visit(shown_.examples(), shown_.weights()); }
   std::uint64_t unit() const override;
@@ -47,14 +47,14 @@ class LiveSamples : public browsing::SampleSource {
  private:
   perfdata::Input begin_stream();
   void read_round();
-  void sum(const profile::Batch& batch);
+  void sum(const model::Batch& batch);
 
-  live::Rewriter rewriter_;
+  capture::Rewriter rewriter_;
   std::string rewritten_;
   // The recording reads the pipe format from this file in memory, which holds one round at a time.
   kernel::FileDescriptor channel_;
   perfdata::Writer writer_;
-  profile::Recording recording_;
+  query::Recording recording_;
 
   std::optional<grouping::KeySet> sample_keys_;
   grouping::TupleId distinctions_ = 0;
@@ -63,4 +63,4 @@ class LiveSamples : public browsing::SampleSource {
   int age_ = 0;
 };
 
-}  // namespace perfhost::watching
+}  // namespace perfhost::frontend

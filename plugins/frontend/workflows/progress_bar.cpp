@@ -5,13 +5,14 @@
 
 #include <condition_variable>
 #include <cstdio>
+#include "engine/base/executor.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::frontend {
 
 ProgressBar::ProgressBar(std::string name, std::uint64_t total_bytes)
     : name_(std::move(name)), total_bytes_(total_bytes) {
   if (isatty(STDERR_FILENO) != 0) {
-    thread_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
+    thread_ = start_thread([this](const std::stop_token& stop) { draw_until(stop); });
   }
 }
 
@@ -41,4 +42,4 @@ void ProgressBar::draw_until(const std::stop_token& stop) const {
   std::fputs("\r\x1b[K", stderr);
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::frontend

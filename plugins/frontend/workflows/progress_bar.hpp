@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-namespace perfhost::profile {
+namespace perfhost::frontend {
 
 // Appears on standard error, if that is a terminal, once the work has taken a second.
 // It is erased on destruction.
@@ -28,4 +28,4 @@ class ProgressBar {
   std::jthread thread_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::frontend

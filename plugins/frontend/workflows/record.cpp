@@ -7,10 +7,10 @@ namespace perfhost {
 namespace {
 
 // Nobody expects the end of a recording to wait for downloads.
-profile::ReadSettings settings_with(const symbols::HeldFiles& held) {
+model::ReadSettings settings_with(const symbols::HeldFiles& held) {
   return {.inlines = false,
           .ordered_samples = false,
-          .advice = profile::Advice::none,
+          .advice = model::Advice::none,
           .downloads = false,
           .hardware_trace = false,
           .paths = {.held = &held}};
@@ -19,19 +19,19 @@ profile::ReadSettings settings_with(const symbols::HeldFiles& held) {
 }  // namespace
 
 void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held,
-                      inventory::Extent extent) {
+                      rewrite::Extent extent) {
   try {
-    inventory::embed_symbols(host, path, true, settings_with(held), extent);
+    rewrite::embed_symbols(host, path, true, settings_with(held), extent);
   } catch (const std::runtime_error& error) {
     throw Error(path + " is whole, but its symbols could not be embedded: " + error.what());
   }
 }
 
 bool sum_up_quality(const Host& host, const std::string& path, const symbols::HeldFiles& held) {
-  profile::Recording recording(host, perfdata::Input::open(path, true), settings_with(held));
-  profile::Quality quality;
+  query::Recording recording(host, perfdata::Input::open(path, true), settings_with(held));
+  query::Quality quality;
   while (const auto* batch = recording.next()) quality.count(*batch);
-  auto flaws = quality.flaws(recording, profile::Occasion::recording);
+  auto flaws = quality.flaws(recording, query::Occasion::recording);
   std::erase_if(flaws, [](const auto& flaw) { return !flaw.is_notable; });
   for (const auto& flaw : flaws) host.warn(flaw.text());
   return flaws.empty();

@@ -10,7 +10,7 @@
 namespace perfhost {
 
 void embed_symbols_in(const Host& host, const std::string& path, const symbols::HeldFiles& held,
-                      inventory::Extent extent);
+                      rewrite::Extent extent);
 
 // Warns of an empty recording, of unnamed code, and of cut or absent stacks. Returns true if there
 // was nothing to say.

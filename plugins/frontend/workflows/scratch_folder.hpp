@@ -6,7 +6,7 @@
 
 #include "os/interruptions.hpp"
 
-namespace perfhost::isolation {
+namespace perfhost::frontend {
 
 // A temporary folder. An interruption waits until it is gone.
 class Scratch {
@@ -29,4 +29,4 @@ class Scratch {
   std::string path_;
 };
 
-}  // namespace perfhost::isolation
+}  // namespace perfhost::frontend

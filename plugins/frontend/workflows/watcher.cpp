@@ -9,7 +9,7 @@
 
 #include "engine/capture/output/provenance.hpp"
 
-namespace perfhost::watching {
+namespace perfhost::frontend {
 namespace {
 
 constexpr std::chrono::duration<double> longest_first_delay(0.5);
@@ -155,4 +155,4 @@ std::vector<std::string> Watcher::status() const {
   return parts;
 }
 
-}  // namespace perfhost::watching
+}  // namespace perfhost::frontend

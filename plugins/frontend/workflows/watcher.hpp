@@ -6,12 +6,12 @@
 #include "frontend/workflows/live_samples.hpp"
 #include "engine/capture/sample/sampling_thread.hpp"
 
-namespace perfhost::watching {
+namespace perfhost::frontend {
 
 struct WatchRequest {
   capture::SamplingRequest sampling;
   capture::TargetRequest target;
-  profile::ReadSettings reading;
+  model::ReadSettings reading;
   std::chrono::duration<double> delay{2};  // Between refreshes.
   bool zeroes = false;                     // Each refresh shows new samples alone.
 };
@@ -28,7 +28,7 @@ class Watcher : public browsing::LiveFeed {
 
   bool advance() override;
   bool is_interrupted() const override { return supervisor_.was_interrupted(); }
-  std::shared_ptr<browsing::SampleSource> samples() const override { return current_; }
+  std::shared_ptr<browsing::SampleStore> samples() const override { return current_; }
   void prepare_for(const grouping::Layout& layout) override;
   void toggle_pause() override;
   void toggle_zeroing() override { zeroes_ = !zeroes_; }
@@ -65,4 +65,4 @@ class Watcher : public browsing::LiveFeed {
   bool has_ended_ = false;
 };
 
-}  // namespace perfhost::watching
+}  // namespace perfhost::frontend

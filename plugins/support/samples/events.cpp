@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "support/samples/text.hpp"
+#include <algorithm>
 
 namespace perfhost::samples {
 
@@ -53,5 +54,18 @@ std::string Payloads::json(const Sample& sample) {
   }
   return text + '}';
 }
+
+void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const Host& host) {
+  if (sums.empty()) return;
+  const auto rank = [&](const StackSum& sum) {
+    return std::pair(profile.event(sum.event).type == PERFHOST_DECODER_EVENT_TYPE, sum.event);
+  };
+  const std::uint32_t first = std::ranges::min(sums, {}, rank).event;
+  if (std::erase_if(sums, [&](const StackSum& sum) { return sum.event != first; }) == 0) return;
+  host.warn(fmt::format("this format shows one event, so only {} is exported (see --event)",
+                        profile.event(first).name));
+}
+
+
 
 }  // namespace perfhost::samples

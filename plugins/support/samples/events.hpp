@@ -4,6 +4,8 @@
 #include <perfhost/profile.hpp>
 
 #include "support/ids.hpp"
+#include <perfhost/host.hpp>
+#include "support/stack_sums.hpp"
 
 namespace perfhost::samples {
 
@@ -25,5 +27,8 @@ class Payloads {
   Profile profile_;
   ById<std::optional<std::vector<EventField>>> fields_;
 };
+
+// For a format that shows one event: drops the sums of all but the first, with a warning.
+void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const Host& host);
 
 }  // namespace perfhost::samples

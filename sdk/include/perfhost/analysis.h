@@ -1,4 +1,5 @@
-/* Reading recordings, for commands. Get the table from the host:
+/* Reading recordings, for commands. Any file that an importer knows is one. A command that takes the
+ * options of "stack-filter/1" or "analysis/1" has them heeded here. Get the table from the host:
  * load(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME). */
 #ifndef PERFHOST_ANALYSIS_H
 #define PERFHOST_ANALYSIS_H
@@ -44,6 +45,9 @@ typedef struct perfhost_open_request {
   /* Nonzero makes the copies of an event for each type of core one event, such as "cycles" of
    * "cpu_core/cycles/" and "cpu_atom/cycles/". The first copy's id has all their samples. */
   uint32_t merges_cores;
+/* Nonzero has `read` give switches, forks, exits and mappings too, and keeps every mapping for the
+   * profile's `locate`. */
+  uint64_t wants_changes;
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {
@@ -51,7 +55,24 @@ typedef struct perfhost_group_request {
   uint32_t children; /* Nonzero also charges each sample to its callers. */
   uint32_t relative; /* Nonzero makes the filtered samples, not all, the whole. */
   const char* keys;  /* As for `report --sort`. NULL is the default. */
+const char* chains; /* Unless it is NULL, rows have call chains, shown as for `report -g`. */
 } perfhost_group_request;
+
+/* Something that a command has worked out for each of some samples, such as a time of waiting. */
+typedef struct perfhost_measure {
+  uint32_t size;
+  const char* name; /* Of its column. */
+  const char* heading;
+  const uint64_t* values; /* One a sample. */
+} perfhost_measure;
+
+/* Samples that a command has chosen, or has put together from the recording's ids. */
+typedef struct perfhost_measured_samples {
+  uint32_t size;
+  uint32_t measure_count; /* From 1 to 64. */
+  const perfhost_measure* const* measures;
+  const perfhost_samples* samples; /* Its first eight columns. */
+} perfhost_measured_samples;
 
 typedef struct perfhost_analysis {
   uint32_t size;
@@ -61,7 +82,7 @@ typedef struct perfhost_analysis {
   const perfhost_profile* (*profile)(perfhost_recording* recording);
 
   /* Gives the next batch in time order. Its columns live until the next call. The caller sets
-   * samples->size. A count of 0 is the end. */
+   * samples->size. A batch without samples or changes is the end. */
   perfhost_status (*read)(perfhost_recording* recording, perfhost_samples* samples);
 
   /* Groups the samples that have not been read, and visits one table an event. Its columns are
@@ -70,6 +91,14 @@ typedef struct perfhost_analysis {
   perfhost_status (*group)(perfhost_recording* recording, const perfhost_group_request* request,
                            void* visitor,
                            perfhost_status (*visit)(void* visitor, const perfhost_table* table));
+
+  /* A host of version 1.0 has none of the following. */
+
+  /* Groups a command's own samples, and visits one table. Its columns are "overhead_children" if
+   * asked, "overhead", "samples", the sum of each measure, and then the keys. The shares, the order
+   * and the call chains are those of the first measure. */
+  perfhost_status (*group_measured)(perfhost_recording* recording, const perfhost_group_request* request,
+      const perfhost_measured_samples* samples, void* visitor, perfhost_status (*visit)(void* visitor, const perfhost_table* table));
 } perfhost_analysis;
 
 #endif

@@ -55,6 +55,14 @@ typedef struct perfhost_command {
   perfhost_status (*describe)(void* list, void (*add)(void* list, const perfhost_option*));
 
   perfhost_status (*run)(const perfhost_host* host, const perfhost_invocation* invocation);
+
+  /* Both are optional. Of two options with one name or letter, the command's own keeps it. */
+
+  /* The interfaces whose plugins' options it takes too, as in "sort-key/1,format/1". */
+  const char* takes_options_of;
+  /* A command, such as "record", whose options it takes too. The host's `run_command` passes them
+   * on when it runs that one. */
+  const char* passes_options_to;
 } perfhost_command;
 
 #endif

@@ -2,6 +2,8 @@
 //
 //   static constexpr auto arguments = "[FILE...]";   // only if it takes arguments
 //   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;  // only if it has any
+//   static constexpr auto takes_options_of = "sort-key/1,format/1";  // only if it does
+//   static constexpr auto passes_options_to = "record";              // only if it does
 //   void declare(perfhost::Options&);                // only if it has options
 //   int run(const perfhost::Invocation&);            // returns the exit status
 #pragma once
@@ -55,6 +57,8 @@ constexpr Provider<perfhost_command> command(std::string_view name, std::string_
   auto table = sized<perfhost_command>();
   if constexpr (requires { Command::arguments; }) table.arguments = Command::arguments;
   if constexpr (requires { Command::flags; }) table.flags = Command::flags;
+if constexpr (requires { Command::takes_options_of; }) table.takes_options_of = Command::takes_options_of;
+if constexpr (requires { Command::passes_options_to; }) table.passes_options_to = Command::passes_options_to;
   table.describe = [](void* list, void (*add)(void*, const perfhost_option*)) {
     return guarded([&] {
       Command instance;

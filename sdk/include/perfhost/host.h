@@ -29,6 +29,39 @@ typedef struct perfhost_setting {
   const char* origin; /* For messages, such as "/etc/perfconfig:3". */
 } perfhost_setting;
 
+/* A use of another command's option. */
+typedef struct perfhost_named_option {
+  uint32_t size;
+  uint32_t negated;
+  const char* name;  /* The long one without its dashes, or else the letter. */
+  const char* value; /* NULL for a flag. */
+} perfhost_named_option;
+
+typedef struct perfhost_command_call {
+  uint32_t size;
+  uint32_t option_count;
+  const char* command; /* Such as "record" or "stat report". */
+  const perfhost_named_option* const* options;
+  /* Each of these two ends in NULL, or is NULL. */
+  const char* const* words;     /* Further options and arguments, as a user types them. */
+  const char* const* arguments; /* None is taken for an option. */
+} perfhost_command_call;
+
+/* What writing a file does to one that has its name already. */
+enum {
+  PERFHOST_EARLIER_REPLACED = 0,
+  PERFHOST_EARLIER_DISPLACED = 1, /* The same, and no link is followed: for a name of your own. */
+  PERFHOST_EARLIER_CONTINUED = 2  /* It stays, and the content is added. */
+};
+
+typedef struct perfhost_file_content {
+  uint32_t size;
+  uint32_t earlier;
+  uint32_t mode; /* Of a new file, less the umask. 0 is 0666. */
+  const char* path;
+  perfhost_string bytes;
+} perfhost_file_content;
+
 /* Lives until the command returns. */
 typedef struct perfhost_host {
   uint32_t size;
@@ -55,8 +88,22 @@ typedef struct perfhost_host {
                                    perfhost_status (*visit)(void* visitor,
                                                             const perfhost_setting*));
 
-  /* Overrides a setting for the rest of this process, as a command does to pass an option on. */
+  /* Overrides a setting for the rest of this process. */
   perfhost_status (*override_setting)(void* self, const perfhost_setting* setting);
+
+  /* A host of version 1.0 has none of the following. */
+
+  /* Visits each use of an option that a plugin has declared (see plugin.h), in the order of the
+   * command line. `name` is the long one, and a flag's value is "true" or "false". */
+  perfhost_status (*list_options)(void* self, void* visitor,
+                                  perfhost_status (*visit)(void* visitor, const perfhost_setting*));
+
+  /* Runs another command in this process. It gets the call's options, then those that the running
+   * command passes on to it (see command.h), and then the words. */
+  perfhost_status (*run_command)(void* self, const perfhost_command_call* call);
+
+  /* Writes a file as perfhost writes its own: whole or not at all, and under sudo for its caller. */
+  perfhost_status (*write_file)(void* self, const perfhost_file_content* file);
 } perfhost_host;
 
 #endif

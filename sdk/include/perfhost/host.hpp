@@ -7,6 +7,7 @@
 #include <perfhost/plugin.hpp>
 #include <string>
 #include <vector>
+#include <cctype>
 
 namespace perfhost {
 
@@ -37,6 +38,15 @@ struct Loaded {
   }
 };
 
+inline bool parse_truth(std::string_view text) {
+  std::string word(text);
+  for (char& letter : word)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0" || word.empty()) return false;
+  throw UsageError("expected true or false, not '" + std::string(text) + "'");
+}
+
 struct Setting {
   std::string_view name;
   std::string_view value;
@@ -47,10 +57,37 @@ struct Setting {
     try {
       return use(value);
     } catch (const std::runtime_error& error) {
-      throw Error(std::string(origin) + ": " + std::string(name) + ": " + error.what());
+      const bool is_option = origin.starts_with("option ");
+throw Error(std::string(origin) + ": " + (is_option ? "" : std::string(name) + ": ") + error.what(), is_option ? UsageError::status : 1);
     }
   }
 };
+
+struct NamedOption {
+  std::string name;
+  std::optional<std::string> value = {};
+  bool negated = false;
+};
+
+// See perfhost_command_call.
+struct CommandCall {
+  std::string command;
+  std::vector<NamedOption> options = {};
+  std::vector<std::string> words = {};
+  std::vector<std::string> arguments = {};
+};
+
+namespace detail {
+
+inline std::vector<const char*> pointers_then_null(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const auto& each : strings) pointers.push_back(each.c_str());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace detail
 
 class Host {
  public:
@@ -76,16 +113,22 @@ class Host {
     return all;
   }
 
-  std::vector<Setting> settings() const {
-    std::vector<Setting> all;
-    check(host_.list_settings(host_.self, &all, [](void* list, const perfhost_setting* foreign) {
-      const auto setting = received(foreign);
-      return guarded([&] {
-        static_cast<decltype(all)*>(list)->push_back({setting.name, setting.value, setting.origin});
-      });
-    }));
-    return all;
-  }
+  std::vector<Setting> settings() const { return collect(host_.list_settings); }
+
+// The uses of the options that plugins have declared, in order.
+std::vector<Setting> options() const { return host_.list_options != nullptr ? collect(host_.list_options) : std::vector<Setting>(); }
+
+// The last value of such an option, or else that of the setting which is its default.
+std::optional<Setting> option(std::string_view name, std::string_view setting_name = {}) const {
+  std::optional<Setting> last;
+  for (const auto& each : options()) { if (each.name == name) last = each; }
+  return last ? last : setting(setting_name);
+}
+
+bool flag(std::string_view name, std::string_view setting_name = {}) const {
+  const auto given = option(name, setting_name);
+  return given && given->parse(parse_truth);
+}
 
   std::optional<Setting> setting(std::string_view name) const {
     for (const auto& each : settings()) {
@@ -101,14 +144,40 @@ class Host {
   }
 
   void run(const std::vector<std::string>& arguments) const {
-    std::vector<const char*> pointers;
-    pointers.reserve(arguments.size());
-    for (const auto& argument : arguments) pointers.push_back(argument.c_str());
-    check(host_.run(host_.self, pointers.data(), static_cast<std::uint32_t>(pointers.size())));
+check(host_.run(host_.self, detail::pointers_then_null(arguments).data(), static_cast<std::uint32_t>(arguments.size())));
+}
+
+void run_command(const CommandCall& call) const {
+  std::vector<perfhost_named_option> options;
+  std::vector<const perfhost_named_option*> pointers;
+  options.reserve(call.options.size());
+  pointers.reserve(call.options.size());
+  for (const auto& [name, value, negated] : call.options) {
+    options.push_back({sizeof(perfhost_named_option), negated ? 1U : 0U, name.c_str(), value ? value->c_str() : nullptr});
+    pointers.push_back(&options.back());
   }
+  const auto words = detail::pointers_then_null(call.words);
+  const auto arguments = detail::pointers_then_null(call.arguments);
+  const perfhost_command_call flat{sizeof(flat), static_cast<std::uint32_t>(options.size()), call.command.c_str(), pointers.data(), words.data(), arguments.data()};
+  check(provided(host_.run_command)(host_.self, &flat));
+}
+
+void write_file(const std::string& path, std::string_view bytes, std::uint32_t mode = 0, std::uint32_t earlier = PERFHOST_EARLIER_REPLACED) const {
+  const perfhost_file_content file{sizeof(file), earlier, mode, path.c_str(), borrow(bytes)};
+  check(provided(host_.write_file)(host_.self, &file));
+}
 
  private:
-  const perfhost_host* original_;
+  std::vector<Setting> collect(decltype(perfhost_host::list_settings) list) const {
+  std::vector<Setting> all;
+  check(list(host_.self, &all, [](void* found, const perfhost_setting* foreign) {
+    const auto setting = received(foreign);
+    return guarded([&] { static_cast<decltype(all)*>(found)->push_back({setting.name, setting.value, setting.origin}); });
+  }));
+  return all;
+}
+
+const perfhost_host* original_;
   perfhost_host host_;
 };
 

@@ -63,6 +63,17 @@ static inline void perfhost_copy_struct(void* to, const void* from) {
 #define PERFHOST_NOTE_ATTRIBUTES __attribute__((section(".note.perfhost"), used, aligned(4)))
 #endif
 
+/* Interface ids are open: a plugin may define one of its own, such as "acme.sensor/1", and another
+ * finds its providers through the host. One is refused only if the bundled plugins have an earlier
+ * version of it.
+ *
+ * An entry with this id and no table declares an option of the plugin's own. Every command that
+ * takes the options of some interface (see command.h) gets it, and the host's `list_options` gives
+ * its values. The name is the long one, with a letter as its alias, and the summary is the help.
+ * The selector is that interface's id and, unless the option is a flag, a space and the name of its
+ * value: "sort-key/1 REGEX". */
+#define PERFHOST_OPTION_1 "option/1"
+
 /* The one symbol that a plugin exports. It returns the function table of the manifest's provider
  * number `index`, which lives for ever: plugins are never unloaded. */
 PERFHOST_EXTERN_C __attribute__((visibility("default"))) const void* perfhost_plugin(

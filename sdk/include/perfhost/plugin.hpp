@@ -27,7 +27,9 @@ class Error : public std::runtime_error {
 // A mistake on the command line. The exit status is the one that perf gives.
 class UsageError : public Error {
  public:
-  explicit UsageError(const std::string& message) : Error(message, 129) {}
+  static constexpr int status = 129;
+
+explicit UsageError(const std::string& message) : Error(message, status) {}
 };
 
 inline void check(perfhost_status status) {
@@ -67,6 +69,13 @@ Struct received(const Struct* foreign) {
   return own;
 }
 
+// For a function that a table has had only since some release.
+template <typename Function>
+Function* provided(Function* function) {
+  if (function == nullptr) throw Error("this plugin needs a newer perfhost");
+  return function;
+}
+
 // "sort-key/1" gives "sort key".
 inline std::string kind_of(std::string_view interface_id) {
   std::string kind(interface_id.substr(0, interface_id.find('/')));
@@ -84,15 +93,33 @@ struct Provider {
   std::string_view summary;
   FunctionTable table;
   std::string_view selector = {};
+  std::string_view selector_end = {};  // Follows the selector after a space.
 };
 
+// Declares an option for the commands that use providers of that interface. `names` is "long" or
+// "long,s", and a flag has no `value_name`. Host::option gives its value.
+constexpr Provider<std::uint32_t> option(std::string_view interface_id, std::string_view names,
+                                         std::string_view value_name, std::string_view help) {
+  return {PERFHOST_OPTION_1, names, help, sizeof(std::uint32_t), interface_id, value_name};
+}
+
 namespace detail {
+
+// One declaration may stand for several entries of the manifest.
+template <typename... Entries>
+constexpr auto entries_of(const std::tuple<Entries...>& several) { return several; }
+
+template <typename FunctionTable>
+constexpr auto entries_of(const Provider<FunctionTable>& one) { return std::tuple(one); }
+
+constexpr auto all_entries(const auto&... declarations) { return std::tuple_cat(entries_of(declarations)...); }
 
 // Visits each piece of the manifest with the character that ends it.
 constexpr void for_each_manifest_string(const auto& providers, auto visit) {
   const auto visit_provider = [&](const auto& provider) {
     visit(provider.interface_id, provider.selector.empty() ? '\0' : ' ');
-    if (!provider.selector.empty()) visit(provider.selector, '\0');
+    if (!provider.selector.empty()) visit(provider.selector, provider.selector_end.empty() ? '\0' : ' ');
+if (!provider.selector_end.empty()) visit(provider.selector_end, '\0');
     visit(provider.name, '\0');
     visit(provider.summary, '\0');
   };
@@ -134,7 +161,7 @@ const void* table_at(const auto& providers, std::uint32_t index) {
 
 // Defines the manifest and the entry point. Use it once in a plugin, outside any namespace.
 #define PERFHOST_PLUGIN(...)                                               \
-  static constexpr auto perfhost_providers = std::make_tuple(__VA_ARGS__); \
+  static constexpr auto perfhost_providers = perfhost::detail::all_entries(__VA_ARGS__); \
   PERFHOST_NOTE_ATTRIBUTES static constexpr perfhost::detail::Manifest<    \
       perfhost::detail::manifest_size(perfhost_providers)>                 \
       perfhost_manifest(perfhost_providers);                               \

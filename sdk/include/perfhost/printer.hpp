@@ -11,6 +11,7 @@
 #include <perfhost/profile.hpp>
 #include <perfhost/table.hpp>
 #include <system_error>
+#include <perfhost/table_builder.hpp>
 
 namespace perfhost {
 
@@ -79,7 +80,13 @@ class Printer {
     call(&perfhost_format::write_table, state_, table.get());
   }
 
-  // Prints the rest of a perfhost::Recording.
+  // For a table that streams: prints the rows that it has so far. End with print(table.build()).
+void print_part(TableBuilder& table) {
+  table.print_part([this](const Table& part) { print(part); });
+  flush(settings_.file);
+}
+
+// Prints the rest of a perfhost::Recording.
   void print_samples(auto& recording) {
     if (!takes_samples()) throw UsageError("format '" + settings_.format + "' cannot show samples");
     const Profile profile = recording.profile();

@@ -35,6 +35,34 @@ enum {
   PERFHOST_BRANCH_CYCLES_SHIFT = 4 /* 16 bits: the cycles since the branch before. 0 if unknown. */
 };
 
+/* There may be more kinds later. */
+enum {
+  PERFHOST_CHANGE_SWITCH_IN = 1,
+  PERFHOST_CHANGE_SWITCH_OUT = 2, /* The thread has blocked. */
+  PERFHOST_CHANGE_PREEMPTION = 3, /* It has left its CPU, and could still run. */
+  PERFHOST_CHANGE_FORK = 4,       /* It is new, and `other_thread` is its parent. */
+  PERFHOST_CHANGE_EXEC = 5,
+  PERFHOST_CHANGE_RENAME = 6,
+  PERFHOST_CHANGE_EXIT = 7,
+  PERFHOST_CHANGE_MAPPING = 8 /* Its process has mapped `file`. */
+};
+
+#define PERFHOST_NO_THREAD UINT32_MAX
+
+/* Something that happened to a thread. This struct never grows. */
+typedef struct perfhost_change {
+  uint32_t kind;
+  uint32_t next_row; /* The samples before this row came before it. */
+  uint32_t thread;   /* As it is afterwards. */
+  uint32_t other_thread; /* Of a switch, the previous or next on the CPU. Or PERFHOST_NO_THREAD. */
+  int32_t cpu;       /* -1 if not recorded. */
+  uint32_t file;     /* This and the last three are of a mapping. */
+  uint64_t time;     /* 0 for what was so before the recording. */
+  uint64_t start;
+  uint64_t length;
+  uint64_t file_offset;
+} perfhost_change;
+
 /* A batch of samples, as columns of `count` values. */
 typedef struct perfhost_samples {
   uint32_t size;
@@ -67,11 +95,22 @@ typedef struct perfhost_samples {
   const perfhost_string* payload; /* Raw data, such as a tracepoint's fields. */
 
   const uint32_t* core_type; /* An id for the profile's `core_type`. */
+
+  /* How many samples each row stands for, in a profile that was imported as sums. NULL means 1. The
+   * period is that of them all. */
+  const uint64_t* sample_count;
+
+  /* In time order, and only for a reader that has asked for them. */
+  const perfhost_change* changes;
+  uint64_t change_count;
 } perfhost_samples;
 
 /* The type of an event that a decoder made from a hardware trace, beside instructions and branches.
  * Its samples mark moments, and are no measure of cost. */
 #define PERFHOST_DECODER_EVENT_TYPE 0x80000000U
+
+/* The type of an imported event, unless it counts nanoseconds: that one is a cpu-clock. */
+#define PERFHOST_IMPORTED_EVENT_TYPE 0x80000001U
 
 typedef struct perfhost_event {
   uint32_t size;
@@ -80,6 +119,7 @@ typedef struct perfhost_event {
   uint64_t config;
   perfhost_string name;
   uint64_t sample_type; /* PERF_SAMPLE_* bits: what its samples hold. */
+perfhost_string unit; /* Of its periods, such as "bytes", if the recording says. */
 } perfhost_event;
 
 enum {
@@ -138,7 +178,8 @@ typedef struct perfhost_file {
 
 enum {
   PERFHOST_SYMBOL_UNKNOWN = 1, /* Stands for one nameless address, which is in `start`. */
-  PERFHOST_SYMBOL_INLINED = 2  /* Stands for every inlined copy of a function in one file. */
+  PERFHOST_SYMBOL_INLINED = 2, /* Stands for every inlined copy of a function in one file. */
+PERFHOST_SYMBOL_CUT = 4 /* Is no code. It is the outermost frame of a stack that is cut short. */
 };
 
 typedef struct perfhost_symbol {
@@ -290,6 +331,11 @@ typedef struct perfhost_profile {
 
   /* The name of a type of core on a CPU that has several, such as "cpu_atom". Empty for 0. */
   perfhost_status (*core_type)(void* self, uint32_t id, perfhost_string* name);
+
+  /* The location of any address, of code or of a variable, in a thread's process or in the kernel.
+   * It is as of `time` for a reader that has asked for changes, and otherwise as of the end of the
+   * last batch. Where nothing is mapped, its file is the unknown one. */
+  perfhost_status (*locate)(void* self, uint32_t thread, uint64_t time, uint64_t address, uint32_t* location);
 } perfhost_profile;
 
 #endif

@@ -11,6 +11,7 @@
 namespace perfhost {
 
 using Branch = perfhost_branch;
+using Change = perfhost_change;
 
 inline std::uint16_t cycles_of(const Branch& branch) {
   return static_cast<std::uint16_t>(branch.flags >> PERFHOST_BRANCH_CYCLES_SHIFT);
@@ -39,6 +40,7 @@ struct Sample {
   std::span<const Branch> branches;
   std::string_view payload;
   std::uint32_t core_type;
+std::uint64_t count;  // Of the samples that it stands for.
 };
 
 class Samples {
@@ -73,7 +75,7 @@ class Samples {
         any(batch_.code_page_size),
         {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
         view(any(batch_.payload)),
-        any(batch_.core_type)};
+        any(batch_.core_type), batch_.sample_count != nullptr ? batch_.sample_count[row] : 1};
   }
 
   struct Iterator {
@@ -87,7 +89,9 @@ class Samples {
   Iterator begin() const { return {this, 0}; }
   Iterator end() const { return {this, size()}; }
 
-  // For a loop that needs few of the columns.
+  std::span<const Change> changes() const { return {batch_.changes, batch_.change_count}; }
+
+// For a loop that needs few of the columns.
   const perfhost_samples& columns() const { return batch_; }
 
  private:
@@ -101,6 +105,7 @@ struct Event {
   std::string_view name;
   std::uint64_t sample_type;
   std::uint32_t field_count;
+std::string_view unit;
 };
 
 struct EventField {
@@ -144,7 +149,8 @@ struct Symbol {
   bool inlined;
   std::uint64_t start;
   std::uint64_t length;
-  std::string_view name;
+std::string_view name;
+bool marks_cut;
 };
 
 struct Location {
@@ -164,8 +170,28 @@ struct Frame {
   std::uint32_t caller;
 };
 
+
+
+// One function of a stack. Each that is inlined has a frame of its own.
+struct StackFrame {
+  std::uint32_t location;
+  std::string_view name;
+  Symbol symbol;
+  File file;
+};
+
+// A sort key's stack can be walked from its innermost frame: `for (const auto& frame : stack)`.
 struct Stack {
   std::uint32_t id;  // The innermost frame, or PERFHOST_NO_STACK.
+  std::span<const StackFrame> frames = {};
+
+  auto begin() const { return frames.begin(); }
+  auto end() const { return frames.end(); }
+  std::size_t size() const { return frames.size(); }
+  bool empty() const { return frames.empty(); }
+  const StackFrame& operator[](std::size_t depth) const { return frames[depth]; }
+  const StackFrame& front() const { return frames.front(); }
+  const StackFrame& back() const { return frames.back(); }
 };
 
 struct SourceFunction {
@@ -204,7 +230,7 @@ class Profile {
 
   Event event(std::uint32_t id) const {
     const auto event = fetch(profile_.event, id);
-    return {id, event.type, event.config, view(event.name), event.sample_type, event.field_count};
+    return {id, event.type, event.config, view(event.name), event.sample_type, event.field_count, view(event.unit)};
   }
 
   std::uint32_t event_count() const { return profile_.event_count(profile_.self); }
@@ -268,7 +294,7 @@ class Profile {
             (symbol.flags & PERFHOST_SYMBOL_INLINED) != 0,
             symbol.start,
             symbol.length,
-            view(symbol.name)};
+            view(symbol.name), (symbol.flags & PERFHOST_SYMBOL_CUT) != 0};
   }
 
   Location location(std::uint32_t id) const {
@@ -303,7 +329,27 @@ class Profile {
     return {locations, locations + count};
   }
 
-  SourceFunction function(std::uint32_t location) const {
+  StackFrame stack_frame(std::uint32_t location_id) const {
+  const auto found = symbol(location(location_id).symbol);
+  return {location_id, found.name, found, file(found.file)};
+}
+
+// The innermost first.
+std::vector<StackFrame> frames(std::uint32_t stack) const {
+  std::vector<StackFrame> all;
+  for (; stack != PERFHOST_NO_STACK; stack = frame(stack).caller) {
+    for (const std::uint32_t level : expand_inlines(frame(stack).location)) all.push_back(stack_frame(level));
+  }
+  return all;
+}
+
+Location locate(std::uint32_t thread_id, std::uint64_t time, std::uint64_t address) const {
+  std::uint32_t id = 0;
+  check(provided(profile_.locate)(profile_.self, thread_id, time, address, &id));
+  return location(id);
+}
+
+SourceFunction function(std::uint32_t location) const {
     const auto function = fetch(profile_.function, location);
     return {function.id, function.symbol, view(function.name)};
   }
@@ -334,11 +380,7 @@ class Profile {
   }
 
  private:
-  template <typename Function>
-  static Function* provided(Function* function) {
-    if (function == nullptr) throw Error("this plugin needs a newer perfhost");
-    return function;
-  }
+  
 
   template <typename Struct>
   Struct fetch(perfhost_status (*describe)(void*, std::uint32_t, Struct*), std::uint32_t id) const {

@@ -1,10 +1,14 @@
 // The C++ side of sort_key.h.
 //
 // Most keys are one function from a Sample, Branch, Thread, Stack, Location, SourceLine, Symbol or
-// File to a string or an integer. A key that needs the Profile, or a label, is a class:
+// File to a string or an integer. It may take the Profile too, before or after. A key that has
+// state or options is a class:
 //
-//   explicit Key(const perfhost::Profile&);           // and then a Host, if it has settings
-//   std::uint64_t value(const perfhost::Symbol&);     // or any other of the eight
+//   explicit Key(const perfhost::Profile&);           // and then a Host, if it has options
+//   std::string value(const perfhost::Symbol&);       // or any other of the eight
+//
+// To give its cells labels, or to save making text, it returns a std::uint64_t and describes it:
+//
 //   perfhost::KeyText describe(std::uint64_t value);
 //   static constexpr auto column_type = PERFHOST_COLUMN_SIGNED;   // only if not text
 //   static constexpr auto flags = PERFHOST_KEY_IS_SUMMED;         // only if it has any
@@ -56,7 +60,9 @@ class StringValues {
 namespace detail {
 
 template <typename Subject>
-struct Dependency;
+struct Dependency {
+  static_assert(sizeof(Subject) == 0, "a key takes a Sample, Branch, Thread, Stack, Location, SourceLine, Symbol or File");
+};
 
 template <std::uint32_t Kind, auto Describe>
 struct DependencyOnId {
@@ -75,7 +81,7 @@ struct Dependency<Branch> {
 template <>
 struct Dependency<Stack> {
   static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_STACK;
-  static Stack subject(const Profile& /*profile*/, std::uint32_t id) { return {id}; }
+  
 };
 template <>
 struct Dependency<Thread> : DependencyOnId<PERFHOST_DEPENDS_ON_THREAD, &Profile::thread> {};
@@ -89,46 +95,84 @@ struct Dependency<Symbol> : DependencyOnId<PERFHOST_DEPENDS_ON_SYMBOL, &Profile:
 template <>
 struct Dependency<File> : DependencyOnId<PERFHOST_DEPENDS_ON_FILE, &Profile::file> {};
 
-template <typename Result, typename Subject>
-Subject subject_of(Result (*)(const Subject&));
-template <typename Key, typename Subject>
-Subject subject_of(std::uint64_t (Key::*)(const Subject&));
-template <typename Key, typename Subject>
-Subject subject_of(std::uint64_t (Key::*)(const Subject&) const);
+// The one parameter that is not the Profile.
+template <typename First, typename Second = void>
+using Other = std::remove_cvref_t<std::conditional_t<std::is_same_v<std::remove_cvref_t<First>, Profile>, Second, First>>;
+
+template <typename Result, typename... Parameters>
+Other<Parameters...> subject_of(Result (*)(Parameters...));
+template <typename Result, typename Key, typename... Parameters>
+Other<Parameters...> subject_of(Result (Key::*)(Parameters...));
+template <typename Result, typename Key, typename... Parameters>
+Other<Parameters...> subject_of(Result (Key::*)(Parameters...) const);
+template <typename Lambda>
+auto subject_of(Lambda) -> decltype(subject_of(&Lambda::operator()));
 
 template <auto Function>
-class FunctionKey {
+struct FunctionKey {
   using Subject = decltype(subject_of(Function));
-  using Result = std::invoke_result_t<decltype(Function), const Subject&>;
-  static constexpr bool is_number = std::is_integral_v<Result>;
 
- public:
-  static constexpr std::uint32_t column_type = !is_number ? PERFHOST_COLUMN_TEXT
-                                               : std::is_signed_v<Result>
-                                                   ? PERFHOST_COLUMN_SIGNED
-                                                   : PERFHOST_COLUMN_UNSIGNED;
+  explicit FunctionKey(const Profile& source) : profile(source) {}
 
-  explicit FunctionKey(const Profile& /*profile*/) {}
-
-  std::uint64_t value(const Subject& subject) {
-    if constexpr (is_number) {
-      return static_cast<std::uint64_t>(Function(subject));
+  auto value(const Subject& subject) const {
+    if constexpr (std::is_invocable_v<decltype(Function), const Subject&>) {
+      return Function(subject);
+    } else if constexpr (std::is_invocable_v<decltype(Function), const Subject&, const Profile&>) {
+      return Function(subject, profile);
     } else {
-      return strings_.value(Function(subject));
+      return Function(profile, subject);
     }
   }
 
-  KeyText describe(std::uint64_t value) const {
-    return is_number ? KeyText{} : KeyText{strings_.text(value), {}};
+  const Profile& profile;
+};
+
+template <typename Key>
+using SubjectOf = decltype(subject_of(&Key::value));
+
+template <typename Key>
+using ValueOf = std::remove_cvref_t<decltype(std::declval<Key&>().value(std::declval<const SubjectOf<Key>&>()))>;
+
+template <typename Key>
+constexpr bool describes = requires(Key key) { key.describe(std::uint64_t()); };
+
+template <typename Key>
+constexpr std::uint32_t column_type_of() {
+  if constexpr (requires { Key::column_type; }) {
+    return Key::column_type;
+  } else if constexpr (describes<Key> || !std::is_integral_v<ValueOf<Key>>) {
+    return PERFHOST_COLUMN_TEXT;
+  } else {
+    return std::is_signed_v<ValueOf<Key>> ? PERFHOST_COLUMN_SIGNED : PERFHOST_COLUMN_UNSIGNED;
+  }
+}
+
+// Stacks share most of their locations, so each is described once.
+class FrameCache {
+ public:
+  // Valid until the next call.
+  std::span<const StackFrame> of(const Profile& profile, std::uint32_t stack) {
+    frames_.clear();
+    while (stack != PERFHOST_NO_STACK) {
+      const auto [location, caller] = profile.frame(stack);
+      auto& known = by_location_[location];
+      if (known.empty()) {
+        for (const std::uint32_t level : profile.expand_inlines(location)) known.push_back(profile.stack_frame(level));
+      }
+      frames_.insert(frames_.end(), known.begin(), known.end());
+      stack = caller;
+    }
+    return frames_;
   }
 
  private:
-  StringValues strings_;
+  std::unordered_map<std::uint32_t, std::vector<StackFrame>> by_location_;
+  std::vector<StackFrame> frames_;
 };
 
 template <typename Key>
 struct KeyState {
-  using Depends = Dependency<decltype(subject_of(&Key::value))>;
+  using Depends = Dependency<SubjectOf<Key>>;
 
   KeyState(const perfhost_host* caller, const perfhost_profile* source)
       : host(caller), profile(source), key(make_key(profile, host)) {}
@@ -138,28 +182,33 @@ struct KeyState {
   static Key make_key(const Profile& profile, const Host& host) {
     if constexpr (std::is_constructible_v<Key, Profile, Host>) {
       return Key(profile, host);
-    } else {
-      return Key(profile);
-    }
+    } else if constexpr (std::is_constructible_v<Key, Profile>) { return Key(profile); } else { return Key(); } }
+
+std::uint64_t value_of(const SubjectOf<Key>& subject) {
+  if constexpr (std::is_integral_v<ValueOf<Key>>) {
+    return static_cast<std::uint64_t>(key.value(subject));
+  } else {
+    return strings.value(key.value(subject));
   }
+}
 
   void compute(const perfhost_key_input& input, std::uint64_t* values) {
     if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_SAMPLE) {
       const Samples samples(input.samples);
-      for (std::uint32_t row = 0; row < input.count; ++row) values[row] = key.value(samples[row]);
+      for (std::uint32_t row = 0; row < input.count; ++row) values[row] = value_of(samples[row]);
     } else if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_BRANCH) {
       const Samples samples(input.samples);
       for (std::uint32_t row = 0; row < input.count; ++row)
-        values[row] = key.value(samples[row].branches.front());
-    } else {
-      for (std::uint32_t row = 0; row < input.count; ++row) {
-        values[row] = key.value(Depends::subject(profile, input.ids[row]));
+        values[row] = value_of(samples[row].branches.front());
+    } else if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_STACK) {
+for (std::uint32_t row = 0; row < input.count; ++row) { values[row] = value_of({input.ids[row], frames.of(profile, input.ids[row])}); }
+} else { for (std::uint32_t row = 0; row < input.count; ++row) { values[row] = value_of(Depends::subject(profile, input.ids[row]));
       }
     }
   }
 
   void describe(std::uint64_t value, perfhost_key_text* result) {
-    last_text = key.describe(value);
+    if constexpr (describes<Key>) { last_text = key.describe(value); } else if constexpr (!std::is_integral_v<ValueOf<Key>>) { last_text = {strings.text(value), {}}; }
     auto text = sized<perfhost_key_text>();
     text.text = borrow(last_text.text);
     text.label = borrow(last_text.label);
@@ -170,15 +219,16 @@ struct KeyState {
   Profile profile;
   KeyMember member{};
   Key key;
-  KeyText last_text;
-};
+  StringValues strings;
+FrameCache frames;
+KeyText last_text; };
 
 template <typename Key>
 constexpr perfhost_sort_key key_table() {
   using State = KeyState<Key>;
   auto table = sized<perfhost_sort_key>();
   table.depends_on = State::Depends::kind;
-  if constexpr (requires { Key::column_type; }) table.column_type = Key::column_type;
+  table.column_type = column_type_of<Key>();
   if constexpr (requires { Key::flags; }) table.flags = Key::flags;
   table.destroy = [](void* state) { delete static_cast<State*>(state); };
   table.compute = [](void* state, const perfhost_key_input* input, std::uint64_t* values) {

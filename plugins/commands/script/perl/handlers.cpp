@@ -51,8 +51,8 @@ class PerlHandlers : public Handlers, private Functions {
 
  private:
   struct Event {
-    const tracing::Tracepoint* tracepoint = nullptr;
-    const tracing::Field* pid = nullptr;
+    const tracepoints::Tracepoint* tracepoint = nullptr;
+    const tracepoints::Field* pid = nullptr;
     std::string name;
     std::string handler_name;
   };

@@ -94,7 +94,7 @@ class PerlCommand : public LanguageCommand {
  private:
   std::unique_ptr<Handlers> load(const Launch& launch) override { return perl::load(launch); }
 
-  std::string skeleton(profile::Recording& recording) override {
+  std::string skeleton(query::Recording& recording) override {
     std::string text(skeleton_start);
     for (const auto& signature : signatures(recording, separator, {"_"})) {
       std::string parameters;

@@ -60,8 +60,8 @@ class Script : public Functions {
 
  private:
   struct Event {
-    const tracing::Tracepoint* tracepoint = nullptr;
-    const tracing::Field* pid = nullptr;
+    const tracepoints::Tracepoint* tracepoint = nullptr;
+    const tracepoints::Field* pid = nullptr;
     py::object name;
     py::object handler_name;
     std::vector<Key> field_names;
@@ -109,7 +109,7 @@ class Script : public Functions {
     return event;
   }
 
-  py::object field_object(const tracing::Field& field) const {
+  py::object field_object(const tracepoints::Field& field) const {
     const auto value = field_value(field, sample_.payload());
     const auto* array = std::get_if<Bytes>(&value.held);
     if (array == nullptr) return object_of(value);
@@ -192,7 +192,7 @@ class PythonHandlers : public Handlers {
     python_.flush_output();
   }
 
-  const profile::Batch* wait_for(profile::Recording& recording) override {
+  const model::Batch* wait_for(query::Recording& recording) override {
     const py::gil_scoped_release others_may_run;
     return recording.next();
   }

@@ -88,7 +88,7 @@ class PythonCommand : public LanguageCommand {
  private:
   std::unique_ptr<Handlers> load(const Launch& launch) override { return python::load(launch); }
 
-  std::string skeleton(profile::Recording& recording) override {
+  std::string skeleton(query::Recording& recording) override {
     std::string text(skeleton_start);
     for (const auto& signature : signatures(recording, separator, split_list(reserved))) {
       std::string parameters;

@@ -193,7 +193,7 @@ void SampleDicts::put_registers(py::handle dictionary) {
     auto& names = register_names_[mask];
     if (names.empty()) {
       names =
-          perfdata::register_names(sample_.recording().reader().metadata().architecture(), mask);
+          dump::register_names(sample_.recording().reader().metadata().architecture(), mask);
     }
     std::string words;
     for (std::size_t index = 0; index < values.size(); ++index) {

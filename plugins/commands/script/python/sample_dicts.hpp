@@ -33,7 +33,7 @@ class SampleDicts {
 
   struct CodePattern {
     py::object whole;
-    std::uint32_t event = profile::no_id;
+    std::uint32_t event = no_id;
     std::pair<std::uint64_t, std::uint64_t> mapped;
   };
 

@@ -26,7 +26,7 @@ Topology recorded_topology(const perfdata::Metadata& metadata) {
   return topology;
 }
 
-events::EventRequest request_for(const perfdata::Event& event) {
+events::EventRequest request_for(const events::Event& event) {
   const auto generic = event.attributes.type == PERF_TYPE_SOFTWARE && event.name.ends_with("_time")
                            ? events::find_generic_event(event.name)
                            : std::nullopt;
@@ -45,7 +45,7 @@ void describe(const perfdata::Metadata& metadata, StatRecording& recording) {
   recording.setup.topology = recorded_topology(metadata);
 }
 
-void complete_events(const std::vector<perfdata::Event>& stored, StatRecording& recording) {
+void complete_events(const std::vector<events::Event>& stored, StatRecording& recording) {
   auto& events = recording.setup.events;
   events.resize(stored.size());
   for (auto& round : recording.rounds) round.readings.resize(stored.size());

@@ -15,8 +15,8 @@ using kernel::make_record;
 // The kernel's ids would say nothing more, and an event that did not open has none.
 std::uint64_t id_of(std::size_t event) { return event + 1; }
 
-std::vector<perfdata::Event> stored_events(const Setup& setup) {
-  std::vector<perfdata::Event> stored;
+std::vector<events::Event> stored_events(const Setup& setup) {
+  std::vector<events::Event> stored;
   stored.reserve(setup.events.size());
   for (const auto& event : setup.events) {
     stored.push_back({event.request.attributes, {id_of(stored.size())}, event.request.name});

@@ -29,7 +29,7 @@ kernel::FileDescriptor open_end(bool is_fifo, std::string_view name) {
 }  // namespace
 
 ControlChannel::ControlChannel(std::string_view description) {
-  kernel::TextScanner parts(description);
+  TextScanner parts(description);
   const auto kind = parts.until(':');
   if (kind != "fd" && kind != "fifo") {
     throw UsageError("--control takes fd:COMMANDS[,ACKS] or fifo:COMMANDS[,ACKS]");

@@ -13,7 +13,7 @@ std::string BuildIdCollector::read_build_id(const kernel::MappingRecord& mapping
   if (!mapping.build_id.empty()) return std::string(mapping.build_id);
   const std::string path(mapping.path);
   if (in_kernel) {
-    return path.starts_with(perfdata::kernel_name)
+    return path.starts_with(kernel::kernel_name)
                ? machine_.kernel_build_id()
                : machine_.module_build_id(path.substr(1, path.size() - 2));
   }
@@ -38,8 +38,8 @@ std::optional<perfdata::BuildId> BuildIdCollector::observe(kernel::Record record
   }
   if (!is_first) return std::nullopt;
   const bool in_kernel = record.mode() == PERF_RECORD_MISC_KERNEL;
-  const bool is_kernel = in_kernel && mapping.path.starts_with(perfdata::kernel_name);
-  perfdata::BuildId build_id{std::string(is_kernel ? perfdata::kernel_name : mapping.path),
+  const bool is_kernel = in_kernel && mapping.path.starts_with(kernel::kernel_name);
+  perfdata::BuildId build_id{std::string(is_kernel ? kernel::kernel_name : mapping.path),
                              read_build_id(mapping, in_kernel), in_kernel};
   file.build_id = build_id;
   const auto [known, is_new] = by_path_.emplace(build_id.path, build_id);

@@ -4,7 +4,7 @@
 
 #include "engine/symbols/store/folder_owner.hpp"
 #include "engine/symbols/store/held_files.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -43,7 +43,7 @@ std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
       totals.nanoseconds >= nanoseconds_worth_kernel_symbols && !owner.is_stranger();
   std::vector<std::string> problems;
   for (const auto& file : sampled) {
-    if (file.in_kernel && (file.path != perfdata::kernel_name || !keeps_kernel)) continue;
+    if (file.in_kernel && (file.path != kernel::kernel_name || !keeps_kernel)) continue;
     try {
       const auto held_path = held.path_of({file.path, file.bytes});
       const bool is_cached = cache.has(file.bytes);
@@ -55,7 +55,7 @@ std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
       if (is_cached && method == cache::Method::link) continue;
       cache.add(source, is_cached ? cache::Method::replace : method, &held);
     } catch (const std::runtime_error& error) {
-      problems.push_back(symbols::printable(
+      problems.push_back(printable(
           fmt::format("{} is not in the build-id cache: {}", file.path, error.what())));
     }
   }

@@ -16,9 +16,9 @@ using perfdata::Feature;
 
 std::string describe_difference(const perf_event_attr& before, const perf_event_attr& now) {
   std::map<std::string_view, std::pair<std::string, std::string>> values;
-  for (const auto& [name, value] : perfdata::describe_attributes(before))
+  for (const auto& [name, value] : events::describe_attributes(before))
     values[name].first = value;
-  for (const auto& [name, value] : perfdata::describe_attributes(now)) values[name].second = value;
+  for (const auto& [name, value] : events::describe_attributes(now)) values[name].second = value;
   const auto shown = [](const std::string& value) { return value.empty() ? "0" : value; };
   for (const auto& [name, both] : values) {
     if (both.first != both.second)
@@ -30,7 +30,7 @@ std::string describe_difference(const perf_event_attr& before, const perf_event_
 }  // namespace
 
 EarlierRecording::EarlierRecording(const kernel::Machine& machine, const std::string& path,
-                                   std::span<const perfdata::Event> events)
+                                   std::span<const events::Event> events)
     : input_(perfdata::Input::open(path, false)) {
   std::string conflict;
   try {
@@ -53,7 +53,7 @@ bool EarlierRecording::has_kernel_clock(const std::string& path) try {
 }
 
 std::string EarlierRecording::find_conflict(const kernel::Machine& machine,
-                                            std::span<const perfdata::Event> events) const {
+                                            std::span<const events::Event> events) const {
   if (metadata_.is_pipe_format) return "it is in the pipe format";
   if (metadata_.data.size == 0) return "it was never finished";
   if (metadata_.features.contains(Feature::compression)) return "it is compressed";
@@ -84,7 +84,7 @@ std::string EarlierRecording::find_conflict(const kernel::Machine& machine,
   return {};
 }
 
-std::vector<perfdata::Event> EarlierRecording::merge(std::vector<perfdata::Event> events) const {
+std::vector<events::Event> EarlierRecording::merge(std::vector<events::Event> events) const {
   for (std::size_t index = 0; index < events.size(); ++index) {
     const auto& ids = metadata_.events[index].ids;
     events[index].ids.insert(events[index].ids.begin(), ids.begin(), ids.end());

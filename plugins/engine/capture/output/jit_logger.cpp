@@ -76,7 +76,7 @@ void JitLogger::play_fork(const kernel::TaskRecord& task, std::uint64_t time, ke
   end_program(task.pid, process);
   process = {time, date};
   // Some JITs add to the file that an earlier process left.
-  if (const auto left = kernel::open_regular_file(symbols::perf_map_path(task.pid));
+  if (const auto left = kernel::open_regular_file(perf_map_path(task.pid));
       left && is_older(left.status(), date)) {
     process.map.tail.skip(left);
     process.map.problem = symbols::older_than_process;
@@ -99,7 +99,7 @@ void JitLogger::follow_map(std::int32_t pid, Process& process) {
       kernel::FileDescriptor(open(path.substr(0, slash).c_str(), O_PATH | O_CLOEXEC));
   process.map_path = process.map_folder
                          ? kernel::path_of_descriptor(process.map_folder) + path.substr(slash)
-                         : symbols::perf_map_path(pid);
+                         : perf_map_path(pid);
   if (const auto status = kernel::task_status(machine_, pid)) process.user = status->user;
   if (!process.start) process.start = kernel::start_of_process(machine_, pid);
   process.map.last_look = process.program_start;

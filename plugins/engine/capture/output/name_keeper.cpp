@@ -32,7 +32,7 @@ bool tells_of_process(kernel::Record record) {
 
 }  // namespace
 
-NameKeeper::NameKeeper(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+NameKeeper::NameKeeper(const kernel::Machine& machine, std::span<const events::Event> events,
                        const Settings& settings)
     : attributes_(events.front().attributes),
       // Only where the kernel adds them too, so that whatever reads its records reads ours.

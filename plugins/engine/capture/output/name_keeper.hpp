@@ -17,7 +17,7 @@ class NameKeeper {
     bool logs_jits = true;
     bool is_system_wide = false;
   };
-  NameKeeper(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+  NameKeeper(const kernel::Machine& machine, std::span<const events::Event> events,
              const Settings& settings);
 
   const std::shared_ptr<symbols::HeldFiles>& held_files() const { return held_; }

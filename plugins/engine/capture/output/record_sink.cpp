@@ -22,7 +22,7 @@ perfdata::Features with_compression(perfdata::Features features,
 }  // namespace
 
 RecordSink::RecordSink(const kernel::Machine& machine, OutputFile& output,
-                       std::span<const perfdata::Event> events, perfdata::Features features,
+                       std::span<const events::Event> events, perfdata::Features features,
                        BuildIds build_ids, int compression_level)
     : is_stream_(output.is_stream()),
       build_id_use_(build_ids),
@@ -39,9 +39,9 @@ void RecordSink::start_with(const EarlierRecording& earlier) {
   // After two rounds, a reader has played all of it before it meets our records of time 0.
   end_round();
   end_round();
-  if (auto symbols = earlier.feature(embedded::feature))
-    writer_.add_feature(embedded::feature, std::move(*symbols));
-  jit_log_ = earlier.feature(embedded::jit_log_feature).value_or("");
+  if (auto symbols = earlier.feature(perfdata::Feature::embedded_symbols))
+    writer_.add_feature(perfdata::Feature::embedded_symbols, std::move(*symbols));
+  jit_log_ = earlier.feature(perfdata::Feature::jit_log).value_or("");
   earlier_build_ids_ = earlier.metadata().build_ids;
   if (auto times = earlier.metadata().feature(Feature::sample_times);
       times && times->rest().size() >= 16) {
@@ -51,7 +51,7 @@ void RecordSink::start_with(const EarlierRecording& earlier) {
   }
 }
 
-void RecordSink::add_loss(const perfdata::Event& event, std::uint64_t count, std::uint16_t label) {
+void RecordSink::add_loss(const events::Event& event, std::uint64_t count, std::uint16_t label) {
   kernel::ByteWriter body;
   body.u64(event.ids.empty() ? 0 : event.ids.front())
       .u64(count)
@@ -69,7 +69,7 @@ void RecordSink::add_to_jit_log(std::string_view frames) {
   if (start == 0) jit_log_ = embedded::jit_log_start;
   jit_log_ += frames;
   if (!is_stream_) return;
-  carry(embedded::jit_log_feature, std::string_view(jit_log_).substr(start));
+  carry(perfdata::Feature::jit_log, std::string_view(jit_log_).substr(start));
   jit_log_.resize(embedded::jit_log_start.size());
 }
 
@@ -134,7 +134,7 @@ void RecordSink::note_sample(kernel::Record sample) {
 
 Totals RecordSink::finish() {
   if (!is_stream_) {
-    if (!jit_log_.empty()) writer_.add_feature(embedded::jit_log_feature, std::move(jit_log_));
+    if (!jit_log_.empty()) writer_.add_feature(perfdata::Feature::jit_log, std::move(jit_log_));
     if (!traces_.empty()) {
       writer_.add_feature(Feature::auxtrace,
                           perfdata::encode_trace_index(traces_, kernel::ByteOrder::native));

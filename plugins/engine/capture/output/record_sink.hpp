@@ -26,7 +26,7 @@ enum class BuildIds { ignored, listed, cached };
 class RecordSink {
  public:
   RecordSink(const kernel::Machine& machine, OutputFile& output,
-             std::span<const perfdata::Event> events, perfdata::Features features,
+             std::span<const events::Event> events, perfdata::Features features,
              BuildIds build_ids, int compression_level);
 
   void start_with(const EarlierRecording& earlier);
@@ -34,7 +34,7 @@ class RecordSink {
   void write(std::string_view records);
   void write_trace(std::string_view record, std::string_view trace);
   void end_round() { writer_.end_round(); }
-  void add_loss(const perfdata::Event& event, std::uint64_t count, std::uint16_t label);
+  void add_loss(const events::Event& event, std::uint64_t count, std::uint16_t label);
   void add_to_jit_log(std::string_view frames);
   void carry(perfdata::Feature feature, std::string_view bytes);  // In a pipe.
   std::uint64_t size() const { return writer_.size(); }

@@ -8,39 +8,22 @@
 #include <utility>
 
 #include "engine/capture/output/earlier_recording.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::capture {
-namespace {
 
-// A number and one of the letters, whose place in `letters` comes second.
-std::optional<std::pair<std::uint64_t, std::size_t>> parse_quantity(std::string_view text,
-                                                                    std::string_view letters) {
-  const auto unit = text.empty() ? std::string_view::npos : letters.find(text.back());
-  if (unit == std::string_view::npos) return std::nullopt;
-  const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - 1));
-  if (count == 0) throw Error("expected more than 0");
-  return {{count, unit}};
-}
 
-}  // namespace
-
-std::uint64_t parse_size(std::string_view text) {
-  const auto size = parse_quantity(text, "BKMG");
-  if (!size)
-    throw Error(fmt::format("expected a size such as 100M, in B, K, M or G, not '{}'", text));
-  return size->first << (10 * size->second);
-}
 
 Rotation Rotation::parse(std::string_view text) {
-  constexpr std::array<std::uint64_t, 4> seconds_in = {1, 60, 3600, 86400};
   Rotation rotation;
   for (const auto& word : split_list(text)) {
+    // Only its case tells minutes from megabytes.
+    const auto unit = word.substr(std::min(word.find_first_not_of("0123456789"), word.size()));
     if (word == "signal") {
       rotation.on_signal = true;
-    } else if (const auto time = parse_quantity(word, "smhd")) {
-      rotation.time = std::chrono::seconds(
-          std::min<std::uint64_t>(time->first * seconds_in.at(time->second), INT32_MAX));
-    } else if (parse_quantity(word, "BKMG")) {
+    } else if (unit.size() == 1 && unit.find_first_of("smhd") == 0) {
+      rotation.time = std::chrono::seconds(std::min<std::uint64_t>(parse_duration(word) / nanoseconds_a_second, INT32_MAX));
+    } else if (unit.find_first_of("BKMGT") == 0) {
       rotation.bytes = parse_size(word);
     } else {
       throw Error("expected signal, a size such as 100M or a time such as 30s, not '" + word + "'");
@@ -60,7 +43,7 @@ void FileSettings::check() const {
 
 RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
                                std::unique_ptr<OutputFile> first,
-                               std::vector<perfdata::Event> events, perfdata::Features features)
+                               std::vector<events::Event> events, perfdata::Features features)
     : machine_(machine),
       settings_(settings),
       events_(std::move(events)),

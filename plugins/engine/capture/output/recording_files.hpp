@@ -33,17 +33,15 @@ struct FileSettings {
   void check() const;
 };
 
-// A size with B, K, M or G after it.
-std::uint64_t parse_size(std::string_view text);
 
 // The one file of a recording, or the series of --switch-output.
 class RecordingFiles {
  public:
   RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
-                 std::unique_ptr<OutputFile> first, std::vector<perfdata::Event> events,
+                 std::unique_ptr<OutputFile> first, std::vector<events::Event> events,
                  perfdata::Features features);
 
-  const std::vector<perfdata::Event>& events() const { return events_; }
+  const std::vector<events::Event>& events() const { return events_; }
 
   // The previous recording stays as it was until this.
   void publish() { output_->publish(); }
@@ -73,7 +71,7 @@ class RecordingFiles {
 
   const kernel::Machine& machine_;
   const FileSettings& settings_;
-  std::vector<perfdata::Event> events_;
+  std::vector<events::Event> events_;
   perfdata::Features features_;
   bool has_rounds_;
   bool is_round_held_ = false;

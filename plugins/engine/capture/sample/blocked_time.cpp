@@ -1,6 +1,6 @@
 #include "engine/capture/sample/blocked_time.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 using kernel::ByteOrder;
 
@@ -33,4 +33,4 @@ void BlockedTime::charge(std::string& sample, std::uint64_t time, std::string& o
   out += sample;
 }
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

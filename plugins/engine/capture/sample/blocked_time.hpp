@@ -6,7 +6,7 @@
 
 #include "abi/sample_layout.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 // Holds the sample that a thread took as it blocked. When the thread runs again, that becomes a
 // sample of the clock event, whose period is the time between. Both events have one layout.
@@ -34,4 +34,4 @@ class BlockedTime {
   std::set<std::int32_t> exited_;
 };
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

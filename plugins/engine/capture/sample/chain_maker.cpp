@@ -5,7 +5,7 @@
 #include <cstring>
 #include <perfhost/plugin.hpp>
 
-namespace perfhost::live {
+namespace perfhost::capture {
 namespace {
 
 // No kernel puts code in the last two megabytes.
@@ -32,7 +32,7 @@ perf_event_attr without_stack_copy(perf_event_attr attributes) {
   return attributes;
 }
 
-ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const events::Event> events,
                        const symbols::HeldFiles* held)
     : architecture_(own_architecture()), maps_(machine, architecture_, held) {
   const auto usual_frames = static_cast<std::size_t>(
@@ -115,4 +115,4 @@ void ChainMaker::rewrite(kernel::Record sample, std::uint32_t event,
   std::memcpy(out.data() + start + offsetof(perf_event_header, size), &size, sizeof(size));
 }
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

@@ -4,7 +4,7 @@
 
 #include "engine/capture/sample/stack_walk.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 // Whether an event takes both the kernel's chain and a stack copy, to be unwound while recording.
 bool is_unwound_live(const perf_event_attr& attributes);
@@ -18,7 +18,7 @@ perf_event_attr without_stack_copy(perf_event_attr attributes);
 // KSYMBOL records shows that name, and any other shows an unknown root.
 class ChainMaker {
  public:
-  ChainMaker(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+  ChainMaker(const kernel::Machine& machine, std::span<const events::Event> events,
              const symbols::HeldFiles* held);
 
   // The bodies of the KSYMBOL records that name those functions.
@@ -47,4 +47,4 @@ class ChainMaker {
   UserStack stack_;
 };
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

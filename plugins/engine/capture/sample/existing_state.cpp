@@ -12,7 +12,7 @@
 namespace perfhost::capture {
 
 ExistingState::ExistingState(const kernel::Machine& machine,
-                             std::span<const perfdata::Event> events, std::uint64_t time)
+                             std::span<const events::Event> events, std::uint64_t time)
     : machine_(machine) {
   const auto& first = events.front().attributes;
   kernel::ByteWriter trailer;
@@ -42,12 +42,12 @@ std::string ExistingState::describe_kernel() const {
     records += make_record(PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, mapping.mmap_body());
   };
   const auto modules = machine_.modules();
-  auto [landmark, start, size] = machine_.kernel_text();
+  auto [reference, start, size] = machine_.kernel_text();
   if (start != 0 && size == 0) {
     const auto above = std::ranges::upper_bound(modules, start, {}, &kernel::Module::start);
     size = (above != modules.end() ? above->start : UINT64_MAX) - start;
   }
-  add(std::string(perfdata::kernel_name) + landmark, start, start != 0 ? size : 0, start);
+  add(std::string(kernel::kernel_name) + reference, start, start != 0 ? size : 0, start);
   for (const auto& module : modules) {
     if (module.start != 0) add("[" + module.name + "]", module.start, module.size, 0);
   }

@@ -14,7 +14,7 @@ namespace perfhost::capture {
 class ExistingState {
  public:
   // The records get this time. 0 puts them before every sample.
-  ExistingState(const kernel::Machine& machine, std::span<const perfdata::Event> events,
+  ExistingState(const kernel::Machine& machine, std::span<const events::Event> events,
                 std::uint64_t time = 0);
 
   // The kernel, its modules and its BPF programs.

@@ -8,8 +8,7 @@ namespace perfhost::capture {
 
 using symbols::Side;
 
-void choose_sides(const Host& host, std::span<events::EventRequest> events) {
-  const Side side = symbols::chosen_side(host);
+void choose_sides(Side side, std::span<events::EventRequest> events) {
   for (auto& event : events) {
     if (side == Side::unsaid || std::exchange(event.names_side, true)) continue;
     event.attributes.exclude_host = side == Side::guest;
@@ -19,9 +18,7 @@ void choose_sides(const Host& host, std::span<events::EventRequest> events) {
   }
 }
 
-GuestKernels describe_guest_kernels(const Host& host) {
-  symbols::SearchPaths paths;
-  symbols::add_guest_settings(host, paths);
+GuestKernels describe_guest_kernels(const symbols::SearchPaths& paths) {
   GuestKernels kernels;
   for (const auto& [pid, files] : symbols::find_guests(paths)) {
     const auto add = [&kernels, guest = pid](const std::string& path, std::uint64_t start,
@@ -32,7 +29,7 @@ GuestKernels describe_guest_kernels(const Host& host) {
     };
     const auto name = symbols::guest_kernel_name(pid);
     const std::uint64_t text =
-        symbols::Kallsyms(kernel::open_regular_file(files.kernel_symbols)).landmark("_text");
+        symbols::Kallsyms(kernel::open_regular_file(files.kernel_symbols)).address_of("_text");
     add(name + "_text", text, UINT64_MAX - text, text);
     for (const auto& module : files.modules) {
       if (module.start != 0) add("[" + module.name + "]", module.start, module.size, 0);

@@ -1,6 +1,6 @@
 #include "engine/capture/sample/process_maps.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture,
                          const symbols::HeldFiles* held)
@@ -33,10 +33,10 @@ void ProcessMaps::enter(std::int32_t pid, std::int32_t tid, bool runs_user_code)
   space_ = &space;
 }
 
-std::optional<profile::Location> ProcessMaps::locate(std::uint64_t address) const {
+std::optional<model::Location> ProcessMaps::locate(std::uint64_t address) const {
   const auto* mapping = space_->find(address);
   if (mapping == nullptr) return std::nullopt;
-  return profile::Location{address + mapping->bias, mapping->file, PERFHOST_MODE_USER};
+  return model::Location{address + mapping->bias, mapping->file, PERFHOST_MODE_USER};
 }
 
 const unwind::Rule* ProcessMaps::rule_at(std::uint64_t address) {
@@ -52,4 +52,4 @@ std::string_view ProcessMaps::function_at(std::uint64_t address) {
   return function ? function->aliases.front().name : std::string_view();
 }
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

@@ -4,7 +4,7 @@
 #include "engine/model/process_history.hpp"
 #include "engine/unwind/unwind_rules.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 // Follows what the processes of this machine map, from their records in time order.
 class ProcessMaps {
@@ -24,15 +24,15 @@ class ProcessMaps {
   std::string_view function_at(std::uint64_t address);
 
  private:
-  std::optional<profile::Location> locate(std::uint64_t address) const;
+  std::optional<model::Location> locate(std::uint64_t address) const;
 
   perfdata::Metadata metadata_;
   symbols::Origin origin_;
-  profile::Catalog catalog_;
-  profile::TaskTable tasks_{catalog_};
-  profile::FileTable files_{catalog_, metadata_, origin_};
-  profile::UnwindRules rules_;
-  const profile::AddressSpace* space_ = nullptr;
+  model::Catalog catalog_;
+  model::TaskTable tasks_{catalog_};
+  sources::FileTable files_{catalog_, metadata_, origin_};
+  unwind::UnwindRules rules_;
+  const model::AddressSpace* space_ = nullptr;
 };
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

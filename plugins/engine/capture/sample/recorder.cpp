@@ -30,14 +30,14 @@ using namespace std::chrono_literals;
 constexpr auto drain_interval = 50ms;
 constexpr auto never = Clock::time_point::max();
 
-std::unique_ptr<live::Rewriter> make_rewriter(const kernel::Machine& machine,
+std::unique_ptr<capture::Rewriter> make_rewriter(const kernel::Machine& machine,
                                               const SamplingRequest& request,
                                               const Sampler& sampler,
                                               const symbols::HeldFiles& held) {
-  live::RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
+  capture::RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
   if (request.off_cpu) settings.blocking_event = request.events.size();
-  if (!live::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
-  return std::make_unique<live::Rewriter>(machine, sampler.events(), settings);
+  if (!capture::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
+  return std::make_unique<capture::Rewriter>(machine, sampler.events(), settings);
 }
 
 SamplingRequest sampling_for(const RecordRequest& request) {
@@ -61,7 +61,7 @@ class Recorder {
       : machine_(machine),
         request_(request),
         host_(invocation.host),
-        guests_(describe_guest_kernels(invocation.host)),
+        guests_(describe_guest_kernels(request.guest_paths)),
         warn_([&](const std::string& message) { invocation.host.warn(message); }),
         cache_(request.files.build_ids == BuildIds::cached
                    ? cache::BuildIdCache::of(invocation.host)
@@ -254,10 +254,10 @@ class Recorder {
     if (sampled.empty()) return;
     has_unidentified_code_ = true;
     if (!files_.is_stream()) return;
-    inventory::PlaceCollector places(
+    rewrite::PlaceCollector places(
         host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
     for (const auto& [recorded, offsets] : sampled) places.add(recorded, offsets);
-    files_.sink().carry(embedded::feature, places.finish());
+    files_.sink().carry(perfdata::Feature::embedded_symbols, places.finish());
   }
 
   void switch_files() {
@@ -279,10 +279,10 @@ class Recorder {
   Target target_;
   Sampler sampler_;
   NameKeeper names_;
-  std::unique_ptr<live::Rewriter> rewriter_;
+  std::unique_ptr<capture::Rewriter> rewriter_;
   RecordingFiles files_;
   std::optional<Tracer> tracer_;
-  std::optional<live::RewriteThread> rewriting_;
+  std::optional<capture::RewriteThread> rewriting_;
   std::string round_;
   std::size_t settled_ = 0;  // How much of it the names have seen.
   bool has_unidentified_code_ = false;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <utility>
+#include "engine/base/executor.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 namespace {
 
 constexpr std::size_t most_spares = 3;
@@ -11,10 +12,10 @@ constexpr std::size_t most_spares = 3;
 }  // namespace
 
 RewriteThread::RewriteThread(Rewriter& rewriter, Write write)
-    : rewriter_(&rewriter), write_(std::move(write)), thread_([this] { run(); }) {}
+    : rewriter_(&rewriter), write_(std::move(write)), thread_(start_thread([this](const std::stop_token&) { run(); })) {}
 
 RewriteThread::RewriteThread(std::size_t most_queued_bytes, Write write)
-    : most_queued_bytes_(most_queued_bytes), write_(std::move(write)), thread_([this] { run(); }) {}
+    : most_queued_bytes_(most_queued_bytes), write_(std::move(write)), thread_(start_thread([this](const std::stop_token&) { run(); })) {}
 
 RewriteThread::~RewriteThread() {
   {
@@ -100,4 +101,4 @@ void RewriteThread::process(Job& job) {
   write_(out_);
 }
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

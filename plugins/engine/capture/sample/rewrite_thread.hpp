@@ -8,7 +8,7 @@
 
 #include "engine/capture/sample/rewriter.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 // Orders and rewrites rounds of records on a thread of its own, so that the buffers are drained
 // however long a library's tables take to load. What that thread throws, the next call does.
@@ -63,7 +63,7 @@ class RewriteThread {
   std::uint64_t latest_time_ = 0;
   std::string out_;
 
-  std::thread thread_;
+  std::jthread thread_;
 };
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-namespace perfhost::live {
+namespace perfhost::capture {
 namespace {
 
-bool unwinds_any(std::span<const perfdata::Event> events) {
-  return std::ranges::any_of(events, is_unwound_live, &perfdata::Event::attributes);
+bool unwinds_any(std::span<const events::Event> events) {
+  return std::ranges::any_of(events, is_unwound_live, &events::Event::attributes);
 }
 
 }  // namespace
 
-Rewriter::Rewriter(const kernel::Machine& machine, std::vector<perfdata::Event> events,
+Rewriter::Rewriter(const kernel::Machine& machine, std::vector<events::Event> events,
                    const RewriteSettings& settings)
     : events_(std::move(events)), settings_(settings) {
   for (const auto& event : events_) index_.add(event);
@@ -20,11 +20,11 @@ Rewriter::Rewriter(const kernel::Machine& machine, std::vector<perfdata::Event> 
     blocked_.emplace(events_.front().attributes, events_.front().ids.at(0));
 }
 
-bool Rewriter::is_needed(std::span<const perfdata::Event> events, const RewriteSettings& settings) {
+bool Rewriter::is_needed(std::span<const events::Event> events, const RewriteSettings& settings) {
   return settings.blocking_event || unwinds_any(events);
 }
 
-std::vector<perfdata::Event> Rewriter::stored_events() const {
+std::vector<events::Event> Rewriter::stored_events() const {
   auto stored = events_;
   for (auto& event : stored) {
     if (is_unwound_live(event.attributes)) event.attributes = without_stack_copy(event.attributes);
@@ -78,4 +78,4 @@ void Rewriter::settle(std::uint64_t now, std::string& out) {
   if (blocked_) blocked_->settle(now, out);
 }
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

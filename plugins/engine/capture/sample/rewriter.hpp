@@ -4,7 +4,7 @@
 #include "engine/capture/sample/chain_maker.hpp"
 #include "engine/perfdata/event_index.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 struct RewriteSettings {
   std::optional<std::uint32_t> blocking_event;  // With it, the first event is a clock.
@@ -15,11 +15,11 @@ struct RewriteSettings {
 // Turns what the kernel wrote, in time order, into what the recording holds.
 class Rewriter {
  public:
-  Rewriter(const kernel::Machine& machine, std::vector<perfdata::Event> events,
+  Rewriter(const kernel::Machine& machine, std::vector<events::Event> events,
            const RewriteSettings& settings);
 
-  static bool is_needed(std::span<const perfdata::Event> events, const RewriteSettings& settings);
-  std::vector<perfdata::Event> stored_events() const;
+  static bool is_needed(std::span<const events::Event> events, const RewriteSettings& settings);
+  std::vector<events::Event> stored_events() const;
   std::vector<std::string> kernel_symbols() const {
     return chains_ ? chains_->marks() : std::vector<std::string>();
   }
@@ -33,11 +33,11 @@ class Rewriter {
  private:
   void add_sample(kernel::Record sample, std::uint32_t event, std::string& out);
 
-  std::vector<perfdata::Event> events_;
+  std::vector<events::Event> events_;
   RewriteSettings settings_;
   perfdata::EventIndex index_;
   std::optional<ChainMaker> chains_;
   std::optional<BlockedTime> blocked_;
 };
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

@@ -97,7 +97,7 @@ void Sampler::index_counters(bool may_sample_twice) {
     const auto& [sites, counters, why_unsupported] = opened_[index];
     const auto& attributes = requests_[index].attributes;
     if (counters.empty() && attributes.task) throw Error("the process to be sampled has ended");
-    auto& event = events_.emplace_back(perfdata::Event{attributes, {}, requests_[index].name});
+    auto& event = events_.emplace_back(events::Event{attributes, {}, requests_[index].name});
     for (std::size_t site = 0; site < sites.size(); ++site) {
       const int cpu = sites[site].cpu;
       event.ids.push_back(counters[site].id());
@@ -149,7 +149,7 @@ bool Sampler::try_buffers(std::size_t pages, std::size_t tracking_pages) {
 
 void Sampler::map_buffers(const kernel::Machine& machine, const SamplingRequest& request) {
   const auto any_event = [this](auto test) {
-    return std::ranges::any_of(events_, test, &perfdata::Event::attributes);
+    return std::ranges::any_of(events_, test, &events::Event::attributes);
   };
   const bool is_heavy = any_event([](const perf_event_attr& attributes) {
     return attributes.sample_stack_user != 0 || attributes.type == PERF_TYPE_TRACEPOINT;

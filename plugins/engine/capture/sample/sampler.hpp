@@ -27,7 +27,7 @@ class Sampler {
 
   // As the kernel took them, which may be less than was asked for.
   const std::vector<events::EventRequest>& requests() const { return requests_; }
-  const std::vector<perfdata::Event>& events() const {
+  const std::vector<events::Event>& events() const {
     return events_;
   }  // As a recording has them.
   std::vector<int> running_processes() { return processes_->running(); }
@@ -77,7 +77,7 @@ class Sampler {
   bool hides_tracker_ = false;
   std::vector<events::EventRequest> requests_;
   std::vector<OpenedEvent> opened_;
-  std::vector<perfdata::Event> events_;
+  std::vector<events::Event> events_;
   perfdata::EventIndex index_;
   std::map<std::pair<Use, int>, EventBuffer> buffers_;  // By use, and by CPU or else by thread.
   std::vector<pollfd> watched_;

@@ -10,6 +10,7 @@
 #include "engine/events/modifiers.hpp"
 #include "perf/ring_buffer.hpp"
 #include "engine/unwind/architecture.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -299,13 +300,10 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
 
 std::size_t parse_buffer_pages(std::string_view text) {
   constexpr std::uint64_t largest_buffer = std::uint64_t{1} << 34;
-  const auto suffix =
-      text.empty() ? std::string_view::npos : std::string_view("BKMG").find(text.back());
-  const bool is_size = suffix != std::string_view::npos;
-  const std::uint64_t unit = is_size ? std::uint64_t{1} << (10 * suffix) : kernel::page_size();
-  const auto count = parse_number<std::uint64_t>(text.substr(0, text.size() - (is_size ? 1 : 0)));
-  if (count == 0 || count > largest_buffer / unit) throw Error("a buffer is from 1 page to 16G");
-  return std::bit_ceil((count * unit + kernel::page_size() - 1) / kernel::page_size());
+  const std::uint64_t page = kernel::page_size();
+  const std::uint64_t bytes = text.starts_with('0') ? 0 : parse_size(text, page);
+  if (bytes == 0 || bytes > largest_buffer) throw Error("a buffer is from 1 page to 16G");
+  return std::bit_ceil((bytes + page - 1) / page);
 }
 
 }  // namespace perfhost::capture

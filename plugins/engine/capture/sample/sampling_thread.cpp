@@ -2,8 +2,9 @@
 
 #include "engine/capture/sample/existing_state.hpp"
 #include "system/processes.hpp"
+#include "engine/base/executor.hpp"
 
-namespace perfhost::watching {
+namespace perfhost::capture {
 namespace {
 
 constexpr std::chrono::milliseconds drain_interval(50);
@@ -11,7 +12,7 @@ constexpr std::chrono::milliseconds drain_interval(50);
 constexpr std::size_t most_waiting_bytes = 128 << 20;
 
 // Events that a Rewriter leaves alone. Unwinding keeps tables of files, so it is for LiveSamples.
-std::vector<perfdata::Event> not_to_be_unwound(std::vector<perfdata::Event> events) {
+std::vector<events::Event> not_to_be_unwound(std::vector<events::Event> events) {
   for (auto& event : events) event.attributes.exclude_callchain_user = 1;
   return events;
 }
@@ -27,10 +28,10 @@ SamplingThread::SamplingThread(const kernel::Machine& machine,
       unchanging_(machine, not_to_be_unwound(sampler_.events()), {}),
       ordering_(unchanging_, [this](std::string_view records) {
         const std::scoped_lock lock(mutex_);
-        harvest_.records += records;
+        drained_.records += records;
       }) {
   sampler_.start();
-  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  thread_ = start_thread([this](const std::stop_token& stop) { run(stop); });
 }
 
 void SamplingThread::run(const std::stop_token& stop) {
@@ -48,24 +49,24 @@ void SamplingThread::run(const std::stop_token& stop) {
   }
   const std::scoped_lock lock(mutex_);
   failure_ = failure;
-  harvest_.is_last = true;
+  drained_.is_last = true;
 }
 
 void SamplingThread::drain() {
   std::unique_lock lock(mutex_);
-  if (harvest_.records.size() > most_waiting_bytes) return;
+  if (drained_.records.size() > most_waiting_bytes) return;
   lock.unlock();
   sampler_.drain_into(round_);
   ordering_.submit(round_);
 }
 
-SamplingThread::Harvest SamplingThread::take() {
+SamplingThread::Drained SamplingThread::take() {
   const std::scoped_lock lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
-  return {std::exchange(harvest_.records, {}), harvest_.is_last};
+  return {std::exchange(drained_.records, {}), drained_.is_last};
 }
 
-std::string SamplingThread::describe_present(std::span<const perfdata::Event> events) {
+std::string SamplingThread::describe_present(std::span<const events::Event> events) {
   const capture::ExistingState existing(machine_, events);
   auto records = existing.describe_kernel() + existing.describe_cgroups();
   for (const int pid : sampler_.running_processes())
@@ -73,4 +74,4 @@ std::string SamplingThread::describe_present(std::span<const perfdata::Event> ev
   return records;
 }
 
-}  // namespace perfhost::watching
+}  // namespace perfhost::capture

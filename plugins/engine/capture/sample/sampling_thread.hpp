@@ -3,12 +3,12 @@
 #include "engine/capture/sample/sampler.hpp"
 #include "engine/capture/sample/rewrite_thread.hpp"
 
-namespace perfhost::watching {
+namespace perfhost::capture {
 
 // Drains the kernel's buffers in the background, so that none overflows while a display is busy.
 class SamplingThread {
  public:
-  struct Harvest {
+  struct Drained {
     std::string records;  // In time order.
     bool is_last = false;
   };
@@ -18,13 +18,13 @@ class SamplingThread {
 
   const capture::Sampler& sampler() const { return sampler_; }
 
-  void stop() { thread_.request_stop(); }  // The last harvest follows soon.
+  void stop() { thread_.request_stop(); }  // The last records follow soon.
 
   // All that has come since the last call. It throws what the thread has.
-  Harvest take();
+  Drained take();
 
   // The records that a reader needs before it joins in: the kernel's, and the running processes'.
-  std::string describe_present(std::span<const perfdata::Event> events);
+  std::string describe_present(std::span<const events::Event> events);
 
  private:
   void run(const std::stop_token& stop);
@@ -36,12 +36,12 @@ class SamplingThread {
   std::string round_;
 
   std::mutex mutex_;
-  Harvest harvest_;
+  Drained drained_;
   std::exception_ptr failure_;
 
-  live::Rewriter unchanging_;
-  live::RewriteThread ordering_;
+  capture::Rewriter unchanging_;
+  capture::RewriteThread ordering_;
   std::jthread thread_;
 };
 
-}  // namespace perfhost::watching
+}  // namespace perfhost::capture

@@ -2,7 +2,7 @@
 
 #include "engine/unwind/cursor.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 namespace {
 
 using Step = unwind::Cursor::Step;
@@ -92,4 +92,4 @@ void walk_user_stack(ProcessMaps& maps, const WalkInput& input, UserStack& stack
   stack.cut = input.chain_is_full ? std::optional(Cut::by_copy_and_chain) : std::nullopt;
 }
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

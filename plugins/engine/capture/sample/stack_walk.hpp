@@ -3,7 +3,7 @@
 #include "abi/sample_layout.hpp"
 #include "engine/capture/sample/process_maps.hpp"
 
-namespace perfhost::live {
+namespace perfhost::capture {
 
 // Why a stack does not reach its root.
 enum class Cut : std::uint8_t { by_copy, by_copy_and_chain, by_missing_rules };
@@ -25,4 +25,4 @@ struct WalkInput {
 // kernel's chain of frame pointers, but only through functions that are known to keep one.
 void walk_user_stack(ProcessMaps& maps, const WalkInput& input, UserStack& stack);
 
-}  // namespace perfhost::live
+}  // namespace perfhost::capture

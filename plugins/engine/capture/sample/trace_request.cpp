@@ -15,13 +15,13 @@ void find_traced_event(const Host& host, std::span<const events::EventRequest> e
                        TraceRequest& trace) {
   for (std::size_t index = 0; index < events.size(); ++index) {
     const auto& pmu = events[index].pmu;
-    const auto decoder = pmu.empty() ? std::nullopt : decoding::Decoder::for_pmu(host, pmu);
+    const auto decoder = pmu.empty() ? std::nullopt : hardware_trace::Decoder::for_pmu(host, pmu);
     if (!decoder) continue;
     if (trace.decoder) throw UsageError("a recording can hold only one hardware trace");
     if (decoder->table.write_info == nullptr) {
       throw Error(fmt::format("the decoder '{}' cannot record", decoder->name));
     }
-    trace.decoder = std::make_shared<decoding::Decoder>(*decoder);
+    trace.decoder = std::make_shared<hardware_trace::Decoder>(*decoder);
     trace.event = index;
   }
 }

@@ -8,7 +8,7 @@
 
 #include "system/machine.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 struct Decoder;
 }
 
@@ -24,7 +24,7 @@ struct TraceRequest {
   std::size_t snapshot_bytes = SIZE_MAX;
 
   // `plan_trace` fills these in.
-  std::shared_ptr<const decoding::Decoder> decoder;  // Null if no event makes a trace.
+  std::shared_ptr<const hardware_trace::Decoder> decoder;  // Null if no event makes a trace.
   std::size_t event = 0;
   std::string pmu_folder;
   bool is_per_cpu = false;

@@ -52,7 +52,7 @@ void TrackedProcesses::adopt_descendants() {
   }
 }
 
-std::string TrackedProcesses::describe_gap(std::span<const perfdata::Event> events,
+std::string TrackedProcesses::describe_gap(std::span<const events::Event> events,
                                            std::uint64_t since) {
   std::string records;
   {

@@ -18,7 +18,7 @@ class TrackedProcesses {
 
   // For a gap in the records of processes: takes back what was known of their mappings from `since`
   // on, and tells them again from procfs.
-  std::string describe_gap(std::span<const perfdata::Event> events, std::uint64_t since);
+  std::string describe_gap(std::span<const events::Event> events, std::uint64_t since);
 
  private:
   void adopt_descendants();

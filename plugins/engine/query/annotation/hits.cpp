@@ -5,10 +5,8 @@
 namespace perfhost::annotation {
 namespace {
 
-using profile::LocationId;
-using profile::no_id;
 
-void add_runs(const profile::Recording& recording, const profile::Batch& batch,
+void add_runs(const query::Recording& recording, const model::Batch& batch,
               std::vector<EventSums>& sums) {
   const auto& details = batch.details;
   for (std::uint32_t row = 0; row < batch.count; ++row) {
@@ -29,7 +27,7 @@ void add_runs(const profile::Recording& recording, const profile::Batch& batch,
   }
 }
 
-std::vector<EventSums> read_sums(profile::Recording& recording) {
+std::vector<EventSums> read_sums(query::Recording& recording) {
   if (recording.has_branches()) recording.ask_for_details();
   std::vector<EventSums> sums;
   while (const auto* batch = recording.next()) {
@@ -47,7 +45,7 @@ std::vector<EventSums> read_sums(profile::Recording& recording) {
 
 class GroupBuilder {
  public:
-  GroupBuilder(profile::Recording& recording, const grouping::EventSet& set)
+  GroupBuilder(query::Recording& recording, const grouping::EventSet& set)
       : catalog_(recording.catalog()), names_(recording.names()) {
     auto& group = hits_.group;
     group.name = printable(set.name);
@@ -107,13 +105,13 @@ class GroupBuilder {
     return &entry->second;
   }
 
-  const profile::Catalog& catalog_;
-  profile::Names& names_;
+  const model::Catalog& catalog_;
+  model::Names& names_;
   GroupHits hits_;
-  std::map<profile::SymbolId, FunctionHits> functions_;
+  std::map<SymbolId, FunctionHits> functions_;
 };
 
-GroupHits hits_of(profile::Recording& recording, const grouping::EventSet& set,
+GroupHits hits_of(query::Recording& recording, const grouping::EventSet& set,
                   const std::vector<EventSums>& sums) {
   GroupBuilder builder(recording, set);
   for (std::size_t member = 0; member < set.events.size(); ++member) {
@@ -132,7 +130,7 @@ bool FunctionHits::is_named(std::string_view wanted) const {
          });
 }
 
-std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together) {
+std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together) {
   const auto sums = read_sums(recording);
   std::vector<bool> has_samples;
   has_samples.reserve(sums.size());
@@ -145,7 +143,7 @@ std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<
   return groups;
 }
 
-HitSums::HitSums(profile::Recording& recording)
+HitSums::HitSums(query::Recording& recording)
     : recording_(recording), sums_(recording.events().size()) {}
 
 void HitSums::add(std::uint32_t event, LocationId location, Cost cost) {
@@ -154,7 +152,7 @@ void HitSums::add(std::uint32_t event, LocationId location, Cost cost) {
   sum.period += cost.period;
 }
 
-void HitSums::add_branches(const profile::Batch& batch) { add_runs(recording_, batch, sums_); }
+void HitSums::add_branches(const model::Batch& batch) { add_runs(recording_, batch, sums_); }
 
 GroupHits HitSums::of(const grouping::EventSet& set) const {
   return hits_of(recording_, set, sums_);

@@ -16,7 +16,7 @@ struct Run {
 };
 
 struct FunctionHits {
-  const profile::File* file = nullptr;
+  const model::File* file = nullptr;
   std::string_view name;
   symbols::Function function;
   Costs totals;
@@ -31,29 +31,29 @@ struct FunctionHits {
 struct GroupHits {
   EventGroup group;
   std::vector<FunctionHits> functions;        // The most costly first.
-  std::map<profile::FileId, Costs> nameless;  // What is in no function.
+  std::map<FileId, Costs> nameless;  // What is in no function.
 };
 
 struct EventSums {
-  boost::unordered_flat_map<profile::LocationId, Cost> costs;
+  boost::unordered_flat_map<LocationId, Cost> costs;
   // By start and branch. `samples` counts the runs, and `period` their cycles.
-  boost::unordered_flat_map<std::pair<profile::LocationId, profile::LocationId>, Cost> runs;
+  boost::unordered_flat_map<std::pair<LocationId, LocationId>, Cost> runs;
 };
 
 // Reads to the end. `together` is as for grouping::choose_event_sets.
-std::vector<GroupHits> gather_hits(profile::Recording& recording, std::optional<bool> together);
+std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together);
 
 // The same for one set of events, from samples that were read earlier.
 class HitSums {
  public:
-  explicit HitSums(profile::Recording& recording);
+  explicit HitSums(query::Recording& recording);
 
-  void add(std::uint32_t event, profile::LocationId location, Cost cost);
-  void add_branches(const profile::Batch& batch);
+  void add(std::uint32_t event, LocationId location, Cost cost);
+  void add_branches(const model::Batch& batch);
   GroupHits of(const grouping::EventSet& set) const;
 
  private:
-  profile::Recording& recording_;
+  query::Recording& recording_;
   std::vector<EventSums> sums_;
 };
 

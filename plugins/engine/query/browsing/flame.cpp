@@ -107,12 +107,12 @@ double Flame::percent_matching(std::string_view pattern) const {
   const auto& paths = grouped_->rows().paths();
   auto& recording = grouped_->recording();
   std::vector<bool> matches(recording.names().symbol_count());  // A frame's name is its symbol.
-  for (profile::SymbolId symbol = 0; symbol < matches.size(); ++symbol)
+  for (SymbolId symbol = 0; symbol < matches.size(); ++symbol)
     matches[symbol] = matches_search(Subject::of_function(recording, symbol).name, pattern);
   std::uint64_t period = 0;
   for (const auto& range : all_) {
     for (std::uint32_t path = range.first; path != range.end; ++path) {
-      const auto is_match = [&](profile::StackId frame) { return matches[paths.name(frame)]; };
+      const auto is_match = [&](StackId frame) { return matches[paths.name(frame)]; };
       if (std::ranges::any_of(paths.frames(path), is_match))
         period += paths.weight({path, path + 1, 0}).period;
     }
@@ -122,7 +122,7 @@ double Flame::percent_matching(std::string_view pattern) const {
 
 Subjects Flame::subjects_of(const Frame& frame) const {
   Subjects subjects;
-  if (frame.symbol != profile::no_id) subjects.set_function(grouped_->recording(), frame.symbol);
+  if (frame.symbol != no_id) subjects.set_function(grouped_->recording(), frame.symbol);
   return subjects;
 }
 

@@ -12,10 +12,10 @@ class Flame {
  public:
   struct Frame {
     std::string name;
-    grouping::Weight weight;
+    Weight weight;
     Frame* parent = nullptr;
     std::uint32_t depth = 0;
-    profile::SymbolId symbol = profile::no_id;
+    SymbolId symbol = no_id;
     std::uint32_t file_kind = PERFHOST_FILE_UNKNOWN;
     bool is_inlined = false;
 

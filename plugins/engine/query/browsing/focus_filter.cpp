@@ -3,7 +3,6 @@
 namespace perfhost::browsing {
 namespace {
 
-using profile::LocationId;
 
 bool remembered(std::vector<std::optional<bool>>& verdicts, std::size_t id, auto decide) {
   if (id >= verdicts.size()) verdicts.resize(2 * id + 1);
@@ -13,7 +12,7 @@ bool remembered(std::vector<std::optional<bool>>& verdicts, std::size_t id, auto
 
 }  // namespace
 
-FocusFilter::FocusFilter(Focus focus, profile::Recording& recording)
+FocusFilter::FocusFilter(Focus focus, query::Recording& recording)
     : focus_(std::move(focus)),
       recording_(recording),
       threads_(focus_.zoom_like(Subject::Kind::thread)),
@@ -22,7 +21,7 @@ FocusFilter::FocusFilter(Focus focus, profile::Recording& recording)
   if (function_ == nullptr) return;
   const auto& stacks = recording.catalog().stacks;
   stacks_with_function_.resize(stacks.size());
-  for (profile::StackId stack = 1; stack < stacks.size(); ++stack) {
+  for (StackId stack = 1; stack < stacks.size(); ++stack) {
     stacks_with_function_[stack] =
         stacks_with_function_[stacks[stack].caller] || is_in_function(stacks[stack].location);
   }
@@ -35,7 +34,7 @@ bool FocusFilter::hides(LocationId location) const {
          (focus_.hides_user && mode == PERFHOST_MODE_USER);
 }
 
-bool FocusFilter::accepts_thread(profile::ThreadId id) const {
+bool FocusFilter::accepts_thread(ThreadId id) const {
   if (threads_ == nullptr) return true;
   const auto& thread = recording_.catalog().threads[id];
   return threads_->kind == Subject::Kind::thread
@@ -43,7 +42,7 @@ bool FocusFilter::accepts_thread(profile::ThreadId id) const {
              : thread.name == threads_->name;
 }
 
-bool FocusFilter::accepts_stack(LocationId leaf, profile::StackId stack) {
+bool FocusFilter::accepts_stack(LocationId leaf, StackId stack) {
   return function_ == nullptr || stacks_with_function_[stack] || is_in_function(leaf);
 }
 

@@ -8,22 +8,22 @@ namespace perfhost::browsing {
 // Answers for one recording what a Focus lets pass.
 class FocusFilter {
  public:
-  FocusFilter(Focus focus, profile::Recording& recording);
+  FocusFilter(Focus focus, query::Recording& recording);
 
-  bool hides(profile::LocationId location) const;
+  bool hides(LocationId location) const;
 
   // Threads choose samples, and so does a function: those that it is on the stack for.
-  bool accepts_thread(profile::ThreadId thread) const;
-  bool accepts_stack(profile::LocationId leaf, profile::StackId stack);
+  bool accepts_thread(ThreadId thread) const;
+  bool accepts_stack(LocationId leaf, StackId stack);
 
   // A file and a search choose rows, as --dsos does.
-  bool accepts_code(profile::LocationId location);
+  bool accepts_code(LocationId location);
 
  private:
-  bool is_in_function(profile::LocationId location);
+  bool is_in_function(LocationId location);
 
   Focus focus_;
-  profile::Recording& recording_;
+  query::Recording& recording_;
   const Subject* threads_;
   const Subject* file_;
   const Subject* function_;

@@ -4,7 +4,6 @@
 
 namespace perfhost::browsing {
 
-using profile::no_id;
 
 void Folding::show(std::unique_ptr<Sheet> sheet) {
   sheet_ = std::move(sheet);

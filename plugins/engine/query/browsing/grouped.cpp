@@ -30,7 +30,7 @@ grouping::RowSettings Grouped::make_settings() {
   return settings;
 }
 
-void Grouped::add(const profile::Batch& samples, std::span<const Weight> weights,
+void Grouped::add(const model::Batch& samples, std::span<const Weight> weights,
                   grouping::Selector& selector, grouping::SampleSums& sums) {
   const auto& batch = layout_.branches ? selector.split_into_branches(samples) : samples;
   const auto marked = selector.marked_events(batch);
@@ -49,11 +49,11 @@ void Grouped::add(const profile::Batch& samples, std::span<const Weight> weights
   }
 }
 
-bool Grouped::accepts(const profile::Batch& batch, std::uint32_t row) {
+bool Grouped::accepts(const model::Batch& batch, std::uint32_t row) {
   if (!filter_.accepts_thread(batch.thread[row])) return false;
   if (!layout_.branches) return filter_.accepts_stack(batch.location[row], batch.stack[row]);
-  const auto accepts_end = [this](profile::LocationId end) {
-    return filter_.accepts_code(end) && filter_.accepts_stack(end, profile::no_stack);
+  const auto accepts_end = [this](LocationId end) {
+    return filter_.accepts_code(end) && filter_.accepts_stack(end, no_stack);
   };
   const auto& branch = batch.details.branches_of(row).front();
   return accepts_end(branch.from) || accepts_end(branch.to);
@@ -80,8 +80,8 @@ Subjects Grouped::subjects_of(const grouping::KeyValues& row, std::uint32_t leve
 
   const auto& places = rows_.places();
   const auto own =
-      static_cast<profile::LocationId>(std::ranges::find(places, row.place) - places.begin());
-  for (const auto& [end, location] : {std::pair<std::string, profile::LocationId>("", own),
+      static_cast<LocationId>(std::ranges::find(places, row.place) - places.begin());
+  for (const auto& [end, location] : {std::pair<std::string, LocationId>("", own),
                                       {"_to", example.branch.to},
                                       {"_from", example.branch.from}}) {
     if (has_key("symbol" + end, level) || has_key("srcline" + end, level)) {

@@ -13,7 +13,7 @@ class Grouped {
   Grouped(Scene scene, grouping::Layout layout);
 
   const Scene& scene() const { return scene_; }
-  profile::Recording& recording() const { return scene_.source->recording(); }
+  query::Recording& recording() const { return scene_.source->recording(); }
   const grouping::Layout& layout() const { return layout_; }
   const grouping::EventSet& events() const { return events_; }
   const grouping::Rows& rows() const { return rows_; }
@@ -26,14 +26,14 @@ class Grouped {
 
  private:
   struct Example {
-    profile::ThreadId thread;
+    ThreadId thread;
     perfhost_branch branch;
   };
 
   grouping::RowSettings make_settings();
-  void add(const profile::Batch& batch, std::span<const Weight> weights,
+  void add(const model::Batch& batch, std::span<const Weight> weights,
            grouping::Selector& selector, grouping::SampleSums& sums);
-  bool accepts(const profile::Batch& batch, std::uint32_t row);
+  bool accepts(const model::Batch& batch, std::uint32_t row);
   bool has_key(std::string_view name, std::uint32_t level) const;
 
   Scene scene_;

@@ -28,7 +28,7 @@ GroupHits gather_hits(const Scene& scene) {
     }
   }
   if (recording.has_branches())
-    scene.source->replay([&](const profile::Batch& batch, auto) { sums.add_branches(batch); });
+    scene.source->replay([&](const model::Batch& batch, auto) { sums.add_branches(batch); });
   return sums.of(scene.events());
 }
 
@@ -37,21 +37,21 @@ void round_up(annotation::Costs& costs, std::uint64_t unit) {
     cost = {(cost.samples + unit - 1) / unit, (cost.period + unit - 1) / unit};
 }
 
-Subject subject_of(profile::Recording& recording, const profile::File& file,
+Subject subject_of(query::Recording& recording, const model::File& file,
                    const symbols::Function& function) {
   return {Subject::Kind::function, recording.names().demangler().choose(function.aliases).name,
           file.path, function.start};
 }
 
 // The functions whose code holds the subject's, without costs.
-std::vector<FunctionHits> find_hosts(profile::Recording& recording, const Subject& subject) {
+std::vector<FunctionHits> find_hosts(query::Recording& recording, const Subject& subject) {
   std::vector<FunctionHits> hosts;
-  const auto add = [&](const profile::File& file, std::uint64_t address) {
+  const auto add = [&](const model::File& file, std::uint64_t address) {
     if (const auto function = file.binary ? file.binary->function_at(address) : std::nullopt)
       hosts.push_back({.file = &file, .function = *function});
   };
   const auto& catalog = recording.catalog();
-  for (profile::LocationId id = 0; id < catalog.locations.size(); ++id) {
+  for (LocationId id = 0; id < catalog.locations.size(); ++id) {
     if (subject.is_function(recording, recording.names().symbol_of(id)))
       add(catalog.files[catalog.locations[id].file], catalog.locations[id].instruction());
   }

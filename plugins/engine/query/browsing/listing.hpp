@@ -23,10 +23,10 @@ class Listing {
   std::optional<Subject> target_of(const annotation::AnnotatedInstruction& instruction) const;
 
  private:
-  std::shared_ptr<SampleSource> source_;
+  std::shared_ptr<SampleStore> source_;
   annotation::SourceFiles sources_;
   annotation::EventGroup group_;
-  const profile::File* file_ = nullptr;
+  const model::File* file_ = nullptr;
   Subject subject_;
   annotation::AnnotatedFunction function_;
 };

@@ -19,7 +19,7 @@ class LiveFeed {
   // Call at each interval. True if there is something new to show.
   virtual bool advance() = 0;
   virtual bool is_interrupted() const = 0;  // A signal has asked the display to end.
-  virtual std::shared_ptr<SampleSource> samples() const = 0;
+  virtual std::shared_ptr<SampleStore> samples() const = 0;
 
   // Call before the samples are grouped by a layout. They may have to start again for it.
   virtual void prepare_for(const grouping::Layout& layout) = 0;

@@ -2,12 +2,12 @@
 
 namespace perfhost::browsing {
 
-void KeptRecording::read() {
+void LoadedRecording::read() {
   if (recording_.has_details()) recording_.ask_for_details();
   while (const auto* batch = recording_.next()) keep(*batch);
 }
 
-void KeptRecording::keep(const profile::Batch& batch) {
+void LoadedRecording::keep(const model::Batch& batch) {
   auto& chunk = chunks_.emplace_back();
   chunk.samples.reserve(batch.count);
   for (std::uint32_t row = 0; row < batch.count; ++row) {
@@ -24,9 +24,9 @@ void KeptRecording::keep(const profile::Batch& batch) {
   }
 }
 
-void KeptRecording::replay(const Visitor& visit) const {
+void LoadedRecording::replay(const Visitor& visit) const {
   const auto& examples = sums_.examples();
-  profile::Batch batch;
+  model::Batch batch;
   std::vector<Weight> weights;
   for (const auto& chunk : chunks_) {
     batch.clear();
@@ -49,7 +49,7 @@ void KeptRecording::replay(const Visitor& visit) const {
   }
 }
 
-std::vector<bool> KeptRecording::sampled_events() {
+std::vector<bool> LoadedRecording::sampled_events() {
   std::vector<bool> sampled(recording_.events().size());
   for (std::uint32_t event = 0; event < sampled.size(); ++event)
     sampled[event] = sums_.total_of(event).samples != 0;

@@ -5,14 +5,14 @@
 namespace perfhost::browsing {
 
 // A recording that is read once. It keeps 24 bytes of each sample, and its details if it has any.
-class KeptRecording : public SampleSource {
+class LoadedRecording : public SampleStore {
  public:
-  KeptRecording(const Host& host, perfdata::Input input, const profile::ReadSettings& settings)
+  LoadedRecording(const Host& host, perfdata::Input input, const model::ReadSettings& settings)
       : recording_(host, std::move(input), settings) {}
 
   void read();
 
-  profile::Recording& recording() override { return recording_; }
+  query::Recording& recording() override { return recording_; }
   const SummedSamples& sums() const override { return sums_; }
   void replay(const Visitor& visit) const override;
   std::vector<bool> sampled_events() override;
@@ -28,14 +28,14 @@ class KeptRecording : public SampleSource {
 
   struct Chunk {
     std::vector<Sample> samples;
-    profile::Details details;  // Its records are gone: their addresses only tell them apart.
+    model::Details details;  // Its records are gone: their addresses only tell them apart.
     std::string payloads;
     std::vector<std::uint32_t> core_type;
   };
 
-  void keep(const profile::Batch& batch);
+  void keep(const model::Batch& batch);
 
-  profile::Recording recording_;
+  query::Recording recording_;
   SummedSamples sums_;
   std::deque<Chunk> chunks_;
 };

@@ -8,7 +8,7 @@
 
 namespace perfhost::browsing {
 
-class SampleSource;
+class SampleStore;
 
 // All that the user has asked of a profile.
 struct Query {
@@ -20,7 +20,7 @@ struct Query {
 
 // A query, and the samples to put it to.
 struct Scene {
-  std::shared_ptr<SampleSource> source;
+  std::shared_ptr<SampleStore> source;
   Query query;
 
   std::vector<grouping::EventSet> event_sets() const;

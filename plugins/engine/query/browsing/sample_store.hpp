@@ -6,17 +6,17 @@
 namespace perfhost::browsing {
 
 // Samples in memory, which can be grouped any number of times.
-class SampleSource {
+class SampleStore {
  public:
-  using Visitor = std::function<void(const profile::Batch&, std::span<const Weight>)>;
+  using Visitor = std::function<void(const model::Batch&, std::span<const Weight>)>;
 
-  SampleSource() = default;
-  SampleSource(const SampleSource&) = delete;
-  SampleSource& operator=(const SampleSource&) = delete;
-  virtual ~SampleSource() = default;
+  SampleStore() = default;
+  SampleStore(const SampleStore&) = delete;
+  SampleStore& operator=(const SampleStore&) = delete;
+  virtual ~SampleStore() = default;
 
   // What the ids stand for. It is not to be read.
-  virtual profile::Recording& recording() = 0;
+  virtual query::Recording& recording() = 0;
 
   // These serve every key but those on the sample or branch, which need `replay`.
   virtual const SummedSamples& sums() const = 0;

@@ -7,7 +7,6 @@
 namespace perfhost::browsing {
 
 using grouping::ChainStyle;
-using profile::no_id;
 
 Sheet::Sheet(const Scene& scene)
     : grouped_(std::make_unique<Grouped>(scene, scene.layout())),
@@ -33,7 +32,7 @@ std::string Sheet::keys() const {
 std::uint32_t Sheet::add_node(Node node, std::string_view identity) {
   const auto index = static_cast<std::uint32_t>(nodes_.size());
   node.id = std::hash<std::string_view>()(identity);
-  if (node.parent != no_id) node.id += nodes_[node.parent].id * profile::golden_ratio;
+  if (node.parent != no_id) node.id += nodes_[node.parent].id * golden_ratio;
   node.id += namesakes_[node.id]++;
   (node.parent != no_id ? nodes_[node.parent].children : roots_).push_back(index);
   nodes_.push_back(std::move(node));

@@ -18,7 +18,7 @@ class Sheet {
   struct Node {
     std::uint64_t id = 0;  // From what it and its ancestors show, so it is the same in the next.
     std::uint32_t row = 0;
-    std::uint32_t parent = profile::no_id;
+    std::uint32_t parent = no_id;
     std::vector<std::uint32_t> children;
     bool has_unread_chains = false;
 
@@ -27,7 +27,7 @@ class Sheet {
     std::string text;
     std::string value;
     std::optional<double> percent;
-    profile::SymbolId symbol = profile::no_id;
+    SymbolId symbol = no_id;
 
     bool can_open() const { return has_unread_chains || !children.empty(); }
   };

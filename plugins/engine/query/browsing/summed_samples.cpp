@@ -2,7 +2,7 @@
 
 namespace perfhost::browsing {
 
-std::uint32_t SummedSamples::add(const profile::Batch& batch, std::uint32_t row,
+std::uint32_t SummedSamples::add(const model::Batch& batch, std::uint32_t row,
                                  std::uint64_t distinction, const Weight& weight) {
   const Kind kind{{batch.event[row], batch.thread[row], batch.location[row], batch.stack[row]},
                   distinction};

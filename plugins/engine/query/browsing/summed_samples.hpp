@@ -6,17 +6,16 @@
 
 namespace perfhost::browsing {
 
-using grouping::Weight;
 
 // One example of each kind of sample, with the sum of all that were like it.
 class SummedSamples {
  public:
   // Samples are alike if they share an event, a thread, a stack and the caller's `distinction`.
   // Returns the row of the example.
-  std::uint32_t add(const profile::Batch& batch, std::uint32_t row, std::uint64_t distinction,
+  std::uint32_t add(const model::Batch& batch, std::uint32_t row, std::uint64_t distinction,
                     const Weight& weight);
 
-  const profile::Batch& examples() const { return examples_; }
+  const model::Batch& examples() const { return examples_; }
   std::span<const Weight> weights() const { return weights_; }
   std::uint64_t distinction(std::uint32_t row) const { return distinctions_[row]; }
   Weight total_of(std::uint32_t event) const {
@@ -30,12 +29,12 @@ class SummedSamples {
 
     bool operator==(const Kind&) const = default;
     friend std::size_t hash_value(const Kind& kind) {
-      return hash_value(kind.ids) * profile::golden_ratio + kind.distinction;
+      return hash_value(kind.ids) * golden_ratio + kind.distinction;
     }
   };
 
   boost::unordered_flat_map<Kind, std::uint32_t> rows_;
-  profile::Batch examples_;
+  model::Batch examples_;
   std::vector<Weight> weights_;
   std::vector<Weight> totals_;  // By event.
   std::vector<std::uint64_t> distinctions_;

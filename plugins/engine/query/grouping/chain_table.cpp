@@ -6,7 +6,6 @@
 namespace perfhost::grouping {
 namespace {
 
-using profile::no_id;
 using Shape = ChainStyle::Shape;
 using Value = ChainStyle::Value;
 

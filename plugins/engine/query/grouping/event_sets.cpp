@@ -6,7 +6,7 @@
 namespace perfhost::grouping {
 namespace {
 
-EventSet make_set(const profile::Recording& recording, std::string_view name,
+EventSet make_set(const query::Recording& recording, std::string_view name,
                   std::vector<std::uint32_t> events) {
   std::vector<std::string_view> names;
   names.reserve(events.size());
@@ -40,7 +40,7 @@ std::map<std::uint32_t, Group> recorded_groups(const perfdata::Metadata& metadat
 
 }  // namespace
 
-std::vector<EventSet> choose_event_sets(const profile::Recording& recording,
+std::vector<EventSet> choose_event_sets(const query::Recording& recording,
                                         const std::vector<bool>& has_samples,
                                         std::optional<bool> together) {
   const auto& metadata = recording.reader().metadata();

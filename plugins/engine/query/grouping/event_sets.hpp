@@ -12,7 +12,7 @@ struct EventSet {
 
 // With `together` unset, the recording's groups. If it is true and there are none, all that have
 // samples are one group. If it is false, each event is alone.
-std::vector<EventSet> choose_event_sets(const profile::Recording& recording,
+std::vector<EventSet> choose_event_sets(const query::Recording& recording,
                                         const std::vector<bool>& has_samples,
                                         std::optional<bool> together);
 

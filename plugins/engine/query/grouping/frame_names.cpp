@@ -6,13 +6,13 @@ namespace perfhost::grouping {
 
 using Frames = ChainStyle::Frames;
 
-FrameNames::FrameNames(profile::Recording& recording, Frames kind)
+FrameNames::FrameNames(query::Recording& recording, Frames kind)
     : recording_(recording), kind_(kind) {
   const auto setting = recording.host().setting("sort.full-source-path");
   with_full_paths_ = setting && setting->parse(parse_truth);
 }
 
-FrameName FrameNames::name_of(profile::LocationId location) {
+FrameName FrameNames::name_of(LocationId location) {
   const auto symbol = recording_.names().symbol_of(location);
   if (kind_ == Frames::function) return symbol;
   const auto source =
@@ -28,11 +28,11 @@ std::size_t FrameNames::size() const {
   return kind_ == Frames::function ? recording_.names().symbol_count() : examples_.size();
 }
 
-profile::SymbolId FrameNames::symbol_of(FrameName name) const {
+SymbolId FrameNames::symbol_of(FrameName name) const {
   return kind_ == Frames::function ? name : recording_.names().symbol_of(examples_[name]);
 }
 
-std::string FrameNames::describe_function(profile::SymbolId id) const {
+std::string FrameNames::describe_function(SymbolId id) const {
   const auto& symbol = recording_.names().symbol(id);
   return symbol.is_unknown ? fmt::format("{:#x}", symbol.start) : std::string(symbol.name);
 }

@@ -12,22 +12,22 @@ using FrameName = std::uint32_t;
 // Numbers what call chains show as one frame: a function, a line of one, or an address.
 class FrameNames {
  public:
-  FrameNames(profile::Recording& recording, ChainStyle::Frames kind);
+  FrameNames(query::Recording& recording, ChainStyle::Frames kind);
 
-  FrameName name_of(profile::LocationId location);
+  FrameName name_of(LocationId location);
   std::size_t size() const;
-  profile::SymbolId symbol_of(FrameName name) const;
+  SymbolId symbol_of(FrameName name) const;
   std::string describe(FrameName name) const;
 
  private:
-  std::string describe_function(profile::SymbolId id) const;
+  std::string describe_function(SymbolId id) const;
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   ChainStyle::Frames kind_;
   bool with_full_paths_;
   // Unless names are functions, whose ids serve.
-  std::map<std::tuple<profile::SymbolId, std::string_view, std::uint64_t>, FrameName> names_;
-  std::vector<profile::LocationId> examples_;
+  std::map<std::tuple<SymbolId, std::string_view, std::uint64_t>, FrameName> names_;
+  std::vector<LocationId> examples_;
 };
 
 }  // namespace perfhost::grouping

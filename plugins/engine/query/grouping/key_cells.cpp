@@ -53,7 +53,7 @@ ColumnBuilder& KeyCells::add_column(TableBuilder& table, std::span<const std::ui
     kept.emplace_back(column.keep(cell.text.text), column.keep(cell.text.label));
   kept.emplace_back();
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const bool has_value = rows[index] != profile::no_id;
+    const bool has_value = rows[index] != no_id;
     const std::size_t cell = has_value ? rank_of_row_[rows[index]] : cells_.size();
     const auto [text, label] = kept[cell];
     if (!label.empty()) column.set_borrowed_label(index, label);

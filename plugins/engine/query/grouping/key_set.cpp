@@ -4,9 +4,8 @@
 
 namespace perfhost::grouping {
 
-using profile::no_id;
 
-KeySet::KeySet(const std::vector<KeyProvider>& providers, profile::Recording& recording)
+KeySet::KeySet(const std::vector<KeyProvider>& providers, query::Recording& recording)
     : recording_(recording), interface_(recording) {
   for (const auto& provider : providers) {
     const auto kind = keys_.emplace_back(provider, recording.host(), interface_.get()).depends_on();
@@ -37,9 +36,9 @@ void KeySet::extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>&
   }
 }
 
-void KeySet::add_new_threads(const profile::Batch& batch) {
+void KeySet::add_new_threads(const model::Batch& batch) {
   thread_tuples_.resize(recording_.catalog().threads.size(), no_id);
-  std::vector<profile::ThreadId> fresh;
+  std::vector<ThreadId> fresh;
   for (const auto thread : std::span(batch.thread).first(batch.count)) {
     if (thread_tuples_[thread] != no_id) continue;
     thread_tuples_[thread] = Tuples::empty;
@@ -58,7 +57,7 @@ void KeySet::add_new_threads(const profile::Batch& batch) {
 }
 
 // A recording may have thousands of members, so a sample pays only for those of its event.
-std::vector<std::uint64_t> KeySet::member_tuples(const profile::Batch& batch) {
+std::vector<std::uint64_t> KeySet::member_tuples(const model::Batch& batch) {
   std::map<std::uint32_t, std::vector<std::uint32_t>> rows_by_event;
   for (std::uint32_t row = 0; row < batch.count; ++row)
     rows_by_event[batch.event[row]].push_back(row);
@@ -78,7 +77,7 @@ std::vector<std::uint64_t> KeySet::member_tuples(const profile::Batch& batch) {
   return result;
 }
 
-std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
+std::span<const TupleId> KeySet::contexts_of(const model::Batch& batch) {
   add_new_threads(batch);
   contexts_.resize(batch.count);
   for (std::uint32_t row = 0; row < batch.count; ++row) {
@@ -95,7 +94,7 @@ std::span<const TupleId> KeySet::contexts_of(const profile::Batch& batch) {
   return contexts_;
 }
 
-std::vector<TupleId> KeySet::places_of(std::span<const profile::LocationId> locations) {
+std::vector<TupleId> KeySet::places_of(std::span<const LocationId> locations) {
   std::vector<TupleId> places(locations.size(), Tuples::empty);
   for (const std::size_t key : place_keys_) {
     const auto kind = keys_[key].depends_on();

@@ -13,25 +13,25 @@ namespace perfhost::grouping {
 // keys on all but its code, and a location's place from the others. A row is one of each.
 class KeySet {
  public:
-  KeySet(const std::vector<KeyProvider>& providers, profile::Recording& recording);
+  KeySet(const std::vector<KeyProvider>& providers, query::Recording& recording);
 
   std::size_t size() const { return keys_.size(); }
   SortKey& operator[](std::size_t key) { return keys_[key]; }
   std::size_t index_of(const KeyProvider& provider) const;
 
   // One a sample. Valid until the next call.
-  std::span<const TupleId> contexts_of(const profile::Batch& batch);
-  std::vector<TupleId> places_of(std::span<const profile::LocationId> locations);
+  std::span<const TupleId> contexts_of(const model::Batch& batch);
+  std::vector<TupleId> places_of(std::span<const LocationId> locations);
 
   std::uint64_t value(std::size_t key, TupleId context, TupleId place) const;
 
  private:
-  void add_new_threads(const profile::Batch& batch);
-  std::vector<std::uint64_t> member_tuples(const profile::Batch& batch);
+  void add_new_threads(const model::Batch& batch);
+  std::vector<std::uint64_t> member_tuples(const model::Batch& batch);
   void extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values);
 
-  profile::Recording& recording_;
-  profile::ProfileInterface interface_;
+  query::Recording& recording_;
+  query::ProfileInterface interface_;
   std::deque<SortKey> keys_;
   std::vector<std::size_t> context_keys_;  // Those on threads, then the rest.
   std::vector<std::size_t> place_keys_;

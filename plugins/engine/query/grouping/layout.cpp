@@ -24,7 +24,7 @@ void add_once(std::vector<Field>& fields, const std::vector<Field>& more) {
 }
 
 // As in perf, a recording of tracepoints alone is grouped by their payloads.
-std::string_view default_keys_of(profile::Recording& recording) {
+std::string_view default_keys_of(query::Recording& recording) {
   bool has_payloads = false;
   for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
     const auto& attributes = recording.events()[event].attributes;
@@ -203,8 +203,8 @@ Layout Layout::for_events(std::span<const std::uint32_t> events) const {
   return kept;
 }
 
-Layout make_layout(profile::Recording& recording, const LayoutRequest& request) {
-  const profile::ProfileInterface interface(recording);
+Layout make_layout(query::Recording& recording, const LayoutRequest& request) {
+  const query::ProfileInterface interface(recording);
   return LayoutMaker(recording.host(), interface.get(), default_keys_of(recording), request).make();
 }
 

@@ -7,7 +7,7 @@
 
 #include "engine/query/grouping/sort_key.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 class Recording;
 }
 
@@ -72,7 +72,7 @@ struct Layout {
 };
 
 // Loads the keys, and follows perf's rules for combining -s with -F.
-Layout make_layout(profile::Recording& recording, const LayoutRequest& request);
+Layout make_layout(query::Recording& recording, const LayoutRequest& request);
 // The same without the keys that depend on a recording, such as its tracepoints' fields.
 Layout make_layout(const Host& host, const LayoutRequest& request);
 

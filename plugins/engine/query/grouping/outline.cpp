@@ -5,7 +5,6 @@
 namespace perfhost::grouping {
 namespace {
 
-using profile::no_id;
 
 constexpr std::size_t period_slot = 0;
 constexpr std::size_t samples_slot = 1;
@@ -79,7 +78,7 @@ std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
     const auto next = static_cast<std::uint32_t>(lines_.size());
     const std::uint32_t id =
         members_ == 1 ? next
-                      : ids.try_emplace(profile::pack(row.context, row.place), next).first->second;
+                      : ids.try_emplace(pack(row.context, row.place), next).first->second;
     if (id == next) {
       add_line({.example = id, .level = last_level_});
       values.push_back({row.context, row.place});

@@ -13,8 +13,8 @@ class Outline {
   struct Line {
     std::uint32_t example;  // A line of the last level with the same values, for KeyCells.
     std::uint32_t level;
-    std::uint32_t parent = profile::no_id;
-    std::uint32_t chain_row = profile::no_id;  // The row of the first event, if it has one.
+    std::uint32_t parent = no_id;
+    std::uint32_t chain_row = no_id;  // The row of the first event, if it has one.
     std::uint32_t longest_chain = 0;
     bool is_accepted = false;  // Some of its samples pass the filters.
   };

@@ -25,16 +25,16 @@ class Paths {
   Paths() = default;
   explicit Paths(std::vector<FrameName> name_by_frame) : names_(std::move(name_by_frame)) {}
 
-  void add(std::span<const profile::StackId> frames, const Weight& weight) {
+  void add(std::span<const StackId> frames, const Weight& weight) {
     frames_.insert(frames_.end(), frames.begin(), frames.end());
     starts_.push_back(frames_.size());
     running_totals_.push_back(Weight(running_totals_.back()) += weight);
   }
 
-  std::span<const profile::StackId> frames(std::uint32_t path) const {
+  std::span<const StackId> frames(std::uint32_t path) const {
     return std::span(frames_).subspan(starts_[path], starts_[path + 1] - starts_[path]);
   }
-  FrameName name(profile::StackId frame) const { return names_[frame]; }
+  FrameName name(StackId frame) const { return names_[frame]; }
 
   Weight weight(const Chains& chains) const {
     const auto& before = running_totals_[chains.first];
@@ -46,20 +46,20 @@ class Paths {
   void for_each_branch(const Chains& chains, auto visit) const {
     const auto next_frame = [&](std::uint32_t path) {
       const auto all = frames(path);
-      return chains.depth < all.size() ? all[chains.depth] : profile::no_stack;
+      return chains.depth < all.size() ? all[chains.depth] : no_stack;
     };
     for (std::uint32_t first = chains.first, end = 0; first != chains.end; first = end) {
       const auto frame = next_frame(first);
       const auto is_alike = [&](std::uint32_t path) { return next_frame(path) == frame; };
       const auto rest = std::views::iota(first, chains.end);
       end = is_alike(chains.end - 1) ? chains.end : *std::ranges::partition_point(rest, is_alike);
-      if (frame != profile::no_stack) visit(names_[frame], Chains{first, end, chains.depth + 1});
+      if (frame != no_stack) visit(names_[frame], Chains{first, end, chains.depth + 1});
     }
   }
 
  private:
   std::vector<FrameName> names_;
-  std::vector<profile::StackId> frames_;
+  std::vector<StackId> frames_;
   std::vector<std::size_t> starts_{0};
   std::vector<Weight> running_totals_{Weight{}};
 };

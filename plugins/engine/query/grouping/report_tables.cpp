@@ -12,7 +12,6 @@
 namespace perfhost::grouping {
 namespace {
 
-using profile::no_id;
 
 struct MeasureColumn {
   const char* name;
@@ -42,7 +41,7 @@ std::string rounded_down(std::uint64_t count) {
 // The table of one event or group.
 class TableMaker {
  public:
-  TableMaker(profile::Recording& recording, const Rows& rows, const EventSet& set, KeySet& keys,
+  TableMaker(query::Recording& recording, const Rows& rows, const EventSet& set, KeySet& keys,
              const Layout& layout, const ReportStyle& style)
       : recording_(recording),
         rows_(rows),
@@ -106,7 +105,7 @@ class TableMaker {
     table.caption = fmt::format(
         "Samples: {} of event{} '{}'\n{}: {}\n\n", rounded_down(all.samples),
         wholes_.size() > 1 ? "s" : "", set_.name,
-        profile::weighs_samples(recording_.host()) ? "Total weight " : "Event count (approx.)",
+        model::weighs_samples(recording_.host()) ? "Total weight " : "Event count (approx.)",
         all.period);
     auto& facts = *(table.facts = std::make_unique<TableBuilder>());
     facts.add_column("event", "Event").add_text(set_.name);
@@ -159,7 +158,7 @@ class TableMaker {
     }
   }
 
-  profile::Recording& recording_;
+  query::Recording& recording_;
   const Rows& rows_;
   const EventSet& set_;
   Layout layout_;
@@ -171,7 +170,7 @@ class TableMaker {
 
 }  // namespace
 
-RowSettings row_settings(const profile::Recording& recording, const Layout& layout,
+RowSettings row_settings(const query::Recording& recording, const Layout& layout,
                          const ReportStyle& style) {
   const auto& chains = style.chains;
   const bool with_chains =
@@ -184,13 +183,13 @@ RowSettings row_settings(const profile::Recording& recording, const Layout& layo
           .selection = {layout.branches, style.needs_parent, style.hides_unresolved}};
 }
 
-RowTable make_row_table(profile::Recording& recording, const Rows& rows, const EventSet& set,
+RowTable make_row_table(query::Recording& recording, const Rows& rows, const EventSet& set,
                         KeySet& keys, const Layout& layout, const ReportStyle& style,
                         bool with_chains) {
   return TableMaker(recording, rows, set, keys, layout, style).make_with_origins(with_chains);
 }
 
-std::vector<TableBuilder> make_report_tables(profile::Recording& recording, const Layout& layout,
+std::vector<TableBuilder> make_report_tables(query::Recording& recording, const Layout& layout,
                                              const ReportStyle& style) {
   if (layout.branches && !recording.has_branches())
     throw Error("the recording has no branches: record with -b");

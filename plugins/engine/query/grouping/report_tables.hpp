@@ -22,7 +22,7 @@ struct ReportStyle {
 
 // Reads the rest of the recording, and makes a table for each event or group that has samples.
 // The recording must keep what its filter rejects. The tables borrow names from it.
-std::vector<TableBuilder> make_report_tables(profile::Recording& recording, const Layout& layout,
+std::vector<TableBuilder> make_report_tables(query::Recording& recording, const Layout& layout,
                                              const ReportStyle& style);
 
 }  // namespace perfhost::grouping

@@ -8,7 +8,7 @@
 
 namespace perfhost::grouping {
 
-RowSettings row_settings(const profile::Recording& recording, const Layout& layout,
+RowSettings row_settings(const query::Recording& recording, const Layout& layout,
                          const ReportStyle& style);
 
 // The table of one event or group, and where its rows came from.
@@ -23,7 +23,7 @@ struct RowTable {
   Weight whole;  // What the shares of the first event are of.
 };
 
-RowTable make_row_table(profile::Recording& recording, const Rows& rows, const EventSet& set,
+RowTable make_row_table(query::Recording& recording, const Rows& rows, const EventSet& set,
                         KeySet& keys, const Layout& layout, const ReportStyle& style,
                         bool with_chains);
 

@@ -5,13 +5,9 @@
 namespace perfhost::grouping {
 namespace {
 
-using profile::LocationId;
-using profile::no_id;
-using profile::no_stack;
-using profile::StackId;
 
 // The place of each sampled location and, if asked, of each frame. Keys see no others.
-std::vector<TupleId> place_locations(profile::Recording& recording, KeySet& keys,
+std::vector<TupleId> place_locations(query::Recording& recording, KeySet& keys,
                                      const SampleSums& sums, bool with_frames) {
   std::vector<LocationId> wanted;
   std::vector<TupleId> places;
@@ -38,7 +34,7 @@ struct NamedStacks {
     bool is_accepted;
   };
 
-  NamedStacks(profile::Recording& recording, FrameNames& frame_names, Selector& selector,
+  NamedStacks(query::Recording& recording, FrameNames& frame_names, Selector& selector,
               const std::vector<TupleId>& places, bool with_places) {
     const auto& stacks = recording.catalog().stacks;
     auto& names = recording.names();
@@ -51,7 +47,7 @@ struct NamedStacks {
       if (look_of_location[location] != no_id) return look_of_location[location];
       const Look look{frame_names.name_of(location), with_places ? places[location] : Tuples::empty,
                       selector.accepts_code(location)};
-      const auto [entry, is_new] = look_ids.try_emplace(profile::pack(look.name, look.place),
+      const auto [entry, is_new] = look_ids.try_emplace(pack(look.name, look.place),
                                                         static_cast<std::uint32_t>(looks.size()));
       if (is_new) looks.push_back(look);
       return look_of_location[location] = entry->second;
@@ -92,7 +88,7 @@ struct NamedStacks {
   }
 
   std::vector<Look> looks;
-  profile::StackTree tree;  // Its frames hold indexes of looks.
+  model::StackTree tree;  // Its frames hold indexes of looks.
   std::vector<StackId> from_recorded;
 };
 
@@ -110,8 +106,8 @@ std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<
     if (!selector.mark(key)) return;
     key.leaf = places[key.leaf];
     key.stack = named.from_recorded[key.stack];
-    all.push_back({profile::pack(key.event, key.context),
-                   profile::pack(positions[key.stack], key.leaf),
+    all.push_back({pack(key.event, key.context),
+                   pack(positions[key.stack], key.leaf),
                    {key, weight}});
   });
   std::ranges::sort(all, {}, [](const Sorted& each) { return std::pair(each.owner, each.path); });
@@ -125,7 +121,7 @@ std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<
 
 }  // namespace
 
-Rows::Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings)
+Rows::Rows(query::Recording& recording, KeySet& keys, const RowSettings& settings)
     : settings_(settings), frame_names_(recording, settings.frames) {
   Selector selector(recording, settings.selection, settings.by_mode);
   auto sums = settings.read ? settings.read(selector) : selector.read(keys);

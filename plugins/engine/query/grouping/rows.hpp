@@ -37,7 +37,7 @@ using PeriodByMode = std::array<std::uint64_t, PERFHOST_MODE_GUEST_USER + 1>;
 // of distinct stacks, not of samples.
 class Rows {
  public:
-  Rows(profile::Recording& recording, KeySet& keys, const RowSettings& settings);
+  Rows(query::Recording& recording, KeySet& keys, const RowSettings& settings);
 
   const std::vector<Row>& all() const { return rows_; }
   // The samples of an event that count in any row.
@@ -56,8 +56,8 @@ class Rows {
 
  private:
   struct RowState {
-    std::uint32_t last_path = profile::no_id;
-    profile::StackId last_frame = profile::no_stack;
+    std::uint32_t last_path = no_id;
+    StackId last_frame = no_stack;
     std::vector<Chains> chains;
   };
 

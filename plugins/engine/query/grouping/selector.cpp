@@ -7,7 +7,7 @@
 
 namespace perfhost::grouping {
 
-Selector::Selector(profile::Recording& recording, const Selection& selection, bool marks_modes)
+Selector::Selector(query::Recording& recording, const Selection& selection, bool marks_modes)
     : recording_(recording),
       filter_(recording.filter()),
       selection_(selection),
@@ -15,8 +15,8 @@ Selector::Selector(profile::Recording& recording, const Selection& selection, bo
   if (const auto side = symbols::chosen_side(recording.host());
       side == symbols::Side::host || side == symbols::Side::guest) {
     selection_.accepts_code = [&catalog = recording.catalog(), side,
-                               accepts = selection.accepts_code](profile::LocationId code) {
-      return profile::is_guest_mode(catalog.locations[code].mode) ==
+                               accepts = selection.accepts_code](LocationId code) {
+      return model::is_guest_mode(catalog.locations[code].mode) ==
                  (side == symbols::Side::guest) &&
              (!accepts || accepts(code));
     };
@@ -37,7 +37,7 @@ SampleSums Selector::read(KeySet& keys) {
   return sums;
 }
 
-const profile::Batch& Selector::split_into_branches(const profile::Batch& samples) {
+const model::Batch& Selector::split_into_branches(const model::Batch& samples) {
   branches_.clear();
   sampled_locations_.clear();
   for (std::uint32_t sample = 0; sample < samples.count; ++sample) {
@@ -53,7 +53,7 @@ const profile::Batch& Selector::split_into_branches(const profile::Batch& sample
   return branches_;
 }
 
-std::span<const std::uint32_t> Selector::marked_events(const profile::Batch& batch) {
+std::span<const std::uint32_t> Selector::marked_events(const model::Batch& batch) {
   const auto events = std::span(batch.event).first(batch.count);
   // As in perf, a filter on code is about where the sample was taken, not about its branches.
   const bool asks_code = selection_.branches && filter_.rejects_code();

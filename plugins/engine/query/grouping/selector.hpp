@@ -10,23 +10,23 @@ struct Selection {
   bool branches = false;          // Count each branch of a sample, at its target.
   bool needs_parent = false;      // Reject a stack in which the `parent` key finds no function.
   bool hides_unresolved = false;  // Leave samples without a symbol out, even of the whole.
-  std::function<bool(profile::LocationId)> accepts_code;  // Optional. As the filter's own.
+  std::function<bool(LocationId)> accepts_code;  // Optional. As the filter's own.
 };
 
 // Decides what is counted, and marks what the filters reject. It asks about code only after the
 // first sums, so that the work follows the distinct locations and they can be named in parallel.
 class Selector {
  public:
-  Selector(profile::Recording& recording, const Selection& selection, bool marks_modes);
+  Selector(query::Recording& recording, const Selection& selection, bool marks_modes);
 
   // Reads the rest of the recording.
   SampleSums read(KeySet& keys);
 
   // The two steps of that, for samples that were read earlier. Each is valid until its next call.
-  const profile::Batch& split_into_branches(const profile::Batch& samples);
-  std::span<const std::uint32_t> marked_events(const profile::Batch& batch);
+  const model::Batch& split_into_branches(const model::Batch& samples);
+  std::span<const std::uint32_t> marked_events(const model::Batch& batch);
 
-  bool accepts_code(profile::LocationId location) {
+  bool accepts_code(LocationId location) {
     return filter_.accepts_code(location) &&
            (!selection_.accepts_code || selection_.accepts_code(location));
   }
@@ -35,13 +35,13 @@ class Selector {
   bool mark(Tally::Key& key);
 
  private:
-  profile::Recording& recording_;
-  profile::SampleFilter& filter_;
+  query::Recording& recording_;
+  query::SampleFilter& filter_;
   Selection selection_;
   bool marks_modes_;
   std::optional<KeySet> parent_key_;
-  profile::Batch branches_;
-  std::vector<profile::LocationId> sampled_locations_;  // Of the rows of `branches_`.
+  model::Batch branches_;
+  std::vector<LocationId> sampled_locations_;  // Of the rows of `branches_`.
   std::vector<std::uint32_t> events_;
   std::vector<std::optional<bool>> accepted_threads_;
 };

@@ -4,9 +4,9 @@
 
 #include "engine/sources/perf/empty_recording.hpp"
 #include "engine/query/recording.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
 bool is_minor(const Flaw& flaw) {
@@ -48,8 +48,8 @@ std::vector<Note> notes_on(Recording& recording, const Quality& quality) {
     add(fmt::format("filtered by --max-stack {}, which leaves out outer frames",
                     settings.most_frames));
   }
-  for (auto& note : notes) note.text = symbols::printable(std::move(note.text));
+  for (auto& note : notes) note.text = printable(std::move(note.text));
   return notes;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

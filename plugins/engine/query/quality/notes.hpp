@@ -5,9 +5,9 @@
 
 #include "engine/query/quality/quality.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 // The flaws of a recording that has been read to its end, and what the reading left out.
 std::vector<Note> notes_on(Recording& recording, const Quality& quality);
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

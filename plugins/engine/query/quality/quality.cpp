@@ -9,7 +9,7 @@
 #include "engine/query/quality/remedies.hpp"
 #include "engine/sources/records/resolver.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
 constexpr std::size_t most_notable_files = 3;
@@ -198,4 +198,4 @@ std::vector<Flaw> Quality::flaws(Recording& recording, Occasion occasion) const 
   return flaws;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

@@ -3,7 +3,7 @@
 
 #include "engine/model/batch.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 class Recording;
 
@@ -69,4 +69,4 @@ class Quality {
   std::vector<std::uint32_t> by_stack_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

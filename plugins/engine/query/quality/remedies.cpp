@@ -9,7 +9,7 @@
 #include "engine/sources/records/resolver.hpp"
 #include "engine/symbols/jit/jit_table.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 namespace {
 
 constexpr std::uint32_t largest_copy = 65528;
@@ -131,7 +131,7 @@ Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
 }
 
 // A tracepoint is taken each time that it fires, and so has no rate to lower.
-std::string fix_for_losses(std::span<const perfdata::Event> events) {
+std::string fix_for_losses(std::span<const events::Event> events) {
   constexpr auto larger_buffers = "record with a larger -m";
   for (const auto& event : events) {
     const auto& attributes = event.attributes;
@@ -150,7 +150,7 @@ std::string fix_for_short_copy(std::string_view mark) {
              : "no copy is larger, so raise the sysctl kernel.perf_event_max_stack";
 }
 
-std::string fix_for_short_copy(std::span<const perfdata::Event> events) {
+std::string fix_for_short_copy(std::span<const events::Event> events) {
   const bool is_largest = std::ranges::any_of(
       events, [](const auto& event) { return event.attributes.sample_stack_user >= largest_copy; });
   return fmt::format("{}{}", is_largest ? "build that code with frame pointers, and " : "",
@@ -168,4 +168,4 @@ std::string fix_for_unwinding(Recording& recording, FileId code, bool was_unwoun
                           : "record with --call-graph auto";
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

@@ -5,7 +5,7 @@
 #include "engine/perfdata/metadata.hpp"
 #include "engine/query/quality/quality.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::query {
 
 struct Remedy {
   std::string cause;
@@ -14,15 +14,15 @@ struct Remedy {
 
 Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion);
 
-std::string fix_for_losses(std::span<const perfdata::Event> events);
+std::string fix_for_losses(std::span<const events::Event> events);
 
 constexpr std::string_view use_largest_copy = "record with --call-graph auto,65528";
 
 // From the mark that ends a stack that was unwound while recording, or else from the events.
 std::string fix_for_short_copy(std::string_view mark);
-std::string fix_for_short_copy(std::span<const perfdata::Event> events);
+std::string fix_for_short_copy(std::span<const events::Event> events);
 
 // For stacks that could not be followed out of the file `code`.
 std::string fix_for_unwinding(Recording& recording, FileId code, bool was_unwound_live);
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::query

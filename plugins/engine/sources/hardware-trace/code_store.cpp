@@ -5,7 +5,7 @@
 #include "engine/sources/hardware-trace/decoder.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 perfhost_code CodeStore::find(const MappedCode& mapping, std::uint64_t address) {
   auto code = sized<perfhost_code>();
@@ -57,4 +57,4 @@ CodeStore::Extent CodeStore::function_at(symbols::Binary& binary, std::uint64_t 
   return {entry->second, function->start};
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -4,11 +4,20 @@
 
 #include <mutex>
 
-#include "engine/sources/hardware-trace/history.hpp"
 #include "engine/symbols/binary.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
+
+struct MappedCode {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint64_t bias = 0;             // Added to an address, gives the binary's.
+  symbols::Binary* binary = nullptr;  // Null where the code is in no file.
+  std::uint64_t time = 0;             // It was mapped by then.
+
+  bool operator==(const MappedCode&) const = default;
+};
 
 // The bytes of mapped code. Any thread may ask, and they stay in place as long as this lives.
 class CodeStore {
@@ -34,4 +43,4 @@ class CodeStore {
   std::map<std::pair<const symbols::Binary*, std::uint64_t>, std::string> functions_;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

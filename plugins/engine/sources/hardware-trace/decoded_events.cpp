@@ -4,7 +4,7 @@
 
 #include "engine/events/generic_events.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 // Far from the kernel's ids, as perf has them.
@@ -29,7 +29,7 @@ perf_event_attr attributes_like(const perf_event_attr& traced, bool has_times, b
 
 }  // namespace
 
-DecodedEvents::DecodedEvents(const Trace& trace, const Choice& choice,
+DecodedEvents::DecodedEvents(const Trace& trace, const ItraceOptions& choice,
                              const perfdata::Metadata& metadata, bool is_per_cpu) {
   const auto traced = std::ranges::find(metadata.events, trace.traits().pmu_type,
                                         [](const auto& event) { return event.attributes.type; });
@@ -46,8 +46,7 @@ DecodedEvents::DecodedEvents(const Trace& trace, const Choice& choice,
                    .ids = {first_id + all.size()},
                    .name = name.empty() ? events::name_from_attributes(attributes) : name,
                    .is_decoded = true});
-    return Slot{all.back().ids.front(), attributes.sample_type};
-  };
+    return Slot{all.back().ids.front(), attributes.sample_type, static_cast<std::uint32_t>(metadata.events.size() + all.size() - 1)}; };
 
   const auto& decoder = trace.decoder();
   if (choice.branches && decoder.can(PERFHOST_DECODER_BRANCHES)) {
@@ -75,4 +74,4 @@ DecodedEvents::DecodedEvents(const Trace& trace, const Choice& choice,
   }
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 // Loads those whose type and PMU are wanted. `problem` tells of one that cannot be used.
@@ -140,4 +140,4 @@ std::uint64_t Trace::ticks_in(std::uint64_t nanoseconds) const {
       std::min<Wide>((Wide{nanoseconds} << clock.shift) / clock.multiplier, INT64_MAX));
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

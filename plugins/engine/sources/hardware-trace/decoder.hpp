@@ -9,7 +9,7 @@
 #include "engine/perfdata/input.hpp"
 #include "engine/perfdata/metadata.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // The content of an AUXTRACE_INFO record.
 struct TraceInfo {
@@ -67,4 +67,4 @@ inline const std::uint8_t* as_bytes(std::string_view text) {
   return reinterpret_cast<const std::uint8_t*>(text.data());
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -5,7 +5,7 @@
 
 #include <perfhost/options.hpp>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 constexpr std::string_view own_letters = "wpoafmtMI";
@@ -34,15 +34,15 @@ std::uint32_t take_size(std::string_view& rest, char letter, std::uint64_t usual
   return static_cast<std::uint32_t>(size);
 }
 
-void take_period(std::string_view& rest, Choice& choice) {
+void take_period(std::string_view& rest, ItraceOptions& choice) {
   const auto number = take_number(rest);
   if (!number) return;
   std::uint64_t scale = 1;
-  choice.unit = Choice::Unit::nanoseconds;
+  choice.unit = ItraceOptions::Unit::nanoseconds;
   if (take(rest, "i")) {
-    choice.unit = Choice::Unit::instructions;
+    choice.unit = ItraceOptions::Unit::instructions;
   } else if (take(rest, "t")) {
-    choice.unit = Choice::Unit::ticks;
+    choice.unit = ItraceOptions::Unit::ticks;
   } else if (take(rest, "ms")) {
     scale = 1'000'000;
   } else if (take(rest, "us")) {
@@ -54,10 +54,10 @@ void take_period(std::string_view& rest, Choice& choice) {
   choice.period = *number * scale;
   if (choice.period != 0) return;
   choice.period = 1;
-  choice.unit = Choice::Unit::instructions;
+  choice.unit = ItraceOptions::Unit::instructions;
 }
 
-void take_letter(char letter, std::string_view& rest, Choice& choice) {
+void take_letter(char letter, std::string_view& rest, ItraceOptions& choice) {
   constexpr std::uint32_t calls =
       PERFHOST_FLOW_CALL | PERFHOST_FLOW_ASYNCHRONOUS | PERFHOST_FLOW_TRACE_END;
   constexpr std::uint32_t returns = PERFHOST_FLOW_RETURN | PERFHOST_FLOW_TRACE_BEGIN;
@@ -92,8 +92,8 @@ void take_letter(char letter, std::string_view& rest, Choice& choice) {
 
 }  // namespace
 
-Choice Choice::parse(std::string_view text) {
-  Choice choice;
+ItraceOptions ItraceOptions::parse(std::string_view text) {
+  ItraceOptions choice;
   while (!text.empty()) {
     const char letter = text.front();
     text.remove_prefix(1);
@@ -102,11 +102,11 @@ Choice Choice::parse(std::string_view text) {
   return choice;
 }
 
-Choice Choice::usual(std::uint32_t abilities, bool prefers_calls) {
+ItraceOptions ItraceOptions::usual(std::uint32_t abilities, bool prefers_calls) {
   const bool has_instructions = (abilities & PERFHOST_DECODER_INSTRUCTIONS) != 0;
   auto choice = parse(prefers_calls ? "cxe" : has_instructions ? "igxe" : "bxe");
   choice.own_events = own_letters;
   return choice;
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // What --itrace asks to be made of a hardware trace.
-struct Choice {
+struct ItraceOptions {
   enum class Unit : std::uint8_t { instructions, ticks, nanoseconds };
 
   static constexpr const char* help =
@@ -28,9 +28,9 @@ struct Choice {
   std::uint64_t skipped = 0;
 
   // Such as "i100usg". Throws with the cause.
-  static Choice parse(std::string_view text);
+  static ItraceOptions parse(std::string_view text);
   // For a decoder with these abilities, if the user has not said.
-  static Choice usual(std::uint32_t abilities, bool prefers_calls);
+  static ItraceOptions usual(std::uint32_t abilities, bool prefers_calls);
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

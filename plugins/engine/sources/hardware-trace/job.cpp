@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 constexpr std::size_t most_chunks = 64;
@@ -67,14 +67,13 @@ void Job::start() {
 void Job::find_code(std::uint64_t ticks, std::uint64_t address, perfhost_code& code) {
   const bool has_steps = context_.trace.traits().timing == PERFHOST_TIMING_STEPS;
   const std::uint64_t time = context_.time_at(has_steps ? ticks : piece_.reference);
-  const auto& history = context_.history;
-  const auto* mapping =
-      history.code_at(history.turn_at(stream_.cpu(), stream_.tid(), time).pid, address, time);
-  if (mapping == nullptr) return;
-  code = context_.code.find(*mapping, address);
+  const auto& survey = context_.survey;
+const auto mapping = survey.code_at(survey.history().time_slice_at(stream_.cpu(), stream_.tid(), time).pid, address, time);
+if (!mapping) return;
+code = context_.code.find(*mapping, address);
   if (auto& late = decoded_.late_mappings;
-      mapping->time > time && std::ranges::count(late, mapping) == 0) {
-    late.push_back(mapping);
+      mapping->time > time && std::ranges::count(late, *mapping) == 0) {
+    late.push_back(*mapping);
   }
 }
 
@@ -96,4 +95,4 @@ void Job::run(Spares& spares) {
   if (is_finished_) spares.give(std::move(cursor_));
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -4,13 +4,14 @@
 
 #include "engine/sources/hardware-trace/code_store.hpp"
 #include "engine/sources/hardware-trace/stream.hpp"
+#include "engine/sources/hardware-trace/survey.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // What every piece of a trace is decoded with.
 struct Context {
   const Trace& trace;
-  const History& history;
+  const Survey& survey;
   CodeStore& code;
 
   // The time to ask the history about.
@@ -36,7 +37,7 @@ struct Note {
 struct Decoded {
   std::deque<StepChunk> chunks;
   std::deque<Note> notes;
-  std::vector<const MappedCode*> late_mappings;  // Used before their time, by the trace's clock.
+  std::vector<MappedCode> late_mappings;  // Used before their time, by the trace's clock.
   std::uint64_t reference = 0;
   bool follows_gap = false;
 };
@@ -83,4 +84,4 @@ class Job {
   bool is_finished_ = false;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

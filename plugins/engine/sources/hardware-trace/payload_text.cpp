@@ -1,8 +1,8 @@
 #include "engine/sources/hardware-trace/payload_text.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
-std::string_view PayloadText::of(const perfdata::Event& event, std::string_view payload) const {
+std::string_view PayloadText::of(const events::Event& event, std::string_view payload) const {
   for (const auto& decoder : decoders_) {
     const auto& table = decoder.table;
     if (table.event == nullptr || table.payload_text == nullptr) continue;
@@ -16,4 +16,4 @@ std::string_view PayloadText::of(const perfdata::Event& event, std::string_view 
   return {};
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

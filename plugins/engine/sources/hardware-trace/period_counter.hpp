@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // Says which instructions become samples.
 class PeriodCounter {
@@ -64,4 +64,4 @@ class PeriodCounter {
   std::uint64_t last_boundary_ = 0;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -2,39 +2,39 @@
 
 #include <algorithm>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 constexpr std::uint32_t stack_flow =
     PERFHOST_FLOW_CALL | PERFHOST_FLOW_RETURN | PERFHOST_FLOW_TRACE_BEGIN;
 
-PeriodCounter make_counter(const Stage& stage) {
-  const auto& choice = stage.choice;
-  if (stage.events.instructions.id == 0) return {never, false};
-  const std::uint64_t period = choice.unit == Choice::Unit::nanoseconds
-                                   ? stage.context.trace.ticks_in(choice.period)
+PeriodCounter make_counter(const Playback& playback) {
+  const auto& choice = playback.choice;
+  if (playback.events.instructions.id == 0) return {never, false};
+  const std::uint64_t period = choice.unit == ItraceOptions::Unit::nanoseconds
+                                   ? playback.context.trace.ticks_in(choice.period)
                                    : choice.period;
-  return {std::max<std::uint64_t>(period, 1), choice.unit != Choice::Unit::instructions};
+  return {std::max<std::uint64_t>(period, 1), choice.unit != ItraceOptions::Unit::instructions};
 }
 
 }  // namespace
 
-Player::Player(Stage& stage, std::size_t index, const Stream& stream)
-    : stage_(stage), index_(index), stream_(stream), counter_(make_counter(stage)) {
-  const auto& choice = stage.choice;
-  const bool has_branches = stage.events.branches.id != 0;
+Player::Player(Playback& playback, std::size_t index, const Stream& stream)
+    : playback_(playback), index_(index), stream_(stream), counter_(make_counter(playback)) {
+  const auto& choice = playback.choice;
+  const bool has_branches = playback.events.branches.id != 0;
   wants_every_branch_ =
       choice.branch_stack_size != 0 || (has_branches && choice.branch_filter == 0);
   wanted_flow_ = PERFHOST_FLOW_TRACE_BEGIN | choice.branch_filter;
   if (has_branches || choice.stack_size != 0) wanted_flow_ |= stack_flow;
-  if (stage.context.trace.traits().timing != PERFHOST_TIMING_STEPS) {
-    position_ = history_time_ = stage.context.time_at(stream.first_reference());
+  if (playback.context.trace.traits().timing != PERFHOST_TIMING_STEPS) {
+    position_ = history_time_ = playback.context.time_at(stream.first_reference());
   }
   moment_.cpu = stream.cpu();
 }
 
 bool Player::play(std::uint64_t until) {
-  while (position_ <= until && !stage_.writer.is_full()) {
+  while (position_ <= until && !playback_.samples.is_full()) {
     if (steps_.empty()) {
       if (!fetch()) return false;
     } else if (steps_.front().kind <= PERFHOST_STEP_BRANCH) {
@@ -50,12 +50,12 @@ bool Player::play(std::uint64_t until) {
 bool Player::fetch() {
   auto& chunks = decoded_.chunks;
   if (!chunks.empty()) {
-    stage_.scheduler.recycle(std::move(chunks.front()));
+    playback_.scheduler.recycle(std::move(chunks.front()));
     chunks.pop_front();
   }
   if (chunks.empty()) {
     decoded_ = {};
-    auto next = stage_.scheduler.next(index_);
+    auto next = playback_.scheduler.next(index_);
     if (!next) return false;
     decoded_ = std::move(*next);
     start_piece();
@@ -67,9 +67,9 @@ bool Player::fetch() {
 // After a gap the calls are no longer known. Whose they are, only the next time may say.
 void Player::start_piece() {
   const bool is_first = moment_.flow == nullptr;
-  const bool has_times = stage_.context.trace.traits().timing == PERFHOST_TIMING_STEPS;
-  if (!has_times) move_on(history_time_ = stage_.context.time_at(decoded_.reference));
-  if (!has_times || is_first) follow_turn(true);
+  const bool has_times = playback_.context.trace.traits().timing == PERFHOST_TIMING_STEPS;
+  if (!has_times) move_on(history_time_ = playback_.context.time_at(decoded_.reference));
+  if (!has_times || is_first) follow_thread(true);
   if (!decoded_.follows_gap || is_first) return;
   is_after_gap_ = has_times;
   if (!has_times) moment_.flow->clear();
@@ -90,20 +90,20 @@ void Player::play_flow() {
         step->kind != PERFHOST_STEP_BRANCH)
       continue;
     if ((step->flow & PERFHOST_FLOW_TRACE_BEGIN) != 0) [[unlikely]] {
-      follow_turn(true);
+      follow_thread(true);
       counter_.resume();
     }
     play_branch(*step);
-    if (stage_.writer.is_full()) end = step + 1;
+    if (playback_.samples.is_full()) end = step + 1;
   }
   steps_ = steps_.subspan(static_cast<std::size_t>(step - steps_.data()));
 }
 
-// False if the writer was full before the end of the step.
+// False if the buffer was full before the end of the step.
 bool Player::sample_instructions(const perfhost_step& step) {
   const auto* lengths = static_cast<const std::uint8_t*>(step.data);
   while (counter_.left() <= step.count - counted_) {
-    if (stage_.writer.is_full()) return false;
+    if (playback_.samples.is_full()) return false;
     counted_ += static_cast<std::uint32_t>(counter_.left());
     perfhost_step sampled = step;
     if (counted_ != step.count) {
@@ -112,19 +112,19 @@ bool Player::sample_instructions(const perfhost_step& step) {
         sampled.ip -= lengths[index - 1];
       }
     }
-    stage_.writer.add_sample(stage_.events.instructions, moment_, sampled, counter_.take_sample());
+    playback_.samples.add_sample(playback_.events.instructions, moment_, sampled, counter_.take_sample());
   }
   counter_.pass(step.count - std::exchange(counted_, 0));
   return true;
 }
 
 inline void Player::play_branch(const perfhost_step& step) {
-  const auto& choice = stage_.choice;
+  const auto& choice = playback_.choice;
   if ((step.flow & stack_flow) != 0) moment_.flow->follow_calls(step);
   if (choice.branch_stack_size != 0) moment_.flow->remember(step, choice.branch_stack_size);
-  if (stage_.events.branches.id != 0 &&
+  if (playback_.events.branches.id != 0 &&
       (choice.branch_filter == 0 || (step.flow & choice.branch_filter) != 0)) {
-    stage_.writer.add_sample(stage_.events.branches, moment_, step);
+    playback_.samples.add_sample(playback_.events.branches, moment_, step);
   }
 }
 
@@ -132,56 +132,56 @@ void Player::play_other(const perfhost_step& step) {
   const auto* note = static_cast<const Note*>(step.data);
   if (step.kind == PERFHOST_STEP_TIME) {
     set_time(step.target);
-  } else if (step.kind == PERFHOST_STEP_TRANSACTION && stage_.events.transactions.id != 0) {
-    stage_.writer.add_sample(stage_.events.transactions, moment_, step);
+  } else if (step.kind == PERFHOST_STEP_TRANSACTION && playback_.events.transactions.id != 0) {
+    playback_.samples.add_sample(playback_.events.transactions, moment_, step);
   } else if (step.kind == PERFHOST_STEP_SAMPLE && note != nullptr) {
     play_own_sample(step);
   } else if (step.kind == PERFHOST_STEP_ERROR && note != nullptr) {
-    stage_.writer.add_error({note->number, moment_, step.ip, note->bytes});
+    playback_.samples.add_error({note->number, moment_, step.ip, note->bytes});
   }
 }
 
 void Player::play_own_sample(const perfhost_step& step) {
   const auto& [number, payload] = *static_cast<const Note*>(step.data);
-  if (number >= stage_.events.own.size()) return;
-  const auto& event = stage_.events.own[number];
+  if (number >= playback_.events.own.size()) return;
+  const auto& event = playback_.events.own[number];
   if (event.id == 0) return;
   if (event.only_changes && std::exchange(last_payloads_[number], payload) == payload) return;
-  stage_.writer.add_sample(event, moment_, step, 1, payload);
+  playback_.samples.add_sample(event, moment_, step, 1, payload);
 }
 
 // A sample must follow the record that maps its code, or it would have no name.
 bool Player::must_wait(const perfhost_step& step) {
   if (step.kind == PERFHOST_STEP_TIME) return false;
-  return std::ranges::any_of(decoded_.late_mappings, [&](const MappedCode* code) {
-    const auto is_inside = [&](std::uint64_t ip) { return ip >= code->start && ip < code->end; };
-    return (is_inside(step.ip) || is_inside(step.target)) && move_on(code->time);
+  return std::ranges::any_of(decoded_.late_mappings, [&](const MappedCode& code) {
+    const auto is_inside = [&](std::uint64_t ip) { return ip >= code.start && ip < code.end; };
+    return (is_inside(step.ip) || is_inside(step.target)) && move_on(code.time);
   });
 }
 
 void Player::set_time(std::uint64_t ticks) {
-  if (stage_.context.trace.traits().timing != PERFHOST_TIMING_STEPS) return;
+  if (playback_.context.trace.traits().timing != PERFHOST_TIMING_STEPS) return;
   const bool is_first = moment_.time == 0 || is_after_gap_;
-  moment_.time = history_time_ = stage_.context.time_at(ticks);
+  moment_.time = history_time_ = playback_.context.time_at(ticks);
   move_on(moment_.time);
   counter_.set_time(ticks);
-  if (stream_.cpu() != -1) follow_turn(is_first);
+  if (stream_.cpu() != -1) follow_thread(is_first);
   if (is_first) counter_.resume();
   if (std::exchange(is_after_gap_, false)) moment_.flow->clear();
 }
 
-// Between two turns, what is still being traced is the end of the first.
-void Player::follow_turn(bool is_trace_begin) {
-  const Turn turn = stage_.context.history.turn_at(stream_.cpu(), stream_.tid(), history_time_);
-  if (moment_.flow != nullptr && (turn.tid == moment_.tid || (!turn.has_begun && !is_trace_begin)))
+// Between two time slices, what is still being traced is the end of the first.
+void Player::follow_thread(bool is_trace_begin) {
+  const auto slice = playback_.context.survey.history().time_slice_at(stream_.cpu(), stream_.tid(), history_time_);
+  if (moment_.flow != nullptr && (slice.tid == moment_.tid || (!slice.has_begun && !is_trace_begin)))
     return;
-  moment_.pid = turn.pid;
-  moment_.tid = turn.tid;
-  moment_.flow = &stage_.flows[turn.tid > 0 ? turn.tid : -2 - stream_.cpu()];
+  moment_.pid = slice.pid;
+  moment_.tid = slice.tid;
+  moment_.flow = &playback_.flows[slice.tid > 0 ? slice.tid : -2 - stream_.cpu()];
 }
 
 bool Player::move_on(std::uint64_t time) {
   return time > std::exchange(position_, std::max(position_, time));
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -1,18 +1,18 @@
 #pragma once
 
 #include "engine/sources/hardware-trace/period_counter.hpp"
-#include "engine/sources/hardware-trace/record_writer.hpp"
+#include "engine/sources/hardware-trace/sample_buffer.hpp"
 #include "engine/sources/hardware-trace/scheduler.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // What the players of all streams share.
-struct Stage {
+struct Playback {
   const Context& context;
-  const Choice& choice;
+  const ItraceOptions& choice;
   const DecodedEvents& events;
   Scheduler& scheduler;
-  RecordWriter& writer;
+  SampleBuffer& samples;
   // By tid. Each CPU has an idle thread 0 of its own, so those are by -2 - cpu.
   std::map<std::int32_t, ThreadFlow> flows;
 };
@@ -20,11 +20,11 @@ struct Stage {
 // Turns the steps of one stream into samples.
 class Player {
  public:
-  Player(Stage& stage, std::size_t index, const Stream& stream);
+  Player(Playback& playback, std::size_t index, const Stream& stream);
 
   // Where its next sample stands in the time order, or a time before that.
   std::uint64_t position() const { return position_; }
-  // Plays until it is past that time, or the writer is full. False at the end of the stream.
+  // Plays until it is past that time, or the buffer is full. False at the end of the stream.
   bool play(std::uint64_t until);
 
  private:
@@ -37,10 +37,10 @@ class Player {
   void play_own_sample(const perfhost_step& step);
   bool must_wait(const perfhost_step& step);
   void set_time(std::uint64_t ticks);
-  void follow_turn(bool is_trace_begin);
+  void follow_thread(bool is_trace_begin);
   bool move_on(std::uint64_t time);
 
-  Stage& stage_;
+  Playback& playback_;
   std::size_t index_;
   const Stream& stream_;
   Decoded decoded_;
@@ -57,4 +57,4 @@ class Player {
   std::map<std::uint32_t, std::string> last_payloads_;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <condition_variable>
 #include <future>
-#include <thread>
 
 #include "engine/sources/hardware-trace/job.hpp"
+#include "engine/base/executor.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // Decodes pieces on other threads, a few ahead of the one that is being played.
 class Scheduler {
@@ -23,12 +22,11 @@ class Scheduler {
     std::unique_ptr<Job> job;
     std::future<void> done;
   };
-  using Task = std::packaged_task<void()>;
+  
 
-  std::future<void> submit(Job& job, bool is_urgent);
+  std::future<void> submit(Job& job, Executor::Place place);
   void cut_ahead(std::size_t stream);
-  bool run_one();
-  void work(const std::stop_token& stop);
+  
 
   const Context& context_;
   std::span<Stream> streams_;
@@ -37,10 +35,7 @@ class Scheduler {
   std::vector<std::deque<Pending>> pending_;  // By stream.
   std::size_t pending_count_ = 0;
 
-  std::mutex mutex_;
-  std::condition_variable_any has_tasks_;
-  std::deque<Task> tasks_;
-  std::vector<std::jthread> threads_;
+  Executor executor_;  // Last, so that its threads end before the jobs do.
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

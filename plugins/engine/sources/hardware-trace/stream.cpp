@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 // Enough work to be worth handing to another thread, and few enough steps to stay in its cache.
@@ -131,4 +131,4 @@ std::optional<Piece> Stream::cut() {
   return piece;
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -2,7 +2,7 @@
 
 #include "engine/sources/hardware-trace/decoder.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // An AUXTRACE record.
 struct Buffer {
@@ -58,4 +58,4 @@ class Stream {
   std::string window_;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

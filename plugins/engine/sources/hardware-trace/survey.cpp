@@ -1,37 +1,61 @@
 #include "engine/sources/hardware-trace/survey.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
-
+#include <fcntl.h>
+#include <sys/mman.h>
 #include "engine/perfdata/reader.hpp"
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
-Survey::Survey(const perfdata::Input& input, CodeMapper mapper) : history(std::move(mapper)) {
+namespace {
+
+bool maps_data(kernel::Record record) {
+  return (record.type() == PERF_RECORD_MMAP || record.type() == PERF_RECORD_MMAP2) && record.mode() != PERF_RECORD_MISC_KERNEL && (kernel::MappingRecord::parse(record).protection & PROT_EXEC) == 0;
+}
+
+}  // namespace
+
+Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin) : files_(catalog_, first.metadata(), origin) {
+  const auto& input = first.input();
   kernel::FileDescriptor copy(fcntl(input.file.get(), F_DUPFD_CLOEXEC, 0));
   if (!copy) kernel::throw_errno("cannot read " + input.name + " again");
   const auto note_buffer = [&](const perfdata::Reader&, kernel::Record record, auto position) {
     if (record.type() != perfdata::auxtrace_record) return;
     const auto buffer = Buffer::parse(record, position, input);
-    buffers[buffer.ring].push_back(buffer);
+    buffers_[buffer.ring].push_back(buffer);
   };
   perfdata::Reader reader({input.name, std::move(copy), true, input.size}, false, note_buffer);
-  const auto& events = reader.events();
+  history_.keep_past();
+  sources::HistoryBuilder builder(history_, catalog_, files_, {});
   for (auto batch = reader.next(); !batch.empty(); batch = reader.next()) {
     for (const auto& [time, bytes] : batch) {
       const kernel::Record record(bytes, reader.metadata().order);
-      if (record.type() == PERF_RECORD_SAMPLE) continue;
-      const std::uint32_t event = events.event_of(record);
-      const bool is_known = event != perfdata::EventIndex::unknown;
-      history.add(record, events.layout(is_known ? event : 0).trailer(record), time);
+      const std::uint32_t type = record.type();
+      if (type == PERF_RECORD_ITRACE_START || type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
+        builder.play_switch(record, reader.events().layout_of(record).trailer(record), time);
+      } else if (!maps_data(record)) {
+        builder.play(record, time);
+      }
     }
   }
 }
 
 bool Survey::is_per_cpu() const {
-  return std::ranges::any_of(buffers,
-                             [](const auto& ring) { return ring.second.front().cpu != -1; });
+  return std::ranges::any_of(buffers_, [](const auto& ring) { return ring.second.front().cpu != -1; });
 }
 
-}  // namespace perfhost::decoding
+std::optional<MappedCode> Survey::code_at(std::int32_t pid, std::uint64_t address, std::uint64_t time) const {
+  const auto code_of = [&](const model::Mapping& mapping, std::uint64_t since) {
+    return MappedCode{mapping.start, mapping.end, mapping.bias, catalog_.files[mapping.file].binary.get(), since};
+  };
+  if (is_in_kernel(address)) {
+    const auto* mapping = history_.find_in_kernel(address);
+    return mapping != nullptr ? std::optional(code_of(*mapping, 0)) : std::nullopt;
+  }
+  for (const auto& [since, process] : history_.states_from(pid, time)) {
+    if (const auto* mapping = process.space.find(address)) return code_of(*mapping, since);
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfhost::hardware_trace

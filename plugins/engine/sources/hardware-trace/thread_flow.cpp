@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
 // Calls whose returns the trace has missed must not pile up for ever.
@@ -43,4 +43,4 @@ void ThreadFlow::remember(const perfhost_step& branch, std::size_t most) {
   branches_[remembered_++ % most] = {branch.ip, branch.target, flags};
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 
 // A thread's calls that have not returned, and its last branches.
 class ThreadFlow {
@@ -39,4 +39,4 @@ class ThreadFlow {
   std::size_t remembered_ = 0;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -2,39 +2,44 @@
 
 #include <fmt/format.h>
 
-namespace perfhost::decoding {
+namespace perfhost::hardware_trace {
 namespace {
 
-std::vector<Stream> make_streams(const Trace& trace, const perfdata::Input& input, Survey& survey) {
+std::vector<Stream> make_streams(const Trace& trace, const perfdata::Input& input, const Survey& survey) {
   std::vector<Stream> streams;
-  streams.reserve(survey.buffers.size());
-  for (const auto& [ring, buffers] : survey.buffers) streams.emplace_back(trace, input, buffers);
+  streams.reserve(survey.buffers().size());
+  for (const auto& [ring, buffers] : survey.buffers()) streams.emplace_back(trace, input, buffers);
   return streams;
 }
 
 }  // namespace
 
-DecodedRecords::DecodedRecords(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
-                               const Request& request)
+TraceMerger::TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
+                               const symbols::Origin& origin, const std::string& itrace, bool prefers_calls)
     : reader_(reader),
       trace_(host, info, reader.metadata()),
-      choice_(request.itrace.empty()
-                  ? Choice::usual(trace_.table().abilities, request.prefers_calls)
-                  : Choice::parse(request.itrace)),
-      survey_(reader.input(), request.mapper),
+      choice_(itrace.empty()
+                  ? ItraceOptions::usual(trace_.table().abilities, prefers_calls)
+                  : ItraceOptions::parse(itrace)),
+      survey_(reader, origin),
       events_(trace_, choice_, reader.metadata(), survey_.is_per_cpu()),
       streams_(make_streams(trace_, reader.input(), survey_)),
-      scheduler_(context_, streams_, request.threads) {
+      scheduler_(context_, streams_, thread_count()) {
   for (const auto& event : events_.all) reader.add_event(event);
   for (std::size_t index = 0; index < streams_.size(); ++index) {
-    waiting_.emplace(players_.emplace_back(stage_, index, streams_[index]).position(), index);
+    waiting_.emplace(players_.emplace_back(playback_, index, streams_[index]).position(), index);
   }
 }
 
-std::span<const perfdata::TimedRecord> DecodedRecords::next() {
-  writer_.clear();
+std::unique_ptr<TraceMerger> TraceMerger::open(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, const std::string& itrace, bool prefers_calls) {
+  const auto info = TraceInfo::find(reader.input(), reader.metadata());
+  return info ? std::make_unique<TraceMerger>(host, reader, *info, origin, itrace, prefers_calls) : nullptr;
+}
+
+std::span<const TraceItem> TraceMerger::next() {
+  samples_.clear();
   bool has_stored = false;  // The reader's next batch takes the place of those.
-  while (!writer_.is_full()) {
+  while (!samples_.is_full()) {
     if (stored_.empty() && !has_read_all_) {
       if (has_stored) break;
       stored_ = reader_.next();
@@ -51,10 +56,10 @@ std::span<const perfdata::TimedRecord> DecodedRecords::next() {
       has_stored = true;
     }
   }
-  return writer_.records();
+  return samples_.items();
 }
 
-void DecodedRecords::play_first(std::uint64_t until) {
+void TraceMerger::play_first(std::uint64_t until) {
   const std::size_t index = waiting_.top().second;
   waiting_.pop();
   if (!waiting_.empty()) {
@@ -65,25 +70,25 @@ void DecodedRecords::play_first(std::uint64_t until) {
   if (players_[index].play(until)) waiting_.emplace(players_[index].position(), index);
 }
 
-void DecodedRecords::pass_on(const perfdata::TimedRecord& stored) {
-  writer_.add(stored);
+void TraceMerger::pass_on(const perfdata::TimedRecord& stored) {
+  samples_.add(stored);
   const kernel::Record record(stored.bytes, kernel::ByteOrder::native);
   if (record.type() != PERF_RECORD_AUX || record.body().rest().size() < 24) return;
   if ((record.body().words(3)[2] & PERF_AUX_FLAG_TRUNCATED) == 0) return;
   const std::uint32_t event = reader_.events().event_of(record);
   if (event == perfdata::EventIndex::unknown) return;
   constexpr std::uint32_t lost_code = 8;  // perf's.
-  writer_.add_error(
+  samples_.add_error(
       {lost_code, reader_.events().layout(event).trailer(record), 0, "Lost trace data"});
 }
 
-std::vector<std::string> DecodedRecords::warnings() const {
+std::vector<std::string> TraceMerger::warnings() const {
   std::vector<std::string> all;
   const auto& decoder = trace_.decoder();
   if (choice_.instructions && !decoder.can(PERFHOST_DECODER_INSTRUCTIONS)) {
     all.push_back(fmt::format("a trace by {} does not tell every instruction", decoder.name));
   }
-  if (const std::uint64_t count = writer_.error_count()) {
+  if (const std::uint64_t count = samples_.error_count()) {
     all.push_back(
         fmt::format("{} instruction trace errors ('script --itrace=e' lists them)", count));
     for (const auto& cause : code_.why_missing())
@@ -92,4 +97,4 @@ std::vector<std::string> DecodedRecords::warnings() const {
   return all;
 }
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

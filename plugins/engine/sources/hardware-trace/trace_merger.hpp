@@ -6,24 +6,20 @@
 #include "engine/sources/hardware-trace/survey.hpp"
 #include "engine/perfdata/reader.hpp"
 
-namespace perfhost::decoding {
-
-struct Request {
-  std::string itrace;  // Empty for the default.
-  bool prefers_calls = false;
-  std::size_t threads = 1;
-  CodeMapper mapper;
-};
+namespace perfhost::hardware_trace {
 
 // A recording's records in time order, with samples made from its hardware trace among them.
-class DecodedRecords {
+class TraceMerger {
  public:
   // Adds their events to the reader. Throws with the reason why the trace cannot be decoded.
-  DecodedRecords(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
-                 const Request& request);
+  TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info, const symbols::Origin& origin, const std::string& itrace, bool prefers_calls);
+
+// Null if the recording has no trace. An empty `itrace` is the default. The reader and the origin
+// must outlive the result.
+static std::unique_ptr<TraceMerger> open(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, const std::string& itrace, bool prefers_calls = false);
 
   // As Reader::next.
-  std::span<const perfdata::TimedRecord> next();
+  std::span<const TraceItem> next();
   std::vector<std::string> warnings() const;
 
  private:
@@ -34,19 +30,19 @@ class DecodedRecords {
 
   perfdata::Reader& reader_;
   Trace trace_;
-  Choice choice_;
+  ItraceOptions choice_;
   Survey survey_;
   DecodedEvents events_;
   CodeStore code_;
-  Context context_{trace_, survey_.history, code_};
+  Context context_{trace_, survey_, code_};
   std::vector<Stream> streams_;
   Scheduler scheduler_;
-  RecordWriter writer_{choice_};
-  Stage stage_{context_, choice_, events_, scheduler_, writer_};
+  SampleBuffer samples_{choice_};
+  Playback playback_{context_, choice_, events_, scheduler_, samples_};
   std::deque<Player> players_;
   std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> waiting_;
   std::span<const perfdata::TimedRecord> stored_;  // What is left of the reader's batch.
   bool has_read_all_ = false;
 };
 
-}  // namespace perfhost::decoding
+}  // namespace perfhost::hardware_trace

@@ -3,16 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "os/folder_entry.hpp"
-#include "engine/query/recording.hpp"
-#include "engine/query/quality/remedies.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
+using model::Remedy;
+
 namespace {
 
-constexpr double nanoseconds_a_second = 1e9;
+
 
 bool is_clock(const perf_event_attr& attributes) {
   return attributes.type == PERF_TYPE_SOFTWARE && (attributes.config == PERF_COUNT_SW_CPU_CLOCK ||
@@ -25,7 +24,7 @@ std::optional<double> seconds_a_sample(const perf_event_attr& attributes) {
                          (attributes.config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES;
   const auto rate = static_cast<double>(std::max<std::uint64_t>(attributes.sample_period, 1));
   if (attributes.freq != 0 && (is_cycles || is_clock(attributes))) return 1 / rate;
-  if (is_clock(attributes)) return rate / nanoseconds_a_second;
+  if (is_clock(attributes)) return rate / 1e9;
   return std::nullopt;
 }
 
@@ -43,7 +42,7 @@ std::optional<double> seconds_recorded(const perfdata::Input& input) {
     }
   }
   if (last <= first) return std::nullopt;
-  return static_cast<double>(last - first) / nanoseconds_a_second;
+  return static_cast<double>(last - first) / 1e9;
 }
 
 Remedy explain_idle_clock(const perfdata::Reader& reader, const perf_event_attr& attributes,
@@ -63,7 +62,7 @@ Remedy explain_idle_clock(const perfdata::Reader& reader, const perf_event_attr&
           : fmt::format("record a longer run, or with a -c below {}", attributes.sample_period)};
 }
 
-Remedy explain_silent_event(const perfdata::Event& event) {
+Remedy explain_silent_event(const events::Event& event) {
   const auto& attributes = event.attributes;
   if (attributes.freq != 0 || attributes.sample_period <= 1) {
     return {event.name + " never fired", "record work that causes it, or another event"};
@@ -72,14 +71,18 @@ Remedy explain_silent_event(const perfdata::Event& event) {
           fmt::format("record with a -c below {}", attributes.sample_period)};
 }
 
-Remedy likely_reason(const Recording& recording) {
-  const auto& reader = recording.reader();
-  const auto& events = recording.events();
-  if (const std::uint64_t stored = stored_samples(reader)) {
-    return {fmt::format("the filter left out all {}", stored), "widen it"};
-  }
-  if (reader.lost_samples() != 0) return {"all were lost", fix_for_losses(events)};
-  if (!reader.warnings().empty()) return {"it is incomplete", "record again"};
+
+
+}  // namespace
+
+
+
+
+
+
+
+Remedy explain_emptiness(const perfdata::Reader& reader) {
+const auto& events = reader.metadata().events;
   if (reader.statistics().other_records.contains(perfdata::stat_record)) {
     return {"it holds counts", "read it with `perfhost stat report`"};
   }
@@ -91,7 +94,7 @@ Remedy likely_reason(const Recording& recording) {
     return event.attributes.enable_on_exec != 0;
   };
   if (const auto first = std::ranges::find_if(events, starts_at_once);
-      first != events.end() && takes_no_samples(*first) && first != events.begin()) {
+      first != events.end() && first->is_dummy() && first != events.begin()) {
     return {"sampling was put off, and may never have begun",
             "record with a shorter -D, or enable it sooner"};
   }
@@ -100,32 +103,11 @@ Remedy likely_reason(const Recording& recording) {
       return explain_idle_clock(reader, event.attributes, *interval);
     }
   }
-  const auto sampled = std::ranges::find_if_not(events, takes_no_samples);
+  const auto sampled = std::ranges::find_if_not(events, &events::Event::is_dummy);
   if (sampled == events.end()) return {"its events take none", "record another event"};
   return explain_silent_event(*sampled);
 }
 
-}  // namespace
 
-std::uint64_t stored_samples(const perfdata::Reader& reader) {
-  const auto& by_event = reader.statistics().samples;
-  return std::reduce(by_event.begin(), by_event.end());
-}
 
-bool takes_no_samples(const perfdata::Event& event) {
-  return event.attributes.type == PERF_TYPE_SOFTWARE &&
-         event.attributes.config == PERF_COUNT_SW_DUMMY;
-}
-
-std::optional<Flaw> explain_emptiness(Recording& recording) {
-  if (!recording.settings().hardware_trace &&
-      recording.reader().statistics().other_records.contains(perfdata::auxtrace_record)) {
-    return std::nullopt;
-  }
-  auto [cause, fix] = likely_reason(recording);
-  return Flaw{FlawKind::no_samples, 100,
-              fmt::format("{} has no samples ({})", recording.reader().input().name, cause),
-              std::move(fix), true};
-}
-
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

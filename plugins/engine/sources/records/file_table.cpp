@@ -13,40 +13,55 @@
 #include "engine/symbols/elf/elf_binary.hpp"
 #include "engine/symbols/kernel/kernel_binary.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
+#include "engine/sources/records/process_files.hpp"
+#include "engine/sources/records/cut_marks.hpp"
+#include "engine/symbols/symbol_sources.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 
-using symbols::perf_map_path;
 
 std::string identity_of(std::string_view path, std::string_view build_id, kernel::Inode inode) {
   return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation,
                      path);
 }
 
-FileTable::FileTable(Catalog& catalog, const perfdata::Metadata& metadata,
-                     const symbols::Origin& origin, KeptNames* kept)
+FileTable::FileTable(model::Catalog& catalog, const perfdata::Metadata& metadata,
+                     const symbols::Origin& origin, StoredNames* stored)
     : catalog_(catalog),
       metadata_(metadata),
       origin_(origin),
-      kept_(kept),
+      stored_(stored),
       wall_clock_(std::make_shared<WallClock>(metadata, origin)) {}
 
-FileId FileTable::add(File made, std::string identity) {
+// A build id vouches for the file on this machine, which has lines too.
+void FileTable::add_fallback(model::File& file, std::int32_t pid) const {
+  const bool has_source = origin_.sources && origin_.sources->prepare_for(file.kind);
+  if (auto table = stored_ != nullptr ? stored_->simpleperf_symbols(file.path) : nullptr) {
+    file.fallback = std::move(table);
+    if (file.build_id.empty() || !file.binary) std::swap(file.binary, file.fallback);
+  } else if (has_source && file.binary && file.kind != PERFHOST_FILE_JIT) {
+    file.fallback = std::make_unique<symbols::ListedSymbols>([sources = origin_.sources, kind = file.kind, pid, path = file.path, build_id = file.build_id](auto& content) {
+      sources->list_symbols({kind, pid, path, build_id}, content);
+    });
+  }
+}
+
+FileId FileTable::add(model::File made, std::string identity, std::int32_t pid) {
+  add_fallback(made, pid);
   auto& file = catalog_.files.emplace_back(std::move(made));
-  file.path = symbols::printable(file.path);
-  file.name = symbols::printable(file.name);
+  file.path = printable(file.path);
+  file.name = printable(file.name);
   file.identity = std::move(identity);
   // The user's own list of the kernel's names outranks the recording's.
   const auto& paths = origin_.paths;
   const bool is_given = file.kind == PERFHOST_FILE_KERNEL &&
                         !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
   if (!is_given) file.embedded = find_embedded(file.identity);
-  return static_cast<FileId>(catalog_.files.size() - 1);
+return FileId(catalog_.files.size() - 1);
 }
 
-FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
-                         auto make_file) {
+FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode, auto make_file, std::int32_t pid) {
   // A checksum says all, and is the same whichever mapping comes first.
   if (inode.checksum() != 0) inode = {0, inode.generation - inode.own_generation()};
   const auto key = std::tuple(path, std::string(build_id), inode.number);
@@ -57,7 +72,7 @@ FileId FileTable::intern(const std::string& path, std::string_view build_id, ker
                              known.own_generation() == 0 || inode.own_generation() == 0;
     if (may_be_same && known.checksum() == inode.checksum()) return id;
   }
-  const FileId id = add(make_file(), identity_of(path, build_id, inode));
+  const FileId id = add(make_file(), identity_of(path, build_id, inode), pid);
   known_.emplace(key, Known{id, inode});
   return id;
 }
@@ -78,39 +93,23 @@ bool FileTable::has_perf_map(std::int32_t pid) const {
 }
 
 // This names what the recording's log does not, if the process can have written more since.
-std::unique_ptr<symbols::Binary> FileTable::make_perf_map(std::int32_t pid,
-                                                          const AddressSpace::Life& life) const {
-  using Source = symbols::PerfMap::Source;
-  const auto log = kept_ != nullptr ? kept_->jit_log({pid, life.program_start})
-                                    : std::span<const embedded::JitLogEntry>();
-  std::string first_line;
-  std::string problem;
+std::unique_ptr<symbols::Binary> FileTable::make_jit_symbols(std::int32_t pid, const model::Process::Life& life) const {
+  const auto log = stored_ != nullptr ? stored_->jit_log({pid, life.program_start}) : std::span<const embedded::JitLogEntry>();
+  ProcessFiles files{.pid = pid, .start = life.start, .clock = wall_clock_, .origin = origin_, .is_logged = !log.empty()};
   for (const auto& entry : log) {
-    if (first_line.empty()) first_line = entry.bytes.substr(0, entry.bytes.find('\n'));
-    if (!entry.problem.empty()) problem = entry.problem;
+    if (files.first_line.empty()) files.first_line = entry.bytes.substr(0, entry.bytes.find('\n'));
+    if (!entry.problem.empty()) files.problem = entry.problem;
   }
-  const auto path = perf_map_path(pid);
-  const bool is_vouched_for = !origin_.paths.root.empty();
-  if (!log.empty() && !is_vouched_for && (log.back().has_ended || !kept_->is_whole())) {
-    if (!first_line.empty()) problem = "the JIT did not name that code";
-    if (problem.empty()) problem = "the JIT's list of names was not found";
-    return std::make_unique<symbols::PerfMap>([=] { return Source{{path, problem}}; });
-  }
-  return std::make_unique<symbols::PerfMap>(
-      [=, is_logged = !log.empty(), clock = wall_clock_, &origin = origin_] {
-        auto lifetime = clock->lifetime(life.start);
-        lifetime.may_outlive_recording |= is_logged;
-        auto file = symbols::JitFile::locate({.path = path, .pid = pid}, lifetime, origin);
-        return Source{std::move(file), life.start != 0 && !is_vouched_for, first_line};
-      });
+  files.log_has_all = !log.empty() && origin_.paths.root.empty() && (log.back().has_ended || !stored_->is_whole());
+  return std::make_unique<symbols::ListedSymbols>([files](auto& content) { files.list_symbols(content); });
 }
 
-Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
-                                     const AddressSpace::Life& life) {
+model::Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
+                                     const model::Process::Life& life) {
   const std::uint64_t end = end_of(record.start, record.length);
   if ((record.protection & PROT_EXEC) == 0) {
     const std::string path(record.path);
-    const FileId file = intern(path, {}, {}, [&] { return File{path, base_name(path)}; });
+    const FileId file = intern(path, {}, {}, [&] { return model::File{path, base_name(path)}; });
     return {.end = end, .file = file, .may_be_generated = true};
   }
   // Each program that has had this pid has a perf map of its own.
@@ -119,13 +118,13 @@ Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
     programs.push_back(life.program_start);
   const auto path = perf_map_path(record.pid);
   const FileId file = intern(path, {}, {.number = programs.size() - 1}, [&] {
-    return File{path, name_of_jit(record.pid), make_perf_map(record.pid, life), PERFHOST_FILE_JIT};
+    return model::File{path, name_of_jit(record.pid), make_jit_symbols(record.pid, life), PERFHOST_FILE_JIT};
   });
   return {.end = end, .file = file, .may_be_generated = true};
 }
 
-Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
-                                std::optional<std::uint64_t> time, const AddressSpace::Life& life) {
+model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
+                                std::optional<std::uint64_t> time, const model::Process::Life& life) {
   const std::uint64_t end = end_of(record.start, record.length);
   const std::string path(record.path);
   if (path == perfdata::unknown_mappings) return {.end = end};
@@ -138,7 +137,7 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
   if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
       sizeof(void*) == 8) {
     // A 32-bit process has a vdso of its own, unlike ours.
-    return {end, 0 - record.start, intern("[vdso32]", {}, {}, [&] { return File{path, path}; })};
+    return {end, 0 - record.start, intern("[vdso32]", {}, {}, [&] { return model::File{path, path}; })};
   }
   const auto build_id = build_id_of(record);
   const FileId file =
@@ -146,23 +145,22 @@ Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
         symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
         if (time)
           recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
-        if (kept_ != nullptr && metadata_.is_pipe_format && record.inode.checksum() != 0 &&
+        if (stored_ != nullptr && metadata_.is_pipe_format && record.inode.checksum() != 0 &&
             !symbols::is_present(recorded, origin_)) {
-          kept_->await_symbols();
+          stored_->await_symbols();
         }
-        return File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
-                    kind_of(path), build_id};
-      });
+        return model::File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
+                    symbols::kind_of_file(path), build_id}; }, record.pid);
   return {.end = end,
           .bias = (is_vdso ? 0 : record.file_offset) - record.start,
           .file = file,
           .may_be_generated = is_in_memory};
 }
 
-Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
+model::Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
   // Without leave to see the kernel's addresses, the recorder wrote an empty range.
   const std::uint64_t end = record.length == 0 ? UINT64_MAX : end_of(record.start, record.length);
-  const std::string name(perfdata::kernel_name);
+  const std::string name(kernel::kernel_name);
   const FileId file = intern(name, {}, {}, [&] {
     // The name ends in a symbol's, and the offset is that symbol's address.
     const symbols::RecordedKernel recorded{std::string(record.path.substr(name.size())),
@@ -171,16 +169,16 @@ Mapping FileTable::kernel_mapping(const kernel::MappingRecord& record) {
     if (!record.build_id.empty()) origin.kernel_build_id = record.build_id;
     auto binary = std::make_unique<symbols::KernelBinary>(recorded, origin);
     kernel_ = binary.get();
-    return File{name, name, std::move(binary), PERFHOST_FILE_KERNEL, origin.kernel_build_id};
+    return model::File{name, name, std::move(binary), PERFHOST_FILE_KERNEL, origin.kernel_build_id};
   });
   return {end, 0, file};
 }
 
-Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
+model::Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
   const std::string path(record.path);
   const FileId file = intern(path, {}, {}, [&] {
     const auto name = module_name(path);
-    File module{path, "[" + name + "]", nullptr, PERFHOST_FILE_KERNEL, build_id_of(record)};
+    model::File module{path, "[" + name + "]", nullptr, PERFHOST_FILE_KERNEL, build_id_of(record)};
     if (kernel_ != nullptr) {
       module.binary =
           std::make_unique<symbols::ModuleBinary>(name, build_id_of(record), *kernel_, origin_);
@@ -190,13 +188,13 @@ Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
   return {end_of(record.start, record.length), 0 - record.start, file};
 }
 
-Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
+model::Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
   const std::string name(record.name);
   const FileId file = intern(name, {}, {.number = record.length}, [&] {
-    return File{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length),
-                PERFHOST_FILE_KERNEL};
-  });
+    model::File generated{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length), PERFHOST_FILE_KERNEL};
+generated.cut = cut_of_mark(name);
+return generated; });
   return {end_of(record.start, record.length), 0 - record.start, file};
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

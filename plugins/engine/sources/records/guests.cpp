@@ -5,9 +5,10 @@
 #include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/sources/records/mapped_files.hpp"
 #include "engine/symbols/elf/debug_locator.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
+#include "engine/symbols/symbol_sources.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 namespace {
 
 using symbols::default_guest;
@@ -21,7 +22,7 @@ class GuestProgram : symbols::Origin, public symbols::ElfBinary {
 
 }  // namespace
 
-Guests::Guests(Catalog& catalog, const perfdata::Metadata& metadata, const symbols::Origin& origin)
+Guests::Guests(model::Catalog& catalog, const perfdata::Metadata& metadata, const symbols::Origin& origin)
     : catalog_(catalog),
       metadata_(metadata),
       origin_(origin),
@@ -70,7 +71,7 @@ void Guests::map(const kernel::MappingRecord& record, std::uint8_t mode) {
   }
 }
 
-const Mapping* Guests::find(std::int32_t pid, std::uint8_t mode, std::uint64_t address) {
+const model::Mapping* Guests::find(std::int32_t pid, std::uint8_t mode, std::uint64_t address) {
   auto& own = guest_or_default(pid);
   if (mode == PERFHOST_MODE_GUEST_USER) return own.processes[pid].find(address);
   if (const auto* module = own.modules.find(address)) return module;
@@ -83,11 +84,11 @@ const Mapping* Guests::find(std::int32_t pid, std::uint8_t mode, std::uint64_t a
 void Guests::map_kernel(Guest& guest, const kernel::MappingRecord& record) {
   // The name ends in a symbol's, and the offset is that symbol's address.
   const std::string name(record.path.substr(0, record.path.find(']') + 1));
-  const symbols::Landmark landmark{std::string(record.path.substr(name.size())),
+  const symbols::ReferenceSymbol reference{std::string(record.path.substr(name.size())),
                                    record.file_offset};
   const std::string build_id(record.build_id.empty() ? metadata_.build_id_of(name)
                                                      : record.build_id);
-  const FileId file = intern(guest.pid, {name, name, kernel_binary(guest, landmark, build_id),
+  const FileId file = intern(guest.pid, {name, name, kernel_binary(guest, reference, build_id),
                                          PERFHOST_FILE_KERNEL, build_id});
   guest.kernel.map(
       record.start,
@@ -96,10 +97,10 @@ void Guests::map_kernel(Guest& guest, const kernel::MappingRecord& record) {
 }
 
 std::unique_ptr<symbols::Binary> Guests::kernel_binary(const Guest& guest,
-                                                       const symbols::Landmark& landmark,
+                                                       const symbols::ReferenceSymbol& reference,
                                                        const std::string& build_id) const {
   const auto& path = guest.files->kernel_image;
-  if (path.empty()) return std::make_unique<symbols::GuestKernelBinary>(guest.symbols, landmark);
+  if (path.empty()) return std::make_unique<symbols::GuestKernelBinary>(guest.symbols, reference);
   if (!build_id.empty() && !symbols::has_build_id(path, build_id)) {
     throw Error(
         fmt::format("cannot use {} as the guest's kernel: it is another build than the recorded {}",
@@ -109,9 +110,9 @@ std::unique_ptr<symbols::Binary> Guests::kernel_binary(const Guest& guest,
   symbols::add_debug_files(files, path, origin_);
   // If the recording does not say how far the kernel was moved at boot, its kallsyms may.
   return std::make_unique<symbols::ElfBinary>(
-      files, landmark.address != 0
+      files, reference.address != 0
                  ? landmark
-                 : symbols::Landmark{"_text", guest.symbols->list().landmark("_text")});
+                 : symbols::ReferenceSymbol{"_text", guest.symbols->list().address_of("_text")});
 }
 
 void Guests::map_module(Guest& guest, const std::string& path, const kernel::Module& module) {
@@ -124,7 +125,7 @@ void Guests::map_module(Guest& guest, const std::string& path, const kernel::Mod
 
 void Guests::map_program(Guest& guest, const kernel::MappingRecord& record) {
   const std::string path(record.path);
-  File file{path, base_name(path), nullptr, kind_of(path), std::string(record.build_id)};
+  model::File file{path, base_name(path), nullptr, symbols::kind_of_file(path), std::string(record.build_id)};
   // Nothing but a build id could show that one of the host's files is the same.
   if (path.starts_with('/') && !(guest.files->root.empty() && file.build_id.empty())) {
     auto origin = origin_;
@@ -137,16 +138,16 @@ void Guests::map_program(Guest& guest, const kernel::MappingRecord& record) {
                      intern(guest.pid, std::move(file))});
 }
 
-FileId Guests::intern(std::int32_t pid, File file) {
+FileId Guests::intern(std::int32_t pid, model::File file) {
   file.identity = fmt::format("guest {} {} {}", pid, symbols::to_hex(file.build_id), file.path);
   const auto [entry, is_new] =
-      known_.try_emplace(file.identity, static_cast<FileId>(catalog_.files.size()));
+      known_.try_emplace(file.identity, catalog_.files.next_id());
   if (!is_new) return entry->second;
-  file.path = symbols::printable(file.path);
-  file.name = symbols::printable(file.name);
+  file.path = printable(file.path);
+  file.name = printable(file.name);
   if (catalog_.embedded_symbols) file.embedded = catalog_.embedded_symbols->find(file.identity);
   catalog_.files.push_back(std::move(file));
   return entry->second;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

@@ -9,18 +9,18 @@
 #include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 namespace {
 
 using symbols::JitTable;
 
 // A dump, which has times and lines, comes before a perf map, and a process's own before both of
 // its parent's.
-void attach(AddressSpace& space, const AddressSpace::Jit& jit, bool is_dump) {
-  auto& jits = space.jits;
-  if (std::ranges::count(jits, jit.table, &AddressSpace::Jit::table) != 0) return;
+void attach(model::Process& process, const model::Process::Jit& jit, bool is_dump) {
+  auto& jits = process.jits;
+  if (std::ranges::count(jits, jit.table, &model::Process::Jit::table) != 0) return;
   jits.insert(
-      is_dump ? jits.begin() : std::ranges::find(jits, true, &AddressSpace::Jit::is_inherited),
+      is_dump ? jits.begin() : std::ranges::find(jits, true, &model::Process::Jit::is_inherited),
       jit);
 }
 
@@ -41,7 +41,7 @@ JitTable::Clock guess_clock(const symbols::JitRecords& records, std::uint64_t ma
 
 }  // namespace
 
-JitSources::Source JitSources::make_source(File file, const std::string& identity) {
+JitSources::Source JitSources::make_source(model::File file, const std::string& identity) {
   auto table = std::make_unique<JitTable>();
   Source source{.jit = {table.get()}, .table = table.get()};
   file.binary = std::move(table);
@@ -51,7 +51,7 @@ JitSources::Source JitSources::make_source(File file, const std::string& identit
 }
 
 void JitSources::read_log(const embedded::JitLogKey& key, Source& source) {
-  const auto entries = kept_.jit_log(key);
+  const auto entries = stored_.jit_log(key);
   for (const auto& entry : entries.subspan(std::exchange(source.entries_read, entries.size()))) {
     const JitTable::Period written{entry.earliest, entry.latest};
     if (key.dump_path.empty()) {
@@ -65,12 +65,12 @@ void JitSources::read_log(const embedded::JitLogKey& key, Source& source) {
 }
 
 void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64_t time,
-                                const AddressSpace& space, Source& source) {
+                                const model::Process& process, Source& source) {
   const std::string path(record.path);
   auto& table = *source.table;
-  const auto log = kept_.jit_log({record.pid, space.life.program_start, path});
-  if (!log.empty() && (log.back().has_ended || !kept_.is_whole())) return;
-  auto lifetime = files_.wall_clock().lifetime(space.life.start);
+  const auto log = stored_.jit_log({record.pid, process.life.program_start, path});
+  if (!log.empty() && (log.back().has_ended || !stored_.is_whole())) return;
+  auto lifetime = files_.wall_clock().lifetime(process.life.start);
   // A recorder that was killed did not see the process end.
   lifetime.may_outlive_recording |=
       !log.empty() || (!metadata_.is_pipe_format && metadata_.data.size == 0);
@@ -87,7 +87,7 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
   }
   const bool is_monotonic =
       !records->times_are_cycles &&
-      std::ranges::all_of(metadata_.events, [](const perfdata::Event& event) {
+      std::ranges::all_of(metadata_.events, [](const events::Event& event) {
         return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
       });
   const std::uint64_t last_sample = files_.wall_clock().last_sample_time();
@@ -109,43 +109,43 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
 }
 
 void JitSources::attach_dump(const kernel::MappingRecord& record, std::uint64_t time,
-                             AddressSpace& space) {
+                             model::Process& process) {
   const std::string path(record.path);
-  const auto [entry, is_new] = sources_.try_emplace({record.pid, space.life.program_start, path});
+  const auto [entry, is_new] = sources_.try_emplace({record.pid, process.life.program_start, path});
   auto& [key, source] = *entry;
   if (is_new) {
     source = make_source({path, base_name(path)}, identity_of(path, "jitdump", record.inode));
     read_log(key, source);
-    read_dump_file(record, time, space, source);
+    read_dump_file(record, time, process, source);
   }
-  attach(space, source.jit, true);
+  attach(process, source.jit, true);
 }
 
-void JitSources::attach_perf_map(std::int32_t pid, AddressSpace& space) {
-  const embedded::JitLogKey key{pid, space.life.program_start};
+void JitSources::attach_perf_map(std::int32_t pid, model::Process& process) {
+  const embedded::JitLogKey key{pid, process.life.program_start};
   auto entry = sources_.find(key);
   if (entry == sources_.end()) {
-    if (kept_.jit_log(key).empty()) return;
-    entry = sources_.emplace(key, make_source({symbols::perf_map_path(pid), name_of_jit(pid)}, ""))
+    if (stored_.jit_log(key).empty()) return;
+    entry = sources_.emplace(key, make_source({perf_map_path(pid), name_of_jit(pid)}, ""))
                 .first;
     read_log(key, entry->second);
   }
-  attach(space, entry->second.jit, false);
+  attach(process, entry->second.jit, false);
 }
 
-void JitSources::inherit(std::int32_t pid, std::uint64_t time, AddressSpace& space) {
+void JitSources::inherit(std::int32_t pid, std::uint64_t time, model::Process& process) {
   constexpr std::size_t most_tables = 8;
-  if (space.jits.empty()) return;
-  space.jits.resize(std::min(space.jits.size(), most_tables));
-  for (auto& jit : space.jits) {
+  if (process.jits.empty()) return;
+  process.jits.resize(std::min(process.jits.size(), most_tables));
+  for (auto& jit : process.jits) {
     if (!std::exchange(jit.is_inherited, true)) jit.epoch = jit.table->epoch_at(time);
   }
-  attach_perf_map(pid, space);
+  attach_perf_map(pid, process);
 }
 
 void JitSources::refresh() {
-  if (!kept_.refresh()) return;
+  if (!stored_.refresh()) return;
   for (auto& [key, source] : sources_) read_log(key, source);
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

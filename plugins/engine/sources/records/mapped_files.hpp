@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 
 inline std::string base_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
@@ -15,13 +15,7 @@ inline std::string base_name(std::string_view path) {
 
 inline std::string name_of_jit(std::int32_t pid) { return "[JIT] tid " + std::to_string(pid); }
 
-inline std::uint32_t kind_of(std::string_view path) {
-  const auto name = base_name(path);
-  if (name.starts_with("jitted-")) return PERFHOST_FILE_JIT;  // As `inject --jit` names them.
-  const bool is_library =
-      name.starts_with('[') || name.ends_with(".so") || name.find(".so.") != std::string::npos;
-  return is_library ? PERFHOST_FILE_LIBRARY : PERFHOST_FILE_PROGRAM;
-}
+
 
 // Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
 inline std::string module_name(std::string_view path) {
@@ -35,4 +29,4 @@ inline std::uint64_t end_of(std::uint64_t start, std::uint64_t length) {
   return start + std::min(length, UINT64_MAX - start);
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

@@ -1,62 +1,62 @@
 #pragma once
 
-#include "engine/perfdata/reader.hpp"
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <span>
+#include "engine/model/sample_source.hpp"
+#include "engine/perfdata/order_queue.hpp"
+#include "engine/perfdata/event_index.hpp"
+#include "engine/sources/records/decoded_sample.hpp"
+#include "engine/sources/records/history_builder.hpp"
 #include "engine/sources/records/jit_sources.hpp"
-#include "engine/sources/records/stored_names.hpp"
 #include "engine/sources/records/stack_builder.hpp"
+#include "engine/sources/records/stored_names.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 
-// Plays records in time order, and turns each sample into ids.
+// Plays the kernel's records in time order for a source, and turns each sample into ids.
 class Resolver {
  public:
-  Resolver(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin,
-           Catalog& catalog, Names& names, const ReadSettings& settings);
+  // `reader` has the names that the recording holds itself, and may be null.
+  Resolver(model::SampleSource& source, const perfdata::Metadata& metadata, const perfdata::EventIndex& events, perfdata::Reader* reader);
 
-  void play(std::span<const perfdata::TimedRecord> records, Batch& batch);
-  // Puts each weight in place of its period. The settings must ask for details.
-  void weigh_samples() { weighs_samples_ = true; }
+  // A batch is begun, played to any number of times, and ended.
+  void begin_batch() { jits_.refresh(); }
+  void end_batch(model::Batch& batch);
 
-  // These answer as of the last record that was played.
-  const AddressSpace& kernel_space_at(std::uint64_t address) const {
-    return locator_.kernel_space_at(address);
-  }
-  const Mapping* kernel_mapping_at(std::uint64_t address) const {
-    return kernel_space_at(address).find(address);
-  }
-  const AddressSpace& space_of(const Thread& thread) {
-    return *tasks_.task(thread.pid, thread.tid).space;
-  }
-  LocationId locate_in(const Thread& thread, std::uint64_t address) {
-    return locator_.locate_anywhere(tasks_.task(thread.pid, thread.tid), address);
-  }
+  // Returns how many it has taken, which is all unless the settings ask to stay in step.
+  std::size_t play(std::span<const perfdata::TimedRecord> records, model::Batch& batch);
+  void play(const DecodedSample& sample, model::Batch& batch);
+  void play(const events::TraceError& error, model::Batch& batch) const;
 
-  const StackBuilder& stacks() const { return stacks_; }
+  bool met_foreign_stacks() const { return stacks_.met_foreign_stacks(); }
 
  private:
   template <kernel::ByteOrder Order>
-  void play_in_order(std::span<const perfdata::TimedRecord> records, Batch& batch);
-  void play_mapping(kernel::Record record, std::uint64_t time);
-  void play_name(kernel::Record record, std::uint64_t time);
-  void play_fork(kernel::Record record, std::uint64_t time);
-  void play_other(kernel::Record record, std::uint64_t time);
-  void play_sample(kernel::Record record, Batch& batch);
-  void add_details(kernel::Record record, Batch& batch);
-  void follow_jit(AddressSpace& space, std::uint64_t time, Batch& batch);
+  std::size_t play_in_order(std::span<const perfdata::TimedRecord> records, model::Batch& batch);
+  void play_other(kernel::Record record, std::uint64_t time, model::Batch& batch);
+  void play_sample(kernel::Record record, model::Batch& batch);
+  model::Task& enter(const kernel::SampleHead& head, std::uint8_t mode, model::Batch& batch);
+  void add_row(model::Batch& batch, std::uint32_t event, const model::Task& task, const kernel::SampleHead& head, LocationId location, StackId stack);
+  void add_details(kernel::Record record, model::Batch& batch);
+  void add_details(std::uint32_t event, std::uint8_t mode, const kernel::SampleHead& head, const kernel::SampleTail& tail, model::Batch& batch);
+  void follow_jit(model::Process& process, std::uint64_t time, model::Batch& batch);
+  void prefetch_kernel();
 
-  const perfdata::Reader& reader_;
-  Catalog& catalog_;
-  Names& names_;
-  const ReadSettings& settings_;
-  TaskTable tasks_;
-  KeptNames kept_;
+  const perfdata::Metadata& metadata_;
+  const perfdata::EventIndex& events_;
+  const model::ReadSettings& settings_;
+  model::ProcessHistory& history_;
+  model::AddressLocator& locator_;
+  model::Names& names_;
+  StoredNames stored_;
   FileTable files_;
   JitSources jits_;
-  AddressLocator locator_;
+  HistoryBuilder builder_;
   StackBuilder stacks_;
-  bool weighs_samples_ = false;
+  bool awaits_kernel_;
+
   // The last, by id and thread.
   boost::unordered_flat_map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> counter_values_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

@@ -6,7 +6,9 @@
 #include "engine/unwind/link_register.hpp"
 #include "engine/unwind/cursor.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
+using Cause = model::Cut::Cause;
+
 namespace {
 
 // More than a 64 KiB stack copy can hold. It ends a loop through forged signal frames.
@@ -31,11 +33,10 @@ std::uint8_t mode_of_context(std::uint64_t context) {
 
 }  // namespace
 
-StackBuilder::StackBuilder(const perfdata::Metadata& metadata, Catalog& catalog,
-                           AddressLocator& locator, const ReadSettings& settings)
+StackBuilder::StackBuilder(const perfdata::Metadata& metadata, model::Catalog& catalog, const model::ProcessHistory& history, model::AddressLocator& locator, const model::ReadSettings& settings)
     : metadata_(metadata),
       catalog_(catalog),
-      locator_(locator),
+      history_(history), locator_(locator),
       most_frames_(settings.most_frames),
       chain_cache_(settings.stacks ? 1 << chain_cache_bits : 0) {
   if (const auto* architecture = unwind::find_architecture(metadata.architecture())) {
@@ -54,7 +55,7 @@ std::uint64_t StackBuilder::link_of(std::uint32_t event, const kernel::SampleTai
   return tail.user_registers.values[static_cast<std::size_t>(std::popcount(sampled & (link - 1)))];
 }
 
-void StackBuilder::resolve_deferred(Batch& batch) {
+void StackBuilder::resolve_deferred(model::Batch& batch) {
   for (const auto& [digest, cached, task, chain, link, row] : deferred_) {
     if (cached->digest != digest) {
       read_chain(*task, chain, link);
@@ -65,15 +66,15 @@ void StackBuilder::resolve_deferred(Batch& batch) {
   deferred_.clear();
 }
 
-StackId StackBuilder::resolve(Task& task, std::uint32_t event, const kernel::SampleTail& tail) {
+StackBuilder::Resolved StackBuilder::resolve(model::Task& task, std::uint32_t event, const kernel::SampleTail& tail) {
   read_chain(task, tail.call_chain, link_of(event, tail));
   const bool chain_has_user_frames =
       !frames_.empty() && catalog_.locations[frames_.back()].mode == PERFHOST_MODE_USER;
-  if (!tail.user_stack.empty() && !chain_has_user_frames) add_unwound_frames(task, event, tail);
-  return intern_frames(task);
+  const auto cut = tail.user_stack.empty() || chain_has_user_frames ? Cause::none : add_unwound_frames(task, event, tail);
+return {intern_frames(task), cut};
 }
 
-StackId StackBuilder::intern_frames(Task& task) {
+StackId StackBuilder::intern_frames(model::Task& task) {
   if (frames_.size() > most_frames_) frames_.resize(most_frames_);
 
   auto& last = task.last_stack;
@@ -86,13 +87,13 @@ StackId StackBuilder::intern_frames(Task& task) {
   last.resize(shared);
   StackId stack = last.empty() ? no_stack : last.back().stack;
   for (; frame != frames_.rend(); ++frame) {
-    stack = catalog_.stacks.intern(stack, *frame);
+    stack = catalog_.stacks.callee(stack, *frame);
     last.push_back({*frame, stack});
   }
   return stack;
 }
 
-void StackBuilder::mend_innermost_call(const Task& task, std::size_t first_user_frame,
+void StackBuilder::mend_innermost_call(const model::Task& task, std::size_t first_user_frame,
                                        std::uint64_t link) {
   if (!link_rules_) return;
   const auto& architecture = link_rules_->architecture();
@@ -101,15 +102,15 @@ void StackBuilder::mend_innermost_call(const Task& task, std::size_t first_user_
   const auto first = frames_.begin() + static_cast<std::ptrdiff_t>(first_user_frame);
   const auto& rule = link_rules_->at(*first);
   if (chain_has_link) {
-    if (const auto stale = stale_frame(rule, {first, frames_.end()}))
+    if (const auto stale = unwind::stale_frame(rule, {first, frames_.end()}))
       frames_.erase(first + static_cast<std::ptrdiff_t>(*stale));
-  } else if (lacks_caller(rule)) {
-    const std::uint64_t address = link & architecture.address_mask(task.space->last_start());
+  } else if (unwind::lacks_caller(rule)) {
+    const std::uint64_t address = link & architecture.address_mask(task.process->space.last_start());
     frames_.insert(first + 1, locator_.locate(task, PERFHOST_MODE_USER, address, true));
   }
 }
 
-void StackBuilder::read_chain(const Task& task, const kernel::Words& chain, std::uint64_t link) {
+void StackBuilder::read_chain(const model::Task& task, const kernel::Words& chain, std::uint64_t link) {
   frames_.clear();
   std::size_t first_user_frame = SIZE_MAX;
   std::uint8_t mode = PERFHOST_MODE_USER;
@@ -128,30 +129,27 @@ void StackBuilder::read_chain(const Task& task, const kernel::Words& chain, std:
     mend_innermost_call(task, first_user_frame, link);
 }
 
-void StackBuilder::add_unwound_frames(const Task& task, std::uint32_t event,
+Cause StackBuilder::add_unwound_frames(const model::Task& task, std::uint32_t event,
                                       const kernel::SampleTail& tail) {
   if (!unwind_rules_) {
     met_foreign_stacks_ = true;
-    return;
+return Cause::none;
   }
   auto cursor = unwind::Cursor::start(unwind_rules_->architecture(),
                                       metadata_.events[event].attributes.sample_regs_user, tail,
-                                      metadata_.order, task.space->last_start());
+                                      metadata_.order, task.process->space.last_start());
   for (std::size_t depth = 0; cursor && depth < most_unwound_frames; ++depth) {
     const LocationId location =
         locator_.locate(task, PERFHOST_MODE_USER, cursor->instruction(), false);
-    if (depth != 0 && catalog_.locations[location].file == unknown_file) {
-      ++failures_.without_rules;
-      return;
-    }
+    if (depth != 0 && catalog_.locations[location].file == unknown_file) return Cause::no_rules;
     frames_.push_back(location);
     using Step = unwind::Cursor::Step;
     const auto step = cursor->step(unwind_rules_->at(location));
     if (step == Step::to_caller) continue;
-    if (step == Step::beyond_copy) ++failures_.beyond_copy;
-    if (step == Step::lost) ++failures_.without_rules;
-    return;
-  }
+    if (step == Step::at_root) break;
+return step == Step::beyond_copy ? Cause::end_of_copy : Cause::no_rules;
+}
+return Cause::none;
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

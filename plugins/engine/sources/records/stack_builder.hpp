@@ -6,39 +6,42 @@
 #include "engine/perfdata/metadata.hpp"
 #include "engine/model/address_locator.hpp"
 #include "engine/model/batch.hpp"
-#include "engine/query/quality/quality.hpp"
-#include "engine/query/read_settings.hpp"
 #include "engine/unwind/unwind_rules.hpp"
+#include "engine/model/read_settings.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 
 // Turns a sample's call chain, or its copy of the stack, into an interned stack.
 class StackBuilder {
  public:
-  StackBuilder(const perfdata::Metadata& metadata, Catalog& catalog, AddressLocator& locator,
-               const ReadSettings& settings);
+  StackBuilder(const perfdata::Metadata& metadata, model::Catalog& catalog, const model::ProcessHistory& history, model::AddressLocator& locator,
+               const model::ReadSettings& settings);
 
-  StackId resolve(Task& task, std::uint32_t event, const kernel::SampleTail& tail);
+  struct Resolved {
+StackId stack = no_stack;
+model::Cut::Cause cut = model::Cut::Cause::none;
+};
+Resolved resolve(model::Task& task, std::uint32_t event, const kernel::SampleTail& tail);
 
   // The sample's link register, or 0.
   std::uint64_t link_of(std::uint32_t event, const kernel::SampleTail& tail) const;
 
   // Most chains recur, so they are looked up whole. The lookups wait until several are known, which
   // lets their trips to memory overlap.
-  void defer(Task& task, const kernel::Words& chain, std::uint32_t row, std::uint64_t link = 0) {
+  void defer(model::Task& task, const kernel::Words& chain, std::uint32_t row, std::uint64_t link = 0) {
     const std::uint64_t digest =
         (std::hash<std::string_view>()(chain.bytes()) ^ link * golden_ratio) +
-        pack(locator_.kernel.version, task.space->version) * golden_ratio;
+        pack(history_.kernel_version(), task.process->version) * golden_ratio;
     auto& cached = chain_cache_[digest >> (64 - chain_cache_bits)];
     __builtin_prefetch(&cached);
     deferred_.push_back({digest, &cached, &task, chain, link, row});
   }
   // Call this before a mapping changes, and before the batch is read.
-  void resolve_deferred(Batch& batch);
+  void resolve_deferred(model::Batch& batch);
 
   // Whether samples held copies of stacks from a CPU that we cannot unwind.
   bool met_foreign_stacks() const { return met_foreign_stacks_; }
-  UnwindingFailures failures() const { return failures_; }
+  
 
  private:
   static constexpr int chain_cache_bits = 17;
@@ -52,28 +55,29 @@ class StackBuilder {
   struct DeferredChain {
     std::uint64_t digest;
     CachedChain* cached;
-    Task* task;
+    model::Task* task;
     kernel::Words chain;
     std::uint64_t link;
     std::uint32_t row;
   };
 
-  void read_chain(const Task& task, const kernel::Words& chain, std::uint64_t link);
-  void mend_innermost_call(const Task& task, std::size_t first_user_frame, std::uint64_t link);
-  StackId intern_frames(Task& task);
-  void add_unwound_frames(const Task& task, std::uint32_t event, const kernel::SampleTail& tail);
+  void read_chain(const model::Task& task, const kernel::Words& chain, std::uint64_t link);
+  void mend_innermost_call(const model::Task& task, std::size_t first_user_frame, std::uint64_t link);
+  StackId intern_frames(model::Task& task);
+  model::Cut::Cause add_unwound_frames(const model::Task& task, std::uint32_t event, const kernel::SampleTail& tail);
 
   const perfdata::Metadata& metadata_;
-  Catalog& catalog_;
-  AddressLocator& locator_;
+  model::Catalog& catalog_;
+  const model::ProcessHistory& history_;
+model::AddressLocator& locator_;
   std::uint32_t most_frames_;
   std::vector<CachedChain> chain_cache_;
   std::vector<DeferredChain> deferred_;
-  std::optional<UnwindRules> unwind_rules_;
-  std::optional<UnwindRules> link_rules_;
+  std::optional<unwind::UnwindRules> unwind_rules_;
+  std::optional<unwind::UnwindRules> link_rules_;
   bool met_foreign_stacks_ = false;
-  UnwindingFailures failures_;
+  
   std::vector<LocationId> frames_;  // Of the current sample, innermost first.
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

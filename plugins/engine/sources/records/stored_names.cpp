@@ -10,50 +10,58 @@
 #include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/perfdata/feature_update.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 
-using embedded::jit_log_feature;
+constexpr auto jit_log_feature = perfdata::Feature::jit_log;
 
-KeptNames::KeptNames(const Host& host, perfdata::Reader& reader, Catalog& catalog, bool is_awaited)
+StoredNames::StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog, bool is_awaited)
     : host_(host),
       reader_(reader),
       catalog_(catalog),
-      is_whole_(!reader.metadata().is_pipe_format) {
+      is_whole_(reader == nullptr || !reader->metadata().is_pipe_format) {
+if (reader == nullptr) return;
   // That is enough to tell a stored recording from one that is being made.
   if (is_awaited) patience_ = std::chrono::seconds(1);
   const auto section = [&](perfdata::Feature feature) {
-    return is_whole_ ? read_feature(reader.input(), reader.metadata(), feature).value_or("")
-                     : std::string(reader.carried(feature));
+    return is_whole_ ? read_feature(reader->input(), reader->metadata(), feature).value_or("")
+                     : std::string(reader->carried(feature));
   };
-  load_symbols(section(embedded::feature));
+  load_symbols(section(perfdata::Feature::embedded_symbols));
   load_jit_log(section(jit_log_feature));
+if (is_whole_) load_simpleperf_symbols();
 }
 
-void KeptNames::load_symbols(std::string_view section) try {
+void StoredNames::load_simpleperf_symbols() try {
+  simpleperf_.emplace(reader_->input(), reader_->metadata());
+} catch (const std::runtime_error& error) {
+  host_.warn(fmt::format("the symbols that simpleperf stored in {} are not used: {}", reader_->input().name, error.what()));
+}
+
+void StoredNames::load_symbols(std::string_view section) try {
   if (section.empty() || std::exchange(has_symbols_, true)) return;
   catalog_.embedded_symbols = std::make_shared<embedded::Symbols>(section);
 } catch (const std::runtime_error& error) {
-  host_.warn(fmt::format("the symbols embedded in {} are not used: {}", reader_.input().name,
+  host_.warn(fmt::format("the symbols embedded in {} are not used: {}", reader_->input().name,
                          error.what()));
 }
 
-void KeptNames::load_jit_log(std::string_view section) try {
+void StoredNames::load_jit_log(std::string_view section) try {
   if (section.size() <= jit_log_size_) return;
   jit_log_size_ = section.size();
   jit_log_.read(section);
 } catch (const std::runtime_error& error) {
   jit_log_size_ = SIZE_MAX;
-  host_.warn(fmt::format("some names of JIT code in {} are not used: {}", reader_.input().name,
+  host_.warn(fmt::format("some names of JIT code in {} are not used: {}", reader_->input().name,
                          error.what()));
 }
 
-bool KeptNames::read_on() {
+bool StoredNames::read_on() {
   const std::size_t size_before = jit_log_size_;
   const auto load_from = [this](const perfdata::Reader& reader) {
-    load_symbols(reader.carried(embedded::feature));
+    load_symbols(reader.carried(perfdata::Feature::embedded_symbols));
     load_jit_log(reader.carried(jit_log_feature));
   };
-  if (const auto& input = reader_.input(); input.seekable) {
+  if (const auto& input = reader_->input(); input.seekable) {
     kernel::FileDescriptor again(fcntl(input.file.get(), F_DUPFD_CLOEXEC, 0));
     if (!again) kernel::throw_errno("cannot read " + input.name);
     perfdata::Reader whole({.name = input.name,
@@ -67,20 +75,20 @@ bool KeptNames::read_on() {
     load_from(whole);
     is_whole_ = true;
   } else {
-    reader_.look_ahead(patience_);
-    load_from(reader_);
+    reader_->look_ahead(patience_);
+    load_from(*reader_);
   }
   follows_pipe_ = !is_whole_ && jit_log_size_ != 0;
   return jit_log_size_ != size_before;
 }
 
-void KeptNames::await_symbols() {
+void StoredNames::await_symbols() {
   if (!is_whole_ && !has_symbols_) read_on();
 }
 
-std::span<const embedded::JitLogEntry> KeptNames::jit_log(const embedded::JitLogKey& key) {
+std::span<const embedded::JitLogEntry> StoredNames::jit_log(const embedded::JitLogKey& key) {
   // The recorder notes a JIT before the record that shows it, so other pipes are never waited for.
-  if (!is_whole_ && !reader_.carried(jit_log_feature).empty()) {
+  if (!is_whole_ && !reader_->carried(jit_log_feature).empty()) {
     // A jitdump file is mostly written in large pieces, and so long after its code has run.
     if (patience_ && !key.dump_path.empty() && isatty(STDOUT_FILENO) == 0) patience_.reset();
     read_on();
@@ -88,4 +96,4 @@ std::span<const embedded::JitLogEntry> KeptNames::jit_log(const embedded::JitLog
   return jit_log_.entries_of(key);
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

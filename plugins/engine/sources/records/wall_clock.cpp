@@ -4,7 +4,7 @@
 
 #include "perf/counter.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 namespace {
 
 using kernel::Date;
@@ -84,4 +84,4 @@ symbols::Lifetime WallClock::lifetime(std::uint64_t start) const {
   return {earliest(start), sees_all ? latest(last_ + unseen) : modified_, start == 0};
 }
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

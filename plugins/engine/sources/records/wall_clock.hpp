@@ -5,7 +5,7 @@
 #include "engine/symbols/jit/jit_file.hpp"
 #include "engine/base/lazy.hpp"
 
-namespace perfhost::profile {
+namespace perfhost::sources {
 
 // Gives the times of a recording their dates, to compare with those of files. Any thread may ask.
 class WallClock {
@@ -36,7 +36,7 @@ class WallClock {
   std::uint64_t first_ = 0;
   std::uint64_t last_ = 0;
   std::optional<Epoch> stated_;
-  symbols::Lazy<std::optional<Epoch>> epoch_;
+  Lazy<std::optional<Epoch>> epoch_;
 };
 
-}  // namespace perfhost::profile
+}  // namespace perfhost::sources

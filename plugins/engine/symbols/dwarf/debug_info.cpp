@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include <filesystem>
+#include "perf/clocks.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -125,10 +126,10 @@ SourceStamp stamp_of(CodeIndex& index, CodeIndex::UnitId unit, const LineFile& f
 std::int64_t build_time_of(const LocatedFiles& files, const timespec& recorded) {
   // Reproducible builds date their files in the first moments of 1970.
   constexpr std::int64_t first_day = 86'400'000'000'000;
-  std::int64_t earliest = nanoseconds_of(recorded);
+  std::int64_t earliest = kernel::date_of(recorded);
   for (const auto& path : {files.runtime_path, files.debug_path}) {
     struct stat status{};
-    const auto time = stat(path.c_str(), &status) == 0 ? nanoseconds_of(status.st_mtim) : 0;
+    const auto time = stat(path.c_str(), &status) == 0 ? kernel::date_of(status.st_mtim) : 0;
     if (time > first_day && (earliest == 0 || time < earliest)) earliest = time;
   }
   return earliest;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include "perf/clocks.hpp"
 
 // From libiberty, which Debian installs without this header.
 extern "C" void* md5_buffer(const char* bytes, std::size_t size, void* digest);
@@ -94,7 +95,7 @@ std::string_view doubt_about_source(const SourceStamp& stamp, std::string_view t
   constexpr std::string_view differs = "has changed since the program was built";
   if (!stamp.md5.empty()) return matches_checksum(text, stamp.md5) ? "" : differs;
   if (have_functions_moved(stamp, text)) return differs;
-  if (changed && stamp.built != 0 && nanoseconds_of(*changed) > stamp.built) {
+  if (changed && stamp.built != 0 && kernel::date_of(*changed) > stamp.built) {
     return "is newer than the program, and may have changed";
   }
   return {};

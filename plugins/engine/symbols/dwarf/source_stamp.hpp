@@ -20,10 +20,7 @@ struct SourceStamp {
   std::vector<Function> functions;  // Some of those that it defines.
 };
 
-inline std::int64_t nanoseconds_of(const timespec& time) {
-  constexpr std::int64_t latest = INT64_MAX / 1'000'000'000 - 1;
-  return time.tv_sec < 0 || time.tv_sec > latest ? 0 : time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
+
 
 // Where each line starts, and then where the last ends.
 std::vector<std::uint32_t> find_line_starts(std::string_view text);

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "engine/symbols/debuginfod.hpp"
+#include "engine/symbols/symbol_sources.hpp"
 #include "engine/symbols/store/held_files.hpp"
 
 namespace perfhost::symbols {
@@ -35,8 +35,8 @@ std::vector<std::string> places_under(const std::string& root, const fs::path& p
 }
 
 std::string download(const std::string& build_id, const fs::path& path, const Origin& origin) {
-  if (!origin.debuginfod || build_id.empty()) return {};
-  auto copy = origin.debuginfod->fetch(Debuginfod::Kind::debug, build_id, path.filename());
+  if (!origin.sources || build_id.empty()) return {};
+  auto copy = origin.sources->find_file({kind_of_file(path.string()), 0, path, build_id}, PERFHOST_BUILD_DEBUG_FILE);
   return has_build_id(copy, build_id) ? copy : "";
 }
 

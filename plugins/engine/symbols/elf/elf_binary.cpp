@@ -45,13 +45,13 @@ ElfBinary::ElfBinary(RecordedFile recorded, const Origin& origin)
                 },
                 &origin) {}
 
-ElfBinary::ElfBinary(const LocatedFiles& files, const Landmark& landmark)
+ElfBinary::ElfBinary(const LocatedFiles& files, const ReferenceSymbol& reference)
     : ElfBinary([files] { return files; },
                 [this, landmark] {
-                  const std::uint64_t linked = symbols_.get().table.start_of(landmark.name);
-                  const bool has_both = linked != 0 && landmark.address != 0;
+                  const std::uint64_t linked = symbols_.get().table.start_of(reference.name);
+                  const bool has_both = linked != 0 && reference.address != 0;
                   LoadSegments whole;
-                  whole.add({.p_vaddr = has_both ? linked - landmark.address : 0,
+                  whole.add({.p_vaddr = has_both ? linked - reference.address : 0,
                              .p_filesz = UINT64_MAX});
                   return whole;
                 }) {}

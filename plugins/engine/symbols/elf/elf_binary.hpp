@@ -13,7 +13,7 @@ class DebugInfo;
 enum class Linker : std::uint8_t;
 
 // A symbol, and the address that it had when the recording was made.
-struct Landmark {
+struct ReferenceSymbol {
   std::string name;
   std::uint64_t address = 0;
 };
@@ -22,8 +22,8 @@ struct Landmark {
 class ElfBinary : public Binary {
  public:
   ElfBinary(RecordedFile recorded, const Origin& origin);
-  // For a file whose locations are addresses, all moved as far as the landmark was.
-  ElfBinary(const LocatedFiles& files, const Landmark& landmark);
+  // For a file whose locations are addresses, all moved as far as the reference was.
+  ElfBinary(const LocatedFiles& files, const ReferenceSymbol& reference);
   ~ElfBinary() override;
 
   const LocatedFiles& files() const { return files_.get(); }

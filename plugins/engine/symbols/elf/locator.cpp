@@ -10,7 +10,7 @@
 #include "system/processes.hpp"
 #include "engine/symbols/elf/checksum.hpp"
 #include "engine/symbols/elf/debug_locator.hpp"
-#include "engine/symbols/debuginfod.hpp"
+#include "engine/symbols/symbol_sources.hpp"
 #include "engine/symbols/store/held_files.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
 
@@ -104,9 +104,9 @@ LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) 
   // The entry itself is the file in an old cache.
   auto files =
       first_with_build_id({path, held_path(recorded, origin), cached, entry, inner_path}, build_id);
-  if (files.runtime_path.empty() && origin.debuginfod && !is_vdso) {
+  if (files.runtime_path.empty() && origin.sources && !is_vdso) {
     files = first_with_build_id(
-        {origin.debuginfod->fetch(Debuginfod::Kind::program, build_id, fs::path(path).filename())},
+        {origin.sources->find_file({kind_of_file(own_path), recorded.pid, own_path, build_id}, PERFHOST_BUILD_PROGRAM)},
         build_id);
   }
   if (!files.runtime_path.empty()) return files;

@@ -4,7 +4,7 @@ namespace perfhost::symbols {
 
 std::optional<Function> GuestKernelBinary::function_at(std::uint64_t address) {
   const auto& list = symbols_->list();
-  const std::uint64_t listed = list.landmark(recorded_.name);
+  const std::uint64_t listed = list.address_of(recorded_.name);
   if (listed != 0 && recorded_.address != 0 && listed != recorded_.address)
     return find_function(list.kernel(), address, listed - recorded_.address);
   // Without a list of modules, their code counts as the kernel's.

@@ -23,7 +23,7 @@ class GuestSymbols {
 // A guest's kernel by its kallsyms alone, which may be of another boot than the recorded one.
 class GuestKernelBinary : public Binary {
  public:
-  GuestKernelBinary(std::shared_ptr<const GuestSymbols> symbols, Landmark recorded)
+  GuestKernelBinary(std::shared_ptr<const GuestSymbols> symbols, ReferenceSymbol recorded)
       : symbols_(std::move(symbols)), recorded_(std::move(recorded)) {}
 
   std::optional<Function> function_at(std::uint64_t address) override;
@@ -33,7 +33,7 @@ class GuestKernelBinary : public Binary {
 
  private:
   std::shared_ptr<const GuestSymbols> symbols_;
-  Landmark recorded_;
+  ReferenceSymbol recorded_;
 };
 
 class GuestModuleBinary : public Binary {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/predicate.hpp>
-#include <perfhost/suggest.hpp>
 
 #include "support/saved_text.hpp"
 #include "system/sysfs.hpp"
@@ -41,16 +39,7 @@ std::string guest_kernel_name(std::int32_t pid) {
                      pid == default_guest ? "" : fmt::format(".{}", pid));
 }
 
-void add_guest_settings(const Host& host, SearchPaths& paths) {
-  for (const auto& setting : host.settings()) {
-    auto* path = setting.name == "guest.vmlinux"    ? &paths.guest_kernel_image
-                 : setting.name == "guest.kallsyms" ? &paths.guest_kernel_symbols
-                 : setting.name == "guest.modules"  ? &paths.guest_modules
-                 : setting.name == "guest.mount"    ? &paths.guest_mount
-                                                    : nullptr;
-    if (path != nullptr && path->empty()) *path = setting.value;
-  }
-}
+
 
 std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths) {
   std::map<std::int32_t, GuestFiles> guests;
@@ -59,7 +48,7 @@ std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths) {
   if (paths.guest_mount.empty()) return guests;
   const std::size_t given = guests.size();
   for (const auto& name : kernel::names_in(paths.guest_mount)) {
-    const auto pid = static_cast<std::int32_t>(kernel::TextScanner(name).number());
+    const auto pid = static_cast<std::int32_t>(TextScanner(name).number());
     if (pid <= 0 || std::to_string(pid) != name) continue;
     const auto root = paths.guest_mount + "/" + name;
     guests[pid] = {root, "", root + "/proc/kallsyms",
@@ -72,15 +61,6 @@ std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths) {
   return guests;
 }
 
-Side chosen_side(const Host& host) {
-  const auto setting = host.setting("guest.side");
-  if (!setting) return Side::unsaid;
-  return setting->parse([](std::string_view text) {
-    if (boost::iequals(text, "host")) return Side::host;
-    if (boost::iequals(text, "guest")) return Side::guest;
-    if (boost::iequals(text, "both")) return Side::both;
-    throw Error(unknown_name_message("side", text, {"host", "guest", "both"}));
-  });
-}
+
 
 }  // namespace perfhost::symbols

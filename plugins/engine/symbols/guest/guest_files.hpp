@@ -23,14 +23,11 @@ struct GuestFiles {
   std::vector<kernel::Module> modules;
 };
 
-// Takes what `paths` does not say from the settings guest.vmlinux, .kallsyms, .modules and .mount.
-void add_guest_settings(const Host& host, SearchPaths& paths);
-
 // By the id of the process that runs each. Throws Error if a file that was named will not do.
 std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths);
 
-// Whose code is sampled and shown, by the setting guest.side.
+// Whose code is sampled and shown.
 enum class Side : std::uint8_t { unsaid, host, guest, both };
-Side chosen_side(const Host& host);
+
 
 }  // namespace perfhost::symbols

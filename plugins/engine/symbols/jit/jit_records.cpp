@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "abi/bytes.hpp"
-#include "engine/symbols/printable.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::symbols {
 namespace {

@@ -22,16 +22,16 @@ Kallsyms::Kallsyms(const kernel::FileDescriptor& file) {
   while (const std::size_t count = file ? file.read(buffer) : 0) {
     text.append(buffer.data(), count);
     const std::size_t whole_lines = text.find_last_of("\r\n") + 1;
-    kernel::for_each_saved_line({text.data(), whole_lines}, add_line);
+    for_each_saved_line({text.data(), whole_lines}, add_line);
     text.erase(0, whole_lines);
   }
-  kernel::for_each_saved_line(text, add_line);
+  for_each_saved_line(text, add_line);
   kernel_.seal();
   for (auto& [name, table] : modules_) table.seal();
 }
 
 void Kallsyms::add(std::string_view text) {
-  kernel::TextScanner line(text);
+  TextScanner line(text);
   const std::uint64_t address = line.number(16);
   const auto type = line.word();
   const auto name = line.word();
@@ -76,7 +76,7 @@ std::optional<Function> Kallsyms::function_in_any(std::uint64_t address) const {
   return nearest;
 }
 
-std::uint64_t Kallsyms::landmark(const std::string& name) const {
+std::uint64_t Kallsyms::address_of(const std::string& name) const {
   const auto found = landmarks_.find(name);
   return found != landmarks_.end() ? found->second : 0;
 }

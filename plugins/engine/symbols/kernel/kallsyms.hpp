@@ -22,7 +22,7 @@ class Kallsyms {
   std::optional<Function> function_in_any(std::uint64_t address) const;
 
   // Of _text, _stext or _etext. 0 if absent, or if the kernel hides its addresses.
-  std::uint64_t landmark(const std::string& name) const;
+  std::uint64_t address_of(const std::string& name) const;
 
  private:
   void add(std::string_view text);

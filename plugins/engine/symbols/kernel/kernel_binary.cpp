@@ -15,7 +15,7 @@ KernelBinary::KernelBinary(RecordedKernel recorded, Origin origin)
       given_(read_given_source()),
       image_([this] {
         return std::make_unique<ElfBinary>(
-            locate_kernel_image(origin_), Landmark{recorded_.landmark, recorded_.landmark_address});
+            locate_kernel_image(origin_), ReferenceSymbol{recorded_.reference, recorded_.landmark_address});
       }) {
   // A refusal on a background thread would go unheard.
   if (!origin_.paths.kernel_image.empty()) image_.get();
@@ -34,12 +34,12 @@ KernelBinary::Source KernelBinary::read_given_source() const {
 
 KernelBinary::Source KernelBinary::make_source(const std::string& path, bool is_running) const {
   auto symbols = std::make_unique<Kallsyms>(kernel::open_regular_file(path));
-  const std::uint64_t landmark = symbols->landmark(recorded_.landmark);
-  if (symbols->landmark("_stext") == 0 && symbols->landmark("_text") == 0) {
+  const std::uint64_t reference = symbols->address_of(recorded_.reference);
+  if (symbols->address_of("_stext") == 0 && symbols->address_of("_text") == 0) {
     return {.problem = "this user may not see the kernel's addresses (see kernel.kptr_restrict)"};
   }
-  const bool can_relocate = landmark != 0 && recorded_.landmark_address != 0;
-  return {std::move(symbols), is_running, can_relocate ? landmark - recorded_.landmark_address : 0,
+  const bool can_relocate = reference != 0 && recorded_.landmark_address != 0;
+  return {std::move(symbols), is_running, can_relocate ? reference - recorded_.landmark_address : 0,
           "", path};
 }
 
@@ -56,7 +56,7 @@ KernelBinary::Source KernelBinary::find_source() const {
   }
   // Many kernels start at the same address, but hardly two also end at the same.
   if (verdict == Origin::Verdict::cannot_tell && source.symbols &&
-      (source.bias != 0 || source.symbols->landmark("_etext") != recorded_.end)) {
+      (source.bias != 0 || source.symbols->address_of("_etext") != recorded_.end)) {
     return {.problem = "nothing in the recording shows that it is of the running kernel"};
   }
   if (source.symbols || origin_.kernel_build_id.empty()) return source;

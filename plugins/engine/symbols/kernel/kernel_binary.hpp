@@ -11,7 +11,7 @@ namespace perfhost::symbols {
 
 // How the kernel lay in memory when it was recorded.
 struct RecordedKernel {
-  std::string landmark;  // "_text" or "_stext".
+  std::string reference;  // "_text" or "_stext".
   std::uint64_t landmark_address = 0;
   std::uint64_t end = 0;
 };

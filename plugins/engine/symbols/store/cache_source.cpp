@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "os/output_file.hpp"
-#include "engine/perfdata/format.hpp"
+#include "abi/records.hpp"
 #include "engine/symbols/elf/locator.hpp"
 
 namespace perfhost::cache {
@@ -22,7 +22,7 @@ Source open_kernel(const kernel::Machine& machine) {
   if (machine.kernel_text().start == 0) {
     throw std::runtime_error("this user may not see the kernel's addresses");
   }
-  return {std::string(perfdata::kernel_name), machine.kernel_build_id(), "kallsyms",
+  return {std::string(kernel::kernel_name), machine.kernel_build_id(), "kallsyms",
           kernel::open_regular_file(machine.kallsyms_path())};
 }
 
@@ -64,10 +64,10 @@ void copy_contents(const kernel::FileDescriptor& from, const kernel::FileDescrip
 }  // namespace
 
 Source Source::open(const kernel::Machine& machine, const std::string& path) {
-  auto source = path == perfdata::kernel_name ? open_kernel(machine)
+  auto source = path == kernel::kernel_name ? open_kernel(machine)
                 : path == symbols::vdso_path  ? open_vdso()
                                               : open_elf(path);
-  if (path != perfdata::kernel_name && path != symbols::vdso_path)
+  if (path != kernel::kernel_name && path != symbols::vdso_path)
     source.path = fs::canonical(path);
   return with_checked_id(std::move(source));
 }

@@ -4,12 +4,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/perfdata/format.hpp"
 
 namespace perfhost::embedded {
 
-// Far above the numbers of perf, and of simpleperf, which starts at 128.
-constexpr perfdata::Feature feature{208};
+
 
 // The section is this, a byte for the version, and a zstd frame that holds a protobuf message.
 constexpr std::string_view magic = "PHSYMBOL";

@@ -40,7 +40,7 @@ class Symbols {
   Place read_place(std::string_view message) const;
 
   std::string message_;
-  symbols::StringStore store_;
+  StringStore store_;
   std::vector<std::string_view> texts_;  // Each ends in a NUL.
   std::map<std::string_view, File> files_;
 };

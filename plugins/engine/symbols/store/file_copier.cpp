@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "perf/clocks.hpp"
+#include "engine/base/executor.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -35,7 +36,7 @@ kernel::FileDescriptor make_temporary_file(std::uint64_t size) {
 void FileCopier::add(Job job) {
   const std::scoped_lock lock(mutex_);
   jobs_.push_back(std::move(job));
-  if (!thread_.joinable()) thread_ = std::jthread([this](const auto& stop) { run(stop); });
+  if (!thread_.joinable()) thread_ = start_thread([this](const auto& stop) { run(stop); });
   changed_.notify_one();
 }
 

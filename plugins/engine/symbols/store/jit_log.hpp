@@ -8,11 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/perfdata/format.hpp"
 
 namespace perfhost::embedded {
 
-constexpr perfdata::Feature jit_log_feature{209};
 constexpr std::string_view jit_log_start{"PHJITLOG\1"};  // The last byte is the version.
 constexpr std::size_t largest_jit_log = 1 << 30;         // Inflated.
 

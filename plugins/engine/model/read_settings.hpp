@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <perfhost/filter.hpp>
+#include <string>
+#include <vector>
+#include "engine/symbols/guest/guest_files.hpp"
+#include "engine/symbols/origin.hpp"
+
+namespace perfhost::model {
+
+// Which flaws of a profile to point out at the end.
+enum class Advice : std::uint8_t { none, on_names_and_stacks, on_absent_stacks_too };
+
+// One use of a stack filter's option.
+struct StackFilterUse {
+  std::string name;
+  std::string argument;
+};
+
+// How to read a recording. Some may change until its first batch.
+struct ReadSettings {
+  bool stacks = true;
+  bool inlines = true;
+  bool demangles = true;
+  std::uint32_t most_frames = UINT32_MAX;  // The innermost are kept.
+  bool ordered_samples = true;             // Sums do not need it.
+  bool merges_cores = false;  // The copies of an event for each type of core are then one event.
+  bool weighs = false;        // Each sample's weight takes the place of its period.
+
+  // What batches have besides the usual columns. With the last two, one may have no samples.
+  bool details = false;
+  bool other_records = false;
+  bool changes = false;
+
+  // A batch ends before any record that follows a sample, so that the history's present is still
+  // that of its samples.
+  bool in_step = false;
+
+  bool progress = false;
+  Advice advice = Advice::on_names_and_stacks;
+  bool downloads = true;       // Whether symbol sources are asked for missing files.
+  bool hardware_trace = true;  // Whether to decode one that the recording has.
+  std::string itrace;          // What to make of it, as for --itrace. Empty for the default.
+  bool prefers_calls = false;  // By default its calls are wanted, not a profile of it.
+  symbols::SearchPaths paths;
+  symbols::Side side = symbols::Side::unsaid;
+
+  // Samples outside its times and CPUs are always left out. The others that it or a stack filter
+  // rejects are still part of the whole in a report, which so keeps them.
+  Filter filter;
+  std::vector<StackFilterUse> stack_filters;
+  bool keeps_rejected = false;
+  bool filtered = true;  // If not, `filter` leaves out nothing at all.
+};
+
+}  // namespace perfhost::model

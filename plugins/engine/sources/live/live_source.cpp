@@ -1,0 +1,56 @@
+#include "engine/sources/live/live_source.hpp"
+
+#include <algorithm>
+#include <utility>
+#include "engine/perfdata/tracing_data.hpp"
+#include "engine/sources/records/describe.hpp"
+
+namespace perfhost::sources {
+
+LiveSource::LiveSource(const Host& host, const model::ReadSettings& settings, std::vector<events::Event> events, const perfdata::Features& features, Supply supply)
+    : SampleSource(host, settings), metadata_{.is_pipe_format = true, .events = std::move(events), .features = features}, supply_(std::move(supply)) {
+  for (const auto& event : metadata_.events) index_.add(event);
+  auto description = description_of(metadata_, "the live profile");
+  description.is_stream = true;
+  describe(std::move(description));
+}
+
+void LiveSource::start() {
+  settings().stacks = settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
+  resolver_.emplace(*this, metadata_, index_, nullptr);
+}
+
+bool LiveSource::fill(model::Batch& batch) {
+  constexpr std::size_t batch_size = 512;
+  if (played_ == records_.size()) {
+    records_.clear();
+    played_ = 0;
+    if (!supply_(records_)) return false;
+  }
+  for (next_.clear(); played_ < records_.size() && next_.size() < batch_size;) {
+    const kernel::Record record(&records_[played_], kernel::ByteOrder::native);
+    const bool is_sample = record.type() == PERF_RECORD_SAMPLE;
+    const auto& layout = index_.layout_of(record);
+    const std::uint64_t time = is_sample ? layout.time(record) : layout.trailer_time(record);
+    if (is_sample) ++samples_;
+    if (record.type() == PERF_RECORD_LOST || record.type() == PERF_RECORD_LOST_SAMPLES) losses_.count(record, events(), index_.event_of(record), time);
+    next_.push_back({time, record.data()});
+    played_ += record.size();
+  }
+  auto& resolver = resolver_.value();
+  resolver.play(next_, batch);
+  resolver.end_batch(batch);
+  return true;
+}
+
+model::Totals LiveSource::totals() const {
+  const auto losses = losses_.total(events());
+  return {samples_, losses.samples, describe_losses(losses, events())};
+}
+
+tracepoints::TracingData LiveSource::tracing_data() const {
+  const auto feature = metadata_.feature(perfdata::Feature::tracing_data);
+  return perfdata::read_tracing_data(feature ? feature->rest() : "");
+}
+
+}  // namespace perfhost::sources

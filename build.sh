@@ -65,7 +65,7 @@ case "${1:-}" in
   benchmark)
     build benchmark
     cmake --build build --target benchmark-programs
-    /usr/bin/python3 tests/benchmarks/run.py "${@:2}"
+    /usr/bin/python3 tests/performance/run.py "${@:2}"
     ;;
   sanitize)
     if [[ ${2:-} == thread ]]; then

@@ -3,13 +3,13 @@ include(GoogleTest)
 
 foreach(fault TOO_NEW_ABI TOO_NEW_INTERFACE DUPLICATE UNDEFINED_SYMBOL FAILING)
   string(TOLOWER ${fault} name)
-  add_library(${name} MODULE plugins/faulty.c)
+  add_library(${name} MODULE support/plugins/faulty.c)
   target_link_libraries(${name} PRIVATE perfhost::sdk)
   target_compile_definitions(${name} PRIVATE ${fault})
   set_target_properties(${name} PROPERTIES PREFIX "")
 endforeach()
-perfhost_add_plugin(greeter plugins/greeter.cpp)
-perfhost_add_plugin(grouped plugins/grouped.cpp)
+perfhost_add_plugin(greeter support/plugins/greeter.cpp)
+perfhost_add_plugin(grouped support/plugins/grouped.cpp)
 
 add_library(test-support STATIC support/posed_machine.cpp support/sandbox.cpp
   support/sanitizers.cpp support/synthetic_recording.cpp)
@@ -30,18 +30,23 @@ target_compile_definitions(test-support PRIVATE
 # Tests spend their time in the compiler, not in running.
 target_compile_options(test-support PUBLIC -O0)
 
-# add_suite(NAME LIBRARY...) makes NAME-tests from all the sources in tests/NAME.
+# add_suite(NAME LIBRARY...) makes NAME-tests from the sources in the folder that calls it.
 function(add_suite name)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}-tests ${sources})
   target_link_libraries(${name}-tests PRIVATE test-support ${ARGN})
   gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-add_suite(host perfhost-host perfconfig)
-add_suite(kernel-iface kernel-iface)
-add_suite(engine engine-profile engine-capture)
-add_suite(end-to-end nlohmann_json::nlohmann_json)
-add_suite(pmu perfhost::sdk ${CMAKE_DL_LIBS})
+add_subdirectory(unit)
+add_subdirectory(compatibility)
+add_subdirectory(fuzz)
+add_subdirectory(machines)
 
-add_own_folders()
+# What tests/commands/NAME builds is in $BUILD/tests/NAME.
+file(GLOB lists CONFIGURE_DEPENDS commands/*/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  add_subdirectory(${folder} ${name})
+endforeach()

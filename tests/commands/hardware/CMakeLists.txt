@@ -1,0 +1,6 @@
+add_library(posed-kernel MODULE posed_kernel.c)
+target_compile_definitions(posed-kernel PRIVATE _GNU_SOURCE)
+target_link_libraries(posed-kernel PRIVATE ${CMAKE_DL_LIBS})
+leave_out_sanitizers(posed-kernel)
+add_suite(hardware nlohmann_json::nlohmann_json)
+add_dependencies(hardware-tests posed-kernel)

@@ -1,0 +1,5 @@
+add_library(like-nfs MODULE programs/like_nfs.c)
+target_compile_definitions(like-nfs PRIVATE _GNU_SOURCE)
+leave_out_sanitizers(like-nfs)
+add_suite(output nlohmann_json::nlohmann_json)
+add_dependencies(output-tests like-nfs)

@@ -1,0 +1,91 @@
+// Chromium is slow to start, so one test runs all the checks of a file in browser/.
+#include "shop_recording.hpp"
+#include "support/namesakes.hpp"
+#include "support/sandbox.hpp"
+
+namespace perfhost::test {
+namespace {
+
+template <typename Base>
+class WithBrowser : public Base {
+ protected:
+  void SetUp() override {
+    Base::SetUp();
+    if (this->run("type node chromium && test -d $SOURCE/config/javascript/node_modules").status)
+      GTEST_SKIP() << "needs node, chromium and a run of config/javascript/install";
+  }
+
+  void check(const std::string& file) const {
+    const auto outcome = this->run("node $SOURCE/tests/commands/page/browser/" + file);
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("ok 1 - "));
+  }
+};
+
+// Uneven periods, a long time, many threads and a deep stack, which the shop has none of.
+std::string long_recording() {
+  SyntheticRecording recording;
+  recording.with_stacks = true;
+  for (std::uint32_t pid = 1; pid <= 10; ++pid)
+    recording.name(0, pid, pid <= 3 ? "logger" : "worker");
+  for (std::uint64_t function = 1; function <= 300; ++function) {
+    recording.function(function << 12, "f" + std::to_string(function));
+  }
+  for (std::uint64_t index = 1; index <= 20'000; ++index) {
+    SyntheticSample sample{.time = index * 180'000'000,
+                           .ip = (index * index % 293 + 1) << 12,
+                           .period = index % 7 == 0 ? 0 : index * 1'000'003,
+                           .in_kernel = true};
+    sample.pid = static_cast<std::uint32_t>(index % 10 + 1);
+    if (index == 1) sample.callers.assign(120, (300 << 12) + 4);
+    recording.sample(sample);
+  }
+  return recording.file();
+}
+
+using PageInBrowser = WithBrowser<Sandbox>;
+
+TEST_F(PageInBrowser, ShowsKnownSamples) {
+  write("perf.data", shop_recording());
+  write("perf.data.old", shop_recording(140));
+  write("long.data", long_recording());
+  output_of(R"(set -e
+      perfhost export -o shop.html
+      perfhost export -o shop.svg
+      perfhost export -o empty.html --comms nobody
+      perfhost export -o filtered.html --comms 'app,<b>'
+      perfhost export -o long.html -i long.data
+      perfhost diff --format html >diff.html
+      head -c -200 shop.html >cut.html)");
+  check("known.mjs");
+}
+
+using LivePageInBrowser = WithBrowser<LiveSandbox>;
+
+TEST_F(LivePageInBrowser, ShowsARealProgram) {
+  output_of(R"(set -e
+      every_fault='-e faults:u -c 1 --call-graph auto,2048'
+      perfhost profile -o tree.html $every_fault tree-optimised
+      cp $BUILD/tests/programs/tree-optimised renamed
+      perfhost profile -o renamed.html $every_fault ./renamed
+      perfhost diff --format html tree.data renamed.data >diff.html
+      perfhost config html.source-functions=0
+      perfhost export -i tree.data -o private.html)");
+  check("live.mjs");
+}
+
+TEST_F(LivePageInBrowser, AgreesWithReportOnExecOverloadsAndInlining) {
+  output_of(record_namesakes("a"));
+  output_of(record_namesakes("b", "cc -DNEVER_INLINE"));
+  // What is beside the page that was sent is another page's.
+  output_of(R"(set -e
+      perfhost export -i a/perf.data -o a/perf.html
+      mkdir sent
+      perfhost export -i b/perf.data -o sent/perf.html
+      cp a/perf.html sent
+      perfhost diff --format html a/perf.data b/perf.data >diff.html)");
+  check("agreement.mjs");
+}
+
+}  // namespace
+}  // namespace perfhost::test

@@ -1,0 +1,1 @@
+add_suite(record nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+add_suite(report nlohmann_json::nlohmann_json PkgConfig::zstd)

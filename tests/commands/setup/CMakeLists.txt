@@ -1,0 +1,1 @@
+add_suite(setup nlohmann_json::nlohmann_json)

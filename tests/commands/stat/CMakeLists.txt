@@ -1,0 +1,1 @@
+add_suite(stat nlohmann_json::nlohmann_json)

@@ -1,6 +1,0 @@
-add_library(posed-kernel MODULE posed_kernel.c)
-target_compile_definitions(posed-kernel PRIVATE _GNU_SOURCE)
-target_link_libraries(posed-kernel PRIVATE ${CMAKE_DL_LIBS})
-leave_out_sanitizers(posed-kernel)
-add_suite(hardware engine-unwind kernel-iface nlohmann_json::nlohmann_json)
-add_dependencies(hardware-tests posed-kernel)

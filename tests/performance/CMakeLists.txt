@@ -1,0 +1,14 @@
+# As for the programs to profile: the flags are part of what is measured, and a cached object would
+# name another checkout's folder.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_CXX_COMPILER_LAUNCHER "")
+set(CMAKE_UNITY_BUILD OFF)
+
+foreach(name workload workload-fp)
+  add_executable(${name} EXCLUDE_FROM_ALL workload.cpp)
+  target_link_libraries(${name} PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
+  target_link_options(${name} PRIVATE -Wl,--build-id)
+endforeach()
+target_compile_options(workload-fp PRIVATE -fno-omit-frame-pointer)
+
+add_custom_target(benchmark-programs DEPENDS perfhost bundled-plugins workload workload-fp)

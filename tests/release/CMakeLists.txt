@@ -1,1 +1,0 @@
-add_suite(release engine-symbols PkgConfig::zstd)

@@ -1,3 +1,0 @@
-include(${PROJECT_SOURCE_DIR}/config/cmake/Python.cmake)
-add_suite(scripting script-support)
-target_compile_definitions(scripting-tests PRIVATE PYTHON_PROGRAM="${Python_EXECUTABLE}")

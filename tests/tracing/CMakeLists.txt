@@ -1,1 +1,0 @@
-add_suite(tracing engine-tracing fmt::fmt)

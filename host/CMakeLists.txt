@@ -4,8 +4,8 @@ target_include_directories(perfconfig PUBLIC .)
 target_link_libraries(perfconfig PRIVATE kernel-iface fmt::fmt)
 
 add_library(perfhost-host STATIC
-  completion.cpp discovery.cpp dispatcher.cpp help.cpp loader.cpp manifest.cpp option_parser.cpp
-  registry.cpp settings.cpp)
+  command_options.cpp completion.cpp discovery.cpp dispatcher.cpp help.cpp host_interface.cpp
+  loader.cpp manifest.cpp option_parser.cpp registry.cpp settings.cpp)
 target_include_directories(perfhost-host INTERFACE .)
 target_link_libraries(perfhost-host
   PUBLIC perfhost::sdk support

@@ -93,7 +93,9 @@ std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   for (std::size_t index = 0; index < folders.size(); ++index) {
     const auto choice = index < requests.folders.size() ? Choice::named : Choice::found;
     std::error_code error;
-    for (auto& file : plugins_in(folders[index], error)) add({std::move(file), {}}, choice);
+    for (auto& file : plugins_in(folders[index], error)) {
+ add({.path = std::move(file), .is_bundled = index + 1 == folders.size()}, choice);
+}
     if (error && choice == Choice::named) add({folders[index], error.message()}, choice);
   }
   return candidates;

@@ -16,6 +16,7 @@ struct Candidate {
   std::filesystem::path path;
   std::string problem;     // Set if it is not there, or not to be trusted.
   bool is_folder = false;  // Of tables, which a plugin reads.
+  bool is_bundled = false;
 };
 
 // Every plugin file, once each, in order of precedence.

@@ -14,38 +14,14 @@ namespace {
 
 const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-std::vector<Option> declared_options(const perfhost_command& command) {
-  std::vector<Option> options;
-  if (command.describe != nullptr) {
-    check(command.describe(&options, [](void* list, const perfhost_option* foreign) {
-      const auto option = received(foreign);
-      static_cast<std::vector<Option>*>(list)->push_back(
-          {or_empty(option.long_name), option.short_name, option.value_kind,
-           or_empty(option.value_name), or_empty(option.help)});
-    }));
-  }
-  return options;
-}
+
 
 Order order_of(const perfhost_command& command) {
   return (command.flags & PERFHOST_COMMAND_MIXES_OPTIONS) != 0 ? Order::mixed
                                                                : Order::options_first;
 }
 
-// Every command has -q and -h, unless it has another use for the letter.
-void add_common_options(std::vector<Option>& options) {
-  const auto if_free = [&](char letter) {
-    return std::ranges::count(options, letter, &Option::short_name) == 0 ? letter : '\0';
-  };
-  const auto quiet = std::ranges::find(options, "quiet", &Option::long_name);
-  if (quiet == options.end()) {
-    options.push_back(
-        {.long_name = "quiet", .short_name = if_free('q'), .help = "Show no warnings"});
-  } else if (quiet->short_name == '\0') {
-    quiet->short_name = if_free('q');
-  }
-  options.push_back({.long_name = "help", .short_name = if_free('h'), .help = "Show this help"});
-}
+
 
 bool is_set(const ParsedArguments& parsed, std::span<const Option> options, std::string_view name) {
   bool set = false;
@@ -73,17 +49,7 @@ void invoke(const perfhost_command& command, const perfhost_host& host,
   check(command.run(&host, &invocation));
 }
 
-perfhost_provider describe(const Entry& entry) {
-  return {sizeof(perfhost_provider),
-          entry.declaration.interface_id.c_str(),
-          entry.name().c_str(),
-          entry.declaration.summary.c_str(),
-          entry.path.c_str(),
-          entry.problem.empty() ? nullptr : entry.problem.c_str(),
-          nullptr,
-          entry.declaration.selector.c_str(),
-          entry.aliases.c_str()};
-}
+
 
 }  // namespace
 
@@ -133,7 +99,7 @@ void Dispatcher::run(const ParsedArguments& global) {
     std::vector<std::string> arguments(global.rest.begin() + 1, global.rest.end());
     if (wants_help) arguments.insert(arguments.begin(), "--help");
     try {
-      run_command(global.rest.front(), arguments);
+      run_command({.command = global.rest.front(), .words = arguments});
     } catch (const Error& error) {
       // One of them may be the cause, so this is part of the error and not for -q to hide.
       if (*error.what() != '\0') quiet_ = false;
@@ -144,38 +110,47 @@ void Dispatcher::run(const ParsedArguments& global) {
   flush_stdout();
 }
 
-void Dispatcher::run_command(const std::string& name, const std::vector<std::string>& arguments) {
+void Dispatcher::run_command(const Call& call) {
+  const auto& name = call.command;
   const auto& entry = registry_.load(PERFHOST_COMMAND_1, name, Match::exact);
   const auto command = received(static_cast<const perfhost_command*>(entry.table));
   if (command_name_.empty()) command_name_ = name;
   if (command.run == nullptr) throw Error("plugin " + entry.path + " lacks a required function");
-  auto options = declared_options(command);
-  const std::size_t declared_count = options.size();
-  add_common_options(options);
-  auto parsed = parse_arguments(options, arguments, order_of(command));
+
+  const CommandOptions options(registry_, command);
+  auto parsed = parse_arguments(options.all(), call.words, order_of(command));
+  for (auto use = call.options.rbegin(); use != call.options.rend(); ++use) parsed.uses.insert(parsed.uses.begin(), options.find(*use, entry.name()));
   if (order_of(command) == Order::options_first && !parsed.rest.empty()) {
     // The command's own options may come before the action, which then must have them too.
-    const auto word = arguments.end() - std::ssize(parsed.rest);
-    const auto action = name + " " + *word;
-    if ((word == arguments.begin() || word[-1] != "--") &&
-        registry_.has(PERFHOST_COMMAND_1, action)) {
-      std::vector<std::string> others(arguments.begin(), word);
-      others.insert(others.end(), word + 1, arguments.end());
-      return run_command(action, others);
+    const auto word = call.words.end() - std::ssize(parsed.rest);
+    Call action{name + " " + *word, {}, {word + 1, call.words.end()}, call.arguments};
+    if ((word == call.words.begin() || word[-1] != "--") && registry_.has(PERFHOST_COMMAND_1, action.command)) {
+      for (const auto& use : parsed.uses) action.options.push_back(options.named(use));
+      return run_command(action);
     }
   }
-  if (is_set(parsed, options, "help")) {
-    show(command_help(entry, command.arguments, options));
-    return;
-  }
-  if (command.arguments == nullptr && !parsed.rest.empty()) {
-    throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
-  }
-  quiet_ = quiet_ || is_set(parsed, options, "quiet");
-  std::erase_if(parsed.uses, [&](const auto& use) { return use.option >= declared_count; });
+  if (is_set(parsed, options.all(), "help")) return show(command_help(entry, command.arguments, options.all()));
+  parsed.rest.insert(parsed.rest.end(), call.arguments.begin(), call.arguments.end());
+  if (command.arguments == nullptr && !parsed.rest.empty()) throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
+  quiet_ = quiet_ || is_set(parsed, options.all(), "quiet");
   warn_of_broken_plugins();
   for (const auto& problem : std::exchange(setting_problems_, {})) warn(problem);
+
+  const RunningCommand running(running_, options, parsed.uses);
+  std::erase_if(parsed.uses, [&](const auto& use) { return !options.is_own(use); });
   invoke(command, interface_, parsed, command_line_);
+}
+
+void Dispatcher::run_for_plugin(const perfhost_command_call& given) {
+  Call call{given.command};
+  for (const auto* foreign : std::span(given.options, given.option_count)) {
+    const auto option = received(foreign);
+    call.options.push_back({option.name, option.value != nullptr ? std::optional<std::string>(option.value) : std::nullopt, option.negated != 0});
+  }
+  if (running_ != nullptr) std::ranges::copy(running_->passed_to(call.command), std::back_inserter(call.options));
+  for (const auto* word = given.words; word != nullptr && *word != nullptr; ++word) call.words.emplace_back(*word);
+  for (const auto* word = given.arguments; word != nullptr && *word != nullptr; ++word) call.arguments.emplace_back(*word);
+  run_command(call);
 }
 
 void Dispatcher::complete(const std::string& word, const std::vector<std::string>& earlier_words) {
@@ -193,14 +168,13 @@ void Dispatcher::complete(const std::string& word, const std::vector<std::string
   if (!request.command.empty()) {
     const auto& entry = registry_.load(PERFHOST_COMMAND_1, request.command, Match::exact);
     const auto command = received(static_cast<const perfhost_command*>(entry.table));
-    options = declared_options(command);
-    add_common_options(options);
+    options = CommandOptions(registry_, command).all();
     request.order = order_of(command);
     request.usage = or_empty(command.arguments);
   }
   request.options = options;
   const auto offers = offers_for(registry_, request);
-  if (offers.events) run_command("list", {"--raw-dump"});
+  if (offers.events) run_command({"list", {{"raw-dump"}}});
   for (const auto& offer : offers.words) write_stdout(printable_lines(offer) + "\n");
 }
 
@@ -229,55 +203,6 @@ void Dispatcher::warn_of_broken_plugins() {
   }
 }
 
-perfhost_host Dispatcher::make_interface() {
-  auto host = sized<perfhost_host>();
-  host.self = this;
-  host.version = PERFHOST_VERSION;
-  host.load = [](void* self, const char* interface_id, const char* name, perfhost_provider* out) {
-    return guarded([&] {
-      auto& registry = static_cast<Dispatcher*>(self)->registry_;
-      const auto& entry = registry.load(interface_id, name, Match::or_prefix);
-      auto provider = describe(entry);
-      provider.table = entry.table;
-      perfhost_copy_struct(out, &provider);
-    });
-  };
-  host.list = [](void* self, void* visitor,
-                 perfhost_status (*visit)(void*, const perfhost_provider*)) {
-    return guarded([&] {
-      for (const auto& entry : static_cast<Dispatcher*>(self)->registry_.entries()) {
-        const auto provider = describe(entry);
-        check(visit(visitor, &provider));
-      }
-    });
-  };
-  host.warn = [](void* self, const char* message) {
-    static_cast<Dispatcher*>(self)->warn(message);
-  };
-  host.run = [](void* self, const char* const* arguments, std::uint32_t count) {
-    return guarded([&] {
-      static_cast<Dispatcher*>(self)->run(
-          parse_arguments(global_options(), {arguments, arguments + count}));
-    });
-  };
-  host.list_settings = [](void* self, void* visitor,
-                          perfhost_status (*visit)(void*, const perfhost_setting*)) {
-    return guarded([&] {
-      for (const auto& [name, setting] : static_cast<Dispatcher*>(self)->settings_.all()) {
-        const perfhost_setting each{sizeof(each), name.c_str(), setting->value.c_str(),
-                                    setting->origin.c_str()};
-        check(visit(visitor, &each));
-      }
-    });
-  };
-  host.override_setting = [](void* self, const perfhost_setting* foreign) {
-    const auto setting = received(foreign);
-    return guarded([&] {
-      static_cast<Dispatcher*>(self)->settings_.set(setting.name,
-                                                    {setting.value, or_empty(setting.origin)});
-    });
-  };
-  return host;
-}
+
 
 }  // namespace perfhost::host

@@ -2,13 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <perfhost/analysis.h>
-#include <perfhost/command.h>
-#include <perfhost/decoder.h>
-#include <perfhost/demangler.h>
-#include <perfhost/format.h>
-#include <perfhost/pmu.h>
-#include <perfhost/sort_key.h>
 
 #include <algorithm>
 #include <array>
@@ -16,13 +9,10 @@
 #include <perfhost/suggest.hpp>
 
 #include "loader.hpp"
+#include <map>
 
 namespace perfhost::host {
 namespace {
-
-constexpr auto served_interfaces = std::to_array<std::string_view>(
-    {PERFHOST_COMMAND_1, PERFHOST_SORT_KEY_1, PERFHOST_FORMAT_1, PERFHOST_ANALYSIS_1,
-     PERFHOST_PMU_1, PERFHOST_DEMANGLER_1, PERFHOST_DECODER_1});
 
 // What the build puts in the place of a plugin that it leaves out. The selector is the provider's
 // interface id with its own selector, and the summary is the package that it lacks.
@@ -38,6 +28,12 @@ void mark_absent(Entry& entry) {
       fmt::format("the plugin {} was not built: it needs {}",
                   std::filesystem::path(entry.path).stem().string(), declaration.summary);
   declaration.summary.clear();
+}
+
+// "sort-key/1" gives "sort-key" and 1.
+std::pair<std::string_view, unsigned long> split_id(const std::string& id) {
+  const auto slash = std::min(id.find('/'), id.size());
+  return {std::string_view(id).substr(0, slash), slash < id.size() ? std::strtoul(&id[slash + 1], nullptr, 10) : 0};
 }
 
 bool answers_to(const Entry& entry, std::string_view name) {
@@ -56,6 +52,21 @@ auto provides(std::string_view interface_id, std::string_view name) {
 Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(std::move(warn)) {
   entries_.reserve(4 * candidates.size());
   for (const auto& candidate : candidates) add_file(candidate);
+refuse_later_versions();
+}
+
+// Ids are open, so only the bundled plugins tell which versions this perfhost has.
+void Registry::refuse_later_versions() {
+  std::map<std::string_view, unsigned long> latest;
+  for (const auto& entry : entries_) {
+    const auto [kind, version] = split_id(entry.declaration.interface_id);
+    if (entry.is_bundled) latest[kind] = std::max(latest[kind], version);
+  }
+  for (auto& entry : entries_) {
+    const auto [kind, version] = split_id(entry.declaration.interface_id);
+    if (const auto known = latest.find(kind); known == latest.end() || version <= known->second) continue;
+    entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}", entry.name(), entry.declaration.interface_id);
+  }
 }
 
 void Registry::add_file(const Candidate& candidate) {
@@ -67,7 +78,7 @@ void Registry::add_file(const Candidate& candidate) {
     }
     std::uint32_t index = 0;
     for (auto& declaration : read_manifest(candidate.path)) {
-      add({.declaration = std::move(declaration), .path = candidate.path, .index = index++});
+      add({.declaration = std::move(declaration), .path = candidate.path, .index = index++, .is_bundled = candidate.is_bundled});
     }
   } catch (const std::runtime_error& error) {
     entries_.push_back(
@@ -84,11 +95,9 @@ void Registry::add(Entry entry) {
   }
   // To lose an alias alone is no reason to lose the provider.
   const auto earlier = std::ranges::find_if(entries_, provides(interface_id, entry.name()));
-  if (std::ranges::find(served_interfaces, interface_id) == served_interfaces.end()) {
-    entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}",
-                                entry.name(), interface_id);
-  } else if (earlier != entries_.end()) {
-    entry.duplicate = true;
+  // Several plugins may have one option, and all then get its value.
+if (earlier != entries_.end() && interface_id != PERFHOST_OPTION_1) {
+entry.duplicate = true;
     entry.problem = fmt::format("duplicate {} '{}' is ignored in favour of the one in {}",
                                 kind_of(interface_id), entry.name(), earlier->path);
   }

@@ -1,25 +1,7 @@
-add_library(kernel-iface STATIC
-  kernel/bpf_programs.cpp
-  kernel/clocks.cpp
-  kernel/counter.cpp
-  kernel/file_descriptor.cpp
-  kernel/folder_entry.cpp
-  kernel/interruptions.cpp
-  kernel/machine.cpp
-  kernel/mounts.cpp
-  kernel/output_file.cpp
-  kernel/planting.cpp
-  kernel/pmu.cpp
-  kernel/probe_events.cpp
-  kernel/processes.cpp
-  kernel/records.cpp
-  kernel/ring_buffer.cpp
-  kernel/sample_layout.cpp
-  kernel/signal_queue.cpp
-  kernel/sysfs.cpp
-  kernel/trace_ring.cpp
-  kernel/tracefs.cpp
-  kernel/workload.cpp
-  kernel/write_claim.cpp)
+# The host links what it needs of this. Plugins find it in libperfhost-base.
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_library(kernel-iface STATIC ${sources})
+set_target_properties(kernel-iface PROPERTIES CXX_VISIBILITY_PRESET default)
+target_compile_options(kernel-iface PRIVATE -fno-semantic-interposition)
 target_include_directories(kernel-iface PUBLIC .)
-target_link_libraries(kernel-iface PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(kernel-iface PUBLIC support PRIVATE ${CMAKE_DL_LIBS})

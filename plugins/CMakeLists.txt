@@ -3,15 +3,17 @@ add_custom_target(bundled-plugins)
 # Only lld drops a shared library whose callers were all discarded. Each one slows a command's start.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=lld PERFHOST_HAS_LLD)
+set(linker $<$<BOOL:${PERFHOST_HAS_LLD}>:-fuse-ld=lld>)
 
 # bundled_plugin(NAME SOURCES ... [LINK ...]) builds NAME.so where the host will look for it.
 function(bundled_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 plugin "" "" "SOURCES;LINK")
   perfhost_add_plugin(plugin-${name} ${plugin_SOURCES})
   target_link_libraries(plugin-${name} PRIVATE ${plugin_LINK} support)
-  target_link_options(plugin-${name} PRIVATE $<$<BOOL:${PERFHOST_HAS_LLD}>:-fuse-ld=lld>)
+  target_link_options(plugin-${name} PRIVATE ${linker})
   set_target_properties(plugin-${name} PROPERTIES
     OUTPUT_NAME ${name}
+    INSTALL_RPATH $ORIGIN/..
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_FOLDER})
   add_dependencies(bundled-plugins plugin-${name})
   install(TARGETS plugin-${name} DESTINATION ${PERFHOST_PLUGIN_FOLDER})
@@ -41,10 +43,8 @@ function(add_own_folders)
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(engine)
-add_subdirectory(commands)
-add_subdirectory(decoders)
-add_subdirectory(demanglers)
-add_subdirectory(formats)
-add_subdirectory(pmu)
-add_subdirectory(sort-keys)
+include(libraries.cmake)
+foreach(folder commands decoders demanglers formats importers pmu services sort-keys stack-filters
+    symbol-sources)
+  add_subdirectory(${folder})
+endforeach()

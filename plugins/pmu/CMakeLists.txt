@@ -3,7 +3,7 @@ add_library(pmu-reader STATIC
   tables/encoding.cpp tables/event_folder.cpp tables/facts.cpp tables/fields.cpp
   tables/json_entry.cpp tables/map_file.cpp tables/packer.cpp tables/perfmon.cpp
   tables/perfmon_formula.cpp tables/text_file.cpp)
-target_include_directories(pmu-reader PUBLIC . ${PROJECT_SOURCE_DIR}/sdk/cmake)
+target_include_directories(pmu-reader PUBLIC ..  ${PROJECT_SOURCE_DIR}/sdk/cmake)
 target_link_libraries(pmu-reader PUBLIC
   perfhost::sdk Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 

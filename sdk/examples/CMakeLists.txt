@@ -5,12 +5,17 @@ if(NOT TARGET perfhost::sdk)
   find_package(perfhost 1.0 REQUIRED)
 endif()
 
+perfhost_add_plugin(builds builds.cpp)
+perfhost_add_plugin(collapse collapse.cpp)
 perfhost_add_plugin(depths depths.cpp)
 perfhost_add_plugin(fortran fortran.cpp)
+perfhost_add_plugin(listing listing.cpp)
 perfhost_add_plugin(markdown markdown.cpp)
 perfhost_add_plugin(namespace namespace.cpp)
 perfhost_add_plugin(page page.c)
 perfhost_add_plugin(ticker ticker.cpp)
+perfhost_add_plugin(waits waits.cpp)
 perfhost_add_pmu_plugin(acme vendor-events)
 
-add_custom_target(examples DEPENDS acme depths fortran markdown namespace page ticker)
+add_custom_target(examples
+  DEPENDS acme builds collapse depths fortran listing markdown namespace page ticker waits)

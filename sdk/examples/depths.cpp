@@ -26,7 +26,7 @@ struct Depths {
     // Sum by stack first: there are far fewer stacks than samples.
     std::map<std::uint32_t, std::uint64_t> by_stack;
     while (const auto samples = recording.read()) {
-      for (const auto sample : *samples) ++by_stack[sample.stack];
+      for (const auto sample : *samples) by_stack[sample.stack] += sample.count;
     }
     std::map<std::uint64_t, std::uint64_t> by_depth;
     const auto profile = recording.profile();

@@ -5,11 +5,10 @@
 #include <perfhost/printer.hpp>
 #include <set>
 
-#include "commands/browse/handover.hpp"
-#include "frontend/options/listing_options.hpp"
 #include "listing.hpp"
-#include "engine/dump/header_text.hpp"
-#include "frontend/options/input_options.hpp"
+#include "frontend/workflows/browser.hpp"
+#include "frontend/workflows/reading.hpp"
+#include "support/commands.hpp"
 
 namespace perfhost {
 namespace {
@@ -21,57 +20,61 @@ class Annotate {
  public:
   static constexpr auto arguments = "[SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto browser = "browse annotate";
-  static constexpr auto browser_setting = "tui.annotate";
+  static constexpr auto takes_options_of = "format/1";
 
-  void declare(Options& options) {
-    input_.declare(options, "cdSC");
-    options.value("symbol,s", symbol_, "NAME", "The function (default: all that have samples)");
-    options.value("percent-limit", limit_, "PERCENT", "Leave out functions with a lower share");
-    options.flag("group", together_, "A column for each event (default for a recorded group)");
-    options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
-    listing_.declare_all(options);
-    declare_view(options);
-  }
+void declare(Options& options) {
+  request_.declare(options);
+  Options of_text;
+  declare_view(of_text);
+  display_.include(options, frontend::DisplayOptions::Display::text, std::move(of_text));
+  display_.declare(options);
+}
 
-  int run(const Invocation& invocation) {
-    settle_options(invocation.arguments);
-    if (!format_.empty() || input_.header || input_.header_only) {
+int run(const Invocation& invocation) {
+    request_.take_symbol(invocation.arguments);
+if (const auto browser = frontend::choose_browser(invocation.host, display_, request_.input, "tui.annotate")) {
+  check(browser->annotate(invocation.host.get(), request_));
+  return 0;
+}
+refuse_options_of_other_formats(invocation.host, format_.empty() ? "text" : format_);
+settle_options();
+    if (!format_.empty() || request_.input.header || request_.input.header_only) {
       printer_.emplace(invocation.host, PrintSettings{.format = format_.empty() ? "text" : format_,
-                                                      .quiet = input_.quiet && !input_.header &&
-                                                               !input_.header_only});
+                                                      .quiet = request_.input.quiet && !request_.input.header &&
+                                                               !request_.input.header_only});
     }
-    query::Recording recording(invocation.host, input_.open(), input_.settings);
+    auto recording = frontend::open_recording(invocation.host, request_.input.open(), request_.input.settings);
     std::vector<GroupHits> groups;
-    if (!input_.header_only) groups = annotation::gather_hits(recording, together_);
+    if (!request_.input.header_only) groups = annotation::gather_hits(recording, request_.groups_events);
     recording.conclude();
-    if (printer_ && (input_.header || input_.header_only)) {
+    if (printer_ && (request_.input.header || request_.input.header_only)) {
       printer_->require(PERFHOST_FORMAT_CAPTIONS, "a header");
       TableBuilder table;
       table.caption =
-          dump::describe_header(recording.reader().input(), recording.reader().metadata());
+          frontend::describe_header(recording);
       printer_->print(table.build());
     }
-    annotation::SourceFiles sources(listing_.search);
+    annotation::SourceFiles sources(request_.listing.search);
     for (const auto& group : groups) print_group(group, sources);
     if (printer_) printer_->finish();
     flush_stdout();
-    if (symbol_.empty() || !has_match_) note_nameless(recording.catalog(), groups);
+    if (request_.symbol.empty() || !has_match_) note_nameless(recording.catalog(), groups);
     if (!skip_missing_) {
       for (const auto& message : missing_) invocation.host.warn(message);
       for (const auto& message : sources.missing()) invocation.host.warn(message);
     }
     for (const auto& message : sources.refusals()) invocation.host.warn(message);
-    if (has_printed_ || input_.header_only) return 0;
-    const auto& name = recording.reader().input().name;
+    if (has_printed_ || request_.input.header_only) return 0;
+    const auto& name = recording.name();
     if (groups.empty()) throw Error(name + " has no samples");
-    if (has_match_ || symbol_.empty()) throw Error("there is no function to annotate");
-    throw Error(fmt::format("{} has no samples in a function named '{}'", name, symbol_));
+    if (has_match_ || request_.symbol.empty()) throw Error("there is no function to annotate");
+    throw Error(fmt::format("{} has no samples in a function named '{}'", name, request_.symbol));
   }
 
  private:
   void declare_view(Options& options) {
-    options.flag("stdio2", view_.compact,
+options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
+    options.flag("stdio2", request_.listing.view.compact,
                  "Print offsets, arrows and only the costs that are not 0");
     options.on_value("stdio-color", "WHEN", "always, never or auto (default)", [this](auto text) {
       colour_ = text == "auto"
@@ -79,26 +82,24 @@ class Annotate {
                     : std::optional(text == "always" || (text != "never" && parse_truth(text)));
     });
     options.value("format", format_, "FORMAT", "Print tables: text, csv, json, or a plugin's");
-    options.flag("print-line,l", view_.summary, "First list the hottest source lines");
+    options.flag("print-line,l", request_.listing.view.summary, "First list the hottest source lines");
   }
 
-  void settle_options(const std::vector<std::string>& words) {
-    if (words.size() + (symbol_.empty() ? 0 : 1) > 1) throw UsageError("name only one symbol");
-    if (!words.empty()) symbol_ = words.front();
-    auto& reading = input_.settings;
+  void settle_options() {
+auto& reading = request_.input.settings;
     if (reading.most_frames != UINT32_MAX)
       throw UsageError("annotate reads no stacks: drop --max-stack");
     reading.stacks = reading.ordered_samples = false;
-    reading.progress = !input_.quiet;
-    listing_.settle(reading);
-    view_.colour = colour_.value_or(isatty(STDOUT_FILENO) != 0);
-    listing_.settings.finds_lines = view_.source || view_.summary || view_.by_line;
+    reading.progress = !request_.input.quiet;
+    request_.listing.settle(reading);
+    request_.listing.view.colour = colour_.value_or(isatty(STDOUT_FILENO) != 0);
+    request_.listing.settings.finds_lines = request_.listing.view.source || request_.listing.view.summary || request_.listing.view.by_line;
   }
 
   bool is_wanted(const GroupHits& group, const FunctionHits& hits) const {
-    const bool matches = symbol_.empty() ? !hits.by_address.empty() : hits.is_named(symbol_);
+    const bool matches = request_.symbol.empty() ? !hits.by_address.empty() : hits.is_named(request_.symbol);
     return matches && 100.0 * static_cast<double>(hits.totals.front().period) >=
-                          limit_ * static_cast<double>(group.group.totals.front().period);
+                          request_.least_percent * static_cast<double>(group.group.totals.front().period);
   }
 
   void print_group(const GroupHits& group, annotation::SourceFiles& sources) {
@@ -106,7 +107,7 @@ class Annotate {
       if (!is_wanted(group, hits)) continue;
       has_match_ = true;
       try {
-        print(annotate(group.group, hits, sources, listing_.settings));
+        print(annotate(group.group, hits, sources, request_.listing.settings));
       } catch (const symbols::MissingCode& error) {
         note_missing(*hits.file, error.what());
       }
@@ -115,8 +116,8 @@ class Annotate {
 
   void print(const annotation::AnnotatedFunction& function) {
     has_printed_ = true;
-    if (!printer_ || format_.empty()) return write_stdout(listing_text(function, view_));
-    for (auto& table : listing_tables(function, view_)) printer_->print(table.build());
+    if (!printer_ || format_.empty()) return write_stdout(listing_text(function, request_.listing.view));
+    for (auto& table : listing_tables(function, request_.listing.view)) printer_->print(table.build());
   }
 
   void note_missing(const model::File& file, const std::string& reason) {
@@ -139,14 +140,10 @@ class Annotate {
     }
   }
 
-  frontend::InputOptions input_;
-  annotation::ListingOptions listing_;
-  AnnotationView& view_ = listing_.view;
-  std::string symbol_;
-  std::string format_;
-  double limit_ = 0;
-  std::optional<bool> together_;
-  std::optional<bool> colour_;
+  frontend::AnnotateRequest request_;
+frontend::DisplayOptions display_;
+std::string format_;
+std::optional<bool> colour_;
   bool skip_missing_ = false;
 
   std::optional<Printer> printer_;
@@ -158,5 +155,5 @@ class Annotate {
 }  // namespace
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(perfhost::handover::command<perfhost::Annotate>(
+PERFHOST_PLUGIN(perfhost::command<perfhost::Annotate>(
     "annotate", "Show the cost of each instruction and source line"))

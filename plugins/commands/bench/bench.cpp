@@ -70,16 +70,16 @@ class Bench {
       return 0;
     }
     keep_chosen(entries, &Entry::name, "benchmark", words[1]);
-    // Benchmarks have other uses for -f and -r.
-    if (!format_.empty()) host.override_setting(format_setting, format_, "--format");
-    if (rounds_ != 0) host.override_setting(repeat_setting, std::to_string(rounds_), "--repeat");
-    words.erase(words.begin());
-    for (const auto& entry : entries) {
-      if (&entry != &entries.front()) write_stdout("\n");
-      words.front() = entry.command;
-      host.run(words);
-    }
-    return 0;
+    // Benchmarks have other uses for the letters -f and -r.
+CommandCall call{.words = {words.begin() + 2, words.end()}};
+if (!format_.empty()) call.options.push_back({"format", format_});
+if (rounds_ != 0) call.options.push_back({"repeat", std::to_string(rounds_)});
+for (const auto& entry : entries) {
+  if (&entry != &entries.front()) write_stdout("\n");
+  call.command = entry.command;
+  host.run_command(call);
+}
+return 0;
   }
 
  private:

@@ -1,5 +1,6 @@
 if(ncursesw_FOUND)
-  bundled_plugin(browse SOURCES browse.cpp LINK engine-screen report-view fmt::fmt)
+  bundled_command(browse perfhost-terminal)
 else()
-  absent_plugin(browse ncursesw "command/1:browse" "command/1:browse annotate")
+  absent_plugin(browse ncursesw "command/1:browse" "command/1:browse annotate"
+    "perfhost.browser/1:curses")
 endif()

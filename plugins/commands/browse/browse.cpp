@@ -1,130 +1,121 @@
 #include <fmt/format.h>
-
-#include "frontend/options/table_options.hpp"
+#include <perfhost/command.hpp>
 #include "engine/query/browsing/loaded_recording.hpp"
 #include "engine/query/browsing/listing.hpp"
-#include "handover.hpp"
-#include "frontend/options/input_options.hpp"
 #include "frontend/terminal/profile_views.hpp"
+#include "frontend/workflows/browser.hpp"
+#include "frontend/workflows/reading.hpp"
 
 namespace perfhost {
+
 namespace {
 
-// What the two commands share.
-class Browsing {
- protected:
-  std::shared_ptr<browsing::LoadedRecording> open(const Host& host) {
-    if (input_.header || input_.header_only) throw UsageError("the key i shows the header");
-    if (const auto problem = terminal::terminal_problem(); !problem.empty())
-      throw Error("cannot open the browser: " + problem, handover::unusable_terminal);
-    input_.settings.ordered_samples = false;
-    input_.settings.progress = !input_.quiet;
-    settings_.listing.settle(input_.settings);
-    return std::make_shared<browsing::LoadedRecording>(host, input_.open(), input_.settings);
-  }
+using frontend::AnnotateRequest;
+using frontend::ReportRequest;
 
-  void show(const browsing::Scene& scene, const std::function<void(terminal::Browser&)>& start) {
+std::shared_ptr<browsing::LoadedRecording> open(const Host& host, frontend::InputOptions& input, frontend::ListingOptions& listing) {
+  if (input.header || input.header_only) throw UsageError("the key i shows the header");
+  if (const auto problem = terminal::terminal_problem(); !problem.empty()) {
+    constexpr int unavailable = 69;  // As in sysexits.h.
+    throw Error("cannot open the browser: " + problem, unavailable);
+  }
+  input.settings.ordered_samples = false;
+  input.settings.progress = !input.quiet;
+  listing.settle(input.settings);
+  return std::make_shared<browsing::LoadedRecording>([&] { return frontend::open_recording(host, input.open(), input.settings); });
+}
+
+void show(const browsing::Scene& scene, const annotation::ListingStyle& listing, bool is_quiet, const std::function<void(terminal::Browser&)>& start) {
+  auto& recording = scene.source->recording();
+  const auto& name = recording.name();
+  terminal::BrowserSettings settings{.title = name.substr(name.rfind('/') + 1)};
+  settings.listing = listing;
+  terminal::Browser browser(scene, settings);
+  // The browser hides these warnings until it ends, so it repeats the first.
+  recording.conclude();
+  if (const auto warnings = recording.totals().damage; !warnings.empty() && !is_quiet) browser.say(warnings.front(), terminal::Style::problem);
+  start(browser);
+  browser.run();
+}
+
+void browse_report(const Host& host, ReportRequest& request) {
+  request.input.settings.keeps_rejected = true;
+  const auto loaded = open(host, request.input, request.listing);
+  request.tables.fit_recording(loaded->recording());
+  loaded->read();
+  if (loaded->sums().weights().empty()) {
+    loaded->recording().conclude();
+    return host.warn(loaded->recording().name() + " has no samples");
+  }
+  show({loaded, {request.tables.layout_request(), request.tables.style()}}, request.listing, request.input.quiet, [](terminal::Browser&) {});
+}
+
+  // It also chooses the first event that has the function.
+  browsing::Subject find_function(browsing::Scene& scene, const std::string& symbol) {
+    const std::size_t count = scene.event_sets().size();
+    for (auto& set = scene.query.event_set; set < count; ++set) {
+      if (auto function = find_hottest_function(scene, symbol)) return *function;
+    }
     auto& recording = scene.source->recording();
-    const auto& name = recording.reader().input().name;
-    settings_.title = name.substr(name.rfind('/') + 1);
-    terminal::Browser browser(scene, settings_);
-    // The browser hides these warnings until it ends, so it repeats the first.
     recording.conclude();
-    if (const auto warnings = recording.reader().warnings(); !warnings.empty() && !input_.quiet)
-      browser.say(warnings.front(), terminal::Style::problem);
-    start(browser);
-    browser.run();
+    throw Error(fmt::format("{} has no samples in a function{}", recording.name(),
+                            symbol.empty() ? "" : " named '" + symbol + "'"));
   }
 
-  frontend::InputOptions input_;
-  terminal::BrowserSettings settings_;
-};
+void browse_code(const Host& host, AnnotateRequest& request) {
+  const auto loaded = open(host, request.input, request.listing);
+  loaded->read();
+  browsing::Scene scene{loaded, {.layout = {.sort = "dso,symbol", .branches = false}, .style = {.least_percent = request.least_percent, .groups_events = request.groups_events}}};
+  const auto function = find_function(scene, request.symbol);
+  show(scene, request.listing, request.input.quiet, [&](terminal::Browser& browser) {
+    try {
+      browser.open(make_listing_view(browser, function, true));
+    } catch (const Error& error) {
+      if (!request.symbol.empty()) throw;
+      browser.say(error.what(), terminal::Style::problem);  // The list has other functions.
+    }
+  });
+}
 
-class BrowseReport : Browsing {
- public:
+struct BrowseReport {
+  static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
+
   void declare(Options& options) {
-    input_.declare(options, "cdSC");
-    input_.declare_demangling(options);
-    input_.declare_merging(options);
-    view_.declare(options);
-    settings_.listing.declare_code(options);
+    request.declare(options);
+    request.listing.declare_code(options);
   }
 
   int run(const Invocation& invocation) {
-    input_.settings.keeps_rejected = true;
-    const auto kept = open(invocation.host);
-    view_.fit_recording(kept->recording());
-    kept->read();
-    if (kept->sums().weights().empty()) {
-      kept->recording().conclude();
-      invocation.host.warn(kept->recording().reader().input().name + " has no samples");
-      return 0;
-    }
-    show({kept, {view_.layout_request(), view_.style()}}, [](terminal::Browser&) {});
+    browse_report(invocation.host, request);
     return 0;
   }
 
- private:
-  TableOptions view_;
+  ReportRequest request;
 };
 
-class BrowseAnnotation : Browsing {
- public:
+struct BrowseCode {
   static constexpr auto arguments = "[SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
-  void declare(Options& options) {
-    input_.declare(options, "cdSC");
-    options.value("symbol,s", symbol_, "NAME", "The function (default: the hottest)");
-    options.value("percent-limit", query_.style.least_percent, "PERCENT",
-                  "Leave functions with a lower share out of the list");
-    options.flag("group", query_.style.groups_events,
-                 "A column for each event (default for a recorded group)");
-    settings_.listing.declare_all(options);
-  }
+  void declare(Options& options) { request.declare(options); }
 
   int run(const Invocation& invocation) {
-    const auto& words = invocation.arguments;
-    if (words.size() + (symbol_.empty() ? 0 : 1) > 1) throw UsageError("name only one symbol");
-    if (!words.empty()) symbol_ = words.front();
-    const auto kept = open(invocation.host);
-    kept->read();
-    browsing::Scene scene{kept, query_};
-    const auto function = find_function(scene);
-    show(scene, [&](terminal::Browser& browser) {
-      try {
-        browser.open(make_listing_view(browser, function, true));
-      } catch (const Error& error) {
-        if (!symbol_.empty()) throw;
-        browser.say(error.what(), terminal::Style::problem);  // The list has other functions.
-      }
-    });
+    request.take_symbol(invocation.arguments);
+    browse_code(invocation.host, request);
     return 0;
   }
 
- private:
-  // It also chooses the first event that has the function.
-  browsing::Subject find_function(browsing::Scene& scene) const {
-    const std::size_t count = scene.event_sets().size();
-    for (auto& set = scene.query.event_set; set < count; ++set) {
-      if (auto function = find_hottest_function(scene, symbol_)) return *function;
-    }
-    auto& recording = scene.source->recording();
-    recording.conclude();
-    throw Error(fmt::format("{} has no samples in a function{}", recording.reader().input().name,
-                            symbol_.empty() ? "" : " named '" + symbol_ + "'"));
-  }
-
-  std::string symbol_;
-  browsing::Query query_{.layout = {.sort = "dso,symbol", .branches = false},
-                         .style = {.groups_events = std::nullopt}};
+  AnnotateRequest request;
 };
 
+constexpr frontend::BrowserTable browser{sizeof(frontend::BrowserTable), [] { return terminal::terminal_problem().empty(); },
+    [](const perfhost_host* host, ReportRequest& request) { return guarded([&] { browse_report(Host(host), request); }); },
+    [](const perfhost_host* host, AnnotateRequest& request) { return guarded([&] { browse_code(Host(host), request); }); }};
+
 }  // namespace
+
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(
-    perfhost::command<perfhost::BrowseReport>("browse",
-                                              "Explore a recording, as report does on a terminal"),
-    perfhost::command<perfhost::BrowseAnnotation>("browse annotate",
-                                                  "The same, starting in the code of a function"))
+PERFHOST_PLUGIN(perfhost::command<perfhost::BrowseReport>("browse", "Explore a recording, as report does on a terminal"),
+    perfhost::command<perfhost::BrowseCode>("browse annotate", "The same, starting in the code of a function"),
+    perfhost::Provider<perfhost::frontend::BrowserTable>{perfhost::frontend::browser_interface, perfhost::frontend::browser_name, "The browser of report and annotate", perfhost::browser})

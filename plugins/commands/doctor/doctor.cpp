@@ -5,6 +5,7 @@
 
 #include "checks.hpp"
 #include "recording_tables.hpp"
+#include "frontend/workflows/reading.hpp"
 
 namespace perfhost::doctor {
 namespace {
@@ -27,7 +28,7 @@ class Doctor {
     if (invocation.arguments.empty()) {
       printer.print(machine_table(host).build());
     } else {
-      query::Recording recording(
+      auto recording = frontend::open_recording(
           host, perfdata::Input::open(invocation.arguments.front(), force_),
           {.inlines = false,
            .ordered_samples = false,

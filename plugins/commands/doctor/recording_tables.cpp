@@ -57,7 +57,7 @@ std::vector<TableBuilder> examine_recording(query::Recording& recording) {
   query::Quality quality;
   while (const auto* batch = recording.next()) quality.count(*batch);
   std::vector<TableBuilder> tables;
-  tables.push_back(flaw_table(recording.reader().input().name, quality.flaws(recording)));
+  tables.push_back(flaw_table(recording.name(), quality.flaws(recording)));
   tables.push_back(file_table(recording, quality));
   return tables;
 }

@@ -6,12 +6,12 @@
 #include "engine/rewrite/downgrade.hpp"
 #include "engine/rewrite/jit.hpp"
 #include "engine/sources/records/describe.hpp"
-#include "engine/query/trace_opening.hpp"
 #include "engine/rewrite/sched_stat.hpp"
 #include "engine/rewrite/record_feed.hpp"
 #include "engine/rewrite/trace_samples.hpp"
+#include "frontend/workflows/reading.hpp"
 
-namespace perfhost::inject {
+namespace perfhost::rewrite {
 namespace {
 
 using Stages = std::vector<std::unique_ptr<Stage>>;
@@ -47,23 +47,23 @@ class Inject {
     if (strips_ && itrace_.empty()) throw UsageError("--strip needs --itrace");
     if (is_part_of(input_path_.empty() ? "perf.data" : input_path_, output_path_))
       throw UsageError("the output would replace a part of the recording: " + output_path_);
-    Source source(host, open_input());
-    Output output(host, output_path_, source.reader().metadata().order);
-    const Context context{host, source.reader(), sources::origin_of(host, source.reader(), paths_),
+    RecordFeed feed(host, open_input());
+    Output output(host, output_path_, feed.reader().metadata().order);
+    const Context context{host, feed.reader(), sources::origin_of( feed.reader(), frontend::with_settings(host, paths_)),
                           output, verbose_};
-    const auto decoded = open_trace(context, source.reader());
-    source.copy_header(output);
+    const auto decoded = open_trace(context, feed.reader());
+    feed.copy_header(output);
     const auto stages = make_stages(context);
     for (std::size_t index = 0; index < stages.size(); ++index) {
       stages[index]->send_to(index + 1 < stages.size() ? *stages[index + 1] : output);
     }
     // The files of a folder have no rounds, so a copy gets its own.
     const bool is_folder =
-        source.reader().metadata().features.contains(perfdata::Feature::directory_format);
-    const bool by_time = is_folder || source.reader().joins_chains() ||
+        feed.reader().metadata().features.contains(perfdata::Feature::directory_format);
+    const bool by_time = is_folder || feed.reader().joins_chains() ||
                          std::ranges::any_of(stages, &Stage::needs_time_order);
     if (by_time) output.make_rounds();
-    source.play(*stages.front(), by_time, decoded.get());
+    feed.play(*stages.front(), by_time, decoded.get());
     for (const auto& stage : stages) stage->finish();
     output.finish();
     return 0;
@@ -79,7 +79,7 @@ class Inject {
   std::unique_ptr<hardware_trace::TraceMerger> open_trace(const Context& context,
                                                        perfdata::Reader& reader) const {
     if (itrace_.empty()) return nullptr;
-    auto decoded = model::open_trace(context.host, reader, context.origin, {.itrace = itrace_});
+    auto decoded = hardware_trace::TraceMerger::open(context.host, reader, context.origin, itrace_);
     if (!decoded) throw Error(reader.input().name + " has no hardware trace for --itrace");
     if (hardware_trace::ItraceOptions::parse(itrace_).branch_stack_size != 0) {
       context.output.add_feature(perfdata::Feature::branch_stack, {});
@@ -111,7 +111,7 @@ class Inject {
 };
 
 }  // namespace
-}  // namespace perfhost::inject
+}  // namespace perfhost::rewrite
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::inject::Inject>(
+PERFHOST_PLUGIN(perfhost::command<perfhost::rewrite::Inject>(
     "inject", "Copy a recording, adding build ids, JIT code, sleep times or decoded traces"))

@@ -1,4 +1,4 @@
-// Runs another command with the guest.* settings and the file names that perf has for guests.
+// Runs another command with the options and the file names that perf has for guests.
 #include <map>
 #include <perfhost/command.hpp>
 #include <perfhost/suggest.hpp>
@@ -40,27 +40,23 @@ class Kvm {
     if (typed.empty()) throw UsageError("kvm needs one of record, report, diff and buildid-list");
     if (!with_host_ && !with_guests_) throw UsageError("--no-guest needs --host");
     const std::string side = !with_host_ ? "guest" : with_guests_ ? "both" : "host";
-    host.override_setting("guest.side", side, "kvm");
-    for (const auto& [name, path] : files_) {
-      if (!path.empty()) host.override_setting("guest." + name, path, "option --guest" + name);
-    }
-    std::vector<std::string> words = {action_named(typed.front())};
-    if (words.front() != "diff") {
-      words.emplace_back(words.front() == "record" ? "-o" : "-i");
-      words.push_back(path_.value_or("perf.data." + (side == "both" ? "kvm" : side)));
-    } else if (path_) {
-      throw UsageError("kvm diff takes its files as arguments, not from -i or -o");
-    }
-    words.insert(words.end(), typed.begin() + 1, typed.end());
-    host.run(words);
-    return 0;
+    CommandCall call{action_named(typed.front()), {{"guest-side", side}}, {typed.begin() + 1, typed.end()}};
+if (call.command == "buildid-list") call.options.clear();  // It lists the files of both.
+for (const auto& [name, path] : files_) { if (!path.empty()) call.options.push_back({"guest" + name, path}); }
+if (call.command != "diff") {
+  call.options.push_back({call.command == "record" ? "output" : "input", path_.value_or("perf.data." + (side == "both" ? "kvm" : side))});
+} else if (path_) {
+  throw UsageError("kvm diff takes its files as arguments, not from -i or -o");
+}
+host.run_command(call);
+return 0;
   }
 
  private:
   bool with_host_ = false;
   bool with_guests_ = true;
   std::optional<std::string> path_;
-  std::map<std::string, std::string> files_;  // By the last word of the setting's name.
+  std::map<std::string, std::string> files_;  // By the end of the option's name.
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
-// The two actions are in the plugins of `record` and `report`, whose options they take.
 #include <perfhost/command.hpp>
 
 #include "access_options.hpp"
+#include "mem_record.hpp"
+#include "mem_report.hpp"
 
 namespace perfhost::mem {
 namespace {
@@ -42,4 +43,6 @@ class Mem {
 }  // namespace perfhost::mem
 
 PERFHOST_PLUGIN(perfhost::command<perfhost::mem::Mem>(
-    "mem", "Profile memory accesses: see 'mem record -h' and 'mem report -h'"))
+    "mem", "Profile memory accesses: see 'mem record -h' and 'mem report -h'"),
+perfhost::command<perfhost::mem::MemRecord>("mem record,mem rec", "Sample loads and stores, with their addresses and costs"),
+perfhost::command<perfhost::mem::MemReport>("mem report,mem rep", "Show which memory accesses cost the most"))

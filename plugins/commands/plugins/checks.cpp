@@ -5,18 +5,24 @@
 #include <perfhost/decoder.h>
 #include <perfhost/demangler.h>
 #include <perfhost/format.h>
+#include <perfhost/importer.h>
 #include <perfhost/pmu.h>
 #include <perfhost/sort_key.h>
+#include <perfhost/stack_filter.h>
+#include <perfhost/symbol_source.h>
 #include <regex.h>
 #include <unistd.h>
 
+#include <filesystem>
+#include <map>
 #include <perfhost/options.hpp>
 #include <set>
 
-#include "commands/forwarding.hpp"
 #include "engine/query/grouping/layout.hpp"
 #include "frontend/workflows/child_process.hpp"
 #include "os/output_file.hpp"
+#include "stand_ins.hpp"
+#include "support/commands.hpp"
 #include "trial_recording.hpp"
 
 namespace perfhost::plugins {
@@ -26,6 +32,30 @@ constexpr unsigned most_seconds = 10;
 
 void require(bool holds, const std::string& fault) {
   if (!holds) throw Error(fault);
+}
+
+bool matches(const char* text, const char* expression) {
+  regex_t pattern{};
+  if (regcomp(&pattern, expression, REG_EXTENDED | REG_NOSUB) != 0) return false;
+  const bool is_found = regexec(&pattern, text, 0, nullptr, 0) == 0;
+  regfree(&pattern);
+  return is_found;
+}
+
+std::vector<std::uint32_t> kinds_in_selector(std::string_view selector) {
+  const std::map<std::string, std::uint32_t> known = {{"program", PERFHOST_FILE_PROGRAM},
+                                                      {"library", PERFHOST_FILE_LIBRARY},
+                                                      {"kernel", PERFHOST_FILE_KERNEL},
+                                                      {"jit", PERFHOST_FILE_JIT}};
+  std::vector<std::uint32_t> kinds;
+  for (const auto& word : split_list(selector)) {
+    if (word.starts_with('$')) continue;
+    require(known.contains(word),
+            "'" + word + "' in its selector is not program, library, kernel or jit");
+    kinds.push_back(known.at(word));
+  }
+  require(!kinds.empty(), "its selector names no kind of file");
+  return kinds;
 }
 
 class Checks {
@@ -41,6 +71,10 @@ class Checks {
     if (interface_id == PERFHOST_PMU_1) return pmu();
     if (interface_id == PERFHOST_DECODER_1) return decoder();
     if (interface_id == PERFHOST_DEMANGLER_1) return demangler();
+    if (interface_id == PERFHOST_IMPORTER_1) return importer();
+    if (interface_id == PERFHOST_STACK_FILTER_1) return stack_filter();
+    if (interface_id == PERFHOST_SYMBOL_SOURCE_1) return symbol_source();
+    if (interface_id == PERFHOST_OPTION_1) return option();
     load<Sized>();
   }
 
@@ -65,8 +99,7 @@ class Checks {
     const std::string name = provider_.name;
     if (const auto space = name.find(' '); space != std::string::npos) {
       const auto owner = name.substr(0, space);
-      require(forwarding::has_command(host_, owner),
-              "it is an action of '" + owner + "', which is no command");
+      require(has_command(host_, owner), "it is an action of '" + owner + "', which is no command");
     }
     if (command.table.describe == nullptr) return;
     std::multiset<std::string> spellings;
@@ -168,6 +201,77 @@ class Checks {
         demangler.call(&perfhost_demangler::demangle, (start + rest).c_str(), &plain);
       }
     }
+  }
+
+  void importer() const {
+    const auto importer = load<perfhost_importer>();
+    require(importer.table.recognise != nullptr && importer.table.read != nullptr,
+            "it lacks `recognise` or `read`");
+    for (const auto& content : {std::string(), std::string("Not a profile.\n"),
+                                std::string(70000, '\0'), std::string(70000, '\xff')}) {
+      require(importer.table.recognise(borrow(std::string_view(content).substr(0, 64 << 10))) !=
+                  PERFHOST_CONTENT_SIGNED,
+              "it is sure of a file that has no signature");
+      // Refusing it is right, and a crash is not.
+      const auto import = discarding_import(host_, content);
+      importer.table.read(&import);
+    }
+  }
+
+  void stack_filter() const {
+    const auto filter = load<perfhost_stack_filter>().table;
+    require(filter.create != nullptr && filter.destroy != nullptr && filter.filter != nullptr,
+            "it lacks `create`, `destroy` or `filter`");
+    const std::string name = provider_.name;
+    const auto providers = host_.providers();
+    const auto own = std::ranges::find_if(providers, [&](const perfhost_provider& each) {
+      return each.interface_id == std::string_view(PERFHOST_OPTION_1) && each.name == name &&
+             std::string_view(each.selector).starts_with(PERFHOST_STACK_FILTER_1);
+    });
+    require(own != providers.end(), "no option --" + name + " applies it");
+    require(std::ranges::count(option_names(host_, "report"), "--" + name) == 0,
+            "`report` has an option --" + name + " of its own");
+    // This passes for a number, a name or a pattern. A filter may still refuse it.
+    const bool takes_value = std::string_view(own->selector) != PERFHOST_STACK_FILTER_1;
+    try {
+      host_.run(
+          {"report", "--stdio", "-q", "-i", recording_, "--" + name + (takes_value ? "=1" : "")});
+    } catch (const Error& error) {
+      if (!takes_value || error.code() != UsageError::status) throw;
+    }
+  }
+
+  // It is not asked to find a file: that may start a download.
+  void symbol_source() const {
+    const auto kinds = kinds_in_selector(provider_.selector);
+    const auto source = load<perfhost_symbol_source>();
+    require(source.table.find_file != nullptr || source.table.list_symbols != nullptr,
+            "it has neither `find_file` nor `list_symbols`");
+    void* state = nullptr;
+    if (source.table.create != nullptr)
+      source.call(&perfhost_symbol_source::create, host_.get(), 0, &state);
+    const auto list = discarding_symbol_list();
+    for (const auto& path :
+         {std::filesystem::read_symlink("/proc/self/exe").string(), recording_ + ".absent"}) {
+      for (const std::uint32_t kind : kinds) {
+        const perfhost_mapped_file file{sizeof(file), kind, getpid(), path.c_str(), borrow("")};
+        if (source.table.list_symbols != nullptr)
+          source.call(&perfhost_symbol_source::list_symbols, state, &file, &list);
+      }
+    }
+    if (source.table.destroy != nullptr) source.table.destroy(state);
+  }
+
+  void option() const {
+    const auto holds = [](const char* text, const char* pattern, const char* fault) {
+      require(matches(text, pattern), fault);
+    };
+    holds(provider_.name, "^[[:alnum:]][[:alnum:]_.-]*$",
+          "its name is not a word without dashes in front");
+    holds(provider_.aliases, "^[[:alnum:]]?$", "its alias is not one letter");
+    holds(provider_.selector, "^[^ /]+/[0-9]+( .+)?$",
+          "its selector is not an interface id and then any name for its value");
+    holds(provider_.summary, ".", "it has no help");
   }
 
   Host host_;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <functional>
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 #include <perfhost/suggest.hpp>
@@ -40,6 +41,29 @@ Providers providers_in_file(const Invocation& invocation, const std::string& fil
   return providers;
 }
 
+bool is_option(const perfhost_provider& provider) {
+  return provider.interface_id == std::string_view(PERFHOST_OPTION_1);
+}
+
+// An option is shown as it is typed, and its selector as the interface alone.
+std::string name_of(const perfhost_provider& provider) {
+  return (is_option(provider) ? "--" : "") + std::string(provider.name);
+}
+
+std::string aliases_of(const perfhost_provider& provider) {
+  return (is_option(provider) && *provider.aliases != '\0' ? "-" : "") +
+         std::string(provider.aliases);
+}
+
+std::string selector_of(const perfhost_provider& provider) {
+  const std::string selector = provider.selector;
+  return is_option(provider) ? selector.substr(0, selector.find(' ')) : selector;
+}
+
+std::string status_of(const perfhost_provider& provider) {
+  return provider.problem != nullptr ? provider.problem : "found";
+}
+
 struct TableCommand {
   PrintSettings print;
 
@@ -54,16 +78,15 @@ struct TableCommand {
   }
 
   static void add_column(TableBuilder& table, const char* name, const char* heading,
-                         const Providers& providers, const char* perfhost_provider::* field) {
+                         const Providers& providers, const auto& text_of) {
     auto& column = table.add_column(name, heading);
-    for (const auto& each : providers)
-      column.add_text(each.*field != nullptr ? each.*field : "found");
+    for (const auto& each : providers) column.add_text(std::invoke(text_of, each));
   }
 
   static TableBuilder table_of(const Providers& providers) {
     TableBuilder table;
     add_column(table, "interface", "Interface", providers, &perfhost_provider::interface_id);
-    add_column(table, "name", "Name", providers, &perfhost_provider::name);
+    add_column(table, "name", "Name", providers, name_of);
     return table;
   }
 };
@@ -76,7 +99,7 @@ struct List : TableCommand {
     });
     auto table = table_of(providers);
     add_column(table, "path", "File", providers, &perfhost_provider::path);
-    add_column(table, "status", "Status", providers, &perfhost_provider::problem);
+    add_column(table, "status", "Status", providers, status_of);
     show(invocation.host, table);
     return 0;
   }
@@ -104,11 +127,11 @@ struct Info : TableCommand {
     if (*providers.front().interface_id == '\0')
       throw Error(name + ": " + providers.front().problem);
     auto table = table_of(providers);
-    add_column(table, "aliases", "Aliases", providers, &perfhost_provider::aliases);
+    add_column(table, "aliases", "Aliases", providers, aliases_of);
     add_column(table, "summary", "Summary", providers, &perfhost_provider::summary);
     add_column(table, "path", "File", providers, &perfhost_provider::path);
-    add_column(table, "status", "Status", providers, &perfhost_provider::problem);
-    add_column(table, "selector", "Loaded for", providers, &perfhost_provider::selector);
+    add_column(table, "status", "Status", providers, status_of);
+    add_column(table, "selector", "Loaded for", providers, selector_of);
     show(invocation.host, table);
     return 0;
   }
@@ -151,7 +174,8 @@ struct Check : TableCommand {
 };
 
 struct New {
-  static constexpr auto arguments = "command|sort-key|format|pmu|decoder|demangler NAME";
+  static constexpr auto arguments =
+      "command|sort-key|format|importer|stack-filter|symbol-source|pmu|decoder|demangler NAME";
 
   static int run(const Invocation& invocation) {
     const auto& words = invocation.arguments;

@@ -23,7 +23,10 @@ constexpr auto examples_by_kind = std::to_array<Pair>({{"command", "depths"},
                                                        {"format", "markdown"},
                                                        {"pmu", ""},
                                                        {"decoder", "ticker"},
-                                                       {"demangler", "fortran"}});
+                                                       {"demangler", "fortran"},
+                                                       {"importer", "builds"},
+                                                       {"stack-filter", "collapse"},
+                                                       {"symbol-source", "listing"}});
 
 std::string embedded(std::string_view name) {
   return std::string(std::ranges::find(files, name, &Pair::first)->second);

@@ -6,9 +6,9 @@
 
 #include <array>
 
+#include "engine/perfdata/writer.hpp"
 #include "os/output_file.hpp"
 #include "system/processes.hpp"
-#include "engine/perfdata/writer.hpp"
 
 namespace perfhost::plugins {
 

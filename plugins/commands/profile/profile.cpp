@@ -1,12 +1,17 @@
-// Reaches the engine through the SDK alone: `record` and `export` do the work.
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <perfhost/command.hpp>
 
-#include "commands/export/pending_file.hpp"
 #include "hottest.hpp"
 #include "support/printable.hpp"
+#include "os/output_file.hpp"
+#include "frontend/workflows/export.hpp"
+#include "frontend/workflows/record.hpp"
+#include "frontend/options/sampling_options.hpp"
+#include "frontend/options/target_options.hpp"
+#include "frontend/workflows/quiet_host.hpp"
+#include "support/commands.hpp"
 
 namespace perfhost::profiling {
 namespace {
@@ -44,91 +49,66 @@ void check_replaceable(const std::string& path) {
 
 void check_writable(const std::string& page) {
   if (std::filesystem::is_fifo(page)) return;  // Its reader would take the trial for the page.
-  const exporting::PendingFile trial(page);
+  const kernel::OutputFile trial(page);
 }
 
 class ProfileCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+  static constexpr auto takes_options_of = "format/1";
+
+  ProfileCommand() {
+    request_.stacks.choose("auto");
+    request_.embeds = request_.judges = true;
+  }
 
   void declare(Options& options) {
-    options.value("output,o", output_, "FILE",
-                  "The page (default: perf.html). The recording is kept\nbeside it, as perf.data");
-    pass_on(options, "pid,p", "PID[,...]", "Running processes, until COMMAND ends or Ctrl-C");
-    options.flag("all-cpus,a", is_system_wide_, "The whole system, likewise");
-    pass_on(options, "event,e", "EVENT", "What to sample (default: cycles, or else cpu-clock)");
-    pass_on(options, "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)");
-    pass_on(options, "count,c", "N", "Take a sample every N events");
-    pass_on(options, "mmap-pages,m", "SIZE", "Each buffer, in pages or as a size such as 8M");
-    pass_on(options, "call-graph", "MODE", "How stacks are taken (default: auto)");
-    options.flag("off-cpu", has_blocked_time_, "Add the time that threads are blocked");
-    options.custom("embed-source", PERFHOST_VALUE_NONE, "",
-                   "Put source text in the page, not in a private file beside it",
-                   [this](const Options::Use& use) {
-                     export_.emplace_back(use.negated ? "--no-embed-source" : "--embed-source");
-                   });
-    options.flag("quiet,q", is_quiet_, "Show the functions alone");
+    auto& recording = request_.recording;
+    options.value("output,o", output_, "FILE", "The page (default: perf.html). The recording is kept\nbeside it, as perf.data");
+    options.on_value("pid,p", "PID[,...]", "Running processes, until COMMAND ends or Ctrl-C", [&](std::string_view list) { frontend::add_ids(recording.target.pids, list); });
+    options.flag("all-cpus,a", recording.target.system_wide, "The whole system, likewise");
+    options.value("event,e", events_, "EVENT", "What to sample (default: cycles, or else cpu-clock)");
+    frontend::declare_rate(options, recording.sampling, &recording.trace.pages);
+    options.on_value("call-graph", "MODE", "How stacks are taken (default: auto)", [this](std::string_view mode) {
+      capture::CallGraph::parse(mode);  // An error here names the option.
+      request_.stacks.choose(std::string(mode));
+    });
+    options.flag("off-cpu", recording.sampling.off_cpu, "Add the time that threads are blocked");
+    options.flag("quiet,q", request_.is_quiet, "Show the functions alone");
+    declare_record_settings(options, request_);
   }
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-    if (invocation.arguments.empty() && !is_system_wide_ &&
-        std::ranges::count(record_, "--pid") == 0) {
+    if (const auto& target = request_.recording.target; invocation.arguments.empty() && !target.system_wide && target.pids.empty()) {
       throw UsageError("nothing to profile: give a command, -p PID or -a");
     }
     const auto files = files_named(output_);
+    refuse_options_of_other_formats(host, "html");
     check_writable(files.page);
     if (files.recording != output_) check_replaceable(files.recording);
-    const int status = record(invocation, files.recording);
-    // `record` has given the warnings that each reader would repeat. --quiet lasts to the end,
-    // which is why the functions come second. They come even if the page fails.
-    export_.insert(export_.end(), {"--input", files.recording, "--output", files.page});
+    request_.events.put_first(events_);
+    request_.recording.files.path = files.recording;
+    const int status = record(invocation, request_);
+
+    // Recording has given the warnings that each reader would repeat. The functions come even if
+    // the page fails.
+    const frontend::QuietHost quiet(host);
     try {
-      host.run(export_);
+      frontend::export_samples(quiet.get(), {{files.recording}, {.format = "html", .quiet = true, .destination = files.page}});
     } catch (const Error&) {
-      print_hottest(host, files.recording);
+      print_hottest(quiet.get(), files.recording);
       throw;
     }
-    print_hottest(host, files.recording);
-    if (!is_quiet_) {
-      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n",
-                   printable(files.page).c_str());
-    }
+    print_hottest(quiet.get(), files.recording);
+    if (!request_.is_quiet) std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", printable(files.page).c_str());
     return status;
   }
 
  private:
-  void pass_on(Options& options, std::string_view names, std::string value, std::string help) {
-    const auto option = "--" + std::string(names.substr(0, names.find(',')));
-    options.on_value(names, std::move(value), std::move(help),
-                     [this, option](std::string_view text) {
-                       record_.insert(record_.end(), {option, std::string(text)});
-                     });
-  }
-
-  // Returns the status of the command. One that fails still has a profile.
-  int record(const Invocation& invocation, const std::string& path) {
-    if (is_system_wide_) record_.emplace_back("--all-cpus");
-    if (has_blocked_time_) record_.emplace_back("--off-cpu");
-    if (is_quiet_) record_.emplace_back("--quiet");
-    record_.insert(record_.end(), {"--output", path, "--"});
-    record_.insert(record_.end(), invocation.arguments.begin(), invocation.arguments.end());
-    try {
-      invocation.host.run(record_);
-      return 0;
-    } catch (const Error& error) {
-      if (*error.what() != '\0') throw;
-      return error.code();
-    }
-  }
-
-  std::vector<std::string> record_{"record", "--call-graph", "auto", "--embed-symbols",
-                                   "--quality"};
-  std::vector<std::string> export_{"export", "--quiet", "--format", "html"};
+  frontend::RecordRequest request_;
+  std::vector<std::string> events_;
   std::string output_ = "perf.html";
-  bool is_system_wide_ = false;
-  bool has_blocked_time_ = false;
-  bool is_quiet_ = false;
 };
 
 }  // namespace

@@ -14,41 +14,41 @@ constexpr const char* recorded_events =
     "sched:sched_switch,sched:sched_stat_runtime,sched:sched_process_fork,sched:sched_wakeup_new,"
     "sched:sched_migrate_task,sched:sched_waking,sched:sched_wakeup";
 
-// The actions that are other commands, and so take all of their options.
+
 class Sched {
  public:
   static constexpr auto arguments = "record|latency|map|timehist|script [ARGUMENT...]";
 
+  // These may come before the action, and the host then hands them on to it.
   void declare(Options& options) { source_.declare(options); }
 
-  int run(const Invocation& invocation) const {
-    const auto& typed = invocation.arguments;
-    if (typed.empty())
-      throw UsageError("sched needs one of record, latency, map, timehist and script");
-    const auto is_start_of = [&](std::string_view action) {
-      return typed.front().size() > 2 && action.starts_with(typed.front());
-    };
-    std::vector<std::string> words;
-    if (is_start_of("record")) {
-      if (!source_.path.empty()) throw UsageError("sched record reads no file: -o names its own");
-      words = {"record", "-a", "-m", "1024", "-e", recorded_events};
-    } else if (is_start_of("latency")) {
-      words = {"sched", "latency"};
-    } else if (typed.front() == "script") {
-      words = {"script"};
-    } else {
-      throw UsageError(unknown_name_message("action", typed.front(),
-                                            {"record", "latency", "map", "timehist", "script"}));
-    }
-    if (!source_.path.empty()) words.insert(words.end(), {"-i", source_.path});
-    if (source_.force && words.front() != "record") words.emplace_back("-f");
-    words.insert(words.end(), typed.begin() + 1, typed.end());
-    invocation.host.run(words);
-    return 0;
+  static int run(const Invocation& invocation) {
+    if (invocation.arguments.empty()) throw UsageError("sched needs one of record, latency, map, timehist and script");
+    throw UsageError(unknown_name_message("action", invocation.arguments.front(), {"record", "latency", "map", "timehist", "script"}));
   }
 
  private:
   Source source_;
+};
+
+struct RecordCommand {
+  static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+  static constexpr auto passes_options_to = "record";
+
+  static int run(const Invocation& invocation) {
+    invocation.host.run_command({.command = "record", .options = {{"all-cpus"}, {"mmap-pages", "1024"}, {"event", recorded_events}}, .arguments = invocation.arguments});
+    return 0;
+  }
+};
+
+struct ScriptCommand {
+  static constexpr auto arguments = "[ARGUMENT...]";
+  static constexpr auto passes_options_to = "script";
+
+  static int run(const Invocation& invocation) {
+    invocation.host.run_command({.command = "script", .arguments = invocation.arguments});
+    return 0;
+  }
 };
 
 class LatencyCommand {
@@ -139,9 +139,11 @@ class TimehistCommand {
 }  // namespace perfhost::sched
 
 PERFHOST_PLUGIN(perfhost::command<perfhost::sched::Sched>(
-                    "sched", "Trace the scheduler: 'sched record' takes the options of record"),
+                    "sched", "Trace the scheduler, and show how tasks ran and waited"),
+perfhost::command<perfhost::sched::RecordCommand>("sched record,sched rec,sched reco,sched recor", "Record the scheduler's tracepoints"),
+perfhost::command<perfhost::sched::ScriptCommand>("sched script", "Print them, as script does"),
                 perfhost::command<perfhost::sched::LatencyCommand>(
-                    "sched latency", "Show how long tasks waited for a CPU"),
+                    "sched latency,sched lat,sched late,sched laten,sched latenc", "Show how long tasks waited for a CPU"),
                 perfhost::command<perfhost::sched::MapCommand>(
                     "sched map", "Show which task each CPU ran, switch by switch"),
                 perfhost::command<perfhost::sched::TimehistCommand>(

@@ -1,18 +1,10 @@
-# What `script` shares with the plugins that run scripts.
-file(GLOB sources CONFIGURE_DEPENDS scripting/*.cpp)
-add_library(script-support STATIC ${sources} data_source_text.cpp flow_text.cpp instruction_reader.cpp)
-target_include_directories(script-support PUBLIC .)
-target_link_libraries(script-support PUBLIC engine-profile fmt::fmt ${CMAKE_DL_LIBS})
-# Zydis is loaded only for the fields that need it, so other runs do not pay for it.
-find_package(Zydis REQUIRED)
-set_source_files_properties(instruction_reader.cpp PROPERTIES
-  COMPILE_DEFINITIONS ZYDIS_LIBRARY="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
+bundled_command(script perfhost-scripting)
 
 # script_language(NAME LIBRARY...) builds script-NAME.so from the folder NAME, and puts the modules
 # that scripts import where it looks for them.
 function(script_language name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  bundled_plugin(script-${name} SOURCES ${sources} LINK script-support ${ARGN})
+  bundled_plugin(script-${name} SOURCES ${sources} LINK perfhost-scripting ${ARGN})
   cmake_path(REPLACE_FILENAME PERFHOST_PLUGIN_FOLDER scripts/${name} OUTPUT_VARIABLE folder)
   file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${name}/modules
     ${name}/modules/*.py ${name}/modules/*.pm)

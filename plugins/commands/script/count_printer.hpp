@@ -2,6 +2,7 @@
 
 #include "engine/capture/count/stat_reader.hpp"
 #include "engine/query/recording.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::script {
 
@@ -9,15 +10,17 @@ namespace perfhost::script {
 class CountPrinter {
  public:
   explicit CountPrinter(query::Recording& recording)
-      : recording_(recording), rounds_(recording.reader()) {}
+      : recording_(recording) {
+if (const auto* reader = sources::reader_of(recording.source())) rounds_.emplace(*reader);
+}
 
   void print(const model::Batch& batch);
 
  private:
-  void print_round();
+  void print_round(const counts::RoundReader& rounds);
 
   query::Recording& recording_;
-  counts::RoundReader rounds_;
+  std::optional<counts::RoundReader> rounds_;
   bool has_heading_ = false;
 };
 

@@ -6,17 +6,12 @@
 #include "engine/sources/hardware-trace/decoded_events.hpp"
 #include "engine/dump/value_text.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::script {
 namespace {
 
-// perf names the address only for these events and branches, and parsers count on that.
-bool is_page_fault(const perf_event_attr& attributes) {
-  return attributes.type == PERF_TYPE_SOFTWARE &&
-         (attributes.config == PERF_COUNT_SW_PAGE_FAULTS ||
-          attributes.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-          attributes.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
-}
+
 
 void add_bpf_output(Text& text, std::string_view bytes) {
   constexpr std::size_t width = 8;
@@ -58,21 +53,21 @@ void DetailText::add_after_code(Text& text, Fields fields, const model::Batch& b
     text.add(" => ");
     add_address(text, fields, batch, row);
   }
-  kernel::SampleTail tail;
-  if (fields[iregs] || fields[uregs] || fields[bpf_output]) {
+  
+  if (details.record[row] != nullptr && (fields[iregs] || fields[uregs])) {
     // In a group that its leader samples, the record is the leader's.
-    const auto& reader = recording_.reader();
+    const auto& reader = *sources::reader_of(recording_.source());
     const kernel::Record record(details.record[row], reader.metadata().order);
     const std::uint32_t owner = reader.events().event_of(record);
     const auto& attributes = recording_.events()[owner].attributes;
-    tail = reader.events().layout(owner).tail(record);
+    const auto tail = reader.events().layout(owner).tail(record);
     if (fields[iregs]) add_registers(text, attributes.sample_regs_intr, tail.interrupt_registers);
     if (fields[uregs]) add_registers(text, attributes.sample_regs_user, tail.user_registers);
   }
   if (fields[brstack] || fields[brstacksym] || fields[brstackoff]) {
     add_branches(text, fields, details.branches_of(row));
   }
-  if (fields[bpf_output]) add_bpf_output(text, tail.raw);
+  if (fields[bpf_output]) add_bpf_output(text, view(details.payload[row]));
   if (fields[insnlen] || fields[insn] || fields[disasm]) {
     add_instruction(text, fields, batch.location[row], batch.ip[row]);
   }
@@ -93,7 +88,8 @@ void DetailText::add_address(Text& text, Fields fields, const model::Batch& batc
   const auto& recorded = recording_.events()[batch.event[row]];
   const LocationId location = batch.details.address_location[row];
   text.add(FMT_COMPILE("{:16x}"), batch.details.address[row]);
-  if (!is_page_fault(recorded.attributes) && !recorded.is_every_branch()) return;
+  // perf names the address only for these, and parsers count on that.
+if (!recorded.is_page_fault() && !recorded.is_every_branch()) return;
   if (fields[sym]) {
     text.add(" ");
     add_symbol(text, location, fields[symoff]);
@@ -105,7 +101,7 @@ void DetailText::add_symbol(Text& text, LocationId location, bool with_offset) {
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(location));
   text.add(symbol.name);
-  if (!with_offset || symbol.is_unknown) return;
+  if (!with_offset || symbol.length == 0) return;
   text.add(FMT_COMPILE("+{:#x}"), recording_.catalog().locations[location].address - symbol.start);
 }
 
@@ -126,7 +122,7 @@ void DetailText::add_registers(Text& text, std::uint64_t mask,
   if (registers.abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   auto& names = register_names_[mask];
   if (names.empty()) {
-    names = dump::register_names(recording_.reader().metadata().architecture(), mask);
+    names = dump::register_names(recording_.architecture(), mask);
   }
   text.add(FMT_COMPILE(" ABI:{} "), registers.abi);
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -153,9 +149,9 @@ void DetailText::add_branches(Text& text, Fields fields,
       return (branch.flags & flag) != 0 ? letter : otherwise;
     };
     if (fields[brstack] || !fields[brstacksym]) text.add(" ");
-    add_branch_end(text, fields, branch.from, branch.from_ip);
+    add_branch_end(text, fields, LocationId(branch.from), branch.from_ip);
     text.add("/");
-    add_branch_end(text, fields, branch.to, branch.to_ip);
+    add_branch_end(text, fields, LocationId(branch.to), branch.to_ip);
     text.add(FMT_COMPILE("/{}/{}/{}/{}/{} "),
              mark(PERFHOST_BRANCH_PREDICTED, 'P', mark(PERFHOST_BRANCH_MISPREDICTED, 'M')),
              mark(PERFHOST_BRANCH_IN_TRANSACTION, 'X'), mark(PERFHOST_BRANCH_ABORT, 'A'),
@@ -167,7 +163,7 @@ void DetailText::add_branches(Text& text, Fields fields,
 void DetailText::add_instruction(Text& text, Fields fields, LocationId location,
                                  std::uint64_t address) {
   if (!instructions_) {
-    instructions_.emplace(recording_.catalog(), recording_.reader().metadata().architecture());
+    instructions_.emplace(recording_.catalog(), recording_.architecture());
   }
   const auto bytes = instructions_->bytes_at(location);
   if (fields[insnlen]) text.add(FMT_COMPILE(" ilen: {}"), bytes.size());

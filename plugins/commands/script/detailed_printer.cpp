@@ -1,14 +1,13 @@
 #include "detailed_printer.hpp"
 
 #include "engine/dump/record_text.hpp"
-#include "engine/perfdata/trace_error.hpp"
 
 namespace perfhost::script {
 
 DetailedPrinter::EventStyle& DetailedPrinter::style_of(std::uint32_t event_id) {
   const auto& recorded = recording_.events();
   while (events_.size() <= event_id) {
-    events_.push_back({style_.layout_of(recorded[events_.size()], recorded)});
+    events_.push_back({style_.layout_of(recorded[events_.size()], name_width_.of(recorded))});
   }
   return events_[event_id];
 }
@@ -21,13 +20,15 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
     style.frames =
         &frames_.try_emplace(fields.to_ullong(), recording_, style_, fields).first->second;
   }
-  if (fields.none()) return;
+  const auto& keys = style_.fields.keys_for(recording_.events()[batch.event[row]]);
+if (fields.none() && keys.empty()) return;
   auto& out = extras_.files != nullptr ? extras_.files->for_sample_of(batch.event[row]) : out_;
   const auto& thread = recording_.catalog().threads[batch.thread[row]];
   start_.add(text_, style, thread.name, {thread.pid, thread.tid, batch.cpu[row], batch.time[row]},
-             {batch.details.record[row], recording_.reader().metadata().order});
+             PERF_RECORD_SAMPLE, recording_.catalog().locations[batch.location[row]].mode);
   if (fields[period]) text_.add(FMT_COMPILE("{:10} "), batch.period[row]);
   text_.add(style.name);
+for (const auto& name : keys) keys_.add(text_, name, batch, row);
   details_.add_before_code(text_, fields, batch, row);
   if (style.shows_stacks) {
     text_.add("\n");
@@ -44,34 +45,26 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
   out.add(text_.take());
 }
 
-void DetailedPrinter::print_other(kernel::Record record) {
-  if (record.type() == perfdata::auxtrace_error_record) {
-    return out_.add(perfdata::parse_trace_error(record).text());
-  }
-  if (extras_.records.empty()) return;
-  const bool is_shown = extras_.records.contains(record.type());
-  if (record.type() >= perfdata::first_tool_record) {
-    if (is_shown) out_.add(dump::describe_record(record));
-    return;
-  }
-  const auto& events = recording_.reader().events();
-  const std::uint32_t event_id = events.event_of(record);
-  const bool is_known = event_id != perfdata::EventIndex::unknown;
-  auto origin = events.layout(is_known ? event_id : 0).trailer(record);
-  const auto& subject = subjects_.follow(record, origin);
-  if (events.layout(0).trailer_size() == 0) origin = {subject.pid, subject.tid, 0};
-  if (!is_shown) return;
+void DetailedPrinter::print_other(const model::OtherRecord& other) {
+  if (other.trace_error) return out_.add(other.trace_error->text());
+  if (!other.record || !extras_.records.contains(other.record->type())) return;
+  const auto record = *other.record;
+  if (record.type() >= perfdata::first_tool_record) return out_.add(dump::describe_record(record));
+
+  auto origin = other.origin;
+  const auto subject = subject_of(other, recording_.catalog());
+  if (!recording_.events().front().attributes.sample_id_all) origin = {subject.pid, subject.tid, 0};
   if (!extras_.cpus.empty() && !std::ranges::binary_search(extras_.cpus, origin.cpu)) return;
-  if (is_known) start_.add(text_, style_of(event_id), subject.name, origin, record);
+  if (other.event != no_id) start_.add(text_, style_of(other.event), subject.name, origin, record.type(), record.misc());
   text_.add(dump::describe_record(record));
   out_.add(text_.take());
 }
 
 void DetailedPrinter::print(const model::Batch& batch) {
-  std::uint32_t row = 0;
-  for (const auto& other : batch.others) {
+  keys_.start_batch();
+std::uint32_t row = 0; for (const auto& other : batch.others) {
     for (; row < other.next_row; ++row) print_sample(batch, row);
-    print_other({other.bytes, recording_.reader().metadata().order});
+    print_other(other);
   }
   for (; row < batch.count; ++row) print_sample(batch, row);
 }

@@ -4,7 +4,9 @@
 #include "event_files.hpp"
 #include "frame_text.hpp"
 #include "line_start.hpp"
+#include "key_text.hpp"
 #include "shown_records.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::script {
 
@@ -22,8 +24,8 @@ class DetailedPrinter {
       : recording_(recording),
         style_(style),
         extras_(std::move(extras)),
-        start_(recording.reader().metadata(), style),
-        details_(recording, style) {}
+        start_(sources::reader_of(recording.source()), style),
+        details_(recording, style), keys_(recording) {}
 
   void print(const model::Batch& batch);
   void flush();
@@ -35,7 +37,7 @@ class DetailedPrinter {
 
   EventStyle& style_of(std::uint32_t event_id);
   void print_sample(const model::Batch& batch, std::uint32_t row);
-  void print_other(kernel::Record record);
+  void print_other(const model::OtherRecord& other);
 
   query::Recording& recording_;
   const SampleStyle& style_;
@@ -44,7 +46,8 @@ class DetailedPrinter {
   std::map<unsigned long long, FrameText> frames_;  // By their fields.
   LineStart start_;
   DetailText details_;
-  RecordSubjects subjects_;
+  KeyText keys_;
+NameWidth name_width_;
   Text text_;
   LineBuffer out_;
 };

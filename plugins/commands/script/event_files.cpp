@@ -17,8 +17,8 @@ std::string safe_name(std::string name) {
   return name;
 }
 
-kernel::FolderEntry entry_of(const perfdata::Input& input) {
-  const bool has_path = input.modified.tv_sec != 0 && access(input.name.c_str(), F_OK) == 0;
+kernel::FolderEntry entry_of(const model::Description& input) {
+  const bool has_path = !input.is_stream && access(input.name.c_str(), F_OK) == 0;
   return {has_path ? input.name : "perf.data", kernel::FolderEntry::LastLink::kept};
 }
 
@@ -28,21 +28,21 @@ kernel::FolderEntry entry_of(const perfdata::Input& input) {
 EventFiles::File::File(kernel::FolderEntry entry)
     : output(std::move(entry), {.earlier = kernel::EarlierFile::displaced, .mode = 0600}) {}
 
-EventFiles::EventFiles(const perfdata::Reader& reader)
-    : reader_(reader), recording_(entry_of(reader.input())) {
+EventFiles::EventFiles(const query::Recording& recording)
+    : recording_(recording), recording_file_(entry_of(recording.description())) {
   open_new();
 }
 
 void EventFiles::open_new() {
-  const auto& events = reader_.metadata().events;
+  const auto& events = recording_.events();
   while (files_.size() < events.size()) {
     const auto stem =
-        fmt::format("{}.{}", recording_.name(), safe_name(events[files_.size()].name));
+        fmt::format("{}.{}", recording_file_.name(), safe_name(events[files_.size()].name));
     auto name = stem + ".dump";
     for (int copy = 2; !names_.insert(name).second; ++copy) {
       name = fmt::format("{}.{}.dump", stem, copy);
     }
-    files_.emplace_back(recording_.beside(name));
+    files_.emplace_back(recording_file_.beside(name));
   }
 }
 

@@ -5,14 +5,14 @@
 
 #include "os/output_file.hpp"
 #include "line_buffer.hpp"
-#include "engine/perfdata/reader.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::script {
 
 // The files of --per-event-dump: RECORDING.EVENT.dump for each event.
 class EventFiles {
  public:
-  explicit EventFiles(const perfdata::Reader& reader);
+  explicit EventFiles(const query::Recording& recording);
 
   LineBuffer& for_sample_of(std::uint32_t event);
   // The first time, this puts the files in the place of earlier ones.
@@ -31,8 +31,8 @@ class EventFiles {
 
   void open_new();
 
-  const perfdata::Reader& reader_;
-  kernel::FolderEntry recording_;
+  const query::Recording& recording_;
+  kernel::FolderEntry recording_file_;
   std::deque<File> files_;
   std::size_t published_ = 0;
   std::set<std::string> names_;

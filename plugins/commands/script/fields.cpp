@@ -7,7 +7,8 @@
 #include <perfhost/suggest.hpp>
 #include <span>
 
-#include "engine/sources/hardware-trace/decoded_events.hpp"
+#include <perfhost/sort_key.h>
+#include <perfhost/decoder.h>
 
 namespace perfhost::script {
 namespace {
@@ -72,17 +73,13 @@ Fields fields_of(std::initializer_list<Field> list) {
   return fields;
 }
 
-Fields parse_field(std::string_view name, bool is_wanted) {
-  std::vector<std::string> known;
-  for (const auto& description : descriptions) {
-    if (description.name == name) return Fields().set(known.size());
-    known.emplace_back(description.name);
-  }
-  if (std::ranges::count(unsupported_fields, name) == 0) {
-    throw Error(unknown_name_message("field", name, known));
-  }
+// Nothing for a name that is no field's.
+std::optional<Fields> parse_field(std::string_view name, bool is_wanted) {
+  const auto* found = std::ranges::find(descriptions, name, &Description::name);
+  if (found != descriptions.end()) return Fields().set(static_cast<std::size_t>(found - descriptions.begin()));
+  if (std::ranges::count(unsupported_fields, name) == 0) return std::nullopt;
   if (is_wanted) throw Error(fmt::format("the field '{}' is not supported", name));
-  return {};
+  return Fields();
 }
 
 std::size_t parse_type(std::string_view name) {
@@ -138,13 +135,37 @@ void FieldChoice::apply(std::string_view list) {
   }
   for (const auto& word : words) {
     const bool is_wanted = word[0] != '-';
-    const Fields field = parse_field(word.substr(is_change(word) ? 1 : 0), is_wanted);
-    for (auto& [chosen, named, decided] : choices) {
+    const auto name = word.substr(is_change(word) ? 1 : 0);
+const auto parsed = parse_field(name, is_wanted);
+const Fields field = parsed.value_or(Fields());
+if (!parsed) other_names_.push_back(name);
+for (auto& [chosen, named, decided, keys] : choices) {
+std::erase(keys, name);
+if (!parsed && is_wanted) keys.push_back(name);
       chosen = is_wanted ? chosen | field : chosen & ~field;
       named = is_wanted ? named | field : named & ~field;
       decided |= field;
     }
   }
+}
+
+void FieldChoice::require_keys(const Host& host) const {
+  if (other_names_.empty()) return;
+  std::vector<std::string> known;
+  for (const auto& description : descriptions) known.emplace_back(description.name);
+  for (const auto& provider : host.providers()) {
+    if (provider.interface_id != std::string_view(PERFHOST_SORT_KEY_1) || provider.selector == std::string_view(PERFHOST_KEY_FAMILY)) continue;
+    std::ranges::move(split_list(fmt::format("{},{}", provider.name, provider.aliases)), std::back_inserter(known));
+  }
+  std::ranges::sort(known);
+  known.erase(std::ranges::unique(known).begin(), known.end());
+  for (const auto& name : other_names_) {
+    if (!std::ranges::binary_search(known, name)) throw UsageError("option --fields: " + unknown_name_message("field", name, known));
+  }
+}
+
+bool FieldChoice::has_keys() const {
+  return std::ranges::any_of(choices_, [](const Choice& choice) { return !choice.keys.empty(); });
 }
 
 Fields FieldChoice::for_event(const events::Event& recorded, bool with_stacks) const {

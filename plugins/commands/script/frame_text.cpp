@@ -15,7 +15,7 @@ namespace {
 // Tools that fold stacks take the file from after the last blank, and drop a frame where that
 // fails.
 std::string without_blanks(std::string_view path) {
-  if (path.starts_with("[cut: ")) return "[cut]";
+  
   std::string text;
   for (const char letter : path)
     text += letter == ' ' ? std::string("\\040") : std::string(1, letter);
@@ -47,12 +47,12 @@ void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
 
 std::string FrameText::describe_frame(LocationId location) {
   // Inlined frames differ only in name and line, and llvm-profgen takes bare addresses alone.
-  const auto [first, count] = fields_[sym] || fields_[srcline]
+  const auto levels = fields_[sym] || fields_[srcline]
                                   ? recording_.names().expand_inlines(location)
                                   : model::Names::Expansion{location, 1};
-  const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].address);
+  const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].shown_address());
   std::string lines;
-  for (LocationId level = first; level < first + count; ++level) {
+  for (const LocationId level : levels) {
     lines.append("\t").append(address).append(describe_level(level, location, true)).append("\n");
   }
   return lines;
@@ -70,15 +70,15 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded, boo
   std::string text;
   if (fields_[sym]) {
     text.append(" ").append(symbol.name);
-    if (fields_[symoff] && !holder.is_unknown) {
+    if (fields_[symoff] && holder.length != 0) {
       text += fmt::format("+{:#x}", location.address - holder.start);
     }
   }
   if (fields_[dso] && !symbol.is_inlined) {
     const auto path = printable(style_.path_of(file));
-    text.append(" (").append(is_in_stack ? without_blanks(path) : path).append(")");
+    text.append(" (").append(!is_in_stack ? path : file.cut ? "[cut]" : without_blanks(path)).append(")");
   }
-  if (fields_[srcline] && location.file != unknown_file) {
+  if (fields_[srcline] && (location.file != unknown_file || !symbol.is_unknown)) {
     const auto [path, line] = names.source_line(level);
     const auto shown = style_.full_source_paths ? path : path.substr(path.rfind('/') + 1);
     text += path.empty() ? fmt::format("\n  {}[{:x}]", file.name, location.address)

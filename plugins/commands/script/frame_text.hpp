@@ -79,7 +79,7 @@ class FrameText {
   void for_each_frame(StackId stack, auto visit) {
     const auto& stacks = recording_.catalog().stacks;
     for (; stack != no_stack; stack = stacks[stack].caller) {
-      visit(frame_lines(stacks[stack].location));
+      visit(frame_lines(stacks[stack].label));
     }
   }
 

@@ -8,13 +8,13 @@ namespace {
 
 constexpr std::uint64_t second = 1'000'000'000;
 
-std::string misc_letters(kernel::Record record) {
+std::string misc_letters(std::uint32_t type, std::uint16_t misc_bits) {
   constexpr std::array<std::string_view, 8> modes = {"", "K", "U", "H", "G", "g"};
-  std::string letters(modes[record.mode()]);
+  std::string letters(modes[misc_bits & PERF_RECORD_MISC_CPUMODE_MASK]);
   const auto mark = [&](std::uint16_t flag, char letter) {
-    if ((record.misc() & flag) != 0) letters += letter;
+    if ((misc_bits & flag) != 0) letters += letter;
   };
-  const std::uint32_t type = record.type();
+  
   if (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) mark(PERF_RECORD_MISC_MMAP_DATA, 'M');
   if (type == PERF_RECORD_COMM) mark(PERF_RECORD_MISC_COMM_EXEC, 'E');
   if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
@@ -26,19 +26,19 @@ std::string misc_letters(kernel::Record record) {
 
 }  // namespace
 
-LineStart::LineStart(const perfdata::Metadata& metadata, const SampleStyle& style) : style_(style) {
+LineStart::LineStart(const perfdata::Reader* reader, const SampleStyle& style) : style_(style) {
   // A version and the clock's id, then one moment on the wall clock and on that of the samples.
-  auto reference = metadata.feature(perfdata::Feature::clock_reference);
+  auto reference = reader != nullptr ? reader->metadata().feature(perfdata::Feature::clock_reference) : std::nullopt;
   if (!reference || reference->rest().size() < 24) return;
   const auto words = reference->words(3);
   wall_clock_offset_ = words[1] - words[2];
 }
 
 void LineStart::add(Text& text, const EventLayout& layout, std::string_view thread_name,
-                    const kernel::Trailer& origin, kernel::Record record) {
+                    const kernel::Trailer& origin, std::uint32_t type, std::uint16_t misc_bits) {
   text.add(layout.describe_thread(thread_name, origin.pid, origin.tid));
   if (layout.fields[cpu]) text.add(FMT_COMPILE("[{:03}] "), origin.cpu);
-  if (layout.fields[misc]) text.add(FMT_COMPILE("{:6}"), misc_letters(record));
+  if (layout.fields[misc]) text.add(FMT_COMPILE("{:6}"), misc_letters(type, misc_bits));
   if (layout.fields[tod]) add_time_of_day(text, origin.time);
   if (layout.fields[time]) add_time(text, origin.time);
 }

@@ -11,11 +11,11 @@ namespace perfhost::script {
 // The fields that samples and other records share: who, where and when.
 class LineStart {
  public:
-  LineStart(const perfdata::Metadata& metadata, const SampleStyle& style);
+  LineStart(const perfdata::Reader* reader, const SampleStyle& style);
 
-  // The record is needed only for `misc`.
+  // The last two are of its header, and are needed only for `misc`.
   void add(Text& text, const EventLayout& layout, std::string_view thread_name,
-           const kernel::Trailer& origin, kernel::Record record);
+           const kernel::Trailer& origin, std::uint32_t type, std::uint16_t misc_bits);
 
  private:
   void add_time(Text& text, std::uint64_t nanoseconds);

@@ -2,13 +2,12 @@
 
 #include <fmt/compile.h>
 
-#include "engine/perfdata/trace_error.hpp"
 
 namespace perfhost::script {
 
 SamplePrinter::EventStyle SamplePrinter::make_style(const events::Event& recorded) {
   style_.fields.check(recorded);
-  const auto layout = style_.layout_of(recorded, recording_.events());
+  const auto layout = style_.layout_of(recorded, name_width_.of(recording_.events()));
   const Fields fields = layout.fields;
   auto& text =
       texts_.try_emplace({fields.to_ullong(), layout.shows_stacks}, recording_, style_, fields)
@@ -36,10 +35,10 @@ inline SamplePrinter::EventStyle& SamplePrinter::style_of(std::uint32_t event_id
 }
 
 inline char* SamplePrinter::put_time(char* out, std::uint64_t nanoseconds) {
-  constexpr std::uint64_t second = 1'000'000'000;
+  constexpr std::uint64_t per_second = 1'000'000'000;
   const auto whole = [](std::uint64_t seconds) { return fmt::format("{:5}.", seconds); };
-  out = seconds_.of(nanoseconds / second, whole).copy_to(out);
-  const auto fraction = static_cast<std::uint32_t>(nanoseconds % second);
+  out = seconds_.of(nanoseconds / per_second, whole).copy_to(out);
+  const auto fraction = static_cast<std::uint32_t>(nanoseconds % per_second);
   out = style_.nanoseconds ? put_digits<9>(out, fraction) : put_digits<6>(out, fraction / 1000);
   return std::copy_n(": ", 2, out);
 }
@@ -106,10 +105,9 @@ void SamplePrinter::print_rows(const model::Batch& batch, std::uint32_t first,
 void SamplePrinter::print(const model::Batch& batch) {
   std::uint32_t row = 0;
   for (const auto& other : batch.others) {
-    const kernel::Record record(other.bytes, recording_.reader().metadata().order);
-    if (record.type() != perfdata::auxtrace_error_record) continue;
-    print_rows(batch, std::exchange(row, other.next_row), other.next_row);
-    out_.add(perfdata::parse_trace_error(record).text());
+    if (!other.trace_error) continue;
+print_rows(batch, std::exchange(row, other.next_row), other.next_row);
+    out_.add(other.trace_error->text());
   }
   print_rows(batch, row, batch.count);
 }

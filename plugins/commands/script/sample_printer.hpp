@@ -46,7 +46,8 @@ class SamplePrinter {
   SampleStyle style_;
   std::vector<EventStyle> events_;
   std::map<std::pair<unsigned long long, bool>, SharedText> texts_;
-  LastText seconds_;
+  NameWidth name_width_;
+LastText seconds_;
   LineBuffer out_;
 };
 

@@ -26,10 +26,8 @@ Fields SampleStyle::fields_of(const events::Event& recorded) const {
 }
 
 EventLayout SampleStyle::layout_of(const events::Event& recorded,
-                                   const std::vector<events::Event>& all) const {
-  std::size_t name_width = 0;
-  for (const auto& each : all) name_width = std::max(name_width, each.name.size());
-  const Fields shown = fields_of(recorded);
+                                   std::size_t name_width) const {
+const Fields shown = fields_of(recorded);
   return {shown, shown[ip] && !hide_stacks && recorded.has_stacks(),
           shown[event] ? fmt::format("{:>{}}: ", printable(recorded.name), name_width) : ""};
 }

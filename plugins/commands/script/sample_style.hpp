@@ -2,6 +2,7 @@
 
 #include "fields.hpp"
 #include "engine/model/catalog.hpp"
+#include "abi/records.hpp"
 
 namespace perfhost::script {
 
@@ -13,6 +14,19 @@ struct EventLayout {
 
   std::string describe_thread(std::string_view thread_name, std::int32_t process,
                               std::int32_t thread) const;
+};
+
+// That of the longest name among a growing list of events.
+class NameWidth {
+ public:
+  std::size_t of(const std::vector<events::Event>& all) {
+    for (; seen_ < all.size(); ++seen_) width_ = std::max(width_, all[seen_].name.size());
+    return width_;
+  }
+
+ private:
+  std::size_t seen_ = 0;
+  std::size_t width_ = 0;
 };
 
 // What the options say about the look of samples.
@@ -28,7 +42,7 @@ struct SampleStyle {
 
   Fields fields_of(const events::Event& recorded) const;
   EventLayout layout_of(const events::Event& recorded,
-                        const std::vector<events::Event>& all) const;
+                        std::size_t name_width) const;
   const std::string& path_of(const model::File& file) const {
     return !kernel_path.empty() && file.path == kernel::kernel_name ? kernel_path : file.path;
   }

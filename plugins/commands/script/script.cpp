@@ -9,12 +9,13 @@
 #include "engine/dump/trace_dump.hpp"
 #include "detailed_printer.hpp"
 #include "system/machine.hpp"
-#include "engine/dump/header_text.hpp"
 #include "frontend/options/input_options.hpp"
 #include "sample_printer.hpp"
 #include "frontend/scripting/script_launch.hpp"
 #include "frontend/scripting/walk.hpp"
 #include "trace_views.hpp"
+#include "frontend/workflows/reading.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -24,14 +25,24 @@ constexpr const char* fields_help =
     "cpu, misc, tod, time, period, event, flags, trace, synth, addr,\n"
     "data_src, weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs,\n"
     "brstack, brstacksym, brstackoff, bpf-output, insnlen, insn, phys_addr,\n"
-    "data_page_size, code_page_size, srccode, callindent, disasm.\n"
+    "data_page_size, code_page_size, srccode, callindent, disasm,\n"
+"or a sort key.\n"
     "TYPE is hw, sw, trace, raw, break or synth";
 
 class Script {
  public:
   static constexpr auto arguments = "[[record|report] INSTALLED-SCRIPT] [ARGUMENT...]";
 
-  void declare(Options& options) {
+  static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
+
+void declare(Options& options) {
+  Options of_printing;
+  declare_printing(of_printing);
+  launch_.include(options, std::move(of_printing));
+  launch_.declare(options);
+}
+
+void declare_printing(Options& options) {
     input_.declare(options, "c SC");
     input_.declare_demangling(options);
     input_.settings.prefers_calls = true;
@@ -51,13 +62,15 @@ class Script {
                  "Write each event's samples to RECORDING.EVENT.dump");
     options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
     options.flag("dump-unsorted-raw-trace", dumps_, "The same: a dump is in the file's order");
-    declare_script_options(options);
+    
     dlfilter_.declare(options);
   }
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-    if (style_.times_from_start && style_.times_from_previous) {
+if (launch_.run(invocation)) return 0;
+style_.fields.require_keys(host);
+if (style_.times_from_start && style_.times_from_previous) {
       throw UsageError("--reltime and --deltatime cannot be combined");
     }
     if (dumps_ && !input_.header_only) return dump(host);
@@ -68,7 +81,7 @@ class Script {
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
     auto input = input_.open();
     input.in_stored_order = records_.contains(perfdata::finished_round_record);
-    query::Recording recording(host, std::move(input), input_.settings);
+    auto recording = frontend::open_recording(host, std::move(input), input_.settings);
     if (input_.header || input_.header_only || shows_topology_) print_header(recording);
     if (!input_.header_only) print_samples(recording);
     recording.conclude();
@@ -84,15 +97,16 @@ class Script {
   }
 
   void print_header(const query::Recording& recording) const {
-    const auto& reader = recording.reader();
+    
     TableBuilder table;
-    table.caption = dump::describe_header(reader.input(), reader.metadata(), shows_topology_);
+    table.caption = frontend::describe_header(recording, shows_topology_);
     Printer(recording.host(), {}).print(table.build());
   }
 
-  std::string kernel_path(const perfdata::Metadata& metadata) const {
+  std::string kernel_path(const perfdata::Reader* reader) const {
     const auto& given = input_.settings.paths.kernel_image;
-    if (!given.empty()) return given;
+    if (!given.empty() || reader == nullptr) return given;
+const auto& metadata = reader->metadata();
     // A recorder that found the file lists the kernel's build id under its path.
     for (const auto& [path, id] : metadata.build_ids) {
       if (path.starts_with('/') && id == metadata.build_id_of(kernel::kernel_name)) return path;
@@ -105,7 +119,7 @@ class Script {
       const Fields fields = style_.fields_of(recorded);
       return fields.any() && !has_details(fields, recorded);
     };
-    return records_.empty() && !writes_event_files_ && !style_.times_from_start &&
+    return records_.empty() && !style_.fields.has_keys() && !writes_event_files_ && !style_.times_from_start &&
            !style_.times_from_previous &&
            std::ranges::all_of(recording.events(), has_common_fields);
   }
@@ -128,7 +142,7 @@ class Script {
         printer.print(*batch);
       }
       counts.print(*batch);
-      if (!recording.reader().input().seekable) flush();  // A pipe may be live.
+      if (recording.description().is_stream) flush();  // A pipe may be live.
     }
     if (walk) walk->finish();
     flush();
@@ -153,15 +167,15 @@ class Script {
 
   void print_samples(query::Recording& recording) {
     warn_of_absent_fields(recording);
-    if (shows_kernel_path_) style_.kernel_path = kernel_path(recording.reader().metadata());
-    if (std::ranges::any_of(recording.events(), hardware_trace::is_branch_event))
+    if (shows_kernel_path_) style_.kernel_path = kernel_path(sources::reader_of(recording.source()));
+    if (std::ranges::any_of(recording.events(), &events::Event::is_every_branch))
       recording.ask_for_details();
     if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));
 
     recording.ask_for_details();
     std::optional<EventFiles> files;
     DetailedPrinter::Extras extras{records_};
-    if (writes_event_files_) extras.files = &files.emplace(recording.reader());
+    if (writes_event_files_) extras.files = &files.emplace(recording);
     if (const auto& cpus = input_.settings.filter.cpus; !cpus.empty()) {
       extras.cpus = kernel::parse_cpu_list(cpus);
     }
@@ -173,6 +187,7 @@ class Script {
   SampleStyle style_;
   RecordChoice records_;
   DlfilterOptions dlfilter_;
+ScriptLaunch launch_;
   bool shows_kernel_path_ = false;
   bool shows_topology_ = false;
   bool writes_event_files_ = false;
@@ -182,5 +197,5 @@ class Script {
 }  // namespace
 }  // namespace perfhost::script
 
-PERFHOST_PLUGIN(perfhost::script::command_with_scripts<perfhost::script::Script>(
+PERFHOST_PLUGIN(perfhost::command<perfhost::script::Script>(
     "script", "Print each sample of a recording"))

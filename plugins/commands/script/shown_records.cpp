@@ -24,22 +24,15 @@ void RecordChoice::declare(Options& options) {
   add("round", "the ends of rounds, and keep the file's order", {perfdata::finished_round_record});
 }
 
-const model::Thread& RecordSubjects::follow(kernel::Record record,
-                                              const kernel::Trailer& origin) {
-  const std::uint32_t type = record.type();
-  std::pair subject{origin.pid, origin.tid};
-  if (type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT) {
-    const auto task = kernel::TaskRecord::parse(record);
-    if (type == PERF_RECORD_FORK) tasks_.fork(task, false);
-    if (type == PERF_RECORD_EXIT) tasks_.exit(task);
-    subject = {task.pid, task.tid};
-  } else if (type == PERF_RECORD_COMM || type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
-             type == PERF_RECORD_NAMESPACES) {
-    if (type == PERF_RECORD_COMM) tasks_.rename(kernel::NameRecord::parse(record));
-    auto body = record.body();
-    subject = {body.i32(), body.i32()};
+model::Thread subject_of(const model::OtherRecord& other, const model::Catalog& catalog) {
+  if (other.subject != no_id) return catalog.threads[other.subject];
+  std::pair ids{other.origin.pid, other.origin.tid};
+  const std::uint32_t type = other.record ? other.record->type() : 0;
+  if (other.record && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2)) {
+    const auto mapping = kernel::MappingRecord::parse(*other.record);
+    ids = {mapping.pid, mapping.tid};
   }
-  return catalog_.threads[tasks_.task(subject.first, subject.second).thread];
+  return {ids.first, ids.second, ":" + std::to_string(ids.second)};
 }
 
 }  // namespace perfhost::script

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "abi/sample_layout.hpp"
-#include "engine/model/process_history.hpp"
+#include "engine/model/batch.hpp"
 
 namespace perfhost::script {
 
@@ -20,15 +20,7 @@ class RecordChoice {
   std::set<std::uint32_t> types_;
 };
 
-// Follows the names of threads, to say whom each record is about.
-class RecordSubjects {
- public:
-  // To be called for every record that is no sample, in order.
-  const model::Thread& follow(kernel::Record record, const kernel::Trailer& origin);
-
- private:
-  model::Catalog catalog_;
-  model::TaskTable tasks_{catalog_};
-};
+// Whom a record is about, even if the recording has not mentioned that thread.
+model::Thread subject_of(const model::OtherRecord& other, const model::Catalog& catalog);
 
 }  // namespace perfhost::script

@@ -1,7 +1,6 @@
 #include "trace_text.hpp"
 
 #include "frontend/scripting/flow_text.hpp"
-#include "engine/perfdata/flow_note.hpp"
 
 namespace perfhost::script {
 
@@ -36,8 +35,8 @@ void TraceText::add_call(Text& text, Fields fields, const model::Batch& batch,
   }
   if (!name.empty()) {
     // A return lines up with its call.
-    const auto note = perfdata::FlowNote::of({details.record[row], kernel::ByteOrder::native});
-    name.insert(0, std::size_t{4} * (note.depth + ((flow & PERFHOST_FLOW_RETURN) != 0 ? 1 : 0)),
+    
+    name.insert(0, std::size_t{4} * (details.call_depth[row] + ((flow & PERFHOST_FLOW_RETURN) != 0 ? 1 : 0)),
                 ' ');
   }
   // The column after it moves seldom, and in large steps.

@@ -2,7 +2,7 @@
 
 #include <perfhost/options.hpp>
 
-#include "engine/query/read_settings.hpp"
+#include "engine/model/read_settings.hpp"
 #include "sample_style.hpp"
 
 namespace perfhost::script {

@@ -13,6 +13,7 @@
 #include "engine/events/attribute_text.hpp"
 #include "stored_cgroups.hpp"
 #include "support/printable.hpp"
+#include "frontend/options/target_options.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -57,7 +58,7 @@ void run_shell(capture::Supervisor& supervisor, const std::string& command,
 
 void CountingCommand::declare(Options& options) {
   choice_.declare(options);
-  request_.target.declare(options, "Count");
+  frontend::declare_target(options, request_.target, "Count");
   options.custom("no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
                  [this](const Options::Use& use) { request_.counters.inherit = use.negated; });
   declare_timing(options);

@@ -24,7 +24,7 @@ class EventChoice {
  private:
   CountingPlan for_each_cgroup(const CountingPlan& plan) const;
 
-  events::EventOptions events_;
+  frontend::EventOptions events_;
   events::MetricRequest metrics_;
   std::vector<std::string> each_cgroup_;
   int detail_ = 0;

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
-#include "commands/browse/handover.hpp"
 #include "frontend/options/stack_options.hpp"
 #include "frontend/options/table_options.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "frontend/options/event_options.hpp"
 #include "held_output.hpp"
 #include "text_display.hpp"
+#include "frontend/options/display_options.hpp"
+#include "frontend/options/target_options.hpp"
+#include "frontend/options/listing_options.hpp"
 
 namespace perfhost {
 namespace {
@@ -16,6 +18,7 @@ namespace {
 class Top {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
 
   void declare(Options& options) {
     declare_sampling(options);
@@ -25,7 +28,7 @@ class Top {
                   "The columns: keys, overhead, overhead_children, sample, period");
     declare_filters(options);
     declare_names(options, request_.reading);
-    settings_.listing.declare_code(options);
+    listing_.declare_code(options);
   }
 
   int run(const Invocation& invocation) {
@@ -34,8 +37,9 @@ class Top {
     const auto machine = kernel::Machine::from_environment();
     events::EventCatalog catalog(host, machine);
     complete_request(catalog);
-    settings_.listing.settle(request_.reading);
-    view_.pass_on_key_settings(host);
+    listing_.settle(request_.reading);
+settings_.listing = listing_;
+    view_.follow_key_options(host);
 
     capture::Supervisor supervisor([&](const std::string& message) { host.warn(message); });
     const auto fork = [&] {
@@ -64,10 +68,10 @@ class Top {
   void declare_sampling(Options& options) {
     auto& sampling = request_.sampling;
     events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
-    declare_rate(options, sampling);
+    frontend::declare_rate(options, sampling);
     stacks_.declare(options, [this](std::string_view words) { view_.style().chains.apply(words); });
-    request_.target.declare(options, "Sample");
-    declare_user(options, request_.target);
+    frontend::declare_target(options, request_.target, "Sample");
+    frontend::declare_user(options, request_.target);
     events_.declare_cgroups(options);
     options.custom("no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
                    [&](const Options::Use& use) { sampling.inherit = use.negated; });
@@ -89,10 +93,8 @@ class Top {
     options.value("entries,E", view_.style().most_rows, "N", "Show at most this many rows");
     options.value("sym-annotate", settings_.awaited_function, "NAME",
                   "Show the instructions of this function");
-    options.flag("tui", wants_browser_, "Open the browser (default on a terminal)");
-    options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print text (default elsewhere)",
-                   [this](const Options::Use& use) { wants_browser_ = use.negated; });
-  }
+    display_.declare(options);
+}
 
   void declare_filters(Options& options) {
     auto& filter = request_.reading.filter;
@@ -111,9 +113,9 @@ class Top {
   }
 
   bool chooses_browser(const Host& host) const {
-    if (!wants_browser_.value_or(handover::is_browser_usual(host, "tui.top"))) return false;
+    if (!display_.wants_browser(host, "tui.top")) return false;
     const auto problem = terminal::terminal_problem();
-    if (!problem.empty() && wants_browser_) throw Error("cannot open the browser: " + problem);
+    if (!problem.empty() && display_.insists_on_browser()) throw Error("cannot open the browser: " + problem);
     return problem.empty();
   }
 
@@ -127,7 +129,7 @@ class Top {
   void complete_request(events::EventCatalog& catalog) {
     auto& sampling = request_.sampling;
     sampling.events = events_.resolve(catalog);
-    if (sampling.events.empty()) sampling.events = capture::default_events(catalog);
+    if (sampling.events.empty()) sampling.events = frontend::default_events(catalog);
     request_.reading.merges_cores = true;
     events_.apply_to_all(sampling.events);
     for (const auto& event : sampling.events) {
@@ -153,13 +155,14 @@ class Top {
     return query;
   }
 
-  events::EventOptions events_;
-  StackOptions stacks_;
+  frontend::EventOptions events_;
+  frontend::StackOptions stacks_;
   frontend::WatchRequest request_;
-  TableOptions view_;
+  frontend::TableOptions view_;
   browsing::Focus focus_;
   terminal::BrowserSettings settings_{.title = "top"};
-  std::optional<bool> wants_browser_;
+  frontend::ListingOptions listing_;
+frontend::DisplayOptions display_;
   bool notes_cgroups_ = false;
 };
 

@@ -15,9 +15,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   write_call_numbers(asm/unistd_32.h i386_call_numbers.inc)
 endif()
 
-bundled_plugin(trace
-  SOURCES trace.cpp abi.cpp argument_text.cpp call_printer.cpp call_table.cpp call_tracker.cpp
-    capture_options.cpp constants.cpp descriptors.cpp live.cpp replay.cpp selection.cpp
-    signatures.cpp summary.cpp
-  LINK engine-capture engine-profile engine-tracing fmt::fmt)
+bundled_command(trace perfhost-engine)
 target_include_directories(plugin-trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

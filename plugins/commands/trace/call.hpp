@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "call_table.hpp"
+#include "engine/base/ids.hpp"
 
 namespace perfhost::trace {
 
@@ -12,8 +13,8 @@ struct Moment {
   std::int32_t pid = 0;
   std::int32_t tid = 0;
   std::uint64_t time = 0;
-  std::uint32_t thread = 0;
-  std::uint32_t stack = 0;
+  ThreadId thread;
+  StackId stack;
 };
 
 struct Argument {

@@ -76,7 +76,7 @@ void CallPrinter::append_stack(StackId stack, bool with_kernel) {
   const auto& catalog = recording_.catalog();
   for (std::uint32_t room = style_.most_frames; stack != no_stack && room != 0;
        stack = catalog.stacks[stack].caller) {
-    const auto location = catalog.stacks[stack].location;
+    const auto location = catalog.stacks[stack].label;
     if (!with_kernel && catalog.locations[location].mode == PERFHOST_MODE_KERNEL) continue;
     for (const auto& line : frames_at(location)) {
       text_ += line;

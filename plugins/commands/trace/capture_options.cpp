@@ -10,6 +10,7 @@
 #include "abi.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "engine/events/event_parser.hpp"
+#include "frontend/options/target_options.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -92,8 +93,8 @@ std::size_t room_for_events(const kernel::Machine& machine, const capture::Recor
 
 void CaptureOptions::declare(Options& options) {
   auto& sampling = request.sampling;
-  request.target.declare(options, "Trace");
-  capture::declare_user(options, request.target);
+  frontend::declare_target(options, request.target, "Trace");
+  frontend::declare_user(options, request.target);
   options.flag("inherit", sampling.inherit, "Follow new threads and children (default)");
   options.on_value(
       "call-graph", "MODE", "Take call stacks: auto[,BYTES], fp or dwarf[,BYTES]",

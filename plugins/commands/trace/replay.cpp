@@ -8,6 +8,8 @@
 #include "call_tracker.hpp"
 #include "summary.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
+#include "frontend/workflows/reading.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -102,7 +104,7 @@ class Replay {
     }
     if (std::ranges::count(sources_, nullptr, &Source::tracepoint) == std::ssize(sources_)) {
       throw Error(
-          recording.reader().input().name +
+          recording.name() +
           (recording.events().front().attributes.type == PERF_TYPE_TRACEPOINT
                ? " lacks the formats of its tracepoints: it may have been cut short"
                : " has no system calls or tracepoints: make one with 'perfhost trace record'"));
@@ -115,7 +117,7 @@ class Replay {
       auto other = batch->others.begin();
       for (std::uint32_t row = 0; row <= batch->count; ++row) {
         for (; other != batch->others.end() && other->next_row == row; ++other) {
-          play({other->bytes, recording_.reader().metadata().order});
+          if (const auto& record = other->record) play(*record);
         }
         if (row < batch->count) play(*batch, row);
       }
@@ -182,8 +184,8 @@ class Replay {
 
   std::optional<Abi> sampled_abi(const model::Batch& batch, std::uint32_t row) const {
     const std::uint64_t mask = recording_.events()[batch.event[row]].attributes.sample_regs_user;
-    if (mask == 0) return std::nullopt;
-    const auto& reader = recording_.reader();
+    if (mask == 0 || batch.details.record[row] == nullptr) return std::nullopt;
+const auto& reader = *sources::reader_of(recording_.source());
     const auto& layout = reader.events().layout(batch.event[row]);
     return abi_of_entry(
         layout.tail({batch.details.record[row], reader.metadata().order}).user_registers, mask);
@@ -239,8 +241,8 @@ class Replay {
 }  // namespace
 
 void replay(const Host& host, perfdata::Input input, CallTable& table, View view) {
-  query::Recording recording(host, std::move(input), {.details = true, .other_records = true});
-  const auto architecture = recording.reader().metadata().architecture();
+  auto recording = frontend::open_perf_data(host, std::move(input), {.details = true, .other_records = true});
+  const auto architecture = recording.architecture();
   if (architecture != kernel::Machine::architecture()) {
     throw Error(fmt::format("the recording is from {}, whose system calls have other numbers",
                             architecture));

@@ -25,7 +25,7 @@ class Summary {
   };
 
   struct Thread {
-    std::uint32_t id = 0;
+    ThreadId id;
     std::uint64_t events = 0;
     std::map<std::string_view, Totals> calls;  // By name, which outlasts an exec into another ABI.
   };

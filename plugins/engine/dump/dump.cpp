@@ -8,6 +8,9 @@
 #include "support/printable.hpp"
 
 namespace perfhost::dump {
+
+using namespace perfdata;
+
 namespace {
 
 using kernel::ByteReader;

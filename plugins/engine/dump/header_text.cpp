@@ -11,6 +11,9 @@
 #include "support/printable.hpp"
 
 namespace perfhost::dump {
+
+using namespace perfdata;
+
 namespace {
 
 using kernel::ByteReader;
@@ -36,7 +39,7 @@ std::string describe_events(const Metadata& metadata) {
     if (event.is_decoded) continue;
     text += fmt::format("event : name = {}, ", event.name);
     if (!event.ids.empty()) text += fmt::format(", id = {{ {} }}", fmt::join(event.ids, ", "));
-    for (const auto& field : describe_attributes(event.attributes)) {
+    for (const auto& field : events::describe_attributes(event.attributes)) {
       text += fmt::format(", {} = {}", field.name, field.value);
     }
     text += '\n';

@@ -8,7 +8,7 @@
 namespace perfhost::dump {
 
 // What --header shows, a line a fact, without the "# " in front.
-std::string describe_header(const Input& input, const Metadata& metadata,
+std::string describe_header(const perfdata::Input& input, const perfdata::Metadata& metadata,
                             bool with_topology = false);
 
 }  // namespace perfhost::dump

@@ -13,6 +13,9 @@
 #include "support/printable.hpp"
 
 namespace perfhost::dump {
+
+using namespace perfdata;
+
 namespace {
 
 using kernel::ByteReader;

@@ -6,6 +6,9 @@
 #include "engine/dump/value_text.hpp"
 
 namespace perfhost::dump {
+
+using namespace perfdata;
+
 namespace {
 
 using kernel::ByteReader;

@@ -4,6 +4,9 @@
 #include "engine/perfdata/reader.hpp"
 
 namespace perfhost::dump {
+
+using namespace hardware_trace;
+
 namespace {
 
 using Write = std::function<void(std::string_view)>;
@@ -26,7 +29,7 @@ void dump_buffer(const Trace& trace, std::string_view bytes, Write write) {
 
 }  // namespace
 
-std::vector<std::string> dump_records(const Host& host, perfdata::Input input, const Write& write) {
+std::vector<std::string> dump_with_traces(const Host& host, perfdata::Input input, const Write& write) {
   input.keeps_trace = true;
   std::optional<Trace> trace;
   const auto add = [&](const perfdata::Reader& reader, kernel::Record record, auto position) {
@@ -42,7 +45,7 @@ std::vector<std::string> dump_records(const Host& host, perfdata::Input input, c
       dump_buffer(*trace, Buffer::parse(record, position, file).read(file), write);
     }
   };
-  return perfdata::dump_records(std::move(input), write, add);
+  return dump_records(std::move(input), write, add);
 }
 
 }  // namespace perfhost::dump

@@ -6,8 +6,8 @@
 
 namespace perfhost::dump {
 
-// As perfdata::dump_records, with the packets of a hardware trace.
-std::vector<std::string> dump_records(const Host& host, perfdata::Input input,
+// As dump_records, with the packets of a hardware trace.
+std::vector<std::string> dump_with_traces(const Host& host, perfdata::Input input,
                                       const std::function<void(std::string_view)>& write);
 
 }  // namespace perfhost::dump

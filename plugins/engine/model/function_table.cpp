@@ -93,9 +93,9 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
         known != inlined_globals_.end()) {
       by_location_[id] = known->second;
     } else if (may_be_static(linkage_name, names_.symbol(symbol).name)) {
-      const auto call = names_.source_line(id + 1);
+      const auto call = names_.source_line(LocationId(id + 1));
       const std::uint32_t declared_on = binary.line_of_callee(address, id - first);
-      const CallSite site{symbol, names_.symbol_of(id + 1), call.path, call.line, declared_on};
+      const CallSite site{symbol, names_.symbol_of(LocationId(id + 1)), call.path, call.line, declared_on};
       new_copies.try_emplace({site, linkage_name}, Function{symbol, {}, linkage_name, declared_on})
           .first->second.locations.push_back(id);
     } else {
@@ -107,11 +107,11 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
 
 FunctionId FunctionTable::add_body(Function body) {
   const auto& symbol = symbol_of(body);
-  if (symbol.is_unknown) return enter(std::move(body), no_id);
+  if (symbol.is_unknown) return enter(std::move(body), FunctionId::none());
   // A JIT compiles a function again and again, and its names say where the function is.
   if (catalog_.files[symbol.file].kind == PERFHOST_FILE_JIT) {
     const auto& namesakes = by_name_[{symbol.file, symbol.name}];
-    return namesakes.empty() ? enter(std::move(body), no_id) : namesakes.front();
+    return namesakes.empty() ? enter(std::move(body), FunctionId::none()) : namesakes.front();
   }
   for (const auto name : {symbol.name, own_name(without_clone_ending(symbol.name))}) {
     const auto found = by_name_.find({symbol.file, name});
@@ -123,12 +123,12 @@ FunctionId FunctionTable::add_body(Function body) {
       return enter(std::move(body), adopted);
     }
   }
-  return enter(std::move(body), no_id);
+  return enter(std::move(body), FunctionId::none());
 }
 
 FunctionId FunctionTable::add_copy(Function copy) {
   const auto& symbol = symbol_of(copy);
-  FunctionId best = no_id;
+  auto best = FunctionId::none();
   for (const auto* index : {&by_name_, &by_own_name_}) {
     const auto found = index->find({symbol.file, symbol.name});
     if (found == index->end()) continue;
@@ -138,7 +138,7 @@ FunctionId FunctionTable::add_copy(Function copy) {
       best = std::min(best, id);
     }
   }
-  return best != no_id ? best : enter(std::move(copy), no_id);
+  return best != no_id ? best : enter(std::move(copy), FunctionId::none());
 }
 
 // As a new function, or in place of `id`.
@@ -244,7 +244,7 @@ const FunctionTable::Lines& FunctionTable::lines_of(Function& function) {
   }
   for (auto& each : lines) each.path = tidy(each.path);
   lines = in_commonest_file(std::move(lines));
-  if (lines.empty()) return function.lines.emplace();
+  if (lines.empty()) return function.lines.emplace(Lines());
   const std::uint32_t middle = lines[lines.size() / 2].line;
   return function.lines.emplace(is_inlined
                                     ? Lines{lines[0].path, middle, middle}

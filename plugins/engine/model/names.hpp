@@ -42,6 +42,16 @@ class Names {
 std::uint32_t count;
 
 LocationId level(std::uint32_t number) const { return LocationId(first + number); }
+
+struct Iterator {
+  LocationId level;
+
+  LocationId operator*() const { return level; }
+  void operator++() { ++level; }
+  bool operator==(const Iterator&) const = default;
+};
+Iterator begin() const { return {first}; }
+Iterator end() const { return {level(count)}; }
 };
   Expansion expand_inlines(LocationId location) { return named(location).expansion; }
 

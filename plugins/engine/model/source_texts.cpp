@@ -1,6 +1,7 @@
 #include "engine/model/source_texts.hpp"
 
 #include "os/file_descriptor.hpp"
+#include "engine/symbols/dwarf/source_stamp.hpp"
 
 namespace perfhost::model {
 
@@ -15,18 +16,18 @@ perfhost_source_text SourceTexts::line(LocationId location, std::uint32_t number
   return {.exists = 1, .text = borrow(text.substr(0, text.find_last_not_of("\r\n") + 1))};
 }
 
-SourceTexts::Text SourceTexts::read(LocationId /*location*/, const std::string& path) const {
+SourceTexts::Text SourceTexts::read(LocationId location, const std::string& path) const {
   constexpr off_t largest_file = 32 << 20;
   const auto file = kernel::open_regular_file(path);
   if (!file) return {.problem = "was not found"};
   if (file.status().st_size > largest_file) return {.problem = "is larger than 32 MiB"};
   std::string bytes(static_cast<std::size_t>(file.status().st_size), '\0');
   bytes.resize(file.read(bytes));
-  std::vector<std::uint32_t> starts{0};
-  for (std::uint32_t next = 1; next <= bytes.size(); ++next) {
-    if (bytes[next - 1] == '\n' || next == bytes.size()) starts.push_back(next);
-  }
-  return {std::move(bytes), std::move(starts)};
+  const auto* stamp = names_.source_stamp(location);
+const auto doubt = stamp != nullptr ? symbols::doubt_about_source(*stamp, bytes, file.status().st_mtim) : "";
+if (!doubt.empty()) return {.problem = doubt};
+auto starts = symbols::find_line_starts(bytes);
+return {std::move(bytes), std::move(starts)};
 }
 
 }  // namespace perfhost::model

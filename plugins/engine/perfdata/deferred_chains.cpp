@@ -90,9 +90,8 @@ void DeferredChains::add_sample(Record sample, std::uint64_t time) {
 }
 
 void DeferredChains::add_frames(Record record) {
-  const std::uint32_t event = events_.event_of(record);
   auto& thread =
-      threads_[events_.layout(event != EventIndex::unknown ? event : 0).trailer(record).tid];
+      threads_[events_.layout_of(record).trailer(record).tid];
   auto body = record.body();
   thread.last_cookie = body.u64();
   thread.last_frames = body.words(body.u64()).bytes();

@@ -2,10 +2,11 @@
 
 #include <numeric>
 
-#include "engine/query/facts.hpp"
 #include "engine/model/function_names.hpp"
 #include "engine/query/quality/notes.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
+#include "engine/query/facts.hpp"
+#include "engine/query/quality/quality.hpp"
 
 namespace perfhost::query {
 namespace {
@@ -53,8 +54,7 @@ ProfileInterface::ProfileInterface(Recording& recording)
                           perfhost_source_text* text) {
     return guarded([&] {
       auto& interface = *static_cast<ProfileInterface*>(self);
-      require_id(location, interface.catalog_.locations.size(), "location");
-      fill(text, interface.source_texts_.line(location, number));
+      fill(text, interface.source_texts_.line(interface.location_id(location), number));
     });
   };
   table_.notes = visit_notes;
@@ -78,7 +78,12 @@ ProfileInterface::ProfileInterface(Recording& recording)
   table_.fact = [](void* self, const char* name, perfhost_string* text) {
     return guarded([&] { *text = borrow(static_cast<ProfileInterface*>(self)->fact(name)); });
   };
-  table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
+  serve_places();
+serve_payloads();
+}
+
+void ProfileInterface::serve_places() {
+table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
                              std::uint32_t* count) {
     return guarded([&] {
       auto& interface = *static_cast<ProfileInterface*>(self);
@@ -87,7 +92,13 @@ ProfileInterface::ProfileInterface(Recording& recording)
       *count = static_cast<std::uint32_t>(interface.expansion_.size());
     });
   };
-  serve_payloads();
+  table_.locate = [](void* self, std::uint32_t thread, std::uint64_t time, std::uint64_t address, std::uint32_t* location) {
+  return guarded([&] {
+    auto& source = static_cast<ProfileInterface*>(self)->recording_.source();
+    require_id(thread, source.catalog().threads.size(), "thread");
+    *location = source.locator().locate_at(ThreadId(thread), time, address);
+  });
+};
 }
 
 void ProfileInterface::serve_payloads() {
@@ -147,23 +158,21 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
       .type = attributes.type,
       .config = attributes.config,
       .name = borrow(event_names_[id]),
-      .sample_type = attributes.sample_type};
+      .sample_type = attributes.sample_type, .unit = borrow(*facts_.insert(events[id].unit).first)};
 }
 
 const std::string& ProfileInterface::fact(std::string_view name) {
-  return *facts_.insert(fact_of(recording_, name)).first;
+  return *facts_.insert(fact_of(recording_.source(), name)).first;
 }
 
-void ProfileInterface::handed_out(const Batch* batch) {
-  if (batch != nullptr) quality_.count(*batch);
-  is_finished_ = batch == nullptr;
-}
+
 
 perfhost_status ProfileInterface::visit_notes(void* self, void* visitor, NoteVisit visit) {
   auto& interface = *static_cast<ProfileInterface*>(self);
   return guarded([&] {
-    if (!interface.is_finished_) return;
-    for (const auto& note : notes_on(interface.recording_, interface.quality_)) {
+    const auto* quality = interface.recording_.quality();
+if (quality == nullptr) return;
+    for (const auto& note : notes_on(interface.recording_, *quality)) {
       const perfhost_note flat{sizeof(flat),       note.kind,         note.is_minor ? 1U : 0U,
                                borrow(note.title), borrow(note.text), borrow(note.fix)};
       check(visit(visitor, &flat));
@@ -171,22 +180,23 @@ perfhost_status ProfileInterface::visit_notes(void* self, void* visitor, NoteVis
   });
 }
 
-perfhost_function ProfileInterface::function(LocationId location) {
-  require_id(location, catalog_.locations.size(), "location");
+perfhost_function ProfileInterface::function(std::uint32_t number) {
+const LocationId location = location_id(number);
   const FunctionId id = functions_.function_at(location);
   return {.id = id, .symbol = functions_.symbol(id), .name = borrow(functions_.distinct_name(id))};
 }
 
-perfhost_declaration ProfileInterface::declaration(LocationId location) {
-  require_id(location, catalog_.locations.size(), "location");
+perfhost_declaration ProfileInterface::declaration(std::uint32_t number) {
+const LocationId location = location_id(number);
   const FunctionId id = functions_.function_at(location);
   return {.name = borrow(functions_.source_name(id)),
-          .own_name = borrow(own_name(functions_.source_name(id))),
+          .own_name = borrow(model::own_name(functions_.source_name(id))),
           .parameters = borrow(functions_.parameters(id)),
           .path = borrow(functions_.source_path(id))};
 }
 
-perfhost_thread ProfileInterface::thread(ThreadId id) {
+perfhost_thread ProfileInterface::thread(std::uint32_t number) {
+const ThreadId id(number);
   require_id(id, catalog_.threads.size(), "thread");
   const auto& found = catalog_.threads[id];
   return {.pid = found.pid,
@@ -197,7 +207,8 @@ perfhost_thread ProfileInterface::thread(ThreadId id) {
           .cgroup_namespace_inode = found.cgroup_namespace_inode};
 }
 
-perfhost_file ProfileInterface::file(FileId id) {
+perfhost_file ProfileInterface::file(std::uint32_t number) {
+const FileId id(number);
   require_id(id, catalog_.files.size(), "file");
   const auto& found = catalog_.files[id];
   return {.kind = found.kind,
@@ -207,48 +218,56 @@ perfhost_file ProfileInterface::file(FileId id) {
           .build_id = borrow(found.build_id)};
 }
 
-perfhost_symbol ProfileInterface::symbol(SymbolId id) {
+perfhost_symbol ProfileInterface::symbol(std::uint32_t number) {
+const SymbolId id(number);
   require_id(id, recording_.names().symbol_count(), "symbol");
   const auto& found = recording_.names().symbol(id);
   perfhost_symbol result{.file = found.file,
                          .mode = found.mode,
-                         .start = found.start,
+                         .start = model::Location{found.start}.shown_address(),
                          .length = found.length,
                          .name = borrow(found.name)};
   if (found.is_unknown) result.flags |= PERFHOST_SYMBOL_UNKNOWN;
   if (found.is_inlined) result.flags |= PERFHOST_SYMBOL_INLINED;
+if (catalog_.files[found.file].cut) result.flags |= PERFHOST_SYMBOL_CUT;
   return result;
 }
 
-perfhost_location ProfileInterface::location(LocationId id) {
-  require_id(id, catalog_.locations.size(), "location");
+perfhost_location ProfileInterface::location(std::uint32_t number) {
+const LocationId id = location_id(number);
   const SymbolId found = recording_.names().symbol_of(id);
   const auto& place = catalog_.locations[id];
-  return {.file = place.file, .symbol = found, .address = place.address};
+  return {.file = place.file, .symbol = found, .address = place.shown_address()};
 }
 
-perfhost_source_line ProfileInterface::source_line(LocationId id) {
-  require_id(id, catalog_.locations.size(), "location");
+perfhost_source_line ProfileInterface::source_line(std::uint32_t number) {
+const LocationId id = location_id(number);
   const auto source = recording_.names().source_line(id);
   return {.line = source.line, .path = borrow(source.path)};
 }
 
-perfhost_frame ProfileInterface::frame(StackId id) {
+perfhost_frame ProfileInterface::frame(std::uint32_t number) {
+const StackId id(number);
   require_id(id, id == no_stack ? 0 : catalog_.stacks.size(), "stack");
-  return {.location = catalog_.stacks[id].location, .caller = catalog_.stacks[id].caller};
+  return {.location = catalog_.stacks[id].label, .caller = catalog_.stacks[id].caller};
 }
 
 perfhost_cpu ProfileInterface::cpu(std::uint32_t number) {
-  if (!cpus_) cpus_ = perfdata::read_topology(recording_.reader().metadata());
-  const auto& place = (*cpus_)[static_cast<int>(number)];
-  return {.socket = place.socket, .core = place.core, .node = place.node};
+  const auto& cpus = recording_.description().cpus;
+  const auto found = cpus.find(static_cast<int>(number));
+  return found != cpus.end() ? found->second : perfhost_cpu{.socket = -1, .core = -1, .node = -1};
 }
 
-void ProfileInterface::expand_inlines(LocationId id) {
+LocationId ProfileInterface::location_id(std::uint32_t id) const {
   require_id(id, catalog_.locations.size(), "location");
+  return LocationId(id);
+}
+
+void ProfileInterface::expand_inlines(std::uint32_t number) {
+const LocationId id = location_id(number);
   const auto [first, count] = recording_.names().expand_inlines(id);
   expansion_.resize(count);
-  std::iota(expansion_.begin(), expansion_.end(), first);
+  std::iota(expansion_.begin(), expansion_.end(), std::uint32_t{first});
 }
 
 }  // namespace perfhost::query

@@ -66,13 +66,11 @@ std::size_t end_of_name(std::string_view list) {
   return depth <= 0 ? list.size() : std::min(list.find(','), list.size());
 }
 
-void require_field(const perfdata::Metadata& metadata, std::uint64_t field, const char* remedy) {
-  const auto has_it = [&](const events::Event& event) {
-    return (event.attributes.sample_type & field) != 0;
-  };
+void require_field(const model::SampleSource& source, std::uint64_t field, const char* lack, const char* remedy) {
+  const auto has_it = [&](const events::Event& event) { return event.has(field); };
   // The counts of `stat record` have their CPU and time without any sample.
-  if (std::ranges::none_of(metadata.events, has_it) && !metadata.feature(perfdata::Feature::stat))
-    throw Error(remedy);
+  if (std::ranges::any_of(source.events(), has_it) || source.description().has_counts) return;
+  throw Error(source.description().is_imported ? lack : fmt::format("{}: {}", lack, remedy));
 }
 
 // The event of that name or else those that go on from it, as "cycles:u" does from "cycles".
@@ -90,12 +88,12 @@ std::set<std::uint32_t> events_named(std::string_view name, const std::vector<st
   return same.empty() ? longer : same;
 }
 
-std::set<std::uint32_t> parse_events(std::string_view list, const perfdata::Metadata& metadata) {
+std::set<std::uint32_t> parse_events(std::string_view list, std::span<const events::Event> events, const model::CoreTypes& core_types) {
   std::vector<std::string> all;
-  all.reserve(metadata.events.size());
-  for (const auto& event : metadata.events) all.push_back(event.name);
+  all.reserve(events.size());
+  for (const auto& event : events) all.push_back(event.name);
   // "cycles" also means its copy for each type of core.
-  const CoreTypes core_types(metadata);
+  
   auto shared = all;
   for (std::uint32_t id = 0; id < shared.size(); ++id) shared[id] = core_types.shared_name(id);
   const auto named = [&](std::string_view name) {
@@ -131,38 +129,30 @@ std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
   return names;
 }
 
-SampleFilter::SampleFilter(const Filter& filter, const perfdata::Metadata& metadata,
-                           const Catalog& catalog, Names& names)
-    : catalog_(catalog),
-      names_(names),
-      comms_(for_option("comms", [&] { return parse_name_list(filter.comms); })),
-      files_(for_option("dsos", [&] { return parse_name_list(filter.dsos); })),
-      symbols_(for_option("symbols", [&] { return parse_name_list(filter.symbols); })),
-      pids_(for_option("pid", [&] { return parse_ids(filter.pids); })),
-      tids_(for_option("tid", [&] { return parse_ids(filter.tids); })) {
-  if (!filter.events.empty()) {
-    events_ = for_option("event", [&] { return parse_events(filter.events, metadata); });
-  }
+SampleFilter::SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types) : catalog_(source.catalog()), names_(source.names()) {
+  const auto& filter = source.settings().filter;
+  comms_ = for_option("comms", [&] { return parse_name_list(filter.comms); });
+  files_ = for_option("dsos", [&] { return parse_name_list(filter.dsos); });
+  symbols_ = for_option("symbols", [&] { return parse_name_list(filter.symbols); });
+  pids_ = for_option("pid", [&] { return parse_ids(filter.pids); });
+  tids_ = for_option("tid", [&] { return parse_ids(filter.tids); });
+  if (!filter.events.empty()) events_ = for_option("event", [&] { return parse_events(filter.events, source.events(), core_types); });
   if (!filter.cpus.empty()) {
     cpus_ = for_option("cpu", [&] {
-      require_field(metadata, PERF_SAMPLE_CPU,
-                    "the samples do not say their CPU: record with --sample-cpu");
+      require_field(source, PERF_SAMPLE_CPU, "the samples do not say their CPU", "record with --sample-cpu");
       return kernel::parse_cpu_list(filter.cpus);
     });
   }
   if (!filter.time.empty()) {
     times_ = for_option("time", [&] {
-      require_field(metadata, PERF_SAMPLE_TIME,
-                    "the samples have no times: record with --timestamp");
-      return parse_time_ranges(filter.time, metadata);
+      require_field(source, PERF_SAMPLE_TIME, "the samples have no times", "record with --timestamp");
+      return parse_time_ranges(filter.time, source.description().sample_times);
     });
   }
 }
 
 bool SampleFilter::is_in_scope(std::int32_t cpu, std::uint64_t time) const {
-  const auto holds_time = [&](TimeRange range) {
-    return range.first <= time && time <= range.last;
-  };
+  const auto holds_time = [&](Range range) { return range.contains(time); };
   return (cpus_.empty() || std::ranges::binary_search(cpus_, cpu)) &&
          (times_.empty() || std::ranges::any_of(times_, holds_time));
 }

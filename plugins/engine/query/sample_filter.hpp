@@ -5,6 +5,8 @@
 
 #include "engine/model/names.hpp"
 #include "engine/query/time_ranges.hpp"
+#include "engine/model/core_types.hpp"
+#include "engine/model/sample_source.hpp"
 
 namespace perfhost::query {
 
@@ -15,10 +17,9 @@ std::set<std::string, std::less<>> parse_name_list(std::string_view list);
 class SampleFilter {
  public:
   // Throws UsageError.
-  SampleFilter(const Filter& filter, const perfdata::Metadata& metadata, const Catalog& catalog,
-               Names& names);
+  SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types);
 
-  bool narrows_scope() const { return !cpus_.empty() || !times_.empty() || !events_.empty(); }
+bool narrows_scope() const { return !cpus_.empty() || !times_.empty() || !events_.empty(); }
   bool accepts_event(std::uint32_t event) const {
     return events_.empty() || events_.contains(event);
   }
@@ -31,13 +32,13 @@ class SampleFilter {
   bool accepts_code(LocationId location);
 
  private:
-  const Catalog& catalog_;
-  Names& names_;
+  const model::Catalog& catalog_;
+  model::Names& names_;
   std::set<std::string, std::less<>> comms_, files_, symbols_;
   std::set<std::int32_t> pids_, tids_;
   std::set<std::uint32_t> events_;
   std::vector<int> cpus_;
-  std::vector<TimeRange> times_;
+  std::vector<Range> times_;
   std::vector<std::optional<bool>> verdicts_;  // By location.
 };
 

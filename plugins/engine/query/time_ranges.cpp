@@ -8,26 +8,9 @@
 namespace perfhost::query {
 namespace {
 
-// Not through a double, which cannot hold the nanoseconds of a long uptime.
-std::uint64_t parse_seconds(std::string_view text) {
-  constexpr std::uint64_t second = 1'000'000'000;
-  TextScanner parts(text);
-  const auto whole = parts.until('.');
-  std::string fraction(parts.rest());
-  if (fraction.size() > 9) throw UsageError("a time has at most nine decimals");
-  fraction.resize(9, '0');
-  const auto seconds = whole.empty() ? 0 : parse_number<std::uint64_t>(whole);
-  if (seconds >= UINT64_MAX / second)
-    throw UsageError("'" + std::string(text) + "' is out of range");
-  return seconds * second + parse_number<std::uint64_t>(fraction);
-}
 
-TimeRange parse_absolute(std::string_view text) {
-  TextScanner ends(text);
-  const auto first = ends.until(',');
-  return {first.empty() ? 0 : parse_seconds(first),
-          ends.done() ? UINT64_MAX : parse_seconds(ends.rest())};
-}
+
+
 
 double parse_percent(std::string_view text) {
   if (!text.ends_with('%'))
@@ -35,7 +18,7 @@ double parse_percent(std::string_view text) {
   return parse_number<double>(text.substr(0, text.size() - 1));
 }
 
-TimeRange parse_share(std::string_view text, TimeRange whole) {
+Range parse_share(std::string_view text, Range whole) {
   const auto split = text.find_first_of("-/");
   double from = parse_percent(text.substr(0, split));
   double to = from;
@@ -60,24 +43,14 @@ TimeRange parse_share(std::string_view text, TimeRange whole) {
 
 }  // namespace
 
-std::vector<TimeRange> parse_time_ranges(std::string_view text,
-                                         const perfdata::Metadata& metadata) {
-  std::vector<TimeRange> ranges;
+std::vector<Range> parse_time_ranges(std::string_view text, std::optional<Range> whole) {
+  std::vector<Range> ranges;
   if (text.find('%') == std::string_view::npos) {
-    for (TextScanner words(text); !words.rest().empty();) {
-      ranges.push_back(parse_absolute(words.word()));
-      if (ranges.back().last < ranges.back().first)
-        throw UsageError("a range ends before it starts");
-    }
+    for (TextScanner words(text); !words.rest().empty();) ranges.push_back(parse_time_range(words.word()));
     return ranges;
   }
-  auto times = metadata.feature(perfdata::Feature::sample_times);
-  const TimeRange whole =
-      times && times->rest().size() >= 16 ? TimeRange{times->u64(), times->u64()} : TimeRange{};
-  if (whole.last == 0 || whole.last < whole.first) {
-    throw UsageError("the recording does not say when its samples start and end: give seconds");
-  }
-  for (const auto& share : split_list(text)) ranges.push_back(parse_share(share, whole));
+  if (!whole) throw UsageError("the recording does not say when its samples start and end: give seconds");
+  for (const auto& share : split_list(text)) ranges.push_back(parse_share(share, *whole));
   return ranges;
 }
 

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
-
-#include "engine/perfdata/metadata.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::query {
 
-struct TimeRange {
-  std::uint64_t first;
-  std::uint64_t last;
-};
-
 // What --time says: "1.5,2 3," in seconds, or "0%-10%,10%/5" of the span of the samples.
 // Throws UsageError.
-std::vector<TimeRange> parse_time_ranges(std::string_view text, const perfdata::Metadata& metadata);
+std::vector<Range> parse_time_ranges(std::string_view text, std::optional<Range> whole);
 
 }  // namespace perfhost::query

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/query/recording.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::rewrite {
 namespace {
@@ -34,8 +35,7 @@ class FileList {
     }
   }
 
-  void observe(const char* bytes) {
-    const kernel::Record record(bytes, metadata_.order);
+  void observe(kernel::Record record) {
     if (record.type() != PERF_RECORD_MMAP && record.type() != PERF_RECORD_MMAP2) return;
     const auto mapping = kernel::MappingRecord::parse(record);
     add(mapping.path.starts_with(kernel_name) ? kernel_name : mapping.path, mapping.build_id);
@@ -74,23 +74,23 @@ std::vector<BuildId> list_all(const Host& host, perfdata::Input input) {
   while (!header_has_all) {
     const auto records = reader.next();
     if (records.empty()) break;
-    for (const auto& record : records) list.observe(record.bytes);
+    for (const auto& record : records) list.observe({record.bytes, metadata.order});
   }
   for (const auto& warning : reader.warnings()) host.warn(warning);
   return std::move(list).finish();
 }
 
-std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool with_stacks) {
-  model::ReadSettings settings;
+std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool with_stacks, const symbols::SearchPaths& paths) {
+model::ReadSettings settings{.advice = model::Advice::none, .paths = paths};
   settings.stacks = with_stacks;
   settings.inlines = settings.ordered_samples = false;
   settings.other_records = true;
   settings.hardware_trace = false;
-  query::Recording recording(host, std::move(input), settings);
-  const auto& metadata = recording.reader().metadata();
+  query::Recording recording(std::make_unique<sources::PerfSource>(host, std::move(input), settings));
+const auto& metadata = sources::reader_of(recording.source())->metadata();
   FileList list(metadata);
   while (const auto* batch = recording.next()) {
-    for (const auto& other : batch->others) list.observe(other.bytes);
+    for (const auto& other : batch->others) { if (other.record) list.observe(*other.record); }
   }
   recording.conclude();
 
@@ -114,9 +114,9 @@ std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool 
 
 }  // namespace
 
-std::vector<BuildId> list_files(const Host& host, perfdata::Input input, Scope scope) {
+std::vector<BuildId> list_files(const Host& host, perfdata::Input input, Scope scope, const symbols::SearchPaths& paths) {
   return scope == Scope::all ? list_all(host, std::move(input))
-                             : list_sampled(host, std::move(input), scope == Scope::on_stacks);
+                             : list_sampled(host, std::move(input), scope == Scope::on_stacks, paths);
 }
 
 }  // namespace perfhost::rewrite

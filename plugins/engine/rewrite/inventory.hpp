@@ -4,6 +4,7 @@
 
 #include "engine/perfdata/input.hpp"
 #include "engine/perfdata/metadata.hpp"
+#include "engine/symbols/origin.hpp"
 
 namespace perfhost::rewrite {
 
@@ -15,6 +16,6 @@ enum class Scope {
 
 // Each build of each file of a recording: first those that its header lists, then those that only
 // its records name. A file without a build id is listed only as one that was sampled.
-std::vector<perfdata::BuildId> list_files(const Host& host, perfdata::Input input, Scope scope);
+std::vector<perfdata::BuildId> list_files(const Host& host, perfdata::Input input, Scope scope, const symbols::SearchPaths& paths = {});
 
 }  // namespace perfhost::rewrite

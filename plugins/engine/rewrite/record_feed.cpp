@@ -9,6 +9,8 @@
 #include "engine/symbols/store/embedded_format.hpp"
 #include "engine/symbols/store/jit_log.hpp"
 #include "engine/perfdata/feature_index.hpp"
+#include "engine/rewrite/trace_samples.hpp"
+#include "engine/perfdata/trace_error.hpp"
 
 namespace perfhost::rewrite {
 
@@ -32,7 +34,7 @@ bool has_time(Record record) {
 
 }  // namespace
 
-Source::Source(const Host& host, perfdata::Input input)
+RecordFeed::RecordFeed(const Host& host, perfdata::Input input)
     : host_(host),
       reader_(std::move(input), true,
               [this](const perfdata::Reader& /*reader*/, Record record, std::uint64_t offset) {
@@ -40,7 +42,7 @@ Source::Source(const Host& host, perfdata::Input input)
                 early_records_.push_back({{record.data(), record.size()}, offset});
               }) {}
 
-void Source::copy_header(Output& output) {
+void RecordFeed::copy_header(Output& output) {
   output_ = &output;
   copy_news();
   const auto& input = reader_.input();
@@ -53,7 +55,7 @@ void Source::copy_header(Output& output) {
   }
 }
 
-void Source::copy_news() {
+void RecordFeed::copy_news() {
   const auto& metadata = reader_.metadata();
   while (copied_events_ < metadata.events.size()) {
     output_->add_event(downgraded(metadata.events[copied_events_++]));
@@ -69,7 +71,7 @@ void Source::copy_news() {
   }
 }
 
-void Source::send_news() {
+void RecordFeed::send_news() {
   has_news_ = false;
   copy_news();
   for (const auto& update : std::exchange(updates_, {})) {
@@ -77,7 +79,7 @@ void Source::send_news() {
   }
 }
 
-void Source::copy_unknown_feature(Record record) {
+void RecordFeed::copy_unknown_feature(Record record) {
   auto body = record.body();
   const std::uint64_t number = body.u64();
   const auto feature = static_cast<Feature>(number);
@@ -87,7 +89,7 @@ void Source::copy_unknown_feature(Record record) {
   }
 }
 
-void Source::play(Stage& first, bool by_time, hardware_trace::TraceMerger* decoded) {
+void RecordFeed::play(Stage& first, bool by_time, hardware_trace::TraceMerger* decoded) {
   first_ = &first;
   by_time_ = by_time;
   const auto order = reader_.metadata().order;
@@ -99,15 +101,16 @@ void Source::play(Stage& first, bool by_time, hardware_trace::TraceMerger* decod
   for (const auto& early : std::exchange(early_records_, {})) {
     observe({early.bytes.data(), order}, early.offset);
   }
-  const auto next = [&] { return decoded != nullptr ? decoded->next() : reader_.next(); };
-  for (auto batch = next(); !batch.empty(); batch = next()) {
-    for (const auto& timed : by_time ? batch : batch.first(0)) {
-      const Record record(timed.bytes, order);
-      if (has_time(record)) first.take({record, timed.time});
-    }
-    if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
+  if (decoded != nullptr) {
+  for (auto items = decoded->next(); !items.empty(); items = decoded->next()) {
+    for (const auto& item : items) send_decoded(item);
   }
-  send_news();
+}
+for (auto batch = reader_.next(); !batch.empty(); batch = reader_.next()) {
+  for (const auto& timed : by_time ? batch : batch.first(0)) send_timed(timed);
+  if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
+}
+send_news();
   for (const auto feature : own_features) {
     if (const auto content = reader_.carried(feature); !output_->is_pipe() && !content.empty())
       output_->add_feature(feature, std::string(content));
@@ -117,7 +120,23 @@ void Source::play(Stage& first, bool by_time, hardware_trace::TraceMerger* decod
   for (const auto& warning : decoded->warnings()) host_.warn(warning);
 }
 
-void Source::observe(Record record, std::uint64_t offset) {
+void RecordFeed::send_timed(const perfdata::TimedRecord& timed) {
+  const Record record(timed.bytes, reader_.metadata().order);
+  if (has_time(record)) first_->take({record, timed.time});
+}
+
+void RecordFeed::send_decoded(const hardware_trace::TraceItem& item) {
+  if (const auto* sample = std::get_if<sources::DecodedSample>(&item)) {
+    const auto record = encode_sample(*sample, reader_.metadata().events[sample->event]);
+    first_->take({.record = {record.data(), kernel::ByteOrder::native}, .time = sample->head.time, .is_decoded = true});
+  } else if (const auto* error = std::get_if<events::TraceError>(&item)) {
+    send_timed({error->origin.time, perfdata::encode_trace_error(*error).data()});
+  } else {
+    send_timed(std::get<perfdata::TimedRecord>(item));
+  }
+}
+
+void RecordFeed::observe(Record record, std::uint64_t offset) {
   switch (record.type()) {
     case perfdata::feature_record:
       copy_unknown_feature(record);
@@ -154,7 +173,7 @@ void Source::observe(Record record, std::uint64_t offset) {
   if (!by_time_ || !has_time(record)) first_->take({record});
 }
 
-void Source::send_trace(Record record, std::uint64_t offset) {
+void RecordFeed::send_trace(Record record, std::uint64_t offset) {
   const auto& input = reader_.input();
   if (!input.seekable) throw Error("a hardware trace cannot be read from this pipe: save it first");
   const perfdata::Section trace{offset + record.size(), record.body().u64()};

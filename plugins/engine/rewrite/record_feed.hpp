@@ -4,18 +4,16 @@
 
 #include "engine/rewrite/output.hpp"
 #include "engine/perfdata/reader.hpp"
+#include "engine/sources/hardware-trace/trace_merger.hpp"
 
-namespace perfhost::hardware_trace {
-class TraceMerger;
-}
 
 namespace perfhost::rewrite {
 
 // Reads a recording. Its header goes to the output, whichever format it was in, and the rest of
 // its records to the first stage.
-class Source {
+class RecordFeed {
  public:
-  Source(const Host& host, perfdata::Input input);
+  RecordFeed(const Host& host, perfdata::Input input);
 
   perfdata::Reader& reader() { return reader_; }
 
@@ -32,7 +30,9 @@ class Source {
   };
 
   void observe(kernel::Record record, std::uint64_t offset);
-  void copy_news();
+  void send_timed(const perfdata::TimedRecord& timed);
+void send_decoded(const hardware_trace::TraceItem& item);
+void copy_news();
   void send_news();
   void copy_unknown_feature(kernel::Record record);
   void send_trace(kernel::Record record, std::uint64_t offset);

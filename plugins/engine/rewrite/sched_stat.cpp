@@ -8,6 +8,7 @@
 
 #include "engine/perfdata/encoder.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
+#include "engine/perfdata/tracing_data.hpp"
 
 namespace perfhost::rewrite {
 namespace {

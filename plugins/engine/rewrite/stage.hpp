@@ -12,6 +12,7 @@ struct Item {
   kernel::Record record;
   std::uint64_t time = 0;  // Known only in time order, and only for the kernel's records.
   std::string_view trace;  // The data that follows an AUXTRACE record.
+bool is_decoded = false;  // It is a sample that was made from that.
 };
 
 // One step between the input and the output. It may drop, replace or add records.

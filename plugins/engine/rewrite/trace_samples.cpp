@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "engine/perfdata/flow_note.hpp"
 
 namespace perfhost::rewrite {
 namespace {
@@ -22,13 +21,9 @@ class TraceReplacer final : public Stage {
   void take(const Item& item) override {
     const auto& record = item.record;
     if (is_part_of_trace(record.type())) return;
-    if (record.type() == PERF_RECORD_SAMPLE) {
-      const std::uint32_t event = context_.reader.events().event_of(record);
-      if (event == perfdata::EventIndex::unknown) return;
-      if (context_.metadata().events[event].is_decoded) return take_decoded(item);
-      if (strips_) return;
-    }
-    has_waiting_ = has_waiting_ || item.time != 0;
+    if (item.is_decoded) return take_decoded(item);
+if (record.type() == PERF_RECORD_SAMPLE && (strips_ || context_.reader.events().event_of(record) == perfdata::EventIndex::unknown)) return;
+has_waiting_ = has_waiting_ || item.time != 0;
     pass(item);
   }
 
@@ -39,11 +34,8 @@ class TraceReplacer final : public Stage {
       const auto round = kernel::make_record(perfdata::finished_round_record, 0, {});
       for (int count = 0; count < 2; ++count) pass({{round.data(), kernel::ByteOrder::native}});
     }
-    auto body = item.record.body().rest();
-    body.remove_suffix(sizeof(perfdata::FlowNote));
-    const auto stored = kernel::make_record(PERF_RECORD_SAMPLE, item.record.misc(), body);
-    pass({{stored.data(), kernel::ByteOrder::native}, item.time});
-  }
+    pass(item);
+}
 
   const Context& context_;
   bool strips_;
@@ -54,6 +46,20 @@ class TraceReplacer final : public Stage {
 
 std::unique_ptr<Stage> make_trace_replacer(const Context& context, bool strips) {
   return std::make_unique<TraceReplacer>(context, strips);
+}
+
+std::string encode_sample(const sources::DecodedSample& sample, const events::Event& event) {
+  const auto& head = sample.head;
+  kernel::ByteWriter body;
+  body.u64(event.ids.front()).u64(head.ip).i32(head.pid).i32(head.tid);
+  if (event.has(PERF_SAMPLE_TIME)) body.u64(head.time);
+  body.u64(head.address);
+  if (event.has(PERF_SAMPLE_CPU)) body.i32(head.cpu).u32(0);
+  if (event.has(PERF_SAMPLE_PERIOD)) body.u64(head.period);
+  if (event.has(PERF_SAMPLE_CALLCHAIN)) body.u64(sample.call_chain.size()).append(sample.call_chain.bytes());
+  if (event.has(PERF_SAMPLE_RAW)) body.u32(sample.payload.size()).append(sample.payload);
+  if (event.has(PERF_SAMPLE_BRANCH_STACK)) body.u64(sample.branches.size() / 3).append(sample.branches.bytes());
+  return kernel::make_record(PERF_RECORD_SAMPLE, sample.mode, body.bytes());
 }
 
 }  // namespace perfhost::rewrite

@@ -92,7 +92,7 @@ class CallgrindWriter {
   }
 
   void sum_costs() {
-    CallTree tree(profile_, [this](std::uint32_t location) { return add_site(location); });
+    NamedStacks tree(profile_, [this](std::uint32_t location) { return add_site(location); });
     const auto paths = path_costs(tree, sums_.take());
     const auto is_recursive =
         find_recursion(tree, [this](std::uint32_t site) { return sites_[site].function; });
@@ -112,7 +112,7 @@ class CallgrindWriter {
       if (self.samples != 0) charge(costs_[{site, no_id}], self);
       // A recursive call's cost is already in the outer one's.
       if (is_recursive[node]) continue;
-      const std::uint32_t parent = tree[node].parent;
+      const std::uint32_t parent = tree[node].caller;
       const auto& caller = parent != CallTree::root ? sites_[tree[parent].label] : outside;
       charge(costs_[{caller, site.function}], total);
     }

@@ -13,32 +13,17 @@ namespace {
 
 class CsvFormat {
  public:
-  static constexpr auto abilities = PERFHOST_FORMAT_SEPARATOR;
+  static constexpr auto abilities = PERFHOST_FORMAT_SEPARATOR | PERFHOST_FORMAT_PARTS;
 
   explicit CsvFormat(const perfhost::Output& output)
       : output_(output), separator_(output.separator().empty() ? "," : output.separator()) {}
 
   void write(const perfhost::Table& table) {
-    std::vector<std::string> names;
-    std::vector<std::string> leading_cells;
-    if (const auto facts = table.facts()) {
-      for (const auto& fact : facts->columns()) {
-        if (fact.type() != PERFHOST_COLUMN_TEXT) continue;
-        names.push_back(encode(fact.name()));
-        leading_cells.push_back(encode(fact.text(0)));
-      }
-    }
-    // A hierarchy without rows keeps its header.
-    const bool is_tree =
-        table.is_tree() || std::ranges::any_of(table.columns(), &perfhost::Column::level);
-    if (is_tree) names.emplace_back("level");
-    for (const auto& column : table.columns()) names.push_back(encode(column.name()));
-    if (names != header_) write_line(header_ = names);
-
-    for (std::uint32_t row = 0; row < table.row_count(); ++row) {
-      auto cells = leading_cells;
+    if (!table.continues_earlier()) start(table);
+for (std::uint32_t row = 0; row < table.row_count(); ++row) {
+      auto cells = leading_cells_;
       const std::uint32_t depth = table.depth(row);
-      if (is_tree) cells.push_back(encode(depth));
+      if (is_tree_) cells.push_back(encode(depth));
       for (const auto& column : table.columns()) {
         cells.push_back(column.level() > depth ? "" : column.visit(row, [&](auto value) {
           return encode(value);
@@ -49,6 +34,26 @@ class CsvFormat {
   }
 
  private:
+void start(const perfhost::Table& table) {
+std::vector<std::string> names;
+    leading_cells_.clear();
+    if (const auto facts = table.facts()) {
+      for (const auto& fact : facts->columns()) {
+        if (fact.type() != PERFHOST_COLUMN_TEXT) continue;
+        names.push_back(encode(fact.name()));
+        leading_cells_.push_back(encode(fact.text(0)));
+      }
+    }
+    // A hierarchy without rows keeps its header.
+    is_tree_ =
+        table.is_tree() || std::ranges::any_of(table.columns(), &perfhost::Column::level);
+    if (is_tree_) names.emplace_back("level");
+    for (const auto& column : table.columns()) names.push_back(encode(column.name()));
+    if (names != header_) write_line(header_ = names);
+
+    }
+
+
   static std::string encode(std::integral auto number) { return fmt::to_string(number); }
   static std::string encode(double real) { return std::isnan(real) ? "" : fmt::to_string(real); }
   static std::string encode(perfhost::Percent percent) {
@@ -71,6 +76,8 @@ class CsvFormat {
   perfhost::Output output_;
   std::string separator_;
   std::vector<std::string> header_;
+std::vector<std::string> leading_cells_;
+bool is_tree_ = false;
 };
 
 }  // namespace

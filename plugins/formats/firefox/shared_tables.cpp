@@ -72,7 +72,7 @@ void SharedTables::write_stacks() {
   out_(R"("stackTable":{)");
   write_column(out_, "frame", nodes, [&](const auto& node) { out_(node.label); });
   write_column(out_, "prefix", nodes, [&](const auto& node) {
-    node.parent == samples::CallTree::root ? out_("null") : out_(node.parent - 1);
+    node.caller == CallTree::root ? out_("null") : out_(node.caller - 1);
   });
   out_(R"("length":)", tree_.size() - 1, "},\n");
 }

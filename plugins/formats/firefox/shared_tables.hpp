@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text_writer.hpp"
@@ -29,7 +29,7 @@ class SharedTables {
 
   samples::TextWriter& out_;
   samples::Functions functions_;
-  samples::CallTree tree_;
+  samples::NamedStacks tree_;
   samples::StringTable strings_;
   Memo file_indexes_;
   std::vector<File> files_;

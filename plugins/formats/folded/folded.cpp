@@ -1,12 +1,13 @@
 // A line for each distinct stack, as flame graph tools read them: "thread;outer;inner COUNT".
 #include <algorithm>
 
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/stack_sums.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text_writer.hpp"
+#include "support/samples/events.hpp"
 
 namespace perfhost::samples {
 namespace {
@@ -28,13 +29,13 @@ class FoldedWriter {
     keep_first_event(sums, profile_, output_.host());
 
     Functions functions(profile_);
-    CallTree tree(profile_, [&](std::uint32_t location) { return functions.at(location); });
+    NamedStacks tree(profile_, [&](std::uint32_t location) { return functions.at(location); });
     Memo thread_names;
     std::vector<Line> lines;
     lines.reserve(sums.size());
     for (const auto& sum : sums) {
-      const std::uint32_t thread = thread_names.get(sum.thread, [&] {
-        auto name = without_separators(profile_.thread(sum.thread).name);
+      const std::uint32_t thread = thread_names.get(sum.thread(), [&] {
+        auto name = without_separators(profile_.thread(sum.thread()).name);
         std::ranges::replace(name, ' ', '_');
         return names_.id(name);
       });
@@ -45,7 +46,7 @@ class FoldedWriter {
     std::vector<std::uint32_t> names;
     for (const auto& each : functions.all())
       names.push_back(names_.id(without_separators(each.name)));
-    const auto nodes = tree.relabel(names);
+    const auto nodes = tree.relabel([&](std::uint32_t function) { return names[function]; });
     for (auto& line : lines) line.node = nodes[line.node];
 
     const auto ranks = alphabetical_ranks(names_.all());
@@ -63,7 +64,7 @@ class FoldedWriter {
     std::uint64_t period;
   };
 
-  void print(const std::vector<Line>& lines, CallTree& tree) const {
+  void print(const std::vector<Line>& lines, NamedStacks& tree) const {
     TextWriter out(output_);
     std::uint64_t period = 0;
     // Neighbours share most of their frames, so the text of the last stack is kept.

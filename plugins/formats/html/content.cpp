@@ -26,26 +26,21 @@ RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
 }  // namespace
 
 void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions) {
-  samples::CallTree tree(profile, [](std::uint32_t location) { return location; });
+  samples::NamedStacks tree(profile, [](std::uint32_t location) { return location; });
   auto costs = samples::path_costs(tree, grid.sums());
 
   samples::Functions own_functions(profile);
   const auto first_function = static_cast<std::uint32_t>(functions.size());
   Memo labels;
-  std::vector<std::uint32_t> merged(tree.size());
-  for (std::uint32_t node = 1; node < tree.size(); ++node) {
-    const std::uint32_t location = tree[node].label;
-    merged[node] = node_id(merged[tree[node].parent], labels.get(location, [&] {
-      return label_of(first_function + own_functions.at(location),
-                      samples::is_inlined(profile, location));
-    }));
-  }
-  add_functions(profile, own_functions);
+  const auto merged = stacks.merge(tree, [&](std::uint32_t location) {
+  return labels.get(location, [&] { return label_of(first_function + own_functions.at(location), samples::is_inlined(profile, location)); });
+});
+add_functions(profile, own_functions);
 
   std::map<std::uint32_t, Series> by_event;
   std::vector<std::pair<Track*, std::uint32_t>> places;  // For each sum, with its node.
   for (const auto& sum : grid.sums()) {
-    const auto thread = profile.thread(sum.thread);
+    const auto thread = profile.thread(sum.thread());
     auto& track = by_event[sum.event].tracks[{thread.tid, std::string(thread.name)}];
     track.name = thread.name;
     track.tid = thread.tid;
@@ -112,12 +107,7 @@ std::size_t Content::add_source(const Profile& profile, const Listing& listing,
   return entry->second;
 }
 
-std::uint32_t Content::node_id(std::uint32_t parent, std::uint32_t label) {
-  const auto [entry, is_new] =
-      node_ids_.try_emplace(pack(parent, label), static_cast<std::uint32_t>(nodes.size()));
-  if (is_new) nodes.push_back({parent, label});
-  return entry->second;
-}
+
 
 // By name, or else by what it counts: a user without privileges gets "cycles:u" for "cycles".
 std::optional<std::size_t> Content::baseline_of(const Series& later) const {
@@ -131,14 +121,8 @@ std::optional<std::size_t> Content::baseline_of(const Series& later) const {
 
 void Content::merge_functions() {
   const auto ids = match_functions(functions, files);
-  node_ids_.clear();
-  const auto old = std::exchange(nodes, {{0, 0}});
-  std::vector<std::uint32_t> merged(old.size());
-  for (std::size_t node = 1; node < old.size(); ++node) {
-    const auto [parent, label] = old[node];
-    merged[node] = node_id(merged[parent], label_of(ids[label / 2], label % 2 != 0));
-  }
-  for (auto& each : series) {
+  const auto merged = stacks.relabel([&](std::uint32_t label) { return label_of(ids[label / 2], label % 2 != 0); });
+for (auto& each : series) {
     for (auto& [listing, source] : each.listings) listing.function = ids[listing.function];
     for (auto& [thread, track] : each.tracks) {
       for (auto& cell : track.cells) cell.node = merged[cell.node];

@@ -85,20 +85,20 @@ class Content {
   std::vector<RecordingEntry> recordings;
   std::vector<FileEntry> files;
   std::vector<FunctionEntry> functions;
-  std::vector<samples::CallTree::Node> nodes{{0, 0}};
+  CallTree stacks;
   std::vector<SourceEntry> sources;
   std::vector<Series> series;
 
  private:
   void add_functions(const Profile& profile, const samples::Functions& own);
   std::size_t add_source(const Profile& profile, const Listing& listing, std::uint32_t file);
-  std::uint32_t node_id(std::uint32_t parent, std::uint32_t label);
+  
   void merge_functions();
   std::optional<std::size_t> baseline_of(const Series& later) const;
 
   std::map<std::string, std::uint32_t> file_ids_;
   std::map<std::tuple<std::size_t, std::uint32_t, std::string>, std::size_t> source_ids_;
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> node_ids_;
+  
 };
 
 }  // namespace perfhost::html

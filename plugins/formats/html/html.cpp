@@ -7,7 +7,6 @@
 
 #include "content.hpp"
 #include "document.hpp"
-#include "os/output_file.hpp"
 
 namespace perfhost::html {
 namespace {
@@ -31,10 +30,8 @@ class HtmlFormat {
     if (const auto setting = output.host().setting("html.source-functions")) {
       listed_functions_ = setting->parse(parse_number<std::size_t>);
     }
-    if (const auto setting = output.host().setting("html.embed-source")) {
-      embeds_source_ = setting->parse(parse_truth);
-    }
-  }
+    embeds_source_ = output.host().flag("embed-source", "html.embed-source");
+}
 
   void begin(const Profile& profile) { profile_ = *profile.get(); }
   void write(const Samples& samples) { grid_.add(samples); }
@@ -66,10 +63,8 @@ class HtmlFormat {
 
   // The page is good without it.
   void write_source(const std::filesystem::path& path, const Payload& payload) const try {
-    kernel::OutputFile file(path, {.earlier = kernel::EarlierFile::displaced, .mode = 0600});
-    file.write(make_source_file(payload));
-    file.publish();
-  } catch (const std::runtime_error& error) {
+    output_.host().write_file(path, make_source_file(payload), 0600, PERFHOST_EARLIER_DISPLACED);
+} catch (const std::runtime_error& error) {
     output_.host().warn(fmt::format("the page will show no source text: {}", error.what()));
   }
 
@@ -84,5 +79,5 @@ class HtmlFormat {
 }  // namespace
 }  // namespace perfhost::html
 
-PERFHOST_PLUGIN(perfhost::format<perfhost::html::HtmlFormat>(
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_FORMAT_1, "embed-source", "", "Put source text in the page, not in a private file beside it"),perfhost::format<perfhost::html::HtmlFormat>(
     "html", "A page with a flame graph, functions, source and a timeline", ".html,.htm"))

@@ -12,12 +12,12 @@ using Cost = Listing::Cost;
 // By event and key.
 using Costs = std::map<std::uint32_t, boost::unordered_flat_map<std::uint32_t, Cost>>;
 
-Costs costs_by(const samples::CallTree::Labeller& key_of, const samples::CallTree& tree,
+Costs costs_by(const samples::NamedStacks::Labeller& key_of, const samples::NamedStacks& tree,
                std::span<const samples::PathCost> paths) {
   const auto is_recursive = samples::find_recursion(tree, key_of);
   Costs costs;
   for (const auto& path : paths) {
-    if (path.node == samples::CallTree::root || path.total.samples == 0) continue;
+    if (path.node == CallTree::root || path.total.samples == 0) continue;
     auto& cost = costs[path.event][key_of(tree[path.node].label)];
     cost.self += path.self.period;
     if (!is_recursive[path.node]) cost.total += path.total.period;
@@ -40,7 +40,7 @@ std::set<std::uint32_t> hottest(const Costs::mapped_type& costs, std::size_t cou
 }
 
 // Moves the self cost of each inlined call to the code that holds it. False if there is none.
-bool fold_inlined(const Profile& profile, const samples::CallTree& tree,
+bool fold_inlined(const Profile& profile, const samples::NamedStacks& tree,
                   std::vector<samples::PathCost>& paths) {
   Memo are_inlined;
   ById<Weight> carried;
@@ -48,19 +48,19 @@ bool fold_inlined(const Profile& profile, const samples::CallTree& tree,
   // Callees come after their callers, within each event.
   for (auto& path : std::views::reverse(paths)) {
     path.self += std::exchange(carried[path.node], {});
-    if (path.node == samples::CallTree::root) continue;
+    if (path.node == CallTree::root) continue;
     const auto& node = tree[path.node];
     if (are_inlined.get(node.label, [&] { return samples::is_inlined(profile, node.label); }) == 0)
       continue;
-    carried[node.parent] += std::exchange(path.self, {});
+    carried[node.caller] += std::exchange(path.self, {});
     path.total = {};
     has_any = true;
   }
   return has_any;
 }
 
-void add_listings(const Profile& profile, const samples::CallTree::Labeller& function_at,
-                  const samples::CallTree& tree, std::span<const samples::PathCost> costs,
+void add_listings(const Profile& profile, const samples::NamedStacks::Labeller& function_at,
+                  const samples::NamedStacks& tree, std::span<const samples::PathCost> costs,
                   std::size_t count, bool with_inlined, std::vector<Listing>& listings) {
   std::map<std::uint32_t, std::set<std::uint32_t>> hot_by_event;
   std::set<std::uint32_t> hot;
@@ -102,7 +102,7 @@ void add_listings(const Profile& profile, const samples::CallTree::Labeller& fun
 }  // namespace
 
 std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functions& functions,
-                                        const samples::CallTree& tree,
+                                        const samples::NamedStacks& tree,
                                         std::vector<samples::PathCost> costs, std::size_t count) {
   std::vector<Listing> listings;
   if (count == 0) return listings;

@@ -26,7 +26,7 @@ struct Listing {
 // with inlined functions apart and, if there are any, without. The labels of the tree are
 // locations.
 std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functions& functions,
-                                        const samples::CallTree& tree,
+                                        const samples::NamedStacks& tree,
                                         std::vector<samples::PathCost> costs, std::size_t count);
 
 }  // namespace perfhost::html

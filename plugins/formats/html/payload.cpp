@@ -18,10 +18,10 @@ void append_number(std::string& bytes, std::uint64_t number) {
 }
 
 // Writes the depths and then the labels in depth-first order, and gives each node's position.
-std::vector<std::uint32_t> encode_tree(std::span<const samples::CallTree::Node> nodes,
+std::vector<std::uint32_t> encode_tree(std::span<const CallTree::Node> nodes,
                                        std::string& bytes) {
   std::vector<std::uint32_t> sizes(nodes.size(), 1);
-  for (std::size_t node = nodes.size(); --node != 0;) sizes[nodes[node].parent] += sizes[node];
+  for (std::size_t node = nodes.size(); --node != 0;) sizes[nodes[node].caller] += sizes[node];
   std::vector<std::uint32_t> positions(nodes.size());
   std::vector<std::uint32_t> taken(nodes.size(), 1);
   std::vector<std::uint32_t> depths(nodes.size());
@@ -137,8 +137,8 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
 
 Payload encode(Content content, bool embeds_source, const std::string& source_file) {
   Payload payload;
-  const auto positions = encode_tree(content.nodes, payload.numbers);
-  Json page = {{"nodeCount", content.nodes.size()},
+  const auto positions = encode_tree(content.stacks.nodes(), payload.numbers);
+  Json page = {{"nodeCount", content.stacks.nodes().size()},
                {"series", Json::array()},
                {"sourceFile", source_file},
                {"sources", Json::array()}};

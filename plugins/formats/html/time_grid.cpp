@@ -16,16 +16,10 @@ std::uint32_t most_slots(std::size_t cells) {
 void TimeGrid::add(const Samples& samples) {
   const auto& batch = samples.columns();
   for (std::uint32_t row = 0; row < batch.count; ++row) {
-    const StackSum sample{batch.event[row], batch.thread[row], batch.location[row],
-                                   batch.stack[row]};
-    const auto [entry, is_new] = sum_ids_.try_emplace(
-        {pack(sample.event, sample.thread), pack(sample.location, sample.stack)},
-        static_cast<std::uint32_t>(sums_.size()));
-    if (is_new) sums_.push_back(sample);
-    const Cell cell{entry->second, slot_of(batch.time[row]), {batch.period[row], 1}};
-    sums_[cell.sum].weight += cell.weight;
-    add(cell);
-  }
+    const Weight weight = weight_of(batch, row);
+const std::uint32_t sum = sums_.add({batch.event[row], batch.thread[row], batch.location[row], batch.stack[row], weight});
+add({sum, slot_of(batch.time[row]), weight});
+}
 }
 
 std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) {

@@ -17,7 +17,7 @@ class TimeGrid {
   // In time order.
   void add(const Samples& samples);
 
-  const std::vector<StackSum>& sums() const { return sums_; }
+  const std::vector<StackSum>& sums() const { return sums_.all(); }
   const std::vector<Cell>& cells() const { return cells_; }
 
   // In microseconds, which is what `--time` is usually written in.
@@ -31,9 +31,8 @@ class TimeGrid {
   void widen_slots();
   void add(const Cell& cell);
 
-  std::vector<StackSum> sums_;
-  boost::unordered_flat_map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> sum_ids_;
-  std::vector<Cell> cells_;
+  StackSums sums_;
+std::vector<Cell> cells_;
   ById<std::uint32_t> latest_cells_{no_id};  // By sum.
   std::uint64_t start_ = 0;
   unsigned width_shift_ = 0;

@@ -1,7 +1,7 @@
 // A JSON object a line for each sample. Every line is whole by itself.
 #include <charconv>
 
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/string_table.hpp"
@@ -90,7 +90,7 @@ class JsonLinesWriter {
   TextWriter out_;
   Profile profile_;
   Payloads payloads_;
-  CallTree tree_;
+  NamedStacks tree_;
   StringTable pieces_;  // Of JSON, each made once.
   Memo events_, threads_, locations_;
 };

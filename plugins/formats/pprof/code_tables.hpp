@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages.hpp"
+#include "support/pprof_messages.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/string_table.hpp"
 

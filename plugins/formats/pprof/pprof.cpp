@@ -5,7 +5,7 @@
 
 #include "code_tables.hpp"
 #include "gzip.hpp"
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/stack_sums.hpp"
@@ -14,7 +14,7 @@
 namespace perfhost::pprof {
 namespace {
 
-using samples::CallTree;
+using samples::NamedStacks;
 
 class PprofWriter {
  public:
@@ -41,9 +41,9 @@ class PprofWriter {
     if (events_.empty()) events_.push_back(0);
     std::ranges::sort(events_);
     write_header();
-    CallTree tree(
+    NamedStacks tree(
         profile_, [&](std::uint32_t location) { return code_.location_id(location); },
-        CallTree::Inlines::left_to_the_labeller);
+        NamedStacks::Inlines::left_to_the_labeller);
     for (const auto& sum : sums) {
       write_sample(sum, tree.path(tree.add(sum.stack, sum.location)));
       if (bytes_.size() > 1 << 16) flush();
@@ -95,7 +95,7 @@ class PprofWriter {
       values_.push_back(event == sum.event ? sum.weight.period : 0);
     }
     sample.add_packed_uint64(Sample::value, values_.begin(), values_.end());
-    for (const auto& [key, text] : labels_of(sum.thread)) {
+    for (const auto& [key, text] : labels_of(sum.thread())) {
       Message<Label> label(sample, Sample::label);
       label.add_int64(Label::key, key);
       label.add_int64(Label::text, text);

@@ -1,5 +1,5 @@
 // speedscope's own format: a sampled profile for each thread and event, in time order.
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/notes.hpp"
@@ -76,7 +76,7 @@ class SpeedscopeWriter {
   Profile profile_;
   Timelines timelines_;
   Functions functions_;
-  CallTree tree_;
+  NamedStacks tree_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@ target_link_libraries(format-sql PUBLIC format-samples)
 
 if(sqlite3_FOUND)
   bundled_plugin(sqlite SOURCES sqlite.cpp database_file.cpp
-    LINK format-sql PkgConfig::sqlite3 kernel-iface)
+    LINK format-sql PkgConfig::sqlite3)
 else()
   absent_plugin(sqlite libsqlite3 "format/1 .sqlite,.sqlite3,.db:sqlite")
 endif()

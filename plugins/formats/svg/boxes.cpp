@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/function_kind.hpp"
 #include "support/samples/string_table.hpp"
 
@@ -27,12 +27,12 @@ struct OpenBox {
 
 std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>& sums) {
   samples::Functions functions(profile);
-  samples::CallTree tree(profile, [&](std::uint32_t location) { return functions.at(location); });
+  samples::NamedStacks tree(profile, [&](std::uint32_t location) { return functions.at(location); });
   samples::StringTable threads;
   std::vector<Leaf> leaves;
   Weight whole;
   for (const auto& sum : sums) {
-    leaves.push_back({threads.id(profile.thread(sum.thread).name),
+    leaves.push_back({threads.id(profile.thread(sum.thread()).name),
                       tree.add(sum.stack, sum.location), sum.weight});
     whole += sum.weight;
   }

@@ -4,6 +4,7 @@
 #include "drawing.hpp"
 #include "support/samples/notes.hpp"
 #include "support/samples/one_recording.hpp"
+#include "support/samples/events.hpp"
 
 namespace perfhost::svg {
 namespace {

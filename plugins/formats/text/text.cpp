@@ -12,7 +12,7 @@ namespace {
 class TextFormat {
  public:
   static constexpr auto abilities =
-      PERFHOST_FORMAT_CHAINS | PERFHOST_FORMAT_CAPTIONS | PERFHOST_FORMAT_SEPARATOR;
+      PERFHOST_FORMAT_CHAINS | PERFHOST_FORMAT_CAPTIONS | PERFHOST_FORMAT_SEPARATOR | PERFHOST_FORMAT_PARTS;
 
   explicit TextFormat(const Output& output) : output_(output), separator_(output.separator()) {}
 
@@ -20,7 +20,7 @@ class TextFormat {
     if (!output_.quiet()) add_caption(printable_lines(table.caption()));
     if (!table.columns().empty()) {
       add_lines(table);
-      text_ += "\n\n";
+      if (!table.has_more()) text_ += "\n\n";
     }
     flush();
   }
@@ -41,7 +41,9 @@ class TextFormat {
 
   void add_lines(const Table& table) {
     Columns columns(table, separator_);
-    if (!output_.quiet()) columns.add_headings(text_);
+    if (table.continues_earlier()) columns.widen_to(widths_);
+widths_ = columns.widths();
+if (!output_.quiet() && !table.continues_earlier()) columns.add_headings(text_);
     const auto chains = table.chains();
     for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       columns.add_row(row, text_);
@@ -53,6 +55,7 @@ class TextFormat {
   Output output_;
   std::string separator_;
   std::string text_;
+std::vector<std::size_t> widths_;  // Of the last part.
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 // samples share becomes a slice. Tracepoints become instants.
 #include <algorithm>
 
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/one_recording.hpp"
@@ -25,7 +25,7 @@ struct Slice {
 std::uint64_t on_grid(std::uint64_t nanoseconds) { return nanoseconds - nanoseconds % 125; }
 
 // Callers come before their callees.
-std::vector<Slice> slices_of(const Timeline& line, CallTree& tree, const auto& duration_of) {
+std::vector<Slice> slices_of(const Timeline& line, NamedStacks& tree, const auto& duration_of) {
   std::vector<Slice> slices;
   std::vector<std::size_t> open;
   std::uint64_t now = 0;
@@ -162,7 +162,7 @@ class TraceEventWriter {
   Payloads payloads_;
   Timelines timelines_;
   Functions functions_;
-  CallTree tree_;
+  NamedStacks tree_;
   Memo are_tracepoints_;
   Tracks tracks_;
 };

@@ -9,7 +9,7 @@
 #include "engine/dump/value_text.hpp"
 #include "engine/unwind/architecture.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 namespace {
 
 // From the lowest bit up.
@@ -120,4 +120,4 @@ void declare_content(Options& options, capture::Content& content) {
   options.flag("namespaces", content.namespaces, "Record each thread's namespaces");
 }
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

@@ -4,9 +4,9 @@
 
 #include "engine/capture/sample/sampling_plan.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 
 // The options that add to what each sample, and the recording, holds.
 void declare_content(Options& options, capture::Content& content);
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

@@ -11,7 +11,7 @@
 namespace perfhost::frontend {
 namespace {
 
-void add_filter(std::span<EventRequest> events, const std::string& filter) {
+void add_filter(std::span<events::EventRequest> events, const std::string& filter) {
   bool is_used = false;
   for (auto& event : events) {
     if (event.attributes.type != PERF_TYPE_TRACEPOINT) continue;
@@ -23,7 +23,7 @@ void add_filter(std::span<EventRequest> events, const std::string& filter) {
 }
 
 // One name serves all the events. Of several, each serves one, and an empty one skips it.
-void add_cgroups(std::span<EventRequest> events, const std::string& list) {
+void add_cgroups(std::span<events::EventRequest> events, const std::string& list) {
   TextScanner names(list);
   const bool is_one = list.find(',') == std::string::npos;
   for (auto& event : events) event.cgroup = is_one ? list : names.until(',');
@@ -55,8 +55,8 @@ void EventOptions::declare_cgroups(Options& options) {
               "Measure the events just named in this cgroup, or each in its own");
 }
 
-std::vector<EventRequest> EventOptions::resolve(EventCatalog& catalog) const {
-  std::vector<EventRequest> events;
+std::vector<events::EventRequest> EventOptions::resolve(events::EventCatalog& catalog) const {
+  std::vector<events::EventRequest> events;
   std::size_t latest = 0;
   std::size_t without_cgroup = 0;
   for (const auto& [kind, text] : uses_) {
@@ -67,8 +67,8 @@ std::vector<EventRequest> EventOptions::resolve(EventCatalog& catalog) const {
     } else {
       latest = events.size();
       std::ranges::move(kind == Kind::events
-                            ? parse_events(catalog, text)
-                            : parse_pfm_events(catalog.host(), catalog.cpu(), text),
+                            ? events::parse_events(catalog, text)
+                            : events::parse_pfm_events(catalog.host(), catalog.cpu(), text),
                         std::back_inserter(events));
     }
   }
@@ -83,7 +83,7 @@ bool EventOptions::names_cgroups() const {
   return std::ranges::count(uses_, Kind::cgroups, &Use::kind) != 0;
 }
 
-void EventOptions::apply_to_all(std::span<EventRequest> events) const {
+void EventOptions::apply_to_all(std::span<events::EventRequest> events) const {
   if (all_user_ && all_kernel_) throw UsageError("--all-user and --all-kernel cannot be combined");
   const auto cgroup = std::ranges::find(uses_, Kind::cgroups, &Use::kind);
   const bool has_one_cgroup = std::ranges::count(uses_, Kind::cgroups, &Use::kind) == 1 &&

@@ -13,12 +13,18 @@ class EventOptions {
   void declare(Options& options, std::string help);
   void declare_cgroups(Options& options);
 
-  std::vector<EventRequest> resolve(EventCatalog& catalog) const;
+  // As -e before all other options.
+void put_first(const std::vector<std::string>& lists) {
+for (auto list = lists.rbegin(); list != lists.rend(); ++list) uses_.insert(uses_.begin(), {Kind::events, *list});
+}
+void keep_to(bool user, bool kernel) { all_user_ = user; all_kernel_ = kernel; }  // As --all-user and --all-kernel do.
+
+std::vector<events::EventRequest> resolve(events::EventCatalog& catalog) const;
 
   bool names_events() const;
   bool names_cgroups() const;
   // Applies a lone -G NAME, --all-user and --all-kernel, once the command has added its own events.
-  void apply_to_all(std::span<EventRequest> events) const;
+  void apply_to_all(std::span<events::EventRequest> events) const;
 
  private:
   enum class Kind : std::uint8_t { events, pfm_events, filter, cgroups };

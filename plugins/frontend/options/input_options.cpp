@@ -1,6 +1,7 @@
 #include "frontend/options/input_options.hpp"
 
 #include "engine/sources/hardware-trace/itrace_options.hpp"
+#include "frontend/options/guest_options.hpp"
 
 namespace perfhost::frontend {
 
@@ -19,15 +20,8 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
   options.value("vmlinux,k", settings.paths.kernel_image, "FILE", "The kernel's ELF file");
   options.value("kallsyms", settings.paths.kernel_symbols, "FILE",
                 "A copy of the kernel's /proc/kallsyms");
-  options.value("guestkallsyms", settings.paths.guest_kernel_symbols, "FILE",
-                "The same of a guest");
-  options.value("guestmodules", settings.paths.guest_modules, "FILE",
-                "A copy of that guest's /proc/modules");
-  options.value("guestvmlinux", settings.paths.guest_kernel_image, "FILE",
-                "The ELF file of that guest's kernel");
-  options.value("guestmount", settings.paths.guest_mount, "FOLDER",
-                "Has each guest's root, in a folder named by its process id");
-  options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
+  declare_guest_files(options, settings.paths);
+options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
                  [this](const Options::Use& use) {
                    settings.hardware_trace = !use.negated;
                    settings.itrace = use.value.value_or("");
@@ -35,7 +29,8 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
                  });
 }
 
-void InputOptions::declare_merging(Options& options) {
+void InputOptions::declare_grouping(Options& options) {
+declare_guest_side(options, settings.side);
   options.flag("hybrid-merge", settings.merges_cores,
                "One table for an event's copies on all types of core");
 }

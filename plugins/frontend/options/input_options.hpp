@@ -3,6 +3,7 @@
 #include <perfhost/options.hpp>
 
 #include "engine/query/recording.hpp"
+#include "engine/perfdata/input.hpp"
 
 namespace perfhost::frontend {
 
@@ -13,12 +14,12 @@ struct InputOptions {
   bool quiet = false;
   bool header = false;
   bool header_only = false;
-  ReadSettings settings;
+  model::ReadSettings settings;
 
   // `filter_letters` is as for Filter::declare.
   void declare(Options& options, std::string_view filter_letters);
-  void declare_demangling(Options& options);
-  void declare_merging(Options& options);  // A listing has an option of its own for this.
+  void declare_demangling(Options& options);  // A listing has an option of its own for this.
+  void declare_grouping(Options& options);  // What only tables of rows heed.
   perfdata::Input open() const { return perfdata::Input::open(path, force); }
 };
 

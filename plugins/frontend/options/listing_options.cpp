@@ -5,7 +5,7 @@
 namespace perfhost::frontend {
 namespace {
 
-PercentType parse_percent_type(std::string_view text) {
+annotation::PercentType parse_percent_type(std::string_view text) {
   if (text == "local-period") return {false, false};
   if (text == "local-hits") return {false, true};
   if (text == "global-period") return {true, false};
@@ -13,9 +13,9 @@ PercentType parse_percent_type(std::string_view text) {
   throw UsageError("expected local-period, local-hits, global-period or global-hits");
 }
 
-Syntax parse_syntax(std::string_view text) {
-  if (text == "att") return Syntax::att;
-  if (text == "intel") return Syntax::intel;
+annotation::Syntax parse_syntax(std::string_view text) {
+  if (text == "att") return annotation::Syntax::att;
+  if (text == "intel") return annotation::Syntax::intel;
   throw UsageError(fmt::format("expected att or intel, not '{}'", text));
 }
 
@@ -39,15 +39,15 @@ void ListingOptions::declare_settings(Options& options) {
   }
 }
 
-void ListingOptions::declare_code(Options& options) {
+void ListingOptions::declare_code(Options& options, const std::string& lead) {
   declare_settings(options);
-  options.value("prefix", search.prefix, "FOLDER", "Look for source files under this folder");
+  options.value("prefix", search.prefix, "FOLDER", lead + "Look for source files under this folder");
   options.value("prefix-strip", search.prefix_strip, "N",
-                "With --prefix, drop the first N folders of their paths");
-  options.on_value("disassembler-style,M", "STYLE", "For x86: att (default) or intel",
+                lead + "With --prefix, drop the first N folders of their paths");
+  options.on_value("disassembler-style,M", "STYLE", lead + "For x86: att (default) or intel",
                    [this](auto text) { settings.syntax = parse_syntax(text); });
-  options.flag("source", view.source, "Show source lines among the instructions (default)");
-  options.flag("asm-raw", view.raw_bytes, "Show the bytes of each instruction");
+  options.flag("source", view.source, lead + "Show source lines among the instructions (default)");
+  options.flag("asm-raw", view.raw_bytes, lead + "Show the bytes of each instruction");
 }
 
 void ListingOptions::declare_all(Options& options) {

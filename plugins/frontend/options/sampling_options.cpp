@@ -1,9 +1,9 @@
 #include "frontend/options/sampling_options.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
 
 #include "engine/events/event_parser.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::frontend {
 
@@ -13,11 +13,11 @@ std::vector<events::EventRequest> default_events(events::EventCatalog& catalog) 
   return cycles;
 }
 
-void declare_rate(Options& options, SamplingRequest& sampling,
+void declare_rate(Options& options, capture::SamplingRequest& sampling,
                   std::optional<std::size_t>* trace_pages) {
   options.on_value(
       "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)", [&](std::string_view text) {
-        sampling.frequency = text == "max" ? highest_frequency : parse_number<std::uint64_t>(text);
+        sampling.frequency = text == "max" ? capture::highest_frequency : parse_number<std::uint64_t>(text);
       });
   options.value("count,c", sampling.period, "N", "Take a sample every N events");
   const std::string help = "Each CPU's buffer, in pages or as a size such as 8M";
@@ -28,21 +28,26 @@ void declare_rate(Options& options, SamplingRequest& sampling,
                      const auto comma =
                          trace_pages != nullptr ? text.find(',') : std::string_view::npos;
                      if (comma != 0)
-                       sampling.buffer_pages = parse_buffer_pages(text.substr(0, comma));
+                       sampling.buffer_pages = capture::parse_buffer_pages(text.substr(0, comma));
                      if (comma != std::string_view::npos)
-                       *trace_pages = parse_buffer_pages(text.substr(comma + 1));
+                       *trace_pages = capture::parse_buffer_pages(text.substr(comma + 1));
                    });
 }
 
-void declare_user(Options& options, TargetRequest& target) {
-  options.on_value(
-      "uid,u", "USER", "Sample all the running processes of this user", [&](std::string_view text) {
-        const auto* entry = getpwnam(std::string(text).c_str());
-        if (entry == nullptr && text.find_first_not_of("0123456789") != std::string_view::npos) {
-          throw Error(fmt::format("there is no user '{}'", text));
-        }
-        target.user = entry != nullptr ? entry->pw_uid : parse_number<std::uint32_t>(text);
-      });
+
+
+void declare_snapshots(Options& options, capture::TraceRequest& trace) {
+  options.custom("snapshot,S", PERFHOST_VALUE_ATTACHED, "[e][BYTES]",
+                 "Keep a hardware trace only up to each SIGUSR2; with e, also\nup to the end",
+                 [&trace](const Options::Use& use) {
+                   auto text = use.value.value_or("");
+                   trace.takes_snapshots = !use.negated;
+                   trace.takes_last_snapshot = text.starts_with('e');
+                   text.remove_prefix(trace.takes_last_snapshot ? 1 : 0);
+                   trace.snapshot_bytes = text.empty() ? SIZE_MAX : parse_size(text, 1);
+                 });
 }
+
+
 
 }  // namespace perfhost::frontend

@@ -3,6 +3,7 @@
 
 #include "engine/capture/sample/sampling_plan.hpp"
 #include "engine/events/event_catalog.hpp"
+#include "engine/capture/sample/trace_request.hpp"
 
 namespace perfhost::frontend {
 
@@ -10,8 +11,8 @@ namespace perfhost::frontend {
 std::vector<events::EventRequest> default_events(events::EventCatalog& catalog);
 
 // -F, -c and -m. With `trace_pages`, -m may have a second size after a comma.
-void declare_rate(Options& options, SamplingRequest& sampling,
+void declare_rate(Options& options, capture::SamplingRequest& sampling,
                   std::optional<std::size_t>* trace_pages = nullptr);
-void declare_user(Options& options, TargetRequest& target);  // -u.
+void declare_snapshots(Options& options, capture::TraceRequest& trace);  // -S.
 
 }  // namespace perfhost::frontend

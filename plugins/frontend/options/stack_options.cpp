@@ -1,6 +1,6 @@
 #include "frontend/options/stack_options.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 namespace {
 
 using capture::CallGraph;
@@ -57,4 +57,4 @@ CallGraph StackOptions::resolve(const Host& host, std::string_view own_setting) 
   });
 }
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

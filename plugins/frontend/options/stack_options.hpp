@@ -4,7 +4,7 @@
 
 #include "engine/capture/sample/sampling_plan.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 
 // -g and --call-graph, with the settings that say what they leave open.
 class StackOptions {
@@ -13,7 +13,9 @@ class StackOptions {
 
   // With `show`, the mode may be followed by the words of report's -g, or left out before them.
   void declare(Options& options, const ChainWords& show = {});
-  capture::CallGraph resolve(const Host& host,
+  void choose(std::string mode) { is_wanted_ = true; mode_ = std::move(mode); }  // As --call-graph does.
+
+capture::CallGraph resolve(const Host& host,
                              std::string_view own_setting = "record.call-graph") const;
 
  private:
@@ -21,4 +23,4 @@ class StackOptions {
   std::string mode_;  // As --call-graph gave it.
 };
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

@@ -6,9 +6,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
-#include "engine/query/weighing.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 namespace {
 
 using grouping::ChainStyle;
@@ -74,7 +73,7 @@ void TableOptions::declare_table(Options& options, const std::string& section) {
   options.on_setting("call-graph.print-limit", [&](std::string_view text) {
     chains.most_branches = parse_number<std::uint32_t>(text);
   });
-  declare_key_settings(options);
+  
 }
 
 void TableOptions::declare_columns(Options& options, const std::string& section) {
@@ -108,11 +107,6 @@ void TableOptions::declare_rows(Options& options) {
                "Count branches, not samples (default if there are any)");
   options.flag("mem-mode", shows_memory_,
                "Count samples by their weight, and group them by the data that they accessed");
-  options.on_value("parent,p", "REGEX", "Add the innermost function on the stack that matches",
-                   [this](std::string_view text) {
-                     pass_on("parent", text);
-                     layout_.show_parent = true;
-                   });
   options.flag("exclude-other,x", style_.needs_parent,
                "Only samples whose stack has a function of --parent");
   options.flag("hide-unresolved,U", style_.hides_unresolved,
@@ -135,28 +129,15 @@ void TableOptions::declare_chains(Options& options) {
   options.flag("inverted,G", chains.callers_first, "The same as -g caller");
 }
 
-// Sort keys are plugins, so their options reach them as settings.
-void TableOptions::pass_on(const std::string& name, std::string_view value) {
-  key_settings_.push_back({"sort." + name, std::string(value), "option --" + name});
+
+
+void TableOptions::follow_key_options(const Host& host) {
+  layout_.show_parent = host.option("parent").has_value();
+  layout_.shows_raw_fields = host.flag("raw-trace", "sort.raw-trace");
+  style_.chains.with_full_paths = host.flag("full-source-path", "sort.full-source-path");
 }
 
-void TableOptions::pass_on_key_settings(const Host& host) const {
-  for (const auto& [name, value, option] : key_settings_)
-    host.override_setting(name, value, option);
-}
 
-void TableOptions::declare_key_settings(Options& options) {
-  options.on_value("time-quantum", "TIME", "The step of the key 'time' (default: 100ms)",
-                   [this](std::string_view text) { pass_on("time-quantum", text); });
-  options.custom(
-      "raw-trace", PERFHOST_VALUE_NONE, "",
-      "Show tracepoints' fields as they are, not as the kernel prints them",
-      [this](const Options::Use& use) { pass_on("raw-trace", use.negated ? "false" : "true"); });
-  options.custom("full-source-path", PERFHOST_VALUE_NONE, "",
-                 "Show source files with their folders", [this](const Options::Use& use) {
-                   pass_on("full-source-path", use.negated ? "false" : "true");
-                 });
-}
 
 void TableOptions::fit_format(const Printer& printer) {
   if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
@@ -170,14 +151,14 @@ void TableOptions::fit_memory_mode(const query::Recording& recording) {
       })) {
     throw Error("the recording has no memory accesses: make one with 'mem record' or 'record -d'");
   }
-  recording.host().override_setting(model::weighing_setting, "true", "option --mem-mode");
+  recording.settings().weighs = true;
   layout_.branches = layout_.children = false;
   auto& sort = layout_.sort;
   if (sort == configured_sort_) sort.clear();
   const bool has_own_columns = !layout_.fields.empty() && !layout_.fields.starts_with('+');
   if (sort.empty() ? has_own_columns : !sort.starts_with('+')) return;
   // Only POWER measures the stages of its pipeline.
-  const bool has_stages = recording.reader().metadata().architecture().starts_with("ppc");
+  const bool has_stages = recording.architecture().starts_with("ppc");
   sort = fmt::format(
       "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,{}{}",
       has_stages ? "local_p_stage_cyc," : "", sort.empty() ? "" : sort.substr(1));
@@ -185,7 +166,8 @@ void TableOptions::fit_memory_mode(const query::Recording& recording) {
 
 grouping::Layout TableOptions::fit_recording(query::Recording& recording) {
   const auto& host = recording.host();
-  pass_on_key_settings(host);
+  follow_key_options(host);
+layout_.shows_guests = recording.settings().side >= symbols::Side::guest;
   if (shows_memory_) fit_memory_mode(recording);
   if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
   layout_.children = layout_.children && recording.has_stacks();
@@ -211,4 +193,4 @@ std::vector<TableBuilder> TableOptions::make_tables(query::Recording& recording,
   return tables;
 }
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

@@ -5,7 +5,7 @@
 
 #include "engine/query/grouping/report_tables.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 
 // The options of `report` that shape its tables.
 class TableOptions {
@@ -13,7 +13,14 @@ class TableOptions {
   void declare(Options& options);
   // Only those that `top` has too. Their settings come from this section.
   void declare_table(Options& options, const std::string& section);
-  void pass_on_key_settings(const Host& host) const;
+  // Call once the options are applied. Some of the sort keys' own also shape the rest of a table.
+void follow_key_options(const Host& host);
+
+// What `mem report` starts from.
+void show_accesses(std::string keys) {
+  shows_memory_ = layout_.show_samples = true;
+  if (!keys.empty() && layout_.sort == configured_sort_) layout_.sort = std::move(keys);
+}
 
   // Call these in this order. `is_perfs_text` asks for perf's habits in the text format.
   void fit_format(const Printer& printer);
@@ -29,16 +36,15 @@ class TableOptions {
   void declare_columns(Options& options, const std::string& section);
   void declare_rows(Options& options);
   void declare_chains(Options& options);
-  void declare_key_settings(Options& options);
+  
   void fit_memory_mode(const query::Recording& recording);
-  void pass_on(const std::string& name, std::string_view value);
+  
 
   grouping::LayoutRequest layout_{.children = true};
   grouping::ReportStyle style_{.groups_events = std::nullopt};
   bool asked_for_chains_ = false;
   bool shows_memory_ = false;
   std::string configured_sort_;
-  std::vector<std::array<std::string, 3>> key_settings_;  // Name, value and option.
-};
+  };
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

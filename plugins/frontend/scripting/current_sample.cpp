@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "engine/sources/records/resolver.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -14,17 +13,9 @@ constexpr std::uint64_t no_data_source = PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA
                                          PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) |
                                          PERF_MEM_S(TLB, NA);
 
-bool is_page_fault(const perf_event_attr& attributes) {
-  return attributes.type == PERF_TYPE_SOFTWARE &&
-         (attributes.config == PERF_COUNT_SW_PAGE_FAULTS ||
-          attributes.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-          attributes.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
-}
 
-bool is_every_branch(const perf_event_attr& attributes) {
-  return attributes.type == PERF_TYPE_HARDWARE &&
-         attributes.config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attributes.sample_period == 1;
-}
+
+
 
 std::uint8_t elf_binding(std::span<const symbols::RawSymbol> aliases) {
   if (aliases.empty()) return STB_GLOBAL;
@@ -48,29 +39,45 @@ std::string build_id_text(const model::File& file) {
 void CurrentSample::move_to(const model::Batch& batch, std::uint32_t row) {
   batch_ = &batch;
   row_ = row;
-  owner_ = recording_.reader().events().event_of(record());
+  const auto stored = record();
+owner_ = stored ? reader_->events().event_of(*stored) : event_id();
 }
 
-kernel::Record CurrentSample::record() const {
-  return {details().record[row_], recording_.reader().metadata().order};
+std::optional<kernel::Record> CurrentSample::record() const {
+  const char* bytes = details().record[row_];
+  return bytes != nullptr ? std::optional(kernel::Record(bytes, reader_->metadata().order)) : std::nullopt;
 }
+
+std::uint16_t CurrentSample::misc() const {
+  const auto stored = record();
+  return stored ? stored->misc() : recording_.catalog().locations[batch_->location[row_]].mode;
+}
+
+kernel::SampleTail CurrentSample::tail() const {
+  const auto stored = record();
+  return stored ? layout().tail(*stored) : kernel::SampleTail();
+}
+
+const model::Process& CurrentSample::process() const { return *recording_.source().history().task(thread().pid, thread().tid).process; }
 
 const perf_event_attr& CurrentSample::record_attributes() const {
   return recording_.events()[owner_].attributes;
 }
 
 const kernel::SampleLayout& CurrentSample::layout() const {
-  return recording_.reader().events().layout(owner_);
+  return reader_->events().layout(owner_);
 }
 
-std::uint64_t CurrentSample::id() const { return layout().event_id(record()).value_or(UINT64_MAX); }
+std::uint64_t CurrentSample::id() const { if (const auto stored = record()) return layout().event_id(*stored).value_or(UINT64_MAX);
+return event().ids.empty() ? UINT64_MAX : event().ids.front(); }
 
 std::uint64_t CurrentSample::stream_id() const {
   const std::uint64_t fields = record_attributes().sample_type;
-  if ((fields & PERF_SAMPLE_STREAM_ID) == 0) return UINT64_MAX;
+  const auto stored = record();
+if (!stored || (fields & PERF_SAMPLE_STREAM_ID) == 0) return UINT64_MAX;
   const std::size_t words_after = std::popcount(fields & (PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD));
-  return kernel::load<std::uint64_t>(record().data() + layout().head_size() - 8 * (words_after + 1),
-                                     record().order());
+  return kernel::load<std::uint64_t>(stored->data() + layout().head_size() - 8 * (words_after + 1),
+                                     stored->order());
 }
 
 std::uint64_t CurrentSample::data_source() const {
@@ -86,16 +93,14 @@ Place CurrentSample::place(LocationId location, std::uint64_t address) {
   return {.address = address,
           .location = location,
           .offset = where.address,
-          .file = where.file != unknown_file ? &catalog.files[where.file] : nullptr,
+          .file = where.file != unknown_file || !symbol.is_unknown ? &catalog.files[where.file] : nullptr,
           .symbol = symbol.is_unknown ? nullptr : &symbol,
           .name = symbol.name,
           .in_kernel = where.mode == PERFHOST_MODE_KERNEL};
 }
 
 bool CurrentSample::has_target() const {
-  const auto& attributes = event().attributes;
-  return (attributes.sample_type & PERF_SAMPLE_ADDR) != 0 &&
-         (is_page_fault(attributes) || is_every_branch(attributes));
+  return event().has(PERF_SAMPLE_ADDR) && (event().is_page_fault() || event().is_every_branch());
 }
 
 std::optional<Place> CurrentSample::target() {
@@ -104,23 +109,24 @@ std::optional<Place> CurrentSample::target() {
 }
 
 Place CurrentSample::locate(std::uint64_t address) {
-  return place(recording_.resolver()->locate_in(thread(), address), address);
+  return place(recording_.source().locator().locate_anywhere(recording_.source().history().task(thread().pid, thread().tid), address), address);
 }
 
 // The engine keeps only a frame's offset in its file, so find where the process has that.
 std::uint64_t CurrentSample::address_of(LocationId location) {
-  const auto& space = recording_.resolver()->space_of(thread());
+  const auto& own = process();
   if (location >= addresses_.size()) {
     addresses_.resize(recording_.catalog().locations.size(), {no_id, 0});
   }
   auto& [version, address] = addresses_[location];
-  if (std::exchange(version, space.version) == space.version) return address;
+  if (std::exchange(version, own.version) == own.version) return address;
   const auto& where = recording_.catalog().locations[location];
-  for (const auto& [start, mapping] : space.mappings()) {
-    address = where.address - mapping.bias;
-    if (mapping.file == where.file && address >= start && address < mapping.end) return address;
-  }
-  return address = where.address;
+  std::optional<std::uint64_t> found;
+own.space.for_each([&](const model::Mapping& mapping) {
+  const std::uint64_t candidate = where.address - mapping.bias;
+  if (!found && mapping.file == where.file && candidate >= mapping.start && candidate < mapping.end) found = candidate;
+});
+return address = found.value_or(where.shown_address());
 }
 
 std::span<const Place> CurrentSample::frames() {
@@ -128,18 +134,19 @@ std::span<const Place> CurrentSample::frames() {
   const auto& stacks = recording_.catalog().stacks;
   StackId stack = batch_->stack[row_];
   if (stack == no_stack) return frames_;
-  const auto chain = layout().tail(record()).call_chain;
+  // A filtered stack no longer lines up with the recorded chain.
+const auto chain = recording_.settings().stack_filters.empty() ? tail().call_chain : kernel::Words();
   for (std::size_t index = 0; index < chain.size() && stack != no_stack; ++index) {
     if (chain[index] >= PERF_CONTEXT_MAX) continue;
-    frames_.push_back(place(stacks[stack].location, chain[index]));
+    frames_.push_back(place(stacks[stack].label, chain[index]));
     stack = stacks[stack].caller;
   }
   // The rest were unwound from a copy of the stack. As in perf, only they show inlined functions.
   auto& names = recording_.names();
   for (; stack != no_stack; stack = stacks[stack].caller) {
-    auto frame = place(stacks[stack].location, address_of(stacks[stack].location));
-    const auto [first, count] = names.expand_inlines(frame.location);
-    for (frame.location = first; frame.location < first + count; ++frame.location) {
+    auto frame = place(stacks[stack].label, address_of(stacks[stack].label));
+    for (const LocationId level : names.expand_inlines(frame.location)) {
+frame.location = level;
       frame.name = names.symbol(names.symbol_of(frame.location)).name;
       frames_.push_back(frame);
     }
@@ -148,12 +155,8 @@ std::span<const Place> CurrentSample::frames() {
 }
 
 std::pair<std::uint64_t, std::uint64_t> CurrentSample::mapped_range(const Place& place) {
-  auto& resolver = *recording_.resolver();
-  const auto& space =
-      place.in_kernel ? resolver.kernel_space_at(place.address) : resolver.space_of(thread());
-  if (space.find(place.address) == nullptr) return {};
-  const auto& [start, mapping] = *std::prev(space.mappings().upper_bound(place.address));
-  return {start, mapping.end};
+  const auto* mapping = place.in_kernel ? recording_.source().history().find_in_kernel(place.address) : process().find(place.address);
+return mapping != nullptr ? std::pair(mapping->start, mapping->end) : std::pair<std::uint64_t, std::uint64_t>();
 }
 
 std::uint8_t CurrentSample::binding(const Place& place) {
@@ -162,7 +165,8 @@ std::uint8_t CurrentSample::binding(const Place& place) {
   if (id >= bindings_.size()) bindings_.resize(recording_.names().symbol_count());
   auto& known = bindings_[id];
   if (!known) {
-    const auto function = place.file->binary->function_at(place.symbol->start);
+    auto* binary = source_of_names(recording_.catalog(), recording_.catalog().locations[place.location]);
+const auto function = binary->function_at(place.symbol->start);
     known = function ? elf_binding(function->aliases) : STB_LOCAL;
   }
   return *known;
@@ -170,7 +174,7 @@ std::uint8_t CurrentSample::binding(const Place& place) {
 
 std::string_view CurrentSample::instruction() {
   if (!instructions_) {
-    const auto architecture = recording_.reader().metadata().architecture();
+    const auto architecture = recording_.architecture();
     if (architecture.find("86") == std::string::npos) return {};
     instructions_.emplace(recording_.catalog(), architecture);
   }

@@ -4,6 +4,7 @@
 
 #include "frontend/scripting/instruction_reader.hpp"
 #include "engine/query/recording.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::script {
 
@@ -50,10 +51,13 @@ class CurrentSample {
   std::uint64_t data_source() const;
   std::uint32_t flow() const { return details().flow[row_]; }
 
-  kernel::Record record() const;
-  // In a group that its leader samples, the record is laid out as the leader's.
+  // Nothing for a sample that the kernel did not write.
+std::optional<kernel::Record> record() const;
+std::uint16_t misc() const;  // As in its header.
+kernel::SampleTail tail() const;
+// In a group that its leader samples, the record is laid out as the leader's.
   const perf_event_attr& record_attributes() const;
-  const kernel::SampleLayout& layout() const;
+  const kernel::SampleLayout& layout() const;  // Only if it has a record.
   std::uint64_t id() const;  // Both are all ones if they were not recorded.
   std::uint64_t stream_id() const;
 
@@ -72,9 +76,11 @@ class CurrentSample {
   symbols::SourceLine source_line();
 
  private:
-  std::uint64_t address_of(LocationId location);
+  const model::Process& process() const;
+std::uint64_t address_of(LocationId location);
 
   query::Recording& recording_;
+const perfdata::Reader* reader_ = sources::reader_of(recording_.source());
   const model::Batch* batch_ = nullptr;
   std::uint32_t row_ = 0;
   std::uint32_t owner_ = 0;  // The event that wrote the record.

@@ -151,9 +151,9 @@ void DatabaseExport::write_sample() {
   }
 }
 
-void DatabaseExport::follow(kernel::Record record) {
+void DatabaseExport::follow(kernel::Record record, const kernel::Trailer& origin) {
   if (record.type() >= perfdata::first_tool_record) return;
-  const auto origin = origin_of(sample_.recording().reader(), record);
+  
   threads_.follow(record, origin.time);
   const auto change = ContextSwitch::parse(record);
   if (!change) return;

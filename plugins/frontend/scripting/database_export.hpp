@@ -16,7 +16,7 @@ class DatabaseExport {
   DatabaseExport(CurrentSample& sample, Functions& functions, Wishes wishes);
 
   void write_sample();
-  void follow(kernel::Record record);
+  void follow(kernel::Record record, const kernel::Trailer& origin);
   void finish() { calls_.finish(); }
 
  private:

@@ -39,7 +39,7 @@ Dlfilter::Dlfilter(const DlfilterOptions& options, CurrentSample& sample)
   if (early_ == nullptr && late_ == nullptr && start == nullptr) {
     throw Error(options.file + " is no dlfilter: it has no filter_event or filter_event_early");
   }
-  if (sample.recording().reader().metadata().order != kernel::ByteOrder::native) {
+  if (const auto* reader = sources::reader_of(sample.recording().source()); reader != nullptr && reader->metadata().order != kernel::ByteOrder::native) {
     throw Error("a dlfilter cannot read a recording of the other byte order");
   }
   for (auto& argument : options_.arguments) arguments_.push_back(argument.data());
@@ -69,11 +69,25 @@ void Dlfilter::stop() {
   }
 }
 
+// For a sample that the kernel did not write: its chain and branches, laid out as if it had.
+kernel::SampleTail Dlfilter::make_tail() {
+  words_.clear();
+  for (const auto& branch : sample_.details().branches_of(sample_.row())) words_.insert(words_.end(), {branch.from_ip, branch.to_ip, branch.flags});
+  const std::size_t branch_words = words_.size();
+  std::uint64_t context = 0;
+  for (const auto& frame : sample_.frames()) {
+    const std::uint64_t own = frame.in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+    if (std::exchange(context, own) != own) words_.push_back(own);
+    words_.push_back(frame.address);
+  }
+  const auto part = [this](std::size_t first, std::size_t end) { return kernel::Words(reinterpret_cast<const char*>(words_.data() + first), end - first, kernel::ByteOrder::native); };
+  return {.call_chain = part(branch_words, words_.size()), .branches = part(0, branch_words)};
+}
+
 dlfilter::Sample Dlfilter::describe_sample() {
   const auto& details = sample_.details();
   const std::uint32_t row = sample_.row();
-  const auto record = sample_.record();
-  const auto tail = sample_.layout().tail(record);
+  const auto tail = sample_.record() ? sample_.tail() : make_tail();
   const auto or_null = [](std::string_view bytes) {
     return bytes.empty() ? nullptr : bytes.data();
   };
@@ -96,9 +110,9 @@ dlfilter::Sample Dlfilter::describe_sample() {
           .data_page_size = details.data_page_size[row],
           .code_page_size = details.code_page_size[row],
           .cgroup = details.cgroup[row],
-          .mode = record.mode(),
+          .mode = static_cast<std::uint8_t>(sample_.misc() & PERF_RECORD_MISC_CPUMODE_MASK),
           .address_has_place = sample_.has_target(),
-          .misc = record.misc(),
+          .misc = sample_.misc(),
           .payload_size = static_cast<std::uint32_t>(sample_.payload().size()),
           .payload = or_null(sample_.payload()),
           .branch_count = tail.branches.size() / 3,
@@ -115,7 +129,7 @@ bool Dlfilter::is_64_bit(const model::File& file) {
   if (const auto elf = binary != nullptr ? binary->files().open_runtime() : std::nullopt) {
     return entry->second = elf->header().e_ident[EI_CLASS] == ELFCLASS64;
   }
-  const auto architecture = sample_.recording().reader().metadata().architecture();
+  const auto architecture = sample_.recording().architecture();
   return entry->second = architecture.find("64") != std::string::npos || architecture == "s390x";
 }
 

@@ -22,7 +22,8 @@ class Dlfilter {
 
  private:
   static dlfilter::Services services();
-  dlfilter::Sample describe_sample();
+  kernel::SampleTail make_tail();
+dlfilter::Sample describe_sample();
   dlfilter::Place describe(const Place& place);
   bool is_64_bit(const model::File& file);
   int checked(int result, std::string_view function) const;
@@ -37,7 +38,8 @@ class Dlfilter {
   bool is_chosen_ = true;
 
   // What the filter has been given pointers to.
-  dlfilter::Place code_{};
+  std::vector<std::uint64_t> words_;
+dlfilter::Place code_{};
   dlfilter::Place target_{};
   std::map<std::string_view, std::string> source_paths_;
 

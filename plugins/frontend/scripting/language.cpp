@@ -10,8 +10,8 @@
 
 #include "frontend/scripting/installed.hpp"
 #include "os/output_file.hpp"
-#include "engine/dump/header_text.hpp"
 #include "frontend/scripting/walk.hpp"
+#include "frontend/workflows/reading.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -81,11 +81,11 @@ int LanguageCommand::run(const Invocation& invocation) {
   // The script may yet say what it wants of a hardware trace.
   input.keeps_trace = settings.hardware_trace;
   if (settings.itrace.empty()) settings.hardware_trace = false;
-  query::Recording recording(invocation.host, std::move(input), settings);
+  auto recording = frontend::open_recording(invocation.host, std::move(input), settings);
   if (input_.header || input_.header_only) {
-    const auto& reader = recording.reader();
+    
     TableBuilder table;
-    table.caption = dump::describe_header(reader.input(), reader.metadata(), false);
+    table.caption = frontend::describe_header(recording);
     Printer(invocation.host, {}).print(table.build());
     flush_stdout();
   }
@@ -100,12 +100,11 @@ int LanguageCommand::run(const Invocation& invocation) {
 
 void LanguageCommand::run_script(query::Recording& recording,
                                  const std::vector<std::string>& words) {
-  if (std::ranges::none_of(recording.events(), has_stack_copies)) {
+  if (std::ranges::none_of(recording.events(), has_stack_copies) && !recording.description().is_imported) {
     recording.settings().inlines = false;
   }
   Walk walk(recording, dlfilter_);
-  const auto plugin = fs::canonical(library_with(reinterpret_cast<void*>(&share_symbols_of)));
-  const auto home = plugin.parent_path().parent_path();
+  const auto home = fs::canonical(library_with(reinterpret_cast<void*>(&share_symbols_of))).parent_path();
   // Scripts look for the helper modules under it, and fail if it is not set.
   setenv("PERF_EXEC_PATH", home.c_str(), 0);
   catch_first_interrupt();
@@ -113,14 +112,14 @@ void LanguageCommand::run_script(query::Recording& recording,
   const auto handlers = load({walk.sample(), words, home / "scripts" / name_});
   handlers->begin();
   recording.settings().hardware_trace = input_.settings.hardware_trace;
-  const auto order = recording.reader().metadata().order;
+  
   while (const auto* batch = is_interrupted == 0 ? handlers->wait_for(recording) : nullptr) {
     walk.visit(
         *batch,
         [&] {
           if (is_interrupted == 0) handlers->handle_sample();
         },
-        [&](const model::OtherRecord& other) { handlers->handle_other({other.bytes, order}); });
+        [&](const model::OtherRecord& other) { handlers->handle_other(other); });
   }
   walk.finish();
   flush_stdout();

@@ -17,7 +17,7 @@ class Handlers {
 
   virtual void begin() = 0;
   virtual void handle_sample() = 0;
-  virtual void handle_other(kernel::Record /*record*/) {}
+  virtual void handle_other(const model::OtherRecord& /*other*/) {}
   virtual void end() = 0;
 
   // Reading may take long, and a script may have threads that want to run meanwhile.
@@ -33,6 +33,7 @@ struct Launch {
 class LanguageCommand {
  public:
   static constexpr auto arguments = "SCRIPT [ARGUMENT...]";
+static constexpr auto takes_options_of = "stack-filter/1";
 
   // The extension is that of its scripts, such as "py".
   LanguageCommand(std::string name, std::string extension)

@@ -14,12 +14,7 @@ constexpr int guest_cpu = -1;
 
 }  // namespace
 
-kernel::Trailer origin_of(const perfdata::Reader& reader, kernel::Record record) {
-  const auto& events = reader.events();
-  if (events.size() == 0) return {};
-  const std::uint32_t event = events.event_of(record);
-  return events.layout(event != perfdata::EventIndex::unknown ? event : 0).trailer(record);
-}
+
 
 std::optional<ContextSwitch> ContextSwitch::parse(kernel::Record record) {
   const bool is_out = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT) != 0;
@@ -30,33 +25,31 @@ std::optional<ContextSwitch> ContextSwitch::parse(kernel::Record record) {
   return ContextSwitch{is_out, is_forced, body.i32(), body.i32()};
 }
 
-void RecordHandlers::handle(kernel::Record record) {
+void RecordHandlers::handle(const model::OtherRecord& other) {
+if (other.trace_error) return report_trace_error(*other.trace_error);
+if (!other.record) return;
+const auto record = *other.record;
+const auto& origin = other.origin;
   const std::uint32_t type = record.type();
   if (const auto change = ContextSwitch::parse(record)) {
-    const auto origin = origin_of(reader_, record);
+    
     functions_.call("context_switch", {origin.time, origin.cpu, origin.pid, origin.tid,
                                        change->other_pid, change->other_tid, host_machine,
                                        change->is_out, change->is_forced, guest_pid, guest_cpu});
   } else if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE) {
-    const auto origin = origin_of(reader_, record);
+    
     auto body = record.body();
     functions_.call(type == PERF_RECORD_THROTTLE ? "throttle" : "unthrottle",
                     {body.u64(), body.u64(), body.u64(), origin.cpu, origin.pid, origin.tid});
-  } else if (type == perfdata::auxtrace_error_record) {
-    report_trace_error(record);
+  
   } else {
     follow_counts(record);
   }
 }
 
-void RecordHandlers::report_trace_error(kernel::Record record) {
-  auto body = record.body();
-  const std::array numbers{body.i32(), body.i32(), body.i32(), body.i32(), body.i32(), body.i32()};
-  const auto [kind, code, cpu, pid, tid, version] = numbers;
-  const std::uint64_t ip = body.u64();
-  const std::uint64_t time = version != 0 ? body.u64() : 0;
-  functions_.call("auxtrace_error", {kind, code, cpu, pid, tid, ip, time, body.trailing_text(),
-                                     record.mode(), guest_pid, guest_cpu});
+void RecordHandlers::report_trace_error(const events::TraceError& error) {
+  const auto& [code, origin, ip, message] = error;
+  functions_.call("auxtrace_error", {events::TraceError::instruction_trace, code, origin.cpu, origin.pid, origin.tid, ip, origin.time, std::string_view(message), 0, guest_pid, guest_cpu});
 }
 
 void RecordHandlers::follow_counts(kernel::Record record) {
@@ -76,7 +69,7 @@ void RecordHandlers::follow_counts(kernel::Record record) {
       }
     }
   } else if (record.type() == perfdata::stat_record) {
-    const std::uint32_t event = reader_.events().event_with_id(body.u64());
+    const std::uint32_t event = reader_->events().event_with_id(body.u64());
     const std::int32_t cpu = body.i32();
     const std::uint32_t thread = body.u32();
     if (event == perfdata::EventIndex::unknown) return;
@@ -88,7 +81,7 @@ void RecordHandlers::follow_counts(kernel::Record record) {
 
 void RecordHandlers::report_round(std::uint64_t time) {
   for (auto& [event, counters] : counters_) {
-    auto name = "stat__" + reader_.metadata().events[event].name;
+    auto name = "stat__" + reader_->metadata().events[event].name;
     std::ranges::replace_if(
         name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
     Reading gain{};

@@ -5,11 +5,9 @@
 
 #include "frontend/scripting/functions.hpp"
 #include "engine/perfdata/reader.hpp"
+#include "engine/model/batch.hpp"
 
 namespace perfhost::script {
-
-// Who made a record that is no sample, where and when.
-kernel::Trailer origin_of(const perfdata::Reader& reader, kernel::Record record);
 
 struct ContextSwitch {
   bool is_out;
@@ -24,10 +22,11 @@ struct ContextSwitch {
 // Calls context_switch, throttle, unthrottle, auxtrace_error, stat__EVENT and stat__interval.
 class RecordHandlers {
  public:
-  RecordHandlers(const perfdata::Reader& reader, Functions& functions)
+  // `reader` is null for a source that has no records.
+RecordHandlers(const perfdata::Reader* reader, Functions& functions)
       : reader_(reader), functions_(functions) {}
 
-  void handle(kernel::Record record);
+  void handle(const model::OtherRecord& other);
 
  private:
   using Reading = std::array<std::uint64_t, 3>;  // The count, and the times enabled and running.
@@ -36,11 +35,11 @@ class RecordHandlers {
     Reading reported{};
   };
 
-  void report_trace_error(kernel::Record record);
+  void report_trace_error(const events::TraceError& error);
   void follow_counts(kernel::Record record);
   void report_round(std::uint64_t time);
 
-  const perfdata::Reader& reader_;
+  const perfdata::Reader* reader_;
   Functions& functions_;
   bool sums_counts_ = true;
   std::vector<std::int32_t> threads_;

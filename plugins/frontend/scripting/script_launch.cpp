@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <perfhost/printer.hpp>
 
-#include "commands/forwarding.hpp"
 #include "frontend/scripting/dlfilter_options.hpp"
 #include "frontend/scripting/installed.hpp"
+#include "support/commands.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -46,7 +46,7 @@ std::string command_for(const Host& host, std::string word) {
     throw UsageError(fmt::format("no plugin runs scripts of the kind '{}' (see -s lang)", word));
   }
   auto command = std::string(command_prefix) + word;
-  if (!forwarding::has_command(host, command))
+  if (!has_command(host, command))
     throw Error("the plugin " + command + ".so is missing");
   return command;  // The host says why it cannot be used.
 }
@@ -65,108 +65,61 @@ std::pair<std::string, std::string> split_script(const std::string& value) {
   return {extension.substr(1), value};
 }
 
-// An invocation of `script`, with the options of this file set apart.
-struct Request {
-  std::optional<std::string> script;
-  std::optional<std::string> skeleton;
-  bool lists_scripts = false;
-  bool lists_dlfilters = false;
-  std::vector<std::pair<std::string, perfhost_option_use>> others;  // With their names.
-  std::vector<std::string> arguments;
-};
+}  // namespace
 
-Request request_of(const perfhost_command& plain, const perfhost_invocation& call) {
-  Request request;
-  for (const auto* argument = call.arguments; *argument != nullptr; ++argument) {
-    request.arguments.emplace_back(*argument);
-  }
-  if (call.option_count == 0) return request;
-  const auto names = forwarding::option_names(plain);
-  for (const auto* foreign : std::span(call.options, call.option_count)) {
-    const auto use = received(foreign);
-    const auto& name = names.at(use.option);
-    if (name == "--script") {
-      request.script = use.value;
-    } else if (name == "--gen-script") {
-      request.skeleton = use.value;
-    } else if (name == "--list") {
-      request.lists_scripts = use.negated == 0;
-    } else if (name == "--list-dlfilters") {
-      request.lists_dlfilters = use.negated == 0;
-    } else {
-      request.others.emplace_back(name, use);
-    }
-  }
-  return request;
+void ScriptLaunch::declare(Options& options) {
+  options.value("script,s", script_, "[LANGUAGE:]FILE", "Give the samples to this Python or Perl script instead.\n'lang' lists the languages");
+  options.value("gen-script,g", skeleton_, "LANGUAGE", "Write a script with a handler for each event instead");
+  options.flag("list,l", lists_scripts_, "List perf's installed scripts instead");
+  options.flag("list-dlfilters", lists_dlfilters_, "List its installed filters instead");
+}
+
+void ScriptLaunch::include(Options& options, Options others) {
+  options.include(std::move(others), [this](const std::string& name, const Options::Use& use) { others_.push_back({name, std::optional<std::string>(use.value), use.negated}); });
 }
 
 // Without a path, it writes a skeleton.
-void run_language(const Host& host, const std::string& language,
-                  const std::optional<std::string>& path, const Request& request) {
-  std::vector<std::string> words{command_for(host, language)};
-  const auto accepted = forwarding::option_names(host, words[0]);
-  for (const auto& [name, use] : request.others) {
-    if (std::ranges::count(accepted, name) != 0) {
-      words.push_back(forwarding::as_argument(name, use));
+void ScriptLaunch::run_language(const Invocation& invocation, const std::string& language, const std::optional<std::string>& path) const {
+  const auto& host = invocation.host;
+  CommandCall call{.command = command_for(host, language), .arguments = invocation.arguments};
+  const auto accepted = option_names(host, call.command);
+  for (const auto& option : others_) {
+    if (std::ranges::count(accepted, option.name) != 0) {
+      call.options.push_back(option);
     } else {
-      host.warn(name + " has no effect on a script");
+      host.warn(with_dashes(option.name) + " has no effect on a script");
     }
   }
-  if (!path) words.emplace_back("--generate");
-  words.emplace_back("--");
-  if (path) words.push_back(*path);
-  words.insert(words.end(), request.arguments.begin(), request.arguments.end());
-  host.run(words);
+  if (path) {
+    call.arguments.insert(call.arguments.begin(), *path);
+  } else {
+    call.options.push_back({"generate"});
+  }
+  host.run_command(call);
 }
 
-// Says whether the request was one for this file.
-bool hand_over(const Host& host, const Request& request) {
-  if (request.script && request.skeleton) throw UsageError("-s and -g cannot be combined");
-  if (request.lists_scripts) {
+bool ScriptLaunch::run(const Invocation& invocation) const {
+  const auto& arguments = invocation.arguments;
+  if (script_ && skeleton_) throw UsageError("-s and -g cannot be combined");
+  if (lists_scripts_) {
     list_installed_scripts();
-  } else if (request.lists_dlfilters) {
+  } else if (lists_dlfilters_) {
     list_dlfilters();
-  } else if (request.script == "lang") {
-    for (const auto& language : languages(host)) write_stdout(language + "\n");
-  } else if (request.script) {
-    const auto [language, path] = split_script(*request.script);
-    run_language(host, language, path, request);
-  } else if (request.skeleton) {
-    run_language(host, *request.skeleton, std::nullopt, request);
-  } else if (request.arguments.empty()) {
+  } else if (script_ == "lang") {
+    for (const auto& language : languages(invocation.host)) write_stdout(language + "\n");
+  } else if (script_) {
+    const auto [language, path] = split_script(*script_);
+    run_language(invocation, language, path);
+  } else if (skeleton_) {
+    run_language(invocation, *skeleton_, std::nullopt);
+  } else if (arguments.empty()) {
     return false;
-  } else if (request.others.empty()) {
-    run_installed_script(request.arguments);
+  } else if (others_.empty()) {
+    run_installed_script(arguments);
   } else {
-    throw UsageError(fmt::format("without -s, '{}' starts an installed script, and {} must follow",
-                                 request.arguments.front(), request.others.front().first));
+    throw UsageError(fmt::format("without -s, '{}' starts an installed script, and {} must follow", arguments.front(), with_dashes(others_.front().name)));
   }
   return true;
-}
-
-}  // namespace
-
-void declare_script_options(Options& options) {
-  const auto handed_over = [](std::string_view) {};
-  options.on_value("script,s", "[LANGUAGE:]FILE",
-                   "Give the samples to this Python or Perl script instead.\n"
-                   "'lang' lists the languages",
-                   handed_over);
-  options.on_value("gen-script,g", "LANGUAGE",
-                   "Write a script with a handler for each event instead", handed_over);
-  const auto handed_over_flag = [](const Options::Use&) {};
-  options.custom("list,l", PERFHOST_VALUE_NONE, "", "List perf's installed scripts instead",
-                 handed_over_flag);
-  options.custom("list-dlfilters", PERFHOST_VALUE_NONE, "", "List its installed filters instead",
-                 handed_over_flag);
-}
-
-perfhost_status run_or_hand_over(const perfhost_command& plain, const perfhost_host* host,
-                                 const perfhost_invocation* invocation) {
-  return guarded([&] {
-    if (hand_over(Host(host), request_of(plain, received(invocation)))) return;
-    check(plain.run(host, invocation));
-  });
 }
 
 }  // namespace perfhost::script

@@ -2,23 +2,32 @@
 // `script` loads no interpreter unless it is asked to, and anybody can add a language.
 #pragma once
 
+#include <optional>
 #include <perfhost/command.hpp>
+#include <string>
+#include <vector>
 
 namespace perfhost::script {
 
-void declare_script_options(Options& options);
+// The options with which `script` runs something else than its own printer.
+class ScriptLaunch {
+ public:
+  void declare(Options& options);
 
-// Runs `plain` unless there is one of those options, or an argument.
-perfhost_status run_or_hand_over(const perfhost_command& plain, const perfhost_host* host,
-                                 const perfhost_invocation* invocation);
+  // Adds the other options of `script`, to be passed on to a language's command.
+  void include(Options& options, Options others);
 
-template <typename Command>
-constexpr auto command_with_scripts(std::string_view name, std::string_view summary) {
-  auto provider = command<Command>(name, summary);
-  provider.table.run = [](const perfhost_host* host, const perfhost_invocation* invocation) {
-    return run_or_hand_over(command<Command>("", "").table, host, invocation);
-  };
-  return provider;
-}
+  // False if none of that was asked for.
+  bool run(const Invocation& invocation) const;
+
+ private:
+  void run_language(const Invocation& invocation, const std::string& language, const std::optional<std::string>& path) const;
+
+  std::optional<std::string> script_;
+  std::optional<std::string> skeleton_;
+  bool lists_scripts_ = false;
+  bool lists_dlfilters_ = false;
+  std::vector<NamedOption> others_;
+};
 
 }  // namespace perfhost::script

@@ -5,9 +5,9 @@
 
 #include "engine/query/browsing/listing.hpp"
 #include "engine/query/browsing/sample_store.hpp"
-#include "engine/dump/header_text.hpp"
 #include "frontend/terminal/dialogs.hpp"
 #include "frontend/terminal/profile_views.hpp"
+#include "frontend/workflows/reading.hpp"
 
 namespace perfhost::terminal {
 
@@ -149,8 +149,8 @@ void Browser::show_help() {
 }
 
 void Browser::show_header() {
-  const auto& reader = scene_.source->recording().reader();
-  open(make_page("Header", wrap(describe_header(reader.input(), reader.metadata()), width_ - 4)));
+  
+  open(make_page("Header", wrap(frontend::describe_header(scene_.source->recording()), width_ - 4)));
 }
 
 }  // namespace perfhost::terminal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/options/listing_options.hpp"
+#include "engine/query/annotation/listing_style.hpp"
 #include "engine/query/browsing/live_feed.hpp"
 #include "frontend/terminal/view.hpp"
 
@@ -8,7 +8,7 @@ namespace perfhost::terminal {
 
 struct BrowserSettings {
   std::string title;
-  annotation::ListingOptions listing;
+  annotation::ListingStyle listing;
   browsing::LiveFeed* feed = nullptr;  // Prepared for the first scene.
   std::string awaited_function;        // It is annotated as soon as it has samples.
 };

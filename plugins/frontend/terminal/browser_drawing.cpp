@@ -9,11 +9,11 @@ namespace perfhost::terminal {
 namespace {
 
 std::vector<std::string> describe_totals(const browsing::Scene& scene) {
-  browsing::Weight total;
+  Weight total;
   for (const std::uint32_t event : scene.events().events)
     total += scene.source->sums().total_of(event);
   std::vector<std::string> parts = {with_commas(total.samples) + " samples"};
-  if (const std::uint64_t lost = scene.source->recording().reader().lost_samples())
+  if (const std::uint64_t lost = scene.source->recording().totals().lost_samples)
     parts.push_back(with_commas(lost) + " lost");
   parts.push_back("event count " + with_commas(total.period));
   return parts;

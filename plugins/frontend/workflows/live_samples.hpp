@@ -2,17 +2,9 @@
 
 #include "engine/query/browsing/sample_store.hpp"
 #include "engine/query/grouping/key_set.hpp"
-#include "engine/capture/sample/rewriter.hpp"
-#include "engine/perfdata/writer.hpp"
+#include "frontend/workflows/live_records.hpp"
 
 namespace perfhost::frontend {
-
-// What a stream of records is like, and how to read it.
-struct Stream {
-  std::vector<events::Event> events;
-  perfdata::Features features;
-  model::ReadSettings settings;
-};
 
 // Sums of samples that fade, and the recording that names them. A recording forgets no thread,
 // file or stack, so one of these must give way to a new one at times.
@@ -45,18 +37,12 @@ class LiveSamples : public browsing::SampleStore {
   std::vector<bool> sampled_events() override;
 
  private:
-  perfdata::Input begin_stream();
-  void read_round();
   void sum(const model::Batch& batch);
 
-  capture::Rewriter rewriter_;
-  std::string rewritten_;
-  // The recording reads the pipe format from this file in memory, which holds one round at a time.
-  kernel::FileDescriptor channel_;
-  perfdata::Writer writer_;
-  query::Recording recording_;
-
-  std::optional<grouping::KeySet> sample_keys_;
+std::optional<std::string_view> waiting_;  // What `add` has yet to hand over.
+LiveRecords records_;
+query::Recording recording_;
+std::optional<grouping::KeySet> sample_keys_;
   grouping::TupleId distinctions_ = 0;
   browsing::SummedSamples shown_;
   browsing::SummedSamples next_;

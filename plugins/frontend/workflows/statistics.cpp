@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-namespace perfhost {
+namespace perfhost::frontend {
 namespace {
 
 struct Count {
@@ -60,4 +60,4 @@ TableBuilder statistics_table(const perfdata::Reader& reader) {
   return table;
 }
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

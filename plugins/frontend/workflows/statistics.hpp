@@ -5,10 +5,10 @@
 
 #include "engine/perfdata/reader.hpp"
 
-namespace perfhost {
+namespace perfhost::frontend {
 
 // In perf's layout, which scripts parse.
 std::string statistics_text(const perfdata::Reader& reader);
 TableBuilder statistics_table(const perfdata::Reader& reader);
 
-}  // namespace perfhost
+}  // namespace perfhost::frontend

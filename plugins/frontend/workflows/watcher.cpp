@@ -5,7 +5,6 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "engine/capture/output/provenance.hpp"
 
@@ -24,10 +23,7 @@ capture::SamplingRequest for_watching(capture::SamplingRequest request) {
   return request;
 }
 
-std::uint64_t samples_read(LiveSamples& samples) {
-  const auto& by_event = samples.recording().reader().statistics().samples;
-  return std::accumulate(by_event.begin(), by_event.end(), std::uint64_t{0});
-}
+std::uint64_t samples_read(LiveSamples& samples) { return samples.recording().totals().samples; }
 
 std::optional<int> workload_of(const capture::Supervisor& supervisor) {
   const auto* workload = supervisor.workload();
@@ -90,7 +86,7 @@ bool Watcher::advance() {
 
 void Watcher::count_news(std::chrono::duration<double> elapsed) {
   const std::uint64_t samples = samples_read(*current_);
-  const std::uint64_t losses = current_->recording().reader().lost_samples();
+  const std::uint64_t losses = current_->recording().totals().lost_samples;
   samples_a_second_ =
       static_cast<double>(samples - std::exchange(counted_samples_, samples)) / elapsed.count();
   lost_ += losses - std::exchange(counted_losses_, losses);
@@ -102,7 +98,7 @@ void Watcher::renew_if_due() {
     if (successor_->age() < overlap) return;
     current_ = std::exchange(successor_, nullptr);
     counted_samples_ = samples_read(*current_);
-    counted_losses_ = current_->recording().reader().lost_samples();
+    counted_losses_ = current_->recording().totals().lost_samples;
     settled_size_.reset();
     return;
   }

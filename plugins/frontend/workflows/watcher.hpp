@@ -47,7 +47,7 @@ class Watcher : public browsing::LiveFeed {
   const WatchRequest& request_;
   Host host_;
   capture::Supervisor& supervisor_;
-  SamplingThread sampling_;
+  capture::SamplingThread sampling_;
   Stream stream_;
   std::vector<grouping::KeyProvider> sample_keys_;
 

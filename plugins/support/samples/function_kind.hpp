@@ -7,8 +7,7 @@ namespace perfhost::samples {
 // What gives a function its colour in a flame graph. Style sheets have a class of each name.
 inline std::string_view kind_of(const Function& function) {
   if (function.inlined) return "inlined";
-  // The marks of cut stacks are recorded as kernel symbols, but are no code.
-  if (function.name.starts_with("[cut: ")) return "unknown";
+  if (function.marks_cut) return "unknown";
   if (function.in_kernel) return "kernel";
   switch (function.file.kind) {
     case PERFHOST_FILE_PROGRAM:

@@ -4,7 +4,7 @@
 
 namespace perfhost::samples {
 
-std::vector<PathCost> path_costs(CallTree& tree, std::vector<StackSum> sums) {
+std::vector<PathCost> path_costs(NamedStacks& tree, std::vector<StackSum> sums) {
   std::ranges::stable_sort(sums, {}, &StackSum::event);
   std::vector<PathCost> all;
   for (auto sum = sums.begin(); sum != sums.end();) {
@@ -16,7 +16,7 @@ std::vector<PathCost> path_costs(CallTree& tree, std::vector<StackSum> sums) {
     auto totals = self.values();
     totals.resize(tree.size());
     for (std::uint32_t node = tree.size(); --node != CallTree::root;) {
-      totals[tree[node].parent] += totals[node];
+      totals[tree[node].caller] += totals[node];
     }
     for (std::uint32_t node = 0; node < tree.size(); ++node) {
       if (totals[node].samples != 0) all.push_back({event, node, self[node], totals[node]});
@@ -25,12 +25,12 @@ std::vector<PathCost> path_costs(CallTree& tree, std::vector<StackSum> sums) {
   return all;
 }
 
-std::vector<bool> find_recursion(const CallTree& tree,
-                                 const CallTree::Labeller& function_of_label) {
+std::vector<bool> find_recursion(const NamedStacks& tree,
+                                 const NamedStacks::Labeller& function_of_label) {
   std::vector<std::uint32_t> first_child(tree.size(), no_id);
   std::vector<std::uint32_t> next_sibling(tree.size(), no_id);
   for (std::uint32_t node = 1; node < tree.size(); ++node) {
-    next_sibling[node] = std::exchange(first_child[tree[node].parent], node);
+    next_sibling[node] = std::exchange(first_child[tree[node].caller], node);
   }
   std::vector<bool> is_recursive(tree.size());
   ById<std::uint32_t> open_calls;
@@ -41,7 +41,7 @@ std::vector<bool> find_recursion(const CallTree& tree,
       node = child;
     } else if (node != CallTree::root) {
       --open_calls[function_of_label(tree[node].label)];
-      node = tree[node].parent;
+      node = tree[node].caller;
     } else {
       return is_recursive;
     }

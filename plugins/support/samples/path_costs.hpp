@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/call_tree.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/stack_sums.hpp"
 
 namespace perfhost::samples {
@@ -14,10 +14,10 @@ struct PathCost {
 
 // Adds the sums' stacks to the tree. Gives, by event and then node, each cost that is not zero.
 // The root's is the event's whole.
-std::vector<PathCost> path_costs(CallTree& tree, std::vector<StackSum> sums);
+std::vector<PathCost> path_costs(NamedStacks& tree, std::vector<StackSum> sums);
 
 // By node: whether one of its callers is the same function. A function's inclusive cost is the sum
 // over its other nodes.
-std::vector<bool> find_recursion(const CallTree& tree, const CallTree::Labeller& function_of_label);
+std::vector<bool> find_recursion(const NamedStacks& tree, const NamedStacks::Labeller& function_of_label);
 
 }  // namespace perfhost::samples

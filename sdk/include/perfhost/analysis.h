@@ -1,6 +1,6 @@
-/* Reading recordings, for commands. Any file that an importer knows is one. A command that takes the
- * options of "stack-filter/1" or "analysis/1" has them heeded here. Get the table from the host:
- * load(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME). */
+/* Reading recordings, for commands. Any file that an importer knows is one. A command that takes
+ * the options of "stack-filter/1" or "analysis/1" has them heeded here. Get the table from the
+ * host: load(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME). */
 #ifndef PERFHOST_ANALYSIS_H
 #define PERFHOST_ANALYSIS_H
 
@@ -45,17 +45,17 @@ typedef struct perfhost_open_request {
   /* Nonzero makes the copies of an event for each type of core one event, such as "cycles" of
    * "cpu_core/cycles/" and "cpu_atom/cycles/". The first copy's id has all their samples. */
   uint32_t merges_cores;
-/* Nonzero has `read` give switches, forks, exits and mappings too, and keeps every mapping for the
-   * profile's `locate`. */
+  /* Nonzero has `read` give switches, forks, exits and mappings too, and keeps every mapping for
+   * the profile's `locate`. */
   uint64_t wants_changes;
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {
   uint32_t size;
-  uint32_t children; /* Nonzero also charges each sample to its callers. */
-  uint32_t relative; /* Nonzero makes the filtered samples, not all, the whole. */
-  const char* keys;  /* As for `report --sort`. NULL is the default. */
-const char* chains; /* Unless it is NULL, rows have call chains, shown as for `report -g`. */
+  uint32_t children;  /* Nonzero also charges each sample to its callers. */
+  uint32_t relative;  /* Nonzero makes the filtered samples, not all, the whole. */
+  const char* keys;   /* As for `report --sort`. NULL is the default. */
+  const char* chains; /* Unless it is NULL, rows have call chains, shown as for `report -g`. */
 } perfhost_group_request;
 
 /* Something that a command has worked out for each of some samples, such as a time of waiting. */
@@ -97,8 +97,11 @@ typedef struct perfhost_analysis {
   /* Groups a command's own samples, and visits one table. Its columns are "overhead_children" if
    * asked, "overhead", "samples", the sum of each measure, and then the keys. The shares, the order
    * and the call chains are those of the first measure. */
-  perfhost_status (*group_measured)(perfhost_recording* recording, const perfhost_group_request* request,
-      const perfhost_measured_samples* samples, void* visitor, perfhost_status (*visit)(void* visitor, const perfhost_table* table));
+  perfhost_status (*group_measured)(perfhost_recording* recording,
+                                    const perfhost_group_request* request,
+                                    const perfhost_measured_samples* samples, void* visitor,
+                                    perfhost_status (*visit)(void* visitor,
+                                                             const perfhost_table* table));
 } perfhost_analysis;
 
 #endif

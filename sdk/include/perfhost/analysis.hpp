@@ -16,22 +16,32 @@ struct Grouping {
   std::string keys;
   bool children = false;
   bool relative = false;
-std::optional<std::string> chains = {};  // As for `report -g`. Empty text is its default.
+  std::optional<std::string> chains = {};  // As for `report -g`. Empty text is its default.
 };
 
 // A command's own samples, each with a value for every measure.
 class MeasuredSamples {
  public:
-  struct Measure { std::string name; std::string heading; std::vector<std::uint64_t> values = {}; };
+  struct Measure {
+    std::string name;
+    std::string heading;
+    std::vector<std::uint64_t> values = {};
+  };
 
   explicit MeasuredSamples(std::vector<Measure> measures) : measures_(std::move(measures)) {}
 
   void add(const Sample& sample, std::initializer_list<std::uint64_t> values) {
     if (values.size() != measures_.size()) throw Error("a sample needs a value for each measure");
-    for (const auto* value = values.begin(); auto& measure : measures_) measure.values.push_back(*value++);
-    events_.push_back(sample.event); threads_.push_back(sample.thread); locations_.push_back(sample.location);
-    stacks_.push_back(sample.stack); cpus_.push_back(sample.cpu); times_.push_back(sample.time);
-    periods_.push_back(sample.period); ips_.push_back(sample.ip);
+    for (const auto* value = values.begin(); auto& measure : measures_)
+      measure.values.push_back(*value++);
+    events_.push_back(sample.event);
+    threads_.push_back(sample.thread);
+    locations_.push_back(sample.location);
+    stacks_.push_back(sample.stack);
+    cpus_.push_back(sample.cpu);
+    times_.push_back(sample.time);
+    periods_.push_back(sample.period);
+    ips_.push_back(sample.ip);
   }
 
   const std::vector<Measure>& measures() const { return measures_; }
@@ -39,8 +49,14 @@ class MeasuredSamples {
   perfhost_samples columns() const {
     auto all = sized<perfhost_samples>();
     all.count = static_cast<std::uint32_t>(events_.size());
-    all.event = events_.data(); all.thread = threads_.data(); all.location = locations_.data(); all.stack = stacks_.data();
-    all.cpu = cpus_.data(); all.time = times_.data(); all.period = periods_.data(); all.ip = ips_.data();
+    all.event = events_.data();
+    all.thread = threads_.data();
+    all.location = locations_.data();
+    all.stack = stacks_.data();
+    all.cpu = cpus_.data();
+    all.time = times_.data();
+    all.period = periods_.data();
+    all.ip = ips_.data();
     return all;
   }
 
@@ -73,18 +89,19 @@ struct Reading {
   bool any_order = false;
   std::optional<std::string> itrace = {};
   bool merges_cores = false;
-bool wants_changes = false; };
+  bool wants_changes = false;
+};
 
 class Recording {
  public:
   // An empty path is a pipe on standard input if there is one, or perf.data.
-Recording(const Host& host, const std::string& path, const Reading& reading = {})
-    : Recording(host, reading, [&](perfhost_open_request& request, perfhost_recording** opened) {
-        request.path = path.empty() ? nullptr : path.c_str();
-        return analysis_.open(host.get(), &request, opened);
-      }) {}
+  Recording(const Host& host, const std::string& path, const Reading& reading = {})
+      : Recording(host, reading, [&](perfhost_open_request& request, perfhost_recording** opened) {
+          request.path = path.empty() ? nullptr : path.c_str();
+          return analysis_.open(host.get(), &request, opened);
+        }) {}
 
-Recording(const Recording&) = delete;
+  Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() { analysis_.close(recording_); }
 
@@ -94,43 +111,51 @@ Recording(const Recording&) = delete;
   std::optional<Samples> read() {
     auto batch = sized<perfhost_samples>();
     check(analysis_.read(recording_, &batch));
-    return batch.count != 0 || batch.change_count != 0 ? std::optional(Samples(&batch)) : std::nullopt;
+    return batch.count != 0 || batch.change_count != 0 ? std::optional(Samples(&batch))
+                                                       : std::nullopt;
   }
 
   using Visit = std::function<void(const Table&)>;
 
-void group(const Grouping& grouping, Visit visit) {
-  const auto request = request_for(grouping);
-  check(analysis_.group(recording_, &request, &visit, call_visit));
-}
-
-void group(const Grouping& grouping, const MeasuredSamples& samples, Visit visit) {
-  std::vector<perfhost_measure> measures;
-  std::vector<const perfhost_measure*> pointers;
-  measures.reserve(samples.measures().size());
-  for (const auto& [name, heading, values] : samples.measures()) {
-    measures.push_back({sizeof(perfhost_measure), name.c_str(), heading.c_str(), values.data()});
-    pointers.push_back(&measures.back());
+  void group(const Grouping& grouping, Visit visit) {
+    const auto request = request_for(grouping);
+    check(analysis_.group(recording_, &request, &visit, call_visit));
   }
-  const auto columns = samples.columns();
-  const perfhost_measured_samples flat{sizeof(flat), static_cast<std::uint32_t>(measures.size()), pointers.data(), &columns};
-  const auto request = request_for(grouping);
-  check(provided(analysis_.group_measured)(recording_, &request, &flat, &visit, call_visit));
-}
+
+  void group(const Grouping& grouping, const MeasuredSamples& samples, Visit visit) {
+    std::vector<perfhost_measure> measures;
+    std::vector<const perfhost_measure*> pointers;
+    measures.reserve(samples.measures().size());
+    for (const auto& [name, heading, values] : samples.measures()) {
+      measures.push_back({sizeof(perfhost_measure), name.c_str(), heading.c_str(), values.data()});
+      pointers.push_back(&measures.back());
+    }
+    const auto columns = samples.columns();
+    const perfhost_measured_samples flat{sizeof(flat), static_cast<std::uint32_t>(measures.size()),
+                                         pointers.data(), &columns};
+    const auto request = request_for(grouping);
+    check(provided(analysis_.group_measured)(recording_, &request, &flat, &visit, call_visit));
+  }
 
  protected:
   using Open = std::function<perfhost_status(perfhost_open_request&, perfhost_recording**)>;
 
   Recording(const Host& host, const Reading& reading, const Open& open)
-    : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
-  const auto filter = reading.filter.view();
-  auto request = sized<perfhost_open_request>();
-  request.force = reading.force ? 1 : 0; request.no_inlines = reading.inlines ? 0 : 1; request.most_frames = reading.most_frames;
-  request.any_order = reading.any_order ? 1 : 0; request.filter = &filter; request.root = reading.names.root.c_str();
-  request.kernel_image = reading.names.kernel_image.c_str(); request.kernel_symbols = reading.names.kernel_symbols.c_str();
-  request.itrace = reading.itrace ? reading.itrace->c_str() : nullptr; request.merges_cores = reading.merges_cores ? 1 : 0;
-  request.wants_changes = reading.wants_changes ? 1 : 0;
-  check(open(request, &recording_));
+      : analysis_(host.load<perfhost_analysis>(PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME).table) {
+    const auto filter = reading.filter.view();
+    auto request = sized<perfhost_open_request>();
+    request.force = reading.force ? 1 : 0;
+    request.no_inlines = reading.inlines ? 0 : 1;
+    request.most_frames = reading.most_frames;
+    request.any_order = reading.any_order ? 1 : 0;
+    request.filter = &filter;
+    request.root = reading.names.root.c_str();
+    request.kernel_image = reading.names.kernel_image.c_str();
+    request.kernel_symbols = reading.names.kernel_symbols.c_str();
+    request.itrace = reading.itrace ? reading.itrace->c_str() : nullptr;
+    request.merges_cores = reading.merges_cores ? 1 : 0;
+    request.wants_changes = reading.wants_changes ? 1 : 0;
+    check(open(request, &recording_));
   }
 
   perfhost_recording* get() const { return recording_; }
@@ -149,7 +174,7 @@ void group(const Grouping& grouping, const MeasuredSamples& samples, Visit visit
     return guarded([&] { (*static_cast<Visit*>(visitor))(Table(table)); });
   }
 
-perfhost_analysis analysis_;
+  perfhost_analysis analysis_;
   perfhost_recording* recording_ = nullptr;
 };
 

@@ -17,7 +17,8 @@ typedef struct perfhost_target {
   const char* pids;
   const char* tids;
   const char* cpus;
-  const char* const* command; /* To start, and to measure unless the rest says what. Ends in NULL. */
+  const char* const*
+      command; /* To start, and to measure unless the rest says what. Ends in NULL. */
 } perfhost_target;
 
 typedef struct perfhost_sampling_request {

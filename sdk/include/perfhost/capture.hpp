@@ -2,6 +2,7 @@
 #pragma once
 
 #include <perfhost/capture.h>
+
 #include <perfhost/analysis.hpp>
 #include <string>
 #include <vector>
@@ -38,11 +39,15 @@ inline perfhost_capture capture_of(const Host& host) {
   return host.load<perfhost_capture>(PERFHOST_CAPTURE_1, PERFHOST_ANALYSIS_NAME).table;
 }
 
-inline const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
+inline const char* or_null(const std::string& text) {
+  return text.empty() ? nullptr : text.c_str();
+}
 
 inline perfhost_status with_target(const Target& target, const auto& use) {
   const auto command = pointers_then_null(target.command);
-  const perfhost_target flat{sizeof(flat), target.is_system_wide ? 1U : 0U, or_null(target.pids), or_null(target.tids), or_null(target.cpus), command.data()};
+  const perfhost_target flat{sizeof(flat),         target.is_system_wide ? 1U : 0U,
+                             or_null(target.pids), or_null(target.tids),
+                             or_null(target.cpus), command.data()};
   return use(&flat);
 }
 
@@ -52,12 +57,20 @@ inline perfhost_status with_target(const Target& target, const auto& use) {
 class LiveRecording : public Recording {
  public:
   LiveRecording(const Host& host, const Sampling& sampling, const Reading& reading = {})
-      : Recording(host, reading, [&](perfhost_open_request& how, perfhost_recording** opened) {
-          return detail::with_target(sampling.target, [&](const perfhost_target* target) {
-            const perfhost_sampling_request request{sizeof(request), sampling.records_switches ? 1U : 0U, target, detail::or_null(sampling.events), detail::or_null(sampling.call_graph), sampling.frequency, sampling.period};
-            return detail::capture_of(host).sample(host.get(), &request, &how, opened);
-          });
-        }), capture_(detail::capture_of(host)) {}
+      : Recording(host, reading,
+                  [&](perfhost_open_request& how, perfhost_recording** opened) {
+                    return detail::with_target(sampling.target, [&](const perfhost_target* target) {
+                      const perfhost_sampling_request request{sizeof(request),
+                                                              sampling.records_switches ? 1U : 0U,
+                                                              target,
+                                                              detail::or_null(sampling.events),
+                                                              detail::or_null(sampling.call_graph),
+                                                              sampling.frequency,
+                                                              sampling.period};
+                      return detail::capture_of(host).sample(host.get(), &request, &how, opened);
+                    });
+                  }),
+        capture_(detail::capture_of(host)) {}
 
   int exit_status() const { return capture_.exit_status(get()); }
 
@@ -69,8 +82,11 @@ using Count = perfhost_count;
 
 class Counters {
  public:
-  Counters(const Host& host, const std::string& events, const Target& target) : capture_(detail::capture_of(host)) {
-    check(detail::with_target(target, [&](const perfhost_target* flat) { return capture_.open_counters(host.get(), events.c_str(), flat, &counters_); }));
+  Counters(const Host& host, const std::string& events, const Target& target)
+      : capture_(detail::capture_of(host)) {
+    check(detail::with_target(target, [&](const perfhost_target* flat) {
+      return capture_.open_counters(host.get(), events.c_str(), flat, &counters_);
+    }));
   }
   Counters(const Counters&) = delete;
   Counters& operator=(const Counters&) = delete;

@@ -57,8 +57,10 @@ constexpr Provider<perfhost_command> command(std::string_view name, std::string_
   auto table = sized<perfhost_command>();
   if constexpr (requires { Command::arguments; }) table.arguments = Command::arguments;
   if constexpr (requires { Command::flags; }) table.flags = Command::flags;
-if constexpr (requires { Command::takes_options_of; }) table.takes_options_of = Command::takes_options_of;
-if constexpr (requires { Command::passes_options_to; }) table.passes_options_to = Command::passes_options_to;
+  if constexpr (requires { Command::takes_options_of; })
+    table.takes_options_of = Command::takes_options_of;
+  if constexpr (requires { Command::passes_options_to; })
+    table.passes_options_to = Command::passes_options_to;
   table.describe = [](void* list, void (*add)(void*, const perfhost_option*)) {
     return guarded([&] {
       Command instance;

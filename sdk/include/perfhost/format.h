@@ -17,8 +17,8 @@ enum {
   PERFHOST_FORMAT_SEPARATOR = 4, /* Honours the output's separator. */
   PERFHOST_FORMAT_OWN_DESTINATION = 8,  /* Opens the destination itself, as a database does. */
   PERFHOST_FORMAT_MANY_RECORDINGS = 16, /* Takes the samples of more than one recording. */
-  PERFHOST_FORMAT_ANY_ORDER = 32, /* Takes samples out of time order, which is faster. */
-PERFHOST_FORMAT_PARTS = 64 /* Shows the parts of a table as one. */
+  PERFHOST_FORMAT_ANY_ORDER = 32,       /* Takes samples out of time order, which is faster. */
+  PERFHOST_FORMAT_PARTS = 64            /* Shows the parts of a table as one. */
 };
 
 /* Where a format writes. It outlives the format's state. */

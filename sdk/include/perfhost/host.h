@@ -102,7 +102,8 @@ typedef struct perfhost_host {
    * command passes on to it (see command.h), and then the words. */
   perfhost_status (*run_command)(void* self, const perfhost_command_call* call);
 
-  /* Writes a file as perfhost writes its own: whole or not at all, and under sudo for its caller. */
+  /* Writes a file as perfhost writes its own: whole or not at all, and under sudo for its
+   * caller. */
   perfhost_status (*write_file)(void* self, const perfhost_file_content* file);
 } perfhost_host;
 

@@ -3,11 +3,11 @@
 
 #include <perfhost/host.h>
 
+#include <cctype>
 #include <optional>
 #include <perfhost/plugin.hpp>
 #include <string>
 #include <vector>
-#include <cctype>
 
 namespace perfhost {
 
@@ -58,7 +58,9 @@ struct Setting {
       return use(value);
     } catch (const std::runtime_error& error) {
       const bool is_option = origin.starts_with("option ");
-throw Error(std::string(origin) + ": " + (is_option ? "" : std::string(name) + ": ") + error.what(), is_option ? UsageError::status : 1);
+      throw Error(
+          std::string(origin) + ": " + (is_option ? "" : std::string(name) + ": ") + error.what(),
+          is_option ? UsageError::status : 1);
     }
   }
 };
@@ -115,20 +117,24 @@ class Host {
 
   std::vector<Setting> settings() const { return collect(host_.list_settings); }
 
-// The uses of the options that plugins have declared, in order.
-std::vector<Setting> options() const { return host_.list_options != nullptr ? collect(host_.list_options) : std::vector<Setting>(); }
+  // The uses of the options that plugins have declared, in order.
+  std::vector<Setting> options() const {
+    return host_.list_options != nullptr ? collect(host_.list_options) : std::vector<Setting>();
+  }
 
-// The last value of such an option, or else that of the setting which is its default.
-std::optional<Setting> option(std::string_view name, std::string_view setting_name = {}) const {
-  std::optional<Setting> last;
-  for (const auto& each : options()) { if (each.name == name) last = each; }
-  return last ? last : setting(setting_name);
-}
+  // The last value of such an option, or else that of the setting which is its default.
+  std::optional<Setting> option(std::string_view name, std::string_view setting_name = {}) const {
+    std::optional<Setting> last;
+    for (const auto& each : options()) {
+      if (each.name == name) last = each;
+    }
+    return last ? last : setting(setting_name);
+  }
 
-bool flag(std::string_view name, std::string_view setting_name = {}) const {
-  const auto given = option(name, setting_name);
-  return given && given->parse(parse_truth);
-}
+  bool flag(std::string_view name, std::string_view setting_name = {}) const {
+    const auto given = option(name, setting_name);
+    return given && given->parse(parse_truth);
+  }
 
   std::optional<Setting> setting(std::string_view name) const {
     for (const auto& each : settings()) {
@@ -144,40 +150,49 @@ bool flag(std::string_view name, std::string_view setting_name = {}) const {
   }
 
   void run(const std::vector<std::string>& arguments) const {
-check(host_.run(host_.self, detail::pointers_then_null(arguments).data(), static_cast<std::uint32_t>(arguments.size())));
-}
-
-void run_command(const CommandCall& call) const {
-  std::vector<perfhost_named_option> options;
-  std::vector<const perfhost_named_option*> pointers;
-  options.reserve(call.options.size());
-  pointers.reserve(call.options.size());
-  for (const auto& [name, value, negated] : call.options) {
-    options.push_back({sizeof(perfhost_named_option), negated ? 1U : 0U, name.c_str(), value ? value->c_str() : nullptr});
-    pointers.push_back(&options.back());
+    check(host_.run(host_.self, detail::pointers_then_null(arguments).data(),
+                    static_cast<std::uint32_t>(arguments.size())));
   }
-  const auto words = detail::pointers_then_null(call.words);
-  const auto arguments = detail::pointers_then_null(call.arguments);
-  const perfhost_command_call flat{sizeof(flat), static_cast<std::uint32_t>(options.size()), call.command.c_str(), pointers.data(), words.data(), arguments.data()};
-  check(provided(host_.run_command)(host_.self, &flat));
-}
 
-void write_file(const std::string& path, std::string_view bytes, std::uint32_t mode = 0, std::uint32_t earlier = PERFHOST_EARLIER_REPLACED) const {
-  const perfhost_file_content file{sizeof(file), earlier, mode, path.c_str(), borrow(bytes)};
-  check(provided(host_.write_file)(host_.self, &file));
-}
+  void run_command(const CommandCall& call) const {
+    std::vector<perfhost_named_option> options;
+    std::vector<const perfhost_named_option*> pointers;
+    options.reserve(call.options.size());
+    pointers.reserve(call.options.size());
+    for (const auto& [name, value, negated] : call.options) {
+      options.push_back({sizeof(perfhost_named_option), negated ? 1U : 0U, name.c_str(),
+                         value ? value->c_str() : nullptr});
+      pointers.push_back(&options.back());
+    }
+    const auto words = detail::pointers_then_null(call.words);
+    const auto arguments = detail::pointers_then_null(call.arguments);
+    const perfhost_command_call flat{
+        sizeof(flat),         static_cast<std::uint32_t>(options.size()),
+        call.command.c_str(), pointers.data(),
+        words.data(),         arguments.data()};
+    check(provided(host_.run_command)(host_.self, &flat));
+  }
+
+  void write_file(const std::string& path, std::string_view bytes, std::uint32_t mode = 0,
+                  std::uint32_t earlier = PERFHOST_EARLIER_REPLACED) const {
+    const perfhost_file_content file{sizeof(file), earlier, mode, path.c_str(), borrow(bytes)};
+    check(provided(host_.write_file)(host_.self, &file));
+  }
 
  private:
   std::vector<Setting> collect(decltype(perfhost_host::list_settings) list) const {
-  std::vector<Setting> all;
-  check(list(host_.self, &all, [](void* found, const perfhost_setting* foreign) {
-    const auto setting = received(foreign);
-    return guarded([&] { static_cast<decltype(all)*>(found)->push_back({setting.name, setting.value, setting.origin}); });
-  }));
-  return all;
-}
+    std::vector<Setting> all;
+    check(list(host_.self, &all, [](void* found, const perfhost_setting* foreign) {
+      const auto setting = received(foreign);
+      return guarded([&] {
+        static_cast<decltype(all)*>(found)->push_back(
+            {setting.name, setting.value, setting.origin});
+      });
+    }));
+    return all;
+  }
 
-const perfhost_host* original_;
+  const perfhost_host* original_;
   perfhost_host host_;
 };
 

@@ -77,7 +77,8 @@ typedef struct perfhost_import {
   perfhost_status (*add_event)(void* self, const perfhost_imported_event* event, uint32_t* id);
   perfhost_status (*add_thread)(void* self, const perfhost_imported_thread* thread, uint32_t* id);
   perfhost_status (*add_file)(void* self, const perfhost_imported_file* file, uint32_t* id);
-  perfhost_status (*add_location)(void* self, const perfhost_imported_location* location, uint32_t* id);
+  perfhost_status (*add_location)(void* self, const perfhost_imported_location* location,
+                                  uint32_t* id);
   perfhost_status (*add_sample)(void* self, const perfhost_imported_sample* sample);
 } perfhost_import;
 

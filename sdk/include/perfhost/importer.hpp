@@ -1,12 +1,13 @@
 // The C++ side of importer.h. An importer is two functions:
-//  
+//
 //   bool recognise(std::string_view start);    // or a PERFHOST_CONTENT_*
 //   void read(const perfhost::Import&);
 #pragma once
 
 #include <perfhost/importer.h>
-#include <perfhost/host.hpp>
+
 #include <optional>
+#include <perfhost/host.hpp>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -44,7 +45,8 @@ class Import {
     return add(import_.add_thread, {0, pid, tid, borrow(name)});
   }
 
-  std::uint32_t file(std::string_view path, std::string_view build_id = {}, std::uint32_t kind = 0) const {
+  std::uint32_t file(std::string_view path, std::string_view build_id = {},
+                     std::uint32_t kind = 0) const {
     return add(import_.add_file, {0, kind, borrow(path), borrow(build_id)});
   }
 
@@ -52,21 +54,33 @@ class Import {
     return location({&function, 1}, file_id, std::nullopt);
   }
 
-  std::uint32_t location(std::span<const ImportedFunction> functions, std::uint32_t file_id, std::optional<std::uint64_t> offset) const {
+  std::uint32_t location(std::span<const ImportedFunction> functions, std::uint32_t file_id,
+                         std::optional<std::uint64_t> offset) const {
     std::vector<perfhost_imported_function> flat;
     flat.reserve(functions.size());
-    for (const auto& [name, path, line] : functions) flat.push_back({borrow(name), borrow(path), line});
-    return add(import_.add_location, {0, file_id, offset ? 1U : 0U, static_cast<std::uint32_t>(flat.size()), offset.value_or(0), flat.data()});
+    for (const auto& [name, path, line] : functions)
+      flat.push_back({borrow(name), borrow(path), line});
+    return add(import_.add_location,
+               {0, file_id, offset ? 1U : 0U, static_cast<std::uint32_t>(flat.size()),
+                offset.value_or(0), flat.data()});
   }
 
   void sample(const ImportedSample& given) const {
-    const perfhost_imported_sample flat{sizeof(flat), given.event, given.thread, static_cast<std::uint32_t>(given.locations.size()), given.locations.data(), given.value, given.count, given.time};
+    const perfhost_imported_sample flat{sizeof(flat),
+                                        given.event,
+                                        given.thread,
+                                        static_cast<std::uint32_t>(given.locations.size()),
+                                        given.locations.data(),
+                                        given.value,
+                                        given.count,
+                                        given.time};
     check(import_.add_sample(import_.self, &flat));
   }
 
  private:
   template <typename Struct>
-  std::uint32_t add(perfhost_status (*function)(void*, const Struct*, std::uint32_t*), std::type_identity_t<Struct> item) const {
+  std::uint32_t add(perfhost_status (*function)(void*, const Struct*, std::uint32_t*),
+                    std::type_identity_t<Struct> item) const {
     item.size = sizeof(item);
     std::uint32_t id = 0;
     check(function(import_.self, &item, &id));

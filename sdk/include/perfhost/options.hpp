@@ -3,6 +3,7 @@
 
 #include <perfhost/command.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <concepts>
@@ -11,7 +12,6 @@
 #include <perfhost/host.hpp>
 #include <string>
 #include <vector>
-#include <algorithm>
 
 namespace perfhost {
 
@@ -29,8 +29,6 @@ Number parse_number(std::string_view text) {
   }
   return number;
 }
-
-
 
 // The items of a list such as "comm, dso,sym", without blanks around them or empty ones.
 inline std::vector<std::string> split_list(std::string_view list) {
@@ -81,24 +79,30 @@ class Options {
   }
 
   // Adds those of `others` whose long names are free, without the letters that are taken. `watch`
-// hears of each use of one, with its long name or else its letter.
-void include(Options others, const std::function<void(const std::string&, const Use&)>& watch = {}) {
-  for (auto& entry : others.entries_) {
-    if (std::ranges::count(entries_, entry.short_name, &Entry::short_name) != 0) entry.short_name = '\0';
-    const bool is_free = entry.long_name.empty() ? entry.short_name != '\0' : std::ranges::count(entries_, entry.long_name, &Entry::long_name) == 0;
-    if (!is_free) continue;
-    if (watch) {
-      entry.handler = [watch, handler = std::move(entry.handler), name = entry.long_name.empty() ? std::string(1, entry.short_name) : entry.long_name](const Use& use) {
-        handler(use);
-        watch(name, use);
-      };
+  // hears of each use of one, with its long name or else its letter.
+  void include(Options others,
+               const std::function<void(const std::string&, const Use&)>& watch = {}) {
+    for (auto& entry : others.entries_) {
+      if (std::ranges::count(entries_, entry.short_name, &Entry::short_name) != 0)
+        entry.short_name = '\0';
+      const bool is_free = entry.long_name.empty() ? entry.short_name != '\0'
+                                                   : std::ranges::count(entries_, entry.long_name,
+                                                                        &Entry::long_name) == 0;
+      if (!is_free) continue;
+      if (watch) {
+        entry.handler = [watch, handler = std::move(entry.handler),
+                         name = entry.long_name.empty() ? std::string(1, entry.short_name)
+                                                        : entry.long_name](const Use& use) {
+          handler(use);
+          watch(name, use);
+        };
+      }
+      entries_.push_back(std::move(entry));
     }
-    entries_.push_back(std::move(entry));
+    for (auto& setting : others.settings_) settings_.push_back(std::move(setting));
   }
-  for (auto& setting : others.settings_) settings_.push_back(std::move(setting));
-}
 
-// Makes a setting, such as "report.children", the default of the option declared last.
+  // Makes a setting, such as "report.children", the default of the option declared last.
   void default_from(std::string name) {
     const auto& entry = entries_.back();
     on_setting(std::move(name),

@@ -29,7 +29,7 @@ class UsageError : public Error {
  public:
   static constexpr int status = 129;
 
-explicit UsageError(const std::string& message) : Error(message, status) {}
+  explicit UsageError(const std::string& message) : Error(message, status) {}
 };
 
 inline void check(perfhost_status status) {
@@ -107,19 +107,26 @@ namespace detail {
 
 // One declaration may stand for several entries of the manifest.
 template <typename... Entries>
-constexpr auto entries_of(const std::tuple<Entries...>& several) { return several; }
+constexpr auto entries_of(const std::tuple<Entries...>& several) {
+  return several;
+}
 
 template <typename FunctionTable>
-constexpr auto entries_of(const Provider<FunctionTable>& one) { return std::tuple(one); }
+constexpr auto entries_of(const Provider<FunctionTable>& one) {
+  return std::tuple(one);
+}
 
-constexpr auto all_entries(const auto&... declarations) { return std::tuple_cat(entries_of(declarations)...); }
+constexpr auto all_entries(const auto&... declarations) {
+  return std::tuple_cat(entries_of(declarations)...);
+}
 
 // Visits each piece of the manifest with the character that ends it.
 constexpr void for_each_manifest_string(const auto& providers, auto visit) {
   const auto visit_provider = [&](const auto& provider) {
     visit(provider.interface_id, provider.selector.empty() ? '\0' : ' ');
-    if (!provider.selector.empty()) visit(provider.selector, provider.selector_end.empty() ? '\0' : ' ');
-if (!provider.selector_end.empty()) visit(provider.selector_end, '\0');
+    if (!provider.selector.empty())
+      visit(provider.selector, provider.selector_end.empty() ? '\0' : ' ');
+    if (!provider.selector_end.empty()) visit(provider.selector_end, '\0');
     visit(provider.name, '\0');
     visit(provider.summary, '\0');
   };
@@ -160,11 +167,11 @@ const void* table_at(const auto& providers, std::uint32_t index) {
 }  // namespace perfhost
 
 // Defines the manifest and the entry point. Use it once in a plugin, outside any namespace.
-#define PERFHOST_PLUGIN(...)                                               \
+#define PERFHOST_PLUGIN(...)                                                             \
   static constexpr auto perfhost_providers = perfhost::detail::all_entries(__VA_ARGS__); \
-  PERFHOST_NOTE_ATTRIBUTES static constexpr perfhost::detail::Manifest<    \
-      perfhost::detail::manifest_size(perfhost_providers)>                 \
-      perfhost_manifest(perfhost_providers);                               \
-  const void* perfhost_plugin(uint32_t index) {                            \
-    return perfhost::detail::table_at(perfhost_providers, index);          \
+  PERFHOST_NOTE_ATTRIBUTES static constexpr perfhost::detail::Manifest<                  \
+      perfhost::detail::manifest_size(perfhost_providers)>                               \
+      perfhost_manifest(perfhost_providers);                                             \
+  const void* perfhost_plugin(uint32_t index) {                                          \
+    return perfhost::detail::table_at(perfhost_providers, index);                        \
   }

@@ -10,8 +10,8 @@
 #include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <perfhost/table.hpp>
-#include <system_error>
 #include <perfhost/table_builder.hpp>
+#include <system_error>
 
 namespace perfhost {
 
@@ -81,12 +81,12 @@ class Printer {
   }
 
   // For a table that streams: prints the rows that it has so far. End with print(table.build()).
-void print_part(TableBuilder& table) {
-  table.print_part([this](const Table& part) { print(part); });
-  flush(settings_.file);
-}
+  void print_part(TableBuilder& table) {
+    table.print_part([this](const Table& part) { print(part); });
+    flush(settings_.file);
+  }
 
-// Prints the rest of a perfhost::Recording.
+  // Prints the rest of a perfhost::Recording.
   void print_samples(auto& recording) {
     if (!takes_samples()) throw UsageError("format '" + settings_.format + "' cannot show samples");
     const Profile profile = recording.profile();

@@ -52,12 +52,12 @@ enum {
 /* Something that happened to a thread. This struct never grows. */
 typedef struct perfhost_change {
   uint32_t kind;
-  uint32_t next_row; /* The samples before this row came before it. */
-  uint32_t thread;   /* As it is afterwards. */
+  uint32_t next_row;     /* The samples before this row came before it. */
+  uint32_t thread;       /* As it is afterwards. */
   uint32_t other_thread; /* Of a switch, the previous or next on the CPU. Or PERFHOST_NO_THREAD. */
-  int32_t cpu;       /* -1 if not recorded. */
-  uint32_t file;     /* This and the last three are of a mapping. */
-  uint64_t time;     /* 0 for what was so before the recording. */
+  int32_t cpu;           /* -1 if not recorded. */
+  uint32_t file;         /* This and the last three are of a mapping. */
+  uint64_t time;         /* 0 for what was so before the recording. */
   uint64_t start;
   uint64_t length;
   uint64_t file_offset;
@@ -119,7 +119,7 @@ typedef struct perfhost_event {
   uint64_t config;
   perfhost_string name;
   uint64_t sample_type; /* PERF_SAMPLE_* bits: what its samples hold. */
-perfhost_string unit; /* Of its periods, such as "bytes", if the recording says. */
+  perfhost_string unit; /* Of its periods, such as "bytes", if the recording says. */
 } perfhost_event;
 
 enum {
@@ -179,7 +179,7 @@ typedef struct perfhost_file {
 enum {
   PERFHOST_SYMBOL_UNKNOWN = 1, /* Stands for one nameless address, which is in `start`. */
   PERFHOST_SYMBOL_INLINED = 2, /* Stands for every inlined copy of a function in one file. */
-PERFHOST_SYMBOL_CUT = 4 /* Is no code. It is the outermost frame of a stack that is cut short. */
+  PERFHOST_SYMBOL_CUT = 4 /* Is no code. It is the outermost frame of a stack that is cut short. */
 };
 
 typedef struct perfhost_symbol {
@@ -335,7 +335,8 @@ typedef struct perfhost_profile {
   /* The location of any address, of code or of a variable, in a thread's process or in the kernel.
    * It is as of `time` for a reader that has asked for changes, and otherwise as of the end of the
    * last batch. Where nothing is mapped, its file is the unknown one. */
-  perfhost_status (*locate)(void* self, uint32_t thread, uint64_t time, uint64_t address, uint32_t* location);
+  perfhost_status (*locate)(void* self, uint32_t thread, uint64_t time, uint64_t address,
+                            uint32_t* location);
 } perfhost_profile;
 
 #endif

@@ -40,7 +40,7 @@ struct Sample {
   std::span<const Branch> branches;
   std::string_view payload;
   std::uint32_t core_type;
-std::uint64_t count;  // Of the samples that it stands for.
+  std::uint64_t count;  // Of the samples that it stands for.
 };
 
 class Samples {
@@ -75,7 +75,8 @@ class Samples {
         any(batch_.code_page_size),
         {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
         view(any(batch_.payload)),
-        any(batch_.core_type), batch_.sample_count != nullptr ? batch_.sample_count[row] : 1};
+        any(batch_.core_type),
+        batch_.sample_count != nullptr ? batch_.sample_count[row] : 1};
   }
 
   struct Iterator {
@@ -91,7 +92,7 @@ class Samples {
 
   std::span<const Change> changes() const { return {batch_.changes, batch_.change_count}; }
 
-// For a loop that needs few of the columns.
+  // For a loop that needs few of the columns.
   const perfhost_samples& columns() const { return batch_; }
 
  private:
@@ -105,7 +106,7 @@ struct Event {
   std::string_view name;
   std::uint64_t sample_type;
   std::uint32_t field_count;
-std::string_view unit;
+  std::string_view unit;
 };
 
 struct EventField {
@@ -149,8 +150,8 @@ struct Symbol {
   bool inlined;
   std::uint64_t start;
   std::uint64_t length;
-std::string_view name;
-bool marks_cut;
+  std::string_view name;
+  bool marks_cut;
 };
 
 struct Location {
@@ -169,8 +170,6 @@ struct Frame {
   std::uint32_t location;
   std::uint32_t caller;
 };
-
-
 
 // One function of a stack. Each that is inlined has a frame of its own.
 struct StackFrame {
@@ -230,7 +229,13 @@ class Profile {
 
   Event event(std::uint32_t id) const {
     const auto event = fetch(profile_.event, id);
-    return {id, event.type, event.config, view(event.name), event.sample_type, event.field_count, view(event.unit)};
+    return {id,
+            event.type,
+            event.config,
+            view(event.name),
+            event.sample_type,
+            event.field_count,
+            view(event.unit)};
   }
 
   std::uint32_t event_count() const { return profile_.event_count(profile_.self); }
@@ -294,7 +299,8 @@ class Profile {
             (symbol.flags & PERFHOST_SYMBOL_INLINED) != 0,
             symbol.start,
             symbol.length,
-            view(symbol.name), (symbol.flags & PERFHOST_SYMBOL_CUT) != 0};
+            view(symbol.name),
+            (symbol.flags & PERFHOST_SYMBOL_CUT) != 0};
   }
 
   Location location(std::uint32_t id) const {
@@ -330,26 +336,27 @@ class Profile {
   }
 
   StackFrame stack_frame(std::uint32_t location_id) const {
-  const auto found = symbol(location(location_id).symbol);
-  return {location_id, found.name, found, file(found.file)};
-}
-
-// The innermost first.
-std::vector<StackFrame> frames(std::uint32_t stack) const {
-  std::vector<StackFrame> all;
-  for (; stack != PERFHOST_NO_STACK; stack = frame(stack).caller) {
-    for (const std::uint32_t level : expand_inlines(frame(stack).location)) all.push_back(stack_frame(level));
+    const auto found = symbol(location(location_id).symbol);
+    return {location_id, found.name, found, file(found.file)};
   }
-  return all;
-}
 
-Location locate(std::uint32_t thread_id, std::uint64_t time, std::uint64_t address) const {
-  std::uint32_t id = 0;
-  check(provided(profile_.locate)(profile_.self, thread_id, time, address, &id));
-  return location(id);
-}
+  // The innermost first.
+  std::vector<StackFrame> frames(std::uint32_t stack) const {
+    std::vector<StackFrame> all;
+    for (; stack != PERFHOST_NO_STACK; stack = frame(stack).caller) {
+      for (const std::uint32_t level : expand_inlines(frame(stack).location))
+        all.push_back(stack_frame(level));
+    }
+    return all;
+  }
 
-SourceFunction function(std::uint32_t location) const {
+  Location locate(std::uint32_t thread_id, std::uint64_t time, std::uint64_t address) const {
+    std::uint32_t id = 0;
+    check(provided(profile_.locate)(profile_.self, thread_id, time, address, &id));
+    return location(id);
+  }
+
+  SourceFunction function(std::uint32_t location) const {
     const auto function = fetch(profile_.function, location);
     return {function.id, function.symbol, view(function.name)};
   }
@@ -380,8 +387,6 @@ SourceFunction function(std::uint32_t location) const {
   }
 
  private:
-  
-
   template <typename Struct>
   Struct fetch(perfhost_status (*describe)(void*, std::uint32_t, Struct*), std::uint32_t id) const {
     auto value = sized<Struct>();

@@ -27,6 +27,7 @@
 #include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <string>
+#include <type_traits>
 #include <unordered_map>
 
 namespace perfhost {
@@ -61,7 +62,9 @@ namespace detail {
 
 template <typename Subject>
 struct Dependency {
-  static_assert(sizeof(Subject) == 0, "a key takes a Sample, Branch, Thread, Stack, Location, SourceLine, Symbol or File");
+  static_assert(
+      sizeof(Subject) == 0,
+      "a key takes a Sample, Branch, Thread, Stack, Location, SourceLine, Symbol or File");
 };
 
 template <std::uint32_t Kind, auto Describe>
@@ -81,7 +84,6 @@ struct Dependency<Branch> {
 template <>
 struct Dependency<Stack> {
   static constexpr std::uint32_t kind = PERFHOST_DEPENDS_ON_STACK;
-  
 };
 template <>
 struct Dependency<Thread> : DependencyOnId<PERFHOST_DEPENDS_ON_THREAD, &Profile::thread> {};
@@ -96,8 +98,13 @@ template <>
 struct Dependency<File> : DependencyOnId<PERFHOST_DEPENDS_ON_FILE, &Profile::file> {};
 
 // The one parameter that is not the Profile.
-template <typename First, typename Second = void>
-using Other = std::remove_cvref_t<std::conditional_t<std::is_same_v<std::remove_cvref_t<First>, Profile>, Second, First>>;
+template <typename First, typename...>
+struct NotProfile : std::type_identity<First> {};
+template <typename Second>
+struct NotProfile<Profile, Second> : std::type_identity<Second> {};
+
+template <typename... Parameters>
+using Other = typename NotProfile<std::remove_cvref_t<Parameters>...>::type;
 
 template <typename Result, typename... Parameters>
 Other<Parameters...> subject_of(Result (*)(Parameters...));
@@ -110,11 +117,12 @@ auto subject_of(Lambda) -> decltype(subject_of(&Lambda::operator()));
 
 template <auto Function>
 struct FunctionKey {
+  static_assert(
+      requires { subject_of(Function); },
+      "a key's parameter needs a type, such as `const perfhost::Stack&`, not `auto`");
   using Subject = decltype(subject_of(Function));
 
-  explicit FunctionKey(const Profile& source) : profile(source) {}
-
-  auto value(const Subject& subject) const {
+  static decltype(auto) value(const Subject& subject, [[maybe_unused]] const Profile& profile) {
     if constexpr (std::is_invocable_v<decltype(Function), const Subject&>) {
       return Function(subject);
     } else if constexpr (std::is_invocable_v<decltype(Function), const Subject&, const Profile&>) {
@@ -123,15 +131,26 @@ struct FunctionKey {
       return Function(profile, subject);
     }
   }
-
-  const Profile& profile;
 };
 
 template <typename Key>
 using SubjectOf = decltype(subject_of(&Key::value));
 
 template <typename Key>
-using ValueOf = std::remove_cvref_t<decltype(std::declval<Key&>().value(std::declval<const SubjectOf<Key>&>()))>;
+decltype(auto) call_value(Key& key, const SubjectOf<Key>& subject,
+                          [[maybe_unused]] const Profile& profile) {
+  if constexpr (requires { key.value(subject); }) {
+    return key.value(subject);
+  } else if constexpr (requires { key.value(subject, profile); }) {
+    return key.value(subject, profile);
+  } else {
+    return key.value(profile, subject);
+  }
+}
+
+template <typename Key>
+using ValueOf = std::remove_cvref_t<decltype(call_value(
+    std::declval<Key&>(), std::declval<const SubjectOf<Key>&>(), std::declval<const Profile&>()))>;
 
 template <typename Key>
 constexpr bool describes = requires(Key key) { key.describe(std::uint64_t()); };
@@ -157,7 +176,8 @@ class FrameCache {
       const auto [location, caller] = profile.frame(stack);
       auto& known = by_location_[location];
       if (known.empty()) {
-        for (const std::uint32_t level : profile.expand_inlines(location)) known.push_back(profile.stack_frame(level));
+        for (const std::uint32_t level : profile.expand_inlines(location))
+          known.push_back(profile.stack_frame(level));
       }
       frames_.insert(frames_.end(), known.begin(), known.end());
       stack = caller;
@@ -182,15 +202,20 @@ struct KeyState {
   static Key make_key(const Profile& profile, const Host& host) {
     if constexpr (std::is_constructible_v<Key, Profile, Host>) {
       return Key(profile, host);
-    } else if constexpr (std::is_constructible_v<Key, Profile>) { return Key(profile); } else { return Key(); } }
-
-std::uint64_t value_of(const SubjectOf<Key>& subject) {
-  if constexpr (std::is_integral_v<ValueOf<Key>>) {
-    return static_cast<std::uint64_t>(key.value(subject));
-  } else {
-    return strings.value(key.value(subject));
+    } else if constexpr (std::is_constructible_v<Key, Profile>) {
+      return Key(profile);
+    } else {
+      return Key();
+    }
   }
-}
+
+  std::uint64_t value_of(const SubjectOf<Key>& subject) {
+    if constexpr (std::is_integral_v<ValueOf<Key>>) {
+      return static_cast<std::uint64_t>(call_value(key, subject, profile));
+    } else {
+      return strings.value(call_value(key, subject, profile));
+    }
+  }
 
   void compute(const perfhost_key_input& input, std::uint64_t* values) {
     if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_SAMPLE) {
@@ -201,14 +226,22 @@ std::uint64_t value_of(const SubjectOf<Key>& subject) {
       for (std::uint32_t row = 0; row < input.count; ++row)
         values[row] = value_of(samples[row].branches.front());
     } else if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_STACK) {
-for (std::uint32_t row = 0; row < input.count; ++row) { values[row] = value_of({input.ids[row], frames.of(profile, input.ids[row])}); }
-} else { for (std::uint32_t row = 0; row < input.count; ++row) { values[row] = value_of(Depends::subject(profile, input.ids[row]));
+      for (std::uint32_t row = 0; row < input.count; ++row) {
+        values[row] = value_of({input.ids[row], frames.of(profile, input.ids[row])});
+      }
+    } else {
+      for (std::uint32_t row = 0; row < input.count; ++row) {
+        values[row] = value_of(Depends::subject(profile, input.ids[row]));
       }
     }
   }
 
   void describe(std::uint64_t value, perfhost_key_text* result) {
-    if constexpr (describes<Key>) { last_text = key.describe(value); } else if constexpr (!std::is_integral_v<ValueOf<Key>>) { last_text = {strings.text(value), {}}; }
+    if constexpr (describes<Key>) {
+      last_text = key.describe(value);
+    } else if constexpr (!std::is_integral_v<ValueOf<Key>>) {
+      last_text = {strings.text(value), {}};
+    }
     auto text = sized<perfhost_key_text>();
     text.text = borrow(last_text.text);
     text.label = borrow(last_text.label);
@@ -220,8 +253,9 @@ for (std::uint32_t row = 0; row < input.count; ++row) { values[row] = value_of({
   KeyMember member{};
   Key key;
   StringValues strings;
-FrameCache frames;
-KeyText last_text; };
+  FrameCache frames;
+  KeyText last_text;
+};
 
 template <typename Key>
 constexpr perfhost_sort_key key_table() {

@@ -1,14 +1,16 @@
 // The C++ side of symbol_source.h. A source of names is one function:
-//  
+//
 //   void list_symbols(const perfhost::MappedFile&, const perfhost::SymbolList&);
-//  
+//
 // One that has state, or that finds files, is a class with that member or this one, or both:
-//  
+//
 //   Source(const perfhost::Host&, bool shows_progress);                      // optional
-//   std::string find_file(const perfhost::MappedFile&, std::uint32_t wanted);  // empty if it has none
+//   std::string find_file(const perfhost::MappedFile&, std::uint32_t wanted);  // empty if it has
+//   none
 #pragma once
 
 #include <perfhost/symbol_source.h>
+
 #include <perfhost/host.hpp>
 #include <string>
 #include <string_view>
@@ -31,7 +33,8 @@ class SymbolList {
     list_.add_function(list_.self, start, length, borrow(name));
   }
 
-  void add_line(std::uint64_t start, std::uint64_t length, std::string_view path, std::uint32_t line) const {
+  void add_line(std::uint64_t start, std::uint64_t length, std::string_view path,
+                std::uint32_t line) const {
     list_.add_line(list_.self, start, length, borrow(path), line);
   }
 
@@ -67,31 +70,47 @@ struct SourceState {
 
 // `kinds` is the selector, such as "program,library".
 template <typename Source>
-constexpr Provider<perfhost_symbol_source> symbol_source(std::string_view name, std::string_view summary, std::string_view kinds) {
+constexpr Provider<perfhost_symbol_source> symbol_source(std::string_view name,
+                                                         std::string_view summary,
+                                                         std::string_view kinds) {
   using State = detail::SourceState<Source>;
   auto table = sized<perfhost_symbol_source>();
-  table.create = []([[maybe_unused]] const perfhost_host* host, [[maybe_unused]] std::uint32_t shows_progress, void** state) {
+  table.create = []([[maybe_unused]] const perfhost_host* host,
+                    [[maybe_unused]] std::uint32_t shows_progress, void** state) {
     return guarded([&] {
-      if constexpr (std::is_default_constructible_v<Source>) { *state = new State{}; } else { *state = new State{Source(Host(host), shows_progress != 0)}; }
+      if constexpr (std::is_default_constructible_v<Source>) {
+        *state = new State{};
+      } else {
+        *state = new State{Source(Host(host), shows_progress != 0)};
+      }
     });
   };
   table.destroy = [](void* state) { delete static_cast<State*>(state); };
   if constexpr (requires { &Source::find_file; }) {
-    table.find_file = [](void* state, const perfhost_mapped_file* file, std::uint32_t wanted, perfhost_string* path) {
+    table.find_file = [](void* state, const perfhost_mapped_file* file, std::uint32_t wanted,
+                         perfhost_string* path) {
       auto* own = static_cast<State*>(state);
-      return guarded([&] { *path = borrow(own->last_path = own->source.find_file(detail::mapped_file(file), wanted)); });
+      return guarded([&] {
+        *path = borrow(own->last_path = own->source.find_file(detail::mapped_file(file), wanted));
+      });
     };
   }
   if constexpr (requires { &Source::list_symbols; }) {
-    table.list_symbols = [](void* state, const perfhost_mapped_file* file, const perfhost_symbol_list* list) {
-      return guarded([&] { static_cast<State*>(state)->source.list_symbols(detail::mapped_file(file), SymbolList(list)); });
+    table.list_symbols = [](void* state, const perfhost_mapped_file* file,
+                            const perfhost_symbol_list* list) {
+      return guarded([&] {
+        static_cast<State*>(state)->source.list_symbols(detail::mapped_file(file),
+                                                        SymbolList(list));
+      });
     };
   }
   return {PERFHOST_SYMBOL_SOURCE_1, name, summary, table, kinds};
 }
 
 template <auto Function>
-constexpr Provider<perfhost_symbol_source> symbol_source(std::string_view name, std::string_view summary, std::string_view kinds) {
+constexpr Provider<perfhost_symbol_source> symbol_source(std::string_view name,
+                                                         std::string_view summary,
+                                                         std::string_view kinds) {
   return symbol_source<detail::FunctionSource<Function>>(name, summary, kinds);
 }
 

@@ -67,8 +67,8 @@ typedef struct perfhost_table {
    * or of its row if it is a root. Its value need not be repeated. */
   const uint8_t* continues_parent;
 
-  /* A long table may come in parts that have the same columns, so that its first rows are out before
-   * its last are known. Only the first has the caption and the facts. A format without
+  /* A long table may come in parts that have the same columns, so that its first rows are out
+   * before its last are known. Only the first has the caption and the facts. A format without
    * PERFHOST_FORMAT_PARTS shows each part as a table. */
   uint32_t continues_earlier;
   uint32_t has_more;

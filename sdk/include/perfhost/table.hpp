@@ -76,8 +76,8 @@ class Table {
   std::optional<Table> facts() const { return optional(table_.facts); }
 
   bool is_tree() const { return table_.parents != nullptr; }
-bool continues_earlier() const { return table_.continues_earlier != 0; }
-bool has_more() const { return table_.has_more != 0; }
+  bool continues_earlier() const { return table_.continues_earlier != 0; }
+  bool has_more() const { return table_.has_more != 0; }
   // From 1.
   std::uint32_t depth(std::uint32_t row) const {
     std::uint32_t count = 0;

@@ -39,10 +39,14 @@ class ColumnBuilder {
   std::string_view keep(std::string_view text) { return strings_.emplace_back(text); }
 
   void clear() {
-strings_.clear(); texts_.clear(); labels_.clear(); integers_.clear(); reals_.clear();
-}
+    strings_.clear();
+    texts_.clear();
+    labels_.clear();
+    integers_.clear();
+    reals_.clear();
+  }
 
-const perfhost_column* build() {
+  const perfhost_column* build() {
     if (!labels_.empty()) labels_.resize(size());
     column_.name = borrow(name_);
     column_.heading = borrow(heading_);
@@ -90,18 +94,23 @@ class TableBuilder {
   // The result is valid until the builder changes.
   Table build() { return Table(lay_out()); }
 
- // Gives the rows so far to `print` as a part of the table, and forgets them. The table that is
-// built last is its end. Each part should have whole trees of rows.
-void print_part(const auto& print) {
-  table_.has_more = 1;
-  print(build());
-  table_.has_more = 0;
-  table_.continues_earlier = 1;
-  for (const auto& column : columns_) column->clear();
-  caption.clear(); parents.clear(); facts.reset(); chains.reset();
-}
+  // Gives the rows so far to `print` as a part of the table, and forgets them. The table that is
+  // built last is its end. Each part should have whole trees of rows.
+  void print_part(const auto& print) {
+    table_.has_more = 1;
+    print(build());
+    table_.has_more = 0;
+    table_.continues_earlier = 1;
+    for (const auto& column : columns_) column->clear();
+    caption.clear();
+    parents.clear();
+    facts.reset();
+    chains.reset();
+    chain_offsets.clear();
+    continues_parent.clear();
+  }
 
-private:
+ private:
   const perfhost_table* lay_out() {
     const std::size_t rows = columns_.empty() ? 0 : columns_.front()->size();
     column_pointers_.clear();

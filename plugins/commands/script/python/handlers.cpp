@@ -17,7 +17,7 @@ class Script : public Functions {
       : sample_(sample),
         context_(std::move(context)),
         dicts_(sample),
-        records_(sample.recording().reader(), *this) {}
+        records_(sources::reader_of(sample.recording().source()), *this) {}
 
   void call(const std::string& name, std::initializer_list<Value> arguments) override {
     const auto function = find(keys_.try_emplace(name, name.c_str()).first->second);
@@ -48,9 +48,10 @@ class Script : public Functions {
     }
   }
 
-  void handle_other(kernel::Record record) {
-    if (database_) database_->follow(record);
-    if (!database_ || !ContextSwitch::parse(record)) records_.handle(record);
+  void handle_other(const model::OtherRecord& other) {
+    const bool is_exported = database_ && other.record;
+    if (is_exported) database_->follow(*other.record, other.origin);
+    if (!is_exported || !ContextSwitch::parse(*other.record)) records_.handle(other);
   }
 
   void end() {
@@ -184,8 +185,8 @@ class PythonHandlers : public Handlers {
   void handle_sample() override {
     python_.guard([&] { script_->handle_sample(); });
   }
-  void handle_other(kernel::Record record) override {
-    python_.guard([&] { script_->handle_other(record); });
+  void handle_other(const model::OtherRecord& other) override {
+    python_.guard([&] { script_->handle_other(other); });
   }
   void end() override {
     python_.guard([&] { script_->end(); });

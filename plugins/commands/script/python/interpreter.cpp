@@ -35,7 +35,7 @@ py::module_ make_context_module(CurrentSample& sample) {
   module.def("perf_set_itrace_options", [&sample](py::handle, const std::string& options) {
     auto& recording = sample.recording();
     // As in perf, --itrace wins, and it is too late once the trace is open.
-    if (recording.resolver() != nullptr || recording.settings().hardware_trace) return 1;
+    if (recording.has_started() || recording.settings().hardware_trace) return 1;
     recording.settings().itrace = options;
     return 0;
   });

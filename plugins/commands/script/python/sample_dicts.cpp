@@ -104,8 +104,9 @@ void SampleDicts::put_counters(py::handle dictionary) {
   const auto& attributes = sample_.record_attributes();
   const auto has = [&](std::uint64_t part) { return (attributes.read_format & part) != 0; };
   const bool is_read = (attributes.sample_type & PERF_SAMPLE_READ) != 0;
-  auto words = sample_.record().body();
-  words.bytes(sample_.layout().head_size() - kernel::record_header_size);
+  const auto record = sample_.record();
+auto words = record ? record->body() : kernel::ByteReader({}, kernel::ByteOrder::native);
+if (record) words.bytes(sample_.layout().head_size() - kernel::record_header_size);
   const auto word_if = [&](bool is_there) { return is_read && is_there ? words.u64() : 0; };
 
   const std::uint64_t first = word_if(true);
@@ -139,7 +140,7 @@ py::object SampleDicts::numbers() {
   put_unless_zero(keys_.weight, details.weight[row]);
   put_unless_zero(keys_.transaction, details.transaction[row]);
   put_unless_zero(keys_.source, sample_.data_source());
-  put_unless_zero(keys_.mode, sample_.record().mode());
+  put_unless_zero(keys_.mode, static_cast<std::uint8_t>(sample_.misc() & PERF_RECORD_MISC_CPUMODE_MASK));
   auto& source = data_sources_[sample_.data_source()];
   if (!source) source = text(describe_data_source(sample_.data_source()));
   put(dictionary, keys_.source_text, source);
@@ -160,8 +161,8 @@ void SampleDicts::put_branches(py::handle dictionary) {
   py::list named;
   for (const auto& branch : sample_.details().branches_of(sample_.row())) {
     const auto is = [&](std::uint64_t flag) { return (branch.flags & flag) != 0; };
-    const auto from = sample_.place(branch.from, branch.from_ip);
-    const auto to = sample_.place(branch.to, branch.to_ip);
+    const auto from = sample_.place(LocationId(branch.from), branch.from_ip);
+    const auto to = sample_.place(LocationId(branch.to), branch.to_ip);
     const auto file_of = [](const Place& place) {
       return place.file != nullptr ? script_name_of(*place.file).c_str() : "[unknown]";
     };
@@ -193,7 +194,7 @@ void SampleDicts::put_registers(py::handle dictionary) {
     auto& names = register_names_[mask];
     if (names.empty()) {
       names =
-          dump::register_names(sample_.recording().reader().metadata().architecture(), mask);
+          dump::register_names(sample_.recording().architecture(), mask);
     }
     std::string words;
     for (std::size_t index = 0; index < values.size(); ++index) {
@@ -201,7 +202,7 @@ void SampleDicts::put_registers(py::handle dictionary) {
     }
     return words;
   };
-  const auto tail = sample_.layout().tail(sample_.record());
+  const auto tail = sample_.tail();
   put(dictionary, "iregs", describe(attributes.sample_regs_intr, tail.interrupt_registers.values));
   put(dictionary, "uregs", describe(attributes.sample_regs_user, tail.user_registers.values));
 }

@@ -35,26 +35,11 @@ void add_existing_tasks(const kernel::Machine& machine, const TargetRequest& req
   std::ranges::copy(find_new_threads(machine, target), std::back_inserter(target.threads));
 }
 
-void add_ids(std::vector<int>& ids, std::string_view list) {
-  const auto items = split_list(list);
-  if (items.empty()) throw Error("expected an id");
-  for (const auto& item : items) {
-    ids.push_back(parse_number<int>(item));
-    if (ids.back() <= 0) throw Error("expected a positive id, not '" + item + "'");
-  }
-}
+
 
 }  // namespace
 
-void TargetRequest::declare(Options& options, const std::string& verb) {
-  options.on_value("pid,p", "PID[,...]", verb + " these running processes",
-                   [this](std::string_view list) { add_ids(pids, list); });
-  options.on_value("tid,t", "TID[,...]", verb + " these running threads",
-                   [this](std::string_view list) { add_ids(tids, list); });
-  options.flag("all-cpus,a", system_wide, verb + " the whole system (default without a command)");
-  options.on_value("cpu,C", "LIST", verb + " all that runs on these CPUs, such as 0-3,8",
-                   [this](std::string_view list) { cpus = kernel::parse_cpu_list(list); });
-}
+
 
 std::vector<kernel::Site> Target::sites_of(const events::EventRequest& event) const {
   std::vector<kernel::Site> sites;

@@ -2,7 +2,7 @@
 
 #include <memory>
 #include <optional>
-#include <perfhost/options.hpp>
+#include <perfhost/plugin.hpp>
 #include <string>
 #include <vector>
 
@@ -21,9 +21,6 @@ struct TargetRequest {
   std::optional<std::uint32_t> user;  // All that user's processes.
   bool per_thread =
       false;  // One counter follows a thread over all CPUs, and so cannot be inherited.
-
-  // `verb` starts the help: "Sample" or "Count".
-  void declare(Options& options, const std::string& verb);
   bool names_tasks() const { return !pids.empty() || !tids.empty() || user; }
 };
 

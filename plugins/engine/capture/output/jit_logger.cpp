@@ -11,6 +11,7 @@
 #include "system/processes.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
+#include "engine/symbols/jit/jit_file.hpp"
 
 namespace perfhost::capture {
 namespace {

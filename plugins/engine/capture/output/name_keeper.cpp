@@ -65,8 +65,7 @@ void NameKeeper::settle(std::span<char> records) {
   for (std::size_t offset = 0; offset < records.size();) {
     const kernel::Record record(&records[offset], kernel::ByteOrder::native);
     if (tells_of_process(record)) {
-      const std::uint32_t event = events_.event_of(record);
-      const auto& layout = events_.layout(event != perfdata::EventIndex::unknown ? event : 0);
+      const auto& layout = events_.layout_of(record);
       by_time.emplace_back(layout.trailer_time(record), &records[offset]);
     }
     offset += record.size();

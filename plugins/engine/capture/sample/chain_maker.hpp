@@ -13,9 +13,7 @@ bool is_unwound_live(const perf_event_attr& attributes);
 perf_event_attr without_stack_copy(perf_event_attr attributes);
 
 // Replaces a sample's registers and stack copy with a whole call chain.
-//
-// A chain that is cut ends in a made-up kernel function, whose name says why. Every reader of
-// KSYMBOL records shows that name, and any other shows an unknown root.
+// One that is cut ends in a mark: see cut_marks.hpp.
 class ChainMaker {
  public:
   ChainMaker(const kernel::Machine& machine, std::span<const events::Event> events,
@@ -32,10 +30,10 @@ class ChainMaker {
   struct Limits {
     std::uint64_t register_mask = 0;
     std::size_t most_frames = 0;
-    std::array<std::uint64_t, 3> marks{};  // By Cut.
+    std::array<std::uint64_t, 4> marks{};  // By Cut.
   };
 
-  std::uint64_t mark(const std::string& name);
+  std::uint64_t mark(const model::Cut& cut);
   void make_chain(const kernel::SampleTail& tail, const Limits& limits);
 
   const unwind::Architecture& architecture_;

@@ -71,8 +71,7 @@ std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
   was_full_ = is_full;
   if (last_sound != nullptr) {
     const kernel::Record record(last_sound, kernel::ByteOrder::native);
-    const std::uint32_t event = events.event_of(record);
-    const auto& layout = events.layout(event != perfdata::EventIndex::unknown ? event : 0);
+    const auto& layout = events.layout_of(record);
     last_time_ =
         record.type() == PERF_RECORD_SAMPLE ? layout.time(record) : layout.trailer_time(record);
   }

@@ -13,28 +13,18 @@ ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architect
       rules_(catalog_, architecture) {}
 
 void ProcessMaps::play(kernel::Record record) {
-  const std::uint32_t type = record.type();
-  if (type == PERF_RECORD_MMAP2 && record.mode() == PERF_RECORD_MISC_USER) {
-    const auto mapping = kernel::MappingRecord::parse(record);
-    tasks_.task(mapping.pid, mapping.tid).space->map(mapping.start, files_.user_mapping(mapping));
-  } else if (type == PERF_RECORD_COMM) {
-    const auto& task = tasks_.rename(kernel::NameRecord::parse(record));
-    if ((record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0) task.space->begin_exec();
-  } else if (type == PERF_RECORD_FORK) {
-    tasks_.fork(kernel::TaskRecord::parse(record), true);
-  } else if (type == PERF_RECORD_EXIT) {
-    tasks_.exit(kernel::TaskRecord::parse(record));
-  }
+  // The kernel unwinds its own code.
+  if (record.type() != PERF_RECORD_KSYMBOL && (record.type() != PERF_RECORD_MMAP || record.mode() == PERF_RECORD_MISC_USER)) builder_.play(record, 0);
 }
 
 void ProcessMaps::enter(std::int32_t pid, std::int32_t tid, bool runs_user_code) {
-  auto& space = *tasks_.task(pid, tid).space;
-  if (runs_user_code && space.is_in_exec()) space.finish_exec();
-  space_ = &space;
+  auto& task = history_.task(pid, tid);
+  if (runs_user_code && task.process->before_exec) history_.finish_exec(task, 0);
+  process_ = task.process.get();
 }
 
 std::optional<model::Location> ProcessMaps::locate(std::uint64_t address) const {
-  const auto* mapping = space_->find(address);
+  const auto* mapping = process_->find(address);
   if (mapping == nullptr) return std::nullopt;
   return model::Location{address + mapping->bias, mapping->file, PERFHOST_MODE_USER};
 }

@@ -3,6 +3,7 @@
 #include "engine/sources/records/file_table.hpp"
 #include "engine/model/process_history.hpp"
 #include "engine/unwind/unwind_rules.hpp"
+#include "engine/sources/records/history_builder.hpp"
 
 namespace perfhost::capture {
 
@@ -17,7 +18,7 @@ class ProcessMaps {
   // Where later questions look.
   void enter(std::int32_t pid, std::int32_t tid, bool runs_user_code);
 
-  std::uint64_t last_start() const { return space_->last_start(); }
+  std::uint64_t last_start() const { return process_->space.last_start(); }
   // Null for an address that nothing maps.
   const unwind::Rule* rule_at(std::uint64_t address);
   // Empty if it has no name.
@@ -29,10 +30,11 @@ class ProcessMaps {
   perfdata::Metadata metadata_;
   symbols::Origin origin_;
   model::Catalog catalog_;
-  model::TaskTable tasks_{catalog_};
-  sources::FileTable files_{catalog_, metadata_, origin_};
-  unwind::UnwindRules rules_;
-  const model::AddressSpace* space_ = nullptr;
+  model::ProcessHistory history_{catalog_};
+sources::FileTable files_{catalog_, metadata_, origin_};
+sources::HistoryBuilder builder_{history_, catalog_, files_, {}};
+unwind::UnwindRules rules_;
+  const model::Process* process_ = nullptr;
 };
 
 }  // namespace perfhost::capture

@@ -15,9 +15,9 @@
 #include "engine/capture/sample/sampler.hpp"
 #include "engine/capture/sample/tracer.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
-#include "engine/rewrite/embedding.hpp"
 #include "system/processes.hpp"
 #include "engine/capture/sample/rewrite_thread.hpp"
+#include "engine/capture/output/place_reader.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -30,14 +30,14 @@ using namespace std::chrono_literals;
 constexpr auto drain_interval = 50ms;
 constexpr auto never = Clock::time_point::max();
 
-std::unique_ptr<capture::Rewriter> make_rewriter(const kernel::Machine& machine,
+std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
                                               const SamplingRequest& request,
                                               const Sampler& sampler,
                                               const symbols::HeldFiles& held) {
-  capture::RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
+  RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
   if (request.off_cpu) settings.blocking_event = request.events.size();
-  if (!capture::Rewriter::is_needed(sampler.events(), settings)) return nullptr;
-  return std::make_unique<capture::Rewriter>(machine, sampler.events(), settings);
+  if (!Rewriter::is_needed(sampler.events(), settings)) return nullptr;
+  return std::make_unique<Rewriter>(machine, sampler.events(), settings);
 }
 
 SamplingRequest sampling_for(const RecordRequest& request) {
@@ -254,7 +254,7 @@ class Recorder {
     if (sampled.empty()) return;
     has_unidentified_code_ = true;
     if (!files_.is_stream()) return;
-    rewrite::PlaceCollector places(
+    PlaceCollector places(
         host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
     for (const auto& [recorded, offsets] : sampled) places.add(recorded, offsets);
     files_.sink().carry(perfdata::Feature::embedded_symbols, places.finish());
@@ -279,10 +279,10 @@ class Recorder {
   Target target_;
   Sampler sampler_;
   NameKeeper names_;
-  std::unique_ptr<capture::Rewriter> rewriter_;
+  std::unique_ptr<Rewriter> rewriter_;
   RecordingFiles files_;
   std::optional<Tracer> tracer_;
-  std::optional<capture::RewriteThread> rewriting_;
+  std::optional<RewriteThread> rewriting_;
   std::string round_;
   std::size_t settled_ = 0;  // How much of it the names have seen.
   bool has_unidentified_code_ = false;

@@ -20,8 +20,8 @@ std::vector<events::Event> not_to_be_unwound(std::vector<events::Event> events) 
 }  // namespace
 
 SamplingThread::SamplingThread(const kernel::Machine& machine,
-                               const capture::SamplingRequest& request, capture::Target target,
-                               const capture::Warn& warn)
+                               const SamplingRequest& request, Target target,
+                               const Warn& warn)
     : machine_(machine),
       target_(std::move(target)),
       sampler_(machine, request, target_, warn),
@@ -67,7 +67,7 @@ SamplingThread::Drained SamplingThread::take() {
 }
 
 std::string SamplingThread::describe_present(std::span<const events::Event> events) {
-  const capture::ExistingState existing(machine_, events);
+  const ExistingState existing(machine_, events);
   auto records = existing.describe_kernel() + existing.describe_cgroups();
   for (const int pid : sampler_.running_processes())
     records += existing.describe_process(pid, kernel::list_threads(machine_, pid));

@@ -13,10 +13,10 @@ class SamplingThread {
     bool is_last = false;
   };
 
-  SamplingThread(const kernel::Machine& machine, const capture::SamplingRequest& request,
-                 capture::Target target, const capture::Warn& warn);
+  SamplingThread(const kernel::Machine& machine, const SamplingRequest& request,
+                 Target target, const Warn& warn);
 
-  const capture::Sampler& sampler() const { return sampler_; }
+  const Sampler& sampler() const { return sampler_; }
 
   void stop() { thread_.request_stop(); }  // The last records follow soon.
 
@@ -31,16 +31,16 @@ class SamplingThread {
   void drain();
 
   const kernel::Machine& machine_;
-  capture::Target target_;
-  capture::Sampler sampler_;
+  Target target_;
+  Sampler sampler_;
   std::string round_;
 
   std::mutex mutex_;
   Drained drained_;
   std::exception_ptr failure_;
 
-  capture::Rewriter unchanging_;
-  capture::RewriteThread ordering_;
+  Rewriter unchanging_;
+  RewriteThread ordering_;
   std::jthread thread_;
 };
 

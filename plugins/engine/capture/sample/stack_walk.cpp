@@ -19,13 +19,13 @@ class Walk {
     const auto first = cursor;
     for (;;) {
       const auto* rule = maps_.rule_at(cursor.instruction());
-      if (rule == nullptr && !addresses_.empty()) return Cut::by_missing_rules;
+      if (rule == nullptr && !addresses_.empty()) return Cut::no_rules;
       // A reader steps back one byte from each return address. A signal's trampoline was not
       // called, so its own first byte is the place.
       const int ahead = addresses_.empty() ? 0 : rule->is_signal_frame ? 2 : 1;
       addresses_.push_back(cursor.instruction() + static_cast<std::uint64_t>(ahead));
-      if (rule == nullptr) return Cut::by_missing_rules;
-      if (addresses_.size() == most_frames) return Cut::by_copy;
+      if (rule == nullptr) return Cut::no_rules;
+      if (addresses_.size() == most_frames) return Cut::end_of_copy;
       // By convention, the outermost frame has no frame pointer.
       if (rule->is_guess && cursor.frame_pointer() == 0) return std::nullopt;
       switch (cursor.step(*rule)) {
@@ -36,7 +36,7 @@ class Walk {
         case Step::beyond_copy:
           return follow_pointers(*rule, first.frames_up_to(cursor));
         case Step::lost:
-          return Cut::by_missing_rules;
+          return Cut::no_rules;
       }
     }
   }
@@ -51,14 +51,14 @@ class Walk {
     std::size_t next = first;
     for (; next < chain.size() && rule->keeps_frame_pointer; ++next) {
       rule = maps_.rule_at(chain[next] - 1);
-      if (rule == nullptr) return Cut::by_missing_rules;
+      if (rule == nullptr) return Cut::no_rules;
       addresses_.push_back(chain[next]);
     }
     if (rule->is_outermost || is_at_start_of_thread()) return std::nullopt;
-    if (rule->keeps_frame_pointer && input_.chain_is_full) return Cut::by_copy_and_chain;
-    if (!rule->is_guess) return Cut::by_copy;
+    if (rule->keeps_frame_pointer && input_.chain_is_full) return Cut::end_of_copy_and_chain;
+    if (!rule->is_guess) return Cut::end_of_copy;
     // Code without rules ends where its frame pointers do, if it had any.
-    return next != first ? std::nullopt : std::optional(Cut::by_missing_rules);
+    return next != first ? std::nullopt : std::optional(Cut::no_rules);
   }
 
   // The C library's own first frames may lack frame pointers, and nobody misses them.
@@ -89,7 +89,7 @@ void walk_user_stack(ProcessMaps& maps, const WalkInput& input, UserStack& stack
   }
   // A 32-bit process has its frame pointers alone, and a kernel thread has nothing.
   stack.addresses.assign(input.pointer_chain.begin(), input.pointer_chain.end());
-  stack.cut = input.chain_is_full ? std::optional(Cut::by_copy_and_chain) : std::nullopt;
+  stack.cut = input.chain_is_full ? std::optional(Cut::end_of_copy_and_chain) : std::nullopt;
 }
 
 }  // namespace perfhost::capture

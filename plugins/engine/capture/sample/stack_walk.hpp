@@ -2,11 +2,11 @@
 
 #include "abi/sample_layout.hpp"
 #include "engine/capture/sample/process_maps.hpp"
+#include "engine/model/cut.hpp"
 
 namespace perfhost::capture {
 
-// Why a stack does not reach its root.
-enum class Cut : std::uint8_t { by_copy, by_copy_and_chain, by_missing_rules };
+using Cut = model::Cut::Cause;
 
 struct UserStack {
   std::vector<std::uint64_t> addresses;  // As in a call chain: the sampled one, then returns.

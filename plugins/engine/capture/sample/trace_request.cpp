@@ -58,20 +58,7 @@ void choose_buffers(RecordRequest& request, const events::EventRequest& event) {
 
 }  // namespace
 
-void TraceRequest::declare_snapshots(Options& options) {
-  options.custom("snapshot,S", PERFHOST_VALUE_ATTACHED, "[e][BYTES]",
-                 "Keep a hardware trace only up to each SIGUSR2; with e, also\nup to the end",
-                 [this](const Options::Use& use) {
-                   auto text = use.value.value_or("");
-                   takes_snapshots = !use.negated;
-                   takes_last_snapshot = text.starts_with('e');
-                   text.remove_prefix(takes_last_snapshot ? 1 : 0);
-                   snapshot_bytes = text.empty()        ? SIZE_MAX
-                                    : text.back() > '9' ? parse_size(text)
-                                                        : parse_number<std::size_t>(text);
-                   if (snapshot_bytes == 0) throw Error("expected more than 0");
-                 });
-}
+
 
 perfhost_trace_setup TraceRequest::setup(std::uint64_t given_config) const {
   return {sizeof(perfhost_trace_setup), is_per_cpu, takes_snapshots, pmu_folder.c_str(),

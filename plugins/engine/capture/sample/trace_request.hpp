@@ -4,7 +4,7 @@
 
 #include <memory>
 #include <optional>
-#include <perfhost/options.hpp>
+#include <perfhost/host.hpp>
 
 #include "system/machine.hpp"
 
@@ -29,7 +29,7 @@ struct TraceRequest {
   std::string pmu_folder;
   bool is_per_cpu = false;
 
-  void declare_snapshots(Options& options);  // -S.
+  
   perfhost_trace_setup setup(std::uint64_t given_config) const;
 };
 

@@ -38,6 +38,11 @@ struct EventSums {
   boost::unordered_flat_map<LocationId, Cost> costs;
   // By start and branch. `samples` counts the runs, and `period` their cycles.
   boost::unordered_flat_map<std::pair<LocationId, LocationId>, Cost> runs;
+
+void add(LocationId location, Cost cost) {
+costs[location].samples += cost.samples;
+costs[location].period += cost.period;
+}
 };
 
 // Reads to the end. `together` is as for grouping::choose_event_sets.

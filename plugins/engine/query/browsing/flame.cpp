@@ -47,17 +47,12 @@ Flame::Frame Flame::make_frame(grouping::FrameName name, Frame& parent) const {
 
 std::vector<Flame::Frame>& Flame::children_of(Frame& frame) {
   if (frame.unread.empty()) return frame.children;
-  const auto& paths = grouped_->rows().paths();
-  boost::unordered_flat_map<grouping::FrameName, std::size_t> indexes;
-  for (const auto& range : std::exchange(frame.unread, {})) {
-    paths.for_each_branch(range, [&](grouping::FrameName name, const grouping::Chains& rest) {
-      const auto [entry, is_new] = indexes.try_emplace(name, frame.children.size());
-      if (is_new) frame.children.push_back(make_frame(name, frame));
-      frame.children[entry->second].weight += paths.weight(rest);
-      frame.children[entry->second].unread.push_back(rest);
-    });
-  }
-  // The widest first, so that those too narrow to draw make one gap.
+  for (auto& [name, weight, chains] : grouped_->rows().paths().split(std::exchange(frame.unread, {}))) {
+  auto& child = frame.children.emplace_back(make_frame(name, frame));
+  child.weight = weight;
+  child.unread = std::move(chains);
+}
+// The widest first, so that those too narrow to draw make one gap.
   std::ranges::sort(frame.children, [](const Frame& a, const Frame& b) {
     return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
   });
@@ -107,12 +102,12 @@ double Flame::percent_matching(std::string_view pattern) const {
   const auto& paths = grouped_->rows().paths();
   auto& recording = grouped_->recording();
   std::vector<bool> matches(recording.names().symbol_count());  // A frame's name is its symbol.
-  for (SymbolId symbol = 0; symbol < matches.size(); ++symbol)
+  for (SymbolId symbol(0); symbol < matches.size(); ++symbol)
     matches[symbol] = matches_search(Subject::of_function(recording, symbol).name, pattern);
   std::uint64_t period = 0;
   for (const auto& range : all_) {
     for (std::uint32_t path = range.first; path != range.end; ++path) {
-      const auto is_match = [&](StackId frame) { return matches[paths.name(frame)]; };
+      const auto is_match = [&](std::uint32_t frame) { return matches[paths.name(frame)]; };
       if (std::ranges::any_of(paths.frames(path), is_match))
         period += paths.weight({path, path + 1, 0}).period;
     }

@@ -15,7 +15,7 @@ class Flame {
     Weight weight;
     Frame* parent = nullptr;
     std::uint32_t depth = 0;
-    SymbolId symbol = no_id;
+    SymbolId symbol = SymbolId::none();
     std::uint32_t file_kind = PERFHOST_FILE_UNKNOWN;
     bool is_inlined = false;
 

@@ -21,9 +21,9 @@ FocusFilter::FocusFilter(Focus focus, query::Recording& recording)
   if (function_ == nullptr) return;
   const auto& stacks = recording.catalog().stacks;
   stacks_with_function_.resize(stacks.size());
-  for (StackId stack = 1; stack < stacks.size(); ++stack) {
+  for (StackId stack(1); stack < stacks.size(); ++stack) {
     stacks_with_function_[stack] =
-        stacks_with_function_[stacks[stack].caller] || is_in_function(stacks[stack].location);
+        stacks_with_function_[stacks[stack].caller] || is_in_function(stacks[stack].label);
   }
 }
 
@@ -48,8 +48,7 @@ bool FocusFilter::accepts_stack(LocationId leaf, StackId stack) {
 
 bool FocusFilter::is_in_function(LocationId location) {
   return remembered(locations_in_function_, location, [&] {
-    const auto [first, count] = recording_.names().expand_inlines(location);
-    for (LocationId level = first; level < first + count; ++level) {
+    for (const LocationId level : recording_.names().expand_inlines(location)) {
       if (function_->is_function(recording_, recording_.names().symbol_of(level))) return true;
     }
     return false;

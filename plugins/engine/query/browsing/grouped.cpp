@@ -18,7 +18,7 @@ grouping::RowSettings Grouped::make_settings() {
   settings.unit = scene_.source->unit();
   settings.selection.accepts_code = [this](auto code) { return filter_.accepts_code(code); };
   settings.read = [this](grouping::Selector& selector) {
-    grouping::SampleSums sums;
+    StackSums sums;
     const auto& source = *scene_.source;
     if (layout_.branches || layout_.has_key_on(PERFHOST_DEPENDS_ON_SAMPLE)) {
       source.replay([&](auto& batch, auto weights) { add(batch, weights, selector, sums); });
@@ -31,7 +31,7 @@ grouping::RowSettings Grouped::make_settings() {
 }
 
 void Grouped::add(const model::Batch& samples, std::span<const Weight> weights,
-                  grouping::Selector& selector, grouping::SampleSums& sums) {
+                  grouping::Selector& selector, StackSums& sums) {
   const auto& batch = layout_.branches ? selector.split_into_branches(samples) : samples;
   const auto marked = selector.marked_events(batch);
   const auto contexts = keys_.contexts_of(batch);
@@ -40,8 +40,7 @@ void Grouped::add(const model::Batch& samples, std::span<const Weight> weights,
         filter_.hides(batch.location[row]))
       continue;
     const std::uint32_t event = marked[row] | (accepts(batch, row) ? 0 : grouping::rejected_mark);
-    sums.add({event, contexts[row], batch.location[row], batch.stack[row]},
-             layout_.branches ? Weight{1, 1} : weights[row]);
+    sums.add({event, contexts[row], batch.location[row], batch.stack[row], layout_.branches ? Weight{1, 1} : weights[row]});
     examples_.try_emplace(
         contexts[row],
         Example{batch.thread[row],
@@ -56,7 +55,7 @@ bool Grouped::accepts(const model::Batch& batch, std::uint32_t row) {
     return filter_.accepts_code(end) && filter_.accepts_stack(end, no_stack);
   };
   const auto& branch = batch.details.branches_of(row).front();
-  return accepts_end(branch.from) || accepts_end(branch.to);
+  return accepts_end(LocationId(branch.from)) || accepts_end(LocationId(branch.to));
 }
 
 grouping::RowTable Grouped::make_table(bool with_chains) {
@@ -82,8 +81,8 @@ Subjects Grouped::subjects_of(const grouping::KeyValues& row, std::uint32_t leve
   const auto own =
       static_cast<LocationId>(std::ranges::find(places, row.place) - places.begin());
   for (const auto& [end, location] : {std::pair<std::string, LocationId>("", own),
-                                      {"_to", example.branch.to},
-                                      {"_from", example.branch.from}}) {
+                                      {"_to", LocationId(example.branch.to)},
+                                      {"_from", LocationId(example.branch.from)}}) {
     if (has_key("symbol" + end, level) || has_key("srcline" + end, level)) {
       subjects.set_function(recording(), recording().names().symbol_of(location));
     } else if (has_key("dso" + end, level)) {

@@ -21,7 +21,7 @@ GroupHits gather_hits(const Scene& scene) {
   const auto weights = scene.source->sums().weights();
   for (std::uint32_t row = 0; row < examples.count; ++row) {
     const auto thread = examples.thread[row];
-    if (recording.filter().accepts_thread(thread) && filter.accepts_thread(thread) &&
+    if (!examples.rejects(row) && recording.filter().accepts_thread(thread) && filter.accepts_thread(thread) &&
         filter.accepts_stack(examples.location[row], examples.stack[row])) {
       sums.add(examples.event[row], examples.location[row],
                {weights[row].samples, weights[row].period});
@@ -51,7 +51,7 @@ std::vector<FunctionHits> find_hosts(query::Recording& recording, const Subject&
       hosts.push_back({.file = &file, .function = *function});
   };
   const auto& catalog = recording.catalog();
-  for (LocationId id = 0; id < catalog.locations.size(); ++id) {
+  for (LocationId id(0); id < catalog.locations.size(); ++id) {
     if (subject.is_function(recording, recording.names().symbol_of(id)))
       add(catalog.files[catalog.locations[id].file], catalog.locations[id].instruction());
   }
@@ -76,7 +76,7 @@ FunctionHits choose_hits(const GroupHits& group, std::vector<FunctionHits> hosts
 }  // namespace
 
 Listing::Listing(const Scene& scene, const Subject& function,
-                 const annotation::ListingOptions& options)
+                 const annotation::ListingStyle& options)
     : source_(scene.source), sources_(options.search) {
   const auto failure = [&](std::string_view reason) {
     return Error(fmt::format("cannot annotate {}: {}", function.name, reason));

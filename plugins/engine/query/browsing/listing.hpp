@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/options/listing_options.hpp"
+#include "engine/query/annotation/listing_style.hpp"
 #include "engine/query/browsing/query.hpp"
 
 namespace perfhost::browsing {
@@ -9,7 +9,7 @@ namespace perfhost::browsing {
 class Listing {
  public:
   // An inlined function stands for the hottest that holds a copy of it. Throws if there is no code.
-  Listing(const Scene& scene, const Subject& function, const annotation::ListingOptions& options);
+  Listing(const Scene& scene, const Subject& function, const annotation::ListingStyle& options);
   Listing(const Listing&) = delete;
   Listing& operator=(const Listing&) = delete;
 

@@ -11,11 +11,12 @@ void LoadedRecording::keep(const model::Batch& batch) {
   auto& chunk = chunks_.emplace_back();
   chunk.samples.reserve(batch.count);
   for (std::uint32_t row = 0; row < batch.count; ++row) {
-    chunk.samples.push_back({sums_.add(batch, row, batch.ip[row], {batch.period[row], 1}),
+    chunk.samples.push_back({sums_.add(batch, row, batch.ip[row], batch.weight(row)),
                              batch.cpu[row], batch.time[row], batch.period[row]});
   }
   chunk.details = batch.details;
   chunk.core_type = batch.core_type;
+chunk.sample_count = batch.sample_count;
   for (const auto& payload : chunk.details.payload) chunk.payloads += view(payload);
   const char* copy = chunk.payloads.data();
   for (auto& payload : chunk.details.payload) {
@@ -41,7 +42,8 @@ void LoadedRecording::replay(const Visitor& visit) const {
       batch.cpu[row] = cpu;
       batch.time[row] = time;
       batch.period[row] = period;
-      weights.push_back({period, 1});
+      batch.is_rejected.push_back(examples.rejects(example) ? 1 : 0);
+weights.push_back({period, chunk.sample_count.empty() ? 1 : chunk.sample_count[row]});
     }
     batch.details = chunk.details;
     batch.core_type = chunk.core_type;

@@ -7,10 +7,9 @@ namespace perfhost::browsing {
 // A recording that is read once. It keeps 24 bytes of each sample, and its details if it has any.
 class LoadedRecording : public SampleStore {
  public:
-  LoadedRecording(const Host& host, perfdata::Input input, const model::ReadSettings& settings)
-      : recording_(host, std::move(input), settings) {}
+  explicit LoadedRecording(const std::function<query::Recording()>& open) : recording_(open()) {}
 
-  void read();
+void read();
 
   query::Recording& recording() override { return recording_; }
   const SummedSamples& sums() const override { return sums_; }
@@ -31,6 +30,7 @@ class LoadedRecording : public SampleStore {
     model::Details details;  // Its records are gone: their addresses only tell them apart.
     std::string payloads;
     std::vector<std::uint32_t> core_type;
+std::vector<std::uint64_t> sample_count;
   };
 
   void keep(const model::Batch& batch);

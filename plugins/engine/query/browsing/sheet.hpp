@@ -27,7 +27,7 @@ class Sheet {
     std::string text;
     std::string value;
     std::optional<double> percent;
-    SymbolId symbol = no_id;
+    SymbolId symbol = SymbolId::none();
 
     bool can_open() const { return has_unread_chains || !children.empty(); }
   };

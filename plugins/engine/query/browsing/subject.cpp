@@ -13,24 +13,24 @@ std::string name_of(const model::Symbol& symbol) {
 
 }  // namespace
 
-Subject Subject::of_thread(query::Recording& recording, std::uint32_t thread, bool by_name) {
+Subject Subject::of_thread(query::Recording& recording, ThreadId thread, bool by_name) {
   const auto& found = recording.catalog().threads[thread];
   if (by_name) return {Kind::thread_name, found.name};
   return {Kind::thread, recording.catalog().latest_name(thread), "",
           static_cast<std::uint32_t>(found.tid)};
 }
 
-Subject Subject::of_file(query::Recording& recording, std::uint32_t file) {
+Subject Subject::of_file(query::Recording& recording, FileId file) {
   const auto& found = recording.catalog().files[file];
   return {Kind::file, found.name, found.path};
 }
 
-Subject Subject::of_function(query::Recording& recording, std::uint32_t symbol) {
+Subject Subject::of_function(query::Recording& recording, SymbolId symbol) {
   const auto& found = recording.names().symbol(symbol);
   return {Kind::function, name_of(found), recording.catalog().files[found.file].path, found.start};
 }
 
-bool Subject::is_function(query::Recording& recording, std::uint32_t symbol) const {
+bool Subject::is_function(query::Recording& recording, SymbolId symbol) const {
   const auto& found = recording.names().symbol(symbol);
   return found.start == number && name_of(found) == name &&
          recording.catalog().files[found.file].path == path;
@@ -44,7 +44,7 @@ std::string Subject::describe() const {
          name;
 }
 
-void Subjects::set_function(query::Recording& recording, std::uint32_t symbol) {
+void Subjects::set_function(query::Recording& recording, SymbolId symbol) {
   function = Subject::of_function(recording, symbol);
   file = Subject::of_file(recording, recording.names().symbol(symbol).file);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include "engine/base/ids.hpp"
 
 namespace perfhost::query {
 class Recording;
@@ -19,11 +20,11 @@ struct Subject {
   std::string path;          // Of the file, or the function's.
   std::uint64_t number = 0;  // The thread's id, or where the function starts.
 
-  static Subject of_thread(query::Recording& recording, std::uint32_t thread, bool by_name);
-  static Subject of_file(query::Recording& recording, std::uint32_t file);
-  static Subject of_function(query::Recording& recording, std::uint32_t symbol);
+  static Subject of_thread(query::Recording& recording, ThreadId thread, bool by_name);
+  static Subject of_file(query::Recording& recording, FileId file);
+  static Subject of_function(query::Recording& recording, SymbolId symbol);
 
-  bool is_function(query::Recording& recording, std::uint32_t symbol) const;
+  bool is_function(query::Recording& recording, SymbolId symbol) const;
   bool is_on_threads() const { return kind <= Kind::thread; }
   std::string describe() const;  // Such as "file libc.so.6".
 };
@@ -34,7 +35,7 @@ struct Subjects {
   std::optional<Subject> file;
   std::optional<Subject> function;
 
-  void set_function(query::Recording& recording, std::uint32_t symbol);  // With its file.
+  void set_function(query::Recording& recording, SymbolId symbol);  // With its file.
 };
 
 }  // namespace perfhost::browsing

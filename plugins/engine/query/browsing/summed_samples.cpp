@@ -4,11 +4,10 @@ namespace perfhost::browsing {
 
 std::uint32_t SummedSamples::add(const model::Batch& batch, std::uint32_t row,
                                  std::uint64_t distinction, const Weight& weight) {
-  const Kind kind{{batch.event[row], batch.thread[row], batch.location[row], batch.stack[row]},
-                  distinction};
-  const auto [entry, is_new] = rows_.try_emplace(kind, examples_.count);
-  if (is_new) {
-    examples_.add_copy(batch, row, {});
+  const grouping::TupleId thread = contexts_.extend(grouping::Tuples::empty, pack(batch.thread[row], batch.rejects(row) ? 1 : 0));
+const std::uint32_t index = sums_.add({batch.event[row], contexts_.extend(thread, distinction), batch.location[row], batch.stack[row], weight});
+if (index == examples_.count) {
+examples_.add_copy(batch, row, {});
     weights_.emplace_back();
     distinctions_.push_back(distinction);
     totals_.resize(std::max<std::size_t>(totals_.size(), batch.event[row] + 1));
@@ -17,9 +16,9 @@ std::uint32_t SummedSamples::add(const model::Batch& batch, std::uint32_t row,
       payload = borrow(payloads_.emplace_back(view(payload)));
     }
   }
-  weights_[entry->second] += weight;
+  weights_[index] = sums_.all()[index].weight;
   totals_[batch.event[row]] += weight;
-  return entry->second;
+  return index;
 }
 
 }  // namespace perfhost::browsing

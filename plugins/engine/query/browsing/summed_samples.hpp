@@ -2,7 +2,9 @@
 
 #include <deque>
 
-#include "engine/query/grouping/tally.hpp"
+#include "support/stack_sums.hpp"
+#include "engine/query/grouping/tuples.hpp"
+#include "engine/model/batch.hpp"
 
 namespace perfhost::browsing {
 
@@ -23,17 +25,10 @@ class SummedSamples {
   }
 
  private:
-  struct Kind {
-    grouping::Tally::Key ids;
-    std::uint64_t distinction;
+  
 
-    bool operator==(const Kind&) const = default;
-    friend std::size_t hash_value(const Kind& kind) {
-      return hash_value(kind.ids) * golden_ratio + kind.distinction;
-    }
-  };
-
-  boost::unordered_flat_map<Kind, std::uint32_t> rows_;
+  grouping::Tuples contexts_;
+StackSums sums_;  // In the order of the examples.
   model::Batch examples_;
   std::vector<Weight> weights_;
   std::vector<Weight> totals_;  // By event.

@@ -26,9 +26,7 @@ ChainTable::ChainTable(TableBuilder& owner, const Rows& rows, const ChainStyle& 
       style_(style),
       event_period_(event_period),
       functions_(table_.add_column("symbol", "Symbol")),
-      values_(add_value_column(table_, style.value)),
-      labels_(rows.frame_names().size()),
-      branch_indexes_(rows.frame_names().size(), no_id) {
+      values_(add_value_column(table_, style.value)) {
   if (style.shape == Shape::flat) owner.chain_layout = PERFHOST_CHAINS_FLAT;
   if (style.shape == Shape::folded) owner.chain_layout = PERFHOST_CHAINS_FOLDED;
   owner.chain_offsets = {0};
@@ -52,22 +50,10 @@ void ChainTable::add_row(std::uint32_t row) {
   owner_.chain_offsets.push_back(static_cast<std::uint32_t>(functions_.size()));
 }
 
-// Groups chains by their first function, which it takes off them. Chains that have ended drop out.
+// The heaviest first.
 std::vector<ChainTable::Branch> ChainTable::split(std::span<const Chains> chains) {
-  std::vector<Branch> branches;
-  for (const auto& range : chains) {
-    rows_.paths().for_each_branch(range, [&](FrameName name, const Chains& rest) {
-      auto& index = branch_indexes_[name];
-      if (index == no_id) {
-        index = static_cast<std::uint32_t>(branches.size());
-        branches.push_back({name});
-      }
-      branches[index].weight += rows_.paths().weight(rest);
-      branches[index].chains.push_back(rest);
-    });
-  }
-  for (const auto& branch : branches) branch_indexes_[branch.name] = no_id;
-  std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
+auto branches = rows_.paths().split(chains);
+std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
     return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
   });
   return branches;

@@ -25,11 +25,7 @@ class ChainTable {
   FrameName name_of(std::uint32_t frame) const { return names_[frame]; }
 
  private:
-  struct Branch {
-    FrameName name;
-    Weight weight;
-    std::vector<Chains> chains;
-  };
+  using Branch = Paths::Branch;
 
   struct Parent {
     std::uint32_t frame;
@@ -53,8 +49,7 @@ class ChainTable {
   ColumnBuilder& functions_;
   ColumnBuilder& values_;
   std::vector<FrameName> names_;               // By frame.
-  std::vector<std::string_view> labels_;       // By name.
-  std::vector<std::uint32_t> branch_indexes_;  // By name. Scratch for split().
+  boost::unordered_flat_map<FrameName, std::string_view> labels_;
 };
 
 }  // namespace perfhost::grouping

@@ -17,35 +17,19 @@ EventSet make_set(const query::Recording& recording, std::string_view name,
           std::move(events)};
 }
 
-struct Group {
-  std::string_view name;
-  std::uint32_t size = 1;
-};
 
-// By leader. Damage leaves the events apart.
-std::map<std::uint32_t, Group> recorded_groups(const perfdata::Metadata& metadata) {
-  std::map<std::uint32_t, Group> groups;
-  try {
-    auto reader = metadata.feature(perfdata::Feature::groups);
-    for (std::uint32_t left = reader ? reader->u32() : 0; reader && left != 0; --left) {
-      const auto name = reader->counted_text();
-      const std::uint32_t leader = reader->u32();
-      groups[leader] = {name, reader->u32()};
-    }
-  } catch (const kernel::MalformedData&) {
-    groups.clear();
-  }
-  return groups;
-}
+
+
 
 }  // namespace
 
 std::vector<EventSet> choose_event_sets(const query::Recording& recording,
                                         const std::vector<bool>& has_samples,
                                         std::optional<bool> together) {
-  const auto& metadata = recording.reader().metadata();
-  const auto count = static_cast<std::uint32_t>(metadata.events.size());
-  auto groups = together == false ? std::map<std::uint32_t, Group>() : recorded_groups(metadata);
+  
+  const auto count = static_cast<std::uint32_t>(recording.events().size());
+  auto groups = recording.description().groups;
+if (together == false) groups.clear();
   std::vector<std::uint32_t> sampled;
   for (std::uint32_t event = 0; event < count; ++event) {
     if (has_samples[event]) sampled.push_back(event);

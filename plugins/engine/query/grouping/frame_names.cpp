@@ -6,11 +6,7 @@ namespace perfhost::grouping {
 
 using Frames = ChainStyle::Frames;
 
-FrameNames::FrameNames(query::Recording& recording, Frames kind)
-    : recording_(recording), kind_(kind) {
-  const auto setting = recording.host().setting("sort.full-source-path");
-  with_full_paths_ = setting && setting->parse(parse_truth);
-}
+FrameNames::FrameNames(query::Recording& recording, Frames kind, bool with_full_paths) : recording_(recording), kind_(kind), with_full_paths_(with_full_paths) {}
 
 FrameName FrameNames::name_of(LocationId location) {
   const auto symbol = recording_.names().symbol_of(location);
@@ -24,12 +20,10 @@ FrameName FrameNames::name_of(LocationId location) {
   return entry->second;
 }
 
-std::size_t FrameNames::size() const {
-  return kind_ == Frames::function ? recording_.names().symbol_count() : examples_.size();
-}
+
 
 SymbolId FrameNames::symbol_of(FrameName name) const {
-  return kind_ == Frames::function ? name : recording_.names().symbol_of(examples_[name]);
+  return kind_ == Frames::function ? SymbolId(name) : recording_.names().symbol_of(examples_[name]);
 }
 
 std::string FrameNames::describe_function(SymbolId id) const {
@@ -46,7 +40,7 @@ std::string FrameNames::describe(FrameName name) const {
     if (const auto [path, line] = names.source_line(examples_[name]); !path.empty()) {
       text +=
           fmt::format(" {}:{}", with_full_paths_ ? path : path.substr(path.rfind('/') + 1), line);
-    } else if (!symbol.is_unknown && !symbol.is_inlined) {
+    } else if (symbol.length != 0) {
       text += fmt::format(" +{}",
                           recording_.catalog().locations[examples_[name]].address - symbol.start);
     }

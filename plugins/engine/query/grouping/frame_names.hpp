@@ -12,10 +12,10 @@ using FrameName = std::uint32_t;
 // Numbers what call chains show as one frame: a function, a line of one, or an address.
 class FrameNames {
  public:
-  FrameNames(query::Recording& recording, ChainStyle::Frames kind);
+  FrameNames(query::Recording& recording, ChainStyle::Frames kind, bool with_full_paths);
 
   FrameName name_of(LocationId location);
-  std::size_t size() const;
+  
   SymbolId symbol_of(FrameName name) const;
   std::string describe(FrameName name) const;
 

@@ -6,9 +6,9 @@ namespace perfhost::grouping {
 
 
 KeySet::KeySet(const std::vector<KeyProvider>& providers, query::Recording& recording)
-    : recording_(recording), interface_(recording) {
+    : recording_(recording) {
   for (const auto& provider : providers) {
-    const auto kind = keys_.emplace_back(provider, recording.host(), interface_.get()).depends_on();
+    const auto kind = keys_.emplace_back(provider, recording.host(), recording.profile()).depends_on();
     const std::size_t index = keys_.size() - 1;
     if (provider.event) {
       if (kind != PERFHOST_DEPENDS_ON_SAMPLE)
@@ -48,7 +48,7 @@ void KeySet::add_new_threads(const model::Batch& batch) {
   std::vector<TupleId> tuples(fresh.size(), Tuples::empty);
   for (const std::size_t key : context_keys_) {
     if (keys_[key].depends_on() == PERFHOST_DEPENDS_ON_THREAD) {
-      extend(tuples, keys_[key].values_for(fresh));
+      extend(tuples, keys_[key].values_for({numbers_of(fresh.data()), fresh.size()}));
     }
   }
   for (std::size_t index = 0; index < fresh.size(); ++index) {
@@ -69,7 +69,7 @@ std::vector<std::uint64_t> KeySet::member_tuples(const model::Batch& batch) {
       result[row] = tuples_.extend(static_cast<TupleId>(result[row]), value);
     };
     for (const std::size_t key : members->second) {
-      const auto values = keys_[key].values_for(batch.view());
+      const auto values = keys_[key].values_of_samples(batch.view());
       for (const std::uint32_t row : rows) add(row, values[row]);
     }
     for (const std::uint32_t row : rows) add(row, event);
@@ -85,27 +85,41 @@ std::span<const TupleId> KeySet::contexts_of(const model::Batch& batch) {
   }
   for (const std::size_t key : context_keys_) {
     if (const auto kind = keys_[key].depends_on(); kind == PERFHOST_DEPENDS_ON_STACK) {
-      extend(contexts_, keys_[key].values_for(std::span(batch.stack).first(batch.count)));
+      extend(contexts_, keys_[key].values_for({numbers_of(batch.stack.data()), batch.count}));
     } else if (kind != PERFHOST_DEPENDS_ON_THREAD) {
-      extend(contexts_, keys_[key].values_for(batch.view()));
+      extend(contexts_, keys_[key].values_of_samples(batch.view()));
     }
   }
   if (!member_keys_.empty()) extend(contexts_, member_tuples(batch));
   return contexts_;
 }
 
+std::uint32_t KeySet::id_for(std::uint32_t dependency, LocationId location) {
+  if (dependency == PERFHOST_DEPENDS_ON_SYMBOL) return recording_.names().symbol_of(location);
+  if (dependency == PERFHOST_DEPENDS_ON_FILE) return recording_.catalog().locations[location].file;
+  return location;
+}
+
 std::vector<TupleId> KeySet::places_of(std::span<const LocationId> locations) {
   std::vector<TupleId> places(locations.size(), Tuples::empty);
   for (const std::size_t key : place_keys_) {
     const auto kind = keys_[key].depends_on();
-    std::vector<std::uint32_t> ids(locations.begin(), locations.end());
-    for (auto& id : ids) {
-      if (kind == PERFHOST_DEPENDS_ON_SYMBOL) id = recording_.names().symbol_of(id);
-      if (kind == PERFHOST_DEPENDS_ON_FILE) id = recording_.catalog().locations[id].file;
-    }
-    extend(places, keys_[key].values_for(ids));
+    std::vector<std::uint32_t> ids;
+ids.reserve(locations.size());
+for (const LocationId location : locations) ids.push_back(id_for(kind, location));
+extend(places, keys_[key].values_for(ids));
   }
   return places;
+}
+
+std::vector<std::uint64_t> KeySet::values_of(std::size_t key, const model::Batch& batch) {
+  const auto kind = keys_[key].depends_on();
+  if (kind == PERFHOST_DEPENDS_ON_SAMPLE) return keys_[key].values_of_samples(batch.view());
+  if (kind == PERFHOST_DEPENDS_ON_THREAD) return keys_[key].values_for({numbers_of(batch.thread.data()), batch.count});
+  if (kind == PERFHOST_DEPENDS_ON_STACK) return keys_[key].values_for({numbers_of(batch.stack.data()), batch.count});
+  std::vector<std::uint32_t> ids(batch.count);
+  for (std::uint32_t row = 0; row < batch.count; ++row) ids[row] = id_for(kind, batch.location[row]);
+  return keys_[key].values_for(ids);
 }
 
 std::uint64_t KeySet::value(std::size_t key, TupleId context, TupleId place) const {

@@ -8,8 +8,7 @@
 #include <utility>
 
 #include "engine/query/grouping/key_lookup.hpp"
-#include "engine/query/profile_interface.hpp"
-#include "engine/symbols/guest/guest_files.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::grouping {
 namespace {
@@ -24,7 +23,11 @@ void add_once(std::vector<Field>& fields, const std::vector<Field>& more) {
 }
 
 // As in perf, a recording of tracepoints alone is grouped by their payloads.
-std::string_view default_keys_of(query::Recording& recording) {
+std::string_view default_keys_of(query::Recording& recording, bool shows_raw_fields) {
+if (recording.description().is_imported) {
+  const bool has_threads = std::ranges::any_of(recording.events(), [](const auto& event) { return event.has(PERF_SAMPLE_TID); });
+  return has_threads ? default_keys : recording.catalog().files.size() > 1 ? "dso,symbol" : "symbol";
+}
   bool has_payloads = false;
   for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
     const auto& attributes = recording.events()[event].attributes;
@@ -34,8 +37,7 @@ std::string_view default_keys_of(query::Recording& recording) {
     if (!has_payloads) break;
   }
   if (!has_payloads) return default_keys;
-  const auto raw = recording.host().setting("sort.raw-trace");
-  return raw && raw->parse(parse_truth) ? "trace_fields" : "trace";
+  return shows_raw_fields ? "trace_fields" : "trace";
 }
 
 bool replaces_default(std::string_view list) {
@@ -101,7 +103,7 @@ class LayoutMaker {
 
   void add_asked_measures() {
     if (request_.show_modes) add_once(layout_.columns, {Measure::kernel, Measure::user});
-    if (request_.show_modes && symbols::chosen_side(host_) >= symbols::Side::guest)
+    if (request_.show_modes && request_.shows_guests)
       add_once(layout_.columns, {Measure::guest_kernel, Measure::guest_user});
     if (request_.show_samples) add_once(layout_.columns, {Measure::samples});
     if (request_.show_period) add_once(layout_.columns, {Measure::period});
@@ -204,8 +206,8 @@ Layout Layout::for_events(std::span<const std::uint32_t> events) const {
 }
 
 Layout make_layout(query::Recording& recording, const LayoutRequest& request) {
-  const query::ProfileInterface interface(recording);
-  return LayoutMaker(recording.host(), interface.get(), default_keys_of(recording), request).make();
+  
+  return LayoutMaker(recording.host(), recording.profile(), default_keys_of(recording, request.shows_raw_fields), request).make();
 }
 
 Layout make_layout(const Host& host, const LayoutRequest& request) {

@@ -68,11 +68,13 @@ std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
   };
   std::vector<KeyValues> values;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> ids;
-  for (std::uint32_t index = 0; index < rows.all().size(); ++index) {
-    const auto& row = rows.all()[index];
-    const auto member =
-        static_cast<std::size_t>(std::ranges::find(events, row.event) - events.begin());
-    if (member == members_) continue;
+  std::vector<std::pair<std::uint32_t, std::size_t>> own_rows;  // With their members.
+for (std::size_t member = 0; member < members_; ++member) {
+  for (const std::uint32_t index : rows.of_event(events[member])) own_rows.emplace_back(index, member);
+}
+if (members_ > 1) std::ranges::sort(own_rows);
+for (const auto& [index, member] : own_rows) {
+const auto& row = rows.all()[index];
     (wholes_[member] += row.self) += row.rejected;
     if (row.total.samples == 0 && last_level_ == 1) continue;
     const auto next = static_cast<std::uint32_t>(lines_.size());

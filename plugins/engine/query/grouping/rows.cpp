@@ -8,113 +8,89 @@ namespace {
 
 // The place of each sampled location and, if asked, of each frame. Keys see no others.
 std::vector<TupleId> place_locations(query::Recording& recording, KeySet& keys,
-                                     const SampleSums& sums, bool with_frames) {
+                                     const StackSums& sums, bool with_frames) {
   std::vector<LocationId> wanted;
   std::vector<TupleId> places;
   const auto want = [&](LocationId location) {
     if (location >= places.size()) places.resize(recording.catalog().locations.size(), no_id);
     if (std::exchange(places[location], Tuples::empty) == no_id) wanted.push_back(location);
   };
-  sums.for_each([&](const Tally::Key& key, Weight /*weight*/) { want(key.leaf); });
+  for (const auto& sum : sums.all()) want(LocationId(sum.location));
   const auto& stacks = recording.catalog().stacks;
-  for (StackId stack = 1; with_frames && stack < stacks.size(); ++stack) {
-    const auto [first, count] = recording.names().expand_inlines(stacks[stack].location);
-    for (LocationId level = first; level < first + count; ++level) want(level);
+  for (StackId stack(1); with_frames && stack < stacks.size(); ++stack) {
+    for (const LocationId level : recording.names().expand_inlines(stacks[stack].label)) want(level);
   }
   const auto found = keys.places_of(wanted);
   for (std::size_t index = 0; index < wanted.size(); ++index) places[wanted[index]] = found[index];
   return places;
 }
 
-// The recording's stacks with inlined functions spelled out, and frames that look alike merged.
-struct NamedStacks {
-  struct Look {
+// The recording's stacks with inlined functions spelled out, and frames that show alike merged.
+struct ShownStacks {
+  struct Label {
     FrameName name;
     TupleId place;
     bool is_accepted;
   };
 
-  NamedStacks(query::Recording& recording, FrameNames& frame_names, Selector& selector,
-              const std::vector<TupleId>& places, bool with_places) {
+  ShownStacks(query::Recording& recording, FrameNames& frame_names, Selector& selector, const std::vector<TupleId>& places, bool with_places) {
     const auto& stacks = recording.catalog().stacks;
-    auto& names = recording.names();
-    boost::unordered_flat_map<std::uint64_t, std::uint32_t> look_ids;
-    std::vector<std::uint32_t> look_of_location;
-    const auto look_of = [&](LocationId location) {
-      if (location >= look_of_location.size()) {
-        look_of_location.resize(recording.catalog().locations.size(), no_id);
-      }
-      if (look_of_location[location] != no_id) return look_of_location[location];
-      const Look look{frame_names.name_of(location), with_places ? places[location] : Tuples::empty,
-                      selector.accepts_code(location)};
-      const auto [entry, is_new] = look_ids.try_emplace(pack(look.name, look.place),
-                                                        static_cast<std::uint32_t>(looks.size()));
-      if (is_new) looks.push_back(look);
-      return look_of_location[location] = entry->second;
+    boost::unordered_flat_map<std::uint64_t, std::uint32_t> label_ids;
+    Memo by_location;
+    const auto add_label = [&](LocationId location) {
+      const Label label{frame_names.name_of(location), with_places ? places[location] : Tuples::empty, selector.accepts_code(location)};
+      const auto [entry, is_new] = label_ids.try_emplace(pack(label.name, label.place), static_cast<std::uint32_t>(labels.size()));
+      if (is_new) labels.push_back(label);
+      return entry->second;
     };
-    from_recorded.resize(stacks.size(), no_stack);
-    for (StackId stack = 1; stack < stacks.size(); ++stack) {
-      StackId named = from_recorded[stacks[stack].caller];
-      const auto [first, count] = names.expand_inlines(stacks[stack].location);
-      for (LocationId level = first + count; level-- != first;) {
-        named = tree.intern(named, look_of(level));
+    from_recorded.resize(stacks.size(), CallTree::root);
+    for (StackId stack(1); stack < stacks.size(); ++stack) {
+      std::uint32_t node = from_recorded[stacks[stack].caller];
+      const auto expansion = recording.names().expand_inlines(stacks[stack].label);
+      for (std::uint32_t number = expansion.count; number-- != 0;) {
+        const LocationId level = expansion.level(number);
+        node = tree.callee(node, by_location.get(level, [&] { return add_label(level); }));
       }
-      from_recorded[stack] = named;
+      from_recorded[stack] = node;
     }
   }
 
-  const Look& look(StackId frame) const { return looks[tree[frame].location]; }
-
-  std::vector<FrameName> name_by_frame() const {
+  std::vector<FrameName> name_by_node() const {
     std::vector<FrameName> names(tree.size());
-    for (StackId frame = 1; frame < tree.size(); ++frame) names[frame] = look(frame).name;
+    for (std::uint32_t node = 1; node < tree.size(); ++node) names[node] = labels[tree[node].label].name;
     return names;
   }
 
-  // Each frame's position in a depth-first walk.
-  std::vector<std::uint32_t> preorder() const {
-    std::vector<std::uint32_t> sizes(tree.size(), 1);
-    for (auto frame = static_cast<StackId>(tree.size()); --frame != no_stack;) {
-      sizes[tree[frame].caller] += sizes[frame];
-    }
-    std::vector<std::uint32_t> positions(tree.size());
-    std::vector<std::uint32_t> taken(tree.size(), 1);
-    for (StackId frame = 1; frame < tree.size(); ++frame) {
-      const StackId caller = tree[frame].caller;
-      positions[frame] = positions[caller] + taken[caller];
-      taken[caller] += sizes[frame];
-    }
-    return positions;
-  }
-
-  std::vector<Look> looks;
-  model::StackTree tree;  // Its frames hold indexes of looks.
-  std::vector<StackId> from_recorded;
+  std::vector<Label> labels;
+  CallTree tree;
+  std::vector<std::uint32_t> from_recorded;
 };
 
-// Sums again by place and named stack, and puts stacks with the same callers next to each other.
-std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<TupleId>& places,
-                                      const NamedStacks& named, Selector& selector) {
-  const auto positions = named.preorder();
+// Sums again, with places for locations and nodes of the tree for stacks. Those with the same callers
+// come next to each other.
+std::vector<StackSum> merge_alike(const std::vector<StackSum>& sums, const std::vector<TupleId>& places, const ShownStacks& shown, Selector& selector) {
+  const auto positions = shown.tree.preorder();
   struct Sorted {
     std::uint64_t owner;
     std::uint64_t path;
-    Tally::Entry entry;
+    StackSum sum;
   };
   std::vector<Sorted> all;
-  sums.for_each([&](Tally::Key key, Weight weight) {
-    if (!selector.mark(key)) return;
-    key.leaf = places[key.leaf];
-    key.stack = named.from_recorded[key.stack];
-    all.push_back({pack(key.event, key.context),
-                   pack(positions[key.stack], key.leaf),
-                   {key, weight}});
-  });
+  all.reserve(sums.size());
+  for (auto sum : sums) {
+    if (!selector.mark(sum)) continue;
+    sum.location = places[sum.location];
+    sum.stack = shown.from_recorded[sum.stack];
+    all.push_back({pack(sum.event, sum.context), pack(positions[sum.stack], sum.location), sum});
+  }
   std::ranges::sort(all, {}, [](const Sorted& each) { return std::pair(each.owner, each.path); });
-  std::vector<Tally::Entry> merged;
+  std::vector<StackSum> merged;
   for (const auto& each : all) {
-    if (merged.empty() || merged.back().key != each.entry.key) merged.push_back({each.entry.key});
-    merged.back().weight += each.entry.weight;
+    if (merged.empty() || !merged.back().is_like(each.sum)) {
+      merged.push_back(each.sum);
+    } else {
+      merged.back().weight += each.sum.weight;
+    }
   }
   return merged;
 }
@@ -122,38 +98,40 @@ std::vector<Tally::Entry> merge_alike(const SampleSums& sums, const std::vector<
 }  // namespace
 
 Rows::Rows(query::Recording& recording, KeySet& keys, const RowSettings& settings)
-    : settings_(settings), frame_names_(recording, settings.frames) {
+    : settings_(settings), frame_names_(recording, settings.frames, settings.with_full_paths) {
   Selector selector(recording, settings.selection, settings.by_mode);
   auto sums = settings.read ? settings.read(selector) : selector.read(keys);
   places_ = place_locations(recording, keys, sums, settings.children);
-  const NamedStacks named(recording, frame_names_, selector, places_, settings.children);
-  const auto entries = merge_alike(std::exchange(sums, {}), places_, named, selector);
-  if (settings.chains) paths_ = Paths(named.name_by_frame());
+  const ShownStacks shown(recording, frame_names_, selector, places_, settings.children);
+  const auto entries = merge_alike(sums.take(), places_, shown, selector);
+  if (settings.chains) paths_ = Paths(shown.name_by_node());
 
-  charged_.resize(recording.events().size());
-  std::vector<StackId> frames;
-  std::vector<std::uint32_t> last_row_of_look(named.looks.size(), no_id);
+  charged_.resize(std::max(recording.events().size(), settings.event_count));
+by_event_.resize(charged_.size());
+  std::vector<std::uint32_t> frames;
+  std::vector<std::uint32_t> last_row_of_label(shown.labels.size(), no_id);
   for (std::uint32_t path = 0; path < entries.size(); ++path) {
-    const auto& [key, weight] = entries[path];
+    const auto& key = entries[path];
+const Weight weight = key.weight;
     frames.clear();
-    for (StackId frame = key.stack; frame != no_stack; frame = named.tree[frame].caller) {
+    for (std::uint32_t frame = key.stack; frame != CallTree::root; frame = shown.tree[frame].caller) {
       frames.push_back(frame);
     }
     if (settings.callers_first) std::ranges::reverse(frames);
     if (settings.chains) paths_.add(frames, weight);
 
     const std::uint32_t event = key.event & event_mask;
-    const std::uint32_t own_row = row_for(event, key.context, key.leaf);
+    const std::uint32_t own_row = row_for(event, key.context, key.location);
     bool is_charged = (key.event & (rejected_mark | rejected_code_mark)) == 0;
     add_own(own_row, entries[path], !is_charged);
     if (is_charged) charge(own_row, path, weight, 0);
     const bool charges_callers = settings.children && (key.event & rejected_mark) == 0;
     for (std::uint32_t depth = 0; charges_callers && depth < frames.size(); ++depth) {
-      const auto& look = named.look(frames[depth]);
-      if (!look.is_accepted) continue;
-      auto& row = last_row_of_look[named.tree[frames[depth]].location];
+      const std::uint32_t label = shown.tree[frames[depth]].label;
+if (!shown.labels[label].is_accepted) continue;
+auto& row = last_row_of_label[label];
       if (row == no_id || rows_[row].event != event || rows_[row].context != key.context) {
-        row = row_for(event, key.context, look.place);
+        row = row_for(event, key.context, shown.labels[label].place);
       }
       charge(row, path, weight, depth);
       is_charged = true;
@@ -162,10 +140,10 @@ Rows::Rows(query::Recording& recording, KeySet& keys, const RowSettings& setting
   }
 }
 
-void Rows::add_own(std::uint32_t row, const Tally::Entry& entry, bool is_rejected) {
+void Rows::add_own(std::uint32_t row, const StackSum& entry, bool is_rejected) {
   (is_rejected ? rows_[row].rejected : rows_[row].self) += entry.weight;
   if (settings_.by_mode)
-    modes_[{row, is_rejected}].at(entry.key.event >> mode_mark_shift) += entry.weight.period;
+    modes_[{row, is_rejected}].at(entry.event >> mode_mark_shift) += entry.weight.period;
 }
 
 PeriodByMode Rows::modes_of(std::uint32_t row, bool rejected) const {
@@ -174,8 +152,10 @@ PeriodByMode Rows::modes_of(std::uint32_t row, bool rejected) const {
 }
 
 std::uint32_t Rows::row_for(std::uint32_t event, TupleId context, TupleId place) {
-  const std::uint32_t row = row_indexes_.add({event, context, place, no_stack}, {});
-  if (row == rows_.size()) {
+  const auto [entry, is_new] = row_indexes_.try_emplace({pack(event, context), place}, static_cast<std::uint32_t>(rows_.size()));
+const std::uint32_t row = entry->second;
+if (is_new) {
+by_event_[event].push_back(row);
     rows_.push_back({event, context, place});
     states_.emplace_back();
   }

@@ -7,6 +7,7 @@
 #include "engine/query/grouping/key_set.hpp"
 #include "engine/query/grouping/paths.hpp"
 #include "engine/query/grouping/selector.hpp"
+#include "support/call_tree.hpp"
 
 namespace perfhost::grouping {
 
@@ -15,10 +16,12 @@ struct RowSettings {
   bool chains = false;
   bool callers_first = false;
   ChainStyle::Frames frames = ChainStyle::Frames::function;
+bool with_full_paths = false;
   bool by_mode = false;
   Selection selection;
-  std::function<SampleSums(Selector&)> read;  // Optional. Takes the place of reading the recording.
-  std::uint64_t unit = 1;                     // What 1 is in those sums, which may have fractions.
+  std::function<StackSums(Selector&)> read;  // Optional. Takes the place of reading the recording.
+  std::size_t event_count = 0;  // Of those sums, if they have more than the recording.
+std::uint64_t unit = 1;                     // What 1 is in those sums, which may have fractions.
 };
 
 struct Row {
@@ -40,8 +43,11 @@ class Rows {
   Rows(query::Recording& recording, KeySet& keys, const RowSettings& settings);
 
   const std::vector<Row>& all() const { return rows_; }
-  // The samples of an event that count in any row.
-  Weight charged(std::uint32_t event) const { return charged_[event]; }
+  // Indexes into all().
+std::span<const std::uint32_t> of_event(std::uint32_t event) const { return by_event_.at(event); }
+
+// The samples of an event that count in any row.
+  Weight charged(std::uint32_t event) const { return charged_.at(event); }
   // Each is zero unless the settings ask for it.
   PeriodByMode modes_of(std::uint32_t row, bool rejected) const;
   // A period or a number of samples, to the nearest whole one.
@@ -57,20 +63,21 @@ class Rows {
  private:
   struct RowState {
     std::uint32_t last_path = no_id;
-    StackId last_frame = no_stack;
+    std::uint32_t last_frame = CallTree::root;
     std::vector<Chains> chains;
   };
 
   std::uint32_t row_for(std::uint32_t event, TupleId context, TupleId place);
-  void add_own(std::uint32_t row, const Tally::Entry& entry, bool is_rejected);
+  void add_own(std::uint32_t row, const StackSum& entry, bool is_rejected);
   void charge(std::uint32_t row, std::uint32_t path, const Weight& weight, std::uint32_t depth);
 
   RowSettings settings_;
   std::vector<Row> rows_;
   std::vector<RowState> states_;
   std::vector<Weight> charged_;
+std::vector<std::vector<std::uint32_t>> by_event_;
   std::vector<TupleId> places_;
-  Tally row_indexes_;
+  boost::unordered_flat_map<std::pair<std::uint64_t, TupleId>, std::uint32_t> row_indexes_;
   boost::unordered_flat_map<std::pair<std::uint32_t, bool>, PeriodByMode> modes_;
   FrameNames frame_names_;
   Paths paths_;

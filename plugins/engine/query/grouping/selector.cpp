@@ -12,7 +12,7 @@ Selector::Selector(query::Recording& recording, const Selection& selection, bool
       filter_(recording.filter()),
       selection_(selection),
       marks_modes_(marks_modes) {
-  if (const auto side = symbols::chosen_side(recording.host());
+  if (const auto side = recording.settings().side;
       side == symbols::Side::host || side == symbols::Side::guest) {
     selection_.accepts_code = [&catalog = recording.catalog(), side,
                                accepts = selection.accepts_code](LocationId code) {
@@ -28,11 +28,13 @@ Selector::Selector(query::Recording& recording, const Selection& selection, bool
   }
 }
 
-SampleSums Selector::read(KeySet& keys) {
-  SampleSums sums;
+StackSums Selector::read(KeySet& keys) {
+  StackSums sums;
   while (const auto* samples = recording_.next()) {
     const auto& batch = selection_.branches ? split_into_branches(*samples) : *samples;
-    sums.add(batch, marked_events(batch), keys.contexts_of(batch));
+    auto columns = batch.view();
+columns.event = marked_events(batch).data();
+sums.add(columns, keys.contexts_of(batch).data());
   }
   return sums;
 }
@@ -43,7 +45,7 @@ const model::Batch& Selector::split_into_branches(const model::Batch& samples) {
   for (std::uint32_t sample = 0; sample < samples.count; ++sample) {
     for (const auto& branch : samples.details.branches_of(sample)) {
       const std::uint32_t row = branches_.add_copy(samples, sample, {&branch, 1});
-      branches_.location[row] = branch.to;
+      branches_.location[row] = LocationId(branch.to);
       branches_.ip[row] = branch.to_ip;
       branches_.period[row] = 1;
       branches_.details.weight[row] = std::max<std::uint64_t>(cycles_of(branch), 1);
@@ -57,16 +59,16 @@ std::span<const std::uint32_t> Selector::marked_events(const model::Batch& batch
   const auto events = std::span(batch.event).first(batch.count);
   // As in perf, a filter on code is about where the sample was taken, not about its branches.
   const bool asks_code = selection_.branches && filter_.rejects_code();
-  if (!filter_.rejects_threads() && !asks_code && !parent_key_) return events;
+  if (!filter_.rejects_threads() && !asks_code && !parent_key_ && batch.is_rejected.empty()) return events;
   events_.assign(events.begin(), events.end());
   accepted_threads_.resize(recording_.catalog().threads.size());
   const auto parents = parent_key_
-                           ? (*parent_key_)[0].values_for(std::span(batch.stack).first(batch.count))
+                           ? (*parent_key_)[0].values_for({numbers_of(batch.stack.data()), batch.count})
                            : std::vector<std::uint64_t>(batch.count, 1);
   for (std::uint32_t row = 0; row < batch.count; ++row) {
     auto& is_accepted = accepted_threads_[batch.thread[row]];
     if (!is_accepted) is_accepted = filter_.accepts_thread(batch.thread[row]);
-    if (!*is_accepted || parents[row] == 0 ||
+    if (!*is_accepted || batch.rejects(row) || parents[row] == 0 ||
         (asks_code && !filter_.accepts_code(sampled_locations_[row]))) {
       events_[row] |= rejected_mark;
     }
@@ -74,13 +76,14 @@ std::span<const std::uint32_t> Selector::marked_events(const model::Batch& batch
   return events_;
 }
 
-bool Selector::mark(Tally::Key& key) {
+bool Selector::mark(StackSum& key) {
   auto& names = recording_.names();
-  if (selection_.hides_unresolved && names.symbol(names.symbol_of(key.leaf)).is_unknown)
+const LocationId location(key.location);
+  if (selection_.hides_unresolved && names.symbol(names.symbol_of(location)).is_unknown)
     return false;
-  if (!selection_.branches && !accepts_code(key.leaf)) key.event |= rejected_code_mark;
+  if (!selection_.branches && !accepts_code(location)) key.event |= rejected_code_mark;
   if (!marks_modes_) return true;
-  const std::uint32_t mode = recording_.catalog().locations[key.leaf].mode;
+  const std::uint32_t mode = recording_.catalog().locations[location].mode;
   if (mode <= PERFHOST_MODE_GUEST_USER) key.event |= mode << mode_mark_shift;
   return true;
 }

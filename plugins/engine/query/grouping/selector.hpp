@@ -1,9 +1,15 @@
 #pragma once
 
 #include "engine/query/grouping/key_set.hpp"
-#include "engine/query/grouping/tally.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::grouping {
+
+// Marks on an event's number, which keep some of its samples apart at no cost to the others.
+constexpr std::uint32_t event_mask = 0xffff;
+constexpr std::uint32_t rejected_mark = 1 << 16;
+constexpr std::uint32_t rejected_code_mark = 1 << 17;  // Its callers may still pass the filter.
+constexpr int mode_mark_shift = 18;
 
 // Beside the recording's own filter.
 struct Selection {
@@ -20,7 +26,7 @@ class Selector {
   Selector(query::Recording& recording, const Selection& selection, bool marks_modes);
 
   // Reads the rest of the recording.
-  SampleSums read(KeySet& keys);
+  StackSums read(KeySet& keys);
 
   // The two steps of that, for samples that were read earlier. Each is valid until its next call.
   const model::Batch& split_into_branches(const model::Batch& samples);
@@ -32,7 +38,7 @@ class Selector {
   }
 
   // Completes the marks of one of those sums. False if it is to be left out.
-  bool mark(Tally::Key& key);
+  bool mark(StackSum& key);
 
  private:
   query::Recording& recording_;

@@ -35,7 +35,7 @@ std::vector<std::uint64_t> SortKey::compute(const perfhost_key_input& input) {
   return values;
 }
 
-std::vector<std::uint64_t> SortKey::values_for(const perfhost_samples& samples) {
+std::vector<std::uint64_t> SortKey::values_of_samples(const perfhost_samples& samples) {
   return compute({sizeof(perfhost_key_input), samples.count, nullptr, &samples});
 }
 

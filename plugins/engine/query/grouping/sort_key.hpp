@@ -42,7 +42,7 @@ class SortKey {
   bool is_summed() const { return (provider_.table.flags & PERFHOST_KEY_IS_SUMMED) != 0; }
   bool descends() const { return (provider_.table.flags & PERFHOST_KEY_DESCENDS) != 0; }
 
-  std::vector<std::uint64_t> values_for(const perfhost_samples& samples);
+  std::vector<std::uint64_t> values_of_samples(const perfhost_samples& samples);
   // The plugin is asked only about ids that it has not seen.
   std::vector<std::uint64_t> values_for(std::span<const std::uint32_t> ids);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/sources/perf/empty_recording.hpp"
 #include "engine/query/recording.hpp"
 #include "support/printable.hpp"
 
@@ -14,8 +13,9 @@ bool is_minor(const Flaw& flaw) {
   return !flaw.is_notable && flaw.kind != FlawKind::incomplete;
 }
 
-std::string options_of(const Filter& filter) {
-  std::string options;
+std::string options_of(const model::ReadSettings& settings) {
+const auto& filter = settings.filter;
+std::string options;
   for (const auto& [name, value] :
        {std::pair("event", filter.events), std::pair("comms", filter.comms),
         std::pair("dsos", filter.dsos), std::pair("symbols", filter.symbols),
@@ -23,7 +23,8 @@ std::string options_of(const Filter& filter) {
         std::pair("time", filter.time)}) {
     if (!value.empty()) options += fmt::format(" --{} {}", name, value);
   }
-  return options;
+  for (const auto& [name, value] : settings.stack_filters) options += fmt::format(" --{} {}", name, value);
+return options;
 }
 
 }  // namespace
@@ -38,11 +39,11 @@ std::vector<Note> notes_on(Recording& recording, const Quality& quality) {
     notes.push_back({PERFHOST_NOTE_FILTERED, false, "filtered", std::move(text), ""});
   };
   const auto& settings = recording.settings();
-  if (const auto options = options_of(settings.filter); !options.empty()) {
+  if (const auto options = options_of(settings); !options.empty()) {
     // A decoder, or a group's counters, make more samples than are stored.
-    const std::uint64_t stored = stored_samples(recording.reader());
-    add(fmt::format("filtered by{}, which leaves {}{} samples", options, quality.samples(),
-                    stored >= quality.samples() ? fmt::format(" of {}", stored) : ""));
+    const std::uint64_t stored = recording.totals().samples;
+    add(fmt::format("filtered by{}, which leaves {}{} samples", options, recording.samples_given(),
+                    stored >= recording.samples_given() ? fmt::format(" of {}", stored) : ""));
   }
   if (settings.most_frames != UINT32_MAX && recording.has_stacks()) {
     add(fmt::format("filtered by --max-stack {}, which leaves out outer frames",

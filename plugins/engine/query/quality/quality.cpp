@@ -4,17 +4,18 @@
 
 #include <algorithm>
 
-#include "engine/sources/perf/empty_recording.hpp"
 #include "engine/query/recording.hpp"
 #include "engine/query/quality/remedies.hpp"
-#include "engine/sources/records/resolver.hpp"
 
 namespace perfhost::query {
 namespace {
 
+using Cause = model::Cut::Cause;
+
+
 constexpr std::size_t most_notable_files = 3;
 
-bool is_cut_mark(const File& file) { return file.path.starts_with("[cut: "); }
+bool is_cut_mark(const model::File& file) { return static_cast<bool>(file.cut); }
 
 bool was_unwound_live(const Recording& recording) {
   return std::ranges::any_of(recording.catalog().files, is_cut_mark);
@@ -22,12 +23,12 @@ bool was_unwound_live(const Recording& recording) {
 
 // The kernel's limit, unless the recorder has gone past it.
 std::uint32_t frame_limit(const Recording& recording) {
-  if (was_unwound_live(recording)) return 0;
+  if (was_unwound_live(recording) || recording.description().is_imported) return 0;
   std::uint32_t limit = 0;
   for (const auto& event : recording.events()) {
     const auto& attributes = event.attributes;
     if ((attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0) return 0;
-    if (has_stacks(event))
+    if (event.has_stacks())
       limit = attributes.sample_max_stack != 0 ? attributes.sample_max_stack : PERF_MAX_STACK_DEPTH;
   }
   return limit;
@@ -53,16 +54,12 @@ std::string_view name_of(FlawKind kind) {
   return {};
 }
 
-void Quality::count(const Batch& batch) {
-  const auto add = [](auto& counts, std::size_t id) {
-    if (id >= counts.size()) counts.resize(2 * id + 1);
-    ++counts[id];
-  };
-  samples_ += batch.count;
-  for (std::uint32_t row = 0; row < batch.count; ++row) {
-    add(by_location_, batch.location[row]);
-    add(by_stack_, batch.stack[row]);
-  }
+void Quality::count(const model::Batch& batch) {
+  const auto samples = batch.view();
+  cuts_.assign(batch.count, 0);
+  std::ranges::transform(batch.cut, cuts_.begin(), [](auto cause) { return static_cast<std::uint32_t>(cause); });
+  sums_.add(samples, cuts_.data());
+  for (std::uint32_t row = 0; row < batch.count; ++row) samples_ += weight_of(samples, row).samples;
 }
 
 double Quality::percent(std::uint64_t samples) const {
@@ -74,14 +71,14 @@ std::vector<Quality::FileSamples> Quality::files(Recording& recording) const {
   const auto& catalog = recording.catalog();
   auto& names = recording.names();
   std::vector<FileSamples> files(catalog.files.size());
-  for (FileId id = 0; id < files.size(); ++id) files[id].file = id;
-  for (LocationId id = 0; id < by_location_.size(); ++id) {
-    if (by_location_[id] == 0) continue;
-    auto& file = files[catalog.locations[id].file];
-    file.all += by_location_[id];
-    if (names.symbol(names.symbol_of(id)).is_unknown) file.unnamed += by_location_[id];
-  }
-  std::erase_if(files, [&](const FileSamples& each) {
+  for (FileId id(0); id < files.size(); ++id) files[id].file = id;
+  for (const auto& sum : sums_.all()) {
+  const LocationId id(sum.location);
+  auto& file = files[catalog.locations[id].file];
+  file.all += sum.weight.samples;
+  if (names.symbol(names.symbol_of(id)).is_unknown) file.unnamed += sum.weight.samples;
+}
+std::erase_if(files, [&](const FileSamples& each) {
     const auto& file = catalog.files[each.file];
     return each.all == 0 && (!file.was_hit || is_cut_mark(file));
   });
@@ -103,7 +100,12 @@ void Quality::add_unnamed(Recording& recording, Occasion occasion, std::vector<F
   }
 }
 
-void Quality::add_cut(Recording& recording, std::vector<Flaw>& flaws) const {
+void Quality::add_cut(std::uint64_t stacks, const std::string& how, std::string fix, std::vector<Flaw>& flaws) const {
+  const double share = percent(stacks);
+  if (stacks != 0) flaws.push_back({FlawKind::cut, share, fmt::format("{:.1f}% of the stacks {}", share, how), std::move(fix), share >= notable_percent});
+}
+
+void Quality::add_cuts(Recording& recording, std::vector<Flaw>& flaws) const {
   const auto& catalog = recording.catalog();
   const std::uint32_t limit = frame_limit(recording);
   struct Shape {
@@ -118,62 +120,57 @@ void Quality::add_cut(Recording& recording, std::vector<Flaw>& flaws) const {
   std::vector<Shape> shapes(catalog.stacks.size());
   std::vector<bool> is_no_code(catalog.files.size());
   std::transform(catalog.files.begin(), catalog.files.end(), is_no_code.begin(), is_cut_mark);
-  is_no_code[unknown_file] = true;
-  std::map<FileId, Ending> by_root;
-  std::uint64_t at_limit = 0;
-  for (StackId stack = 1; stack < std::min(shapes.size(), by_stack_.size()); ++stack) {
-    const auto [location, caller] = catalog.stacks[stack];
-    auto& shape = shapes[stack] = shapes[caller];
-    if (is_no_code[shape.last_code]) shape.last_code = catalog.locations[location].file;
-    if (shape.depth++ == 0) shape.root = shape.last_code;
-    if (shape.depth == limit) {
-      at_limit += by_stack_[stack];
-    } else if (is_no_code[shape.root] && by_stack_[stack] != 0) {
-      by_root[shape.root].stacks += by_stack_[stack];
-      by_root[shape.root].by_last_code[shape.last_code] += by_stack_[stack];
-    }
+  is_no_code[unknown_file] = !recording.description().is_imported;
+for (StackId stack(1); stack < shapes.size(); ++stack) {
+  const auto [caller, location] = catalog.stacks[stack];
+  auto& shape = shapes[stack] = shapes[caller];
+  if (shape.depth == 0 || is_no_code[shape.last_code]) shape.last_code = catalog.locations[location].file;
+  if (shape.depth++ == 0) shape.root = shape.last_code;
+}
+
+std::map<FileId, Ending> by_root;
+std::uint64_t at_limit = 0;
+for (const auto& sum : sums_.all()) {
+  if (sum.stack == no_stack) continue;
+  if (const auto& shape = shapes[sum.stack]; shape.depth == limit) {
+    at_limit += sum.weight.samples;
+  } else if (is_no_code[shape.root]) {
+    by_root[shape.root].stacks += sum.weight.samples;
+    by_root[shape.root].by_last_code[shape.last_code] += sum.weight.samples;
   }
-  const auto add = [&](std::uint64_t stacks, const std::string& how, std::string fix) {
-    const double share = percent(stacks);
-    if (stacks == 0) return;
-    flaws.push_back({FlawKind::cut, share, fmt::format("{:.1f}% of the stacks {}", share, how),
-                     std::move(fix), share >= notable_percent});
-  };
-  for (const auto& [root, ending] : by_root) {
-    const auto& mark = catalog.files[root].path;
-    const FileId code = std::ranges::max_element(ending.by_last_code, {}, [](const auto& each) {
-                          return each.second;
-                        })->first;
-    if (root == unknown_file) {
-      add(ending.stacks, "end at an address that is no code, for lack of frame pointers",
-          fix_for_unwinding(recording, code, was_unwound_live(recording)));
-    } else {
-      const bool is_short_copy = mark.find("stack copy") != mark.npos;
-      add(ending.stacks, "end in " + mark,
-          is_short_copy ? fix_for_short_copy(mark) : fix_for_unwinding(recording, code, true));
-    }
+}
+for (const auto& [root, ending] : by_root) {
+  const auto& mark = catalog.files[root];
+  const FileId code = std::ranges::max_element(ending.by_last_code, {}, [](const auto& each) { return each.second; })->first;
+  if (root == unknown_file) {
+    add_cut(ending.stacks, "end at an address that is no code, for lack of frame pointers", fix_for_unwinding(recording, code, was_unwound_live(recording)), flaws);
+  } else {
+    add_cut(ending.stacks, "end in " + mark.path, mark.cut.cause == Cause::no_rules ? fix_for_unwinding(recording, code, true) : fix_for_short_copy(mark.cut), flaws);
   }
-  add(at_limit, fmt::format("are cut at the kernel's limit of {} frames", limit),
-      std::string(use_largest_copy));
-  const auto [beyond_copy, without_rules] = recording.resolver()->stacks().failures();
-  add(beyond_copy, "are cut at the end of their copy", fix_for_short_copy(recording.events()));
-  add(without_rules, "are cut for lack of unwinding rules",
-      "see with `perfhost doctor FILE` that every binary is found, or record with --call-graph "
-      "auto");
+}
+add_cut(at_limit, fmt::format("are cut at the kernel's limit of {} frames", limit), std::string(use_largest_copy), flaws);
+add_unmarked_cuts(recording, flaws);
+}
+
+void Quality::add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& flaws) const {
+  std::map<Cause, std::uint64_t> stacks;
+  for (const auto& sum : sums_.all()) stacks[static_cast<Cause>(sum.context)] += sum.weight.samples;
+  add_cut(stacks[Cause::end_of_copy], "are cut at the end of their copy", fix_for_short_copy(recording.events()), flaws);
+  add_cut(stacks[Cause::no_rules], "are cut for lack of unwinding rules", "see with `perfhost doctor FILE` that every binary is found, or record with --call-graph auto", flaws);
 }
 
 // Every reader warns of these already.
 void Quality::add_losses(const Recording& recording, std::vector<Flaw>& flaws) const {
-  const auto& reader = recording.reader();
-  const std::uint64_t lost = reader.lost_samples();
+  auto totals = recording.totals();
+const std::uint64_t lost = totals.lost_samples;
   const auto loss = fmt::format("{} samples were lost", lost);
-  for (auto& warning : reader.warnings()) {
+  for (auto& warning : totals.damage) {
     const auto start = warning.find(loss);
     if (lost == 0 || start == warning.npos) {
       flaws.push_back({FlawKind::incomplete, 0, std::move(warning), "", false});
       continue;
     }
-    const std::uint64_t kept = std::max(stored_samples(reader), samples_);
+    const std::uint64_t kept = std::max(totals.samples, samples_);
     const double share = 100 * static_cast<double>(lost) / static_cast<double>(lost + kept);
     flaws.push_back({FlawKind::lost, share,
                      fmt::format("{}{}, {:.1f}% of all", warning.substr(0, start), loss, share),
@@ -183,14 +180,15 @@ void Quality::add_losses(const Recording& recording, std::vector<Flaw>& flaws) c
 
 std::vector<Flaw> Quality::flaws(Recording& recording, Occasion occasion) const {
   std::vector<Flaw> flaws;
-  if (samples_ == 0) {
-    if (auto flaw = explain_emptiness(recording)) flaws.push_back(*std::move(flaw));
-  }
+  if (recording.samples_given() == 0 && !recording.totals().has_skipped_trace) {
+  auto [cause, fix] = explain_emptiness(recording);
+  flaws.push_back({FlawKind::no_samples, 100, fmt::format("{} has no samples ({})", recording.name(), cause), std::move(fix), true});
+}
   add_losses(recording, flaws);
   if (samples_ == 0) return flaws;
   add_unnamed(recording, occasion, flaws);
   // Under --max-stack, it is the reader that ends stacks.
-  if (recording.settings().most_frames == UINT32_MAX) add_cut(recording, flaws);
+  if (recording.settings().most_frames == UINT32_MAX) add_cuts(recording, flaws);
   if (!recording.has_stacks()) {
     flaws.push_back({FlawKind::no_stacks, 100, "the samples have no call stacks",
                      "to see callers, record with --call-graph auto", true});

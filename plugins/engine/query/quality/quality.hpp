@@ -18,7 +18,7 @@ enum class FlawKind : std::uint8_t {
 };
 
 std::string_view name_of(FlawKind kind);
-inline bool operator==(FlawKind kind, std::string_view name) { return name_of(kind) == name; }
+
 
 constexpr double notable_percent = 1;
 
@@ -35,15 +35,11 @@ struct Flaw {
 // A command that records has none of the options that say where files are.
 enum class Occasion : std::uint8_t { reading, recording };
 
-// How the unwinding of stack copies ended, where not at a root.
-struct UnwindingFailures {
-  std::uint64_t beyond_copy = 0;
-  std::uint64_t without_rules = 0;
-};
+
 
 class Quality {
  public:
-  void count(const Batch& batch);
+  void count(const model::Batch& batch);
 
   struct FileSamples {
     FileId file;
@@ -60,13 +56,15 @@ class Quality {
 
  private:
   void add_unnamed(Recording& recording, Occasion occasion, std::vector<Flaw>& flaws) const;
-  void add_losses(const Recording& recording, std::vector<Flaw>& flaws) const;
-  void add_cut(Recording& recording, std::vector<Flaw>& flaws) const;
+  void add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& flaws) const;
+void add_cut(std::uint64_t stacks, const std::string& how, std::string fix, std::vector<Flaw>& flaws) const;
+void add_losses(const Recording& recording, std::vector<Flaw>& flaws) const;
+  void add_cuts(Recording& recording, std::vector<Flaw>& flaws) const;
   double percent(std::uint64_t samples) const;
 
   std::uint64_t samples_ = 0;
-  std::vector<std::uint64_t> by_location_;
-  std::vector<std::uint32_t> by_stack_;
+  StackSums sums_;  // Their contexts are the causes of cuts that no frame shows.
+std::vector<std::uint32_t> cuts_;
 };
 
 }  // namespace perfhost::query

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/sources/perf/empty_recording.hpp"
 #include "engine/query/recording.hpp"
-#include "engine/sources/records/resolver.hpp"
 #include "engine/symbols/jit/jit_table.hpp"
 
 namespace perfhost::query {
@@ -49,19 +47,16 @@ std::vector<FileId> files_beside(Recording& recording, FileId jit_file) {
   const auto& catalog = recording.catalog();
   // A jitdump is two files here: one as it is mapped, and one for the code that it names.
   std::vector<bool> is_it(catalog.files.size());
-  for (FileId id = 0; id < is_it.size(); ++id) {
+  for (FileId id(0); id < is_it.size(); ++id) {
     is_it[id] = catalog.files[id].path == catalog.files[jit_file].path;
   }
-  // Asking about a process that is long gone adds a thread.
-  // NOLINTNEXTLINE(modernize-loop-convert)
-  for (std::size_t id = 0, end = catalog.threads.size(); id < end; ++id) {
-    const auto& thread = catalog.threads[id];
-    if (thread.pid != thread.tid || thread.renamed_to != no_id) continue;
-    std::vector<FileId> files;
-    for (const auto& [start, mapping] : recording.resolver()->space_of(thread).mappings()) {
-      files.push_back(mapping.file);
-    }
-    if (std::ranges::any_of(files, [&](FileId each) { return is_it[each]; })) return files;
+  for (ThreadId id; id < catalog.threads.size(); ++id) {
+const auto& thread = catalog.threads[id];
+const auto* process = recording.source().history().find_process(thread.pid);
+if (thread.pid != thread.tid || catalog.latest(id) != id || process == nullptr) continue;
+std::vector<FileId> files;
+process->space.for_each([&](const model::Mapping& mapping) { files.push_back(mapping.file); });
+if (std::ranges::any_of(files, [&](FileId each) { return is_it[each]; })) return files;
   }
   return {};
 }
@@ -81,7 +76,7 @@ const Runtime* runtime_of(Recording& recording, FileId jit_file) {
 bool has_torn_dump(Recording& recording, FileId jit_file) {
   const auto& files = recording.catalog().files;
   return std::ranges::any_of(files_beside(recording, jit_file), [&](FileId mapped) {
-    for (FileId id = 0; symbols::is_jit_dump(files[mapped].path) && id < files.size(); ++id) {
+    for (FileId id(0); symbols::is_jit_dump(files[mapped].path) && id < files.size(); ++id) {
       const auto* table = dynamic_cast<const symbols::JitTable*>(files[id].binary.get());
       if (table != nullptr && table->is_torn() && files[id].path == files[mapped].path) return true;
     }
@@ -91,9 +86,10 @@ bool has_torn_dump(Recording& recording, FileId jit_file) {
 
 }  // namespace
 
-Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
+model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
   const auto& file = recording.catalog().files[id];
-  if (file.kind == PERFHOST_FILE_UNKNOWN) {
+  if (recording.description().is_imported) return {"the profile does not name that code", "have the tool that made it add the names, or read it where the program is"};
+if (file.kind == PERFHOST_FILE_UNKNOWN) {
     return {"no file is known to hold that code", "if records were lost, record with a larger -m"};
   }
   const bool is_reading = occasion == Occasion::reading;
@@ -135,7 +131,7 @@ std::string fix_for_losses(std::span<const events::Event> events) {
   constexpr auto larger_buffers = "record with a larger -m";
   for (const auto& event : events) {
     const auto& attributes = event.attributes;
-    if (attributes.type == PERF_TYPE_TRACEPOINT || takes_no_samples(event)) continue;
+    if (attributes.type == PERF_TYPE_TRACEPOINT || event.is_dummy()) continue;
     return attributes.freq != 0
                ? fmt::format("{} or a -F below {}", larger_buffers, attributes.sample_freq)
                : fmt::format("{} or a -c above {}", larger_buffers, attributes.sample_period);
@@ -143,11 +139,17 @@ std::string fix_for_losses(std::span<const events::Event> events) {
   return larger_buffers;
 }
 
-std::string fix_for_short_copy(std::string_view mark) {
-  if (mark.find(std::to_string(largest_copy)) == mark.npos) return std::string(use_largest_copy);
-  return mark.find("frames") == mark.npos
-             ? "no copy is larger, so build that code with frame pointers"
-             : "no copy is larger, so raise the sysctl kernel.perf_event_max_stack";
+std::string fix_for_short_copy(const model::Cut& cut) {
+  if (cut.copy_bytes < largest_copy) return std::string(use_largest_copy);
+  return cut.cause == model::Cut::Cause::end_of_copy ? "no copy is larger, so build that code with frame pointers" : "no copy is larger, so raise the sysctl kernel.perf_event_max_stack";
+}
+
+model::Remedy explain_emptiness(const Recording& recording) {
+  const auto totals = recording.totals();
+  if (totals.samples != 0) return {fmt::format("the filter left out all {}", totals.samples), "widen it"};
+  if (totals.lost_samples != 0) return {"all were lost", fix_for_losses(recording.events())};
+  if (!totals.damage.empty()) return {"it is incomplete", "record again"};
+  return recording.source().why_empty();
 }
 
 std::string fix_for_short_copy(std::span<const events::Event> events) {

@@ -2,24 +2,22 @@
 // only those that both have are named that way.
 #pragma once
 
-#include "engine/perfdata/metadata.hpp"
 #include "engine/query/quality/quality.hpp"
+#include "engine/model/sample_source.hpp"
 
 namespace perfhost::query {
 
-struct Remedy {
-  std::string cause;
-  std::string fix;
-};
 
-Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion);
 
+model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion);
+
+model::Remedy explain_emptiness(const Recording& recording);
 std::string fix_for_losses(std::span<const events::Event> events);
 
 constexpr std::string_view use_largest_copy = "record with --call-graph auto,65528";
 
 // From the mark that ends a stack that was unwound while recording, or else from the events.
-std::string fix_for_short_copy(std::string_view mark);
+std::string fix_for_short_copy(const model::Cut& cut);
 std::string fix_for_short_copy(std::span<const events::Event> events);
 
 // For stacks that could not be followed out of the file `code`.

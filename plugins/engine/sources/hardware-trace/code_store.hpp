@@ -6,6 +6,7 @@
 
 #include "engine/symbols/binary.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
+#include <map>
 
 namespace perfhost::hardware_trace {
 

@@ -6,6 +6,7 @@
 #include "engine/sources/hardware-trace/code_store.hpp"
 #include "engine/sources/hardware-trace/stream.hpp"
 #include "engine/sources/records/history_builder.hpp"
+#include "engine/perfdata/reader.hpp"
 
 namespace perfhost::hardware_trace {
 

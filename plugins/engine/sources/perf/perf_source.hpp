@@ -16,10 +16,10 @@ class PerfSource final : public model::SampleSource {
   PerfSource(const Host& host, perfdata::Input input, const model::ReadSettings& settings);
 
   const perfdata::Reader& reader() const { return reader_; }
-  bool has_started() const { return resolver_.has_value(); }
+  
 
   // Reads the rest for the reader's statistics alone.
-  bool skip_some() { return !reader_.next().empty(); }
+  void skip_to_end() { while (!reader_.next().empty()) {} }
 
   const std::vector<events::Event>& events() const override { return reader_.metadata().events; }
   void start() override;

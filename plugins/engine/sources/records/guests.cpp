@@ -111,7 +111,7 @@ std::unique_ptr<symbols::Binary> Guests::kernel_binary(const Guest& guest,
   // If the recording does not say how far the kernel was moved at boot, its kallsyms may.
   return std::make_unique<symbols::ElfBinary>(
       files, reference.address != 0
-                 ? landmark
+                 ? reference
                  : symbols::ReferenceSymbol{"_text", guest.symbols->list().address_of("_text")});
 }
 

@@ -3,6 +3,7 @@
 #include "abi/records.hpp"
 #include "engine/model/process_history.hpp"
 #include "engine/sources/records/file_table.hpp"
+#include "abi/sample_layout.hpp"
 
 namespace perfhost::sources {
 

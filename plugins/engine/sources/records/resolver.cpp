@@ -152,12 +152,12 @@ void Resolver::follow_jit(model::Process& process, std::uint64_t time, Batch& ba
     if (settings_.stacks) stacks_.defer(task, tail.call_chain, batch.count, stacks_.link_of(event, tail));
     return add_row(batch, event, task, head, location, no_stack);
   }
-  const auto [stack, cut] = settings_.stacks ? stacks_.resolve(task, event, tail) : StackBuilder::Resolved();
-  const auto add = [&, stack = stack, cut = cut](std::uint32_t counted_event) {
-    add_row(batch, counted_event, task, head, location, stack);
-    if (cut == model::Cut::Cause::none) return;
+  const auto resolved = settings_.stacks ? stacks_.resolve(task, event, tail) : StackBuilder::Resolved();
+  const auto add = [&](std::uint32_t counted_event) {
+    add_row(batch, counted_event, task, head, location, resolved.stack);
+    if (resolved.cut == model::Cut::Cause::none) return;
     batch.cut.resize(batch.count);
-    batch.cut.back() = cut;
+    batch.cut.back() = resolved.cut;
   };
   if (tail.counters.id_position == 0) return add(event);
 

@@ -47,7 +47,7 @@ ElfBinary::ElfBinary(RecordedFile recorded, const Origin& origin)
 
 ElfBinary::ElfBinary(const LocatedFiles& files, const ReferenceSymbol& reference)
     : ElfBinary([files] { return files; },
-                [this, landmark] {
+                [this, reference] {
                   const std::uint64_t linked = symbols_.get().table.start_of(reference.name);
                   const bool has_both = linked != 0 && reference.address != 0;
                   LoadSegments whole;

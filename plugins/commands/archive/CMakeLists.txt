@@ -1,1 +1,0 @@
-bundled_plugin(archive SOURCES archive.cpp LINK engine-inventory fmt::fmt)

@@ -1,1 +1,0 @@
-bundled_plugin(kvm SOURCES kvm.cpp) # On the SDK alone.

@@ -1,0 +1,60 @@
+#include "engine/query/facts.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <set>
+#include "support/printable.hpp"
+
+namespace perfhost::query {
+
+namespace {
+
+// The name of the only process, if there is but one.
+std::string lone_process(const model::Catalog& catalog) {
+  const model::Thread* leader = nullptr;
+  for (const auto& thread : catalog.threads) {
+    if (thread.pid <= 0 || thread.pid != thread.tid || thread.name.starts_with(':')) continue;
+    if (leader != nullptr && leader->pid != thread.pid) return {};
+    leader = &thread;
+  }
+  return leader != nullptr ? leader->name : "";
+}
+
+// Only a word that a thread or a file was named after is known to be no argument.
+std::string program_of(const model::SampleSource& source) {
+  constexpr std::size_t longest_thread_name = 15;
+  constexpr std::ptrdiff_t recorders_words = 2;
+  const auto& catalog = source.catalog();
+  std::set<std::string_view> threads;
+  for (const auto& thread : catalog.threads) threads.insert(thread.name);
+  const auto& words = source.description().command;
+  auto word = std::ranges::find(words, "--");
+  if (word == words.end()) word = words.begin() + std::min(recorders_words, std::ssize(words));
+  for (; word != words.end(); ++word) {
+    auto name = word->substr(word->rfind('/') + 1);
+    auto start = name.substr(0, longest_thread_name);
+    if (start.empty() || !threads.contains(start)) continue;
+    return std::ranges::count(catalog.files, name, &model::File::name) != 0 ? name : start;
+  }
+  return lone_process(catalog);
+}
+
+std::string raw_fact(const model::SampleSource& source, std::string_view name) {
+  const auto& description = source.description();
+  if (name == "path") return description.name;
+  if (name == "host") return description.host;
+  if (name == "release") return description.release;
+  if (name == "architecture") return description.architecture;
+  if (name == "cpu") return description.cpu;
+  if (name == "command") return fmt::to_string(fmt::join(description.command, " "));
+  if (name == "program") return program_of(source);
+  if (name == "mode") return fmt::format("{:o}", description.mode);
+  return {};
+}
+
+}  // namespace
+
+std::string fact_of(const model::SampleSource& source, std::string_view name) { return printable(raw_fact(source, name)); }
+
+}  // namespace perfhost::query

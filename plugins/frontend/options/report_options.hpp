@@ -1,0 +1,40 @@
+#pragma once
+
+#include <perfhost/printer.hpp>
+#include "frontend/options/input_options.hpp"
+#include "frontend/options/listing_options.hpp"
+#include "frontend/options/table_options.hpp"
+
+namespace perfhost::frontend {
+
+// All that `report` can be asked.
+struct ReportRequest {
+  static constexpr auto plugin_options = "sort-key/1,stack-filter/1,format/1";
+
+  InputOptions input;
+  TableOptions tables;
+  void declare(Options& options);
+
+  // For text alone.
+  PrintSettings print;
+  bool shows_topology = false;
+  bool dumps = false;
+  bool shows_statistics = false;
+  void declare_text(Options& options);
+
+  ListingOptions listing;  // For the browser alone.
+};
+
+// What `annotate` can be asked of either display.
+struct AnnotateRequest {
+  void declare(Options& options);
+  void take_symbol(const std::vector<std::string>& arguments);
+
+  InputOptions input;
+  ListingOptions listing;
+  std::string symbol;
+  double least_percent = 0;
+  std::optional<bool> groups_events;
+};
+
+}  // namespace perfhost::frontend

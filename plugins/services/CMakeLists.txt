@@ -1,0 +1,1 @@
+bundled_plugin(analysis SOURCES analysis.cpp capture.cpp grouping.cpp LINK perfhost-engine)

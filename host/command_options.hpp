@@ -1,8 +1,10 @@
 #pragma once
 
 #include <perfhost/command.h>
+
 #include <string>
 #include <vector>
+
 #include "option_parser.hpp"
 #include "registry.hpp"
 
@@ -28,7 +30,9 @@ class CommandOptions {
   OptionUse find(const Use& use, const std::string& command) const;
 
   bool is_own(const OptionUse& use) const { return use.option < own_count_; }
-  bool is_passed_on(const OptionUse& use) const { return !is_own(use) && use.option < own_count_ + passed_count_; }
+  bool is_passed_on(const OptionUse& use) const {
+    return !is_own(use) && use.option < own_count_ + passed_count_;
+  }
   bool is_a_plugins(const OptionUse& use) const;
 
  private:

@@ -94,8 +94,8 @@ std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
     const auto choice = index < requests.folders.size() ? Choice::named : Choice::found;
     std::error_code error;
     for (auto& file : plugins_in(folders[index], error)) {
- add({.path = std::move(file), .is_bundled = index + 1 == folders.size()}, choice);
-}
+      add({.path = std::move(file), .is_bundled = index + 1 == folders.size()}, choice);
+    }
     if (error && choice == Choice::named) add({folders[index], error.message()}, choice);
   }
   return candidates;

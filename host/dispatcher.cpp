@@ -14,14 +14,10 @@ namespace {
 
 const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-
-
 Order order_of(const perfhost_command& command) {
   return (command.flags & PERFHOST_COMMAND_MIXES_OPTIONS) != 0 ? Order::mixed
                                                                : Order::options_first;
 }
-
-
 
 bool is_set(const ParsedArguments& parsed, std::span<const Option> options, std::string_view name) {
   bool set = false;
@@ -48,8 +44,6 @@ void invoke(const perfhost_command& command, const perfhost_host& host,
                                        arguments.data(), command_line};
   check(command.run(&host, &invocation));
 }
-
-
 
 }  // namespace
 
@@ -119,19 +113,23 @@ void Dispatcher::run_command(const Call& call) {
 
   const CommandOptions options(registry_, command);
   auto parsed = parse_arguments(options.all(), call.words, order_of(command));
-  for (auto use = call.options.rbegin(); use != call.options.rend(); ++use) parsed.uses.insert(parsed.uses.begin(), options.find(*use, entry.name()));
+  for (auto use = call.options.rbegin(); use != call.options.rend(); ++use)
+    parsed.uses.insert(parsed.uses.begin(), options.find(*use, entry.name()));
   if (order_of(command) == Order::options_first && !parsed.rest.empty()) {
     // The command's own options may come before the action, which then must have them too.
     const auto word = call.words.end() - std::ssize(parsed.rest);
     Call action{name + " " + *word, {}, {word + 1, call.words.end()}, call.arguments};
-    if ((word == call.words.begin() || word[-1] != "--") && registry_.has(PERFHOST_COMMAND_1, action.command)) {
+    if ((word == call.words.begin() || word[-1] != "--") &&
+        registry_.has(PERFHOST_COMMAND_1, action.command)) {
       for (const auto& use : parsed.uses) action.options.push_back(options.named(use));
       return run_command(action);
     }
   }
-  if (is_set(parsed, options.all(), "help")) return show(command_help(entry, command.arguments, options.all()));
+  if (is_set(parsed, options.all(), "help"))
+    return show(command_help(entry, command.arguments, options.all()));
   parsed.rest.insert(parsed.rest.end(), call.arguments.begin(), call.arguments.end());
-  if (command.arguments == nullptr && !parsed.rest.empty()) throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
+  if (command.arguments == nullptr && !parsed.rest.empty())
+    throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
   quiet_ = quiet_ || is_set(parsed, options.all(), "quiet");
   warn_of_broken_plugins();
   for (const auto& problem : std::exchange(setting_problems_, {})) warn(problem);
@@ -145,11 +143,17 @@ void Dispatcher::run_for_plugin(const perfhost_command_call& given) {
   Call call{given.command};
   for (const auto* foreign : std::span(given.options, given.option_count)) {
     const auto option = received(foreign);
-    call.options.push_back({option.name, option.value != nullptr ? std::optional<std::string>(option.value) : std::nullopt, option.negated != 0});
+    call.options.push_back(
+        {option.name,
+         option.value != nullptr ? std::optional<std::string>(option.value) : std::nullopt,
+         option.negated != 0});
   }
-  if (running_ != nullptr) std::ranges::copy(running_->passed_to(call.command), std::back_inserter(call.options));
-  for (const auto* word = given.words; word != nullptr && *word != nullptr; ++word) call.words.emplace_back(*word);
-  for (const auto* word = given.arguments; word != nullptr && *word != nullptr; ++word) call.arguments.emplace_back(*word);
+  if (running_ != nullptr)
+    std::ranges::copy(running_->passed_to(call.command), std::back_inserter(call.options));
+  for (const auto* word = given.words; word != nullptr && *word != nullptr; ++word)
+    call.words.emplace_back(*word);
+  for (const auto* word = given.arguments; word != nullptr && *word != nullptr; ++word)
+    call.arguments.emplace_back(*word);
   run_command(call);
 }
 
@@ -202,7 +206,5 @@ void Dispatcher::warn_of_broken_plugins() {
       warn(entry.problem_message());
   }
 }
-
-
 
 }  // namespace perfhost::host

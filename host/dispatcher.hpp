@@ -44,29 +44,29 @@ class Dispatcher {
 
  private:
   // As perfhost_command_call.
-struct Call {
-  std::string command;
-  std::vector<CommandOptions::Use> options;
-  std::vector<std::string> words;
-  std::vector<std::string> arguments;
-};
+  struct Call {
+    std::string command;
+    std::vector<CommandOptions::Use> options;
+    std::vector<std::string> words;
+    std::vector<std::string> arguments;
+  };
 
-void run_command(const Call& call);
-void run_for_plugin(const perfhost_command_call& given);
+  void run_command(const Call& call);
+  void run_for_plugin(const perfhost_command_call& given);
   void complete(const std::string& word, const std::vector<std::string>& earlier_words);
   void show(const HelpPage& page) const;
   std::string version_line() const;
   void warn(const std::string& message) const;
   void warn_of_broken_plugins();
   perfhost_host make_interface();
-static void serve_settings(perfhost_host& host);
+  static void serve_settings(perfhost_host& host);
 
   Registry registry_;
   const char* const* command_line_;
   perfhost_host interface_;
   std::string command_name_;
   const RunningCommand* running_ = nullptr;
-Settings settings_;
+  Settings settings_;
   std::vector<std::string> setting_problems_;  // Kept until it is known whether -q was given.
   bool quiet_ = false;
   bool shows_man_pages_ = false;

@@ -1,5 +1,6 @@
 // The functions of host.h.
 #include <perfhost/plugin.hpp>
+
 #include "dispatcher.hpp"
 #include "os/output_file.hpp"
 
@@ -21,8 +22,11 @@ perfhost_provider describe(const Entry& entry) {
 
 void write_file(const perfhost_file_content& content) {
   using kernel::EarlierFile;
-  const auto earlier = content.earlier == PERFHOST_EARLIER_DISPLACED ? EarlierFile::displaced : content.earlier == PERFHOST_EARLIER_CONTINUED ? EarlierFile::continued : EarlierFile::replaced;
-  kernel::OutputFile file(content.path, {.earlier = earlier, .mode = content.mode != 0 ? content.mode : 0666});
+  const auto earlier = content.earlier == PERFHOST_EARLIER_DISPLACED   ? EarlierFile::displaced
+                       : content.earlier == PERFHOST_EARLIER_CONTINUED ? EarlierFile::continued
+                                                                       : EarlierFile::replaced;
+  kernel::OutputFile file(content.path,
+                          {.earlier = earlier, .mode = content.mode != 0 ? content.mode : 0666});
   file.write(view(content.bytes));
   file.publish();
 }
@@ -60,14 +64,18 @@ perfhost_host Dispatcher::make_interface() {
           parse_arguments(global_options(), {arguments, arguments + count}));
     });
   };
-  host.run_command = [](void* self, const perfhost_command_call* call) { return guarded([&] { static_cast<Dispatcher*>(self)->run_for_plugin(received(call)); }); };
-host.write_file = [](void* /*self*/, const perfhost_file_content* file) { return guarded([&] { write_file(received(file)); }); };
-serve_settings(host);
-return host;
+  host.run_command = [](void* self, const perfhost_command_call* call) {
+    return guarded([&] { static_cast<Dispatcher*>(self)->run_for_plugin(received(call)); });
+  };
+  host.write_file = [](void* /*self*/, const perfhost_file_content* file) {
+    return guarded([&] { write_file(received(file)); });
+  };
+  serve_settings(host);
+  return host;
 }
 
 void Dispatcher::serve_settings(perfhost_host& host) {
-host.list_settings = [](void* self, void* visitor,
+  host.list_settings = [](void* self, void* visitor,
                           perfhost_status (*visit)(void*, const perfhost_setting*)) {
     return guarded([&] {
       for (const auto& [name, setting] : static_cast<Dispatcher*>(self)->settings_.all()) {
@@ -80,20 +88,21 @@ host.list_settings = [](void* self, void* visitor,
   host.override_setting = [](void* self, const perfhost_setting* foreign) {
     const auto setting = received(foreign);
     return guarded([&] {
-      static_cast<Dispatcher*>(self)->settings_.set(setting.name,
-                                                    {setting.value, setting.origin != nullptr ? setting.origin : ""});
+      static_cast<Dispatcher*>(self)->settings_.set(
+          setting.name, {setting.value, setting.origin != nullptr ? setting.origin : ""});
     });
   };
-  host.list_options = [](void* self, void* visitor, perfhost_status (*visit)(void*, const perfhost_setting*)) {
-  return guarded([&] {
-    const auto* running = static_cast<Dispatcher*>(self)->running_;
-    if (running == nullptr) return;
-    for (const auto& [name, value, origin] : running->plugin_options()) {
-      const perfhost_setting each{sizeof(each), name.c_str(), value.c_str(), origin.c_str()};
-      check(visit(visitor, &each));
-    }
-  });
-};
+  host.list_options = [](void* self, void* visitor,
+                         perfhost_status (*visit)(void*, const perfhost_setting*)) {
+    return guarded([&] {
+      const auto* running = static_cast<Dispatcher*>(self)->running_;
+      if (running == nullptr) return;
+      for (const auto& [name, value, origin] : running->plugin_options()) {
+        const perfhost_setting each{sizeof(each), name.c_str(), value.c_str(), origin.c_str()};
+        check(visit(visitor, &each));
+      }
+    });
+  };
 }
 
 }  // namespace perfhost::host

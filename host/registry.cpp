@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
 #include "loader.hpp"
-#include <map>
 
 namespace perfhost::host {
 namespace {
@@ -33,7 +33,8 @@ void mark_absent(Entry& entry) {
 // "sort-key/1" gives "sort-key" and 1.
 std::pair<std::string_view, unsigned long> split_id(const std::string& id) {
   const auto slash = std::min(id.find('/'), id.size());
-  return {std::string_view(id).substr(0, slash), slash < id.size() ? std::strtoul(&id[slash + 1], nullptr, 10) : 0};
+  return {std::string_view(id).substr(0, slash),
+          slash < id.size() ? std::strtoul(&id[slash + 1], nullptr, 10) : 0};
 }
 
 bool answers_to(const Entry& entry, std::string_view name) {
@@ -52,7 +53,7 @@ auto provides(std::string_view interface_id, std::string_view name) {
 Registry::Registry(const std::vector<Candidate>& candidates, Warn warn) : warn_(std::move(warn)) {
   entries_.reserve(4 * candidates.size());
   for (const auto& candidate : candidates) add_file(candidate);
-refuse_later_versions();
+  refuse_later_versions();
 }
 
 // Ids are open, so only the bundled plugins tell which versions this perfhost has.
@@ -64,8 +65,10 @@ void Registry::refuse_later_versions() {
   }
   for (auto& entry : entries_) {
     const auto [kind, version] = split_id(entry.declaration.interface_id);
-    if (const auto known = latest.find(kind); known == latest.end() || version <= known->second) continue;
-    entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}", entry.name(), entry.declaration.interface_id);
+    if (const auto known = latest.find(kind); known == latest.end() || version <= known->second)
+      continue;
+    entry.problem = fmt::format("'{}' needs a newer perfhost: this one has no interface {}",
+                                entry.name(), entry.declaration.interface_id);
   }
 }
 
@@ -78,7 +81,10 @@ void Registry::add_file(const Candidate& candidate) {
     }
     std::uint32_t index = 0;
     for (auto& declaration : read_manifest(candidate.path)) {
-      add({.declaration = std::move(declaration), .path = candidate.path, .index = index++, .is_bundled = candidate.is_bundled});
+      add({.declaration = std::move(declaration),
+           .path = candidate.path,
+           .index = index++,
+           .is_bundled = candidate.is_bundled});
     }
   } catch (const std::runtime_error& error) {
     entries_.push_back(
@@ -96,8 +102,8 @@ void Registry::add(Entry entry) {
   // To lose an alias alone is no reason to lose the provider.
   const auto earlier = std::ranges::find_if(entries_, provides(interface_id, entry.name()));
   // Several plugins may have one option, and all then get its value.
-if (earlier != entries_.end() && interface_id != PERFHOST_OPTION_1) {
-entry.duplicate = true;
+  if (earlier != entries_.end() && interface_id != PERFHOST_OPTION_1) {
+    entry.duplicate = true;
     entry.problem = fmt::format("duplicate {} '{}' is ignored in favour of the one in {}",
                                 kind_of(interface_id), entry.name(), earlier->path);
   }

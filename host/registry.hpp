@@ -16,7 +16,7 @@ struct Entry {
   Declaration declaration;  // Blank for a file whose manifest could not be read.
   std::string path;
   std::uint32_t index = 0;  // In the file's manifest.
-bool is_bundled = false;
+  bool is_bundled = false;
   std::string problem;
   std::string aliases;  // Its names but the first, with commas.
   bool duplicate = false;
@@ -44,7 +44,7 @@ class Registry {
  private:
   void add_file(const Candidate& candidate);
   void add(Entry entry);
-void refuse_later_versions();
+  void refuse_later_versions();
   Entry& find(std::string_view interface_id, std::string_view name, Match match);
 
   std::vector<Entry> entries_;

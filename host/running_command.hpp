@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "command_options.hpp"
 
 namespace perfhost::host {
@@ -17,12 +18,16 @@ class RunningCommand {
   };
 
   // Takes the place of `current`, and has its options for plugins too.
-  RunningCommand(const RunningCommand*& current, const CommandOptions& options, std::span<const OptionUse> uses) : current_(current), outer_(current), passes_to_(options.passes_to()) {
+  RunningCommand(const RunningCommand*& current, const CommandOptions& options,
+                 std::span<const OptionUse> uses)
+      : current_(current), outer_(current), passes_to_(options.passes_to()) {
     if (outer_ != nullptr) plugin_options_ = outer_->plugin_options_;
     for (const auto& use : uses) {
       const auto named = options.named(use);
       if (options.is_passed_on(use)) passed_.push_back(named);
-      if (options.is_a_plugins(use)) plugin_options_.push_back({named.name, use.value.value_or(use.negated ? "false" : "true"), "option --" + named.name});
+      if (options.is_a_plugins(use))
+        plugin_options_.push_back({named.name, use.value.value_or(use.negated ? "false" : "true"),
+                                   "option --" + named.name});
     }
     current_ = this;
   }

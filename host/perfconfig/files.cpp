@@ -74,8 +74,8 @@ std::string File::read() const {
     throw refusal("it is owned by neither you nor root");
   }
   using Choice = kernel::TrustCheck::Choice;
-  const auto objection = kernel::TrustCheck().objection_to(
-      path, kind == Kind::named ? Choice::named : Choice::found);
+  const auto objection =
+      kernel::TrustCheck().objection_to(path, kind == Kind::named ? Choice::named : Choice::found);
   if (!objection.empty()) throw refusal(objection);
   if (static_cast<std::size_t>(status.st_size) > size_limit) throw refusal("it is over 1 MiB");
   std::string text(static_cast<std::size_t>(status.st_size), '\0');

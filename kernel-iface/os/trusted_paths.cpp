@@ -87,7 +87,7 @@ std::string objection_on_the_way(const fs::path& path, TrustCheck::Choice choice
 }  // namespace
 
 std::string TrustCheck::objection_to(const fs::path& path, Choice choice,
-                                        const struct stat& unfollowed) {
+                                     const struct stat& unfollowed) {
   if (!is_root_) return {};
   const auto folder = std::string_view(path.native()).substr(0, path.native().rfind('/'));
   const auto objection = S_ISREG(unfollowed.st_mode) && folder == passed_folder_

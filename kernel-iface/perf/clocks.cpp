@@ -5,8 +5,8 @@
 #include <array>
 #include <system_error>
 
-#include "perf/ring_buffer.hpp"
 #include "abi/sample_layout.hpp"
+#include "perf/ring_buffer.hpp"
 
 namespace perfhost::kernel {
 namespace {

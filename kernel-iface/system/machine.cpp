@@ -11,9 +11,9 @@
 
 #include "abi/bytes.hpp"
 #include "support/saved_text.hpp"
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
 #include "support/units.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::kernel {
 namespace {
@@ -31,8 +31,11 @@ std::string first_cpu_info(const Machine& machine) {
 }  // namespace
 
 std::vector<int> parse_cpu_list(std::string_view list) {
-  const auto refusal = [&] { return std::runtime_error("'" + std::string(list) + "' is not a list of CPUs such as 0-3,8"); };
-  if (list.empty() || list.find_first_not_of("0123456789,-") != std::string_view::npos) throw refusal();
+  const auto refusal = [&] {
+    return std::runtime_error("'" + std::string(list) + "' is not a list of CPUs such as 0-3,8");
+  };
+  if (list.empty() || list.find_first_not_of("0123456789,-") != std::string_view::npos)
+    throw refusal();
   std::set<int> cpus;
   for (const auto [first, last] : parse_ranges(list)) {
     if (last > highest_cpu) throw refusal();

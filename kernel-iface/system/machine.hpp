@@ -21,8 +21,8 @@ struct Module {
 
 struct KernelText {
   std::string reference = "_text";  // Or "_stext", where kallsyms lists code alone.
-  std::uint64_t start = 0;         // Its address, or 0 where the kernel hides it.
-  std::uint64_t size = 0;          // 0 if it cannot be had quickly.
+  std::uint64_t start = 0;          // Its address, or 0 where the kernel hides it.
+  std::uint64_t size = 0;           // 0 if it cannot be had quickly.
 };
 
 struct CpuPlace {

@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::kernel {
 namespace {

@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "os/file_descriptor.hpp"
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::kernel {
 namespace {

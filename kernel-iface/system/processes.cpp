@@ -9,11 +9,11 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "os/file_descriptor.hpp"
 #include "perf/clocks.hpp"
 #include "perf/counter.hpp"
-#include "os/file_descriptor.hpp"
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::kernel {
 namespace {

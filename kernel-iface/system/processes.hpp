@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "system/machine.hpp"
 #include "abi/records.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::kernel {
 

@@ -1,5 +1,6 @@
 // Serves the SDK's analysis and capture interfaces, for a third party's commands.
 #include <perfhost/analysis.hpp>
+
 #include "engine/sources/hardware-trace/itrace_options.hpp"
 #include "frontend/options/guest_options.hpp"
 #include "frontend/workflows/reading.hpp"
@@ -7,19 +8,19 @@
 
 namespace perfhost::services {
 
-model::ReadSettings settings_for(const Host& host,
-                                             const perfhost_open_request& request) {
+model::ReadSettings settings_for(const Host& host, const perfhost_open_request& request) {
   model::ReadSettings settings{.keeps_rejected = true};
   const auto text = [](const char* optional) { return optional != nullptr ? optional : ""; };
   settings.paths = {text(request.root), text(request.kernel_image), text(request.kernel_symbols)};
   settings.inlines = request.no_inlines == 0;
   if (request.most_frames != 0) settings.most_frames = request.most_frames;
   settings.changes = request.wants_changes != 0;
-for (const auto& option : frontend::guest_file_options) {
-if (const auto path = host.option(option.name)) settings.paths.*option.path = path->value;
-}
-if (const auto side = host.option("guest-side")) settings.side = side->parse(frontend::parse_side);
-settings.merges_cores = request.merges_cores != 0;
+  for (const auto& option : frontend::guest_file_options) {
+    if (const auto path = host.option(option.name)) settings.paths.*option.path = path->value;
+  }
+  if (const auto side = host.option("guest-side"))
+    settings.side = side->parse(frontend::parse_side);
+  settings.merges_cores = request.merges_cores != 0;
   settings.ordered_samples = request.any_order == 0;
   if (request.itrace != nullptr) {
     hardware_trace::ItraceOptions::parse(request.itrace);  // Even if the recording has no trace.
@@ -40,14 +41,18 @@ namespace {
 
 struct StoredRecording final : perfhost_recording {
   StoredRecording(const Host& host, const perfhost_open_request& request)
-      : recording(frontend::open_recording(host, perfdata::Input::open(request.path != nullptr ? request.path : "", request.force != 0), settings_for(host, request))) {}
+      : recording(frontend::open_recording(
+            host,
+            perfdata::Input::open(request.path != nullptr ? request.path : "", request.force != 0),
+            settings_for(host, request))) {}
 
   query::Recording& get() override { return recording; }
 
   query::Recording recording;
 };
 
-perfhost_status open(const perfhost_host* host, const perfhost_open_request* request, perfhost_recording** opened) {
+perfhost_status open(const perfhost_host* host, const perfhost_open_request* request,
+                     perfhost_recording** opened) {
   return guarded([&] { *opened = new StoredRecording(Host(host), received(request)); });
 }
 
@@ -72,20 +77,42 @@ void close(perfhost_recording* self) {
   delete self;
 }
 
-constexpr perfhost_analysis analysis = {.size = sizeof(perfhost_analysis), .open = open, .close = close, .profile = [](perfhost_recording* self) { return self->get().profile(); }, .read = read, .group = group, .group_measured = group_measured};
+constexpr perfhost_analysis analysis = {
+    .size = sizeof(perfhost_analysis),
+    .open = open,
+    .close = close,
+    .profile = [](perfhost_recording* self) { return self->get().profile(); },
+    .read = read,
+    .group = group,
+    .group_measured = group_measured};
 
-constexpr perfhost_capture capturing = {.size = sizeof(perfhost_capture), .sample = sample, .exit_status = [](perfhost_recording* self) { return self->exit_status(); }, .open_counters = open_counters, .read_counters = read_counters, .close_counters = close_counters};
+constexpr perfhost_capture capturing = {
+    .size = sizeof(perfhost_capture),
+    .sample = sample,
+    .exit_status = [](perfhost_recording* self) { return self->exit_status(); },
+    .open_counters = open_counters,
+    .read_counters = read_counters,
+    .close_counters = close_counters};
 
 constexpr auto guest_options() {
-  return std::apply([](const auto&... each) {
-    return std::tuple(option(PERFHOST_ANALYSIS_1, "guest-side", "SIDE", frontend::guest_side_help), option(PERFHOST_ANALYSIS_1, each.name, each.value_name, each.help)...);
-  }, frontend::guest_file_options);
+  return std::apply(
+      [](const auto&... each) {
+        return std::tuple(
+            option(PERFHOST_ANALYSIS_1, "guest-side", "SIDE", frontend::guest_side_help),
+            option(PERFHOST_ANALYSIS_1, each.name, each.value_name, each.help)...);
+      },
+      frontend::guest_file_options);
 }
 
 }  // namespace
 
 }  // namespace perfhost::services
 
-PERFHOST_PLUGIN(perfhost::Provider<perfhost_analysis>{PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME, "Reads recordings for other plugins' commands", perfhost::services::analysis},
-  perfhost::Provider<perfhost_capture>{PERFHOST_CAPTURE_1, PERFHOST_ANALYSIS_NAME, "Samples and counts for other plugins' commands", perfhost::services::capturing},
-  perfhost::services::guest_options())
+PERFHOST_PLUGIN(
+    perfhost::Provider<perfhost_analysis>{PERFHOST_ANALYSIS_1, PERFHOST_ANALYSIS_NAME,
+                                          "Reads recordings for other plugins' commands",
+                                          perfhost::services::analysis},
+    perfhost::Provider<perfhost_capture>{PERFHOST_CAPTURE_1, PERFHOST_ANALYSIS_NAME,
+                                         "Samples and counts for other plugins' commands",
+                                         perfhost::services::capturing},
+    perfhost::services::guest_options())

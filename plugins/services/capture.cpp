@@ -1,6 +1,8 @@
 // The capture interface.
-#include <chrono>
 #include <poll.h>
+
+#include <chrono>
+
 #include "engine/capture/count/counter_set.hpp"
 #include "engine/capture/open/supervisor.hpp"
 #include "engine/capture/output/provenance.hpp"
@@ -31,13 +33,17 @@ capture::TargetRequest target_of(const perfhost_target& given) {
 
 std::vector<std::string> command_of(const perfhost_target& target) {
   std::vector<std::string> words;
-  for (const auto* word = target.command; word != nullptr && *word != nullptr; ++word) words.emplace_back(*word);
+  for (const auto* word = target.command; word != nullptr && *word != nullptr; ++word)
+    words.emplace_back(*word);
   return words;
 }
 
-capture::SamplingRequest sampling_of(const Host& host, const kernel::Machine& machine, const perfhost_sampling_request& given) {
+capture::SamplingRequest sampling_of(const Host& host, const kernel::Machine& machine,
+                                     const perfhost_sampling_request& given) {
   events::EventCatalog catalog(host, machine);
-  capture::SamplingRequest request{.events = given.events != nullptr ? events::parse_events(catalog, given.events) : frontend::default_events(catalog)};
+  capture::SamplingRequest request{.events = given.events != nullptr
+                                                 ? events::parse_events(catalog, given.events)
+                                                 : frontend::default_events(catalog)};
   if (given.frequency != 0) request.frequency = given.frequency;
   if (given.period != 0) request.period = given.period;
   if (given.call_graph != nullptr) request.call_graph = capture::CallGraph::parse(given.call_graph);
@@ -48,11 +54,19 @@ capture::SamplingRequest sampling_of(const Host& host, const kernel::Machine& ma
 
 class SampledRecording final : public perfhost_recording {
  public:
-  SampledRecording(const Host& host, const perfhost_sampling_request& request, const perfhost_open_request& reading)
-      : warn_([host](const std::string& message) { host.warn(message); }), supervisor_(warn_),
-        sampling_(machine_, sampling_of(host, machine_, request), start_target(received(request.target)), warn_),
-        records_(machine_, {sampling_.sampler().events(), capture::describe_recording(machine_, {host}, sampling_.sampler().requests()), settings_for(host, reading)}, [this] { return next_records(); }),
-        recording_(records_.make_source(host)), present_(sampling_.describe_present(sampling_.sampler().events())) {
+  SampledRecording(const Host& host, const perfhost_sampling_request& request,
+                   const perfhost_open_request& reading)
+      : warn_([host](const std::string& message) { host.warn(message); }),
+        supervisor_(warn_),
+        sampling_(machine_, sampling_of(host, machine_, request),
+                  start_target(received(request.target)), warn_),
+        records_(machine_,
+                 {sampling_.sampler().events(),
+                  capture::describe_recording(machine_, {host}, sampling_.sampler().requests()),
+                  settings_for(host, reading)},
+                 [this] { return next_records(); }),
+        recording_(records_.make_source(host)),
+        present_(sampling_.describe_present(sampling_.sampler().events())) {
     supervisor_.start();
   }
 
@@ -61,7 +75,9 @@ class SampledRecording final : public perfhost_recording {
 
  private:
   capture::Target start_target(const perfhost_target& target) {
-    return resolve_target(machine_, target_of(target), supervisor_.prepare(command_of(target), kernel::Workload::Output::inherited));
+    return resolve_target(
+        machine_, target_of(target),
+        supervisor_.prepare(command_of(target), kernel::Workload::Output::inherited));
   }
 
   std::optional<std::string_view> next_records() {
@@ -90,25 +106,34 @@ class SampledRecording final : public perfhost_recording {
 
 }  // namespace
 
-perfhost_status sample(const perfhost_host* host, const perfhost_sampling_request* request, const perfhost_open_request* reading, perfhost_recording** opened) {
-  return guarded([&] { *opened = new SampledRecording(Host(host), received(request), received(reading)); });
+perfhost_status sample(const perfhost_host* host, const perfhost_sampling_request* request,
+                       const perfhost_open_request* reading, perfhost_recording** opened) {
+  return guarded(
+      [&] { *opened = new SampledRecording(Host(host), received(request), received(reading)); });
 }
 
-perfhost_status open_counters(const perfhost_host* host, const char* names, const perfhost_target* foreign, perfhost_counters** opened) {
+perfhost_status open_counters(const perfhost_host* host, const char* names,
+                              const perfhost_target* foreign, perfhost_counters** opened) {
   return guarded([&] {
     const auto target = received(foreign);
     if (!command_of(target).empty()) throw Error("counters are for processes that are running");
     const auto machine = kernel::Machine::from_environment();
     events::EventCatalog catalog(Host(host), machine);
-    auto counters = std::unique_ptr<perfhost_counters>(new perfhost_counters{{machine, events::parse_events(catalog, names), resolve_target(machine, target_of(target), std::nullopt), {}}});
+    auto counters = std::unique_ptr<perfhost_counters>(
+        new perfhost_counters{{machine,
+                               events::parse_events(catalog, names),
+                               resolve_target(machine, target_of(target), std::nullopt),
+                               {}}});
     counters->set.enable(capture::Start::all);
     *opened = counters.release();
   });
 }
 
-perfhost_status read_counters(perfhost_counters* counters, void* visitor, perfhost_status (*visit)(void*, const perfhost_count*)) {
+perfhost_status read_counters(perfhost_counters* counters, void* visitor,
+                              perfhost_status (*visit)(void*, const perfhost_count*)) {
   return guarded([&] {
-    const auto round = counters->set.read(std::chrono::steady_clock::now() - counters->start, std::nullopt);
+    const auto round =
+        counters->set.read(std::chrono::steady_clock::now() - counters->start, std::nullopt);
     for (std::size_t index = 0; index < counters->events.size(); ++index) {
       perfhost_count count{sizeof(count), borrow(counters->events[index].request.name)};
       for (const auto& reading : round.readings[index]) {

@@ -23,7 +23,8 @@ inline KeyText describe_symbol(const Symbol& symbol) {
 
 class SourceText {
  public:
-  SourceText(const Profile& profile, const Host& host) : profile_(profile), with_folders_(host.flag("full-source-path", "sort.full-source-path")) {}
+  SourceText(const Profile& profile, const Host& host)
+      : profile_(profile), with_folders_(host.flag("full-source-path", "sort.full-source-path")) {}
 
   std::string_view file(const SourceLine& source) const {
     return with_folders_ ? source.path : source.path.substr(source.path.rfind('/') + 1);

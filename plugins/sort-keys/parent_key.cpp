@@ -33,27 +33,25 @@ class Pattern {
 class ParentKey {
  public:
   ParentKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host) {
-    const auto setting =
-        host.option("parent", "sort.parent").value_or(perfhost::Setting{.value = "^sys_|^do_page_fault"});
+    const auto setting = host.option("parent", "sort.parent")
+                             .value_or(perfhost::Setting{.value = "^sys_|^do_page_fault"});
     pattern_ = setting.parse([](std::string_view text) { return std::make_unique<Pattern>(text); });
     names_.value("[other]");  // `report -x` relies on this being 0.
   }
 
   std::uint64_t value(const perfhost::Stack& stack) {
-  for (const auto& frame : stack) {
-    const auto [match, is_new] = matches_.try_emplace(frame.symbol.id, 0);
-    if (is_new && !frame.symbol.unknown && pattern_->is_in(frame.name)) match->second = names_.value(frame.name);
-    if (match->second != 0) return match->second;
+    for (const auto& frame : stack) {
+      const auto [match, is_new] = matches_.try_emplace(frame.symbol.id, 0);
+      if (is_new && !frame.symbol.unknown && pattern_->is_in(frame.name))
+        match->second = names_.value(frame.name);
+      if (match->second != 0) return match->second;
+    }
+    return 0;
   }
-  return 0;
-}
 
-perfhost::KeyText describe(std::uint64_t value) const { return {names_.text(value), {}}; }
+  perfhost::KeyText describe(std::uint64_t value) const { return {names_.text(value), {}}; }
 
  private:
-  
-
-  
   std::unique_ptr<Pattern> pattern_;
   perfhost::StringValues names_;
   std::unordered_map<std::uint32_t, std::uint64_t> matches_;  // By symbol.
@@ -61,5 +59,7 @@ perfhost::KeyText describe(std::uint64_t value) const { return {names_.text(valu
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "parent,p", "REGEX", "Add the innermost function on the stack that matches"),perfhost::sort_key<ParentKey>("parent", "Parent symbol",
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "parent,p", "REGEX",
+                                 "Add the innermost function on the stack that matches"),
+                perfhost::sort_key<ParentKey>("parent", "Parent symbol",
                                               "The innermost caller that matches --parent"))

@@ -6,6 +6,7 @@
 #include <bit>
 #include <perfhost/options.hpp>
 #include <perfhost/sort_key.hpp>
+
 #include "support/units.hpp"
 
 namespace {
@@ -14,15 +15,15 @@ using perfhost::Sample;
 
 constexpr std::uint64_t second = 1'000'000'000;
 
-
-
 // The start of the sample's slice of time, in nanoseconds.
 class TimeKey {
  public:
   static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
 
   TimeKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host) {
-    if (const auto setting = host.option("time-quantum", "sort.time-quantum")) step_ = setting->parse([](std::string_view text) { return perfhost::parse_duration(text, 1); });
+    if (const auto setting = host.option("time-quantum", "sort.time-quantum"))
+      step_ =
+          setting->parse([](std::string_view text) { return perfhost::parse_duration(text, 1); });
   }
 
   std::uint64_t value(const Sample& sample) const { return sample.time - sample.time % step_; }
@@ -88,7 +89,9 @@ using perfhost::sort_key;
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "time-quantum", "TIME", "The step of the key 'time' (default: 100ms)"),
+PERFHOST_PLUGIN(
+    perfhost::option(PERFHOST_SORT_KEY_1, "time-quantum", "TIME",
+                     "The step of the key 'time' (default: 100ms)"),
     sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum"),
     sort_key<PeriodRangeKey>("period_range", "Period From",
                              "The period of one sample, in four ranges for each doubling"),

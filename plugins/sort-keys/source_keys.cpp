@@ -29,5 +29,7 @@ struct FileKey : SourceKey {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "full-source-path", "", "Show source files with their folders"),perfhost::sort_key<LineKey>("srcline", "Source:Line", "The source file and line"),
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "full-source-path", "",
+                                 "Show source files with their folders"),
+                perfhost::sort_key<LineKey>("srcline", "Source:Line", "The source file and line"),
                 perfhost::sort_key<FileKey>("srcfile", "Source File", "The source file"))

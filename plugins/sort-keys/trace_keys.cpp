@@ -14,9 +14,7 @@ using namespace perfhost;
 
 constexpr std::string_view raw_suffix = "/raw";
 
-bool wants_raw(const Host& host) {
-  return host.flag("raw-trace", "sort.raw-trace");
-}
+bool wants_raw(const Host& host) { return host.flag("raw-trace", "sort.raw-trace"); }
 
 bool is_common(const EventField& field) { return field.name.starts_with("common_"); }
 
@@ -180,8 +178,10 @@ class FieldKey {
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "raw-trace", "", "Show tracepoints' fields as they are, not as the kernel prints them"),perfhost::sort_key<TraceKey>("trace", "Trace output",
-                                             "A tracepoint's payload, as the kernel prints it"),
-                perfhost::sort_key_family<FieldKey>(
-                    "trace_fields",
-                    "A tracepoint's fields. Each is also a key: [EVENT.]FIELD[/raw]"))
+PERFHOST_PLUGIN(
+    perfhost::option(PERFHOST_SORT_KEY_1, "raw-trace", "",
+                     "Show tracepoints' fields as they are, not as the kernel prints them"),
+    perfhost::sort_key<TraceKey>("trace", "Trace output",
+                                 "A tracepoint's payload, as the kernel prints it"),
+    perfhost::sort_key_family<FieldKey>(
+        "trace_fields", "A tracepoint's fields. Each is also a key: [EVENT.]FIELD[/raw]"))

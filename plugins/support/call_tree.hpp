@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+
 #include "support/ids.hpp"
 
 namespace perfhost {
@@ -63,10 +64,12 @@ class BasicCallTree {
   }
 
   // Gives each node a new label, and merges the callees that then have the same.
-  std::vector<NodeId> relabel(const auto& new_label) { return merge(std::exchange(*this, {}), new_label); }
+  std::vector<NodeId> relabel(const auto& new_label) {
+    return merge(std::exchange(*this, {}), new_label);
+  }
 
-  // Each node's position in a depth-first walk. It takes callees by the rising rank of their labels,
-  // or without ranks in the order of their ids.
+  // Each node's position in a depth-first walk. It takes callees by the rising rank of their
+  // labels, or without ranks in the order of their ids.
   std::vector<std::uint32_t> preorder(std::span<const std::uint32_t> rank_of_label = {}) const {
     std::vector<std::uint32_t> sizes(size(), 1);
     for (std::uint32_t node = size(); --node != 0;) sizes[nodes_[node].caller] += sizes[node];
@@ -87,7 +90,8 @@ class BasicCallTree {
       taken[nodes_[node].caller] += sizes[node];
     }
     positions[0] = 0;
-    for (std::uint32_t node = 1; node < size(); ++node) positions[node] += positions[nodes_[node].caller];
+    for (std::uint32_t node = 1; node < size(); ++node)
+      positions[node] += positions[nodes_[node].caller];
     return positions;
   }
 

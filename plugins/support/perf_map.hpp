@@ -4,11 +4,14 @@
 #include <functional>
 #include <string>
 #include <string_view>
+
 #include "support/text_scanner.hpp"
 
 namespace perfhost {
 
-inline std::string perf_map_path(std::int32_t pid) { return "/tmp/perf-" + std::to_string(pid) + ".map"; }
+inline std::string perf_map_path(std::int32_t pid) {
+  return "/tmp/perf-" + std::to_string(pid) + ".map";
+}
 
 // The lines "START SIZE NAME" in which a JIT names its code. Others are passed over.
 inline void for_each_perf_map_line(

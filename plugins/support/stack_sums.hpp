@@ -5,6 +5,7 @@
 #include <perfhost/profile.hpp>
 #include <utility>
 #include <vector>
+
 #include "support/ids.hpp"
 
 namespace perfhost {
@@ -34,7 +35,8 @@ struct StackSum {
   std::uint32_t thread() const { return context; }  // Unless the caller gave other contexts.
 
   bool is_like(const StackSum& other) const {
-    return event == other.event && context == other.context && location == other.location && stack == other.stack;
+    return event == other.event && context == other.context && location == other.location &&
+           stack == other.stack;
   }
 };
 
@@ -48,7 +50,8 @@ class StackSums {
   // Returns the index of its sum.
   std::uint32_t add(const StackSum& sample) {
     auto& first = first_sum(sample.stack, sample.location);
-    const std::uint32_t index = first != no_id && sums_[first].is_like(sample) ? first : find_or_start(sample, first);
+    const std::uint32_t index =
+        first != no_id && sums_[first].is_like(sample) ? first : find_or_start(sample, first);
     sums_[index].weight += sample.weight;
     return index;
   }

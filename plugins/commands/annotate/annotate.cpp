@@ -5,9 +5,9 @@
 #include <perfhost/printer.hpp>
 #include <set>
 
-#include "listing.hpp"
 #include "frontend/workflows/browser.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "listing.hpp"
 #include "support/commands.hpp"
 
 namespace perfhost {
@@ -22,36 +22,39 @@ class Annotate {
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto takes_options_of = "format/1";
 
-void declare(Options& options) {
-  request_.declare(options);
-  Options of_text;
-  declare_view(of_text);
-  display_.include(options, frontend::DisplayOptions::Display::text, std::move(of_text));
-  display_.declare(options);
-}
+  void declare(Options& options) {
+    request_.declare(options);
+    Options of_text;
+    declare_view(of_text);
+    display_.include(options, frontend::DisplayOptions::Display::text, std::move(of_text));
+    display_.declare(options);
+  }
 
-int run(const Invocation& invocation) {
+  int run(const Invocation& invocation) {
     request_.take_symbol(invocation.arguments);
-if (const auto browser = frontend::choose_browser(invocation.host, display_, request_.input, "tui.annotate")) {
-  check(browser->annotate(invocation.host.get(), request_));
-  return 0;
-}
-refuse_options_of_other_formats(invocation.host, format_.empty() ? "text" : format_);
-settle_options();
-    if (!format_.empty() || request_.input.header || request_.input.header_only) {
-      printer_.emplace(invocation.host, PrintSettings{.format = format_.empty() ? "text" : format_,
-                                                      .quiet = request_.input.quiet && !request_.input.header &&
-                                                               !request_.input.header_only});
+    if (const auto browser =
+            frontend::choose_browser(invocation.host, display_, request_.input, "tui.annotate")) {
+      check(browser->annotate(invocation.host.get(), request_));
+      return 0;
     }
-    auto recording = frontend::open_recording(invocation.host, request_.input.open(), request_.input.settings);
+    refuse_options_of_other_formats(invocation.host, format_.empty() ? "text" : format_);
+    settle_options();
+    if (!format_.empty() || request_.input.header || request_.input.header_only) {
+      printer_.emplace(invocation.host,
+                       PrintSettings{.format = format_.empty() ? "text" : format_,
+                                     .quiet = request_.input.quiet && !request_.input.header &&
+                                              !request_.input.header_only});
+    }
+    auto recording =
+        frontend::open_recording(invocation.host, request_.input.open(), request_.input.settings);
     std::vector<GroupHits> groups;
-    if (!request_.input.header_only) groups = annotation::gather_hits(recording, request_.groups_events);
+    if (!request_.input.header_only)
+      groups = annotation::gather_hits(recording, request_.groups_events);
     recording.conclude();
     if (printer_ && (request_.input.header || request_.input.header_only)) {
       printer_->require(PERFHOST_FORMAT_CAPTIONS, "a header");
       TableBuilder table;
-      table.caption =
-          frontend::describe_header(recording);
+      table.caption = frontend::describe_header(recording);
       printer_->print(table.build());
     }
     annotation::SourceFiles sources(request_.listing.search);
@@ -73,7 +76,7 @@ settle_options();
 
  private:
   void declare_view(Options& options) {
-options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
+    options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
     options.flag("stdio2", request_.listing.view.compact,
                  "Print offsets, arrows and only the costs that are not 0");
     options.on_value("stdio-color", "WHEN", "always, never or auto (default)", [this](auto text) {
@@ -82,24 +85,29 @@ options.flag("skip-missing", skip_missing_, "Do not name the files that are miss
                     : std::optional(text == "always" || (text != "never" && parse_truth(text)));
     });
     options.value("format", format_, "FORMAT", "Print tables: text, csv, json, or a plugin's");
-    options.flag("print-line,l", request_.listing.view.summary, "First list the hottest source lines");
+    options.flag("print-line,l", request_.listing.view.summary,
+                 "First list the hottest source lines");
   }
 
   void settle_options() {
-auto& reading = request_.input.settings;
+    auto& reading = request_.input.settings;
     if (reading.most_frames != UINT32_MAX)
       throw UsageError("annotate reads no stacks: drop --max-stack");
     reading.stacks = reading.ordered_samples = false;
     reading.progress = !request_.input.quiet;
     request_.listing.settle(reading);
     request_.listing.view.colour = colour_.value_or(isatty(STDOUT_FILENO) != 0);
-    request_.listing.settings.finds_lines = request_.listing.view.source || request_.listing.view.summary || request_.listing.view.by_line;
+    request_.listing.settings.finds_lines = request_.listing.view.source ||
+                                            request_.listing.view.summary ||
+                                            request_.listing.view.by_line;
   }
 
   bool is_wanted(const GroupHits& group, const FunctionHits& hits) const {
-    const bool matches = request_.symbol.empty() ? !hits.by_address.empty() : hits.is_named(request_.symbol);
-    return matches && 100.0 * static_cast<double>(hits.totals.front().period) >=
-                          request_.least_percent * static_cast<double>(group.group.totals.front().period);
+    const bool matches =
+        request_.symbol.empty() ? !hits.by_address.empty() : hits.is_named(request_.symbol);
+    return matches &&
+           100.0 * static_cast<double>(hits.totals.front().period) >=
+               request_.least_percent * static_cast<double>(group.group.totals.front().period);
   }
 
   void print_group(const GroupHits& group, annotation::SourceFiles& sources) {
@@ -116,8 +124,10 @@ auto& reading = request_.input.settings;
 
   void print(const annotation::AnnotatedFunction& function) {
     has_printed_ = true;
-    if (!printer_ || format_.empty()) return write_stdout(listing_text(function, request_.listing.view));
-    for (auto& table : listing_tables(function, request_.listing.view)) printer_->print(table.build());
+    if (!printer_ || format_.empty())
+      return write_stdout(listing_text(function, request_.listing.view));
+    for (auto& table : listing_tables(function, request_.listing.view))
+      printer_->print(table.build());
   }
 
   void note_missing(const model::File& file, const std::string& reason) {
@@ -141,9 +151,9 @@ auto& reading = request_.input.settings;
   }
 
   frontend::AnnotateRequest request_;
-frontend::DisplayOptions display_;
-std::string format_;
-std::optional<bool> colour_;
+  frontend::DisplayOptions display_;
+  std::string format_;
+  std::optional<bool> colour_;
   bool skip_missing_ = false;
 
   std::optional<Printer> printer_;

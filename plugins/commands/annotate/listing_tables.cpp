@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "listing.hpp"
 #include "engine/symbols/origin.hpp"
+#include "listing.hpp"
 
 namespace perfhost {
 namespace {

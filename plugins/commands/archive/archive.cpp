@@ -4,9 +4,9 @@
 #include <perfhost/command.hpp>
 
 #include "engine/rewrite/embedding.hpp"
+#include "frontend/workflows/reading.hpp"
 #include "os/write_claim.hpp"
 #include "support/printable.hpp"
-#include "frontend/workflows/reading.hpp"
 
 namespace perfhost {
 namespace {
@@ -32,9 +32,15 @@ class Archive {
     if (std::filesystem::is_regular_file(path)) {
       claim.emplace(kernel::FolderEntry(path, kernel::FolderEntry::LastLink::followed));
     }
-    auto recording = frontend::open_perf_data(invocation.host, perfdata::Input::open(path, force_), {.inlines = false, .ordered_samples = false, .progress = !quiet_, .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
-const auto [files, addresses, bytes] = rewrite::embed_symbols(recording, rewrite::Extent::all_files, true);
-if (!quiet_) {
+    auto recording = frontend::open_perf_data(
+        invocation.host, perfdata::Input::open(path, force_),
+        {.inlines = false,
+         .ordered_samples = false,
+         .progress = !quiet_,
+         .paths = {sources_.root, sources_.kernel_image, sources_.kernel_symbols}});
+    const auto [files, addresses, bytes] =
+        rewrite::embed_symbols(recording, rewrite::Extent::all_files, true);
+    if (!quiet_) {
       fmt::print(stderr,
                  "[ perfhost archive: Embedded {} addresses of {} files in {} ({:.3f} MB) ]\n",
                  addresses, files, printable(path), static_cast<double>(bytes) / (1 << 20));

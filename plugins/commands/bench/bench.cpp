@@ -71,15 +71,15 @@ class Bench {
     }
     keep_chosen(entries, &Entry::name, "benchmark", words[1]);
     // Benchmarks have other uses for the letters -f and -r.
-CommandCall call{.words = {words.begin() + 2, words.end()}};
-if (!format_.empty()) call.options.push_back({"format", format_});
-if (rounds_ != 0) call.options.push_back({"repeat", std::to_string(rounds_)});
-for (const auto& entry : entries) {
-  if (&entry != &entries.front()) write_stdout("\n");
-  call.command = entry.command;
-  host.run_command(call);
-}
-return 0;
+    CommandCall call{.words = {words.begin() + 2, words.end()}};
+    if (!format_.empty()) call.options.push_back({"format", format_});
+    if (rounds_ != 0) call.options.push_back({"repeat", std::to_string(rounds_)});
+    for (const auto& entry : entries) {
+      if (&entry != &entries.front()) write_stdout("\n");
+      call.command = entry.command;
+      host.run_command(call);
+    }
+    return 0;
   }
 
  private:

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "workers.hpp"
 #include "os/file_descriptor.hpp"
+#include "workers.hpp"
 
 namespace perfhost::bench {
 namespace {
@@ -61,7 +61,7 @@ class FutexBenchmark : public Benchmark {
   void add_threads(Workers& workers, const std::function<void(unsigned index)>& work) const {
     for (unsigned index = 0; index < threads; ++index) {
       workers.add([work, index] { work(index); },
-               [this, index] { bind_to_cpus({&cpus_[index % cpus_.size()], 1}); });
+                  [this, index] { bind_to_cpus({&cpus_[index % cpus_.size()], 1}); });
     }
   }
 

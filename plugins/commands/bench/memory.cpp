@@ -91,8 +91,6 @@ constexpr auto fill_methods = std::to_array<Method>({
 #endif
 });
 
-
-
 std::string speed_text(double bytes_a_second) {
   const std::array units = {"bytes", "KB", "MB", "GB"};
   std::size_t unit = 0;

@@ -7,8 +7,8 @@
 #include <deque>
 #include <mutex>
 
-#include "system/machine.hpp"
 #include "numa_memory.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::bench {
 namespace {
@@ -179,7 +179,7 @@ class Numa : public Benchmark {
     Workers workers(Workers::Kind::processes);
     for (unsigned number = 0; number < settings_.processes; ++number) {
       workers.add([&] { process->run(); },
-               [&] { process = std::make_unique<Process>(settings_, number, global, results); });
+                  [&] { process = std::make_unique<Process>(settings_, number, global, results); });
     }
     const auto start = workers.start();
     workers.join();

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "workers.hpp"
 #include "perf/counter.hpp"
+#include "workers.hpp"
 
 namespace perfhost::bench {
 namespace {

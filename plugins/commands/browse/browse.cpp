@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+
 #include <perfhost/command.hpp>
-#include "engine/query/browsing/loaded_recording.hpp"
+
 #include "engine/query/browsing/listing.hpp"
+#include "engine/query/browsing/loaded_recording.hpp"
 #include "frontend/terminal/profile_views.hpp"
 #include "frontend/workflows/browser.hpp"
 #include "frontend/workflows/reading.hpp"
@@ -13,7 +15,8 @@ namespace {
 using frontend::AnnotateRequest;
 using frontend::ReportRequest;
 
-std::shared_ptr<browsing::LoadedRecording> open(const Host& host, frontend::InputOptions& input, frontend::ListingOptions& listing) {
+std::shared_ptr<browsing::LoadedRecording> open(const Host& host, frontend::InputOptions& input,
+                                                frontend::ListingOptions& listing) {
   if (input.header || input.header_only) throw UsageError("the key i shows the header");
   if (const auto problem = terminal::terminal_problem(); !problem.empty()) {
     constexpr int unavailable = 69;  // As in sysexits.h.
@@ -22,10 +25,12 @@ std::shared_ptr<browsing::LoadedRecording> open(const Host& host, frontend::Inpu
   input.settings.ordered_samples = false;
   input.settings.progress = !input.quiet;
   listing.settle(input.settings);
-  return std::make_shared<browsing::LoadedRecording>([&] { return frontend::open_recording(host, input.open(), input.settings); });
+  return std::make_shared<browsing::LoadedRecording>(
+      [&] { return frontend::open_recording(host, input.open(), input.settings); });
 }
 
-void show(const browsing::Scene& scene, const annotation::ListingStyle& listing, bool is_quiet, const std::function<void(terminal::Browser&)>& start) {
+void show(const browsing::Scene& scene, const annotation::ListingStyle& listing, bool is_quiet,
+          const std::function<void(terminal::Browser&)>& start) {
   auto& recording = scene.source->recording();
   const auto& name = recording.name();
   terminal::BrowserSettings settings{.title = name.substr(name.rfind('/') + 1)};
@@ -33,7 +38,8 @@ void show(const browsing::Scene& scene, const annotation::ListingStyle& listing,
   terminal::Browser browser(scene, settings);
   // The browser hides these warnings until it ends, so it repeats the first.
   recording.conclude();
-  if (const auto warnings = recording.totals().damage; !warnings.empty() && !is_quiet) browser.say(warnings.front(), terminal::Style::problem);
+  if (const auto warnings = recording.totals().damage; !warnings.empty() && !is_quiet)
+    browser.say(warnings.front(), terminal::Style::problem);
   start(browser);
   browser.run();
 }
@@ -47,25 +53,29 @@ void browse_report(const Host& host, ReportRequest& request) {
     loaded->recording().conclude();
     return host.warn(loaded->recording().name() + " has no samples");
   }
-  show({loaded, {request.tables.layout_request(), request.tables.style()}}, request.listing, request.input.quiet, [](terminal::Browser&) {});
+  show({loaded, {request.tables.layout_request(), request.tables.style()}}, request.listing,
+       request.input.quiet, [](terminal::Browser&) {});
 }
 
-  // It also chooses the first event that has the function.
-  browsing::Subject find_function(browsing::Scene& scene, const std::string& symbol) {
-    const std::size_t count = scene.event_sets().size();
-    for (auto& set = scene.query.event_set; set < count; ++set) {
-      if (auto function = find_hottest_function(scene, symbol)) return *function;
-    }
-    auto& recording = scene.source->recording();
-    recording.conclude();
-    throw Error(fmt::format("{} has no samples in a function{}", recording.name(),
-                            symbol.empty() ? "" : " named '" + symbol + "'"));
+// It also chooses the first event that has the function.
+browsing::Subject find_function(browsing::Scene& scene, const std::string& symbol) {
+  const std::size_t count = scene.event_sets().size();
+  for (auto& set = scene.query.event_set; set < count; ++set) {
+    if (auto function = find_hottest_function(scene, symbol)) return *function;
   }
+  auto& recording = scene.source->recording();
+  recording.conclude();
+  throw Error(fmt::format("{} has no samples in a function{}", recording.name(),
+                          symbol.empty() ? "" : " named '" + symbol + "'"));
+}
 
 void browse_code(const Host& host, AnnotateRequest& request) {
   const auto loaded = open(host, request.input, request.listing);
   loaded->read();
-  browsing::Scene scene{loaded, {.layout = {.sort = "dso,symbol", .branches = false}, .style = {.least_percent = request.least_percent, .groups_events = request.groups_events}}};
+  browsing::Scene scene{
+      loaded,
+      {.layout = {.sort = "dso,symbol", .branches = false},
+       .style = {.least_percent = request.least_percent, .groups_events = request.groups_events}}};
   const auto function = find_function(scene, request.symbol);
   show(scene, request.listing, request.input.quiet, [&](terminal::Browser& browser) {
     try {
@@ -108,14 +118,24 @@ struct BrowseCode {
   AnnotateRequest request;
 };
 
-constexpr frontend::BrowserTable browser{sizeof(frontend::BrowserTable), [] { return terminal::terminal_problem().empty(); },
-    [](const perfhost_host* host, ReportRequest& request) { return guarded([&] { browse_report(Host(host), request); }); },
-    [](const perfhost_host* host, AnnotateRequest& request) { return guarded([&] { browse_code(Host(host), request); }); }};
+constexpr frontend::BrowserTable browser{
+    sizeof(frontend::BrowserTable), [] { return terminal::terminal_problem().empty(); },
+    [](const perfhost_host* host, ReportRequest& request) {
+      return guarded([&] { browse_report(Host(host), request); });
+    },
+    [](const perfhost_host* host, AnnotateRequest& request) {
+      return guarded([&] { browse_code(Host(host), request); });
+    }};
 
 }  // namespace
 
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::BrowseReport>("browse", "Explore a recording, as report does on a terminal"),
-    perfhost::command<perfhost::BrowseCode>("browse annotate", "The same, starting in the code of a function"),
-    perfhost::Provider<perfhost::frontend::BrowserTable>{perfhost::frontend::browser_interface, perfhost::frontend::browser_name, "The browser of report and annotate", perfhost::browser})
+PERFHOST_PLUGIN(
+    perfhost::command<perfhost::BrowseReport>("browse",
+                                              "Explore a recording, as report does on a terminal"),
+    perfhost::command<perfhost::BrowseCode>("browse annotate",
+                                            "The same, starting in the code of a function"),
+    perfhost::Provider<perfhost::frontend::BrowserTable>{
+        perfhost::frontend::browser_interface, perfhost::frontend::browser_name,
+        "The browser of report and annotate", perfhost::browser})

@@ -5,9 +5,9 @@
 #include <perfhost/printer.hpp>
 #include <ranges>
 
-#include "engine/symbols/store/build_id_cache.hpp"
 #include "engine/rewrite/inventory.hpp"
 #include "engine/symbols/origin.hpp"
+#include "engine/symbols/store/build_id_cache.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost {
@@ -92,7 +92,7 @@ class CacheCommand {
 
   void print_missing(const Host& host, const BuildIdCache& cache, const std::string& path) const {
     for (const auto& file : rewrite::list_files(host, perfdata::Input::open(path, force_),
-                                                  rewrite::Scope::on_stacks)) {
+                                                rewrite::Scope::on_stacks)) {
       if (!file.bytes.empty() && !cache.has(file.bytes)) {
         print("", {symbols::to_hex(file.bytes), file.path});
       }

@@ -6,9 +6,9 @@
 #include "engine/rewrite/inventory.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
 #include "engine/symbols/origin.hpp"
-#include "support/printable.hpp"
-#include "frontend/workflows/reading.hpp"
 #include "frontend/options/guest_options.hpp"
+#include "frontend/workflows/reading.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost {
 namespace {
@@ -40,7 +40,7 @@ class BuildIdList {
     options.value("input,i", path_, "FILE",
                   "A recording or an ELF file (default: perf.data; - is a pipe)");
     options.flag("force,f", force_, "Read a file that another user owns");
-frontend::declare_guest_files(options, paths_);
+    frontend::declare_guest_files(options, paths_);
     options.flag("with-hits,H", with_hits_, "Show only the files that samples fell in");
     options.flag("kernel,k", kernel_, "Show the running kernel's build id instead");
     options.flag("kernel-maps,m", kernel_maps_, "The same with its modules, and their addresses");
@@ -58,7 +58,8 @@ frontend::declare_guest_files(options, paths_);
     } else {
       const auto scope = with_hits_ ? rewrite::Scope::sampled : rewrite::Scope::all;
       for (const auto& file :
-           rewrite::list_files(invocation.host, perfdata::Input::open(path_, force_), scope, frontend::with_settings(invocation.host, paths_))) {
+           rewrite::list_files(invocation.host, perfdata::Input::open(path_, force_), scope,
+                               frontend::with_settings(invocation.host, paths_))) {
         write_stdout(fmt::format("{:40} {}\n", to_hex(file.bytes), printable(file.path)));
       }
     }
@@ -67,7 +68,7 @@ frontend::declare_guest_files(options, paths_);
 
  private:
   std::string path_;
-symbols::SearchPaths paths_;
+  symbols::SearchPaths paths_;
   bool force_ = false;
   bool with_hits_ = false;
   bool kernel_ = false;

@@ -19,7 +19,7 @@ class Diff {
  public:
   static constexpr auto arguments = "[BASELINE [FILE...]]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-static constexpr auto takes_options_of = "sort-key/1,stack-filter/1,format/1,analysis/1";
+  static constexpr auto takes_options_of = "sort-key/1,stack-filter/1,format/1,analysis/1";
 
   void declare(Options& options) {
     options.on_value("compute,c", "HOW", "delta, delta-abs (default), ratio or wdiff:W1,W2",
@@ -64,7 +64,7 @@ static constexpr auto takes_options_of = "sort-key/1,stack-filter/1,format/1,ana
     sources_.needs_variance = noise_.value_or(limit_.has_value());
     check_options();
     refuse_options_of_other_formats(invocation.host, print_.format);
-Printer printer(invocation.host, print_);
+    Printer printer(invocation.host, print_);
     if (!printer.takes_tables()) {
       hand_over_samples(invocation.host, printer);
       return 0;

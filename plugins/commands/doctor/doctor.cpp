@@ -4,8 +4,8 @@
 #include <perfhost/table_builder.hpp>
 
 #include "checks.hpp"
-#include "recording_tables.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "recording_tables.hpp"
 
 namespace perfhost::doctor {
 namespace {

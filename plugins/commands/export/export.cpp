@@ -1,19 +1,14 @@
+#include "frontend/workflows/export.hpp"
+
 #include <algorithm>
 #include <perfhost/command.hpp>
-
-#include "frontend/workflows/export.hpp"
 
 namespace perfhost::exporting {
 namespace {
 
-
-
-
-
 class Export {
  public:
-static constexpr auto takes_options_of = "stack-filter/1,format/1";
-
+  static constexpr auto takes_options_of = "stack-filter/1,format/1";
 
   void declare(Options& options) {
     options.value("input,i", request_.inputs, "FILE",
@@ -27,7 +22,8 @@ static constexpr auto takes_options_of = "stack-filter/1,format/1";
     options.flag("inline", request_.reading.inlines, "Show inlined functions in stacks (default)");
     options.on_value("max-stack", "N", "Read only the innermost N frames of a stack",
                      [this](std::string_view text) {
-                       request_.reading.most_frames = std::max(1U, parse_number<std::uint32_t>(text));
+                       request_.reading.most_frames =
+                           std::max(1U, parse_number<std::uint32_t>(text));
                      });
     options.value("itrace", request_.reading.itrace, "WHAT",
                   "What to make of a hardware trace, as for script");
@@ -36,13 +32,13 @@ static constexpr auto takes_options_of = "stack-filter/1,format/1";
     options.flag("quiet,q", request_.print.quiet, "Show no warnings");
   }
 
-int run(const Invocation& invocation) const {
-export_samples(invocation.host, request_);
-return 0;
-}
+  int run(const Invocation& invocation) const {
+    export_samples(invocation.host, request_);
+    return 0;
+  }
 
-private:
-frontend::ExportRequest request_;
+ private:
+  frontend::ExportRequest request_;
 };
 
 }  // namespace

@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <perfhost/command.hpp>
 
-#include "support/recording_folder.hpp"
 #include "engine/rewrite/build_ids.hpp"
 #include "engine/rewrite/downgrade.hpp"
 #include "engine/rewrite/jit.hpp"
-#include "engine/sources/records/describe.hpp"
-#include "engine/rewrite/sched_stat.hpp"
 #include "engine/rewrite/record_feed.hpp"
+#include "engine/rewrite/sched_stat.hpp"
 #include "engine/rewrite/trace_samples.hpp"
+#include "engine/sources/records/describe.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "support/recording_folder.hpp"
 
 namespace perfhost::rewrite {
 namespace {
@@ -49,7 +49,8 @@ class Inject {
       throw UsageError("the output would replace a part of the recording: " + output_path_);
     RecordFeed feed(host, open_input());
     Output output(host, output_path_, feed.reader().metadata().order);
-    const Context context{host, feed.reader(), sources::origin_of( feed.reader(), frontend::with_settings(host, paths_)),
+    const Context context{host, feed.reader(),
+                          sources::origin_of(feed.reader(), frontend::with_settings(host, paths_)),
                           output, verbose_};
     const auto decoded = open_trace(context, feed.reader());
     feed.copy_header(output);
@@ -77,7 +78,7 @@ class Inject {
   }
 
   std::unique_ptr<hardware_trace::TraceMerger> open_trace(const Context& context,
-                                                       perfdata::Reader& reader) const {
+                                                          perfdata::Reader& reader) const {
     if (itrace_.empty()) return nullptr;
     auto decoded = hardware_trace::TraceMerger::open(context.host, reader, context.origin, itrace_);
     if (!decoded) throw Error(reader.input().name + " has no hardware trace for --itrace");

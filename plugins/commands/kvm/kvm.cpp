@@ -40,16 +40,20 @@ class Kvm {
     if (typed.empty()) throw UsageError("kvm needs one of record, report, diff and buildid-list");
     if (!with_host_ && !with_guests_) throw UsageError("--no-guest needs --host");
     const std::string side = !with_host_ ? "guest" : with_guests_ ? "both" : "host";
-    CommandCall call{action_named(typed.front()), {{"guest-side", side}}, {typed.begin() + 1, typed.end()}};
-if (call.command == "buildid-list") call.options.clear();  // It lists the files of both.
-for (const auto& [name, path] : files_) { if (!path.empty()) call.options.push_back({"guest" + name, path}); }
-if (call.command != "diff") {
-  call.options.push_back({call.command == "record" ? "output" : "input", path_.value_or("perf.data." + (side == "both" ? "kvm" : side))});
-} else if (path_) {
-  throw UsageError("kvm diff takes its files as arguments, not from -i or -o");
-}
-host.run_command(call);
-return 0;
+    CommandCall call{
+        action_named(typed.front()), {{"guest-side", side}}, {typed.begin() + 1, typed.end()}};
+    if (call.command == "buildid-list") call.options.clear();  // It lists the files of both.
+    for (const auto& [name, path] : files_) {
+      if (!path.empty()) call.options.push_back({"guest" + name, path});
+    }
+    if (call.command != "diff") {
+      call.options.push_back({call.command == "record" ? "output" : "input",
+                              path_.value_or("perf.data." + (side == "both" ? "kvm" : side))});
+    } else if (path_) {
+      throw UsageError("kvm diff takes its files as arguments, not from -i or -o");
+    }
+    host.run_command(call);
+    return 0;
   }
 
  private:

@@ -7,11 +7,11 @@
 #include <perfhost/table_builder.hpp>
 #include <set>
 
-#include "entry_text.hpp"
 #include "engine/events/event_parser.hpp"
-#include "system/sysfs.hpp"
+#include "entry_text.hpp"
 #include "resolved.hpp"
 #include "support/printable.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::listing {
 namespace {

@@ -42,7 +42,10 @@ class Mem {
 }  // namespace
 }  // namespace perfhost::mem
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::mem::Mem>(
-    "mem", "Profile memory accesses: see 'mem record -h' and 'mem report -h'"),
-perfhost::command<perfhost::mem::MemRecord>("mem record,mem rec", "Sample loads and stores, with their addresses and costs"),
-perfhost::command<perfhost::mem::MemReport>("mem report,mem rep", "Show which memory accesses cost the most"))
+PERFHOST_PLUGIN(
+    perfhost::command<perfhost::mem::Mem>(
+        "mem", "Profile memory accesses: see 'mem record -h' and 'mem report -h'"),
+    perfhost::command<perfhost::mem::MemRecord>(
+        "mem record,mem rec", "Sample loads and stores, with their addresses and costs"),
+    perfhost::command<perfhost::mem::MemReport>("mem report,mem rep",
+                                                "Show which memory accesses cost the most"))

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <perfhost/printer.hpp>
-#include "memory_events.hpp"
+
 #include "frontend/workflows/record.hpp"
+#include "memory_events.hpp"
 
 namespace perfhost::mem {
 
 void MemRecord::declare(Options& options) {
   accesses_.declare(options);
-  options.value("event,e", events_, "EVENT", "ldlat-loads, ldlat-stores, mem-ldst or any other event.\n'list' shows those that this machine has");
+  options.value("event,e", events_, "EVENT",
+                "ldlat-loads, ldlat-stores, mem-ldst or any other event.\n'list' shows those that "
+                "this machine has");
   options.value("ldlat", least_latency_, "CYCLES", "Sample only loads this slow (default: 30)");
   options.flag("all-user,U", all_user_, "Sample user space alone");
   options.flag("all-kernel,K", all_kernel_, "Sample the kernel alone");

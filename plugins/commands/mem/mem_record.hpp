@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perfhost/command.hpp>
+
 #include "access_options.hpp"
 #include "frontend/options/record_options.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "access_list.hpp"
 #include "frontend/workflows/report.hpp"
 
@@ -10,12 +11,17 @@ namespace perfhost::mem {
 void MemReport::declare(Options& options) {
   accesses_.declare(options);
   options.flag("dump-raw-samples,D", lists_samples_, "Print a line for each sample, and no table");
-  options.value("field-separator,x", separator_, "TEXT", "Separate the columns with this, without padding");
-  options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print on standard output (default)", [](const Options::Use& use) { if (use.negated) throw Error("there is no other display"); });
+  options.value("field-separator,x", separator_, "TEXT",
+                "Separate the columns with this, without padding");
+  options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print on standard output (default)",
+                 [](const Options::Use& use) {
+                   if (use.negated) throw Error("there is no other display");
+                 });
   Options of_report;
   request_.declare(of_report);
   request_.declare_text(of_report);
-  options.include(std::move(of_report), [this](const std::string& name, const Options::Use&) { given_.push_back(name); });
+  options.include(std::move(of_report),
+                  [this](const std::string& name, const Options::Use&) { given_.push_back(name); });
 }
 
 int MemReport::run(const Invocation& invocation) {
@@ -34,15 +40,21 @@ int MemReport::run(const Invocation& invocation) {
 }
 
 void MemReport::list_samples(const Host& host) {
-  constexpr auto heeded = std::to_array<std::string_view>({"input", "force", "quiet", "cpu", "hide-unresolved", "symfs", "vmlinux", "kallsyms"});
+  constexpr auto heeded = std::to_array<std::string_view>(
+      {"input", "force", "quiet", "cpu", "hide-unresolved", "symfs", "vmlinux", "kallsyms"});
   for (const auto& use : host.options()) given_.emplace_back(use.name);
   for (const auto& name : given_) {
-    if (std::ranges::count(heeded, name) == 0) throw UsageError("--" + name + " cannot be combined with -D");
+    if (std::ranges::count(heeded, name) == 0)
+      throw UsageError("--" + name + " cannot be combined with -D");
   }
   const auto& input = request_.input;
   const auto& paths = input.settings.paths;
-  Recording recording(host, input.path, {.force = input.force, .filter = input.settings.filter, .names = {paths.root, paths.kernel_image, paths.kernel_symbols}});
-  print_accesses(recording, {accesses_, separator_.value_or(" "), request_.tables.style().hides_unresolved});
+  Recording recording(host, input.path,
+                      {.force = input.force,
+                       .filter = input.settings.filter,
+                       .names = {paths.root, paths.kernel_image, paths.kernel_symbols}});
+  print_accesses(recording,
+                 {accesses_, separator_.value_or(" "), request_.tables.style().hides_unresolved});
 }
 
 }  // namespace perfhost::mem

@@ -229,7 +229,7 @@ class Checks {
              std::string_view(each.selector).starts_with(PERFHOST_STACK_FILTER_1);
     });
     require(own != providers.end(), "no option --" + name + " applies it");
-    require(std::ranges::count(option_names(host_, "report"), "--" + name) == 0,
+    require(std::ranges::count(option_names(host_, "report"), name) == 0,
             "`report` has an option --" + name + " of its own");
     // This passes for a number, a name or a pattern. A filter may still refuse it.
     const bool takes_value = std::string_view(own->selector) != PERFHOST_STACK_FILTER_1;

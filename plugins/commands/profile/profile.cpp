@@ -3,15 +3,15 @@
 #include <fstream>
 #include <perfhost/command.hpp>
 
-#include "hottest.hpp"
-#include "support/printable.hpp"
-#include "os/output_file.hpp"
-#include "frontend/workflows/export.hpp"
-#include "frontend/workflows/record.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "frontend/options/target_options.hpp"
+#include "frontend/workflows/export.hpp"
 #include "frontend/workflows/quiet_host.hpp"
+#include "frontend/workflows/record.hpp"
+#include "hottest.hpp"
+#include "os/output_file.hpp"
 #include "support/commands.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::profiling {
 namespace {
@@ -64,15 +64,20 @@ class ProfileCommand {
 
   void declare(Options& options) {
     auto& recording = request_.recording;
-    options.value("output,o", output_, "FILE", "The page (default: perf.html). The recording is kept\nbeside it, as perf.data");
-    options.on_value("pid,p", "PID[,...]", "Running processes, until COMMAND ends or Ctrl-C", [&](std::string_view list) { frontend::add_ids(recording.target.pids, list); });
+    options.value("output,o", output_, "FILE",
+                  "The page (default: perf.html). The recording is kept\nbeside it, as perf.data");
+    options.on_value(
+        "pid,p", "PID[,...]", "Running processes, until COMMAND ends or Ctrl-C",
+        [&](std::string_view list) { frontend::add_ids(recording.target.pids, list); });
     options.flag("all-cpus,a", recording.target.system_wide, "The whole system, likewise");
-    options.value("event,e", events_, "EVENT", "What to sample (default: cycles, or else cpu-clock)");
+    options.value("event,e", events_, "EVENT",
+                  "What to sample (default: cycles, or else cpu-clock)");
     frontend::declare_rate(options, recording.sampling, &recording.trace.pages);
-    options.on_value("call-graph", "MODE", "How stacks are taken (default: auto)", [this](std::string_view mode) {
-      capture::CallGraph::parse(mode);  // An error here names the option.
-      request_.stacks.choose(std::string(mode));
-    });
+    options.on_value("call-graph", "MODE", "How stacks are taken (default: auto)",
+                     [this](std::string_view mode) {
+                       capture::CallGraph::parse(mode);  // An error here names the option.
+                       request_.stacks.choose(std::string(mode));
+                     });
     options.flag("off-cpu", recording.sampling.off_cpu, "Add the time that threads are blocked");
     options.flag("quiet,q", request_.is_quiet, "Show the functions alone");
     declare_record_settings(options, request_);
@@ -80,7 +85,8 @@ class ProfileCommand {
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-    if (const auto& target = request_.recording.target; invocation.arguments.empty() && !target.system_wide && target.pids.empty()) {
+    if (const auto& target = request_.recording.target;
+        invocation.arguments.empty() && !target.system_wide && target.pids.empty()) {
       throw UsageError("nothing to profile: give a command, -p PID or -a");
     }
     const auto files = files_named(output_);
@@ -95,13 +101,17 @@ class ProfileCommand {
     // the page fails.
     const frontend::QuietHost quiet(host);
     try {
-      frontend::export_samples(quiet.get(), {{files.recording}, {.format = "html", .quiet = true, .destination = files.page}});
+      frontend::export_samples(
+          quiet.get(),
+          {{files.recording}, {.format = "html", .quiet = true, .destination = files.page}});
     } catch (const Error&) {
       print_hottest(quiet.get(), files.recording);
       throw;
     }
     print_hottest(quiet.get(), files.recording);
-    if (!request_.is_quiet) std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n", printable(files.page).c_str());
+    if (!request_.is_quiet)
+      std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n",
+                   printable(files.page).c_str());
     return status;
   }
 

@@ -1,5 +1,6 @@
-#include <perfhost/command.hpp>
 #include "frontend/workflows/record.hpp"
+
+#include <perfhost/command.hpp>
 
 namespace perfhost {
 
@@ -18,4 +19,5 @@ struct Record {
 
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::Record>("record", "Sample a command, running processes or the system into perf.data"))
+PERFHOST_PLUGIN(perfhost::command<perfhost::Record>(
+    "record", "Sample a command, running processes or the system into perf.data"))

@@ -1,6 +1,8 @@
-#include <perfhost/command.hpp>
-#include "frontend/workflows/browser.hpp"
 #include "frontend/workflows/report.hpp"
+
+#include <perfhost/command.hpp>
+
+#include "frontend/workflows/browser.hpp"
 
 namespace perfhost {
 
@@ -25,7 +27,8 @@ class Report {
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-    if (const auto browser = frontend::choose_browser(host, display_, request_.input, "tui.report")) {
+    if (const auto browser =
+            frontend::choose_browser(host, display_, request_.input, "tui.report")) {
       check(browser->report(host.get(), request_));
     } else {
       display_.require_none_of_browser();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <perfhost/options.hpp>
+
 #include "support/units.hpp"
 
 namespace perfhost::sched {
@@ -25,7 +26,5 @@ class NumberSet {
  private:
   std::vector<Range> ranges_;
 };
-
-
 
 }  // namespace perfhost::sched

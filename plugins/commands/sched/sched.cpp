@@ -14,7 +14,6 @@ constexpr const char* recorded_events =
     "sched:sched_switch,sched:sched_stat_runtime,sched:sched_process_fork,sched:sched_wakeup_new,"
     "sched:sched_migrate_task,sched:sched_waking,sched:sched_wakeup";
 
-
 class Sched {
  public:
   static constexpr auto arguments = "record|latency|map|timehist|script [ARGUMENT...]";
@@ -23,8 +22,10 @@ class Sched {
   void declare(Options& options) { source_.declare(options); }
 
   static int run(const Invocation& invocation) {
-    if (invocation.arguments.empty()) throw UsageError("sched needs one of record, latency, map, timehist and script");
-    throw UsageError(unknown_name_message("action", invocation.arguments.front(), {"record", "latency", "map", "timehist", "script"}));
+    if (invocation.arguments.empty())
+      throw UsageError("sched needs one of record, latency, map, timehist and script");
+    throw UsageError(unknown_name_message("action", invocation.arguments.front(),
+                                          {"record", "latency", "map", "timehist", "script"}));
   }
 
  private:
@@ -36,7 +37,10 @@ struct RecordCommand {
   static constexpr auto passes_options_to = "record";
 
   static int run(const Invocation& invocation) {
-    invocation.host.run_command({.command = "record", .options = {{"all-cpus"}, {"mmap-pages", "1024"}, {"event", recorded_events}}, .arguments = invocation.arguments});
+    invocation.host.run_command(
+        {.command = "record",
+         .options = {{"all-cpus"}, {"mmap-pages", "1024"}, {"event", recorded_events}},
+         .arguments = invocation.arguments});
     return 0;
   }
 };
@@ -140,10 +144,14 @@ class TimehistCommand {
 
 PERFHOST_PLUGIN(perfhost::command<perfhost::sched::Sched>(
                     "sched", "Trace the scheduler, and show how tasks ran and waited"),
-perfhost::command<perfhost::sched::RecordCommand>("sched record,sched rec,sched reco,sched recor", "Record the scheduler's tracepoints"),
-perfhost::command<perfhost::sched::ScriptCommand>("sched script", "Print them, as script does"),
+                perfhost::command<perfhost::sched::RecordCommand>(
+                    "sched record,sched rec,sched reco,sched recor",
+                    "Record the scheduler's tracepoints"),
+                perfhost::command<perfhost::sched::ScriptCommand>("sched script",
+                                                                  "Print them, as script does"),
                 perfhost::command<perfhost::sched::LatencyCommand>(
-                    "sched latency,sched lat,sched late,sched laten,sched latenc", "Show how long tasks waited for a CPU"),
+                    "sched latency,sched lat,sched late,sched laten,sched latenc",
+                    "Show how long tasks waited for a CPU"),
                 perfhost::command<perfhost::sched::MapCommand>(
                     "sched map", "Show which task each CPU ran, switch by switch"),
                 perfhost::command<perfhost::sched::TimehistCommand>(

@@ -8,7 +8,6 @@
 namespace perfhost::script {
 
 void CountPrinter::print(const model::Batch& batch) {
-  
   try {
     for (const auto& other : batch.others) {
       if (rounds_ && other.record && rounds_->play(*other.record)) print_round(*rounds_);

@@ -9,10 +9,9 @@ namespace perfhost::script {
 // Prints each round of `stat record` in perf's layout: a line for each event, thread and CPU.
 class CountPrinter {
  public:
-  explicit CountPrinter(query::Recording& recording)
-      : recording_(recording) {
-if (const auto* reader = sources::reader_of(recording.source())) rounds_.emplace(*reader);
-}
+  explicit CountPrinter(query::Recording& recording) : recording_(recording) {
+    if (const auto* reader = sources::reader_of(recording.source())) rounds_.emplace(*reader);
+  }
 
   void print(const model::Batch& batch);
 

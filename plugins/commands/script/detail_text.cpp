@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
-#include "frontend/scripting/data_source_text.hpp"
-#include "engine/sources/hardware-trace/decoded_events.hpp"
 #include "engine/dump/value_text.hpp"
-#include "engine/tracepoints/tracepoints.hpp"
+#include "engine/sources/hardware-trace/decoded_events.hpp"
 #include "engine/sources/perf/perf_source.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
+#include "frontend/scripting/data_source_text.hpp"
 
 namespace perfhost::script {
 namespace {
-
-
 
 void add_bpf_output(Text& text, std::string_view bytes) {
   constexpr std::size_t width = 8;
@@ -53,7 +51,7 @@ void DetailText::add_after_code(Text& text, Fields fields, const model::Batch& b
     text.add(" => ");
     add_address(text, fields, batch, row);
   }
-  
+
   if (details.record[row] != nullptr && (fields[iregs] || fields[uregs])) {
     // In a group that its leader samples, the record is the leader's.
     const auto& reader = *sources::reader_of(recording_.source());
@@ -89,7 +87,7 @@ void DetailText::add_address(Text& text, Fields fields, const model::Batch& batc
   const LocationId location = batch.details.address_location[row];
   text.add(FMT_COMPILE("{:16x}"), batch.details.address[row]);
   // perf names the address only for these, and parsers count on that.
-if (!recorded.is_page_fault() && !recorded.is_every_branch()) return;
+  if (!recorded.is_page_fault() && !recorded.is_every_branch()) return;
   if (fields[sym]) {
     text.add(" ");
     add_symbol(text, location, fields[symoff]);

@@ -3,11 +3,11 @@
 #include <map>
 #include <optional>
 
-#include "frontend/scripting/instruction_reader.hpp"
 #include "engine/query/recording.hpp"
+#include "frontend/scripting/instruction_reader.hpp"
+#include "frontend/scripting/text.hpp"
 #include "sample_style.hpp"
 #include "source_code.hpp"
-#include "frontend/scripting/text.hpp"
 #include "trace_text.hpp"
 
 namespace perfhost::script {
@@ -29,11 +29,9 @@ class DetailText {
   const std::string& path_at(LocationId location) const;
   void add_data_source(Text& text, std::uint64_t source);
   void add_registers(Text& text, std::uint64_t mask, const kernel::SampledRegisters& registers);
-  void add_branch_end(Text& text, Fields fields, LocationId location,
-                      std::uint64_t address);
+  void add_branch_end(Text& text, Fields fields, LocationId location, std::uint64_t address);
   void add_branches(Text& text, Fields fields, std::span<const perfhost_branch> branches);
-  void add_instruction(Text& text, Fields fields, LocationId location,
-                       std::uint64_t address);
+  void add_instruction(Text& text, Fields fields, LocationId location, std::uint64_t address);
 
   query::Recording& recording_;
   const SampleStyle& style_;

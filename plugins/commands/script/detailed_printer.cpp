@@ -21,14 +21,14 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
         &frames_.try_emplace(fields.to_ullong(), recording_, style_, fields).first->second;
   }
   const auto& keys = style_.fields.keys_for(recording_.events()[batch.event[row]]);
-if (fields.none() && keys.empty()) return;
+  if (fields.none() && keys.empty()) return;
   auto& out = extras_.files != nullptr ? extras_.files->for_sample_of(batch.event[row]) : out_;
   const auto& thread = recording_.catalog().threads[batch.thread[row]];
   start_.add(text_, style, thread.name, {thread.pid, thread.tid, batch.cpu[row], batch.time[row]},
              PERF_RECORD_SAMPLE, recording_.catalog().locations[batch.location[row]].mode);
   if (fields[period]) text_.add(FMT_COMPILE("{:10} "), batch.period[row]);
   text_.add(style.name);
-for (const auto& name : keys) keys_.add(text_, name, batch, row);
+  for (const auto& name : keys) keys_.add(text_, name, batch, row);
   details_.add_before_code(text_, fields, batch, row);
   if (style.shows_stacks) {
     text_.add("\n");
@@ -55,14 +55,16 @@ void DetailedPrinter::print_other(const model::OtherRecord& other) {
   const auto subject = subject_of(other, recording_.catalog());
   if (!recording_.events().front().attributes.sample_id_all) origin = {subject.pid, subject.tid, 0};
   if (!extras_.cpus.empty() && !std::ranges::binary_search(extras_.cpus, origin.cpu)) return;
-  if (other.event != no_id) start_.add(text_, style_of(other.event), subject.name, origin, record.type(), record.misc());
+  if (other.event != no_id)
+    start_.add(text_, style_of(other.event), subject.name, origin, record.type(), record.misc());
   text_.add(dump::describe_record(record));
   out_.add(text_.take());
 }
 
 void DetailedPrinter::print(const model::Batch& batch) {
   keys_.start_batch();
-std::uint32_t row = 0; for (const auto& other : batch.others) {
+  std::uint32_t row = 0;
+  for (const auto& other : batch.others) {
     for (; row < other.next_row; ++row) print_sample(batch, row);
     print_other(other);
   }

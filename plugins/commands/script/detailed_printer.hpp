@@ -1,12 +1,12 @@
 #pragma once
 
 #include "detail_text.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 #include "event_files.hpp"
 #include "frame_text.hpp"
-#include "line_start.hpp"
 #include "key_text.hpp"
+#include "line_start.hpp"
 #include "shown_records.hpp"
-#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::script {
 
@@ -25,7 +25,8 @@ class DetailedPrinter {
         style_(style),
         extras_(std::move(extras)),
         start_(sources::reader_of(recording.source()), style),
-        details_(recording, style), keys_(recording) {}
+        details_(recording, style),
+        keys_(recording) {}
 
   void print(const model::Batch& batch);
   void flush();
@@ -47,7 +48,7 @@ class DetailedPrinter {
   LineStart start_;
   DetailText details_;
   KeyText keys_;
-NameWidth name_width_;
+  NameWidth name_width_;
   Text text_;
   LineBuffer out_;
 };

@@ -3,9 +3,9 @@
 #include <deque>
 #include <set>
 
-#include "os/output_file.hpp"
-#include "line_buffer.hpp"
 #include "engine/query/recording.hpp"
+#include "line_buffer.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::script {
 

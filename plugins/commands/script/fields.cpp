@@ -1,14 +1,13 @@
 #include "fields.hpp"
 
 #include <fmt/format.h>
+#include <perfhost/decoder.h>
+#include <perfhost/sort_key.h>
 
 #include <algorithm>
 #include <perfhost/options.hpp>
 #include <perfhost/suggest.hpp>
 #include <span>
-
-#include <perfhost/sort_key.h>
-#include <perfhost/decoder.h>
 
 namespace perfhost::script {
 namespace {
@@ -76,7 +75,8 @@ Fields fields_of(std::initializer_list<Field> list) {
 // Nothing for a name that is no field's.
 std::optional<Fields> parse_field(std::string_view name, bool is_wanted) {
   const auto* found = std::ranges::find(descriptions, name, &Description::name);
-  if (found != descriptions.end()) return Fields().set(static_cast<std::size_t>(found - descriptions.begin()));
+  if (found != descriptions.end())
+    return Fields().set(static_cast<std::size_t>(found - descriptions.begin()));
   if (std::ranges::count(unsupported_fields, name) == 0) return std::nullopt;
   if (is_wanted) throw Error(fmt::format("the field '{}' is not supported", name));
   return Fields();
@@ -136,12 +136,12 @@ void FieldChoice::apply(std::string_view list) {
   for (const auto& word : words) {
     const bool is_wanted = word[0] != '-';
     const auto name = word.substr(is_change(word) ? 1 : 0);
-const auto parsed = parse_field(name, is_wanted);
-const Fields field = parsed.value_or(Fields());
-if (!parsed) other_names_.push_back(name);
-for (auto& [chosen, named, decided, keys] : choices) {
-std::erase(keys, name);
-if (!parsed && is_wanted) keys.push_back(name);
+    const auto parsed = parse_field(name, is_wanted);
+    const Fields field = parsed.value_or(Fields());
+    if (!parsed) other_names_.push_back(name);
+    for (auto& [chosen, named, decided, keys] : choices) {
+      std::erase(keys, name);
+      if (!parsed && is_wanted) keys.push_back(name);
       chosen = is_wanted ? chosen | field : chosen & ~field;
       named = is_wanted ? named | field : named & ~field;
       decided |= field;
@@ -154,13 +154,17 @@ void FieldChoice::require_keys(const Host& host) const {
   std::vector<std::string> known;
   for (const auto& description : descriptions) known.emplace_back(description.name);
   for (const auto& provider : host.providers()) {
-    if (provider.interface_id != std::string_view(PERFHOST_SORT_KEY_1) || provider.selector == std::string_view(PERFHOST_KEY_FAMILY)) continue;
-    std::ranges::move(split_list(fmt::format("{},{}", provider.name, provider.aliases)), std::back_inserter(known));
+    if (provider.interface_id != std::string_view(PERFHOST_SORT_KEY_1) ||
+        provider.selector == std::string_view(PERFHOST_KEY_FAMILY))
+      continue;
+    std::ranges::move(split_list(fmt::format("{},{}", provider.name, provider.aliases)),
+                      std::back_inserter(known));
   }
   std::ranges::sort(known);
   known.erase(std::ranges::unique(known).begin(), known.end());
   for (const auto& name : other_names_) {
-    if (!std::ranges::binary_search(known, name)) throw UsageError("option --fields: " + unknown_name_message("field", name, known));
+    if (!std::ranges::binary_search(known, name))
+      throw UsageError("option --fields: " + unknown_name_message("field", name, known));
   }
 }
 

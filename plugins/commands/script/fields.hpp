@@ -2,9 +2,9 @@
 
 #include <array>
 #include <bitset>
+#include <perfhost/host.hpp>
 #include <string_view>
 
-#include <perfhost/host.hpp>
 #include "engine/events/event.hpp"
 
 namespace perfhost::script {
@@ -70,25 +70,27 @@ class FieldChoice {
   // Throws if the event lacks any other field that the user named.
   void check(const events::Event& recorded) const;
   // A name that is no field's is a sort key's. This throws UsageError if it is not.
-void require_keys(const Host& host) const;
-bool has_keys() const;
-const std::vector<std::string>& keys_for(const events::Event& recorded) const { return choice_for(recorded).keys; }
+  void require_keys(const Host& host) const;
+  bool has_keys() const;
+  const std::vector<std::string>& keys_for(const events::Event& recorded) const {
+    return choice_for(recorded).keys;
+  }
 
-bool addresses_are_optional = false;  // Tools that decode traces ask for them of any recording.
+  bool addresses_are_optional = false;  // Tools that decode traces ask for them of any recording.
 
  private:
   struct Choice {
     Fields chosen;
     Fields named;
     Fields decided;  // Named, or turned down.
-std::vector<std::string> keys;
+    std::vector<std::string> keys;
   };
 
   const Choice& choice_for(const events::Event& recorded) const;
 
   // By type. The last two are for all other PMUs, and for a decoder's own events.
   std::array<Choice, PERF_TYPE_MAX + 2> choices_;
-std::vector<std::string> other_names_;
+  std::vector<std::string> other_names_;
 };
 
 }  // namespace perfhost::script

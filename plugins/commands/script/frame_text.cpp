@@ -9,13 +9,11 @@
 
 namespace perfhost::script {
 
-
 namespace {
 
 // Tools that fold stacks take the file from after the last blank, and drop a frame where that
 // fails.
 std::string without_blanks(std::string_view path) {
-  
   std::string text;
   for (const char letter : path)
     text += letter == ' ' ? std::string("\\040") : std::string(1, letter);
@@ -47,10 +45,10 @@ void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
 
 std::string FrameText::describe_frame(LocationId location) {
   // Inlined frames differ only in name and line, and llvm-profgen takes bare addresses alone.
-  const auto levels = fields_[sym] || fields_[srcline]
-                                  ? recording_.names().expand_inlines(location)
-                                  : model::Names::Expansion{location, 1};
-  const auto address = fmt::format("{:16x}", recording_.catalog().locations[location].shown_address());
+  const auto levels = fields_[sym] || fields_[srcline] ? recording_.names().expand_inlines(location)
+                                                       : model::Names::Expansion{location, 1};
+  const auto address =
+      fmt::format("{:16x}", recording_.catalog().locations[location].shown_address());
   std::string lines;
   for (const LocationId level : levels) {
     lines.append("\t").append(address).append(describe_level(level, location, true)).append("\n");
@@ -76,7 +74,11 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded, boo
   }
   if (fields_[dso] && !symbol.is_inlined) {
     const auto path = printable(style_.path_of(file));
-    text.append(" (").append(!is_in_stack ? path : file.cut ? "[cut]" : without_blanks(path)).append(")");
+    text.append(" (")
+        .append(!is_in_stack ? path
+                : file.cut   ? "[cut]"
+                             : without_blanks(path))
+        .append(")");
   }
   if (fields_[srcline] && (location.file != unknown_file || !symbol.is_unknown)) {
     const auto [path, line] = names.source_line(level);

@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "engine/base/string_store.hpp"
 #include "engine/query/recording.hpp"
 #include "sample_style.hpp"
-#include "engine/base/string_store.hpp"
 
 namespace perfhost::script {
 
@@ -88,8 +88,7 @@ class FrameText {
   std::string_view address_text(std::uint64_t sampled);
   void add_ending(LocationId location, std::uint64_t sampled);
   std::string describe_frame(LocationId location);
-  std::string describe_level(LocationId level, LocationId recorded,
-                             bool is_in_stack);
+  std::string describe_level(LocationId level, LocationId recorded, bool is_in_stack);
 
   query::Recording& recording_;
   const SampleStyle& style_;

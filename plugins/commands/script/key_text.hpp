@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "engine/query/grouping/key_set.hpp"
 #include "frontend/scripting/text.hpp"
 
@@ -18,7 +19,8 @@ class KeyText {
 
  private:
   struct Column {
-    Column(const grouping::KeyProvider& provider, query::Recording& recording) : keys({provider}, recording) {}
+    Column(const grouping::KeyProvider& provider, query::Recording& recording)
+        : keys({provider}, recording) {}
 
     grouping::KeySet keys;
     std::vector<std::uint64_t> values;  // Of the current batch.

@@ -14,7 +14,7 @@ std::string misc_letters(std::uint32_t type, std::uint16_t misc_bits) {
   const auto mark = [&](std::uint16_t flag, char letter) {
     if ((misc_bits & flag) != 0) letters += letter;
   };
-  
+
   if (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) mark(PERF_RECORD_MISC_MMAP_DATA, 'M');
   if (type == PERF_RECORD_COMM) mark(PERF_RECORD_MISC_COMM_EXEC, 'E');
   if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
@@ -28,7 +28,9 @@ std::string misc_letters(std::uint32_t type, std::uint16_t misc_bits) {
 
 LineStart::LineStart(const perfdata::Reader* reader, const SampleStyle& style) : style_(style) {
   // A version and the clock's id, then one moment on the wall clock and on that of the samples.
-  auto reference = reader != nullptr ? reader->metadata().feature(perfdata::Feature::clock_reference) : std::nullopt;
+  auto reference = reader != nullptr
+                       ? reader->metadata().feature(perfdata::Feature::clock_reference)
+                       : std::nullopt;
   if (!reference || reference->rest().size() < 24) return;
   const auto words = reference->words(3);
   wall_clock_offset_ = words[1] - words[2];

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "abi/sample_layout.hpp"
-#include "sample_style.hpp"
 #include "frontend/scripting/text.hpp"
+#include "sample_style.hpp"
 
 namespace perfhost::script {
 

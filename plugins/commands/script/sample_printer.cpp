@@ -2,7 +2,6 @@
 
 #include <fmt/compile.h>
 
-
 namespace perfhost::script {
 
 SamplePrinter::EventStyle SamplePrinter::make_style(const events::Event& recorded) {
@@ -88,8 +87,7 @@ inline void SamplePrinter::print_target(const EventStyle& style, const model::De
   out_.add("\n");
 }
 
-void SamplePrinter::print_rows(const model::Batch& batch, std::uint32_t first,
-                               std::uint32_t end) {
+void SamplePrinter::print_rows(const model::Batch& batch, std::uint32_t first, std::uint32_t end) {
   if (first == end) return;
   const auto& frames = style_of(batch.event[first]).text->frames;
   constexpr std::uint32_t ahead = 8;
@@ -106,7 +104,7 @@ void SamplePrinter::print(const model::Batch& batch) {
   std::uint32_t row = 0;
   for (const auto& other : batch.others) {
     if (!other.trace_error) continue;
-print_rows(batch, std::exchange(row, other.next_row), other.next_row);
+    print_rows(batch, std::exchange(row, other.next_row), other.next_row);
     out_.add(other.trace_error->text());
   }
   print_rows(batch, row, batch.count);

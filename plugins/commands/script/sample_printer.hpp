@@ -47,7 +47,7 @@ class SamplePrinter {
   std::vector<EventStyle> events_;
   std::map<std::pair<unsigned long long, bool>, SharedText> texts_;
   NameWidth name_width_;
-LastText seconds_;
+  LastText seconds_;
   LineBuffer out_;
 };
 

@@ -25,9 +25,8 @@ Fields SampleStyle::fields_of(const events::Event& recorded) const {
   return disassembles && shown[insn] ? shown.reset(insn).set(disasm) : shown;
 }
 
-EventLayout SampleStyle::layout_of(const events::Event& recorded,
-                                   std::size_t name_width) const {
-const Fields shown = fields_of(recorded);
+EventLayout SampleStyle::layout_of(const events::Event& recorded, std::size_t name_width) const {
+  const Fields shown = fields_of(recorded);
   return {shown, shown[ip] && !hide_stacks && recorded.has_stacks(),
           shown[event] ? fmt::format("{:>{}}: ", printable(recorded.name), name_width) : ""};
 }

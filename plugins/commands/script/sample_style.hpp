@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fields.hpp"
-#include "engine/model/catalog.hpp"
 #include "abi/records.hpp"
+#include "engine/model/catalog.hpp"
+#include "fields.hpp"
 
 namespace perfhost::script {
 
@@ -41,8 +41,7 @@ struct SampleStyle {
   std::string kernel_path;    // If it is to stand for "[kernel.kallsyms]".
 
   Fields fields_of(const events::Event& recorded) const;
-  EventLayout layout_of(const events::Event& recorded,
-                        std::size_t name_width) const;
+  EventLayout layout_of(const events::Event& recorded, std::size_t name_width) const;
   const std::string& path_of(const model::File& file) const {
     return !kernel_path.empty() && file.path == kernel::kernel_name ? kernel_path : file.path;
   }

@@ -5,17 +5,17 @@
 #include <perfhost/table_builder.hpp>
 
 #include "count_printer.hpp"
-#include "engine/sources/hardware-trace/decoded_events.hpp"
-#include "engine/dump/trace_dump.hpp"
 #include "detailed_printer.hpp"
-#include "system/machine.hpp"
+#include "engine/dump/trace_dump.hpp"
+#include "engine/sources/hardware-trace/decoded_events.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 #include "frontend/options/input_options.hpp"
-#include "sample_printer.hpp"
 #include "frontend/scripting/script_launch.hpp"
 #include "frontend/scripting/walk.hpp"
-#include "trace_views.hpp"
 #include "frontend/workflows/reading.hpp"
-#include "engine/sources/perf/perf_source.hpp"
+#include "sample_printer.hpp"
+#include "system/machine.hpp"
+#include "trace_views.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -26,7 +26,7 @@ constexpr const char* fields_help =
     "data_src, weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs,\n"
     "brstack, brstacksym, brstackoff, bpf-output, insnlen, insn, phys_addr,\n"
     "data_page_size, code_page_size, srccode, callindent, disasm,\n"
-"or a sort key.\n"
+    "or a sort key.\n"
     "TYPE is hw, sw, trace, raw, break or synth";
 
 class Script {
@@ -35,14 +35,14 @@ class Script {
 
   static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
 
-void declare(Options& options) {
-  Options of_printing;
-  declare_printing(of_printing);
-  launch_.include(options, std::move(of_printing));
-  launch_.declare(options);
-}
+  void declare(Options& options) {
+    Options of_printing;
+    declare_printing(of_printing);
+    launch_.include(options, std::move(of_printing));
+    launch_.declare(options);
+  }
 
-void declare_printing(Options& options) {
+  void declare_printing(Options& options) {
     input_.declare(options, "c SC");
     input_.declare_demangling(options);
     input_.settings.prefers_calls = true;
@@ -62,15 +62,15 @@ void declare_printing(Options& options) {
                  "Write each event's samples to RECORDING.EVENT.dump");
     options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
     options.flag("dump-unsorted-raw-trace", dumps_, "The same: a dump is in the file's order");
-    
+
     dlfilter_.declare(options);
   }
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
-if (launch_.run(invocation)) return 0;
-style_.fields.require_keys(host);
-if (style_.times_from_start && style_.times_from_previous) {
+    if (launch_.run(invocation)) return 0;
+    style_.fields.require_keys(host);
+    if (style_.times_from_start && style_.times_from_previous) {
       throw UsageError("--reltime and --deltatime cannot be combined");
     }
     if (dumps_ && !input_.header_only) return dump(host);
@@ -97,7 +97,6 @@ if (style_.times_from_start && style_.times_from_previous) {
   }
 
   void print_header(const query::Recording& recording) const {
-    
     TableBuilder table;
     table.caption = frontend::describe_header(recording, shows_topology_);
     Printer(recording.host(), {}).print(table.build());
@@ -106,7 +105,7 @@ if (style_.times_from_start && style_.times_from_previous) {
   std::string kernel_path(const perfdata::Reader* reader) const {
     const auto& given = input_.settings.paths.kernel_image;
     if (!given.empty() || reader == nullptr) return given;
-const auto& metadata = reader->metadata();
+    const auto& metadata = reader->metadata();
     // A recorder that found the file lists the kernel's build id under its path.
     for (const auto& [path, id] : metadata.build_ids) {
       if (path.starts_with('/') && id == metadata.build_id_of(kernel::kernel_name)) return path;
@@ -119,8 +118,8 @@ const auto& metadata = reader->metadata();
       const Fields fields = style_.fields_of(recorded);
       return fields.any() && !has_details(fields, recorded);
     };
-    return records_.empty() && !style_.fields.has_keys() && !writes_event_files_ && !style_.times_from_start &&
-           !style_.times_from_previous &&
+    return records_.empty() && !style_.fields.has_keys() && !writes_event_files_ &&
+           !style_.times_from_start && !style_.times_from_previous &&
            std::ranges::all_of(recording.events(), has_common_fields);
   }
 
@@ -167,7 +166,8 @@ const auto& metadata = reader->metadata();
 
   void print_samples(query::Recording& recording) {
     warn_of_absent_fields(recording);
-    if (shows_kernel_path_) style_.kernel_path = kernel_path(sources::reader_of(recording.source()));
+    if (shows_kernel_path_)
+      style_.kernel_path = kernel_path(sources::reader_of(recording.source()));
     if (std::ranges::any_of(recording.events(), &events::Event::is_every_branch))
       recording.ask_for_details();
     if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));
@@ -187,7 +187,7 @@ const auto& metadata = reader->metadata();
   SampleStyle style_;
   RecordChoice records_;
   DlfilterOptions dlfilter_;
-ScriptLaunch launch_;
+  ScriptLaunch launch_;
   bool shows_kernel_path_ = false;
   bool shows_topology_ = false;
   bool writes_event_files_ = false;
@@ -197,5 +197,5 @@ ScriptLaunch launch_;
 }  // namespace
 }  // namespace perfhost::script
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::script::Script>(
-    "script", "Print each sample of a recording"))
+PERFHOST_PLUGIN(perfhost::command<perfhost::script::Script>("script",
+                                                            "Print each sample of a recording"))

@@ -17,8 +17,7 @@ std::string TraceText::name_at(LocationId location, std::uint64_t address) {
   return address != 0 ? fmt::format("{:16x}", address) : "";
 }
 
-void TraceText::add_call(Text& text, Fields fields, const model::Batch& batch,
-                         std::uint32_t row) {
+void TraceText::add_call(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row) {
   const auto& details = batch.details;
   const std::uint32_t flow = details.flow[row];
   if (fields[dso] && !fields[ip] && !fields[addr]) {
@@ -35,9 +34,11 @@ void TraceText::add_call(Text& text, Fields fields, const model::Batch& batch,
   }
   if (!name.empty()) {
     // A return lines up with its call.
-    
-    name.insert(0, std::size_t{4} * (details.call_depth[row] + ((flow & PERFHOST_FLOW_RETURN) != 0 ? 1 : 0)),
-                ' ');
+
+    name.insert(
+        0,
+        std::size_t{4} * (details.call_depth[row] + ((flow & PERFHOST_FLOW_RETURN) != 0 ? 1 : 0)),
+        ' ');
   }
   // The column after it moves seldom, and in large steps.
   constexpr std::size_t step = 32;

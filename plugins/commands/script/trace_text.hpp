@@ -3,10 +3,10 @@
 #include <map>
 #include <optional>
 
-#include "engine/sources/hardware-trace/payload_text.hpp"
 #include "engine/query/recording.hpp"
-#include "sample_style.hpp"
+#include "engine/sources/hardware-trace/payload_text.hpp"
 #include "frontend/scripting/text.hpp"
+#include "sample_style.hpp"
 
 namespace perfhost::script {
 

@@ -7,13 +7,13 @@
 #include <cstring>
 #include <perfhost/printer.hpp>
 
+#include "engine/capture/count/stat_writer.hpp"
 #include "engine/capture/output/output_file.hpp"
 #include "engine/capture/output/provenance.hpp"
-#include "engine/capture/count/stat_writer.hpp"
 #include "engine/events/attribute_text.hpp"
+#include "frontend/options/target_options.hpp"
 #include "stored_cgroups.hpp"
 #include "support/printable.hpp"
-#include "frontend/options/target_options.hpp"
 
 namespace perfhost::counting {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/options/event_options.hpp"
 #include "engine/events/metrics.hpp"
+#include "frontend/options/event_options.hpp"
 
 namespace perfhost::counting {
 

@@ -9,8 +9,8 @@
 
 #include "checks.hpp"
 #include "engine/events/event_parser.hpp"
-#include "system/sysfs.hpp"
 #include "os/workload.hpp"
+#include "system/sysfs.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

@@ -7,8 +7,8 @@
 #include "checks.hpp"
 #include "engine/events/event_parser.hpp"
 #include "engine/perfdata/reader.hpp"
-#include "recorded.hpp"
 #include "engine/unwind/architecture.hpp"
+#include "recorded.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

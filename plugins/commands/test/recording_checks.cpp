@@ -7,9 +7,9 @@
 #include <set>
 
 #include "checks.hpp"
-#include "system/sysfs.hpp"
-#include "recorded.hpp"
 #include "engine/unwind/architecture.hpp"
+#include "recorded.hpp"
+#include "system/sysfs.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <perfhost/analysis.hpp>
 
-#include "checks.hpp"
-#include "perf/ring_buffer.hpp"
 #include "abi/sample_layout.hpp"
+#include "checks.hpp"
 #include "engine/perfdata/writer.hpp"
+#include "perf/ring_buffer.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {

@@ -133,7 +133,7 @@ class Test {
       return attempt(host, check, scratch);
     }
     return frontend::try_in_child(scratch, most_seconds,
-                                   [&] { return attempt(host, check, scratch); });
+                                  [&] { return attempt(host, check, scratch); });
   }
 
   Outcome attempt(const Host& host, const Check& check, const Scratch& scratch) const {

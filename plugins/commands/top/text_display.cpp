@@ -62,14 +62,15 @@ std::string fit_terminal(std::string_view text, const winsize& size) {
   std::string shown = "\033[H\033[2J";
   for (int row = 1; row < size.ws_row && !text.empty(); ++row) {
     const auto line = text.substr(0, text.find('\n'));
-    shown.append(terminal::width_of(line) > size.ws_col ? terminal::fit(line, size.ws_col) : line) +=
-        '\n';
+    shown.append(terminal::width_of(line) > size.ws_col ? terminal::fit(line, size.ws_col)
+                                                        : line) += '\n';
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return shown;
 }
 
-void print(const frontend::Watcher& watcher, Scene scene, const terminal::BrowserSettings& settings) {
+void print(const frontend::Watcher& watcher, Scene scene,
+           const terminal::BrowserSettings& settings) {
   auto text = fmt::format("# perfhost top: {}\n#\n", fmt::join(watcher.status(), ", "));
   const std::size_t count = scene.event_sets().size();
   for (auto& set = scene.query.event_set; set < count; ++set)

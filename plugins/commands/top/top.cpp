@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "frontend/options/display_options.hpp"
+#include "frontend/options/event_options.hpp"
+#include "frontend/options/listing_options.hpp"
+#include "frontend/options/sampling_options.hpp"
 #include "frontend/options/stack_options.hpp"
 #include "frontend/options/table_options.hpp"
-#include "frontend/options/sampling_options.hpp"
-#include "frontend/options/event_options.hpp"
+#include "frontend/options/target_options.hpp"
 #include "held_output.hpp"
 #include "text_display.hpp"
-#include "frontend/options/display_options.hpp"
-#include "frontend/options/target_options.hpp"
-#include "frontend/options/listing_options.hpp"
 
 namespace perfhost {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 class Top {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
-static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
+  static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
 
   void declare(Options& options) {
     declare_sampling(options);
@@ -38,7 +38,7 @@ static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
     events::EventCatalog catalog(host, machine);
     complete_request(catalog);
     listing_.settle(request_.reading);
-settings_.listing = listing_;
+    settings_.listing = listing_;
     view_.follow_key_options(host);
 
     capture::Supervisor supervisor([&](const std::string& message) { host.warn(message); });
@@ -94,7 +94,7 @@ settings_.listing = listing_;
     options.value("sym-annotate", settings_.awaited_function, "NAME",
                   "Show the instructions of this function");
     display_.declare(options);
-}
+  }
 
   void declare_filters(Options& options) {
     auto& filter = request_.reading.filter;
@@ -115,7 +115,8 @@ settings_.listing = listing_;
   bool chooses_browser(const Host& host) const {
     if (!display_.wants_browser(host, "tui.top")) return false;
     const auto problem = terminal::terminal_problem();
-    if (!problem.empty() && display_.insists_on_browser()) throw Error("cannot open the browser: " + problem);
+    if (!problem.empty() && display_.insists_on_browser())
+      throw Error("cannot open the browser: " + problem);
     return problem.empty();
   }
 
@@ -162,7 +163,7 @@ settings_.listing = listing_;
   browsing::Focus focus_;
   terminal::BrowserSettings settings_{.title = "top"};
   frontend::ListingOptions listing_;
-frontend::DisplayOptions display_;
+  frontend::DisplayOptions display_;
   bool notes_cgroups_ = false;
 };
 

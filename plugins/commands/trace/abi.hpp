@@ -4,8 +4,8 @@
 #include <optional>
 #include <unordered_set>
 
-#include "call_table.hpp"
 #include "abi/sample_layout.hpp"
+#include "call_table.hpp"
 
 namespace perfhost::trace {
 

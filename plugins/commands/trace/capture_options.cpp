@@ -8,8 +8,8 @@
 #include <array>
 
 #include "abi.hpp"
-#include "frontend/options/sampling_options.hpp"
 #include "engine/events/event_parser.hpp"
+#include "frontend/options/sampling_options.hpp"
 #include "frontend/options/target_options.hpp"
 
 namespace perfhost::trace {

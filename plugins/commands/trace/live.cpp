@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <future>
 
-#include "system/sysfs.hpp"
-#include "support/text_scanner.hpp"
 #include "engine/base/executor.hpp"
+#include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -25,8 +25,6 @@ struct Pipe {
     in = kernel::FileDescriptor(ends[1]);
   }
 };
-
-
 
 }  // namespace
 
@@ -46,7 +44,7 @@ int record_live(capture::RecordRequest request, const Invocation& invocation,
     }
   };
   // Signals are for the recorder, which waits for them on this thread.
-std::packaged_task<void()> reader([&] {
+  std::packaged_task<void()> reader([&] {
     try {
       read({.name = "the trace",
             .file = kernel::FileDescriptor(fcntl(data.out.get(), F_DUPFD_CLOEXEC, 0))});
@@ -57,8 +55,8 @@ std::packaged_task<void()> reader([&] {
     stop();
   });
   auto reading = reader.get_future();
-const auto thread = start_thread([&](const std::stop_token&) { reader(); });
-// Declared last, so that the reader sees the end of its input before it is waited for.
+  const auto thread = start_thread([&](const std::stop_token&) { reader(); });
+  // Declared last, so that the reader sees the end of its input before it is waited for.
   auto writing = std::move(data.in);
   const auto result = capture::record(kernel::Machine::from_environment(), request, invocation);
   writing = {};

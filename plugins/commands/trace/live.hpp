@@ -1,8 +1,8 @@
 // Tracing live is recording into a pipe, and reading that like any recording.
 #pragma once
 
-#include "engine/capture/sample/recorder.hpp"
 #include "descriptors.hpp"
+#include "engine/capture/sample/recorder.hpp"
 #include "engine/perfdata/input.hpp"
 
 namespace perfhost::trace {

@@ -6,10 +6,10 @@
 
 #include "abi.hpp"
 #include "call_tracker.hpp"
-#include "summary.hpp"
+#include "engine/sources/perf/perf_source.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
 #include "frontend/workflows/reading.hpp"
-#include "engine/sources/perf/perf_source.hpp"
+#include "summary.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -185,7 +185,7 @@ class Replay {
   std::optional<Abi> sampled_abi(const model::Batch& batch, std::uint32_t row) const {
     const std::uint64_t mask = recording_.events()[batch.event[row]].attributes.sample_regs_user;
     if (mask == 0 || batch.details.record[row] == nullptr) return std::nullopt;
-const auto& reader = *sources::reader_of(recording_.source());
+    const auto& reader = *sources::reader_of(recording_.source());
     const auto& layout = reader.events().layout(batch.event[row]);
     return abi_of_entry(
         layout.tail({batch.details.record[row], reader.metadata().order}).user_registers, mask);
@@ -193,7 +193,8 @@ const auto& reader = *sources::reader_of(recording_.source());
 
   static std::array<Argument, 6> arguments_in(const Source& source, std::string_view payload) {
     std::array<Argument, 6> arguments;
-    const auto array = source.value != nullptr ? source.value->value_in(payload) : tracepoints::Value();
+    const auto array =
+        source.value != nullptr ? source.value->value_in(payload) : tracepoints::Value();
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       if (source.value != nullptr) arguments[index].value = source.value->element(array, index);
       if (index >= source.arguments.size()) continue;
@@ -241,7 +242,8 @@ const auto& reader = *sources::reader_of(recording_.source());
 }  // namespace
 
 void replay(const Host& host, perfdata::Input input, CallTable& table, View view) {
-  auto recording = frontend::open_perf_data(host, std::move(input), {.details = true, .other_records = true});
+  auto recording =
+      frontend::open_perf_data(host, std::move(input), {.details = true, .other_records = true});
   const auto architecture = recording.architecture();
   if (architecture != kernel::Machine::architecture()) {
     throw Error(fmt::format("the recording is from {}, whose system calls have other numbers",

@@ -6,8 +6,8 @@
 #include <perfhost/command.hpp>
 
 #include "capture_options.hpp"
-#include "os/output_file.hpp"
 #include "live.hpp"
+#include "os/output_file.hpp"
 #include "replay.hpp"
 #include "support/printable.hpp"
 

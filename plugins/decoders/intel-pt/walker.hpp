@@ -1,8 +1,8 @@
 #pragma once
 
+#include "decoders/x86/code_reader.hpp"
 #include "events.hpp"
 #include "segment.hpp"
-#include "decoders/x86/code_reader.hpp"
 
 namespace perfhost::pt {
 

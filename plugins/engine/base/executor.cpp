@@ -32,7 +32,8 @@ class BlockedSignals {
 
 // A helper may start after all is done, so it shares this, and looks at `job` only with an index.
 struct IndexedJobs {
-  IndexedJobs(std::size_t total, const std::function<void(std::size_t)>& each) : count(total), job(each), unfinished(static_cast<std::ptrdiff_t>(total)) {}
+  IndexedJobs(std::size_t total, const std::function<void(std::size_t)>& each)
+      : count(total), job(each), unfinished(static_cast<std::ptrdiff_t>(total)) {}
 
   void take_all() {
     for (std::size_t index = next++; index < count; index = next++) {
@@ -57,7 +58,8 @@ struct IndexedJobs {
 
 std::size_t thread_count() {
   const char* setting = std::getenv("PERFHOST_THREADS");
-  const std::size_t count = setting != nullptr ? std::strtoul(setting, nullptr, 10) : std::thread::hardware_concurrency();
+  const std::size_t count =
+      setting != nullptr ? std::strtoul(setting, nullptr, 10) : std::thread::hardware_concurrency();
   return std::clamp<std::size_t>(count, 1, 64);
 }
 
@@ -72,7 +74,8 @@ std::future<void> Executor::submit(std::function<void()> job, Place place) {
   const std::scoped_lock lock(mutex_);
   jobs_.insert(place == Place::first ? jobs_.begin() : jobs_.end(), std::move(task));
   try {
-    if (threads_.size() < most_threads_) threads_.push_back(start_thread([this](const std::stop_token& stop) { work(stop); }));
+    if (threads_.size() < most_threads_)
+      threads_.push_back(start_thread([this](const std::stop_token& stop) { work(stop); }));
   } catch (const std::system_error& error) {
     // Where there is no room for another thread, those that there are do the work.
     if (error.code() != std::errc::resource_unavailable_try_again) throw;

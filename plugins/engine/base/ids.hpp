@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+
 #include "support/ids.hpp"
 
 namespace perfhost {
@@ -24,7 +25,10 @@ class Id {
 
   constexpr operator std::uint32_t() const { return number_; }
 
-  constexpr Id& operator++() { ++number_; return *this; }
+  constexpr Id& operator++() {
+    ++number_;
+    return *this;
+  }
 
   template <typename Other>
     requires(!std::is_same_v<Kind, Other>)

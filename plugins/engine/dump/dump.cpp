@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "engine/perfdata/reader.hpp"
 #include "engine/dump/record_text.hpp"
 #include "engine/dump/value_text.hpp"
+#include "engine/perfdata/reader.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::dump {

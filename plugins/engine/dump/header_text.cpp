@@ -6,8 +6,8 @@
 #include <array>
 #include <ctime>
 
-#include "engine/events/attribute_text.hpp"
 #include "engine/dump/topology_text.hpp"
+#include "engine/events/attribute_text.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::dump {

@@ -8,8 +8,8 @@
 #include <bit>
 #include <span>
 
-#include "engine/perfdata/format.hpp"
 #include "engine/dump/value_text.hpp"
+#include "engine/perfdata/format.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::dump {

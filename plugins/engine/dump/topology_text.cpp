@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/perfdata/topology.hpp"
 #include "engine/dump/value_text.hpp"
+#include "engine/perfdata/topology.hpp"
 
 namespace perfhost::dump {
 

@@ -1,7 +1,7 @@
 #include "engine/dump/trace_dump.hpp"
 
-#include "engine/sources/hardware-trace/stream.hpp"
 #include "engine/perfdata/reader.hpp"
+#include "engine/sources/hardware-trace/stream.hpp"
 
 namespace perfhost::dump {
 
@@ -29,7 +29,8 @@ void dump_buffer(const Trace& trace, std::string_view bytes, Write write) {
 
 }  // namespace
 
-std::vector<std::string> dump_with_traces(const Host& host, perfdata::Input input, const Write& write) {
+std::vector<std::string> dump_with_traces(const Host& host, perfdata::Input input,
+                                          const Write& write) {
   input.keeps_trace = true;
   std::optional<Trace> trace;
   const auto add = [&](const perfdata::Reader& reader, kernel::Record record, auto position) {

@@ -8,6 +8,6 @@ namespace perfhost::dump {
 
 // As dump_records, with the packets of a hardware trace.
 std::vector<std::string> dump_with_traces(const Host& host, perfdata::Input input,
-                                      const std::function<void(std::string_view)>& write);
+                                          const std::function<void(std::string_view)>& write);
 
 }  // namespace perfhost::dump

@@ -57,9 +57,8 @@ std::optional<std::uint64_t> find_cache_event(std::string_view name) {
   if (!operation) operation = take(rest, operations);
   if (!cache || !rest.empty()) return std::nullopt;
   if (operation && !has_operation(*cache, *operation)) {
-    throw Mistake(name,
-                  fmt::format("{} has no {} events", TextScanner(caches[*cache]).word(),
-                              TextScanner(operations[*operation]).word()));
+    throw Mistake(name, fmt::format("{} has no {} events", TextScanner(caches[*cache]).word(),
+                                    TextScanner(operations[*operation]).word()));
   }
   return config_of(*cache, operation.value_or(PERF_COUNT_HW_CACHE_OP_READ),
                    result.value_or(PERF_COUNT_HW_CACHE_RESULT_ACCESS));

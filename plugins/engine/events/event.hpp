@@ -1,6 +1,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -23,15 +24,20 @@ struct Event {
   bool is_dummy() const { return is_software(PERF_COUNT_SW_DUMMY); }
 
   bool is_page_fault() const {
-    return is_software(PERF_COUNT_SW_PAGE_FAULTS) || is_software(PERF_COUNT_SW_PAGE_FAULTS_MIN) || is_software(PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+    return is_software(PERF_COUNT_SW_PAGE_FAULTS) || is_software(PERF_COUNT_SW_PAGE_FAULTS_MIN) ||
+           is_software(PERF_COUNT_SW_PAGE_FAULTS_MAJ);
   }
 
   // Its samples are single branches, each to its `address`.
   bool is_every_branch() const {
-    return attributes.type == PERF_TYPE_HARDWARE && !attributes.freq && attributes.config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attributes.sample_period == 1 && has(PERF_SAMPLE_ADDR);
+    return attributes.type == PERF_TYPE_HARDWARE && !attributes.freq &&
+           attributes.config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
+           attributes.sample_period == 1 && has(PERF_SAMPLE_ADDR);
   }
 
-  bool is_software(std::uint64_t config) const { return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == config; }
+  bool is_software(std::uint64_t config) const {
+    return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == config;
+  }
 };
 
 }  // namespace perfhost::events

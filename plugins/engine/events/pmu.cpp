@@ -7,8 +7,8 @@
 #include <bit>
 
 #include "engine/events/syntax.hpp"
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::events {
 namespace {

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "perf/counter.hpp"
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::events {
 namespace {

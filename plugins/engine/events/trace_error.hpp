@@ -1,8 +1,10 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <string>
 #include <string_view>
+
 #include "abi/sample_layout.hpp"
 #include "support/printable.hpp"
 
@@ -20,8 +22,13 @@ struct TraceError {
   // A line of `script`.
   std::string text() const {
     constexpr std::uint64_t second = 1'000'000'000;
-    const auto time = origin.time != 0 ? fmt::format("{}.{:09}", origin.time / second, origin.time % second) : "0";
-    return fmt::format(" instruction trace error type {} time {} cpu {} pid {} tid {} ip {} code {}: {}\n", instruction_trace, time, origin.cpu, origin.pid, origin.tid, ip != 0 ? fmt::format("{:#x}", ip) : "0", code, printable(message));
+    const auto time = origin.time != 0
+                          ? fmt::format("{}.{:09}", origin.time / second, origin.time % second)
+                          : "0";
+    return fmt::format(
+        " instruction trace error type {} time {} cpu {} pid {} tid {} ip {} code {}: {}\n",
+        instruction_trace, time, origin.cpu, origin.pid, origin.tid,
+        ip != 0 ? fmt::format("{:#x}", ip) : "0", code, printable(message));
   }
 };
 

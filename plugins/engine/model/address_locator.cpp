@@ -2,7 +2,6 @@
 
 #include <utility>
 
-
 namespace perfhost::model {
 namespace {
 
@@ -13,9 +12,9 @@ constexpr std::uint64_t largest_kernel = 1 << 30;
 // kernel's lie after its code.
 const Mapping* possible_owner(const AddressSpace& space, std::uint64_t address, bool in_kernel) {
   const auto* below = space.last_from(address);
-if (below == nullptr) return nullptr;
-if (in_kernel) return address - below->start < largest_kernel ? below : nullptr;
-return address < below->end && below->may_be_generated ? space.find(below->start - 1) : nullptr;
+  if (below == nullptr) return nullptr;
+  if (in_kernel) return address - below->start < largest_kernel ? below : nullptr;
+  return address < below->end && below->may_be_generated ? space.find(below->start - 1) : nullptr;
 }
 
 // Code may run before it is written down, so what was written later is the second choice.
@@ -66,7 +65,7 @@ LocationId AddressLocator::locate_uncached(const Task& task, Location location) 
 
 LocationId AddressLocator::locate_anywhere(const Task& task, std::uint64_t address) {
   const auto& kernel = history_.kernel();
-const bool is_kernels = task.process->find(address) == nullptr &&
+  const bool is_kernels = task.process->find(address) == nullptr &&
                           (address >> 63 != 0 || (address != 0 && kernel.find(address) != nullptr &&
                                                   kernel.find(0) == nullptr));
   return locate(task, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
@@ -82,7 +81,8 @@ LocationId AddressLocator::locate_data(const Task& task, std::uint64_t address) 
   auto location = catalog_.locations[found];
   if (address == 0 || catalog_.files[location.file].kind != PERFHOST_FILE_UNKNOWN) return found;
   const bool in_kernel = location.mode == PERFHOST_MODE_KERNEL;
-  const auto* owner = possible_owner(in_kernel ? history_.kernel() : task.process->space, address, in_kernel);
+  const auto* owner =
+      possible_owner(in_kernel ? history_.kernel() : task.process->space, address, in_kernel);
   if (owner == nullptr || owner->may_be_generated) return found;
   location.file = owner->file;
   location.address = address + owner->bias;
@@ -96,7 +96,8 @@ LocationId AddressLocator::locate_at(ThreadId id, std::uint64_t time, std::uint6
   const auto& thread = catalog_.threads[id];
   const auto states = history_.states_from(thread.pid, time);
   const auto* known = states.empty() ? history_.find_process(thread.pid) : &states.front().process;
-  const Task task{.pid = thread.pid, .process = std::make_shared<Process>(known != nullptr ? *known : Process())};
+  const Task task{.pid = thread.pid,
+                  .process = std::make_shared<Process>(known != nullptr ? *known : Process())};
   for (auto& jit : task.process->jits) {
     if (!jit.is_inherited) jit.epoch = jit.table->epoch_at(time);
     history_.mark_changed(*task.process);

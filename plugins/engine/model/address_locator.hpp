@@ -1,8 +1,9 @@
 #pragma once
 
+#include <set>
+
 #include "engine/model/names.hpp"
 #include "engine/model/process_history.hpp"
-#include <set>
 
 namespace perfhost::model {
 
@@ -21,16 +22,18 @@ constexpr bool is_guest_mode(std::uint8_t mode) {
 // Turns an address of a task or of the kernel into a location, by the mappings of the moment.
 class AddressLocator {
  public:
-  AddressLocator(Catalog& catalog, ProcessHistory& history, Names& names) : catalog_(catalog), history_(history), names_(names) {}
+  AddressLocator(Catalog& catalog, ProcessHistory& history, Names& names)
+      : catalog_(catalog), history_(history), names_(names) {}
 
-std::unique_ptr<GuestSpaces> guests;
+  std::unique_ptr<GuestSpaces> guests;
 
-void prefetch(std::uint64_t address) const { __builtin_prefetch(&cache_[slot_of(address)]); }
+  void prefetch(std::uint64_t address) const { __builtin_prefetch(&cache_[slot_of(address)]); }
 
   [[gnu::always_inline]] LocationId locate(const Task& task, std::uint8_t mode,
                                            std::uint64_t address, bool is_return) {
-    const std::uint32_t version = mode == PERFHOST_MODE_KERNEL ? history_.kernel_version() : task.process->version;
-const std::uint32_t tag = version << 4 | mode << 1 | (is_return ? 1 : 0);
+    const std::uint32_t version =
+        mode == PERFHOST_MODE_KERNEL ? history_.kernel_version() : task.process->version;
+    const std::uint32_t tag = version << 4 | mode << 1 | (is_return ? 1 : 0);
     auto& cached = cache_[slot_of(address)];
     if (cached.address != address || cached.tag != tag) [[unlikely]] {
       // A tag does not tell one guest from another, so theirs are never found again.
@@ -47,10 +50,10 @@ const std::uint32_t tag = version << 4 | mode << 1 | (is_return ? 1 : 0);
   // For either, in a sample of a guest.
   LocationId locate_in_guest(const Task& task, std::uint64_t address);
 
- // As locate_data, at any time if the history keeps the past.
-LocationId locate_at(ThreadId thread, std::uint64_t time, std::uint64_t address);
+  // As locate_data, at any time if the history keeps the past.
+  LocationId locate_at(ThreadId thread, std::uint64_t time, std::uint64_t address);
 
-private:
+ private:
   static constexpr int cache_bits = 15;
 
   struct Cached {
@@ -66,8 +69,8 @@ private:
 
   Catalog& catalog_;
   ProcessHistory& history_;
-Names& names_;
-std::set<std::int32_t> guest_runners_;
+  Names& names_;
+  std::set<std::int32_t> guest_runners_;
   std::vector<Cached> cache_ = std::vector<Cached>(1 << cache_bits);
 };
 

@@ -73,7 +73,8 @@ void AddressSpace::map(std::uint64_t start, Mapping mapping) {
   if (tail) tail->mapping.start = end;
   mapping.start = start;
   mapping.length = end - start;
-  auto middle = Node::join(std::move(head), mapping.file != unknown_file ? Node::of(mapping) : nullptr);
+  auto middle =
+      Node::join(std::move(head), mapping.file != unknown_file ? Node::of(mapping) : nullptr);
   middle = Node::join(std::move(middle), std::move(tail));
   root_ = Node::join(Node::join(std::move(lower), std::move(middle)), std::move(higher));
 }
@@ -90,6 +91,8 @@ const Mapping* AddressSpace::last_from(std::uint64_t address) const {
   return last;
 }
 
-void AddressSpace::for_each(const std::function<void(const Mapping&)>& visit) const { Node::for_each(root_, visit); }
+void AddressSpace::for_each(const std::function<void(const Mapping&)>& visit) const {
+  Node::for_each(root_, visit);
+}
 
 }  // namespace perfhost::model

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+
 #include "engine/base/ids.hpp"
 
 namespace perfhost::model {

@@ -36,7 +36,7 @@ void for_each_detail(auto visit, auto&... details) {
   visit(details.code_page_size...);
   visit(details.payload...);
   visit(details.flow...);
-visit(details.call_depth...);
+  visit(details.call_depth...);
 }
 
 }  // namespace
@@ -54,7 +54,13 @@ std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,
                               std::span<const perfhost_branch> branches) {
   const std::uint32_t copy = add_row();
   for_each_column([&](auto& to, const auto& from) { to[copy] = from[row]; }, *this, source);
-  for_each_optional_column([&](auto& to, const auto& from) { if (from.empty()) return; to.resize(copy); to.push_back(from[row]); }, *this, source);
+  for_each_optional_column(
+      [&](auto& to, const auto& from) {
+        if (from.empty()) return;
+        to.resize(copy);
+        to.push_back(from[row]);
+      },
+      *this, source);
   if (source.details.empty()) return copy;
   for_each_detail([&](auto& to, const auto& from) { to.push_back(from[row]); }, details,
                   source.details);
@@ -70,7 +76,10 @@ void Batch::keep_rows(const std::function<bool(std::uint32_t)>& is_kept, Batch& 
   std::vector<std::uint32_t> new_rows;
   for (std::uint32_t row = 0; row < count; ++row) {
     new_rows.push_back(scratch.count);
-    if (is_kept(row)) scratch.add_copy(*this, row, details.empty() ? std::span<const perfhost_branch>() : details.branches_of(row));
+    if (is_kept(row))
+      scratch.add_copy(
+          *this, row,
+          details.empty() ? std::span<const perfhost_branch>() : details.branches_of(row));
   }
   new_rows.push_back(scratch.count);
   for (auto& other : scratch.others) other.next_row = new_rows[other.next_row];
@@ -81,8 +90,8 @@ void Batch::keep_rows(const std::function<bool(std::uint32_t)>& is_kept, Batch& 
 void Batch::clear() {
   count = 0;
   others.clear();
-changes.clear();
-for_each_optional_column([](auto& column) { column.clear(); }, *this);
+  changes.clear();
+  for_each_optional_column([](auto& column) { column.clear(); }, *this);
   for_each_detail([](auto& column) { column.clear(); }, details);
   details.branch_offsets.resize(1);
   details.branches.clear();
@@ -92,16 +101,18 @@ perfhost_samples Batch::view() const {
   perfhost_samples samples{sizeof(perfhost_samples),
                            count,
                            event.data(),
-                           numbers_of(thread.data()), numbers_of(location.data()), numbers_of(stack.data()),
+                           numbers_of(thread.data()),
+                           numbers_of(location.data()),
+                           numbers_of(stack.data()),
                            cpu.data(),
                            time.data(),
                            period.data(),
                            ip.data()};
   if (!core_type.empty()) samples.core_type = core_type.data();
   if (!sample_count.empty()) samples.sample_count = sample_count.data();
-samples.changes = changes.data();
-samples.change_count = changes.size();
-if (details.empty()) return samples;
+  samples.changes = changes.data();
+  samples.change_count = changes.size();
+  if (details.empty()) return samples;
   samples.address = details.address.data();
   samples.address_location = numbers_of(details.address_location.data());
   samples.physical_address = details.physical_address.data();

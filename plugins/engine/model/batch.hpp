@@ -1,15 +1,15 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <optional>
 #include <perfhost/plugin.hpp>
 #include <span>
 #include <vector>
 
-#include "engine/model/catalog.hpp"
-#include <functional>
-#include <memory>
-#include <optional>
 #include "abi/sample_layout.hpp"
 #include "engine/events/trace_error.hpp"
+#include "engine/model/catalog.hpp"
 #include "support/stack_sums.hpp"
 
 namespace perfhost::model {
@@ -27,7 +27,7 @@ struct OtherRecord {
 // What few readers want of samples. profile.h in the SDK says what each column means.
 struct Details {
   // The sample as the kernel wrote it, for all that has no column. Null for any other.
-std::vector<const char*> record;
+  std::vector<const char*> record;
   std::vector<std::uint64_t> address;
   std::vector<LocationId> address_location;
   std::vector<std::uint64_t> physical_address;
@@ -40,12 +40,12 @@ std::vector<const char*> record;
   std::vector<std::uint64_t> code_page_size;
   std::vector<perfhost_string> payload;
   std::vector<std::uint32_t> flow;        // PERFHOST_FLOW_* bits.
-std::vector<std::uint32_t> call_depth;  // After that branch.
+  std::vector<std::uint32_t> call_depth;  // After that branch.
   std::vector<std::uint32_t> branch_offsets{0};
   std::vector<perfhost_branch> branches;
 
   void add_blank();  // A row of zeros, without branches.
-bool empty() const { return record.empty(); }
+  bool empty() const { return record.empty(); }
   std::span<const perfhost_branch> branches_of(std::uint32_t row) const {
     return std::span(branches).subspan(branch_offsets[row],
                                        branch_offsets[row + 1] - branch_offsets[row]);
@@ -63,24 +63,25 @@ struct Batch {
   std::vector<std::uint64_t> time;
   std::vector<std::uint64_t> period;
   std::vector<std::uint64_t> ip;
-  
-// Each of these is empty where it has nothing to say.
-std::vector<std::uint32_t> core_type;
-std::vector<std::uint64_t> sample_count;
-std::vector<Cut::Cause> cut;            // Where unwinding gave up, and no frame says so.
-std::vector<std::uint8_t> is_rejected;  // By a stack filter.
 
+  // Each of these is empty where it has nothing to say.
+  std::vector<std::uint32_t> core_type;
+  std::vector<std::uint64_t> sample_count;
+  std::vector<Cut::Cause> cut;            // Where unwinding gave up, and no frame says so.
+  std::vector<std::uint8_t> is_rejected;  // By a stack filter.
 
   // Each is empty unless ReadSettings asks for it.
   Details details;
   std::vector<OtherRecord> others;
-std::vector<perfhost_change> changes;
+  std::vector<perfhost_change> changes;
 
   bool empty() const { return count == 0 && others.empty() && changes.empty(); }
-Weight weight(std::uint32_t row) const { return {period[row], sample_count.empty() ? 1 : sample_count[row]}; }
-bool rejects(std::uint32_t row) const { return !is_rejected.empty() && is_rejected[row] != 0; }
+  Weight weight(std::uint32_t row) const {
+    return {period[row], sample_count.empty() ? 1 : sample_count[row]};
+  }
+  bool rejects(std::uint32_t row) const { return !is_rejected.empty() && is_rejected[row] != 0; }
 
-std::uint32_t add_row() {
+  std::uint32_t add_row() {
     if (count == event.size()) [[unlikely]] {
       grow();
     }
@@ -91,9 +92,9 @@ std::uint32_t add_row() {
   std::uint32_t add_copy(const Batch& source, std::uint32_t row,
                          std::span<const perfhost_branch> branches);
   // Leaves the rows for which `is_kept` is true.
-void keep_rows(const std::function<bool(std::uint32_t row)>& is_kept, Batch& scratch);
+  void keep_rows(const std::function<bool(std::uint32_t row)>& is_kept, Batch& scratch);
 
-void clear();
+  void clear();
   perfhost_samples view() const;
 
  private:

@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/symbols/binary.hpp"
 #include "engine/base/ids.hpp"
-#include "support/call_tree.hpp"
 #include "engine/model/cut.hpp"
+#include "engine/symbols/binary.hpp"
 #include "engine/symbols/store/named_places.hpp"
+#include "support/call_tree.hpp"
 
 namespace perfhost::embedded {
 class File;
@@ -29,7 +29,7 @@ struct Thread {
   std::int32_t tid;
   std::string name;
   ThreadId original = ThreadId::none();  // The thread under its first name.
-ThreadId latest = ThreadId::none();  // Known to the original alone.
+  ThreadId latest = ThreadId::none();    // Known to the original alone.
   std::uint64_t cgroup_namespace_device = 0;
   std::uint64_t cgroup_namespace_inode = 0;
 };
@@ -43,8 +43,8 @@ struct File {
   std::string identity;  // Tells it from the recording's other files, at any later reading too.
   embedded::File* embedded = nullptr;
   std::unique_ptr<symbols::Binary> fallback;  // Optional. It is asked where `binary` has no name.
-Cut cut;  // Set if it is no code, but the outermost frame of stacks that are cut.
-bool was_hit = false;
+  Cut cut;  // Set if it is no code, but the outermost frame of stacks that are cut.
+  bool was_hit = false;
   std::uint64_t mapped_size = 0;
 };
 
@@ -60,9 +60,11 @@ struct Location {
   std::uint64_t instruction() const { return is_return ? address - 1 : address; }
 
   // 0 for code that is known by its name alone.
-std::uint64_t shown_address() const { return symbols::NamedPlaces::is_made_up(address) ? 0 : address; }
+  std::uint64_t shown_address() const {
+    return symbols::NamedPlaces::is_made_up(address) ? 0 : address;
+  }
 
-bool operator==(const Location&) const = default;
+  bool operator==(const Location&) const = default;
   friend std::size_t hash_value(const Location& location) {
     const std::uint64_t rest = pack(location.file, location.mode * 2U + location.is_return);
     return location.address ^ (rest * golden_ratio);
@@ -78,20 +80,19 @@ class Catalog {
 
   std::shared_ptr<embedded::Symbols> embedded_symbols;  // Null if the recording has none.
   IdTable<ThreadId, std::deque<Thread>> threads;
-IdTable<FileId, std::deque<File>> files;
-IdTable<LocationId, std::vector<Location>> locations;
-StackTree stacks;
+  IdTable<FileId, std::deque<File>> files;
+  IdTable<LocationId, std::vector<Location>> locations;
+  StackTree stacks;
   std::map<std::uint64_t, std::string> cgroups;  // Paths, by the kernel's ids.
 
   LocationId intern(const Location& location) {
-    const auto [entry, is_new] =
-        location_ids_.try_emplace(location, locations.next_id());
+    const auto [entry, is_new] = location_ids_.try_emplace(location, locations.next_id());
     if (is_new) locations.push_back(location);
     return entry->second;
   }
 
   ThreadId latest(ThreadId thread) const { return threads[threads[thread].original].latest; }
-const std::string& latest_name(ThreadId thread) const { return threads[latest(thread)].name; }
+  const std::string& latest_name(ThreadId thread) const { return threads[latest(thread)].name; }
 
  private:
   boost::unordered_flat_map<Location, LocationId> location_ids_;

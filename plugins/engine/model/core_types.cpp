@@ -8,8 +8,6 @@
 namespace perfhost::model {
 namespace {
 
-
-
 constexpr std::size_t most_core_types = 64;
 
 std::string without_pmu(std::string_view name, std::string_view pmu) {
@@ -42,7 +40,8 @@ std::uint32_t pmu_type_of(const perf_event_attr& attributes) {
 
 }  // namespace
 
-CoreTypes::CoreTypes(const Description& description, const std::vector<events::Event>& events) : events_(events) {
+CoreTypes::CoreTypes(const Description& description, const std::vector<events::Event>& events)
+    : events_(events) {
   for (const auto& [pmu, cpus] : description.core_types) {
     const std::uint32_t type = type_named(pmu);
     for (const int cpu : cpus) by_cpu_[cpu] = type;
@@ -59,12 +58,10 @@ std::uint32_t CoreTypes::type_named(std::string_view name) {
   return static_cast<std::uint32_t>(names_.size() - 1);
 }
 
-
-
 void CoreTypes::pair_copies(const std::map<std::uint32_t, std::string>& pmu_names) {
-std::map<std::uint32_t, std::uint32_t> by_pmu;
-for (const auto& [pmu, name] : pmu_names) {
-// Not every recording of an Intel hybrid has the topology.
+  std::map<std::uint32_t, std::uint32_t> by_pmu;
+  for (const auto& [pmu, name] : pmu_names) {
+    // Not every recording of an Intel hybrid has the topology.
     if (name == "cpu_core" || name == "cpu_atom" || std::ranges::count(names_, name) != 0)
       by_pmu[pmu] = type_named(name);
   }

@@ -1,9 +1,9 @@
 // A CPU with several types of core has a PMU for each, and so an event has a copy for each.
 #pragma once
 
+#include "engine/events/event.hpp"
 #include "engine/model/batch.hpp"
 #include "engine/model/description.hpp"
-#include "engine/events/event.hpp"
 
 namespace perfhost::model {
 
@@ -29,7 +29,7 @@ class CoreTypes {
   std::uint32_t type_named(std::string_view name);
   void pair_copies(const std::map<std::uint32_t, std::string>& pmu_names);
 
-const std::vector<events::Event>& events_;
+  const std::vector<events::Event>& events_;
   std::vector<std::string> names_{""};
   std::map<std::int32_t, std::uint32_t> by_cpu_;
   std::vector<std::uint32_t> by_event_;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <perfhost/profile.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <perfhost/profile.h>
 #include <string>
 #include <vector>
+
 #include "support/units.hpp"
 
 namespace perfhost::model {

@@ -95,7 +95,8 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
     } else if (may_be_static(linkage_name, names_.symbol(symbol).name)) {
       const auto call = names_.source_line(LocationId(id + 1));
       const std::uint32_t declared_on = binary.line_of_callee(address, id - first);
-      const CallSite site{symbol, names_.symbol_of(LocationId(id + 1)), call.path, call.line, declared_on};
+      const CallSite site{symbol, names_.symbol_of(LocationId(id + 1)), call.path, call.line,
+                          declared_on};
       new_copies.try_emplace({site, linkage_name}, Function{symbol, {}, linkage_name, declared_on})
           .first->second.locations.push_back(id);
     } else {

@@ -6,8 +6,6 @@
 
 namespace perfhost::model {
 
-
-
 // Sorts locations into the functions of the source. Each symbol of a file is a function, as in a
 // report, and an inlined copy joins the one that it is a copy of. The first question about a new
 // location sorts all the new ones.

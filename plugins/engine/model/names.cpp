@@ -11,8 +11,11 @@ symbols::Binary* source_of_names(const Catalog& catalog, const Location& locatio
   const auto& file = catalog.files[location.file];
   if (file.embedded != nullptr && file.embedded->find(location.instruction()) != nullptr)
     return file.embedded;
-  if (file.fallback && !(file.binary && file.binary->function_at(location.instruction())) && file.fallback->function_at(location.instruction())) return file.fallback.get();
-return file.binary.get(); }
+  if (file.fallback && !(file.binary && file.binary->function_at(location.instruction())) &&
+      file.fallback->function_at(location.instruction()))
+    return file.fallback.get();
+  return file.binary.get();
+}
 
 void Names::prefetch(const Location& location) {
   auto* binary = catalog_.files[location.file].binary.get();
@@ -76,8 +79,6 @@ void Names::name_new_locations() {
     }
   }
 }
-
-
 
 SymbolId Names::function_symbol(const Location& location, const Finding& finding) {
   const auto& function = finding.function;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/catalog.hpp"
 #include "engine/base/executor.hpp"
+#include "engine/model/catalog.hpp"
 #include "engine/symbols/demangle.hpp"
 
 namespace perfhost::model {
@@ -16,7 +16,8 @@ struct Symbol {
   std::string_view name;
 };
 
-// What names a location: the recording itself if it can, or else the file or its fallback. May be null.
+// What names a location: the recording itself if it can, or else the file or its fallback. May be
+// null.
 symbols::Binary* source_of_names(const Catalog& catalog, const Location& location);
 
 // Gives locations their symbols, inlined functions and source lines. The first question about a
@@ -39,20 +40,20 @@ class Names {
   // A location for each function active at this one, innermost first. Their ids are consecutive.
   struct Expansion {
     LocationId first;
-std::uint32_t count;
+    std::uint32_t count;
 
-LocationId level(std::uint32_t number) const { return LocationId(first + number); }
+    LocationId level(std::uint32_t number) const { return LocationId(first + number); }
 
-struct Iterator {
-  LocationId level;
+    struct Iterator {
+      LocationId level;
 
-  LocationId operator*() const { return level; }
-  void operator++() { ++level; }
-  bool operator==(const Iterator&) const = default;
-};
-Iterator begin() const { return {first}; }
-Iterator end() const { return {level(count)}; }
-};
+      LocationId operator*() const { return level; }
+      void operator++() { ++level; }
+      bool operator==(const Iterator&) const = default;
+    };
+    Iterator begin() const { return {first}; }
+    Iterator end() const { return {level(count)}; }
+  };
   Expansion expand_inlines(LocationId location) { return named(location).expansion; }
 
   symbols::SourceLine source_line(LocationId location);
@@ -80,10 +81,9 @@ Iterator end() const { return {level(count)}; }
   std::vector<Finding> look_up(LocationId first, LocationId end);
   SymbolId function_symbol(const Location& location, const Finding& finding);
   SymbolId inlined_symbol(const Location& location, std::string_view mangled);
-  
 
   Catalog& catalog_;
-  
+
   symbols::Demangler demangler_;
   bool with_inlines_ = false;
   IdTable<LocationId, std::vector<Named>> named_;
@@ -92,8 +92,8 @@ Iterator end() const { return {level(count)}; }
   boost::unordered_flat_map<Location, SymbolId> functions_;  // By where they start.
   boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
   boost::unordered_flat_map<const char*, std::string_view> inlined_names_;  // By mangled name.
-// With one thread, everything runs on the caller's.
-Executor executor_{thread_count() > 1 ? thread_count() : 0};
+  // With one thread, everything runs on the caller's.
+  Executor executor_{thread_count() > 1 ? thread_count() : 0};
 };
 
 }  // namespace perfhost::model

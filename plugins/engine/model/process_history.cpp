@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "support/printable.hpp"
 
 namespace perfhost::model {
@@ -13,7 +14,8 @@ constexpr std::size_t exited_tasks_kept = 4096;
 
 // The last one that starts by then, or else the first.
 auto current(const auto& spans, std::uint64_t time) {
-  const auto next = std::ranges::partition_point(spans, [time](const auto& span) { return span.start <= time; });
+  const auto next =
+      std::ranges::partition_point(spans, [time](const auto& span) { return span.start <= time; });
   return next == spans.begin() ? next : next - 1;
 }
 
@@ -53,11 +55,17 @@ ThreadId ProcessHistory::thread_under_pid(ThreadId id, std::int32_t pid) {
   return entry->second;
 }
 
-Task& ProcessHistory::create(std::int32_t pid, std::int32_t tid, std::shared_ptr<Process> process, const std::string* name) {
+Task& ProcessHistory::create(std::int32_t pid, std::int32_t tid, std::shared_ptr<Process> process,
+                             const std::string* name) {
   const ThreadId thread = catalog_.threads.next_id();
-  catalog_.threads.add({pid, tid, name != nullptr ? *name : ":" + std::to_string(tid), thread, thread});
+  catalog_.threads.add(
+      {pid, tid, name != nullptr ? *name : ":" + std::to_string(tid), thread, thread});
   processes_[pid] = process;
-  return tasks_[tid] = {.pid = pid, .tid = tid, .thread = thread, .has_name = name != nullptr, .process = std::move(process)};
+  return tasks_[tid] = {.pid = pid,
+                        .tid = tid,
+                        .thread = thread,
+                        .has_name = name != nullptr,
+                        .process = std::move(process)};
 }
 
 // Samples so far keep the old id, and with it what the thread was like then.
@@ -72,7 +80,8 @@ Task& ProcessHistory::rename(std::int32_t pid, std::int32_t tid, std::string_vie
   auto& renamed = task(pid, tid);
   renamed.has_name = true;
   renamed.has_exited = false;  // An exec by another thread takes over the ended leader's id.
-  if (auto shown = printable(name); catalog_.threads[renamed.thread].name != shown) succeed(renamed).name = std::move(shown);
+  if (auto shown = printable(name); catalog_.threads[renamed.thread].name != shown)
+    succeed(renamed).name = std::move(shown);
   return renamed;
 }
 
@@ -91,7 +100,8 @@ Task& ProcessHistory::fork(const kernel::TaskRecord& ids, std::uint64_t time, bo
   const auto* name = parent.has_name ? &catalog_.threads[parent.thread].name : nullptr;
   if (ids.pid != ids.tid) return create(ids.pid, ids.tid, process_of(ids.pid), name);
 
-  auto& child = create(ids.pid, ids.tid, std::make_shared<Process>(is_new ? *parent.process : Process()), name);
+  auto& child = create(ids.pid, ids.tid,
+                       std::make_shared<Process>(is_new ? *parent.process : Process()), name);
   if (is_new) child.process->life = {time, time};
   note_state(child, time);
   return child;
@@ -110,10 +120,12 @@ void ProcessHistory::finish_exec(Task& task, std::uint64_t time) {
   mark_changed(task, time);
 }
 
-void ProcessHistory::map(Task& task, std::uint64_t start, const Mapping& mapping, std::uint64_t time) {
+void ProcessHistory::map(Task& task, std::uint64_t start, const Mapping& mapping,
+                         std::uint64_t time) {
   auto& process = *task.process;
   process.space.map(start, mapping);
-  if (process.before_exec && mapping.file == unknown_file) process.before_exec->unmap(start, mapping.end);
+  if (process.before_exec && mapping.file == unknown_file)
+    process.before_exec->unmap(start, mapping.end);
   mark_changed(task, time);
 }
 
@@ -167,14 +179,17 @@ void ProcessHistory::map_module(std::uint64_t start, const Mapping& mapping) {
   mark_kernel_changed();
 }
 
-std::span<const ProcessHistory::State> ProcessHistory::states_from(std::int32_t pid, std::uint64_t time) const {
+std::span<const ProcessHistory::State> ProcessHistory::states_from(std::int32_t pid,
+                                                                   std::uint64_t time) const {
   const auto states = states_.find(pid);
   if (states == states_.end()) return {};
   return {current(states->second, time), states->second.end()};
 }
 
-TimeSlice ProcessHistory::time_slice_at(std::int32_t cpu, std::int32_t tid, std::uint64_t time) const {
-  if (const auto slices = time_slices_.find(cpu); slices != time_slices_.end()) return *current(slices->second, time);
+TimeSlice ProcessHistory::time_slice_at(std::int32_t cpu, std::int32_t tid,
+                                        std::uint64_t time) const {
+  if (const auto slices = time_slices_.find(cpu); slices != time_slices_.end())
+    return *current(slices->second, time);
   const auto* known = find_task(tid);
   return {known != nullptr && known->pid != -1 ? known->pid : tid, tid};
 }

@@ -10,6 +10,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "abi/records.hpp"
 #include "engine/model/address_space.hpp"
 #include "engine/model/catalog.hpp"
@@ -93,7 +94,9 @@ class ProcessHistory {
   const Process* find_process(std::int32_t pid) const;
 
   // A sample taken during a context switch or an exit can pair the thread with another pid.
-  ThreadId thread_as_sampled(const Task& task, std::int32_t pid) { return pid == task.pid ? task.thread : thread_under_pid(task.thread, pid); }
+  ThreadId thread_as_sampled(const Task& task, std::int32_t pid) {
+    return pid == task.pid ? task.thread : thread_under_pid(task.thread, pid);
+  }
 
   Task& rename(std::int32_t pid, std::int32_t tid, std::string_view name);
   void set_cgroup_namespace(Task& task, std::uint64_t device, std::uint64_t inode);
@@ -134,7 +137,8 @@ class ProcessHistory {
   Task*& recent_slot(std::int32_t tid) { return recent_[static_cast<std::uint8_t>(tid)]; }
   Task& find_or_create(std::int32_t pid, std::int32_t tid);
   std::shared_ptr<Process> process_of(std::int32_t pid) const;
-  Task& create(std::int32_t pid, std::int32_t tid, std::shared_ptr<Process> process, const std::string* name = nullptr);
+  Task& create(std::int32_t pid, std::int32_t tid, std::shared_ptr<Process> process,
+               const std::string* name = nullptr);
   Thread& succeed(Task& task);
   ThreadId thread_under_pid(ThreadId thread, std::int32_t pid);
   void note_state(const Task& task, std::uint64_t time);

@@ -4,6 +4,7 @@
 #include <perfhost/filter.hpp>
 #include <string>
 #include <vector>
+
 #include "engine/symbols/guest/guest_files.hpp"
 #include "engine/symbols/origin.hpp"
 

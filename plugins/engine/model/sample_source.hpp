@@ -3,6 +3,7 @@
 #include <perfhost/host.hpp>
 #include <string>
 #include <vector>
+
 #include "engine/events/event.hpp"
 #include "engine/model/address_locator.hpp"
 #include "engine/model/batch.hpp"
@@ -67,9 +68,9 @@ class SampleSource {
   // A constructor calls this before any file is added.
   void describe(Description description, timespec modified = {}, std::string kernel_build_id = {});
 
- void set_sample_times(Range times) { description_.sample_times = times; }
+  void set_sample_times(Range times) { description_.sample_times = times; }
 
-private:
+ private:
   Host host_;
   ReadSettings settings_;
   Description description_;

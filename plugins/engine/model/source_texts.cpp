@@ -1,7 +1,7 @@
 #include "engine/model/source_texts.hpp"
 
-#include "os/file_descriptor.hpp"
 #include "engine/symbols/dwarf/source_stamp.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::model {
 
@@ -24,10 +24,11 @@ SourceTexts::Text SourceTexts::read(LocationId location, const std::string& path
   std::string bytes(static_cast<std::size_t>(file.status().st_size), '\0');
   bytes.resize(file.read(bytes));
   const auto* stamp = names_.source_stamp(location);
-const auto doubt = stamp != nullptr ? symbols::doubt_about_source(*stamp, bytes, file.status().st_mtim) : "";
-if (!doubt.empty()) return {.problem = doubt};
-auto starts = symbols::find_line_starts(bytes);
-return {std::move(bytes), std::move(starts)};
+  const auto doubt =
+      stamp != nullptr ? symbols::doubt_about_source(*stamp, bytes, file.status().st_mtim) : "";
+  if (!doubt.empty()) return {.problem = doubt};
+  auto starts = symbols::find_line_starts(bytes);
+  return {std::move(bytes), std::move(starts)};
 }
 
 }  // namespace perfhost::model

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <algorithm>
+
 #include "engine/base/executor.hpp"
 
 namespace perfhost::perfdata {

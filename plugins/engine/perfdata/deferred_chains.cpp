@@ -90,8 +90,7 @@ void DeferredChains::add_sample(Record sample, std::uint64_t time) {
 }
 
 void DeferredChains::add_frames(Record record) {
-  auto& thread =
-      threads_[events_.layout_of(record).trailer(record).tid];
+  auto& thread = threads_[events_.layout_of(record).trailer(record).tid];
   auto body = record.body();
   thread.last_cookie = body.u64();
   thread.last_frames = body.words(body.u64()).bytes();

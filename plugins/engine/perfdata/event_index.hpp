@@ -34,15 +34,15 @@ class EventIndex {
     return id == 0 ? 0 : event_with_id(id);
   }
 
- // The layout of the record's event, or else that of the first.
-const kernel::SampleLayout& layout_of(kernel::Record record) const {
-  const std::uint32_t event = event_of(record);
-  return layouts_[event != unknown ? event : 0];
-}
+  // The layout of the record's event, or else that of the first.
+  const kernel::SampleLayout& layout_of(kernel::Record record) const {
+    const std::uint32_t event = event_of(record);
+    return layouts_[event != unknown ? event : 0];
+  }
 
-void add_id(std::uint64_t id, std::uint32_t event) { by_id_.emplace(id, event); }
+  void add_id(std::uint64_t id, std::uint32_t event) { by_id_.emplace(id, event); }
 
-private:
+ private:
   std::vector<kernel::SampleLayout> layouts_;
   std::unordered_map<std::uint64_t, std::uint32_t> by_id_;
 };

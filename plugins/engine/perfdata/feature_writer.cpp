@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/perfdata/encoder.hpp"
 #include "system/pmu.hpp"
 #include "system/sysfs.hpp"
-#include "engine/perfdata/encoder.hpp"
 
 namespace perfhost::perfdata {
 namespace {

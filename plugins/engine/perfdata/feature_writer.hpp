@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "system/machine.hpp"
 #include "engine/perfdata/metadata.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::perfdata {
 

@@ -42,7 +42,7 @@ enum ToolRecord : std::uint32_t {
   compressed_record = 81,
   finished_init_record = 82,
   compressed2_record = 83,
-simpleperf_event_ids_record = 32774,
+  simpleperf_event_ids_record = 32774,
 };
 
 enum EventUpdate : std::uint64_t {
@@ -106,8 +106,6 @@ enum class Feature : std::uint32_t {
 };
 
 constexpr std::size_t feature_bit_count = 256;
-
-
 
 // As perf prints it, such as "MMAP2". Empty for a type that we do not know.
 std::string_view record_type_name(std::uint32_t type);

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "os/sudo.hpp"
 #include "engine/perfdata/part_files.hpp"
+#include "os/sudo.hpp"
 
 namespace perfhost::perfdata {
 namespace {

@@ -24,14 +24,14 @@ struct Input {
 
   std::string peeked;  // The start of a stream, which has been taken from `file`.
 
-// "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
+  // "-" is standard input. An empty path is a pipe there if there is one, or perf.data.
   // Without `force`, a file that another user could have planted is refused.
   static Input open(const std::string& path, bool force);
 
   // Up to so many of its first bytes. A stream keeps them for whoever reads it next.
-std::string peek(std::size_t count);
+  std::string peek(std::size_t count);
 
-// Copies the rest of a stream, after the `consumed` bytes, into a nameless temporary file.
+  // Copies the rest of a stream, after the `consumed` bytes, into a nameless temporary file.
   void make_seekable(std::string_view consumed);
 };
 

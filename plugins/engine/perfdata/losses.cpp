@@ -6,7 +6,8 @@
 
 namespace perfhost::perfdata {
 
-void LossCounter::count(kernel::Record record, const std::vector<Event>& events, std::uint32_t event, std::uint64_t time) {
+void LossCounter::count(kernel::Record record, const std::vector<Event>& events,
+                        std::uint32_t event, std::uint64_t time) {
   const std::uint64_t count = kernel::lost_count(record);
   if (record.type() == PERF_RECORD_LOST) {
     ((record.misc() & lost_no_samples) != 0 ? others_ : from_buffers_) += count;
@@ -23,7 +24,8 @@ Losses LossCounter::total(const std::vector<Event>& events) const {
   // With PERF_FORMAT_LOST, perf ends a recording by counting the buffers' losses a second time.
   const bool counted_twice = (events.front().attributes.read_format & PERF_FORMAT_LOST) != 0;
   const std::uint64_t from_buffers = from_buffers_ - std::min(from_buffers_, by_trackers_);
-  return {counted_twice ? std::max(from_buffers, by_events_) : from_buffers + by_events_, others_ + by_trackers_, are_of_any_kind_ && by_trackers_ == 0};
+  return {counted_twice ? std::max(from_buffers, by_events_) : from_buffers + by_events_,
+          others_ + by_trackers_, are_of_any_kind_ && by_trackers_ == 0};
 }
 
 std::vector<std::string> describe_losses(const Losses& losses, const std::vector<Event>& events) {

@@ -14,7 +14,8 @@ struct Losses {
 // Adds up LOST and LOST_SAMPLES records.
 class LossCounter {
  public:
-  void count(kernel::Record record, const std::vector<Event>& events, std::uint32_t event, std::uint64_t time);
+  void count(kernel::Record record, const std::vector<Event>& events, std::uint32_t event,
+             std::uint64_t time);
   Losses total(const std::vector<Event>& events) const;
 
  private:

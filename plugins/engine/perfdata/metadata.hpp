@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "abi/records.hpp"
-#include "engine/perfdata/format.hpp"
 #include "engine/events/event.hpp"
+#include "engine/perfdata/format.hpp"
 
 namespace perfhost::perfdata {
 

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <list>
 
-#include "os/file_descriptor.hpp"
 #include "engine/perfdata/block.hpp"
 #include "engine/perfdata/decompressor.hpp"
 #include "engine/perfdata/event_index.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::perfdata {
 

@@ -282,8 +282,6 @@ bool Reader::accept_other(Record record) {
   return true;
 }
 
-
-
 void Reader::accept_metadata(Record record) {
   auto& metadata = header_.metadata;
   auto body = record.body();
@@ -338,14 +336,16 @@ void Reader::accept_metadata(Record record) {
       const std::uint64_t time = parse_trace_error(record).origin.time;
       return queue_.push_barrier(timed(record, time != 0 ? time : latest_time_));
     }
-    case simpleperf_event_ids_record: {  // Of the counters that it opened after it wrote its header.
-  const auto pairs = body.words(body.u64(), 2);
-  for (std::size_t word = 0; word < pairs.size(); word += 2) {
-    if (pairs[word] < events_.size()) events_.add_id(pairs[word + 1], static_cast<std::uint32_t>(pairs[word]));
-  }
-  return;
-}
-case finished_init_record:
+    case simpleperf_event_ids_record: {  // Of the counters that it opened after it wrote its
+                                         // header.
+      const auto pairs = body.words(body.u64(), 2);
+      for (std::size_t word = 0; word < pairs.size(); word += 2) {
+        if (pairs[word] < events_.size())
+          events_.add_id(pairs[word + 1], static_cast<std::uint32_t>(pairs[word]));
+      }
+      return;
+    }
+    case finished_init_record:
       past_prelude_ = true;
       return;
     default:
@@ -366,8 +366,6 @@ void Reader::index_new_events() {
       !input_.in_stored_order && !events.empty() && events.front().attributes.sample_id_all != 0;
 }
 
-
-
 std::vector<std::string> Reader::warnings() const {
   std::vector<std::string> all;
   if (damage_) {
@@ -378,7 +376,8 @@ std::vector<std::string> Reader::warnings() const {
     all.push_back(fmt::format("{} samples belong to no event of the recording and were left out",
                               statistics_.orphan_samples));
   }
-  std::ranges::move(describe_losses(losses_.total(metadata().events), metadata().events), std::back_inserter(all));
+  std::ranges::move(describe_losses(losses_.total(metadata().events), metadata().events),
+                    std::back_inserter(all));
   return all;
 }
 

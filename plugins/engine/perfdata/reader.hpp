@@ -12,9 +12,9 @@
 #include "engine/perfdata/deferred_chains.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "engine/perfdata/file_header.hpp"
+#include "engine/perfdata/losses.hpp"
 #include "engine/perfdata/order_queue.hpp"
 #include "engine/perfdata/part_files.hpp"
-#include "engine/perfdata/losses.hpp"
 
 namespace perfhost::perfdata {
 
@@ -22,7 +22,7 @@ struct Statistics {
   std::map<std::uint32_t, std::uint64_t> other_records;  // By type.
   std::vector<std::uint64_t> samples;                    // By event.
   std::uint64_t orphan_samples = 0;                      // Their id is no event's.
-  };
+};
 
 // Yields the kernel's records of a recording in time order. It stops at the first damage, so each
 // of them parses without error. It also yields the records of `stat record`, which it does not
@@ -83,7 +83,7 @@ class Reader {
 
   std::size_t accept_samples(std::string_view unread);
   bool accept_other(kernel::Record record);
-  
+
   void accept_metadata(kernel::Record record);
   TimedRecord timed(kernel::Record record, std::uint64_t time);
   void index_new_events();
@@ -92,7 +92,7 @@ class Reader {
   FileHeader header_;
   EventIndex events_;
   Statistics statistics_;
-LossCounter losses_;
+  LossCounter losses_;
   CarriedFeatures carried_;
   std::optional<Damage> damage_;
 

@@ -28,7 +28,11 @@ events::TraceError parse_trace_error(kernel::Record record) {
 std::string encode_trace_error(const events::TraceError& error) {
   const auto& [code, origin, ip, message] = error;
   kernel::ByteWriter body;
-  body.u32(events::TraceError::instruction_trace).u32(code).i32(origin.cpu).i32(origin.pid).i32(origin.tid);
+  body.u32(events::TraceError::instruction_trace)
+      .u32(code)
+      .i32(origin.cpu)
+      .i32(origin.pid)
+      .i32(origin.tid);
   body.u32(format_with_time).u64(ip).u64(origin.time).text(message.substr(0, message_size - 1));
   return kernel::make_record(auxtrace_error_record, 0, body.bytes());
 }

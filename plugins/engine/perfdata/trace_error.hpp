@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "abi/records.hpp"
 #include "engine/events/trace_error.hpp"
 

@@ -52,8 +52,6 @@ void read_into(ByteReader reader, TracingData& data) {
 
 }  // namespace
 
-
-
 TracingData read_tracing_data(std::string_view feature) {
   TracingData data;
   try {

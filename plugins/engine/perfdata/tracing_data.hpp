@@ -9,8 +9,6 @@
 
 namespace perfhost::perfdata {
 
-
-
 using tracepoints::TracingData;
 
 // Of damaged data, it keeps all that precedes the damage.

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "os/file_descriptor.hpp"
 #include "engine/perfdata/feature_writer.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::perfdata {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "support/printable.hpp"
 #include "engine/tracepoints/bit_fields.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::probes {
 namespace {

@@ -3,10 +3,10 @@
 #include <perfhost/plugin.hpp>
 #include <perfhost/suggest.hpp>
 
-#include "system/sysfs.hpp"
 #include "engine/probes/name_filter.hpp"
 #include "engine/probes/places.hpp"
 #include "support/printable.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::probes {
 namespace {

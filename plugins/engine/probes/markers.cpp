@@ -5,10 +5,10 @@
 #include <charconv>
 
 #include "abi/bytes.hpp"
-#include "perf/ring_buffer.hpp"
-#include "support/text_scanner.hpp"
 #include "engine/probes/registers.hpp"
 #include "engine/probes/storage.hpp"
+#include "perf/ring_buffer.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::probes {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <perfhost/plugin.hpp>
 
-#include "system/sysfs.hpp"
 #include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::probes {
 namespace {

@@ -8,10 +8,10 @@
 #include <ranges>
 #include <set>
 
-#include "engine/symbols/code/disassembler.hpp"
-#include "system/sysfs.hpp"
 #include "engine/probes/source_text.hpp"
 #include "engine/probes/storage.hpp"
+#include "engine/symbols/code/disassembler.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::probes {
 namespace {

@@ -7,10 +7,10 @@
 #include <perfhost/plugin.hpp>
 #include <set>
 
-#include "system/sysfs.hpp"
 #include "engine/probes/description.hpp"
 #include "engine/probes/markers.hpp"
 #include "engine/probes/storage.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::probes {
 namespace {

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <perfhost/plugin.hpp>
 
-#include "system/sysfs.hpp"
-#include "support/text_scanner.hpp"
 #include "engine/symbols/dwarf/debug_info.hpp"
 #include "engine/symbols/elf/elf_symbols.hpp"
+#include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::probes {
 

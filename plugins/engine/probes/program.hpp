@@ -1,8 +1,8 @@
 #pragma once
 
-#include "system/probe_events.hpp"
 #include "engine/probes/source_index.hpp"
 #include "engine/symbols/elf/locator.hpp"
+#include "system/probe_events.hpp"
 
 namespace perfhost::probes {
 

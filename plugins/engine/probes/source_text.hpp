@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/symbols/code/source_files.hpp"
 #include "engine/probes/source_index.hpp"
+#include "engine/symbols/code/source_files.hpp"
 
 namespace perfhost::probes {
 

@@ -1,9 +1,11 @@
 #include "engine/query/facts.hpp"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 #include <set>
+
 #include "support/printable.hpp"
 
 namespace perfhost::query {
@@ -55,6 +57,8 @@ std::string raw_fact(const model::SampleSource& source, std::string_view name) {
 
 }  // namespace
 
-std::string fact_of(const model::SampleSource& source, std::string_view name) { return printable(raw_fact(source, name)); }
+std::string fact_of(const model::SampleSource& source, std::string_view name) {
+  return printable(raw_fact(source, name));
+}
 
 }  // namespace perfhost::query

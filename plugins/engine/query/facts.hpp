@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "engine/model/sample_source.hpp"
 
 namespace perfhost::query {

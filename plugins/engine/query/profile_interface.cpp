@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "engine/model/function_names.hpp"
-#include "engine/query/quality/notes.hpp"
-#include "engine/tracepoints/tracepoints.hpp"
 #include "engine/query/facts.hpp"
+#include "engine/query/quality/notes.hpp"
 #include "engine/query/quality/quality.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
 
 namespace perfhost::query {
 namespace {
@@ -79,11 +79,11 @@ ProfileInterface::ProfileInterface(Recording& recording)
     return guarded([&] { *text = borrow(static_cast<ProfileInterface*>(self)->fact(name)); });
   };
   serve_places();
-serve_payloads();
+  serve_payloads();
 }
 
 void ProfileInterface::serve_places() {
-table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
+  table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
                              std::uint32_t* count) {
     return guarded([&] {
       auto& interface = *static_cast<ProfileInterface*>(self);
@@ -92,13 +92,14 @@ table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** l
       *count = static_cast<std::uint32_t>(interface.expansion_.size());
     });
   };
-  table_.locate = [](void* self, std::uint32_t thread, std::uint64_t time, std::uint64_t address, std::uint32_t* location) {
-  return guarded([&] {
-    auto& source = static_cast<ProfileInterface*>(self)->recording_.source();
-    require_id(thread, source.catalog().threads.size(), "thread");
-    *location = source.locator().locate_at(ThreadId(thread), time, address);
-  });
-};
+  table_.locate = [](void* self, std::uint32_t thread, std::uint64_t time, std::uint64_t address,
+                     std::uint32_t* location) {
+    return guarded([&] {
+      auto& source = static_cast<ProfileInterface*>(self)->recording_.source();
+      require_id(thread, source.catalog().threads.size(), "thread");
+      *location = source.locator().locate_at(ThreadId(thread), time, address);
+    });
+  };
 }
 
 void ProfileInterface::serve_payloads() {
@@ -158,20 +159,19 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
       .type = attributes.type,
       .config = attributes.config,
       .name = borrow(event_names_[id]),
-      .sample_type = attributes.sample_type, .unit = borrow(*facts_.insert(events[id].unit).first)};
+      .sample_type = attributes.sample_type,
+      .unit = borrow(*facts_.insert(events[id].unit).first)};
 }
 
 const std::string& ProfileInterface::fact(std::string_view name) {
   return *facts_.insert(fact_of(recording_.source(), name)).first;
 }
 
-
-
 perfhost_status ProfileInterface::visit_notes(void* self, void* visitor, NoteVisit visit) {
   auto& interface = *static_cast<ProfileInterface*>(self);
   return guarded([&] {
     const auto* quality = interface.recording_.quality();
-if (quality == nullptr) return;
+    if (quality == nullptr) return;
     for (const auto& note : notes_on(interface.recording_, *quality)) {
       const perfhost_note flat{sizeof(flat),       note.kind,         note.is_minor ? 1U : 0U,
                                borrow(note.title), borrow(note.text), borrow(note.fix)};
@@ -181,13 +181,13 @@ if (quality == nullptr) return;
 }
 
 perfhost_function ProfileInterface::function(std::uint32_t number) {
-const LocationId location = location_id(number);
+  const LocationId location = location_id(number);
   const FunctionId id = functions_.function_at(location);
   return {.id = id, .symbol = functions_.symbol(id), .name = borrow(functions_.distinct_name(id))};
 }
 
 perfhost_declaration ProfileInterface::declaration(std::uint32_t number) {
-const LocationId location = location_id(number);
+  const LocationId location = location_id(number);
   const FunctionId id = functions_.function_at(location);
   return {.name = borrow(functions_.source_name(id)),
           .own_name = borrow(model::own_name(functions_.source_name(id))),
@@ -196,7 +196,7 @@ const LocationId location = location_id(number);
 }
 
 perfhost_thread ProfileInterface::thread(std::uint32_t number) {
-const ThreadId id(number);
+  const ThreadId id(number);
   require_id(id, catalog_.threads.size(), "thread");
   const auto& found = catalog_.threads[id];
   return {.pid = found.pid,
@@ -208,7 +208,7 @@ const ThreadId id(number);
 }
 
 perfhost_file ProfileInterface::file(std::uint32_t number) {
-const FileId id(number);
+  const FileId id(number);
   require_id(id, catalog_.files.size(), "file");
   const auto& found = catalog_.files[id];
   return {.kind = found.kind,
@@ -219,7 +219,7 @@ const FileId id(number);
 }
 
 perfhost_symbol ProfileInterface::symbol(std::uint32_t number) {
-const SymbolId id(number);
+  const SymbolId id(number);
   require_id(id, recording_.names().symbol_count(), "symbol");
   const auto& found = recording_.names().symbol(id);
   perfhost_symbol result{.file = found.file,
@@ -229,25 +229,25 @@ const SymbolId id(number);
                          .name = borrow(found.name)};
   if (found.is_unknown) result.flags |= PERFHOST_SYMBOL_UNKNOWN;
   if (found.is_inlined) result.flags |= PERFHOST_SYMBOL_INLINED;
-if (catalog_.files[found.file].cut) result.flags |= PERFHOST_SYMBOL_CUT;
+  if (catalog_.files[found.file].cut) result.flags |= PERFHOST_SYMBOL_CUT;
   return result;
 }
 
 perfhost_location ProfileInterface::location(std::uint32_t number) {
-const LocationId id = location_id(number);
+  const LocationId id = location_id(number);
   const SymbolId found = recording_.names().symbol_of(id);
   const auto& place = catalog_.locations[id];
   return {.file = place.file, .symbol = found, .address = place.shown_address()};
 }
 
 perfhost_source_line ProfileInterface::source_line(std::uint32_t number) {
-const LocationId id = location_id(number);
+  const LocationId id = location_id(number);
   const auto source = recording_.names().source_line(id);
   return {.line = source.line, .path = borrow(source.path)};
 }
 
 perfhost_frame ProfileInterface::frame(std::uint32_t number) {
-const StackId id(number);
+  const StackId id(number);
   require_id(id, id == no_stack ? 0 : catalog_.stacks.size(), "stack");
   return {.location = catalog_.stacks[id].label, .caller = catalog_.stacks[id].caller};
 }
@@ -264,7 +264,7 @@ LocationId ProfileInterface::location_id(std::uint32_t id) const {
 }
 
 void ProfileInterface::expand_inlines(std::uint32_t number) {
-const LocationId id = location_id(number);
+  const LocationId id = location_id(number);
   const auto [first, count] = recording_.names().expand_inlines(id);
   expansion_.resize(count);
   std::iota(expansion_.begin(), expansion_.end(), std::uint32_t{first});

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "engine/model/function_table.hpp"
-#include "engine/query/recording.hpp"
 #include "engine/model/source_texts.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::query {
 
@@ -19,7 +19,7 @@ class ProfileInterface {
 
   const perfhost_profile* get() const { return &table_; }
 
-  private:
+ private:
   using NoteVisit = perfhost_status (*)(void*, const perfhost_note*);
   static perfhost_status visit_notes(void* self, void* visitor, NoteVisit visit);
 
@@ -39,8 +39,8 @@ class ProfileInterface {
   perfhost_cpu cpu(std::uint32_t number);
   void expand_inlines(std::uint32_t id);
   LocationId location_id(std::uint32_t id) const;
-void serve_places();
-void serve_payloads();
+  void serve_places();
+  void serve_payloads();
   perfhost_field_value field_value(std::uint32_t event, std::uint32_t index,
                                    std::string_view payload);
   const tracepoints::Tracepoint* tracepoint(std::uint32_t event);
@@ -49,14 +49,13 @@ void serve_payloads();
   const model::Catalog& catalog_;
   model::FunctionTable functions_;
   model::SourceTexts source_texts_;
-  
+
   perfhost_profile table_;
   std::deque<std::string> event_names_;  // Copies, since a pipe may add and rename events.
   std::set<std::string> facts_;          // All that were handed out.
   std::vector<const tracepoints::Tracepoint*> tracepoints_;  // By event.
   std::vector<std::uint32_t> expansion_;
   std::vector<std::uint64_t> elements_;
-  
 };
 
 }  // namespace perfhost::query

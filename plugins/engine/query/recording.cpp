@@ -1,13 +1,15 @@
 #include "engine/query/recording.hpp"
 
-#include <algorithm>
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
 #include <utility>
+
 #include "engine/query/profile_interface.hpp"
 #include "engine/query/quality/quality.hpp"
 #include "engine/query/stack_filters.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
-#include <numeric>
 
 namespace perfhost::query {
 
@@ -19,8 +21,12 @@ bool has_any_field(std::span<const events::Event> events, std::uint64_t fields) 
 
 }  // namespace
 
-Recording::Recording(std::unique_ptr<model::SampleSource> source, std::unique_ptr<Progress> progress)
-    : source_(std::move(source)), progress_(std::move(progress)), core_types_(description(), source_->events()), filter_(*source_, core_types_) {
+Recording::Recording(std::unique_ptr<model::SampleSource> source,
+                     std::unique_ptr<Progress> progress)
+    : source_(std::move(source)),
+      progress_(std::move(progress)),
+      core_types_(description(), source_->events()),
+      filter_(*source_, core_types_) {
   name_merged_events();
 }
 
@@ -55,12 +61,18 @@ const tracepoints::Tracepoint* Recording::tracepoint(std::uint32_t event) {
   return attributes.type == PERF_TYPE_TRACEPOINT ? tracepoints().find(attributes.config) : nullptr;
 }
 
-bool Recording::has_stacks() const { return std::ranges::any_of(events(), &events::Event::has_stacks); }
+bool Recording::has_stacks() const {
+  return std::ranges::any_of(events(), &events::Event::has_stacks);
+}
 
 bool Recording::has_branches() const { return has_any_field(events(), PERF_SAMPLE_BRANCH_STACK); }
 
 bool Recording::has_details() const {
-  return has_any_field(events(), PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE | PERF_SAMPLE_BRANCH_STACK);
+  return has_any_field(events(), PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_PHYS_ADDR |
+                                     PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
+                                     PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_CGROUP |
+                                     PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE |
+                                     PERF_SAMPLE_BRANCH_STACK);
 }
 
 void Recording::ask_for_quality() {
@@ -81,7 +93,8 @@ void Recording::apply_core_types() {
   core_types_.label(batch_);
   if (!settings().merges_cores) return;
   name_merged_events();
-  for (auto& event : std::span(batch_.event).first(batch_.count)) event = core_types_.first_copy_of(event);
+  for (auto& event : std::span(batch_.event).first(batch_.count))
+    event = core_types_.first_copy_of(event);
 }
 
 void Recording::start() {
@@ -97,12 +110,18 @@ void Recording::start() {
 }
 
 void Recording::apply_filter() {
-  const bool rejects = !settings().keeps_rejected && (filter_.rejects_threads() || filter_.rejects_code());
+  const bool rejects =
+      !settings().keeps_rejected && (filter_.rejects_threads() || filter_.rejects_code());
   if (!settings().filtered || (!rejects && !filter_.narrows_scope())) return;
-  batch_.keep_rows([&](std::uint32_t row) {
-    if (!filter_.is_in_scope(batch_.cpu[row], batch_.time[row]) || !filter_.accepts_event(batch_.event[row])) return false;
-    return !rejects || (filter_.accepts_thread(batch_.thread[row]) && filter_.accepts_code(batch_.location[row]));
-  }, scratch_);
+  batch_.keep_rows(
+      [&](std::uint32_t row) {
+        if (!filter_.is_in_scope(batch_.cpu[row], batch_.time[row]) ||
+            !filter_.accepts_event(batch_.event[row]))
+          return false;
+        return !rejects || (filter_.accepts_thread(batch_.thread[row]) &&
+                            filter_.accepts_code(batch_.location[row]));
+      },
+      scratch_);
 }
 
 const model::Batch* Recording::next() {
@@ -120,11 +139,14 @@ const model::Batch* Recording::next() {
     if (!stack_filters_) continue;
     stack_filters_->apply(batch_);
     apply_filter();
-    if (!settings().keeps_rejected) batch_.keep_rows([this](std::uint32_t row) { return !batch_.rejects(row); }, scratch_);
+    if (!settings().keeps_rejected)
+      batch_.keep_rows([this](std::uint32_t row) { return !batch_.rejects(row); }, scratch_);
   }
   if (core_types_.are_several()) apply_core_types();
   if (progress_) progress_->set_done(source_->bytes_read());
-  samples_given_ += batch_.sample_count.empty() ? batch_.count : std::reduce(batch_.sample_count.begin(), batch_.sample_count.end());
+  samples_given_ += batch_.sample_count.empty()
+                        ? batch_.count
+                        : std::reduce(batch_.sample_count.begin(), batch_.sample_count.end());
   return &batch_;
 }
 
@@ -136,12 +158,14 @@ void Recording::conclude() {
     host().warn(fmt::format("{} payloads do not fit the formats of their tracepoints", count));
   }
   for (const auto& warning : met.shortfalls) host().warn(warning);
-  if (quality_ && settings().advice != model::Advice::none && names().symbol_count() != 0) advise(*quality_);
+  if (quality_ && settings().advice != model::Advice::none && names().symbol_count() != 0)
+    advise(*quality_);
 }
 
 void Recording::advise(const Quality& quality) {
   for (const auto& flaw : quality.flaws(*this)) {
-    const bool is_wanted = flaw.kind != FlawKind::no_stacks || settings().advice == model::Advice::on_absent_stacks_too;
+    const bool is_wanted = flaw.kind != FlawKind::no_stacks ||
+                           settings().advice == model::Advice::on_absent_stacks_too;
     if (flaw.is_notable && is_wanted) host().warn(flaw.text());
   }
 }

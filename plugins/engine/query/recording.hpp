@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "engine/model/core_types.hpp"
 #include "engine/model/sample_source.hpp"
 #include "engine/query/sample_filter.hpp"
@@ -30,7 +31,8 @@ class Progress {
 // An open recording: the samples of a source that pass the filters, and what their ids stand for.
 class Recording {
  public:
-  explicit Recording(std::unique_ptr<model::SampleSource> source, std::unique_ptr<Progress> progress = {});
+  explicit Recording(std::unique_ptr<model::SampleSource> source,
+                     std::unique_ptr<Progress> progress = {});
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
@@ -43,9 +45,13 @@ class Recording {
   model::Totals totals() const { return source_->totals(); }
   std::uint64_t samples_given() const { return samples_given_; }  // By `next`.
 
-  const std::vector<events::Event>& events() const { return merged_events_.empty() ? source_->events() : merged_events_; }
+  const std::vector<events::Event>& events() const {
+    return merged_events_.empty() ? source_->events() : merged_events_;
+  }
   // Whether another event has this one's samples, as its first copy.
-  bool is_merged_away(std::uint32_t event) const { return !merged_events_.empty() && core_types_.first_copy_of(event) != event; }
+  bool is_merged_away(std::uint32_t event) const {
+    return !merged_events_.empty() && core_types_.first_copy_of(event) != event;
+  }
   const model::CoreTypes& core_types() const { return core_types_; }
   const model::Catalog& catalog() const { return source_->catalog(); }
   model::Names& names() { return source_->names(); }

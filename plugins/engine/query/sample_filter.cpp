@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <perfhost/suggest.hpp>
 
+#include "engine/model/core_types.hpp"
 #include "os/file_descriptor.hpp"
-#include "system/machine.hpp"
 #include "support/saved_text.hpp"
 #include "support/text_scanner.hpp"
-#include "engine/model/core_types.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::query {
 namespace {
@@ -66,7 +66,8 @@ std::size_t end_of_name(std::string_view list) {
   return depth <= 0 ? list.size() : std::min(list.find(','), list.size());
 }
 
-void require_field(const model::SampleSource& source, std::uint64_t field, const char* lack, const char* remedy) {
+void require_field(const model::SampleSource& source, std::uint64_t field, const char* lack,
+                   const char* remedy) {
   const auto has_it = [&](const events::Event& event) { return event.has(field); };
   // The counts of `stat record` have their CPU and time without any sample.
   if (std::ranges::any_of(source.events(), has_it) || source.description().has_counts) return;
@@ -88,12 +89,13 @@ std::set<std::uint32_t> events_named(std::string_view name, const std::vector<st
   return same.empty() ? longer : same;
 }
 
-std::set<std::uint32_t> parse_events(std::string_view list, std::span<const events::Event> events, const model::CoreTypes& core_types) {
+std::set<std::uint32_t> parse_events(std::string_view list, std::span<const events::Event> events,
+                                     const model::CoreTypes& core_types) {
   std::vector<std::string> all;
   all.reserve(events.size());
   for (const auto& event : events) all.push_back(event.name);
   // "cycles" also means its copy for each type of core.
-  
+
   auto shared = all;
   for (std::uint32_t id = 0; id < shared.size(); ++id) shared[id] = core_types.shared_name(id);
   const auto named = [&](std::string_view name) {
@@ -129,23 +131,28 @@ std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
   return names;
 }
 
-SampleFilter::SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types) : catalog_(source.catalog()), names_(source.names()) {
+SampleFilter::SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types)
+    : catalog_(source.catalog()), names_(source.names()) {
   const auto& filter = source.settings().filter;
   comms_ = for_option("comms", [&] { return parse_name_list(filter.comms); });
   files_ = for_option("dsos", [&] { return parse_name_list(filter.dsos); });
   symbols_ = for_option("symbols", [&] { return parse_name_list(filter.symbols); });
   pids_ = for_option("pid", [&] { return parse_ids(filter.pids); });
   tids_ = for_option("tid", [&] { return parse_ids(filter.tids); });
-  if (!filter.events.empty()) events_ = for_option("event", [&] { return parse_events(filter.events, source.events(), core_types); });
+  if (!filter.events.empty())
+    events_ = for_option("event",
+                         [&] { return parse_events(filter.events, source.events(), core_types); });
   if (!filter.cpus.empty()) {
     cpus_ = for_option("cpu", [&] {
-      require_field(source, PERF_SAMPLE_CPU, "the samples do not say their CPU", "record with --sample-cpu");
+      require_field(source, PERF_SAMPLE_CPU, "the samples do not say their CPU",
+                    "record with --sample-cpu");
       return kernel::parse_cpu_list(filter.cpus);
     });
   }
   if (!filter.time.empty()) {
     times_ = for_option("time", [&] {
-      require_field(source, PERF_SAMPLE_TIME, "the samples have no times", "record with --timestamp");
+      require_field(source, PERF_SAMPLE_TIME, "the samples have no times",
+                    "record with --timestamp");
       return parse_time_ranges(filter.time, source.description().sample_times);
     });
   }

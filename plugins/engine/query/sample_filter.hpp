@@ -3,10 +3,10 @@
 #include <perfhost/filter.hpp>
 #include <set>
 
-#include "engine/model/names.hpp"
-#include "engine/query/time_ranges.hpp"
 #include "engine/model/core_types.hpp"
+#include "engine/model/names.hpp"
 #include "engine/model/sample_source.hpp"
+#include "engine/query/time_ranges.hpp"
 
 namespace perfhost::query {
 
@@ -19,7 +19,7 @@ class SampleFilter {
   // Throws UsageError.
   SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types);
 
-bool narrows_scope() const { return !cpus_.empty() || !times_.empty() || !events_.empty(); }
+  bool narrows_scope() const { return !cpus_.empty() || !times_.empty() || !events_.empty(); }
   bool accepts_event(std::uint32_t event) const {
     return events_.empty() || events_.contains(event);
   }

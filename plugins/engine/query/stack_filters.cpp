@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "engine/query/recording.hpp"
 
 namespace perfhost::query {
@@ -10,22 +11,31 @@ StackFilters::Filter::~Filter() {
   if (was_created && plugin.table.destroy != nullptr) plugin.table.destroy(state);
 }
 
-StackFilters::StackFilters(Recording& recording) : source_(recording.source()), profile_(recording.profile()) {
+StackFilters::StackFilters(Recording& recording)
+    : source_(recording.source()), profile_(recording.profile()) {
   for (const bool only_chooses : {true, false}) {
     for (const auto& [name, argument] : source_.settings().stack_filters) {
       auto plugin = source_.host().load<perfhost_stack_filter>(PERFHOST_STACK_FILTER_1, name);
-      if (((plugin.table.flags & PERFHOST_STACK_FILTER_ONLY_CHOOSES) != 0) == only_chooses) add(std::move(plugin), argument);
+      if (((plugin.table.flags & PERFHOST_STACK_FILTER_ONLY_CHOOSES) != 0) == only_chooses)
+        add(std::move(plugin), argument);
     }
   }
 }
 
 void StackFilters::add(Loaded<perfhost_stack_filter> plugin, const std::string& argument) {
   auto& filter = filters_.emplace_back(std::move(plugin));
-  filter.setup = {.size = sizeof(filter.setup), .argument = argument.c_str(), .host = source_.host().get(), .profile = profile_, .self = this,
-      .make_frame = [](void* self, perfhost_string name, std::uint32_t* location) {
-        return guarded([&] { *location = static_cast<StackFilters*>(self)->make_frame(view(name)); });
-      }};
-  if (filter.plugin.table.create != nullptr) filter.plugin.call(&perfhost_stack_filter::create, &filter.setup, &filter.state);
+  filter.setup = {.size = sizeof(filter.setup),
+                  .argument = argument.c_str(),
+                  .host = source_.host().get(),
+                  .profile = profile_,
+                  .self = this,
+                  .make_frame = [](void* self, perfhost_string name, std::uint32_t* location) {
+                    return guarded([&] {
+                      *location = static_cast<StackFilters*>(self)->make_frame(view(name));
+                    });
+                  }};
+  if (filter.plugin.table.create != nullptr)
+    filter.plugin.call(&perfhost_stack_filter::create, &filter.setup, &filter.state);
   filter.was_created = true;
 }
 
@@ -46,12 +56,14 @@ void StackFilters::spell_out(LocationId location, StackId stack) {
   const auto add_levels = [&](LocationId recorded) {
     const auto expansion = names.expand_inlines(recorded);
     if (expansion.first != recorded) recorded_[expansion.first] = recorded;
-    for (std::uint32_t number = 0; number < expansion.count; ++number) levels_.push_back(expansion.level(number));
+    for (std::uint32_t number = 0; number < expansion.count; ++number)
+      levels_.push_back(expansion.level(number));
   };
   levels_.clear();
   add_levels(location);
   // A precise sample lies a little before the top of its stack. A stack may also lack the kernel.
-  if (stack != no_stack && names.symbol_of(stacks[stack].label) == names.symbol_of(location)) stack = stacks[stack].caller;
+  if (stack != no_stack && names.symbol_of(stacks[stack].label) == names.symbol_of(location))
+    stack = stacks[stack].caller;
   for (; stack != no_stack; stack = stacks[stack].caller) add_levels(stacks[stack].label);
 }
 
@@ -60,12 +72,14 @@ StackFilters::Verdict StackFilters::intern(std::span<const std::uint32_t> levels
   auto& catalog = source_.catalog();
   std::vector<LocationId> frames;
   while (!levels.empty()) {
-    if (levels.front() >= catalog.locations.size()) throw Error("a stack filter gave a location that there is not");
+    if (levels.front() >= catalog.locations.size())
+      throw Error("a stack filter gave a location that there is not");
     frames.emplace_back(levels.front());
     std::size_t taken = 1;
     if (const auto whole = recorded_.find(levels.front()); whole != recorded_.end()) {
       const std::size_t count = source_.names().expand_inlines(whole->second).count;
-      while (taken < std::min(count, levels.size()) && levels[taken] == levels.front() + taken) ++taken;
+      while (taken < std::min(count, levels.size()) && levels[taken] == levels.front() + taken)
+        ++taken;
       if (taken == count) frames.back() = whole->second;
       if (taken != count) taken = 1;
     }
@@ -73,7 +87,9 @@ StackFilters::Verdict StackFilters::intern(std::span<const std::uint32_t> levels
   }
   Verdict verdict{frames.front(), no_stack};
   if (!has_stack) return verdict;
-  std::for_each(frames.rbegin(), frames.rend(), [&](LocationId frame) { verdict.stack = catalog.stacks.callee(verdict.stack, frame); });
+  std::for_each(frames.rbegin(), frames.rend(), [&](LocationId frame) {
+    verdict.stack = catalog.stacks.callee(verdict.stack, frame);
+  });
   return verdict;
 }
 
@@ -86,7 +102,8 @@ StackFilters::Verdict StackFilters::judge(LocationId location, StackId stack) {
     if (count == 0) return {location, stack, true};
   }
   const std::span result(levels, count);
-  return std::ranges::equal(result, levels_) ? Verdict{location, stack} : intern(result, stack != no_stack);
+  return std::ranges::equal(result, levels_) ? Verdict{location, stack}
+                                             : intern(result, stack != no_stack);
 }
 
 void StackFilters::apply(model::Batch& batch) {
@@ -97,7 +114,8 @@ void StackFilters::apply(model::Batch& batch) {
     const auto [location, stack, is_dropped] = entry->second;
     const auto& places = source_.catalog().locations;
     const auto& before = places[std::exchange(batch.location[row], location)];
-    if (places[location].file != before.file || places[location].address != before.address) batch.ip[row] = places[location].shown_address();
+    if (places[location].file != before.file || places[location].address != before.address)
+      batch.ip[row] = places[location].shown_address();
     batch.stack[row] = stack;
     batch.is_rejected[row] = is_dropped ? 1 : 0;
   }

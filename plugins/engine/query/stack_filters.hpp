@@ -1,10 +1,12 @@
 #pragma once
 
+#include <perfhost/stack_filter.h>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <perfhost/host.hpp>
-#include <perfhost/stack_filter.h>
 #include <vector>
+
 #include "engine/model/batch.hpp"
 #include "engine/model/names.hpp"
 #include "engine/model/sample_source.hpp"

@@ -8,10 +8,6 @@
 namespace perfhost::query {
 namespace {
 
-
-
-
-
 double parse_percent(std::string_view text) {
   if (!text.ends_with('%'))
     throw UsageError("expected a percentage, not '" + std::string(text) + "'");
@@ -46,10 +42,12 @@ Range parse_share(std::string_view text, Range whole) {
 std::vector<Range> parse_time_ranges(std::string_view text, std::optional<Range> whole) {
   std::vector<Range> ranges;
   if (text.find('%') == std::string_view::npos) {
-    for (TextScanner words(text); !words.rest().empty();) ranges.push_back(parse_time_range(words.word()));
+    for (TextScanner words(text); !words.rest().empty();)
+      ranges.push_back(parse_time_range(words.word()));
     return ranges;
   }
-  if (!whole) throw UsageError("the recording does not say when its samples start and end: give seconds");
+  if (!whole)
+    throw UsageError("the recording does not say when its samples start and end: give seconds");
   for (const auto& share : split_list(text)) ranges.push_back(parse_share(share, *whole));
   return ranges;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
 #include "support/units.hpp"
 
 namespace perfhost::query {

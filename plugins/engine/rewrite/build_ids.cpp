@@ -11,15 +11,15 @@
 #include "engine/capture/output/sampled_code.hpp"
 #include "engine/query/sample_filter.hpp"
 #include "engine/sources/records/wall_clock.hpp"
-#include "engine/symbols/store/held_files.hpp"
 #include "engine/symbols/elf/locator.hpp"
+#include "engine/symbols/store/held_files.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::rewrite {
 namespace {
 
-using perfdata::BuildId;
 using kernel::kernel_name;
+using perfdata::BuildId;
 
 std::string from_hex(std::string_view text) {
   std::string bytes;

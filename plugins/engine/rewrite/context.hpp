@@ -2,8 +2,8 @@
 
 #include <perfhost/host.hpp>
 
-#include "engine/rewrite/output.hpp"
 #include "engine/perfdata/reader.hpp"
+#include "engine/rewrite/output.hpp"
 #include "engine/symbols/origin.hpp"
 
 namespace perfhost::rewrite {

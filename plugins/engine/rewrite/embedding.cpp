@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <set>
 
+#include "engine/capture/output/place_reader.hpp"
+#include "engine/perfdata/feature_update.hpp"
+#include "engine/sources/perf/perf_source.hpp"
+#include "engine/symbols/jit/jit_table.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
 #include "engine/symbols/store/jit_stripping.hpp"
 #include "engine/symbols/store/section_writer.hpp"
 #include "system/sysfs.hpp"
-#include "engine/perfdata/feature_update.hpp"
-#include "engine/symbols/jit/jit_table.hpp"
-#include "engine/capture/output/place_reader.hpp"
-#include "engine/sources/perf/perf_source.hpp"
 
 namespace perfhost::rewrite {
 namespace {
@@ -34,10 +34,6 @@ const unwind::Architecture* architecture_to_unwind(const perfdata::Metadata& met
              : nullptr;
 }
 
-
-
-
-
 // Only a whole dump tells which function an address was at a given time.
 std::string jit_dump_of(const model::File& file, const symbols::JitTable& table) {
   if (file.embedded != nullptr) return std::string(file.embedded->jit_dump);
@@ -59,9 +55,9 @@ void require_room_for_features(const perfdata::Reader& reader) {
 }  // namespace
 
 Embedded embed_symbols(query::Recording& recording, Extent extent, bool warns) {
-const auto& stored = dynamic_cast<const sources::PerfSource&>(recording.source()).reader();
-require_room_for_features(stored);
-if (recording.has_details()) recording.ask_for_details();
+  const auto& stored = dynamic_cast<const sources::PerfSource&>(recording.source()).reader();
+  require_room_for_features(stored);
+  if (recording.has_details()) recording.ask_for_details();
   while (recording.next() != nullptr) {
   }
   const auto& catalog = recording.catalog();
@@ -85,8 +81,7 @@ if (recording.has_details()) recording.ask_for_details();
     const auto places = table == nullptr ? reader.places_at(needed) : std::vector<Place>();
     if (dump.empty() && places.empty()) {
       const auto cause = file.binary->why_no_code();
-      if (warns && file.kind != PERFHOST_FILE_JIT &&
-          !cause.empty())
+      if (warns && file.kind != PERFHOST_FILE_JIT && !cause.empty())
         recording.host().warn("nothing is embedded for " + file.path + ": " + cause);
       continue;
     }
@@ -96,11 +91,9 @@ if (recording.has_details()) recording.ask_for_details();
   }
   const auto section = writer.finish();
   totals.bytes = section.size();
-  perfdata::update_feature(stored.input(), stored.metadata(),
-                           perfdata::Feature::embedded_symbols, section);
+  perfdata::update_feature(stored.input(), stored.metadata(), perfdata::Feature::embedded_symbols,
+                           section);
   return totals;
 }
-
-
 
 }  // namespace perfhost::rewrite

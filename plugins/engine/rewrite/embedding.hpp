@@ -2,7 +2,6 @@
 
 #include "engine/query/recording.hpp"
 
-
 namespace perfhost::rewrite {
 
 struct Embedded {
@@ -15,6 +14,7 @@ enum class Extent : bool { all_files, files_without_build_ids };
 
 // Stores in a recording what its samples need from the binaries of this machine. What it already
 // holds is kept where they have less to give. It must be a perf.data that has not been read.
-Embedded embed_symbols(query::Recording& recording, Extent extent = Extent::all_files, bool warns = false);
+Embedded embed_symbols(query::Recording& recording, Extent extent = Extent::all_files,
+                       bool warns = false);
 
 }  // namespace perfhost::rewrite

@@ -9,8 +9,8 @@
 namespace perfhost::rewrite {
 namespace {
 
-using perfdata::BuildId;
 using kernel::kernel_name;
+using perfdata::BuildId;
 using perfdata::Metadata;
 
 class FileList {
@@ -80,17 +80,21 @@ std::vector<BuildId> list_all(const Host& host, perfdata::Input input) {
   return std::move(list).finish();
 }
 
-std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool with_stacks, const symbols::SearchPaths& paths) {
-model::ReadSettings settings{.advice = model::Advice::none, .paths = paths};
+std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool with_stacks,
+                                  const symbols::SearchPaths& paths) {
+  model::ReadSettings settings{.advice = model::Advice::none, .paths = paths};
   settings.stacks = with_stacks;
   settings.inlines = settings.ordered_samples = false;
   settings.other_records = true;
   settings.hardware_trace = false;
-  query::Recording recording(std::make_unique<sources::PerfSource>(host, std::move(input), settings));
-const auto& metadata = sources::reader_of(recording.source())->metadata();
+  query::Recording recording(
+      std::make_unique<sources::PerfSource>(host, std::move(input), settings));
+  const auto& metadata = sources::reader_of(recording.source())->metadata();
   FileList list(metadata);
   while (const auto* batch = recording.next()) {
-    for (const auto& other : batch->others) { if (other.record) list.observe(*other.record); }
+    for (const auto& other : batch->others) {
+      if (other.record) list.observe(*other.record);
+    }
   }
   recording.conclude();
 
@@ -114,9 +118,11 @@ const auto& metadata = sources::reader_of(recording.source())->metadata();
 
 }  // namespace
 
-std::vector<BuildId> list_files(const Host& host, perfdata::Input input, Scope scope, const symbols::SearchPaths& paths) {
-  return scope == Scope::all ? list_all(host, std::move(input))
-                             : list_sampled(host, std::move(input), scope == Scope::on_stacks, paths);
+std::vector<BuildId> list_files(const Host& host, perfdata::Input input, Scope scope,
+                                const symbols::SearchPaths& paths) {
+  return scope == Scope::all
+             ? list_all(host, std::move(input))
+             : list_sampled(host, std::move(input), scope == Scope::on_stacks, paths);
 }
 
 }  // namespace perfhost::rewrite

@@ -16,6 +16,7 @@ enum class Scope {
 
 // Each build of each file of a recording: first those that its header lists, then those that only
 // its records name. A file without a build id is listed only as one that was sampled.
-std::vector<perfdata::BuildId> list_files(const Host& host, perfdata::Input input, Scope scope, const symbols::SearchPaths& paths = {});
+std::vector<perfdata::BuildId> list_files(const Host& host, perfdata::Input input, Scope scope,
+                                          const symbols::SearchPaths& paths = {});
 
 }  // namespace perfhost::rewrite

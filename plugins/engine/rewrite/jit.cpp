@@ -6,13 +6,13 @@
 
 #include <set>
 
+#include "engine/perfdata/encoder.hpp"
 #include "engine/rewrite/jit_clock.hpp"
 #include "engine/rewrite/jit_image.hpp"
-#include "system/sysfs.hpp"
-#include "engine/perfdata/encoder.hpp"
 #include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
 #include "support/printable.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::rewrite {
 namespace {

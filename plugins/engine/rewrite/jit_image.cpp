@@ -7,9 +7,9 @@
 #include <bit>
 #include <memory>
 
+#include "engine/perfdata/encoder.hpp"
 #include "engine/rewrite/jit_lines.hpp"
 #include "os/output_file.hpp"
-#include "engine/perfdata/encoder.hpp"
 
 namespace perfhost::rewrite {
 namespace {

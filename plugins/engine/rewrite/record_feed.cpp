@@ -4,13 +4,13 @@
 #include <array>
 #include <utility>
 
-#include "engine/sources/hardware-trace/trace_merger.hpp"
+#include "engine/perfdata/feature_index.hpp"
+#include "engine/perfdata/trace_error.hpp"
 #include "engine/rewrite/downgrade.hpp"
+#include "engine/rewrite/trace_samples.hpp"
+#include "engine/sources/hardware-trace/trace_merger.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
 #include "engine/symbols/store/jit_log.hpp"
-#include "engine/perfdata/feature_index.hpp"
-#include "engine/rewrite/trace_samples.hpp"
-#include "engine/perfdata/trace_error.hpp"
 
 namespace perfhost::rewrite {
 
@@ -25,7 +25,8 @@ std::string read_section(const perfdata::Input& input, perfdata::Section section
   return bytes;
 }
 
-constexpr std::array own_features = {perfdata::Feature::embedded_symbols, perfdata::Feature::jit_log};
+constexpr std::array own_features = {perfdata::Feature::embedded_symbols,
+                                     perfdata::Feature::jit_log};
 
 bool has_time(Record record) {
   return record.type() < perfdata::first_tool_record ||
@@ -102,15 +103,15 @@ void RecordFeed::play(Stage& first, bool by_time, hardware_trace::TraceMerger* d
     observe({early.bytes.data(), order}, early.offset);
   }
   if (decoded != nullptr) {
-  for (auto items = decoded->next(); !items.empty(); items = decoded->next()) {
-    for (const auto& item : items) send_decoded(item);
+    for (auto items = decoded->next(); !items.empty(); items = decoded->next()) {
+      for (const auto& item : items) send_decoded(item);
+    }
   }
-}
-for (auto batch = reader_.next(); !batch.empty(); batch = reader_.next()) {
-  for (const auto& timed : by_time ? batch : batch.first(0)) send_timed(timed);
-  if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
-}
-send_news();
+  for (auto batch = reader_.next(); !batch.empty(); batch = reader_.next()) {
+    for (const auto& timed : by_time ? batch : batch.first(0)) send_timed(timed);
+    if (!reader_.input().seekable) output_->flush();  // The next read may have to wait.
+  }
+  send_news();
   for (const auto feature : own_features) {
     if (const auto content = reader_.carried(feature); !output_->is_pipe() && !content.empty())
       output_->add_feature(feature, std::string(content));
@@ -128,7 +129,9 @@ void RecordFeed::send_timed(const perfdata::TimedRecord& timed) {
 void RecordFeed::send_decoded(const hardware_trace::TraceItem& item) {
   if (const auto* sample = std::get_if<sources::DecodedSample>(&item)) {
     const auto record = encode_sample(*sample, reader_.metadata().events[sample->event]);
-    first_->take({.record = {record.data(), kernel::ByteOrder::native}, .time = sample->head.time, .is_decoded = true});
+    first_->take({.record = {record.data(), kernel::ByteOrder::native},
+                  .time = sample->head.time,
+                  .is_decoded = true});
   } else if (const auto* error = std::get_if<events::TraceError>(&item)) {
     send_timed({error->origin.time, perfdata::encode_trace_error(*error).data()});
   } else {

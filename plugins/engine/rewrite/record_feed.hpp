@@ -2,10 +2,9 @@
 
 #include <set>
 
-#include "engine/rewrite/output.hpp"
 #include "engine/perfdata/reader.hpp"
+#include "engine/rewrite/output.hpp"
 #include "engine/sources/hardware-trace/trace_merger.hpp"
-
 
 namespace perfhost::rewrite {
 
@@ -31,8 +30,8 @@ class RecordFeed {
 
   void observe(kernel::Record record, std::uint64_t offset);
   void send_timed(const perfdata::TimedRecord& timed);
-void send_decoded(const hardware_trace::TraceItem& item);
-void copy_news();
+  void send_decoded(const hardware_trace::TraceItem& item);
+  void copy_news();
   void send_news();
   void copy_unknown_feature(kernel::Record record);
   void send_trace(kernel::Record record, std::uint64_t offset);

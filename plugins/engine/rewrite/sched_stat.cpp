@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "engine/perfdata/encoder.hpp"
-#include "engine/tracepoints/tracepoints.hpp"
 #include "engine/perfdata/tracing_data.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
 
 namespace perfhost::rewrite {
 namespace {

@@ -10,9 +10,9 @@ namespace perfhost::rewrite {
 // A record on its way to the output, in the recording's byte order. Its bytes live for the call.
 struct Item {
   kernel::Record record;
-  std::uint64_t time = 0;  // Known only in time order, and only for the kernel's records.
-  std::string_view trace;  // The data that follows an AUXTRACE record.
-bool is_decoded = false;  // It is a sample that was made from that.
+  std::uint64_t time = 0;   // Known only in time order, and only for the kernel's records.
+  std::string_view trace;   // The data that follows an AUXTRACE record.
+  bool is_decoded = false;  // It is a sample that was made from that.
 };
 
 // One step between the input and the output. It may drop, replace or add records.

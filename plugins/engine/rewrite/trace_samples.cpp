@@ -2,7 +2,6 @@
 
 #include <utility>
 
-
 namespace perfhost::rewrite {
 namespace {
 
@@ -22,8 +21,10 @@ class TraceReplacer final : public Stage {
     const auto& record = item.record;
     if (is_part_of_trace(record.type())) return;
     if (item.is_decoded) return take_decoded(item);
-if (record.type() == PERF_RECORD_SAMPLE && (strips_ || context_.reader.events().event_of(record) == perfdata::EventIndex::unknown)) return;
-has_waiting_ = has_waiting_ || item.time != 0;
+    if (record.type() == PERF_RECORD_SAMPLE &&
+        (strips_ || context_.reader.events().event_of(record) == perfdata::EventIndex::unknown))
+      return;
+    has_waiting_ = has_waiting_ || item.time != 0;
     pass(item);
   }
 
@@ -35,7 +36,7 @@ has_waiting_ = has_waiting_ || item.time != 0;
       for (int count = 0; count < 2; ++count) pass({{round.data(), kernel::ByteOrder::native}});
     }
     pass(item);
-}
+  }
 
   const Context& context_;
   bool strips_;
@@ -56,9 +57,11 @@ std::string encode_sample(const sources::DecodedSample& sample, const events::Ev
   body.u64(head.address);
   if (event.has(PERF_SAMPLE_CPU)) body.i32(head.cpu).u32(0);
   if (event.has(PERF_SAMPLE_PERIOD)) body.u64(head.period);
-  if (event.has(PERF_SAMPLE_CALLCHAIN)) body.u64(sample.call_chain.size()).append(sample.call_chain.bytes());
+  if (event.has(PERF_SAMPLE_CALLCHAIN))
+    body.u64(sample.call_chain.size()).append(sample.call_chain.bytes());
   if (event.has(PERF_SAMPLE_RAW)) body.u32(sample.payload.size()).append(sample.payload);
-  if (event.has(PERF_SAMPLE_BRANCH_STACK)) body.u64(sample.branches.size() / 3).append(sample.branches.bytes());
+  if (event.has(PERF_SAMPLE_BRANCH_STACK))
+    body.u64(sample.branches.size() / 3).append(sample.branches.bytes());
   return kernel::make_record(PERF_RECORD_SAMPLE, sample.mode, body.bytes());
 }
 

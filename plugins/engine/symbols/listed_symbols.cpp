@@ -4,7 +4,8 @@
 
 namespace perfhost::symbols {
 
-void ListedSymbols::Content::add_function(std::uint64_t start, std::uint64_t length, std::string_view name) {
+void ListedSymbols::Content::add_function(std::uint64_t start, std::uint64_t length,
+                                          std::string_view name) {
   if (length == 0 || length > UINT32_MAX || name.empty()) return;
   functions_.push_back({start, strings_.keep(name).data(), static_cast<std::uint32_t>(length)});
   function_pieces_.add(start, length);
@@ -32,7 +33,8 @@ std::optional<Function> ListedSymbols::function_at(std::uint64_t address) {
   if (!last) return std::nullopt;
   const auto& symbol = content.functions_[*last];
   if (content.overlaps_are_in_doubt) {
-    const auto& first = content.functions_[content.function_pieces_.find(address, 0).value_or(*last)];
+    const auto& first =
+        content.functions_[content.function_pieces_.find(address, 0).value_or(*last)];
     if (std::string_view(first.name) != symbol.name) return std::nullopt;
   }
   return Function{symbol.start, symbol.size, {&symbol, 1}};

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+
 #include "engine/base/lazy.hpp"
 #include "engine/base/string_store.hpp"
 #include "engine/symbols/binary.hpp"

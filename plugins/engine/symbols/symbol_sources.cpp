@@ -1,17 +1,19 @@
 #include "engine/symbols/symbol_sources.hpp"
 
+#include <perfhost/profile.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <perfhost/options.hpp>
-#include <perfhost/profile.h>
 
 namespace perfhost::symbols {
 
 namespace {
 
 perfhost_mapped_file flat(const MappedFile& file) {
-  return {sizeof(perfhost_mapped_file), file.kind, file.pid, file.path.c_str(), borrow(file.build_id)};
+  return {sizeof(perfhost_mapped_file), file.kind, file.pid, file.path.c_str(),
+          borrow(file.build_id)};
 }
 
 bool is_unset_variable(const std::string& word) {
@@ -25,15 +27,22 @@ struct Listing {
   perfhost_symbol_list view() {
     auto list = sized<perfhost_symbol_list>();
     list.self = this;
-    list.add_function = [](void* self, std::uint64_t start, std::uint64_t length, perfhost_string name) {
-      guarded([&] { static_cast<Listing*>(self)->content.add_function(start, length, perfhost::view(name)); });
+    list.add_function = [](void* self, std::uint64_t start, std::uint64_t length,
+                           perfhost_string name) {
+      guarded([&] {
+        static_cast<Listing*>(self)->content.add_function(start, length, perfhost::view(name));
+      });
     };
-    list.add_line = [](void* self, std::uint64_t start, std::uint64_t length, perfhost_string path, std::uint32_t line) {
-      guarded([&] { static_cast<Listing*>(self)->content.add_line(start, length, {perfhost::view(path), line}); });
+    list.add_line = [](void* self, std::uint64_t start, std::uint64_t length, perfhost_string path,
+                       std::uint32_t line) {
+      guarded([&] {
+        static_cast<Listing*>(self)->content.add_line(start, length, {perfhost::view(path), line});
+      });
     };
     list.read_process_file = [](void* self, const char* path, perfhost_string* bytes) {
       auto& listing = *static_cast<Listing*>(self);
-      return guarded([&] { *bytes = borrow(listing.last_file = listing.read ? listing.read(path) : ""); });
+      return guarded(
+          [&] { *bytes = borrow(listing.last_file = listing.read ? listing.read(path) : ""); });
     };
     return list;
   }
@@ -58,9 +67,12 @@ bool SymbolSources::Source::knows(std::uint32_t kind) const {
   return std::ranges::count(kinds, names.at(kind)) != 0;
 }
 
-SymbolSources::SymbolSources(const Host& host, Settings settings) : host_(host), settings_(settings) {
+SymbolSources::SymbolSources(const Host& host, Settings settings)
+    : host_(host), settings_(settings) {
   for (const auto& provider : host.providers()) {
-    if (provider.interface_id != std::string_view(PERFHOST_SYMBOL_SOURCE_1) || provider.problem != nullptr) continue;
+    if (provider.interface_id != std::string_view(PERFHOST_SYMBOL_SOURCE_1) ||
+        provider.problem != nullptr)
+      continue;
     auto kinds = split_list(provider.selector);
     if (std::ranges::any_of(kinds, is_unset_variable)) continue;
     auto& source = sources_.emplace_back();
@@ -71,14 +83,17 @@ SymbolSources::SymbolSources(const Host& host, Settings settings) : host_(host),
 
 SymbolSources::~SymbolSources() {
   for (const auto& source : sources_) {
-    if (source.plugin && source.plugin->table.destroy != nullptr) source.plugin->table.destroy(source.state);
+    if (source.plugin && source.plugin->table.destroy != nullptr)
+      source.plugin->table.destroy(source.state);
   }
 }
 
 void SymbolSources::load(Source& source) try {
   const std::scoped_lock lock(source.mutex);
   auto plugin = host_.load<perfhost_symbol_source>(PERFHOST_SYMBOL_SOURCE_1, source.name);
-  if (plugin.table.create != nullptr) plugin.call(&perfhost_symbol_source::create, host_.get(), settings_.shows_progress ? 1 : 0, &source.state);
+  if (plugin.table.create != nullptr)
+    plugin.call(&perfhost_symbol_source::create, host_.get(), settings_.shows_progress ? 1 : 0,
+                &source.state);
   source.lists_symbols = plugin.table.list_symbols != nullptr;
   source.plugin = std::move(plugin);
 } catch (const Error& error) {
@@ -95,7 +110,9 @@ bool SymbolSources::prepare_for(std::uint32_t kind) {
   return lists_symbols;
 }
 
-void SymbolSources::ask(Source& source, std::uint32_t kind, const std::function<void(const Loaded<perfhost_symbol_source>&)>& question) {
+void SymbolSources::ask(
+    Source& source, std::uint32_t kind,
+    const std::function<void(const Loaded<perfhost_symbol_source>&)>& question) {
   if (!source.knows(kind)) return;
   const std::scoped_lock lock(source.mutex);
   try {
@@ -113,7 +130,8 @@ std::string SymbolSources::find_file(const MappedFile& file, std::uint32_t wante
     if (!settings_.finds_files || !found.empty()) break;
     ask(source, file.kind, [&](const auto& plugin) {
       perfhost_string path{};
-      if (plugin.table.find_file != nullptr) plugin.call(&perfhost_symbol_source::find_file, source.state, &described, wanted, &path);
+      if (plugin.table.find_file != nullptr)
+        plugin.call(&perfhost_symbol_source::find_file, source.state, &described, wanted, &path);
       found = view(path);
     });
   }
@@ -121,13 +139,15 @@ std::string SymbolSources::find_file(const MappedFile& file, std::uint32_t wante
 }
 
 // The later of two names counts, so the first source is asked last.
-void SymbolSources::list_symbols(const MappedFile& file, ListedSymbols::Content& content, const ReadProcessFile& read) {
+void SymbolSources::list_symbols(const MappedFile& file, ListedSymbols::Content& content,
+                                 const ReadProcessFile& read) {
   const auto described = flat(file);
   Listing listing{content, read};
   const auto list = listing.view();
   std::for_each(sources_.rbegin(), sources_.rend(), [&](Source& source) {
     ask(source, file.kind, [&](const auto& plugin) {
-      if (plugin.table.list_symbols != nullptr) plugin.call(&perfhost_symbol_source::list_symbols, source.state, &described, &list);
+      if (plugin.table.list_symbols != nullptr)
+        plugin.call(&perfhost_symbol_source::list_symbols, source.state, &described, &list);
     });
   });
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <perfhost/symbol_source.hpp>
 #include <string>
+
 #include "engine/symbols/listed_symbols.hpp"
 
 namespace perfhost::symbols {
@@ -34,7 +35,8 @@ class SymbolSources {
   // Empty if none has it.
   std::string find_file(const MappedFile& file, std::uint32_t wanted);
 
-  void list_symbols(const MappedFile& file, ListedSymbols::Content& content, const ReadProcessFile& read = {});
+  void list_symbols(const MappedFile& file, ListedSymbols::Content& content,
+                    const ReadProcessFile& read = {});
 
  private:
   struct Source {
@@ -51,7 +53,8 @@ class SymbolSources {
   };
 
   void load(Source& source);
-  void ask(Source& source, std::uint32_t kind, const std::function<void(const Loaded<perfhost_symbol_source>&)>& question);
+  void ask(Source& source, std::uint32_t kind,
+           const std::function<void(const Loaded<perfhost_symbol_source>&)>& question);
 
   Host host_;
   Settings settings_;

@@ -129,8 +129,7 @@ bool is_safe_to_print(const Tracepoint& tracepoint, std::string_view payload) {
   const auto& event = tracepoint.parsed();
   // Of a format that it could not parse, it prints the bare fields.
   if ((static_cast<unsigned>(event.flags) & TEP_EVENT_FL_FAILED) != 0) return true;
-  return event.print_fmt.format != nullptr &&
-         DryRun(tracepoint, payload).passes(event.print_fmt);
+  return event.print_fmt.format != nullptr && DryRun(tracepoint, payload).passes(event.print_fmt);
 }
 
 }  // namespace perfhost::tracepoints

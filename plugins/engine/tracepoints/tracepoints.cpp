@@ -7,10 +7,10 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "support/text_scanner.hpp"
-#include "support/printable.hpp"
 #include "engine/tracepoints/bit_fields.hpp"
 #include "engine/tracepoints/print_check.hpp"
+#include "support/printable.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::tracepoints {
 namespace {

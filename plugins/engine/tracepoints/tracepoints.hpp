@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "engine/tracepoints/tracing_data.hpp"
 #include "engine/tracepoints/tracepoint.hpp"
+#include "engine/tracepoints/tracing_data.hpp"
 
 namespace perfhost::tracepoints {
 

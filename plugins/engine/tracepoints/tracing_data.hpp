@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+
 #include "abi/bytes.hpp"
 #include "support/text_scanner.hpp"
 

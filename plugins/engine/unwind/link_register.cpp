@@ -6,10 +6,8 @@ namespace perfhost::unwind {
 namespace {
 
 bool has_saved_return(const Rule& rule) {
-  const auto found =
-      std::ranges::find(rule.registers, rule.return_register, &RegisterRule::number);
-  return found != rule.registers.end() &&
-         found->kind != RegisterRule::Kind::value_of_expression;
+  const auto found = std::ranges::find(rule.registers, rule.return_register, &RegisterRule::number);
+  return found != rule.registers.end() && found->kind != RegisterRule::Kind::value_of_expression;
 }
 
 }  // namespace
@@ -18,8 +16,7 @@ bool lacks_caller(const Rule& innermost) {
   return !innermost.is_guess && !innermost.is_outermost && !has_saved_return(innermost);
 }
 
-std::optional<std::size_t> stale_frame(const Rule& innermost,
-                                       std::span<const LocationId> frames) {
+std::optional<std::size_t> stale_frame(const Rule& innermost, std::span<const LocationId> frames) {
   if (frames.size() < 3) return std::nullopt;
   if (innermost.is_guess) return frames[1] == frames[2] ? std::optional(1) : std::nullopt;
   // Without a frame of its own, the next entry is already the caller's.

@@ -13,7 +13,6 @@ bool lacks_caller(const Rule& innermost);
 
 // POWER's chain has the register, and after it the place where the function would save it. One of
 // them is often stale. `frames` are those of user space, and this gives the index of that one.
-std::optional<std::size_t> stale_frame(const Rule& innermost,
-                                       std::span<const LocationId> frames);
+std::optional<std::size_t> stale_frame(const Rule& innermost, std::span<const LocationId> frames);
 
 }  // namespace perfhost::unwind

@@ -1,8 +1,8 @@
 #include "engine/unwind/unwind_rules.hpp"
 
-#include "engine/unwind/rule_codec.hpp"
-#include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
+#include "engine/symbols/store/embedded_symbols.hpp"
+#include "engine/unwind/rule_codec.hpp"
 
 namespace perfhost::unwind {
 

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
+#include "support/printable.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/path_costs.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text_writer.hpp"
-#include "support/printable.hpp"
 
 namespace perfhost::samples {
 namespace {

@@ -20,7 +20,7 @@ class CsvFormat {
 
   void write(const perfhost::Table& table) {
     if (!table.continues_earlier()) start(table);
-for (std::uint32_t row = 0; row < table.row_count(); ++row) {
+    for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       auto cells = leading_cells_;
       const std::uint32_t depth = table.depth(row);
       if (is_tree_) cells.push_back(encode(depth));
@@ -34,8 +34,8 @@ for (std::uint32_t row = 0; row < table.row_count(); ++row) {
   }
 
  private:
-void start(const perfhost::Table& table) {
-std::vector<std::string> names;
+  void start(const perfhost::Table& table) {
+    std::vector<std::string> names;
     leading_cells_.clear();
     if (const auto facts = table.facts()) {
       for (const auto& fact : facts->columns()) {
@@ -45,14 +45,11 @@ std::vector<std::string> names;
       }
     }
     // A hierarchy without rows keeps its header.
-    is_tree_ =
-        table.is_tree() || std::ranges::any_of(table.columns(), &perfhost::Column::level);
+    is_tree_ = table.is_tree() || std::ranges::any_of(table.columns(), &perfhost::Column::level);
     if (is_tree_) names.emplace_back("level");
     for (const auto& column : table.columns()) names.push_back(encode(column.name()));
     if (names != header_) write_line(header_ = names);
-
-    }
-
+  }
 
   static std::string encode(std::integral auto number) { return fmt::to_string(number); }
   static std::string encode(double real) { return std::isnan(real) ? "" : fmt::to_string(real); }
@@ -76,8 +73,8 @@ std::vector<std::string> names;
   perfhost::Output output_;
   std::string separator_;
   std::vector<std::string> header_;
-std::vector<std::string> leading_cells_;
-bool is_tree_ = false;
+  std::vector<std::string> leading_cells_;
+  bool is_tree_ = false;
 };
 
 }  // namespace

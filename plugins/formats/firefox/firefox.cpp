@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <map>
 
+#include "shared_tables.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/notes.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/text.hpp"
 #include "support/samples/timelines.hpp"
-#include "shared_tables.hpp"
 
 namespace perfhost::firefox {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/samples/named_stacks.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text_writer.hpp"
 

@@ -1,13 +1,13 @@
 // A line for each distinct stack, as flame graph tools read them: "thread;outer;inner COUNT".
 #include <algorithm>
 
-#include "support/samples/named_stacks.hpp"
+#include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
-#include "support/stack_sums.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text_writer.hpp"
-#include "support/samples/events.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::samples {
 namespace {

@@ -33,9 +33,12 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
   const auto first_function = static_cast<std::uint32_t>(functions.size());
   Memo labels;
   const auto merged = stacks.merge(tree, [&](std::uint32_t location) {
-  return labels.get(location, [&] { return label_of(first_function + own_functions.at(location), samples::is_inlined(profile, location)); });
-});
-add_functions(profile, own_functions);
+    return labels.get(location, [&] {
+      return label_of(first_function + own_functions.at(location),
+                      samples::is_inlined(profile, location));
+    });
+  });
+  add_functions(profile, own_functions);
 
   std::map<std::uint32_t, Series> by_event;
   std::vector<std::pair<Track*, std::uint32_t>> places;  // For each sum, with its node.
@@ -107,8 +110,6 @@ std::size_t Content::add_source(const Profile& profile, const Listing& listing,
   return entry->second;
 }
 
-
-
 // By name, or else by what it counts: a user without privileges gets "cycles:u" for "cycles".
 std::optional<std::size_t> Content::baseline_of(const Series& later) const {
   std::optional<std::size_t> alike;
@@ -121,8 +122,9 @@ std::optional<std::size_t> Content::baseline_of(const Series& later) const {
 
 void Content::merge_functions() {
   const auto ids = match_functions(functions, files);
-  const auto merged = stacks.relabel([&](std::uint32_t label) { return label_of(ids[label / 2], label % 2 != 0); });
-for (auto& each : series) {
+  const auto merged =
+      stacks.relabel([&](std::uint32_t label) { return label_of(ids[label / 2], label % 2 != 0); });
+  for (auto& each : series) {
     for (auto& [listing, source] : each.listings) listing.function = ids[listing.function];
     for (auto& [thread, track] : each.tracks) {
       for (auto& cell : track.cells) cell.node = merged[cell.node];

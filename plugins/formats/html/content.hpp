@@ -92,13 +92,12 @@ class Content {
  private:
   void add_functions(const Profile& profile, const samples::Functions& own);
   std::size_t add_source(const Profile& profile, const Listing& listing, std::uint32_t file);
-  
+
   void merge_functions();
   std::optional<std::size_t> baseline_of(const Series& later) const;
 
   std::map<std::string, std::uint32_t> file_ids_;
   std::map<std::tuple<std::size_t, std::uint32_t, std::string>, std::size_t> source_ids_;
-  
 };
 
 }  // namespace perfhost::html

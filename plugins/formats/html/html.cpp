@@ -31,7 +31,7 @@ class HtmlFormat {
       listed_functions_ = setting->parse(parse_number<std::size_t>);
     }
     embeds_source_ = output.host().flag("embed-source", "html.embed-source");
-}
+  }
 
   void begin(const Profile& profile) { profile_ = *profile.get(); }
   void write(const Samples& samples) { grid_.add(samples); }
@@ -64,7 +64,7 @@ class HtmlFormat {
   // The page is good without it.
   void write_source(const std::filesystem::path& path, const Payload& payload) const try {
     output_.host().write_file(path, make_source_file(payload), 0600, PERFHOST_EARLIER_DISPLACED);
-} catch (const std::runtime_error& error) {
+  } catch (const std::runtime_error& error) {
     output_.host().warn(fmt::format("the page will show no source text: {}", error.what()));
   }
 
@@ -79,5 +79,8 @@ class HtmlFormat {
 }  // namespace
 }  // namespace perfhost::html
 
-PERFHOST_PLUGIN(perfhost::option(PERFHOST_FORMAT_1, "embed-source", "", "Put source text in the page, not in a private file beside it"),perfhost::format<perfhost::html::HtmlFormat>(
-    "html", "A page with a flame graph, functions, source and a timeline", ".html,.htm"))
+PERFHOST_PLUGIN(perfhost::option(PERFHOST_FORMAT_1, "embed-source", "",
+                                 "Put source text in the page, not in a private file beside it"),
+                perfhost::format<perfhost::html::HtmlFormat>(
+                    "html", "A page with a flame graph, functions, source and a timeline",
+                    ".html,.htm"))

@@ -18,8 +18,7 @@ void append_number(std::string& bytes, std::uint64_t number) {
 }
 
 // Writes the depths and then the labels in depth-first order, and gives each node's position.
-std::vector<std::uint32_t> encode_tree(std::span<const CallTree::Node> nodes,
-                                       std::string& bytes) {
+std::vector<std::uint32_t> encode_tree(std::span<const CallTree::Node> nodes, std::string& bytes) {
   std::vector<std::uint32_t> sizes(nodes.size(), 1);
   for (std::size_t node = nodes.size(); --node != 0;) sizes[nodes[node].caller] += sizes[node];
   std::vector<std::uint32_t> positions(nodes.size());

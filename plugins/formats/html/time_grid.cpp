@@ -17,9 +17,10 @@ void TimeGrid::add(const Samples& samples) {
   const auto& batch = samples.columns();
   for (std::uint32_t row = 0; row < batch.count; ++row) {
     const Weight weight = weight_of(batch, row);
-const std::uint32_t sum = sums_.add({batch.event[row], batch.thread[row], batch.location[row], batch.stack[row], weight});
-add({sum, slot_of(batch.time[row]), weight});
-}
+    const std::uint32_t sum = sums_.add(
+        {batch.event[row], batch.thread[row], batch.location[row], batch.stack[row], weight});
+    add({sum, slot_of(batch.time[row]), weight});
+  }
 }
 
 std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) {

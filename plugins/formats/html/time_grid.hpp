@@ -32,7 +32,7 @@ class TimeGrid {
   void add(const Cell& cell);
 
   StackSums sums_;
-std::vector<Cell> cells_;
+  std::vector<Cell> cells_;
   ById<std::uint32_t> latest_cells_{no_id};  // By sum.
   std::uint64_t start_ = 0;
   unsigned width_shift_ = 0;

@@ -55,10 +55,11 @@ class JsonFormat {
 
   void write(const Table& table) {
     if (!table.continues_earlier()) start(table);
-const auto chains = table.chains();
+    const auto chains = table.chains();
     const std::uint32_t count = table.row_count();
     for (std::uint32_t row = 0; row < count; ++row) {
-      const bool is_first = !std::exchange(has_rows_, true) || (row != 0 && table.parent(row) == row - 1);
+      const bool is_first =
+          !std::exchange(has_rows_, true) || (row != 0 && table.parent(row) == row - 1);
       output_.write((is_first ? "\n    {" : ",\n    {") + members(table, row));
       if (chains)
         output_.write(R"(, "call_chains": )" + nested_frames(*chains, table.frames_of(row)));
@@ -77,17 +78,16 @@ const auto chains = table.chains();
   void finish() const { output_.write(has_begun_ ? "\n]}\n" : "{\"tables\": []}\n"); }
 
  private:
-void start(const Table& table) {
-output_.write(std::exchange(has_begun_, true) ? ",\n  {" : "{\"tables\": [\n  {");
+  void start(const Table& table) {
+    output_.write(std::exchange(has_begun_, true) ? ",\n  {" : "{\"tables\": [\n  {");
     if (const auto facts = table.facts()) output_.write(members(*facts, 0) + ", ");
     output_.write(R"("rows": [)");
     has_rows_ = false;
-}
-
+  }
 
   perfhost::Output output_;
   bool has_begun_ = false;
-bool has_rows_ = false;
+  bool has_rows_ = false;
 };
 
 }  // namespace

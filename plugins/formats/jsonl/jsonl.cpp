@@ -1,8 +1,8 @@
 // A JSON object a line for each sample. Every line is whole by itself.
 #include <charconv>
 
-#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text.hpp"

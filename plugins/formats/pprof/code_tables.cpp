@@ -44,9 +44,8 @@ void CodeTables::write_location(Message<Root>& root, std::uint32_t id) {
     const auto source = profile_.source_line(level);
     const auto [path, is_new_path] = path_ids_.try_emplace(source.path);
     if (is_new_path) path->second = string_id(samples::valid_utf8(source.path));
-    const auto [entry, is_new] =
-        function_ids_.try_emplace(pack(function, path->second),
-                                  static_cast<std::uint32_t>(function_ids_.size() + 1));
+    const auto [entry, is_new] = function_ids_.try_emplace(
+        pack(function, path->second), static_cast<std::uint32_t>(function_ids_.size() + 1));
     if (is_new) functions_and_paths_.emplace_back(function, path->second);
     Message<Line> line(location, Location::line);
     line.add_uint64(Line::function_id, entry->second);

@@ -5,11 +5,11 @@
 
 #include "code_tables.hpp"
 #include "gzip.hpp"
-#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
-#include "support/stack_sums.hpp"
 #include "support/samples/text.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::pprof {
 namespace {

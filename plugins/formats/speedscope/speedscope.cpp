@@ -1,7 +1,7 @@
 // speedscope's own format: a sampled profile for each thread and event, in time order.
-#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/notes.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/text.hpp"

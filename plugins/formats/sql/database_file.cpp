@@ -1,8 +1,8 @@
 #include "database_file.hpp"
 
 #include <fmt/format.h>
-#include <utility>
 
+#include <utility>
 
 namespace perfhost::sql {
 
@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 DatabaseFile::DatabaseFile(const Output& output)
     : host_(output.host()), path_(fs::absolute(output.destination())), is_new_(!fs::exists(path_)) {
   // Another export may make it at the same moment, and then keeps what it wrote.
-  if (is_new_) host_.write_file(std::string(output.destination()), {}, 0600, PERFHOST_EARLIER_CONTINUED);
+  if (is_new_)
+    host_.write_file(std::string(output.destination()), {}, 0600, PERFHOST_EARLIER_CONTINUED);
 }
 
 DatabaseFile::~DatabaseFile() {

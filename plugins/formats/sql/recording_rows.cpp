@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "support/samples/text.hpp"
 #include "schema.hpp"
+#include "support/samples/text.hpp"
 
 namespace perfhost::sql {
 namespace {

@@ -58,7 +58,7 @@ class RecordingRows {
   samples::Payloads payloads_;
   StackSums sums_;
   ById<std::uint32_t> places_;  // A location in each function.
-  samples::NamedStacks tree_;  // Its labels are functions, which are the rows of `symbols`.
+  samples::NamedStacks tree_;   // Its labels are functions, which are the rows of `symbols`.
 };
 
 }  // namespace perfhost::sql

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/samples/named_stacks.hpp"
 #include "support/samples/function_kind.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/string_table.hpp"
 
 namespace perfhost::svg {
@@ -27,7 +27,8 @@ struct OpenBox {
 
 std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>& sums) {
   samples::Functions functions(profile);
-  samples::NamedStacks tree(profile, [&](std::uint32_t location) { return functions.at(location); });
+  samples::NamedStacks tree(profile,
+                            [&](std::uint32_t location) { return functions.at(location); });
   samples::StringTable threads;
   std::vector<Leaf> leaves;
   Weight whole;

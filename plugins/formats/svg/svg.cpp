@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "drawing.hpp"
+#include "support/samples/events.hpp"
 #include "support/samples/notes.hpp"
 #include "support/samples/one_recording.hpp"
-#include "support/samples/events.hpp"
 
 namespace perfhost::svg {
 namespace {

@@ -12,11 +12,12 @@ class Columns {
   Columns(const Table& table, std::string_view separator);
 
   const std::vector<std::size_t>& widths() const { return widths_; }
-void widen_to(const std::vector<std::size_t>& least) {
-  for (std::size_t column = 0; column < std::min(least.size(), widths_.size()); ++column) widths_[column] = std::max(widths_[column], least[column]);
-}
+  void widen_to(const std::vector<std::size_t>& least) {
+    for (std::size_t column = 0; column < std::min(least.size(), widths_.size()); ++column)
+      widths_[column] = std::max(widths_[column], least[column]);
+  }
 
-void add_headings(std::string& out) const;
+  void add_headings(std::string& out) const;
   void add_row(std::uint32_t row, std::string& out);
 
  private:

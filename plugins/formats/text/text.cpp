@@ -11,8 +11,8 @@ namespace {
 
 class TextFormat {
  public:
-  static constexpr auto abilities =
-      PERFHOST_FORMAT_CHAINS | PERFHOST_FORMAT_CAPTIONS | PERFHOST_FORMAT_SEPARATOR | PERFHOST_FORMAT_PARTS;
+  static constexpr auto abilities = PERFHOST_FORMAT_CHAINS | PERFHOST_FORMAT_CAPTIONS |
+                                    PERFHOST_FORMAT_SEPARATOR | PERFHOST_FORMAT_PARTS;
 
   explicit TextFormat(const Output& output) : output_(output), separator_(output.separator()) {}
 
@@ -42,8 +42,8 @@ class TextFormat {
   void add_lines(const Table& table) {
     Columns columns(table, separator_);
     if (table.continues_earlier()) columns.widen_to(widths_);
-widths_ = columns.widths();
-if (!output_.quiet() && !table.continues_earlier()) columns.add_headings(text_);
+    widths_ = columns.widths();
+    if (!output_.quiet() && !table.continues_earlier()) columns.add_headings(text_);
     const auto chains = table.chains();
     for (std::uint32_t row = 0; row < table.row_count(); ++row) {
       columns.add_row(row, text_);
@@ -55,7 +55,7 @@ if (!output_.quiet() && !table.continues_earlier()) columns.add_headings(text_);
   Output output_;
   std::string separator_;
   std::string text_;
-std::vector<std::size_t> widths_;  // Of the last part.
+  std::vector<std::size_t> widths_;  // Of the last part.
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 // samples share becomes a slice. Tracepoints become instants.
 #include <algorithm>
 
-#include "support/samples/named_stacks.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/text.hpp"
 #include "support/samples/text_writer.hpp"

@@ -4,10 +4,10 @@
 #include <map>
 #include <perfhost/suggest.hpp>
 
-#include "engine/events/syntax.hpp"
-#include "support/text_scanner.hpp"
 #include "engine/dump/value_text.hpp"
+#include "engine/events/syntax.hpp"
 #include "engine/unwind/architecture.hpp"
+#include "support/text_scanner.hpp"
 
 namespace perfhost::frontend {
 namespace {

@@ -1,21 +1,27 @@
 #include "frontend/options/display_options.hpp"
 
 #include <unistd.h>
+
 #include "support/commands.hpp"
 
 namespace perfhost::frontend {
 
 void DisplayOptions::declare(Options& options) {
   options.flag("tui", wants_browser_, "Open the browser (default on a terminal)");
-  options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print text (default elsewhere)", [this](const Options::Use& use) { wants_browser_ = use.negated; });
+  options.custom("stdio", PERFHOST_VALUE_NONE, "", "Print text (default elsewhere)",
+                 [this](const Options::Use& use) { wants_browser_ = use.negated; });
 }
 
 void DisplayOptions::include(Options& options, Display display, Options own) {
   auto& first = display == Display::text ? text_option_ : browser_option_;
-  options.include(std::move(own), [&first](const std::string& name, const Options::Use&) { if (first.empty()) first = with_dashes(name); });
+  options.include(std::move(own), [&first](const std::string& name, const Options::Use&) {
+    if (first.empty()) first = with_dashes(name);
+  });
 }
 
-void DisplayOptions::note_text_option(const std::string& name) { if (text_option_.empty()) text_option_ = name; }
+void DisplayOptions::note_text_option(const std::string& name) {
+  if (text_option_.empty()) text_option_ = name;
+}
 
 bool DisplayOptions::wants_browser(const Host& host, const std::string& setting) const {
   if (wants_browser_) return *wants_browser_;
@@ -25,7 +31,8 @@ bool DisplayOptions::wants_browser(const Host& host, const std::string& setting)
 }
 
 void DisplayOptions::require_none_of_browser() const {
-  if (!browser_option_.empty()) throw UsageError("option " + browser_option_ + ": it is for the browser, not for text");
+  if (!browser_option_.empty())
+    throw UsageError("option " + browser_option_ + ": it is for the browser, not for text");
 }
 
 }  // namespace perfhost::frontend

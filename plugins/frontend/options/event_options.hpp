@@ -14,12 +14,16 @@ class EventOptions {
   void declare_cgroups(Options& options);
 
   // As -e before all other options.
-void put_first(const std::vector<std::string>& lists) {
-for (auto list = lists.rbegin(); list != lists.rend(); ++list) uses_.insert(uses_.begin(), {Kind::events, *list});
-}
-void keep_to(bool user, bool kernel) { all_user_ = user; all_kernel_ = kernel; }  // As --all-user and --all-kernel do.
+  void put_first(const std::vector<std::string>& lists) {
+    for (auto list = lists.rbegin(); list != lists.rend(); ++list)
+      uses_.insert(uses_.begin(), {Kind::events, *list});
+  }
+  void keep_to(bool user, bool kernel) {
+    all_user_ = user;
+    all_kernel_ = kernel;
+  }  // As --all-user and --all-kernel do.
 
-std::vector<events::EventRequest> resolve(events::EventCatalog& catalog) const;
+  std::vector<events::EventRequest> resolve(events::EventCatalog& catalog) const;
 
   bool names_events() const;
   bool names_cgroups() const;

@@ -21,7 +21,7 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
   options.value("kallsyms", settings.paths.kernel_symbols, "FILE",
                 "A copy of the kernel's /proc/kallsyms");
   declare_guest_files(options, settings.paths);
-options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
+  options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
                  [this](const Options::Use& use) {
                    settings.hardware_trace = !use.negated;
                    settings.itrace = use.value.value_or("");
@@ -30,7 +30,7 @@ options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::Itrace
 }
 
 void InputOptions::declare_grouping(Options& options) {
-declare_guest_side(options, settings.side);
+  declare_guest_side(options, settings.side);
   options.flag("hybrid-merge", settings.merges_cores,
                "One table for an event's copies on all types of core");
 }

@@ -2,8 +2,8 @@
 
 #include <perfhost/options.hpp>
 
-#include "engine/query/recording.hpp"
 #include "engine/perfdata/input.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::frontend {
 
@@ -19,7 +19,7 @@ struct InputOptions {
   // `filter_letters` is as for Filter::declare.
   void declare(Options& options, std::string_view filter_letters);
   void declare_demangling(Options& options);  // A listing has an option of its own for this.
-  void declare_grouping(Options& options);  // What only tables of rows heed.
+  void declare_grouping(Options& options);    // What only tables of rows heed.
   perfdata::Input open() const { return perfdata::Input::open(path, force); }
 };
 

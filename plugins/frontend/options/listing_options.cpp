@@ -41,7 +41,8 @@ void ListingOptions::declare_settings(Options& options) {
 
 void ListingOptions::declare_code(Options& options, const std::string& lead) {
   declare_settings(options);
-  options.value("prefix", search.prefix, "FOLDER", lead + "Look for source files under this folder");
+  options.value("prefix", search.prefix, "FOLDER",
+                lead + "Look for source files under this folder");
   options.value("prefix-strip", search.prefix_strip, "N",
                 lead + "With --prefix, drop the first N folders of their paths");
   options.on_value("disassembler-style,M", "STYLE", lead + "For x86: att (default) or intel",

@@ -19,7 +19,7 @@ class ListingOptions : public annotation::ListingStyle {
   // Call once the options are applied. Throws UsageError.
   void settle(const model::ReadSettings& reading);
 
-  private:
+ private:
   std::optional<bool> samples_;
   std::optional<bool> period_;
 };

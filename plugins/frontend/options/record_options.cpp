@@ -1,6 +1,7 @@
 #include "frontend/options/record_options.hpp"
 
 #include <fmt/format.h>
+
 #include "frontend/options/content_options.hpp"
 #include "frontend/options/guest_options.hpp"
 #include "frontend/options/sampling_options.hpp"
@@ -12,107 +13,111 @@ namespace perfhost::frontend {
 namespace {
 
 void declare_whom(Options& options, RecordRequest& request) {
-    auto& target = request.recording.target;
-    declare_target(options, target, "Sample");
-    declare_user(options, target);
-    request.events.declare_cgroups(options);
-    options.flag("per-thread", target.per_thread,
-                 "A buffer for each thread, not each CPU. Implies -i");
-    options.custom("no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
-                   [&request](const Options::Use& use) { request.recording.sampling.inherit = use.negated; });
-  }
+  auto& target = request.recording.target;
+  declare_target(options, target, "Sample");
+  declare_user(options, target);
+  request.events.declare_cgroups(options);
+  options.flag("per-thread", target.per_thread,
+               "A buffer for each thread, not each CPU. Implies -i");
+  options.custom(
+      "no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
+      [&request](const Options::Use& use) { request.recording.sampling.inherit = use.negated; });
+}
 
 void declare_timing(Options& options, RecordRequest& request) {
-    options.on_value("delay,D", "MS", "Wait before sampling; -1 waits for --control",
-                     [&request](std::string_view text) {
-                       request.recording.delay = std::chrono::milliseconds(parse_number<int>(text));
-                       if (request.recording.delay.count() < -1) throw Error("expected at least -1");
-                     });
-    options.value("control", request.recording.control, "CHANNEL",
-                  "Take 'enable' and 'disable' from fd:N[,ACKS] or fifo:PATH[,ACKS]");
-    options.flag("dry-run", request.is_dry_run, "Check the options, and open and run nothing");
-  }
+  options.on_value("delay,D", "MS", "Wait before sampling; -1 waits for --control",
+                   [&request](std::string_view text) {
+                     request.recording.delay = std::chrono::milliseconds(parse_number<int>(text));
+                     if (request.recording.delay.count() < -1) throw Error("expected at least -1");
+                   });
+  options.value("control", request.recording.control, "CHANNEL",
+                "Take 'enable' and 'disable' from fd:N[,ACKS] or fifo:PATH[,ACKS]");
+  options.flag("dry-run", request.is_dry_run, "Check the options, and open and run nothing");
+}
 
 void declare_files(Options& options, capture::FileSettings& files) {
-    options.value("output,o", files.path, "FILE",
-                  "Where to write (default: perf.data; - is the pipe format)");
-    options.flag("append", files.appends, "Add to a recording of the same events");
-    options.custom(
-        "compression-level,z", PERFHOST_VALUE_ATTACHED, "LEVEL",
-        "Compress with zstd, at a level from 1 (default) to 22", [&](const Options::Use& use) {
-          files.compression_level = use.negated ? 0 : parse_number<int>(use.value.value_or("1"));
-          if (files.compression_level < 0 || files.compression_level > 22)
-            throw Error("expected a level from 1 to 22");
-        });
-    options.on_value("max-size", "SIZE", "Stop once this much is written, such as 500M",
-                     [&](std::string_view text) { files.most_bytes = parse_size(text); });
-    options.custom("switch-output", PERFHOST_VALUE_ATTACHED, "WHEN",
-                   "Start a new file on 'signal' (SIGUSR2; default), at a size\nsuch as 100M, or "
-                   "after a time such as 30s",
-                   [&](const Options::Use& use) {
-                     files.rotation =
-                         capture::Rotation::parse(use.negated ? "" : use.value.value_or("signal"));
-                   });
-    options.value("switch-max-files", files.most_files, "N", "Keep only the last N of those files");
-    options.flag("timestamp-filename", files.stamps_names, "Add the time to the file's name");
-  }
+  options.value("output,o", files.path, "FILE",
+                "Where to write (default: perf.data; - is the pipe format)");
+  options.flag("append", files.appends, "Add to a recording of the same events");
+  options.custom(
+      "compression-level,z", PERFHOST_VALUE_ATTACHED, "LEVEL",
+      "Compress with zstd, at a level from 1 (default) to 22", [&](const Options::Use& use) {
+        files.compression_level = use.negated ? 0 : parse_number<int>(use.value.value_or("1"));
+        if (files.compression_level < 0 || files.compression_level > 22)
+          throw Error("expected a level from 1 to 22");
+      });
+  options.on_value("max-size", "SIZE", "Stop once this much is written, such as 500M",
+                   [&](std::string_view text) { files.most_bytes = parse_size(text); });
+  options.custom("switch-output", PERFHOST_VALUE_ATTACHED, "WHEN",
+                 "Start a new file on 'signal' (SIGUSR2; default), at a size\nsuch as 100M, or "
+                 "after a time such as 30s",
+                 [&](const Options::Use& use) {
+                   files.rotation =
+                       capture::Rotation::parse(use.negated ? "" : use.value.value_or("signal"));
+                 });
+  options.value("switch-max-files", files.most_files, "N", "Keep only the last N of those files");
+  options.flag("timestamp-filename", files.stamps_names, "Add the time to the file's name");
+}
 
 void declare_build_ids(Options& options, RecordRequest& request) {
-    options.flag("no-buildid-cache,N", request.skips_cache, "Keep no sampled files in the build-id cache");
-    options.flag("no-buildid,B", request.skips_build_ids, "The same, and list no build ids in the header");
-    options.custom("embed-symbols", PERFHOST_VALUE_NONE, "",
-                   "Store the names that the samples need, for use on any machine",
-                   [&request](const Options::Use& use) { request.embeds = !use.negated; });
-    }
+  options.flag("no-buildid-cache,N", request.skips_cache,
+               "Keep no sampled files in the build-id cache");
+  options.flag("no-buildid,B", request.skips_build_ids,
+               "The same, and list no build ids in the header");
+  options.custom("embed-symbols", PERFHOST_VALUE_NONE, "",
+                 "Store the names that the samples need, for use on any machine",
+                 [&request](const Options::Use& use) { request.embeds = !use.negated; });
+}
 
 void declare_sampling(Options& options, RecordRequest& request) {
-auto& sampling = request.recording.sampling;
-    declare_rate(options, sampling, &request.recording.trace.pages);
-    options.flag("overwrite", sampling.overwrite,
-                 "Keep only the newest samples that fit the buffers");
-    options.flag("off-cpu", sampling.off_cpu,
-                 "Add the time that threads are blocked, under their stacks");
-  }
+  auto& sampling = request.recording.sampling;
+  declare_rate(options, sampling, &request.recording.trace.pages);
+  options.flag("overwrite", sampling.overwrite,
+               "Keep only the newest samples that fit the buffers");
+  options.flag("off-cpu", sampling.off_cpu,
+               "Add the time that threads are blocked, under their stacks");
+}
 
 }  // namespace
 
 void declare_record(Options& options, RecordRequest& request) {
-    request.events.declare(options, "What to sample (default: cycles, or else cpu-clock)");
-    declare_sampling(options, request);
-    declare_snapshots(options, request.recording.trace);
-    request.stacks.declare(options);
-    declare_content(options, request.recording.sampling.content);
-    declare_whom(options, request);
-    declare_timing(options, request);
-    declare_files(options, request.recording.files);
-    options.custom("aio", PERFHOST_VALUE_ATTACHED, "N",
-                   "Compress and write on another thread, with up to N times\n128 MiB waiting "
-                   "(default: 1, at most 4)",
-                   [&request](const Options::Use& use) {
-                     const auto count = parse_number<std::size_t>(use.value.value_or("1"));
-                     if (count > 4) throw Error("expected at most 4");
-                     request.recording.write_queue_bytes = use.negated ? 0 : count << 27;
-                   });
-    declare_build_ids(options, request);
-declare_record_settings(options, request);
-declare_guest_side(options, request.side);
-declare_guest_files(options, request.recording.guest_paths);
-    options.custom("quality", PERFHOST_VALUE_NONE, "",
-                   "Say what is wrong with the profile (default: on a terminal)",
-                   [&request](const Options::Use& use) { request.judges = !use.negated; });
-    options.flag("quiet,q", request.is_quiet, "Show no warnings or summary");
-  }
+  request.events.declare(options, "What to sample (default: cycles, or else cpu-clock)");
+  declare_sampling(options, request);
+  declare_snapshots(options, request.recording.trace);
+  request.stacks.declare(options);
+  declare_content(options, request.recording.sampling.content);
+  declare_whom(options, request);
+  declare_timing(options, request);
+  declare_files(options, request.recording.files);
+  options.custom("aio", PERFHOST_VALUE_ATTACHED, "N",
+                 "Compress and write on another thread, with up to N times\n128 MiB waiting "
+                 "(default: 1, at most 4)",
+                 [&request](const Options::Use& use) {
+                   const auto count = parse_number<std::size_t>(use.value.value_or("1"));
+                   if (count > 4) throw Error("expected at most 4");
+                   request.recording.write_queue_bytes = use.negated ? 0 : count << 27;
+                 });
+  declare_build_ids(options, request);
+  declare_record_settings(options, request);
+  declare_guest_side(options, request.side);
+  declare_guest_files(options, request.recording.guest_paths);
+  options.custom("quality", PERFHOST_VALUE_NONE, "",
+                 "Say what is wrong with the profile (default: on a terminal)",
+                 [&request](const Options::Use& use) { request.judges = !use.negated; });
+  options.flag("quiet,q", request.is_quiet, "Show no warnings or summary");
+}
 
 void declare_record_settings(Options& options, RecordRequest& request) {
-options.on_setting("record.build-id", [&request](std::string_view text) {
-      request.skips_cache = text == "no-cache";
-      request.skips_build_ids = text == "skip" || text == "mmap";
-      request.recording.sampling.content.maps_build_ids = text != "no-mmap";
-      if (!request.skips_cache && !request.skips_build_ids && text != "cache" && text != "no-mmap") {
-        throw Error(fmt::format("expected cache, no-cache, skip, mmap or no-mmap, not '{}'", text));
-      }
-    });
-  options.on_setting("guest.side", [&request](std::string_view text) { request.side = parse_side(text); });
+  options.on_setting("record.build-id", [&request](std::string_view text) {
+    request.skips_cache = text == "no-cache";
+    request.skips_build_ids = text == "skip" || text == "mmap";
+    request.recording.sampling.content.maps_build_ids = text != "no-mmap";
+    if (!request.skips_cache && !request.skips_build_ids && text != "cache" && text != "no-mmap") {
+      throw Error(fmt::format("expected cache, no-cache, skip, mmap or no-mmap, not '{}'", text));
+    }
+  });
+  options.on_setting("guest.side",
+                     [&request](std::string_view text) { request.side = parse_side(text); });
 }
 
 }  // namespace perfhost::frontend

@@ -2,10 +2,11 @@
 
 #include <optional>
 #include <perfhost/options.hpp>
+
 #include "engine/capture/sample/recorder.hpp"
+#include "engine/symbols/guest/guest_files.hpp"
 #include "frontend/options/event_options.hpp"
 #include "frontend/options/stack_options.hpp"
-#include "engine/symbols/guest/guest_files.hpp"
 
 namespace perfhost::frontend {
 

@@ -1,6 +1,5 @@
 #include "frontend/options/report_options.hpp"
 
-
 namespace perfhost::frontend {
 
 void ReportRequest::declare(Options& options) {
@@ -12,7 +11,8 @@ void ReportRequest::declare(Options& options) {
 
 void ReportRequest::declare_text(Options& options) {
   options.value("format", print.format, "FORMAT", "text (default), csv, json, or a plugin's");
-  options.value("field-separator,t", print.separator, "TEXT", "Separate the columns with this, without padding");
+  options.value("field-separator,t", print.separator, "TEXT",
+                "Separate the columns with this, without padding");
   options.flag("stats", shows_statistics, "Count the records by type, and show nothing else");
   options.flag("dump-raw-trace,D", dumps, "Print every record, and show nothing else");
   options.flag("show-info,I", shows_topology, "Add the CPUs, caches and memory to the header");
@@ -20,8 +20,10 @@ void ReportRequest::declare_text(Options& options) {
 
 void AnnotateRequest::declare(Options& options) {
   input.declare(options, "cdSC");
-  options.value("symbol,s", symbol, "NAME", "The function (default: all that have samples, or in the browser\nthe hottest)");
-  options.value("percent-limit", least_percent, "PERCENT", "Leave out functions with a lower share");
+  options.value("symbol,s", symbol, "NAME",
+                "The function (default: all that have samples, or in the browser\nthe hottest)");
+  options.value("percent-limit", least_percent, "PERCENT",
+                "Leave out functions with a lower share");
   options.flag("group", groups_events, "A column for each event (default for a recorded group)");
   listing.declare_all(options);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perfhost/printer.hpp>
+
 #include "frontend/options/input_options.hpp"
 #include "frontend/options/listing_options.hpp"
 #include "frontend/options/table_options.hpp"

@@ -17,7 +17,8 @@ void declare_rate(Options& options, capture::SamplingRequest& sampling,
                   std::optional<std::size_t>* trace_pages) {
   options.on_value(
       "freq,F", "HZ", "Samples a second, or 'max' (default: 4000)", [&](std::string_view text) {
-        sampling.frequency = text == "max" ? capture::highest_frequency : parse_number<std::uint64_t>(text);
+        sampling.frequency =
+            text == "max" ? capture::highest_frequency : parse_number<std::uint64_t>(text);
       });
   options.value("count,c", sampling.period, "N", "Take a sample every N events");
   const std::string help = "Each CPU's buffer, in pages or as a size such as 8M";
@@ -34,8 +35,6 @@ void declare_rate(Options& options, capture::SamplingRequest& sampling,
                    });
 }
 
-
-
 void declare_snapshots(Options& options, capture::TraceRequest& trace) {
   options.custom("snapshot,S", PERFHOST_VALUE_ATTACHED, "[e][BYTES]",
                  "Keep a hardware trace only up to each SIGUSR2; with e, also\nup to the end",
@@ -47,7 +46,5 @@ void declare_snapshots(Options& options, capture::TraceRequest& trace) {
                    trace.snapshot_bytes = text.empty() ? SIZE_MAX : parse_size(text, 1);
                  });
 }
-
-
 
 }  // namespace perfhost::frontend

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/capture/sample/sampling_plan.hpp"
-#include "engine/events/event_catalog.hpp"
 #include "engine/capture/sample/trace_request.hpp"
+#include "engine/events/event_catalog.hpp"
 
 namespace perfhost::frontend {
 

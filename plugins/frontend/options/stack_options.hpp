@@ -13,9 +13,12 @@ class StackOptions {
 
   // With `show`, the mode may be followed by the words of report's -g, or left out before them.
   void declare(Options& options, const ChainWords& show = {});
-  void choose(std::string mode) { is_wanted_ = true; mode_ = std::move(mode); }  // As --call-graph does.
+  void choose(std::string mode) {
+    is_wanted_ = true;
+    mode_ = std::move(mode);
+  }  // As --call-graph does.
 
-capture::CallGraph resolve(const Host& host,
+  capture::CallGraph resolve(const Host& host,
                              std::string_view own_setting = "record.call-graph") const;
 
  private:

@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
-
 namespace perfhost::frontend {
 namespace {
 
@@ -73,7 +72,6 @@ void TableOptions::declare_table(Options& options, const std::string& section) {
   options.on_setting("call-graph.print-limit", [&](std::string_view text) {
     chains.most_branches = parse_number<std::uint32_t>(text);
   });
-  
 }
 
 void TableOptions::declare_columns(Options& options, const std::string& section) {
@@ -129,15 +127,11 @@ void TableOptions::declare_chains(Options& options) {
   options.flag("inverted,G", chains.callers_first, "The same as -g caller");
 }
 
-
-
 void TableOptions::follow_key_options(const Host& host) {
   layout_.show_parent = host.option("parent").has_value();
   layout_.shows_raw_fields = host.flag("raw-trace", "sort.raw-trace");
   style_.chains.with_full_paths = host.flag("full-source-path", "sort.full-source-path");
 }
-
-
 
 void TableOptions::fit_format(const Printer& printer) {
   if (asked_for_chains_) printer.require(PERFHOST_FORMAT_CHAINS, "call chains");
@@ -167,7 +161,7 @@ void TableOptions::fit_memory_mode(const query::Recording& recording) {
 grouping::Layout TableOptions::fit_recording(query::Recording& recording) {
   const auto& host = recording.host();
   follow_key_options(host);
-layout_.shows_guests = recording.settings().side >= symbols::Side::guest;
+  layout_.shows_guests = recording.settings().side >= symbols::Side::guest;
   if (shows_memory_) fit_memory_mode(recording);
   if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
   layout_.children = layout_.children && recording.has_stacks();
@@ -185,7 +179,7 @@ layout_.shows_guests = recording.settings().side >= symbols::Side::guest;
 }
 
 std::vector<TableBuilder> TableOptions::make_tables(query::Recording& recording,
-                                                   const Filter& filter, bool is_perfs_text) {
+                                                    const Filter& filter, bool is_perfs_text) {
   auto layout = fit_recording(recording);
   const auto filter_caption = is_perfs_text ? elide_filtered_keys(layout, filter) : "";
   auto tables = make_report_tables(recording, layout, style_);

@@ -14,13 +14,13 @@ class TableOptions {
   // Only those that `top` has too. Their settings come from this section.
   void declare_table(Options& options, const std::string& section);
   // Call once the options are applied. Some of the sort keys' own also shape the rest of a table.
-void follow_key_options(const Host& host);
+  void follow_key_options(const Host& host);
 
-// What `mem report` starts from.
-void show_accesses(std::string keys) {
-  shows_memory_ = layout_.show_samples = true;
-  if (!keys.empty() && layout_.sort == configured_sort_) layout_.sort = std::move(keys);
-}
+  // What `mem report` starts from.
+  void show_accesses(std::string keys) {
+    shows_memory_ = layout_.show_samples = true;
+    if (!keys.empty() && layout_.sort == configured_sort_) layout_.sort = std::move(keys);
+  }
 
   // Call these in this order. `is_perfs_text` asks for perf's habits in the text format.
   void fit_format(const Printer& printer);
@@ -36,15 +36,14 @@ void show_accesses(std::string keys) {
   void declare_columns(Options& options, const std::string& section);
   void declare_rows(Options& options);
   void declare_chains(Options& options);
-  
+
   void fit_memory_mode(const query::Recording& recording);
-  
 
   grouping::LayoutRequest layout_{.children = true};
   grouping::ReportStyle style_{.groups_events = std::nullopt};
   bool asked_for_chains_ = false;
   bool shows_memory_ = false;
   std::string configured_sort_;
-  };
+};
 
 }  // namespace perfhost::frontend

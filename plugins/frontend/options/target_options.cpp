@@ -19,9 +19,11 @@ void declare_target(Options& options, capture::TargetRequest& target, const std:
                    [&target](std::string_view list) { add_ids(target.pids, list); });
   options.on_value("tid,t", "TID[,...]", verb + " these running threads",
                    [&target](std::string_view list) { add_ids(target.tids, list); });
-  options.flag("all-cpus,a", target.system_wide, verb + " the whole system (default without a command)");
-  options.on_value("cpu,C", "LIST", verb + " all that runs on these CPUs, such as 0-3,8",
-                   [&target](std::string_view list) { target.cpus = kernel::parse_cpu_list(list); });
+  options.flag("all-cpus,a", target.system_wide,
+               verb + " the whole system (default without a command)");
+  options.on_value(
+      "cpu,C", "LIST", verb + " all that runs on these CPUs, such as 0-3,8",
+      [&target](std::string_view list) { target.cpus = kernel::parse_cpu_list(list); });
 }
 
 void declare_user(Options& options, capture::TargetRequest& target) {

@@ -2,6 +2,7 @@
 
 #include <perfhost/options.hpp>
 #include <string>
+
 #include "engine/capture/open/target.hpp"
 
 namespace perfhost::frontend {

@@ -5,17 +5,12 @@
 
 #include <algorithm>
 
-
 namespace perfhost::script {
 namespace {
 
 constexpr std::uint64_t no_data_source = PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) |
                                          PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) |
                                          PERF_MEM_S(TLB, NA);
-
-
-
-
 
 std::uint8_t elf_binding(std::span<const symbols::RawSymbol> aliases) {
   if (aliases.empty()) return STB_GLOBAL;
@@ -40,12 +35,13 @@ void CurrentSample::move_to(const model::Batch& batch, std::uint32_t row) {
   batch_ = &batch;
   row_ = row;
   const auto stored = record();
-owner_ = stored ? reader_->events().event_of(*stored) : event_id();
+  owner_ = stored ? reader_->events().event_of(*stored) : event_id();
 }
 
 std::optional<kernel::Record> CurrentSample::record() const {
   const char* bytes = details().record[row_];
-  return bytes != nullptr ? std::optional(kernel::Record(bytes, reader_->metadata().order)) : std::nullopt;
+  return bytes != nullptr ? std::optional(kernel::Record(bytes, reader_->metadata().order))
+                          : std::nullopt;
 }
 
 std::uint16_t CurrentSample::misc() const {
@@ -58,7 +54,9 @@ kernel::SampleTail CurrentSample::tail() const {
   return stored ? layout().tail(*stored) : kernel::SampleTail();
 }
 
-const model::Process& CurrentSample::process() const { return *recording_.source().history().task(thread().pid, thread().tid).process; }
+const model::Process& CurrentSample::process() const {
+  return *recording_.source().history().task(thread().pid, thread().tid).process;
+}
 
 const perf_event_attr& CurrentSample::record_attributes() const {
   return recording_.events()[owner_].attributes;
@@ -68,13 +66,15 @@ const kernel::SampleLayout& CurrentSample::layout() const {
   return reader_->events().layout(owner_);
 }
 
-std::uint64_t CurrentSample::id() const { if (const auto stored = record()) return layout().event_id(*stored).value_or(UINT64_MAX);
-return event().ids.empty() ? UINT64_MAX : event().ids.front(); }
+std::uint64_t CurrentSample::id() const {
+  if (const auto stored = record()) return layout().event_id(*stored).value_or(UINT64_MAX);
+  return event().ids.empty() ? UINT64_MAX : event().ids.front();
+}
 
 std::uint64_t CurrentSample::stream_id() const {
   const std::uint64_t fields = record_attributes().sample_type;
   const auto stored = record();
-if (!stored || (fields & PERF_SAMPLE_STREAM_ID) == 0) return UINT64_MAX;
+  if (!stored || (fields & PERF_SAMPLE_STREAM_ID) == 0) return UINT64_MAX;
   const std::size_t words_after = std::popcount(fields & (PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD));
   return kernel::load<std::uint64_t>(stored->data() + layout().head_size() - 8 * (words_after + 1),
                                      stored->order());
@@ -93,7 +93,8 @@ Place CurrentSample::place(LocationId location, std::uint64_t address) {
   return {.address = address,
           .location = location,
           .offset = where.address,
-          .file = where.file != unknown_file || !symbol.is_unknown ? &catalog.files[where.file] : nullptr,
+          .file = where.file != unknown_file || !symbol.is_unknown ? &catalog.files[where.file]
+                                                                   : nullptr,
           .symbol = symbol.is_unknown ? nullptr : &symbol,
           .name = symbol.name,
           .in_kernel = where.mode == PERFHOST_MODE_KERNEL};
@@ -109,7 +110,9 @@ std::optional<Place> CurrentSample::target() {
 }
 
 Place CurrentSample::locate(std::uint64_t address) {
-  return place(recording_.source().locator().locate_anywhere(recording_.source().history().task(thread().pid, thread().tid), address), address);
+  return place(recording_.source().locator().locate_anywhere(
+                   recording_.source().history().task(thread().pid, thread().tid), address),
+               address);
 }
 
 // The engine keeps only a frame's offset in its file, so find where the process has that.
@@ -122,11 +125,13 @@ std::uint64_t CurrentSample::address_of(LocationId location) {
   if (std::exchange(version, own.version) == own.version) return address;
   const auto& where = recording_.catalog().locations[location];
   std::optional<std::uint64_t> found;
-own.space.for_each([&](const model::Mapping& mapping) {
-  const std::uint64_t candidate = where.address - mapping.bias;
-  if (!found && mapping.file == where.file && candidate >= mapping.start && candidate < mapping.end) found = candidate;
-});
-return address = found.value_or(where.shown_address());
+  own.space.for_each([&](const model::Mapping& mapping) {
+    const std::uint64_t candidate = where.address - mapping.bias;
+    if (!found && mapping.file == where.file && candidate >= mapping.start &&
+        candidate < mapping.end)
+      found = candidate;
+  });
+  return address = found.value_or(where.shown_address());
 }
 
 std::span<const Place> CurrentSample::frames() {
@@ -135,7 +140,8 @@ std::span<const Place> CurrentSample::frames() {
   StackId stack = batch_->stack[row_];
   if (stack == no_stack) return frames_;
   // A filtered stack no longer lines up with the recorded chain.
-const auto chain = recording_.settings().stack_filters.empty() ? tail().call_chain : kernel::Words();
+  const auto chain =
+      recording_.settings().stack_filters.empty() ? tail().call_chain : kernel::Words();
   for (std::size_t index = 0; index < chain.size() && stack != no_stack; ++index) {
     if (chain[index] >= PERF_CONTEXT_MAX) continue;
     frames_.push_back(place(stacks[stack].label, chain[index]));
@@ -146,7 +152,7 @@ const auto chain = recording_.settings().stack_filters.empty() ? tail().call_cha
   for (; stack != no_stack; stack = stacks[stack].caller) {
     auto frame = place(stacks[stack].label, address_of(stacks[stack].label));
     for (const LocationId level : names.expand_inlines(frame.location)) {
-frame.location = level;
+      frame.location = level;
       frame.name = names.symbol(names.symbol_of(frame.location)).name;
       frames_.push_back(frame);
     }
@@ -155,8 +161,11 @@ frame.location = level;
 }
 
 std::pair<std::uint64_t, std::uint64_t> CurrentSample::mapped_range(const Place& place) {
-  const auto* mapping = place.in_kernel ? recording_.source().history().find_in_kernel(place.address) : process().find(place.address);
-return mapping != nullptr ? std::pair(mapping->start, mapping->end) : std::pair<std::uint64_t, std::uint64_t>();
+  const auto* mapping = place.in_kernel
+                            ? recording_.source().history().find_in_kernel(place.address)
+                            : process().find(place.address);
+  return mapping != nullptr ? std::pair(mapping->start, mapping->end)
+                            : std::pair<std::uint64_t, std::uint64_t>();
 }
 
 std::uint8_t CurrentSample::binding(const Place& place) {
@@ -165,8 +174,9 @@ std::uint8_t CurrentSample::binding(const Place& place) {
   if (id >= bindings_.size()) bindings_.resize(recording_.names().symbol_count());
   auto& known = bindings_[id];
   if (!known) {
-    auto* binary = source_of_names(recording_.catalog(), recording_.catalog().locations[place.location]);
-const auto function = binary->function_at(place.symbol->start);
+    auto* binary =
+        source_of_names(recording_.catalog(), recording_.catalog().locations[place.location]);
+    const auto function = binary->function_at(place.symbol->start);
     known = function ? elf_binding(function->aliases) : STB_LOCAL;
   }
   return *known;

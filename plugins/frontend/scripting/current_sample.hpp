@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "frontend/scripting/instruction_reader.hpp"
 #include "engine/query/recording.hpp"
 #include "engine/sources/perf/perf_source.hpp"
+#include "frontend/scripting/instruction_reader.hpp"
 
 namespace perfhost::script {
 
@@ -12,10 +12,10 @@ namespace perfhost::script {
 struct Place {
   std::uint64_t address;
   LocationId location;
-  std::uint64_t offset;           // In the terms of the symbol's start.
+  std::uint64_t offset;         // In the terms of the symbol's start.
   const model::File* file;      // Null if nothing is mapped there.
   const model::Symbol* symbol;  // Null if it has no name. Else the function that holds the code.
-  std::string_view name;          // That function's, or that of one inlined in it.
+  std::string_view name;        // That function's, or that of one inlined in it.
   bool in_kernel;
 };
 
@@ -40,9 +40,7 @@ class CurrentSample {
 
   std::uint32_t event_id() const { return batch_->event[row_]; }
   const events::Event& event() const { return recording_.events()[event_id()]; }
-  const model::Thread& thread() const {
-    return recording_.catalog().threads[batch_->thread[row_]];
-  }
+  const model::Thread& thread() const { return recording_.catalog().threads[batch_->thread[row_]]; }
   std::uint64_t ip() const { return batch_->ip[row_]; }
   std::uint64_t time() const { return batch_->time[row_]; }
   std::uint64_t period() const { return batch_->period[row_]; }
@@ -52,13 +50,13 @@ class CurrentSample {
   std::uint32_t flow() const { return details().flow[row_]; }
 
   // Nothing for a sample that the kernel did not write.
-std::optional<kernel::Record> record() const;
-std::uint16_t misc() const;  // As in its header.
-kernel::SampleTail tail() const;
-// In a group that its leader samples, the record is laid out as the leader's.
+  std::optional<kernel::Record> record() const;
+  std::uint16_t misc() const;  // As in its header.
+  kernel::SampleTail tail() const;
+  // In a group that its leader samples, the record is laid out as the leader's.
   const perf_event_attr& record_attributes() const;
   const kernel::SampleLayout& layout() const;  // Only if it has a record.
-  std::uint64_t id() const;  // Both are all ones if they were not recorded.
+  std::uint64_t id() const;                    // Both are all ones if they were not recorded.
   std::uint64_t stream_id() const;
 
   Place code() { return place(batch_->location[row_], ip()); }
@@ -77,10 +75,10 @@ kernel::SampleTail tail() const;
 
  private:
   const model::Process& process() const;
-std::uint64_t address_of(LocationId location);
+  std::uint64_t address_of(LocationId location);
 
   query::Recording& recording_;
-const perfdata::Reader* reader_ = sources::reader_of(recording_.source());
+  const perfdata::Reader* reader_ = sources::reader_of(recording_.source());
   const model::Batch* batch_ = nullptr;
   std::uint32_t row_ = 0;
   std::uint32_t owner_ = 0;  // The event that wrote the record.

@@ -153,7 +153,7 @@ void DatabaseExport::write_sample() {
 
 void DatabaseExport::follow(kernel::Record record, const kernel::Trailer& origin) {
   if (record.type() >= perfdata::first_tool_record) return;
-  
+
   threads_.follow(record, origin.time);
   const auto change = ContextSwitch::parse(record);
   if (!change) return;

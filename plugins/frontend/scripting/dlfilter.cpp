@@ -39,7 +39,8 @@ Dlfilter::Dlfilter(const DlfilterOptions& options, CurrentSample& sample)
   if (early_ == nullptr && late_ == nullptr && start == nullptr) {
     throw Error(options.file + " is no dlfilter: it has no filter_event or filter_event_early");
   }
-  if (const auto* reader = sources::reader_of(sample.recording().source()); reader != nullptr && reader->metadata().order != kernel::ByteOrder::native) {
+  if (const auto* reader = sources::reader_of(sample.recording().source());
+      reader != nullptr && reader->metadata().order != kernel::ByteOrder::native) {
     throw Error("a dlfilter cannot read a recording of the other byte order");
   }
   for (auto& argument : options_.arguments) arguments_.push_back(argument.data());
@@ -72,7 +73,8 @@ void Dlfilter::stop() {
 // For a sample that the kernel did not write: its chain and branches, laid out as if it had.
 kernel::SampleTail Dlfilter::make_tail() {
   words_.clear();
-  for (const auto& branch : sample_.details().branches_of(sample_.row())) words_.insert(words_.end(), {branch.from_ip, branch.to_ip, branch.flags});
+  for (const auto& branch : sample_.details().branches_of(sample_.row()))
+    words_.insert(words_.end(), {branch.from_ip, branch.to_ip, branch.flags});
   const std::size_t branch_words = words_.size();
   std::uint64_t context = 0;
   for (const auto& frame : sample_.frames()) {
@@ -80,7 +82,10 @@ kernel::SampleTail Dlfilter::make_tail() {
     if (std::exchange(context, own) != own) words_.push_back(own);
     words_.push_back(frame.address);
   }
-  const auto part = [this](std::size_t first, std::size_t end) { return kernel::Words(reinterpret_cast<const char*>(words_.data() + first), end - first, kernel::ByteOrder::native); };
+  const auto part = [this](std::size_t first, std::size_t end) {
+    return kernel::Words(reinterpret_cast<const char*>(words_.data() + first), end - first,
+                         kernel::ByteOrder::native);
+  };
   return {.call_chain = part(branch_words, words_.size()), .branches = part(0, branch_words)};
 }
 

@@ -23,7 +23,7 @@ class Dlfilter {
  private:
   static dlfilter::Services services();
   kernel::SampleTail make_tail();
-dlfilter::Sample describe_sample();
+  dlfilter::Sample describe_sample();
   dlfilter::Place describe(const Place& place);
   bool is_64_bit(const model::File& file);
   int checked(int result, std::string_view function) const;
@@ -39,7 +39,7 @@ dlfilter::Sample describe_sample();
 
   // What the filter has been given pointers to.
   std::vector<std::uint64_t> words_;
-dlfilter::Place code_{};
+  dlfilter::Place code_{};
   dlfilter::Place target_{};
   std::map<std::string_view, std::string> source_paths_;
 

@@ -74,8 +74,8 @@ InstructionReader::Known& InstructionReader::known_at(LocationId id) {
   if (!is_new) return known;
   const auto& location = catalog_.locations[id];
   const hardware_trace::MappedCode from_here{.start = location.address,
-                                       .end = UINT64_MAX,
-                                       .binary = catalog_.files[location.file].binary.get()};
+                                             .end = UINT64_MAX,
+                                             .binary = catalog_.files[location.file].binary.get()};
   const auto code = code_.find(from_here, location.address);
   known.is_64_bit = code.address_bits == 64;
   known.bytes = decoder_->first_instruction(

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "engine/sources/hardware-trace/code_store.hpp"
 #include "engine/model/catalog.hpp"
+#include "engine/sources/hardware-trace/code_store.hpp"
 
 namespace perfhost::script {
 

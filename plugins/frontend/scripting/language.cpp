@@ -9,9 +9,9 @@
 #include <perfhost/table_builder.hpp>
 
 #include "frontend/scripting/installed.hpp"
-#include "os/output_file.hpp"
 #include "frontend/scripting/walk.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::script {
 namespace {
@@ -83,7 +83,6 @@ int LanguageCommand::run(const Invocation& invocation) {
   if (settings.itrace.empty()) settings.hardware_trace = false;
   auto recording = frontend::open_recording(invocation.host, std::move(input), settings);
   if (input_.header || input_.header_only) {
-    
     TableBuilder table;
     table.caption = frontend::describe_header(recording);
     Printer(invocation.host, {}).print(table.build());
@@ -100,11 +99,13 @@ int LanguageCommand::run(const Invocation& invocation) {
 
 void LanguageCommand::run_script(query::Recording& recording,
                                  const std::vector<std::string>& words) {
-  if (std::ranges::none_of(recording.events(), has_stack_copies) && !recording.description().is_imported) {
+  if (std::ranges::none_of(recording.events(), has_stack_copies) &&
+      !recording.description().is_imported) {
     recording.settings().inlines = false;
   }
   Walk walk(recording, dlfilter_);
-  const auto home = fs::canonical(library_with(reinterpret_cast<void*>(&share_symbols_of))).parent_path();
+  const auto home =
+      fs::canonical(library_with(reinterpret_cast<void*>(&share_symbols_of))).parent_path();
   // Scripts look for the helper modules under it, and fail if it is not set.
   setenv("PERF_EXEC_PATH", home.c_str(), 0);
   catch_first_interrupt();
@@ -112,7 +113,7 @@ void LanguageCommand::run_script(query::Recording& recording,
   const auto handlers = load({walk.sample(), words, home / "scripts" / name_});
   handlers->begin();
   recording.settings().hardware_trace = input_.settings.hardware_trace;
-  
+
   while (const auto* batch = is_interrupted == 0 ? handlers->wait_for(recording) : nullptr) {
     walk.visit(
         *batch,

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <perfhost/command.hpp>
 
+#include "frontend/options/input_options.hpp"
 #include "frontend/scripting/current_sample.hpp"
 #include "frontend/scripting/dlfilter_options.hpp"
-#include "frontend/options/input_options.hpp"
 
 namespace perfhost::script {
 
@@ -33,7 +33,7 @@ struct Launch {
 class LanguageCommand {
  public:
   static constexpr auto arguments = "SCRIPT [ARGUMENT...]";
-static constexpr auto takes_options_of = "stack-filter/1";
+  static constexpr auto takes_options_of = "stack-filter/1";
 
   // The extension is that of its scripts, such as "py".
   LanguageCommand(std::string name, std::string extension)

@@ -14,8 +14,6 @@ constexpr int guest_cpu = -1;
 
 }  // namespace
 
-
-
 std::optional<ContextSwitch> ContextSwitch::parse(kernel::Record record) {
   const bool is_out = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT) != 0;
   const bool is_forced = is_out && (record.misc() & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0;
@@ -26,22 +24,20 @@ std::optional<ContextSwitch> ContextSwitch::parse(kernel::Record record) {
 }
 
 void RecordHandlers::handle(const model::OtherRecord& other) {
-if (other.trace_error) return report_trace_error(*other.trace_error);
-if (!other.record) return;
-const auto record = *other.record;
-const auto& origin = other.origin;
+  if (other.trace_error) return report_trace_error(*other.trace_error);
+  if (!other.record) return;
+  const auto record = *other.record;
+  const auto& origin = other.origin;
   const std::uint32_t type = record.type();
   if (const auto change = ContextSwitch::parse(record)) {
-    
     functions_.call("context_switch", {origin.time, origin.cpu, origin.pid, origin.tid,
                                        change->other_pid, change->other_tid, host_machine,
                                        change->is_out, change->is_forced, guest_pid, guest_cpu});
   } else if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE) {
-    
     auto body = record.body();
     functions_.call(type == PERF_RECORD_THROTTLE ? "throttle" : "unthrottle",
                     {body.u64(), body.u64(), body.u64(), origin.cpu, origin.pid, origin.tid});
-  
+
   } else {
     follow_counts(record);
   }
@@ -49,7 +45,9 @@ const auto& origin = other.origin;
 
 void RecordHandlers::report_trace_error(const events::TraceError& error) {
   const auto& [code, origin, ip, message] = error;
-  functions_.call("auxtrace_error", {events::TraceError::instruction_trace, code, origin.cpu, origin.pid, origin.tid, ip, origin.time, std::string_view(message), 0, guest_pid, guest_cpu});
+  functions_.call("auxtrace_error",
+                  {events::TraceError::instruction_trace, code, origin.cpu, origin.pid, origin.tid,
+                   ip, origin.time, std::string_view(message), 0, guest_pid, guest_cpu});
 }
 
 void RecordHandlers::follow_counts(kernel::Record record) {

@@ -3,9 +3,9 @@
 #include <array>
 #include <map>
 
-#include "frontend/scripting/functions.hpp"
-#include "engine/perfdata/reader.hpp"
 #include "engine/model/batch.hpp"
+#include "engine/perfdata/reader.hpp"
+#include "frontend/scripting/functions.hpp"
 
 namespace perfhost::script {
 
@@ -23,7 +23,7 @@ struct ContextSwitch {
 class RecordHandlers {
  public:
   // `reader` is null for a source that has no records.
-RecordHandlers(const perfdata::Reader* reader, Functions& functions)
+  RecordHandlers(const perfdata::Reader* reader, Functions& functions)
       : reader_(reader), functions_(functions) {}
 
   void handle(const model::OtherRecord& other);

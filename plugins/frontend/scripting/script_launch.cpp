@@ -46,8 +46,7 @@ std::string command_for(const Host& host, std::string word) {
     throw UsageError(fmt::format("no plugin runs scripts of the kind '{}' (see -s lang)", word));
   }
   auto command = std::string(command_prefix) + word;
-  if (!has_command(host, command))
-    throw Error("the plugin " + command + ".so is missing");
+  if (!has_command(host, command)) throw Error("the plugin " + command + ".so is missing");
   return command;  // The host says why it cannot be used.
 }
 
@@ -68,18 +67,24 @@ std::pair<std::string, std::string> split_script(const std::string& value) {
 }  // namespace
 
 void ScriptLaunch::declare(Options& options) {
-  options.value("script,s", script_, "[LANGUAGE:]FILE", "Give the samples to this Python or Perl script instead.\n'lang' lists the languages");
-  options.value("gen-script,g", skeleton_, "LANGUAGE", "Write a script with a handler for each event instead");
+  options.value(
+      "script,s", script_, "[LANGUAGE:]FILE",
+      "Give the samples to this Python or Perl script instead.\n'lang' lists the languages");
+  options.value("gen-script,g", skeleton_, "LANGUAGE",
+                "Write a script with a handler for each event instead");
   options.flag("list,l", lists_scripts_, "List perf's installed scripts instead");
   options.flag("list-dlfilters", lists_dlfilters_, "List its installed filters instead");
 }
 
 void ScriptLaunch::include(Options& options, Options others) {
-  options.include(std::move(others), [this](const std::string& name, const Options::Use& use) { others_.push_back({name, std::optional<std::string>(use.value), use.negated}); });
+  options.include(std::move(others), [this](const std::string& name, const Options::Use& use) {
+    others_.push_back({name, std::optional<std::string>(use.value), use.negated});
+  });
 }
 
 // Without a path, it writes a skeleton.
-void ScriptLaunch::run_language(const Invocation& invocation, const std::string& language, const std::optional<std::string>& path) const {
+void ScriptLaunch::run_language(const Invocation& invocation, const std::string& language,
+                                const std::optional<std::string>& path) const {
   const auto& host = invocation.host;
   CommandCall call{.command = command_for(host, language), .arguments = invocation.arguments};
   const auto accepted = option_names(host, call.command);
@@ -117,7 +122,8 @@ bool ScriptLaunch::run(const Invocation& invocation) const {
   } else if (others_.empty()) {
     run_installed_script(arguments);
   } else {
-    throw UsageError(fmt::format("without -s, '{}' starts an installed script, and {} must follow", arguments.front(), with_dashes(others_.front().name)));
+    throw UsageError(fmt::format("without -s, '{}' starts an installed script, and {} must follow",
+                                 arguments.front(), with_dashes(others_.front().name)));
   }
   return true;
 }

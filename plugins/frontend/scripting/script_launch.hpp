@@ -21,7 +21,8 @@ class ScriptLaunch {
   bool run(const Invocation& invocation) const;
 
  private:
-  void run_language(const Invocation& invocation, const std::string& language, const std::optional<std::string>& path) const;
+  void run_language(const Invocation& invocation, const std::string& language,
+                    const std::optional<std::string>& path) const;
 
   std::optional<std::string> script_;
   std::optional<std::string> skeleton_;

@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "frontend/scripting/functions.hpp"
 #include "abi/records.hpp"
+#include "frontend/scripting/functions.hpp"
 
 namespace perfhost::script {
 

@@ -1,9 +1,9 @@
 // How a tracepoint looks to a script, in any language.
 #pragma once
 
+#include "engine/tracepoints/tracepoint.hpp"
 #include "frontend/scripting/current_sample.hpp"
 #include "frontend/scripting/functions.hpp"
-#include "engine/tracepoints/tracepoint.hpp"
 
 namespace perfhost::script {
 

@@ -42,8 +42,7 @@ void Walk::visit(const model::Batch& batch, const std::function<void()>& on_samp
   visit_samples_before(batch.count);
 }
 
-void Walk::visit(const model::Batch& batch,
-                 const std::function<void(const model::Batch&)>& print) {
+void Walk::visit(const model::Batch& batch, const std::function<void(const model::Batch&)>& print) {
   visit(
       batch,
       [&] {

@@ -149,8 +149,8 @@ void Browser::show_help() {
 }
 
 void Browser::show_header() {
-  
-  open(make_page("Header", wrap(frontend::describe_header(scene_.source->recording()), width_ - 4)));
+  open(
+      make_page("Header", wrap(frontend::describe_header(scene_.source->recording()), width_ - 4)));
 }
 
 }  // namespace perfhost::terminal

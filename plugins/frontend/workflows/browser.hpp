@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perfhost/host.hpp>
+
 #include "frontend/options/display_options.hpp"
 #include "frontend/options/report_options.hpp"
 
@@ -18,6 +19,7 @@ struct BrowserTable {
 };
 
 // Nothing if the command is to print text. Throws if --tui asks in vain.
-std::optional<BrowserTable> choose_browser(const Host& host, DisplayOptions display, const InputOptions& input, const std::string& setting);
+std::optional<BrowserTable> choose_browser(const Host& host, DisplayOptions display,
+                                           const InputOptions& input, const std::string& setting);
 
 }  // namespace perfhost::frontend

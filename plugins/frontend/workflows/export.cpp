@@ -2,12 +2,13 @@
 
 #include <filesystem>
 #include <optional>
+
 #include "frontend/workflows/format_choice.hpp"
 #include "frontend/workflows/interruption.hpp"
 #include "os/output_file.hpp"
 #include "os/trusted_paths.hpp"
-#include "support/recording_folder.hpp"
 #include "support/commands.hpp"
+#include "support/recording_folder.hpp"
 
 namespace perfhost::frontend {
 
@@ -33,59 +34,59 @@ struct WatchedRecording {
 };
 
 void check_request(const ExportRequest& request, const perfhost_format& format) {
-    const auto subject = "format '" + request.print.format + "'";
-    if (format.write_samples == nullptr) {
-      throw UsageError(subject + " takes tables, not samples: use it with `report --format`");
-    }
-        if (request.inputs.size() > 1 && (format.abilities & PERFHOST_FORMAT_MANY_RECORDINGS) == 0) {
-      throw UsageError(subject + " takes one recording");
-    }
-    for (const auto& path : request.inputs) {
-      const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : path;
-      if (are_one_file(file, request.print.destination) || is_part_of(file, request.print.destination)) {
-        throw UsageError("the output would replace the recording " + request.print.destination);
-      }
+  const auto subject = "format '" + request.print.format + "'";
+  if (format.write_samples == nullptr) {
+    throw UsageError(subject + " takes tables, not samples: use it with `report --format`");
+  }
+  if (request.inputs.size() > 1 && (format.abilities & PERFHOST_FORMAT_MANY_RECORDINGS) == 0) {
+    throw UsageError(subject + " takes one recording");
+  }
+  for (const auto& path : request.inputs) {
+    const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : path;
+    if (are_one_file(file, request.print.destination) ||
+        is_part_of(file, request.print.destination)) {
+      throw UsageError("the output would replace the recording " + request.print.destination);
     }
   }
+}
 
 void print(const Host& host, Printer& printer, const std::string& path, const Reading& reading) {
-    Recording recording(host, path, reading);
-    WatchedRecording watched{recording};
-    printer.print_samples(watched);
-    if (watched.has_samples) return;
-    for (const auto& note : recording.profile().notes()) {
-      if (note.kind == PERFHOST_NOTE_NO_SAMPLES) host.warn(note.line());
-    }
+  Recording recording(host, path, reading);
+  WatchedRecording watched{recording};
+  printer.print_samples(watched);
+  if (watched.has_samples) return;
+  for (const auto& note : recording.profile().notes()) {
+    if (note.kind == PERFHOST_NOTE_NO_SAMPLES) host.warn(note.line());
   }
+}
 
 }  // namespace
 
 void export_samples(const Host& host, ExportRequest request) {
-    
-    if (request.inputs.empty()) request.inputs.emplace_back();
-    if (request.print.format.empty()) request.print.format = format_for(host, request.print.destination);
-    const auto format = host.load<perfhost_format>(PERFHOST_FORMAT_1, request.print.format).table;
-    check_request(request, format);
-    refuse_options_of_other_formats(host, request.print.format);
-    request.reading.any_order = (format.abilities & PERFHOST_FORMAT_ANY_ORDER) != 0;
+  if (request.inputs.empty()) request.inputs.emplace_back();
+  if (request.print.format.empty())
+    request.print.format = format_for(host, request.print.destination);
+  const auto format = host.load<perfhost_format>(PERFHOST_FORMAT_1, request.print.format).table;
+  check_request(request, format);
+  refuse_options_of_other_formats(host, request.print.format);
+  request.reading.any_order = (format.abilities & PERFHOST_FORMAT_ANY_ORDER) != 0;
 
-    auto& destination = request.print.destination;
-    if (destination == "-" || are_one_file(destination, "/dev/stdout")) destination.clear();
-    std::optional<kernel::OutputFile> file;
-    if ((format.abilities & PERFHOST_FORMAT_OWN_DESTINATION) == 0) {
-      if (!destination.empty()) request.print.file = file.emplace(destination).stream();
-    } else if (destination.empty()) {
-      throw UsageError("format '" + request.print.format + "' needs a destination: give -o");
-    } else {
-      kernel::path_to_write(destination);  // The format may take it for a file, and follow links.
-    }
-    Printer printer(host, request.print);
-    if (printer.can(PERFHOST_FORMAT_OWN_DESTINATION)) defer_interruption();
-    for (const auto& path : request.inputs) print(host, printer, path, request.reading);
-    stop_if_interrupted();
-    printer.finish();
-    if (file) file->publish();
-    
+  auto& destination = request.print.destination;
+  if (destination == "-" || are_one_file(destination, "/dev/stdout")) destination.clear();
+  std::optional<kernel::OutputFile> file;
+  if ((format.abilities & PERFHOST_FORMAT_OWN_DESTINATION) == 0) {
+    if (!destination.empty()) request.print.file = file.emplace(destination).stream();
+  } else if (destination.empty()) {
+    throw UsageError("format '" + request.print.format + "' needs a destination: give -o");
+  } else {
+    kernel::path_to_write(destination);  // The format may take it for a file, and follow links.
   }
+  Printer printer(host, request.print);
+  if (printer.can(PERFHOST_FORMAT_OWN_DESTINATION)) defer_interruption();
+  for (const auto& path : request.inputs) print(host, printer, path, request.reading);
+  stop_if_interrupted();
+  printer.finish();
+  if (file) file->publish();
+}
 
 }  // namespace perfhost::frontend

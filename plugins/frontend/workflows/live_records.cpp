@@ -1,17 +1,23 @@
 #include "frontend/workflows/live_records.hpp"
 
 #include <utility>
+
 #include "engine/capture/sample/existing_state.hpp"
 #include "frontend/workflows/reading.hpp"
 
 namespace perfhost::frontend {
 
 LiveRecords::LiveRecords(const kernel::Machine& machine, const Stream& stream, Supply supply)
-    : stream_(stream), supply_(std::move(supply)), rewriter_(machine, stream.events, {.keeps_switches = true}),
-      marks_(capture::ExistingState(machine, stream.events).describe_kernel_symbols(rewriter_.kernel_symbols())) {}
+    : stream_(stream),
+      supply_(std::move(supply)),
+      rewriter_(machine, stream.events, {.keeps_switches = true}),
+      marks_(capture::ExistingState(machine, stream.events)
+                 .describe_kernel_symbols(rewriter_.kernel_symbols())) {}
 
 std::unique_ptr<sources::LiveSource> LiveRecords::make_source(const Host& host) {
-  return std::make_unique<sources::LiveSource>(host, with_settings(host, stream_.settings), rewriter_.stored_events(), stream_.features, [this](std::string& out) { return fill(out); });
+  return std::make_unique<sources::LiveSource>(host, with_settings(host, stream_.settings),
+                                               rewriter_.stored_events(), stream_.features,
+                                               [this](std::string& out) { return fill(out); });
 }
 
 bool LiveRecords::fill(std::string& out) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+
 #include "engine/capture/sample/rewriter.hpp"
 #include "engine/perfdata/feature_writer.hpp"
 #include "engine/sources/live/live_source.hpp"

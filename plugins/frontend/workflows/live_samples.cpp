@@ -1,13 +1,9 @@
 #include "frontend/workflows/live_samples.hpp"
 
-
 #include <algorithm>
-
 
 namespace perfhost::frontend {
 namespace {
-
-
 
 constexpr std::uint64_t whole_sample = 1024;
 constexpr std::uint64_t faded_sample = whole_sample / 70;  // (7/8) ^ fading_refreshes.
@@ -22,7 +18,9 @@ Stream for_watching(Stream stream) {
 }  // namespace
 
 LiveSamples::LiveSamples(const Host& host, const kernel::Machine& machine, const Stream& stream)
-    : records_(machine, for_watching(stream), [this] { return std::exchange(waiting_, std::nullopt); }), recording_(records_.make_source(host)) {
+    : records_(machine, for_watching(stream),
+               [this] { return std::exchange(waiting_, std::nullopt); }),
+      recording_(records_.make_source(host)) {
   if (recording_.has_details()) recording_.ask_for_details();
 }
 
@@ -65,10 +63,9 @@ void LiveSamples::distinguish_by(const std::vector<grouping::KeyProvider>& keys)
 LiveSamples::Size LiveSamples::size() const {
   const auto& catalog = recording_.catalog();
   // Each figure is a rough cost, with that of the tables that it indexes.
-  return {
-      128 * (catalog.threads.size() + catalog.locations.size() + distinctions_) +
-          24 * catalog.stacks.size() + 1024 * catalog.files.size(),
-      static_cast<std::size_t>(std::ranges::count(catalog.files, true, &model::File::was_hit))};
+  return {128 * (catalog.threads.size() + catalog.locations.size() + distinctions_) +
+              24 * catalog.stacks.size() + 1024 * catalog.files.size(),
+          static_cast<std::size_t>(std::ranges::count(catalog.files, true, &model::File::was_hit))};
 }
 
 std::uint64_t LiveSamples::unit() const { return whole_sample; }

@@ -39,10 +39,10 @@ class LiveSamples : public browsing::SampleStore {
  private:
   void sum(const model::Batch& batch);
 
-std::optional<std::string_view> waiting_;  // What `add` has yet to hand over.
-LiveRecords records_;
-query::Recording recording_;
-std::optional<grouping::KeySet> sample_keys_;
+  std::optional<std::string_view> waiting_;  // What `add` has yet to hand over.
+  LiveRecords records_;
+  query::Recording recording_;
+  std::optional<grouping::KeySet> sample_keys_;
   grouping::TupleId distinctions_ = 0;
   browsing::SummedSamples shown_;
   browsing::SummedSamples next_;

@@ -5,6 +5,7 @@
 
 #include <condition_variable>
 #include <cstdio>
+
 #include "engine/base/executor.hpp"
 
 namespace perfhost::frontend {

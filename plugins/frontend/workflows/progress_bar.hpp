@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <thread>
+
 #include "engine/query/recording.hpp"
 
 namespace perfhost::frontend {
@@ -15,7 +16,9 @@ class ProgressBar final : public query::Progress {
   // A total of 0 means unknown.
   ProgressBar(std::string name, std::uint64_t total_bytes);
 
-  void set_done(std::uint64_t bytes) override { done_bytes_.store(bytes, std::memory_order_relaxed); }
+  void set_done(std::uint64_t bytes) override {
+    done_bytes_.store(bytes, std::memory_order_relaxed);
+  }
   void finish_reading() override { has_read_all_ = true; }
 
  private:

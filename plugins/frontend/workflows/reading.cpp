@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <perfhost/stack_filter.h>
 #include <unistd.h>
+
 #include "engine/dump/header_text.hpp"
 #include "engine/sources/imported/imported_source.hpp"
 #include "engine/sources/live/live_source.hpp"
@@ -15,8 +16,11 @@ namespace perfhost::frontend {
 
 namespace {
 
-std::unique_ptr<query::Progress> progress_for(const perfdata::Input& input, const model::ReadSettings& settings) {
-  return settings.progress ? std::make_unique<ProgressBar>(input.name, input.size + input.part_bytes) : nullptr;
+std::unique_ptr<query::Progress> progress_for(const perfdata::Input& input,
+                                              const model::ReadSettings& settings) {
+  return settings.progress
+             ? std::make_unique<ProgressBar>(input.name, input.size + input.part_bytes)
+             : nullptr;
 }
 
 }  // namespace
@@ -33,35 +37,48 @@ symbols::SearchPaths with_settings(const Host& host, symbols::SearchPaths paths)
 
 model::ReadSettings with_settings(const Host& host, model::ReadSettings settings) {
   settings.paths = with_settings(host, std::move(settings.paths));
-  if (const auto side = host.setting("guest.side"); side && settings.side == symbols::Side::unsaid) settings.side = side->parse(parse_side);
+  if (const auto side = host.setting("guest.side"); side && settings.side == symbols::Side::unsaid)
+    settings.side = side->parse(parse_side);
   if (const auto weighs = host.setting("mem.weigh")) settings.weighs |= weighs->parse(parse_truth);
   // Advice, unlike news of lost data, is for people alone.
   if (isatty(STDERR_FILENO) == 0) settings.advice = model::Advice::none;
   for (const auto& [name, value, origin] : host.options()) {
-    if (has_provider(host, PERFHOST_STACK_FILTER_1, name)) settings.stack_filters.push_back({std::string(name), std::string(value)});
+    if (has_provider(host, PERFHOST_STACK_FILTER_1, name))
+      settings.stack_filters.push_back({std::string(name), std::string(value)});
   }
   return settings;
 }
 
-query::Recording open_recording(const Host& host, perfdata::Input input, const model::ReadSettings& settings) {
+query::Recording open_recording(const Host& host, perfdata::Input input,
+                                const model::ReadSettings& settings) {
   auto progress = progress_for(input, settings);
   const auto complete = with_settings(host, settings);
   if (const auto importer = sources::Importer::find(host, input)) {
-    return query::Recording(std::make_unique<sources::ImportedSource>(host, *importer, std::move(input), complete), std::move(progress));
+    return query::Recording(
+        std::make_unique<sources::ImportedSource>(host, *importer, std::move(input), complete),
+        std::move(progress));
   }
-  return query::Recording(std::make_unique<sources::PerfSource>(host, std::move(input), complete), std::move(progress));
+  return query::Recording(std::make_unique<sources::PerfSource>(host, std::move(input), complete),
+                          std::move(progress));
 }
 
-query::Recording open_perf_data(const Host& host, perfdata::Input input, const model::ReadSettings& settings) {
+query::Recording open_perf_data(const Host& host, perfdata::Input input,
+                                const model::ReadSettings& settings) {
   auto progress = progress_for(input, settings);
-  return query::Recording(std::make_unique<sources::PerfSource>(host, std::move(input), with_settings(host, settings)), std::move(progress));
+  return query::Recording(
+      std::make_unique<sources::PerfSource>(host, std::move(input), with_settings(host, settings)),
+      std::move(progress));
 }
 
 std::string describe_header(const query::Recording& recording, bool with_topology) {
-  if (const auto* reader = sources::reader_of(recording.source())) return dump::describe_header(reader->input(), reader->metadata(), with_topology);
-  if (const auto* live = dynamic_cast<const sources::LiveSource*>(&recording.source())) return dump::describe_header({.name = recording.name()}, live->metadata(), with_topology);
+  if (const auto* reader = sources::reader_of(recording.source()))
+    return dump::describe_header(reader->input(), reader->metadata(), with_topology);
+  if (const auto* live = dynamic_cast<const sources::LiveSource*>(&recording.source()))
+    return dump::describe_header({.name = recording.name()}, live->metadata(), with_topology);
   auto text = fmt::format("imported from : {}\n", recording.name());
-  for (const auto& event : recording.events()) text += fmt::format("event : name = {}{}{}\n", event.name, event.unit.empty() ? "" : ", unit = ", event.unit);
+  for (const auto& event : recording.events())
+    text += fmt::format("event : name = {}{}{}\n", event.name,
+                        event.unit.empty() ? "" : ", unit = ", event.unit);
   return text;
 }
 

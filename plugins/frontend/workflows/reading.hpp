@@ -3,6 +3,7 @@
 
 #include <perfhost/host.hpp>
 #include <string>
+
 #include "engine/perfdata/input.hpp"
 #include "engine/query/recording.hpp"
 
@@ -15,10 +16,12 @@ symbols::SearchPaths with_settings(const Host& host, symbols::SearchPaths paths)
 model::ReadSettings with_settings(const Host& host, model::ReadSettings settings);
 
 // A perf.data, or any file that an importer knows.
-query::Recording open_recording(const Host& host, perfdata::Input input, const model::ReadSettings& settings);
+query::Recording open_recording(const Host& host, perfdata::Input input,
+                                const model::ReadSettings& settings);
 
 // For what needs the records themselves.
-query::Recording open_perf_data(const Host& host, perfdata::Input input, const model::ReadSettings& settings);
+query::Recording open_perf_data(const Host& host, perfdata::Input input,
+                                const model::ReadSettings& settings);
 
 // What --header shows, a line a fact.
 std::string describe_header(const query::Recording& recording, bool with_topology = false);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perfhost/command.hpp>
+
 #include "frontend/options/record_options.hpp"
 
 namespace perfhost::frontend {

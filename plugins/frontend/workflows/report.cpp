@@ -1,6 +1,7 @@
 #include "frontend/workflows/report.hpp"
 
 #include <fmt/format.h>
+
 #include "engine/dump/trace_dump.hpp"
 #include "engine/sources/perf/perf_source.hpp"
 #include "frontend/workflows/reading.hpp"
@@ -19,7 +20,8 @@ void print_caption(Printer& printer, std::string caption) {
 
 void print_dump(const Host& host, const ReportRequest& request) {
   if (request.print.format != "text") throw UsageError("-D prints text alone");
-  for (const auto& warning : dump::dump_with_traces(host, request.input.open(), write_stdout)) host.warn(warning);
+  for (const auto& warning : dump::dump_with_traces(host, request.input.open(), write_stdout))
+    host.warn(warning);
 }
 
 void print_statistics(const Host& host, Printer& printer, const ReportRequest& request) {
@@ -27,7 +29,8 @@ void print_statistics(const Host& host, Printer& printer, const ReportRequest& r
   auto& source = dynamic_cast<sources::PerfSource&>(recording.source());
   source.skip_to_end();
   recording.conclude();
-  if (request.input.header) print_caption(printer, describe_header(recording, request.shows_topology));
+  if (request.input.header)
+    print_caption(printer, describe_header(recording, request.shows_topology));
   if (request.print.format == "text" && request.print.separator.empty()) {
     write_stdout(statistics_text(source.reader()));
   } else {
@@ -42,12 +45,19 @@ void print_profile(const Host& host, Printer& printer, ReportRequest& request) {
     recording.conclude();
     return print_caption(printer, describe_header(recording, request.shows_topology));
   }
-  auto tables = request.tables.make_tables(recording, input.settings.filter, request.print.format == "text");
+  auto tables =
+      request.tables.make_tables(recording, input.settings.filter, request.print.format == "text");
   recording.conclude();
   if (tables.empty()) {
-    host.warn(recording.name() + " has no samples" + (recording.filter().narrows_scope() ? " of those times or CPUs" : recording.catalog().locations.empty() ? "" : " that pass the filters"));
+    host.warn(recording.name() + " has no samples" +
+              (recording.filter().narrows_scope()      ? " of those times or CPUs"
+               : recording.catalog().locations.empty() ? ""
+                                                       : " that pass the filters"));
   }
-  print_caption(printer, fmt::format("{}\nTotal Lost Samples: {}\n\n", input.header ? describe_header(recording, request.shows_topology) : "", recording.totals().lost_samples));
+  print_caption(printer,
+                fmt::format("{}\nTotal Lost Samples: {}\n\n",
+                            input.header ? describe_header(recording, request.shows_topology) : "",
+                            recording.totals().lost_samples));
   for (auto& table : tables) printer.print(table.build());
 }
 
@@ -55,7 +65,8 @@ void print_profile(const Host& host, Printer& printer, ReportRequest& request) {
 
 void print_report(const Host& host, ReportRequest& request) {
   auto& input = request.input;
-  if (request.print.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
+  if (request.print.separator == ".")
+    throw UsageError("'.' stands for the separator inside a cell");
   input.header = input.header || request.shows_topology;
   if (request.dumps) return print_dump(host, request);
   request.print.quiet = input.quiet && !input.header && !input.header_only;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perfhost/host.hpp>
+
 #include "frontend/options/report_options.hpp"
 
 namespace perfhost::frontend {

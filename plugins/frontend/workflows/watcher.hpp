@@ -2,9 +2,9 @@
 
 #include <perfhost/command.hpp>
 
+#include "engine/capture/sample/sampling_thread.hpp"
 #include "engine/query/browsing/live_feed.hpp"
 #include "frontend/workflows/live_samples.hpp"
-#include "engine/capture/sample/sampling_thread.hpp"
 
 namespace perfhost::frontend {
 

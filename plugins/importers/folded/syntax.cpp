@@ -5,8 +5,6 @@
 namespace perfhost::folded {
 namespace {
 
-
-
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
 // async-profiler and FlameGraph's scripts end a name with the kind of its code, as in "read_[k]".
@@ -36,7 +34,8 @@ ImportedFunction parse_function(std::string_view text) {
   if (open == std::string_view::npos || open < 2 || text[open - 1] != ' ') return {text};
   const auto place = text.substr(open + 1, text.size() - open - 2);
   const std::size_t colon = place.rfind(':');
-  if (colon == std::string_view::npos || colon == 0 || !is_number(place.substr(colon + 1))) return {text};
+  if (colon == std::string_view::npos || colon == 0 || !is_number(place.substr(colon + 1)))
+    return {text};
   return {text.substr(0, open - 1), place.substr(0, colon),
           TextScanner(place.substr(colon + 1)).number()};
 }

@@ -4,8 +4,9 @@
 #include <fmt/ranges.h>
 #include <linux/perf_event.h>
 
-#include "support/samples/text.hpp"
 #include <algorithm>
+
+#include "support/samples/text.hpp"
 
 namespace perfhost::samples {
 
@@ -65,7 +66,5 @@ void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const
   host.warn(fmt::format("this format shows one event, so only {} is exported (see --event)",
                         profile.event(first).name));
 }
-
-
 
 }  // namespace perfhost::samples

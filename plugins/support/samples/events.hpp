@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 
 #include "support/ids.hpp"
-#include <perfhost/host.hpp>
 #include "support/stack_sums.hpp"
 
 namespace perfhost::samples {

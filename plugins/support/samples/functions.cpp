@@ -25,7 +25,8 @@ std::uint32_t Functions::add(const SourceFunction& function, std::uint32_t locat
   const auto file = profile_.file(symbol.file);
   std::string name(symbol.unknown ? file.name : function.name);
   if (symbol.unknown && !name.starts_with('[')) name = '[' + name + ']';
-  all_.push_back({std::move(name), file, in_kernel, symbol.inlined, symbol.unknown, symbol.marks_cut, location});
+  all_.push_back({std::move(name), file, in_kernel, symbol.inlined, symbol.unknown,
+                  symbol.marks_cut, location});
   return id;
 }
 

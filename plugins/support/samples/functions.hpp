@@ -14,7 +14,7 @@ struct Function {
   bool in_kernel;
   bool inlined;  // Wherever it was met.
   bool unknown;
-bool marks_cut;
+  bool marks_cut;
   std::uint32_t location;  // The first that was asked for.
 };
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <perfhost/profile.hpp>
 #include <string>
+
 #include "support/call_tree.hpp"
 
 namespace perfhost::samples {

@@ -18,6 +18,7 @@ std::vector<PathCost> path_costs(NamedStacks& tree, std::vector<StackSum> sums);
 
 // By node: whether one of its callers is the same function. A function's inclusive cost is the sum
 // over its other nodes.
-std::vector<bool> find_recursion(const NamedStacks& tree, const NamedStacks::Labeller& function_of_label);
+std::vector<bool> find_recursion(const NamedStacks& tree,
+                                 const NamedStacks::Labeller& function_of_label);
 
 }  // namespace perfhost::samples

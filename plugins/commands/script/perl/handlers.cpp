@@ -38,8 +38,8 @@ class PerlHandlers : public Handlers, private Functions {
     const auto& attributes = sample_.event().attributes;
     arguments_.clear();
     const auto record = sample_.record();
-const auto bare_header = kernel::make_record(PERF_RECORD_SAMPLE, sample_.misc(), {});
-add({Bytes{record ? std::string_view(record->data(), record->size()) : bare_header},
+    const auto bare_header = kernel::make_record(PERF_RECORD_SAMPLE, sample_.misc(), {});
+    add({Bytes{record ? std::string_view(record->data(), record->size()) : bare_header},
          Bytes{{reinterpret_cast<const char*>(&attributes), sizeof(attributes)}},
          Bytes{packed_sample(sample_)}, Bytes{sample_.payload()}});
     arguments_.push_back(call_chain());

@@ -1,9 +1,9 @@
-#include "interpreter.hpp"
-#include "python.hpp"
-#include "sample_dicts.hpp"
 #include "frontend/scripting/database_export.hpp"
 #include "frontend/scripting/record_handlers.hpp"
 #include "frontend/scripting/tracepoint_handler.hpp"
+#include "interpreter.hpp"
+#include "python.hpp"
+#include "sample_dicts.hpp"
 
 namespace perfhost::script::python {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "objects.hpp"
 #include "frontend/scripting/language.hpp"
+#include "objects.hpp"
 
 namespace perfhost::script::python {
 

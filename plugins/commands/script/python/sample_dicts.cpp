@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/dump/value_text.hpp"
 #include "frontend/scripting/data_source_text.hpp"
 #include "frontend/scripting/flow_text.hpp"
-#include "engine/dump/value_text.hpp"
 
 namespace perfhost::script::python {
 namespace {
@@ -105,8 +105,8 @@ void SampleDicts::put_counters(py::handle dictionary) {
   const auto has = [&](std::uint64_t part) { return (attributes.read_format & part) != 0; };
   const bool is_read = (attributes.sample_type & PERF_SAMPLE_READ) != 0;
   const auto record = sample_.record();
-auto words = record ? record->body() : kernel::ByteReader({}, kernel::ByteOrder::native);
-if (record) words.bytes(sample_.layout().head_size() - kernel::record_header_size);
+  auto words = record ? record->body() : kernel::ByteReader({}, kernel::ByteOrder::native);
+  if (record) words.bytes(sample_.layout().head_size() - kernel::record_header_size);
   const auto word_if = [&](bool is_there) { return is_read && is_there ? words.u64() : 0; };
 
   const std::uint64_t first = word_if(true);
@@ -140,7 +140,8 @@ py::object SampleDicts::numbers() {
   put_unless_zero(keys_.weight, details.weight[row]);
   put_unless_zero(keys_.transaction, details.transaction[row]);
   put_unless_zero(keys_.source, sample_.data_source());
-  put_unless_zero(keys_.mode, static_cast<std::uint8_t>(sample_.misc() & PERF_RECORD_MISC_CPUMODE_MASK));
+  put_unless_zero(keys_.mode,
+                  static_cast<std::uint8_t>(sample_.misc() & PERF_RECORD_MISC_CPUMODE_MASK));
   auto& source = data_sources_[sample_.data_source()];
   if (!source) source = text(describe_data_source(sample_.data_source()));
   put(dictionary, keys_.source_text, source);
@@ -193,8 +194,7 @@ void SampleDicts::put_registers(py::handle dictionary) {
   const auto describe = [&](std::uint64_t mask, const kernel::Words& values) {
     auto& names = register_names_[mask];
     if (names.empty()) {
-      names =
-          dump::register_names(sample_.recording().architecture(), mask);
+      names = dump::register_names(sample_.recording().architecture(), mask);
     }
     std::string words;
     for (std::size_t index = 0; index < values.size(); ++index) {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "objects.hpp"
 #include "frontend/scripting/current_sample.hpp"
+#include "objects.hpp"
 
 namespace perfhost::script::python {
 

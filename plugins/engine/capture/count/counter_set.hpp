@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/capture/open/event_opener.hpp"
 #include "engine/capture/count/measurement.hpp"
+#include "engine/capture/open/event_opener.hpp"
 #include "os/workload.hpp"
 
 namespace perfhost::capture {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/capture/open/control_channel.hpp"
 #include "engine/capture/count/counter_set.hpp"
+#include "engine/capture/open/control_channel.hpp"
 #include "engine/capture/open/supervisor.hpp"
 
 namespace perfhost::capture {

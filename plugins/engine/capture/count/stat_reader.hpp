@@ -25,7 +25,7 @@ class RoundReader {
   const Round& round() const { return round_; }
   // The settings, the threads and the sites so far. It keeps no rounds.
   StatRecording& recording() { return recording_; }
-const StatRecording& recording() const { return recording_; }
+  const StatRecording& recording() const { return recording_; }
 
  private:
   void play_reading(kernel::ByteReader& body);

@@ -35,11 +35,7 @@ void add_existing_tasks(const kernel::Machine& machine, const TargetRequest& req
   std::ranges::copy(find_new_threads(machine, target), std::back_inserter(target.threads));
 }
 
-
-
 }  // namespace
-
-
 
 std::vector<kernel::Site> Target::sites_of(const events::EventRequest& event) const {
   std::vector<kernel::Site> sites;

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "engine/capture/output/sampled_code.hpp"
-#include "system/machine.hpp"
 #include "engine/perfdata/metadata.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::capture {
 

@@ -55,8 +55,8 @@ std::vector<std::string> fill_cache(const cache::BuildIdCache& cache,
       if (is_cached && method == cache::Method::link) continue;
       cache.add(source, is_cached ? cache::Method::replace : method, &held);
     } catch (const std::runtime_error& error) {
-      problems.push_back(printable(
-          fmt::format("{} is not in the build-id cache: {}", file.path, error.what())));
+      problems.push_back(
+          printable(fmt::format("{} is not in the build-id cache: {}", file.path, error.what())));
     }
   }
   return problems;

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "engine/symbols/store/build_id_cache.hpp"
 #include "engine/capture/output/record_sink.hpp"
+#include "engine/symbols/store/build_id_cache.hpp"
 
 namespace perfhost::capture {
 

@@ -16,8 +16,7 @@ using perfdata::Feature;
 
 std::string describe_difference(const perf_event_attr& before, const perf_event_attr& now) {
   std::map<std::string_view, std::pair<std::string, std::string>> values;
-  for (const auto& [name, value] : events::describe_attributes(before))
-    values[name].first = value;
+  for (const auto& [name, value] : events::describe_attributes(before)) values[name].first = value;
   for (const auto& [name, value] : events::describe_attributes(now)) values[name].second = value;
   const auto shown = [](const std::string& value) { return value.empty() ? "0" : value; };
   for (const auto& [name, both] : values) {

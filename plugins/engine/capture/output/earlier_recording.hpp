@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "system/machine.hpp"
 #include "engine/perfdata/input.hpp"
 #include "engine/perfdata/metadata.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::capture {
 

@@ -5,13 +5,13 @@
 
 #include <utility>
 
-#include "engine/symbols/store/jit_stripping.hpp"
-#include "perf/counter.hpp"
-#include "os/folder_entry.hpp"
-#include "system/processes.hpp"
+#include "engine/symbols/jit/jit_file.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
-#include "engine/symbols/jit/jit_file.hpp"
+#include "engine/symbols/store/jit_stripping.hpp"
+#include "os/folder_entry.hpp"
+#include "perf/counter.hpp"
+#include "system/processes.hpp"
 
 namespace perfhost::capture {
 namespace {

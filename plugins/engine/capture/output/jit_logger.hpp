@@ -4,11 +4,11 @@
 #include <optional>
 #include <set>
 
+#include "abi/records.hpp"
 #include "engine/capture/output/jit_tail.hpp"
 #include "engine/capture/output/stdio_buffer.hpp"
 #include "engine/symbols/store/jit_log.hpp"
 #include "system/machine.hpp"
-#include "abi/records.hpp"
 
 namespace perfhost::capture {
 

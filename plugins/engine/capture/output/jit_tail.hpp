@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "perf/clocks.hpp"
 #include "os/file_descriptor.hpp"
+#include "perf/clocks.hpp"
 
 namespace perfhost::capture {
 

@@ -4,11 +4,12 @@
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "engine/model/catalog.hpp"
 #include "engine/symbols/demangle.hpp"
+#include "engine/symbols/elf/locator.hpp"
 #include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/store/section_writer.hpp"
-#include "engine/symbols/elf/locator.hpp"
 #include "engine/unwind/call_frame_info.hpp"
 
 namespace perfhost::capture {
@@ -17,7 +18,8 @@ namespace perfhost::capture {
 class PlaceReader {
  public:
   // With an architecture, that includes their unwinding rules.
-  PlaceReader(const model::File& file, symbols::Demangler& demangler, const unwind::Architecture* architecture);
+  PlaceReader(const model::File& file, symbols::Demangler& demangler,
+              const unwind::Architecture* architecture);
 
   // The places point into this object.
   std::vector<embedded::Place> places_at(const std::set<std::uint64_t>& addresses);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/perfdata/carried_features.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
 #include "engine/symbols/store/jit_log.hpp"
-#include "engine/perfdata/carried_features.hpp"
 
 namespace perfhost::capture {
 

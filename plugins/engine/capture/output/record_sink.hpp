@@ -26,8 +26,8 @@ enum class BuildIds { ignored, listed, cached };
 class RecordSink {
  public:
   RecordSink(const kernel::Machine& machine, OutputFile& output,
-             std::span<const events::Event> events, perfdata::Features features,
-             BuildIds build_ids, int compression_level);
+             std::span<const events::Event> events, perfdata::Features features, BuildIds build_ids,
+             int compression_level);
 
   void start_with(const EarlierRecording& earlier);
 

@@ -12,8 +12,6 @@
 
 namespace perfhost::capture {
 
-
-
 Rotation Rotation::parse(std::string_view text) {
   Rotation rotation;
   for (const auto& word : split_list(text)) {
@@ -22,7 +20,8 @@ Rotation Rotation::parse(std::string_view text) {
     if (word == "signal") {
       rotation.on_signal = true;
     } else if (unit.size() == 1 && unit.find_first_of("smhd") == 0) {
-      rotation.time = std::chrono::seconds(std::min<std::uint64_t>(parse_duration(word) / nanoseconds_a_second, INT32_MAX));
+      rotation.time = std::chrono::seconds(
+          std::min<std::uint64_t>(parse_duration(word) / nanoseconds_a_second, INT32_MAX));
     } else if (unit.find_first_of("BKMGT") == 0) {
       rotation.bytes = parse_size(word);
     } else {
@@ -42,8 +41,8 @@ void FileSettings::check() const {
 }
 
 RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
-                               std::unique_ptr<OutputFile> first,
-                               std::vector<events::Event> events, perfdata::Features features)
+                               std::unique_ptr<OutputFile> first, std::vector<events::Event> events,
+                               perfdata::Features features)
     : machine_(machine),
       settings_(settings),
       events_(std::move(events)),

@@ -33,7 +33,6 @@ struct FileSettings {
   void check() const;
 };
 
-
 // The one file of a recording, or the series of --switch-output.
 class RecordingFiles {
  public:

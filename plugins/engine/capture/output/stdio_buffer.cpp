@@ -7,9 +7,9 @@
 #include <array>
 #include <cstdio>
 
-#include "system/processes.hpp"
 #include "abi/records.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
+#include "system/processes.hpp"
 
 namespace perfhost::capture {
 namespace {

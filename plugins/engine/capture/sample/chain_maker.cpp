@@ -1,8 +1,8 @@
 #include "engine/capture/sample/chain_maker.hpp"
 
-
 #include <cstring>
 #include <perfhost/plugin.hpp>
+
 #include "engine/sources/records/cut_marks.hpp"
 
 namespace perfhost::capture {
@@ -44,14 +44,16 @@ ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const events::E
     const std::size_t frames =
         attributes.sample_max_stack != 0 ? attributes.sample_max_stack : usual_frames;
     limits = {attributes.sample_regs_user, frames};
-for (const Cut cause : {Cut::end_of_copy, Cut::end_of_copy_and_chain, Cut::no_rules}) {
-  limits.marks.at(static_cast<std::size_t>(cause)) = mark({cause, attributes.sample_stack_user, static_cast<std::uint32_t>(frames)});
-}
-}
+    for (const Cut cause : {Cut::end_of_copy, Cut::end_of_copy_and_chain, Cut::no_rules}) {
+      limits.marks.at(static_cast<std::size_t>(cause)) =
+          mark({cause, attributes.sample_stack_user, static_cast<std::uint32_t>(frames)});
+    }
+  }
 }
 
 std::uint64_t ChainMaker::mark(const model::Cut& cut) {
-  return marks_.try_emplace(sources::name_of_mark(cut), first_mark + mark_size * marks_.size()).first->second;
+  return marks_.try_emplace(sources::name_of_mark(cut), first_mark + mark_size * marks_.size())
+      .first->second;
 }
 
 std::vector<std::string> ChainMaker::marks() const {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "perf/ring_buffer.hpp"
 #include "engine/perfdata/event_index.hpp"
+#include "perf/ring_buffer.hpp"
 
 namespace perfhost::capture {
 

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
+#include "abi/sample_layout.hpp"
 #include "system/bpf_programs.hpp"
 #include "system/mounts.hpp"
 #include "system/processes.hpp"
-#include "abi/sample_layout.hpp"
 
 namespace perfhost::capture {
 
-ExistingState::ExistingState(const kernel::Machine& machine,
-                             std::span<const events::Event> events, std::uint64_t time)
+ExistingState::ExistingState(const kernel::Machine& machine, std::span<const events::Event> events,
+                             std::uint64_t time)
     : machine_(machine) {
   const auto& first = events.front().attributes;
   kernel::ByteWriter trailer;

@@ -14,7 +14,9 @@ ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architect
 
 void ProcessMaps::play(kernel::Record record) {
   // The kernel unwinds its own code.
-  if (record.type() != PERF_RECORD_KSYMBOL && (record.type() != PERF_RECORD_MMAP || record.mode() == PERF_RECORD_MISC_USER)) builder_.play(record, 0);
+  if (record.type() != PERF_RECORD_KSYMBOL &&
+      (record.type() != PERF_RECORD_MMAP || record.mode() == PERF_RECORD_MISC_USER))
+    builder_.play(record, 0);
 }
 
 void ProcessMaps::enter(std::int32_t pid, std::int32_t tid, bool runs_user_code) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/sources/records/file_table.hpp"
 #include "engine/model/process_history.hpp"
-#include "engine/unwind/unwind_rules.hpp"
+#include "engine/sources/records/file_table.hpp"
 #include "engine/sources/records/history_builder.hpp"
+#include "engine/unwind/unwind_rules.hpp"
 
 namespace perfhost::capture {
 
@@ -31,9 +31,9 @@ class ProcessMaps {
   symbols::Origin origin_;
   model::Catalog catalog_;
   model::ProcessHistory history_{catalog_};
-sources::FileTable files_{catalog_, metadata_, origin_};
-sources::HistoryBuilder builder_{history_, catalog_, files_, {}};
-unwind::UnwindRules rules_;
+  sources::FileTable files_{catalog_, metadata_, origin_};
+  sources::HistoryBuilder builder_{history_, catalog_, files_, {}};
+  unwind::UnwindRules rules_;
   const model::Process* process_ = nullptr;
 };
 

@@ -6,18 +6,18 @@
 #include <perfhost/plugin.hpp>
 #include <system_error>
 
-#include "engine/capture/output/cache_filling.hpp"
 #include "engine/capture/open/control_channel.hpp"
+#include "engine/capture/output/cache_filling.hpp"
+#include "engine/capture/output/name_keeper.hpp"
+#include "engine/capture/output/place_reader.hpp"
+#include "engine/capture/output/provenance.hpp"
 #include "engine/capture/sample/existing_state.hpp"
 #include "engine/capture/sample/guests.hpp"
-#include "engine/capture/output/name_keeper.hpp"
-#include "engine/capture/output/provenance.hpp"
+#include "engine/capture/sample/rewrite_thread.hpp"
 #include "engine/capture/sample/sampler.hpp"
 #include "engine/capture/sample/tracer.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
 #include "system/processes.hpp"
-#include "engine/capture/sample/rewrite_thread.hpp"
-#include "engine/capture/output/place_reader.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -31,9 +31,8 @@ constexpr auto drain_interval = 50ms;
 constexpr auto never = Clock::time_point::max();
 
 std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
-                                              const SamplingRequest& request,
-                                              const Sampler& sampler,
-                                              const symbols::HeldFiles& held) {
+                                        const SamplingRequest& request, const Sampler& sampler,
+                                        const symbols::HeldFiles& held) {
   RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
   if (request.off_cpu) settings.blocking_event = request.events.size();
   if (!Rewriter::is_needed(sampler.events(), settings)) return nullptr;
@@ -254,8 +253,7 @@ class Recorder {
     if (sampled.empty()) return;
     has_unidentified_code_ = true;
     if (!files_.is_stream()) return;
-    PlaceCollector places(
-        host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
+    PlaceCollector places(host_, {.here = machine_, .paths = {.held = names_.held_files().get()}});
     for (const auto& [recorded, offsets] : sampled) places.add(recorded, offsets);
     files_.sink().carry(perfdata::Feature::embedded_symbols, places.finish());
   }

@@ -17,7 +17,7 @@ struct RecordRequest {
   std::string control;
   std::function<void(const std::string& path)> on_switch;
   TraceRequest trace;
-symbols::SearchPaths guest_paths;
+  symbols::SearchPaths guest_paths;
   std::size_t write_queue_bytes = 0;  // Unless it is 0, another thread compresses and writes.
   bool keeps_names = true;  // Whether the recording holds those that nothing else will keep.
 };

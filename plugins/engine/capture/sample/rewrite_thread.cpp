@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "engine/base/executor.hpp"
 
 namespace perfhost::capture {
@@ -12,10 +13,14 @@ constexpr std::size_t most_spares = 3;
 }  // namespace
 
 RewriteThread::RewriteThread(Rewriter& rewriter, Write write)
-    : rewriter_(&rewriter), write_(std::move(write)), thread_(start_thread([this](const std::stop_token&) { run(); })) {}
+    : rewriter_(&rewriter),
+      write_(std::move(write)),
+      thread_(start_thread([this](const std::stop_token&) { run(); })) {}
 
 RewriteThread::RewriteThread(std::size_t most_queued_bytes, Write write)
-    : most_queued_bytes_(most_queued_bytes), write_(std::move(write)), thread_(start_thread([this](const std::stop_token&) { run(); })) {}
+    : most_queued_bytes_(most_queued_bytes),
+      write_(std::move(write)),
+      thread_(start_thread([this](const std::stop_token&) { run(); })) {}
 
 RewriteThread::~RewriteThread() {
   {

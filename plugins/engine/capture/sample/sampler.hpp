@@ -5,9 +5,9 @@
 #include <chrono>
 #include <map>
 
+#include "engine/capture/open/event_opener.hpp"
 #include "engine/capture/sample/duplicate_filter.hpp"
 #include "engine/capture/sample/event_buffer.hpp"
-#include "engine/capture/open/event_opener.hpp"
 #include "engine/capture/sample/sampling_plan.hpp"
 #include "engine/capture/sample/tracked_processes.hpp"
 #include "engine/perfdata/event_index.hpp"
@@ -27,9 +27,7 @@ class Sampler {
 
   // As the kernel took them, which may be less than was asked for.
   const std::vector<events::EventRequest>& requests() const { return requests_; }
-  const std::vector<events::Event>& events() const {
-    return events_;
-  }  // As a recording has them.
+  const std::vector<events::Event>& events() const { return events_; }  // As a recording has them.
   std::vector<int> running_processes() { return processes_->running(); }
 
   // One of an event's counters, and the ring that it writes to.

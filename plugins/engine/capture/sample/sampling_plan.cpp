@@ -8,8 +8,8 @@
 
 #include "engine/events/generic_events.hpp"
 #include "engine/events/modifiers.hpp"
-#include "perf/ring_buffer.hpp"
 #include "engine/unwind/architecture.hpp"
+#include "perf/ring_buffer.hpp"
 #include "support/units.hpp"
 
 namespace perfhost::capture {

@@ -1,8 +1,8 @@
 #include "engine/capture/sample/sampling_thread.hpp"
 
+#include "engine/base/executor.hpp"
 #include "engine/capture/sample/existing_state.hpp"
 #include "system/processes.hpp"
-#include "engine/base/executor.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -19,9 +19,8 @@ std::vector<events::Event> not_to_be_unwound(std::vector<events::Event> events) 
 
 }  // namespace
 
-SamplingThread::SamplingThread(const kernel::Machine& machine,
-                               const SamplingRequest& request, Target target,
-                               const Warn& warn)
+SamplingThread::SamplingThread(const kernel::Machine& machine, const SamplingRequest& request,
+                               Target target, const Warn& warn)
     : machine_(machine),
       target_(std::move(target)),
       sampler_(machine, request, target_, warn),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/capture/sample/sampler.hpp"
 #include "engine/capture/sample/rewrite_thread.hpp"
+#include "engine/capture/sample/sampler.hpp"
 
 namespace perfhost::capture {
 
@@ -13,8 +13,8 @@ class SamplingThread {
     bool is_last = false;
   };
 
-  SamplingThread(const kernel::Machine& machine, const SamplingRequest& request,
-                 Target target, const Warn& warn);
+  SamplingThread(const kernel::Machine& machine, const SamplingRequest& request, Target target,
+                 const Warn& warn);
 
   const Sampler& sampler() const { return sampler_; }
 

@@ -58,8 +58,6 @@ void choose_buffers(RecordRequest& request, const events::EventRequest& event) {
 
 }  // namespace
 
-
-
 perfhost_trace_setup TraceRequest::setup(std::uint64_t given_config) const {
   return {sizeof(perfhost_trace_setup), is_per_cpu, takes_snapshots, pmu_folder.c_str(),
           given_config};

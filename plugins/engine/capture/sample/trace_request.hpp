@@ -29,7 +29,6 @@ struct TraceRequest {
   std::string pmu_folder;
   bool is_per_cpu = false;
 
-  
   perfhost_trace_setup setup(std::uint64_t given_config) const;
 };
 

@@ -30,8 +30,8 @@ Tracer::Tracer(const TraceRequest& request, const Sampler& sampler, RecordingFil
 }
 
 void Tracer::map_rings() {
-  
-  const auto mode = request_.takes_snapshots ? kernel::RingBuffer::Mode::overwritten : kernel::RingBuffer::Mode::drained;
+  const auto mode = request_.takes_snapshots ? kernel::RingBuffer::Mode::overwritten
+                                             : kernel::RingBuffer::Mode::drained;
   const std::size_t record_size = request_.decoder->table.record_size;
   for (auto pages = request_.pages.value_or(usual_ring_bytes / kernel::page_size());; pages /= 2) {
     try {

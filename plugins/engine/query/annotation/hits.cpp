@@ -5,13 +5,14 @@
 namespace perfhost::annotation {
 namespace {
 
-
 void add_runs(const query::Recording& recording, const model::Batch& batch,
               std::vector<EventSums>& sums) {
   const auto& details = batch.details;
   for (std::uint32_t row = 0; row < batch.count; ++row) {
     // The members of a group share their leader's sample.
-    if (row != 0 && details.record[row] != nullptr && details.record[row] == details.record[row - 1]) continue;
+    if (row != 0 && details.record[row] != nullptr &&
+        details.record[row] == details.record[row - 1])
+      continue;
     // Unless every branch was noted, the code between two need not have run straight.
     const auto kinds = recording.events()[batch.event[row]].attributes.branch_sample_type;
     const bool has_all = (kinds & PERF_SAMPLE_BRANCH_ANY) != 0;
@@ -19,7 +20,8 @@ void add_runs(const query::Recording& recording, const model::Batch& batch,
     for (std::size_t index = 0; index < branches.size(); ++index) {
       const std::uint64_t cycles = branches[index].flags >> PERFHOST_BRANCH_CYCLES_SHIFT & 0xffff;
       if (cycles == 0) continue;
-      const auto start = has_all && index + 1 < branches.size() ? LocationId(branches[index + 1].to) : LocationId::none();
+      const auto start = has_all && index + 1 < branches.size() ? LocationId(branches[index + 1].to)
+                                                                : LocationId::none();
       auto& run = sums[batch.event[row]].runs[{start, LocationId(branches[index].from)}];
       ++run.samples;
       run.period += cycles;
@@ -31,14 +33,15 @@ std::vector<EventSums> read_sums(query::Recording& recording) {
   if (recording.has_branches()) recording.ask_for_details();
   std::vector<EventSums> sums;
   StackSums by_location;
-while (const auto* batch = recording.next()) {
+  while (const auto* batch = recording.next()) {
+    sums.resize(recording.events().size());
+    by_location.add(batch->view(), batch->event.data());
+    if (!batch->details.empty()) add_runs(recording, *batch, sums);
+  }
   sums.resize(recording.events().size());
-  by_location.add(batch->view(), batch->event.data());
-  if (!batch->details.empty()) add_runs(recording, *batch, sums);
-}
-sums.resize(recording.events().size());
-for (const auto& sum : by_location.all()) sums[sum.event].add(LocationId(sum.location), {sum.weight.samples, sum.weight.period});
-return sums;
+  for (const auto& sum : by_location.all())
+    sums[sum.event].add(LocationId(sum.location), {sum.weight.samples, sum.weight.period});
+  return sums;
 }
 
 class GroupBuilder {
@@ -95,7 +98,9 @@ class GroupBuilder {
     const auto [entry, is_new] = functions_.try_emplace(id);
     if (is_new) {
       const auto& file = catalog_.files[symbol.file];
-      const auto function = file.binary ? file.binary->function_at(catalog_.locations[location].address) : std::nullopt;
+      const auto function = file.binary
+                                ? file.binary->function_at(catalog_.locations[location].address)
+                                : std::nullopt;
       entry->second = {&file, symbol.name, function.value_or(symbols::Function()),
                        Costs(hits_.group.totals.size())};
       entry->second.demangler = &names_.demangler();
@@ -144,7 +149,9 @@ std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bo
 HitSums::HitSums(query::Recording& recording)
     : recording_(recording), sums_(recording.events().size()) {}
 
-void HitSums::add(std::uint32_t event, LocationId location, Cost cost) { sums_[event].add(location, cost); }
+void HitSums::add(std::uint32_t event, LocationId location, Cost cost) {
+  sums_[event].add(location, cost);
+}
 
 void HitSums::add_branches(const model::Batch& batch) { add_runs(recording_, batch, sums_); }
 

@@ -30,8 +30,8 @@ struct FunctionHits {
 
 struct GroupHits {
   EventGroup group;
-  std::vector<FunctionHits> functions;        // The most costly first.
-  std::map<FileId, Costs> nameless;  // What is in no function.
+  std::vector<FunctionHits> functions;  // The most costly first.
+  std::map<FileId, Costs> nameless;     // What is in no function.
 };
 
 struct EventSums {
@@ -39,10 +39,10 @@ struct EventSums {
   // By start and branch. `samples` counts the runs, and `period` their cycles.
   boost::unordered_flat_map<std::pair<LocationId, LocationId>, Cost> runs;
 
-void add(LocationId location, Cost cost) {
-costs[location].samples += cost.samples;
-costs[location].period += cost.period;
-}
+  void add(LocationId location, Cost cost) {
+    costs[location].samples += cost.samples;
+    costs[location].period += cost.period;
+  }
 };
 
 // Reads to the end. `together` is as for grouping::choose_event_sets.

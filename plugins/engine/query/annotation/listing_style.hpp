@@ -8,9 +8,9 @@ namespace perfhost::annotation {
 
 // All that shapes the listing of a function, in text or on a screen.
 struct ListingStyle {
-AnnotationSettings settings;
-SourceSearch search;
-AnnotationView view;
+  AnnotationSettings settings;
+  SourceSearch search;
+  AnnotationView view;
 };
 
 }  // namespace perfhost::annotation

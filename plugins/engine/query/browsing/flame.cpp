@@ -47,12 +47,13 @@ Flame::Frame Flame::make_frame(grouping::FrameName name, Frame& parent) const {
 
 std::vector<Flame::Frame>& Flame::children_of(Frame& frame) {
   if (frame.unread.empty()) return frame.children;
-  for (auto& [name, weight, chains] : grouped_->rows().paths().split(std::exchange(frame.unread, {}))) {
-  auto& child = frame.children.emplace_back(make_frame(name, frame));
-  child.weight = weight;
-  child.unread = std::move(chains);
-}
-// The widest first, so that those too narrow to draw make one gap.
+  for (auto& [name, weight, chains] :
+       grouped_->rows().paths().split(std::exchange(frame.unread, {}))) {
+    auto& child = frame.children.emplace_back(make_frame(name, frame));
+    child.weight = weight;
+    child.unread = std::move(chains);
+  }
+  // The widest first, so that those too narrow to draw make one gap.
   std::ranges::sort(frame.children, [](const Frame& a, const Frame& b) {
     return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
   });

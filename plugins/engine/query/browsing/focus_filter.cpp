@@ -3,7 +3,6 @@
 namespace perfhost::browsing {
 namespace {
 
-
 bool remembered(std::vector<std::optional<bool>>& verdicts, std::size_t id, auto decide) {
   if (id >= verdicts.size()) verdicts.resize(2 * id + 1);
   auto& verdict = verdicts[id];

@@ -4,7 +4,6 @@
 
 namespace perfhost::browsing {
 
-
 void Folding::show(std::unique_ptr<Sheet> sheet) {
   sheet_ = std::move(sheet);
   lay_out_around(no_id);

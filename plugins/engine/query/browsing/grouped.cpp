@@ -40,7 +40,8 @@ void Grouped::add(const model::Batch& samples, std::span<const Weight> weights,
         filter_.hides(batch.location[row]))
       continue;
     const std::uint32_t event = marked[row] | (accepts(batch, row) ? 0 : grouping::rejected_mark);
-    sums.add({event, contexts[row], batch.location[row], batch.stack[row], layout_.branches ? Weight{1, 1} : weights[row]});
+    sums.add({event, contexts[row], batch.location[row], batch.stack[row],
+              layout_.branches ? Weight{1, 1} : weights[row]});
     examples_.try_emplace(
         contexts[row],
         Example{batch.thread[row],
@@ -78,8 +79,7 @@ Subjects Grouped::subjects_of(const grouping::KeyValues& row, std::uint32_t leve
     subjects.thread = Subject::of_thread(recording(), example.thread, !has_id);
 
   const auto& places = rows_.places();
-  const auto own =
-      static_cast<LocationId>(std::ranges::find(places, row.place) - places.begin());
+  const auto own = static_cast<LocationId>(std::ranges::find(places, row.place) - places.begin());
   for (const auto& [end, location] : {std::pair<std::string, LocationId>("", own),
                                       {"_to", LocationId(example.branch.to)},
                                       {"_from", LocationId(example.branch.from)}}) {

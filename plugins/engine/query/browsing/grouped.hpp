@@ -31,8 +31,8 @@ class Grouped {
   };
 
   grouping::RowSettings make_settings();
-  void add(const model::Batch& batch, std::span<const Weight> weights,
-           grouping::Selector& selector, StackSums& sums);
+  void add(const model::Batch& batch, std::span<const Weight> weights, grouping::Selector& selector,
+           StackSums& sums);
   bool accepts(const model::Batch& batch, std::uint32_t row);
   bool has_key(std::string_view name, std::uint32_t level) const;
 

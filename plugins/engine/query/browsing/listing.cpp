@@ -21,7 +21,8 @@ GroupHits gather_hits(const Scene& scene) {
   const auto weights = scene.source->sums().weights();
   for (std::uint32_t row = 0; row < examples.count; ++row) {
     const auto thread = examples.thread[row];
-    if (!examples.rejects(row) && recording.filter().accepts_thread(thread) && filter.accepts_thread(thread) &&
+    if (!examples.rejects(row) && recording.filter().accepts_thread(thread) &&
+        filter.accepts_thread(thread) &&
         filter.accepts_stack(examples.location[row], examples.stack[row])) {
       sums.add(examples.event[row], examples.location[row],
                {weights[row].samples, weights[row].period});

@@ -16,7 +16,7 @@ void LoadedRecording::keep(const model::Batch& batch) {
   }
   chunk.details = batch.details;
   chunk.core_type = batch.core_type;
-chunk.sample_count = batch.sample_count;
+  chunk.sample_count = batch.sample_count;
   for (const auto& payload : chunk.details.payload) chunk.payloads += view(payload);
   const char* copy = chunk.payloads.data();
   for (auto& payload : chunk.details.payload) {
@@ -43,7 +43,7 @@ void LoadedRecording::replay(const Visitor& visit) const {
       batch.time[row] = time;
       batch.period[row] = period;
       batch.is_rejected.push_back(examples.rejects(example) ? 1 : 0);
-weights.push_back({period, chunk.sample_count.empty() ? 1 : chunk.sample_count[row]});
+      weights.push_back({period, chunk.sample_count.empty() ? 1 : chunk.sample_count[row]});
     }
     batch.details = chunk.details;
     batch.core_type = chunk.core_type;

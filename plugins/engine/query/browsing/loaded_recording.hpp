@@ -9,7 +9,7 @@ class LoadedRecording : public SampleStore {
  public:
   explicit LoadedRecording(const std::function<query::Recording()>& open) : recording_(open()) {}
 
-void read();
+  void read();
 
   query::Recording& recording() override { return recording_; }
   const SummedSamples& sums() const override { return sums_; }
@@ -30,7 +30,7 @@ void read();
     model::Details details;  // Its records are gone: their addresses only tell them apart.
     std::string payloads;
     std::vector<std::uint32_t> core_type;
-std::vector<std::uint64_t> sample_count;
+    std::vector<std::uint64_t> sample_count;
   };
 
   void keep(const model::Batch& batch);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+
 #include "engine/base/ids.hpp"
 
 namespace perfhost::query {

@@ -2,12 +2,11 @@
 
 #include <deque>
 
-#include "support/stack_sums.hpp"
-#include "engine/query/grouping/tuples.hpp"
 #include "engine/model/batch.hpp"
+#include "engine/query/grouping/tuples.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::browsing {
-
 
 // One example of each kind of sample, with the sum of all that were like it.
 class SummedSamples {
@@ -25,10 +24,8 @@ class SummedSamples {
   }
 
  private:
-  
-
   grouping::Tuples contexts_;
-StackSums sums_;  // In the order of the examples.
+  StackSums sums_;  // In the order of the examples.
   model::Batch examples_;
   std::vector<Weight> weights_;
   std::vector<Weight> totals_;  // By event.

@@ -19,7 +19,7 @@ struct ChainStyle {
   std::uint32_t most_branches = 0;  // 0 for no limit.
   std::optional<bool> callers_first;
   bool with_branches = false;
-bool with_full_paths = false;
+  bool with_full_paths = false;
 
   // Applies words such as "fractal,1,callee", in any order. Throws on one that it does not know.
   void apply(std::string_view words);

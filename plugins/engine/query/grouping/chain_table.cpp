@@ -52,8 +52,8 @@ void ChainTable::add_row(std::uint32_t row) {
 
 // The heaviest first.
 std::vector<ChainTable::Branch> ChainTable::split(std::span<const Chains> chains) {
-auto branches = rows_.paths().split(chains);
-std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
+  auto branches = rows_.paths().split(chains);
+  std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
     return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
   });
   return branches;

@@ -48,7 +48,7 @@ class ChainTable {
   std::uint64_t event_period_;
   ColumnBuilder& functions_;
   ColumnBuilder& values_;
-  std::vector<FrameName> names_;               // By frame.
+  std::vector<FrameName> names_;  // By frame.
   boost::unordered_flat_map<FrameName, std::string_view> labels_;
 };
 

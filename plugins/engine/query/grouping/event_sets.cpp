@@ -17,19 +17,14 @@ EventSet make_set(const query::Recording& recording, std::string_view name,
           std::move(events)};
 }
 
-
-
-
-
 }  // namespace
 
 std::vector<EventSet> choose_event_sets(const query::Recording& recording,
                                         const std::vector<bool>& has_samples,
                                         std::optional<bool> together) {
-  
   const auto count = static_cast<std::uint32_t>(recording.events().size());
   auto groups = recording.description().groups;
-if (together == false) groups.clear();
+  if (together == false) groups.clear();
   std::vector<std::uint32_t> sampled;
   for (std::uint32_t event = 0; event < count; ++event) {
     if (has_samples[event]) sampled.push_back(event);

@@ -6,7 +6,8 @@ namespace perfhost::grouping {
 
 using Frames = ChainStyle::Frames;
 
-FrameNames::FrameNames(query::Recording& recording, Frames kind, bool with_full_paths) : recording_(recording), kind_(kind), with_full_paths_(with_full_paths) {}
+FrameNames::FrameNames(query::Recording& recording, Frames kind, bool with_full_paths)
+    : recording_(recording), kind_(kind), with_full_paths_(with_full_paths) {}
 
 FrameName FrameNames::name_of(LocationId location) {
   const auto symbol = recording_.names().symbol_of(location);
@@ -19,8 +20,6 @@ FrameName FrameNames::name_of(LocationId location) {
   if (is_new) examples_.push_back(location);
   return entry->second;
 }
-
-
 
 SymbolId FrameNames::symbol_of(FrameName name) const {
   return kind_ == Frames::function ? SymbolId(name) : recording_.names().symbol_of(examples_[name]);

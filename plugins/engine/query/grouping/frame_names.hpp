@@ -15,7 +15,7 @@ class FrameNames {
   FrameNames(query::Recording& recording, ChainStyle::Frames kind, bool with_full_paths);
 
   FrameName name_of(LocationId location);
-  
+
   SymbolId symbol_of(FrameName name) const;
   std::string describe(FrameName name) const;
 

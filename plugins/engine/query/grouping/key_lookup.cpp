@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <perfhost/suggest.hpp>
 #include <perfhost/options.hpp>
+#include <perfhost/suggest.hpp>
 
 namespace perfhost::grouping {
 namespace {
@@ -48,7 +48,8 @@ std::vector<KeyProvider> ask_families(const Host& host, const perfhost_profile* 
 
 bool is_whole_name(const Host& host, const std::string& typed) {
   return std::ranges::any_of(host.providers(), [&](const perfhost_provider& provider) {
-    return provider.interface_id == std::string_view(PERFHOST_SORT_KEY_1) && (provider.name == typed || std::ranges::count(split_list(provider.aliases), typed) != 0);
+    return provider.interface_id == std::string_view(PERFHOST_SORT_KEY_1) &&
+           (provider.name == typed || std::ranges::count(split_list(provider.aliases), typed) != 0);
   });
 }
 
@@ -73,9 +74,10 @@ void suggest_others(const Host& host, const perfhost_profile* profile, const std
 std::vector<KeyProvider> find_keys(const Host& host, const perfhost_profile* profile,
                                    const std::string& typed, std::vector<std::string> others) {
   // A field's whole name outranks the start of a key's.
-auto keys = is_whole_name(host, typed) ? std::vector<KeyProvider>() : ask_families(host, profile, typed);
-if (!keys.empty()) return keys;
-try {
+  auto keys =
+      is_whole_name(host, typed) ? std::vector<KeyProvider>() : ask_families(host, profile, typed);
+  if (!keys.empty()) return keys;
+  try {
     keys.emplace_back(host.load<perfhost_sort_key>(PERFHOST_SORT_KEY_1, typed));
   } catch (const Error&) {
     // A plugin's key or a tracepoint's field may have capitals, so those come first.

@@ -4,11 +4,11 @@
 
 namespace perfhost::grouping {
 
-
 KeySet::KeySet(const std::vector<KeyProvider>& providers, query::Recording& recording)
     : recording_(recording) {
   for (const auto& provider : providers) {
-    const auto kind = keys_.emplace_back(provider, recording.host(), recording.profile()).depends_on();
+    const auto kind =
+        keys_.emplace_back(provider, recording.host(), recording.profile()).depends_on();
     const std::size_t index = keys_.size() - 1;
     if (provider.event) {
       if (kind != PERFHOST_DEPENDS_ON_SAMPLE)
@@ -105,9 +105,9 @@ std::vector<TupleId> KeySet::places_of(std::span<const LocationId> locations) {
   for (const std::size_t key : place_keys_) {
     const auto kind = keys_[key].depends_on();
     std::vector<std::uint32_t> ids;
-ids.reserve(locations.size());
-for (const LocationId location : locations) ids.push_back(id_for(kind, location));
-extend(places, keys_[key].values_for(ids));
+    ids.reserve(locations.size());
+    for (const LocationId location : locations) ids.push_back(id_for(kind, location));
+    extend(places, keys_[key].values_for(ids));
   }
   return places;
 }
@@ -115,10 +115,13 @@ extend(places, keys_[key].values_for(ids));
 std::vector<std::uint64_t> KeySet::values_of(std::size_t key, const model::Batch& batch) {
   const auto kind = keys_[key].depends_on();
   if (kind == PERFHOST_DEPENDS_ON_SAMPLE) return keys_[key].values_of_samples(batch.view());
-  if (kind == PERFHOST_DEPENDS_ON_THREAD) return keys_[key].values_for({numbers_of(batch.thread.data()), batch.count});
-  if (kind == PERFHOST_DEPENDS_ON_STACK) return keys_[key].values_for({numbers_of(batch.stack.data()), batch.count});
+  if (kind == PERFHOST_DEPENDS_ON_THREAD)
+    return keys_[key].values_for({numbers_of(batch.thread.data()), batch.count});
+  if (kind == PERFHOST_DEPENDS_ON_STACK)
+    return keys_[key].values_for({numbers_of(batch.stack.data()), batch.count});
   std::vector<std::uint32_t> ids(batch.count);
-  for (std::uint32_t row = 0; row < batch.count; ++row) ids[row] = id_for(kind, batch.location[row]);
+  for (std::uint32_t row = 0; row < batch.count; ++row)
+    ids[row] = id_for(kind, batch.location[row]);
   return keys_[key].values_for(ids);
 }
 

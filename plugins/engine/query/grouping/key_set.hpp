@@ -24,18 +24,18 @@ class KeySet {
   std::vector<TupleId> places_of(std::span<const LocationId> locations);
 
   // One key's own value for each sample.
-std::vector<std::uint64_t> values_of(std::size_t key, const model::Batch& batch);
+  std::vector<std::uint64_t> values_of(std::size_t key, const model::Batch& batch);
 
-std::uint64_t value(std::size_t key, TupleId context, TupleId place) const;
+  std::uint64_t value(std::size_t key, TupleId context, TupleId place) const;
 
  private:
   void add_new_threads(const model::Batch& batch);
   std::vector<std::uint64_t> member_tuples(const model::Batch& batch);
   std::uint32_t id_for(std::uint32_t dependency, LocationId location);
-void extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values);
+  void extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values);
 
   query::Recording& recording_;
-  
+
   std::deque<SortKey> keys_;
   std::vector<std::size_t> context_keys_;  // Those on threads, then the rest.
   std::vector<std::size_t> place_keys_;

@@ -24,10 +24,13 @@ void add_once(std::vector<Field>& fields, const std::vector<Field>& more) {
 
 // As in perf, a recording of tracepoints alone is grouped by their payloads.
 std::string_view default_keys_of(query::Recording& recording, bool shows_raw_fields) {
-if (recording.description().is_imported) {
-  const bool has_threads = std::ranges::any_of(recording.events(), [](const auto& event) { return event.has(PERF_SAMPLE_TID); });
-  return has_threads ? default_keys : recording.catalog().files.size() > 1 ? "dso,symbol" : "symbol";
-}
+  if (recording.description().is_imported) {
+    const bool has_threads = std::ranges::any_of(
+        recording.events(), [](const auto& event) { return event.has(PERF_SAMPLE_TID); });
+    return has_threads                            ? default_keys
+           : recording.catalog().files.size() > 1 ? "dso,symbol"
+                                                  : "symbol";
+  }
   bool has_payloads = false;
   for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
     const auto& attributes = recording.events()[event].attributes;
@@ -206,8 +209,9 @@ Layout Layout::for_events(std::span<const std::uint32_t> events) const {
 }
 
 Layout make_layout(query::Recording& recording, const LayoutRequest& request) {
-  
-  return LayoutMaker(recording.host(), recording.profile(), default_keys_of(recording, request.shows_raw_fields), request).make();
+  return LayoutMaker(recording.host(), recording.profile(),
+                     default_keys_of(recording, request.shows_raw_fields), request)
+      .make();
 }
 
 Layout make_layout(const Host& host, const LayoutRequest& request) {

@@ -52,10 +52,10 @@ struct LayoutRequest {
   bool show_period = false;
   bool show_modes = false;
   bool show_parent = false;
-bool shows_raw_fields = false;  // Of tracepoints, by default.
-bool shows_guests = false;      // Among the modes.
-  std::optional<bool> branches;  // If it is not set, a key on branches turns it on.
-  std::string usual_keys;        // Optional. Takes the place of the default that suits the samples.
+  bool shows_raw_fields = false;  // Of tracepoints, by default.
+  bool shows_guests = false;      // Among the modes.
+  std::optional<bool> branches;   // If it is not set, a key on branches turns it on.
+  std::string usual_keys;  // Optional. Takes the place of the default that suits the samples.
 };
 
 // What groups the rows, what orders them and what is shown.

@@ -5,7 +5,6 @@
 namespace perfhost::grouping {
 namespace {
 
-
 constexpr std::size_t period_slot = 0;
 constexpr std::size_t samples_slot = 1;
 constexpr std::size_t children_slot = 2;
@@ -69,18 +68,18 @@ std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
   std::vector<KeyValues> values;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> ids;
   std::vector<std::pair<std::uint32_t, std::size_t>> own_rows;  // With their members.
-for (std::size_t member = 0; member < members_; ++member) {
-  for (const std::uint32_t index : rows.of_event(events[member])) own_rows.emplace_back(index, member);
-}
-if (members_ > 1) std::ranges::sort(own_rows);
-for (const auto& [index, member] : own_rows) {
-const auto& row = rows.all()[index];
+  for (std::size_t member = 0; member < members_; ++member) {
+    for (const std::uint32_t index : rows.of_event(events[member]))
+      own_rows.emplace_back(index, member);
+  }
+  if (members_ > 1) std::ranges::sort(own_rows);
+  for (const auto& [index, member] : own_rows) {
+    const auto& row = rows.all()[index];
     (wholes_[member] += row.self) += row.rejected;
     if (row.total.samples == 0 && last_level_ == 1) continue;
     const auto next = static_cast<std::uint32_t>(lines_.size());
     const std::uint32_t id =
-        members_ == 1 ? next
-                      : ids.try_emplace(pack(row.context, row.place), next).first->second;
+        members_ == 1 ? next : ids.try_emplace(pack(row.context, row.place), next).first->second;
     if (id == next) {
       add_line({.example = id, .level = last_level_});
       values.push_back({row.context, row.place});

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/query/grouping/frame_names.hpp"
-#include "support/stack_sums.hpp"
 #include "support/call_tree.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::grouping {
 
@@ -44,31 +44,32 @@ class Paths {
   }
 
   struct Branch {
-  FrameName name;
-  Weight weight;
-  std::vector<Chains> chains;
-};
+    FrameName name;
+    Weight weight;
+    std::vector<Chains> chains;
+  };
 
-// Groups chains by their first function, which it takes off them. Chains that have ended drop out.
-std::vector<Branch> split(std::span<const Chains> chains) const {
-  std::vector<Branch> branches;
-  for (const auto& range : chains) {
-    for_each_branch(range, [&](FrameName name, const Chains& rest) {
-      auto& index = branch_indexes_[name];
-      if (index == no_id) {
-        index = static_cast<std::uint32_t>(branches.size());
-        branches.push_back({name});
-      }
-      branches[index].weight += weight(rest);
-      branches[index].chains.push_back(rest);
-    });
+  // Groups chains by their first function, which it takes off them. Chains that have ended drop
+  // out.
+  std::vector<Branch> split(std::span<const Chains> chains) const {
+    std::vector<Branch> branches;
+    for (const auto& range : chains) {
+      for_each_branch(range, [&](FrameName name, const Chains& rest) {
+        auto& index = branch_indexes_[name];
+        if (index == no_id) {
+          index = static_cast<std::uint32_t>(branches.size());
+          branches.push_back({name});
+        }
+        branches[index].weight += weight(rest);
+        branches[index].chains.push_back(rest);
+      });
+    }
+    for (const auto& branch : branches) branch_indexes_[branch.name] = no_id;
+    return branches;
   }
-  for (const auto& branch : branches) branch_indexes_[branch.name] = no_id;
-  return branches;
-}
 
-private:
-// Visits each next frame with the chains that follow it. Chains that have ended drop out.
+ private:
+  // Visits each next frame with the chains that follow it. Chains that have ended drop out.
   void for_each_branch(const Chains& chains, auto visit) const {
     const auto next_frame = [&](std::uint32_t path) {
       const auto all = frames(path);
@@ -83,8 +84,8 @@ private:
     }
   }
 
- mutable ById<std::uint32_t> branch_indexes_{no_id};  // By name. Scratch for split().
-std::vector<FrameName> names_;
+  mutable ById<std::uint32_t> branch_indexes_{no_id};  // By name. Scratch for split().
+  std::vector<FrameName> names_;
   std::vector<std::uint32_t> frames_;
   std::vector<std::size_t> starts_{0};
   std::vector<Weight> running_totals_{Weight{}};

@@ -11,7 +11,6 @@
 namespace perfhost::grouping {
 namespace {
 
-
 struct MeasureColumn {
   const char* name;
   const char* heading;
@@ -99,19 +98,18 @@ class TableMaker {
 
   void add_facts(TableBuilder& table) const {
     Weight all;
-    for (const auto& whole : std::span(wholes_).first(style_.measures.empty() ? wholes_.size() : 1)) all += whole;
+    for (const auto& whole : std::span(wholes_).first(style_.measures.empty() ? wholes_.size() : 1))
+      all += whole;
     all = {rows_.rounded(all.period), rows_.rounded(all.samples)};
     table.caption = fmt::format(
         "Samples: {} of event{} '{}'\n{}: {}\n\n", rounded_down(all.samples),
         wholes_.size() > 1 && style_.measures.empty() ? "s" : "", set_.name,
-        recording_.settings().weighs ? "Total weight " : "Event count (approx.)",
-        all.period);
+        recording_.settings().weighs ? "Total weight " : "Event count (approx.)", all.period);
     auto& facts = *(table.facts = std::make_unique<TableBuilder>());
     facts.add_column("event", "Event").add_text(set_.name);
     facts.add_column("samples", "Samples", PERFHOST_COLUMN_UNSIGNED).add_integer(all.samples);
     facts.add_column("period", "Period", PERFHOST_COLUMN_UNSIGNED).add_integer(all.period);
-    facts.add_column("lost_samples", "Lost", PERFHOST_COLUMN_UNSIGNED)
-        .add_integer(lost_samples_);
+    facts.add_column("lost_samples", "Lost", PERFHOST_COLUMN_UNSIGNED).add_integer(lost_samples_);
   }
 
   void add_measure(TableBuilder& table, Measure measure, std::size_t member,
@@ -120,18 +118,18 @@ class TableMaker {
     std::string name = kind.name;
     std::string heading = measure == Measure::overhead && layout_.children ? "Self" : kind.heading;
     const bool is_of_group = wholes_.size() > 1 && style_.measures.empty();
-if (is_of_group) {
-  const auto& event = recording_.events()[set_.events[member]].name;
-  name += ":" + event;
-  if (table.find_column(name) != nullptr) name += fmt::format(":{}", member);
-  if (member != 0) heading += " " + event;
-} else if (!style_.measures.empty() && measure == Measure::period) {
-  name = style_.measures[member].name;
-  heading = style_.measures[member].heading;
-} else if (member != 0) {
-  return;
-}
-auto& column = table.add_column(
+    if (is_of_group) {
+      const auto& event = recording_.events()[set_.events[member]].name;
+      name += ":" + event;
+      if (table.find_column(name) != nullptr) name += fmt::format(":{}", member);
+      if (member != 0) heading += " " + event;
+    } else if (!style_.measures.empty() && measure == Measure::period) {
+      name = style_.measures[member].name;
+      heading = style_.measures[member].heading;
+    } else if (member != 0) {
+      return;
+    }
+    auto& column = table.add_column(
         name, heading, kind.is_share ? PERFHOST_COLUMN_PERCENT : PERFHOST_COLUMN_UNSIGNED,
         kind.is_share ? 8 : 12);
     if (is_of_group && member != 0) column.join_previous();
@@ -172,7 +170,7 @@ auto& column = table.add_column(
   const ReportStyle& style_;
   Outline outline_;
   std::uint64_t lost_samples_ = recording_.totals().lost_samples;
-std::vector<Weight> wholes_;  // For each event.
+  std::vector<Weight> wholes_;  // For each event.
   std::vector<std::uint32_t> order_;
 };
 
@@ -187,7 +185,7 @@ RowSettings row_settings(const query::Recording& recording, const Layout& layout
           .chains = with_chains,
           .callers_first = chains.callers_first.value_or(layout.children || !layout.levels.empty()),
           .frames = with_chains ? chains.frames : ChainStyle::Frames::function,
-.with_full_paths = chains.with_full_paths,
+          .with_full_paths = chains.with_full_paths,
           .by_mode = layout.has_modes(),
           .selection = {layout.branches, style.needs_parent, style.hides_unresolved}};
 }

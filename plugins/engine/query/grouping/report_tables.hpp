@@ -19,12 +19,12 @@ struct ReportStyle {
   std::vector<std::uint32_t> widths;     // For each of the layout's columns. 0 leaves it free.
   std::uint32_t most_rows = UINT32_MAX;  // In a hierarchy, of the first level.
 
-// A command's own measures, which then stand in the place of events.
-struct MeasureName {
-  std::string name;
-  std::string heading;
-};
-std::vector<MeasureName> measures;
+  // A command's own measures, which then stand in the place of events.
+  struct MeasureName {
+    std::string name;
+    std::string heading;
+  };
+  std::vector<MeasureName> measures;
 };
 
 // Reads the rest of the recording, and makes a table for each event or group that has samples.

@@ -5,7 +5,6 @@
 namespace perfhost::grouping {
 namespace {
 
-
 // The place of each sampled location and, if asked, of each frame. Keys see no others.
 std::vector<TupleId> place_locations(query::Recording& recording, KeySet& keys,
                                      const StackSums& sums, bool with_frames) {
@@ -18,7 +17,8 @@ std::vector<TupleId> place_locations(query::Recording& recording, KeySet& keys,
   for (const auto& sum : sums.all()) want(LocationId(sum.location));
   const auto& stacks = recording.catalog().stacks;
   for (StackId stack(1); with_frames && stack < stacks.size(); ++stack) {
-    for (const LocationId level : recording.names().expand_inlines(stacks[stack].label)) want(level);
+    for (const LocationId level : recording.names().expand_inlines(stacks[stack].label))
+      want(level);
   }
   const auto found = keys.places_of(wanted);
   for (std::size_t index = 0; index < wanted.size(); ++index) places[wanted[index]] = found[index];
@@ -33,13 +33,17 @@ struct ShownStacks {
     bool is_accepted;
   };
 
-  ShownStacks(query::Recording& recording, FrameNames& frame_names, Selector& selector, const std::vector<TupleId>& places, bool with_places) {
+  ShownStacks(query::Recording& recording, FrameNames& frame_names, Selector& selector,
+              const std::vector<TupleId>& places, bool with_places) {
     const auto& stacks = recording.catalog().stacks;
     boost::unordered_flat_map<std::uint64_t, std::uint32_t> label_ids;
     Memo by_location;
     const auto add_label = [&](LocationId location) {
-      const Label label{frame_names.name_of(location), with_places ? places[location] : Tuples::empty, selector.accepts_code(location)};
-      const auto [entry, is_new] = label_ids.try_emplace(pack(label.name, label.place), static_cast<std::uint32_t>(labels.size()));
+      const Label label{frame_names.name_of(location),
+                        with_places ? places[location] : Tuples::empty,
+                        selector.accepts_code(location)};
+      const auto [entry, is_new] = label_ids.try_emplace(pack(label.name, label.place),
+                                                         static_cast<std::uint32_t>(labels.size()));
       if (is_new) labels.push_back(label);
       return entry->second;
     };
@@ -57,7 +61,8 @@ struct ShownStacks {
 
   std::vector<FrameName> name_by_node() const {
     std::vector<FrameName> names(tree.size());
-    for (std::uint32_t node = 1; node < tree.size(); ++node) names[node] = labels[tree[node].label].name;
+    for (std::uint32_t node = 1; node < tree.size(); ++node)
+      names[node] = labels[tree[node].label].name;
     return names;
   }
 
@@ -66,9 +71,11 @@ struct ShownStacks {
   std::vector<std::uint32_t> from_recorded;
 };
 
-// Sums again, with places for locations and nodes of the tree for stacks. Those with the same callers
-// come next to each other.
-std::vector<StackSum> merge_alike(const std::vector<StackSum>& sums, const std::vector<TupleId>& places, const ShownStacks& shown, Selector& selector) {
+// Sums again, with places for locations and nodes of the tree for stacks. Those with the same
+// callers come next to each other.
+std::vector<StackSum> merge_alike(const std::vector<StackSum>& sums,
+                                  const std::vector<TupleId>& places, const ShownStacks& shown,
+                                  Selector& selector) {
   const auto positions = shown.tree.preorder();
   struct Sorted {
     std::uint64_t owner;
@@ -107,14 +114,15 @@ Rows::Rows(query::Recording& recording, KeySet& keys, const RowSettings& setting
   if (settings.chains) paths_ = Paths(shown.name_by_node());
 
   charged_.resize(std::max(recording.events().size(), settings.event_count));
-by_event_.resize(charged_.size());
+  by_event_.resize(charged_.size());
   std::vector<std::uint32_t> frames;
   std::vector<std::uint32_t> last_row_of_label(shown.labels.size(), no_id);
   for (std::uint32_t path = 0; path < entries.size(); ++path) {
     const auto& key = entries[path];
-const Weight weight = key.weight;
+    const Weight weight = key.weight;
     frames.clear();
-    for (std::uint32_t frame = key.stack; frame != CallTree::root; frame = shown.tree[frame].caller) {
+    for (std::uint32_t frame = key.stack; frame != CallTree::root;
+         frame = shown.tree[frame].caller) {
       frames.push_back(frame);
     }
     if (settings.callers_first) std::ranges::reverse(frames);
@@ -128,8 +136,8 @@ const Weight weight = key.weight;
     const bool charges_callers = settings.children && (key.event & rejected_mark) == 0;
     for (std::uint32_t depth = 0; charges_callers && depth < frames.size(); ++depth) {
       const std::uint32_t label = shown.tree[frames[depth]].label;
-if (!shown.labels[label].is_accepted) continue;
-auto& row = last_row_of_label[label];
+      if (!shown.labels[label].is_accepted) continue;
+      auto& row = last_row_of_label[label];
       if (row == no_id || rows_[row].event != event || rows_[row].context != key.context) {
         row = row_for(event, key.context, shown.labels[label].place);
       }
@@ -152,10 +160,11 @@ PeriodByMode Rows::modes_of(std::uint32_t row, bool rejected) const {
 }
 
 std::uint32_t Rows::row_for(std::uint32_t event, TupleId context, TupleId place) {
-  const auto [entry, is_new] = row_indexes_.try_emplace({pack(event, context), place}, static_cast<std::uint32_t>(rows_.size()));
-const std::uint32_t row = entry->second;
-if (is_new) {
-by_event_[event].push_back(row);
+  const auto [entry, is_new] = row_indexes_.try_emplace({pack(event, context), place},
+                                                        static_cast<std::uint32_t>(rows_.size()));
+  const std::uint32_t row = entry->second;
+  if (is_new) {
+    by_event_[event].push_back(row);
     rows_.push_back({event, context, place});
     states_.emplace_back();
   }

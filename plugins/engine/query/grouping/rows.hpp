@@ -16,12 +16,12 @@ struct RowSettings {
   bool chains = false;
   bool callers_first = false;
   ChainStyle::Frames frames = ChainStyle::Frames::function;
-bool with_full_paths = false;
+  bool with_full_paths = false;
   bool by_mode = false;
   Selection selection;
   std::function<StackSums(Selector&)> read;  // Optional. Takes the place of reading the recording.
-  std::size_t event_count = 0;  // Of those sums, if they have more than the recording.
-std::uint64_t unit = 1;                     // What 1 is in those sums, which may have fractions.
+  std::size_t event_count = 0;               // Of those sums, if they have more than the recording.
+  std::uint64_t unit = 1;                    // What 1 is in those sums, which may have fractions.
 };
 
 struct Row {
@@ -44,9 +44,9 @@ class Rows {
 
   const std::vector<Row>& all() const { return rows_; }
   // Indexes into all().
-std::span<const std::uint32_t> of_event(std::uint32_t event) const { return by_event_.at(event); }
+  std::span<const std::uint32_t> of_event(std::uint32_t event) const { return by_event_.at(event); }
 
-// The samples of an event that count in any row.
+  // The samples of an event that count in any row.
   Weight charged(std::uint32_t event) const { return charged_.at(event); }
   // Each is zero unless the settings ask for it.
   PeriodByMode modes_of(std::uint32_t row, bool rejected) const;
@@ -75,7 +75,7 @@ std::span<const std::uint32_t> of_event(std::uint32_t event) const { return by_e
   std::vector<Row> rows_;
   std::vector<RowState> states_;
   std::vector<Weight> charged_;
-std::vector<std::vector<std::uint32_t>> by_event_;
+  std::vector<std::vector<std::uint32_t>> by_event_;
   std::vector<TupleId> places_;
   boost::unordered_flat_map<std::pair<std::uint64_t, TupleId>, std::uint32_t> row_indexes_;
   boost::unordered_flat_map<std::pair<std::uint32_t, bool>, PeriodByMode> modes_;

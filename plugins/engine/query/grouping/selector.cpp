@@ -16,8 +16,7 @@ Selector::Selector(query::Recording& recording, const Selection& selection, bool
       side == symbols::Side::host || side == symbols::Side::guest) {
     selection_.accepts_code = [&catalog = recording.catalog(), side,
                                accepts = selection.accepts_code](LocationId code) {
-      return model::is_guest_mode(catalog.locations[code].mode) ==
-                 (side == symbols::Side::guest) &&
+      return model::is_guest_mode(catalog.locations[code].mode) == (side == symbols::Side::guest) &&
              (!accepts || accepts(code));
     };
   }
@@ -33,8 +32,8 @@ StackSums Selector::read(KeySet& keys) {
   while (const auto* samples = recording_.next()) {
     const auto& batch = selection_.branches ? split_into_branches(*samples) : *samples;
     auto columns = batch.view();
-columns.event = marked_events(batch).data();
-sums.add(columns, keys.contexts_of(batch).data());
+    columns.event = marked_events(batch).data();
+    sums.add(columns, keys.contexts_of(batch).data());
   }
   return sums;
 }
@@ -59,12 +58,13 @@ std::span<const std::uint32_t> Selector::marked_events(const model::Batch& batch
   const auto events = std::span(batch.event).first(batch.count);
   // As in perf, a filter on code is about where the sample was taken, not about its branches.
   const bool asks_code = selection_.branches && filter_.rejects_code();
-  if (!filter_.rejects_threads() && !asks_code && !parent_key_ && batch.is_rejected.empty()) return events;
+  if (!filter_.rejects_threads() && !asks_code && !parent_key_ && batch.is_rejected.empty())
+    return events;
   events_.assign(events.begin(), events.end());
   accepted_threads_.resize(recording_.catalog().threads.size());
-  const auto parents = parent_key_
-                           ? (*parent_key_)[0].values_for({numbers_of(batch.stack.data()), batch.count})
-                           : std::vector<std::uint64_t>(batch.count, 1);
+  const auto parents =
+      parent_key_ ? (*parent_key_)[0].values_for({numbers_of(batch.stack.data()), batch.count})
+                  : std::vector<std::uint64_t>(batch.count, 1);
   for (std::uint32_t row = 0; row < batch.count; ++row) {
     auto& is_accepted = accepted_threads_[batch.thread[row]];
     if (!is_accepted) is_accepted = filter_.accepts_thread(batch.thread[row]);
@@ -78,7 +78,7 @@ std::span<const std::uint32_t> Selector::marked_events(const model::Batch& batch
 
 bool Selector::mark(StackSum& key) {
   auto& names = recording_.names();
-const LocationId location(key.location);
+  const LocationId location(key.location);
   if (selection_.hides_unresolved && names.symbol(names.symbol_of(location)).is_unknown)
     return false;
   if (!selection_.branches && !accepts_code(location)) key.event |= rejected_code_mark;

@@ -14,8 +14,8 @@ bool is_minor(const Flaw& flaw) {
 }
 
 std::string options_of(const model::ReadSettings& settings) {
-const auto& filter = settings.filter;
-std::string options;
+  const auto& filter = settings.filter;
+  std::string options;
   for (const auto& [name, value] :
        {std::pair("event", filter.events), std::pair("comms", filter.comms),
         std::pair("dsos", filter.dsos), std::pair("symbols", filter.symbols),
@@ -23,8 +23,9 @@ std::string options;
         std::pair("time", filter.time)}) {
     if (!value.empty()) options += fmt::format(" --{} {}", name, value);
   }
-  for (const auto& [name, value] : settings.stack_filters) options += fmt::format(" --{} {}", name, value);
-return options;
+  for (const auto& [name, value] : settings.stack_filters)
+    options += fmt::format(" --{} {}", name, value);
+  return options;
 }
 
 }  // namespace

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
-#include "engine/query/recording.hpp"
 #include "engine/query/quality/remedies.hpp"
+#include "engine/query/recording.hpp"
 
 namespace perfhost::query {
 namespace {
 
 using Cause = model::Cut::Cause;
-
 
 constexpr std::size_t most_notable_files = 3;
 
@@ -57,7 +56,8 @@ std::string_view name_of(FlawKind kind) {
 void Quality::count(const model::Batch& batch) {
   const auto samples = batch.view();
   cuts_.assign(batch.count, 0);
-  std::ranges::transform(batch.cut, cuts_.begin(), [](auto cause) { return static_cast<std::uint32_t>(cause); });
+  std::ranges::transform(batch.cut, cuts_.begin(),
+                         [](auto cause) { return static_cast<std::uint32_t>(cause); });
   sums_.add(samples, cuts_.data());
   for (std::uint32_t row = 0; row < batch.count; ++row) samples_ += weight_of(samples, row).samples;
 }
@@ -73,12 +73,12 @@ std::vector<Quality::FileSamples> Quality::files(Recording& recording) const {
   std::vector<FileSamples> files(catalog.files.size());
   for (FileId id(0); id < files.size(); ++id) files[id].file = id;
   for (const auto& sum : sums_.all()) {
-  const LocationId id(sum.location);
-  auto& file = files[catalog.locations[id].file];
-  file.all += sum.weight.samples;
-  if (names.symbol(names.symbol_of(id)).is_unknown) file.unnamed += sum.weight.samples;
-}
-std::erase_if(files, [&](const FileSamples& each) {
+    const LocationId id(sum.location);
+    auto& file = files[catalog.locations[id].file];
+    file.all += sum.weight.samples;
+    if (names.symbol(names.symbol_of(id)).is_unknown) file.unnamed += sum.weight.samples;
+  }
+  std::erase_if(files, [&](const FileSamples& each) {
     const auto& file = catalog.files[each.file];
     return each.all == 0 && (!file.was_hit || is_cut_mark(file));
   });
@@ -100,9 +100,12 @@ void Quality::add_unnamed(Recording& recording, Occasion occasion, std::vector<F
   }
 }
 
-void Quality::add_cut(std::uint64_t stacks, const std::string& how, std::string fix, std::vector<Flaw>& flaws) const {
+void Quality::add_cut(std::uint64_t stacks, const std::string& how, std::string fix,
+                      std::vector<Flaw>& flaws) const {
   const double share = percent(stacks);
-  if (stacks != 0) flaws.push_back({FlawKind::cut, share, fmt::format("{:.1f}% of the stacks {}", share, how), std::move(fix), share >= notable_percent});
+  if (stacks != 0)
+    flaws.push_back({FlawKind::cut, share, fmt::format("{:.1f}% of the stacks {}", share, how),
+                     std::move(fix), share >= notable_percent});
 }
 
 void Quality::add_cuts(Recording& recording, std::vector<Flaw>& flaws) const {
@@ -121,48 +124,60 @@ void Quality::add_cuts(Recording& recording, std::vector<Flaw>& flaws) const {
   std::vector<bool> is_no_code(catalog.files.size());
   std::transform(catalog.files.begin(), catalog.files.end(), is_no_code.begin(), is_cut_mark);
   is_no_code[unknown_file] = !recording.description().is_imported;
-for (StackId stack(1); stack < shapes.size(); ++stack) {
-  const auto [caller, location] = catalog.stacks[stack];
-  auto& shape = shapes[stack] = shapes[caller];
-  if (shape.depth == 0 || is_no_code[shape.last_code]) shape.last_code = catalog.locations[location].file;
-  if (shape.depth++ == 0) shape.root = shape.last_code;
-}
+  for (StackId stack(1); stack < shapes.size(); ++stack) {
+    const auto [caller, location] = catalog.stacks[stack];
+    auto& shape = shapes[stack] = shapes[caller];
+    if (shape.depth == 0 || is_no_code[shape.last_code])
+      shape.last_code = catalog.locations[location].file;
+    if (shape.depth++ == 0) shape.root = shape.last_code;
+  }
 
-std::map<FileId, Ending> by_root;
-std::uint64_t at_limit = 0;
-for (const auto& sum : sums_.all()) {
-  if (sum.stack == no_stack) continue;
-  if (const auto& shape = shapes[sum.stack]; shape.depth == limit) {
-    at_limit += sum.weight.samples;
-  } else if (is_no_code[shape.root]) {
-    by_root[shape.root].stacks += sum.weight.samples;
-    by_root[shape.root].by_last_code[shape.last_code] += sum.weight.samples;
+  std::map<FileId, Ending> by_root;
+  std::uint64_t at_limit = 0;
+  for (const auto& sum : sums_.all()) {
+    if (sum.stack == no_stack) continue;
+    if (const auto& shape = shapes[sum.stack]; shape.depth == limit) {
+      at_limit += sum.weight.samples;
+    } else if (is_no_code[shape.root]) {
+      by_root[shape.root].stacks += sum.weight.samples;
+      by_root[shape.root].by_last_code[shape.last_code] += sum.weight.samples;
+    }
   }
-}
-for (const auto& [root, ending] : by_root) {
-  const auto& mark = catalog.files[root];
-  const FileId code = std::ranges::max_element(ending.by_last_code, {}, [](const auto& each) { return each.second; })->first;
-  if (root == unknown_file) {
-    add_cut(ending.stacks, "end at an address that is no code, for lack of frame pointers", fix_for_unwinding(recording, code, was_unwound_live(recording)), flaws);
-  } else {
-    add_cut(ending.stacks, "end in " + mark.path, mark.cut.cause == Cause::no_rules ? fix_for_unwinding(recording, code, true) : fix_for_short_copy(mark.cut), flaws);
+  for (const auto& [root, ending] : by_root) {
+    const auto& mark = catalog.files[root];
+    const FileId code = std::ranges::max_element(ending.by_last_code, {}, [](const auto& each) {
+                          return each.second;
+                        })->first;
+    if (root == unknown_file) {
+      add_cut(ending.stacks, "end at an address that is no code, for lack of frame pointers",
+              fix_for_unwinding(recording, code, was_unwound_live(recording)), flaws);
+    } else {
+      add_cut(ending.stacks, "end in " + mark.path,
+              mark.cut.cause == Cause::no_rules ? fix_for_unwinding(recording, code, true)
+                                                : fix_for_short_copy(mark.cut),
+              flaws);
+    }
   }
-}
-add_cut(at_limit, fmt::format("are cut at the kernel's limit of {} frames", limit), std::string(use_largest_copy), flaws);
-add_unmarked_cuts(recording, flaws);
+  add_cut(at_limit, fmt::format("are cut at the kernel's limit of {} frames", limit),
+          std::string(use_largest_copy), flaws);
+  add_unmarked_cuts(recording, flaws);
 }
 
 void Quality::add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& flaws) const {
   std::map<Cause, std::uint64_t> stacks;
   for (const auto& sum : sums_.all()) stacks[static_cast<Cause>(sum.context)] += sum.weight.samples;
-  add_cut(stacks[Cause::end_of_copy], "are cut at the end of their copy", fix_for_short_copy(recording.events()), flaws);
-  add_cut(stacks[Cause::no_rules], "are cut for lack of unwinding rules", "see with `perfhost doctor FILE` that every binary is found, or record with --call-graph auto", flaws);
+  add_cut(stacks[Cause::end_of_copy], "are cut at the end of their copy",
+          fix_for_short_copy(recording.events()), flaws);
+  add_cut(stacks[Cause::no_rules], "are cut for lack of unwinding rules",
+          "see with `perfhost doctor FILE` that every binary is found, or record with --call-graph "
+          "auto",
+          flaws);
 }
 
 // Every reader warns of these already.
 void Quality::add_losses(const Recording& recording, std::vector<Flaw>& flaws) const {
   auto totals = recording.totals();
-const std::uint64_t lost = totals.lost_samples;
+  const std::uint64_t lost = totals.lost_samples;
   const auto loss = fmt::format("{} samples were lost", lost);
   for (auto& warning : totals.damage) {
     const auto start = warning.find(loss);
@@ -181,9 +196,11 @@ const std::uint64_t lost = totals.lost_samples;
 std::vector<Flaw> Quality::flaws(Recording& recording, Occasion occasion) const {
   std::vector<Flaw> flaws;
   if (recording.samples_given() == 0 && !recording.totals().has_skipped_trace) {
-  auto [cause, fix] = explain_emptiness(recording);
-  flaws.push_back({FlawKind::no_samples, 100, fmt::format("{} has no samples ({})", recording.name(), cause), std::move(fix), true});
-}
+    auto [cause, fix] = explain_emptiness(recording);
+    flaws.push_back({FlawKind::no_samples, 100,
+                     fmt::format("{} has no samples ({})", recording.name(), cause), std::move(fix),
+                     true});
+  }
   add_losses(recording, flaws);
   if (samples_ == 0) return flaws;
   add_unnamed(recording, occasion, flaws);

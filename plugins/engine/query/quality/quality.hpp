@@ -19,7 +19,6 @@ enum class FlawKind : std::uint8_t {
 
 std::string_view name_of(FlawKind kind);
 
-
 constexpr double notable_percent = 1;
 
 struct Flaw {
@@ -34,8 +33,6 @@ struct Flaw {
 
 // A command that records has none of the options that say where files are.
 enum class Occasion : std::uint8_t { reading, recording };
-
-
 
 class Quality {
  public:
@@ -57,14 +54,15 @@ class Quality {
  private:
   void add_unnamed(Recording& recording, Occasion occasion, std::vector<Flaw>& flaws) const;
   void add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& flaws) const;
-void add_cut(std::uint64_t stacks, const std::string& how, std::string fix, std::vector<Flaw>& flaws) const;
-void add_losses(const Recording& recording, std::vector<Flaw>& flaws) const;
+  void add_cut(std::uint64_t stacks, const std::string& how, std::string fix,
+               std::vector<Flaw>& flaws) const;
+  void add_losses(const Recording& recording, std::vector<Flaw>& flaws) const;
   void add_cuts(Recording& recording, std::vector<Flaw>& flaws) const;
   double percent(std::uint64_t samples) const;
 
   std::uint64_t samples_ = 0;
   StackSums sums_;  // Their contexts are the causes of cuts that no frame shows.
-std::vector<std::uint32_t> cuts_;
+  std::vector<std::uint32_t> cuts_;
 };
 
 }  // namespace perfhost::query

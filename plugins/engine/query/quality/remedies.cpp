@@ -51,12 +51,12 @@ std::vector<FileId> files_beside(Recording& recording, FileId jit_file) {
     is_it[id] = catalog.files[id].path == catalog.files[jit_file].path;
   }
   for (ThreadId id; id < catalog.threads.size(); ++id) {
-const auto& thread = catalog.threads[id];
-const auto* process = recording.source().history().find_process(thread.pid);
-if (thread.pid != thread.tid || catalog.latest(id) != id || process == nullptr) continue;
-std::vector<FileId> files;
-process->space.for_each([&](const model::Mapping& mapping) { files.push_back(mapping.file); });
-if (std::ranges::any_of(files, [&](FileId each) { return is_it[each]; })) return files;
+    const auto& thread = catalog.threads[id];
+    const auto* process = recording.source().history().find_process(thread.pid);
+    if (thread.pid != thread.tid || catalog.latest(id) != id || process == nullptr) continue;
+    std::vector<FileId> files;
+    process->space.for_each([&](const model::Mapping& mapping) { files.push_back(mapping.file); });
+    if (std::ranges::any_of(files, [&](FileId each) { return is_it[each]; })) return files;
   }
   return {};
 }
@@ -88,8 +88,10 @@ bool has_torn_dump(Recording& recording, FileId jit_file) {
 
 model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
   const auto& file = recording.catalog().files[id];
-  if (recording.description().is_imported) return {"the profile does not name that code", "have the tool that made it add the names, or read it where the program is"};
-if (file.kind == PERFHOST_FILE_UNKNOWN) {
+  if (recording.description().is_imported)
+    return {"the profile does not name that code",
+            "have the tool that made it add the names, or read it where the program is"};
+  if (file.kind == PERFHOST_FILE_UNKNOWN) {
     return {"no file is known to hold that code", "if records were lost, record with a larger -m"};
   }
   const bool is_reading = occasion == Occasion::reading;
@@ -141,12 +143,15 @@ std::string fix_for_losses(std::span<const events::Event> events) {
 
 std::string fix_for_short_copy(const model::Cut& cut) {
   if (cut.copy_bytes < largest_copy) return std::string(use_largest_copy);
-  return cut.cause == model::Cut::Cause::end_of_copy ? "no copy is larger, so build that code with frame pointers" : "no copy is larger, so raise the sysctl kernel.perf_event_max_stack";
+  return cut.cause == model::Cut::Cause::end_of_copy
+             ? "no copy is larger, so build that code with frame pointers"
+             : "no copy is larger, so raise the sysctl kernel.perf_event_max_stack";
 }
 
 model::Remedy explain_emptiness(const Recording& recording) {
   const auto totals = recording.totals();
-  if (totals.samples != 0) return {fmt::format("the filter left out all {}", totals.samples), "widen it"};
+  if (totals.samples != 0)
+    return {fmt::format("the filter left out all {}", totals.samples), "widen it"};
   if (totals.lost_samples != 0) return {"all were lost", fix_for_losses(recording.events())};
   if (!totals.damage.empty()) return {"it is incomplete", "record again"};
   return recording.source().why_empty();

@@ -2,12 +2,10 @@
 // only those that both have are named that way.
 #pragma once
 
-#include "engine/query/quality/quality.hpp"
 #include "engine/model/sample_source.hpp"
+#include "engine/query/quality/quality.hpp"
 
 namespace perfhost::query {
-
-
 
 model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion);
 

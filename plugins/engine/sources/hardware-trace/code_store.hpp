@@ -2,11 +2,11 @@
 
 #include <perfhost/decoder.h>
 
+#include <map>
 #include <mutex>
 
 #include "engine/symbols/binary.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
-#include <map>
 
 namespace perfhost::hardware_trace {
 

@@ -46,7 +46,9 @@ DecodedEvents::DecodedEvents(const Trace& trace, const ItraceOptions& choice,
                    .ids = {first_id + all.size()},
                    .name = name.empty() ? events::name_from_attributes(attributes) : name,
                    .is_decoded = true});
-    return Slot{all.back().ids.front(), attributes.sample_type, static_cast<std::uint32_t>(metadata.events.size() + all.size() - 1)}; };
+    return Slot{all.back().ids.front(), attributes.sample_type,
+                static_cast<std::uint32_t>(metadata.events.size() + all.size() - 1)};
+  };
 
   const auto& decoder = trace.decoder();
   if (choice.branches && decoder.can(PERFHOST_DECODER_BRANCHES)) {

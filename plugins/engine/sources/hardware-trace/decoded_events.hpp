@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/sources/hardware-trace/itrace_options.hpp"
 #include "engine/sources/hardware-trace/decoder.hpp"
+#include "engine/sources/hardware-trace/itrace_options.hpp"
 
 namespace perfhost::hardware_trace {
 
@@ -12,7 +12,7 @@ struct DecodedEvents {
     std::uint64_t id = 0;
     std::uint64_t fields = 0;
     std::uint32_t event = 0;  // Among those of the recording, once `all` have been added.
-bool only_changes = false;
+    bool only_changes = false;
   };
 
   // Throws if the recording has no event for the trace.
@@ -25,7 +25,5 @@ bool only_changes = false;
   Slot transactions;
   std::vector<Slot> own;  // By the decoder's index.
 };
-
-
 
 }  // namespace perfhost::hardware_trace

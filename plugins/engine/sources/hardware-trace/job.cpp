@@ -68,9 +68,10 @@ void Job::find_code(std::uint64_t ticks, std::uint64_t address, perfhost_code& c
   const bool has_steps = context_.trace.traits().timing == PERFHOST_TIMING_STEPS;
   const std::uint64_t time = context_.time_at(has_steps ? ticks : piece_.reference);
   const auto& survey = context_.survey;
-const auto mapping = survey.code_at(survey.history().time_slice_at(stream_.cpu(), stream_.tid(), time).pid, address, time);
-if (!mapping) return;
-code = context_.code.find(*mapping, address);
+  const auto mapping = survey.code_at(
+      survey.history().time_slice_at(stream_.cpu(), stream_.tid(), time).pid, address, time);
+  if (!mapping) return;
+  code = context_.code.find(*mapping, address);
   if (auto& late = decoded_.late_mappings;
       mapping->time > time && std::ranges::count(late, *mapping) == 0) {
     late.push_back(*mapping);

@@ -112,7 +112,8 @@ bool Player::sample_instructions(const perfhost_step& step) {
         sampled.ip -= lengths[index - 1];
       }
     }
-    playback_.samples.add_sample(playback_.events.instructions, moment_, sampled, counter_.take_sample());
+    playback_.samples.add_sample(playback_.events.instructions, moment_, sampled,
+                                 counter_.take_sample());
   }
   counter_.pass(step.count - std::exchange(counted_, 0));
   return true;
@@ -172,8 +173,10 @@ void Player::set_time(std::uint64_t ticks) {
 
 // Between two time slices, what is still being traced is the end of the first.
 void Player::follow_thread(bool is_trace_begin) {
-  const auto slice = playback_.context.survey.history().time_slice_at(stream_.cpu(), stream_.tid(), history_time_);
-  if (moment_.flow != nullptr && (slice.tid == moment_.tid || (!slice.has_begun && !is_trace_begin)))
+  const auto slice =
+      playback_.context.survey.history().time_slice_at(stream_.cpu(), stream_.tid(), history_time_);
+  if (moment_.flow != nullptr &&
+      (slice.tid == moment_.tid || (!slice.has_begun && !is_trace_begin)))
     return;
   moment_.pid = slice.pid;
   moment_.tid = slice.tid;

@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include <utility>
+
 #include "engine/sources/hardware-trace/survey.hpp"
 
 namespace perfhost::hardware_trace {
@@ -11,16 +12,24 @@ void SampleBuffer::clear() {
   end_ = words_.data();
 }
 
-void SampleBuffer::add_sample(const DecodedEvents::Slot& event, const Moment& moment, const perfhost_step& step, std::uint64_t period, std::string_view payload) {
+void SampleBuffer::add_sample(const DecodedEvents::Slot& event, const Moment& moment,
+                              const perfhost_step& step, std::uint64_t period,
+                              std::string_view payload) {
   if (to_skip_ != 0) [[unlikely]] {
     --to_skip_;
     return;
   }
   const auto has = [&](std::uint64_t field) { return (event.fields & field) != 0; };
-  const std::uint8_t mode = is_in_kernel(step.ip != 0 ? step.ip : step.target) ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER;
-  items_.emplace_back(sources::DecodedSample{event.event, mode,
-      {step.ip, moment.pid, moment.tid, has(PERF_SAMPLE_CPU) ? moment.cpu : -1, moment.time, step.target, period},
-      step.flow, static_cast<std::uint32_t>(moment.flow->calls().size()),
+  const std::uint8_t mode = is_in_kernel(step.ip != 0 ? step.ip : step.target)
+                                ? PERFHOST_MODE_KERNEL
+                                : PERFHOST_MODE_USER;
+  items_.emplace_back(sources::DecodedSample{
+      event.event,
+      mode,
+      {step.ip, moment.pid, moment.tid, has(PERF_SAMPLE_CPU) ? moment.cpu : -1, moment.time,
+       step.target, period},
+      step.flow,
+      static_cast<std::uint32_t>(moment.flow->calls().size()),
       has(PERF_SAMPLE_CALLCHAIN) ? keep_stack(*moment.flow, step.ip) : kernel::Words(),
       has(PERF_SAMPLE_BRANCH_STACK) ? keep_branches(*moment.flow) : kernel::Words(),
       has(PERF_SAMPLE_RAW) ? keep_payload(payload) : std::string_view()});
@@ -33,7 +42,8 @@ void SampleBuffer::add_error(events::TraceError error) {
 }
 
 kernel::Words SampleBuffer::words_since(const std::uint64_t* start) const {
-  return {reinterpret_cast<const char*>(start), static_cast<std::size_t>(end_ - start), kernel::ByteOrder::native};
+  return {reinterpret_cast<const char*>(start), static_cast<std::size_t>(end_ - start),
+          kernel::ByteOrder::native};
 }
 
 kernel::Words SampleBuffer::keep_stack(const ThreadFlow& flow, std::uint64_t ip) {
@@ -45,7 +55,9 @@ kernel::Words SampleBuffer::keep_stack(const ThreadFlow& flow, std::uint64_t ip)
     *end_++ = address;
   };
   put_frame(ip);
-  for (const auto& call : flow.calls() | std::views::reverse | std::views::take(options_.stack_size - 1)) put_frame(call.return_address);
+  for (const auto& call :
+       flow.calls() | std::views::reverse | std::views::take(options_.stack_size - 1))
+    put_frame(call.return_address);
   return words_since(start);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <perfhost/decoder.h>
+
 #include <span>
 #include <variant>
 #include <vector>
+
 #include "engine/events/trace_error.hpp"
 #include "engine/perfdata/order_queue.hpp"
 #include "engine/sources/hardware-trace/decoded_events.hpp"
@@ -23,10 +25,12 @@ using TraceItem = std::variant<sources::DecodedSample, perfdata::TimedRecord, ev
 // A batch of a recording's own records, with the samples and errors of its trace among them.
 class SampleBuffer {
  public:
-  explicit SampleBuffer(const ItraceOptions& options) : options_(options), to_skip_(options.skipped) {}
+  explicit SampleBuffer(const ItraceOptions& options)
+      : options_(options), to_skip_(options.skipped) {}
 
   // Only the step's ip, target and flow count.
-  void add_sample(const DecodedEvents::Slot& event, const Moment& moment, const perfhost_step& step, std::uint64_t period = 1, std::string_view payload = {});
+  void add_sample(const DecodedEvents::Slot& event, const Moment& moment, const perfhost_step& step,
+                  std::uint64_t period = 1, std::string_view payload = {});
   void add_error(events::TraceError error);
   void add(const perfdata::TimedRecord& stored) { items_.emplace_back(stored); }
 

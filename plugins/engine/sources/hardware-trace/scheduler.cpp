@@ -7,9 +7,12 @@ Scheduler::Scheduler(const Context& context, std::span<Stream> streams, std::siz
       streams_(streams),
       depth_(2 * threads + 2),
       spares_(context.trace),
-      pending_(streams.size()), executor_(threads - 1) {}
+      pending_(streams.size()),
+      executor_(threads - 1) {}
 
-std::future<void> Scheduler::submit(Job& job, Executor::Place place) { return executor_.submit([this, &job] { job.run(spares_); }, place); }
+std::future<void> Scheduler::submit(Job& job, Executor::Place place) {
+  return executor_.submit([this, &job] { job.run(spares_); }, place);
+}
 
 // Every stream that is being played has a piece coming. They share the room for more.
 void Scheduler::cut_ahead(std::size_t stream) {
@@ -30,7 +33,7 @@ std::optional<Decoded> Scheduler::next(std::size_t stream) {
   if (queue.empty()) return std::nullopt;
   auto& [job, done] = queue.front();
   executor_.wait(done);
-auto decoded = job->take();
+  auto decoded = job->take();
   if (job->is_finished()) {
     queue.pop_front();
     --pending_count_;
@@ -40,9 +43,5 @@ auto decoded = job->take();
   }
   return decoded;
 }
-
-
-
-
 
 }  // namespace perfhost::hardware_trace

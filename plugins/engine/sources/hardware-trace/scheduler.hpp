@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "engine/sources/hardware-trace/job.hpp"
 #include "engine/base/executor.hpp"
+#include "engine/sources/hardware-trace/job.hpp"
 
 namespace perfhost::hardware_trace {
 
@@ -22,11 +22,9 @@ class Scheduler {
     std::unique_ptr<Job> job;
     std::future<void> done;
   };
-  
 
   std::future<void> submit(Job& job, Executor::Place place);
   void cut_ahead(std::size_t stream);
-  
 
   const Context& context_;
   std::span<Stream> streams_;

@@ -1,8 +1,10 @@
 #include "engine/sources/hardware-trace/survey.hpp"
 
-#include <algorithm>
 #include <fcntl.h>
 #include <sys/mman.h>
+
+#include <algorithm>
+
 #include "engine/perfdata/reader.hpp"
 
 namespace perfhost::hardware_trace {
@@ -10,12 +12,15 @@ namespace perfhost::hardware_trace {
 namespace {
 
 bool maps_data(kernel::Record record) {
-  return (record.type() == PERF_RECORD_MMAP || record.type() == PERF_RECORD_MMAP2) && record.mode() != PERF_RECORD_MISC_KERNEL && (kernel::MappingRecord::parse(record).protection & PROT_EXEC) == 0;
+  return (record.type() == PERF_RECORD_MMAP || record.type() == PERF_RECORD_MMAP2) &&
+         record.mode() != PERF_RECORD_MISC_KERNEL &&
+         (kernel::MappingRecord::parse(record).protection & PROT_EXEC) == 0;
 }
 
 }  // namespace
 
-Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin) : files_(catalog_, first.metadata(), origin) {
+Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin)
+    : files_(catalog_, first.metadata(), origin) {
   const auto& input = first.input();
   kernel::FileDescriptor copy(fcntl(input.file.get(), F_DUPFD_CLOEXEC, 0));
   if (!copy) kernel::throw_errno("cannot read " + input.name + " again");
@@ -31,7 +36,8 @@ Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin) : f
     for (const auto& [time, bytes] : batch) {
       const kernel::Record record(bytes, reader.metadata().order);
       const std::uint32_t type = record.type();
-      if (type == PERF_RECORD_ITRACE_START || type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
+      if (type == PERF_RECORD_ITRACE_START || type == PERF_RECORD_SWITCH ||
+          type == PERF_RECORD_SWITCH_CPU_WIDE) {
         builder.play_switch(record, reader.events().layout_of(record).trailer(record), time);
       } else if (!maps_data(record)) {
         builder.play(record, time);
@@ -41,12 +47,15 @@ Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin) : f
 }
 
 bool Survey::is_per_cpu() const {
-  return std::ranges::any_of(buffers_, [](const auto& ring) { return ring.second.front().cpu != -1; });
+  return std::ranges::any_of(buffers_,
+                             [](const auto& ring) { return ring.second.front().cpu != -1; });
 }
 
-std::optional<MappedCode> Survey::code_at(std::int32_t pid, std::uint64_t address, std::uint64_t time) const {
+std::optional<MappedCode> Survey::code_at(std::int32_t pid, std::uint64_t address,
+                                          std::uint64_t time) const {
   const auto code_of = [&](const model::Mapping& mapping, std::uint64_t since) {
-    return MappedCode{mapping.start, mapping.end, mapping.bias, catalog_.files[mapping.file].binary.get(), since};
+    return MappedCode{mapping.start, mapping.end, mapping.bias,
+                      catalog_.files[mapping.file].binary.get(), since};
   };
   if (is_in_kernel(address)) {
     const auto* mapping = history_.find_in_kernel(address);

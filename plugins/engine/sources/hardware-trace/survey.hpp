@@ -3,10 +3,11 @@
 #include <map>
 #include <optional>
 #include <vector>
+
+#include "engine/perfdata/reader.hpp"
 #include "engine/sources/hardware-trace/code_store.hpp"
 #include "engine/sources/hardware-trace/stream.hpp"
 #include "engine/sources/records/history_builder.hpp"
-#include "engine/perfdata/reader.hpp"
 
 namespace perfhost::hardware_trace {
 
@@ -21,12 +22,15 @@ class Survey {
  public:
   Survey(const perfdata::Reader& reader, const symbols::Origin& origin);
 
-  const std::map<std::uint32_t, std::vector<Buffer>>& buffers() const { return buffers_; }  // By ring.
+  const std::map<std::uint32_t, std::vector<Buffer>>& buffers() const {
+    return buffers_;
+  }  // By ring.
   bool is_per_cpu() const;
   const model::ProcessHistory& history() const { return history_; }
 
   // A trace's clock may lag, so a mapping of a later time serves if there is no other.
-  std::optional<MappedCode> code_at(std::int32_t pid, std::uint64_t address, std::uint64_t time) const;
+  std::optional<MappedCode> code_at(std::int32_t pid, std::uint64_t address,
+                                    std::uint64_t time) const;
 
  private:
   model::Catalog catalog_;

@@ -5,7 +5,8 @@
 namespace perfhost::hardware_trace {
 namespace {
 
-std::vector<Stream> make_streams(const Trace& trace, const perfdata::Input& input, const Survey& survey) {
+std::vector<Stream> make_streams(const Trace& trace, const perfdata::Input& input,
+                                 const Survey& survey) {
   std::vector<Stream> streams;
   streams.reserve(survey.buffers().size());
   for (const auto& [ring, buffers] : survey.buffers()) streams.emplace_back(trace, input, buffers);
@@ -15,12 +16,12 @@ std::vector<Stream> make_streams(const Trace& trace, const perfdata::Input& inpu
 }  // namespace
 
 TraceMerger::TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
-                               const symbols::Origin& origin, const std::string& itrace, bool prefers_calls)
+                         const symbols::Origin& origin, const std::string& itrace,
+                         bool prefers_calls)
     : reader_(reader),
       trace_(host, info, reader.metadata()),
-      choice_(itrace.empty()
-                  ? ItraceOptions::usual(trace_.table().abilities, prefers_calls)
-                  : ItraceOptions::parse(itrace)),
+      choice_(itrace.empty() ? ItraceOptions::usual(trace_.table().abilities, prefers_calls)
+                             : ItraceOptions::parse(itrace)),
       survey_(reader, origin),
       events_(trace_, choice_, reader.metadata(), survey_.is_per_cpu()),
       streams_(make_streams(trace_, reader.input(), survey_)),
@@ -31,9 +32,12 @@ TraceMerger::TraceMerger(const Host& host, perfdata::Reader& reader, const Trace
   }
 }
 
-std::unique_ptr<TraceMerger> TraceMerger::open(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, const std::string& itrace, bool prefers_calls) {
+std::unique_ptr<TraceMerger> TraceMerger::open(const Host& host, perfdata::Reader& reader,
+                                               const symbols::Origin& origin,
+                                               const std::string& itrace, bool prefers_calls) {
   const auto info = TraceInfo::find(reader.input(), reader.metadata());
-  return info ? std::make_unique<TraceMerger>(host, reader, *info, origin, itrace, prefers_calls) : nullptr;
+  return info ? std::make_unique<TraceMerger>(host, reader, *info, origin, itrace, prefers_calls)
+              : nullptr;
 }
 
 std::span<const TraceItem> TraceMerger::next() {

@@ -2,9 +2,9 @@
 
 #include <queue>
 
+#include "engine/perfdata/reader.hpp"
 #include "engine/sources/hardware-trace/player.hpp"
 #include "engine/sources/hardware-trace/survey.hpp"
-#include "engine/perfdata/reader.hpp"
 
 namespace perfhost::hardware_trace {
 
@@ -12,11 +12,14 @@ namespace perfhost::hardware_trace {
 class TraceMerger {
  public:
   // Adds their events to the reader. Throws with the reason why the trace cannot be decoded.
-  TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info, const symbols::Origin& origin, const std::string& itrace, bool prefers_calls);
+  TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
+              const symbols::Origin& origin, const std::string& itrace, bool prefers_calls);
 
-// Null if the recording has no trace. An empty `itrace` is the default. The reader and the origin
-// must outlive the result.
-static std::unique_ptr<TraceMerger> open(const Host& host, perfdata::Reader& reader, const symbols::Origin& origin, const std::string& itrace, bool prefers_calls = false);
+  // Null if the recording has no trace. An empty `itrace` is the default. The reader and the origin
+  // must outlive the result.
+  static std::unique_ptr<TraceMerger> open(const Host& host, perfdata::Reader& reader,
+                                           const symbols::Origin& origin, const std::string& itrace,
+                                           bool prefers_calls = false);
 
   // As Reader::next.
   std::span<const TraceItem> next();

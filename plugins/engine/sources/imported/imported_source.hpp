@@ -4,6 +4,7 @@
 #include <string>
 #include <tuple>
 #include <vector>
+
 #include "engine/model/sample_source.hpp"
 #include "engine/sources/imported/importers.hpp"
 #include "engine/symbols/store/named_places.hpp"
@@ -13,10 +14,11 @@ namespace perfhost::sources {
 // The samples that an importer has read from another profiler's file.
 class ImportedSource final : public model::SampleSource {
  public:
-  ImportedSource(const Host& host, const Importer& importer, perfdata::Input input, const model::ReadSettings& settings);
+  ImportedSource(const Host& host, const Importer& importer, perfdata::Input input,
+                 const model::ReadSettings& settings);
 
   const std::vector<events::Event>& events() const override { return events_; }
-  
+
   bool fill(model::Batch& batch) override;
   model::Totals totals() const override { return {.samples = sample_count_}; }
 
@@ -38,7 +40,6 @@ class ImportedSource final : public model::SampleSource {
   LocationId add_location(const perfhost_imported_location& location);
   void add_sample(const perfhost_imported_sample& sample);
   symbols::NamedPlaces& names_in(FileId file);
-  
 
   std::vector<events::Event> events_;
   std::vector<Weight> wholes_;  // By event.

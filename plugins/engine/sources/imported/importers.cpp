@@ -1,8 +1,10 @@
 #include "engine/sources/imported/importers.hpp"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <zlib.h>
+
+#include <algorithm>
+
 #include "engine/perfdata/format.hpp"
 
 namespace perfhost::sources {
@@ -14,8 +16,12 @@ constexpr std::size_t largest_content = 1 << 30;
 constexpr std::string_view gzip_magic = "\x1f\x8b";
 
 bool is_perf_data(std::string_view start) {
-  const auto has_magic = [&](kernel::ByteOrder order) { return kernel::load<std::uint64_t>(start.data(), order) == perfdata::magic; };
-  return start.size() == sizeof(perfdata::magic) && (has_magic(kernel::ByteOrder::native) || has_magic(kernel::ByteOrder::swapped) || start == perfdata::first_version_magic);
+  const auto has_magic = [&](kernel::ByteOrder order) {
+    return kernel::load<std::uint64_t>(start.data(), order) == perfdata::magic;
+  };
+  return start.size() == sizeof(perfdata::magic) &&
+         (has_magic(kernel::ByteOrder::native) || has_magic(kernel::ByteOrder::swapped) ||
+          start == perfdata::first_version_magic);
 }
 
 class Gunzip {
@@ -37,19 +43,24 @@ class Gunzip {
     while (stream_.avail_out != 0 && status_ == Z_OK) {
       status_ = inflate(&stream_, Z_NO_FLUSH);
       // Files that were joined are one.
-      if (status_ == Z_STREAM_END && stream_.avail_in != 0 && *stream_.next_in != 0) status_ = inflateReset(&stream_);
+      if (status_ == Z_STREAM_END && stream_.avail_in != 0 && *stream_.next_in != 0)
+        status_ = inflateReset(&stream_);
     }
     return space.size() - stream_.avail_out;
   }
 
-  std::string_view problem() const { return status_ == Z_STREAM_END ? "" : status_ == Z_BUF_ERROR ? "is cut short" : "is damaged"; }
+  std::string_view problem() const {
+    return status_ == Z_STREAM_END ? "" : status_ == Z_BUF_ERROR ? "is cut short" : "is damaged";
+  }
 
  private:
   z_stream stream_{};
   int status_ = Z_OK;
 };
 
-[[noreturn]] void refuse_size(const perfdata::Input& input) { throw Error(input.name + " holds over 1 GiB, the limit for a profile that is imported"); }
+[[noreturn]] void refuse_size(const perfdata::Input& input) {
+  throw Error(input.name + " holds over 1 GiB, the limit for a profile that is imported");
+}
 
 // The first pass only measures, so that a small file cannot take much memory.
 std::string unpack(const perfdata::Input& input, std::string_view packed) {
@@ -59,7 +70,8 @@ std::string unpack(const perfdata::Input& input, std::string_view packed) {
   while (const std::size_t count = measuring.fill(content)) {
     if ((size += count) > largest_content) refuse_size(input);
   }
-  if (!measuring.problem().empty()) throw Error(fmt::format("{}: its gzip data {}", input.name, measuring.problem()));
+  if (!measuring.problem().empty())
+    throw Error(fmt::format("{}: its gzip data {}", input.name, measuring.problem()));
   content.resize(size);
   Gunzip(packed).fill(content);
   return content;
@@ -77,10 +89,13 @@ std::optional<Importer> Importer::find(const Host& host, perfdata::Input& input)
   std::optional<Importer> best;
   std::uint32_t best_verdict = PERFHOST_CONTENT_FOREIGN;
   for (const auto& provider : host.providers()) {
-    if (provider.interface_id != std::string_view(PERFHOST_IMPORTER_1) || provider.problem != nullptr || start.empty()) continue;
+    if (provider.interface_id != std::string_view(PERFHOST_IMPORTER_1) ||
+        provider.problem != nullptr || start.empty())
+      continue;
     Importer importer{host.load<perfhost_importer>(PERFHOST_IMPORTER_1, provider.name)};
     if (importer.table.recognise == nullptr) importer.fail("it lacks a required function");
-    if (const std::uint32_t verdict = importer.table.recognise(borrow(start)); verdict > best_verdict) {
+    if (const std::uint32_t verdict = importer.table.recognise(borrow(start));
+        verdict > best_verdict) {
       best = std::move(importer);
       best_verdict = verdict;
     }

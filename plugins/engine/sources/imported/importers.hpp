@@ -1,10 +1,12 @@
 // Finds the plugin that knows another profiler's file.
 #pragma once
 
+#include <perfhost/importer.h>
+
 #include <optional>
 #include <perfhost/host.hpp>
-#include <perfhost/importer.h>
 #include <string>
+
 #include "engine/perfdata/input.hpp"
 
 namespace perfhost::sources {

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "engine/perfdata/tracing_data.hpp"
 #include "engine/sources/records/describe.hpp"
 
 namespace perfhost::sources {
 
-LiveSource::LiveSource(const Host& host, const model::ReadSettings& settings, std::vector<events::Event> events, const perfdata::Features& features, Supply supply)
-    : SampleSource(host, settings), metadata_{.is_pipe_format = true, .events = std::move(events), .features = features}, supply_(std::move(supply)) {
+LiveSource::LiveSource(const Host& host, const model::ReadSettings& settings,
+                       std::vector<events::Event> events, const perfdata::Features& features,
+                       Supply supply)
+    : SampleSource(host, settings),
+      metadata_{.is_pipe_format = true, .events = std::move(events), .features = features},
+      supply_(std::move(supply)) {
   for (const auto& event : metadata_.events) index_.add(event);
   auto description = description_of(metadata_, "the live profile");
   description.is_stream = true;
@@ -16,7 +21,8 @@ LiveSource::LiveSource(const Host& host, const model::ReadSettings& settings, st
 }
 
 void LiveSource::start() {
-  settings().stacks = settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
+  settings().stacks =
+      settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
   resolver_.emplace(*this, metadata_, index_, nullptr);
 }
 
@@ -33,7 +39,8 @@ bool LiveSource::fill(model::Batch& batch) {
     const auto& layout = index_.layout_of(record);
     const std::uint64_t time = is_sample ? layout.time(record) : layout.trailer_time(record);
     if (is_sample) ++samples_;
-    if (record.type() == PERF_RECORD_LOST || record.type() == PERF_RECORD_LOST_SAMPLES) losses_.count(record, events(), index_.event_of(record), time);
+    if (record.type() == PERF_RECORD_LOST || record.type() == PERF_RECORD_LOST_SAMPLES)
+      losses_.count(record, events(), index_.event_of(record), time);
     next_.push_back({time, record.data()});
     played_ += record.size();
   }

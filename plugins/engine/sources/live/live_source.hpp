@@ -4,9 +4,10 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "engine/model/sample_source.hpp"
-#include "engine/perfdata/losses.hpp"
 #include "engine/perfdata/feature_writer.hpp"
+#include "engine/perfdata/losses.hpp"
 #include "engine/sources/records/resolver.hpp"
 
 namespace perfhost::sources {
@@ -18,7 +19,8 @@ class LiveSource final : public model::SampleSource {
   // are none, which ends the reading only until it is taken up again.
   using Supply = std::function<bool(std::string& records)>;
 
-  LiveSource(const Host& host, const model::ReadSettings& settings, std::vector<events::Event> events, const perfdata::Features& features, Supply supply);
+  LiveSource(const Host& host, const model::ReadSettings& settings,
+             std::vector<events::Event> events, const perfdata::Features& features, Supply supply);
 
   const perfdata::Metadata& metadata() const { return metadata_; }
 

@@ -11,8 +11,6 @@ using model::Remedy;
 
 namespace {
 
-
-
 bool is_clock(const perf_event_attr& attributes) {
   return attributes.type == PERF_TYPE_SOFTWARE && (attributes.config == PERF_COUNT_SW_CPU_CLOCK ||
                                                    attributes.config == PERF_COUNT_SW_TASK_CLOCK);
@@ -71,18 +69,10 @@ Remedy explain_silent_event(const events::Event& event) {
           fmt::format("record with a -c below {}", attributes.sample_period)};
 }
 
-
-
 }  // namespace
 
-
-
-
-
-
-
 Remedy explain_emptiness(const perfdata::Reader& reader) {
-const auto& events = reader.metadata().events;
+  const auto& events = reader.metadata().events;
   if (reader.statistics().other_records.contains(perfdata::stat_record)) {
     return {"it holds counts", "read it with `perfhost stat report`"};
   }
@@ -107,7 +97,5 @@ const auto& events = reader.metadata().events;
   if (sampled == events.end()) return {"its events take none", "record another event"};
   return explain_silent_event(*sampled);
 }
-
-
 
 }  // namespace perfhost::sources

@@ -1,9 +1,11 @@
 #include "engine/sources/perf/perf_source.hpp"
 
 #include <fmt/format.h>
-#include <numeric>
 #include <sys/stat.h>
+
+#include <numeric>
 #include <utility>
+
 #include "engine/perfdata/tracing_data.hpp"
 #include "engine/sources/perf/empty_recording.hpp"
 #include "engine/sources/records/describe.hpp"
@@ -20,19 +22,23 @@ perfdata::Input with_trace(perfdata::Input input, const model::ReadSettings& set
 }  // namespace
 
 PerfSource::PerfSource(const Host& host, perfdata::Input input, const model::ReadSettings& settings)
-    : SampleSource(host, settings), reader_(with_trace(std::move(input), settings), settings.ordered_samples) {
+    : SampleSource(host, settings),
+      reader_(with_trace(std::move(input), settings), settings.ordered_samples) {
   const auto& file = reader_.input();
   auto description = description_of(reader_.metadata(), file.name);
-  if (const auto status = file.file.status(); S_ISREG(status.st_mode)) description.mode = status.st_mode & ACCESSPERMS;
+  if (const auto status = file.file.status(); S_ISREG(status.st_mode))
+    description.mode = status.st_mode & ACCESSPERMS;
   description.is_stream = !file.seekable;
-  describe(std::move(description), file.modified, std::string(reader_.metadata().build_id_of(kernel::kernel_name)));
+  describe(std::move(description), file.modified,
+           std::string(reader_.metadata().build_id_of(kernel::kernel_name)));
   try_trace();
 }
 
 // The other samples are worth showing even if the trace cannot be.
 void PerfSource::try_trace() try {
   if (trace_ || !settings().hardware_trace) return;
-  trace_ = hardware_trace::TraceMerger::open(host(), reader_, origin(), settings().itrace, settings().prefers_calls);
+  trace_ = hardware_trace::TraceMerger::open(host(), reader_, origin(), settings().itrace,
+                                             settings().prefers_calls);
 } catch (const Error& error) {
   host().warn(hardware_trace::why_not_decoded(error.what()));
   settings().hardware_trace = false;
@@ -40,7 +46,8 @@ void PerfSource::try_trace() try {
 
 void PerfSource::start() {
   try_trace();  // A script may have asked for it late.
-  settings().stacks = settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
+  settings().stacks =
+      settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
   resolver_.emplace(*this, reader_.metadata(), reader_.events(), &reader_);
 }
 
@@ -76,12 +83,18 @@ bool PerfSource::fill_from_trace(Resolver& resolver, model::Batch& batch) {
 model::Totals PerfSource::totals() const {
   const auto& statistics = reader_.statistics();
   const bool has_trace = statistics.other_records.contains(perfdata::auxtrace_record);
-  model::Totals totals{.samples = std::reduce(statistics.samples.begin(), statistics.samples.end()), .lost_samples = reader_.lost_samples(), .damage = reader_.warnings(), .has_skipped_trace = has_trace && !settings().hardware_trace};
-  if (resolver_ && resolver_->met_foreign_stacks()) totals.shortfalls.push_back(fmt::format("user stacks from {} cannot be unwound", description().architecture));
+  model::Totals totals{.samples = std::reduce(statistics.samples.begin(), statistics.samples.end()),
+                       .lost_samples = reader_.lost_samples(),
+                       .damage = reader_.warnings(),
+                       .has_skipped_trace = has_trace && !settings().hardware_trace};
+  if (resolver_ && resolver_->met_foreign_stacks())
+    totals.shortfalls.push_back(
+        fmt::format("user stacks from {} cannot be unwound", description().architecture));
   if (trace_) {
     std::ranges::move(trace_->warnings(), std::back_inserter(totals.shortfalls));
   } else if (has_trace && settings().hardware_trace) {
-    totals.shortfalls.push_back(hardware_trace::why_not_decoded("no info record at the start says what kind it is"));
+    totals.shortfalls.push_back(
+        hardware_trace::why_not_decoded("no info record at the start says what kind it is"));
   }
   return totals;
 }

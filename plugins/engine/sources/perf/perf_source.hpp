@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+
 #include "engine/model/sample_source.hpp"
 #include "engine/perfdata/reader.hpp"
 #include "engine/sources/hardware-trace/trace_merger.hpp"
@@ -16,10 +17,12 @@ class PerfSource final : public model::SampleSource {
   PerfSource(const Host& host, perfdata::Input input, const model::ReadSettings& settings);
 
   const perfdata::Reader& reader() const { return reader_; }
-  
 
   // Reads the rest for the reader's statistics alone.
-  void skip_to_end() { while (!reader_.next().empty()) {} }
+  void skip_to_end() {
+    while (!reader_.next().empty()) {
+    }
+  }
 
   const std::vector<events::Event>& events() const override { return reader_.metadata().events; }
   void start() override;

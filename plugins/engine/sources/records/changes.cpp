@@ -1,12 +1,18 @@
 #include "engine/sources/records/changes.hpp"
 
-
 namespace perfhost::sources {
 
-std::optional<perfhost_change> change_of(const model::OtherRecord& other, kernel::Record record, model::ProcessHistory& history) {
+std::optional<perfhost_change> change_of(const model::OtherRecord& other, kernel::Record record,
+                                         model::ProcessHistory& history) {
   const auto has = [&](std::uint16_t flag) { return (record.misc() & flag) != 0; };
-  const auto thread_of = [&](std::int32_t pid, std::int32_t tid) { return history.task(pid, tid).thread; };
-  perfhost_change change{.next_row = other.next_row, .thread = other.subject, .other_thread = PERFHOST_NO_THREAD, .cpu = other.origin.cpu, .time = other.origin.time};
+  const auto thread_of = [&](std::int32_t pid, std::int32_t tid) {
+    return history.task(pid, tid).thread;
+  };
+  perfhost_change change{.next_row = other.next_row,
+                         .thread = other.subject,
+                         .other_thread = PERFHOST_NO_THREAD,
+                         .cpu = other.origin.cpu,
+                         .time = other.origin.time};
   switch (record.type()) {
     case PERF_RECORD_SWITCH_CPU_WIDE:
       if (auto body = record.body(); body.rest().size() >= 8) {
@@ -16,7 +22,9 @@ std::optional<perfhost_change> change_of(const model::OtherRecord& other, kernel
       [[fallthrough]];
     case PERF_RECORD_SWITCH:
       change.thread = thread_of(other.origin.pid, other.origin.tid);
-      change.kind = !has(PERF_RECORD_MISC_SWITCH_OUT) ? PERFHOST_CHANGE_SWITCH_IN : has(PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) ? PERFHOST_CHANGE_PREEMPTION : PERFHOST_CHANGE_SWITCH_OUT;
+      change.kind = !has(PERF_RECORD_MISC_SWITCH_OUT)          ? PERFHOST_CHANGE_SWITCH_IN
+                    : has(PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) ? PERFHOST_CHANGE_PREEMPTION
+                                                               : PERFHOST_CHANGE_SWITCH_OUT;
       return change;
     case PERF_RECORD_FORK: {
       const auto ids = kernel::TaskRecord::parse(record);
@@ -35,7 +43,8 @@ std::optional<perfhost_change> change_of(const model::OtherRecord& other, kernel
       return change;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2: {
-      if (record.mode() == PERFHOST_MODE_KERNEL || record.mode() >= PERFHOST_MODE_GUEST_KERNEL) break;
+      if (record.mode() == PERFHOST_MODE_KERNEL || record.mode() >= PERFHOST_MODE_GUEST_KERNEL)
+        break;
       const auto mapped = kernel::MappingRecord::parse(record);
       const auto* mapping = history.task(mapped.pid, mapped.tid).process->space.find(mapped.start);
       change.kind = PERFHOST_CHANGE_MAPPING;

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "engine/model/cut.hpp"
 
 namespace perfhost::sources {

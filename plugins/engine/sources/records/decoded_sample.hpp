@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+
 #include "abi/bytes.hpp"
 #include "abi/sample_layout.hpp"
 

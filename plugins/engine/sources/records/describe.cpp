@@ -1,6 +1,7 @@
 #include "engine/sources/records/describe.hpp"
 
 #include <utility>
+
 #include "engine/perfdata/topology.hpp"
 #include "system/machine.hpp"
 
@@ -13,18 +14,23 @@ using perfdata::Feature;
 
 // For a feature that is a count and then that many entries.
 template <typename List>
-List read_list(const perfdata::Metadata& metadata, Feature feature, void (*read_entry)(ByteReader&, List&)) try {
+List read_list(const perfdata::Metadata& metadata, Feature feature,
+               void (*read_entry)(ByteReader&, List&)) try {
   List list;
   auto reader = metadata.feature(feature);
-  for (std::uint32_t left = reader ? reader->u32() : 0; reader && left != 0; --left) read_entry(*reader, list);
+  for (std::uint32_t left = reader ? reader->u32() : 0; reader && left != 0; --left)
+    read_entry(*reader, list);
   return list;
 } catch (const std::runtime_error&) {
   return {};
 }
 
-void read_word(ByteReader& reader, std::vector<std::string>& words) { words.emplace_back(reader.counted_text()); }
+void read_word(ByteReader& reader, std::vector<std::string>& words) {
+  words.emplace_back(reader.counted_text());
+}
 
-void read_group(ByteReader& reader, std::map<std::uint32_t, model::Description::EventGroup>& groups) {
+void read_group(ByteReader& reader,
+                std::map<std::uint32_t, model::Description::EventGroup>& groups) {
   const std::string name(reader.counted_text());
   const std::uint32_t leader = reader.u32();
   groups[leader] = {name, reader.u32()};
@@ -34,7 +40,8 @@ void read_core_type(ByteReader& reader, std::vector<model::Description::CoreType
   constexpr std::size_t most_types = 64;
   const std::string pmu(reader.counted_text());
   const auto cpus = reader.counted_text();
-  if (types.size() < most_types) types.push_back({pmu, cpus.empty() ? std::vector<int>() : kernel::parse_cpu_list(cpus)});
+  if (types.size() < most_types)
+    types.push_back({pmu, cpus.empty() ? std::vector<int>() : kernel::parse_cpu_list(cpus)});
 }
 
 void read_pmu(ByteReader& reader, std::map<std::uint32_t, std::string>& names) {
@@ -45,7 +52,8 @@ void read_pmu(ByteReader& reader, std::map<std::uint32_t, std::string>& names) {
 }  // namespace
 
 model::Description description_of(const perfdata::Metadata& metadata, std::string name) {
-  model::Description description{.name = std::move(name),
+  model::Description description{
+      .name = std::move(name),
       .has_counts = metadata.features.contains(Feature::stat),
       .host = metadata.feature_text(Feature::host_name),
       .release = metadata.feature_text(Feature::os_release),
@@ -59,14 +67,20 @@ model::Description description_of(const perfdata::Metadata& metadata, std::strin
     const Range range{times->u64(), times->u64()};
     if (range.last != 0 && range.first <= range.last) description.sample_times = range;
   }
-  for (const auto& [number, cpu] : perfdata::read_topology(metadata)) description.cpus[number] = {sizeof(perfhost_cpu), cpu.socket, cpu.core, cpu.node};
+  for (const auto& [number, cpu] : perfdata::read_topology(metadata))
+    description.cpus[number] = {sizeof(perfhost_cpu), cpu.socket, cpu.core, cpu.node};
   return description;
 }
 
 symbols::Origin origin_of(const perfdata::Reader& reader, symbols::SearchPaths paths) {
   const auto& metadata = reader.metadata();
-  return {metadata.feature_text(Feature::host_name), metadata.feature_text(Feature::os_release), metadata.feature_text(Feature::architecture),
-          std::string(metadata.build_id_of(kernel::kernel_name)), reader.input().modified, kernel::Machine::from_environment(), std::move(paths)};
+  return {metadata.feature_text(Feature::host_name),
+          metadata.feature_text(Feature::os_release),
+          metadata.feature_text(Feature::architecture),
+          std::string(metadata.build_id_of(kernel::kernel_name)),
+          reader.input().modified,
+          kernel::Machine::from_environment(),
+          std::move(paths)};
 }
 
 }  // namespace perfhost::sources

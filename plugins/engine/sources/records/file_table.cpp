@@ -5,21 +5,20 @@
 
 #include <algorithm>
 
-#include "engine/symbols/store/embedded_symbols.hpp"
-#include "os/file_descriptor.hpp"
-#include "engine/sources/records/stored_names.hpp"
+#include "engine/sources/records/cut_marks.hpp"
 #include "engine/sources/records/mapped_files.hpp"
+#include "engine/sources/records/process_files.hpp"
+#include "engine/sources/records/stored_names.hpp"
 #include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
-#include "engine/symbols/kernel/kernel_binary.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
-#include "support/printable.hpp"
-#include "engine/sources/records/process_files.hpp"
-#include "engine/sources/records/cut_marks.hpp"
+#include "engine/symbols/kernel/kernel_binary.hpp"
+#include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/symbol_sources.hpp"
+#include "os/file_descriptor.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::sources {
-
 
 std::string identity_of(std::string_view path, std::string_view build_id, kernel::Inode inode) {
   return fmt::format("{} {} {} {}", symbols::to_hex(build_id), inode.number, inode.generation,
@@ -41,9 +40,11 @@ void FileTable::add_fallback(model::File& file, std::int32_t pid) const {
     file.fallback = std::move(table);
     if (file.build_id.empty() || !file.binary) std::swap(file.binary, file.fallback);
   } else if (has_source && file.binary && file.kind != PERFHOST_FILE_JIT) {
-    file.fallback = std::make_unique<symbols::ListedSymbols>([sources = origin_.sources, kind = file.kind, pid, path = file.path, build_id = file.build_id](auto& content) {
-      sources->list_symbols({kind, pid, path, build_id}, content);
-    });
+    file.fallback = std::make_unique<symbols::ListedSymbols>(
+        [sources = origin_.sources, kind = file.kind, pid, path = file.path,
+         build_id = file.build_id](auto& content) {
+          sources->list_symbols({kind, pid, path, build_id}, content);
+        });
   }
 }
 
@@ -58,10 +59,11 @@ FileId FileTable::add(model::File made, std::string identity, std::int32_t pid) 
   const bool is_given = file.kind == PERFHOST_FILE_KERNEL &&
                         !(paths.kernel_image.empty() && paths.kernel_symbols.empty());
   if (!is_given) file.embedded = find_embedded(file.identity);
-return FileId(catalog_.files.size() - 1);
+  return FileId(catalog_.files.size() - 1);
 }
 
-FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode, auto make_file, std::int32_t pid) {
+FileId FileTable::intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
+                         auto make_file, std::int32_t pid) {
   // A checksum says all, and is the same whichever mapping comes first.
   if (inode.checksum() != 0) inode = {0, inode.generation - inode.own_generation()};
   const auto key = std::tuple(path, std::string(build_id), inode.number);
@@ -93,19 +95,27 @@ bool FileTable::has_perf_map(std::int32_t pid) const {
 }
 
 // This names what the recording's log does not, if the process can have written more since.
-std::unique_ptr<symbols::Binary> FileTable::make_jit_symbols(std::int32_t pid, const model::Process::Life& life) const {
-  const auto log = stored_ != nullptr ? stored_->jit_log({pid, life.program_start}) : std::span<const embedded::JitLogEntry>();
-  ProcessFiles files{.pid = pid, .start = life.start, .clock = wall_clock_, .origin = origin_, .is_logged = !log.empty()};
+std::unique_ptr<symbols::Binary> FileTable::make_jit_symbols(
+    std::int32_t pid, const model::Process::Life& life) const {
+  const auto log = stored_ != nullptr ? stored_->jit_log({pid, life.program_start})
+                                      : std::span<const embedded::JitLogEntry>();
+  ProcessFiles files{.pid = pid,
+                     .start = life.start,
+                     .clock = wall_clock_,
+                     .origin = origin_,
+                     .is_logged = !log.empty()};
   for (const auto& entry : log) {
     if (files.first_line.empty()) files.first_line = entry.bytes.substr(0, entry.bytes.find('\n'));
     if (!entry.problem.empty()) files.problem = entry.problem;
   }
-  files.log_has_all = !log.empty() && origin_.paths.root.empty() && (log.back().has_ended || !stored_->is_whole());
-  return std::make_unique<symbols::ListedSymbols>([files](auto& content) { files.list_symbols(content); });
+  files.log_has_all =
+      !log.empty() && origin_.paths.root.empty() && (log.back().has_ended || !stored_->is_whole());
+  return std::make_unique<symbols::ListedSymbols>(
+      [files](auto& content) { files.list_symbols(content); });
 }
 
 model::Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
-                                     const model::Process::Life& life) {
+                                            const model::Process::Life& life) {
   const std::uint64_t end = end_of(record.start, record.length);
   if ((record.protection & PROT_EXEC) == 0) {
     const std::string path(record.path);
@@ -118,13 +128,15 @@ model::Mapping FileTable::anonymous_mapping(const kernel::MappingRecord& record,
     programs.push_back(life.program_start);
   const auto path = perf_map_path(record.pid);
   const FileId file = intern(path, {}, {.number = programs.size() - 1}, [&] {
-    return model::File{path, name_of_jit(record.pid), make_jit_symbols(record.pid, life), PERFHOST_FILE_JIT};
+    return model::File{path, name_of_jit(record.pid), make_jit_symbols(record.pid, life),
+                       PERFHOST_FILE_JIT};
   });
   return {.end = end, .file = file, .may_be_generated = true};
 }
 
 model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
-                                std::optional<std::uint64_t> time, const model::Process::Life& life) {
+                                       std::optional<std::uint64_t> time,
+                                       const model::Process::Life& life) {
   const std::uint64_t end = end_of(record.start, record.length);
   const std::string path(record.path);
   if (path == perfdata::unknown_mappings) return {.end = end};
@@ -137,11 +149,13 @@ model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
   if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
       sizeof(void*) == 8) {
     // A 32-bit process has a vdso of its own, unlike ours.
-    return {end, 0 - record.start, intern("[vdso32]", {}, {}, [&] { return model::File{path, path}; })};
+    return {end, 0 - record.start,
+            intern("[vdso32]", {}, {}, [&] { return model::File{path, path}; })};
   }
   const auto build_id = build_id_of(record);
-  const FileId file =
-      intern(path, build_id, build_id.empty() ? record.inode : kernel::Inode(), [&] {
+  const FileId file = intern(
+      path, build_id, build_id.empty() ? record.inode : kernel::Inode(),
+      [&] {
         symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
         if (time)
           recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
@@ -149,8 +163,11 @@ model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
             !symbols::is_present(recorded, origin_)) {
           stored_->await_symbols();
         }
-        return model::File{path, base_name(path), std::make_unique<symbols::ElfBinary>(recorded, origin_),
-                    symbols::kind_of_file(path), build_id}; }, record.pid);
+        return model::File{path, base_name(path),
+                           std::make_unique<symbols::ElfBinary>(recorded, origin_),
+                           symbols::kind_of_file(path), build_id};
+      },
+      record.pid);
   return {.end = end,
           .bias = (is_vdso ? 0 : record.file_offset) - record.start,
           .file = file,
@@ -191,9 +208,12 @@ model::Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
 model::Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
   const std::string name(record.name);
   const FileId file = intern(name, {}, {.number = record.length}, [&] {
-    model::File generated{name, name, std::make_unique<symbols::GeneratedBinary>(name, record.length), PERFHOST_FILE_KERNEL};
-generated.cut = cut_of_mark(name);
-return generated; });
+    model::File generated{name, name,
+                          std::make_unique<symbols::GeneratedBinary>(name, record.length),
+                          PERFHOST_FILE_KERNEL};
+    generated.cut = cut_of_mark(name);
+    return generated;
+  });
   return {end_of(record.start, record.length), 0 - record.start, file};
 }
 

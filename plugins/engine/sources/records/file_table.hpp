@@ -4,11 +4,11 @@
 #include <tuple>
 
 #include "abi/records.hpp"
-#include "engine/perfdata/metadata.hpp"
 #include "engine/model/address_space.hpp"
 #include "engine/model/catalog.hpp"
-#include "engine/symbols/origin.hpp"
 #include "engine/model/process_history.hpp"
+#include "engine/perfdata/metadata.hpp"
+#include "engine/symbols/origin.hpp"
 
 namespace perfhost::symbols {
 class KernelBinary;
@@ -25,16 +25,17 @@ std::string identity_of(std::string_view path, std::string_view build_id, kernel
 // Says which file a mapping record is about, and how its addresses become locations.
 class FileTable {
  public:
-  FileTable(model::Catalog& catalog, const perfdata::Metadata& metadata, const symbols::Origin& origin,
-            StoredNames* kept = nullptr);
+  FileTable(model::Catalog& catalog, const perfdata::Metadata& metadata,
+            const symbols::Origin& origin, StoredNames* kept = nullptr);
 
   const WallClock& wall_clock() const { return *wall_clock_; }
   FileId add(model::File file, std::string identity, std::int32_t pid = 0);
 
   // A time of 0 is before the recording. Without one, a file may have been mapped as late as its
   // end.
-  model::Mapping user_mapping(const kernel::MappingRecord& record, std::optional<std::uint64_t> time = {},
-                       const model::Process::Life& life = {});
+  model::Mapping user_mapping(const kernel::MappingRecord& record,
+                              std::optional<std::uint64_t> time = {},
+                              const model::Process::Life& life = {});
   model::Mapping kernel_mapping(const kernel::MappingRecord& record);
   model::Mapping module_mapping(const kernel::MappingRecord& record);
   model::Mapping generated_mapping(const kernel::KernelSymbolRecord& record);
@@ -47,10 +48,11 @@ class FileTable {
 
   FileId intern(const std::string& path, std::string_view build_id, kernel::Inode inode,
                 auto make_file, std::int32_t pid = 0);
-void add_fallback(model::File& file, std::int32_t pid) const;
-  model::Mapping anonymous_mapping(const kernel::MappingRecord& record, const model::Process::Life& life);
+  void add_fallback(model::File& file, std::int32_t pid) const;
+  model::Mapping anonymous_mapping(const kernel::MappingRecord& record,
+                                   const model::Process::Life& life);
   std::unique_ptr<symbols::Binary> make_jit_symbols(std::int32_t pid,
-                                                 const model::Process::Life& life) const;
+                                                    const model::Process::Life& life) const;
   embedded::File* find_embedded(const std::string& identity) const;
   bool has_perf_map(std::int32_t pid) const;
   std::string build_id_of(const kernel::MappingRecord& record) const;

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/sources/records/mapped_files.hpp"
 #include "engine/symbols/elf/debug_locator.hpp"
-#include "support/printable.hpp"
+#include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/symbol_sources.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::sources {
 namespace {
@@ -22,7 +22,8 @@ class GuestProgram : symbols::Origin, public symbols::ElfBinary {
 
 }  // namespace
 
-Guests::Guests(model::Catalog& catalog, const perfdata::Metadata& metadata, const symbols::Origin& origin)
+Guests::Guests(model::Catalog& catalog, const perfdata::Metadata& metadata,
+               const symbols::Origin& origin)
     : catalog_(catalog),
       metadata_(metadata),
       origin_(origin),
@@ -85,7 +86,7 @@ void Guests::map_kernel(Guest& guest, const kernel::MappingRecord& record) {
   // The name ends in a symbol's, and the offset is that symbol's address.
   const std::string name(record.path.substr(0, record.path.find(']') + 1));
   const symbols::ReferenceSymbol reference{std::string(record.path.substr(name.size())),
-                                   record.file_offset};
+                                           record.file_offset};
   const std::string build_id(record.build_id.empty() ? metadata_.build_id_of(name)
                                                      : record.build_id);
   const FileId file = intern(guest.pid, {name, name, kernel_binary(guest, reference, build_id),
@@ -125,7 +126,8 @@ void Guests::map_module(Guest& guest, const std::string& path, const kernel::Mod
 
 void Guests::map_program(Guest& guest, const kernel::MappingRecord& record) {
   const std::string path(record.path);
-  model::File file{path, base_name(path), nullptr, symbols::kind_of_file(path), std::string(record.build_id)};
+  model::File file{path, base_name(path), nullptr, symbols::kind_of_file(path),
+                   std::string(record.build_id)};
   // Nothing but a build id could show that one of the host's files is the same.
   if (path.starts_with('/') && !(guest.files->root.empty() && file.build_id.empty())) {
     auto origin = origin_;
@@ -140,8 +142,7 @@ void Guests::map_program(Guest& guest, const kernel::MappingRecord& record) {
 
 FileId Guests::intern(std::int32_t pid, model::File file) {
   file.identity = fmt::format("guest {} {} {}", pid, symbols::to_hex(file.build_id), file.path);
-  const auto [entry, is_new] =
-      known_.try_emplace(file.identity, catalog_.files.next_id());
+  const auto [entry, is_new] = known_.try_emplace(file.identity, catalog_.files.next_id());
   if (!is_new) return entry->second;
   file.path = printable(file.path);
   file.name = printable(file.name);

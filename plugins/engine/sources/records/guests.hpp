@@ -1,24 +1,23 @@
 #pragma once
 
-
-#include "engine/perfdata/metadata.hpp"
+#include "engine/model/address_locator.hpp"
 #include "engine/model/address_space.hpp"
 #include "engine/model/catalog.hpp"
+#include "engine/perfdata/metadata.hpp"
 #include "engine/symbols/guest/guest_binary.hpp"
 #include "engine/symbols/guest/guest_files.hpp"
-#include "engine/model/address_locator.hpp"
 
 namespace perfhost::sources {
 
 class Guests final : public model::GuestSpaces {
-public:
+ public:
   // Throws Error if a file that the user gave will not do.
-  Guests(model::Catalog& catalog, const perfdata::Metadata& metadata, const symbols::Origin& origin);
+  Guests(model::Catalog& catalog, const perfdata::Metadata& metadata,
+         const symbols::Origin& origin);
 
   // `mode` is one of the guests' two.
   void map(const kernel::MappingRecord& record, std::uint8_t mode);
   const model::Mapping* find(std::int32_t pid, std::uint8_t mode, std::uint64_t address) override;
-
 
  private:
   struct Guest {
@@ -46,7 +45,7 @@ public:
   const symbols::Origin& origin_;
   std::map<std::int32_t, symbols::GuestFiles> files_;
   std::map<std::int32_t, Guest> guests_;
-  
+
   std::map<std::string, FileId> known_;  // By identity.
 };
 

@@ -1,10 +1,11 @@
 #include "engine/sources/records/history_builder.hpp"
 
 #include <sys/mman.h>
+
 #include "engine/sources/records/guests.hpp"
 #include "engine/sources/records/jit_sources.hpp"
-#include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
+#include "engine/symbols/jit/perf_map.hpp"
 #include "os/workload.hpp"
 
 namespace perfhost::sources {
@@ -33,7 +34,8 @@ ThreadId HistoryBuilder::play(Record record, std::uint64_t time) {
     case PERF_RECORD_NAMESPACES: {
       constexpr std::size_t link = 2 * std::size_t{CGROUP_NS_INDEX};
       const auto [pid, tid, links] = kernel::NamespacesRecord::parse(record);
-      if (links.size() > link) history_.set_cgroup_namespace(history_.task(pid, tid), links[link], links[link + 1]);
+      if (links.size() > link)
+        history_.set_cgroup_namespace(history_.task(pid, tid), links[link], links[link + 1]);
       return known_thread(tid);
     }
     case PERF_RECORD_KSYMBOL: {
@@ -56,7 +58,8 @@ ThreadId HistoryBuilder::play(Record record, std::uint64_t time) {
 
 ThreadId HistoryBuilder::play_name(Record record, std::uint64_t time) {
   const auto [pid, tid, name] = kernel::NameRecord::parse(record);
-  const bool is_workload = catalog_.threads[history_.task(pid, tid).thread].name == kernel::Workload::name_before_exec;
+  const bool is_workload =
+      catalog_.threads[history_.task(pid, tid).thread].name == kernel::Workload::name_before_exec;
   auto& task = history_.rename(pid, tid, name);
   if ((record.misc() & PERF_RECORD_MISC_COMM_EXEC) == 0) return task.thread;
   if (auto& life = task.process->life; is_workload && life.start == 0) life.start = time;
@@ -83,10 +86,12 @@ ThreadId HistoryBuilder::play_mapping(Record record, std::uint64_t time) {
   } else if (record.mode() != PERFHOST_MODE_KERNEL) {
     auto& task = history_.task(mapping.pid, mapping.tid);
     auto& process = *task.process;
-    const auto code = extras_.dates_mappings ? files_.user_mapping(mapping, time, process.life) : files_.user_mapping(mapping);
+    const auto code = extras_.dates_mappings ? files_.user_mapping(mapping, time, process.life)
+                                             : files_.user_mapping(mapping);
     if (auto* jits = extras_.jits) {
       if (symbols::is_jit_dump(mapping.path)) jits->attach_dump(mapping, time, process);
-      if ((mapping.protection & PROT_EXEC) != 0 && symbols::may_hold_jit_code(mapping)) jits->attach_perf_map(mapping.pid, process);
+      if ((mapping.protection & PROT_EXEC) != 0 && symbols::may_hold_jit_code(mapping))
+        jits->attach_perf_map(mapping.pid, process);
     }
     history_.map(task, mapping.start, code, time);
     return task.thread;

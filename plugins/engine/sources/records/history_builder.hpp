@@ -1,9 +1,9 @@
 #pragma once
 
 #include "abi/records.hpp"
+#include "abi/sample_layout.hpp"
 #include "engine/model/process_history.hpp"
 #include "engine/sources/records/file_table.hpp"
-#include "abi/sample_layout.hpp"
 
 namespace perfhost::sources {
 
@@ -20,7 +20,9 @@ class HistoryBuilder {
     bool dates_mappings = false;  // Whether a file that has changed since its mapping is refused.
   };
 
-  HistoryBuilder(model::ProcessHistory& history, model::Catalog& catalog, FileTable& files, Extras extras) : history_(history), catalog_(catalog), files_(files), extras_(extras) {}
+  HistoryBuilder(model::ProcessHistory& history, model::Catalog& catalog, FileTable& files,
+                 Extras extras)
+      : history_(history), catalog_(catalog), files_(files), extras_(extras) {}
 
   // Gives the thread that the record is about, if it names one. Any other record is passed over.
   ThreadId play(kernel::Record record, std::uint64_t time);

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/symbols/store/embedded_symbols.hpp"
-#include "engine/sources/records/stored_names.hpp"
 #include "engine/sources/records/mapped_files.hpp"
+#include "engine/sources/records/stored_names.hpp"
 #include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
+#include "engine/symbols/store/embedded_symbols.hpp"
 
 namespace perfhost::sources {
 namespace {
@@ -126,8 +126,7 @@ void JitSources::attach_perf_map(std::int32_t pid, model::Process& process) {
   auto entry = sources_.find(key);
   if (entry == sources_.end()) {
     if (stored_.jit_log(key).empty()) return;
-    entry = sources_.emplace(key, make_source({perf_map_path(pid), name_of_jit(pid)}, ""))
-                .first;
+    entry = sources_.emplace(key, make_source({perf_map_path(pid), name_of_jit(pid)}, "")).first;
     read_log(key, entry->second);
   }
   attach(process, entry->second.jit, false);

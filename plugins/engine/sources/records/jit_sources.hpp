@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/symbols/store/jit_log.hpp"
-#include "engine/sources/records/file_table.hpp"
 #include "engine/model/process_history.hpp"
+#include "engine/sources/records/file_table.hpp"
+#include "engine/symbols/store/jit_log.hpp"
 
 namespace perfhost::sources {
 
@@ -15,7 +15,8 @@ class JitSources {
       : catalog_(catalog), files_(files), stored_(stored), metadata_(metadata), origin_(origin) {}
 
   // A JIT maps its dump for no other reason than to have the recording name it.
-  void attach_dump(const kernel::MappingRecord& record, std::uint64_t time, model::Process& process);
+  void attach_dump(const kernel::MappingRecord& record, std::uint64_t time,
+                   model::Process& process);
   void attach_perf_map(std::int32_t pid, model::Process& process);
   // For the copy of its parent's space that a new process starts with.
   void inherit(std::int32_t pid, std::uint64_t time, model::Process& process);

@@ -15,8 +15,6 @@ inline std::string base_name(std::string_view path) {
 
 inline std::string name_of_jit(std::int32_t pid) { return "[JIT] tid " + std::to_string(pid); }
 
-
-
 // Both "/lib/modules/.../snd-pcm.ko.xz" and "[snd_pcm]" give "snd_pcm".
 inline std::string module_name(std::string_view path) {
   auto name = base_name(path.starts_with('[') ? path.substr(1, path.size() - 2) : path);

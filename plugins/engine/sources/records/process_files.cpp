@@ -1,13 +1,15 @@
 #include "engine/sources/records/process_files.hpp"
 
+#include <perfhost/profile.h>
+
 #include "engine/symbols/jit/jit_file.hpp"
 #include "engine/symbols/symbol_sources.hpp"
 #include "support/perf_map.hpp"
-#include <perfhost/profile.h>
 
 namespace perfhost::sources {
 
-std::string ProcessFiles::read(const std::string& path, symbols::ListedSymbols::Content& content) const {
+std::string ProcessFiles::read(const std::string& path,
+                               symbols::ListedSymbols::Content& content) const {
   const bool is_perf_map = path == perf_map_path(pid);
   if (is_perf_map && log_has_all) {
     content.path = path;
@@ -32,7 +34,8 @@ std::string ProcessFiles::read(const std::string& path, symbols::ListedSymbols::
 void ProcessFiles::list_symbols(symbols::ListedSymbols::Content& content) const {
   content.overlaps_are_in_doubt = start != 0 && origin.paths.root.empty();
   if (origin.sources) {
-    origin.sources->list_symbols({PERFHOST_FILE_JIT, pid, perf_map_path(pid)}, content, [&](const std::string& path) { return read(path, content); });
+    origin.sources->list_symbols({PERFHOST_FILE_JIT, pid, perf_map_path(pid)}, content,
+                                 [&](const std::string& path) { return read(path, content); });
   }
   if (!content.empty()) {
     content.problem.clear();

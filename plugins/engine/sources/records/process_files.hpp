@@ -2,8 +2,9 @@
 
 #include <memory>
 #include <string>
-#include "engine/symbols/listed_symbols.hpp"
+
 #include "engine/sources/records/wall_clock.hpp"
+#include "engine/symbols/listed_symbols.hpp"
 
 namespace perfhost::sources {
 

@@ -2,9 +2,10 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <span>
+
 #include "engine/model/sample_source.hpp"
-#include "engine/perfdata/order_queue.hpp"
 #include "engine/perfdata/event_index.hpp"
+#include "engine/perfdata/order_queue.hpp"
 #include "engine/sources/records/decoded_sample.hpp"
 #include "engine/sources/records/history_builder.hpp"
 #include "engine/sources/records/jit_sources.hpp"
@@ -17,7 +18,8 @@ namespace perfhost::sources {
 class Resolver {
  public:
   // `reader` has the names that the recording holds itself, and may be null.
-  Resolver(model::SampleSource& source, const perfdata::Metadata& metadata, const perfdata::EventIndex& events, perfdata::Reader* reader);
+  Resolver(model::SampleSource& source, const perfdata::Metadata& metadata,
+           const perfdata::EventIndex& events, perfdata::Reader* reader);
 
   // A batch is begun, played to any number of times, and ended.
   void begin_batch() { jits_.refresh(); }
@@ -36,9 +38,11 @@ class Resolver {
   void play_other(kernel::Record record, std::uint64_t time, model::Batch& batch);
   void play_sample(kernel::Record record, model::Batch& batch);
   model::Task& enter(const kernel::SampleHead& head, std::uint8_t mode, model::Batch& batch);
-  void add_row(model::Batch& batch, std::uint32_t event, const model::Task& task, const kernel::SampleHead& head, LocationId location, StackId stack);
+  void add_row(model::Batch& batch, std::uint32_t event, const model::Task& task,
+               const kernel::SampleHead& head, LocationId location, StackId stack);
   void add_details(kernel::Record record, model::Batch& batch);
-  void add_details(std::uint32_t event, std::uint8_t mode, const kernel::SampleHead& head, const kernel::SampleTail& tail, model::Batch& batch);
+  void add_details(std::uint32_t event, std::uint8_t mode, const kernel::SampleHead& head,
+                   const kernel::SampleTail& tail, model::Batch& batch);
   void follow_jit(model::Process& process, std::uint64_t time, model::Batch& batch);
   void prefetch_kernel();
 

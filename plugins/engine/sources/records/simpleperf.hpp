@@ -5,9 +5,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include "engine/symbols/listed_symbols.hpp"
+
 #include "engine/perfdata/input.hpp"
 #include "engine/perfdata/metadata.hpp"
+#include "engine/symbols/listed_symbols.hpp"
 
 namespace perfhost::sources {
 
@@ -16,7 +17,8 @@ class SimpleperfSymbols {
  public:
   // Throws MalformedData.
   SimpleperfSymbols(const perfdata::Input& input, const perfdata::Metadata& metadata);
-  SimpleperfSymbols(std::string_view first_form, std::string_view second_form);  // The two features.
+  SimpleperfSymbols(std::string_view first_form,
+                    std::string_view second_form);  // The two features.
 
   // Null if that file has none.
   std::unique_ptr<symbols::Binary> find(std::string_view path) const;

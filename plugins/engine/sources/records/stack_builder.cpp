@@ -3,8 +3,8 @@
 #include <bit>
 #include <utility>
 
-#include "engine/unwind/link_register.hpp"
 #include "engine/unwind/cursor.hpp"
+#include "engine/unwind/link_register.hpp"
 
 namespace perfhost::sources {
 using Cause = model::Cut::Cause;
@@ -33,10 +33,13 @@ std::uint8_t mode_of_context(std::uint64_t context) {
 
 }  // namespace
 
-StackBuilder::StackBuilder(const perfdata::Metadata& metadata, model::Catalog& catalog, const model::ProcessHistory& history, model::AddressLocator& locator, const model::ReadSettings& settings)
+StackBuilder::StackBuilder(const perfdata::Metadata& metadata, model::Catalog& catalog,
+                           const model::ProcessHistory& history, model::AddressLocator& locator,
+                           const model::ReadSettings& settings)
     : metadata_(metadata),
       catalog_(catalog),
-      history_(history), locator_(locator),
+      history_(history),
+      locator_(locator),
       most_frames_(settings.most_frames),
       chain_cache_(settings.stacks ? 1 << chain_cache_bits : 0) {
   if (const auto* architecture = unwind::find_architecture(metadata.architecture())) {
@@ -66,12 +69,15 @@ void StackBuilder::resolve_deferred(model::Batch& batch) {
   deferred_.clear();
 }
 
-StackBuilder::Resolved StackBuilder::resolve(model::Task& task, std::uint32_t event, const kernel::SampleTail& tail) {
+StackBuilder::Resolved StackBuilder::resolve(model::Task& task, std::uint32_t event,
+                                             const kernel::SampleTail& tail) {
   read_chain(task, tail.call_chain, link_of(event, tail));
   const bool chain_has_user_frames =
       !frames_.empty() && catalog_.locations[frames_.back()].mode == PERFHOST_MODE_USER;
-  const auto cut = tail.user_stack.empty() || chain_has_user_frames ? Cause::none : add_unwound_frames(task, event, tail);
-return {intern_frames(task), cut};
+  const auto cut = tail.user_stack.empty() || chain_has_user_frames
+                       ? Cause::none
+                       : add_unwound_frames(task, event, tail);
+  return {intern_frames(task), cut};
 }
 
 StackId StackBuilder::intern_frames(model::Task& task) {
@@ -105,12 +111,14 @@ void StackBuilder::mend_innermost_call(const model::Task& task, std::size_t firs
     if (const auto stale = unwind::stale_frame(rule, {first, frames_.end()}))
       frames_.erase(first + static_cast<std::ptrdiff_t>(*stale));
   } else if (unwind::lacks_caller(rule)) {
-    const std::uint64_t address = link & architecture.address_mask(task.process->space.last_start());
+    const std::uint64_t address =
+        link & architecture.address_mask(task.process->space.last_start());
     frames_.insert(first + 1, locator_.locate(task, PERFHOST_MODE_USER, address, true));
   }
 }
 
-void StackBuilder::read_chain(const model::Task& task, const kernel::Words& chain, std::uint64_t link) {
+void StackBuilder::read_chain(const model::Task& task, const kernel::Words& chain,
+                              std::uint64_t link) {
   frames_.clear();
   std::size_t first_user_frame = SIZE_MAX;
   std::uint8_t mode = PERFHOST_MODE_USER;
@@ -130,10 +138,10 @@ void StackBuilder::read_chain(const model::Task& task, const kernel::Words& chai
 }
 
 Cause StackBuilder::add_unwound_frames(const model::Task& task, std::uint32_t event,
-                                      const kernel::SampleTail& tail) {
+                                       const kernel::SampleTail& tail) {
   if (!unwind_rules_) {
     met_foreign_stacks_ = true;
-return Cause::none;
+    return Cause::none;
   }
   auto cursor = unwind::Cursor::start(unwind_rules_->architecture(),
                                       metadata_.events[event].attributes.sample_regs_user, tail,
@@ -147,9 +155,9 @@ return Cause::none;
     const auto step = cursor->step(unwind_rules_->at(location));
     if (step == Step::to_caller) continue;
     if (step == Step::at_root) break;
-return step == Step::beyond_copy ? Cause::end_of_copy : Cause::no_rules;
-}
-return Cause::none;
+    return step == Step::beyond_copy ? Cause::end_of_copy : Cause::no_rules;
+  }
+  return Cause::none;
 }
 
 }  // namespace perfhost::sources

@@ -6,20 +6,21 @@
 
 #include <utility>
 
+#include "engine/perfdata/feature_update.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
 #include "engine/symbols/store/embedded_symbols.hpp"
-#include "engine/perfdata/feature_update.hpp"
 
 namespace perfhost::sources {
 
 constexpr auto jit_log_feature = perfdata::Feature::jit_log;
 
-StoredNames::StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog, bool is_awaited)
+StoredNames::StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog,
+                         bool is_awaited)
     : host_(host),
       reader_(reader),
       catalog_(catalog),
       is_whole_(reader == nullptr || !reader->metadata().is_pipe_format) {
-if (reader == nullptr) return;
+  if (reader == nullptr) return;
   // That is enough to tell a stored recording from one that is being made.
   if (is_awaited) patience_ = std::chrono::seconds(1);
   const auto section = [&](perfdata::Feature feature) {
@@ -28,13 +29,14 @@ if (reader == nullptr) return;
   };
   load_symbols(section(perfdata::Feature::embedded_symbols));
   load_jit_log(section(jit_log_feature));
-if (is_whole_) load_simpleperf_symbols();
+  if (is_whole_) load_simpleperf_symbols();
 }
 
 void StoredNames::load_simpleperf_symbols() try {
   simpleperf_.emplace(reader_->input(), reader_->metadata());
 } catch (const std::runtime_error& error) {
-  host_.warn(fmt::format("the symbols that simpleperf stored in {} are not used: {}", reader_->input().name, error.what()));
+  host_.warn(fmt::format("the symbols that simpleperf stored in {} are not used: {}",
+                         reader_->input().name, error.what()));
 }
 
 void StoredNames::load_symbols(std::string_view section) try {

@@ -2,21 +2,21 @@
 
 #include <perfhost/host.hpp>
 
-#include "engine/symbols/store/jit_log.hpp"
-#include "engine/perfdata/reader.hpp"
 #include "engine/model/catalog.hpp"
+#include "engine/perfdata/reader.hpp"
 #include "engine/sources/records/simpleperf.hpp"
+#include "engine/symbols/store/jit_log.hpp"
 
 namespace perfhost::sources {
 
-// The names that a recording holds itself: embedded symbols, the log of its JITs, and simpleperf's tables. A file has
-// them in its header. In a pipe they may come after the samples that need them, so it is read
-// ahead.
+// The names that a recording holds itself: embedded symbols, the log of its JITs, and simpleperf's
+// tables. A file has them in its header. In a pipe they may come after the samples that need them,
+// so it is read ahead.
 class StoredNames {
  public:
   // With `is_awaited`, somebody may be watching the samples as they come. Without a reader there
-// are none.
-StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog, bool is_awaited);
+  // are none.
+  StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog, bool is_awaited);
 
   // Puts in the catalog the symbols that a pipe has at its end.
   void await_symbols();
@@ -25,15 +25,17 @@ StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog,
   std::span<const embedded::JitLogEntry> jit_log(const embedded::JitLogKey& key);
   bool is_whole() const { return is_whole_ || reader_->has_read_all(); }
   // The symbols that simpleperf has stored for that file, or null.
-std::unique_ptr<symbols::Binary> simpleperf_symbols(std::string_view path) const { return simpleperf_ ? simpleperf_->find(path) : nullptr; }
+  std::unique_ptr<symbols::Binary> simpleperf_symbols(std::string_view path) const {
+    return simpleperf_ ? simpleperf_->find(path) : nullptr;
+  }
 
-// Call this between batches. True if the log may have grown.
+  // Call this between batches. True if the log may have grown.
   bool refresh() { return follows_pipe_ && read_on(); }
 
  private:
   void load_symbols(std::string_view section);
   void load_jit_log(std::string_view section);
-void load_simpleperf_symbols();
+  void load_simpleperf_symbols();
   bool read_on();
 
   Host host_;
@@ -41,7 +43,7 @@ void load_simpleperf_symbols();
   model::Catalog& catalog_;
   perfdata::Reader::Patience patience_;
   embedded::JitLog jit_log_;
-std::optional<SimpleperfSymbols> simpleperf_;
+  std::optional<SimpleperfSymbols> simpleperf_;
   std::size_t jit_log_size_ = 0;
   bool is_whole_ = false;
   bool has_symbols_ = false;

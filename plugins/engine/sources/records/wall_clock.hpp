@@ -1,9 +1,9 @@
 #pragma once
 
-#include "perf/clocks.hpp"
+#include "engine/base/lazy.hpp"
 #include "engine/perfdata/metadata.hpp"
 #include "engine/symbols/jit/jit_file.hpp"
-#include "engine/base/lazy.hpp"
+#include "perf/clocks.hpp"
 
 namespace perfhost::sources {
 

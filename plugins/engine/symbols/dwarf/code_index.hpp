@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "engine/symbols/dwarf/dwarf_file.hpp"
-#include "engine/symbols/elf/folding.hpp"
 #include "engine/symbols/dwarf/range_index.hpp"
+#include "engine/symbols/elf/folding.hpp"
 
 namespace perfhost::symbols {
 

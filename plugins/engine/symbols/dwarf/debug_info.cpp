@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include <filesystem>
+
 #include "perf/clocks.hpp"
 
 namespace perfhost::symbols {

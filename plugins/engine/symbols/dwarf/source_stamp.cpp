@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+
 #include "perf/clocks.hpp"
 
 // From libiberty, which Debian installs without this header.

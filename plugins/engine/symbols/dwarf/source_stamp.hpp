@@ -20,8 +20,6 @@ struct SourceStamp {
   std::vector<Function> functions;  // Some of those that it defines.
 };
 
-
-
 // Where each line starts, and then where the last ends.
 std::vector<std::uint32_t> find_line_starts(std::string_view text);
 

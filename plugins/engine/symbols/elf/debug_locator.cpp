@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "engine/symbols/symbol_sources.hpp"
 #include "engine/symbols/store/held_files.hpp"
+#include "engine/symbols/symbol_sources.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -36,7 +36,8 @@ std::vector<std::string> places_under(const std::string& root, const fs::path& p
 
 std::string download(const std::string& build_id, const fs::path& path, const Origin& origin) {
   if (!origin.sources || build_id.empty()) return {};
-  auto copy = origin.sources->find_file({kind_of_file(path.string()), 0, path, build_id}, PERFHOST_BUILD_DEBUG_FILE);
+  auto copy = origin.sources->find_file({kind_of_file(path.string()), 0, path, build_id},
+                                        PERFHOST_BUILD_DEBUG_FILE);
   return has_build_id(copy, build_id) ? copy : "";
 }
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 
-#include "engine/symbols/binary.hpp"
 #include "engine/base/lazy.hpp"
+#include "engine/symbols/binary.hpp"
 #include "engine/symbols/elf/locator.hpp"
 
 namespace perfhost::symbols {

@@ -7,12 +7,12 @@
 
 #include <filesystem>
 
-#include "system/processes.hpp"
 #include "engine/symbols/elf/checksum.hpp"
 #include "engine/symbols/elf/debug_locator.hpp"
-#include "engine/symbols/symbol_sources.hpp"
-#include "engine/symbols/store/held_files.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
+#include "engine/symbols/store/held_files.hpp"
+#include "engine/symbols/symbol_sources.hpp"
+#include "system/processes.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -106,7 +106,8 @@ LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) 
       first_with_build_id({path, held_path(recorded, origin), cached, entry, inner_path}, build_id);
   if (files.runtime_path.empty() && origin.sources && !is_vdso) {
     files = first_with_build_id(
-        {origin.sources->find_file({kind_of_file(own_path), recorded.pid, own_path, build_id}, PERFHOST_BUILD_PROGRAM)},
+        {origin.sources->find_file({kind_of_file(own_path), recorded.pid, own_path, build_id},
+                                   PERFHOST_BUILD_PROGRAM)},
         build_id);
   }
   if (!files.runtime_path.empty()) return files;

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "perf/clocks.hpp"
 #include "abi/records.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
 #include "engine/symbols/origin.hpp"
+#include "perf/clocks.hpp"
 
 namespace perfhost::symbols {
 

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-
-#include "support/saved_text.hpp"
-#include "system/sysfs.hpp"
-#include "support/text_scanner.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
+#include "support/saved_text.hpp"
+#include "support/text_scanner.hpp"
+#include "system/sysfs.hpp"
 
 namespace perfhost::symbols {
 namespace {
@@ -39,8 +38,6 @@ std::string guest_kernel_name(std::int32_t pid) {
                      pid == default_guest ? "" : fmt::format(".{}", pid));
 }
 
-
-
 std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths) {
   std::map<std::int32_t, GuestFiles> guests;
   if (!(paths.guest_kernel_image + paths.guest_kernel_symbols + paths.guest_modules).empty())
@@ -60,7 +57,5 @@ std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths) {
   }
   return guests;
 }
-
-
 
 }  // namespace perfhost::symbols

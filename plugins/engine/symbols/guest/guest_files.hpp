@@ -29,5 +29,4 @@ std::map<std::int32_t, GuestFiles> find_guests(const SearchPaths& paths);
 // Whose code is sampled and shown.
 enum class Side : std::uint8_t { unsaid, host, guest, both };
 
-
 }  // namespace perfhost::symbols

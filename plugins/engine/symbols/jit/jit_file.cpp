@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "system/processes.hpp"
 #include "os/sudo.hpp"
+#include "system/processes.hpp"
 #include "system/sysfs.hpp"
 
 namespace perfhost::symbols {

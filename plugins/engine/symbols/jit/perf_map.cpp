@@ -4,8 +4,6 @@
 
 namespace perfhost::symbols {
 
-
-
 bool is_anonymous(std::string_view path) {
   return path == "//anon" || path == "[heap]" || path.starts_with("[stack") ||
          path.starts_with("[anon:") || path.starts_with("/dev/zero") ||
@@ -17,8 +15,6 @@ bool may_hold_jit_code(const kernel::MappingRecord& mapping) {
                                         mapping.build_id.empty() && mapping.inode.checksum() == 0);
 }
 
-
-
 std::string only_perf_map_lines(std::string_view text) {
   std::string kept;
   for (TextScanner lines(text); !lines.done();) {
@@ -27,15 +23,5 @@ std::string only_perf_map_lines(std::string_view text) {
   }
   return kept;
 }
-
-
-
-
-
-
-
-
-
-
 
 }  // namespace perfhost::symbols

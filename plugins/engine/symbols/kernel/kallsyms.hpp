@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
-#include "os/file_descriptor.hpp"
 #include "engine/symbols/binary.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::symbols {
 

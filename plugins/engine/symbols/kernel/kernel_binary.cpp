@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "os/file_descriptor.hpp"
 #include "engine/symbols/kernel/kernel_memory.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace perfhost::symbols {
 
@@ -15,7 +15,8 @@ KernelBinary::KernelBinary(RecordedKernel recorded, Origin origin)
       given_(read_given_source()),
       image_([this] {
         return std::make_unique<ElfBinary>(
-            locate_kernel_image(origin_), ReferenceSymbol{recorded_.reference, recorded_.landmark_address});
+            locate_kernel_image(origin_),
+            ReferenceSymbol{recorded_.reference, recorded_.landmark_address});
       }) {
   // A refusal on a background thread would go unheard.
   if (!origin_.paths.kernel_image.empty()) image_.get();

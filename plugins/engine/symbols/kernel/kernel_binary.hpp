@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "engine/base/lazy.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
 #include "engine/symbols/kernel/kallsyms.hpp"
-#include "engine/base/lazy.hpp"
 #include "engine/symbols/origin.hpp"
 
 namespace perfhost::symbols {

@@ -1,8 +1,8 @@
 // The code of the running kernel and its modules, from /proc/kcore.
 #pragma once
 
-#include "system/machine.hpp"
 #include "engine/symbols/kernel/kallsyms.hpp"
+#include "system/machine.hpp"
 
 namespace perfhost::symbols {
 

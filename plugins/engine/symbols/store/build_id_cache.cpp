@@ -6,9 +6,9 @@
 #include <array>
 #include <tuple>
 
+#include "engine/symbols/elf/locator.hpp"
 #include "engine/symbols/store/folder_owner.hpp"
 #include "os/interruptions.hpp"
-#include "engine/symbols/elf/locator.hpp"
 
 namespace perfhost::cache {
 namespace {

@@ -6,8 +6,8 @@
 #include <perfhost/host.hpp>
 #include <vector>
 
-#include "engine/symbols/store/cache_source.hpp"
 #include "engine/symbols/origin.hpp"
+#include "engine/symbols/store/cache_source.hpp"
 
 namespace perfhost::cache {
 

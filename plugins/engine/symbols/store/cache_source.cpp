@@ -7,9 +7,9 @@
 #include <cstring>
 #include <vector>
 
-#include "os/output_file.hpp"
 #include "abi/records.hpp"
 #include "engine/symbols/elf/locator.hpp"
+#include "os/output_file.hpp"
 
 namespace perfhost::cache {
 namespace {
@@ -64,11 +64,10 @@ void copy_contents(const kernel::FileDescriptor& from, const kernel::FileDescrip
 }  // namespace
 
 Source Source::open(const kernel::Machine& machine, const std::string& path) {
-  auto source = path == kernel::kernel_name ? open_kernel(machine)
-                : path == symbols::vdso_path  ? open_vdso()
-                                              : open_elf(path);
-  if (path != kernel::kernel_name && path != symbols::vdso_path)
-    source.path = fs::canonical(path);
+  auto source = path == kernel::kernel_name  ? open_kernel(machine)
+                : path == symbols::vdso_path ? open_vdso()
+                                             : open_elf(path);
+  if (path != kernel::kernel_name && path != symbols::vdso_path) source.path = fs::canonical(path);
   return with_checked_id(std::move(source));
 }
 

@@ -4,10 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-
 namespace perfhost::embedded {
-
-
 
 // The section is this, a byte for the version, and a zstd frame that holds a protobuf message.
 constexpr std::string_view magic = "PHSYMBOL";

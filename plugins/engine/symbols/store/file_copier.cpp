@@ -7,8 +7,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "perf/clocks.hpp"
 #include "engine/base/executor.hpp"
+#include "perf/clocks.hpp"
 
 namespace perfhost::symbols {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "os/folder_entry.hpp"
-#include "system/processes.hpp"
 #include "engine/symbols/elf/checksum.hpp"
 #include "engine/symbols/elf/debug_locator.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
+#include "os/folder_entry.hpp"
+#include "system/processes.hpp"
 
 namespace perfhost::symbols {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
-#include "engine/symbols/store/file_copier.hpp"
 #include "engine/symbols/elf/locator.hpp"
+#include "engine/symbols/store/file_copier.hpp"
 
 namespace perfhost::symbols {
 

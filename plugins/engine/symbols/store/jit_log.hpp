@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-
 namespace perfhost::embedded {
 
 constexpr std::string_view jit_log_start{"PHJITLOG\1"};  // The last byte is the version.

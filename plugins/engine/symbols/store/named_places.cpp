@@ -1,6 +1,5 @@
 #include "engine/symbols/store/named_places.hpp"
 
-
 namespace perfhost::symbols {
 
 std::string_view NamedPlaces::keep(std::string_view text) {
@@ -11,7 +10,8 @@ std::string_view NamedPlaces::keep(std::string_view text) {
 std::uint64_t NamedPlaces::add(std::span<const Name> names, std::optional<std::uint64_t> address) {
   std::vector<Name> kept;
   kept.reserve(names.size());
-  for (const auto& [function, line] : names) kept.push_back({keep(function), {keep(line.path), line.line}});
+  for (const auto& [function, line] : names)
+    kept.push_back({keep(function), {keep(line.path), line.line}});
   const auto [entry, is_new] = addresses_.try_emplace({std::move(kept), address});
   auto& [key, own_address] = *entry;
   if (!is_new) return own_address;
@@ -19,7 +19,8 @@ std::uint64_t NamedPlaces::add(std::span<const Name> names, std::optional<std::u
   const bool is_free = address && !is_made_up(*address) && !places_.contains(*address);
   own_address = is_free ? *address : made_up + places_.size();
   const auto& holder = key.first.back();
-  const auto function = functions_.try_emplace({holder.function, holder.line.path}, RawSymbol{own_address, holder.function.data()});
+  const auto function = functions_.try_emplace({holder.function, holder.line.path},
+                                               RawSymbol{own_address, holder.function.data()});
   places_.emplace(own_address, Place{key.first, &function.first->second});
   return own_address;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "engine/symbols/binary.hpp"
 
 namespace perfhost::symbols {
@@ -49,7 +50,8 @@ class NamedPlaces final : public Binary {
 
   std::set<std::string, std::less<>> strings_;
   std::map<std::pair<std::vector<Name>, std::optional<std::uint64_t>>, std::uint64_t> addresses_;
-  std::map<std::pair<std::string_view, std::string_view>, RawSymbol> functions_;  // By name and path.
+  std::map<std::pair<std::string_view, std::string_view>, RawSymbol>
+      functions_;  // By name and path.
   std::map<std::uint64_t, Place> places_;
 };
 

@@ -14,22 +14,21 @@ bool has_match(const Frames& frames, FramePattern& pattern) {
 }
 
 struct Focus {
-  explicit Focus(const FilterSetup& setup) : pattern(setup, "--focus", Scope::function_and_files) {}
+  explicit Focus(const FilterSetup& setup) : pattern(setup, Scope::function_and_files) {}
   bool filter(const Frames& frames) { return has_match(frames, pattern); }
 
   FramePattern pattern;
 };
 
 struct Ignore {
-  explicit Ignore(const FilterSetup& setup)
-      : pattern(setup, "--ignore", Scope::function_and_files) {}
+  explicit Ignore(const FilterSetup& setup) : pattern(setup, Scope::function_and_files) {}
   bool filter(const Frames& frames) { return !has_match(frames, pattern); }
 
   FramePattern pattern;
 };
 
 struct Hide {
-  explicit Hide(const FilterSetup& setup) : pattern(setup, "--hide", Scope::function_and_files) {}
+  explicit Hide(const FilterSetup& setup) : pattern(setup, Scope::function_and_files) {}
   void filter(Frames& frames) {
     std::erase_if(frames, [&](const auto& frame) { return pattern.matches(frame); });
   }
@@ -38,8 +37,7 @@ struct Hide {
 };
 
 struct IgnoreCallees {
-  explicit IgnoreCallees(const FilterSetup& setup)
-      : pattern(setup, "--ignore-callees", Scope::function) {}
+  explicit IgnoreCallees(const FilterSetup& setup) : pattern(setup, Scope::function) {}
   void filter(Frames& frames) {
     const auto outermost = std::find_if(frames.rbegin(), frames.rend(),
                                         [&](const auto& frame) { return pattern.matches(frame); });

@@ -6,25 +6,24 @@
 namespace perfhost::stack_filters {
 namespace {
 
-boost::regex compile(std::string_view text, std::string_view option) {
-  const auto start = "option " + std::string(option) + ": ";
+boost::regex compile(std::string_view text) {
   // It would match every frame, and is more likely a shell variable that was not set.
-  if (text.empty()) throw UsageError(start + "expected a regular expression");
+  if (text.empty()) throw UsageError("expected a regular expression");
   try {
     return {text.begin(), text.end(), boost::regex::perl};
   } catch (const boost::regex_error& error) {
     const std::string_view cause = error.what();  // Its later sentences quote the expression.
-    throw UsageError(start + "'" + std::string(text) + "' is no regular expression: " +
+    throw UsageError("'" + std::string(text) + "' is no regular expression: " +
                      std::string(cause.substr(0, cause.find("  The error occurred"))));
   }
 }
 
 }  // namespace
 
-FramePattern::FramePattern(const FilterSetup& setup, std::string_view option, Scope scope)
+FramePattern::FramePattern(const FilterSetup& setup, Scope scope)
     : profile_(setup.profile()),
       scope_(scope),
-      is_found_in_([pattern = compile(setup.argument(), option)](std::string_view text) {
+      is_found_in_([pattern = compile(setup.argument())](std::string_view text) {
         return !text.empty() && boost::regex_search(text.begin(), text.end(), pattern);
       }) {}
 

@@ -14,8 +14,7 @@ class FramePattern {
  public:
   enum class Scope : std::uint8_t { function, function_and_files };
 
-  // `option` is for the message about a bad expression.
-  FramePattern(const FilterSetup& setup, std::string_view option, Scope scope);
+  FramePattern(const FilterSetup& setup, Scope scope);
 
   bool matches(const StackFrame& frame);
 

@@ -34,8 +34,13 @@ void StackFilters::add(Loaded<perfhost_stack_filter> plugin, const std::string& 
                       *location = static_cast<StackFilters*>(self)->make_frame(view(name));
                     });
                   }};
-  if (filter.plugin.table.create != nullptr)
-    filter.plugin.call(&perfhost_stack_filter::create, &filter.setup, &filter.state);
+  if (const auto create = filter.plugin.table.create) {
+    const auto [code, message] = create(&filter.setup, &filter.state);
+    const std::string cause = message != nullptr ? message : "it failed";
+    if (code == UsageError::status)
+      throw UsageError("option --" + filter.plugin.name + ": " + cause);
+    if (code != 0) filter.plugin.fail(cause, code);
+  }
   filter.was_created = true;
 }
 
@@ -72,8 +77,6 @@ StackFilters::Verdict StackFilters::intern(std::span<const std::uint32_t> levels
   auto& catalog = source_.catalog();
   std::vector<LocationId> frames;
   while (!levels.empty()) {
-    if (levels.front() >= catalog.locations.size())
-      throw Error("a stack filter gave a location that there is not");
     frames.emplace_back(levels.front());
     std::size_t taken = 1;
     if (const auto whole = recorded_.find(levels.front()); whole != recorded_.end()) {
@@ -100,6 +103,9 @@ StackFilters::Verdict StackFilters::judge(LocationId location, StackId stack) {
   for (const auto& filter : filters_) {
     filter.plugin.call(&perfhost_stack_filter::filter, filter.state, &levels, &count);
     if (count == 0) return {location, stack, true};
+    if (levels == nullptr ||
+        std::ranges::max(std::span(levels, count)) >= source_.catalog().locations.size())
+      filter.plugin.fail("it gave a location that was never handed out");
   }
   const std::span result(levels, count);
   return std::ranges::equal(result, levels_) ? Verdict{location, stack}

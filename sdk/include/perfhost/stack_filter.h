@@ -31,6 +31,7 @@ typedef struct perfhost_stack_filter {
   uint32_t size;
   uint32_t flags;
 
+  /* To refuse the argument, it fails with the code 129. */
   perfhost_status (*create)(const perfhost_stack_filter_setup* setup, void** state);
   void (*destroy)(void* state);
 

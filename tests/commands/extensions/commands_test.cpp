@@ -61,8 +61,8 @@ TEST_F(PluginCommands, AnAddressIsLocatedAsOfAnyTime) {
   recording.name(30, 1, "next", true);
   recording.sample({.time = 40});
   write("perf.data", recording.file());
-  EXPECT_THAT(lines_of(extended + "locate 1010 25 5 15 35"),
-              ElementsAre("/second.so 272", "[unknown] 4112", "/first.so 16", "[unknown] 4112"));
+  EXPECT_THAT(lines_of(extended + "locate 1010 25 45 15 20"),
+              ElementsAre("/second.so 272", "[unknown] 4112", "/first.so 16", "/second.so 272"));
 }
 
 // The times add up to 115 in copy, 21 in parse and 74 in idle.

@@ -37,7 +37,7 @@ TEST_F(PluginKeys, AKeyThatCannotWorkSaysWhyInFewLines) {
 
 TEST_F(PluginKeys, AKeyIsAFieldOfScript) {
   EXPECT_THAT(
-      lines_of(extended + "script -G -F comm,by_reference,height | uniq -c"),
+      lines_of(extended + "script -F comm,by_reference,height | uniq -c"),
       ElementsAre("5 app parse 3", "3 app main 2", "2 app draw 3", "6 app walk 5", "4 app none 1"));
   EXPECT_THAT(lines_of(extended + "script -G -F +prefix --letters 3 --focus idle"),
               ::testing::Each(ContainsRegex("^app .* idl( |$)")));
@@ -72,8 +72,9 @@ TEST_F(PluginKeys, AFormatHasAnOption) {
 }
 
 TEST_F(PluginKeys, AFormatsOptionIsRefusedWithAnotherFormat) {
-  for (const auto* command : {"export --format folded", "report --format csv", "group"}) {
-    const auto outcome = run(extended + command + " --shout");
+  for (const auto* command : {"export --shout --format folded", "report --shout --format csv",
+                              "diff --shout perf.data perf.data"}) {
+    const auto outcome = run(extended + command);
     EXPECT_EQ(outcome.status, 129) << command;
     EXPECT_THAT(outcome.err, HasSubstr("--shout")) << command;
   }

@@ -85,13 +85,14 @@ TEST_F(StackFilters, ScriptPrintsTheFilteredStacks) {
 }
 
 TEST_F(StackFilters, ThePageHasTheFilteredStacks) {
-  output_of(
-      extended + "export -o all.html --add-root marker_root --replace-leaf marker_leaf && " +
-      extended +
-      "export -o some.html --replace-leaf marker_leaf --add-root marker_root --hide marker_r");
-  EXPECT_THAT(read("all.html"), AllOf(HasSubstr("\"marker_root\""), HasSubstr("\"marker_leaf\"")));
-  EXPECT_THAT(read("some.html"),
-              AllOf(Not(HasSubstr("\"marker_root\"")), HasSubstr("\"marker_leaf\"")));
+  if (run("command -v python3").status != 0) GTEST_SKIP() << "python3 is not installed";
+  write("unpack.py", R"(import base64, re, sys, zlib
+for text in re.findall(b'[>"](e[A-Za-z0-9+/]{20,})=*[<"]', open("page.html", "rb").read()):
+    sys.stdout.buffer.write(zlib.decompress(base64.b64decode(text + b"=="))))");
+  EXPECT_THAT(output_of("perfhost export -o page.html --focus copy --ignore draw --hide walk "
+                        "--ignore-callees parse && python3 unpack.py"),
+              AllOf(HasSubstr("\"parse\""), HasSubstr("\"copy\""), Not(HasSubstr("\"idle\"")),
+                    Not(HasSubstr("\"draw\"")), Not(HasSubstr("\"walk\""))));
 }
 
 TEST_F(StackFilters, DiffFiltersBothSides) {

@@ -81,12 +81,15 @@ TEST_F(Corpus, BranchesGroupsAndWeightsEqualPerfs) {
 }
 
 TEST_F(Corpus, DiffMatchesWeightsWhateverTheirSamples) {
+  std::size_t compared = 0;
   for (const auto& [input, count] : inputs) {
     if (input.find("weight_struct") == std::string::npos) continue;
     const auto path = input.substr(input.find('\''));
     const auto diff = "perfhost diff -f " + path + " " += path + " -s ";
     EXPECT_EQ(lines_of(diff + "weight"), lines_of(diff + "local_weight"));
+    ++compared;
   }
+  EXPECT_GT(compared, 0);
 }
 
 }  // namespace

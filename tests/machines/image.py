@@ -37,7 +37,10 @@ class Image:
         tables = subprocess.run(["readelf", "-dlW", target],
                                 capture_output=True, text=True, check=True).stdout
         for name in re.findall(r"\(NEEDED\).*\[(.*)\]", tables):
-            self.add_program(self.library(name), f"/lib/{name}")
+            if (own := self.build.folder / "lib/perfhost" / name).exists():
+                self.add_program(own, own, strips=True)
+            else:
+                self.add_program(self.library(name), f"/lib/{name}")
         for loader in re.findall(r"program interpreter: (.*)\]", tables):
             self.add_program(self.library(Path(loader).name), loader)
 

@@ -26,6 +26,11 @@ Lines content_lines(const std::string& text) {
   return lines;
 }
 
+bool part_needs(bool is_there, const std::string& reason) {
+  if (!is_there) [&] { GTEST_SKIP() << reason; }();
+  return is_there;
+}
+
 Sandbox::Sandbox() {
   std::string pattern = std::filesystem::temp_directory_path() / "perfhost-test-XXXXXX";
   folder = mkdtemp(pattern.data());

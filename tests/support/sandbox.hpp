@@ -24,6 +24,9 @@ struct Outcome {
 // The lines that are neither blank nor comments, with runs of blanks folded.
 Lines content_lines(const std::string& text);
 
+// Guards a part of a test. Without `is_there` the rest goes on, and the test ends as skipped.
+bool part_needs(bool is_there, const std::string& reason);
+
 // An empty folder to run shell commands in, which is also their home. `perfhost` and the programs
 // to profile are on their PATH, and $BUILD and $SOURCE name the two trees.
 class Sandbox : public ::testing::Test {
@@ -46,6 +49,8 @@ class Sandbox : public ::testing::Test {
   bool has_perf() const { return run("perf --version").status == 0; }
   // For comparing text to the byte. Ours is that of perf 6.1, and later versions changed some.
   bool has_perf_6_1() const { return run("perf --version").out.starts_with("perf version 6.1."); }
+  bool part_needs_perf() const { return part_needs(has_perf(), "perf is not installed"); }
+  bool part_needs_perf_6_1() const { return part_needs(has_perf_6_1(), "needs perf 6.1"); }
 
   std::filesystem::path folder;
 };

@@ -248,7 +248,8 @@ TEST_F(Top, EndsItsCommandAndRestoresTheTerminalOnASignal) {
 }
 
 TEST_F(Top, SamplesTheWholeSystem) {
-  if (run("perfhost stat -a -e faults:u true").status != 0) GTEST_SKIP() << "not allowed";
+  if (run("perfhost stat -a -e faults:u true").status != 0)
+    GTEST_SKIP() << "may not count the whole system";
   output_of("cp $BUILD/tests/programs/tree-fp own-$(cat shell.pid)");
   start("exec perfhost top -e cpu-clock -F 200 -d 0.2 --comms own-$(cat shell.pid) -s cpu,sym");
   see(AllOf(HasSubstr("all CPUs"), HasSubstr("200 Hz")));

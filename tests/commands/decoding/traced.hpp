@@ -101,7 +101,7 @@ class Traced : public Sandbox {
 
   // To the byte.
   void expect_as_perf(const std::string& command) const {
-    if (!has_perf_6_1()) return;
+    if (!has_perf_6_1()) GTEST_SKIP() << "needs perf 6.1";
     EXPECT_TRUE(same_lines(exact_lines("perfhost " + command), exact_lines("perf " + command)))
         << command;
   }

@@ -90,7 +90,7 @@ TEST_F(Views, ReportCountsInstructionsByFileAndFunction) {
   EXPECT_GT(by_symbol.at("[.] compare"), 300);
   EXPECT_THAT(output_of("perfhost report --itrace=i10ig -g caller"), HasSubstr("sort_numbers"));
   EXPECT_THAT(output_of("perfhost report --header"), Not(HasSubstr("name = instructions")));
-  if (!has_perf()) return;
+  if (!has_perf()) GTEST_SKIP() << "the rest needs perf";
   EXPECT_EQ(samples_by("dso", "--itrace=i1i", "perf"), by_file);
 }
 
@@ -119,7 +119,7 @@ TEST_F(Views, InjectStoresTheSamplesInThePlaceOfTheTrace) {
   EXPECT_THAT(script("-i all.data -F event | sort -u"),
               ElementsAre("branches:u:", "cpu-clock:u:", "instructions:u:"));
   EXPECT_TRUE(same_lines(script("-i bare.data -F ip"), instructions_of(steps)));
-  if (!has_perf()) return;
+  if (!has_perf()) GTEST_SKIP() << "the rest needs perf";
   EXPECT_TRUE(same_lines(lines_of("perf script -i bare.data -F ip"), instructions_of(steps)));
   EXPECT_EQ(samples_by("dso", "-i all.data", "perf"), samples_by("dso", "-i all.data"));
   if (!has_perf_6_1())

@@ -17,7 +17,8 @@ class Agreement : public LiveSandbox, public ::testing::WithParamInterface<const
   void SetUp() override {
     LiveSandbox::SetUp();
     if (IsSkipped()) return;
-    if (run(std::string("command -v ") + GetParam()).status != 0) GTEST_SKIP() << "not installed";
+    if (run(std::string("command -v ") + GetParam()).status != 0)
+      GTEST_SKIP() << GetParam() << " is not installed";
     output_of(record_namesakes(".", GetParam()));
   }
 

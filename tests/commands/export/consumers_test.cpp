@@ -150,9 +150,11 @@ TEST_P(CountingConsumer, KeepsNamesakesApartAndAnInlinedFunctionWhole) {
                                            {"scale(double)", {3, 3}},
                                            {"hash", {60, 60}},
                                            {"mixed", {5, 54}}}));
-  if (GetParam() != "pprof") return;
-  EXPECT_THAT(output_of("go tool pprof -top -tagfocus=thread=second out.json"),
-              HasSubstr("accounting for " + std::to_string(samples_by("comm").at("second")) + ","));
+  if (GetParam() == "pprof") {  // No other has tags.
+    EXPECT_THAT(
+        output_of("go tool pprof -top -tagfocus=thread=second out.json"),
+        HasSubstr("accounting for " + std::to_string(samples_by("comm").at("second")) + ","));
+  }
 }
 
 std::string name_of(const ::testing::TestParamInfo<std::string>& format) {

@@ -51,7 +51,8 @@ TEST_P(Sent, HasTheProgramButNeitherItsArgumentsNorTheHost) {
   const auto recorded = run(
       "cp $BUILD/tests/programs/known-counts my-long-named-program && perfhost record -e faults:u "
       "-c 1 ./my-long-named-program faults 10 --password=HIDDEN");
-  if (!std::filesystem::exists(folder / "perf.data.old")) GTEST_SKIP() << recorded.err;
+  if (!std::filesystem::exists(folder / "perf.data.old"))
+    GTEST_SKIP() << "cannot record here: " << recorded.err;
   const auto host = lines_of("uname -n").at(0);
   auto bytes = read("perf.data");
   const auto at = bytes.rfind(std::string("\0\0\0", 3) + host + '\0');

@@ -55,7 +55,7 @@ TEST_F(JitImages, NameCodeAsItWasAtTheTime) {
   for (const std::string copy : {"-o out", "> out"}) {
     output_of("perfhost inject --jit -i in " + copy);
     EXPECT_THAT(functions(), ElementsAre("first", "second", "second", "first"));
-    if (has_perf()) {
+    if (part_needs_perf()) {
       EXPECT_THAT(functions("perf"), ElementsAre("first", "second", "second", "first"));
     }
   }
@@ -86,7 +86,7 @@ TEST_F(JitImages, HaveTheRecordingsByteOrderAndArchitecture) {
     EXPECT_THAT(lines_of("readelf -wL jitted-1-0.so | awk '/^.src.a.js / { print $2, $3 }'"),
                 ElementsAre("700 0x80", "3 0x90", "- 0xa0"));
     EXPECT_EQ(samples_by("sym,srcline", "-i out"), (Counts{{"[.] first|a.js:700", 1}}));
-    if (has_perf()) {
+    if (part_needs_perf()) {
       EXPECT_THAT(functions("perf"), ElementsAre("first"));
     }
   }

@@ -80,7 +80,7 @@ class Guests : public WithGuestFiles<Sandbox> {
     const auto rest = " kvm " + words + " | grep -v -e '^#' -e virtio | grep " + rows + " | sort";
     const auto ours = lines_of("perfhost" + rest);
     EXPECT_EQ(ours.size(), count);
-    if (has_perf()) {
+    if (part_needs_perf()) {
       EXPECT_EQ(ours, lines_of("perf" + rest));
     }
   }
@@ -163,7 +163,7 @@ TEST_F(Guests, AreNamedFromAKernelImage) {
   save();
   EXPECT_EQ(samples_by("sym", "", "perfhost kvm --guestvmlinux image"),
             (Counts{{"[g] image_read", 1}}));
-  if (has_perf()) {
+  if (part_needs_perf()) {
     EXPECT_EQ(samples_by("sym", "", "perf kvm --guestvmlinux image"),
               (Counts{{"[g] image_read", 1}}));
   }
@@ -231,7 +231,7 @@ TEST_F(RecordedGuests, HaveTheirKernelsDescribed) {
   for (const std::string output : {"", "-o - > perf.data.guest"}) {
     output_of("perfhost kvm --guestmount mount record -q -e cpu-clock:u " + output + " true");
     for (const std::string tool : {"perfhost", "perf"}) {
-      if (tool == "perf" && !has_perf()) continue;
+      if (tool == "perf" && !part_needs_perf()) continue;
       const auto records = output_of(tool + " report -D -i perf.data.guest");
       EXPECT_THAT(records, HasSubstr("MMAP 80/0: [0xffffffff81000000(0x7effffff) @ "
                                      "0xffffffff81000000]: x [guest.kernel.kallsyms.80]_text"));

@@ -57,7 +57,7 @@ TEST_F(DebugFiles, MayShareTheirTextThroughDwz) {
 
 TEST_F(DebugFiles, MayBeSplitByTheCompiler) {
   for (const std::string compiler : {"g++ -gdwarf-5", "g++ -gdwarf-4", "clang++"}) {
-    if (run(compiler + " --version").status != 0) continue;
+    if (!part_needs(run(compiler + " --version").status == 0, "needs " + compiler)) continue;
     output_of(
         "rm -rf moved; mkdir built; cd built; " + compiler +
         " -w -O2 -g -gsplit-dwarf -c $SOURCE/tests/support/programs/call_tree.cpp; g++ call_tree.o "

@@ -50,7 +50,7 @@ TEST_F(Embedded, OutrankAnotherBuildThatHasNoBuildId) {
 
 TEST_F(Embedded, ComeFromRecordAndAreIgnoredByPerf) {
   record("--embed-symbols --call-graph auto");
-  if (has_perf()) {
+  if (part_needs_perf()) {
     EXPECT_EQ(samples_by("sym", "--no-children | sed 's/(int)//'", "perf")["[.] tree::touch"], 400);
     EXPECT_THAT(output_of("perf report --header-only"), HasSubstr("--embed-symbols"));
     EXPECT_EQ(output_of("perf buildid-list | sort"), output_of("perfhost buildid-list | sort"));

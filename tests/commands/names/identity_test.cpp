@@ -71,7 +71,7 @@ TEST_F(Identity, AChecksumTellsAProgramWhoseNamesWereNotKept) {
               HasSubstr("not the file that was recorded"));
   output_of("rm app; cp first app");
   EXPECT_EQ(named(), first);
-  if (has_perf()) {
+  if (part_needs_perf()) {
     output_of(recorder + "./app");
     EXPECT_EQ(samples_by("sym", "", "perf")["[.] first"], 100);
   }
@@ -135,7 +135,7 @@ TEST_F(Overflow, OfOtherRecordsLosesNoSampleAndGivesNoWrongName) {
   }
   // The 30 in between are in doubt.
   EXPECT_EQ(named(), (Counts{{"[.] first", 100}, {"[.] other", 200}}));
-  if (has_perf()) {
+  if (part_needs_perf()) {
     EXPECT_EQ(samples_by("sym", "", "perf")["[.] first"], 100);
   }
 }

@@ -96,7 +96,7 @@ TEST_F(JitLog, GoesThroughPipesAndInject) {
       EXPECT_EQ(named(reader), both) << reader << ": " << steps;
     }
     EXPECT_EQ(samples_by("sym", "-i - <piped")["[.] second"], 30);
-    if (has_perf()) {
+    if (part_needs_perf()) {
       EXPECT_EQ(samples_by("comm", "-i - <piped", "perf"), samples_by("comm", "-i piped"));
     }
   }

@@ -125,11 +125,12 @@ TEST_P(Linkers, LeaveNoPlaceToProbeInRemovedCode) {
   if (GetParam().linker == "mold") {
     // It keeps neither the symbol nor the address of a function that it folds away.
     EXPECT_THAT(outcome.err, HasSubstr("unknown function 'outer2'"));
-    return;
+  } else {
+    EXPECT_EQ(content_lines(outcome.out).size(), 1);
+    EXPECT_EQ(outcome.err.find("share their code") != std::string::npos,
+              GetParam().linker != "bfd");
+    EXPECT_THAT(output_of("perfhost annotate outer2"), HasSubstr("inner"));
   }
-  EXPECT_EQ(content_lines(outcome.out).size(), 1);
-  EXPECT_EQ(outcome.err.find("share their code") != std::string::npos, GetParam().linker != "bfd");
-  EXPECT_THAT(output_of("perfhost annotate outer2"), HasSubstr("inner"));
 }
 
 std::vector<Toolchain> toolchains() {

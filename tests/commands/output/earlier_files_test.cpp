@@ -75,7 +75,7 @@ TEST_F(EarlierFiles, GiveWayOnAFileSystemWithoutNamelessFiles) {
 }
 
 TEST_F(EarlierFiles, OutlastAFullDisk) {
-  if (run("unshare -m mount -t tmpfs none out").status != 0) GTEST_SKIP() << "cannot mount";
+  if (run("unshare -m mount -t tmpfs none out").status != 0) GTEST_SKIP() << "cannot mount a tmpfs";
   write("full.sh", R"sh(
     mount -t tmpfs -o size=128k none out && cd out || exit 99
     cp ../in in

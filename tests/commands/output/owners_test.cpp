@@ -35,7 +35,8 @@ TEST_F(Owners, EveryNewOutputIsTheCallersUnderSudo) {
     commands.push_back("HOME=$PWD/out perfhost " + command);
   }
   commands.emplace_back("cd out; perfhost plugins new pmu fresh");
-  if (!with_tracefs().empty()) commands.push_back(with_tracefs() + "perfhost trace -o out/f true");
+  if (part_needs(!with_tracefs().empty(), "needs tracefs"))
+    commands.push_back(with_tracefs() + "perfhost trace -o out/f true");
   for (const auto& command : commands) {
     output_of("rm -r out; mkdir out; cp in out");
     write("out/jit-1.dump", dump.bytes);

@@ -42,7 +42,7 @@ class Writers : public LiveSandbox {
                  "perfhost stat record -I 1000 -e faults:u -o out/f",
                  "perfhost stat -e faults:u -o out/f",
                  "perfhost stat -e faults:u --append -o out/f"};
-    if (const auto tracefs = with_tracefs(); !tracefs.empty()) {
+    if (const auto tracefs = with_tracefs(); part_needs(!tracefs.empty(), "needs tracefs")) {
       for (const std::string command : {"trace record", "sched record"})
         all.push_back(fmt::format("{}perfhost {} -o out/f", tracefs, command));
     }

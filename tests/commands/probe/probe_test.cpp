@@ -124,7 +124,8 @@ TEST_F(LiveProbe, RaisesASemaphoreOrWarnsThatItCannot) {
   output_of("rm " + program + "; gcc -fuse-ld=bfd guarded.c -o " + program);
   EXPECT_THAT(hits(group + ":tick=%app:tick"), ElementsAre("hit arg1=1"));
   EXPECT_EQ(run(add("-D %app:tick")).err, "");
-  if (run("gcc -fuse-ld=lld guarded.c -o " + program).status != 0) return;
+  if (run("gcc -fuse-ld=lld guarded.c -o " + program).status != 0)
+    GTEST_SKIP() << "the rest needs lld";
   EXPECT_THAT(run(add("-D %app:tick")).err, HasSubstr("may never fire"));
 }
 

@@ -17,7 +17,7 @@ class RecordOptions : public LiveSandbox {
 
   void expect_writes(const std::string& file, long count) const {
     EXPECT_EQ(writes_in(file), count) << file;
-    if (has_perf()) {
+    if (part_needs_perf()) {
       EXPECT_EQ(std::stol(output_of("perf script -G -F ip,dso -i " + file +
                                     " | { grep -c known-counts || true; }")),
                 count)
@@ -130,7 +130,7 @@ TEST_F(RecordOptions, FollowsOnlyWhatItIsToldTo) {
   output_of("perfhost record --dry-run -o unborn touch ran");
   EXPECT_EQ(output_of("ls | grep -c 'unborn\\|ran' || true"), "0\n");
   expect_failure("perfhost record --dry-run -c 1 -F 1", "cannot be combined");
-  if (geteuid() != 0) return;
+  if (geteuid() != 0) GTEST_SKIP() << "becoming another user needs root";
   // A user who has nothing but this program.
   output_of(
       "mkfifo to from; chmod 777 . to from; setpriv --reuid 61234 known-counts wait writes 6 wait "
@@ -163,8 +163,10 @@ TEST_F(RecordOptions, AddsFieldsAsPerfDoes) {
         " -q -e faults:u -c 1 " + options +
         " true && perf evlist -v | tr , '\\n' | grep -E "
         "'sample_type|clockid|cgroup|switch|inherit_stat|regs|mmap_data' | sort -u";
-    const auto theirs = run("perf record -k mono" + command);
-    if (theirs.status == 0) {
+    // perf has another clock by default, and refuses to be given two.
+    const std::string perf = options.starts_with("-k") ? "perf record" : "perf record -k mono";
+    const auto theirs = run(perf + command);
+    if (part_needs(theirs.status == 0, "perf cannot record here with " + options)) {
       EXPECT_EQ(output_of("perfhost record" + command), theirs.out) << options;
     }
   }

@@ -16,7 +16,7 @@ class Record : public LiveSandbox {
   }
 
   void expect_perf_agrees(const std::string& keys) const {
-    if (has_perf()) {
+    if (part_needs_perf()) {
       EXPECT_EQ(samples_by(keys), samples_by(keys, "", "perf"));
     }
   }
@@ -88,7 +88,7 @@ TEST_F(Record, WritesThePipeFormat) {
   output_of(faults + "-o - sh -c 'echo noise; tree-fp' >pipe.data");
   const std::string count = " script -i - -F ip,sym <pipe.data | grep -c tree::touch";
   EXPECT_EQ(output_of("perfhost" + count), "400\n");
-  if (has_perf()) {
+  if (part_needs_perf()) {
     EXPECT_EQ(output_of("perf" + count), "400\n");
   }
 }
@@ -200,7 +200,7 @@ TEST_F(Record, SamplesTheSystemOrSomeCpus) {
   }
   output_of(faults + "-C 0 taskset -c 0 tree-fp");
   EXPECT_EQ(samples_by("cpu,sym")["000|[.] tree::touch"], 400);
-  if (sysconf(_SC_NPROCESSORS_ONLN) < 2) return;
+  if (sysconf(_SC_NPROCESSORS_ONLN) < 2) GTEST_SKIP() << "needs CPUs 0 and 1";
   output_of(faults + "-C 0 taskset -c 1 tree-fp");
   EXPECT_EQ(samples_by("sym").count("[.] tree::touch"), 0);
 }

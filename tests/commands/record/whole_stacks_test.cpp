@@ -116,7 +116,8 @@ TEST_F(WholeStacks, PassThroughTheVdsoAndPltStubs) {
 
 TEST_F(WholeStacks, HaveTheTimeThatTheyWereBlocked) {
   const auto outcome = run("perfhost record -q --off-cpu awkward-stacks sleep 4");
-  if (outcome.err.find("perf_event_paranoid") != std::string::npos) GTEST_SKIP() << outcome.err;
+  if (outcome.err.find("perf_event_paranoid") != std::string::npos)
+    GTEST_SKIP() << "this user may not sample the kernel: " << outcome.err;
   auto percent = shares();
   // A busy machine can only make the sleep seem longer.
   EXPECT_GT(percent["rest"], 75);

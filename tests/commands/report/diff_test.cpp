@@ -123,7 +123,7 @@ TEST_F(RealDiff, MatchesRebuiltProgramsAsPerfDoes) {
       "./app'");
   EXPECT_THAT(lines_of("perfhost diff -c ratio -p -S tree::touch"),
               ElementsAre(::testing::EndsWith(" 400 2.000000 800 app [.] tree::touch")));
-  if (!has_perf()) return;
+  if (!has_perf()) GTEST_SKIP() << "the rest needs perf";
   output_of(
       "perf record -q -e faults:u -c 1 tree-fp; perf record -q -e faults:u -c 1 sh -c 'tree-fp; "
       "tree-fp'");

@@ -55,7 +55,7 @@ TEST_F(Config, AValueReadsBackTheSameInBothTools) {
     write("value", value);
     output_of("perfhost config \"a.b=$(cat value)\" a.c=1");
     EXPECT_EQ(output_of("perfhost config a.b"), "a.b=" + value + "\n");
-    if (!has_perf()) continue;
+    if (!part_needs_perf()) continue;
     EXPECT_EQ(output_of("perf config a.b"), "a.b=" + value + "\n");
   }
 }

@@ -51,7 +51,8 @@ TEST_F(Stat, CountsForAnOrdinaryUser) {
   const auto prefix = as_ordinary_user();
   if (prefix.empty()) GTEST_SKIP() << "cannot count as another user";
   expect_exact_counts(prefix);
-  if (output_of("cat /proc/sys/kernel/perf_event_paranoid") != "2\n") return;
+  if (output_of("cat /proc/sys/kernel/perf_event_paranoid") != "2\n")
+    GTEST_SKIP() << "kernel.perf_event_paranoid is not 2";
   EXPECT_THAT(output_of(prefix + stat + "-e '{faults,cs}' true"),
               ContainsRegex(",faults:u,.*\n.*,cs:u,"));
   expect_failure(prefix + stat + "-e faults:k true",
@@ -60,7 +61,8 @@ TEST_F(Stat, CountsForAnOrdinaryUser) {
   expect_failure(prefix + stat + "-e faults -p $$ true", "is another user's");
   EXPECT_THAT(output_of(prefix + "perfhost doctor"),
               ContainsRegex("whole system \\(-a\\) +no +permission denied"));
-  if (!std::filesystem::exists("/sys/bus/event_source/devices/msr/events/tsc")) return;
+  if (!std::filesystem::exists("/sys/bus/event_source/devices/msr/events/tsc"))
+    GTEST_SKIP() << "the rest needs the PMU msr";
   EXPECT_THAT(run(prefix + "perfhost stat -e msr/tsc/ true").err,
               HasSubstr("sysctl kernel.perf_event_paranoid=1"));
 }
@@ -76,7 +78,8 @@ TEST_F(Stat, CountsSystemCalls) {
                  "refuses the filter");
   expect_failure(stat + "-e faults --filter 'pid == 1' true", "must follow");
   // An ordinary user may count a tracepoint, but needs root to look its number up.
-  if (const auto user = as_ordinary_user(); !user.empty()) {
+  if (const auto user = as_ordinary_user();
+      part_needs(!user.empty(), "cannot count as another user")) {
     const auto id =
         lines_of(prefix + "cat /sys/kernel/tracing/events/syscalls/sys_enter_getpgid/id").at(0);
     EXPECT_THAT(counts_of(user + stat + "-e 2:" + id + " known-counts calls 70"), ElementsAre(70));
@@ -239,14 +242,14 @@ TEST_F(Stat, RecordsAndReportsWithPerf) {
   expect_failure("perfhost stat report -A", "no counts for each CPU");
   expect_failure("perfhost record -q -o samples true; perfhost stat report -i samples",
                  "holds no counts");
-  if (!has_perf()) return;
+  if (!has_perf()) GTEST_SKIP() << "the rest needs perf";
   const std::string report = " stat -x, report 2>&1 | cut -d, -f1-5";
   EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
   if (!has_perf_6_1()) GTEST_SKIP() << "the rest needs perf 6.1, as later ones add up intervals";
   output_of(
       "perf stat record -I 20 -e task-clock,faults sh -c 'sleep 0.03; known-counts faults 99'");
   EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));
-  if (!may_count_system()) return;
+  if (!may_count_system()) GTEST_SKIP() << "may not count the whole system";
   output_of("perfhost stat record -a --per-core -e faults true");
   EXPECT_THAT(lines_of("perf" + report), Not(::testing::IsEmpty()));
   EXPECT_EQ(lines_of("perf" + report), lines_of("perfhost" + report));

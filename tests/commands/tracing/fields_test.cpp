@@ -110,12 +110,13 @@ TEST_F(LiveFields, ScriptPrintsWhatPerfPrints) {
     EXPECT_THAT(expected, HasSubstr("function=hrtimer_wakeup"));
     // Later versions of perf leave more room for a pid.
     EXPECT_EQ(lines_of("perfhost script"), content_lines(expected));
-    if (has_perf_6_1()) {
+    if (part_needs_perf_6_1()) {
       EXPECT_EQ(output_of("perfhost script"), expected);
     }
   }
   const std::string folder_of_plugins = "/usr/lib/traceevent/plugins";
-  if (!std::filesystem::exists(folder_of_plugins)) return;
+  if (!std::filesystem::exists(folder_of_plugins))
+    GTEST_SKIP() << "the rest needs libtraceevent's plugins";
   const auto with_plugins = "env TRACEEVENT_PLUGIN_DIR=" + folder_of_plugins;
   const auto text = output_of(with_plugins + " perfhost script");
   EXPECT_THAT(text, HasSubstr("] S ==> "));

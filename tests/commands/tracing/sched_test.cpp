@@ -182,7 +182,7 @@ TEST_F(LiveSched, HasTheDelaysThatTheKernelCounts) {
                      for round in 1 2 3 4 5 6 7 8 9 10; do spin; sleep 0.001; done
                      read run delay count </proc/$$/schedstat; echo $$ $delay >truth; wait)sh");
   for (const std::string recorder : {"perfhost", "perf"}) {
-    if (recorder == "perf" && !has_perf()) continue;
+    if (recorder == "perf" && !part_needs_perf()) continue;
     output_of(prefix + recorder + " sched record -q -- sh -c 'taskset -c 0 sh work; true'");
     long pid = 0;
     double truth = 0;

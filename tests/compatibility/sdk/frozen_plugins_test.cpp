@@ -83,10 +83,11 @@ TEST_P(FrozenPlugins, ADecoderGivesBranchesAndErrors) {
               ElementsAre("1000 => 2000", HasSubstr("ip 0x3000 code 7: No target")));
 }
 
+// A later release's fields come after today's, so the longer structs are those of today's headers.
 INSTANTIATE_TEST_SUITE_P(Sdk, FrozenPlugins,
                          ::testing::Values(Build{"AsReleased", "released/c"},
                                            Build{"WithShorterStructs", "released/c", "older"},
-                                           Build{"WithLongerStructs", "released/c", "newer"},
+                                           Build{"WithLongerStructs", "rebuilt/c", "newer"},
                                            Build{"Rebuilt", "rebuilt/c"},
                                            Build{"WrappedAsReleased", "released/wrapped"},
                                            Build{"WrappedAndRebuilt", "rebuilt/wrapped"}),

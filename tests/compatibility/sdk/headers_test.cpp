@@ -6,7 +6,8 @@ namespace {
 class Headers : public Sandbox, public ::testing::WithParamInterface<const char*> {
  protected:
   void SetUp() override {
-    if (run(std::string("command -v ") + GetParam()).status != 0) GTEST_SKIP() << "not installed";
+    if (run(std::string("command -v ") + GetParam()).status != 0)
+      GTEST_SKIP() << GetParam() << " is not installed";
   }
 
   void expect_to_compile(const std::string& options) const {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "engine/perfdata/tracing_data.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
 #include "support/trace_formats.hpp"
 

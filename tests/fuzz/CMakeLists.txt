@@ -1,7 +1,6 @@
 add_library(fuzz-targets STATIC targets.cpp seeds.cpp)
 target_link_libraries(fuzz-targets PUBLIC test-support
-  PRIVATE perfhost-host perfconfig engine-embedded engine-events engine-isolation engine-perfdata
-    pmu-reader PkgConfig::zstd)
+  PRIVATE perfhost-host perfconfig perfhost-engine pmu-reader PkgConfig::zstd)
 target_compile_definitions(fuzz-targets PRIVATE
   PLUGIN_FOLDER="${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_FOLDER}")
 

@@ -2,6 +2,8 @@
 #include <elf.h>
 
 #include "abi/bytes.hpp"
+#include "commands/import/pprof_file.hpp"
+#include "commands/import/simpleperf_features.hpp"
 #include "support/custom_recording.hpp"
 #include "support/jit_dump.hpp"
 #include "support/synthetic_recording.hpp"
@@ -42,6 +44,27 @@ Seeds perfmon_seeds() {
   return {
       R"({"Events":[{"Unit":"PCU","EventName":"A.B","EventCode":"0x5","UMask":"0xcf","Filter":"na"}]})",
       R"j({"Metrics":[{"MetricName":"M","Events":[{"Name":"A.B:c1:SUP","Alias":"a"}],"Formula":"min(a,2)"}]})j"};
+}
+
+Seeds pprof_seeds() {
+  auto labelled = test::cpu_profile();
+  labelled.default_type("cpu");
+  labelled.mapping(2, "[kernel.kallsyms]_text", 0xffffffff81000000);
+  labelled.location(6, 2, 0xffffffff81000010);
+  labelled.sample({6, 1}, {1, 7}, labelled.label("thread", "app") + labelled.label("tid", 5));
+  return {test::cpu_profile().bytes(), labelled.string_table() + labelled.messages};
+}
+
+Seeds folded_seeds() {
+  return {"main;parse(int, char);read_[k] 12\nmain;Draw.run_[j] 3000.5\n 1\n",
+          "\xef\xbb\xbf# note\r\n<module> (app.py:3);work (a (b)/c.py:12)\t5\r\n\r\nidle 1\r"};
+}
+
+Seeds simpleperf_seeds() {
+  using File = test::SimpleperfFile;
+  const File app{"app", File::elf, 0x2000, 0x1000, {{0x2000, 0x20, "main"}, {0x2010, 8, "work"}}};
+  const File dex{"dex", File::dex, 0, 0x40, {{0x300, 0x10, "App.run"}}};
+  return {app.first_form() + dex.first_form(), app.second_form() + dex.second_form()};
 }
 
 Seeds recording_seeds() {

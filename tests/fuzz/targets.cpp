@@ -7,25 +7,27 @@
 #include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <perfhost/importer.hpp>
 #include <perfhost/options.hpp>
 
 #include "dispatcher.hpp"
+#include "engine/events/event_parser.hpp"
+#include "engine/events/formula.hpp"
+#include "engine/perfdata/carried_features.hpp"
+#include "engine/sources/records/simpleperf.hpp"
+#include "engine/symbols/dwarf/line_table.hpp"
+#include "engine/symbols/jit/jit_table.hpp"
+#include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
+#include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/store/jit_log.hpp"
 #include "engine/symbols/store/jit_stripping.hpp"
 #include "engine/unwind/rule_codec.hpp"
-#include "engine/symbols/store/embedded_symbols.hpp"
-#include "engine/events/event_parser.hpp"
-#include "engine/events/formula.hpp"
 #include "frontend/workflows/scratch_folder.hpp"
 #include "manifest.hpp"
 #include "perfconfig/syntax.hpp"
-#include "engine/perfdata/carried_features.hpp"
-#include "support/synthetic_recording.hpp"
-#include "engine/symbols/jit/jit_table.hpp"
-#include "engine/symbols/dwarf/line_table.hpp"
-#include "engine/symbols/jit/perf_map.hpp"
 #include "pmu/tables/perfmon.hpp"
+#include "support/synthetic_recording.hpp"
 
 namespace perfhost::fuzz {
 namespace {
@@ -88,6 +90,35 @@ bool read_part_file(std::string_view input) {
   });
 }
 
+// Reads every input with a host that keeps nothing, since many mutations are not recognised. What
+// is recognised goes through a command too.
+bool read_imported(const char* name, std::string_view input) {
+  const auto host = bundled_host();
+  const auto importer = host.load<perfhost_importer>(PERFHOST_IMPORTER_1, name);
+  constexpr auto add = [](void*, const auto*, std::uint32_t* id) {
+    return guarded([&] { *id = 0; });
+  };
+  const perfhost_import import{
+      sizeof(import),
+      borrow(input),
+      host.get(),
+      nullptr,
+      add,
+      add,
+      add,
+      add,
+      [](void*, const perfhost_imported_sample*) { return guarded([] {}); }};
+  const bool is_sound = accepts([&] { importer.call(&perfhost_importer::read, &import); });
+  if (importer.table.recognise(borrow(input)) == PERFHOST_CONTENT_FOREIGN || !is_sound)
+    return false;
+  return accepts([&] {
+    host.run({"report", "-q", "--stdio", "--symfs", "/nonexistent", "-i", file_with(input)});
+  });
+}
+
+bool read_pprof(std::string_view input) { return read_imported("pprof", input); }
+bool read_folded(std::string_view input) { return read_imported("folded", input); }
+
 bool parse_perfmon(std::string_view input) {
   const auto file = nlohmann::json::parse(input, nullptr, false);
   return accepts([&] { pmu_tables::perfmon_entries(file, ""); });
@@ -145,12 +176,16 @@ std::string zstd_frame(std::string_view bytes) {
 }
 
 bool parse_perf_map(std::string_view input) {
-  symbols::PerfMap map([&] { return symbols::PerfMap::Source{{file_with(input)}}; });
+  symbols::ListedSymbols map([&](symbols::ListedSymbols::Content& content) {
+    for_each_perf_map_line(input, [&](auto start, auto length, auto name) {
+      content.add_function(start, length, name);
+    });
+  });
   for (const std::uint64_t address : addresses) look_up(map, address);
   symbols::JitTable table;
   table.add_perf_map(symbols::only_perf_map_lines(input), {0x1000, 0x1010});
   look_up_all(table);
-  return map.problem().empty();
+  return table.size() != 0;
 }
 
 bool parse_jit_dump(std::string_view input) {
@@ -187,6 +222,19 @@ bool parse_carried_feature(std::string_view input) {
   if (!accepts([&] { features.accept({record.data(), kernel::ByteOrder::native}); })) return false;
   require(features.content(perfdata::Feature::jit_log).size() <= record.size());
   return !features.content(perfdata::Feature::jit_log).empty();
+}
+
+// The input is tried as each of the two features.
+bool parse_simpleperf(std::string_view input) {
+  const auto read = [](std::string_view first_form, std::string_view second_form) {
+    return accepts([&] {
+      const auto table = sources::SimpleperfSymbols(first_form, second_form).find("app");
+      if (table == nullptr) throw std::runtime_error("it lacks the file");
+      for (const std::uint64_t address : addresses) look_up(*table, address);
+    });
+  };
+  const bool is_first_form = read(input, "");
+  return read("", input) || is_first_form;
 }
 
 bool parse_line_table(std::string_view input) {
@@ -235,7 +283,10 @@ std::span<const Target> targets() {
                              {"jit_log", parse_jit_log, jit_log_seeds},
                              {"carried_feature", parse_carried_feature, carried_feature_seeds},
                              {"manifest", parse_manifest, manifest_seeds},
-                             {"embedded", parse_embedded, embedded_seeds}});
+                             {"embedded", parse_embedded, embedded_seeds},
+                             {"pprof", read_pprof, pprof_seeds},
+                             {"folded", read_folded, folded_seeds},
+                             {"simpleperf", parse_simpleperf, simpleperf_seeds}});
   return all;
 }
 

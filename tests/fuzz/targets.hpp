@@ -31,5 +31,8 @@ Seeds embedded_seeds();
 Seeds line_table_seeds();
 Seeds part_file_seeds();
 Seeds perfmon_seeds();
+Seeds pprof_seeds();
+Seeds folded_seeds();
+Seeds simpleperf_seeds();
 
 }  // namespace perfhost::fuzz

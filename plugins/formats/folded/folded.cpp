@@ -7,6 +7,7 @@
 #include "support/samples/one_recording.hpp"
 #include "support/samples/string_table.hpp"
 #include "support/samples/text_writer.hpp"
+#include "support/samples/threads.hpp"
 #include "support/stack_sums.hpp"
 
 namespace perfhost::samples {
@@ -28,6 +29,8 @@ class FoldedWriter {
     auto sums = sums_.take();
     keep_first_event(sums, profile_, output_.host());
 
+    shows_threads_ = have_threads(sums, profile_);
+
     Functions functions(profile_);
     NamedStacks tree(profile_, [&](std::uint32_t location) { return functions.at(location); });
     Memo thread_names;
@@ -42,7 +45,7 @@ class FoldedWriter {
       lines.push_back({0, thread, tree.add(sum.stack, sum.location), sum.weight.period});
     }
 
-    functions.name_files(Functions::Threads::shown);
+    functions.name_files(shows_threads_ ? Functions::Threads::shown : Functions::Threads::merged);
     std::vector<std::uint32_t> names;
     for (const auto& each : functions.all())
       names.push_back(names_.id(without_separators(each.name)));
@@ -80,7 +83,9 @@ class FoldedWriter {
       }
       for (const std::uint32_t name : std::span(fresh, path.end())) (text += ';') += names_[name];
       shown.assign(path.begin(), path.end());
-      out(names_[line->thread], text, ' ', std::exchange(period, 0), '\n');
+      if (shows_threads_) out(names_[line->thread]);
+      out(std::string_view(text).substr(shows_threads_ ? 0 : 1), ' ', std::exchange(period, 0),
+          '\n');
     }
     out.flush();
   }
@@ -89,6 +94,7 @@ class FoldedWriter {
   Profile profile_;
   StackSums sums_;
   StringTable names_;
+  bool shows_threads_ = true;
 };
 
 using FoldedFormat = OneRecording<FoldedWriter, PERFHOST_FORMAT_ANY_ORDER>;

@@ -31,6 +31,7 @@ class JsonLinesWriter {
     if (sample.time != 0) out_(R"(,"time":)", sample.time);
     if (sample.cpu >= 0) out_(R"(,"cpu":)", sample.cpu);
     out_(pieces_[thread_of(sample.thread)], R"(,"period":)", sample.period);
+    if (sample.count != 1) out_(R"(,"samples":)", sample.count);
     write_hexadecimal("ip", sample.ip);
     out_(',', pieces_[code_at(sample.location)]);
     if (sample.address != 0) write_hexadecimal("address", sample.address);

@@ -9,12 +9,18 @@
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/text.hpp"
+#include "support/samples/threads.hpp"
 #include "support/stack_sums.hpp"
 
 namespace perfhost::pprof {
 namespace {
 
 using samples::NamedStacks;
+
+std::string_view unit_of(const Event& event) {
+  if (samples::counts_nanoseconds(event)) return "nanoseconds";
+  return event.type == PERFHOST_IMPORTED_EVENT_TYPE && !event.unit.empty() ? event.unit : "count";
+}
 
 class PprofWriter {
  public:
@@ -70,7 +76,7 @@ class PprofWriter {
     for (const std::uint32_t id : events_) {
       const auto event = profile_.event(id);
       const auto name = samples::valid_utf8(event.name);
-      const auto* unit = samples::counts_nanoseconds(event) ? "nanoseconds" : "count";
+      const auto unit = unit_of(event);
       write_type(Root::sample_type, events_.size() == 1 ? "samples" : name + "_samples", "count");
       write_type(Root::sample_type, name, unit);
       if (id != events_.front()) continue;
@@ -109,6 +115,7 @@ class PprofWriter {
     auto& labels = labels_[id];
     if (!labels.empty()) return labels;
     const auto thread = profile_.thread(id);
+    if (samples::is_placeholder(thread)) return labels;
     const auto add = [&](std::string_view key, std::string_view text) {
       const std::uint32_t key_id = code_.string_id(key);
       labels.emplace_back(key_id, code_.string_id(text));

@@ -6,6 +6,7 @@
 #include "support/samples/one_recording.hpp"
 #include "support/samples/text.hpp"
 #include "support/samples/text_writer.hpp"
+#include "support/samples/threads.hpp"
 #include "support/samples/timelines.hpp"
 
 namespace perfhost::samples {
@@ -57,9 +58,13 @@ class SpeedscopeWriter {
     }
     const auto event = profile_.event(line.event);
     const auto thread = profile_.thread(line.thread);
-    out_("\n{\"type\":\"sampled\",\"name\":",
-         json_string(fmt::format("{} {}/{}, {}", thread.name, thread.pid, thread.tid, event.name)),
-         R"(,"unit":")", counts_nanoseconds(event) ? "nanoseconds" : "none",
+    std::string name(event.name);
+    if (!is_placeholder(thread))
+      name = fmt::format("{} {}/{}, {}", thread.name, thread.pid, thread.tid, name);
+    const auto* unit = counts_nanoseconds(event) ? "nanoseconds"
+                       : event.unit == "bytes"   ? "bytes"
+                                                 : "none";
+    out_("\n{\"type\":\"sampled\",\"name\":", json_string(name), R"(,"unit":")", unit,
          R"(","startValue":0,"endValue":)", line.period, R"(,"samples":[)");
     out_.list(runs, [&](const Run& run) {
       out_('[');

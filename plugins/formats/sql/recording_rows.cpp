@@ -36,6 +36,7 @@ RecordingRows::RecordingRows(Database& database, const Profile& profile)
       symbols_(database, "symbols"),
       locations_(database, "locations"),
       samples_(inserter_for(database, "samples")),
+      counts_(inserter_for(database, "sample_counts")),
       branches_(inserter_for(database, "branches")),
       fields_(inserter_for(database, "fields")),
       field_values_(inserter_for(database, "field_values")),
@@ -56,6 +57,7 @@ void RecordingRows::write(const Samples& samples) {
                    unless_zero(sample.time), cell_if(sample.cpu >= 0, sample.cpu), sample.period,
                    sample.ip, unless_zero(sample.address), unless_zero(sample.weight),
                    unless_zero(sample.data_source)});
+    if (sample.count != 1) counts_->add({last_sample_, sample.count});
     if (!sample.payload.empty()) add_fields(sample);
     add_branches(sample);
   }
@@ -106,7 +108,8 @@ void RecordingRows::fill(std::string_view table, const auto& add_rows) {
 
 // A table comes before those that it refers to, which then know all their rows in use.
 void RecordingRows::end() {
-  for (const auto* rows : {&samples_, &branches_, &fields_, &field_values_}) (*rows)->flush();
+  for (const auto* rows : {&samples_, &counts_, &branches_, &fields_, &field_values_})
+    (*rows)->flush();
   add_costs_and_events();
   add_call_paths();
   add_code();

@@ -53,7 +53,7 @@ class RecordingRows {
   std::int64_t last_path_;
   std::int64_t last_field_;
   Keys events_, threads_, files_, symbols_, locations_;
-  std::unique_ptr<Inserter> samples_, branches_, fields_, field_values_;
+  std::unique_ptr<Inserter> samples_, counts_, branches_, fields_, field_values_;
   ById<std::int64_t> first_fields_;  // By event.
   samples::Payloads payloads_;
   StackSums sums_;

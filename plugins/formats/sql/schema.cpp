@@ -37,6 +37,7 @@ const std::vector<Table>& tables() {
       {"samples",
        {"id", "event_id", "thread_id", "location_id", "call_path_id", "time", "cpu", "period", "ip",
         "address", "weight", "data_source"}},
+      {"sample_counts", {"sample_id", "samples"}, "sample_id"},
       {"branches",
        {"sample_id", "position", "from_location_id", "to_location_id", "mispredicted", "cycles"},
        "sample_id, position"},

@@ -26,8 +26,9 @@ JOIN events e ON e.id = f.event_id)",
     R"(CREATE VIEW thread_costs AS
 SELECT e.recording_id, e.name AS event, t.pid, t.tid, t.name AS thread, c.samples, c.period,
        100.0 * c.period / nullif(e.period, 0) AS percent
-FROM (SELECT event_id, thread_id, count(*) AS samples, sum(period) AS period
-      FROM samples GROUP BY event_id, thread_id) c
+FROM (SELECT event_id, thread_id, sum(coalesce(n.samples, 1)) AS samples, sum(period) AS period
+      FROM samples s LEFT JOIN sample_counts n ON n.sample_id = s.id
+      GROUP BY event_id, thread_id) c
 JOIN events e ON e.id = c.event_id
 JOIN threads t ON t.id = c.thread_id)",
 
@@ -47,8 +48,10 @@ JOIN files f ON f.id = y.file_id)",
     R"(CREATE VIEW line_costs AS
 SELECT e.recording_id, e.name AS event, c.source_file, c.line, c.samples, c.period,
        100.0 * c.period / nullif(e.period, 0) AS percent
-FROM (SELECT event_id, source_file, line, count(*) AS samples, sum(period) AS period
+FROM (SELECT event_id, source_file, line, sum(coalesce(n.samples, 1)) AS samples,
+             sum(period) AS period
       FROM samples s JOIN locations l ON l.id = s.location_id
+      LEFT JOIN sample_counts n ON n.sample_id = s.id
       GROUP BY event_id, source_file, line) c
 JOIN events e ON e.id = c.event_id)",
 

@@ -5,6 +5,7 @@
 #include "support/samples/function_kind.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/string_table.hpp"
+#include "support/samples/threads.hpp"
 
 namespace perfhost::svg {
 namespace {
@@ -37,7 +38,9 @@ std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>&
                       tree.add(sum.stack, sum.location), sum.weight});
     whole += sum.weight;
   }
-  functions.name_files(samples::Functions::Threads::shown);
+  using Threads = samples::Functions::Threads;
+  const bool shows_threads = samples::have_threads(sums, profile);
+  functions.name_files(shows_threads ? Threads::shown : Threads::merged);
   std::vector<std::string> names(functions.all().size());
   std::ranges::transform(functions.all(), names.begin(), &samples::Function::name);
   const auto positions = tree.preorder(samples::alphabetical_ranks(names));
@@ -56,9 +59,10 @@ std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>&
       const Weight weight{passed.period - before.period, passed.samples - before.samples};
       if (weight.period == 0 || weight.period < whole.period / narrowest_fraction) continue;
       const bool is_thread = open.size() == 1;
+      if (is_thread && !shows_threads) continue;
       boxes.push_back({is_thread ? threads[label] : names[label],
-                       is_thread ? "thread" : samples::kind_of(functions[label]), open.size(),
-                       before.period, weight});
+                       is_thread ? "thread" : samples::kind_of(functions[label]),
+                       open.size() - (shows_threads ? 0 : 1), before.period, weight});
     }
   };
   for (const auto& leaf : leaves) {

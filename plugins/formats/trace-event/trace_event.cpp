@@ -74,8 +74,11 @@ class TraceEventWriter {
   void write(const Samples& samples) {
     const auto& batch = samples.columns();
     for (std::uint32_t row = 0; row < batch.count; ++row) {
-      if (batch.time[row] == 0)
-        throw Error("the samples have no times: make them with `perfhost record -T`");
+      if (batch.time[row] == 0) {
+        const bool is_imported = batch.sample_count != nullptr;
+        throw Error(is_imported ? "the samples have no times: choose another format"
+                                : "the samples have no times: make them with `perfhost record -T`");
+      }
       const std::uint32_t id = batch.event[row];
       if (are_tracepoints_.get(id, [&] { return is_tracepoint(profile_.event(id)); }) != 0) {
         write_instant(samples[row]);

@@ -51,6 +51,7 @@ bool begins_long_stack(std::string_view line) {
 }
 
 bool has_stacks(std::string_view text, bool may_go_on) {
+  if (text.starts_with("#!")) return false;
   std::string_view unfinished;
   if (may_go_on) {
     unfinished = text.substr(text.find_last_of("\r\n") + 1);

@@ -16,8 +16,8 @@ inline std::string_view kind_of(const Function& function) {
       return "library";
     case PERFHOST_FILE_JIT:
       return "jit";
-    default:
-      return "unknown";
+    default:  // Folded stacks name functions, but no files.
+      return function.unknown ? "unknown" : "program";
   }
 }
 

@@ -50,6 +50,7 @@ void Functions::name_files(Threads threads) {
       // Each process of a runtime has a file of its own for the same code.
       if (count(&File::path) == std::ssize(namesakes) || function->file.kind == PERFHOST_FILE_JIT)
         continue;
+      if (function->file.kind == PERFHOST_FILE_UNKNOWN) continue;
       const bool has_own_name = count(&File::name) == count(&File::path);
       if (spares_programs && has_own_name && is_in_program(function)) continue;
       function->name +=

@@ -29,6 +29,7 @@ std::uint32_t Timelines::add(const perfhost_samples& batch, std::uint32_t row) {
   });
   auto& line = all_[index];
   line.period += batch.period[row];
+  line.samples += weight_of(batch, row).samples;
   line.points.push_back(
       {batch.time[row], batch.period[row], batch.stack[row], batch.location[row]});
   return index;
@@ -45,8 +46,13 @@ std::vector<std::uint32_t> Timelines::busiest_first() const {
 
 Timelines::Usual Timelines::usual(std::uint32_t event) const {
   std::span<const Timeline::Point> longest;
+  Weight whole;
+  std::uint64_t point_count = 0;
   for (const auto& line : all_) {
-    if (line.event == event && line.points.size() > longest.size()) longest = line.points;
+    if (line.event != event) continue;
+    whole += {line.period, line.samples};
+    point_count += line.points.size();
+    if (line.points.size() > longest.size()) longest = line.points;
   }
   std::vector<std::uint64_t> periods;
   std::vector<std::uint64_t> gaps;
@@ -55,7 +61,10 @@ Timelines::Usual Timelines::usual(std::uint32_t event) const {
     if (index != 0) gaps.push_back(longest[index].time - longest[index - 1].time);
   }
   Usual result;
-  result.period = median(std::move(periods), result.period);
+  // The median of sums would be the period of many samples.
+  result.period = whole.samples > point_count
+                      ? std::max<std::uint64_t>(whole.period / whole.samples, 1)
+                      : median(std::move(periods), result.period);
   result.nanoseconds = counts_nanoseconds(profile_.event(event))
                            ? result.period
                            : median(std::move(gaps), result.nanoseconds);

@@ -19,6 +19,7 @@ struct Timeline {
   std::uint32_t event;
   std::uint32_t thread;
   std::uint64_t period = 0;
+  std::uint64_t samples = 0;  // More than its points, if those were imported as sums.
   std::vector<Point> points;
 };
 

@@ -16,6 +16,9 @@ namespace {
 
 constexpr std::size_t most_events = 1 << 16;
 constexpr std::uint32_t most_depth = 1 << 16;
+// Each takes much more memory than it does of a file.
+constexpr std::size_t most_samples = 1 << 25;
+constexpr std::size_t most_stacks = 1 << 26;
 
 void require_id(std::uint32_t id, std::size_t count, std::string_view kind) {
   if (id >= count) throw Error(fmt::format("there is no {} {}", kind, id));
@@ -150,6 +153,10 @@ void ImportedSource::add_sample(const perfhost_imported_sample& sample) {
   if (sample.depth > most_depth)
     throw Error(
         fmt::format("a stack has {} frames, and the limit is {}", sample.depth, most_depth));
+  if (samples_.size() == most_samples)
+    throw Error(fmt::format("it has over {} samples", most_samples));
+  if (catalog().stacks.size() > most_stacks)
+    throw Error(fmt::format("it has over {} call paths", most_stacks));
   const Weight weight{sample.value, std::max<std::uint64_t>(sample.count, 1)};
   auto& whole = wholes_[sample.event];
   if (weight.period > INT64_MAX - whole.period || weight.samples > INT64_MAX - whole.samples)

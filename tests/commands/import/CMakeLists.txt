@@ -1,0 +1,1 @@
+add_suite(import nlohmann_json::nlohmann_json)

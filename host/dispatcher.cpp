@@ -118,10 +118,10 @@ void Dispatcher::run_command(const Call& call) {
   if (order_of(command) == Order::options_first && !parsed.rest.empty()) {
     // The command's own options may come before the action, which then must have them too.
     const auto word = call.words.end() - std::ssize(parsed.rest);
-    Call action{name + " " + *word, {}, {word + 1, call.words.end()}, call.arguments};
+    Call action{name + " " + *word, call.options, {call.words.begin(), word}, call.arguments};
     if ((word == call.words.begin() || word[-1] != "--") &&
         registry_.has(PERFHOST_COMMAND_1, action.command)) {
-      for (const auto& use : parsed.uses) action.options.push_back(options.named(use));
+      action.words.insert(action.words.end(), word + 1, call.words.end());
       return run_command(action);
     }
   }

@@ -14,6 +14,7 @@ function(bundled_plugin name)
   set_target_properties(plugin-${name} PROPERTIES
     OUTPUT_NAME ${name}
     INSTALL_RPATH $ORIGIN/..
+    BUILD_WITH_INSTALL_RPATH ON # Or CMake adds an empty entry, which is the working directory.
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_FOLDER})
   add_dependencies(bundled-plugins plugin-${name})
   install(TARGETS plugin-${name} DESTINATION ${PERFHOST_PLUGIN_FOLDER})
@@ -35,7 +36,7 @@ endfunction()
 # Adds each folder under the current one that has a CMakeLists.txt of its own.
 function(add_own_folders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-  list(FILTER lists EXCLUDE REGEX "/tests/(programs|benchmarks)/CMakeLists.txt$") # Not for tests alone.
+  
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})

@@ -18,6 +18,7 @@ function(private_library name)
   set_target_properties(perfhost-${name} PROPERTIES
     CXX_VISIBILITY_PRESET default
     INSTALL_RPATH $ORIGIN
+    BUILD_WITH_INSTALL_RPATH ON
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${library_folder})
   install(TARGETS perfhost-${name} DESTINATION ${library_folder})
 endfunction()

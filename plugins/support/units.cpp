@@ -89,6 +89,7 @@ Range parse_time_range(std::string_view text) {
 
 std::vector<Range> parse_ranges(std::string_view list) {
   std::vector<Range> ranges;
+  if (list.find(",,") != std::string_view::npos) throw UsageError("the list has an empty place");
   for (const auto& item : split_list(list)) {
     const auto dash = item.find('-');
     const Range range{parse_number<std::uint32_t>(item.substr(0, dash)),

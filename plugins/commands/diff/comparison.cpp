@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace perfhost::diff {
 namespace {
@@ -32,9 +33,11 @@ Weight weight_in(const Column& periods, const Column& samples, std::uint32_t row
   return weight;
 }
 
+using Encoding = std::pair<std::uint32_t, std::uint64_t>;
+
 // One recording's table of one event.
 struct Side {
-  std::pair<std::uint32_t, std::uint64_t> encoding;
+  Encoding encoding;
   Comparison content;
   bool hides_samples = false;  // Filters keep some of the whole out of the rows.
 };
@@ -65,15 +68,11 @@ void sum_squares(Side& side) {
 }
 
 // The last `unmatched_keys` of the table are summed away.
-Side read_side(const Host& host, const Table& table, const Profile& profile,
-               std::size_t unmatched_keys) {
+Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys) {
   const auto facts = table.facts().value_or(table);
   Side side{.content = {.event = std::string(column_named(facts, "event").text(0))}};
   side.content.wholes = {
       {number_in(column_named(facts, "period"), 0), number_in(column_named(facts, "samples"), 0)}};
-  std::uint32_t event = 0;
-  while (profile.event(event).name != side.content.event) ++event;
-  side.encoding = {profile.event(event).type, profile.event(event).config};
 
   const auto& periods = column_named(table, "period");
   const auto& samples = column_named(table, "samples");
@@ -121,12 +120,15 @@ void measure_wholes(const Host& host, const Sources& sources, std::size_t file,
                       {.force = sources.force,
                        .filter = {.cpus = filter.cpus, .time = filter.time},
                        .merges_cores = true});
+  std::map<std::string, std::vector<Weight>> wholes;
   recording.group({.keys = std::string(period_key)}, [&](const Table& table) {
-    const auto all = read_side(host, table, recording.profile(), 1).content;
-    for (auto& side : sides) {
-      if (side.content.event == all.event) side.content.wholes = all.wholes;
-    }
+    const auto all = read_side(host, table, 1).content;
+    wholes[all.event] = all.wholes;
   });
+  for (auto& side : sides) {
+    if (const auto all = wholes.find(side.content.event); all != wholes.end())
+      side.content.wholes = all->second;
+  }
 }
 
 std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size_t file) {
@@ -136,8 +138,15 @@ std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size
   if (adds_key) (grouping.keys = keys.empty() ? "+" : grouping.keys + ",") += period_key;
   auto recording = open_recording(host, sources, file);
   std::vector<Side> sides;
+  std::map<std::string, Encoding> encodings;
+  std::uint32_t next_event = 0;
   recording.group(grouping, [&](const Table& table) {
-    sides.push_back(read_side(host, table, recording.profile(), adds_key ? 1 : 0));
+    auto& side = sides.emplace_back(read_side(host, table, adds_key ? 1 : 0));
+    while (!encodings.contains(side.content.event)) {
+      const auto event = recording.profile().event(next_event++);
+      encodings.try_emplace(std::string(event.name), event.type, event.config);
+    }
+    side.encoding = encodings[side.content.event];
   });
   if (sources.needs_variance && std::ranges::any_of(sides, &Side::hides_samples) &&
       std::filesystem::is_regular_file(sources.paths[file])) {
@@ -147,16 +156,31 @@ std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size
   return sides;
 }
 
-// By name, or else by what it counts: a user without privileges gets "cycles:u" for "cycles".
-std::vector<Side>::iterator counterpart(std::vector<Side>& sides, const Side& base,
-                                        const std::vector<Side>& baseline) {
-  const auto name_of = [](const Side& side) { return side.content.event; };
-  const auto named = std::ranges::find(sides, name_of(base), name_of);
-  if (named != sides.end()) return named;
-  return std::ranges::find_if(sides, [&](const Side& side) {
-    const bool is_spoken_for = std::ranges::count(baseline, name_of(side), name_of) != 0;
-    return side.encoding == base.encoding && !is_spoken_for;
-  });
+// For each event of the baseline, that of `sides` or null. They are matched by name, or else by
+// what they count: a user without privileges gets "cycles:u" for "cycles".
+std::vector<const Side*> counterparts(const std::vector<Side>& baseline,
+                                      const std::vector<Side>& sides) {
+  std::set<std::string_view> spoken_for;
+  for (const auto& base : baseline) spoken_for.insert(base.content.event);
+  std::multimap<std::string_view, const Side*> named;
+  std::multimap<Encoding, const Side*> others;
+  for (const auto& side : sides) {
+    if (spoken_for.contains(side.content.event)) {
+      named.emplace(side.content.event, &side);
+    } else {
+      others.emplace(side.encoding, &side);
+    }
+  }
+  const auto take = [](auto& from, const auto& key) -> const Side* {
+    const auto first = from.lower_bound(key);
+    return first != from.end() && first->first == key ? from.extract(first).mapped() : nullptr;
+  };
+  std::vector<const Side*> found;
+  for (const auto& base : baseline) {
+    const Side* namesake = take(named, std::string_view(base.content.event));
+    found.push_back(namesake != nullptr ? namesake : take(others, base.encoding));
+  }
+  return found;
 }
 
 }  // namespace
@@ -174,11 +198,12 @@ std::vector<Comparison> compare(const Host& host, const Sources& sources) {
   const std::size_t count = sources.paths.size();
   auto baseline = read_sides(host, sources, 0);
   for (std::size_t file = 1; file < count; ++file) {
-    auto sides = read_sides(host, sources, file);
-    const std::size_t events = sides.size();
-    for (auto& base : baseline) {
-      const auto other = counterpart(sides, base, baseline);
-      if (other == sides.end()) continue;
+    const auto sides = read_sides(host, sources, file);
+    const auto others = counterparts(baseline, sides);
+    for (std::size_t event = 0; event < baseline.size(); ++event) {
+      auto& base = baseline[event];
+      const Side* other = others[event];
+      if (other == nullptr) continue;
       base.content.wholes.resize(count);
       base.content.wholes[file] = other->content.wholes.front();
       for (const auto& [cells, weights] : other->content.rows) {
@@ -186,9 +211,8 @@ std::vector<Comparison> compare(const Host& host, const Sources& sources) {
         row.resize(count);
         row[file] = weights.front();
       }
-      sides.erase(other);
     }
-    if (sides.size() == events) {
+    if (std::ranges::count(others, nullptr) == std::ssize(others)) {
       throw Error(sources.paths[file] + " has no event of " + sources.paths.front() + ": it has " +
                   sides.front().content.event + ", not " + baseline.front().content.event);
     }

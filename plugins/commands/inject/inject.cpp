@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <perfhost/command.hpp>
 
@@ -49,9 +51,12 @@ class Inject {
       throw UsageError("the output would replace a part of the recording: " + output_path_);
     RecordFeed feed(host, open_input());
     Output output(host, output_path_, feed.reader().metadata().order);
-    const Context context{host, feed.reader(),
+    const Context context{host,
+                          feed.reader(),
                           sources::origin_of(feed.reader(), frontend::with_settings(host, paths_)),
-                          output, verbose_};
+                          output,
+                          verbose_,
+                          isatty(STDERR_FILENO) != 0};
     const auto decoded = open_trace(context, feed.reader());
     feed.copy_header(output);
     const auto stages = make_stages(context);

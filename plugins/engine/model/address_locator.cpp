@@ -96,8 +96,11 @@ LocationId AddressLocator::locate_at(ThreadId id, std::uint64_t time, std::uint6
   const auto& thread = catalog_.threads[id];
   const auto states = history_.states_from(thread.pid, time);
   const auto* known = states.empty() ? history_.find_process(thread.pid) : &states.front().process;
+  if (!states.empty() && states.front().start > time) known = nullptr;
   const Task task{.pid = thread.pid,
                   .process = std::make_shared<Process>(known != nullptr ? *known : Process())};
+  // Only a stack can lead into the program that an exec has replaced.
+  if (std::exchange(task.process->before_exec, {})) history_.mark_changed(*task.process);
   for (auto& jit : task.process->jits) {
     if (!jit.is_inherited) jit.epoch = jit.table->epoch_at(time);
     history_.mark_changed(*task.process);

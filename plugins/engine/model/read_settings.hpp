@@ -39,6 +39,7 @@ struct ReadSettings {
   bool in_step = false;
 
   bool progress = false;
+  bool is_watched = false;  // A person reads the output as it comes.
   Advice advice = Advice::on_names_and_stacks;
   bool downloads = true;       // Whether symbol sources are asked for missing files.
   bool hardware_trace = true;  // Whether to decode one that the recording has.

@@ -130,6 +130,7 @@ const model::Batch* Recording::next() {
     batch_.clear();
     has_ended_ = !source_->fill(batch_);
     if (has_ended_) {
+      final_totals_ = source_->totals();
       if (progress_) progress_->finish_reading();
       return nullptr;
     }

@@ -42,7 +42,7 @@ class Recording {
   const model::Description& description() const { return source_->description(); }
   const std::string& name() const { return description().name; }
   std::string architecture() const;  // This machine's, if the recording does not say.
-  model::Totals totals() const { return source_->totals(); }
+  model::Totals totals() const { return has_ended_ ? final_totals_ : source_->totals(); }
   std::uint64_t samples_given() const { return samples_given_; }  // By `next`.
 
   const std::vector<events::Event>& events() const {
@@ -101,6 +101,7 @@ class Recording {
   std::unique_ptr<Quality> quality_;
   model::Batch batch_;
   model::Batch scratch_;
+  model::Totals final_totals_;
   std::uint64_t samples_given_ = 0;
   bool has_started_ = false;
   bool has_ended_ = false;

@@ -15,6 +15,7 @@ struct Context {
   symbols::Origin origin;
   Output& output;
   bool is_verbose = false;
+  bool is_attended = false;  // A person reads the warnings.
 
   const perfdata::Metadata& metadata() const { return reader.metadata(); }
 };

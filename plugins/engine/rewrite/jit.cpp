@@ -70,7 +70,7 @@ class JitMapper final : public Stage {
   void finish() override {
     if (dumps_.empty()) {
       // Tools pass --jit for every recording, and take any message for a failure.
-      if (isatty(STDERR_FILENO) != 0) {
+      if (context_.is_attended) {
         context_.host.warn("no process of the recording mapped a jit-PID.dump file");
       }
     } else if (code_starts_.empty() && !waiting_.empty()) {

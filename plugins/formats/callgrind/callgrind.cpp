@@ -5,6 +5,7 @@
 #include <map>
 
 #include "support/printable.hpp"
+#include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/path_costs.hpp"
@@ -102,6 +103,8 @@ class CallgrindWriter {
       cost.periods.resize(events_.size());
       cost.periods.back() += weight.period;
     };
+    require_few_events(
+        static_cast<std::size_t>(std::ranges::count(paths, CallTree::root, &PathCost::node)));
     for (const auto& [event, node, self, total] : paths) {
       if (node == CallTree::root) {
         events_.push_back(event);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "code_tables.hpp"
 #include "gzip.hpp"
@@ -41,11 +42,11 @@ class PprofWriter {
 
   void end() {
     const auto sums = sums_.take();
-    for (const auto& sum : sums) {
-      if (std::ranges::find(events_, sum.event) == events_.end()) events_.push_back(sum.event);
-    }
+    std::set<std::uint32_t> sampled;
+    for (const auto& sum : sums) sampled.insert(sum.event);
+    samples::require_few_events(sampled.size());
+    events_.assign(sampled.begin(), sampled.end());
     if (events_.empty()) events_.push_back(0);
-    std::ranges::sort(events_);
     write_header();
     NamedStacks tree(
         profile_, [&](std::uint32_t location) { return code_.location_id(location); },

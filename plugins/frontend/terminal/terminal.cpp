@@ -23,7 +23,7 @@ namespace {
 constexpr short usual = -1;  // The terminal's own colour.
 constexpr int escape_delay_ms = 25;
 
-struct Look {
+struct Appearance {
   attr_t without_colours;
   attr_t with_colours;
   short foreground = usual;
@@ -32,7 +32,7 @@ struct Look {
 };
 
 // In the order of Style.
-constexpr auto looks = std::to_array<Look>(
+constexpr auto appearances = std::to_array<Appearance>(
     {{A_NORMAL, A_NORMAL},
      {A_DIM, A_DIM},
      {A_BOLD, A_BOLD},
@@ -62,14 +62,14 @@ bool start_colours() {
   if ((refusal != nullptr && *refusal != '\0') || !has_colors()) return false;
   start_color();
   use_default_colors();
-  for (std::size_t style = 0; style < looks.size(); ++style) {
+  for (std::size_t style = 0; style < appearances.size(); ++style) {
     for (std::size_t shade = 0; shade < shade_count; ++shade) {
-      const auto& look = looks.at(style);
+      const auto& appearance = appearances.at(style);
       // The first 16 colours are the user's to define, so those on a fixed background avoid them.
-      const bool is_fixed = COLORS >= 256 && look.background != usual;
-      const short fixed_text = look.foreground == COLOR_BLACK ? 16 : 231;
-      init_pair(pair_of(style, shade), is_fixed ? fixed_text : look.foreground,
-                is_fixed ? look.shades.at(shade) : look.background);
+      const bool is_fixed = COLORS >= 256 && appearance.background != usual;
+      const short fixed_text = appearance.foreground == COLOR_BLACK ? 16 : 231;
+      init_pair(pair_of(style, shade), is_fixed ? fixed_text : appearance.foreground,
+                is_fixed ? appearance.shades.at(shade) : appearance.background);
     }
   }
   return true;
@@ -161,8 +161,10 @@ void Terminal::draw(Area area, const Line& line, Style rest, int skipped) {
       }
     }
     const auto style = static_cast<std::size_t>(span.style);
-    wattr_set(stdscr, has_colours_ ? looks.at(style).with_colours : looks.at(style).without_colours,
-              has_colours_ ? pair_of(style, span.shade) : short{0}, nullptr);
+    wattr_set(
+        stdscr,
+        has_colours_ ? appearances.at(style).with_colours : appearances.at(style).without_colours,
+        has_colours_ ? pair_of(style, span.shade) : short{0}, nullptr);
     waddwstr(stdscr, shown.c_str());
   };
   for (const auto& span : line) add(span);

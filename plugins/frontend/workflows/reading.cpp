@@ -42,6 +42,7 @@ model::ReadSettings with_settings(const Host& host, model::ReadSettings settings
   if (const auto weighs = host.setting("mem.weigh")) settings.weighs |= weighs->parse(parse_truth);
   // Advice, unlike news of lost data, is for people alone.
   if (isatty(STDERR_FILENO) == 0) settings.advice = model::Advice::none;
+  settings.is_watched = isatty(STDOUT_FILENO) != 0;
   for (const auto& [name, value, origin] : host.options()) {
     if (has_provider(host, PERFHOST_STACK_FILTER_1, name))
       settings.stack_filters.push_back({std::string(name), std::string(value)});

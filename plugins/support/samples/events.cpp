@@ -67,4 +67,11 @@ void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const
                         profile.event(first).name));
 }
 
+void require_few_events(std::size_t count) {
+  constexpr std::size_t most = 4096;
+  if (count > most)
+    throw Error("this format takes " + std::to_string(most) + " events, and " +
+                std::to_string(count) + " have samples: choose some with --event");
+}
+
 }  // namespace perfhost::samples

@@ -31,4 +31,7 @@ class Payloads {
 // For a format that shows one event: drops the sums of all but the first, with a warning.
 void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const Host& host);
 
+// For a format that has a column for each event in each row, so that its size is their product.
+void require_few_events(std::size_t count);
+
 }  // namespace perfhost::samples

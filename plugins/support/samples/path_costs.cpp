@@ -1,26 +1,34 @@
 #include "support/samples/path_costs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace perfhost::samples {
 
 std::vector<PathCost> path_costs(NamedStacks& tree, std::vector<StackSum> sums) {
   std::ranges::stable_sort(sums, {}, &StackSum::event);
   std::vector<PathCost> all;
-  for (auto sum = sums.begin(); sum != sums.end();) {
+  ById<PathCost> costs;
+  std::vector<std::uint32_t> nodes;  // Those of one event, which may be few of the tree's.
+  for (auto sum = sums.begin(); sum != sums.end(); nodes.clear()) {
     const std::uint32_t event = sum->event;
-    ById<Weight> self;
     for (; sum != sums.end() && sum->event == event; ++sum) {
-      self[tree.add(sum->stack, sum->location)] += sum->weight;
+      const std::uint32_t leaf = tree.add(sum->stack, sum->location);
+      costs[leaf].self += sum->weight;
+
+      for (auto node = leaf; std::exchange(costs[node].node, node) == no_id;
+           node = tree[node].caller) {
+        nodes.push_back(node);
+        if (node == CallTree::root) break;
+      }
     }
-    auto totals = self.values();
-    totals.resize(tree.size());
-    for (std::uint32_t node = tree.size(); --node != CallTree::root;) {
-      totals[tree[node].caller] += totals[node];
+    std::ranges::sort(nodes);
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+      costs[*node].event = event;
+      costs[*node].total += costs[*node].self;
+      if (*node != CallTree::root) costs[tree[*node].caller].total += costs[*node].total;
     }
-    for (std::uint32_t node = 0; node < tree.size(); ++node) {
-      if (totals[node].samples != 0) all.push_back({event, node, self[node], totals[node]});
-    }
+    for (const std::uint32_t node : nodes) all.push_back(std::exchange(costs[node], {}));
   }
   return all;
 }

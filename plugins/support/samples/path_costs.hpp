@@ -6,8 +6,8 @@
 namespace perfhost::samples {
 
 struct PathCost {
-  std::uint32_t event;
-  std::uint32_t node;
+  std::uint32_t event = 0;
+  std::uint32_t node = no_id;
   Weight self;
   Weight total;  // With all that it calls.
 };

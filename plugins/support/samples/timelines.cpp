@@ -48,8 +48,9 @@ Timelines::Usual Timelines::usual(std::uint32_t event) const {
   std::span<const Timeline::Point> longest;
   Weight whole;
   std::uint64_t point_count = 0;
-  for (const auto& line : all_) {
-    if (line.event != event) continue;
+  for (auto task = by_task_.lower_bound({event, INT32_MIN, INT32_MIN, {}});
+       task != by_task_.end() && std::get<0>(task->first) == event; ++task) {
+    const auto& line = all_[task->second];
     whole += {line.period, line.samples};
     point_count += line.points.size();
     if (line.points.size() > longest.size()) longest = line.points;

@@ -12,6 +12,7 @@ TEST_F(Display, IsTextWhereTheBrowserIsNotWantedOrCannotBe) {
   output_of(
       "mkdir -p bare/bin bare/lib/perfhost/plugins && cp $BUILD/bin/perfhost bare/bin && "
       "ln -s $BUILD/lib/perfhost/plugins/*.so bare/lib/perfhost/plugins && "
+      "ln -s $BUILD/lib/perfhost/*.so bare/lib/perfhost && "
       "rm bare/lib/perfhost/plugins/browse.so");
   write("off", "[tui]\nreport = off\n");
   for (const std::string command :

@@ -118,6 +118,7 @@ TEST_F(Scripting, WithoutTheLanguagesAllElseRuns) {
               Not(::testing::ContainsRegex("libpython|libperl")));
   output_of(
       "mkdir -p bin lib/perfhost/plugins && cp $BUILD/bin/perfhost bin && "
+      "ln -s $BUILD/lib/perfhost/*.so lib/perfhost && "
       "cp $BUILD/lib/perfhost/plugins/script.so lib/perfhost/plugins && touch a.py");
   EXPECT_THAT(lines_of("bin/perfhost script -F period"), ElementsAre("3", "5", "4"));
   expect_failure("bin/perfhost script -s a.py", "script-python.so is missing");

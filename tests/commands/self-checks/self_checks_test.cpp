@@ -73,7 +73,7 @@ TEST_F(SelfChecks, FailWhenTheInstallationLacksAPlugin) {
   output_of(
       "mkdir -p bin lib/perfhost/plugins && cp $BUILD/bin/perfhost bin && "
       "ln -s $BUILD/lib/perfhost/plugins/*.so lib/perfhost/plugins && "
-      "rm lib/perfhost/plugins/report.so");
+      "ln -s $BUILD/lib/perfhost/*.so lib/perfhost && rm lib/perfhost/plugins/report.so");
   EXPECT_THAT(failures("PATH=$PWD/bin", "10").at(0), HasSubstr("unknown command 'report'"));
 }
 

@@ -80,6 +80,7 @@ TEST_F(WithoutLibraries, TheirPluginsAreNamedWhenAskedFor) {
       "plugin-{top,browse,sqlite,postgresql,intel-pt,libpfm4,script-python,script-perl}\n"
       "cp $BUILD/bin/perfhost out/bin; cp -sn $BUILD/lib/perfhost/plugins/*.so "
       "out/lib/perfhost/plugins; touch a.py\n"
+      "cp -sn $BUILD/lib/perfhost/*.so out/lib/perfhost\n"
       "perfhost record -q -e faults:u true");
   const std::string perfhost = "out/bin/perfhost ";
   for (const auto& [arguments, plugin, library] :

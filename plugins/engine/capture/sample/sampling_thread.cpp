@@ -24,7 +24,7 @@ SamplingThread::SamplingThread(const kernel::Machine& machine, const SamplingReq
     : machine_(machine),
       target_(std::move(target)),
       sampler_(machine, request, target_, warn),
-      unchanging_(machine, not_to_be_unwound(sampler_.events()), {}),
+      unchanging_(machine, not_to_be_unwound(sampler_.events()), {.keeps_switches = true}),
       ordering_(unchanging_, [this](std::string_view records) {
         const std::scoped_lock lock(mutex_);
         drained_.records += records;

@@ -32,7 +32,7 @@ Resolver::Resolver(model::SampleSource& source, const perfdata::Metadata& metada
       history_(source.history()),
       locator_(source.locator()),
       names_(source.names()),
-      stored_(source.host(), reader, source.catalog(), settings_.ordered_samples),
+      stored_(source.host(), reader, source.catalog(), settings_),
       files_(source.catalog(), metadata, source.origin(), &stored_),
       jits_(source.catalog(), files_, stored_, metadata, source.origin()),
       builder_(history_, source.catalog(), files_, {&jits_, add_guests(source, metadata), true}),

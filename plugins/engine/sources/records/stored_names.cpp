@@ -15,14 +15,15 @@ namespace perfhost::sources {
 constexpr auto jit_log_feature = perfdata::Feature::jit_log;
 
 StoredNames::StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog,
-                         bool is_awaited)
+                         const model::ReadSettings& settings)
     : host_(host),
       reader_(reader),
       catalog_(catalog),
-      is_whole_(reader == nullptr || !reader->metadata().is_pipe_format) {
+      is_whole_(reader == nullptr || !reader->metadata().is_pipe_format),
+      is_watched_(settings.is_watched) {
   if (reader == nullptr) return;
-  // That is enough to tell a stored recording from one that is being made.
-  if (is_awaited) patience_ = std::chrono::seconds(1);
+  // Somebody may await ordered samples. A second tells a stored recording from one being made.
+  if (settings.ordered_samples) patience_ = std::chrono::seconds(1);
   const auto section = [&](perfdata::Feature feature) {
     return is_whole_ ? read_feature(reader->input(), reader->metadata(), feature).value_or("")
                      : std::string(reader->carried(feature));
@@ -92,7 +93,7 @@ std::span<const embedded::JitLogEntry> StoredNames::jit_log(const embedded::JitL
   // The recorder notes a JIT before the record that shows it, so other pipes are never waited for.
   if (!is_whole_ && !reader_->carried(jit_log_feature).empty()) {
     // A jitdump file is mostly written in large pieces, and so long after its code has run.
-    if (patience_ && !key.dump_path.empty() && isatty(STDOUT_FILENO) == 0) patience_.reset();
+    if (patience_ && !key.dump_path.empty() && !is_watched_) patience_.reset();
     read_on();
   }
   return jit_log_.entries_of(key);

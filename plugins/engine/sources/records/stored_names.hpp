@@ -3,6 +3,7 @@
 #include <perfhost/host.hpp>
 
 #include "engine/model/catalog.hpp"
+#include "engine/model/read_settings.hpp"
 #include "engine/perfdata/reader.hpp"
 #include "engine/sources/records/simpleperf.hpp"
 #include "engine/symbols/store/jit_log.hpp"
@@ -14,9 +15,9 @@ namespace perfhost::sources {
 // so it is read ahead.
 class StoredNames {
  public:
-  // With `is_awaited`, somebody may be watching the samples as they come. Without a reader there
-  // are none.
-  StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog, bool is_awaited);
+  // Without a reader there are none.
+  StoredNames(const Host& host, perfdata::Reader* reader, model::Catalog& catalog,
+              const model::ReadSettings& settings);
 
   // Puts in the catalog the symbols that a pipe has at its end.
   void await_symbols();
@@ -46,6 +47,7 @@ class StoredNames {
   std::optional<SimpleperfSymbols> simpleperf_;
   std::size_t jit_log_size_ = 0;
   bool is_whole_ = false;
+  bool is_watched_;
   bool has_symbols_ = false;
   bool follows_pipe_ = false;
 };

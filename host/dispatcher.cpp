@@ -104,6 +104,19 @@ void Dispatcher::run(const ParsedArguments& global) {
   flush_stdout();
 }
 
+// A letter that takes a value before the action may be a flag of the action. The value would then
+// become an argument, such as the program to run.
+void Dispatcher::require_options_alone(const Call& action, const std::string& word) {
+  if (action.words.empty()) return;
+  const auto& entry = registry_.load(PERFHOST_COMMAND_1, action.command, Match::exact);
+  const auto command = received(static_cast<const perfhost_command*>(entry.table));
+  const auto rest =
+      parse_arguments(CommandOptions(registry_, command).all(), action.words, order_of(command))
+          .rest;
+  if (!rest.empty())
+    throw UsageError(fmt::format("no option of '{}' takes '{}'", word, rest.front()));
+}
+
 void Dispatcher::run_command(const Call& call) {
   const auto& name = call.command;
   const auto& entry = registry_.load(PERFHOST_COMMAND_1, name, Match::exact);
@@ -121,6 +134,7 @@ void Dispatcher::run_command(const Call& call) {
     Call action{name + " " + *word, call.options, {call.words.begin(), word}, call.arguments};
     if ((word == call.words.begin() || word[-1] != "--") &&
         registry_.has(PERFHOST_COMMAND_1, action.command)) {
+      require_options_alone(action, *word);
       action.words.insert(action.words.end(), word + 1, call.words.end());
       return run_command(action);
     }

@@ -52,6 +52,7 @@ class Dispatcher {
   };
 
   void run_command(const Call& call);
+  void require_options_alone(const Call& action, const std::string& word);
   void run_for_plugin(const perfhost_command_call& given);
   void complete(const std::string& word, const std::vector<std::string>& earlier_words);
   void show(const HelpPage& page) const;

@@ -49,8 +49,12 @@ HelpPage::Section provider_section(const Registry& registry, const char* title,
   for (const auto& entry : registry.entries()) {
     const auto& declaration = entry.declaration;
     if (declaration.interface_id == interface_id && entry.problem.empty()) {
-      section.meanings.emplace_back(fmt::to_string(fmt::join(declaration.names, ", ")),
-                                    declaration.summary);
+      auto names = declaration.names;
+      // The abbreviations of an action tell nothing new.
+      std::erase_if(names, [first = names.front()](const auto& name) {
+        return name.find(' ') != name.npos && name != first && first.starts_with(name);
+      });
+      section.meanings.emplace_back(fmt::to_string(fmt::join(names, ", ")), declaration.summary);
     }
   }
   std::ranges::sort(section.meanings);

@@ -37,8 +37,10 @@ bool FramePattern::matches(const StackFrame& frame) {
 // The source file comes last, because it needs the line tables.
 bool FramePattern::search(const StackFrame& frame) const {
   if (is_found_in_(frame.name)) return true;
-  return scope_ == Scope::function_and_files &&
-         (is_found_in_(frame.file.path) || is_found_in_(profile_.source_line(frame.location).path));
+  if (scope_ != Scope::function_and_files) return false;
+  if (frame.file.kind != PERFHOST_FILE_UNKNOWN && is_found_in_(frame.file.path)) return true;
+  const auto source = profile_.source_line(frame.location).path;
+  return !source.empty() && is_found_in_(source);
 }
 
 }  // namespace perfhost::stack_filters

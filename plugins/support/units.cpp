@@ -82,8 +82,7 @@ Range parse_time_range(std::string_view text) {
   const auto first = ends.until(',');
   const Range range{first.empty() ? 0 : parse_seconds(first),
                     ends.done() ? UINT64_MAX : parse_seconds(ends.rest())};
-  if (range.last < range.first)
-    throw UsageError("a range ends before it starts: the start is after the end");
+  if (range.last < range.first) throw UsageError("the start is after the end");
   return range;
 }
 

@@ -104,7 +104,7 @@ class ProfileCommand {
       frontend::export_samples(
           quiet.get(),
           {{files.recording}, {.format = "html", .quiet = true, .destination = files.page}});
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       print_hottest(quiet.get(), files.recording);
       throw;
     }

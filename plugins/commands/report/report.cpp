@@ -20,7 +20,7 @@ class Report {
     request_.declare_text(of_text);
     display_.include(options, Display::text, std::move(of_text));
     Options of_browser;
-    request_.listing.declare_code(of_browser, "In the browser: ");
+    request_.listing.declare_code(of_browser, "\n(in the browser)");
     display_.include(options, Display::browser, std::move(of_browser));
     display_.declare(options);
   }

@@ -36,6 +36,12 @@ struct RecordCommand {
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
   static constexpr auto passes_options_to = "record";
 
+  static void declare(Options& options) {
+    options.custom("force,f", PERFHOST_VALUE_NONE, "",
+                   "As in perf. No file is read, so none is ever refused",
+                   [](const Options::Use& /*use*/) {});
+  }
+
   static int run(const Invocation& invocation) {
     invocation.host.run_command(
         {.command = "record",
@@ -147,8 +153,8 @@ PERFHOST_PLUGIN(perfhost::command<perfhost::sched::Sched>(
                 perfhost::command<perfhost::sched::RecordCommand>(
                     "sched record,sched rec,sched reco,sched recor",
                     "Record the scheduler's tracepoints"),
-                perfhost::command<perfhost::sched::ScriptCommand>("sched script",
-                                                                  "Print them, as script does"),
+                perfhost::command<perfhost::sched::ScriptCommand>(
+                    "sched script", "Print the recording's events, as script does"),
                 perfhost::command<perfhost::sched::LatencyCommand>(
                     "sched latency,sched lat,sched late,sched laten,sched latenc",
                     "Show how long tasks waited for a CPU"),

@@ -39,16 +39,17 @@ void ListingOptions::declare_settings(Options& options) {
   }
 }
 
-void ListingOptions::declare_code(Options& options, const std::string& lead) {
+void ListingOptions::declare_code(Options& options, const std::string& ending) {
   declare_settings(options);
   options.value("prefix", search.prefix, "FOLDER",
-                lead + "Look for source files under this folder");
+                "Look for source files under this folder" + ending);
   options.value("prefix-strip", search.prefix_strip, "N",
-                lead + "With --prefix, drop the first N folders of their paths");
-  options.on_value("disassembler-style,M", "STYLE", lead + "For x86: att (default) or intel",
+                "With --prefix, drop the first N folders of their paths" + ending);
+  options.on_value("disassembler-style,M", "STYLE", "For x86: att (default) or intel" + ending,
                    [this](auto text) { settings.syntax = parse_syntax(text); });
-  options.flag("source", view.source, lead + "Show source lines among the instructions (default)");
-  options.flag("asm-raw", view.raw_bytes, lead + "Show the bytes of each instruction");
+  options.flag("source", view.source,
+               "Show source lines among the instructions (default)" + ending);
+  options.flag("asm-raw", view.raw_bytes, "Show the bytes of each instruction" + ending);
 }
 
 void ListingOptions::declare_all(Options& options) {

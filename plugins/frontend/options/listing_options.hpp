@@ -13,7 +13,7 @@ class ListingOptions : public annotation::ListingStyle {
   // Each does what the one before does, and more. The last has letters that `report` and `top`
   // have other uses for.
   void declare_settings(Options& options);
-  void declare_code(Options& options, const std::string& lead = "");  // `lead` starts each help.
+  void declare_code(Options& options, const std::string& ending = "");  // It ends each help.
   void declare_all(Options& options);
 
   // Call once the options are applied. Throws UsageError.

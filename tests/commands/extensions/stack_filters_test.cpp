@@ -21,6 +21,12 @@ TEST_F(StackFilters, FocusKeepsStacksWithAMatchAndSharesStayOfAll) {
               ElementsAre("62.50% [k] copy", "37.50% [k] parse"));
 }
 
+TEST_F(StackFilters, AFrameWithoutAFileMatchesByItsNameAlone) {
+  write("in", "main;download;parse 6\nmain;render 4\n");
+  EXPECT_THAT(lines_of("perfhost export -i in --format folded --focus own"),
+              ElementsAre("main;download;parse 6"));
+}
+
 TEST_F(StackFilters, IgnoreDropsStacksWithAMatch) {
   EXPECT_THAT(shares("--no-children --ignore 'walk|draw'"),
               ElementsAre("25.00% [k] copy", "20.00% [k] idle", "15.00% [k] parse"));

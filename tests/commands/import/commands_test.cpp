@@ -54,6 +54,7 @@ TEST_F(ImportedCommands, PipesAndGzipAreRead) {
     EXPECT_EQ(output_of("gzip <" + file + " | tee packed | perfhost script -i -"), expected);
     EXPECT_EQ(output_of("perfhost script -i packed"), expected);
     expect_failure("head -c -4 packed >cut; perfhost script -i cut", "its gzip data is cut short");
+    expect_failure("head -c 14 packed >cut; perfhost script -i cut", "its gzip data is cut short");
   }
   EXPECT_THAT(lines_of("yes 'main;f 2' | head -n 30000 >long; "
                        "cat long | perfhost export -i - --format folded"),

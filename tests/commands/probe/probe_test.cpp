@@ -286,7 +286,7 @@ TEST_F(Probe, DefinesWhatPerfDefines) {
         "inspect item->next->name:string item->sizes[2]"}) {
     const auto options = " probe -x $(which probed) -D '" + words + "'";
     EXPECT_EQ(output_of("perfhost" + options),
-              output_of(fmt::format("unshare -m perf{0} || perf{0}", options)));
+              output_of((geteuid() == 0 ? "unshare -m perf" : "perf") + options));
   }
 }
 

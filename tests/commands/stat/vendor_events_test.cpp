@@ -72,7 +72,7 @@ TEST_F(VendorEvents, ComeAlikeFromAFolderAndItsPlugin) {
 }
 
 TEST_F(VendorEvents, LoadOnlyTheMatchingPlugin) {
-  const std::string loaded = " 2>&1 | sed -n 's,.*calling init: .*/plugins/,,p'";
+  const std::string loaded = " 2>&1 | grep -oP 'calling init: .*/plugins/\\K[^/]*$'";
   EXPECT_THAT(
       lines_of("PERF_CPUID=004e1202 LD_DEBUG=files perfhost list --resolve pm_cyc" + loaded),
       ElementsAre("list.so", "power9.so"));

@@ -142,6 +142,8 @@ TEST_F(Sched, MistakesAreNamed) {
   expect_failure("perfhost sched map", "has no sched:sched_switch");
   write_story(Traced::waking);
   expect_failure("perfhost sched", "needs one of");
+  expect_failure("perfhost sched -i touch record ran", "no option of 'record' takes 'touch'");
+  EXPECT_THAT(output_of("perfhost help"), ::testing::Not(::testing::HasSubstr("sched lat,")));
   expect_failure("perfhost sched timehst", "Did you mean: timehist");
   expect_failure("perfhost sched latency -s mx", "Did you mean: max");
   expect_failure("perfhost sched timehist --time 2,1", "the start is after the end");

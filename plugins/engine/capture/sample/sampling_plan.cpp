@@ -301,7 +301,12 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
 std::size_t parse_buffer_pages(std::string_view text) {
   constexpr std::uint64_t largest_buffer = std::uint64_t{1} << 34;
   const std::uint64_t page = kernel::page_size();
-  const std::uint64_t bytes = text.starts_with('0') ? 0 : parse_size(text, page);
+  std::uint64_t bytes = 0;
+  try {
+    if (!text.starts_with('0')) bytes = parse_size(text, page);
+  } catch (const UsageError&) {
+    throw UsageError("expected a number of pages, or a size such as 8M");
+  }
   if (bytes == 0 || bytes > largest_buffer) throw Error("a buffer is from 1 page to 16G");
   return std::bit_ceil((bytes + page - 1) / page);
 }

@@ -82,7 +82,8 @@ std::string unpack(const perfdata::Input& input, std::string_view packed) {
 std::optional<Importer> Importer::find(const Host& host, perfdata::Input& input) {
   if (is_perf_data(input.peek(sizeof(perfdata::magic)))) return std::nullopt;
   auto start = input.peek(start_size);
-  if (start.starts_with(gzip_magic)) {
+  const bool is_packed = start.starts_with(gzip_magic);
+  if (is_packed) {
     const auto packed = std::exchange(start, std::string(start_size, '\0'));
     start.resize(Gunzip(packed).fill(start));
   }
@@ -100,7 +101,9 @@ std::optional<Importer> Importer::find(const Host& host, perfdata::Input& input)
       best_verdict = verdict;
     }
   }
-  return best;
+  if (best || !is_packed) return best;
+  read_content(input);  // Damage is the likelier cause, and this names it.
+  throw Error(input.name + " is gzipped, and no importer knows its content");
 }
 
 std::string read_content(perfdata::Input& input) {

@@ -11,7 +11,7 @@ namespace {
 
 using protozero::tag_and_type;
 constexpr auto number = protozero::pbf_wire_type::varint;
-constexpr auto bytes = protozero::pbf_wire_type::length_delimited;
+constexpr auto delimited = protozero::pbf_wire_type::length_delimited;
 
 std::string unpack(std::string_view section) {
   if (!section.starts_with(magic) || section.size() == magic.size())
@@ -57,9 +57,9 @@ symbols::SourceLine File::line_at(std::uint64_t address) {
 Symbols::Symbols(std::string_view section) : message_(unpack(section)) {
   try {
     for (protozero::pbf_message<SectionField> fields(message_); fields.next();) {
-      if (fields.tag_and_type() == tag_and_type(SectionField::text, bytes)) {
+      if (fields.tag_and_type() == tag_and_type(SectionField::text, delimited)) {
         texts_.push_back(store_.keep(view_of(fields.get_view())));
-      } else if (fields.tag_and_type() == tag_and_type(SectionField::file, bytes)) {
+      } else if (fields.tag_and_type() == tag_and_type(SectionField::file, delimited)) {
         read_file(view_of(fields.get_view()));
       } else {
         fields.skip();
@@ -72,15 +72,15 @@ Symbols::Symbols(std::string_view section) : message_(unpack(section)) {
 
 void Symbols::read_file(std::string_view message) {
   protozero::pbf_message<FileField> fields(message.data(), message.size());
-  if (!fields.next(FileField::identity, bytes)) return;
+  if (!fields.next(FileField::identity, delimited)) return;
   auto& file = files_[view_of(fields.get_view())];
   while (fields.next()) {
-    if (fields.tag_and_type() == tag_and_type(FileField::place, bytes)) {
+    if (fields.tag_and_type() == tag_and_type(FileField::place, delimited)) {
       auto place = read_place(view_of(fields.get_view()));
       if (!file.places.empty() && place.address <= file.places.back().address)
         throw std::runtime_error("out of order");
       file.places.push_back(std::move(place));
-    } else if (fields.tag_and_type() == tag_and_type(FileField::jit_dump, bytes)) {
+    } else if (fields.tag_and_type() == tag_and_type(FileField::jit_dump, delimited)) {
       file.jit_dump = view_of(fields.get_view());
     } else {
       fields.skip();
@@ -106,7 +106,7 @@ Place Symbols::read_place(std::string_view message) const {
       case tag_and_type(PlaceField::function_length, number):
         place.function.size = fields.get_uint32();
         break;
-      case tag_and_type(PlaceField::frames, bytes): {
+      case tag_and_type(PlaceField::frames, delimited): {
         const auto packed = fields.get_packed_uint32();
         const std::vector<std::uint32_t> values(packed.begin(), packed.end());
         for (std::size_t at = 0; at + 2 < values.size() && place.frames.size() <= most_frames;

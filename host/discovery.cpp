@@ -1,5 +1,6 @@
 #include "discovery.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
@@ -61,16 +62,32 @@ Candidate find_requested(const std::string& request, const std::vector<std::stri
   return {file_name, fmt::format("not found in {}", fmt::join(folders, ", "))};
 }
 
-std::vector<fs::path> plugins_in(const fs::path& folder, std::error_code& error) {
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(folder, error), error)) {
-    if (entry.path().native().ends_with(".so")) files.push_back(entry.path());
+std::vector<Candidate> plugins_in(const std::string& folder, std::error_code& error) {
+  auto path = fs::absolute(folder, error).native();
+  DIR* opened = error ? nullptr : opendir(path.c_str());
+  if (opened == nullptr) {
+    if (!error) error.assign(errno, std::generic_category());
+    return {};
   }
-  std::ranges::sort(files, {}, &fs::path::native);
+  const std::shared_ptr<DIR> listing(opened, closedir);
+  if (!path.ends_with('/')) path += '/';
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(opened)) {
+    if (std::string_view(entry->d_name).ends_with(".so")) names.emplace_back(entry->d_name);
+  }
+  std::ranges::sort(names);
+  std::vector<Candidate> files;
+  files.reserve(names.size());
+  for (const auto& name : names) files.push_back({.path = path + name, .folder = listing});
   return files;
 }
 
 }  // namespace
+
+std::pair<int, const char*> Candidate::place() const {
+  if (!folder) return {AT_FDCWD, path.c_str()};
+  return {dirfd(folder.get()), &path[path.rfind('/') + 1]};
+}
 
 std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   std::vector<Candidate> candidates;
@@ -79,10 +96,10 @@ std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
   kernel::TrustCheck trust;
   const auto add = [&](Candidate candidate, Choice choice) {
     struct stat file{};
-    const char* path = candidate.path.c_str();
-    if (candidate.problem.empty() && lstat(path, &file) == 0) {
+    const auto [folder, name] = candidate.place();
+    if (candidate.problem.empty() && fstatat(folder, name, &file, AT_SYMLINK_NOFOLLOW) == 0) {
       candidate.problem = trust.objection_to(candidate.path, choice, file);
-      if (S_ISLNK(file.st_mode)) stat(path, &file);
+      if (!S_ISLNK(file.st_mode) || fstatat(folder, name, &file, 0) == 0) candidate.status = file;
       if (candidate.problem.empty() && !seen.emplace(file.st_dev, file.st_ino).second) return;
     }
     candidates.push_back(std::move(candidate));
@@ -94,7 +111,8 @@ std::vector<Candidate> discover_plugins(const PluginRequests& requests) {
     const auto choice = index < requests.folders.size() ? Choice::named : Choice::found;
     std::error_code error;
     for (auto& file : plugins_in(folders[index], error)) {
-      add({.path = std::move(file), .is_bundled = index + 1 == folders.size()}, choice);
+      file.is_bundled = index + 1 == folders.size();
+      add(std::move(file), choice);
     }
     if (error && choice == Choice::named) add({folders[index], error.message()}, choice);
   }

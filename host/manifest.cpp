@@ -21,12 +21,14 @@ constexpr std::size_t largest_note_segment = 1 << 20;
 // Every start reads every plugin, so the usual one costs a single read.
 class PluginFile {
  public:
-  explicit PluginFile(const std::string& path) {
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) throw Error(std::generic_category().message(errno));
+  explicit PluginFile(const Candidate& candidate) {
+    const auto [folder, name] = candidate.place();
+    struct stat status = candidate.status.value_or(decltype(status){});
+    if (!candidate.status && fstatat(folder, name, &status, 0) != 0)
+      throw Error(std::generic_category().message(errno));
     if (!S_ISREG(status.st_mode)) throw Error("not a regular file");
     size_ = static_cast<std::uint64_t>(status.st_size);
-    file_ = kernel::FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    file_ = kernel::FileDescriptor(openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (!file_) throw Error(std::generic_category().message(errno));
     head_size_ = file_.read_at(head_, 0);
   }
@@ -122,7 +124,7 @@ std::vector<Declaration> parse_manifest(std::string_view content) {
 
 }  // namespace
 
-std::vector<Declaration> read_manifest(const std::filesystem::path& file) {
+std::vector<Declaration> read_manifest(const Candidate& file) {
   const PluginFile plugin(file);
   const auto header = read_header(plugin);
   const auto segments = plugin.read<ElfW(Phdr)>(header.e_phoff, header.e_phnum);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "discovery.hpp"
+
 namespace perfhost::host {
 
 struct Declaration {
@@ -14,6 +16,6 @@ struct Declaration {
 };
 
 // Reads what a plugin provides without running its code. Throws the cause if it cannot.
-std::vector<Declaration> read_manifest(const std::filesystem::path& file);
+std::vector<Declaration> read_manifest(const Candidate& file);
 
 }  // namespace perfhost::host

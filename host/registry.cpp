@@ -76,11 +76,12 @@ void Registry::add_file(const Candidate& candidate) {
   try {
     if (!candidate.problem.empty()) throw Error(candidate.problem);
     if (candidate.is_folder) {
-      entries_.push_back({{PERFHOST_FOLDER, {candidate.path.filename()}}, candidate.path});
+      entries_.push_back(
+          {{PERFHOST_FOLDER, {std::filesystem::path(candidate.path).filename()}}, candidate.path});
       return;
     }
     std::uint32_t index = 0;
-    for (auto& declaration : read_manifest(candidate.path)) {
+    for (auto& declaration : read_manifest(candidate)) {
       add({.declaration = std::move(declaration),
            .path = candidate.path,
            .index = index++,

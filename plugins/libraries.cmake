@@ -12,7 +12,7 @@ function(private_library name)
   add_library(perfhost-${name} SHARED ${sources})
   target_link_libraries(perfhost-${name} PUBLIC ${library_PUBLIC} support PRIVATE ${library_PRIVATE})
   target_compile_options(perfhost-${name} PRIVATE -fno-semantic-interposition)
-  target_link_options(perfhost-${name} PRIVATE ${linker} -Wl,-Bsymbolic
+  target_link_options(perfhost-${name} PRIVATE ${linker} -Wl,-Bsymbolic -Wl,-z,nodelete
     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/private.exports
     $<$<NOT:$<BOOL:${PERFHOST_SANITIZERS}>>:-Wl,--no-undefined>)
   set_target_properties(perfhost-${name} PROPERTIES

@@ -86,15 +86,15 @@ std::string objection_on_the_way(const fs::path& path, TrustCheck::Choice choice
 
 }  // namespace
 
-std::string TrustCheck::objection_to(const fs::path& path, Choice choice,
+std::string TrustCheck::objection_to(const std::string& path, Choice choice,
                                      const struct stat& unfollowed) {
   if (!is_root_) return {};
-  const auto folder = std::string_view(path.native()).substr(0, path.native().rfind('/'));
+  const auto folder = std::string_view(path).substr(0, path.rfind('/'));
   const auto objection = S_ISREG(unfollowed.st_mode) && folder == passed_folder_
                              ? objection_to_part(path, unfollowed, choice)
                              : objection_on_the_way(path, choice);
   if (!objection.empty()) return "root does not trust it, since " + objection;
-  if (choice == Choice::found && path.is_absolute()) passed_folder_ = folder;
+  if (choice == Choice::found && path.starts_with('/')) passed_folder_ = folder;
   return {};
 }
 

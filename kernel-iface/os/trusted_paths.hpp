@@ -19,7 +19,7 @@ class TrustCheck {
 
   // How another user could have put this file there, or changed it. Empty if none could.
   // With what lstat says of it, a file in the folder just passed needs no system call.
-  std::string objection_to(const std::filesystem::path& path, Choice choice,
+  std::string objection_to(const std::string& path, Choice choice,
                            const struct stat& unfollowed = {});
 
  private:

@@ -248,7 +248,7 @@ bool parse_line_table(std::string_view input) {
 
 bool parse_manifest(std::string_view input) {
   return accepts([&] {
-    for (const auto& each : host::read_manifest(file_with(input))) require(!each.names.empty());
+    for (const auto& each : host::read_manifest({file_with(input)})) require(!each.names.empty());
   });
 }
 

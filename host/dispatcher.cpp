@@ -126,8 +126,9 @@ void Dispatcher::run_command(const Call& call) {
 
   const CommandOptions options(registry_, command);
   auto parsed = parse_arguments(options.all(), call.words, order_of(command));
-  for (auto use = call.options.rbegin(); use != call.options.rend(); ++use)
-    parsed.uses.insert(parsed.uses.begin(), options.find(*use, entry.name()));
+  auto place = parsed.uses.begin();
+  for (const auto& use : call.options)
+    place = parsed.uses.insert(place, options.find(use, entry.name())) + 1;
   if (order_of(command) == Order::options_first && !parsed.rest.empty()) {
     // The command's own options may come before the action, which then must have them too.
     const auto word = call.words.end() - std::ssize(parsed.rest);

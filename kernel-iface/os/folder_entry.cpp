@@ -65,8 +65,6 @@ FolderEntry FolderEntry::beside(const std::string& name) const {
   return other;
 }
 
-std::string FolderEntry::pinned_path() const { return path_of_descriptor(folder()) + '/' + name_; }
-
 bool FolderEntry::is_in_procfs() const {
   struct statfs filesystem{};
   return fstatfs(folder_->get(), &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC;

@@ -22,8 +22,6 @@ class FolderEntry {
   const FileDescriptor& folder() const { return *folder_; }
   const char* name() const { return name_.c_str(); }
   const std::string& path() const { return path_; }  // As it was given.
-  // For a library that takes only a path. It leads here for as long as this object lives.
-  std::string pinned_path() const;
 
   // As /proc/self/fd/3 does: it stands for an open file, which may have no name to replace.
   bool is_in_procfs() const;

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+#include <sstream>
 #include <stdexcept>
 
 #include "support/text_scanner.hpp"
@@ -22,6 +24,22 @@ std::string unescaped(std::string_view text) {
   return path;
 }
 
+bool lists(std::string_view list, const std::string& item) {
+  return ("," + std::string(list) + ",").find("," + item + ",") != std::string::npos;
+}
+
+// Version 2 has "QUOTA PERIOD" in one file, and version 1 a file for each. No limit is "max" or -1.
+std::optional<std::size_t> quota_in(const std::string& folder, bool is_unified) {
+  const auto text = is_unified ? text_of(folder + "/cpu.max")
+                               : text_of(folder + "/cpu.cfs_quota_us") + " " +
+                                     text_of(folder + "/cpu.cfs_period_us");
+  std::istringstream numbers(text);
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (!(numbers >> quota >> period) || quota <= 0 || period <= 0) return std::nullopt;
+  return (quota - 1) / period + 1;
+}
+
 }  // namespace
 
 std::vector<Mount> list_mounts(const Machine& machine) {
@@ -38,12 +56,36 @@ std::vector<Mount> list_mounts(const Machine& machine) {
 std::string cgroup_root(const Machine& machine) {
   std::string unified;
   for (const auto& [folder, type, options] : list_mounts(machine)) {
-    if (type == "cgroup" && ("," + options + ",").find(",perf_event,") != std::string::npos) {
+    if (type == "cgroup" && lists(options, "perf_event")) {
       return folder;
     }
     if (type == "cgroup2" && unified.empty()) unified = folder;
   }
   return unified;
+}
+
+// Every ancestor limits it too. A container may see only the end of its path, as the mount's root.
+std::optional<std::size_t> cpu_quota(const Machine& machine) {
+  std::optional<std::size_t> least;
+  const auto mounts = list_mounts(machine);
+  const auto text = text_of(machine.proc_root + "/self/cgroup");
+  for (TextScanner lines(text); !lines.done();) {
+    TextScanner line(lines.line());
+    line.until(':');
+    const auto controllers = line.until(':');
+    const bool is_unified = controllers.empty();
+    const auto mount = std::ranges::find_if(mounts, [&](const Mount& each) {
+      return is_unified ? each.type == "cgroup2"
+                        : each.type == "cgroup" && lists(each.options, "cpu");
+    });
+    if (mount == mounts.end() || (!is_unified && !lists(controllers, "cpu"))) continue;
+    for (auto path = std::string(line.rest()) + '/'; path.starts_with('/');) {
+      path.resize(path.rfind('/'));
+      if (const auto quota = quota_in(mount->folder + path, is_unified))
+        least = std::min(*quota, least.value_or(*quota));
+    }
+  }
+  return least;
 }
 
 std::vector<Cgroup> list_cgroups(const Machine& machine) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ std::vector<Mount> list_mounts(const Machine& machine);
 
 // The hierarchy that perf events follow: version 1's perf_event, or else version 2. Or nothing.
 std::string cgroup_root(const Machine& machine);
+
+// How many CPUs' worth of time the cgroups of this process allow it, rounded up.
+std::optional<std::size_t> cpu_quota(const Machine& machine);
 
 struct Cgroup {
   std::uint64_t id;

@@ -14,6 +14,11 @@
 #include "open_recording.hpp"
 
 struct perfhost_counters {
+  perfhost_counters(const perfhost::kernel::Machine& machine,
+                    std::vector<perfhost::events::EventRequest> requests,
+                    const perfhost::capture::Target& target)
+      : set(machine, std::move(requests), target, {}) {}
+
   perfhost::capture::CounterSet set;
   std::vector<perfhost::counts::CountedEvent> events = set.events();
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
@@ -119,11 +124,9 @@ perfhost_status open_counters(const perfhost_host* host, const char* names,
     if (!command_of(target).empty()) throw Error("counters are for processes that are running");
     const auto machine = kernel::Machine::from_environment();
     events::EventCatalog catalog(Host(host), machine);
-    auto counters = std::unique_ptr<perfhost_counters>(
-        new perfhost_counters{{machine,
-                               events::parse_events(catalog, names),
-                               resolve_target(machine, target_of(target), std::nullopt),
-                               {}}});
+    auto counters = std::make_unique<perfhost_counters>(
+        machine, events::parse_events(catalog, names),
+        resolve_target(machine, target_of(target), std::nullopt));
     counters->set.enable(capture::Start::all);
     *opened = counters.release();
   });

@@ -65,7 +65,7 @@ class Debuginfod {
   Host host_;
   bool shows_progress_;
   std::chrono::seconds patience_{3};
-  std::optional<Library> library_;
+  std::unique_ptr<Library> library_;
   debuginfod_client* client_ = nullptr;
   bool has_given_up_ = false;
 
@@ -100,7 +100,7 @@ bool Debuginfod::start() {
     give_up(dlerror());
     return false;
   }
-  library_ = Library{handle};
+  library_ = std::make_unique<Library>(Library{handle});
   client_ = library_->begin();
   return client_ != nullptr;
 }

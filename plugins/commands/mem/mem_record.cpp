@@ -29,6 +29,7 @@ int MemRecord::run(const Invocation& invocation) {
     return 0;
   }
   std::vector<std::string> lists;
+  lists.reserve(events_.size());
   for (const auto& event : events_) lists.push_back(available.translate(event));
   if (events_.empty()) lists.push_back(available.for_kinds(accesses_.loads, accesses_.stores));
   request_.events.put_first(lists);

@@ -152,6 +152,7 @@ void FieldChoice::apply(std::string_view list) {
 void FieldChoice::require_keys(const Host& host) const {
   if (other_names_.empty()) return;
   std::vector<std::string> known;
+  known.reserve(descriptions.size());
   for (const auto& description : descriptions) known.emplace_back(description.name);
   for (const auto& provider : host.providers()) {
     if (provider.interface_id != std::string_view(PERFHOST_SORT_KEY_1) ||

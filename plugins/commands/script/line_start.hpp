@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "abi/sample_layout.hpp"
+#include "engine/perfdata/reader.hpp"
 #include "frontend/scripting/text.hpp"
 #include "sample_style.hpp"
 

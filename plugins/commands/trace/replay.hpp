@@ -2,6 +2,7 @@
 
 #include "call_printer.hpp"
 #include "descriptors.hpp"
+#include "engine/perfdata/input.hpp"
 #include "selection.hpp"
 
 namespace perfhost::trace {

@@ -1,6 +1,9 @@
 #include "engine/base/executor.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -8,6 +11,8 @@
 #include <latch>
 #include <memory>
 #include <system_error>
+
+#include "system/mounts.hpp"
 
 namespace perfhost {
 
@@ -57,10 +62,18 @@ struct IndexedJobs {
 }  // namespace
 
 std::size_t thread_count() {
-  const char* setting = std::getenv("PERFHOST_THREADS");
-  const std::size_t count =
-      setting != nullptr ? std::strtoul(setting, nullptr, 10) : std::thread::hardware_concurrency();
-  return std::clamp<std::size_t>(count, 1, 64);
+  // As many as Linux has CPUs.
+  constexpr std::size_t most = 8192;
+  if (const char* setting = std::getenv("PERFHOST_THREADS"))
+    return std::clamp<std::size_t>(std::strtoul(setting, nullptr, 10), 1, most);
+  static const std::size_t usable = [] {
+    std::array<cpu_set_t, most / CPU_SETSIZE> allowed{};
+    sched_getaffinity(0, sizeof(allowed), allowed.data());
+    const auto count =
+        static_cast<std::size_t>(std::max(CPU_COUNT_S(sizeof(allowed), allowed.data()), 1));
+    return std::min(count, kernel::cpu_quota(kernel::Machine()).value_or(count));
+  }();
+  return usable;
 }
 
 std::jthread start_thread(std::function<void(const std::stop_token&)> loop) {

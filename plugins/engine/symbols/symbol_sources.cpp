@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <perfhost/options.hpp>
+#include <utility>
 
 namespace perfhost::symbols {
 

@@ -8,7 +8,6 @@
 namespace perfhost::sql {
 namespace {
 
-using samples::NamedStacks;
 using samples::valid_utf8;
 
 std::int64_t last_key(Database& database, std::string_view table) {

@@ -15,8 +15,8 @@ class EventOptions {
 
   // As -e before all other options.
   void put_first(const std::vector<std::string>& lists) {
-    for (auto list = lists.rbegin(); list != lists.rend(); ++list)
-      uses_.insert(uses_.begin(), {Kind::events, *list});
+    auto place = uses_.begin();
+    for (const auto& list : lists) place = uses_.insert(place, {Kind::events, list}) + 1;
   }
   void keep_to(bool user, bool kernel) {
     all_user_ = user;

@@ -1,6 +1,8 @@
 // Options that the commands that sample share.
 #pragma once
 
+#include <perfhost/options.hpp>
+
 #include "engine/capture/sample/sampling_plan.hpp"
 #include "engine/capture/sample/trace_request.hpp"
 #include "engine/events/event_catalog.hpp"

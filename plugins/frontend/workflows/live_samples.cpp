@@ -64,7 +64,7 @@ LiveSamples::Size LiveSamples::size() const {
   const auto& catalog = recording_.catalog();
   // Each figure is a rough cost, with that of the tables that it indexes.
   return {128 * (catalog.threads.size() + catalog.locations.size() + distinctions_) +
-              24 * catalog.stacks.size() + 1024 * catalog.files.size(),
+              std::size_t{24} * catalog.stacks.size() + 1024 * catalog.files.size(),
           static_cast<std::size_t>(std::ranges::count(catalog.files, true, &model::File::was_hit))};
 }
 

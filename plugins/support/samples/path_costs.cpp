@@ -1,6 +1,7 @@
 #include "support/samples/path_costs.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace perfhost::samples {
@@ -23,10 +24,10 @@ std::vector<PathCost> path_costs(NamedStacks& tree, std::vector<StackSum> sums) 
       }
     }
     std::ranges::sort(nodes);
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-      costs[*node].event = event;
-      costs[*node].total += costs[*node].self;
-      if (*node != CallTree::root) costs[tree[*node].caller].total += costs[*node].total;
+    for (const std::uint32_t node : std::views::reverse(nodes)) {
+      costs[node].event = event;
+      costs[node].total += costs[node].self;
+      if (node != CallTree::root) costs[tree[node].caller].total += costs[node].total;
     }
     for (const std::uint32_t node : nodes) all.push_back(std::exchange(costs[node], {}));
   }

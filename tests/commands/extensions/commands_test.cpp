@@ -103,7 +103,7 @@ TEST_F(PluginCommands, GroupHasTheChainsOfReport) {
 
 TEST_F(PluginCommands, ATableInPartsIsTheWholeTable) {
   for (const std::string format : {"text", "csv", "json"}) {
-    const auto command = extended + "squares --format " + format;
+    const auto command = extended + "squares --format " += format;
     const auto whole = output_of(command);
     EXPECT_THAT(whole, HasSubstr("of 7"));
     for (const auto* length : {"1", "3", "7"})

@@ -56,9 +56,9 @@ TEST_F(PluginKeys, AKeysOptionHasItsDefaultInASetting) {
 
 TEST_F(PluginKeys, AnOptionIsInTheHelpAndCompletionOfCommandsThatTakeIt) {
   for (const std::string command : {"report", "diff", "group"}) {
-    EXPECT_THAT(output_of(extended + "help " + command),
+    EXPECT_THAT(output_of(extended + "help " += command),
                 ContainsRegex("--letters COUNT +The length of the key"));
-    EXPECT_THAT(lines_of(extended + "--complete=--lett " + command), Contains("--letters"));
+    EXPECT_THAT(lines_of(extended + "--complete=--lett " += command), Contains("--letters"));
   }
   EXPECT_THAT(output_of(extended + "help list"), Not(HasSubstr("--letters")));
   expect_failure(extended + "changes --letters 2", "--letters");

@@ -1,4 +1,6 @@
 // What each command makes of an imported profile.
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "commands/export/known_recording.hpp"
@@ -110,7 +112,7 @@ TEST_F(ImportedCommands, ImportsSurviveAnExport) {
             output_of("perfhost script -i in -F +srcline"));
   const auto report = "perfhost report --stdio -n -i "s;
   for (const std::string copy : {"b.pb.gz", "b.folded"}) {
-    EXPECT_EQ(output_of("perfhost export -i a.folded -o " + copy + " && " + report + copy),
+    EXPECT_EQ(output_of(fmt::format("perfhost export -i a.folded -o {0} && {1}{0}", copy, report)),
               output_of(report + "a.folded"));
   }
 }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "imported.hpp"
 
 namespace perfhost::test {
@@ -79,7 +81,7 @@ TEST_F(FoldedImport, FractionsAreRoundedOnlyIfThatChangesLittle) {
 
 TEST_F(FoldedImport, ABadLineIsNamed) {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
-    expect_refusal("a;b 1" + end + end + "a;c 2" + end + "a;d" + end,
+    expect_refusal(fmt::format("a;b 1{0}{0}a;c 2{0}a;d{0}", end),
                    "cannot read in: importer 'folded': line 4: it does not end in a count");
   }
   expect_refusal("a;b 1\na;c -2\n", "line 2: it does not end in a count");

@@ -22,7 +22,8 @@ class Scarcity : public LiveSandbox {
       if (outcome.out == whole) {
         ++whole_runs;
       } else {
-        EXPECT_NE(outcome.err, "") << value;
+        EXPECT_NE(outcome.err, "") << value << " gave status " << outcome.status << ":\n"
+                                   << outcome.out;
       }
     }
   }

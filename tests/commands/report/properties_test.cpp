@@ -63,6 +63,12 @@ TEST_P(AnyRecording, IsTheSameWhenWrittenAndReadAgain) {
   EXPECT_TRUE(views("", "copy.data") == views("", "perf.data"));
 }
 
+TEST_P(AnyRecording, IsTheSameWithMoreThreadsThanCpus) {
+  const auto expected = views("PERFHOST_THREADS=1 ", "perf.data");
+  for (const std::string count : {"2", "7", "64"})
+    EXPECT_TRUE(views("PERFHOST_THREADS=" + count + " ", "perf.data") == expected) << count;
+}
+
 TEST_P(AnyRecording, IsTheSameInBatchesOfAnySizeAndWithAnyThreads) {
   const auto expected = views("PERFHOST_THREADS=1 ", "perf.data");
   for (const std::size_t size : {std::size_t{1}, 2 + random() % 500, samples.size()}) {

@@ -212,10 +212,11 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
   if (geteuid() != 0) GTEST_SKIP() << "giving a file away needs root";
   write("perf.data", small_recording());
   output_of("chown 4242 perf.data");
-  // The -f of probe means another thing, and the others are reached through report and script.
+  // The -f of probe and of sched record is about no recording. The others are reached through
+  // report and script.
   const auto readers = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Ev '^(probe|browse|script-)' | while read -r name\n"
+      "grep -Ev '^(probe|sched record|browse|script-)' | while read -r name\n"
       "do if [[ $(perfhost $name --help) =~ --input|--force ]]; then echo $name; fi; done");
   ASSERT_GT(readers.size(), 6);
   std::map<std::string, std::string> arguments = {{"diff", " perf.data perf.data"},

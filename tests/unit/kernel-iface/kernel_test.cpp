@@ -1,6 +1,7 @@
 #include "abi/sample_layout.hpp"
 #include "support/sandbox.hpp"
 #include "system/machine.hpp"
+#include "system/mounts.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::kernel {
@@ -16,6 +17,27 @@ TEST(CpuList, ParsesRangesAndRefusesNonsense) {
 }
 
 using PosedMachine = test::Sandbox;
+
+TEST_F(PosedMachine, HasTheQuotaOfItsTightestCgroup) {
+  const Machine machine{folder / "proc", folder / "sys"};
+  const auto root = folder.string();
+  write("proc/mounts", "none " + root + "/two cgroup2 rw 0 0\nnone " + root +
+                           "/set cgroup rw,cpuset 0 0\nnone " + root +
+                           "/one cgroup rw,cpu,cpuacct 0 0\n");
+  write("proc/self/cgroup", "0::/a/b\n");
+  write("two/a/b/cpu.max", "max 100000\n");
+  EXPECT_EQ(cpu_quota(machine), std::nullopt);
+  write("two/a/cpu.max", "250000 100000\n");
+  write("two/cpu.max", "800000 100000\n");
+  EXPECT_EQ(cpu_quota(machine), 3);
+
+  write("proc/self/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/docker/out-of-sight\n");
+  write("one/cpu.cfs_period_us", "100000\n");
+  write("one/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(cpu_quota(machine), std::nullopt);
+  write("one/cpu.cfs_quota_us", "50000\n");
+  EXPECT_EQ(cpu_quota(machine), 1);
+}
 
 TEST_F(PosedMachine, ShowsItsCpusModulesAndMappings) {
   write("sys/devices/system/cpu/online", "0,2-3\n");

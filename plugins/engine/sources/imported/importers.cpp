@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "abi/bytes.hpp"
 #include "engine/perfdata/format.hpp"
 
 namespace perfhost::sources {
@@ -68,7 +69,8 @@ std::string unpack(const perfdata::Input& input, std::string_view packed) {
   Gunzip measuring(packed);
   std::size_t size = 0;
   while (const std::size_t count = measuring.fill(content)) {
-    if ((size += count) > largest_content) refuse_size(input);
+    size += count;
+    if (size > largest_content) refuse_size(input);
   }
   if (!measuring.problem().empty())
     throw Error(fmt::format("{}: its gzip data {}", input.name, measuring.problem()));

@@ -23,7 +23,7 @@ LiveSource::LiveSource(const Host& host, const model::ReadSettings& settings,
 void LiveSource::start() {
   settings().stacks =
       settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
-  resolver_.emplace(*this, metadata_, index_, nullptr);
+  resolver_ = std::make_unique<Resolver>(*this, metadata_, index_, nullptr);
 }
 
 bool LiveSource::fill(model::Batch& batch) {
@@ -44,7 +44,7 @@ bool LiveSource::fill(model::Batch& batch) {
     next_.push_back({time, record.data()});
     played_ += record.size();
   }
-  auto& resolver = resolver_.value();
+  auto& resolver = *resolver_;
   resolver.play(next_, batch);
   resolver.end_batch(batch);
   return true;

@@ -34,7 +34,7 @@ class LiveSource final : public model::SampleSource {
   perfdata::Metadata metadata_;
   perfdata::EventIndex index_;
   Supply supply_;
-  std::optional<Resolver> resolver_;
+  std::unique_ptr<Resolver> resolver_;  // Null until the start.
   std::string records_;
   std::size_t played_ = 0;  // Bytes of those.
   std::vector<perfdata::TimedRecord> next_;

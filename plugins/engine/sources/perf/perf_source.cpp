@@ -48,11 +48,11 @@ void PerfSource::start() {
   try_trace();  // A script may have asked for it late.
   settings().stacks =
       settings().stacks && std::ranges::any_of(events(), &events::Event::has_stacks);
-  resolver_.emplace(*this, reader_.metadata(), reader_.events(), &reader_);
+  resolver_ = std::make_unique<Resolver>(*this, reader_.metadata(), reader_.events(), &reader_);
 }
 
 bool PerfSource::fill(model::Batch& batch) {
-  auto& resolver = resolver_.value();
+  auto& resolver = *resolver_;
   if (trace_) return fill_from_trace(resolver, batch);
   if (unplayed_.empty()) unplayed_ = reader_.next();
   if (unplayed_.empty()) return false;

@@ -38,7 +38,7 @@ class PerfSource final : public model::SampleSource {
 
   perfdata::Reader reader_;
   std::unique_ptr<hardware_trace::TraceMerger> trace_;
-  std::optional<Resolver> resolver_;
+  std::unique_ptr<Resolver> resolver_;  // Null until the start.
   std::span<const perfdata::TimedRecord> unplayed_;
   std::span<const hardware_trace::TraceItem> unplayed_items_;
 };

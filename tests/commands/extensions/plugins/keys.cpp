@@ -39,6 +39,8 @@ struct ClassWithProfile {
 };
 
 struct MemberWithProfile {
+  // NOLINTNEXTLINE(bugprone-exception-escape): the wrapper must take this form too.
+
   static std::string_view value(const Stack& stack, const Profile& profile) noexcept {
     return profile_after(stack, profile);
   }

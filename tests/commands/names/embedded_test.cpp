@@ -88,10 +88,11 @@ TEST_F(Embedded, ThatAreDamagedOrTooNewAreLeftOut) {
   record("--embed-symbols");
   const auto whole = read("perf.data");
   const std::size_t version = whole.rfind("PHSYMBOL") + 8;
+  // The last byte is of the checksum. A change among the packed bits may leave their meaning alone.
   for (const auto& [offset, message] :
        std::map<std::size_t, std::string>{{version, "need a newer perfhost"},
                                           {version + 2, "are damaged"},
-                                          {whole.size() - 40, "are damaged"}}) {
+                                          {whole.size() - 1, "are damaged"}}) {
     auto bytes = whole;
     ++bytes[offset];
     write("perf.data", bytes);

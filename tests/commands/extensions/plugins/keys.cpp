@@ -39,8 +39,7 @@ struct ClassWithProfile {
 };
 
 struct MemberWithProfile {
-  // NOLINTNEXTLINE(bugprone-exception-escape): the wrapper must take this form too.
-
+  // NOLINTNEXTLINE(bugprone-exception-escape)
   static std::string_view value(const Stack& stack, const Profile& profile) noexcept {
     return profile_after(stack, profile);
   }

@@ -56,4 +56,5 @@ endif()
 private_library(engine
   SOURCES engine/*.cpp frontend/options/*.cpp frontend/workflows/*.cpp
   PUBLIC perfhost-base PkgConfig::libelf PkgConfig::libdw PkgConfig::libtraceevent
-  PRIVATE PkgConfig::lzma PkgConfig::zlib PkgConfig::zstd ${LIBIBERTY} ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::deflate PkgConfig::lzma PkgConfig::zlib PkgConfig::zstd ${LIBIBERTY}
+    ${CMAKE_DL_LIBS})

@@ -27,6 +27,15 @@ TEST_F(StackFilters, AFrameWithoutAFileMatchesByItsNameAlone) {
               ElementsAre("main;download;parse 6"));
 }
 
+// Frames that a filter or an importer has named have addresses that are never shown.
+TEST_F(StackFilters, AWildAddressIsNotTakenForAMadeUpOne) {
+  SyntheticRecording recording;
+  recording.with_stacks = true;
+  recording.sample({.time = 1, .ip = 0x1000, .callers = {0x7e77'd6b1'0000'0006}});
+  write("perf.data", recording.file());
+  EXPECT_THAT(lines_of("perfhost script -F ip"), Contains("7e77d6b100000006"));
+}
+
 TEST_F(StackFilters, IgnoreDropsStacksWithAMatch) {
   EXPECT_THAT(shares("--no-children --ignore 'walk|draw'"),
               ElementsAre("25.00% [k] copy", "20.00% [k] idle", "15.00% [k] parse"));

@@ -1,6 +1,7 @@
 #include "engine/symbols/dwarf/dwarf_file.hpp"
 
 #include <dwarf.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,11 +11,47 @@
 namespace perfhost::symbols {
 namespace {
 
-// libdw has inflated it by now.
+// It has been inflated by now.
 std::string_view debug_section(const ElfFile& file, const std::string& name) {
   const auto* section = file.section(".debug_" + name);
   if (section == nullptr) section = file.section(".zdebug_" + name);
   return section != nullptr ? section->bytes() : "";
+}
+
+// libdw would use zlib, which takes over twice as long. Returns the memory that the section now
+// has, or null if it is left as it was.
+std::shared_ptr<void> inflate_in_place(const ElfFile& file, const ElfSection& section) {
+  constexpr std::uint64_t best_ratio = 1032;  // Of the deflate format.
+  GElf_Chdr packing;
+  if (!section.name.starts_with(".debug_") || !section.has_contents() ||
+      gelf_getchdr(section.handle, &packing) == nullptr || packing.ch_type != ELFCOMPRESS_ZLIB)
+    return nullptr;
+  Elf_Data* raw = elf_rawdata(section.handle, nullptr);
+  Elf_Data* data = section.data();
+  const std::size_t start = gelf_fsize(file.get(), ELF_T_CHDR, 1, EV_CURRENT);
+  if (raw == nullptr || data == nullptr || raw->d_size < start ||
+      packing.ch_size / best_ratio > raw->d_size)
+    return nullptr;
+
+  std::shared_ptr<void> content(std::malloc(packing.ch_size), &std::free);
+  const std::shared_ptr<libdeflate_decompressor> inflater(libdeflate_alloc_decompressor(),
+                                                          &libdeflate_free_decompressor);
+  if (!content || !inflater) throw std::bad_alloc();
+  if (libdeflate_zlib_decompress(inflater.get(), static_cast<const char*>(raw->d_buf) + start,
+                                 raw->d_size - start, content.get(), packing.ch_size,
+                                 nullptr) != LIBDEFLATE_SUCCESS)
+    return nullptr;
+
+  // Which of the two libdw asks for depends on its version.
+  for (Elf_Data* view : {raw, data}) {
+    view->d_buf = content.get();
+    view->d_size = packing.ch_size;
+    view->d_type = ELF_T_BYTE;
+  }
+  auto header = section.header;
+  header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
+  gelf_update_shdr(section.handle, &header);
+  return content;
 }
 
 // libdw goes on without a section that it could not inflate.
@@ -44,6 +81,10 @@ std::optional<DwarfFile::Part> DwarfFile::open_part(const std::string& path,
   if (!elf) return std::nullopt;
   elf->hide_section(".gnu_debugaltlink");
   for (const char* name : unused) elf->hide_section(name);
+  std::vector<std::shared_ptr<void>> inflated;
+  for (const auto& section : elf->sections()) {
+    if (auto content = inflate_in_place(*elf, section)) inflated.push_back(std::move(content));
+  }
   errno = 0;
   std::unique_ptr<Dwarf, End> dwarf(dwarf_begin_elf(elf->get(), DWARF_C_READ, nullptr));
   elf->let_go();
@@ -51,7 +92,7 @@ std::optional<DwarfFile::Part> DwarfFile::open_part(const std::string& path,
     kernel::throw_if_exhausted("cannot read the debug information in " + path);
   }
   if (!dwarf) return std::nullopt;
-  return Part{std::move(*elf), std::move(dwarf)};
+  return Part{std::move(inflated), std::move(*elf), std::move(dwarf)};
 }
 
 std::optional<DwarfFile> DwarfFile::open(const LocatedFiles& files,

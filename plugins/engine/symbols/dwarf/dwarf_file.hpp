@@ -29,6 +29,7 @@ class DwarfFile {
     void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
   };
   struct Part {
+    std::vector<std::shared_ptr<void>> inflated;  // The contents of its compressed sections.
     ElfFile elf;
     std::unique_ptr<Dwarf, End> dwarf;
   };

@@ -28,7 +28,7 @@ class NamedPlaces final : public Binary {
   // That is a made-up one if none is given, or if the given one has other names.
   std::uint64_t add(std::span<const Name> names, std::optional<std::uint64_t> address = {});
 
-  static bool is_made_up(std::uint64_t address) { return address >> 56 == made_up >> 56; }
+  static bool is_made_up(std::uint64_t address) { return address >> 32 == made_up >> 32; }
   bool empty() const { return places_.empty(); }
 
   std::optional<Function> function_at(std::uint64_t address) override;
@@ -38,7 +38,8 @@ class NamedPlaces final : public Binary {
   std::string why_no_code() const override { return "an imported profile holds no code"; }
 
  private:
-  static constexpr std::uint64_t made_up = std::uint64_t{0x7e} << 56;  // No CPU has code there.
+  // No CPU has code there. The range is narrow, since a broken chain may hold any number.
+  static constexpr std::uint64_t made_up = 0x7e9d'c3a5'0000'0000;
 
   struct Place {
     std::span<const Name> names;

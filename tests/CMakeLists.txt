@@ -10,6 +10,7 @@ foreach(fault TOO_NEW_ABI TOO_NEW_INTERFACE DUPLICATE UNDEFINED_SYMBOL FAILING)
 endforeach()
 perfhost_add_plugin(greeter support/plugins/greeter.cpp)
 perfhost_add_plugin(grouped support/plugins/grouped.cpp)
+perfhost_add_plugin(threaded support/plugins/threaded.cpp)
 
 add_library(test-support STATIC support/posed_machine.cpp support/sandbox.cpp
   support/sanitizers.cpp support/synthetic_recording.cpp)

@@ -35,6 +35,15 @@ class Record {
   ByteOrder order_;
 };
 
+// For whole records of this machine.
+void for_each_record(std::string_view records, const auto& visit) {
+  while (!records.empty()) {
+    const Record record(records.data(), ByteOrder::native);
+    records.remove_prefix(record.size());
+    visit(record);
+  }
+}
+
 // Puts a header before the body, and pads it to a multiple of eight bytes.
 std::string make_record(std::uint32_t type, std::uint16_t misc, std::string_view body);
 

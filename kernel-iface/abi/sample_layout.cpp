@@ -123,7 +123,14 @@ Words SampleLayout::read_branches(ByteReader& reader) const {
   return branches;
 }
 
-SampleTail SampleLayout::tail(Record sample) const {
+bool SampleLayout::has_sound_tail(Record sample) const try {
+  tail(sample);
+  return true;
+} catch (const MalformedData&) {
+  return false;
+}
+
+[[gnu::flatten]] SampleTail SampleLayout::tail(Record sample) const {
   ByteReader reader({sample.data(), sample.size()}, sample.order());
   reader.bytes(head_size_);
   const auto word_if = [&](std::uint64_t field) { return has(field) ? reader.u64() : 0; };

@@ -84,14 +84,19 @@ class SampleLayout {
   std::uint64_t ip(Record sample) const { return field<std::uint64_t>(sample, ip_, 0); }
   std::uint64_t time(Record sample) const { return field<std::uint64_t>(sample, time_, 0); }
 
-  SampleHead head(Record sample) const {
+  std::uint64_t period(Record sample) const {
+    return field<std::uint64_t>(sample, period_, fixed_period_);
+  }
+  // Equal for the samples of one thread.
+  std::uint64_t pid_and_tid(Record sample) const { return field<std::uint64_t>(sample, pid_, 0); }
+  [[gnu::always_inline]] SampleHead head(Record sample) const {
     return {ip(sample),
             field<std::int32_t>(sample, pid_, -1),
             field<std::int32_t>(sample, tid_, -1),
             field<std::int32_t>(sample, cpu_, -1),
             time(sample),
             field<std::uint64_t>(sample, address_, 0),
-            field<std::uint64_t>(sample, period_, fixed_period_)};
+            period(sample)};
   }
 
   // Throws MalformedData.
@@ -112,6 +117,14 @@ class SampleLayout {
     } else if (has_tail()) {
       tail(sample);
     }
+  }
+
+  // The same, as an answer.
+  bool is_sound(Record sample) const {
+    if (sample.size() < head_size_) return false;
+    if (!tail_is_call_chain()) return !has_tail() || has_sound_tail(sample);
+    const std::size_t words = (sample.size() - head_size()) / 8;
+    return words != 0 && load<std::uint64_t>(sample.data() + head_size_, sample.order()) < words;
   }
 
   // Changes a sample of this machine, which has all three fields.
@@ -136,6 +149,7 @@ class SampleLayout {
   }
 
   bool has(std::uint64_t field) const { return (sample_type_ & field) != 0; }
+  bool has_sound_tail(Record sample) const;
   CounterValues read_counters(ByteReader& reader) const;
   Words read_branches(ByteReader& reader) const;
 

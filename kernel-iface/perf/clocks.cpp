@@ -22,7 +22,7 @@ std::uint64_t read_default_clock() try {
   std::uint64_t made = 0;
   {
     const Counter counter(attributes, {.tid = 0});
-    RingBuffer ring(counter, 1);
+    RingBuffer ring(counter.descriptor(), 1);
     std::array<char, 16> name{};
     prctl(PR_GET_NAME, name.data());
     prctl(PR_SET_NAME, name.data());

@@ -15,16 +15,35 @@ namespace perfhost::kernel {
 
 std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
-RingBuffer::RingBuffer(const Counter& counter, std::size_t pages, Mode mode)
+RingBuffer::RingBuffer(int descriptor, std::size_t pages, Mode mode)
     : size_(pages * page_size()), control_(nullptr, Unmap{size_ + page_size()}) {
   const int access = mode == Mode::drained ? PROT_READ | PROT_WRITE : PROT_READ;
-  void* address =
-      mmap(nullptr, control_.get_deleter().length, access, MAP_SHARED, counter.descriptor(), 0);
+  void* address = mmap(nullptr, control_.get_deleter().length, access, MAP_SHARED, descriptor, 0);
   if (address == MAP_FAILED) throw_errno("cannot map a ring buffer");
   control_.reset(static_cast<perf_event_mmap_page*>(address));
 }
 
 void RingBuffer::Unmap::operator()(perf_event_mmap_page* control) const { munmap(control, length); }
+
+bool RingBuffer::mark() {
+  last_head_ = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  return last_head_ != control_->data_tail;
+}
+
+void RingBuffer::drain_to_mark(const std::function<void(Record)>& take) {
+  const char* data = reinterpret_cast<const char*>(control_.get()) + page_size();
+  std::string wrapped;
+  for (std::uint64_t tail = control_->data_tail; tail != last_head_;) {
+    const std::size_t start = tail & (size_ - 1);
+    // A header is never split, since the size of a record is a multiple of its own.
+    const std::size_t size = Record(data + start, ByteOrder::native).size();
+    const bool wraps = size > size_ - start;
+    if (wraps) append(tail, size, wrapped);
+    take({wraps ? wrapped.data() : data + start, ByteOrder::native});
+    tail += size;
+  }
+  std::atomic_ref(control_->data_tail).store(last_head_, std::memory_order_release);
+}
 
 void RingBuffer::drain_into(std::string& records) {
   const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
+#include "abi/records.hpp"
 #include "perf/counter.hpp"
 
 namespace perfhost::kernel {
@@ -15,10 +17,14 @@ class RingBuffer {
   enum class Mode : bool { drained, overwritten };
 
   // `pages` is a power of two. Throws std::system_error, with EPERM past the locked-memory limit.
-  RingBuffer(const Counter& counter, std::size_t pages, Mode mode = Mode::drained);
+  RingBuffer(int descriptor, std::size_t pages, Mode mode = Mode::drained);
 
   // Appends the whole records that are waiting, and hands their space back to the kernel.
   void drain_into(std::string& records);
+  // The same in two steps, without a copy. The first says whether any are waiting, and the second
+  // takes only those.
+  bool mark();
+  void drain_to_mark(const std::function<void(Record)>& take);
 
   // Appends what an overwritten buffer has gained since the last call and still holds, oldest
   // first. Its output must be paused.
@@ -36,7 +42,7 @@ class RingBuffer {
   void append(std::uint64_t position, std::size_t length, std::string& records) const;
 
   std::size_t size_;
-  std::uint64_t last_head_ = 0;
+  std::uint64_t last_head_ = 0;  // At the last mark or snapshot.
   std::unique_ptr<perf_event_mmap_page, Unmap> control_;
 };
 

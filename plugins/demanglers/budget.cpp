@@ -74,6 +74,12 @@ Budget::Budget() {  // NOLINT(*-member-init): pages that are never touched cost 
   action.sa_flags = SA_NODEFER | SA_RESTART;
   sigevent event{.sigev_signo = SIGRTMAX - 1, .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = gettid();
+  // The engine's threads start with it blocked.
+  sigset_t own;
+  sigemptyset(&own);
+  sigaddset(&own, event.sigev_signo);
+  pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
+
   has_timer_ = sigaction(event.sigev_signo, &action, nullptr) == 0 &&
                timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
 }

@@ -1,1 +1,2 @@
 bundled_plugin(analysis SOURCES analysis.cpp capture.cpp grouping.cpp LINK perfhost-engine)
+bundled_plugin(threads SOURCES threads.cpp LINK perfhost-base)

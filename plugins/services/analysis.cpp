@@ -21,7 +21,7 @@ model::ReadSettings settings_for(const Host& host, const perfhost_open_request& 
   if (const auto side = host.option("guest-side"))
     settings.side = side->parse(frontend::parse_side);
   settings.merges_cores = request.merges_cores != 0;
-  settings.ordered_samples = request.any_order == 0;
+  settings.ordered_samples = request.any_order == 0 && request.wants_sums == 0;
   if (request.itrace != nullptr) {
     hardware_trace::ItraceOptions::parse(request.itrace);  // Even if the recording has no trace.
     settings.itrace = request.itrace;
@@ -44,7 +44,9 @@ struct StoredRecording final : perfhost_recording {
       : recording(frontend::open_recording(
             host,
             perfdata::Input::open(request.path != nullptr ? request.path : "", request.force != 0),
-            settings_for(host, request))) {}
+            settings_for(host, request))) {
+    wants_sums = request.wants_sums != 0;
+  }
 
   query::Recording& get() override { return recording; }
 
@@ -60,7 +62,11 @@ perfhost_status read(perfhost_recording* self, perfhost_samples* samples) {
   return guarded([&] {
     auto& recording = self->get();
     if (!recording.has_started()) {
-      if (recording.has_details()) recording.ask_for_details();
+      if (self->wants_sums) {
+        recording.allow_sums();
+      } else if (recording.has_details()) {
+        recording.ask_for_details();
+      }
       recording.ask_for_quality();
     }
     recording.leave_out_rejected();
@@ -84,7 +90,11 @@ constexpr perfhost_analysis analysis = {
     .profile = [](perfhost_recording* self) { return self->get().profile(); },
     .read = read,
     .group = group,
-    .group_measured = group_measured};
+    .group_measured = group_measured,
+    .sum_in_slots =
+        [](perfhost_recording* self, std::uint64_t start, std::uint64_t width) {
+          return guarded([&] { self->get().sum_in_slots(start, width); });
+        }};
 
 constexpr perfhost_capture capturing = {
     .size = sizeof(perfhost_capture),

@@ -20,6 +20,7 @@ struct perfhost_recording {
   }
 
   bool is_concluded = false;
+  bool wants_sums = false;
   bool was_read = false;
 };
 

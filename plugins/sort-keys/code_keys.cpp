@@ -36,8 +36,10 @@ using FileSizeKey = SizeKey<perfhost::File, &perfhost::File::mapped_size>;
 
 }  // namespace
 
-PERFHOST_PLUGIN(
-    perfhost::sort_key<file_name>("dso", "Shared Object", "The program, library or kernel module"),
-    perfhost::sort_key<SymbolKey>("symbol,sym", "Symbol", "The function"),
-    perfhost::sort_key<SymbolSizeKey>("symbol_size", "Symbol size", "The function's size in bytes"),
-    perfhost::sort_key<FileSizeKey>("dso_size", "DSO size", "The size of the code's mapping"))
+PERFHOST_PLUGIN(concurrent(perfhost::sort_key<file_name>("dso", "Shared Object",
+                                                         "The program, library or kernel module")),
+                concurrent(perfhost::sort_key<SymbolKey>("symbol,sym", "Symbol", "The function")),
+                concurrent(perfhost::sort_key<SymbolSizeKey>("symbol_size", "Symbol size",
+                                                             "The function's size in bytes")),
+                concurrent(perfhost::sort_key<FileSizeKey>("dso_size", "DSO size",
+                                                           "The size of the code's mapping")))

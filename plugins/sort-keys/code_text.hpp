@@ -1,6 +1,7 @@
 // How keys show a function and a source line.
 #pragma once
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <perfhost/options.hpp>
@@ -11,14 +12,17 @@ namespace perfhost::keys {
 // With its privilege level in front, for people.
 inline KeyText with_mode(std::uint32_t mode, std::string text) {
   constexpr std::string_view letters = "Hk.Hgu";  // By PERFHOST_MODE.
-  auto label = fmt::format("[{}] {}", mode < letters.size() ? letters[mode] : '?', text);
+  std::string label;
+  label.reserve(text.size() + 4);
+  label.append({'[', mode < letters.size() ? letters[mode] : '?', ']', ' '}).append(text);
   return {std::move(text), std::move(label)};
 }
 
 inline KeyText describe_symbol(const Symbol& symbol) {
-  const auto name =
-      symbol.unknown ? fmt::format("{:#018x}", symbol.start) : std::string(symbol.name);
-  return with_mode(symbol.mode, symbol.inlined ? name + " (inlined)" : name);
+  auto name = symbol.unknown ? fmt::format(FMT_COMPILE("{:#018x}"), symbol.start)
+                             : std::string(symbol.name);
+  if (symbol.inlined) name += " (inlined)";
+  return with_mode(symbol.mode, std::move(name));
 }
 
 class SourceText {

@@ -43,8 +43,9 @@ struct PeriodRangeKey {
 
   explicit PeriodRangeKey(const perfhost::Profile& /*profile*/) {}
   static std::uint64_t value(const Sample& sample) {
-    const auto dropped = std::bit_width(sample.period >> 3);
-    return sample.period >> dropped << dropped;
+    const std::uint64_t period = sample.count > 1 ? sample.period / sample.count : sample.period;
+    const auto dropped = std::bit_width(period >> 3);
+    return period >> dropped << dropped;
   }
   static perfhost::KeyText describe(std::uint64_t /*least*/) { return {}; }
 };
@@ -92,27 +93,30 @@ using perfhost::sort_key;
 PERFHOST_PLUGIN(
     perfhost::option(PERFHOST_SORT_KEY_1, "time-quantum", "TIME",
                      "The step of the key 'time' (default: 100ms)"),
-    sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum"),
-    sort_key<PeriodRangeKey>("period_range", "Period From",
-                             "The period of one sample, in four ranges for each doubling"),
-    sort_key<FieldKey<&Sample::ip, as_address>>("addr", "Address",
-                                                "The instruction's address in its process"),
-    sort_key<CostKey<&Sample::weight>>("local_weight", "Local Weight",
-                                       "The cost of one sample, such as a latency"),
-    sort_key<SummedKey<&Sample::weight>>("weight", "Weight", "The same, shown as the row's sum"),
-    sort_key<CostKey<&Sample::instruction_latency>>("local_ins_lat", "Local INSTR Latency",
-                                                    "The instruction's latency in cycles"),
-    sort_key<SummedKey<&Sample::instruction_latency>>("ins_lat", "INSTR Latency",
-                                                      "The same, shown as the row's sum"),
-    sort_key<CostKey<&Sample::stage_latency>>("local_p_stage_cyc", "Local Pipeline Stage Cycle",
-                                              "The cycles in a stage of the pipeline"),
-    sort_key<SummedKey<&Sample::stage_latency>>("p_stage_cyc", "Pipeline Stage Cycle",
-                                                "The same, shown as the row's sum"),
-    sort_key<FieldKey<&Sample::transaction, as_transaction>>("transaction", "Transaction",
-                                                             "Why a memory transaction aborted"),
-    sort_key<FieldKey<&Sample::physical_address, as_address>>("phys_daddr", "Data Physical Address",
-                                                              "The data's physical address"),
-    sort_key<FieldKey<&Sample::data_page_size, as_page_size>>("data_page_size", "Data Page Size",
-                                                              "The size of the data's page"),
-    sort_key<FieldKey<&Sample::code_page_size, as_page_size>>("code_page_size", "Code Page Size",
-                                                              "The size of the instruction's page"))
+    concurrent(sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum")),
+    concurrent(
+        sort_key<PeriodRangeKey>("period_range", "Period From",
+                                 "The period of one sample, in four ranges for each doubling")),
+    concurrent(sort_key<FieldKey<&Sample::ip, as_address>>(
+        "addr", "Address", "The instruction's address in its process")),
+    concurrent(sort_key<CostKey<&Sample::weight>>("local_weight", "Local Weight",
+                                                  "The cost of one sample, such as a latency")),
+    concurrent(sort_key<SummedKey<&Sample::weight>>("weight", "Weight",
+                                                    "The same, shown as the row's sum")),
+    concurrent(sort_key<CostKey<&Sample::instruction_latency>>(
+        "local_ins_lat", "Local INSTR Latency", "The instruction's latency in cycles")),
+    concurrent(sort_key<SummedKey<&Sample::instruction_latency>>(
+        "ins_lat", "INSTR Latency", "The same, shown as the row's sum")),
+    concurrent(sort_key<CostKey<&Sample::stage_latency>>("local_p_stage_cyc",
+                                                         "Local Pipeline Stage Cycle",
+                                                         "The cycles in a stage of the pipeline")),
+    concurrent(sort_key<SummedKey<&Sample::stage_latency>>("p_stage_cyc", "Pipeline Stage Cycle",
+                                                           "The same, shown as the row's sum")),
+    concurrent(sort_key<FieldKey<&Sample::transaction, as_transaction>>(
+        "transaction", "Transaction", "Why a memory transaction aborted")),
+    concurrent(sort_key<FieldKey<&Sample::physical_address, as_address>>(
+        "phys_daddr", "Data Physical Address", "The data's physical address")),
+    concurrent(sort_key<FieldKey<&Sample::data_page_size, as_page_size>>(
+        "data_page_size", "Data Page Size", "The size of the data's page")),
+    concurrent(sort_key<FieldKey<&Sample::code_page_size, as_page_size>>(
+        "code_page_size", "Code Page Size", "The size of the instruction's page")))

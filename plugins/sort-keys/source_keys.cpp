@@ -1,4 +1,6 @@
 // Keys on the source that the running code came from.
+#include <mutex>
+
 #include "code_text.hpp"
 
 namespace {
@@ -9,27 +11,39 @@ class SourceKey {
   perfhost::KeyText describe(std::uint64_t value) const { return {values_.text(value), {}}; }
 
  protected:
+  std::uint64_t number(std::string_view text) {
+    const std::scoped_lock lock(mutex_);
+    return values_.value(text);
+  }
+
   perfhost::keys::SourceText text_;
+
+ private:
+  std::mutex mutex_;
   perfhost::StringValues values_;
 };
 
 struct LineKey : SourceKey {
   using SourceKey::SourceKey;
-  std::uint64_t value(const perfhost::Location& location) {
-    return values_.value(text_.line(location));
-  }
+  std::uint64_t value(const perfhost::Location& location) { return number(text_.line(location)); }
 };
 
 struct FileKey : SourceKey {
   using SourceKey::SourceKey;
-  std::uint64_t value(const perfhost::SourceLine& source) {
-    return values_.value(text_.file(source));
-  }
+  std::uint64_t value(const perfhost::SourceLine& source) { return number(text_.file(source)); }
 };
+
+std::string_view function_file(const perfhost::Location& location,
+                               const perfhost::Profile& profile) {
+  return profile.declaration(location.id).path;
+}
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::option(PERFHOST_SORT_KEY_1, "full-source-path", "",
-                                 "Show source files with their folders"),
-                perfhost::sort_key<LineKey>("srcline", "Source:Line", "The source file and line"),
-                perfhost::sort_key<FileKey>("srcfile", "Source File", "The source file"))
+PERFHOST_PLUGIN(
+    perfhost::option(PERFHOST_SORT_KEY_1, "full-source-path", "",
+                     "Show source files with their folders"),
+    concurrent(perfhost::sort_key<LineKey>("srcline", "Source:Line", "The source file and line")),
+    concurrent(perfhost::sort_key<FileKey>("srcfile", "Source File", "The source file")),
+    perfhost::sort_key<function_file>("function_file", "Function File",
+                                      "The path of the source file that defines the function"))

@@ -49,15 +49,12 @@ class SocketKey : public CpuKey {
  public:
   explicit SocketKey(const perfhost::Profile& profile) : CpuKey(profile), profile_(profile) {}
 
-  std::uint64_t value(const perfhost::Sample& sample) {
-    const auto [entry, is_new] = sockets_.try_emplace(sample.cpu);
-    if (is_new) entry->second = profile_.cpu(sample.cpu).socket;
-    return static_cast<std::uint64_t>(entry->second);
+  std::uint64_t value(const perfhost::Sample& sample) const {
+    return static_cast<std::uint64_t>(profile_.cpu(sample.cpu).socket);
   }
 
  private:
   perfhost::Profile profile_;
-  std::unordered_map<std::int32_t, std::int64_t> sockets_;
 };
 
 class CoreTypeKey {
@@ -96,13 +93,13 @@ std::string cgroup_namespace(const perfhost::Thread& thread) {
 }  // namespace
 
 PERFHOST_PLUGIN(
-    perfhost::sort_key<thread_name>("comm", "Command", "The thread's name at the time"),
+    concurrent(perfhost::sort_key<thread_name>("comm", "Command", "The thread's name at the time")),
     perfhost::sort_key<PidKey>("pid", "    Pid:Command", "The thread's id and last name"),
-    perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id"),
-    perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded"),
-    perfhost::sort_key<SocketKey>("socket", "Socket", "That CPU's socket"),
-    perfhost::sort_key<CoreTypeKey>("core_type", "Core Type",
-                                    "The type of core, on a CPU with several"),
-    perfhost::sort_key<CgroupKey>("cgroup", "Cgroup", "The cgroup, if it was recorded"),
-    perfhost::sort_key<cgroup_namespace>("cgroup_id", "cgroup id (dev/inode)",
-                                         "The thread's cgroup namespace, if it was recorded"))
+    concurrent(perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id")),
+    concurrent(perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded")),
+    concurrent(perfhost::sort_key<SocketKey>("socket", "Socket", "That CPU's socket")),
+    concurrent(perfhost::sort_key<CoreTypeKey>("core_type", "Core Type",
+                                               "The type of core, on a CPU with several")),
+    concurrent(perfhost::sort_key<CgroupKey>("cgroup", "Cgroup", "The cgroup, if it was recorded")),
+    concurrent(perfhost::sort_key<cgroup_namespace>(
+        "cgroup_id", "cgroup id (dev/inode)", "The thread's cgroup namespace, if it was recorded")))

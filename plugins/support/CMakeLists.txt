@@ -8,4 +8,4 @@ target_link_libraries(support PUBLIC perfhost::sdk Boost::headers fmt::fmt)
 # What the formats that take samples share.
 file(GLOB sources CONFIGURE_DEPENDS samples/*.cpp)
 add_library(format-samples STATIC ${sources})
-target_link_libraries(format-samples PUBLIC support PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(format-samples PUBLIC support PRIVATE nlohmann_json::nlohmann_json PkgConfig::zlib)

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/id_index.hpp"
 #include "support/ids.hpp"
 
 namespace perfhost {
@@ -26,20 +27,29 @@ class BasicCallTree {
   static constexpr NodeId root{0};  // It stands for no frame, and has no label.
 
   NodeId callee(NodeId caller, Label label) {
-    const Node node{caller, label};
-    // The nodes of a new stack get consecutive ids. One that follows its caller needs no slot.
-    const NodeId end(size());
-    if (caller + 1 != end) {
-      if (nodes_[caller + 1] == node) return NodeId(caller + 1);
-      auto& slot = slot_for(node);
-      if (slot != root) return slot;
-      slot = end;
-      ++used_slots_;
-    }
-    nodes_.push_back(node);
-    if (2 * used_slots_ > slots_.size()) grow();
-    return end;
+    if (const NodeId known = find(caller, label); known != root) return known;
+    // The nodes of a new stack get consecutive ids. One that follows its caller needs no index.
+    if (caller + 1 != size()) index_.add(digest_of(caller, label), size());
+    nodes_.push_back({caller, label});
+    return NodeId(size() - 1);
   }
+
+  // The root if there is none.
+  NodeId find(NodeId caller, Label label) const {
+    const Node node{caller, label};
+    if (caller + 1 == size()) return root;
+    if (nodes_[caller + 1] == node) return NodeId(caller + 1);
+    const std::uint32_t found =
+        index_.find(digest_of(caller, label), [&](std::uint32_t id) { return nodes_[id] == node; });
+    return found != no_id ? NodeId(found) : root;
+  }
+
+  void prefetch(NodeId caller, Label label) const {
+    __builtin_prefetch(nodes_.data() + caller + 1);
+    index_.prefetch(digest_of(caller, label));
+  }
+
+  void reserve(std::size_t count) { nodes_.reserve(count); }
 
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   std::span<const Node> nodes() const { return nodes_; }
@@ -57,7 +67,9 @@ class BasicCallTree {
   std::vector<NodeId> merge(const auto& other, const auto& new_label) {
     const auto theirs = other.nodes();
     std::vector<NodeId> ids(theirs.size(), root);
+    constexpr std::size_t ahead = 12;
     for (std::size_t node = 1; node < theirs.size(); ++node) {
+      if (node + ahead < theirs.size()) __builtin_prefetch(&ids[theirs[node + ahead].caller]);
       ids[node] = callee(ids[theirs[node].caller], new_label(theirs[node].label));
     }
     return ids;
@@ -96,24 +108,12 @@ class BasicCallTree {
   }
 
  private:
-  NodeId& slot_for(const Node& node) {
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t index = pack(node.caller, node.label) * golden_ratio >> std::countl_zero(mask);
-    while (slots_[index] != root && nodes_[slots_[index]] != node) index = (index + 1) & mask;
-    return slots_[index];
-  }
-
-  void grow() {
-    slots_.assign(4 * slots_.size(), root);
-    for (std::uint32_t node = 1; node < size(); ++node) {
-      if (nodes_[node].caller + 1 != node) slot_for(nodes_[node]) = NodeId(node);
-    }
+  static std::uint64_t digest_of(NodeId caller, Label label) {
+    return pack(caller, label) * golden_ratio;
   }
 
   std::vector<Node> nodes_{{root, Label(no_id)}};
-  // A hash table of ids alone: a quarter of the size of a map, so it mostly stays in the cache.
-  std::vector<NodeId> slots_ = std::vector<NodeId>(1024);
-  std::size_t used_slots_ = 0;
+  IdIndex index_;
   std::vector<Label> path_;
 };
 

@@ -14,6 +14,12 @@ inline std::uint64_t pack(std::uint32_t high, std::uint32_t low) {
   return std::uint64_t{high} << 32 | low;
 }
 
+// Adds a number to a digest, whose highest bits are the best.
+inline std::uint64_t digest_with(std::uint64_t digest, std::uint64_t number) {
+  digest = (digest ^ number) * golden_ratio;
+  return digest ^ digest >> 32;
+}
+
 // A value for each of the profile's dense ids, which starts as `absent`.
 template <typename Value>
 class ById {

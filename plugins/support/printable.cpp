@@ -14,13 +14,16 @@ bool is_plain(char byte) { return static_cast<unsigned char>(byte - ' ') <= '~' 
 
 std::size_t plain_length(std::string_view text) {
   constexpr std::size_t step = 16;  // A loop of fixed length becomes vector instructions.
-  std::size_t length = 0;
-  for (; length + step <= text.size(); length += step) {
+  const auto are_plain = [text](std::size_t start) {
     unsigned char odd = 0;
-    for (std::size_t index = 0; index < step; ++index)
-      odd |= is_plain(text[length + index]) ? 0 : 1;
-    if (odd != 0) break;
-  }
+    for (std::size_t index = 0; index < step; ++index) odd |= is_plain(text[start + index]) ? 0 : 1;
+    return odd == 0;
+  };
+  std::size_t length = 0;
+  while (length + step <= text.size() && are_plain(length)) length += step;
+  // The last step may overlap the one before.
+  if (text.size() > step && length + step > text.size() && are_plain(text.size() - step))
+    return text.size();
   while (length < text.size() && is_plain(text[length])) ++length;
   return length;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/id_index.hpp"
 #include "support/ids.hpp"
 
 namespace perfhost {
@@ -45,7 +46,9 @@ class StackSums {
  public:
   // With threads as the contexts.
   void add(const Samples& samples) { add(samples.columns(), samples.columns().thread); }
-  void add(const perfhost_samples& batch, const std::uint32_t* contexts);
+  // `indexes` is optional, and gets that of each row's sum.
+  void add(const perfhost_samples& batch, const std::uint32_t* contexts,
+           std::uint32_t* indexes = nullptr);
 
   // Returns the index of its sum.
   std::uint32_t add(const StackSum& sample) {
@@ -70,7 +73,7 @@ class StackSums {
   // Most stacks occur with one event in one context, so arrays find the first sum of each.
   ById<std::uint32_t> by_stack_{no_id};
   ById<std::uint32_t> by_location_{no_id};
-  boost::unordered_flat_map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> others_;
+  IdIndex others_;
 };
 
 }  // namespace perfhost

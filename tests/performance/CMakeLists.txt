@@ -11,4 +11,9 @@ foreach(name workload workload-fp)
 endforeach()
 target_compile_options(workload-fp PRIVATE -fno-omit-frame-pointer)
 
-add_custom_target(benchmark-programs DEPENDS perfhost bundled-plugins workload workload-fp)
+add_executable(many-cpus EXCLUDE_FROM_ALL many_cpus.cpp)
+target_include_directories(many-cpus PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(many-cpus PRIVATE perfhost-engine)
+
+add_custom_target(benchmark-programs
+  DEPENDS perfhost bundled-plugins workload workload-fp many-cpus)

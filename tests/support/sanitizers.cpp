@@ -22,10 +22,19 @@ void skip_if_sanitizers_interfere() {
       {"TracedBench.MakesTheCallsThatItReports", counts},
       {"WholeStacks.SayWhichLimitCutThem", compiler},
       {"WholeStacks.WithAndWithoutFramePointers", compiler}};
+  static const std::map<std::string, const char*> reasons_with_threads = {
+      {"Demanglers.AbridgeNamesThatWouldNeverEnd", "TSan holds back the signal that ends them"},
+      {"MeasuringCommands.CountersCountEveryFault", counts},
+      {"ProgramSymbols.EachBuildAtOnePathKeepsItsOwn",
+       "with TSan, the program may be overwritten before the recorder has copied it"},
+      {"Scale.AnIdleRecorderSeldomWakes", "TSan's own thread wakes ten times a second"}};
   if (std::string_view(SANITIZER_RUNTIME).empty()) return;
   const auto* test = ::testing::UnitTest::GetInstance()->current_test_info();
-  const auto found = reasons.find(std::string(test->test_suite_name()) + "." + test->name());
-  if (found != reasons.end()) GTEST_SKIP() << found->second;
+  const auto name = std::string(test->test_suite_name()) + "." + test->name();
+  if (reasons.contains(name)) GTEST_SKIP() << reasons.at(name);
+  const bool has_tsan = std::string_view(SANITIZER_RUNTIME).find("tsan") != std::string_view::npos;
+  if (has_tsan && reasons_with_threads.contains(name))
+    GTEST_SKIP() << reasons_with_threads.at(name);
 }
 
 std::string sanitizer_environment() {

@@ -6,11 +6,15 @@
 #include <filesystem>
 #include <set>
 
+#include "namesakes.hpp"
+
 namespace perfhost::diff {
 namespace {
 
 // Splits a row into parts whose periods are nearly equal, so that their squares can be summed.
 constexpr std::string_view period_key = "period_range";
+// An imported profile has one file of code, so its namesakes are told apart by their sources.
+constexpr std::string_view source_key = "function_file";
 
 const Column& column_named(const Table& table, std::string_view name) {
   const auto found = std::ranges::find(table.columns(), name, &Column::name);
@@ -67,8 +71,10 @@ void sum_squares(Side& side) {
                         shown.squares / std::max(1.0, static_cast<double>(shown.period)));
 }
 
-// The last `unmatched_keys` of the table are summed away.
-Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys) {
+// The last `unmatched_keys` of the table are summed away. With `has_sources`, the last of all is
+// the source file of the symbol.
+Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys,
+               bool has_sources = false) {
   const auto facts = table.facts().value_or(table);
   Side side{.content = {.event = std::string(column_named(facts, "event").text(0))}};
   side.content.wholes = {
@@ -91,8 +97,11 @@ Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys)
       const std::uint64_t summands = are_summed[cells.size()] ? number_in(samples, row) : 1;
       cells.push_back({std::string(key.text(row)), std::string(key.label(row)),
                        number_in(key, row) / summands});
+      if (has_sources && key.name() == "symbol")
+        cells.back().source_path = table.columns().back().text(row);
     }
-    // Overloads, and static functions of one name, cannot be told apart across builds.
+    // Overloads and static functions of one name share a row, since addresses change between
+    // builds.
     side.content.rows.try_emplace(std::move(cells), 1).first->second.front() +=
         weight_in(periods, samples, row);
   }
@@ -137,11 +146,16 @@ std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size
   const bool adds_key = sources.needs_variance && std::ranges::count(keys, period_key) == 0;
   if (adds_key) (grouping.keys = keys.empty() ? "+" : grouping.keys + ",") += period_key;
   auto recording = open_recording(host, sources, file);
+  const bool adds_sources =
+      !recording.profile().fact("imported").empty() && std::ranges::count(keys, source_key) == 0;
+  if (adds_sources)
+    (grouping.keys = grouping.keys.empty() ? "+" : grouping.keys + ",") += source_key;
   std::vector<Side> sides;
   std::map<std::string, Encoding> encodings;
   std::uint32_t next_event = 0;
   recording.group(grouping, [&](const Table& table) {
-    auto& side = sides.emplace_back(read_side(host, table, adds_key ? 1 : 0));
+    auto& side = sides.emplace_back(
+        read_side(host, table, (adds_key ? 1U : 0U) + (adds_sources ? 1U : 0U), adds_sources));
     while (!encodings.contains(side.content.event)) {
       const auto event = recording.profile().event(next_event++);
       encodings.try_emplace(std::string(event.name), event.type, event.config);
@@ -185,13 +199,15 @@ std::vector<const Side*> counterparts(const std::vector<Side>& baseline,
 
 }  // namespace
 
-Recording open_recording(const Host& host, const Sources& sources, std::size_t file) {
+Recording open_recording(const Host& host, const Sources& sources, std::size_t file,
+                         bool wants_sums) {
   return {host,
           sources.paths[file],
           {.force = sources.force,
            .filter = filter_for(sources, file),
            .names = sources.names,
-           .merges_cores = true}};
+           .merges_cores = true,
+           .wants_sums = wants_sums}};
 }
 
 std::vector<Comparison> compare(const Host& host, const Sources& sources) {
@@ -224,6 +240,7 @@ std::vector<Comparison> compare(const Host& host, const Sources& sources) {
       continue;
     }
     for (auto& [cells, weights] : base.content.rows) weights.resize(count);
+    settle_namesakes(base.content);
     comparisons.push_back(std::move(base.content));
   }
   return comparisons;

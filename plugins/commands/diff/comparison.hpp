@@ -20,6 +20,7 @@ struct KeyCell {
   std::string text;
   std::string label;
   std::uint64_t number = 0;
+  std::string source_path = {};  // Of a function in an imported profile.
 
   auto operator<=>(const KeyCell&) const = default;
 };
@@ -48,7 +49,8 @@ struct Sources {
 };
 
 // Opens one of the recordings, with its part of the filter.
-Recording open_recording(const Host& host, const Sources& sources, std::size_t file);
+Recording open_recording(const Host& host, const Sources& sources, std::size_t file,
+                         bool wants_sums = false);
 
 // One for each event of the baseline that another recording has too.
 std::vector<Comparison> compare(const Host& host, const Sources& sources);

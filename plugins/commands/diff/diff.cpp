@@ -108,7 +108,7 @@ class Diff {
     refuse(style_.shows_noise, "--noise");
     refuse(limit_.has_value(), "--fail-above");
     for (std::size_t file = 0; file < sources_.paths.size(); ++file) {
-      auto recording = open_recording(host, sources_, file);
+      auto recording = open_recording(host, sources_, file, printer.can(PERFHOST_FORMAT_SUMS));
       printer.print_samples(recording);
     }
     printer.finish();

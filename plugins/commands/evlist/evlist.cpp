@@ -42,7 +42,7 @@ class EventList {
     if (shows_groups_ && (verbose_ || shows_rate_)) {
       throw UsageError("-g cannot be combined with -v or -F");
     }
-    perfdata::Reader reader(perfdata::Input::open(path_, force_), false);
+    perfdata::Reader reader(perfdata::Input::open(path_, force_));
     // A pipe's writer would be cut off, and it may yet announce events.
     while (reader.metadata().is_pipe_format && !reader.next().empty()) {
     }

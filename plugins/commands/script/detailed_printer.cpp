@@ -17,8 +17,10 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
   const Fields fields = style.fields;
   if (style.frames == nullptr) {
     style_.fields.check(recording_.events()[batch.event[row]]);
-    style.frames =
-        &frames_.try_emplace(fields.to_ullong(), recording_, style_, fields).first->second;
+    style.frames = &frames_
+                        .try_emplace({fields.to_ullong(), style.shows_stacks}, recording_, style_,
+                                     fields, style.shows_stacks)
+                        .first->second;
   }
   const auto& keys = style_.fields.keys_for(recording_.events()[batch.event[row]]);
   if (fields.none() && keys.empty()) return;
@@ -30,13 +32,14 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
   text_.add(style.name);
   for (const auto& name : keys) keys_.add(text_, name, batch, row);
   details_.add_before_code(text_, fields, batch, row);
+  if (style.shows_stacks || fields[ip]) style.frames->prepare_sample(batch, row);
   if (style.shows_stacks) {
     text_.add("\n");
     out.add(text_.take());
     style.frames->for_each_piece(batch, row, [&](auto piece) { out.add_lasting(piece); });
   } else if (fields[ip]) {
-    const auto [address, rest] = style.frames->ending(batch.location[row], batch.ip[row]);
-    text_.add(address);
+    const auto rest = style.frames->at(batch.location[row]);
+    text_.add(FMT_COMPILE(" {:16x}"), batch.ip[row]);
     text_.add(rest.substr(0, rest.size() - 1));  // The line goes on.
   }
   details_.add_after_code(text_, fields, batch, row);

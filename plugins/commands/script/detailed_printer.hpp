@@ -44,7 +44,8 @@ class DetailedPrinter {
   const SampleStyle& style_;
   Extras extras_;
   std::vector<EventStyle> events_;
-  std::map<unsigned long long, FrameText> frames_;  // By their fields.
+  std::map<std::pair<unsigned long long, bool>, FrameText>
+      frames_;  // By fields, and if they are stacks.
   LineStart start_;
   DetailText details_;
   KeyText keys_;

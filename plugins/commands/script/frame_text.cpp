@@ -22,28 +22,47 @@ std::string without_blanks(std::string_view path) {
 
 }  // namespace
 
-std::string_view FrameText::keep_whole(StackId stack) {
+void FrameText::prepare_locations() {
+  if (needs_names()) recording_.names().name_all();
+  const auto& locations = recording_.catalog().locations;
+  std::vector<LocationId> fresh;
+  for (LocationId id(texts_.size()); id < locations.size(); ++id) {
+    if (locations[id].inline_level == 0) fresh.push_back(id);
+  }
+  std::vector<std::string> made(fresh.size());
+  recording_.names().for_each_neighbourhood(fresh, [&](std::span<const std::uint32_t> indexes) {
+    for (const std::uint32_t index : indexes) made[index] = describe(fresh[index]);
+  });
+  texts_.resize(locations.size());
+  for (std::size_t index = 0; index < fresh.size(); ++index)
+    texts_[fresh[index]] = store_.keep(made[index]);
+}
+
+void FrameText::prepare(LocationId location) {
+  if (location >= texts_.size()) texts_.resize(recording_.catalog().locations.size());
+  if (texts_[location].empty()) texts_[location] = store_.keep(describe(location));
+}
+
+void FrameText::prepare_sample(const model::Batch& batch, std::uint32_t row) {
+  const StackId top = shows_stacks_ ? batch.stack[row] : no_stack;
+  if (top == no_stack) return prepare(batch.location[row]);
+  const auto& stacks = recording_.catalog().stacks;
+  for (StackId stack = top; stack != no_stack && stack_uses_[top] == 0;
+       stack = stacks[stack].caller)
+    prepare(stacks[stack].label);
+  note_use(top);
+}
+
+std::uint16_t FrameText::keep_whole(StackId stack) {
   std::string lines;
   for_each_frame(stack, [&](std::string_view frame) { lines += frame; });
   whole_stack_bytes_ += lines.size();
-  return whole_stacks_.emplace_back(texts_.keep(lines));
+  whole_stacks_.push_back(store_.keep(lines));
+  return static_cast<std::uint16_t>(hot + whole_stacks_.size() - 1);
 }
 
-std::string_view FrameText::address_text(std::uint64_t sampled) {
-  const std::size_t digits = (std::bit_width(sampled | 1) + 3U) / 4;
-  address_.fill(' ');
-  std::to_chars(address_.end() - digits, address_.end(), sampled, 16);
-  return {address_.data(), address_.size()};
-}
-
-void FrameText::add_ending(LocationId location, std::uint64_t sampled) {
-  const auto text =
-      std::string(address_text(sampled)) + describe_level(location, location, false) + "\n";
-  endings_.resize(recording_.catalog().locations.size());
-  endings_[location] = {sampled, texts_.keep(text)};
-}
-
-std::string FrameText::describe_frame(LocationId location) {
+std::string FrameText::describe(LocationId location) const {
+  if (!shows_stacks_) return describe_level(location, location) + "\n";
   // Inlined frames differ only in name and line, and llvm-profgen takes bare addresses alone.
   const auto levels = fields_[sym] || fields_[srcline] ? recording_.names().expand_inlines(location)
                                                        : model::Names::Expansion{location, 1};
@@ -51,13 +70,13 @@ std::string FrameText::describe_frame(LocationId location) {
       fmt::format("{:16x}", recording_.catalog().locations[location].shown_address());
   std::string lines;
   for (const LocationId level : levels) {
-    lines.append("\t").append(address).append(describe_level(level, location, true)).append("\n");
+    lines.append("\t").append(address).append(describe_level(level, location)).append("\n");
   }
   return lines;
 }
 
-std::string FrameText::describe_level(LocationId level, LocationId recorded, bool is_in_stack) {
-  if (!fields_[sym] && !fields_[dso] && !fields_[srcline] && level == recorded) return {};
+std::string FrameText::describe_level(LocationId level, LocationId recorded) const {
+  if (!needs_names()) return {};
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(level));
   // An inlined function has no start of its own, so offsets count from the one that holds it.
@@ -75,9 +94,9 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded, boo
   if (fields_[dso] && !symbol.is_inlined) {
     const auto path = printable(style_.path_of(file));
     text.append(" (")
-        .append(!is_in_stack ? path
-                : file.cut   ? "[cut]"
-                             : without_blanks(path))
+        .append(!shows_stacks_ ? path
+                : file.cut     ? "[cut]"
+                               : without_blanks(path))
         .append(")");
   }
   if (fields_[srcline] && (location.file != unknown_file || !symbol.is_unknown)) {

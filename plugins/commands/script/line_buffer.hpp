@@ -14,7 +14,9 @@ namespace perfhost::script {
 // long names, so those are handed to the kernel from where they are and copied only once.
 class LineBuffer {
  public:
-  explicit LineBuffer(int descriptor = STDOUT_FILENO);
+  // One that is held grows until it is flushed.
+  enum class Flow : bool { free, held };
+  explicit LineBuffer(int descriptor = STDOUT_FILENO, Flow flow = Flow::free);
 
   [[gnu::always_inline]] void add(std::string_view text) {
     commit(std::copy_n(text.data(), text.size(), reserve(text.size())));
@@ -29,8 +31,7 @@ class LineBuffer {
   // Room to write up to `size` bytes in place. `commit` takes the end of what was written.
   char* reserve(std::size_t size) {
     if (size > bytes_.size() - used_) [[unlikely]] {
-      flush();
-      if (size > bytes_.size()) bytes_.resize(size);
+      make_room(size);
     }
     return bytes_.data() + used_;
   }
@@ -43,10 +44,11 @@ class LineBuffer {
   // Below this, a piece of its own costs the kernel more than copying costs us.
   static constexpr std::size_t shortest_piece = 160;
 
+  void make_room(std::size_t size);
   void write_pieces();
 
   void add_piece(std::string_view text) {
-    if (pieces_.size() + 3 > IOV_MAX) flush();
+    if (flow_ == Flow::free && pieces_.size() + 3 > IOV_MAX) flush();
     end_copied_piece();
     pieces_.push_back({const_cast<char*>(text.data()), text.size()});
   }
@@ -60,7 +62,9 @@ class LineBuffer {
   std::size_t used_ = 0;
   std::size_t piece_start_ = 0;
   std::vector<iovec> pieces_;
+  std::vector<std::vector<char>> outgrown_;  // Pieces still point into these.
   int descriptor_;
+  Flow flow_;
 };
 
 }  // namespace perfhost::script

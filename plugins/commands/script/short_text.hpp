@@ -73,4 +73,22 @@ char* put_digits(char* out, std::uint32_t number) {
   return out + 3;
 }
 
+constexpr std::size_t address_width = 17;
+
+// Writes a blank, and then the address to the right of 16 columns.
+inline char* put_address(char* out, std::uint64_t address) {
+  static constexpr auto pairs = [] {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::array<std::array<char, 2>, 256> all{};
+    for (std::size_t each = 0; each < all.size(); ++each)
+      all[each] = {digits[each / 16], digits[each % 16]};
+    return all;
+  }();
+  std::memset(out, ' ', address_width);
+  char* start = out + address_width;
+  for (; address > 0xf; address >>= 8) std::memcpy(start -= 2, pairs[address & 0xff].data(), 2);
+  if (address != 0 || start == out + address_width) start[-1] = pairs[address][1];
+  return out + address_width;
+}
+
 }  // namespace perfhost::script

@@ -132,7 +132,7 @@ void check_precision(Trial& trial) {
   // AMD's precise sampling cannot leave out the kernel.
   const bool is_ibs = !trial.catalog().find_pmus("ibs_op").empty();
   const auto path = record_loops(trial, is_ibs ? "cycles:pp" : "cycles:upp", {});
-  perfdata::Reader reader(perfdata::Input::open(path, false), false);
+  perfdata::Reader reader(perfdata::Input::open(path, false));
   bool has_exact = false;
   for (auto records = reader.next(); !records.empty(); records = reader.next()) {
     for (const auto& each : records) {

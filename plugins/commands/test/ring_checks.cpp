@@ -52,7 +52,7 @@ std::vector<Record> samples_in(const Page& page, const SampleLayout& layout,
 
 // The records of a renaming of the thread, and of a fault at `offset`.
 std::string capture(const kernel::Counter& counter, const Page& page, std::size_t offset) {
-  RingBuffer ring(counter, 8);
+  RingBuffer ring(counter.descriptor(), 8);
   counter.enable();
   prctl(PR_SET_NAME, "renamed");
   page.fault(1, offset);
@@ -149,7 +149,7 @@ void check_backward_ring(Trial& trial) {
   event.attributes.write_backward = 1;
   const SampleLayout layout(event.attributes);
   const auto counter = trial.open(event);
-  RingBuffer ring(counter, 1, RingBuffer::Mode::overwritten);
+  RingBuffer ring(counter.descriptor(), 1, RingBuffer::Mode::overwritten);
   const Page page;
   const auto offsets_kept_of = [&](std::size_t faults) {
     counter.enable();

@@ -216,7 +216,7 @@ std::vector<std::string> dump_records(Input input,
                                       const std::function<void(std::string_view)>& write,
                                       const Reader::Observer& add) {
   input.in_stored_order = true;
-  Reader reader(std::move(input), true, [&](const Reader& source, Record record, auto offset) {
+  Reader reader(std::move(input), [&](const Reader& source, Record record, auto offset) {
     write(RecordDump(source, record, offset).text());
     if (add) add(source, record, offset);
   });

@@ -1,7 +1,5 @@
 #include "engine/model/address_locator.hpp"
 
-#include <utility>
-
 namespace perfhost::model {
 namespace {
 
@@ -34,78 +32,74 @@ std::optional<Mapping> find_generated(const Process& process, std::uint64_t addr
 
 }  // namespace
 
-LocationId AddressLocator::locate_uncached(const Task& task, Location location) {
+AddressLocator::Place AddressLocator::find_place(const Query& query) {
+  const auto& spaces = *query.spaces;
+  Location location{query.address, unknown_file, query.mode, query.is_return};
   const std::uint64_t address = location.instruction();
   const Mapping* mapping = nullptr;
-  if (location.mode == PERFHOST_MODE_USER) mapping = task.process->find(address);
-  if (location.mode == PERFHOST_MODE_KERNEL) mapping = history_.find_in_kernel(address);
-  if (is_guest_mode(location.mode) && guests) {
-    // Chains are cached by the version of a process, which others may share.
-    if (guest_runners_.insert(task.pid).second) history_.mark_changed(*task.process);
-    mapping = guests->find(task.pid, location.mode, address);
-  }
+  if (location.mode == PERFHOST_MODE_USER) mapping = spaces.process->find(address);
+  if (location.mode == PERFHOST_MODE_KERNEL) mapping = spaces.kernel->find(address);
+  if (is_guest_mode(location.mode) && spaces.guests != nullptr)
+    mapping = spaces.guests->find(spaces.pid, location.mode, address);
   Mapping generated;
   if (location.mode == PERFHOST_MODE_USER && (mapping == nullptr || mapping->may_be_generated)) {
-    if (const auto found = find_generated(*task.process, address)) {
+    if (const auto found = find_generated(*spaces.process, address)) {
       generated = *found;
       if (mapping != nullptr) generated.length = mapping->length;
       mapping = &generated;
     }
   }
-  if (mapping != nullptr) {
-    location.file = mapping->file;
-    location.address += mapping->bias;
-    if (auto& file = catalog_.files[location.file]; !std::exchange(file.was_hit, true)) {
-      file.mapped_size = mapping->length;
-      names_.prefetch(location);
-    }
-  }
-  return catalog_.intern(location);
+  if (mapping == nullptr) return {location};
+  location.file = mapping->file;
+  location.address += mapping->bias;
+  return {location, mapping->length};
 }
 
-LocationId AddressLocator::locate_anywhere(const Task& task, std::uint64_t address) {
-  const auto& kernel = history_.kernel();
-  const bool is_kernels = task.process->find(address) == nullptr &&
+LocationId AddressLocator::intern(const Query& query, const Place& place) {
+  const LocationId id = draft_->intern(place.location, place.mapped_size);
+  // A tag does not tell one guest from another.
+  if (!CatalogDraft::is_draft(id) && !is_guest_mode(query.mode))
+    cache_[slot_of(query.address)] = {query.address, tag_of(query), id};
+  return id;
+}
+
+void AddressLocator::locate_all(std::span<Query> queries) {
+  missed_.clear();
+  for (auto& query : queries) {
+    query.answer = find_cached(query);
+    if (query.answer != no_id) continue;
+    catalog_.prefetch(missed_.emplace_back(&query, find_place(query)).second.location);
+  }
+  for (const auto& [query, place] : missed_) catalog_.prefetch_further(place.location);
+  for (const auto& [query, place] : missed_) query->answer = intern(*query, place);
+}
+
+LocationId AddressLocator::locate_anywhere(const Spaces& spaces, std::uint64_t address) {
+  const auto& kernel = spaces.kernel->image;
+  const bool is_kernels = spaces.process->find(address) == nullptr &&
                           (address >> 63 != 0 || (address != 0 && kernel.find(address) != nullptr &&
                                                   kernel.find(0) == nullptr));
-  return locate(task, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
+  return locate(spaces, is_kernels ? PERFHOST_MODE_KERNEL : PERFHOST_MODE_USER, address, false);
 }
 
-LocationId AddressLocator::locate_in_guest(const Task& task, std::uint64_t address) {
-  return locate(task, address >> 63 != 0 ? PERFHOST_MODE_GUEST_KERNEL : PERFHOST_MODE_GUEST_USER,
+LocationId AddressLocator::locate_in_guest(const Spaces& spaces, std::uint64_t address) {
+  return locate(spaces, address >> 63 != 0 ? PERFHOST_MODE_GUEST_KERNEL : PERFHOST_MODE_GUEST_USER,
                 address, false);
 }
 
-LocationId AddressLocator::locate_data(const Task& task, std::uint64_t address) {
-  const LocationId found = locate_anywhere(task, address);
-  auto location = catalog_.locations[found];
+LocationId AddressLocator::locate_data(const Spaces& spaces, std::uint64_t address) {
+  const LocationId found = locate_anywhere(spaces, address);
+  auto location = (*draft_)[found];
   if (address == 0 || catalog_.files[location.file].kind != PERFHOST_FILE_UNKNOWN) return found;
   const bool in_kernel = location.mode == PERFHOST_MODE_KERNEL;
   const auto* owner =
-      possible_owner(in_kernel ? history_.kernel() : task.process->space, address, in_kernel);
+      possible_owner(in_kernel ? spaces.kernel->image : spaces.process->space, address, in_kernel);
   if (owner == nullptr || owner->may_be_generated) return found;
   location.file = owner->file;
   location.address = address + owner->bias;
   auto* binary = source_of_names(catalog_, location);
-  if (binary == nullptr || !binary->function_at(location.address)) return found;
-  catalog_.files[location.file].was_hit = true;
-  return catalog_.intern(location);
-}
-
-LocationId AddressLocator::locate_at(ThreadId id, std::uint64_t time, std::uint64_t address) {
-  const auto& thread = catalog_.threads[id];
-  const auto states = history_.states_from(thread.pid, time);
-  const auto* known = states.empty() ? history_.find_process(thread.pid) : &states.front().process;
-  if (!states.empty() && states.front().start > time) known = nullptr;
-  const Task task{.pid = thread.pid,
-                  .process = std::make_shared<Process>(known != nullptr ? *known : Process())};
-  // Only a stack can lead into the program that an exec has replaced.
-  if (std::exchange(task.process->before_exec, {})) history_.mark_changed(*task.process);
-  for (auto& jit : task.process->jits) {
-    if (!jit.is_inherited) jit.epoch = jit.table->epoch_at(time);
-    history_.mark_changed(*task.process);
-  }
-  return locate_data(task, address);
+  return binary != nullptr && binary->function_at(location.address) ? draft_->intern(location, 0)
+                                                                    : found;
 }
 
 }  // namespace perfhost::model

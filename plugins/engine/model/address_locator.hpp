@@ -1,8 +1,6 @@
 #pragma once
 
-#include <set>
-
-#include "engine/model/names.hpp"
+#include "engine/model/catalog_draft.hpp"
 #include "engine/model/process_history.hpp"
 
 namespace perfhost::model {
@@ -19,39 +17,49 @@ constexpr bool is_guest_mode(std::uint8_t mode) {
   return mode == PERFHOST_MODE_GUEST_KERNEL || mode == PERFHOST_MODE_GUEST_USER;
 }
 
-// Turns an address of a task or of the kernel into a location, by the mappings of the moment.
+// What gives addresses their meaning to one thread at one moment.
+struct Spaces {
+  const Process* process = nullptr;
+  const KernelSpace* kernel = nullptr;
+  std::int32_t pid = -1;
+  GuestSpaces* guests = nullptr;  // Looking there may add files, so no other thread may be at work.
+
+  bool operator==(const Spaces&) const = default;
+};
+
+// Turns addresses into locations, for one thread. New ones go into a draft.
 class AddressLocator {
  public:
-  AddressLocator(Catalog& catalog, ProcessHistory& history, Names& names)
-      : catalog_(catalog), history_(history), names_(names) {}
+  explicit AddressLocator(const Catalog& catalog) : catalog_(catalog) {}
 
-  std::unique_ptr<GuestSpaces> guests;
+  void write_to(CatalogDraft& draft) { draft_ = &draft; }
+  CatalogDraft& draft() const { return *draft_; }
 
   void prefetch(std::uint64_t address) const { __builtin_prefetch(&cache_[slot_of(address)]); }
 
-  [[gnu::always_inline]] LocationId locate(const Task& task, std::uint8_t mode,
+  [[gnu::always_inline]] LocationId locate(const Spaces& spaces, std::uint8_t mode,
                                            std::uint64_t address, bool is_return) {
-    const std::uint32_t version =
-        mode == PERFHOST_MODE_KERNEL ? history_.kernel_version() : task.process->version;
-    const std::uint32_t tag = version << 4 | mode << 1 | (is_return ? 1 : 0);
-    auto& cached = cache_[slot_of(address)];
-    if (cached.address != address || cached.tag != tag) [[unlikely]] {
-      // A tag does not tell one guest from another, so theirs are never found again.
-      cached = {address, is_guest_mode(mode) ? no_id : tag,
-                locate_uncached(task, {address, unknown_file, mode, is_return})};
-    }
-    return cached.location;
+    const Query query{&spaces, address, mode, is_return};
+    const LocationId known = find_cached(query);
+    return known != no_id ? known : intern(query, find_place(query));
   }
 
-  // Neither the ends of a branch nor the address of data say whose they are.
-  LocationId locate_anywhere(const Task& task, std::uint64_t address);
-  // The same, and it also knows the variables that no mapping of their file covers.
-  LocationId locate_data(const Task& task, std::uint64_t address);
-  // For either, in a sample of a guest.
-  LocationId locate_in_guest(const Task& task, std::uint64_t address);
+  // The same for many, whose trips to memory then overlap.
+  struct Query {
+    const Spaces* spaces;
+    std::uint64_t address;
+    std::uint8_t mode;
+    bool is_return;
+    LocationId answer = {};
+  };
+  void locate_all(std::span<Query> queries);
 
-  // As locate_data, at any time if the history keeps the past.
-  LocationId locate_at(ThreadId thread, std::uint64_t time, std::uint64_t address);
+  // Neither the ends of a branch nor the address of data say whose they are.
+  LocationId locate_anywhere(const Spaces& spaces, std::uint64_t address);
+  // The same, and it also knows the variables that no mapping of their file covers.
+  LocationId locate_data(const Spaces& spaces, std::uint64_t address);
+  // For either, in a sample of a guest.
+  LocationId locate_in_guest(const Spaces& spaces, std::uint64_t address);
 
  private:
   static constexpr int cache_bits = 15;
@@ -62,16 +70,32 @@ class AddressLocator {
     LocationId location;
   };
 
+  struct Place {
+    Location location;
+    std::uint64_t mapped_size = 0;
+  };
+
   static std::size_t slot_of(std::uint64_t address) {
     return address * golden_ratio >> (64 - cache_bits);
   }
-  LocationId locate_uncached(const Task& task, Location location);
+  static std::uint32_t tag_of(const Query& query) {
+    const auto& spaces = *query.spaces;
+    const std::uint32_t version =
+        query.mode == PERFHOST_MODE_KERNEL ? spaces.kernel->version : spaces.process->version;
+    return version << 4 | query.mode << 1 | (query.is_return ? 1 : 0);
+  }
+  LocationId find_cached(const Query& query) const {
+    const auto& cached = cache_[slot_of(query.address)];
+    return cached.address == query.address && cached.tag == tag_of(query) ? cached.location
+                                                                          : LocationId::none();
+  }
+  static Place find_place(const Query& query);
+  LocationId intern(const Query& query, const Place& place);
 
-  Catalog& catalog_;
-  ProcessHistory& history_;
-  Names& names_;
-  std::set<std::int32_t> guest_runners_;
+  const Catalog& catalog_;
+  CatalogDraft* draft_ = nullptr;
   std::vector<Cached> cache_ = std::vector<Cached>(1 << cache_bits);
+  std::vector<std::pair<Query*, Place>> missed_;
 };
 
 }  // namespace perfhost::model

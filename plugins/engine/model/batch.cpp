@@ -1,5 +1,7 @@
 #include "engine/model/batch.hpp"
 
+#include <algorithm>
+
 namespace perfhost::model {
 namespace {
 
@@ -46,8 +48,24 @@ void Details::add_blank() {
   branch_offsets.push_back(branch_offsets.back());
 }
 
-void Batch::grow() {
-  for_each_column([this](auto& column) { column.resize(2 * count + 1024); }, *this);
+void Details::resize(std::uint32_t rows) {
+  for_each_detail([rows](auto& column) { column.resize(rows); }, *this);
+  branch_offsets.resize(rows + 1, branch_offsets.back());
+}
+
+void Batch::make_room(std::size_t rows) {
+  for_each_column([rows](auto& column) { column.resize(rows); }, *this);
+}
+
+void Batch::append(const Batch& more) {
+  const std::uint32_t first = count;
+  resize(count + more.count);
+  for_each_column(
+      [&](auto& to, const auto& from) { std::copy_n(from.data(), more.count, to.data() + first); },
+      *this, more);
+  for_each_optional_column(
+      [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); }, *this,
+      more);
 }
 
 std::uint32_t Batch::add_copy(const Batch& source, std::uint32_t row,

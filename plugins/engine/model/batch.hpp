@@ -44,7 +44,8 @@ struct Details {
   std::vector<std::uint32_t> branch_offsets{0};
   std::vector<perfhost_branch> branches;
 
-  void add_blank();  // A row of zeros, without branches.
+  void add_blank();                 // A row of zeros, without branches.
+  void resize(std::uint32_t rows);  // With such rows.
   bool empty() const { return record.empty(); }
   std::span<const perfhost_branch> branches_of(std::uint32_t row) const {
     return std::span(branches).subspan(branch_offsets[row],
@@ -83,11 +84,18 @@ struct Batch {
 
   std::uint32_t add_row() {
     if (count == event.size()) [[unlikely]] {
-      grow();
+      make_room(2 * count + 64);
     }
     return count++;
   }
 
+  // Any new rows are to be filled in.
+  void resize(std::uint32_t rows) {
+    if (rows > event.size()) make_room(rows);
+    count = rows;
+  }
+  // Adds the rows of a batch that has the same optional columns, without their details.
+  void append(const Batch& more);
   // Copies a row with these of its branches, and returns its new number.
   std::uint32_t add_copy(const Batch& source, std::uint32_t row,
                          std::span<const perfhost_branch> branches);
@@ -98,7 +106,7 @@ struct Batch {
   perfhost_samples view() const;
 
  private:
-  void grow();
+  void make_room(std::size_t rows);
 };
 
 }  // namespace perfhost::model

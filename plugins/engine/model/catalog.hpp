@@ -15,6 +15,7 @@
 #include "engine/symbols/binary.hpp"
 #include "engine/symbols/store/named_places.hpp"
 #include "support/call_tree.hpp"
+#include "support/id_index.hpp"
 
 namespace perfhost::embedded {
 class File;
@@ -85,17 +86,34 @@ class Catalog {
   StackTree stacks;
   std::map<std::uint64_t, std::string> cgroups;  // Paths, by the kernel's ids.
 
+  LocationId find(const Location& location) const {
+    return LocationId(location_ids_.find(digest_of(location), [&](std::uint32_t id) {
+      return locations[LocationId(id)] == location;
+    }));
+  }
   LocationId intern(const Location& location) {
-    const auto [entry, is_new] = location_ids_.try_emplace(location, locations.next_id());
-    if (is_new) locations.push_back(location);
-    return entry->second;
+    if (const LocationId known = find(location); known != no_id) return known;
+    location_ids_.add(digest_of(location), locations.next_id());
+    return locations.add(location);
+  }
+  // Those take two trips to memory. These start them.
+  void prefetch(const Location& location) const { location_ids_.prefetch(digest_of(location)); }
+  void prefetch_further(const Location& location) const {
+    location_ids_.find(digest_of(location), [this](std::uint32_t id) {
+      __builtin_prefetch(&locations[LocationId(id)]);
+      return true;
+    });
   }
 
   ThreadId latest(ThreadId thread) const { return threads[threads[thread].original].latest; }
   const std::string& latest_name(ThreadId thread) const { return threads[latest(thread)].name; }
 
  private:
-  boost::unordered_flat_map<Location, LocationId> location_ids_;
+  static std::uint64_t digest_of(const Location& location) {
+    return digest_with(digest_with(0, hash_value(location)), 0);
+  }
+
+  IdIndex location_ids_;
 };
 
 }  // namespace perfhost::model

@@ -52,12 +52,12 @@ void FunctionTable::sort_new_locations() {
   const auto first = static_cast<LocationId>(by_location_.size());
   names_.symbol_of(static_cast<LocationId>(catalog_.locations.size() - 1));  // Adds inlined ones.
   const auto end = static_cast<LocationId>(catalog_.locations.size());
-  by_location_.resize(end);
+  by_location_.resize(end, FunctionId::none());
 
   std::map<SymbolId, Function> bodies;
   for (LocationId id = first; id < end; ++id) {
     const SymbolId symbol = names_.symbol_of(id);
-    if (names_.symbol(symbol).is_inlined) continue;
+    if (names_.symbol(symbol).is_inlined || names_.symbol(symbol).is_unknown) continue;
     if (const auto known = bodies_.find(symbol); known != bodies_.end()) {
       by_location_[id] = known->second;
     } else {
@@ -75,6 +75,14 @@ void FunctionTable::sort_new_locations() {
     const auto [entry, is_new] = inlined_statics_.try_emplace(site);
     assign(copy, is_new ? entry->second = add_copy(copy) : entry->second);
   }
+}
+
+// These may be very many, so each waits until it is asked for.
+FunctionId FunctionTable::add_nameless(LocationId location) {
+  const SymbolId symbol = names_.symbol_of(location);
+  const auto [entry, is_new] = bodies_.try_emplace(symbol);
+  if (is_new) entry->second = enter({symbol, {location}}, FunctionId::none());
+  return by_location_[location] = entry->second;
 }
 
 // One symbol stands for all inlined functions of a name. Their linkage names tell overloads apart,
@@ -108,7 +116,7 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
 
 FunctionId FunctionTable::add_body(Function body) {
   const auto& symbol = symbol_of(body);
-  if (symbol.is_unknown) return enter(std::move(body), FunctionId::none());
+
   // A JIT compiles a function again and again, and its names say where the function is.
   if (catalog_.files[symbol.file].kind == PERFHOST_FILE_JIT) {
     const auto& namesakes = by_name_[{symbol.file, symbol.name}];

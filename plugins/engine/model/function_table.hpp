@@ -15,7 +15,7 @@ class FunctionTable {
 
   FunctionId function_at(LocationId location) {
     if (location >= by_location_.size()) sort_new_locations();
-    return by_location_[location];
+    return by_location_[location] != no_id ? by_location_[location] : add_nameless(location);
   }
 
   SymbolId symbol(FunctionId id) const { return functions_[id].symbol; }
@@ -49,6 +49,7 @@ class FunctionTable {
   using Copies = std::map<std::pair<CallSite, std::string_view>, Function>;
 
   void sort_new_locations();
+  FunctionId add_nameless(LocationId location);
   void sort_inlined(LocationId location, Copies& new_copies);
   FunctionId add_body(Function body);
   FunctionId add_copy(Function copy);

@@ -1,7 +1,8 @@
 #include "engine/model/names.hpp"
 
 #include <algorithm>
-#include <map>
+#include <numeric>
+#include <ranges>
 
 #include "engine/symbols/store/embedded_symbols.hpp"
 
@@ -25,33 +26,55 @@ void Names::prefetch(const Location& location) {
   executor_.run_in_background([=] { binary->function_at(address); });
 }
 
-std::vector<Names::Finding> Names::look_up(LocationId first, LocationId end) {
-  std::map<FileId, std::vector<LocationId>> by_file;
-  for (LocationId id = first; id < end; ++id) {
-    const FileId file = catalog_.locations[id].file;
-    if (catalog_.files[file].binary) by_file[file].push_back(id);
+void Names::for_each_neighbourhood(
+    std::span<const LocationId> locations,
+    const std::function<void(std::span<const std::uint32_t>)>& visit) const {
+  std::vector<std::uint32_t> indexes(locations.size());
+  std::iota(indexes.begin(), indexes.end(), 0);
+  // Waking a thread costs as much as looking up a hundred locations.
+  if (locations.size() < 256) return visit(indexes);
+  boost::unordered_flat_map<std::pair<FileId, std::uint64_t>, std::uint32_t> numbers;
+  std::vector<std::pair<std::pair<std::uint64_t, FileId>, std::vector<std::uint32_t>>> parts;
+  for (const std::uint32_t index : indexes) {
+    const auto& place = catalog_.locations[locations[index]];
+    // Code that nothing names is scattered, and quickly done.
+    const std::uint64_t stripe =
+        catalog_.files[place.file].binary ? place.address >> symbols::stripe_bits : 0;
+    const auto [entry, is_new] = numbers.try_emplace({place.file, stripe}, parts.size());
+    if (is_new) parts.push_back({{stripe, place.file}, {}});
+    parts[entry->second].second.push_back(index);
   }
-  std::vector<std::vector<LocationId>> jobs;
-  jobs.reserve(by_file.size());
-  for (auto& [file, locations] : by_file) jobs.push_back(std::move(locations));
-  std::ranges::sort(jobs, std::greater{}, &std::vector<LocationId>::size);
+  // The first stripes of all files come first, so that the files are loaded side by side.
+  std::ranges::sort(parts, {}, &decltype(parts)::value_type::first);
+  executor_.for_each_index(parts.size(), [&](std::size_t part) {
+    auto& near = parts[part].second;
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> by_address;
+    by_address.reserve(near.size());
+    for (const std::uint32_t index : near)
+      by_address.emplace_back(catalog_.locations[locations[index]].address, index);
+    std::ranges::sort(by_address);
+    std::ranges::copy(std::views::values(by_address), near.begin());
+    visit(near);
+  });
+}
 
-  std::vector<Finding> findings(end - first);
-  const auto look_up_file = [&](std::size_t job) {
-    for (const LocationId id : jobs[job]) {
-      const auto& location = catalog_.locations[id];
-      auto& binary = *source_of_names(catalog_, location);
-      auto& finding = findings[id - first];
-      finding.function = binary.function_at(location.instruction());
-      if (with_inlines_) finding.inlined_calls = binary.inlined_calls_at(location.instruction());
+std::vector<Names::Finding> Names::look_up(LocationId first, LocationId end) {
+  std::vector<LocationId> ids(end - first);
+  std::iota(ids.begin(), ids.end(), first);
+  std::vector<Finding> findings(ids.size());
+  for_each_neighbourhood(ids, [&](std::span<const std::uint32_t> indexes) {
+    for (const std::uint32_t index : indexes) {
+      const auto& location = catalog_.locations[ids[index]];
+      auto& [function, inlined_calls, twin] = findings[index];
+      if (catalog_.files[location.file].binary) {
+        auto& binary = *source_of_names(catalog_, location);
+        function = binary.function_at(location.instruction());
+        if (with_inlines_) inlined_calls = binary.inlined_calls_at(location.instruction());
+      }
+      if (!function)
+        twin = catalog_.find({location.address, location.file, location.mode, !location.is_return});
     }
-  };
-  // Starting a thread costs as much as looking up a hundred locations.
-  if (findings.size() < 256) {
-    for (std::size_t job = 0; job < jobs.size(); ++job) look_up_file(job);
-  } else {
-    executor_.for_each_index(jobs.size(), look_up_file);
-  }
+  });
   return findings;
 }
 
@@ -61,52 +84,56 @@ void Names::name_new_locations() {
   const auto end = static_cast<LocationId>(catalog_.locations.size());
   const auto findings = look_up(first, end);
   named_.resize(end);
-  for (LocationId id = first; id < end; ++id) {
-    auto location = catalog_.locations[id];
-    const auto& finding = findings[id - first];
-    const auto& calls = finding.inlined_calls;
-    const SymbolId function = function_symbol(location, finding);
-    named_[id] = {function, {id, 1}};
-    if (calls.empty()) continue;
-    named_[id].expansion = {static_cast<LocationId>(named_.size()),
-                            static_cast<std::uint32_t>(calls.size() + 1)};
-    for (std::size_t call = 0; call <= calls.size(); ++call) {
-      ++location.inline_level;
-      const auto level_id = static_cast<LocationId>(named_.size());
-      catalog_.locations.push_back(location);
-      named_.push_back(
-          {call < calls.size() ? inlined_symbol(location, calls[call]) : function, {level_id, 1}});
-    }
+  for (LocationId id = first; id < end; ++id) name(id, findings[id - first]);
+}
+
+void Names::name(LocationId id, const Finding& finding) {
+  const auto& calls = finding.inlined_calls;
+  const SymbolId function = function_symbol(id, finding);
+  named_[id] = {function, {id, 1}};
+  if (calls.empty()) return;
+  named_[id].expansion = {static_cast<LocationId>(named_.size()),
+                          static_cast<std::uint32_t>(calls.size() + 1)};
+  auto location = catalog_.locations[id];
+  for (std::size_t call = 0; call <= calls.size(); ++call) {
+    ++location.inline_level;
+    const auto level_id = static_cast<LocationId>(named_.size());
+    catalog_.locations.push_back(location);
+    named_.push_back(
+        {call < calls.size() ? inlined_symbol(location, calls[call]) : function, {level_id, 1}});
   }
 }
 
-SymbolId Names::function_symbol(const Location& location, const Finding& finding) {
-  const auto& function = finding.function;
-  const std::uint64_t start = function ? function->start : location.address;
-  // The return flag keeps a nameless return address apart from a function that starts there.
-  const auto [entry, is_new] =
-      functions_.try_emplace({start, location.file, location.mode, !function.has_value()});
-  if (!is_new) return entry->second;
-  Symbol symbol{.file = location.file, .mode = location.mode, .start = start};
-  if (function) {
-    symbol.length = function->length;
-    symbol.name = function_names_.emplace_back(demangler_.choose(function->aliases).name);
-  } else {
+SymbolId Names::function_symbol(LocationId id, const Finding& finding) {
+  const auto& location = catalog_.locations[id];
+  Symbol symbol{.file = location.file, .mode = location.mode, .start = location.address};
+  if (!finding.function) {
+    if (finding.twin < id && symbols_[named_[finding.twin].symbol].is_unknown)
+      return named_[finding.twin].symbol;
     symbol.is_unknown = true;
     symbol.name = "[unknown]";
+    return symbols_.add(symbol);
   }
+  symbol.start = finding.function->start;
+  const auto [entry, is_new] = functions_.try_emplace({symbol.start, location.file, location.mode});
+  if (!is_new) return entry->second;
+  symbol.length = finding.function->length;
+  symbol.name = function_names_.emplace_back(demangler_.choose(finding.function->aliases).name);
   return entry->second = symbols_.add(symbol);
 }
 
 SymbolId Names::inlined_symbol(const Location& location, std::string_view mangled) {
-  auto& name = inlined_names_[mangled.data()];
-  if (name.empty()) name = function_names_.emplace_back(demangler_.demangle(mangled));
+  auto& known = inlined_symbols_.try_emplace({location.file, mangled.data()}, no_id).first->second;
+  if (known != no_id) return known;
+  const std::string_view name = function_names_.emplace_back(demangler_.demangle(mangled));
   const auto [entry, is_new] = inlined_functions_.try_emplace({location.file, name});
   if (is_new) {
     entry->second = symbols_.add(
         {.file = location.file, .mode = location.mode, .is_inlined = true, .name = name});
+  } else {
+    function_names_.pop_back();
   }
-  return entry->second;
+  return known = entry->second;
 }
 
 symbols::SourceLine Names::source_line(LocationId id) {

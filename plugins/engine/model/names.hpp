@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <span>
+
 #include "engine/base/executor.hpp"
 #include "engine/model/catalog.hpp"
 #include "engine/symbols/demangle.hpp"
@@ -21,10 +24,11 @@ struct Symbol {
 symbols::Binary* source_of_names(const Catalog& catalog, const Location& location);
 
 // Gives locations their symbols, inlined functions and source lines. The first question about a
-// new location names all the new ones, files in parallel.
+// new location names all the new ones, on all threads.
 class Names {
  public:
-  Names(const Host& host, Catalog& catalog) : catalog_(catalog), demangler_(host) {}
+  Names(const Host& host, Catalog& catalog, Executor& executor)
+      : catalog_(catalog), executor_(executor), demangler_(host) {}
 
   symbols::Demangler& demangler() { return demangler_; }
 
@@ -32,6 +36,16 @@ class Names {
 
   // Starts loading what the location will need, while the caller reads on.
   void prefetch(const Location& location);
+
+  // From then until a location is added, any thread may ask the rest.
+  void name_all() {
+    if (named_.size() < catalog_.locations.size()) name_new_locations();
+  }
+  // Calls `visit` on all threads, with the indexes of locations that lie near each other. That
+  // keeps the threads in different parts of a program's debug information.
+  void for_each_neighbourhood(
+      std::span<const LocationId> locations,
+      const std::function<void(std::span<const std::uint32_t> indexes)>& visit) const;
 
   SymbolId symbol_of(LocationId location) { return named(location).symbol; }
   const Symbol& symbol(SymbolId id) const { return symbols_[id]; }
@@ -70,6 +84,8 @@ class Names {
   struct Finding {
     std::optional<symbols::Function> function;
     std::vector<std::string_view> inlined_calls;
+    // Without a function: the location that differs only in being a return address or not.
+    LocationId twin = LocationId::none();
   };
 
   const Named& named(LocationId location) {
@@ -78,12 +94,13 @@ class Names {
   }
 
   void name_new_locations();
+  void name(LocationId id, const Finding& finding);
   std::vector<Finding> look_up(LocationId first, LocationId end);
-  SymbolId function_symbol(const Location& location, const Finding& finding);
+  SymbolId function_symbol(LocationId id, const Finding& finding);
   SymbolId inlined_symbol(const Location& location, std::string_view mangled);
 
   Catalog& catalog_;
-
+  Executor& executor_;
   symbols::Demangler demangler_;
   bool with_inlines_ = false;
   IdTable<LocationId, std::vector<Named>> named_;
@@ -91,9 +108,8 @@ class Names {
   std::deque<std::string> function_names_;
   boost::unordered_flat_map<Location, SymbolId> functions_;  // By where they start.
   boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
-  boost::unordered_flat_map<const char*, std::string_view> inlined_names_;  // By mangled name.
-  // With one thread, everything runs on the caller's.
-  Executor executor_{thread_count() > 1 ? thread_count() : 0};
+  // By where the mangled name lies, which spares most of the hashing of long names.
+  boost::unordered_flat_map<std::pair<FileId, const char*>, SymbolId> inlined_symbols_;
 };
 
 }  // namespace perfhost::model

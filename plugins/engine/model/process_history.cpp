@@ -170,12 +170,12 @@ void ProcessHistory::note_state(const Task& task, std::uint64_t time) {
 }
 
 void ProcessHistory::map_kernel(std::uint64_t start, const Mapping& mapping) {
-  kernel_.map(start, mapping);
+  kernel_.image.map(start, mapping);
   mark_kernel_changed();
 }
 
 void ProcessHistory::map_module(std::uint64_t start, const Mapping& mapping) {
-  modules_.map(start, mapping);
+  kernel_.modules.map(start, mapping);
   mark_kernel_changed();
 }
 

@@ -47,6 +47,18 @@ struct Process {
   std::uint32_t version = 0;  // Processes of one version give each address the same location.
 };
 
+// The kernel's modules are apart, since old recordings let its own range cover them.
+struct KernelSpace {
+  const Mapping* find(std::uint64_t address) const {
+    const auto* module = modules.find(address);
+    return module != nullptr ? module : image.find(address);
+  }
+
+  AddressSpace image;
+  AddressSpace modules;
+  std::uint32_t version = 0;
+};
+
 // A thread as it is now.
 struct Task {
   std::int32_t pid = -1;
@@ -55,12 +67,6 @@ struct Task {
   bool has_name = false;
   bool has_exited = false;
   std::shared_ptr<Process> process;
-
-  struct InternedFrame {
-    LocationId location;
-    StackId stack;
-  };
-  std::vector<InternedFrame> last_stack;  // From the root. The next one mostly starts alike.
 };
 
 // A thread's time on a CPU.
@@ -112,16 +118,11 @@ class ProcessHistory {
   void mark_changed(Process& process) { process.version = ++last_version_; }
   void mark_changed(const Task& task, std::uint64_t time);
 
-  // The kernel has no past. Its modules are apart, since old recordings let its range cover them.
+  // The kernel has no past.
   void map_kernel(std::uint64_t start, const Mapping& mapping);
   void map_module(std::uint64_t start, const Mapping& mapping);
-  void mark_kernel_changed() { kernel_version_ = ++last_version_; }
-  const AddressSpace& kernel() const { return kernel_; }
-  const Mapping* find_in_kernel(std::uint64_t address) const {
-    const auto* module = modules_.find(address);
-    return module != nullptr ? module : kernel_.find(address);
-  }
-  std::uint32_t kernel_version() const { return kernel_version_; }
+  void mark_kernel_changed() { kernel_.version = ++last_version_; }
+  const KernelSpace& kernel() const { return kernel_; }
 
   struct State {
     std::uint64_t start;
@@ -149,9 +150,7 @@ class ProcessHistory {
   boost::unordered_flat_map<std::int32_t, std::weak_ptr<Process>> processes_;
   boost::unordered_flat_map<std::pair<ThreadId, std::int32_t>, ThreadId> under_other_pids_;
   std::deque<std::int32_t> exited_;
-  AddressSpace kernel_;
-  AddressSpace modules_;
-  std::uint32_t kernel_version_ = 0;
+  KernelSpace kernel_;
   std::uint32_t last_version_ = 0;
 
   bool keeps_past_ = false;

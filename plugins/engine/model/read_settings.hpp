@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <perfhost/filter.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,8 @@
 #include "engine/symbols/origin.hpp"
 
 namespace perfhost::model {
+
+struct Batch;
 
 // Which flaws of a profile to point out at the end.
 enum class Advice : std::uint8_t { none, on_names_and_stacks, on_absent_stacks_too };
@@ -26,6 +30,15 @@ struct ReadSettings {
   bool demangles = true;
   std::uint32_t most_frames = UINT32_MAX;  // The innermost are kept.
   bool ordered_samples = true;             // Sums do not need it.
+  // Whether a row may stand for several samples of one event, thread, location and stack. It has
+  // their total period, the latest time, and the other columns of one.
+  bool sums = false;
+  // Optional: samples are summed only if this gives them the same number. Any thread may call it,
+  // before they have locations and stacks. Sums that differ in its high half alone compete for one
+  // place, which suits those that follow each other in time.
+  using Distinguish =
+      std::function<void(const Batch& batch, std::span<std::uint64_t> distinctions)>;
+  Distinguish distinguish;
   bool merges_cores = false;  // The copies of an event for each type of core are then one event.
   bool weighs = false;        // Each sample's weight takes the place of its period.
 

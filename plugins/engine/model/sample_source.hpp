@@ -62,7 +62,12 @@ class SampleSource {
   const Catalog& catalog() const { return catalog_; }
   ProcessHistory& history() { return history_; }
   Names& names() { return names_; }
-  AddressLocator& locator() { return locator_; }
+  Executor& executor() { return executor_; }
+
+  // The location of code, by the mappings of the present.
+  LocationId locate(const Task& task, std::uint64_t address);
+  // That of code or a variable, at any time if the history keeps the past.
+  LocationId locate_at(ThreadId thread, std::uint64_t time, std::uint64_t address);
 
  protected:
   // A constructor calls this before any file is added.
@@ -71,14 +76,18 @@ class SampleSource {
   void set_sample_times(Range times) { description_.sample_times = times; }
 
  private:
+  using Lookup = LocationId (AddressLocator::*)(const Spaces&, std::uint64_t);
+  LocationId look_up(Lookup how, const Process& process, std::uint64_t address);
+
   Host host_;
   ReadSettings settings_;
   Description description_;
   symbols::Origin origin_;
   Catalog catalog_;
   ProcessHistory history_{catalog_};
-  Names names_;  // After the catalog, so that its threads end before the binaries do.
-  AddressLocator locator_{catalog_, history_, names_};
+  Executor executor_;  // After the catalog, so that its threads end before the binaries do.
+  Names names_;
+  std::optional<AddressLocator> locator_;
 };
 
 }  // namespace perfhost::model

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "abi/records.hpp"
+#include "engine/base/executor.hpp"
+#include "engine/perfdata/stretch.hpp"
 
 namespace perfhost::perfdata {
 
@@ -21,6 +25,18 @@ class Block {
   void fill(std::size_t count) {
     begin_ = front_room;
     end_ = front_room + count;
+    stretches_.clear();
+  }
+
+  // Any thread may do this once it is filled, to spare the reader that work.
+  void scan_ahead(std::uint64_t position, const EventIndex& events, kernel::ByteOrder order) {
+    stretches_ = find_stretches(unread(), position, events, order);
+    std::ranges::reverse(stretches_);
+  }
+  // The first of those that is not behind the reader, or null.
+  const Stretch* next_stretch() {
+    while (!stretches_.empty() && stretches_.back().bytes < unread().data()) stretches_.pop_back();
+    return stretches_.empty() ? nullptr : &stretches_.back();
   }
 
   std::string_view unread() const { return {storage_.get() + begin_, end_ - begin_}; }
@@ -36,6 +52,7 @@ class Block {
   std::unique_ptr<char[]> storage_ = std::make_unique_for_overwrite<char[]>(front_room + capacity);
   std::size_t begin_ = front_room;
   std::size_t end_ = front_room;
+  std::vector<Stretch> stretches_;  // The first last.
 };
 
 // Fresh memory costs a page fault every 4 KiB, which is more than reading it does.
@@ -49,6 +66,11 @@ class BlockPool {
     return block;
   }
 
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    spare_.clear();
+  }
+
   void give(Block block) {
     const std::scoped_lock lock(mutex_);
     spare_.push_back(std::move(block));
@@ -57,6 +79,18 @@ class BlockPool {
  private:
   std::mutex mutex_;
   std::vector<Block> spare_;
+};
+
+// What the jobs that fill blocks ahead of a reader share.
+struct BlockWorks {
+  void scan(Block& block, std::uint64_t position) const {
+    if (events) block.scan_ahead(position, *events, order);
+  }
+
+  Executor& executor;
+  kernel::ByteOrder order;
+  std::optional<EventIndex> events = {};  // Nothing in a format that tells them as it goes.
+  BlockPool pool = {};
 };
 
 }  // namespace perfhost::perfdata

@@ -9,31 +9,46 @@
 namespace perfhost::perfdata {
 namespace {
 
-constexpr std::size_t blocks_ahead = 6;
 constexpr std::size_t longest_start = 64 << 20;
 
 }  // namespace
 
-BlockSource::BlockSource(const Input& input, BlockPool& pool, std::uint64_t begin,
+BlockSource::BlockSource(const Input& input, BlockWorks& works, std::uint64_t begin,
                          std::uint64_t end)
-    : input_(input), pool_(pool), position_(begin), end_(end) {
+    : input_(input), works_(works), position_(begin), end_(end) {
   if (input.keeps_trace && !input.seekable) start_.emplace();
-  // A read from a pipe may never return, and its thread could then not be joined.
-  if (input.seekable) thread_ = start_thread([this](const auto& stop) { read_ahead(stop); });
+}
+
+BlockSource::~BlockSource() {
+  for (auto& [block, done] : pending_) works_.executor.settle(done);
+}
+
+// A short file takes few blocks and threads, since the depth grows as it is read.
+void BlockSource::read_ahead() {
+  depth_ = std::min(depth_ + 1, 8 + 2 * works_.executor.lanes());
+  while (pending_.size() < depth_ && position_ < end_) {
+    const std::size_t size = std::min<std::uint64_t>(Block::capacity, end_ - position_);
+    auto& pending = pending_.emplace_back(works_.pool.take());
+    pending.done =
+        works_.executor.submit([this, &block = pending.block, size, position = position_] {
+          block.fill(input_.file.read_at(block.space().first(size), position));
+          works_.scan(block, position);
+        });
+    position_ += size;
+  }
 }
 
 std::optional<Block> BlockSource::next() {
-  if (!thread_.joinable()) return read_block();
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return !ready_.empty() || finished_; });
-  if (ready_.empty()) {
-    if (failure_) std::rethrow_exception(failure_);
-    return std::nullopt;
-  }
-  Block block = std::move(ready_.front());
-  ready_.pop_front();
-  if (ready_.size() <= blocks_ahead / 2) changed_.notify_all();
-  return block;
+  // A read from a pipe may never return, and so is no job for a thread that must end.
+  if (!input_.seekable) return read_stream();
+  if (has_ended_) return std::nullopt;
+  read_ahead();
+  if (pending_.empty()) return std::nullopt;
+  works_.executor.wait(pending_.front().done);
+  Block block = std::move(pending_.front().block);
+  pending_.pop_front();
+  has_ended_ = block.unread().size() < Block::capacity;
+  return block.unread().empty() ? std::nullopt : std::optional(std::move(block));
 }
 
 bool BlockSource::await(std::chrono::nanoseconds& patience) const {
@@ -47,35 +62,17 @@ bool BlockSource::await(std::chrono::nanoseconds& patience) const {
   return is_ready;
 }
 
-std::optional<Block> BlockSource::read_block() {
-  Block block = pool_.take();
+std::optional<Block> BlockSource::read_stream() {
+  Block block = works_.pool.take();
   const auto space =
       block.space().first(std::min<std::uint64_t>(Block::capacity, end_ - position_));
-  const std::size_t count = input_.seekable       ? input_.file.read_at(space, position_)
-                            : reads_whole_blocks_ ? input_.file.read(space)
-                                                  : input_.file.read_some(space);
+  const std::size_t count =
+      reads_whole_blocks_ ? input_.file.read(space) : input_.file.read_some(space);
   if (count == 0) return std::nullopt;
   position_ += count;
   block.fill(count);
   if (start_ && start_->append(block.unread()).size() > longest_start) start_.reset();
   return block;
-}
-
-void BlockSource::read_ahead(const std::stop_token& stop) {
-  try {
-    while (auto block = read_block()) {
-      std::unique_lock lock(mutex_);
-      ready_.push_back(std::move(*block));
-      changed_.notify_all();
-      changed_.wait(lock, stop, [this] { return ready_.size() < blocks_ahead; });
-      if (stop.stop_requested()) break;
-    }
-  } catch (const std::exception&) {
-    failure_ = std::current_exception();
-  }
-  const std::scoped_lock lock(mutex_);
-  finished_ = true;
-  changed_.notify_all();
 }
 
 }  // namespace perfhost::perfdata

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
-#include <exception>
 #include <optional>
-#include <thread>
 #include <utility>
 
 #include "engine/perfdata/block.hpp"
@@ -13,11 +10,12 @@
 
 namespace perfhost::perfdata {
 
-// Reads a range of the input in blocks. A file is read ahead on another thread. It is copied
+// Reads a range of the input in blocks. A file is read ahead on all threads. It is copied
 // rather than mapped, so memory stays flat and a file that shrinks cannot crash us.
 class BlockSource {
  public:
-  BlockSource(const Input& input, BlockPool& pool, std::uint64_t begin, std::uint64_t end);
+  BlockSource(const Input& input, BlockWorks& works, std::uint64_t begin, std::uint64_t end);
+  ~BlockSource();
 
   // Nothing at the end.
   std::optional<Block> next();
@@ -31,22 +29,23 @@ class BlockSource {
   std::optional<std::string> take_start() { return std::exchange(start_, std::nullopt); }
 
  private:
-  std::optional<Block> read_block();
-  void read_ahead(const std::stop_token& stop);
+  struct Pending {
+    Block block;
+    std::future<void> done;
+  };
+
+  std::optional<Block> read_stream();
+  void read_ahead();
 
   const Input& input_;
-  BlockPool& pool_;
-  std::uint64_t position_;
+  BlockWorks& works_;
+  std::uint64_t position_;  // Of what is to be read next.
   std::uint64_t end_;
   std::optional<std::string> start_;
   bool reads_whole_blocks_ = false;
-
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  std::deque<Block> ready_;
-  bool finished_ = false;
-  std::exception_ptr failure_;
-  std::jthread thread_;
+  std::deque<Pending> pending_;
+  std::size_t depth_ = 0;
+  bool has_ended_ = false;
 };
 
 }  // namespace perfhost::perfdata

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "engine/perfdata/event_index.hpp"
-#include "engine/perfdata/order_queue.hpp"
+#include "engine/perfdata/stretch.hpp"
 
 namespace perfhost::perfdata {
 

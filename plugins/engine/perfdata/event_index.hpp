@@ -40,6 +40,14 @@ class EventIndex {
     return layouts_[event != unknown ? event : 0];
   }
 
+  // Of one of the kernel's records. 0 if it has none.
+  std::uint64_t time_of(kernel::Record record) const {
+    const std::uint32_t event = event_of(record);
+    if (event == unknown) return 0;
+    return record.type() == PERF_RECORD_SAMPLE ? layouts_[event].time(record)
+                                               : layouts_[event].trailer_time(record);
+  }
+
   void add_id(std::uint64_t id, std::uint32_t event) { by_id_.emplace(id, event); }
 
  private:

@@ -1,103 +1,80 @@
 #include "engine/perfdata/order_queue.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <span>
+#include <ranges>
 
 namespace perfhost::perfdata {
 
-void OrderQueue::start_run(std::uint64_t time) {
-  earliest_ = std::min(earliest_, time);
-  if (!runs_.empty()) closed_capacity_ += runs_.back().records.capacity();
-  auto& run = runs_.emplace_back();
-  if (spare_.empty()) return;
-  run.records = std::move(spare_.back());
-  spare_.pop_back();
+namespace {
+
+constexpr Stretch::Key last_of_all{UINT64_MAX, UINT64_MAX};
+
+}  // namespace
+
+void OrderQueue::Line::release_up_to(std::uint64_t time) {
+  // A file without rounds asks after every block, while its records pile up.
+  if (time < earliest) return;
+  earliest = UINT64_MAX;
+  if (released.empty()) released = std::vector<Stretch>();  // A large one is not kept.
+  const auto count =
+      std::ranges::count_if(waiting, [time](const Stretch& each) { return each.time <= time; });
+  released.reserve(released.size() + static_cast<std::size_t>(count));
+  std::erase_if(waiting, [&](const Stretch& stretch) {
+    if (stretch.time <= time) released.push_back(stretch);
+    if (stretch.time > time) earliest = std::min(earliest, stretch.time);
+    return stretch.time <= time;
+  });
+  // It merges, and so is quick on the sorted runs that each CPU's records are.
+  std::ranges::stable_sort(released, {}, &Stretch::key);
+  std::ranges::reverse(released);
 }
 
-void OrderQueue::drop_drained_runs() {
-  for (auto& run : runs_) {
-    if (run.next < run.records.size()) continue;
-    run.records.clear();
-    spare_.push_back(std::move(run.records));
+Stretch::Key OrderQueue::Line::key_after(std::size_t load) const {
+  std::size_t passed = 0;
+  for (const auto& stretch : std::views::reverse(released)) {
+    if (passed >= load) return stretch.key();
+    passed += load_of(stretch);
   }
-  if (std::erase_if(runs_, [](const Run& run) { return run.records.empty(); }) != 0) {
-    last_time_ = runs_.empty() ? 0 : runs_.back().records.back().time;
-  }
-  closed_capacity_ = 0;
-  for (std::size_t index = 1; index < runs_.size(); ++index) {
-    closed_capacity_ += runs_[index - 1].records.capacity();
-  }
-}
-
-std::size_t OrderQueue::footprint() const {
-  constexpr std::size_t bytes_per_run = 160;  // With its places in the heap and among the spares.
-  return closed_capacity_ * sizeof(TimedRecord) + runs_.size() * bytes_per_run +
-         barrier_times_.size() * 2 * sizeof(std::uint64_t);
+  return last_of_all;
 }
 
 void OrderQueue::release_up_to(std::uint64_t time) {
   limit_ = time;
-  heap_.clear();
-  // A file without rounds asks after every block, while its runs pile up.
-  if (time < earliest_) return;
-  earliest_ = UINT64_MAX;
-  for (std::size_t index = 0; index < runs_.size(); ++index) {
-    const auto& run = runs_[index];
-    const std::uint64_t first = run.records[std::min(run.next, run.records.size() - 1)].time;
-    earliest_ = std::min(earliest_, first);
-    if (run.next < run.records.size() && first <= limit_) heap_.push_back({first, index});
-  }
-  std::ranges::make_heap(heap_, std::greater{});
+  samples_.release_up_to(time);
+  others_.release_up_to(time);
 }
 
-// Takes the earliest of all records, and those after it in its run that precede the next barrier.
-void OrderQueue::take_from(Run& run, std::vector<TimedRecord>& batch, std::size_t room) {
-  const auto rest = std::span(run.records).subspan(run.next);
-  const auto window = rest.first(std::min(room, rest.size()));
-  while (!barrier_times_.empty() && barrier_times_.top() < window.front().time)
-    barrier_times_.pop();
-  const std::uint64_t barrier = barrier_times_.empty() ? UINT64_MAX : barrier_times_.top();
-  const auto end = std::partition_point(window.begin() + 1, window.end(), [&](const auto& record) {
-    return record.time < barrier && record.time <= limit_;
-  });
-  batch.insert(batch.end(), window.begin(), end);
-  run.next += static_cast<std::size_t>(end - window.begin());
+// The earliest, if it starts before the one key, and as far as the other.
+std::optional<Stretch> OrderQueue::take_samples(Key before, Key cut) {
+  auto& whole = samples_.released;
+  const bool is_rest =
+      !rests_.empty() && (whole.empty() || rests_.top().key() < whole.back().key());
+  if (!is_rest && whole.empty()) return std::nullopt;
+  auto stretch = is_rest ? rests_.top() : whole.back();
+  if (stretch.key() >= before) return std::nullopt;
+  is_rest ? rests_.pop() : whole.pop_back();
+  if (stretch.last_key() < cut) return stretch;
+  const auto head = stretch.take_before(cut, events_.layout(stretch.event), order_);
+  stretch.time <= limit_ ? rests_.push(stretch) : samples_.push(stretch);
+  return head;
 }
 
-void OrderQueue::take(std::vector<TimedRecord>& batch, std::size_t most) {
-  batch.clear();
-  if (heap_.empty()) return;
-  std::ranges::pop_heap(heap_, std::greater{});
-  Head current = heap_.back();
-  heap_.pop_back();
-  while (batch.size() < most) {
-    auto& run = runs_[current.run];
-    if (is_relaxed_) {
-      take_from(run, batch, most - batch.size());
-    } else {
-      batch.push_back(run.records[run.next++]);
+std::size_t OrderQueue::take_slice(std::vector<Stretch>& stretches, bool ends_cleanly) {
+  // Each CPU's stretch is cut at the end of a slice, so many CPUs need longer ones.
+  const std::size_t wanted = std::max(slice_load, 32 * rests_.size());
+  const Key end = std::min(samples_.key_after(wanted), others_.key_after(wanted));
+  const Key cut = std::min(ends_cleanly ? end : last_of_all, Key{limit_, UINT64_MAX});
+  std::size_t load = 0;
+  for (auto& others = others_.released;; others.pop_back()) {
+    const Key other = others.empty() ? last_of_all : others.back().key();
+    while (const auto samples = take_samples(std::min(other, end), std::min(other, cut))) {
+      load += load_of(stretches.emplace_back(*samples));
     }
-    if (run.next == run.records.size() || run.records[run.next].time > limit_) {
-      if (heap_.empty()) return drop_drained_runs();
-      std::ranges::pop_heap(heap_, std::greater{});
-      current = heap_.back();
-      heap_.pop_back();
-      continue;
-    }
-    current.time = run.records[run.next].time;
-    if (heap_.empty() || heap_.front() > current) continue;
-    // Swap with the top and sift it down: half the work of a pop and a push.
-    std::swap(current, heap_.front());
-    for (std::size_t parent = 0, child = 1; child < heap_.size(); child = 2 * parent + 1) {
-      if (child + 1 < heap_.size() && heap_[child] > heap_[child + 1]) ++child;
-      if (heap_[child] > heap_[parent]) break;
-      std::swap(heap_[child], heap_[parent]);
-      parent = child;
-    }
+    if (other >= end) break;
+    load += load_of(stretches.emplace_back(others.back()));
   }
-  heap_.push_back(current);
-  std::ranges::push_heap(heap_, std::greater{});
+  if (load != 0) stretches.back().ends_slice = true;
+  return load;
 }
 
 }  // namespace perfhost::perfdata

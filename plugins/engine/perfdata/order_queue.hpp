@@ -1,76 +1,77 @@
 #pragma once
 
-#include <cstdint>
+#include <deque>
 #include <queue>
 #include <vector>
 
+#include "engine/perfdata/stretch.hpp"
+
 namespace perfhost::perfdata {
 
-struct TimedRecord {
-  std::uint64_t time;  // 0 for a record without one, which then goes first.
-  const char* bytes;
-};
-
-// Puts records in time order, keeping the file's order among equals. Each CPU's buffer was
-// written in order, so the input is a few long runs, and merging them beats sorting.
+// Puts stretches in time order, and cuts them so that no sample passes a record of another kind.
 class OrderQueue {
  public:
-  // Relaxed, it keeps order only within a run and against barriers, which spares most merging.
-  explicit OrderQueue(bool is_relaxed = false) : is_relaxed_(is_relaxed) {}
-
-  [[gnu::always_inline]] void push(TimedRecord record) {
-    if (record.time < last_time_ || runs_.empty() || runs_.back().records.size() == run_capacity) {
-      start_run(record.time);
-    }
-    last_time_ = record.time;
-    runs_.back().records.push_back(record);
+  // What one thread takes on at a time: about so many samples, or fewer large ones.
+  static constexpr std::size_t slice_load = 512;
+  static std::size_t load_of(const Stretch& stretch) {
+    return std::max<std::size_t>(stretch.samples, 1) + stretch.size / 256;
   }
 
-  void push_barrier(TimedRecord record) {
-    if (is_relaxed_) barrier_times_.push(record.time);
-    push(record);
+  OrderQueue(const EventIndex& events, kernel::ByteOrder order) : events_(events), order_(order) {}
+
+  // In the file's order.
+  void push(Stretch stretch) {
+    stretch.place = next_place_++;
+    (stretch.samples != 0 ? samples_ : others_).push(stretch);
   }
 
-  // Makes every record up to this time available to `take`.
+  // Makes every record up to this time available. Call it when all are taken, or with a later time.
   void release_up_to(std::uint64_t time);
+  bool has_released() const {
+    return !samples_.released.empty() || !others_.released.empty() || !rests_.empty();
+  }
 
-  // Replaces the contents of `batch` with the next released records. Empty when none is left.
-  void take(std::vector<TimedRecord>& batch, std::size_t most);
+  // Appends the next released stretches, and gives their load. With `ends_cleanly`, none of their
+  // samples is later than any that is left, so that slices can be put in order one by one.
+  std::size_t take_slice(std::vector<Stretch>& stretches, bool ends_cleanly);
 
   // About how many bytes it takes to know what is queued.
-  std::size_t footprint() const;
+  std::size_t footprint() const { return samples_.footprint() + others_.footprint(); }
 
  private:
-  // Runs are cut at this length so that their memory can be reused as they drain.
-  static constexpr std::size_t run_capacity = 1 << 15;
+  using Key = Stretch::Key;
 
-  struct Run {
-    std::vector<TimedRecord> records;
-    std::size_t next = 0;
+  struct Later {
+    bool operator()(const Stretch& a, const Stretch& b) const { return a.key() > b.key(); }
   };
 
-  struct Head {
-    std::uint64_t time;
-    std::size_t run;
-
-    bool operator>(const Head& other) const {
-      return time != other.time ? time > other.time : run > other.run;
+  struct Line {
+    void push(const Stretch& stretch) {
+      earliest = std::min(earliest, stretch.time);
+      waiting.push_back(stretch);
     }
+    void release_up_to(std::uint64_t time);
+    Key key_after(std::size_t load) const;
+    // Half are released at once, and then stand in both places.
+    std::size_t footprint() const {
+      return (waiting.size() + released.size()) * sizeof(Stretch) * 3 / 2;
+    }
+
+    std::deque<Stretch> waiting;
+    std::uint64_t earliest = UINT64_MAX;  // Of those.
+    std::vector<Stretch> released;        // The earliest last.
   };
 
-  void start_run(std::uint64_t time);
-  void drop_drained_runs();
-  void take_from(Run& run, std::vector<TimedRecord>& batch, std::size_t room);
+  std::optional<Stretch> take_samples(Key before, Key cut);
 
-  std::vector<Run> runs_;  // In file order.
-  std::vector<std::vector<TimedRecord>> spare_;
-  std::uint64_t last_time_ = 0;
+  const EventIndex& events_;
+  kernel::ByteOrder order_;
+  Line samples_;
+  Line others_;
+  std::priority_queue<Stretch, std::vector<Stretch>, Later>
+      rests_;  // Of released ones that were cut.
   std::uint64_t limit_ = 0;
-  std::uint64_t earliest_ = UINT64_MAX;  // Nothing that waits is older.
-  std::size_t closed_capacity_ = 0;      // Of all runs but the last.
-  bool is_relaxed_;
-  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> barrier_times_;
-  std::vector<Head> heap_;  // The runs with released records, earliest on top.
+  std::uint64_t next_place_ = 0;
 };
 
 }  // namespace perfhost::perfdata

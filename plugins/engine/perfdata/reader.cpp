@@ -16,8 +16,12 @@ namespace {
 using kernel::MalformedData;
 using kernel::Record;
 
-// Small enough that a batch, in all its forms, leaves the lookup tables in the CPU's cache.
-constexpr std::size_t batch_size = 512;
+// What is new within some slices costs more than what was known before them, so they start few.
+constexpr std::size_t most_slices = 128;
+// Each of their samples becomes a row, and the rows should stay in the cache.
+constexpr std::size_t most_ordered_slices = 48;
+// With so many, they end where the released records do, rather than hold another round.
+constexpr std::size_t enough_slices = 12;
 constexpr std::uint64_t unbounded = UINT64_MAX;
 
 // A recording without round marks would be held whole. Past this, the older half is let go.
@@ -40,15 +44,18 @@ void check_header(Record record) {
 
 }  // namespace
 
-Reader::Reader(Input input, bool ordered_samples, Observer observer)
+Reader::Reader(Input input, Observer observer, Executor* executor)
     : input_(std::move(input)),
       header_(read_file_header(input_)),
       position_(metadata().data.offset),
       end_(end_of_data(metadata())),
-      source_(input_, pool_, position_, end_),
-      queue_(!ordered_samples),
+      works_{executor != nullptr ? *executor : own_executor_, metadata().order},
+      source_(input_, works_, position_, end_),
+      inflater_(input_, works_, end_),
+      queue_(events_, metadata().order),
       observer_(std::move(observer)) {
   index_new_events();
+  if (!metadata().is_pipe_format) works_.events = events_;
   if (metadata().features.contains(Feature::directory_format) && !input_.folder.empty())
     parts_.emplace(input_.folder, metadata().order);
   while (metadata().is_pipe_format && !past_prelude_ && !finished_) scan();
@@ -73,28 +80,68 @@ std::span<const TimedRecord> Reader::next() {
 }
 
 std::span<const TimedRecord> Reader::next_in_order() {
-  for (;;) {
-    queue_.take(batch_, batch_size);
-    if (!batch_.empty() || finished_) return batch_;
-    const auto delivered = std::ranges::stable_partition(
-        held_, [this](const HeldBlock& held) { return held.latest_time > released_time_; });
-    for (auto& held : delivered) pool_.give(std::move(held.block));
-    held_.erase(delivered.begin(), delivered.end());
-    scan();
+  take_slices(1, true);
+  batch_.clear();
+  merge_.run(slices_, events_, metadata().order,
+             [this](std::size_t, TimedRecord record) { batch_.push_back(record); });
+  return batch_;
+}
+
+std::span<const Stretch> Reader::next_slices(bool ends_cleanly) {
+  if (!deferred_chains_) {
+    take_slices(wanted_load_, ends_cleanly);
+    wanted_load_ = std::min(2 * wanted_load_, (ends_cleanly ? most_ordered_slices : most_slices) *
+                                                  OrderQueue::slice_load);
+    return slices_;
   }
+  const auto records = next();
+  slices_.clear();
+  for (const auto& record : records) {
+    slices_.push_back(stretch_of(record, events_, metadata().order));
+    slices_.back().place = slices_.size();
+    slices_.back().ends_slice = slices_.size() % OrderQueue::slice_load == 0;
+  }
+  return slices_;
+}
+
+void Reader::take_slices(std::size_t most_load, bool ends_cleanly) {
+  for (auto& block : std::exchange(retired_, {})) works_.pool.give(std::move(block));
+  slices_.clear();
+  // Somebody may be waiting for the samples of a stream.
+  const std::size_t enough = input_.seekable ? enough_slices * OrderQueue::slice_load : 1;
+  for (std::size_t load = 0; load < most_load;) {
+    if (queue_.has_released()) {
+      load += queue_.take_slice(slices_, ends_cleanly);
+    } else if (finished_ && load == 0) {
+      held_.clear();
+      return works_.pool.clear();
+    } else if (finished_ || load >= enough || retired_.size() >= most_slices) {
+      return;
+    } else {
+      retire_blocks();
+      scan();
+    }
+  }
+}
+
+void Reader::retire_blocks() {
+  const auto taken = std::ranges::find_if(
+      held_, [this](const HeldBlock& held) { return held.latest_time > released_time_; });
+  for (auto& [block, time] : std::span(held_.begin(), taken)) {
+    slices_.empty() ? works_.pool.give(std::move(block)) : retired_.push_back(std::move(block));
+  }
+  held_.erase(held_.begin(), taken);
 }
 
 // Queues records up to the end of a round or of a block, and releases what is safe to.
 void Reader::scan() {
   try {
     if (scan_block(decompressed_block_, false)) return;
-    if (decompressor_.has_output()) {
-      Block block = pool_.take();
-      decompressor_.fill(block);
-      replace(decompressed_block_, std::move(block));
+    if (inflater_.has_output()) {
+      replace(decompressed_block_, inflater_.take());
     } else if (scan_block(file_block_, true)) {
       return;
-    } else if (!decompressor_.has_output()) {
+    } else if (!inflater_.has_output()) {
       refill_from_file();
     }
   } catch (const MalformedData& error) {
@@ -110,7 +157,7 @@ bool Reader::is_full() const {
 
 bool Reader::needs_input() const {
   const auto unread = file_block_.unread();
-  return !decompressor_.has_output() &&
+  return !inflater_.has_output() &&
          (unread.size() < kernel::record_header_size ||
           Record(unread.data(), metadata().order).size() > unread.size());
 }
@@ -151,14 +198,14 @@ bool Reader::scan_block(Block& block, bool in_file) {
     check_header(record);
     if (record.size() > unread.size()) return false;
     if (record.type() == PERF_RECORD_SAMPLE) [[likely]] {
-      take(accept_samples(unread));
+      take(accept_samples(block));
       continue;
     }
     const bool is_compressed =
         record.type() == compressed_record || record.type() == compressed2_record;
     if (is_compressed && !in_file) throw MalformedData("a compressed record holds another");
     const bool ends_round = accept_other(record);
-    if (is_compressed) decompressor_.feed(record);
+    if (is_compressed) inflater_.feed(record, position_);
     take(record.size());
     if (ends_round || is_compressed) return ends_round;
   }
@@ -181,13 +228,13 @@ void Reader::refill_from_file() {
     if (to_skip_ < size || kept_skipped_ != nullptr) return replace(file_block_, std::move(*block));
     to_skip_ -= size;
     position_ += size;
-    pool_.give(std::move(*block));
+    works_.pool.give(std::move(*block));
   }
   const bool mid_record =
       !file_block_.unread().empty() || !decompressed_block_.unread().empty() || to_skip_ != 0;
   const bool is_cut = mid_record || (end_ != unbounded && position_ < end_);
   if (parts_ && !is_cut) {
-    if (Block block = pool_.take(); parts_->fill(block, events_))
+    if (Block block = works_.pool.take(); parts_->fill(block, events_))
       return replace(file_block_, std::move(block));
   }
   if (is_cut) {
@@ -221,43 +268,37 @@ void Reader::release_up_to(std::uint64_t time) {
   queue_.release_up_to(time);
 }
 
-inline TimedRecord Reader::timed(Record record, std::uint64_t time) {
+void Reader::push_other(Record record, std::uint64_t time) {
   if (!has_times_ || time == unbounded) time = 0;
   latest_time_ = std::max(latest_time_, time);
-  return {time, record.data()};
+  queue_.push({.time = time, .last_time = time, .bytes = record.data(), .size = record.size()});
 }
 
-// Takes the sample at the start, and any that follow and need no checks of their own.
-// Returns their size.
-inline std::size_t Reader::accept_samples(std::string_view unread) {
-  const Record sample(unread.data(), metadata().order);
-  const std::size_t size = sample.size();
+// Takes the stretch at the start, and returns its size.
+std::size_t Reader::accept_samples(Block& block) {
   past_prelude_ = true;
-  const std::uint32_t event = events_.event_of(sample);
-  if (event == EventIndex::unknown) {
-    ++statistics_.orphan_samples;
-    return size;
+  auto unread = block.unread();
+  Stretch stretch;
+  if (const auto* found = block.next_stretch(); found != nullptr && found->bytes == unread.data()) {
+    stretch = *found;
+  } else {
+    const Record sample(unread.data(), metadata().order);
+    const std::uint32_t event = events_.event_of(sample);
+    if (event == EventIndex::unknown) {
+      ++statistics_.orphan_samples;
+      return sample.size();
+    }
+    if (found != nullptr)
+      unread = {unread.data(), std::max(found->bytes, sample.data() + sample.size())};
+    stretch = scan_stretch(unread, event, events_, metadata().order);
   }
-  const auto& layout = events_.layout(event);
-  layout.validate(sample);
-  const bool all_alike = events_.size() == 1 && !layout.has_tail();
-  const auto is_alike = [&](Record next) {
-    return next.type() == PERF_RECORD_SAMPLE && next.size() == size;
-  };
-  std::size_t taken = 0;
-  std::uint64_t count = 0;
-  do {
-    const Record next(unread.data() + taken, sample.order());
-    __builtin_prefetch(next.data() + 1024);  // Another core has just written the block.
-    // A sample without a time stays after the records that came before it.
-    const std::uint64_t time = layout.time(next);
-    queue_.push(timed(next, time != 0 ? time : latest_time_));
-    taken += size;
-    ++count;
-  } while (all_alike && taken + size <= unread.size() &&
-           is_alike({unread.data() + taken, sample.order()}));
-  statistics_.samples[event] += count;
-  return taken;
+  // A sample without a time stays after the records that came before it.
+  if (stretch.time == 0) stretch.time = stretch.last_time = latest_time_;
+  if (!has_times_ || stretch.time == unbounded) stretch.time = stretch.last_time = 0;
+  latest_time_ = std::max(latest_time_, stretch.last_time);
+  statistics_.samples[stretch.event] += stretch.samples;
+  queue_.push(stretch);
+  return stretch.size;
 }
 
 // Returns true at the end of a round.
@@ -270,13 +311,13 @@ bool Reader::accept_other(Record record) {
     const auto time = event == EventIndex::unknown ? 0 : events_.layout(event).trailer_time(record);
     if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
       losses_.count(record, metadata().events, event, time);
-    queue_.push_barrier(timed(record, time));
+    push_other(record, time);
   } else {
     accept_metadata(record);
   }
   ++statistics_.other_records[type];
   if (type != finished_round_record) return false;
-  if (input_.in_stored_order) queue_.push_barrier(timed(record, 0));
+  if (input_.in_stored_order) push_other(record, 0);
   // Each buffer has now been drained since the previous round, so nothing older can follow.
   release_up_to(std::exchange(previous_round_time_, latest_time_));
   return true;
@@ -313,7 +354,7 @@ void Reader::accept_metadata(Record record) {
     case stat_record:
     case stat_round_record:
       past_prelude_ = true;
-      return queue_.push_barrier(timed(record, 0));
+      return push_other(record, 0);
     case event_type_record:
       return carried_.accept(record);
     case build_id_record:
@@ -334,7 +375,7 @@ void Reader::accept_metadata(Record record) {
       return;
     case auxtrace_error_record: {
       const std::uint64_t time = parse_trace_error(record).origin.time;
-      return queue_.push_barrier(timed(record, time != 0 ? time : latest_time_));
+      return push_other(record, time != 0 ? time : latest_time_);
     }
     case simpleperf_event_ids_record: {  // Of the counters that it opened after it wrote its
                                          // header.

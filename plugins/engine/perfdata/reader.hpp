@@ -8,13 +8,14 @@
 
 #include "engine/perfdata/block_source.hpp"
 #include "engine/perfdata/carried_features.hpp"
-#include "engine/perfdata/decompressor.hpp"
 #include "engine/perfdata/deferred_chains.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "engine/perfdata/file_header.hpp"
+#include "engine/perfdata/inflater.hpp"
 #include "engine/perfdata/losses.hpp"
 #include "engine/perfdata/order_queue.hpp"
 #include "engine/perfdata/part_files.hpp"
+#include "engine/perfdata/time_merge.hpp"
 
 namespace perfhost::perfdata {
 
@@ -32,8 +33,8 @@ class Reader {
   // Sees every sound record as it is stored, at its offset or that of the compressed one it is in.
   using Observer = std::function<void(const Reader&, kernel::Record, std::uint64_t offset)>;
 
-  // Without `ordered_samples`, samples keep their order against other records but not each other.
-  Reader(Input input, bool ordered_samples, Observer observer = {});
+  // The executor must outlive it. Without one, it reads ahead on a thread of its own.
+  explicit Reader(Input input, Observer observer = {}, Executor* executor = nullptr);
 
   const Input& input() const { return input_; }
   // In the pipe format this may still grow, though in practice all of it precedes the samples.
@@ -49,6 +50,10 @@ class Reader {
 
   // Valid until the next call. Empty at the end.
   std::span<const TimedRecord> next();
+  // The same as slices of stretches, enough to keep all threads busy. Without `ends_cleanly`,
+  // samples keep their order against other records but not each other. The slices depend on the
+  // recording alone, and not on the threads.
+  std::span<const Stretch> next_slices(bool ends_cleanly);
   // How much longer a stream's writer may be waited for in all. Nothing is for ever.
   using Patience = std::optional<std::chrono::nanoseconds>;
   // Reads on without yielding anything, until the end, the end of patience, or 512 MiB.
@@ -71,6 +76,8 @@ class Reader {
   };
 
   std::span<const TimedRecord> next_in_order();
+  void take_slices(std::size_t most_load, bool ends_cleanly);
+  void retire_blocks();
   void scan();
   bool is_full() const;
   bool needs_input() const;
@@ -81,11 +88,11 @@ class Reader {
   void finish(std::optional<Damage> damage);
   void release_up_to(std::uint64_t time);
 
-  std::size_t accept_samples(std::string_view unread);
+  std::size_t accept_samples(Block& block);
   bool accept_other(kernel::Record record);
 
   void accept_metadata(kernel::Record record);
-  TimedRecord timed(kernel::Record record, std::uint64_t time);
+  void push_other(kernel::Record record, std::uint64_t time);
   void index_new_events();
 
   Input input_;
@@ -100,15 +107,20 @@ class Reader {
   std::uint64_t end_;
   std::uint64_t to_skip_ = 0;  // Some records are followed by data that their size leaves out.
   std::string* kept_skipped_ = nullptr;  // Where that data goes, if it is wanted.
-  BlockPool pool_;
+  Executor own_executor_{std::min<std::size_t>(thread_count() - 1, 1)};
+  BlockWorks works_;
   BlockSource source_;
   Block file_block_;
-  Decompressor decompressor_;
+  Inflater inflater_;
   Block decompressed_block_;
   std::vector<HeldBlock> held_;
+  std::vector<Block> retired_;  // All their records have been taken, and some may be in use.
   std::optional<PartFiles> parts_;
 
   OrderQueue queue_;
+  std::vector<Stretch> slices_;
+  std::size_t wanted_load_ = OrderQueue::slice_load;
+  TimeMerge merge_;
   std::vector<TimedRecord> batch_;
   std::optional<DeferredChains> deferred_chains_;
   bool has_times_ = false;

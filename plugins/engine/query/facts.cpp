@@ -51,6 +51,7 @@ std::string raw_fact(const model::SampleSource& source, std::string_view name) {
   if (name == "cpu") return description.cpu;
   if (name == "command") return fmt::to_string(fmt::join(description.command, " "));
   if (name == "program") return program_of(source);
+  if (name == "imported") return description.is_imported ? "yes" : "";
   if (name == "mode") return fmt::format("{:o}", description.mode);
   return {};
 }

@@ -87,17 +87,21 @@ void ProfileInterface::serve_places() {
                              std::uint32_t* count) {
     return guarded([&] {
       auto& interface = *static_cast<ProfileInterface*>(self);
-      interface.expand_inlines(id);
-      *locations = interface.expansion_.data();
-      *count = static_cast<std::uint32_t>(interface.expansion_.size());
+      const auto levels = interface.recording_.names().expand_inlines(interface.location_id(id));
+      thread_local std::vector<std::uint32_t> ids;
+      ids.resize(levels.count);
+      std::iota(ids.begin(), ids.end(), std::uint32_t{levels.first});
+      *locations = ids.data();
+      *count = levels.count;
     });
   };
   table_.locate = [](void* self, std::uint32_t thread, std::uint64_t time, std::uint64_t address,
                      std::uint32_t* location) {
     return guarded([&] {
+      static_cast<ProfileInterface*>(self)->require_code();
       auto& source = static_cast<ProfileInterface*>(self)->recording_.source();
       require_id(thread, source.catalog().threads.size(), "thread");
-      *location = source.locator().locate_at(ThreadId(thread), time, address);
+      *location = source.locate_at(ThreadId(thread), time, address);
     });
   };
 }
@@ -149,6 +153,8 @@ const tracepoints::Tracepoint* ProfileInterface::tracepoint(std::uint32_t event)
 }
 
 perfhost_event ProfileInterface::event(std::uint32_t id) {
+  const std::scoped_lock lock(mutex_);
+
   const auto& events = recording_.events();
   require_id(id, events.size(), "event");
   while (event_names_.size() <= id) event_names_.push_back(events[event_names_.size()].name);
@@ -164,6 +170,8 @@ perfhost_event ProfileInterface::event(std::uint32_t id) {
 }
 
 const std::string& ProfileInterface::fact(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+
   return *facts_.insert(fact_of(recording_.source(), name)).first;
 }
 
@@ -181,12 +189,16 @@ perfhost_status ProfileInterface::visit_notes(void* self, void* visitor, NoteVis
 }
 
 perfhost_function ProfileInterface::function(std::uint32_t number) {
+  const std::scoped_lock lock(mutex_);
+
   const LocationId location = location_id(number);
   const FunctionId id = functions_.function_at(location);
   return {.id = id, .symbol = functions_.symbol(id), .name = borrow(functions_.distinct_name(id))};
 }
 
 perfhost_declaration ProfileInterface::declaration(std::uint32_t number) {
+  const std::scoped_lock lock(mutex_);
+
   const LocationId location = location_id(number);
   const FunctionId id = functions_.function_at(location);
   return {.name = borrow(functions_.source_name(id)),
@@ -220,6 +232,7 @@ perfhost_file ProfileInterface::file(std::uint32_t number) {
 
 perfhost_symbol ProfileInterface::symbol(std::uint32_t number) {
   const SymbolId id(number);
+  require_code();
   require_id(id, recording_.names().symbol_count(), "symbol");
   const auto& found = recording_.names().symbol(id);
   perfhost_symbol result{.file = found.file,
@@ -248,6 +261,7 @@ perfhost_source_line ProfileInterface::source_line(std::uint32_t number) {
 
 perfhost_frame ProfileInterface::frame(std::uint32_t number) {
   const StackId id(number);
+  require_code();
   require_id(id, id == no_stack ? 0 : catalog_.stacks.size(), "stack");
   return {.location = catalog_.stacks[id].label, .caller = catalog_.stacks[id].caller};
 }
@@ -259,15 +273,13 @@ perfhost_cpu ProfileInterface::cpu(std::uint32_t number) {
 }
 
 LocationId ProfileInterface::location_id(std::uint32_t id) const {
+  require_code();
   require_id(id, catalog_.locations.size(), "location");
   return LocationId(id);
 }
 
-void ProfileInterface::expand_inlines(std::uint32_t number) {
-  const LocationId id = location_id(number);
-  const auto [first, count] = recording_.names().expand_inlines(id);
-  expansion_.resize(count);
-  std::iota(expansion_.begin(), expansion_.end(), std::uint32_t{first});
+void ProfileInterface::require_code() const {
+  if (recording_.is_filling()) throw Error("a concurrent key on samples cannot ask about code");
 }
 
 }  // namespace perfhost::query

@@ -2,6 +2,7 @@
 
 #include <perfhost/profile.h>
 
+#include <mutex>
 #include <set>
 
 #include "engine/model/function_table.hpp"
@@ -37,7 +38,7 @@ class ProfileInterface {
   perfhost_declaration declaration(std::uint32_t location);
   perfhost_frame frame(std::uint32_t id);
   perfhost_cpu cpu(std::uint32_t number);
-  void expand_inlines(std::uint32_t id);
+  void require_code() const;
   LocationId location_id(std::uint32_t id) const;
   void serve_places();
   void serve_payloads();
@@ -51,10 +52,11 @@ class ProfileInterface {
   model::SourceTexts source_texts_;
 
   perfhost_profile table_;
+  std::mutex mutex_;                     // For what is worked out on first use.
   std::deque<std::string> event_names_;  // Copies, since a pipe may add and rename events.
   std::set<std::string> facts_;          // All that were handed out.
   std::vector<const tracepoints::Tracepoint*> tracepoints_;  // By event.
-  std::vector<std::uint32_t> expansion_;
+
   std::vector<std::uint64_t> elements_;
 };
 

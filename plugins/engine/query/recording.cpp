@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/base/at_exit.hpp"
 #include "engine/query/profile_interface.hpp"
 #include "engine/query/quality/quality.hpp"
 #include "engine/query/stack_filters.hpp"
@@ -45,7 +46,7 @@ const perfhost_profile* Recording::profile() {
 tracepoints::Tracepoints& Recording::tracepoints() {
   if (tracepoints_) return *tracepoints_;
   const auto find_function = [this](std::uint64_t address) -> tracepoints::KernelFunction {
-    const auto* mapping = source_->history().find_in_kernel(address);
+    const auto* mapping = source_->history().kernel().find(address);
     if (mapping == nullptr) return {};
     const auto& binary = catalog().files[mapping->file].binary;
     const auto function = binary ? binary->function_at(address + mapping->bias) : std::nullopt;
@@ -77,6 +78,37 @@ bool Recording::has_details() const {
 
 void Recording::ask_for_quality() {
   if (!quality_) quality_ = std::make_unique<Quality>();
+}
+
+// The samples of a sum must also be alike in all that the filter and the types of cores look at.
+void Recording::allow_sums(model::ReadSettings::Distinguish distinguish) {
+  settings().ordered_samples = false;
+  settings().sums = true;
+  settings().distinguish = distinguish;
+  if (!filter_.narrows_scope() && !core_types_.are_several()) return;
+  settings().distinguish = [this, more = std::move(distinguish)](
+                               const model::Batch& batch, std::span<std::uint64_t> distinctions) {
+    for (std::uint32_t row = 0; row < batch.count; ++row) {
+      distinctions[row] = static_cast<std::uint32_t>(batch.cpu[row]) << 2 |
+                          (filter_.is_in_scope(batch.cpu[row], batch.time[row]) ? 2U : 0U);
+    }
+    if (more) more(batch, distinctions);
+  };
+}
+
+void Recording::sum_in_slots(std::uint64_t start, std::uint64_t width) {
+  if (width == 0) throw Error("a slot of time needs a width");
+  if (settings().changes) return;  // Those stay in time order.
+  allow_sums([start, width](const model::Batch& batch, std::span<std::uint64_t> distinctions) {
+    std::uint64_t slot = 0;
+    for (std::uint32_t row = 0; row < batch.count; ++row) {
+      const std::uint64_t elapsed = std::max(batch.time[row], start) - start;
+      if (elapsed - slot * width >= width) slot = elapsed / width;
+      // The CPUs may be in two neighbouring slots at once. Slots of different widths must differ.
+      distinctions[row] =
+          digest_with(digest_with(distinctions[row] | (slot & 1), width), slot >> 32) ^ slot << 32;
+    }
+  });
 }
 
 // A pipe or a decoder may add events at any time.
@@ -124,11 +156,17 @@ void Recording::apply_filter() {
       scratch_);
 }
 
+bool Recording::fill() {
+  is_filling_ = true;
+  const AtExit end([this] { is_filling_ = false; });
+  return source_->fill(batch_);
+}
+
 const model::Batch* Recording::next() {
   if (!std::exchange(has_started_, true)) start();
   for (batch_.clear(); batch_.empty();) {
     batch_.clear();
-    has_ended_ = !source_->fill(batch_);
+    has_ended_ = !fill();
     if (has_ended_) {
       final_totals_ = source_->totals();
       if (progress_) progress_->finish_reading();
@@ -143,6 +181,7 @@ const model::Batch* Recording::next() {
     if (!settings().keeps_rejected)
       batch_.keep_rows([this](std::uint32_t row) { return !batch_.rejects(row); }, scratch_);
   }
+
   if (core_types_.are_several()) apply_core_types();
   if (progress_) progress_->set_done(source_->bytes_read());
   samples_given_ += batch_.sample_count.empty()

@@ -71,8 +71,14 @@ class Recording {
   void ask_for_quality();
   void leave_out_rejected() { settings().keeps_rejected = false; }
   void leave_out_stacks() { settings().stacks = false; }
+  // Lets samples come as sums, in any order. See ReadSettings::sums.
+  void allow_sums(model::ReadSettings::Distinguish distinguish = {});
+  // The same within slots of time, from the next batch on.
+  void sum_in_slots(std::uint64_t start, std::uint64_t width);
   model::ReadSettings& settings() const { return source_->settings(); }
   bool has_started() const { return has_started_; }
+  // Whether the source is at work, and ids of code may be drafts.
+  bool is_filling() const { return is_filling_; }
 
   // Valid until the next call. Null at the end.
   const model::Batch* next();
@@ -85,6 +91,7 @@ class Recording {
 
  private:
   void start();
+  bool fill();
   void advise(const Quality& quality);
   void apply_filter();
   void name_merged_events();
@@ -103,7 +110,9 @@ class Recording {
   model::Batch scratch_;
   model::Totals final_totals_;
   std::uint64_t samples_given_ = 0;
+
   bool has_started_ = false;
+  bool is_filling_ = false;
   bool has_ended_ = false;
 };
 

@@ -64,7 +64,7 @@ class FileList {
 };
 
 std::vector<BuildId> list_all(const Host& host, perfdata::Input input) {
-  perfdata::Reader reader(std::move(input), false);
+  perfdata::Reader reader(std::move(input));
   const auto& metadata = reader.metadata();
   FileList list(metadata);
   const bool header_has_all =

@@ -37,7 +37,7 @@ bool has_time(Record record) {
 
 RecordFeed::RecordFeed(const Host& host, perfdata::Input input)
     : host_(host),
-      reader_(std::move(input), true,
+      reader_(std::move(input),
               [this](const perfdata::Reader& /*reader*/, Record record, std::uint64_t offset) {
                 if (first_ != nullptr) return observe(record, offset);
                 early_records_.push_back({{record.data(), record.size()}, offset});

@@ -64,6 +64,9 @@ struct Search {
   std::vector<std::string> tried;
 };
 
+// Threads that ask about different stripes of a binary seldom wait for each other.
+constexpr int stripe_bits = 18;
+
 // What this machine can tell of one piece of recorded code. Addresses are those of locations:
 // offsets in a file, or the recorded addresses of the kernel. Everything loads on first use, and
 // any thread may ask. Strings live as long as the binary, and names are still mangled.

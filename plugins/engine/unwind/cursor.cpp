@@ -25,20 +25,9 @@ std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint6
   // A 32-bit process numbers its registers otherwise, so it gets its first frame alone.
   if (sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64) {
     cursor.stack_ = {*stack_pointer, sample.user_stack, order};
-    // Another core read these bytes, and each step would wait for its own.
-    constexpr std::size_t usual_depth = 2048;
-    for (std::size_t at = 0; at < std::min(usual_depth, sample.user_stack.size()); at += 64) {
-      __builtin_prefetch(sample.user_stack.data() + at);
-    }
+    prefetch_stack(sample.user_stack.data());
   }
   return cursor;
-}
-
-[[gnu::always_inline]] inline std::optional<std::uint64_t> Cursor::frame_address(
-    const Rule& rule) const {
-  if (!rule.base_expression.empty()) return evaluate(rule.base_expression, registers_, stack_, {});
-  const auto base = registers_.get(rule.base_register);
-  return base ? std::optional(*base + rule.base_offset) : base;
 }
 
 [[gnu::always_inline]] inline std::optional<std::uint64_t> Cursor::restore(
@@ -59,25 +48,35 @@ std::optional<Cursor> Cursor::start(const Architecture& architecture, std::uint6
 
 Cursor::Step Cursor::step(const Rule& rule) {
   if (rule.is_outermost) return Step::at_root;
-  const auto frame = frame_address(rule);
-  if (!frame) return Step::lost;
-  Registers caller = registers_;
+  std::uint64_t frame = 0;
+  if (!rule.base_expression.empty()) [[unlikely]] {
+    const auto result = evaluate(rule.base_expression, registers_, stack_, {});
+    if (!result) return Step::lost;
+    frame = *result;
+  } else if (const auto base = registers_.get(rule.base_register)) {
+    frame = *base + rule.base_offset;
+  } else {
+    return Step::lost;
+  }
+
+  // Each is restored from the registers as they were, and these change only if the step succeeds.
+  Registers::Changes caller(registers_);
   caller.set(architecture_->program_counter, std::nullopt);
   caller.set(architecture_->stack_pointer, frame);
-  for (const auto& each : rule.registers) caller.set(each.number, restore(each, *frame));
+  for (const auto& each : rule.registers) caller.set(each.number, restore(each, frame));
 
   const auto saved_return = caller.get(rule.return_register);
-  if (!saved_return) return *frame > stack_.start ? Step::beyond_copy : Step::lost;
+  if (!saved_return) return frame > stack_.start ? Step::beyond_copy : Step::lost;
   const std::uint64_t return_address = *saved_return & address_mask_;
   if (return_address == 0) return rule.is_guess ? Step::lost : Step::at_root;
   // A handler may run on a stack of its own. Any other caller's frame lies higher.
   const bool went_down =
       caller.get(architecture_->stack_pointer) < registers_.get(architecture_->stack_pointer);
   const bool stood_still =
-      *frame == registers_.get(architecture_->stack_pointer) && return_address - 1 == instruction_;
+      frame == registers_.get(architecture_->stack_pointer) && return_address - 1 == instruction_;
   if (stood_still || (went_down && !rule.is_signal_frame)) return Step::lost;
   caller.set(architecture_->program_counter, return_address);
-  registers_ = caller;
+  caller.apply();
   // A signal interrupts an instruction. It does not return past one.
   instruction_ = rule.is_signal_frame ? return_address : return_address - 1;
   return Step::to_caller;

@@ -5,6 +5,12 @@
 
 namespace perfhost::unwind {
 
+// Each step would otherwise wait for its own bytes to come from memory. Any address will do.
+inline void prefetch_stack(const char* copy) {
+  constexpr std::size_t usual_depth = 2048;
+  for (std::size_t at = 0; at < usual_depth; at += 64) __builtin_prefetch(copy + at);
+}
+
 // Walks from the sampled frame of a thread towards its root.
 class Cursor {
  public:
@@ -31,7 +37,6 @@ class Cursor {
  private:
   explicit Cursor(const Architecture& architecture) : architecture_(&architecture) {}
 
-  std::optional<std::uint64_t> frame_address(const Rule& rule) const;
   std::optional<std::uint64_t> restore(const RegisterRule& rule, std::uint64_t frame) const;
 
   const Architecture* architecture_;

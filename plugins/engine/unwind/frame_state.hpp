@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace perfhost::unwind {
 
 class Registers {
  public:
-  std::optional<std::uint64_t> get(std::uint64_t number) const {
+  [[gnu::always_inline]] std::optional<std::uint64_t> get(std::uint64_t number) const {
     if (number >= most_registers || ((known_ >> number) & 1U) == 0) return std::nullopt;
     return values_[number];
   }
@@ -23,9 +24,42 @@ class Registers {
     values_[number] = value.value_or(0);
   }
 
+  class Changes;
+
  private:
   std::array<std::uint64_t, most_registers> values_{};
   std::uint64_t known_ = 0;
+};
+
+// A step changes few registers, and copying them all would be most of its cost.
+class Registers::Changes {
+ public:
+  // NOLINTNEXTLINE(*-member-init): only the changed values are read.
+  explicit Changes(Registers& registers) : registers_(registers), known_(registers.known_) {}
+
+  [[gnu::always_inline]] std::optional<std::uint64_t> get(std::uint64_t number) const {
+    if (number >= most_registers || ((known_ >> number) & 1U) == 0) return std::nullopt;
+    return ((changed_ >> number) & 1U) != 0 ? values_[number] : registers_.values_[number];
+  }
+  void set(unsigned number, std::optional<std::uint64_t> value) {
+    const std::uint64_t bit = std::uint64_t{1} << number;
+    known_ = value ? known_ | bit : known_ & ~bit;
+    changed_ |= bit;
+    values_[number] = value.value_or(0);
+  }
+  void apply() const {
+    registers_.known_ = known_;
+    for (std::uint64_t rest = changed_; rest != 0; rest &= rest - 1) {
+      const auto number = static_cast<std::size_t>(std::countr_zero(rest));
+      registers_.values_[number] = values_[number];
+    }
+  }
+
+ private:
+  Registers& registers_;
+  std::uint64_t known_;
+  std::uint64_t changed_ = 0;
+  std::array<std::uint64_t, most_registers> values_;
 };
 
 // The top of a thread's stack, as a sample copied it.

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <deque>
 #include <map>
+#include <mutex>
 
 #include "engine/model/catalog.hpp"
 #include "engine/unwind/call_frame_info.hpp"
 
 namespace perfhost::unwind {
 
-// The unwinding rule of each location, decoded once.
+// The unwinding rule of each location, decoded once. Any thread may ask, while no file is added.
 class UnwindRules {
  public:
   UnwindRules(const model::Catalog& catalog, const Architecture& architecture)
@@ -18,22 +18,25 @@ class UnwindRules {
 
   const Architecture& architecture() const { return architecture_; }
 
-  const Rule& at(LocationId location) {
-    if (location >= by_location_.size()) by_location_.resize(catalog_.locations.size());
-    auto& rule = by_location_[location];
-    if (rule == nullptr) rule = decode(catalog_.locations[location]);
-    return *rule;
-  }
+  // It takes locks, so keep what it gives.
+  const Rule& at(const model::Location& location);
 
  private:
-  const Rule* decode(const model::Location& location);
+  struct FileRules {
+    std::mutex mutex;
+    std::optional<CallFrameInfo> info;
+    std::map<std::string, Rule>
+        rules;  // By their encodings. So few differ that they stay in the cache.
+    boost::unordered_flat_map<std::uint64_t, const Rule*> by_address;
+  };
+
+  std::optional<Rule> decode(const model::Location& location, FileRules& known) const;
 
   const model::Catalog& catalog_;
   const Architecture& architecture_;
   Rule fallback_;
-  std::map<FileId, CallFrameInfo> by_file_;
-  std::deque<Rule> rules_;
-  std::vector<const Rule*> by_location_;
+  std::mutex mutex_;
+  std::map<FileId, FileRules> by_file_;
 };
 
 }  // namespace perfhost::unwind

@@ -96,7 +96,7 @@ class CallgrindWriter {
     NamedStacks tree(profile_, [this](std::uint32_t location) { return add_site(location); });
     const auto paths = path_costs(tree, sums_.take());
     const auto is_recursive =
-        find_recursion(tree, [this](std::uint32_t site) { return sites_[site].function; });
+        Recursion(tree).find([this](std::uint32_t site) { return sites_[site].function; });
     const Site outside{root, source_names_.id(""), 0};
     const auto charge = [this](Cost& cost, Weight weight) {
       cost.samples += weight.samples;
@@ -174,7 +174,7 @@ class CallgrindWriter {
   std::map<std::pair<Site, std::uint32_t>, Cost> costs_;  // With a callee, or no_id for its own.
 };
 
-using CallgrindFormat = OneRecording<CallgrindWriter, PERFHOST_FORMAT_ANY_ORDER>;
+using CallgrindFormat = OneRecording<CallgrindWriter, PERFHOST_FORMAT_SUMS>;
 
 }  // namespace
 }  // namespace perfhost::samples

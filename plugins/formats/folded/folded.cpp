@@ -1,12 +1,15 @@
 // A line for each distinct stack, as flame graph tools read them: "thread;outer;inner COUNT".
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <perfhost/threads.hpp>
+#include <ranges>
 
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/string_table.hpp"
-#include "support/samples/text_writer.hpp"
 #include "support/samples/threads.hpp"
 #include "support/stack_sums.hpp"
 
@@ -67,27 +70,33 @@ class FoldedWriter {
     std::uint64_t period;
   };
 
-  void print(const std::vector<Line>& lines, NamedStacks& tree) const {
-    TextWriter out(output_);
-    std::uint64_t period = 0;
-    // Neighbours share most of their frames, so the text of the last stack is kept.
-    std::string text;
-    std::vector<std::uint32_t> shown;
-    for (auto line = lines.begin(); line != lines.end(); ++line) {
-      period += line->period;
-      if (line + 1 != lines.end() && line[1].order == line->order) continue;
-      const auto path = tree.path(line->node);
-      const auto [stale, fresh] = std::ranges::mismatch(shown, path);
-      for (const std::uint32_t name : std::span(stale, shown.end())) {
-        text.resize(text.size() - names_[name].size() - 1);
+  void print(const std::vector<Line>& all, const NamedStacks& tree) const {
+    std::vector<Line> lines;
+    for (const auto& line : all) {
+      if (lines.empty() || lines.back().order != line.order) {
+        lines.push_back(line);
+      } else {
+        lines.back().period += line.period;
       }
-      for (const std::uint32_t name : std::span(fresh, path.end())) (text += ';') += names_[name];
-      shown.assign(path.begin(), path.end());
-      if (shows_threads_) out(names_[line->thread]);
-      out(std::string_view(text).substr(shows_threads_ ? 0 : 1), ' ', std::exchange(period, 0),
-          '\n');
     }
-    out.flush();
+    constexpr std::size_t lines_a_part = 64;
+    Threads(output_.host())
+        .make_in_order<std::string>(
+            (lines.size() + lines_a_part - 1) / lines_a_part,
+            [&](std::size_t part, std::string& text) {
+              text.clear();
+              std::vector<std::uint32_t> path;
+              for (const auto& line :
+                   lines | std::views::drop(part * lines_a_part) | std::views::take(lines_a_part)) {
+                for (auto node = line.node; node != CallTree::root; node = tree[node].caller)
+                  path.push_back(tree[node].label);
+                if (shows_threads_) path.push_back(line.thread);
+                for (; !path.empty(); path.pop_back())
+                  text.append(names_[path.back()]).push_back(path.size() > 1 ? ';' : ' ');
+                text.append(fmt::format_int(line.period).c_str()).push_back('\n');
+              }
+            },
+            [this](const std::string& text) { output_.write(text); });
   }
 
   Output output_;
@@ -97,7 +106,7 @@ class FoldedWriter {
   bool shows_threads_ = true;
 };
 
-using FoldedFormat = OneRecording<FoldedWriter, PERFHOST_FORMAT_ANY_ORDER>;
+using FoldedFormat = OneRecording<FoldedWriter, PERFHOST_FORMAT_SUMS>;
 
 }  // namespace
 }  // namespace perfhost::samples

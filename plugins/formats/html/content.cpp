@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "comparison.hpp"
 #include "support/samples/events.hpp"
@@ -27,7 +28,8 @@ RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
 
 void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions) {
   samples::NamedStacks tree(profile, [](std::uint32_t location) { return location; });
-  auto costs = samples::path_costs(tree, grid.sums());
+  const auto leaves = tree.add(grid.sums());
+  auto costs = samples::path_costs(tree, grid.sums(), leaves);
 
   samples::Functions own_functions(profile);
   const auto first_function = static_cast<std::uint32_t>(functions.size());
@@ -41,14 +43,19 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
   add_functions(profile, own_functions);
 
   std::map<std::uint32_t, Series> by_event;
-  std::vector<std::pair<Track*, std::uint32_t>> places;  // For each sum, with its node.
+  std::vector<std::pair<Track*, std::uint32_t>> places;     // For each sum, with its node.
+  boost::unordered_flat_map<std::uint64_t, Track*> tracks;  // By event and thread.
   for (const auto& sum : grid.sums()) {
-    const auto thread = profile.thread(sum.thread());
-    auto& track = by_event[sum.event].tracks[{thread.tid, std::string(thread.name)}];
-    track.name = thread.name;
-    track.tid = thread.tid;
+    auto& known = tracks[pack(sum.event, sum.thread())];
+    if (known == nullptr) {
+      const auto thread = profile.thread(sum.thread());
+      known = &by_event[sum.event].tracks[{thread.tid, std::string(thread.name)}];
+      known->name = thread.name;
+      known->tid = thread.tid;
+    }
+    auto& track = *known;
     track.weight += sum.weight.period;
-    places.emplace_back(&track, merged[tree.add(sum.stack, sum.location)]);
+    places.emplace_back(&track, merged[leaves[places.size()]]);
   }
   for (const auto& cell : grid.cells()) {
     const auto [track, node] = places[cell.sum];

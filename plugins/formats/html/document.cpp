@@ -9,6 +9,8 @@
 #include <perfhost/plugin.hpp>
 #include <vector>
 
+#include "support/samples/deflater.hpp"
+
 namespace perfhost::html {
 namespace {
 
@@ -24,15 +26,13 @@ std::string base64(std::string_view bytes) {
 }
 
 // In base64, no name from a recording can end an element or a string.
-std::string packed_text(std::string_view bytes) {
+std::string packed_text(const Host& host, std::string_view bytes) {
   constexpr int level = 4;  // Higher ones take much longer, for a few percent.
-  uLongf size = compressBound(bytes.size());
-  std::string packed(size, '\0');
-  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
-                reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), level) != Z_OK) {
-    throw Error("cannot compress the page's data");
-  }
-  packed.resize(size);
+  std::string packed;
+  samples::Deflater deflater(host, samples::Deflater::Wrapping::zlib, level,
+                             [&](std::string_view more) { packed += more; });
+  deflater.write(bytes);
+  deflater.finish();
   return base64(packed);
 }
 
@@ -66,7 +66,7 @@ std::string style_and_script() {
 
 }  // namespace
 
-std::string make_document(const Payload& payload) {
+std::string make_document(const Host& host, const Payload& payload) {
   std::string document;
   for (const auto& [name, text] : files) {
     if (name == "page.html") document = text;
@@ -75,15 +75,15 @@ std::string make_document(const Payload& payload) {
     document.replace(document.find(mark), mark.size(), text);
   };
   fill("<!-- style and script -->", style_and_script());
-  fill("<!-- data -->", data_element("description", packed_text(payload.description)) +
-                            data_element("numbers", packed_text(payload.numbers)) +
+  fill("<!-- data -->", data_element("description", packed_text(host, payload.description)) +
+                            data_element("numbers", packed_text(host, payload.numbers)) +
                             data_element("source-key", key_of(payload)));
   return document;
 }
 
-std::string make_source_file(const Payload& payload) {
+std::string make_source_file(const Host& host, const Payload& payload) {
   constexpr std::size_t longest_value = 1 << 20;  // Chromium takes 2 MiB at most.
-  const auto text = packed_text(payload.private_source);
+  const auto text = packed_text(host, payload.private_source);
   const auto key = key_of(payload);
   std::string sheet = "/* Source text for the page beside this file. Do not send it along. */\n";
   for (std::size_t start = 0; start < text.size(); start += longest_value) {

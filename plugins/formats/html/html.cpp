@@ -35,14 +35,18 @@ class HtmlFormat {
 
   void begin(const Profile& profile) { profile_ = *profile.get(); }
   void write(const Samples& samples) { grid_.add(samples); }
+  TimeSlots time_slots() const {
+    return {1000 * grid_.start(), grid_.start() != 0 ? 1000 * grid_.slot_width() : 0};
+  }
   void end() { content_.add(Profile(&profile_), std::exchange(grid_, {}), listed_functions_); }
 
   void finish() {
     if (content_.recordings.size() > 1) content_.compare();
     if (embeds_source_) warn_of_withheld_source();
     const auto source_file = source_file_beside(output_.destination());
-    const auto payload = encode(std::move(content_), embeds_source_, source_file.filename());
-    output_.write(make_document(payload));
+    const auto payload =
+        encode(output_.host(), std::move(content_), embeds_source_, source_file.filename());
+    output_.write(make_document(output_.host(), payload));
     if (!source_file.empty() && !payload.private_source.empty()) write_source(source_file, payload);
   }
 
@@ -63,7 +67,8 @@ class HtmlFormat {
 
   // The page is good without it.
   void write_source(const std::filesystem::path& path, const Payload& payload) const try {
-    output_.host().write_file(path, make_source_file(payload), 0600, PERFHOST_EARLIER_DISPLACED);
+    output_.host().write_file(path, make_source_file(output_.host(), payload), 0600,
+                              PERFHOST_EARLIER_DISPLACED);
   } catch (const std::runtime_error& error) {
     output_.host().warn(fmt::format("the page will show no source text: {}", error.what()));
   }

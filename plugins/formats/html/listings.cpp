@@ -13,8 +13,8 @@ using Cost = Listing::Cost;
 using Costs = std::map<std::uint32_t, boost::unordered_flat_map<std::uint32_t, Cost>>;
 
 Costs costs_by(const samples::NamedStacks::Labeller& key_of, const samples::NamedStacks& tree,
-               std::span<const samples::PathCost> paths) {
-  const auto is_recursive = samples::find_recursion(tree, key_of);
+               const samples::Recursion& recursion, std::span<const samples::PathCost> paths) {
+  const auto is_recursive = recursion.find(key_of);
   Costs costs;
   for (const auto& path : paths) {
     if (path.node == CallTree::root || path.total.samples == 0) continue;
@@ -60,11 +60,12 @@ bool fold_inlined(const Profile& profile, const samples::NamedStacks& tree,
 }
 
 void add_listings(const Profile& profile, const samples::NamedStacks::Labeller& function_at,
-                  const samples::NamedStacks& tree, std::span<const samples::PathCost> costs,
-                  std::size_t count, bool with_inlined, std::vector<Listing>& listings) {
+                  const samples::NamedStacks& tree, const samples::Recursion& recursion,
+                  std::span<const samples::PathCost> costs, std::size_t count, bool with_inlined,
+                  std::vector<Listing>& listings) {
   std::map<std::uint32_t, std::set<std::uint32_t>> hot_by_event;
   std::set<std::uint32_t> hot;
-  for (const auto& [event, by_function] : costs_by(function_at, tree, costs)) {
+  for (const auto& [event, by_function] : costs_by(function_at, tree, recursion, costs)) {
     hot_by_event[event] = hottest(by_function, count);
     hot.insert(hot_by_event[event].begin(), hot_by_event[event].end());
   }
@@ -87,7 +88,7 @@ void add_listings(const Profile& profile, const samples::NamedStacks::Labeller& 
     });
   };
 
-  for (const auto& [event, by_place] : costs_by(place_of, tree, costs)) {
+  for (const auto& [event, by_place] : costs_by(place_of, tree, recursion, costs)) {
     std::map<std::pair<std::uint32_t, std::string_view>, Listing> grouped;
     for (const auto& [place, cost] : by_place) {
       const auto& [function, path, line] = places[place].first;
@@ -106,8 +107,9 @@ std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functio
                                         std::vector<samples::PathCost> costs, std::size_t count) {
   std::vector<Listing> listings;
   if (count == 0) return listings;
+  const samples::Recursion recursion(tree);
   const auto function_at = [&](std::uint32_t location) { return functions.at(location); };
-  add_listings(profile, function_at, tree, costs, count, true, listings);
+  add_listings(profile, function_at, tree, recursion, costs, count, true, listings);
   if (!fold_inlined(profile, tree, costs)) return listings;
   // An inlined copy must not make a later call of the function look like recursion.
   const auto none = static_cast<std::uint32_t>(functions.all().size());
@@ -117,7 +119,7 @@ std::vector<Listing> list_hot_functions(const Profile& profile, samples::Functio
       return samples::is_inlined(profile, location) ? none : functions.at(location);
     });
   };
-  add_listings(profile, holder_at, tree, costs, count, false, listings);
+  add_listings(profile, holder_at, tree, recursion, costs, count, false, listings);
   return listings;
 }
 

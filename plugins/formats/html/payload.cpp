@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <perfhost/threads.hpp>
 
 #include "content.hpp"
 
@@ -100,7 +101,7 @@ std::string text_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json encode_series(Series& series, std::span<const std::uint32_t> positions, std::string& bytes) {
+Json encode_series(Series& series, std::string& bytes) {
   std::vector<Track*> tracks;
   tracks.reserve(series.tracks.size());
   for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
@@ -115,7 +116,6 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
   std::uint64_t weight = 0;
   std::size_t count = 0;
   for (auto* track : tracks) {
-    sort_and_merge(track->cells, positions);
     for (const auto& cell : track->cells) unit = std::gcd(unit, cell.weight.period);
     weight += track->weight;
     description["tracks"].push_back({{"thread", {{"name", track->name}, {"tid", track->tid}}},
@@ -134,7 +134,8 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
 
 }  // namespace
 
-Payload encode(Content content, bool embeds_source, const std::string& source_file) {
+Payload encode(const Host& host, Content content, bool embeds_source,
+               const std::string& source_file) {
   Payload payload;
   const auto positions = encode_tree(content.stacks.nodes(), payload.numbers);
   Json page = {{"nodeCount", content.stacks.nodes().size()},
@@ -156,8 +157,15 @@ Payload encode(Content content, bool embeds_source, const std::string& source_fi
         {{"path", path}, {"problem", problem}, {"lines", is_withheld ? Json() : Json(lines)}});
   }
   if (!withheld.is_null()) payload.private_source = text_of(withheld);
+  std::vector<Track*> tracks;
   for (auto& series : content.series) {
-    page["series"].push_back(encode_series(series, positions, payload.numbers));
+    for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
+  }
+  Threads(host).for_each(tracks.size(), [&](std::size_t index, std::uint32_t) {
+    sort_and_merge(tracks[index]->cells, positions);
+  });
+  for (auto& series : content.series) {
+    page["series"].push_back(encode_series(series, payload.numbers));
   }
   payload.description = text_of(page);
   return payload;

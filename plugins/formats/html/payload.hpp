@@ -1,5 +1,6 @@
 #pragma once
 
+#include <perfhost/host.hpp>
 #include <string>
 
 namespace perfhost::html {
@@ -15,6 +16,7 @@ struct Payload {
 };
 
 // `source_file` is the name of the private file beside the page. Empty if there can be none.
-Payload encode(Content content, bool embeds_source, const std::string& source_file);
+Payload encode(const Host& host, Content content, bool embeds_source,
+               const std::string& source_file);
 
 }  // namespace perfhost::html

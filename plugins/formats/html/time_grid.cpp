@@ -15,39 +15,57 @@ std::uint32_t most_slots(std::size_t cells) {
 
 void TimeGrid::add(const Samples& samples) {
   const auto& batch = samples.columns();
-  for (std::uint32_t row = 0; row < batch.count; ++row) {
-    const Weight weight = weight_of(batch, row);
-    const std::uint32_t sum = sums_.add(
-        {batch.event[row], batch.thread[row], batch.location[row], batch.stack[row], weight});
-    add({sum, slot_of(batch.time[row]), weight});
+  for (const std::uint64_t time : std::span(batch.time, batch.count)) {
+    if (start_ == 0) start_ = time / 1000;
+    last_time_ = std::max(last_time_, time);
   }
+  fit_slots();
+  std::vector<std::uint32_t> sums(batch.count);
+  sums_.add(batch, batch.thread, sums.data());
+  constexpr std::uint32_t ahead = 8;
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    if (row + 2 * ahead < batch.count) {
+      __builtin_prefetch(&latest_cells_[sums[row + 2 * ahead]]);
+      if (const std::uint32_t soon = latest_cells_[sums[row + ahead]]; soon != no_id)
+        __builtin_prefetch(&cells_[soon]);
+    }
+    Cell cell{sums[row], slot_of(batch.time[row]), weight_of(batch, row)};
+    if (link(cell, static_cast<std::uint32_t>(cells_.size()))) cells_.push_back(cell);
+  }
+  fit_slots();
 }
 
-std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) {
-  const std::uint64_t time = nanoseconds / 1000;
-  if (start_ == 0) start_ = time;
-  const std::uint64_t elapsed = std::max(time, start_) - start_;
-  while (elapsed >> width_shift_ >= most_slots(cells_.size())) widen_slots();
-  const auto slot = static_cast<std::uint32_t>(elapsed >> width_shift_);
-  last_slot_ = std::max(last_slot_, slot);
-  return slot;
+std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) const {
+  const std::uint64_t elapsed = std::max(nanoseconds / 1000, start_) - start_;
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(elapsed >> width_shift_, UINT32_MAX));
+}
+
+// Slots that are too many stay so, whatever comes later. The order therefore makes no difference.
+void TimeGrid::fit_slots() {
+  while (slot_of(last_time_) >= most_slots(cells_.size())) widen_slots();
 }
 
 void TimeGrid::widen_slots() {
   ++width_shift_;
-  last_slot_ /= 2;
   latest_cells_ = ById<std::uint32_t>(no_id);
-  for (const auto& cell : std::exchange(cells_, {})) add({cell.sum, cell.slot / 2, cell.weight});
+  std::uint32_t kept = 0;
+  for (auto cell : cells_) {
+    cell.slot /= 2;
+    if (link(cell, kept)) cells_[kept++] = cell;
+  }
+  cells_.resize(kept);
 }
 
-void TimeGrid::add(const Cell& cell) {
-  auto& latest = latest_cells_[cell.sum];
-  if (latest != no_id && cells_[latest].slot == cell.slot) {
-    cells_[latest].weight += cell.weight;
-  } else {
-    latest = static_cast<std::uint32_t>(cells_.size());
-    cells_.push_back(cell);
+// Adds it to the cell of its sum and slot. If there is none, it is to be stored at that index.
+bool TimeGrid::link(Cell& cell, std::uint32_t index) {
+  auto* next = &latest_cells_[cell.sum];
+  while (*next != no_id && cells_[*next].slot > cell.slot) next = &cells_[*next].earlier;
+  if (*next != no_id && cells_[*next].slot == cell.slot) {
+    cells_[*next].weight += cell.weight;
+    return false;
   }
+  cell.earlier = std::exchange(*next, index);
+  return true;
 }
 
 }  // namespace perfhost::html

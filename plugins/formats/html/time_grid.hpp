@@ -12,9 +12,10 @@ class TimeGrid {
     std::uint32_t sum;  // An index into sums().
     std::uint32_t slot;
     Weight weight;
+    std::uint32_t earlier = no_id;  // The cell of that sum with the next lower slot.
   };
 
-  // In time order.
+  // In any order after the first sample. The result is the same, but for the order of the cells.
   void add(const Samples& samples);
 
   const std::vector<StackSum>& sums() const { return sums_.all(); }
@@ -24,19 +25,20 @@ class TimeGrid {
   std::uint64_t start() const { return start_; }
   std::uint64_t slot_width() const { return std::uint64_t{1} << width_shift_; }
   // 0 if the samples have no times.
-  std::uint32_t slot_count() const { return start_ != 0 ? last_slot_ + 1 : 0; }
+  std::uint32_t slot_count() const { return start_ != 0 ? slot_of(last_time_) + 1 : 0; }
 
  private:
-  std::uint32_t slot_of(std::uint64_t nanoseconds);
+  std::uint32_t slot_of(std::uint64_t nanoseconds) const;
+  void fit_slots();
   void widen_slots();
-  void add(const Cell& cell);
+  bool link(Cell& cell, std::uint32_t index);
 
   StackSums sums_;
   std::vector<Cell> cells_;
   ById<std::uint32_t> latest_cells_{no_id};  // By sum.
   std::uint64_t start_ = 0;
   unsigned width_shift_ = 0;
-  std::uint32_t last_slot_ = 0;
+  std::uint64_t last_time_ = 0;  // In nanoseconds.
 };
 
 }  // namespace perfhost::html

@@ -1,3 +1,3 @@
 find_path(PROTOZERO_FOLDER protozero/pbf_builder.hpp REQUIRED)
-bundled_plugin(pprof SOURCES pprof.cpp code_tables.cpp gzip.cpp LINK format-samples PkgConfig::zlib)
+bundled_plugin(pprof SOURCES pprof.cpp code_tables.cpp LINK format-samples)
 target_include_directories(plugin-pprof SYSTEM PRIVATE ${PROTOZERO_FOLDER})

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "code_tables.hpp"
-#include "gzip.hpp"
+#include "support/samples/deflater.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
@@ -26,7 +26,10 @@ std::string_view unit_of(const Event& event) {
 class PprofWriter {
  public:
   PprofWriter(const Output& output, const Profile& profile)
-      : profile_(profile), gzip_(output), code_(profile) {
+      : profile_(profile),
+        gzip_(output.host(), samples::Deflater::Wrapping::gzip, 1,
+              [output](std::string_view bytes) { output.write(bytes); }),
+        code_(profile) {
     if (output.destination().empty() && isatty(STDOUT_FILENO) != 0) {
       throw UsageError("a pprof profile is not for a terminal: give -o");
     }
@@ -128,7 +131,7 @@ class PprofWriter {
   }
 
   Profile profile_;
-  Gzip gzip_;
+  samples::Deflater gzip_;
   CodeTables code_;
   StackSums sums_;
   std::uint64_t first_time_ = UINT64_MAX;
@@ -140,7 +143,7 @@ class PprofWriter {
   Message<Root> root_{bytes_};
 };
 
-using PprofFormat = samples::OneRecording<PprofWriter, PERFHOST_FORMAT_ANY_ORDER>;
+using PprofFormat = samples::OneRecording<PprofWriter, PERFHOST_FORMAT_SUMS>;
 
 }  // namespace
 }  // namespace perfhost::pprof

@@ -137,7 +137,7 @@ void RecordingRows::add_costs_and_events() {
 }
 
 void RecordingRows::add_call_paths() {
-  const auto is_recursive = find_recursion(tree_, std::identity());
+  const auto is_recursive = samples::Recursion(tree_).find(std::identity());
   std::vector<std::uint32_t> depths(tree_.size());
   fill("call_paths", [&](Inserter& rows) {
     for (std::uint32_t node = 1; node < tree_.size(); ++node) {

@@ -30,7 +30,7 @@ class FlameGraph {
   StackSums sums_;
 };
 
-using Format = samples::OneRecording<FlameGraph, PERFHOST_FORMAT_ANY_ORDER>;
+using Format = samples::OneRecording<FlameGraph, PERFHOST_FORMAT_SUMS>;
 
 }  // namespace
 }  // namespace perfhost::svg

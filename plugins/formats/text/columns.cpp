@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "support/cell_text.hpp"
@@ -17,7 +19,7 @@ bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 // In a terminal's columns, of which a wide character takes two.
 std::size_t width_of(std::string_view text) {
-  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return text.size();
+  if ((std::reduce(text.begin(), text.end(), 0, std::bit_or()) & 0x80) == 0) return text.size();
   // fmt pads by display width, and no text has more columns than bytes.
   const std::size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();
   return text.size() - padding;
@@ -56,22 +58,31 @@ struct Heading {
 
 }  // namespace
 
-Columns::Columns(const Table& table, std::string_view separator)
+Columns::Columns(const Table& table, std::string_view separator, const Threads& threads)
     : table_(table), separator_(separator) {
   for (const auto& column : table.columns()) levels_ = std::max(levels_, column.level());
-  measure();
+  measure(threads);
 }
 
-void Columns::measure() {
+void Columns::measure(const Threads& threads) {
+  constexpr std::size_t rows_a_part = 8192;
+  const std::size_t parts = table_.row_count() / rows_a_part + 1;
   for (const auto& column : table_.columns()) {
     // One that joins its neighbour has no heading, and must bring its own gap.
     const std::size_t gap = column.joins_previous() ? 1 : 0;
     auto width = std::max<std::size_t>(column.minimum_width(),
                                        gap == 0 ? width_of(printable(column.heading())) : 0);
     const bool always_fits = column.type() == PERFHOST_COLUMN_PERCENT && width >= 8;
-    for (std::uint32_t row = 0; !always_fits && row < table_.row_count(); ++row) {
-      width = std::max(width, gap + width_of(cell_text(column, row, buffer_)));
-    }
+    threads.make_in_order<std::size_t>(
+        always_fits ? 0 : parts,
+        [&](std::size_t part, std::size_t& widest) {
+          std::string buffer;
+          const std::size_t end =
+              std::min<std::size_t>((part + 1) * rows_a_part, table_.row_count());
+          for (auto row = static_cast<std::uint32_t>(part * rows_a_part); row < end; ++row)
+            widest = std::max(widest, gap + width_of(cell_text(column, row, buffer)));
+        },
+        [&](std::size_t widest) { width = std::max(width, widest); });
     // A number that was cut would be a wrong one.
     if (column.maximum_width() != 0 && column.type() == PERFHOST_COLUMN_TEXT)
       width = column.maximum_width();
@@ -115,7 +126,8 @@ void Columns::add_headings(std::string& out) const {
   out += separator_.empty() ? "\n" + dots + "\n#\n" : "\n";
 }
 
-void Columns::add_row(std::uint32_t row, std::string& out) {
+void Columns::add_row(std::uint32_t row, std::string& out) const {
+  std::string buffer;
   const auto& columns = table_.columns();
   const std::uint32_t depth = levels_ != 0 ? table_.depth(row) : 0;
   out.append((separator_.empty() ? 2 : 0) + (depth != 0 ? level_indent * (depth - 1) : 0), ' ');
@@ -130,7 +142,7 @@ void Columns::add_row(std::uint32_t row, std::string& out) {
       out += !column.joins_previous() ? gap() : separator_.empty() ? "" : " ";
     if (column.level() != 0 && !std::exchange(is_among_keys, true) && separator_.empty())
       out.append(level_indent * (levels_ - 1), ' ');
-    add_cell(index, cell_text(column, row, buffer_), index == last, out);
+    add_cell(index, cell_text(column, row, buffer), index == last, out);
   }
   out += '\n';
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perfhost/table.hpp>
+#include <perfhost/threads.hpp>
 #include <string>
 
 namespace perfhost::text {
@@ -9,7 +10,7 @@ namespace perfhost::text {
 // rows, each line is indented by its depth and shows only the keys of its own level.
 class Columns {
  public:
-  Columns(const Table& table, std::string_view separator);
+  Columns(const Table& table, std::string_view separator, const Threads& threads);
 
   const std::vector<std::size_t>& widths() const { return widths_; }
   void widen_to(const std::vector<std::size_t>& least) {
@@ -18,10 +19,10 @@ class Columns {
   }
 
   void add_headings(std::string& out) const;
-  void add_row(std::uint32_t row, std::string& out);
+  void add_row(std::uint32_t row, std::string& out) const;
 
  private:
-  void measure();
+  void measure(const Threads& threads);
   void add_cell(std::size_t column, std::string_view cell, bool is_last, std::string& out) const;
   void add_separated(std::string_view cell, std::string& out) const;
   std::string_view gap() const { return separator_.empty() ? "  " : separator_; }
@@ -30,7 +31,6 @@ class Columns {
   std::string_view separator_;
   std::vector<std::size_t> widths_;
   std::uint32_t levels_ = 0;
-  std::string buffer_;
 };
 
 }  // namespace perfhost::text

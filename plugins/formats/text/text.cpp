@@ -1,6 +1,7 @@
 // Aligned columns under comment lines, as perf prints them.
 #include <algorithm>
 #include <perfhost/format.hpp>
+#include <perfhost/threads.hpp>
 
 #include "chains.hpp"
 #include "columns.hpp"
@@ -8,6 +9,21 @@
 
 namespace perfhost::text {
 namespace {
+
+// The first row of each part of about a thousand lines, and then the end.
+std::vector<std::uint32_t> cut_into_parts(const Table& table) {
+  const bool has_chains = table.chains().has_value();
+  std::vector<std::uint32_t> starts{0};
+  for (std::uint32_t row = 0, lines = 0; row < table.row_count(); ++row) {
+    if (lines >= 1024) {
+      starts.push_back(row);
+      lines = 0;
+    }
+    lines += has_chains ? table.frames_of(row).end - table.frames_of(row).begin + 1 : 1;
+  }
+  starts.push_back(table.row_count());
+  return starts;
+}
 
 class TextFormat {
  public:
@@ -40,16 +56,24 @@ class TextFormat {
   }
 
   void add_lines(const Table& table) {
-    Columns columns(table, separator_);
+    Columns columns(table, separator_, Threads(output_.host()));
     if (table.continues_earlier()) columns.widen_to(widths_);
     widths_ = columns.widths();
     if (!output_.quiet() && !table.continues_earlier()) columns.add_headings(text_);
     const auto chains = table.chains();
-    for (std::uint32_t row = 0; row < table.row_count(); ++row) {
-      columns.add_row(row, text_);
-      if (chains) draw_chains(*chains, table.frames_of(row), table.chain_layout(), text_);
-      if (text_.size() > 1 << 16) flush();
-    }
+    const auto starts = cut_into_parts(table);
+    flush();
+    Threads(output_.host())
+        .make_in_order<std::string>(
+            starts.size() - 1,
+            [&](std::size_t part, std::string& text) {
+              text.clear();
+              for (std::uint32_t row = starts[part]; row < starts[part + 1]; ++row) {
+                columns.add_row(row, text);
+                if (chains) draw_chains(*chains, table.frames_of(row), table.chain_layout(), text);
+              }
+            },
+            [this](const std::string& text) { output_.write(text); });
   }
 
   Output output_;

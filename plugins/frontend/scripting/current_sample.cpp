@@ -110,7 +110,7 @@ std::optional<Place> CurrentSample::target() {
 }
 
 Place CurrentSample::locate(std::uint64_t address) {
-  return place(recording_.source().locator().locate_anywhere(
+  return place(recording_.source().locate(
                    recording_.source().history().task(thread().pid, thread().tid), address),
                address);
 }
@@ -161,9 +161,8 @@ std::span<const Place> CurrentSample::frames() {
 }
 
 std::pair<std::uint64_t, std::uint64_t> CurrentSample::mapped_range(const Place& place) {
-  const auto* mapping = place.in_kernel
-                            ? recording_.source().history().find_in_kernel(place.address)
-                            : process().find(place.address);
+  const auto* mapping = place.in_kernel ? recording_.source().history().kernel().find(place.address)
+                                        : process().find(place.address);
   return mapping != nullptr ? std::pair(mapping->start, mapping->end)
                             : std::pair<std::uint64_t, std::uint64_t>();
 }

@@ -29,6 +29,8 @@ struct WatchedRecording {
     return samples;
   }
 
+  void sum_in_slots(const TimeSlots& slots) const { recording.sum_in_slots(slots); }
+
   Recording& recording;
   bool has_samples = false;
 };
@@ -70,6 +72,7 @@ void export_samples(const Host& host, ExportRequest request) {
   check_request(request, format);
   refuse_options_of_other_formats(host, request.print.format);
   request.reading.any_order = (format.abilities & PERFHOST_FORMAT_ANY_ORDER) != 0;
+  request.reading.wants_sums = (format.abilities & PERFHOST_FORMAT_SUMS) != 0;
 
   auto& destination = request.print.destination;
   if (destination == "-" || are_one_file(destination, "/dev/stdout")) destination.clear();

@@ -30,7 +30,7 @@ bool LiveRecords::fill(std::string& out) {
   }
   while (!waiting_.empty() && out.size() < most_at_once) {
     const kernel::Record record(waiting_.data(), kernel::ByteOrder::native);
-    rewriter_.play(record, rewriter_.time_of(record), out);
+    rewriter_.play(record, rewriter_.index().time_of(record), out);
     waiting_.remove_prefix(record.size());
   }
   return true;

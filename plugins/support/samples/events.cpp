@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
+#include <set>
 
 #include "support/samples/text.hpp"
 
@@ -58,10 +59,11 @@ std::string Payloads::json(const Sample& sample) {
 
 void keep_first_event(std::vector<StackSum>& sums, const Profile& profile, const Host& host) {
   if (sums.empty()) return;
-  const auto rank = [&](const StackSum& sum) {
-    return std::pair(profile.event(sum.event).type == PERFHOST_DECODER_EVENT_TYPE, sum.event);
-  };
-  const std::uint32_t first = std::ranges::min(sums, {}, rank).event;
+  std::set<std::uint32_t> events;
+  for (const auto& sum : sums) events.insert(sum.event);
+  const std::uint32_t first = std::ranges::min(events, {}, [&](std::uint32_t event) {
+    return std::pair(profile.event(event).type == PERFHOST_DECODER_EVENT_TYPE, event);
+  });
   if (std::erase_if(sums, [&](const StackSum& sum) { return sum.event != first; }) == 0) return;
   host.warn(fmt::format("this format shows one event, so only {} is exported (see --event)",
                         profile.event(first).name));

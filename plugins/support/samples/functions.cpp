@@ -8,6 +8,10 @@ namespace perfhost::samples {
 
 std::uint32_t Functions::at(std::uint32_t location) {
   return by_location_.get(location, [&] {
+    // A stripped program has a nameless function for each address, and those are all one here.
+    if (const std::uint32_t symbol = profile_.location(location).symbol;
+        profile_.symbol(symbol).unknown)
+      return add({.symbol = symbol}, location);
     const auto function = profile_.function(location);
     return by_function_.get(function.id, [&] { return add(function, location); });
   });

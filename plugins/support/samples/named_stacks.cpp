@@ -17,6 +17,13 @@ std::uint32_t NamedStacks::add(std::uint32_t stack, std::uint32_t location) {
   return descend(node_of_stack(is_same_call ? top.caller : stack), location);
 }
 
+std::vector<std::uint32_t> NamedStacks::add(std::span<const StackSum> sums) {
+  std::vector<std::uint32_t> leaves;
+  leaves.reserve(sums.size());
+  for (const auto& sum : sums) leaves.push_back(add(sum.stack, sum.location));
+  return leaves;
+}
+
 std::uint32_t NamedStacks::node_of_stack(std::uint32_t stack) {
   new_frames_.clear();
   while (stack != PERFHOST_NO_STACK && by_stack_[stack] == no_id) {

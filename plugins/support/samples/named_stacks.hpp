@@ -5,6 +5,7 @@
 #include <string>
 
 #include "support/call_tree.hpp"
+#include "support/stack_sums.hpp"
 
 namespace perfhost::samples {
 
@@ -22,6 +23,7 @@ class NamedStacks : public CallTree {
   // stack, so that self costs are those of `report`. This names locations, so call it late, but
   // before `relabel`.
   std::uint32_t add(std::uint32_t stack, std::uint32_t location);
+  std::vector<std::uint32_t> add(std::span<const StackSum> sums);
 
  private:
   struct Expansion {

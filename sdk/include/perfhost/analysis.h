@@ -48,6 +48,10 @@ typedef struct perfhost_open_request {
   /* Nonzero has `read` give switches, forks, exits and mappings too, and keeps every mapping for
    * the profile's `locate`. */
   uint64_t wants_changes;
+  /* Nonzero lets a row stand for several samples of one event, thread, location and stack, which is
+   * much faster. It has their `sample_count`, their total period and the latest time. Rows then
+   * come in any order, and have only the first eight columns. */
+  uint64_t wants_sums;
 } perfhost_open_request;
 
 typedef struct perfhost_group_request {
@@ -102,6 +106,10 @@ typedef struct perfhost_analysis {
                                     const perfhost_measured_samples* samples, void* visitor,
                                     perfhost_status (*visit)(void* visitor,
                                                              const perfhost_table* table));
+
+  /* For a timeline. From now on `read` may give sums, as for `wants_sums`, but each keeps to one of
+   * these slots of time. A later call may make them wider by a whole factor. */
+  perfhost_status (*sum_in_slots)(perfhost_recording* recording, uint64_t start, uint64_t width);
 } perfhost_analysis;
 
 #endif

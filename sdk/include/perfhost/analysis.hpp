@@ -90,6 +90,7 @@ struct Reading {
   std::optional<std::string> itrace = {};
   bool merges_cores = false;
   bool wants_changes = false;
+  bool wants_sums = false;
 };
 
 class Recording {
@@ -113,6 +114,11 @@ class Recording {
     check(analysis_.read(recording_, &batch));
     return batch.count != 0 || batch.change_count != 0 ? std::optional(Samples(&batch))
                                                        : std::nullopt;
+  }
+
+  void sum_in_slots(const TimeSlots& slots) {
+    if (analysis_.sum_in_slots != nullptr)
+      check(analysis_.sum_in_slots(recording_, slots.start, slots.width));
   }
 
   using Visit = std::function<void(const Table&)>;
@@ -155,6 +161,7 @@ class Recording {
     request.itrace = reading.itrace ? reading.itrace->c_str() : nullptr;
     request.merges_cores = reading.merges_cores ? 1 : 0;
     request.wants_changes = reading.wants_changes ? 1 : 0;
+    request.wants_sums = reading.wants_sums ? 1 : 0;
     check(open(request, &recording_));
   }
 

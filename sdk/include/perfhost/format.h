@@ -18,7 +18,8 @@ enum {
   PERFHOST_FORMAT_OWN_DESTINATION = 8,  /* Opens the destination itself, as a database does. */
   PERFHOST_FORMAT_MANY_RECORDINGS = 16, /* Takes the samples of more than one recording. */
   PERFHOST_FORMAT_ANY_ORDER = 32,       /* Takes samples out of time order, which is faster. */
-  PERFHOST_FORMAT_PARTS = 64            /* Shows the parts of a table as one. */
+  PERFHOST_FORMAT_PARTS = 64,           /* Shows the parts of a table as one. */
+  PERFHOST_FORMAT_SUMS = 128            /* Takes sums, in any order: see `wants_sums`. */
 };
 
 /* Where a format writes. It outlives the format's state. */
@@ -32,6 +33,7 @@ typedef struct perfhost_output {
   const char* destination;   /* As the user named it. NULL for standard output. */
 } perfhost_output;
 
+/* One thread calls these. A format that has work for more asks for them: see threads.h. */
 typedef struct perfhost_format {
   uint32_t size;
   uint32_t abilities;
@@ -49,6 +51,10 @@ typedef struct perfhost_format {
   perfhost_status (*begin_recording)(void* state, const perfhost_profile* profile);
   perfhost_status (*write_samples)(void* state, const perfhost_samples* samples);
   perfhost_status (*end_recording)(void* state);
+
+  /* Optional, for a format that draws a timeline. It is asked after each batch, and once it gives a
+   * width, later batches may be sums in any order: see `sum_in_slots` in analysis.h. */
+  perfhost_status (*time_slots)(void* state, uint64_t* start, uint64_t* width);
 } perfhost_format;
 
 #endif

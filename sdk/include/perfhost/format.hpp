@@ -4,6 +4,7 @@
 //   void write(const perfhost::Table&);                         // if it takes tables
 //   void begin(const perfhost::Profile&);                       // these two, if it takes samples
 //   void write(const perfhost::Samples&);
+//   perfhost::TimeSlots time_slots();                           // if it can take sums in those
 //   void end();                                                 // only if needed
 //   void finish();                                              // only if needed
 //   static constexpr auto abilities = PERFHOST_FORMAT_CHAINS;   // only if it has any
@@ -76,6 +77,15 @@ constexpr Provider<perfhost_format> format(std::string_view name, std::string_vi
     };
     table.write_samples = [](void* state, const perfhost_samples* samples) {
       return guarded([&] { State::at(state).format.write(Samples(samples)); });
+    };
+  }
+  if constexpr (requires(Format instance) { TimeSlots{instance.time_slots()}; }) {
+    table.time_slots = [](void* state, std::uint64_t* start, std::uint64_t* width) {
+      return guarded([&] {
+        const TimeSlots slots = State::at(state).format.time_slots();
+        *start = slots.start;
+        *width = slots.width;
+      });
     };
   }
   if constexpr (requires(Format instance) { instance.end(); }) {

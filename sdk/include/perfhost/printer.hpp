@@ -93,6 +93,12 @@ class Printer {
     call(&perfhost_format::begin_recording, state_, profile.get());
     while (const auto samples = recording.read()) {
       call(&perfhost_format::write_samples, state_, &samples->columns());
+      if constexpr (requires { recording.sum_in_slots(TimeSlots()); }) {
+        TimeSlots slots;
+        if (format_.table.time_slots != nullptr)
+          call(&perfhost_format::time_slots, state_, &slots.start, &slots.width);
+        if (slots.width != 0) recording.sum_in_slots(slots);
+      }
     }
     if (format_.table.end_recording != nullptr) call(&perfhost_format::end_recording, state_);
   }

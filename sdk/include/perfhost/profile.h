@@ -96,8 +96,8 @@ typedef struct perfhost_samples {
 
   const uint32_t* core_type; /* An id for the profile's `core_type`. */
 
-  /* How many samples each row stands for, in a profile that was imported as sums. NULL means 1. The
-   * period is that of them all. */
+  /* How many samples each row stands for, in a profile that was imported as sums or for a reader
+   * that has asked for sums. NULL means 1. The period is that of them all. */
   const uint64_t* sample_count;
 
   /* In time order, and only for a reader that has asked for them. */
@@ -296,11 +296,12 @@ typedef struct perfhost_profile {
   uint32_t (*event_count)(void* self);
 
   /* What the recording says of itself: "path", "host", "release", "architecture", "cpu",
-   * "command", "program" or "mode". Empty if it does not say, and for any other name.
+   * "command", "program", "mode" or "imported". Empty if it does not say, and for any other name.
    *
    * "host" and "command", the recorder's whole command line, do not belong in a file that is made
    * to be sent. "program" does: it is the name alone, and is known once the samples are read.
-   * "mode" is the recording's permission bits in octal, and "600" for a pipe. */
+   * "mode" is the recording's permission bits in octal, and "600" for a pipe. "imported" is "yes"
+   * for another profiler's file. */
   perfhost_status (*fact)(void* self, const char* name, perfhost_string* text);
 
   /* `index` is below the event's field_count. `payload` is that of one of the event's samples. */

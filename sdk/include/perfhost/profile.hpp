@@ -99,6 +99,12 @@ class Samples {
   perfhost_samples batch_;
 };
 
+// In nanoseconds. A width of 0 means that they are not known yet.
+struct TimeSlots {
+  std::uint64_t start = 0;
+  std::uint64_t width = 0;
+};
+
 struct Event {
   std::uint32_t id;
   std::uint32_t type;

@@ -22,7 +22,15 @@ enum {
 
 enum {
   PERFHOST_KEY_IS_SUMMED = 1, /* An integer cell shows the value times the samples of its row. */
-  PERFHOST_KEY_DESCENDS = 2   /* The largest comes first. */
+  PERFHOST_KEY_DESCENDS = 2,  /* The largest comes first. */
+  /* Several threads may call `compute` and `describe` at once, with one state. They may ask the
+   * profile about events, threads, files, CPUs and cgroups. Unless the key depends on the sample,
+   * they may also ask about locations, symbols, lines, frames and functions.
+   *
+   * Samples are then summed as they are read. A key on them sees each before it has a location
+   * and a stack, and then sees some again, or a sum of some that it gave one value. That has their
+   * `sample_count`, total period and latest time. */
+  PERFHOST_KEY_IS_CONCURRENT = 4
 };
 
 /* The selector of a family: a provider of keys that depend on the recording. It is asked for its
@@ -45,13 +53,14 @@ typedef struct perfhost_key_input {
   const perfhost_samples* samples; /* If it does. In no set order. */
 } perfhost_key_input;
 
-/* The strings live until the key is next called. */
+/* The strings live until the key is next called on that thread. */
 typedef struct perfhost_key_text {
   uint32_t size;
   perfhost_string text;  /* The cell of a text column. */
   perfhost_string label; /* Optional: what people see instead of the text or number. */
 } perfhost_key_text;
 
+/* One thread calls these, unless the key is concurrent. */
 typedef struct perfhost_sort_key {
   uint32_t size;
   uint32_t depends_on;

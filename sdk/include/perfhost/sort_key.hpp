@@ -18,12 +18,14 @@
 //   static std::vector<perfhost::KeyMember> members(const Profile&, std::string_view typed);
 //   Key(const perfhost::Profile&, const perfhost::Host&, const perfhost::KeyMember&);
 //
-// A key may keep references to the arguments of its constructor.
+// A key may keep references to the arguments of its constructor. It is called from one thread,
+// unless it is declared as `concurrent(sort_key<...>(...))`: see PERFHOST_KEY_IS_CONCURRENT.
 #pragma once
 
 #include <perfhost/sort_key.h>
 
 #include <deque>
+#include <mutex>
 #include <perfhost/host.hpp>
 #include <perfhost/profile.hpp>
 #include <string>
@@ -213,7 +215,9 @@ struct KeyState {
     if constexpr (std::is_integral_v<ValueOf<Key>>) {
       return static_cast<std::uint64_t>(call_value(key, subject, profile));
     } else {
-      return strings.value(call_value(key, subject, profile));
+      const auto& text = call_value(key, subject, profile);
+      const std::scoped_lock lock(strings_mutex);
+      return strings.value(text);
     }
   }
 
@@ -226,8 +230,11 @@ struct KeyState {
       for (std::uint32_t row = 0; row < input.count; ++row)
         values[row] = value_of(samples[row].branches.front());
     } else if constexpr (Depends::kind == PERFHOST_DEPENDS_ON_STACK) {
+      const std::unique_lock lock(frames_mutex, std::try_to_lock);
+      FrameCache spare;
+      auto& cache = lock ? frames : spare;
       for (std::uint32_t row = 0; row < input.count; ++row) {
-        values[row] = value_of({input.ids[row], frames.of(profile, input.ids[row])});
+        values[row] = value_of({input.ids[row], cache.of(profile, input.ids[row])});
       }
     } else {
       for (std::uint32_t row = 0; row < input.count; ++row) {
@@ -237,6 +244,7 @@ struct KeyState {
   }
 
   void describe(std::uint64_t value, perfhost_key_text* result) {
+    thread_local KeyText last_text;
     if constexpr (describes<Key>) {
       last_text = key.describe(value);
     } else if constexpr (!std::is_integral_v<ValueOf<Key>>) {
@@ -252,9 +260,10 @@ struct KeyState {
   Profile profile;
   KeyMember member{};
   Key key;
+  std::mutex strings_mutex;
   StringValues strings;
+  std::mutex frames_mutex;
   FrameCache frames;
-  KeyText last_text;
 };
 
 template <typename Key>
@@ -318,6 +327,11 @@ template <auto Function>
 constexpr Provider<perfhost_sort_key> sort_key(std::string_view name, const char* heading,
                                                std::string_view summary = {}) {
   return sort_key<detail::FunctionKey<Function>>(name, heading, summary);
+}
+
+constexpr Provider<perfhost_sort_key> concurrent(Provider<perfhost_sort_key> key) {
+  key.table.flags |= PERFHOST_KEY_IS_CONCURRENT;
+  return key;
 }
 
 }  // namespace perfhost

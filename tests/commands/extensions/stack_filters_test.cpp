@@ -200,6 +200,17 @@ TEST_F(InlinedStacks, AnInlinedFunctionIsAFrameOfItsOwn) {
   EXPECT_THAT(folded("--ignore '^touch$'"), Not(Contains(HasSubstr("touch"))));
 }
 
+TEST_F(InlinedStacks, ScriptPrintsWhatIsLeftOfAnAddress) {
+  const auto count = [&](const std::string& options, const std::string& name) {
+    return std::stoi(output_of("perfhost script -F ip,sym --focus '^touch$' " + options +
+                               " | awk '$2 == \"" + name + "\" { ++n } END { print +n }'"));
+  };
+  EXPECT_EQ(count("--hide '^touch$'", "fill"), 300);
+  EXPECT_EQ(count("--hide '^touch$'", "touch"), 0);
+  EXPECT_EQ(count("--hide '^fill$'", "touch"), 300);
+  EXPECT_EQ(count("-G --hide '^touch$'", "fill"), 300);
+}
+
 TEST_F(InlinedStacks, APatternMatchesTheSourceFileAndTheBinary) {
   EXPECT_THAT(folded(R"(--focus 'pages\.h$' --hide 'pages\.h$')"), ElementsAre("main;fill 300"));
   EXPECT_THAT(folded("--focus '/subject$'"), Contains("main;fill;touch 300"));

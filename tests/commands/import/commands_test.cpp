@@ -42,6 +42,17 @@ TEST_F(ImportedCommands, ScriptPrintsEachSumWithOffsetsInFiles) {
               ElementsAre("20000000", "1340 copy (inlined)", "1340 draw", "1010 main"));
 }
 
+TEST_F(ImportedCommands, DiffKeepsFunctionsOfOneNameInTwoSourcesApart) {
+  write("a.folded", "run (/41/a.py:1) 50\nrun (/41/b.py:1) 30\nstop (/41/a.py:9) 20\n");
+  write("b.folded", "run (/42/a.py:1) 10\nrun (/42/b.py:1) 60\nstop (/42/c.py:9) 30\n");
+  write("c.folded", "run (/43/b.py:1) 1\n");
+  EXPECT_THAT(lines_of("perfhost diff -s sym a.folded b.folded"),
+              ElementsAre("50.00% -40.00% [.] run (a.py)", "30.00% +30.00% [.] run (b.py)",
+                          "20.00% +10.00% [.] stop"));
+  EXPECT_THAT(lines_of("perfhost diff a.folded c.folded").at(0),
+              HasSubstr("+70.00% [unknown] [.] run (b.py)"));
+}
+
 TEST_F(ImportedCommands, DiffMatchesRowsByName) {
   write("b.folded", "main;fresh 4\nmain;parse 1\nmain;draw;copy 5\n");
   EXPECT_THAT(lines_of("perfhost diff -s sym a.folded b.folded"),

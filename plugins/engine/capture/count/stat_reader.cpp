@@ -107,7 +107,7 @@ void RoundReader::play_reading(ByteReader& body) {
 }
 
 StatRecording read_stat_recording(perfdata::Input input) {
-  perfdata::Reader reader(std::move(input), false);
+  perfdata::Reader reader(std::move(input));
   RoundReader rounds(reader);
   auto& recording = rounds.recording();
   const auto& name = reader.input().name;

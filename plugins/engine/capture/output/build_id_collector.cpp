@@ -56,9 +56,9 @@ std::vector<perfdata::BuildId> BuildIdCollector::all() const {
   return build_ids;
 }
 
-std::vector<perfdata::BuildId> BuildIdCollector::sampled() {
+std::vector<perfdata::BuildId> BuildIdCollector::sampled(SampledCode& code) const {
   std::vector<perfdata::BuildId> build_ids;
-  const auto was_sampled = [this](const auto& range) { return sampled_code_.touches(range); };
+  const auto was_sampled = [&](const auto& range) { return code.touches(range); };
   for (const auto& [key, file] : seen_) {
     if (!file.build_id.bytes.empty() && std::ranges::any_of(file.ranges, was_sampled)) {
       build_ids.push_back(file.build_id);

@@ -22,11 +22,8 @@ class BuildIdCollector {
   // names to the other.
   std::vector<perfdata::BuildId> all() const;
 
-  void observe_sample(kernel::Record sample, const kernel::SampleLayout& layout) {
-    sampled_code_.note(sample, layout);
-  }
   // The builds that the samples may need for their names.
-  std::vector<perfdata::BuildId> sampled();
+  std::vector<perfdata::BuildId> sampled(SampledCode& code) const;
 
  private:
   struct MappedFile {
@@ -38,7 +35,7 @@ class BuildIdCollector {
 
   const kernel::Machine& machine_;
   std::map<std::tuple<std::string, kernel::Inode, std::string>, MappedFile> seen_;
-  SampledCode sampled_code_;
+
   std::map<std::string, perfdata::BuildId> by_path_;
 };
 

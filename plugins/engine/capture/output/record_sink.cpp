@@ -11,25 +11,22 @@ namespace perfhost::capture {
 using perfdata::Feature;
 using perfdata::Writer;
 
-namespace {
-
-perfdata::Features with_compression(perfdata::Features features,
-                                    const std::optional<perfdata::Compressor>& compressor) {
-  if (compressor) features[Feature::compression] = compressor->describe();
+perfdata::Features RecordSink::with_compression(perfdata::Features features) const {
+  if (compression_level_ != 0)
+    features[Feature::compression] =
+        perfdata::describe_compression(compression_level_, plain_bytes_, packed_bytes_);
   return features;
 }
 
-}  // namespace
-
 RecordSink::RecordSink(const kernel::Machine& machine, OutputFile& output,
                        std::span<const events::Event> events, perfdata::Features features,
-                       BuildIds build_ids, int compression_level)
+                       BuildIds build_ids, int compression_level, bool has_many_writers)
     : is_stream_(output.is_stream()),
       build_id_use_(build_ids),
-      compressor_(compression_level != 0 ? std::optional<perfdata::Compressor>(compression_level)
-                                         : std::nullopt),
+      compression_level_(compression_level),
+      has_many_writers_(has_many_writers),
       writer_(output.take_descriptor(), is_stream_ ? Writer::Layout::pipe : Writer::Layout::file,
-              events, with_compression(std::move(features), compressor_)),
+              events, with_compression(std::move(features))),
       build_ids_(machine) {
   for (const auto& event : events) events_.add(event);
 }
@@ -46,8 +43,8 @@ void RecordSink::start_with(const EarlierRecording& earlier) {
   if (auto times = earlier.metadata().feature(Feature::sample_times);
       times && times->rest().size() >= 16) {
     const std::uint64_t first = times->u64();
-    if (first != 0) first_time_ = first;
-    last_time_ = times->u64();
+    if (first != 0) notes_.first_time = first;
+    notes_.last_time = times->u64();
   }
 }
 
@@ -65,6 +62,7 @@ void RecordSink::carry(Feature feature, std::string_view bytes) {
 
 void RecordSink::add_to_jit_log(std::string_view frames) {
   if (frames.empty()) return;
+  const std::scoped_lock lock(mutex_);
   const std::size_t start = jit_log_.size();
   if (start == 0) jit_log_ = embedded::jit_log_start;
   jit_log_ += frames;
@@ -73,16 +71,57 @@ void RecordSink::add_to_jit_log(std::string_view frames) {
   jit_log_.resize(embedded::jit_log_start.size());
 }
 
-void RecordSink::write(std::string_view records) {
-  for (auto rest = records; !rest.empty();) {
-    const kernel::Record record(rest.data(), kernel::ByteOrder::native);
-    observe(record);
-    rest.remove_prefix(record.size());
+std::unique_ptr<RecordSink::Desk> RecordSink::take_desk() {
+  if (desks_.empty()) {
+    auto& desk = *desks_.emplace_back(std::make_unique<Desk>());
+    // The pieces of several writers must each stand alone. One long frame is smaller.
+    using Frames = perfdata::Compressor::Frames;
+    if (compression_level_ != 0)
+      desk.compressor.emplace(compression_level_,
+                              has_many_writers_ ? Frames::one_a_call : Frames::one);
   }
-  writer_.write_records(compressor_ ? compressor_->compress(records) : records);
+  auto desk = std::move(desks_.back());
+  desks_.pop_back();
+  return desk;
+}
+
+void RecordSink::write(std::string_view records) {
+  std::unique_lock lock(mutex_);
+  auto desk = take_desk();
+  SampleNotes::Wanted wanted{build_id_use_ == BuildIds::cached, !unidentified_.empty()};
+  if (has_many_writers_) lock.unlock();
+  kernel::for_each_record(records, [&](kernel::Record record) {
+    if (record.type() == PERF_RECORD_SAMPLE) return desk->notes.note(record, events_, wanted);
+    if (has_many_writers_) lock.lock();
+    observe(record);
+    wanted.addresses = !unidentified_.empty();
+    if (has_many_writers_) lock.unlock();
+  });
+  const auto bytes = desk->compressor ? desk->compressor->compress(records) : records;
+  if (has_many_writers_) lock.lock();
+  desks_.push_back(std::move(desk));
+  plain_bytes_ += records.size();
+  packed_bytes_ += bytes.size();
+  writer_.write_records(bytes);
+}
+
+void RecordSink::end_round() {
+  const std::scoped_lock lock(mutex_);
+  writer_.end_round();
+}
+
+std::uint64_t RecordSink::size() const {
+  const std::scoped_lock lock(mutex_);
+  return writer_.size();
+}
+
+SampleNotes& RecordSink::all_notes() {
+  for (const auto& desk : desks_) notes_.take_from(desk->notes);
+  return notes_;
 }
 
 void RecordSink::write_trace(std::string_view record, std::string_view trace) {
+  const std::scoped_lock lock(mutex_);
   traces_.push_back({writer_.size(), record.size()});
   writer_.write_records(record);
   writer_.write_records(trace);
@@ -90,15 +129,11 @@ void RecordSink::write_trace(std::string_view record, std::string_view trace) {
 
 // A trace may have passed through any file.
 std::vector<perfdata::BuildId> RecordSink::sampled_builds() {
-  return traces_.empty() ? build_ids_.sampled() : build_ids_.all();
+  return traces_.empty() ? build_ids_.sampled(all_notes().code) : build_ids_.all();
 }
 
 void RecordSink::observe(kernel::Record record) {
   switch (record.type()) {
-    case PERF_RECORD_SAMPLE:
-      ++totals_.samples;
-      note_sample(record);
-      break;
     case PERF_RECORD_LOST:
       ((record.misc() & perfdata::lost_no_samples) != 0 ? totals_.lost_others
                                                         : totals_.lost_samples) +=
@@ -120,18 +155,6 @@ void RecordSink::observe(kernel::Record record) {
   }
 }
 
-void RecordSink::note_sample(kernel::Record sample) {
-  const std::uint32_t event = events_.event_of(sample);
-  if (event == perfdata::EventIndex::unknown) return;
-  const auto& layout = events_.layout(event);
-  if (build_id_use_ == BuildIds::cached) build_ids_.observe_sample(sample, layout);
-  unidentified_.observe_sample(sample, layout);
-  const std::uint64_t time = layout.time(sample);
-  if (time == 0) return;
-  first_time_ = std::min(first_time_, time);
-  last_time_ = std::max(last_time_, time);
-}
-
 Totals RecordSink::finish() {
   if (!is_stream_) {
     if (!jit_log_.empty()) writer_.add_feature(perfdata::Feature::jit_log, std::move(jit_log_));
@@ -147,11 +170,15 @@ Totals RecordSink::finish() {
       writer_.add_build_id({path, bytes, path.starts_with('[') && path != "[vdso]"});
     }
   }
-  const auto times =
-      kernel::ByteWriter().u64(std::min(first_time_, last_time_)).u64(last_time_).bytes();
-  writer_.finish(with_compression({{Feature::sample_times, times}}, compressor_));
+  const auto& notes = all_notes();
+  totals_.samples = notes.count;
+  const auto times = kernel::ByteWriter()
+                         .u64(std::min(notes.first_time, notes.last_time))
+                         .u64(notes.last_time)
+                         .bytes();
+  writer_.finish(with_compression({{Feature::sample_times, times}}));
   totals_.bytes = writer_.size();
-  totals_.nanoseconds = last_time_ - std::min(first_time_, last_time_);
+  totals_.nanoseconds = notes.last_time - std::min(notes.first_time, notes.last_time);
   return totals_;
 }
 

@@ -42,11 +42,12 @@ void FileSettings::check() const {
 
 RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
                                std::unique_ptr<OutputFile> first, std::vector<events::Event> events,
-                               perfdata::Features features)
+                               perfdata::Features features, bool has_many_writers)
     : machine_(machine),
       settings_(settings),
       events_(std::move(events)),
       features_(std::move(features)),
+      has_many_writers_(has_many_writers),
       // A round promises that nothing older follows, but an overwritten buffer comes last of all.
       has_rounds_(std::ranges::none_of(
           events_, [](const auto& event) { return event.attributes.write_backward != 0; })),
@@ -60,18 +61,23 @@ RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSetting
   if (settings.appends && std::filesystem::file_size(settings.path, absent) != 0 && !absent) {
     earlier.emplace(machine, settings.path, events_);
   }
-  sink_ =
-      std::make_unique<RecordSink>(machine, *output_, earlier ? earlier->merge(events_) : events_,
-                                   features_, settings.build_ids, settings.compression_level);
+  sink_ = std::make_unique<RecordSink>(
+      machine, *output_, earlier ? earlier->merge(events_) : events_, features_, settings.build_ids,
+      settings.compression_level, has_many_writers);
   if (earlier) sink_->start_with(*earlier);
 }
 
-void RecordingFiles::write_round(std::string_view records) {
-  const std::scoped_lock lock(writing_);
+void RecordingFiles::write(std::string_view records) {
+  if (records.empty()) return;
+  has_round_ = true;
+  sink_->write(records);
+}
+
+void RecordingFiles::end_round() {
   // A reader holds a round back until the next, so in a stream a pause ends one more.
-  const bool follows_records = std::exchange(is_round_held_, !records.empty());
-  if (records.empty() && !(follows_records && output_->is_stream())) return;
-  if (!records.empty()) sink_->write(records);
+  const bool has_records = has_round_.exchange(false);
+  const bool follows_records = std::exchange(is_round_held_, has_records);
+  if (!has_records && !(follows_records && output_->is_stream())) return;
   if (has_rounds_) sink_->end_round();
   current_size_ = sink_->size();
 }
@@ -82,16 +88,11 @@ void RecordingFiles::announce_trace(std::string info) {
 }
 
 void RecordingFiles::write_trace(std::string_view record, std::string_view trace) {
-  const std::scoped_lock lock(writing_);
   sink_->write_trace(record, trace);
   current_size_ = sink_->size();
 }
 
-void RecordingFiles::add_to_jit_log(std::string_view frames) {
-  if (frames.empty()) return;
-  const std::scoped_lock lock(writing_);
-  sink_->add_to_jit_log(frames);
-}
+void RecordingFiles::add_to_jit_log(std::string_view frames) { sink_->add_to_jit_log(frames); }
 
 std::string RecordingFiles::close(const perfdata::Losses& in_all) {
   // The kernel reports a loss only with the next record that fits, and there may have been none.
@@ -138,7 +139,7 @@ std::string RecordingFiles::keep_under_stamp() {
 void RecordingFiles::open_next() {
   output_ = std::make_unique<OutputFile>(settings_.path);
   sink_ = std::make_unique<RecordSink>(machine_, *output_, events_, features_, settings_.build_ids,
-                                       settings_.compression_level);
+                                       settings_.compression_level, has_many_writers_);
   if (!trace_info_.empty()) sink_->write(trace_info_);
   output_->publish();
 }

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
-#include <mutex>
 
 #include "engine/capture/output/record_sink.hpp"
 #include "engine/perfdata/losses.hpp"
@@ -38,13 +37,15 @@ class RecordingFiles {
  public:
   RecordingFiles(const kernel::Machine& machine, const FileSettings& settings,
                  std::unique_ptr<OutputFile> first, std::vector<events::Event> events,
-                 perfdata::Features features);
+                 perfdata::Features features, bool has_many_writers);
 
   const std::vector<events::Event>& events() const { return events_; }
 
   // The previous recording stays as it was until this.
   void publish() { output_->publish(); }
-  void write_round(std::string_view records);
+  // With `has_many_writers`, several threads may write at once.
+  void write(std::string_view records);
+  void end_round();
   // Each file then starts with this record, so it must come before all else.
   void announce_trace(std::string info);
   // Another thread may be writing rounds meanwhile.
@@ -72,11 +73,13 @@ class RecordingFiles {
   const FileSettings& settings_;
   std::vector<events::Event> events_;
   perfdata::Features features_;
+  bool has_many_writers_;
   bool has_rounds_;
+  std::atomic<bool> has_round_ = false;  // Records have been written since the last ended.
   bool is_round_held_ = false;
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<RecordSink> sink_;
-  std::mutex writing_;
+
   std::string trace_info_;
   std::atomic<std::uint64_t> current_size_ = 0;
   Totals totals_;  // Of the files that are closed.

@@ -13,23 +13,23 @@ void UnidentifiedCode::observe_mapping(kernel::Record record) {
       {mapping.start, mapping.length, mapping.file_offset});
 }
 
-void UnidentifiedCode::note_addresses(kernel::Record sample, const kernel::SampleLayout& layout) {
-  addresses_.insert(layout.ip(sample));
+void SampledAddresses::note(kernel::Record sample, const kernel::SampleLayout& layout) {
+  all.insert(layout.ip(sample));
   if (!layout.has_tail()) return;
   const auto tail = layout.tail(sample);
   bool is_return = false;
   for (std::size_t index = 0; index < tail.call_chain.size(); ++index) {
     const std::uint64_t entry = tail.call_chain[index];
-    if (entry < PERF_CONTEXT_MAX) addresses_.insert(is_return ? entry - 1 : entry);
+    if (entry < PERF_CONTEXT_MAX) all.insert(is_return ? entry - 1 : entry);
     is_return = entry < PERF_CONTEXT_MAX;
   }
   for (std::size_t index = 0; index < tail.branches.size(); index += 3)
-    addresses_.insert({tail.branches[index], tail.branches[index + 1]});
-  has_stack_copies_ = has_stack_copies_ || !tail.user_stack.empty();
+    all.insert({tail.branches[index], tail.branches[index + 1]});
+  has_stack_copies = has_stack_copies || !tail.user_stack.empty();
 }
 
-std::vector<UnidentifiedCode::File> UnidentifiedCode::sampled() const {
-  std::vector<std::uint64_t> addresses(addresses_.begin(), addresses_.end());
+std::vector<UnidentifiedCode::File> UnidentifiedCode::sampled(const SampledAddresses& seen) const {
+  std::vector<std::uint64_t> addresses(seen.all.begin(), seen.all.end());
   std::ranges::sort(addresses);
   std::vector<File> files;
   for (const auto& [key, ranges] : files_) {
@@ -40,7 +40,7 @@ std::vector<UnidentifiedCode::File> UnidentifiedCode::sampled() const {
         file.offsets.insert(*address - start + offset);
       }
     }
-    if (has_stack_copies_ || !file.offsets.empty()) files.push_back(std::move(file));
+    if (seen.has_stack_copies || !file.offsets.empty()) files.push_back(std::move(file));
   }
   return files;
 }

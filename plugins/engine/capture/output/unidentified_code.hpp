@@ -9,22 +9,30 @@
 
 namespace perfhost::capture {
 
+// Every address in some samples.
+struct SampledAddresses {
+  void note(kernel::Record sample, const kernel::SampleLayout& layout);
+  void add(const SampledAddresses& more) {
+    all.insert(more.all.begin(), more.all.end());
+    has_stack_copies = has_stack_copies || more.has_stack_copies;
+  }
+
+  boost::unordered_flat_set<std::uint64_t> all;
+  bool has_stack_copies = false;
+};
+
 // Where samples have been in files without a build id. No cache can hold those, so their names go
 // into the recording. It does not follow processes, so it may give more places than were sampled.
 class UnidentifiedCode {
  public:
   void observe_mapping(kernel::Record record);
-  void observe_sample(kernel::Record sample, const kernel::SampleLayout& layout) {
-    if (!files_.empty()) [[unlikely]] {
-      note_addresses(sample, layout);
-    }
-  }
+  bool empty() const { return files_.empty(); }
 
   struct File {
     symbols::RecordedFile recorded;
     std::set<std::uint64_t> offsets;  // Empty if only a stack copy may lead into it.
   };
-  std::vector<File> sampled() const;
+  std::vector<File> sampled(const SampledAddresses& seen) const;
 
  private:
   struct Range {
@@ -35,11 +43,7 @@ class UnidentifiedCode {
     auto operator<=>(const Range&) const = default;
   };
 
-  void note_addresses(kernel::Record sample, const kernel::SampleLayout& layout);
-
   std::map<std::pair<std::string, std::uint32_t>, std::set<Range>> files_;  // By path and checksum.
-  boost::unordered_flat_set<std::uint64_t> addresses_;
-  bool has_stack_copies_ = false;
 };
 
 }  // namespace perfhost::capture

@@ -2,8 +2,10 @@
 
 #include <cstring>
 #include <perfhost/plugin.hpp>
+#include <utility>
 
 #include "engine/sources/records/cut_marks.hpp"
+#include "engine/unwind/cursor.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -12,14 +14,14 @@ namespace {
 constexpr std::uint64_t first_mark = 0xffffffffffe80000;
 constexpr std::uint32_t mark_size = 16;
 
+}  // namespace
+
 const unwind::Architecture& own_architecture() {
   const auto* architecture = unwind::find_architecture(kernel::Machine::architecture());
   if (architecture == nullptr)
     throw Error("stacks cannot be unwound on " + kernel::Machine::architecture());
   return *architecture;
 }
-
-}  // namespace
 
 bool is_unwound_live(const perf_event_attr& attributes) {
   return (attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0 &&
@@ -32,9 +34,7 @@ perf_event_attr without_stack_copy(perf_event_attr attributes) {
   return attributes;
 }
 
-ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const events::Event> events,
-                       const symbols::HeldFiles* held)
-    : architecture_(own_architecture()), maps_(machine, architecture_, held) {
+ChainLimits::ChainLimits(const kernel::Machine& machine, std::span<const events::Event> events) {
   const auto usual_frames = static_cast<std::size_t>(
       machine.setting("perf_event_max_stack").value_or(PERF_MAX_STACK_DEPTH));
   for (const auto& event : events) {
@@ -51,12 +51,12 @@ ChainMaker::ChainMaker(const kernel::Machine& machine, std::span<const events::E
   }
 }
 
-std::uint64_t ChainMaker::mark(const model::Cut& cut) {
+std::uint64_t ChainLimits::mark(const model::Cut& cut) {
   return marks_.try_emplace(sources::name_of_mark(cut), first_mark + mark_size * marks_.size())
       .first->second;
 }
 
-std::vector<std::string> ChainMaker::marks() const {
+std::vector<std::string> ChainLimits::marks() const {
   std::vector<std::string> bodies;
   bodies.reserve(marks_.size());
   for (const auto& [name, address] : marks_) {
@@ -66,7 +66,7 @@ std::vector<std::string> ChainMaker::marks() const {
   return bodies;
 }
 
-void ChainMaker::make_chain(const kernel::SampleTail& tail, const Limits& limits) {
+void ChainMaker::make_chain(const kernel::SampleTail& tail, const ChainLimits::OfEvent& limits) {
   chain_.clear();
   pointer_chain_.clear();
   std::size_t frames = 0;
@@ -80,10 +80,10 @@ void ChainMaker::make_chain(const kernel::SampleTail& tail, const Limits& limits
       (in_user_space ? pointer_chain_ : chain_).push_back(entry);
     }
   }
-  walk_user_stack(
-      maps_,
-      {architecture_, limits.register_mask, tail, pointer_chain_, frames >= limits.most_frames},
-      stack_);
+  walk_user_stack(code_,
+                  {maps_.rules().architecture(), limits.register_mask, tail, pointer_chain_,
+                   frames >= limits.most_frames},
+                  stack_);
   if (!stack_.addresses.empty()) chain_.push_back(PERF_CONTEXT_USER);
   chain_.insert(chain_.end(), stack_.addresses.begin(), stack_.addresses.end());
   if (stack_.cut)
@@ -91,12 +91,32 @@ void ChainMaker::make_chain(const kernel::SampleTail& tail, const Limits& limits
                   {PERF_CONTEXT_KERNEL, limits.marks.at(static_cast<std::size_t>(*stack_.cut))});
 }
 
-void ChainMaker::rewrite(kernel::Record sample, std::uint32_t event,
-                         const kernel::SampleLayout& layout, std::string& out) {
+void ChainMaker::enter(const kernel::SampleHead& head, bool runs_user_code, Patience patience) {
+  if (std::exchange(pid_, head.pid) != head.pid || head.time < state_.start ||
+      head.time >= state_.end)
+    state_ = maps_.state_at(head.pid, head.time);
+  const auto& process = *state_.process;
+  const std::pair program(head.pid, process.life.program_start);
+  const bool has_run = !execs_.empty() && execs_.back() == program;
+  if (process.before_exec && runs_user_code && !has_run) execs_.push_back(program);
+  code_.enter(process, runs_user_code, patience);
+}
+
+void ChainMaker::settle() {
+  state_ = {};
+  for (const auto& [pid, program_start] : execs_) maps_.finish_exec(pid, program_start);
+  execs_.clear();
+}
+
+bool ChainMaker::rewrite(kernel::Record sample, std::uint32_t event,
+                         const kernel::SampleLayout& layout, Patience patience, std::string& out) {
+  unwind::prefetch_stack(sample.data() + sample.size());  // The next is most likely there.
+
   const auto head = layout.head(sample);
   const auto tail = layout.tail(sample);
-  maps_.enter(head.pid, head.tid, sample.mode() == PERF_RECORD_MISC_USER);
+  enter(head, sample.mode() == PERF_RECORD_MISC_USER, patience);
   make_chain(tail, limits_[event]);
+  if (code_.has_missed()) return false;
 
   // Each of the three fields starts with a word of its own, and a copy ends in one too.
   constexpr std::size_t word = sizeof(std::uint64_t);
@@ -105,14 +125,18 @@ void ChainMaker::rewrite(kernel::Record sample, std::uint32_t event,
   const auto copy_size = kernel::load<std::uint64_t>(registers.end(), sample.order());
   const std::size_t start = out.size();
   const std::uint64_t length = chain_.size();
-  out.append(sample.data(), old_chain.begin() - word);
+  const auto copy = [&](const char* first, const char* end) {
+    out.append(first, static_cast<std::size_t>(end - first));
+  };
+  copy(sample.data(), old_chain.begin() - word);
   out.append(reinterpret_cast<const char*>(&length), word)
       .append(reinterpret_cast<const char*>(chain_.data()), word * length);
-  out.append(old_chain.end(), registers.begin() - word);
-  out.append(registers.end() + word + (copy_size != 0 ? copy_size + word : 0),
-             sample.data() + sample.size());
+  copy(old_chain.end(), registers.begin() - word);
+  copy(registers.end() + word + (copy_size != 0 ? copy_size + word : 0),
+       sample.data() + sample.size());
   const auto size = static_cast<std::uint16_t>(out.size() - start);
   std::memcpy(out.data() + start + offsetof(perf_event_header, size), &size, sizeof(size));
+  return true;
 }
 
 }  // namespace perfhost::capture

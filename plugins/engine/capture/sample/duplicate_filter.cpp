@@ -14,9 +14,11 @@ void DuplicateFilter::remove_duplicates(std::string& records, std::size_t start)
       auto body = record.body();
       const std::uint64_t id = body.u64();
       body.bytes(12);  // The address and the process.
-      is_kept = chosen_[body.i32()].try_emplace(slots_[id], id).first->second == id;
+      const auto slot = slots_->find(id);
+      is_kept = slot == slots_->end() ||
+                chosen_[body.i32()].try_emplace(slot->second, id).first->second == id;
     } else if (record.type() == PERF_RECORD_EXIT) {
-      chosen_.erase(kernel::TaskRecord::parse(record).tid);  // Its id may be used again.
+      forget(kernel::TaskRecord::parse(record).tid);
     }
     if (is_kept && end != next) std::memmove(records.data() + end, record.data(), size);
     if (is_kept) end += size;

@@ -15,7 +15,7 @@ constexpr std::size_t largest_mapping_record = PATH_MAX + 256;
 }  // namespace
 
 void EventBuffer::map(std::size_t pages, kernel::RingBuffer::Mode mode) {
-  ring.emplace(owner(), pages, mode);
+  ring.emplace(owner().descriptor(), pages, mode);
 }
 
 void EventBuffer::connect_writers() const {
@@ -47,34 +47,35 @@ void EventBuffer::label_loss(char* record) {
 }
 
 std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
-                                                     const perfdata::EventIndex& events) {
+                                                     const perfdata::EventIndex& events,
+                                                     const Take& take) {
   if (!ring) return std::nullopt;
-  const std::size_t start = records.size();
-  ring->drain_into(records);
-  if (records.size() == start) return std::nullopt;
   // The kernel reports a loss only with the next record that fits, which may never come.
-  const std::size_t roomy_end =
-      start + ring->size() - std::min(largest_mapping_record, ring->size() / 4);
-  const bool is_full = records.size() > roomy_end;
+  const std::size_t roomy_size = ring->size() - std::min(largest_mapping_record, ring->size() / 4);
+  const std::size_t start = records.size();
+  std::size_t drained = 0;
+
   bool has_loss = false;
-  const char* last_sound = nullptr;
-  for (std::size_t offset = start; offset < records.size();) {
-    const kernel::Record record(&records[offset], kernel::ByteOrder::native);
+  ring->drain_to_mark([&](kernel::Record record) {
+    const bool is_sample = record.type() == PERF_RECORD_SAMPLE;
+    // The order must hold: a reader subtracts each count of a group from the next.
+    if (!is_sample || !take || records.size() != start || !take(record))
+      records.append(record.data(), record.size());
+
     if (record.type() == PERF_RECORD_LOST) {
-      label_loss(&records[offset]);
+      label_loss(&records[records.size() - record.size()]);
       // One at the very start tells of the last time that the buffer was full.
-      has_loss = has_loss || offset != start || !was_full_;
+      has_loss = has_loss || drained != 0 || !was_full_;
     }
-    offset += record.size();
-    if (!has_loss && offset <= roomy_end) last_sound = record.data();
-  }
-  was_full_ = is_full;
-  if (last_sound != nullptr) {
-    const kernel::Record record(last_sound, kernel::ByteOrder::native);
+    drained += record.size();
+    if (trackers.empty()) return;
     const auto& layout = events.layout_of(record);
-    last_time_ =
-        record.type() == PERF_RECORD_SAMPLE ? layout.time(record) : layout.trailer_time(record);
-  }
+    const std::uint64_t time = is_sample ? layout.time(record) : layout.trailer_time(record);
+    latest_time_ = std::max(latest_time_, time);
+    if (!has_loss && drained <= roomy_size) last_time_ = time;
+  });
+  if (drained == 0) return std::nullopt;
+  const bool is_full = was_full_ = drained > roomy_size;
   if (trackers.empty() || (!is_full && !has_loss)) return std::nullopt;
   if (trackers_count_losses) {
     const std::uint64_t lost = lost_by_trackers();

@@ -21,8 +21,15 @@ struct EventBuffer {
   void connect_writers() const;
   const kernel::Counter& owner() const { return *(samplers.empty() ? trackers : samplers).front(); }
 
-  // Appends the waiting records. If some of processes were lost, gives a time before the first.
-  std::optional<std::uint64_t> drain_into(std::string& records, const perfdata::EventIndex& events);
+  // Whether records are waiting. Later ones are left for the next mark.
+  bool mark() { return ring && ring->mark(); }
+  // Appends those, but for the first samples, as long as the optional `take` deals with them. If
+  // some records of processes were lost, gives a time before the first.
+  using Take = std::function<bool(kernel::Record sample)>;
+  std::optional<std::uint64_t> drain_into(std::string& records, const perfdata::EventIndex& events,
+                                          const Take& take = {});
+
+  std::uint64_t latest_time() const { return latest_time_; }  // Of all drained, if it has trackers.
 
  private:
   std::uint64_t lost_by_trackers() const;
@@ -31,6 +38,7 @@ struct EventBuffer {
   std::uint64_t last_time_ = 0;        // Of a record that was written while there was room for any.
   std::uint64_t known_losses_ = 0;     // Of the trackers,
   std::uint64_t labelled_losses_ = 0;  // and those of them that a LOST record has counted.
+  std::uint64_t latest_time_ = 0;
   bool was_full_ = false;
 };
 

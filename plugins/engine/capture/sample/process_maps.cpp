@@ -12,35 +12,72 @@ ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architect
               .paths = {.held = held}},
       rules_(catalog_, architecture) {}
 
-void ProcessMaps::play(kernel::Record record) {
+void ProcessMaps::play(kernel::Record record, std::uint64_t time) {
   // The kernel unwinds its own code.
-  if (record.type() != PERF_RECORD_KSYMBOL &&
-      (record.type() != PERF_RECORD_MMAP || record.mode() == PERF_RECORD_MISC_USER))
-    builder_.play(record, 0);
+  const std::uint32_t type = record.type();
+  if (type == PERF_RECORD_KSYMBOL ||
+      (type == PERF_RECORD_MMAP && record.mode() != PERF_RECORD_MISC_USER))
+    return;
+  const bool is_of_task = type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
+  const bool changes_process =
+      is_of_task
+          ? kernel::TaskRecord::parse(record).pid == kernel::TaskRecord::parse(record).tid
+          : type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
+                (type == PERF_RECORD_COMM && (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0);
+  if (keeps_past_ && changes_process && time != 0) {
+    const std::int32_t pid = record.body().i32();  // Each of those starts with it.
+    if (const auto* process = history_.find_process(pid)) pasts_[pid].push_back({time, *process});
+  }
+  builder_.play(record, time);
 }
 
-void ProcessMaps::enter(std::int32_t pid, std::int32_t tid, bool runs_user_code) {
-  auto& task = history_.task(pid, tid);
-  if (runs_user_code && task.process->before_exec) history_.finish_exec(task, 0);
-  process_ = task.process.get();
+void ProcessMaps::finish_exec(std::int32_t pid, std::uint64_t program_start) {
+  auto& task = history_.task(pid, pid);
+  if (task.process->before_exec && task.process->life.program_start == program_start)
+    history_.finish_exec(task, 0);
 }
 
-std::optional<model::Location> ProcessMaps::locate(std::uint64_t address) const {
-  const auto* mapping = process_->find(address);
+void ProcessMaps::keep_past_from(std::uint64_t time) {
+  keeps_past_ = true;
+  for (auto& [pid, states] : pasts_)
+    std::erase_if(states, [time](const Past& past) { return past.end <= time; });
+  std::erase_if(pasts_, [](const auto& each) { return each.second.empty(); });
+}
+
+ProcessMaps::State ProcessMaps::state_at(std::int32_t pid, std::uint64_t time) const {
+  std::uint64_t start = 0;
+  if (const auto found = pasts_.find(pid); found != pasts_.end()) {
+    for (const auto& [end, process] : found->second) {
+      if (time < end) return {&process, start, end};
+      start = std::max(start, end);
+    }
+  }
+  const auto* present = history_.find_process(pid);
+  return {present != nullptr ? present : &unknown_, start, UINT64_MAX};
+}
+
+std::optional<model::Location> CodeView::locate(std::uint64_t address) const {
+  const auto* mapping = is_in_exec_ ? process_->find(address) : process_->space.find(address);
   if (mapping == nullptr) return std::nullopt;
   return model::Location{address + mapping->bias, mapping->file, PERFHOST_MODE_USER};
 }
 
-const unwind::Rule* ProcessMaps::rule_at(std::uint64_t address) {
+const unwind::Rule* CodeView::find_rule(std::uint64_t address) {
   const auto location = locate(address);
-  return location ? &rules_.at(catalog_.intern(*location)) : nullptr;
+  if (!location) return nullptr;
+  auto& rule = by_location_[*location];
+  if (rule == nullptr && patience_ == Patience::for_files) rule = &maps_.rules().at(*location);
+  has_missed_ = has_missed_ || rule == nullptr;
+  return rule;
 }
 
-std::string_view ProcessMaps::function_at(std::uint64_t address) {
+std::string_view CodeView::function_at(std::uint64_t address) {
   const auto location = locate(address);
-  auto* binary = location ? catalog_.files[location->file].binary.get() : nullptr;
-  const auto function =
-      location && binary != nullptr ? binary->function_at(location->address) : std::nullopt;
+  auto* binary = location ? maps_.catalog().files[location->file].binary.get() : nullptr;
+  if (!location || binary == nullptr) return {};
+  if (patience_ == Patience::for_files) named_files_.insert(location->file);
+  has_missed_ = has_missed_ || !named_files_.contains(location->file);
+  const auto function = has_missed_ ? std::nullopt : binary->function_at(location->address);
   return function ? function->aliases.front().name : std::string_view();
 }
 

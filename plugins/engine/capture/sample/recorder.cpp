@@ -1,6 +1,7 @@
 #include "engine/capture/sample/recorder.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <perfhost/plugin.hpp>
@@ -13,7 +14,7 @@
 #include "engine/capture/output/provenance.hpp"
 #include "engine/capture/sample/existing_state.hpp"
 #include "engine/capture/sample/guests.hpp"
-#include "engine/capture/sample/rewrite_thread.hpp"
+#include "engine/capture/sample/round_queue.hpp"
 #include "engine/capture/sample/sampler.hpp"
 #include "engine/capture/sample/tracer.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
@@ -26,8 +27,13 @@ using kernel::Workload;
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// A rewritten round waits for the next, so twice this is what a SIGKILL can lose.
+// A record may wait for the next round, so twice this is what a SIGKILL can lose.
 constexpr auto drain_interval = 50ms;
+// The kernel wakes us for mappings and for a buffer that is half full, but not for a few samples.
+// So an idle recorder still looks, ever more seldom.
+constexpr auto longest_idle_interval = 1000ms;
+// For each part of a round: enough for a second of stack copies.
+constexpr std::size_t most_queued_bytes_a_part = 256 << 20;
 constexpr auto never = Clock::time_point::max();
 
 std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
@@ -76,14 +82,17 @@ class Recorder {
                 target_.kind == Target::Kind::system}),
         rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files())),
         files_(machine, request.files, std::move(output),
-               rewriter_ ? rewriter_->stored_events() : sampler_.events(),
-               features_of(invocation)) {
+               rewriter_ ? rewriter_->stored_events() : sampler_.events(), features_of(invocation),
+               sampler_.part_count() > 1),
+        writer_(rewriter_.get(), files_, sampler_.part_count()) {
     if (request.trace.decoder) tracer_.emplace(request.trace, sampler_, files_, warn_);
-    const auto write = [this](std::string_view records) { files_.write_round(records); };
     if (rewriter_) {
-      rewriting_.emplace(*rewriter_, write);
+      const auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * kernel::page_size();
+      queue_.emplace(writer_, std::max(2 * most_queued_bytes_a_part,
+                                       std::min(sampler_.part_count() * most_queued_bytes_a_part,
+                                                memory / 16)));
     } else if (request.write_queue_bytes != 0) {
-      rewriting_.emplace(request.write_queue_bytes, write);
+      queue_.emplace(writer_, request.write_queue_bytes);
     }
   }
 
@@ -154,15 +163,18 @@ class Recorder {
 
   void describe_existing_state(bool is_before_exec) {
     const ExistingState existing(machine_, sampler_.events());
-    round_ += existing.describe_kernel() + existing.describe_guests(guests_.mappings) +
-              existing.describe_cgroups();
-    if (rewriter_) round_ += existing.describe_kernel_symbols(rewriter_->kernel_symbols());
+    round_.tracked.records += existing.describe_kernel() +
+                              existing.describe_guests(guests_.mappings) +
+                              existing.describe_cgroups();
+    if (rewriter_)
+      round_.tracked.records += existing.describe_kernel_symbols(rewriter_->kernel_symbols());
     if (is_before_exec) {
       const auto [pid, tid] = target_.threads.front();
-      round_ += existing.describe_name(pid, tid, Workload::name_before_exec);
+      round_.tracked.records += existing.describe_name(pid, tid, Workload::name_before_exec);
     } else {
       for (const int pid : sampler_.running_processes()) {
-        round_ += existing.describe_process(pid, kernel::list_threads(machine_, pid));
+        round_.tracked.records +=
+            existing.describe_process(pid, kernel::list_threads(machine_, pid));
         settle_names();
         sampler_.drain_into(round_);
       }
@@ -172,11 +184,21 @@ class Recorder {
       switch_time_ = Clock::now() + time;
   }
 
+  // Somebody may be watching a stream, and a JIT or a hardware trace may have news of its own.
+  Clock::duration interval() {
+    const auto* jits = names_.jit_logger();
+    if (files_.is_stream() || tracer_ || (jits != nullptr && jits->follows_any()) ||
+        !sampler_.wakes_for_mappings() || round_.size() != 0)
+      return drain_interval;
+    return std::clamp<Clock::duration>((last_drain_ - last_records_) / 2, drain_interval,
+                                       longest_idle_interval);
+  }
+
   // False if it ended only for new mappings, and the samples can wait.
   bool wait() {
     const auto now = Clock::now();
     const auto until =
-        std::max(now, std::min({start_time_, switch_time_, last_drain_ + drain_interval}));
+        std::max(now, std::min({start_time_, switch_time_, last_drain_ + interval()}));
     std::array<pollfd, 2> others = {
         {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
     const bool is_due =
@@ -202,7 +224,8 @@ class Recorder {
   }
 
   void settle_names() {
-    names_.settle(std::span(round_).subspan(std::exchange(settled_, round_.size())));
+    names_.settle(std::span(round_.tracked.records)
+                      .subspan(std::exchange(settled_, round_.tracked.records.size())));
   }
 
   void log_jits(bool is_last) {
@@ -215,16 +238,19 @@ class Recorder {
   void drain() {
     last_drain_ = Clock::now();
     if (tracer_) tracer_->drain();
-    sampler_.drain_into(round_);
+    sampler_.begin_round(round_);
     settle_names();
-    log_jits(false);
-    if (rewriting_) {
-      rewriting_->submit(round_);
-    } else {
-      files_.write_round(round_);
-    }
-    round_.clear();
     settled_ = 0;
+    const bool has_tracked = round_.size() != 0;
+    sampler_.end_round(round_, queue_ && queue_->is_idle() ? writer_.start_early(round_) : nullptr);
+    log_jits(false);
+    if (has_tracked || round_.size() != 0) {
+      last_records_ = last_drain_;
+      empty_rounds_ = 0;
+    } else if (++empty_rounds_ > 2) {
+      return round_.clear();  // Two have let go of all that was held back.
+    }
+    queue_ ? queue_->submit(round_) : writer_.write(round_);
   }
 
   bool is_time_to_switch() const {
@@ -233,11 +259,11 @@ class Recorder {
   }
 
   void flush() {
-    sampler_.snapshot_into(round_);
+    sampler_.snapshot_into(round_.tracked.records);
     drain();
     // A thread that is still blocked is charged up to now.
-    if (rewriting_)
-      rewriting_->settle(
+    if (queue_)
+      queue_->settle(
           request_.sampling.off_cpu ? kernel::event_time(sampler_.events().front().attributes) : 0);
   }
 
@@ -249,7 +275,7 @@ class Recorder {
 
   // A file is read again for its names, but a pipe cannot be.
   void keep_unidentified_code() {
-    const auto sampled = files_.sink().unidentified_code().sampled();
+    const auto sampled = files_.sink().sampled_unidentified_code();
     if (sampled.empty()) return;
     has_unidentified_code_ = true;
     if (!files_.is_stream()) return;
@@ -279,12 +305,15 @@ class Recorder {
   NameKeeper names_;
   std::unique_ptr<Rewriter> rewriter_;
   RecordingFiles files_;
+  RoundWriter writer_;
   std::optional<Tracer> tracer_;
-  std::optional<RewriteThread> rewriting_;
-  std::string round_;
+  std::optional<RoundQueue> queue_;
+  Round round_;
   std::size_t settled_ = 0;  // How much of it the names have seen.
   bool has_unidentified_code_ = false;
   Clock::time_point last_drain_;
+  Clock::time_point last_records_;
+  std::uint64_t empty_rounds_ = 0;
   Clock::time_point start_time_ = never;
   Clock::time_point switch_time_ = never;
   bool is_stopped_ = false;

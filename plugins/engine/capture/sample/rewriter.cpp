@@ -15,7 +15,8 @@ Rewriter::Rewriter(const kernel::Machine& machine, std::vector<events::Event> ev
                    const RewriteSettings& settings)
     : events_(std::move(events)), settings_(settings) {
   for (const auto& event : events_) index_.add(event);
-  if (unwinds_any(events_)) chains_.emplace(machine, events_, settings.held_files);
+  if (unwinds_any(events_))
+    unwinding_ = std::make_unique<Unwinding>(machine, events_, settings.held_files);
   if (settings.blocking_event)
     blocked_.emplace(events_.front().attributes, events_.front().ids.at(0));
 }
@@ -39,24 +40,18 @@ std::vector<events::Event> Rewriter::stored_events() const {
   return stored;
 }
 
-std::uint64_t Rewriter::time_of(kernel::Record record) const {
-  const std::uint32_t event = index_.event_of(record);
-  if (event == perfdata::EventIndex::unknown) return 0;
-  const auto& layout = index_.layout(event);
-  return record.type() == PERF_RECORD_SAMPLE ? layout.time(record) : layout.trailer_time(record);
-}
-
 void Rewriter::play(kernel::Record record, std::uint64_t time, std::string& out) {
   const std::uint32_t type = record.type();
   if (type == PERF_RECORD_SAMPLE) {
-    const std::uint32_t event = index_.event_of(record);
-    if (!blocked_ || event != settings_.blocking_event) return add_sample(record, event, out);
-    auto& blocked = *blocked_;
-    std::string sample;
-    add_sample(record, event, sample);
-    return blocked.hold(std::move(sample));
+    if (!own_) own_ = std::make_unique<Worker>(*this);
+    const bool is_held = blocked_ && index_.event_of(record) == settings_.blocking_event;
+    std::string held;
+    own_->add(record, Patience::for_files, is_held ? held : out);
+    own_->settle();
+    if (blocked_ && is_held) blocked_->hold(std::move(held));
+    return;
   }
-  if (chains_) chains_->play(record);
+  if (unwinding_) unwinding_->maps.play(record, time);
   if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
     if (blocked_) blocked_->play_switch(record, time, out);
     if (!settings_.keeps_switches) return;
@@ -66,12 +61,23 @@ void Rewriter::play(kernel::Record record, std::uint64_t time, std::string& out)
   out.append(record.data(), record.size());
 }
 
-void Rewriter::add_sample(kernel::Record sample, std::uint32_t event, std::string& out) {
-  if (chains_ && event < events_.size() && is_unwound_live(events_[event].attributes)) {
-    chains_->rewrite(sample, event, index_.layout(event), out);
-  } else {
-    out.append(sample.data(), sample.size());
+void Rewriter::keep_past_from(std::uint64_t time) {
+  if (unwinding_) unwinding_->maps.keep_past_from(time);
+}
+
+Rewriter::Worker::Worker(Rewriter& rewriter) : rewriter_(rewriter) {
+  if (const auto& shared = rewriter.unwinding_) chains_.emplace(shared->limits, shared->maps);
+}
+
+bool Rewriter::Worker::add(kernel::Record record, Patience patience, std::string& out) {
+  const auto& events = rewriter_.events_;
+  const std::uint32_t event =
+      record.type() == PERF_RECORD_SAMPLE ? rewriter_.index_.event_of(record) : no_id;
+  if (chains_ && event < events.size() && is_unwound_live(events[event].attributes)) {
+    return chains_->rewrite(record, event, rewriter_.index_.layout(event), patience, out);
   }
+  out.append(record.data(), record.size());
+  return true;
 }
 
 void Rewriter::settle(std::uint64_t now, std::string& out) {

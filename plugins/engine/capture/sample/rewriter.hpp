@@ -12,32 +12,59 @@ struct RewriteSettings {
   const symbols::HeldFiles* held_files = nullptr;
 };
 
-// Turns what the kernel wrote, in time order, into what the recording holds.
+// Turns what the kernel wrote into what the recording holds.
 class Rewriter {
  public:
   Rewriter(const kernel::Machine& machine, std::vector<events::Event> events,
            const RewriteSettings& settings);
 
   static bool is_needed(std::span<const events::Event> events, const RewriteSettings& settings);
+
   std::vector<events::Event> stored_events() const;
   std::vector<std::string> kernel_symbols() const {
-    return chains_ ? chains_->marks() : std::vector<std::string>();
+    return unwinding_ ? unwinding_->limits.marks() : std::vector<std::string>();
   }
+  const perfdata::EventIndex& index() const { return index_; }
 
-  std::uint64_t time_of(kernel::Record record) const;
+  // Takes records in time order.
   void play(kernel::Record record, std::uint64_t time, std::string& out);
-
   // Writes out what is held back, as at the end of a file.
   void settle(std::uint64_t now, std::string& out);
 
+  // The parts of a round need no order. Each has a worker, which is used between
+  // plays, and settled before the next. They can look back to the time last given here.
+  void keep_past_from(std::uint64_t time);
+  class Worker {
+   public:
+    explicit Worker(Rewriter& rewriter);
+
+    // False if that needs more patience.
+    bool add(kernel::Record record, Patience patience, std::string& out);
+    void settle() {
+      if (chains_) chains_->settle();
+    }
+
+   private:
+    const Rewriter& rewriter_;
+    std::optional<ChainMaker> chains_;
+  };
+
  private:
-  void add_sample(kernel::Record sample, std::uint32_t event, std::string& out);
+  struct Unwinding {
+    Unwinding(const kernel::Machine& machine, std::span<const events::Event> events,
+              const symbols::HeldFiles* held)
+        : limits(machine, events), maps(machine, own_architecture(), held) {}
+
+    ChainLimits limits;
+    ProcessMaps maps;
+  };
 
   std::vector<events::Event> events_;
   RewriteSettings settings_;
   perfdata::EventIndex index_;
-  std::optional<ChainMaker> chains_;
+  std::unique_ptr<Unwinding> unwinding_;
   std::optional<BlockedTime> blocked_;
+  std::unique_ptr<Worker> own_;  // For the samples that are played.
 };
 
 }  // namespace perfhost::capture

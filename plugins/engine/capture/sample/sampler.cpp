@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <perfhost/plugin.hpp>
 #include <system_error>
+#include <utility>
 
 #include "engine/capture/open/refusal.hpp"
 
@@ -66,6 +67,7 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   }
   index_counters(target.threads.size() != listed_first);
   map_buffers(machine, request);
+  group_buffers(request.off_cpu || request.is_read_in_order);
   processes_ = std::make_unique<TrackedProcesses>(machine, target);
 }
 
@@ -235,18 +237,50 @@ void Sampler::adopt_tracking(std::span<char> records) {
   }
 }
 
-void Sampler::drain(std::string& records, bool tracking_only) {
+// A blocked thread's sample is settled by a later switch, so off-CPU time needs one order too.
+void Sampler::group_buffers(bool is_in_one_order) {
+  const auto is_shared = [](const auto& each) {
+    return each.first.first == Use::samples && !each.second.trackers.empty();
+  };
+  is_in_one_order = is_in_one_order || std::ranges::any_of(buffers_, is_shared);
+  std::vector<EventBuffer*> of_samples;
+  for (auto& [key, buffer] : buffers_) {
+    if (key.first == Use::overwritten) continue;
+    if (key.first == Use::tracking) ++tracking_count_;
+    (key.first == Use::tracking || is_in_one_order ? tracked_ : of_samples).push_back(&buffer);
+  }
+  groups_ = std::make_unique<RingGroups>(of_samples, index_, duplicates_);
+}
+
+void Sampler::drain_tracked(std::span<EventBuffer* const> buffers, std::string& records) {
   const std::size_t start = records.size();
   std::optional<std::uint64_t> gap;
-  for (auto& [key, buffer] : buffers_) {
-    if (key.first == Use::overwritten || (tracking_only && key.first != Use::tracking)) break;
+  for (auto* buffer : buffers) {
+    if (!buffer->mark()) continue;
     const std::size_t before = records.size();
-    if (const auto since = buffer.drain_into(records, index_))
+    if (const auto since = buffer->drain_into(records, index_))
       gap = std::min(gap.value_or(*since), *since);
-    if (!buffer.trackers.empty()) adopt_tracking(std::span(records).subspan(before));
+    if (!buffer->trackers.empty()) adopt_tracking(std::span(records).subspan(before));
   }
   if (duplicates_.is_on()) duplicates_.remove_duplicates(records, start);
   if (gap) records += processes_->describe_gap(events_, *gap);
+}
+
+void Sampler::drain_tracking_into(Round& round) {
+  drain_tracked(std::span(tracked_).first(tracking_count_), round.tracked.records);
+}
+
+void Sampler::begin_round(Round& round) {
+  groups_->mark();
+  // Exits count a round late, since the thread's last samples may be among those just marked.
+  groups_->note_exits(std::exchange(last_tracked_, {}));
+  drain_tracked(tracked_, round.tracked.records);
+  if (groups_->size() == 0) return;
+  // A record in one buffer may follow from one that had not yet been written to another.
+  for (const auto* buffer : tracked_)
+    round.settled_time = std::max(round.settled_time, buffer->latest_time());
+  drain_tracked(tracked_, round.tracked.records);
+  if (duplicates_.is_on()) last_tracked_ = round.tracked.records;
 }
 
 void Sampler::snapshot_into(std::string& records) {

@@ -8,6 +8,8 @@
 #include "engine/capture/open/event_opener.hpp"
 #include "engine/capture/sample/duplicate_filter.hpp"
 #include "engine/capture/sample/event_buffer.hpp"
+#include "engine/capture/sample/ring_groups.hpp"
+#include "engine/capture/sample/round.hpp"
 #include "engine/capture/sample/sampling_plan.hpp"
 #include "engine/capture/sample/tracked_processes.hpp"
 #include "engine/perfdata/event_index.hpp"
@@ -28,6 +30,7 @@ class Sampler {
   // As the kernel took them, which may be less than was asked for.
   const std::vector<events::EventRequest>& requests() const { return requests_; }
   const std::vector<events::Event>& events() const { return events_; }  // As a recording has them.
+  const perfdata::EventIndex& index() const { return index_; }
   std::vector<int> running_processes() { return processes_->running(); }
 
   // One of an event's counters, and the ring that it writes to.
@@ -49,16 +52,28 @@ class Sampler {
   bool wait(std::span<pollfd> others, std::chrono::milliseconds timeout);
   bool has_live_threads() const { return !watched_.empty(); }
 
-  void drain_into(std::string& records) { drain(records, false); }
-  // Leaves the buffers that hold only samples.
-  void drain_tracking_into(std::string& records) { drain(records, true); }
+  bool wakes_for_mappings() const { return !eager_descriptors_.empty(); }
+
+  // How many parts a round has.
+
+  std::size_t part_count() const { return groups_->size(); }
+  // A round is drained in two steps: what is tracked, and then the parts.
+  void begin_round(Round& round);
+  void end_round(Round& round, const RingGroups::Shortcut& shortcut = {}) {
+    groups_->drain_into(round, shortcut);
+  }
+  void drain_into(Round& round) {
+    begin_round(round);
+    end_round(round);
+  }
+  // Only the buffers that hold no samples.
+  void drain_tracking_into(Round& round);
   // What the overwritten buffers have gained since the last time.
   void snapshot_into(std::string& records);
   // 0 where the kernel does not count them: before Linux 6.0.
   Losses losses() const;
 
  private:
-  // In the order of draining.
   enum class Use : std::uint8_t { tracking, samples, overwritten };
 
   void open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target);
@@ -66,7 +81,8 @@ class Sampler {
   void index_counters(bool may_sample_twice);
   void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
   bool try_buffers(std::size_t pages, std::size_t tracking_pages);
-  void drain(std::string& records, bool tracking_only);
+  void group_buffers(bool is_in_one_order);
+  void drain_tracked(std::span<EventBuffer* const> buffers, std::string& records);
   void adopt_tracking(std::span<char> records);
   std::size_t sampled_count() const { return requests_.size() - 1; }
 
@@ -81,6 +97,10 @@ class Sampler {
   std::vector<pollfd> watched_;
   std::set<int> eager_descriptors_;  // Those of them that wake for mappings.
   DuplicateFilter duplicates_;
+  std::vector<EventBuffer*> tracked_;  // Those for tracking alone come first.
+  std::size_t tracking_count_ = 0;
+  std::string last_tracked_;  // Only while samples may come twice.
+  std::unique_ptr<RingGroups> groups_;
   std::unique_ptr<TrackedProcesses> processes_;
 };
 

@@ -213,9 +213,9 @@ void track_processes(perf_event_attr& attributes, const SamplingRequest& request
   attributes.context_switch = request.content.switches || request.off_cpu;
   attributes.namespaces = request.content.namespaces;
   attributes.cgroup = (request.content.fields & PERF_SAMPLE_CGROUP) != 0;
-  // About what starting a program writes. Switches are far too many to wake for.
+  // Less than any mapping's record. Switches are far too many to wake for.
   attributes.watermark = request.wakes_for_mappings && !attributes.context_switch;
-  attributes.wakeup_watermark = attributes.watermark ? 512 : 0;
+  attributes.wakeup_watermark = attributes.watermark ? 80 : 0;
 }
 
 // Its records must pass for the other's.

@@ -11,10 +11,10 @@ constexpr std::chrono::milliseconds drain_interval(50);
 // If nobody takes them, the buffers are left to fill, and the kernel counts what is lost.
 constexpr std::size_t most_waiting_bytes = 128 << 20;
 
-// Events that a Rewriter leaves alone. Unwinding keeps tables of files, so it is for LiveSamples.
-std::vector<events::Event> not_to_be_unwound(std::vector<events::Event> events) {
-  for (auto& event : events) event.attributes.exclude_callchain_user = 1;
-  return events;
+// Unwinding keeps tables of files, so it is left to the reader.
+SamplingRequest in_order(SamplingRequest request) {
+  request.is_read_in_order = true;
+  return request;
 }
 
 }  // namespace
@@ -23,12 +23,8 @@ SamplingThread::SamplingThread(const kernel::Machine& machine, const SamplingReq
                                Target target, const Warn& warn)
     : machine_(machine),
       target_(std::move(target)),
-      sampler_(machine, request, target_, warn),
-      unchanging_(machine, not_to_be_unwound(sampler_.events()), {.keeps_switches = true}),
-      ordering_(unchanging_, [this](std::string_view records) {
-        const std::scoped_lock lock(mutex_);
-        drained_.records += records;
-      }) {
+      sampler_(machine, in_order(request), target_, warn),
+      order_(sampler_.index()) {
   sampler_.start();
   thread_ = start_thread([this](const std::stop_token& stop) { run(stop); });
 }
@@ -38,11 +34,10 @@ void SamplingThread::run(const std::stop_token& stop) {
   try {
     while (!stop.stop_requested() && sampler_.has_live_threads()) {
       sampler_.wait({}, drain_interval);
-      drain();
+      drain(false);
     }
     sampler_.stop();
-    drain();
-    ordering_.settle(0);
+    drain(true);
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
@@ -51,12 +46,16 @@ void SamplingThread::run(const std::stop_token& stop) {
   drained_.is_last = true;
 }
 
-void SamplingThread::drain() {
+void SamplingThread::drain(bool is_last) {
   std::unique_lock lock(mutex_);
-  if (drained_.records.size() > most_waiting_bytes) return;
+  const bool has_room = drained_.records.size() <= most_waiting_bytes;
   lock.unlock();
+  if (!has_room && !is_last) return;
   sampler_.drain_into(round_);
-  ordering_.submit(round_);
+  const auto released = order_.release(round_.tracked.records, is_last ? UINT64_MAX : 0);
+  lock.lock();
+  for (const auto& [time, bytes] : released)
+    drained_.records.append(bytes, kernel::Record(bytes, kernel::ByteOrder::native).size());
 }
 
 SamplingThread::Drained SamplingThread::take() {

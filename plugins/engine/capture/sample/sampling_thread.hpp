@@ -1,7 +1,10 @@
 #pragma once
 
-#include "engine/capture/sample/rewrite_thread.hpp"
+#include <mutex>
+
+#include "engine/base/executor.hpp"
 #include "engine/capture/sample/sampler.hpp"
+#include "engine/capture/sample/time_order.hpp"
 
 namespace perfhost::capture {
 
@@ -28,19 +31,18 @@ class SamplingThread {
 
  private:
   void run(const std::stop_token& stop);
-  void drain();
+  void drain(bool is_last);
 
   const kernel::Machine& machine_;
   Target target_;
   Sampler sampler_;
-  std::string round_;
+  Round round_;
+  TimeOrder order_;
 
   std::mutex mutex_;
   Drained drained_;
   std::exception_ptr failure_;
 
-  Rewriter unchanging_;
-  RewriteThread ordering_;
   std::jthread thread_;
 };
 

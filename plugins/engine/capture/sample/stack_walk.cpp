@@ -12,13 +12,13 @@ constexpr std::size_t most_frames = 7000;
 
 class Walk {
  public:
-  Walk(ProcessMaps& maps, const WalkInput& input, std::vector<std::uint64_t>& addresses)
-      : maps_(maps), input_(input), addresses_(addresses) {}
+  Walk(CodeView& code, const WalkInput& input, std::vector<std::uint64_t>& addresses)
+      : code_(code), input_(input), addresses_(addresses) {}
 
   std::optional<Cut> run(unwind::Cursor cursor) {
     const auto first = cursor;
     for (;;) {
-      const auto* rule = maps_.rule_at(cursor.instruction());
+      const auto* rule = code_.rule_at(cursor.instruction());
       if (rule == nullptr && !addresses_.empty()) return Cut::no_rules;
       // A reader steps back one byte from each return address. A signal's trampoline was not
       // called, so its own first byte is the place.
@@ -50,7 +50,7 @@ class Walk {
     const std::size_t first = depth.value_or(chain.size()) + 1;
     std::size_t next = first;
     for (; next < chain.size() && rule->keeps_frame_pointer; ++next) {
-      rule = maps_.rule_at(chain[next] - 1);
+      rule = code_.rule_at(chain[next] - 1);
       if (rule == nullptr) return Cut::no_rules;
       addresses_.push_back(chain[next]);
     }
@@ -65,26 +65,26 @@ class Walk {
   bool is_at_start_of_thread() const {
     const auto name_of = [&](std::size_t from_end) {
       return addresses_.size() > from_end
-                 ? maps_.function_at(addresses_.rbegin()[static_cast<std::ptrdiff_t>(from_end)] - 1)
+                 ? code_.function_at(addresses_.rbegin()[static_cast<std::ptrdiff_t>(from_end)] - 1)
                  : "";
     };
     return name_of(1) == "main" || name_of(0) == "start_thread" ||
            name_of(0).starts_with("__libc_start");
   }
 
-  ProcessMaps& maps_;
+  CodeView& code_;
   const WalkInput& input_;
   std::vector<std::uint64_t>& addresses_;
 };
 
 }  // namespace
 
-void walk_user_stack(ProcessMaps& maps, const WalkInput& input, UserStack& stack) {
+void walk_user_stack(CodeView& code, const WalkInput& input, UserStack& stack) {
   stack.addresses.clear();
   const auto cursor = unwind::Cursor::start(input.architecture, input.register_mask, input.sample,
-                                            kernel::ByteOrder::native, maps.last_start());
+                                            kernel::ByteOrder::native, code.last_start());
   if (cursor && input.sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64) {
-    stack.cut = Walk(maps, input, stack.addresses).run(*cursor);
+    stack.cut = Walk(code, input, stack.addresses).run(*cursor);
     return;
   }
   // A 32-bit process has its frame pointers alone, and a kernel thread has nothing.

@@ -23,6 +23,6 @@ struct WalkInput {
 
 // Unwinds the stack copy by call frame information. Where the copy ends, it goes on along the
 // kernel's chain of frame pointers, but only through functions that are known to keep one.
-void walk_user_stack(ProcessMaps& maps, const WalkInput& input, UserStack& stack);
+void walk_user_stack(CodeView& code, const WalkInput& input, UserStack& stack);
 
 }  // namespace perfhost::capture

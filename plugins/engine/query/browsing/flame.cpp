@@ -20,7 +20,8 @@ std::unique_ptr<Grouped> group_stacks(Scene scene, bool is_inverted) {
 
 }  // namespace
 
-Flame::Flame(const Scene& scene, bool is_inverted) : grouped_(group_stacks(scene, is_inverted)) {
+Flame::Flame(const Scene& scene, bool is_inverted)
+    : grouped_(group_stacks(scene, is_inverted)), splitter_(grouped_->rows().paths()) {
   const auto& rows = grouped_->rows();
   for (std::uint32_t index = 0; index < rows.all().size(); ++index) {
     const auto& row = rows.all()[index];
@@ -47,8 +48,8 @@ Flame::Frame Flame::make_frame(grouping::FrameName name, Frame& parent) const {
 
 std::vector<Flame::Frame>& Flame::children_of(Frame& frame) {
   if (frame.unread.empty()) return frame.children;
-  for (auto& [name, weight, chains] :
-       grouped_->rows().paths().split(std::exchange(frame.unread, {}))) {
+  auto fork = splitter_.split(std::exchange(frame.unread, {}), [](const Weight&) { return 0; });
+  for (auto& [name, weight, chains] : fork.branches) {
     auto& child = frame.children.emplace_back(make_frame(name, frame));
     child.weight = weight;
     child.unread = std::move(chains);

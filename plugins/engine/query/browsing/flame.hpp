@@ -52,6 +52,7 @@ class Flame {
   Frame make_frame(grouping::FrameName name, Frame& parent) const;
 
   std::unique_ptr<Grouped> grouped_;
+  grouping::Paths::Splitter splitter_;
   std::vector<grouping::Chains> all_;
   std::uint64_t whole_ = 0;
   Frame root_{"all"};

@@ -50,10 +50,11 @@ void Sheet::add_rows() {
     std::string identity;
     for (const auto* column : key_columns) identity.append(cell(row, *column)).append("\n");
     const std::uint32_t summed = rows_->origins[row].chain_row;
-    add_node({.row = row,
-              .parent = table_.parent(row),
-              .has_unread_chains = summed != no_id && !grouped_->rows().chains_of(summed).empty()},
-             identity);
+    add_node(
+        {.row = row,
+         .parent = table_.parent(row),
+         .has_unread_chains = summed != no_id && grouped_->rows().all()[summed].longest_chain != 0},
+        identity);
   }
 }
 
@@ -79,7 +80,8 @@ void Sheet::add_chains(std::uint32_t row) {
     style.threshold = std::min(style.threshold, share_of(row) / 10);
   TableBuilder owner;
   grouping::ChainTable chains(owner, grouped_->rows(), style, rows_->whole.period);
-  chains.add_row(rows_->origins[row].chain_row);
+  chains.add_rows(std::array{rows_->origins[row].chain_row},
+                  grouped_->recording().source().executor());
   const auto frames = owner.chains->build();
   const auto& values = frames.columns()[1];
 

@@ -32,34 +32,33 @@ ChainTable::ChainTable(TableBuilder& owner, const Rows& rows, const ChainStyle& 
   owner.chain_offsets = {0};
 }
 
-bool ChainTable::is_shown(std::uint64_t period, std::uint64_t whole) const {
-  return period >= static_cast<std::uint64_t>(static_cast<double>(whole) * style_.threshold / 100);
+std::uint64_t ChainTable::least_shown(std::uint64_t whole) const {
+  return static_cast<std::uint64_t>(static_cast<double>(whole) * style_.threshold / 100);
 }
 
-void ChainTable::add_row(std::uint32_t row) {
-  const Weight weight = row != no_id ? rows_.all()[row].total : Weight{};
-  if (weight.samples != 0 &&
-      (style_.shape == Shape::fractal || is_shown(weight.period, event_period_))) {
-    const auto& chains = rows_.chains_of(row);
-    if (owner_.chain_layout == PERFHOST_CHAINS_GRAPH) {
-      add_tree(chains, weight);
-    } else {
-      add_whole_chains(chains);
-    }
+void ChainTable::add_rows(std::span<const std::uint32_t> rows, Executor& executor) {
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const Weight weight = rows[index] != no_id ? rows_.all()[rows[index]].total : Weight{};
+    if (weight.samples != 0 &&
+        (style_.shape == Shape::fractal || weight.period >= least_shown(event_period_)))
+      shown.push_back(index);
   }
-  owner_.chain_offsets.push_back(static_cast<std::uint32_t>(functions_.size()));
-}
-
-// The heaviest first.
-std::vector<ChainTable::Branch> ChainTable::split(std::span<const Chains> chains) {
-  auto branches = rows_.paths().split(chains);
-  std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
-    return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
+  std::vector<Frames> frames(shown.size());
+  PerThread<Paths::Splitter> splitters(executor);
+  executor.for_each_index(shown.size(), [&](std::size_t index) {
+    const std::uint32_t row = rows[shown[index]];
+    frames[index] = owner_.chain_layout == PERFHOST_CHAINS_GRAPH
+                        ? tree_of(row, splitters.own(rows_.paths()))
+                        : whole_chains_of(row);
   });
-  return branches;
+  for (std::size_t index = 0, next = 0; index < rows.size(); ++index) {
+    if (next < shown.size() && shown[next] == index) add_frames(std::exchange(frames[next++], {}));
+    owner_.chain_offsets.push_back(static_cast<std::uint32_t>(functions_.size()));
+  }
 }
 
-void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weight) {
+ChainTable::Frames ChainTable::tree_of(std::uint32_t row, Paths::Splitter& splitter) const {
   struct Pending {
     Branch branch;  // With name no_id, it stands for all that the threshold hid.
     Parent parent;
@@ -67,40 +66,43 @@ void ChainTable::add_tree(std::span<const Chains> chains, const Weight& row_weig
   };
   std::vector<Pending> pending;
   const auto push_branches = [&](std::span<const Chains> below, const Parent& parent) {
-    auto branches = split(below);
-    Weight all;
-    for (const auto& branch : branches) all += branch.weight;
     const bool is_relative = style_.shape == Shape::fractal;
+    const auto whole_of = [&](const Weight& all) {
+      return !is_relative ? event_period_ : parent.is_trunk ? parent.weight.period : all.period;
+    };
+    auto [all, branches] =
+        splitter.split(below, [&](const Weight& sum) { return least_shown(whole_of(sum)); });
     if (parent.is_trunk) all = parent.weight;
-    const std::uint64_t whole = is_relative ? all.period : event_period_;
-    std::erase_if(branches,
-                  [&](const Branch& each) { return !is_shown(each.weight.period, whole); });
-    if (style_.most_branches != 0 && branches.size() > style_.most_branches) {
+    std::ranges::sort(branches, [](const Branch& a, const Branch& b) {
+      return std::tie(b.weight.period, a.name) < std::tie(a.weight.period, b.name);
+    });
+    if (style_.most_branches != 0 && branches.size() > style_.most_branches)
       branches.resize(style_.most_branches);
-    }
     Weight shown;
     for (const auto& branch : branches) shown += branch.weight;
     if (is_relative && !branches.empty() && shown.period != all.period) {
       branches.push_back({no_id, {all.period - shown.period, all.samples - shown.samples}});
     }
-    std::for_each(branches.rbegin(), branches.rend(),
-                  [&](Branch& branch) { pending.push_back({std::move(branch), parent, whole}); });
+    for (auto& branch : std::views::reverse(branches))
+      pending.push_back({std::move(branch), parent, whole_of(all)});
   };
-
-  push_branches(chains, {PERFHOST_NO_ROW, row_weight, true});
+  Frames frames;
+  push_branches(rows_.chains_of(row), {PERFHOST_NO_ROW, rows_.all()[row].total, true});
   while (!pending.empty()) {
     const auto [branch, parent, whole] = std::move(pending.back());
     pending.pop_back();
-    const std::uint32_t frame = add_frame(branch.name, parent, branch.weight, whole);
-    push_branches(branch.chains,
-                  {frame, branch.weight, parent.is_trunk && table_.continues_parent.back() != 0});
+    const bool continues = branch.weight.samples == parent.weight.samples;
+    frames.push_back({branch.name, parent.frame, branch.weight, whole, continues});
+    push_branches(branch.chains, {static_cast<std::uint32_t>(frames.size() - 1), branch.weight,
+                                  parent.is_trunk && continues});
   }
+  return frames;
 }
 
-void ChainTable::add_whole_chains(std::span<const Chains> chains) {
+ChainTable::Frames ChainTable::whole_chains_of(std::uint32_t row) const {
   const auto& paths = rows_.paths();
   std::map<std::vector<FrameName>, Weight> weights;
-  for (const auto& [first, end, depth] : chains) {
+  for (const auto& [first, end, depth] : rows_.chains_of(row)) {
     for (std::uint32_t path = first; path != end; ++path) {
       std::vector<FrameName> names;
       for (const auto frame : paths.frames(path).subspan(depth)) names.push_back(paths.name(frame));
@@ -111,31 +113,33 @@ void ChainTable::add_whole_chains(std::span<const Chains> chains) {
                                                                       weights.end());
   std::ranges::stable_sort(distinct, std::greater{},
                            [](const auto& chain) { return chain.second.period; });
-  if (style_.most_branches != 0 && distinct.size() > style_.most_branches) {
+  if (style_.most_branches != 0 && distinct.size() > style_.most_branches)
     distinct.resize(style_.most_branches);
-  }
+  Frames frames;
   for (const auto& [names, weight] : distinct) {
-    if (!is_shown(weight.period, event_period_)) break;
-    Parent parent{PERFHOST_NO_ROW};
-    for (const auto name : names) {
-      parent = {add_frame(name, parent, weight, event_period_), weight};
+    if (weight.period < least_shown(event_period_)) break;
+    for (std::uint32_t parent = PERFHOST_NO_ROW; const auto name : names) {
+      frames.push_back({name, parent, weight, event_period_, parent != PERFHOST_NO_ROW});
+      parent = static_cast<std::uint32_t>(frames.size() - 1);
     }
   }
+  return frames;
 }
 
-std::uint32_t ChainTable::add_frame(FrameName name, const Parent& parent, const Weight& weight,
-                                    std::uint64_t whole) {
-  names_.push_back(name);
-  functions_.add_borrowed_text(name == no_id ? "[...]" : text_of(name));
-  if (style_.value == Value::percent) {
-    values_.add_percent(percent_of(weight.period, whole));
-  } else {
-    values_.add_integer(
-        rows_.rounded(style_.value == Value::period ? weight.period : weight.samples));
+void ChainTable::add_frames(const Frames& frames) {
+  const auto first = static_cast<std::uint32_t>(names_.size());
+  for (const auto& [name, parent, weight, whole, continues_parent] : frames) {
+    names_.push_back(name);
+    functions_.add_borrowed_text(name == no_id ? "[...]" : text_of(name));
+    if (style_.value == Value::percent) {
+      values_.add_percent(percent_of(weight.period, whole));
+    } else {
+      values_.add_integer(
+          rows_.rounded(style_.value == Value::period ? weight.period : weight.samples));
+    }
+    table_.parents.push_back(parent != PERFHOST_NO_ROW ? first + parent : parent);
+    table_.continues_parent.push_back(continues_parent ? 1 : 0);
   }
-  table_.parents.push_back(parent.frame);
-  table_.continues_parent.push_back(weight.samples == parent.weight.samples ? 1 : 0);
-  return static_cast<std::uint32_t>(table_.parents.size() - 1);
 }
 
 std::string_view ChainTable::text_of(FrameName name) {

@@ -2,6 +2,7 @@
 
 #include <perfhost/table_builder.hpp>
 
+#include "engine/base/executor.hpp"
 #include "engine/query/grouping/chain_style.hpp"
 #include "engine/query/grouping/rows.hpp"
 
@@ -18,8 +19,8 @@ class ChainTable {
   ChainTable(TableBuilder& owner, const Rows& rows, const ChainStyle& style,
              std::uint64_t event_period);
 
-  // Call for each row of the owner, in order. no_id stands for one without chains.
-  void add_row(std::uint32_t row);
+  // Those of the owner, in order. no_id stands for one without chains.
+  void add_rows(std::span<const std::uint32_t> rows, Executor& executor);
 
   // no_id for the frame that stands for what the threshold hid.
   FrameName name_of(std::uint32_t frame) const { return names_[frame]; }
@@ -33,12 +34,19 @@ class ChainTable {
     bool is_trunk;  // Nothing has branched between the row and here.
   };
 
-  void add_tree(std::span<const Chains> chains, const Weight& row_weight);
-  std::vector<Branch> split(std::span<const Chains> chains);
-  void add_whole_chains(std::span<const Chains> chains);
-  std::uint32_t add_frame(FrameName name, const Parent& parent, const Weight& weight,
-                          std::uint64_t whole);
-  bool is_shown(std::uint64_t period, std::uint64_t whole) const;
+  struct Frame {
+    FrameName name;
+    std::uint32_t parent;  // Among those of its row.
+    Weight weight;
+    std::uint64_t whole;
+    bool continues_parent;
+  };
+  using Frames = std::vector<Frame>;
+
+  Frames tree_of(std::uint32_t row, Paths::Splitter& splitter) const;
+  Frames whole_chains_of(std::uint32_t row) const;
+  void add_frames(const Frames& frames);
+  std::uint64_t least_shown(std::uint64_t whole) const;
   std::string_view text_of(FrameName name);
 
   TableBuilder& owner_;

@@ -1,40 +1,93 @@
 #include "engine/query/grouping/key_cells.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
-#include <numeric>
+#include <array>
+
+#include "engine/base/parallel_sort.hpp"
 
 namespace perfhost::grouping {
 
-KeyCells::KeyCells(KeySet& keys, std::size_t key, std::span<const KeyValues> rows)
+namespace {
+
+constexpr std::size_t cells_a_page = 1024;
+
+}  // namespace
+
+KeyCells::KeyCells(KeySet& keys, std::size_t key, std::span<const KeyValues> rows,
+                   Executor& executor)
     : key_(keys[key]) {
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> indexes;
-  for (const auto& row : rows) {
-    const std::uint64_t value = keys.value(key, row.context, row.place);
-    const auto [entry, is_new] =
-        indexes.try_emplace(value, static_cast<std::uint32_t>(cells_.size()));
-    if (is_new) cells_.push_back({value, key_.describe(value)});
-    rank_of_row_.push_back(entry->second);
+  std::vector<std::uint64_t> values(rows.size());
+  executor.for_each_range(rows.size(), 1 << 14, [&](std::size_t row, std::size_t end) {
+    for (; row < end; ++row) values[row] = keys.value(key, rows[row].context, rows[row].place);
+  });
+  Tuples numbers;
+  rank_of_row_.reserve(rows.size());
+  for (const std::uint64_t value : values) {
+    rank_of_row_.push_back(numbers.extend(Tuples::empty, value) - 1);
+    if (rank_of_row_.back() == cells_.size()) cells_.push_back({value});
   }
-  put_in_order();
+  pages_.resize((cells_.size() + cells_a_page - 1) / cells_a_page);
+  if (key_.is_concurrent()) {
+    executor.for_each_index(pages_.size(), [this](std::size_t page) { describe_page(page); });
+  } else {
+    for (std::size_t page = 0; page < pages_.size(); ++page) describe_page(page);
+  }
+  put_in_order(executor);
+}
+
+void KeyCells::describe_page(std::size_t page) {
+  const auto rest = std::span(cells_).subspan(page * cells_a_page);
+  const auto size_of = [](std::string_view text) {
+    return static_cast<std::uint32_t>(text.size());
+  };
+  std::string texts;
+  for (auto& cell : rest.first(std::min(rest.size(), cells_a_page))) {
+    const auto [text, label] = key_.describe(cell.value);
+    cell = {cell.value, static_cast<std::uint32_t>(page), size_of(texts), size_of(text),
+            size_of(label)};
+    texts.append(text).append(label);
+  }
+  pages_[page].assign(texts);
 }
 
 // Sorting the rows then reads one small array, and no cell.
-void KeyCells::put_in_order() {
-  const auto type = key_.column_type();
-  const std::uint64_t sign = type == PERFHOST_COLUMN_SIGNED ? std::uint64_t{1} << 63 : 0;
-  std::vector<std::uint32_t> sorted(cells_.size());
-  std::iota(sorted.begin(), sorted.end(), 0);
-  std::ranges::stable_sort(sorted, [&](std::uint32_t a, std::uint32_t b) {
-    if (key_.descends()) std::swap(a, b);
-    return type == PERFHOST_COLUMN_TEXT ? cells_[a].text.text < cells_[b].text.text
-                                        : (cells_[a].value ^ sign) < (cells_[b].value ^ sign);
-  });
+void KeyCells::put_in_order(Executor& executor) {
+  struct Entry {
+    std::array<std::uint64_t, 3> start;  // Of its text, which mostly decides. Or its number.
+    std::uint32_t cell;
+  };
+  const auto text_of = [this](std::uint32_t cell) {
+    return std::string_view(pages_[cells_[cell].page])
+        .substr(cells_[cell].start, cells_[cell].text_size);
+  };
+  const bool is_text = key_.column_type() == PERFHOST_COLUMN_TEXT;
+  const std::uint64_t sign =
+      key_.column_type() == PERFHOST_COLUMN_SIGNED ? std::uint64_t{1} << 63 : 0;
+  std::vector<Entry> sorted(cells_.size());
+  for (std::uint32_t cell = 0; auto& entry : sorted) {
+    entry = {{is_text ? 0 : cells_[cell].value ^ sign}, cell};
+    if (is_text) {
+      text_of(cell).copy(reinterpret_cast<char*>(entry.start.data()), sizeof(entry.start));
+      for (auto& word : entry.start) word = be64toh(word);
+    }
+    ++cell;
+  }
+  const auto is_lower = [&](const Entry& a, const Entry& b) {
+    const auto order = a.start <=> b.start;
+    return std::is_eq(order) && is_text ? text_of(a.cell) < text_of(b.cell) : std::is_lt(order);
+  };
+  sort_in_parallel(executor, sorted,
+                   [&, descends = key_.descends()](const Entry& a, const Entry& b) {
+                     return descends ? is_lower(b, a) : is_lower(a, b);
+                   });
   std::vector<std::uint32_t> ranks(sorted.size());
   std::vector<Cell> ranked;
   ranked.reserve(sorted.size());
-  for (const std::uint32_t cell : sorted) {
-    ranks[cell] = static_cast<std::uint32_t>(ranked.size());
-    ranked.push_back(std::move(cells_[cell]));
+  for (const auto& entry : sorted) {
+    ranks[entry.cell] = static_cast<std::uint32_t>(ranked.size());
+    ranked.push_back(cells_[entry.cell]);
   }
   cells_ = std::move(ranked);
   for (auto& cell : rank_of_row_) cell = ranks[cell];
@@ -47,21 +100,18 @@ ColumnBuilder& KeyCells::add_column(TableBuilder& table, std::span<const std::ui
   const auto event = key_.provider().event;
   if (event && table.find_column(name) != nullptr) name += ":" + std::to_string(*event);
   auto& column = table.add_column(name, key_.heading(), key_.column_type());
-  std::vector<std::pair<std::string_view, std::string_view>> kept;
-  kept.reserve(cells_.size() + 1);
-  for (const auto& cell : cells_)
-    kept.emplace_back(column.keep(cell.text.text), column.keep(cell.text.label));
-  kept.emplace_back();
+  std::vector<std::string_view> kept;
+  kept.reserve(pages_.size());
+  for (const auto& page : pages_) kept.push_back(column.keep(page));
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const bool has_value = rows[index] != no_id;
-    const std::size_t cell = has_value ? rank_of_row_[rows[index]] : cells_.size();
-    const auto [text, label] = kept[cell];
-    if (!label.empty()) column.set_borrowed_label(index, label);
+    const auto cell = rows[index] != no_id ? cells_[rank_of_row_[rows[index]]] : Cell{0};
+    const auto texts = rows[index] != no_id ? kept[cell.page].substr(cell.start) : "";
+    if (cell.label_size != 0)
+      column.set_borrowed_label(index, texts.substr(cell.text_size, cell.label_size));
     if (key_.column_type() == PERFHOST_COLUMN_TEXT) {
-      column.add_borrowed_text(text);
+      column.add_borrowed_text(texts.substr(0, cell.text_size));
     } else {
-      column.add_integer(has_value ? cells_[cell].value * (key_.is_summed() ? samples[index] : 1)
-                                   : 0);
+      column.add_integer(cell.value * (key_.is_summed() ? samples[index] : 1));
     }
   }
   return column;

@@ -7,8 +7,7 @@ namespace perfhost::grouping {
 KeySet::KeySet(const std::vector<KeyProvider>& providers, query::Recording& recording)
     : recording_(recording) {
   for (const auto& provider : providers) {
-    const auto kind =
-        keys_.emplace_back(provider, recording.host(), recording.profile()).depends_on();
+    const auto kind = keys_.emplace_back(provider, recording).depends_on();
     const std::size_t index = keys_.size() - 1;
     if (provider.event) {
       if (kind != PERFHOST_DEPENDS_ON_SAMPLE)
@@ -28,6 +27,24 @@ KeySet::KeySet(const std::vector<KeyProvider>& providers, query::Recording& reco
 std::size_t KeySet::index_of(const KeyProvider& provider) const {
   return static_cast<std::size_t>(std::ranges::find(keys_, provider, &SortKey::provider) -
                                   keys_.begin());
+}
+
+void KeySet::allow_sums() {
+  std::vector<SortKey*> on_samples;
+  for (auto& key : keys_) {
+    if (key.depends_on() == PERFHOST_DEPENDS_ON_SAMPLE) on_samples.push_back(&key);
+  }
+  if (!std::ranges::all_of(on_samples, &SortKey::is_concurrent)) return;
+  if (on_samples.empty()) return recording_.allow_sums();
+  recording_.allow_sums([on_samples](const model::Batch& batch,
+                                     std::span<std::uint64_t> distinctions) {
+    for (auto* key : on_samples) {
+      std::ranges::transform(distinctions, key->values_of_samples(batch.view()),
+                             distinctions.begin(), [](std::uint64_t digest, std::uint64_t value) {
+                               return digest_with(digest_with(digest, 1), value);
+                             });
+    }
+  });
 }
 
 void KeySet::extend(std::span<TupleId> tuples, const std::vector<std::uint64_t>& values) {

@@ -19,6 +19,9 @@ class KeySet {
   SortKey& operator[](std::size_t key) { return keys_[key]; }
   std::size_t index_of(const KeyProvider& provider) const;
 
+  // Lets the recording sum samples as it reads, if the keys allow. They must outlive the reading.
+  void allow_sums();
+
   // One a sample. Valid until the next call.
   std::span<const TupleId> contexts_of(const model::Batch& batch);
   std::vector<TupleId> places_of(std::span<const LocationId> locations);

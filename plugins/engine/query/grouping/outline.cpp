@@ -1,6 +1,9 @@
 #include "engine/query/grouping/outline.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "engine/base/parallel_sort.hpp"
 
 namespace perfhost::grouping {
 namespace {
@@ -33,14 +36,16 @@ std::size_t slot_of(Measure measure) {
 }  // namespace
 
 Outline::Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet& keys,
-                 const Layout& layout)
+                 const Layout& layout, Executor& executor)
     : layout_(layout),
+      executor_(executor),
       members_(events.size()),
       slots_(first_mode_slot + (layout.has_modes() ? std::tuple_size_v<PeriodByMode> : 0)),
       last_level_(layout.levels.empty() ? 1 : layout.levels.back()),
       wholes_(members_) {
   values_ = add_last_level(rows, events);
-  for (const auto& key : layout.keys) cells_.emplace_back(keys, keys.index_of(key), values_);
+  for (const auto& key : layout.keys)
+    cells_.emplace_back(keys, keys.index_of(key), values_, executor);
   if (last_level_ > 1) add_upper_levels();
   for (const std::uint32_t event : events) charged_.push_back(rows.charged(event));
 }
@@ -73,6 +78,9 @@ std::vector<KeyValues> Outline::add_last_level(const Rows& rows,
       own_rows.emplace_back(index, member);
   }
   if (members_ > 1) std::ranges::sort(own_rows);
+  lines_.reserve(own_rows.size());
+  values.reserve(own_rows.size());
+  if (members_ == 1) figures_.reserve(own_rows.size() * slots_);
   for (const auto& [index, member] : own_rows) {
     const auto& row = rows.all()[index];
     (wholes_[member] += row.self) += row.rejected;
@@ -133,23 +141,48 @@ Weight Outline::whole(std::size_t member, bool relative) const {
   return sum;
 }
 
-bool Outline::comes_before(std::uint32_t a, std::uint32_t b) const {
+// Lines of one level are in the order of these words.
+void Outline::spell_order(std::uint32_t line, std::vector<std::uint64_t>& words) const {
+  words.clear();
+  bool has_room = false;  // For a second small number in the last word.
+  const auto add_small = [&](std::uint32_t number) {
+    has_room = !has_room;
+    has_room ? words.push_back(pack(number, 0)) : void(words.back() |= number);
+  };
   for (const auto& field : layout_.order) {
-    auto order = std::strong_ordering::equal;
     if (const auto* measure = std::get_if<Measure>(&field)) {
-      const std::size_t slot = slot_of(*measure);
-      for (std::size_t member = 0; member < members_ && std::is_eq(order); ++member) {
-        order = figures_[first_slot(b, member) + slot] <=> figures_[first_slot(a, member) + slot];
-      }
-      if (std::is_eq(order) && *measure == Measure::children)
-        order = lines_[b].longest_chain <=> lines_[a].longest_chain;
+      for (std::size_t member = 0; member < members_; ++member)
+        words.push_back(~figure(line, member, *measure));
+      has_room = false;
+      if (*measure == Measure::children) add_small(~lines_[line].longest_chain);
     } else if (const std::size_t key = std::get<std::size_t>(field);
-               layout_.levels.empty() || layout_.levels[key] <= lines_[a].level) {
-      order = cells_[key].rank_of(lines_[a].example) <=> cells_[key].rank_of(lines_[b].example);
+               layout_.levels.empty() || layout_.levels[key] <= lines_[line].level) {
+      add_small(cells_[key].rank_of(lines_[line].example));
     }
-    if (std::is_neq(order)) return std::is_lt(order);
   }
-  return false;
+}
+
+void Outline::sort(std::vector<std::uint32_t>& lines) const {
+  struct Entry {
+    std::array<std::uint64_t, 5> start;  // Enough for the usual order.
+    std::uint32_t line;
+  };
+  std::vector<Entry> entries(lines.size());
+  executor_.for_each_range(lines.size(), 1 << 13, [&](std::size_t index, std::size_t end) {
+    for (std::vector<std::uint64_t> words; index < end; ++index) {
+      spell_order(entries[index].line = lines[index], words);
+      std::copy_n(words.begin(), std::min(words.size(), entries[index].start.size()),
+                  entries[index].start.begin());
+    }
+  });
+  sort_in_parallel(executor_, entries, [this](const Entry& a, const Entry& b) {
+    if (const auto order = a.start <=> b.start; std::is_neq(order)) return std::is_lt(order);
+    thread_local std::array<std::vector<std::uint64_t>, 2> words;
+    spell_order(a.line, words[0]);
+    spell_order(b.line, words[1]);
+    return words[0] < words[1];
+  });
+  std::ranges::transform(entries, lines.begin(), &Entry::line);
 }
 
 std::vector<std::uint32_t> Outline::in_order(
@@ -162,7 +195,7 @@ std::vector<std::uint32_t> Outline::in_order(
   const auto add_children = [&](const auto& self, std::uint32_t parent) -> void {
     const auto found = children.find(parent);
     if (found == children.end()) return;
-    std::ranges::stable_sort(found->second, [this](auto a, auto b) { return comes_before(a, b); });
+    sort(found->second);
     for (const std::uint32_t id : found->second) {
       order.push_back(id);
       if (lines_[id].level < last_level_) self(self, id);

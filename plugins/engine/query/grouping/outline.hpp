@@ -20,7 +20,7 @@ class Outline {
   };
 
   Outline(const Rows& rows, std::span<const std::uint32_t> events, KeySet& keys,
-          const Layout& layout);
+          const Layout& layout, Executor& executor);
 
   const Line& line(std::uint32_t id) const { return lines_[id]; }
   // What one event adds up to on a line. For a share, it is the period.
@@ -42,9 +42,11 @@ class Outline {
   std::size_t first_slot(std::uint32_t line, std::size_t member = 0) const {
     return (line * members_ + member) * slots_;
   }
-  bool comes_before(std::uint32_t a, std::uint32_t b) const;
+  void spell_order(std::uint32_t line, std::vector<std::uint64_t>& words) const;
+  void sort(std::vector<std::uint32_t>& lines) const;
 
   const Layout& layout_;
+  Executor& executor_;
   std::size_t members_;
   std::size_t slots_;  // The figures of one event on one line. Modes take room only if shown.
   std::uint32_t last_level_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <vector>
@@ -26,14 +28,22 @@ class Paths {
   Paths() = default;
   explicit Paths(std::vector<FrameName> name_by_frame) : names_(std::move(name_by_frame)) {}
 
-  void add(std::span<const std::uint32_t> frames, const Weight& weight) {
-    frames_.insert(frames_.end(), frames.begin(), frames.end());
-    starts_.push_back(frames_.size());
+  // Add all, then make room, and then any thread may fill in a path's frames.
+  void reserve(std::size_t count) {
+    starts_.reserve(count + 1);
+    running_totals_.reserve(count + 1);
+  }
+  void add(std::uint32_t depth, const Weight& weight) {
+    starts_.push_back(starts_.back() + depth);
     running_totals_.push_back(Weight(running_totals_.back()) += weight);
+  }
+  void make_room() { frames_ = std::make_unique_for_overwrite<std::uint32_t[]>(starts_.back()); }
+  void fill(std::uint32_t path, std::span<const std::uint32_t> frames) {
+    std::ranges::copy(frames, frames_.get() + starts_[path]);
   }
 
   std::span<const std::uint32_t> frames(std::uint32_t path) const {
-    return std::span(frames_).subspan(starts_[path], starts_[path + 1] - starts_[path]);
+    return {frames_.get() + starts_[path], frames_.get() + starts_[path + 1]};
   }
   FrameName name(std::uint32_t frame) const { return names_[frame]; }
 
@@ -49,24 +59,33 @@ class Paths {
     std::vector<Chains> chains;
   };
 
-  // Groups chains by their first function, which it takes off them. Chains that have ended drop
-  // out.
-  std::vector<Branch> split(std::span<const Chains> chains) const {
+  struct Fork {
+    Weight weight;  // Of all its branches, wanted or not.
     std::vector<Branch> branches;
-    for (const auto& range : chains) {
-      for_each_branch(range, [&](FrameName name, const Chains& rest) {
-        auto& index = branch_indexes_[name];
-        if (index == no_id) {
-          index = static_cast<std::uint32_t>(branches.size());
-          branches.push_back({name});
-        }
-        branches[index].weight += weight(rest);
-        branches[index].chains.push_back(rest);
-      });
-    }
-    for (const auto& branch : branches) branch_indexes_[branch.name] = no_id;
-    return branches;
-  }
+  };
+
+  // Groups chains by their first function, which it takes off them. Chains that have ended drop
+  // out. Each thread needs its own.
+  class Splitter {
+   public:
+    explicit Splitter(const Paths& paths) : paths_(paths) {}
+
+    // `least_period` says what a branch must weigh to be wanted, given what they all do.
+    Fork split(std::span<const Chains> chains,
+               const std::function<std::uint64_t(const Weight& all)>& least_period);
+
+   private:
+    struct Total {
+      FrameName name;
+      std::uint32_t branch;
+      Weight weight;
+    };
+
+    const Paths& paths_;
+    ById<std::uint32_t> indexes_{no_id};  // By name, among the totals.
+    std::vector<Total> totals_;
+    std::vector<std::pair<std::uint32_t, Chains>> pieces_;
+  };
 
  private:
   // Visits each next frame with the chains that follow it. Chains that have ended drop out.
@@ -78,15 +97,19 @@ class Paths {
     for (std::uint32_t first = chains.first, end = 0; first != chains.end; first = end) {
       const auto frame = next_frame(first);
       const auto is_alike = [&](std::uint32_t path) { return next_frame(path) == frame; };
-      const auto rest = std::views::iota(first, chains.end);
-      end = is_alike(chains.end - 1) ? chains.end : *std::ranges::partition_point(rest, is_alike);
+      // Most branches are short, so look near the start first.
+      std::uint32_t reach = 1;
+      while (reach < chains.end - first && is_alike(first + reach)) reach *= 4;
+      const auto rest =
+          std::views::iota(first + reach / 4 + 1, std::min(first + reach, chains.end));
+      end = first + reach / 4 + 1 +
+            static_cast<std::uint32_t>(std::ranges::partition_point(rest, is_alike) - rest.begin());
       if (frame != CallTree::root) visit(names_[frame], Chains{first, end, chains.depth + 1});
     }
   }
 
-  mutable ById<std::uint32_t> branch_indexes_{no_id};  // By name. Scratch for split().
   std::vector<FrameName> names_;
-  std::vector<std::uint32_t> frames_;
+  std::unique_ptr<std::uint32_t[]> frames_;
   std::vector<std::size_t> starts_{0};
   std::vector<Weight> running_totals_{Weight{}};
 };

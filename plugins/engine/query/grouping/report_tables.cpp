@@ -46,7 +46,7 @@ class TableMaker {
         set_(set),
         layout_(layout.for_events(set.events)),
         style_(style),
-        outline_(rows, set.events, keys, layout_) {
+        outline_(rows, set.events, keys, layout_, recording.source().executor()) {
     for (std::size_t member = 0; member < set.events.size(); ++member)
       wholes_.push_back(outline_.whole(member, style.relative));
     order_ = outline_.in_order([this](std::uint32_t line) { return is_large_enough(line); });
@@ -68,7 +68,10 @@ class TableMaker {
     if (!layout_.levels.empty()) add_parents(table);
     if (with_chains) {
       ChainTable chains(table, rows_, style_.chains, wholes_.front().period);
-      for (const std::uint32_t line : order_) chains.add_row(outline_.line(line).chain_row);
+      std::vector<std::uint32_t> rows(order_.size());
+      std::ranges::transform(order_, rows.begin(),
+                             [this](auto line) { return outline_.line(line).chain_row; });
+      chains.add_rows(rows, recording_.source().executor());
     }
     return table;
   }

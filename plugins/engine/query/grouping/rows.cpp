@@ -2,191 +2,151 @@
 
 #include <algorithm>
 
+#include "engine/base/parallel_sort.hpp"
+
 namespace perfhost::grouping {
 namespace {
 
 // The place of each sampled location and, if asked, of each frame. Keys see no others.
 std::vector<TupleId> place_locations(query::Recording& recording, KeySet& keys,
-                                     const StackSums& sums, bool with_frames) {
+                                     std::span<const StackSum> sums, bool with_frames) {
   std::vector<LocationId> wanted;
   std::vector<TupleId> places;
   const auto want = [&](LocationId location) {
     if (location >= places.size()) places.resize(recording.catalog().locations.size(), no_id);
     if (std::exchange(places[location], Tuples::empty) == no_id) wanted.push_back(location);
   };
-  for (const auto& sum : sums.all()) want(LocationId(sum.location));
-  const auto& stacks = recording.catalog().stacks;
-  for (StackId stack(1); with_frames && stack < stacks.size(); ++stack) {
-    for (const LocationId level : recording.names().expand_inlines(stacks[stack].label))
-      want(level);
+  for (const auto& sum : sums) want(LocationId(sum.location));
+  for (const LocationId frame :
+       with_frames ? frame_locations(recording.catalog()) : std::vector<LocationId>()) {
+    for (const LocationId level : recording.names().expand_inlines(frame)) want(level);
   }
   const auto found = keys.places_of(wanted);
   for (std::size_t index = 0; index < wanted.size(); ++index) places[wanted[index]] = found[index];
   return places;
 }
 
-// The recording's stacks with inlined functions spelled out, and frames that show alike merged.
-struct ShownStacks {
-  struct Label {
-    FrameName name;
-    TupleId place;
-    bool is_accepted;
-  };
-
-  ShownStacks(query::Recording& recording, FrameNames& frame_names, Selector& selector,
-              const std::vector<TupleId>& places, bool with_places) {
-    const auto& stacks = recording.catalog().stacks;
-    boost::unordered_flat_map<std::uint64_t, std::uint32_t> label_ids;
-    Memo by_location;
-    const auto add_label = [&](LocationId location) {
-      const Label label{frame_names.name_of(location),
-                        with_places ? places[location] : Tuples::empty,
-                        selector.accepts_code(location)};
-      const auto [entry, is_new] = label_ids.try_emplace(pack(label.name, label.place),
-                                                         static_cast<std::uint32_t>(labels.size()));
-      if (is_new) labels.push_back(label);
-      return entry->second;
-    };
-    from_recorded.resize(stacks.size(), CallTree::root);
-    for (StackId stack(1); stack < stacks.size(); ++stack) {
-      std::uint32_t node = from_recorded[stacks[stack].caller];
-      const auto expansion = recording.names().expand_inlines(stacks[stack].label);
-      for (std::uint32_t number = expansion.count; number-- != 0;) {
-        const LocationId level = expansion.level(number);
-        node = tree.callee(node, by_location.get(level, [&] { return add_label(level); }));
-      }
-      from_recorded[stack] = node;
-    }
-  }
-
-  std::vector<FrameName> name_by_node() const {
-    std::vector<FrameName> names(tree.size());
-    for (std::uint32_t node = 1; node < tree.size(); ++node)
-      names[node] = labels[tree[node].label].name;
-    return names;
-  }
-
-  std::vector<Label> labels;
-  CallTree tree;
-  std::vector<std::uint32_t> from_recorded;
-};
-
 // Sums again, with places for locations and nodes of the tree for stacks. Those with the same
 // callers come next to each other.
-std::vector<StackSum> merge_alike(const std::vector<StackSum>& sums,
-                                  const std::vector<TupleId>& places, const ShownStacks& shown,
-                                  Selector& selector) {
-  const auto positions = shown.tree.preorder();
-  struct Sorted {
-    std::uint64_t owner;
-    std::uint64_t path;
-    StackSum sum;
-  };
-  std::vector<Sorted> all;
-  all.reserve(sums.size());
-  for (auto sum : sums) {
-    if (!selector.mark(sum)) continue;
-    sum.location = places[sum.location];
-    sum.stack = shown.from_recorded[sum.stack];
-    all.push_back({pack(sum.event, sum.context), pack(positions[sum.stack], sum.location), sum});
+void merge_alike(std::vector<StackSum>& sums, const std::vector<TupleId>& places,
+                 const ShownStacks& shown, Selector& selector, Executor& executor) {
+  constexpr std::size_t each = 1 << 14;
+  std::size_t kept = 0;
+  for (auto& sum : sums) {
+    if (selector.mark(sum)) sums[kept++] = sum;
   }
-  std::ranges::sort(all, {}, [](const Sorted& each) { return std::pair(each.owner, each.path); });
-  std::vector<StackSum> merged;
-  for (const auto& each : all) {
-    if (merged.empty() || !merged.back().is_like(each.sum)) {
-      merged.push_back(each.sum);
+  sums.resize(kept);
+  const auto positions = shown.tree.preorder();
+  std::vector<std::uint32_t> nodes(positions.size());
+  executor.for_each_range(nodes.size(), each, [&](std::size_t node, std::size_t end) {
+    for (; node < end; ++node) nodes[positions[node]] = static_cast<std::uint32_t>(node);
+  });
+  executor.for_each_range(sums.size(), each, [&](std::size_t first, std::size_t end) {
+    for (auto& sum : std::span(sums).subspan(first, end - first)) {
+      sum.location = places[sum.location];
+      sum.stack = positions[shown.from_recorded[sum.stack]];
+    }
+  });
+  sort_in_parallel(executor, sums, [](const StackSum& a, const StackSum& b) {
+    return std::pair(pack(a.event, a.context), pack(a.stack, a.location)) <
+           std::pair(pack(b.event, b.context), pack(b.stack, b.location));
+  });
+  kept = 0;
+  for (const auto& sum : sums) {
+    if (kept != 0 && sums[kept - 1].is_like(sum)) {
+      sums[kept - 1].weight += sum.weight;
     } else {
-      merged.back().weight += each.sum.weight;
+      sums[kept++] = sum;
     }
   }
-  return merged;
+  sums.resize(kept);
+  for (auto& sum : sums) sum.stack = nodes[sum.stack];
 }
+
+// A thread takes on so many paths at a time.
+constexpr std::size_t paths_a_part = 1 << 13;
 
 }  // namespace
 
 Rows::Rows(query::Recording& recording, KeySet& keys, const RowSettings& settings)
     : settings_(settings), frame_names_(recording, settings.frames, settings.with_full_paths) {
+  auto& executor = recording.source().executor();
   Selector selector(recording, settings.selection, settings.by_mode);
-  auto sums = settings.read ? settings.read(selector) : selector.read(keys);
-  places_ = place_locations(recording, keys, sums, settings.children);
-  const ShownStacks shown(recording, frame_names_, selector, places_, settings.children);
-  const auto entries = merge_alike(sums.take(), places_, shown, selector);
-  if (settings.chains) paths_ = Paths(shown.name_by_node());
+  auto entries = (settings.read ? settings.read(selector) : selector.read(keys)).take();
+  places_ = place_locations(recording, keys, entries, settings.children);
+  ShownStacks shown(recording, frame_names_, selector,
+                    settings.children ? places_ : std::span<const TupleId>());
+  merge_alike(entries, places_, shown, selector, executor);
+  shown.from_recorded = std::vector<std::uint32_t>();
+  if (settings.chains) lay_out_paths(entries, shown);
 
   charged_.resize(std::max(recording.events().size(), settings.event_count));
   by_event_.resize(charged_.size());
-  std::vector<std::uint32_t> frames;
-  std::vector<std::uint32_t> last_row_of_label(shown.labels.size(), no_id);
-  for (std::uint32_t path = 0; path < entries.size(); ++path) {
-    const auto& key = entries[path];
-    const Weight weight = key.weight;
-    frames.clear();
-    for (std::uint32_t frame = key.stack; frame != CallTree::root;
-         frame = shown.tree[frame].caller) {
-      frames.push_back(frame);
-    }
-    if (settings.callers_first) std::ranges::reverse(frames);
-    if (settings.chains) paths_.add(frames, weight);
-
-    const std::uint32_t event = key.event & event_mask;
-    const std::uint32_t own_row = row_for(event, key.context, key.location);
-    bool is_charged = (key.event & (rejected_mark | rejected_code_mark)) == 0;
-    add_own(own_row, entries[path], !is_charged);
-    if (is_charged) charge(own_row, path, weight, 0);
-    const bool charges_callers = settings.children && (key.event & rejected_mark) == 0;
-    for (std::uint32_t depth = 0; charges_callers && depth < frames.size(); ++depth) {
-      const std::uint32_t label = shown.tree[frames[depth]].label;
-      if (!shown.labels[label].is_accepted) continue;
-      auto& row = last_row_of_label[label];
-      if (row == no_id || rows_[row].event != event || rows_[row].context != key.context) {
-        row = row_for(event, key.context, shown.labels[label].place);
-      }
-      charge(row, path, weight, depth);
-      is_charged = true;
-    }
-    if (is_charged) charged_[event] += weight;
-  }
+  const Charger::Settings charging{settings.children, settings.callers_first, settings.by_mode,
+                                   settings.chains ? &paths_ : nullptr};
+  PerThread<Charger> chargers(executor);
+  RowIndex index;
+  executor.for_each_in_order(
+      (entries.size() + paths_a_part - 1) / paths_a_part,
+      [&](std::size_t part) {
+        const std::size_t first = part * paths_a_part;
+        chargers.own(shown, charging)
+            .charge(
+                std::span(entries).subspan(first, std::min(paths_a_part, entries.size() - first)),
+                static_cast<std::uint32_t>(first));
+      },
+      [&](std::size_t) { add(chargers.own(shown, charging), index); });
 }
 
-void Rows::add_own(std::uint32_t row, const StackSum& entry, bool is_rejected) {
-  (is_rejected ? rows_[row].rejected : rows_[row].self) += entry.weight;
-  if (settings_.by_mode)
-    modes_[{row, is_rejected}].at(entry.event >> mode_mark_shift) += entry.weight.period;
+void Rows::lay_out_paths(std::span<const StackSum> entries, const ShownStacks& shown) {
+  paths_ = Paths(shown.name_by_node());
+  const auto depths = shown.depth_by_node();
+  paths_.reserve(entries.size());
+  for (const auto& entry : entries) paths_.add(depths[entry.stack], entry.weight);
+  paths_.make_room();
+}
+
+void Rows::add(const Charger& part, RowIndex& index) {
+  const auto number = static_cast<std::uint32_t>(chain_links_.size());
+  chain_links_.push_back(part.links());
+  std::vector<std::uint32_t> ids;
+  for (std::size_t own = 0; own < part.rows().size(); ++own) {
+    const auto& more = part.rows()[own];
+    const std::uint32_t id =
+        ids.emplace_back(index.find_or_add(rows_, more.event, more.context, more.place));
+    if (id == last_lists_.size()) {
+      by_event_[more.event].push_back(id);
+      last_lists_.push_back(no_id);
+    }
+    auto& row = rows_[id];
+    row.longest_chain = std::max(row.longest_chain, more.longest_chain);
+    row.self += more.self;
+    row.total += more.total;
+    row.rejected += more.rejected;
+    if (const std::uint32_t link = part.last_link(own); link != no_id) {
+      chain_lists_.push_back({number, link, std::exchange(last_lists_[id], chain_lists_.size())});
+    }
+  }
+  for (const auto& [event, weight] : part.charged()) charged_[event] += weight;
+  for (const auto& [row, is_rejected, mode, period] : part.modes())
+    modes_[{ids[row], is_rejected}].at(mode) += period;
+}
+
+std::vector<Chains> Rows::chains_of(std::uint32_t row) const {
+  std::vector<Chains> all;
+  for (std::uint32_t list = last_lists_[row]; list != no_id; list = chain_lists_[list].earlier) {
+    const auto& links = chain_links_[chain_lists_[list].part];
+    for (std::uint32_t link = chain_lists_[list].last_link; link != no_id;
+         link = links[link].earlier)
+      all.push_back(links[link].chains);
+  }
+  std::ranges::reverse(all);
+  return all;
 }
 
 PeriodByMode Rows::modes_of(std::uint32_t row, bool rejected) const {
   const auto found = modes_.find({row, rejected});
   return found != modes_.end() ? found->second : PeriodByMode{};
-}
-
-std::uint32_t Rows::row_for(std::uint32_t event, TupleId context, TupleId place) {
-  const auto [entry, is_new] = row_indexes_.try_emplace({pack(event, context), place},
-                                                        static_cast<std::uint32_t>(rows_.size()));
-  const std::uint32_t row = entry->second;
-  if (is_new) {
-    by_event_[event].push_back(row);
-    rows_.push_back({event, context, place});
-    states_.emplace_back();
-  }
-  return row;
-}
-
-void Rows::charge(std::uint32_t row, std::uint32_t path, const Weight& weight,
-                  std::uint32_t depth) {
-  auto& state = states_[row];
-  // A function that recurses is on the stack many times, but costs the sample once.
-  if (std::exchange(state.last_path, path) == path) return;
-  rows_[row].total += weight;
-  if (!settings_.chains || depth == paths_.frames(path).size()) return;
-  const auto frames = paths_.frames(path).subspan(depth);
-  rows_[row].longest_chain =
-      std::max(rows_[row].longest_chain, static_cast<std::uint32_t>(frames.size()));
-  const bool same_frame = std::exchange(state.last_frame, frames.front()) == frames.front();
-  if (same_frame && state.chains.back().end == path && state.chains.back().depth == depth) {
-    ++state.chains.back().end;
-  } else {
-    state.chains.push_back({path, path + 1, depth});
-  }
 }
 
 }  // namespace perfhost::grouping

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/query/grouping/charger.hpp"
 #include "engine/query/grouping/key_set.hpp"
 #include "engine/query/grouping/paths.hpp"
 #include "engine/query/grouping/selector.hpp"
@@ -22,16 +23,6 @@ struct RowSettings {
   std::function<StackSums(Selector&)> read;  // Optional. Takes the place of reading the recording.
   std::size_t event_count = 0;               // Of those sums, if they have more than the recording.
   std::uint64_t unit = 1;                    // What 1 is in those sums, which may have fractions.
-};
-
-struct Row {
-  std::uint32_t event = 0;
-  TupleId context = 0;
-  TupleId place = 0;
-  std::uint32_t longest_chain = 0;  // Puts a caller before a callee of equal weight.
-  Weight self;
-  Weight total;     // With what its callees cost, if children are on.
-  Weight rejected;  // What it would also have without the filters.
 };
 
 using PeriodByMode = std::array<std::uint64_t, PERFHOST_MODE_GUEST_USER + 1>;
@@ -58,26 +49,28 @@ class Rows {
   const std::vector<TupleId>& places() const { return places_; }
   const FrameNames& frame_names() const { return frame_names_; }
   const Paths& paths() const { return paths_; }
-  const std::vector<Chains>& chains_of(std::uint32_t row) const { return states_[row].chains; }
+  std::vector<Chains> chains_of(std::uint32_t row) const;
 
  private:
-  struct RowState {
-    std::uint32_t last_path = no_id;
-    std::uint32_t last_frame = CallTree::root;
-    std::vector<Chains> chains;
+  // The chains of one row in one part.
+  struct ChainList {
+    std::uint32_t part;
+    std::uint32_t last_link;
+    std::uint32_t earlier;  // The row's list in an earlier part, or no_id.
   };
 
-  std::uint32_t row_for(std::uint32_t event, TupleId context, TupleId place);
-  void add_own(std::uint32_t row, const StackSum& entry, bool is_rejected);
-  void charge(std::uint32_t row, std::uint32_t path, const Weight& weight, std::uint32_t depth);
+  void lay_out_paths(std::span<const StackSum> entries, const ShownStacks& shown);
+  void add(const Charger& part, RowIndex& index);
 
   RowSettings settings_;
   std::vector<Row> rows_;
-  std::vector<RowState> states_;
+  std::vector<std::uint32_t> last_lists_;  // By row.
+  std::vector<ChainList> chain_lists_;
+  std::vector<std::vector<ChainLink>> chain_links_;  // By part.
   std::vector<Weight> charged_;
   std::vector<std::vector<std::uint32_t>> by_event_;
   std::vector<TupleId> places_;
-  boost::unordered_flat_map<std::pair<std::uint64_t, TupleId>, std::uint32_t> row_indexes_;
+
   boost::unordered_flat_map<std::pair<std::uint32_t, bool>, PeriodByMode> modes_;
   FrameNames frame_names_;
   Paths paths_;

@@ -2,6 +2,7 @@
 
 #include <perfhost/profile.hpp>
 
+#include "engine/base/at_exit.hpp"
 #include "engine/model/address_locator.hpp"
 #include "engine/symbols/guest/guest_files.hpp"
 
@@ -28,13 +29,31 @@ Selector::Selector(query::Recording& recording, const Selection& selection, bool
 }
 
 StackSums Selector::read(KeySet& keys) {
+  if (!recording_.has_started()) {
+    recording_.settings().ordered_samples = false;
+    keys.allow_sums();
+  }
+  const AtExit forget_keys([this] { recording_.settings().distinguish = {}; });
+  auto& executor = recording_.source().executor();
   StackSums sums;
+  // Another thread sums a copy of each batch, while this one reads on.
+  model::Batch copy;
+  std::vector<TupleId> contexts;
+  std::future<void> summed;
+  const AtExit await_sums([&] { executor.settle(summed); });
   while (const auto* samples = recording_.next()) {
     const auto& batch = selection_.branches ? split_into_branches(*samples) : *samples;
-    auto columns = batch.view();
-    columns.event = marked_events(batch).data();
-    sums.add(columns, keys.contexts_of(batch).data());
+    if (summed.valid()) executor.wait(summed);
+    copy.clear();
+    copy.append(batch);
+    if (const auto marked = marked_events(batch); marked.data() != batch.event.data())
+      std::ranges::copy(marked, copy.event.begin());
+    const auto own = keys.contexts_of(batch);
+    contexts.assign(own.begin(), own.end());
+    summed =
+        executor.submit([&] { sums.add(copy.view(), contexts.data()); }, Executor::Place::first);
   }
+  if (summed.valid()) executor.wait(summed);
   return sums;
 }
 

@@ -1,9 +1,13 @@
 #include "engine/query/grouping/sort_key.hpp"
 
+#include "engine/query/recording.hpp"
+
 namespace perfhost::grouping {
 
-SortKey::SortKey(KeyProvider provider, const Host& host, const perfhost_profile* profile)
-    : provider_(std::move(provider)) {
+SortKey::SortKey(KeyProvider provider, query::Recording& recording)
+    : provider_(std::move(provider)), recording_(recording) {
+  const auto& host = recording.host();
+  const auto* profile = recording.profile();
   const auto& table = provider_.table;
   if (table.depends_on < PERFHOST_DEPENDS_ON_SAMPLE ||
       table.depends_on > PERFHOST_DEPENDS_ON_BRANCH) {
@@ -39,6 +43,29 @@ std::vector<std::uint64_t> SortKey::values_of_samples(const perfhost_samples& sa
   return compute({sizeof(perfhost_key_input), samples.count, nullptr, &samples});
 }
 
+void SortKey::learn(std::span<const std::uint32_t> ids) {
+  const auto values = compute(
+      {sizeof(perfhost_key_input), static_cast<std::uint32_t>(ids.size()), ids.data(), nullptr});
+  for (std::size_t index = 0; index < ids.size(); ++index)
+    known_values_[ids[index]] = values[index];
+}
+
+void SortKey::learn_on_all_threads(std::span<const std::uint32_t> ids) {
+  if (ids.empty()) return;
+  recording_.names().name_all();
+  if (depends_on() != PERFHOST_DEPENDS_ON_LOCATION) {
+    return recording_.source().executor().for_each_range(
+        ids.size(), 4096,
+        [&](std::size_t first, std::size_t end) { learn(ids.subspan(first, end - first)); });
+  }
+  const std::vector<LocationId> locations(ids.begin(), ids.end());
+  recording_.names().for_each_neighbourhood(locations, [&](std::span<const std::uint32_t> indexes) {
+    std::vector<std::uint32_t> near(indexes.size());
+    std::ranges::transform(indexes, near.begin(), [&](std::uint32_t index) { return ids[index]; });
+    learn(near);
+  });
+}
+
 std::vector<std::uint64_t> SortKey::values_for(std::span<const std::uint32_t> ids) {
   std::vector<std::uint32_t> fresh;
   for (const std::uint32_t id : ids) {
@@ -46,11 +73,12 @@ std::vector<std::uint64_t> SortKey::values_for(std::span<const std::uint32_t> id
     if (!is_known_[id]) fresh.push_back(id);
     is_known_[id] = true;
   }
-  const auto computed = compute({sizeof(perfhost_key_input),
-                                 static_cast<std::uint32_t>(fresh.size()), fresh.data(), nullptr});
   known_values_.resize(is_known_.size());
-  for (std::size_t index = 0; index < fresh.size(); ++index) {
-    known_values_[fresh[index]] = computed[index];
+  if (is_concurrent() && depends_on() != PERFHOST_DEPENDS_ON_THREAD &&
+      depends_on() != PERFHOST_DEPENDS_ON_FILE) {
+    learn_on_all_threads(fresh);
+  } else {
+    learn(fresh);
   }
   std::vector<std::uint64_t> values;
   values.reserve(ids.size());
@@ -63,7 +91,7 @@ SortKey::Text SortKey::describe(std::uint64_t value) {
   if (provider_.table.describe != nullptr) {
     provider_.call(&perfhost_sort_key::describe, state_, value, &result);
   }
-  return {std::string(view(result.text)), std::string(view(result.label))};
+  return {view(result.text), view(result.label)};
 }
 
 }  // namespace perfhost::grouping

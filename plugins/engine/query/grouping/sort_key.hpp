@@ -6,6 +6,10 @@
 #include <span>
 #include <vector>
 
+namespace perfhost::query {
+class Recording;
+}
+
 namespace perfhost::grouping {
 
 // A provider's key, or one member of its family.
@@ -24,12 +28,13 @@ struct KeyProvider : Loaded<perfhost_sort_key> {
 // A sort key plugin at work on one recording.
 class SortKey {
  public:
+  // They live until the key is next called on that thread.
   struct Text {
-    std::string text;
-    std::string label;
+    std::string_view text;
+    std::string_view label;
   };
 
-  SortKey(KeyProvider provider, const Host& host, const perfhost_profile* profile);
+  SortKey(KeyProvider provider, query::Recording& recording);
   SortKey(const SortKey&) = delete;
   SortKey& operator=(const SortKey&) = delete;
   ~SortKey();
@@ -42,6 +47,8 @@ class SortKey {
   bool is_summed() const { return (provider_.table.flags & PERFHOST_KEY_IS_SUMMED) != 0; }
   bool descends() const { return (provider_.table.flags & PERFHOST_KEY_DESCENDS) != 0; }
 
+  bool is_concurrent() const { return (provider_.table.flags & PERFHOST_KEY_IS_CONCURRENT) != 0; }
+
   std::vector<std::uint64_t> values_of_samples(const perfhost_samples& samples);
   // The plugin is asked only about ids that it has not seen.
   std::vector<std::uint64_t> values_for(std::span<const std::uint32_t> ids);
@@ -51,7 +58,11 @@ class SortKey {
  private:
   std::vector<std::uint64_t> compute(const perfhost_key_input& input);
 
+  void learn(std::span<const std::uint32_t> ids);
+  void learn_on_all_threads(std::span<const std::uint32_t> ids);
+
   KeyProvider provider_;
+  query::Recording& recording_;
   void* state_ = nullptr;
   std::vector<std::uint64_t> known_values_;  // By id.
   std::vector<bool> is_known_;

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <vector>
+
+#include "support/id_index.hpp"
 
 namespace perfhost::grouping {
 
@@ -14,10 +15,20 @@ class Tuples {
   static constexpr TupleId empty = 0;
 
   TupleId extend(TupleId prefix, std::uint64_t value) {
-    const auto [entry, is_new] =
-        ids_.try_emplace({prefix, value}, static_cast<TupleId>(links_.size()));
-    if (is_new) links_.push_back(entry->first);
-    return entry->second;
+    const Link link{prefix, value};
+    // Most values are ids that occur with one prefix, and an array finds those without a hash.
+    if (value >= by_value_.size() && value < 4 * links_.size() + 4096)
+      by_value_.resize(2 * value + 1);
+    auto* first = value < by_value_.size() ? &by_value_[value] : nullptr;
+    if (first != nullptr && *first != empty && links_[*first] == link) return *first;
+    const std::uint64_t digest = digest_with(digest_with(prefix, 0), value);
+    const TupleId known = others_.find(digest, [&](TupleId id) { return links_[id] == link; });
+    if (known != no_id) return known;
+    const auto id = static_cast<TupleId>(links_.size());
+    links_.push_back(link);
+    if (first != nullptr && *first == empty) return *first = id;
+    others_.add(digest, id);
+    return id;
   }
 
   // 0 is the last value, 1 the one before it, and so on.
@@ -29,7 +40,8 @@ class Tuples {
  private:
   using Link = std::pair<TupleId, std::uint64_t>;
   std::vector<Link> links_{Link{}};
-  boost::unordered_flat_map<Link, TupleId> ids_;
+  std::vector<TupleId> by_value_;
+  IdIndex others_;
 };
 
 }  // namespace perfhost::grouping

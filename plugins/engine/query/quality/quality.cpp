@@ -54,12 +54,13 @@ std::string_view name_of(FlawKind kind) {
 }
 
 void Quality::count(const model::Batch& batch) {
-  const auto samples = batch.view();
-  cuts_.assign(batch.count, 0);
-  std::ranges::transform(batch.cut, cuts_.begin(),
-                         [](auto cause) { return static_cast<std::uint32_t>(cause); });
-  sums_.add(samples, cuts_.data());
-  for (std::uint32_t row = 0; row < batch.count; ++row) samples_ += weight_of(samples, row).samples;
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    const std::uint64_t samples = batch.weight(row).samples;
+    samples_ += samples;
+    by_location_[batch.location[row]] += samples;
+    if (batch.stack[row] != no_stack) by_stack_[batch.stack[row]] += samples;
+    if (!batch.cut.empty()) by_unmarked_cut_[static_cast<std::size_t>(batch.cut[row])] += samples;
+  }
 }
 
 double Quality::percent(std::uint64_t samples) const {
@@ -72,11 +73,12 @@ std::vector<Quality::FileSamples> Quality::files(Recording& recording) const {
   auto& names = recording.names();
   std::vector<FileSamples> files(catalog.files.size());
   for (FileId id(0); id < files.size(); ++id) files[id].file = id;
-  for (const auto& sum : sums_.all()) {
-    const LocationId id(sum.location);
+  for (LocationId id(0); id < by_location_.values().size(); ++id) {
+    const std::uint64_t samples = by_location_.values()[id];
+    if (samples == 0) continue;
     auto& file = files[catalog.locations[id].file];
-    file.all += sum.weight.samples;
-    if (names.symbol(names.symbol_of(id)).is_unknown) file.unnamed += sum.weight.samples;
+    file.all += samples;
+    if (names.symbol(names.symbol_of(id)).is_unknown) file.unnamed += samples;
   }
   std::erase_if(files, [&](const FileSamples& each) {
     const auto& file = catalog.files[each.file];
@@ -134,13 +136,14 @@ void Quality::add_cuts(Recording& recording, std::vector<Flaw>& flaws) const {
 
   std::map<FileId, Ending> by_root;
   std::uint64_t at_limit = 0;
-  for (const auto& sum : sums_.all()) {
-    if (sum.stack == no_stack) continue;
-    if (const auto& shape = shapes[sum.stack]; shape.depth == limit) {
-      at_limit += sum.weight.samples;
+  for (StackId stack(1); stack < by_stack_.values().size(); ++stack) {
+    const std::uint64_t samples = by_stack_.values()[stack];
+    if (samples == 0) continue;
+    if (const auto& shape = shapes[stack]; shape.depth == limit) {
+      at_limit += samples;
     } else if (is_no_code[shape.root]) {
-      by_root[shape.root].stacks += sum.weight.samples;
-      by_root[shape.root].by_last_code[shape.last_code] += sum.weight.samples;
+      by_root[shape.root].stacks += samples;
+      by_root[shape.root].by_last_code[shape.last_code] += samples;
     }
   }
   for (const auto& [root, ending] : by_root) {
@@ -164,11 +167,12 @@ void Quality::add_cuts(Recording& recording, std::vector<Flaw>& flaws) const {
 }
 
 void Quality::add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& flaws) const {
-  std::map<Cause, std::uint64_t> stacks;
-  for (const auto& sum : sums_.all()) stacks[static_cast<Cause>(sum.context)] += sum.weight.samples;
-  add_cut(stacks[Cause::end_of_copy], "are cut at the end of their copy",
+  const auto stacks = [this](Cause cause) {
+    return by_unmarked_cut_.at(static_cast<std::size_t>(cause));
+  };
+  add_cut(stacks(Cause::end_of_copy), "are cut at the end of their copy",
           fix_for_short_copy(recording.events()), flaws);
-  add_cut(stacks[Cause::no_rules], "are cut for lack of unwinding rules",
+  add_cut(stacks(Cause::no_rules), "are cut for lack of unwinding rules",
           "see with `perfhost doctor FILE` that every binary is found, or record with --call-graph "
           "auto",
           flaws);

@@ -1,6 +1,8 @@
 // What is wrong with a profile, and what to do about it.
 #pragma once
 
+#include <array>
+
 #include "engine/model/batch.hpp"
 
 namespace perfhost::query {
@@ -61,8 +63,10 @@ class Quality {
   double percent(std::uint64_t samples) const;
 
   std::uint64_t samples_ = 0;
-  StackSums sums_;  // Their contexts are the causes of cuts that no frame shows.
-  std::vector<std::uint32_t> cuts_;
+  // Each counts samples.
+  ById<std::uint64_t> by_location_;
+  ById<std::uint64_t> by_stack_;
+  std::array<std::uint64_t, 4> by_unmarked_cut_{};
 };
 
 }  // namespace perfhost::query

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/events/trace_error.hpp"
-#include "engine/perfdata/order_queue.hpp"
+#include "engine/perfdata/stretch.hpp"
 #include "engine/sources/hardware-trace/decoded_events.hpp"
 #include "engine/sources/hardware-trace/itrace_options.hpp"
 #include "engine/sources/hardware-trace/thread_flow.hpp"

@@ -29,7 +29,7 @@ Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin)
     const auto buffer = Buffer::parse(record, position, input);
     buffers_[buffer.ring].push_back(buffer);
   };
-  perfdata::Reader reader({input.name, std::move(copy), true, input.size}, false, note_buffer);
+  perfdata::Reader reader({input.name, std::move(copy), true, input.size}, note_buffer);
   history_.keep_past();
   sources::HistoryBuilder builder(history_, catalog_, files_, {});
   for (auto batch = reader.next(); !batch.empty(); batch = reader.next()) {
@@ -58,7 +58,7 @@ std::optional<MappedCode> Survey::code_at(std::int32_t pid, std::uint64_t addres
                       catalog_.files[mapping.file].binary.get(), since};
   };
   if (is_in_kernel(address)) {
-    const auto* mapping = history_.find_in_kernel(address);
+    const auto* mapping = history_.kernel().find(address);
     return mapping != nullptr ? std::optional(code_of(*mapping, 0)) : std::nullopt;
   }
   for (const auto& [since, process] : history_.states_from(pid, time)) {

@@ -33,20 +33,21 @@ bool LiveSource::fill(model::Batch& batch) {
     played_ = 0;
     if (!supply_(records_)) return false;
   }
-  for (next_.clear(); played_ < records_.size() && next_.size() < batch_size;) {
+  auto& resolver = *resolver_;
+  resolver.begin_batch();
+  for (std::size_t count = 0; played_ < records_.size() && count < batch_size; ++count) {
     const kernel::Record record(&records_[played_], kernel::ByteOrder::native);
     const bool is_sample = record.type() == PERF_RECORD_SAMPLE;
     const auto& layout = index_.layout_of(record);
     const std::uint64_t time = is_sample ? layout.time(record) : layout.trailer_time(record);
+    if (!resolver.play(perfdata::TimedRecord{time, record.data()}, batch)) break;
     if (is_sample) ++samples_;
     if (record.type() == PERF_RECORD_LOST || record.type() == PERF_RECORD_LOST_SAMPLES)
       losses_.count(record, events(), index_.event_of(record), time);
-    next_.push_back({time, record.data()});
+
     played_ += record.size();
   }
-  auto& resolver = *resolver_;
-  resolver.play(next_, batch);
-  resolver.end_batch(batch);
+  resolver.end_batch(batch, Resolver::Order::as_played);
   return true;
 }
 

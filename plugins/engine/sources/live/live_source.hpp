@@ -37,7 +37,7 @@ class LiveSource final : public model::SampleSource {
   std::unique_ptr<Resolver> resolver_;  // Null until the start.
   std::string records_;
   std::size_t played_ = 0;  // Bytes of those.
-  std::vector<perfdata::TimedRecord> next_;
+
   std::uint64_t samples_ = 0;
   perfdata::LossCounter losses_;
 };

@@ -29,8 +29,7 @@ std::optional<double> seconds_a_sample(const perf_event_attr& attributes) {
 // From the first record to the last. The file has no samples, so reading it again is cheap.
 std::optional<double> seconds_recorded(const perfdata::Input& input) {
   if (!input.seekable) return std::nullopt;
-  perfdata::Reader reader(perfdata::Input::open(kernel::path_of_descriptor(input.file), true),
-                          true);
+  perfdata::Reader reader(perfdata::Input::open(kernel::path_of_descriptor(input.file), true));
   std::uint64_t first = UINT64_MAX;
   std::uint64_t last = 0;
   for (auto records = reader.next(); !records.empty(); records = reader.next()) {

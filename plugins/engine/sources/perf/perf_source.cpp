@@ -19,11 +19,17 @@ perfdata::Input with_trace(perfdata::Input input, const model::ReadSettings& set
   return input;
 }
 
+Resolver::Order order_for(const model::ReadSettings& settings) {
+  if (settings.ordered_samples) return Resolver::Order::by_time;
+  const bool needs_rows = settings.details || settings.other_records || settings.changes;
+  return settings.sums && !needs_rows ? Resolver::Order::summed : Resolver::Order::as_played;
+}
+
 }  // namespace
 
 PerfSource::PerfSource(const Host& host, perfdata::Input input, const model::ReadSettings& settings)
     : SampleSource(host, settings),
-      reader_(with_trace(std::move(input), settings), settings.ordered_samples) {
+      reader_(with_trace(std::move(input), settings), {}, &executor()) {
   const auto& file = reader_.input();
   auto description = description_of(reader_.metadata(), file.name);
   if (const auto status = file.file.status(); S_ISREG(status.st_mode))
@@ -54,11 +60,15 @@ void PerfSource::start() {
 bool PerfSource::fill(model::Batch& batch) {
   auto& resolver = *resolver_;
   if (trace_) return fill_from_trace(resolver, batch);
-  if (unplayed_.empty()) unplayed_ = reader_.next();
-  if (unplayed_.empty()) return false;
+  const auto order = order_for(settings());
+  if (unplayed_.empty()) unplayed_ = reader_.next_slices(order == Resolver::Order::by_time);
+  if (unplayed_.empty()) {
+    resolver.finish(batch);
+    return !batch.empty();
+  }
   resolver.begin_batch();
   unplayed_ = unplayed_.subspan(resolver.play(unplayed_, batch));
-  resolver.end_batch(batch);
+  resolver.end_batch(batch, order);
   return true;
 }
 
@@ -69,14 +79,14 @@ bool PerfSource::fill_from_trace(Resolver& resolver, model::Batch& batch) {
   resolver.begin_batch();
   for (; !items.empty(); items = items.subspan(1)) {
     if (const auto* sample = std::get_if<DecodedSample>(items.data())) [[likely]] {
-      resolver.play(*sample, batch);
+      resolver.play(*sample);
     } else if (const auto* error = std::get_if<events::TraceError>(items.data())) {
       resolver.play(*error, batch);
-    } else if (resolver.play({std::get_if<perfdata::TimedRecord>(items.data()), 1}, batch) == 0) {
+    } else if (!resolver.play(std::get<perfdata::TimedRecord>(items.front()), batch)) {
       break;
     }
   }
-  resolver.end_batch(batch);
+  resolver.end_batch(batch, Resolver::Order::as_played);
   return true;
 }
 

@@ -39,7 +39,7 @@ class PerfSource final : public model::SampleSource {
   perfdata::Reader reader_;
   std::unique_ptr<hardware_trace::TraceMerger> trace_;
   std::unique_ptr<Resolver> resolver_;  // Null until the start.
-  std::span<const perfdata::TimedRecord> unplayed_;
+  std::span<const perfdata::Stretch> unplayed_;
   std::span<const hardware_trace::TraceItem> unplayed_items_;
 };
 

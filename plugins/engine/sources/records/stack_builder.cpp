@@ -33,126 +33,133 @@ std::uint8_t mode_of_context(std::uint64_t context) {
 
 }  // namespace
 
-StackBuilder::StackBuilder(const perfdata::Metadata& metadata, model::Catalog& catalog,
-                           const model::ProcessHistory& history, model::AddressLocator& locator,
-                           const model::ReadSettings& settings)
-    : metadata_(metadata),
-      catalog_(catalog),
-      history_(history),
-      locator_(locator),
-      most_frames_(settings.most_frames),
-      chain_cache_(settings.stacks ? 1 << chain_cache_bits : 0) {
+StackTables::StackTables(const perfdata::Metadata& recorded, const model::Catalog& catalog,
+                         const model::ReadSettings& settings)
+    : metadata(recorded), most_frames(settings.most_frames), chains(settings.stacks) {
   if (const auto* architecture = unwind::find_architecture(metadata.architecture())) {
-    unwind_rules_.emplace(catalog, *architecture);
+    unwind_rules.emplace(catalog, *architecture);
   }
   if (const auto* architecture = unwind::find_linking_architecture(metadata.architecture())) {
-    link_rules_.emplace(catalog, *architecture);
+    link_rules.emplace(catalog, *architecture);
   }
 }
 
+inline const unwind::Rule& StackBuilder::rule_at(unwind::UnwindRules& rules, LocationId location) {
+  if (model::CatalogDraft::is_draft(location)) return rules.at(locator_.draft()[location]);
+  auto& known = rules_[location];
+  if (known == nullptr) known = &rules.at(locator_.draft()[location]);
+  return *known;
+}
+
 std::uint64_t StackBuilder::link_of(std::uint32_t event, const kernel::SampleTail& tail) const {
-  if (!link_rules_ || tail.user_registers.abi != PERF_SAMPLE_REGS_ABI_64) return 0;
-  const std::uint64_t link = link_rules_->architecture().link_register_mask;
-  const std::uint64_t sampled = metadata_.events[event].attributes.sample_regs_user;
+  if (!tables_.link_rules || tail.user_registers.abi != PERF_SAMPLE_REGS_ABI_64) return 0;
+  const std::uint64_t link = tables_.link_rules->architecture().link_register_mask;
+  const std::uint64_t sampled = tables_.metadata.events[event].attributes.sample_regs_user;
   if ((sampled & link) == 0) return 0;
   return tail.user_registers.values[static_cast<std::size_t>(std::popcount(sampled & (link - 1)))];
 }
 
-void StackBuilder::resolve_deferred(model::Batch& batch) {
-  for (const auto& [digest, cached, task, chain, link, row] : deferred_) {
-    if (cached->digest != digest) {
-      read_chain(*task, chain, link);
-      *cached = {digest, intern_frames(*task)};
-    }
-    batch.stack[row] = cached->stack;
+void StackBuilder::finish(model::Batch& batch) {
+  queries_.clear();
+  std::erase_if(chains_, [&](const Chain& chain) {
+    return (batch.stack[chain.row] = tables_.chains.find(chain.digest)) != no_id;
+  });
+  for (auto& chain : chains_) ask_for_frames(chain);
+  locator_.locate_all(queries_);
+  for (std::size_t first_query = 0; const auto& chain : chains_) {
+    take_frames(chain, first_query);
+    intern_frames();
+    first_query += chain.frame_count;
   }
-  deferred_.clear();
+  auto stack = interner_.finish(locator_.draft()).begin();
+  for (const std::uint32_t row : unwound_rows_) batch.stack[row] = *stack++;
+  for (const auto& chain : chains_) {
+    if (!model::CatalogDraft::is_draft(*stack)) tables_.chains.add(chain.digest, *stack);
+    batch.stack[chain.row] = *stack++;
+  }
+  chains_.clear();
+  unwound_rows_.clear();
 }
 
-StackBuilder::Resolved StackBuilder::resolve(model::Task& task, std::uint32_t event,
-                                             const kernel::SampleTail& tail) {
-  read_chain(task, tail.call_chain, link_of(event, tail));
+Cause StackBuilder::add_copy(const model::Spaces& spaces, std::uint32_t event,
+                             const kernel::SampleTail& tail, std::uint32_t row) {
+  Chain chain{0, &spaces, tail.call_chain, link_of(event, tail), row};
+  queries_.clear();
+  ask_for_frames(chain);
+  locator_.locate_all(queries_);
+  take_frames(chain, 0);
   const bool chain_has_user_frames =
-      !frames_.empty() && catalog_.locations[frames_.back()].mode == PERFHOST_MODE_USER;
-  const auto cut = tail.user_stack.empty() || chain_has_user_frames
-                       ? Cause::none
-                       : add_unwound_frames(task, event, tail);
-  return {intern_frames(task), cut};
+      !frames_.empty() && locator_.draft()[frames_.back()].mode == PERFHOST_MODE_USER;
+  const auto cut = chain_has_user_frames ? Cause::none : add_unwound_frames(spaces, event, tail);
+  intern_frames();
+  unwound_rows_.push_back(row);
+  return cut;
 }
 
-StackId StackBuilder::intern_frames(model::Task& task) {
-  if (frames_.size() > most_frames_) frames_.resize(most_frames_);
-
-  auto& last = task.last_stack;
-  auto frame = frames_.rbegin();
-  std::size_t shared = 0;
-  for (; frame != frames_.rend() && shared < last.size() && last[shared].location == *frame;
-       ++frame) {
-    ++shared;
-  }
-  last.resize(shared);
-  StackId stack = last.empty() ? no_stack : last.back().stack;
-  for (; frame != frames_.rend(); ++frame) {
-    stack = catalog_.stacks.callee(stack, *frame);
-    last.push_back({*frame, stack});
-  }
-  return stack;
+void StackBuilder::intern_frames() {
+  interner_.add(
+      std::span(frames_).first(std::min<std::size_t>(frames_.size(), tables_.most_frames)));
 }
 
-void StackBuilder::mend_innermost_call(const model::Task& task, std::size_t first_user_frame,
+void StackBuilder::mend_innermost_call(const model::Spaces& spaces, std::size_t first_user_frame,
                                        std::uint64_t link) {
-  if (!link_rules_) return;
-  const auto& architecture = link_rules_->architecture();
+  if (!tables_.link_rules) return;
+  const auto& architecture = tables_.link_rules->architecture();
   const bool chain_has_link = architecture.link_register_mask == 0;
   if (link == 0 && !chain_has_link) return;
   const auto first = frames_.begin() + static_cast<std::ptrdiff_t>(first_user_frame);
-  const auto& rule = link_rules_->at(*first);
+  const auto& rule = rule_at(*tables_.link_rules, *first);
   if (chain_has_link) {
     if (const auto stale = unwind::stale_frame(rule, {first, frames_.end()}))
       frames_.erase(first + static_cast<std::ptrdiff_t>(*stale));
   } else if (unwind::lacks_caller(rule)) {
     const std::uint64_t address =
-        link & architecture.address_mask(task.process->space.last_start());
-    frames_.insert(first + 1, locator_.locate(task, PERFHOST_MODE_USER, address, true));
+        link & architecture.address_mask(spaces.process->space.last_start());
+    frames_.insert(first + 1, locator_.locate(spaces, PERFHOST_MODE_USER, address, true));
   }
 }
 
-void StackBuilder::read_chain(const model::Task& task, const kernel::Words& chain,
-                              std::uint64_t link) {
-  frames_.clear();
-  std::size_t first_user_frame = SIZE_MAX;
+void StackBuilder::ask_for_frames(Chain& chain) {
   std::uint8_t mode = PERFHOST_MODE_USER;
   bool is_return = false;
-  for (std::size_t index = 0; index < chain.size(); ++index) {
-    const std::uint64_t address = chain[index];
+  for (std::size_t index = 0; index < chain.words.size(); ++index) {
+    const std::uint64_t address = chain.words[index];
     if (address >= PERF_CONTEXT_MAX) {
       mode = mode_of_context(address);
       is_return = false;
-      if (address == PERF_CONTEXT_USER) first_user_frame = frames_.size();
+      if (address == PERF_CONTEXT_USER) chain.first_user_frame = chain.frame_count;
     } else {
-      frames_.push_back(locator_.locate(task, mode, address, std::exchange(is_return, true)));
+      locator_.prefetch(address);
+      queries_.push_back({chain.spaces, address, mode, std::exchange(is_return, true)});
+      ++chain.frame_count;
     }
   }
-  if (link_rules_ && first_user_frame < frames_.size())
-    mend_innermost_call(task, first_user_frame, link);
 }
 
-Cause StackBuilder::add_unwound_frames(const model::Task& task, std::uint32_t event,
+void StackBuilder::take_frames(const Chain& chain, std::size_t first_query) {
+  frames_.resize(chain.frame_count);
+  for (auto& frame : frames_) frame = queries_[first_query++].answer;
+  if (tables_.link_rules && chain.first_user_frame < frames_.size())
+    mend_innermost_call(*chain.spaces, chain.first_user_frame, chain.link);
+}
+
+Cause StackBuilder::add_unwound_frames(const model::Spaces& spaces, std::uint32_t event,
                                        const kernel::SampleTail& tail) {
-  if (!unwind_rules_) {
-    met_foreign_stacks_ = true;
+  if (!tables_.unwind_rules) {
+    tables_.met_foreign_stacks = true;
     return Cause::none;
   }
-  auto cursor = unwind::Cursor::start(unwind_rules_->architecture(),
-                                      metadata_.events[event].attributes.sample_regs_user, tail,
-                                      metadata_.order, task.process->space.last_start());
+  auto cursor =
+      unwind::Cursor::start(tables_.unwind_rules->architecture(),
+                            tables_.metadata.events[event].attributes.sample_regs_user, tail,
+                            tables_.metadata.order, spaces.process->space.last_start());
   for (std::size_t depth = 0; cursor && depth < most_unwound_frames; ++depth) {
     const LocationId location =
-        locator_.locate(task, PERFHOST_MODE_USER, cursor->instruction(), false);
-    if (depth != 0 && catalog_.locations[location].file == unknown_file) return Cause::no_rules;
+        locator_.locate(spaces, PERFHOST_MODE_USER, cursor->instruction(), false);
+    if (depth != 0 && locator_.draft()[location].file == unknown_file) return Cause::no_rules;
     frames_.push_back(location);
     using Step = unwind::Cursor::Step;
-    const auto step = cursor->step(unwind_rules_->at(location));
+    const auto step = cursor->step(rule_at(*tables_.unwind_rules, location));
     if (step == Step::to_caller) continue;
     if (step == Step::at_root) break;
     return step == Step::beyond_copy ? Cause::end_of_copy : Cause::no_rules;

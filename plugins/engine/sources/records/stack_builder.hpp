@@ -7,80 +7,87 @@
 #include "engine/model/batch.hpp"
 #include "engine/model/read_settings.hpp"
 #include "engine/perfdata/metadata.hpp"
+#include "engine/sources/records/chain_cache.hpp"
+#include "engine/sources/records/stack_interner.hpp"
 #include "engine/unwind/unwind_rules.hpp"
 
 namespace perfhost::sources {
 
-// Turns a sample's call chain, or its copy of the stack, into an interned stack.
+// What the stack builders of all threads share.
+struct StackTables {
+  StackTables(const perfdata::Metadata& recorded, const model::Catalog& catalog,
+              const model::ReadSettings& settings);
+
+  const perfdata::Metadata& metadata;
+  std::uint32_t most_frames;
+  ChainCache chains;
+  std::optional<unwind::UnwindRules> unwind_rules;
+  std::optional<unwind::UnwindRules> link_rules;
+  // Whether samples held copies of stacks from a CPU that we cannot unwind.
+  std::atomic<bool> met_foreign_stacks = false;
+};
+
+// Turns a sample's call chain, or its copy of the stack, into an interned stack, for one thread.
 class StackBuilder {
  public:
-  StackBuilder(const perfdata::Metadata& metadata, model::Catalog& catalog,
-               const model::ProcessHistory& history, model::AddressLocator& locator,
-               const model::ReadSettings& settings);
+  StackBuilder(StackTables& tables, model::AddressLocator& locator)
+      : tables_(tables), locator_(locator) {}
 
-  struct Resolved {
-    StackId stack = no_stack;
-    model::Cut::Cause cut = model::Cut::Cause::none;
-  };
-  Resolved resolve(model::Task& task, std::uint32_t event, const kernel::SampleTail& tail);
+  static std::uint64_t digest_of(const model::Spaces& spaces) {
+    return digest_with(spaces.guests != nullptr ? 1 : 2,
+                       pack(spaces.kernel->version, spaces.process->version));
+  }
+  // `start` is that of the spaces.
+  static std::uint64_t digest_of(std::uint64_t start, const kernel::Words& chain) {
+    for (std::size_t index = 0; index < chain.size(); ++index)
+      start = digest_with(start, chain[index]);
+    return start;
+  }
 
   // The sample's link register, or 0.
   std::uint64_t link_of(std::uint32_t event, const kernel::SampleTail& tail) const;
 
-  // Most chains recur, so they are looked up whole. The lookups wait until several are known, which
-  // lets their trips to memory overlap.
-  void defer(model::Task& task, const kernel::Words& chain, std::uint32_t row,
-             std::uint64_t link = 0) {
-    const std::uint64_t digest =
-        (std::hash<std::string_view>()(chain.bytes()) ^ link * golden_ratio) +
-        pack(history_.kernel_version(), task.process->version) * golden_ratio;
-    auto& cached = chain_cache_[digest >> (64 - chain_cache_bits)];
-    __builtin_prefetch(&cached);
-    deferred_.push_back({digest, &cached, &task, chain, link, row});
+  // A row gets its stack from `finish`. Most chains recur, so they are looked up whole.
+  void add_chain(const model::Spaces& spaces, const kernel::Words& chain, std::uint32_t row,
+                 std::uint64_t link = 0) {
+    const std::uint64_t digest = digest_with(digest_of(digest_of(spaces), chain), link);
+    tables_.chains.prefetch(digest);
+    chains_.push_back({digest, &spaces, chain, link, row});
   }
-  // Call this before a mapping changes, and before the batch is read.
-  void resolve_deferred(model::Batch& batch);
+  // Says why the stack is cut, if it is.
+  model::Cut::Cause add_copy(const model::Spaces& spaces, std::uint32_t event,
+                             const kernel::SampleTail& tail, std::uint32_t row);
 
-  // Whether samples held copies of stacks from a CPU that we cannot unwind.
-  bool met_foreign_stacks() const { return met_foreign_stacks_; }
+  void finish(model::Batch& batch);
 
  private:
-  static constexpr int chain_cache_bits = 17;
-
-  // A 64-bit digest stands for a chain: about one new chain in 10^14 is taken for another.
-  struct CachedChain {
-    std::uint64_t digest = 0;
-    StackId stack = no_stack;
-  };
-
-  struct DeferredChain {
+  struct Chain {
     std::uint64_t digest;
-    CachedChain* cached;
-    model::Task* task;
-    kernel::Words chain;
+    const model::Spaces* spaces;
+    kernel::Words words;
     std::uint64_t link;
     std::uint32_t row;
+    std::uint32_t frame_count = 0;
+    std::uint32_t first_user_frame = no_id;
   };
 
-  void read_chain(const model::Task& task, const kernel::Words& chain, std::uint64_t link);
-  void mend_innermost_call(const model::Task& task, std::size_t first_user_frame,
+  const unwind::Rule& rule_at(unwind::UnwindRules& rules, LocationId location);
+  void ask_for_frames(Chain& chain);
+  void take_frames(const Chain& chain, std::size_t first_query);
+  void mend_innermost_call(const model::Spaces& spaces, std::size_t first_user_frame,
                            std::uint64_t link);
-  StackId intern_frames(model::Task& task);
-  model::Cut::Cause add_unwound_frames(const model::Task& task, std::uint32_t event,
+  void intern_frames();
+  model::Cut::Cause add_unwound_frames(const model::Spaces& spaces, std::uint32_t event,
                                        const kernel::SampleTail& tail);
 
-  const perfdata::Metadata& metadata_;
-  model::Catalog& catalog_;
-  const model::ProcessHistory& history_;
+  StackTables& tables_;
   model::AddressLocator& locator_;
-  std::uint32_t most_frames_;
-  std::vector<CachedChain> chain_cache_;
-  std::vector<DeferredChain> deferred_;
-  std::optional<unwind::UnwindRules> unwind_rules_;
-  std::optional<unwind::UnwindRules> link_rules_;
-  bool met_foreign_stacks_ = false;
-
-  std::vector<LocationId> frames_;  // Of the current sample, innermost first.
+  StackInterner interner_;
+  std::vector<Chain> chains_;
+  std::vector<std::uint32_t> unwound_rows_;
+  std::vector<model::AddressLocator::Query> queries_;
+  std::vector<LocationId> frames_;   // Of the current sample, innermost first.
+  ById<const unwind::Rule*> rules_;  // By location. Where there are both kinds, they are the same.
 };
 
 }  // namespace perfhost::sources

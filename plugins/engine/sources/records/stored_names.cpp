@@ -71,8 +71,7 @@ bool StoredNames::read_on() {
                             .file = std::move(again),
                             .seekable = true,
                             .size = input.size,
-                            .in_stored_order = true},
-                           false);
+                            .in_stored_order = true});
     while (!whole.next().empty()) {
     }
     load_from(whole);

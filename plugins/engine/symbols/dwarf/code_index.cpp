@@ -12,7 +12,7 @@ namespace {
 constexpr int deepest_nesting = 1000;
 
 // Rust puts functions inside types, and GCC puts a lambda's inside its enclosing function.
-bool may_hold_code(int tag) {
+bool may_hold_code(int tag, bool is_c) {
   switch (tag) {
     case DW_TAG_subprogram:
     case DW_TAG_inlined_subroutine:
@@ -21,10 +21,11 @@ bool may_hold_code(int tag) {
     case DW_TAG_catch_block:
     case DW_TAG_namespace:
     case DW_TAG_module:
+      return true;
     case DW_TAG_class_type:
     case DW_TAG_structure_type:
     case DW_TAG_union_type:
-      return true;
+      return !is_c;
     default:
       return false;
   }
@@ -60,7 +61,7 @@ std::uint64_t distance_from(const CodeIndex::Declaration& declared, const LineSe
 
 }  // namespace
 
-CodeIndex::CodeIndex(DwarfFile file, AliasesAt aliases_at)
+CodeIndex::CodeIndex(DwarfFile file, AliasesAt aliases_at, const CodeIndex* twin)
     : file_(std::move(file)), aliases_at_(std::move(aliases_at)), linker_(linker_of(file_.elf())) {
   for (const auto& section : file_.elf().sections()) {
     if ((section.header.sh_flags & SHF_EXECINSTR) == 0) continue;
@@ -74,11 +75,30 @@ CodeIndex::CodeIndex(DwarfFile file, AliasesAt aliases_at)
   errno = 0;
   while ((status = dwarf_get_units(file_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr)) ==
          0) {
-    add_ranges(entry, static_cast<UnitId>(units_.size()), false, unit_ranges_);
+    if (twin == nullptr) add_ranges(entry, static_cast<UnitId>(units_.size()), false, unit_ranges_);
     units_.push_back({entry});
+    // Each unit is far from the last, and the kernel maps the pages around what is read.
+    if (units_.size() % 256 == 0) file_.elf().release_pages();
   }
   if (status < 0) kernel::throw_if_exhausted("cannot read debug information");
+  if (twin != nullptr) {
+    // A file that shrinks meanwhile reads as zeros, and has fewer.
+    if (twin->homes_.size() == units_.size()) unit_ranges_ = twin->unit_ranges_;
+    return;
+  }
   unit_ranges_.seal();
+  homes_.resize(units_.size());
+  std::vector<std::uint64_t> longest(units_.size());
+  for (const auto& range : unit_ranges_.all()) {
+    if (range.end - range.start <= longest[range.item]) continue;
+    longest[range.item] = range.end - range.start;
+    homes_[range.item] = range.start;
+  }
+}
+
+std::uint64_t CodeIndex::home_of(std::uint64_t address) const {
+  const auto* range = unit_ranges_.first_at(address);
+  return range != nullptr ? homes_[range->item] : 0;
 }
 
 // Linkers give the code that they removed the address 0, 1, -1 or -2.
@@ -128,7 +148,7 @@ void CodeIndex::flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t paren
   if (depth > deepest_nesting || dwarf_child(&parent_entry, &entry) != 0) return;
   do {
     const int tag = dwarf_tag(&entry);
-    if (!may_hold_code(tag)) continue;
+    if (!may_hold_code(tag, unit.is_c)) continue;
     std::uint32_t scope = parent_scope;
     const auto next = static_cast<std::uint32_t>(unit.scopes.size());
     if (tag == DW_TAG_subprogram) {
@@ -150,11 +170,18 @@ CodeIndex::Unit& CodeIndex::with_scopes(UnitId id) {
   unit.scopes.clear();  // An earlier try may have run out of memory.
   unit.scope_ranges = {};
   auto tree = tree_of(id);
+  const int language = dwarf_srclang(&tree);
+  unit.is_c = language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+              language == DW_LANG_C11;
   flatten(unit, tree, none, 0);
   unit.scope_ranges.seal();
   unit.has_scopes = true;
-  // A large unit is read once, and then consulted in a few places.
-  if (unit.scopes.size() > 2000) file_.elf().release_pages();
+  // A unit is read once, and then consulted in a few places.
+  scopes_since_release_ += unit.scopes.size() + 1;
+  if (scopes_since_release_ > 20'000) {
+    scopes_since_release_ = 0;
+    file_.elf().release_pages();
+  }
   return unit;
 }
 
@@ -164,7 +191,9 @@ const LineTable& CodeIndex::line_table_of(Dwarf_Die& unit_entry) {
 }
 
 std::span<const LineFile> CodeIndex::files_of(UnitId unit) {
-  return line_table_of(units_[unit].entry).files();
+  auto& files = units_[unit].files;
+  if (files.empty()) files = line_table_of(units_[unit].entry).files();
+  return files;
 }
 
 CodeIndex::Unit& CodeIndex::with_sequences(UnitId id) {

@@ -20,7 +20,8 @@ class CodeIndex {
   using AliasesAt = std::function<std::span<const RawSymbol>(std::uint64_t address)>;
   using UnitId = std::uint32_t;
 
-  CodeIndex(DwarfFile file, AliasesAt aliases_at);
+  // One that has the same file open spares it the reading of each unit's ranges.
+  CodeIndex(DwarfFile file, AliasesAt aliases_at, const CodeIndex* twin = nullptr);
 
   const DwarfFile& file() const { return file_; }
   std::size_t unit_count() const { return units_.size(); }
@@ -29,6 +30,8 @@ class CodeIndex {
   std::span<const LineFile> files_of(UnitId unit);
 
   std::optional<UnitId> unit_at(std::uint64_t address);
+  // An address that is the same for all the code of a unit, and mostly near it. Any thread may ask.
+  std::uint64_t home_of(std::uint64_t address) const;
   // These three take the unit that is at the address.
   std::optional<Dwarf_Die> function_at(UnitId unit, std::uint64_t address);
   std::vector<Dwarf_Die> inlined_calls_at(UnitId unit, std::uint64_t address);  // Innermost first.
@@ -55,8 +58,10 @@ class CodeIndex {
 
   struct Unit {
     Dwarf_Die entry;
+    bool is_c = false;
     bool has_scopes = false;
     bool has_sequences = false;
+    std::span<const LineFile> files;
     std::vector<Scope> scopes;
     RangeIndex scope_ranges;
     std::vector<LineSequence> sequences;
@@ -85,7 +90,9 @@ class CodeIndex {
   std::uint64_t code_start_ = UINT64_MAX;
   std::uint64_t code_end_ = 0;
   std::vector<Unit> units_;
+  std::size_t scopes_since_release_ = 0;
   RangeIndex unit_ranges_;
+  std::vector<std::uint64_t> homes_;  // By unit: where its longest range starts.
   std::unordered_map<const RawSymbol*, UnitId> chosen_units_;
   std::unordered_map<std::uint64_t, LineTable> line_tables_;  // By offset.
 };

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "perf/clocks.hpp"
@@ -25,11 +26,17 @@ const RawSymbol* DebugInfo::described_among(std::span<const RawSymbol> aliases) 
   return described_[aliases.data()] = function ? match_name(*function, aliases).symbol : nullptr;
 }
 
+DebugInfo::Calls& DebugInfo::calls_at(std::uint64_t address) {
+  if (last_calls_.address == address) return last_calls_;
+  const auto unit = index_.unit_at(address);
+  return last_calls_ = {address, unit,
+                        unit ? index_.inlined_calls_at(*unit, address) : std::vector<Dwarf_Die>()};
+}
+
 std::vector<std::string_view> DebugInfo::inlined_calls_at(std::uint64_t address) {
-  std::vector<std::string_view> names;
-  if (const auto unit = index_.unit_at(address)) {
-    for (auto& call : index_.inlined_calls_at(*unit, address)) names.push_back(name_of_call(call));
-  }
+  auto& entries = calls_at(address).entries;
+  std::vector<std::string_view> names(entries.size());
+  std::ranges::transform(entries, names.begin(), name_of_call);
   return names;
 }
 
@@ -39,16 +46,14 @@ SourceLine DebugInfo::line_at(std::uint64_t address) {
 }
 
 SourceLine DebugInfo::call_site(std::uint64_t address, std::size_t call) {
-  const auto unit = index_.unit_at(address);
-  if (!unit) return {};
-  auto entry = index_.inlined_calls_at(*unit, address).at(call);
-  return line_of(*unit, call_site_of(*unit, entry));
+  auto& [asked, unit, entries] = calls_at(address);
+  return unit ? line_of(*unit, call_site_of(*unit, entries.at(call))) : SourceLine();
 }
 
 std::uint32_t DebugInfo::line_of_callee(std::uint64_t address, std::size_t call) {
-  const auto unit = index_.unit_at(address);
+  auto& [asked, unit, entries] = calls_at(address);
   int line = 0;
-  if (unit) dwarf_decl_line(&index_.inlined_calls_at(*unit, address).at(call), &line);
+  if (unit) dwarf_decl_line(&entries.at(call), &line);
   return static_cast<std::uint32_t>(line);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <unordered_map>
 #include <vector>
 
@@ -18,8 +19,11 @@ class DebugInfo {
       ".debug_macinfo", ".debug_macro", ".debug_pubnames"};
 
   // `built` is as in SourceStamp.
-  DebugInfo(DwarfFile file, CodeIndex::AliasesAt aliases_at, std::int64_t built)
-      : index_(std::move(file), std::move(aliases_at)), built_(built) {}
+  DebugInfo(DwarfFile file, CodeIndex::AliasesAt aliases_at, std::int64_t built,
+            const CodeIndex* twin = nullptr)
+      : index_(std::move(file), std::move(aliases_at), twin), built_(built) {}
+
+  const CodeIndex& index() const { return index_; }
 
   SourceLine line_at(std::uint64_t address);
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address);
@@ -39,6 +43,14 @@ class DebugInfo {
     std::uint64_t line = 0;
   };
 
+  // A reader asks about each of the calls at an address in turn.
+  struct Calls {
+    std::optional<std::uint64_t> address;
+    std::optional<UnitId> unit;
+    std::vector<Dwarf_Die> entries;
+  };
+
+  Calls& calls_at(std::uint64_t address);
   Place place_in(UnitId unit, std::uint64_t file, std::uint64_t line);
   Place place_at(UnitId unit, std::uint64_t address);
   Place call_site_of(UnitId unit, Dwarf_Die& call);
@@ -47,10 +59,11 @@ class DebugInfo {
 
   CodeIndex index_;
   std::int64_t built_;
-  std::unordered_map<const LineFile*, std::string_view> paths_;
+  boost::unordered_flat_map<const LineFile*, std::string_view> paths_;
   std::unordered_map<const LineFile*, SourceStamp> stamps_;
   std::unordered_map<const RawSymbol*, const RawSymbol*> described_;  // By the first alias.
   StringStore names_;
+  Calls last_calls_;
 };
 
 SourceStamp stamp_of(CodeIndex& index, CodeIndex::UnitId unit, const LineFile& file,

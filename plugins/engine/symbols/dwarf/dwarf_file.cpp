@@ -18,9 +18,29 @@ std::string_view debug_section(const ElfFile& file, const std::string& name) {
   return section != nullptr ? section->bytes() : "";
 }
 
-// libdw would use zlib, which takes over twice as long. Returns the memory that the section now
-// has, or null if it is left as it was.
-std::shared_ptr<void> inflate_in_place(const ElfFile& file, const ElfSection& section) {
+// libdw would use zlib, which takes over twice as long. Null if it is damaged.
+std::shared_ptr<void> inflate(std::string_view packed, std::size_t size) {
+  std::shared_ptr<void> content(std::malloc(size), &std::free);
+  const std::shared_ptr<libdeflate_decompressor> inflater(libdeflate_alloc_decompressor(),
+                                                          &libdeflate_free_decompressor);
+  if (!content || !inflater) throw std::bad_alloc();
+  const auto result = libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(),
+                                                 content.get(), size, nullptr);
+  return result == LIBDEFLATE_SUCCESS ? content : nullptr;
+}
+
+bool is_same_file(const struct stat& one, const struct stat& other) {
+  const auto identity = [](const struct stat& status) {
+    return std::tuple(status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                      status.st_mtim.tv_nsec);
+  };
+  return identity(one) == identity(other);
+}
+
+// Returns the memory that the section now
+// has, or null if it is left as it was. `content` is that memory, if it is known.
+std::shared_ptr<void> inflate_in_place(const ElfFile& file, const ElfSection& section,
+                                       std::shared_ptr<void> content) {
   constexpr std::uint64_t best_ratio = 1032;  // Of the deflate format.
   GElf_Chdr packing;
   if (!section.name.starts_with(".debug_") || !section.has_contents() ||
@@ -33,15 +53,10 @@ std::shared_ptr<void> inflate_in_place(const ElfFile& file, const ElfSection& se
       packing.ch_size / best_ratio > raw->d_size)
     return nullptr;
 
-  std::shared_ptr<void> content(std::malloc(packing.ch_size), &std::free);
-  const std::shared_ptr<libdeflate_decompressor> inflater(libdeflate_alloc_decompressor(),
-                                                          &libdeflate_free_decompressor);
-  if (!content || !inflater) throw std::bad_alloc();
-  if (libdeflate_zlib_decompress(inflater.get(), static_cast<const char*>(raw->d_buf) + start,
-                                 raw->d_size - start, content.get(), packing.ch_size,
-                                 nullptr) != LIBDEFLATE_SUCCESS)
-    return nullptr;
-
+  if (!content)
+    content = inflate({static_cast<const char*>(raw->d_buf) + start, raw->d_size - start},
+                      packing.ch_size);
+  if (!content) return nullptr;
   // Which of the two libdw asks for depends on its version.
   for (Elf_Data* view : {raw, data}) {
     view->d_buf = content.get();
@@ -65,6 +80,7 @@ bool is_still_compressed(const ElfSection& section) {
 
 DwarfFile::DwarfFile(std::optional<Part> shared, Part own)
     : shared_(std::move(shared)), own_(std::move(own)) {
+  if (shared_) dwarf_setalt(get(), shared_->dwarf.get());
   const bool is_big_endian = elf().header().e_ident[EI_DATA] == ELFDATA2MSB;
   line_sections_ = {debug_section(elf(), "line"), debug_section(elf(), "line_str"),
                     debug_section(elf(), "str"), shared_ ? debug_section(shared_->elf, "str") : "",
@@ -74,16 +90,18 @@ DwarfFile::DwarfFile(std::optional<Part> shared, Part own)
 }
 
 std::optional<DwarfFile::Part> DwarfFile::open_part(const std::string& path,
-                                                    std::span<const char* const> unused) {
+                                                    std::span<const char* const> unused,
+                                                    const Part* twin) {
   // From the descriptor libdw learns the file's folder, where it looks for .dwo files.
   const auto file = kernel::open_regular_file(path);
   auto elf = ElfFile::borrow(file);
-  if (!elf) return std::nullopt;
+  if (!elf || (twin != nullptr && !is_same_file(file.status(), twin->status))) return std::nullopt;
   elf->hide_section(".gnu_debugaltlink");
   for (const char* name : unused) elf->hide_section(name);
   std::vector<std::shared_ptr<void>> inflated;
   for (const auto& section : elf->sections()) {
-    if (auto content = inflate_in_place(*elf, section)) inflated.push_back(std::move(content));
+    inflated.push_back(inflate_in_place(
+        *elf, section, twin != nullptr ? twin->inflated.at(inflated.size()) : nullptr));
   }
   errno = 0;
   std::unique_ptr<Dwarf, End> dwarf(dwarf_begin_elf(elf->get(), DWARF_C_READ, nullptr));
@@ -92,7 +110,7 @@ std::optional<DwarfFile::Part> DwarfFile::open_part(const std::string& path,
     kernel::throw_if_exhausted("cannot read the debug information in " + path);
   }
   if (!dwarf) return std::nullopt;
-  return Part{std::move(inflated), std::move(*elf), std::move(dwarf)};
+  return Part{std::move(inflated), file.status(), std::move(*elf), std::move(dwarf)};
 }
 
 std::optional<DwarfFile> DwarfFile::open(const LocatedFiles& files,
@@ -100,7 +118,15 @@ std::optional<DwarfFile> DwarfFile::open(const LocatedFiles& files,
   auto own = open_part(files.dwarf_path(), unused);
   if (!own) return std::nullopt;
   auto shared = open_part(files.shared_debug_path, unused);
-  if (shared) dwarf_setalt(own->dwarf.get(), shared->dwarf.get());
+
+  return DwarfFile(std::move(shared), std::move(*own));
+}
+
+std::optional<DwarfFile> DwarfFile::open_twin(const LocatedFiles& files,
+                                              std::span<const char* const> unused) const {
+  auto own = open_part(files.dwarf_path(), unused, &own_);
+  auto shared = shared_ ? open_part(files.shared_debug_path, unused, &*shared_) : std::nullopt;
+  if (!own || shared.has_value() != shared_.has_value()) return std::nullopt;
   return DwarfFile(std::move(shared), std::move(*own));
 }
 

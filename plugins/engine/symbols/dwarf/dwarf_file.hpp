@@ -1,6 +1,7 @@
 #pragma once
 
 #include <elfutils/libdw.h>
+#include <sys/stat.h>
 
 #include <exception>
 
@@ -15,6 +16,10 @@ class DwarfFile {
   // Nothing if it has none. libdw inflates every section that it sees, so name the `unused` ones.
   static std::optional<DwarfFile> open(const LocatedFiles& files,
                                        std::span<const char* const> unused = {});
+  // libdw is for one thread at a time, so each needs the file open for itself.  A twin shares what
+  // was inflated. Nothing if the files have changed.
+  std::optional<DwarfFile> open_twin(const LocatedFiles& files,
+                                     std::span<const char* const> unused) const;
 
   Dwarf* get() const { return own_.dwarf.get(); }
   Dwarf* shared() const { return shared_ ? shared_->dwarf.get() : nullptr; }
@@ -29,14 +34,15 @@ class DwarfFile {
     void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
   };
   struct Part {
-    std::vector<std::shared_ptr<void>> inflated;  // The contents of its compressed sections.
+    std::vector<std::shared_ptr<void>> inflated;  // By section, for those that are compressed.
+    struct stat status;
     ElfFile elf;
     std::unique_ptr<Dwarf, End> dwarf;
   };
 
   DwarfFile(std::optional<Part> shared, Part own);
-  static std::optional<Part> open_part(const std::string& path,
-                                       std::span<const char* const> unused);
+  static std::optional<Part> open_part(const std::string& path, std::span<const char* const> unused,
+                                       const Part* twin = nullptr);
 
   std::optional<Part> shared_;
   Part own_;

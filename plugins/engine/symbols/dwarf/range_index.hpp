@@ -28,6 +28,8 @@ class RangeIndex {
     }
   }
 
+  const std::vector<Range>& all() const { return ranges_; }
+
   // These go through the ranges that hold the address, and give null after the last. The later
   // start comes first, and of equals the one added later: the innermost, where they nest.
   const Range* first_at(std::uint64_t address) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/symbols/dwarf/debug_info.hpp"
+#include "engine/symbols/dwarf/shared_debug_info.hpp"
 #include "engine/symbols/elf/elf_symbols.hpp"
 #include "engine/symbols/elf/mini_debug_info.hpp"
 
@@ -82,12 +82,9 @@ std::vector<ContentMark> ElfBinary::load_marks() const {
   return marks;
 }
 
-std::unique_ptr<DebugInfo> ElfBinary::load_debug_info(const Origin* origin) const {
-  auto dwarf = DwarfFile::open(files(), DebugInfo::unused_sections);
-  if (!dwarf) return nullptr;
-  return std::make_unique<DebugInfo>(
-      std::move(*dwarf),
-      [this](std::uint64_t address) { return symbols_.get().table.aliases_at(address); },
+std::unique_ptr<SharedDebugInfo> ElfBinary::load_debug_info(const Origin* origin) const {
+  return SharedDebugInfo::open(
+      files(), [this](std::uint64_t address) { return symbols_.get().table.aliases_at(address); },
       build_time_of(files(), origin != nullptr ? origin->time : timespec()));
 }
 
@@ -113,8 +110,10 @@ std::optional<Function> ElfBinary::find(std::uint64_t address, std::uint64_t bia
       !may_be_folded(function->aliases, symbols.linker) || !debug_info_.get()) {
     return function;
   }
-  const std::scoped_lock lock(debug_info_mutex_);
-  if (const auto* described = debug_info_.get()->described_among(function->aliases)) {
+  const auto choose = [&](DebugInfo& info, std::uint64_t) {
+    return info.described_among(function->aliases);
+  };
+  if (const auto* described = debug_info_.get()->ask(function->aliases.front().start, choose)) {
     function->folded = std::exchange(function->aliases, {described, 1});
   }
   return function;
@@ -125,8 +124,7 @@ auto ElfBinary::ask_debug_info(std::uint64_t offset, Query query) {
   using Answer = std::invoke_result_t<Query, DebugInfo&, std::uint64_t>;
   const auto address = segments_.get().address_of(offset);
   if (!address || !debug_info_.get()) return Answer();
-  const std::scoped_lock lock(debug_info_mutex_);
-  return std::invoke(query, *debug_info_.get(), *address);
+  return debug_info_.get()->ask(*address, query);
 }
 
 std::vector<std::string_view> ElfBinary::inlined_calls_at(std::uint64_t offset) {

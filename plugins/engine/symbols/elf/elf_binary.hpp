@@ -9,7 +9,7 @@
 
 namespace perfhost::symbols {
 
-class DebugInfo;
+class SharedDebugInfo;
 enum class Linker : std::uint8_t;
 
 // A symbol, and the address that it had when the recording was made.
@@ -53,7 +53,7 @@ class ElfBinary : public Binary {
 
   Symbols load_symbols() const;
   std::vector<ContentMark> load_marks() const;
-  std::unique_ptr<DebugInfo> load_debug_info(const Origin* origin) const;
+  std::unique_ptr<SharedDebugInfo> load_debug_info(const Origin* origin) const;
   std::optional<Function> find(std::uint64_t address, std::uint64_t bias);
   template <typename Query>
   auto ask_debug_info(std::uint64_t offset, Query query);
@@ -61,8 +61,8 @@ class ElfBinary : public Binary {
   Lazy<LocatedFiles> files_;
   Lazy<LoadSegments> segments_;
   Lazy<Symbols> symbols_;
-  Lazy<std::unique_ptr<DebugInfo>> debug_info_;
-  std::mutex debug_info_mutex_;
+  Lazy<std::unique_ptr<SharedDebugInfo>> debug_info_;
+
   Lazy<std::vector<ContentMark>> marks_;
   std::mutex code_mutex_;
 };

@@ -1,5 +1,7 @@
 #include "engine/symbols/kernel/kallsyms.hpp"
 
+#include <optional>
+
 #include "support/saved_text.hpp"
 #include "support/text_scanner.hpp"
 
@@ -11,6 +13,34 @@ constexpr std::uint32_t longest_function = 1 << 20;
 
 // Memory that is reserved and not used costs nothing, but growing a table holds it twice.
 constexpr std::size_t symbols_of_a_large_kernel = 400'000;
+
+struct Line {
+  std::uint64_t address = 0;
+  std::string_view type;
+  std::string_view name;
+  std::string_view module_name;
+};
+
+// Most lines are "ffffffff81000000 T name", and there are over a hundred thousand.
+std::optional<Line> split_usual(std::string_view text) {
+  constexpr std::size_t digits = 16;
+  if (text.size() < digits + 4 || text[digits] != ' ' || text[digits + 2] != ' ')
+    return std::nullopt;
+  Line line{0, text.substr(digits + 1, 1), text.substr(digits + 3)};
+  unsigned odd = 0;
+  for (const char letter : text.substr(0, digits)) {
+    const unsigned digit = static_cast<unsigned char>(letter);
+    odd |= static_cast<unsigned>(digit - '0' > 9) & static_cast<unsigned>(digit - 'a' > 5);
+    line.address = line.address << 4 | ((digit & 15) + 9 * (digit >> 6));
+  }
+  const bool is_one_word = line.name.find('\t') == text.npos && line.name.find(' ') == text.npos;
+  return odd == 0 && is_one_word ? std::optional(line) : std::nullopt;
+}
+
+bool is_wanted(char type) {
+  const auto letter = static_cast<char>(type | ' ');
+  return letter == 't' || letter == 'w' || letter == 'd' || letter == 'b';
+}
 
 }  // namespace
 
@@ -31,20 +61,23 @@ Kallsyms::Kallsyms(const kernel::FileDescriptor& file) {
 }
 
 void Kallsyms::add(std::string_view text) {
-  TextScanner line(text);
-  const std::uint64_t address = line.number(16);
-  const auto type = line.word();
-  const auto name = line.word();
+  auto [address, type, name, module_name] = split_usual(text).value_or(Line());
+  if (name.empty()) {
+    TextScanner line(text);
+    address = line.number(16);
+    type = line.word();
+    name = line.word();
+    line.until('[');
+    module_name = line.until(']');
+  }
   if (address == 0 || type.size() != 1 || name.empty() || name.front() == '$' ||
-      name.starts_with(".L") ||
-      std::string_view("tTwWdDbB").find(type.front()) == std::string_view::npos) {
+      name.starts_with(".L") || !is_wanted(type.front())) {
     return;
   }
-  const auto binding = type == "W" || type == "w" ? Binding::weak
-                       : type.front() < 'a'       ? Binding::global
-                                                  : Binding::local;
-  line.until('[');
-  const auto module_name = line.until(']');
+  const auto binding = type[0] == 'W' || type[0] == 'w' ? Binding::weak
+                       : type.front() < 'a'             ? Binding::global
+                                                        : Binding::local;
+
   auto& table = module_name.empty() ? kernel_ : modules_[std::string(module_name)];
   has_kernel_ = has_kernel_ || module_name.empty();
   table.add({address, table.keep(name), longest_function, binding, false});
@@ -52,7 +85,8 @@ void Kallsyms::add(std::string_view text) {
     auto& first = first_functions_.try_emplace(std::string(module_name), address).first->second;
     first = std::min(first, address);
   }
-  if (name == "_text" || name == "_stext" || name == "_etext") landmarks_.emplace(name, address);
+  if (name.size() <= 6 && (name == "_text" || name == "_stext" || name == "_etext"))
+    landmarks_.emplace(name, address);
 }
 
 const SymbolTable* Kallsyms::module(const std::string& name) const {

@@ -7,6 +7,7 @@
 #include <latch>
 #include <stdexcept>
 
+#include "engine/base/parallel_sort.hpp"
 #include "support/dice.hpp"
 
 namespace perfhost {
@@ -51,6 +52,45 @@ TEST_P(Executors, LetJobsWaitForJobs) {
     executor.wait(inner);
   });
   EXPECT_EQ(leaves, 64);
+}
+
+TEST_P(Executors, FinishInOrderOnTheThreadThatDidTheJob) {
+  PerThread<std::size_t> made(executor);
+  std::vector<std::size_t> finished;
+  executor.for_each_in_order(
+      500, [&](std::size_t index) { made.own() = index; },
+      [&](std::size_t) { finished.push_back(made.own()); });
+  EXPECT_EQ(finished.size(), 500);
+  EXPECT_EQ(std::ranges::adjacent_find(finished, std::greater_equal()), finished.end());
+}
+
+TEST_P(Executors, FinishNothingAfterAFailure) {
+  std::size_t finished = 0;
+  const auto job = [](std::size_t index) {
+    if (index >= 40) throw std::range_error(std::to_string(index));
+  };
+  EXPECT_THAT([&] { executor.for_each_in_order(100, job, [&](std::size_t) { ++finished; }); },
+              ::testing::ThrowsMessage<std::range_error>("40"));
+  EXPECT_EQ(finished, 40);
+}
+
+TEST_P(Executors, SortStably) {
+  test::Dice dice(2);
+  for (const std::size_t count : {0U, 1U, 4097U, 30'000U}) {
+    std::vector<std::pair<std::uint32_t, std::size_t>> values;
+    while (values.size() < count) values.emplace_back(dice.below(100), values.size());
+    sort_in_parallel(executor, values,
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    EXPECT_TRUE(std::ranges::is_sorted(values)) << count;
+  }
+}
+
+TEST_P(Executors, DelegateEachIndex) {
+  std::vector<int> visits(50);
+  executor.delegate_each_index(visits.size(), [&](std::size_t index) {
+    visits.at(index) = (executor.own_lane() != 0) == (GetParam() != 0) ? 1 : 2;
+  });
+  EXPECT_THAT(visits, ::testing::Each(1));
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, Executors, ::testing::Values(0, 1, 4));

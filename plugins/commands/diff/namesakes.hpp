@@ -1,0 +1,12 @@
+#pragma once
+
+#include "comparison.hpp"
+
+namespace perfhost::diff {
+
+// Rows may differ in the source file of their function alone. They become one unless a recording
+// has several of them, since a folder may change between builds. The others are named for their
+// files.
+void settle_namesakes(Comparison& comparison);
+
+}  // namespace perfhost::diff

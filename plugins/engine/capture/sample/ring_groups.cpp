@@ -1,0 +1,55 @@
+#include "engine/capture/sample/ring_groups.hpp"
+
+#include <algorithm>
+
+namespace perfhost::capture {
+
+namespace {
+
+// With copies of stacks at 4 kHz, so many keep a thread busy for a twentieth of its time.
+constexpr std::size_t rings_a_group = 8;
+
+}  // namespace
+
+RingGroups::RingGroups(const std::vector<EventBuffer*>& buffers, const perfdata::EventIndex& events,
+                       const DuplicateFilter& duplicates)
+    : events_(events) {
+  for (auto* buffer : buffers) {
+    if (groups_.empty() || groups_.back().buffers.size() == rings_a_group)
+      groups_.push_back({{}, duplicates});
+    groups_.back().buffers.push_back(buffer);
+  }
+}
+
+void RingGroups::mark() {
+  busy_.clear();
+  for (std::size_t index = 0; index < groups_.size(); ++index) {
+    if (std::ranges::count_if(groups_[index].buffers, &EventBuffer::mark) != 0)
+      busy_.push_back(index);
+  }
+}
+
+void RingGroups::drain_into(Round& round, const Shortcut& shortcut) {
+  round.parts.resize(groups_.size());
+  executor_.delegate_each_index(busy_.size(), [&](std::size_t index) {
+    const std::size_t group = busy_[index];
+    auto& [buffers, duplicates] = groups_[group];
+    auto& part = round.parts[group];
+    EventBuffer::Take take;
+    if (shortcut && !duplicates.is_on())
+      take = [&](kernel::Record sample) { return shortcut(group, sample, part.rewritten); };
+    const std::size_t start = part.records.size();
+    for (auto* buffer : buffers) buffer->drain_into(part.records, events_, take);
+    if (duplicates.is_on()) duplicates.remove_duplicates(part.records, start);
+  });
+}
+
+void RingGroups::note_exits(std::string_view tracked) {
+  if (groups_.empty() || !groups_.front().duplicates.is_on()) return;
+  kernel::for_each_record(tracked, [this](kernel::Record record) {
+    if (record.type() != PERF_RECORD_EXIT) return;
+    for (auto& group : groups_) group.duplicates.forget(kernel::TaskRecord::parse(record).tid);
+  });
+}
+
+}  // namespace perfhost::capture

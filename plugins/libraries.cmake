@@ -2,6 +2,20 @@
 # what they load, so that a command starts with no more than it needs.
 cmake_path(GET PERFHOST_PLUGIN_FOLDER PARENT_PATH library_folder)
 
+# Batches do not span folders, so that a new file rebuilds only its neighbours.
+function(batch_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    list(APPEND in_${group} ${source})
+    list(LENGTH in_${group} count)
+    math(EXPR batch "(${count} - 1) / ${CMAKE_UNITY_BUILD_BATCH_SIZE}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group}_${batch})
+  endforeach()
+endfunction()
+
 # private_library(NAME SOURCES PATTERN... [PUBLIC ...] [PRIVATE ...]) takes the files that match and
 # that no earlier library has.
 function(private_library name)
@@ -58,3 +72,5 @@ private_library(engine
   PUBLIC perfhost-base PkgConfig::libelf PkgConfig::libdw PkgConfig::libtraceevent
   PRIVATE PkgConfig::deflate PkgConfig::lzma PkgConfig::zlib PkgConfig::zstd ${LIBIBERTY}
     ${CMAKE_DL_LIBS})
+get_target_property(engine_sources perfhost-engine SOURCES)
+batch_by_folder(perfhost-engine ${engine_sources})

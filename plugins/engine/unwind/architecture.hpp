@@ -29,6 +29,11 @@ struct Architecture {
   // Whether the rules of a function that keeps a frame pointer always find its frame by that.
   bool bases_frames_on_frame_pointer = true;
 
+  std::uint16_t machine = 0;  // As in an ELF header.
+  unsigned word_size = 8;
+  // That of the 32-bit programs which this CPU also runs, if we can unwind them.
+  const Architecture* compatible = nullptr;
+
   // The bits of a return address that are the address. A signature fills those above, and how many
   // those are depends on the kernel. `high_address` is near the top of the process, as its stack
   // is.
@@ -45,6 +50,9 @@ namespace ppc64 {
 const Architecture& architecture();
 }
 
+namespace x86 {
+const Architecture& architecture();
+}
 namespace aarch64 {
 const Architecture& architecture();
 }

@@ -28,17 +28,18 @@ struct Rule {
   bool is_outermost = false;
   bool is_signal_frame = false;
   bool keeps_frame_pointer =
-      false;  // That register points at the saved one and the return address.
-  bool is_guess = false;
+      false;                 // That register points at the saved one and the return address.
+  bool is_guess = false;     // Nothing is known of the code, which may keep a frame pointer.
+  bool is_inferred = false;  // It comes from reading the instructions, not from a table.
 };
 
 // The best guess for code without call frame information.
 inline Rule frame_pointer_rule(const Architecture& architecture) {
-  const auto below = [](std::uint64_t bytes) { return 0 - bytes; };
+  const std::uint64_t word = architecture.word_size;
   return {.base_register = architecture.frame_pointer,
-          .base_offset = 16,
-          .registers = {{.number = architecture.frame_pointer, .offset = below(16)},
-                        {.number = architecture.program_counter, .offset = below(8)}},
+          .base_offset = 2 * word,
+          .registers = {{.number = architecture.frame_pointer, .offset = 0 - 2 * word},
+                        {.number = architecture.program_counter, .offset = 0 - word}},
           .return_register = architecture.program_counter,
           .keeps_frame_pointer = true,
           .is_guess = true};

@@ -20,6 +20,8 @@ class UnwindRules {
 
   // It takes locks, so keep what it gives.
   const Rule& at(const model::Location& location);
+  // Whether the instruction before that address is a call. Nothing if the code cannot be read.
+  std::optional<bool> follows_call(const model::Location& location);
 
  private:
   struct FileRules {

@@ -1,5 +1,7 @@
 #include "engine/unwind/architecture.hpp"
 
+#include <elf.h>
+
 #include <array>
 
 namespace perfhost::unwind::aarch64 {
@@ -30,7 +32,8 @@ const Architecture& architecture() {
       .link_register_mask = std::uint64_t{1} << link_register,
       .link_register = link_register,
       .signs_return_addresses = true,
-      .bases_frames_on_frame_pointer = false};
+      .bases_frames_on_frame_pointer = false,
+      .machine = EM_AARCH64};
   return description;
 }
 

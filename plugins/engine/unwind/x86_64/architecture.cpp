@@ -1,5 +1,7 @@
 #include "engine/unwind/architecture.hpp"
 
+#include <elf.h>
+
 #include <array>
 
 namespace perfhost::unwind::x86_64 {
@@ -38,8 +40,14 @@ constexpr std::uint64_t registers_to_sample = 0xff0fff;
 }  // namespace
 
 const Architecture& architecture() {
-  static constexpr Architecture description{
-      rsp, rbp, rip, callee_saved, from_kernel_number, registers_to_sample};
+  static const Architecture description{.stack_pointer = rsp,
+                                        .frame_pointer = rbp,
+                                        .program_counter = rip,
+                                        .callee_saved = callee_saved,
+                                        .from_kernel_number = from_kernel_number,
+                                        .registers_to_sample = registers_to_sample,
+                                        .machine = EM_X86_64,
+                                        .compatible = &x86::architecture()};
   return description;
 }
 

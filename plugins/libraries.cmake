@@ -55,10 +55,6 @@ private_library(code
 
 private_library(scripting SOURCES frontend/scripting/*.cpp
   PUBLIC perfhost-engine PRIVATE ${CMAKE_DL_LIBS})
-# Zydis is loaded only for the fields that need it, so other runs do not pay for it.
-find_package(Zydis REQUIRED)
-set_source_files_properties(frontend/scripting/instruction_reader.cpp PROPERTIES
-  COMPILE_DEFINITIONS ZYDIS_LIBRARY="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
 
 if(ncursesw_FOUND)
   private_library(terminal SOURCES frontend/terminal/*.cpp
@@ -72,5 +68,9 @@ private_library(engine
   PUBLIC perfhost-base PkgConfig::libelf PkgConfig::libdw PkgConfig::libtraceevent
   PRIVATE PkgConfig::deflate PkgConfig::lzma PkgConfig::zlib PkgConfig::zstd ${LIBIBERTY}
     ${CMAKE_DL_LIBS})
+# Zydis is loaded only when x86 code must be read, so other runs do not pay for it.
+find_package(Zydis REQUIRED)
+set_source_files_properties(engine/unwind/zydis.cpp PROPERTIES
+  COMPILE_DEFINITIONS ZYDIS_LIBRARY="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
 get_target_property(engine_sources perfhost-engine SOURCES)
 batch_by_folder(perfhost-engine ${engine_sources})

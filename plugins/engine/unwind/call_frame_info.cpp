@@ -40,7 +40,7 @@ bool keeps_frame_pointer(const Rule& rule, const Architecture& architecture) {
     return saved->offset;
   };
   const auto slot = slot_of(architecture.frame_pointer);
-  if (!slot || slot_of(rule.return_register) != *slot + 8) return false;
+  if (!slot || slot_of(rule.return_register) != *slot + architecture.word_size) return false;
   return !architecture.bases_frames_on_frame_pointer ||
          (rule.base_expression.empty() && rule.base_register == architecture.frame_pointer &&
           rule.base_offset + *slot == 0);
@@ -106,12 +106,24 @@ std::optional<Rule> rule_in_plt(const symbols::ElfFile& file, std::uint64_t addr
 
 }  // namespace
 
-void CallFrameInfo::End::operator()(Dwarf_CFI_s* table) const { dwarf_cfi_end(table); }
+void EndFrameTable::operator()(Dwarf_CFI_s* table) const { dwarf_cfi_end(table); }
+
+std::optional<Rule> rule_in_table(Dwarf_CFI_s* table, std::uint64_t address,
+                                  const Architecture& architecture) {
+  Dwarf_Frame* frame = nullptr;
+  if (dwarf_cfi_addrframe(table, address, &frame) != 0) return std::nullopt;
+  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
+  return decode(frame, architecture);
+}
+
 void CallFrameInfo::End::operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
 
 CallFrameInfo::CallFrameInfo(symbols::LocatedFiles files, const Architecture& architecture)
-    : files_(std::move(files)), architecture_(architecture), runtime_(files_.open_runtime()) {
+    : files_(std::move(files)), architecture_(&architecture), runtime_(files_.open_runtime()) {
   if (!runtime_) return;
+  const auto* compatible = architecture.compatible;
+  if (compatible != nullptr && compatible->machine == runtime_->header().e_machine)
+    architecture_ = compatible;
   segments_ = runtime_->load_segments();
   eh_frame_.reset(dwarf_getcfi_elf(runtime_->get()));
 }
@@ -130,14 +142,10 @@ Dwarf_CFI* CallFrameInfo::debug_frame() {
 
 std::optional<Rule> CallFrameInfo::rule_at(std::uint64_t file_offset) {
   const auto address = segments_.address_of(file_offset);
-  Dwarf_Frame* frame = nullptr;
   if (!address || !runtime_) return std::nullopt;
-  if (dwarf_cfi_addrframe(eh_frame_.get(), *address, &frame) != 0) {
-    if (auto rule = rule_in_plt(*runtime_, *address, architecture_)) return rule;
-    if (dwarf_cfi_addrframe(debug_frame(), *address, &frame) != 0) return std::nullopt;
-  }
-  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
-  return decode(frame, architecture_);
+  if (auto rule = rule_in_table(eh_frame_.get(), *address, *architecture_)) return rule;
+  if (auto rule = rule_in_plt(*runtime_, *address, *architecture_)) return rule;
+  return rule_in_table(debug_frame(), *address, *architecture_);
 }
 
 }  // namespace perfhost::unwind

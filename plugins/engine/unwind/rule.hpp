@@ -31,6 +31,8 @@ struct Rule {
       false;                 // That register points at the saved one and the return address.
   bool is_guess = false;     // Nothing is known of the code, which may keep a frame pointer.
   bool is_inferred = false;  // It comes from reading the instructions, not from a table.
+  // Just after the system call `clone`, the new thread has zero in this register and no caller.
+  std::optional<unsigned> outermost_if_zero;
 };
 
 // The best guess for code without call frame information.

@@ -40,6 +40,9 @@ std::string encode_rule(const Rule& rule) {
     protozero::add_varint_to_buffer(&bytes, static_cast<std::uint64_t>(value));
   };
   for_each_number(rule, number, [&](const auto& items) { number(items.size()); });
+  // Version 1.0 ends here, and reads no further.
+  if (rule.is_inferred || rule.outermost_if_zero) number(rule.is_inferred);
+  if (rule.outermost_if_zero) number(*rule.outermost_if_zero);
   return bytes;
 }
 
@@ -58,6 +61,8 @@ std::optional<Rule> decode_rule(std::string_view bytes) try {
           throw protozero::end_of_buffer_exception();
         items.resize(count);
       });
+  if (next != end) rule.is_inferred = protozero::decode_varint(&next, end) != 0;
+  if (next != end) rule.outermost_if_zero = protozero::decode_varint(&next, end);
   return rule;
 } catch (const protozero::exception&) {
   return std::nullopt;

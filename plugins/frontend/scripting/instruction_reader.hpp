@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "engine/model/catalog.hpp"
 #include "engine/sources/hardware-trace/code_store.hpp"
 
@@ -12,7 +10,6 @@ class InstructionReader {
  public:
   // Throws if the architecture is another.
   InstructionReader(const model::Catalog& catalog, std::string_view architecture);
-  ~InstructionReader();
 
   // Empty if the code is not in a file on this machine.
   std::string_view bytes_at(LocationId id);
@@ -20,8 +17,6 @@ class InstructionReader {
   const std::string& text_at(LocationId id, std::uint64_t address);
 
  private:
-  class Decoder;
-
   struct Known {
     std::string_view bytes;
     bool is_64_bit = true;
@@ -32,7 +27,6 @@ class InstructionReader {
   Known& known_at(LocationId id);
 
   const model::Catalog& catalog_;
-  std::unique_ptr<Decoder> decoder_;
   hardware_trace::CodeStore code_;
   boost::unordered_flat_map<LocationId, Known> known_;
 };

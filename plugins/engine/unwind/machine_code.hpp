@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/unwind/instruction_set.hpp"
+
+namespace perfhost::unwind {
+
+// The instructions of a program.
+struct MachineCode {
+  const CodeImage& image;
+  const Architecture& architecture;
+  const InstructionSet& instruction_set;
+
+  Instruction at(std::uint64_t address) const { return instruction_set.decode(image, address); }
+  // Where the call starts that ends at the address, if one does.
+  std::optional<std::uint64_t> call_before(std::uint64_t address) const;
+};
+
+}  // namespace perfhost::unwind

@@ -1,5 +1,7 @@
 #include "engine/unwind/binary_rules.hpp"
 
+#include <stdexcept>
+
 namespace perfhost::unwind {
 
 BinaryRules::BinaryRules(symbols::LocatedFiles files, const Architecture& architecture)
@@ -16,13 +18,25 @@ const MachineCode* BinaryRules::code() {
 }
 
 std::optional<Rule> BinaryRules::rule_at(std::uint64_t offset, bool is_return) {
-  return tables_.rule_at(is_return ? offset - 1 : offset);
+  const std::uint64_t back = is_return ? 1 : 0;
+  auto in_table = tables_.rule_at(offset - back);
+  if (in_table && !CodeRules::is_doubtful(*in_table, architecture())) return in_table;
+  const auto address = tables_.address_of(offset - back);
+  if (!address || code() == nullptr) return in_table;
+  auto& rules = code_rules_ ? *code_rules_ : code_rules_.emplace(*code());
+  try {
+    return rules.rule_at(*address + back, is_return, in_table);
+  } catch (const std::runtime_error&) {
+    return in_table;  // Without Zydis, stacks are cut where the tables end, and say so.
+  }
 }
 
-std::optional<bool> BinaryRules::follows_call(std::uint64_t offset) {
+std::optional<bool> BinaryRules::follows_call(std::uint64_t offset) try {
   const auto last_byte = tables_.address_of(offset - 1);
   if (code() == nullptr) return std::nullopt;
   return last_byte && code()->call_before(*last_byte + 1);
+} catch (const std::runtime_error&) {
+  return std::nullopt;
 }
 
 }  // namespace perfhost::unwind

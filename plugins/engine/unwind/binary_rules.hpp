@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/unwind/call_frame_info.hpp"
-#include "engine/unwind/machine_code.hpp"
+#include "engine/unwind/code_rules.hpp"
 
 namespace perfhost::unwind {
 
@@ -26,6 +26,7 @@ class BinaryRules {
   CallFrameInfo tables_;
   std::optional<CodeImage> image_;
   std::optional<MachineCode> code_;
+  std::optional<CodeRules> code_rules_;
 };
 
 }  // namespace perfhost::unwind

@@ -32,20 +32,6 @@ RegisterRule classify(unsigned number, Expression expression) {
           0, std::move(expression)};
 }
 
-bool keeps_frame_pointer(const Rule& rule, const Architecture& architecture) {
-  const auto slot_of = [&](unsigned number) -> std::optional<std::uint64_t> {
-    const auto saved = std::ranges::find(rule.registers, number, &RegisterRule::number);
-    if (saved == rule.registers.end() || saved->kind != RegisterRule::Kind::saved_at_offset)
-      return {};
-    return saved->offset;
-  };
-  const auto slot = slot_of(architecture.frame_pointer);
-  if (!slot || slot_of(rule.return_register) != *slot + architecture.word_size) return false;
-  return !architecture.bases_frames_on_frame_pointer ||
-         (rule.base_expression.empty() && rule.base_register == architecture.frame_pointer &&
-          rule.base_offset + *slot == 0);
-}
-
 std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture) {
   Rule rule;
   const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);

@@ -47,13 +47,6 @@ CodeImage::CodeImage(const symbols::ElfFile& file) : file_(&file), entry_(file.h
   }
 }
 
-const CodeImage::Segment* CodeImage::segment_at(std::uint64_t address) const {
-  for (const auto& segment : segments_) {
-    if (address - segment.address < segment.bytes.size()) return &segment;
-  }
-  return nullptr;
-}
-
 std::string_view CodeImage::bytes_at(std::uint64_t address) const {
   const auto* segment = segment_at(address);
   return segment != nullptr ? segment->bytes.substr(address - segment->address) : "";

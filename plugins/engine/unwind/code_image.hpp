@@ -35,6 +35,10 @@ class CodeImage {
   // What 32-bit x86 code adds its offsets to. 0 if it is not known.
   std::uint64_t offset_table() const { return offset_table_; }
 
+  bool is_code(std::uint64_t address) const {
+    const auto* segment = segment_at(address);
+    return segment != nullptr && segment->is_code;
+  }
   // These run to the end of the segment, and are empty outside any.
   std::string_view bytes_at(std::uint64_t address) const;
   std::string_view code_at(std::uint64_t address) const;
@@ -47,7 +51,12 @@ class CodeImage {
   std::vector<Slot> slots() const;
 
  private:
-  const Segment* segment_at(std::uint64_t address) const;
+  const Segment* segment_at(std::uint64_t address) const {
+    for (const auto& segment : segments_) {
+      if (address - segment.address < segment.bytes.size()) return &segment;
+    }
+    return nullptr;
+  }
 
   const symbols::ElfFile* file_ = nullptr;
   std::vector<Segment> segments_;

@@ -35,6 +35,9 @@ struct Rule {
   std::optional<unsigned> outermost_if_zero;
 };
 
+// Whether the rule saves the frame pointer beside the return address, as the ABI has it.
+bool keeps_frame_pointer(const Rule& rule, const Architecture& architecture);
+
 // The best guess for code without call frame information.
 inline Rule frame_pointer_rule(const Architecture& architecture) {
   const std::uint64_t word = architecture.word_size;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/unwind/rule_inference.hpp"
+
+namespace perfhost::unwind {
+
+// The rules that a program's instructions give, where its tables have none or a misleading one.
+class CodeRules {
+ public:
+  // The code must outlive it.
+  explicit CodeRules(const MachineCode& code)
+      : code_(code), callees_(code), inference_(code, callees_) {}
+  CodeRules(const CodeRules&) = delete;
+  CodeRules& operator=(const CodeRules&) = delete;
+
+  // Whether a table's rule may be one of those. Checking them all would touch every page of code.
+  static bool is_doubtful(const Rule& rule, const Architecture& architecture);
+
+  // For an instruction that was interrupted, or for the call that returns to that address.
+  std::optional<Rule> rule_at(std::uint64_t address, bool is_return,
+                              std::optional<Rule> in_table = {});
+
+ private:
+  bool is_in_entry_code(std::uint64_t address);
+  Rule outermost() const;
+
+  const MachineCode& code_;
+  Callees callees_;
+  RuleInference inference_;
+  std::optional<std::vector<std::uint64_t>> entry_code_;
+};
+
+}  // namespace perfhost::unwind

@@ -1,0 +1,186 @@
+#include "engine/unwind/function_flow.hpp"
+
+#include <algorithm>
+
+namespace perfhost::unwind {
+
+// One attempt. It fails where the code contradicts itself, and then may blame a call.
+class FunctionFlow::Reading {
+ public:
+  Reading(FunctionFlow& flow, Callees& callees, References& references, References::Start start,
+          std::span<const std::uint64_t> dead_ends)
+      : flow_(flow),
+        architecture_(flow.code_.architecture),
+        callees_(callees),
+        references_(references),
+        start_(start),
+        dead_ends_(dead_ends),
+        at_start_(architecture_),
+        search_(flow.code_, start.address, most_instructions) {}
+
+  bool run() {
+    while (search_.next()) {
+      record();
+      if (!has_no_conflict() || (search_.leaves() && !check_exit())) return false;
+      guide();
+    }
+    flow_.probe_loops_.assign(search_.probe_loops().begin(), search_.probe_loops().end());
+    if (!has_no_conflict()) return false;
+    return start_.is_certain || has_returned_ ||
+           (!has_misaligned_call_ && (has_aligned_call_ || !has_odd_jump_));
+  }
+
+  // The call that seems not to return, or 0.
+  std::uint64_t suspect() const { return start_.is_certain || has_aligned_call_ ? suspect_ : 0; }
+
+ private:
+  static constexpr std::size_t most_instructions = 20'000;
+  static constexpr unsigned longest_run = 32;  // So that one instruction's state is soon found.
+
+  void record() {
+    const auto& path = search_.path();
+    if (path.is_new_run || ++run_length_ == longest_run) {
+      flow_.runs_.push_back({path.address, path.state});
+      run_length_ = 0;
+    }
+    flow_.run_of_[path.address] = static_cast<std::uint32_t>(flow_.runs_.size() - 1);
+  }
+
+  bool has_no_conflict() {
+    for (; conflicts_seen_ < search_.conflicts().size(); ++conflicts_seen_) {
+      const auto& [address, first, second] = search_.conflicts()[conflicts_seen_];
+      const auto state = flow_.state_at(address);
+      // With a frame pointer, alloca may move the stack pointer on one path only.
+      if (state && has_frame_pointer(*state)) continue;
+      const bool is_first =
+          second.last_call == 0 || (first.last_call != 0 && first.since_call < second.since_call);
+      suspect_ = (is_first ? first : second).last_call;
+      return false;
+    }
+    return true;
+  }
+
+  bool has_frame_pointer(const SymbolicState& state) const {
+    const unsigned number = architecture_.frame_pointer;
+    return state.load(state[number]) == SymbolicValue::initial(number);
+  }
+
+  bool keeps_callee_saved() const {
+    return std::ranges::all_of(architecture_.callee_saved, [&](unsigned number) {
+      return search_.path().state[number] == SymbolicValue::initial(number);
+    });
+  }
+
+  bool check_exit() {
+    const auto& path = search_.path();
+    const FunctionExit exit(architecture_, path.state, search_.instruction());
+    const auto error = exit.frame_address.above(at_start_.frame_address);
+    const bool is_sound =
+        error == 0 && exit.return_address == at_start_.return_address && keeps_callee_saved();
+    if (search_.instruction().flow == Flow::jump) {
+      has_odd_jump_ |= !is_sound;
+      if (error.value_or(0) <= 0) return true;
+    } else {
+      has_returned_ |= is_sound;
+      if (is_sound || (start_.is_certain && error.value_or(0) == 0)) return true;
+    }
+    suspect_ = path.last_call;
+    return false;
+  }
+
+  void note_alignment() {
+    const auto& state = search_.path().state;
+    const auto depth = at_start_.frame_address.above(state.stack_pointer());
+    // ARM's stack is always aligned, but a function saves the link register before it calls.
+    const bool is_ready = architecture_.link_register == 0
+                              ? depth.value_or(0) % 16 == 0 && depth.value_or(1) > 0
+                              : std::ranges::count(state.slots(), at_start_.return_address,
+                                                   &SymbolicState::Slot::value) != 0;
+    (is_ready ? has_aligned_call_ : has_misaligned_call_) = true;
+  }
+
+  bool leads_elsewhere(std::uint64_t address) {
+    constexpr int most_padding = 64;
+    for (int count = 0; count < most_padding && !references_.is_entered(address); ++count) {
+      const auto instruction = flow_.code_.at(address);
+      if (instruction.flow != Flow::padding) return false;
+      address += instruction.length;
+    }
+    return true;
+  }
+
+  void guide() {
+    const auto& instruction = search_.instruction();
+    const std::uint64_t address = search_.path().address;
+    if (instruction.flow == Flow::call) note_alignment();
+    if (instruction.flow == Flow::call || instruction.flow == Flow::system_call) {
+      if (std::ranges::count(dead_ends_, address) != 0 ||
+          leads_elsewhere(address + instruction.length))
+        return search_.end_path();
+      callees_.guide(search_);
+    } else if (instruction.flow == Flow::jump && !instruction.target_register &&
+               references_.is_called(instruction.target)) {
+      // A tail call.
+      const FunctionExit exit(architecture_, search_.path().state, instruction);
+      if (exit.frame_address != at_start_.frame_address || !keeps_callee_saved()) return;
+      has_returned_ = true;
+      search_.end_path();
+    }
+  }
+
+  FunctionFlow& flow_;
+  const Architecture& architecture_;
+  Callees& callees_;
+  References& references_;
+  References::Start start_;
+  std::span<const std::uint64_t> dead_ends_;
+  FunctionExit at_start_;
+  FlowSearch search_;
+
+  unsigned run_length_ = 0;
+  std::size_t conflicts_seen_ = 0;
+  std::uint64_t suspect_ = 0;
+  bool has_returned_ = false;
+  bool has_aligned_call_ = false;
+  bool has_misaligned_call_ = false;
+  bool has_odd_jump_ = false;
+};
+
+FunctionFlow::FunctionFlow(const MachineCode& code, Callees& callees, References& references,
+                           References::Start start)
+    : code_(code) {
+  constexpr std::size_t most_attempts = 8;
+  std::vector<std::uint64_t> dead_ends;
+  while (dead_ends.size() < most_attempts) {
+    Reading reading(*this, callees, references, start, dead_ends);
+    if (reading.run()) return;
+    runs_ = std::vector<Run>();
+    run_of_ = decltype(run_of_)();
+    if (reading.suspect() == 0) return;
+    dead_ends.push_back(reading.suspect());
+  }
+}
+
+std::optional<SymbolicState> FunctionFlow::state_at(std::uint64_t address) const {
+  const auto found = run_of_.find(address);
+  if (found == run_of_.end()) return std::nullopt;
+  auto [at, state] = runs_[found->second];
+  while (at < address) {
+    const auto instruction = code_.at(at);
+    state.apply(instruction, at);
+    at += std::max<unsigned>(instruction.length, 1);
+  }
+  for (const auto& loop : probe_loops_) {
+    if (address < loop.first || address > loop.last) continue;
+    // Each turn has another stack pointer, and only the limit stays.
+    const auto limit = state[loop.limit];
+    state.forget_caller_saved(address);
+    state.forget(code_.architecture.stack_pointer, address);
+    state.set(loop.limit, limit);
+    if (const unsigned link = code_.architecture.link_register)
+      state.set(link, runs_[found->second].state[link]);
+  }
+  return state;
+}
+
+}  // namespace perfhost::unwind

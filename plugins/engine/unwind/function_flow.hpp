@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/unwind/callees.hpp"
+#include "engine/unwind/references.hpp"
+
+namespace perfhost::unwind {
+
+// The state at each instruction of a function, in terms of that at its start.
+class FunctionFlow {
+ public:
+  // It has no instructions if the code does not behave as a function that starts there.
+  FunctionFlow(const MachineCode& code, Callees& callees, References& references,
+               References::Start start);
+
+  std::size_t size() const { return run_of_.size(); }
+  std::optional<SymbolicState> state_at(std::uint64_t address) const;
+
+ private:
+  class Reading;
+
+  // Instructions that follow each other, with no call among them.
+  struct Run {
+    std::uint64_t address;
+    SymbolicState state;
+  };
+
+  const MachineCode& code_;
+  std::vector<Run> runs_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> run_of_;
+  std::vector<FlowSearch::ProbeLoop> probe_loops_;
+};
+
+}  // namespace perfhost::unwind

@@ -1,0 +1,89 @@
+#include "engine/unwind/rule_inference.hpp"
+
+#include <algorithm>
+
+#include "engine/unwind/state_rules.hpp"
+
+namespace perfhost::unwind {
+
+std::optional<RuleInference::Onward> RuleInference::judge_exit(const FlowSearch& search) const {
+  const auto& path = search.path();
+  const auto& architecture = code_.architecture;
+  const FunctionExit exit(architecture, path.state, search.instruction());
+  const bool is_guess = search.instruction().flow == Flow::jump;
+  if (path.calls != 0 || is_guess) {
+    // A path that ran into another function has that one's frame on top of its own.
+    const auto depth = exit.frame_address.above(path.stack_at_call.value_or(exit.frame_address));
+    if (path.is_misaligned || depth.value_or(0) % 16 != 0) return std::nullopt;
+    const bool restores_all = std::ranges::all_of(architecture.callee_saved, [&](unsigned number) {
+      const auto& value = path.state[number];
+      return value == SymbolicValue::initial(number) ||
+             (value.kind == SymbolicValue::Kind::loaded && value.offset == 0 &&
+              (value.base == architecture.stack_pointer ||
+               value.base == architecture.frame_pointer));
+    });
+    if (!restores_all) return std::nullopt;
+  }
+  auto rule = rule_from_exit(architecture, path.state, exit);
+  if (!rule) return std::nullopt;
+  // Without an epilogue before it, an indirect jump may as well be that of a switch.
+  if (is_guess &&
+      (!path.has_just_popped || search.destination().kind == SymbolicValue::Kind::entry))
+    return std::nullopt;
+  return Onward{std::move(*rule), exit.frame_address, path.calls != 0, is_guess};
+}
+
+std::optional<RuleInference::Onward> RuleInference::read_to_exit(std::uint64_t address) {
+  constexpr std::size_t most_instructions = 4000;
+  std::optional<Onward> guess;
+  for (FlowSearch search(code_, address, most_instructions); search.next();) {
+    callees_.guide(search);
+    if (!search.leaves()) continue;
+    auto onward = judge_exit(search);
+    if (onward && !onward->is_tail_call_guessed) return onward;
+    if (!guess) guess = std::move(onward);
+  }
+  return guess;
+}
+
+// Only the prologue tells whether a saved frame pointer is also used as one.
+bool RuleInference::is_certain(const Onward& onward) const {
+  const auto& architecture = code_.architecture;
+  return !onward.has_passed_call && !onward.is_tail_call_guessed &&
+         onward.frame_address.above(SymbolicValue::initial(architecture.stack_pointer)) &&
+         std::ranges::count(onward.rule.registers, architecture.frame_pointer,
+                            &RegisterRule::number) == 0;
+}
+
+std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t address) {
+  constexpr std::size_t most_instructions_kept = 100'000;
+  auto& references = references_ ? *references_ : references_.emplace(code_);
+  if (instructions_kept_ > most_instructions_kept) {
+    functions_.clear();
+    instructions_kept_ = 0;
+  }
+  for (const auto start : references.starts_for(address)) {
+    const auto [known, is_new] = functions_.try_emplace({start.address, start.is_certain}, code_,
+                                                        callees_, references, start);
+    if (is_new) instructions_kept_ += known->second.size() + 1;
+    if (auto state = known->second.state_at(address)) return state;
+  }
+  return std::nullopt;
+}
+
+std::optional<Rule> RuleInference::rule_at(std::uint64_t address, bool is_calling) {
+  const auto& architecture = code_.architecture;
+  auto onward = read_to_exit(address);
+  if (onward && is_certain(*onward)) return std::move(onward->rule);
+  auto state = read_from_start(address);
+  if (state && is_calling) state->forget_caller_saved(address);
+  auto rule = state ? rule_from_start(architecture, *state) : std::nullopt;
+  if (!state || !rule) return onward ? std::optional(std::move(onward->rule)) : std::nullopt;
+  if (!onward || onward->frame_address.kind != SymbolicValue::Kind::initial) return rule;
+
+  const auto found = (*state)[onward->frame_address.base].plus(onward->frame_address.offset);
+  if (found.above(FunctionExit(architecture).frame_address).value_or(0) == 0) return rule;
+  return rule->keeps_frame_pointer ? rule : std::nullopt;
+}
+
+}  // namespace perfhost::unwind

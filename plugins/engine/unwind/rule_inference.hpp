@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "engine/unwind/function_flow.hpp"
+#include "engine/unwind/rule.hpp"
+
+namespace perfhost::unwind {
+
+// Reads rules from the instructions. It follows the code on to a return, and unless that leaves no
+// doubt, also from the function's start. No answer depends on what was asked before.
+class RuleInference {
+ public:
+  RuleInference(const MachineCode& code, Callees& callees) : code_(code), callees_(callees) {}
+
+  // For an instruction that was interrupted, or for a call while its callee runs.
+  std::optional<Rule> rule_at(std::uint64_t address, bool is_calling);
+
+ private:
+  struct Onward {
+    Rule rule;
+    SymbolicValue frame_address;
+    bool has_passed_call;
+    bool is_tail_call_guessed;
+  };
+
+  std::optional<Onward> read_to_exit(std::uint64_t address);
+  std::optional<Onward> judge_exit(const FlowSearch& search) const;
+  bool is_certain(const Onward& onward) const;
+  std::optional<SymbolicState> read_from_start(std::uint64_t address);
+
+  const MachineCode& code_;
+  Callees& callees_;
+  std::optional<References> references_;  // This scans the whole file, so it waits until needed.
+  std::map<std::pair<std::uint64_t, bool>, FunctionFlow> functions_;
+  std::size_t instructions_kept_ = 0;
+};
+
+}  // namespace perfhost::unwind

@@ -134,6 +134,7 @@ bool SampleLayout::has_sound_tail(Record sample) const try {
   ByteReader reader({sample.data(), sample.size()}, sample.order());
   reader.bytes(head_size_);
   const auto word_if = [&](std::uint64_t field) { return has(field) ? reader.u64() : 0; };
+  std::uint64_t room = 0;
   // The fields are read in the order written here.
   return {.counters = has(PERF_SAMPLE_READ) ? read_counters(reader) : CounterValues(),
           .call_chain = reader.words(word_if(PERF_SAMPLE_CALLCHAIN)),
@@ -141,7 +142,8 @@ bool SampleLayout::has_sound_tail(Record sample) const try {
           .branches = has(PERF_SAMPLE_BRANCH_STACK) ? read_branches(reader) : Words(),
           .user_registers =
               read_registers(reader, word_if(PERF_SAMPLE_REGS_USER), user_register_count_),
-          .user_stack = read_stack(reader, word_if(PERF_SAMPLE_STACK_USER)),
+          .user_stack_room = room = word_if(PERF_SAMPLE_STACK_USER),
+          .user_stack = read_stack(reader, room),
           .weight = word_if(PERF_SAMPLE_WEIGHT_TYPE),
           .data_source = word_if(PERF_SAMPLE_DATA_SRC),
           .transaction = word_if(PERF_SAMPLE_TRANSACTION),

@@ -57,7 +57,8 @@ struct SampleTail {
   std::string_view raw;
   Words branches;  // Three words each: from, to, flags.
   SampledRegisters user_registers;
-  std::string_view user_stack;  // The part of the copy that holds data.
+  std::uint64_t user_stack_room = 0;
+  std::string_view user_stack;  // The part of that which holds data.
   std::uint64_t weight = 0;
   std::uint64_t data_source = 0;
   std::uint64_t transaction = 0;

@@ -50,6 +50,11 @@ void Counter::set_filter(const std::string& filter) const {
   }
 }
 
+void Counter::set_bpf_program(int program) const {
+  if (ioctl(file_.get(), PERF_EVENT_IOC_SET_BPF, program) != 0)
+    throw_errno("the kernel refuses the BPF program that copies stacks");
+}
+
 std::optional<Reading> Counter::read() const {
   Reading reading;
   const auto size = file_.read_some({reinterpret_cast<char*>(&reading), sizeof(reading)});

@@ -42,6 +42,7 @@ class Counter {
   void enable() const;
   void disable() const;
   void set_filter(const std::string& filter) const;
+  void set_bpf_program(int program) const;  // It runs before each sample is written.
 
   // For one opened with `reading_format`. Nothing if it is pinned and has lost its counter.
   std::optional<Reading> read() const;

@@ -30,25 +30,28 @@ bool RingBuffer::mark() {
   return last_head_ != control_->data_tail;
 }
 
-void RingBuffer::drain_to_mark(const std::function<void(Record)>& take) {
+void RingBuffer::drain_to_mark(const std::function<std::size_t(Record)>& take) {
   const char* data = reinterpret_cast<const char*>(control_.get()) + page_size();
   std::string wrapped;
+  std::size_t kept = 0;
   for (std::uint64_t tail = control_->data_tail; tail != last_head_;) {
     const std::size_t start = tail & (size_ - 1);
     // A header is never split, since the size of a record is a multiple of its own.
     const std::size_t size = Record(data + start, ByteOrder::native).size();
     const bool wraps = size > size_ - start;
     if (wraps) append(tail, size, wrapped);
-    take({wraps ? wrapped.data() : data + start, ByteOrder::native});
+    kept = take({wraps ? wrapped.data() : data + start, ByteOrder::native});
     tail += size;
   }
-  std::atomic_ref(control_->data_tail).store(last_head_, std::memory_order_release);
+  std::atomic_ref(control_->data_tail).store(last_head_ - kept, std::memory_order_release);
 }
 
 void RingBuffer::drain_into(std::string& records) {
-  const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
-  append(control_->data_tail, head - control_->data_tail, records);
-  std::atomic_ref(control_->data_tail).store(head, std::memory_order_release);
+  mark();
+  drain_to_mark([&](Record record) {
+    records.append(record.data(), record.size());
+    return 0;
+  });
 }
 
 void RingBuffer::snapshot_into(std::string& records) {

@@ -19,12 +19,13 @@ class RingBuffer {
   // `pages` is a power of two. Throws std::system_error, with EPERM past the locked-memory limit.
   RingBuffer(int descriptor, std::size_t pages, Mode mode = Mode::drained);
 
-  // Appends the whole records that are waiting, and hands their space back to the kernel.
-  void drain_into(std::string& records);
-  // The same in two steps, without a copy. The first says whether any are waiting, and the second
-  // takes only those.
+  // Says whether any records are waiting. The next call takes only those.
   bool mark();
-  void drain_to_mark(const std::function<void(Record)>& take);
+  // Shows them where they lie, and then hands their space back to the kernel. `take` gives how many
+  // bytes, up to the end of that record, are to stay if no more follow.
+  void drain_to_mark(const std::function<std::size_t(Record)>& take);
+  // Both at once, with a copy.
+  void drain_into(std::string& records);
 
   // Appends what an overwritten buffer has gained since the last call and still holds, oldest
   // first. Its output must be paused.

@@ -16,4 +16,7 @@ struct BpfFunction {
 // them too, but takes a thousand times as long.
 std::vector<BpfFunction> list_bpf_functions();
 
+// Sets an entry of a map whose keys are numbers. Throws std::system_error.
+void set_bpf_entry(int map, std::uint32_t key, const void* value);
+
 }  // namespace perfhost::kernel

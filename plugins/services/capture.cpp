@@ -49,6 +49,7 @@ capture::SamplingRequest sampling_of(const Host& host, const kernel::Machine& ma
   capture::SamplingRequest request{.events = given.events != nullptr
                                                  ? events::parse_events(catalog, given.events)
                                                  : frontend::default_events(catalog)};
+  request.host = host;
   if (given.frequency != 0) request.frequency = given.frequency;
   if (given.period != 0) request.period = given.period;
   if (given.call_graph != nullptr) request.call_graph = capture::CallGraph::parse(given.call_graph);
@@ -65,10 +66,10 @@ class SampledRecording final : public perfhost_recording {
         supervisor_(warn_),
         sampling_(machine_, sampling_of(host, machine_, request),
                   start_target(received(request.target)), warn_),
-        records_(machine_,
+        records_(host, machine_,
                  {sampling_.sampler().events(),
                   capture::describe_recording(machine_, {host}, sampling_.sampler().requests()),
-                  settings_for(host, reading)},
+                  settings_for(host, reading), sampling_.sampler().copy_sizer()},
                  [this] { return next_records(); }),
         recording_(records_.make_source(host)),
         present_(sampling_.describe_present(sampling_.sampler().events())) {

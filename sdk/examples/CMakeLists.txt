@@ -8,6 +8,7 @@ endif()
 perfhost_add_plugin(builds builds.cpp)
 perfhost_add_plugin(collapse collapse.cpp)
 perfhost_add_plugin(depths depths.cpp)
+perfhost_add_plugin(fibers fibers.cpp)
 perfhost_add_plugin(fortran fortran.cpp)
 perfhost_add_plugin(listing listing.cpp)
 perfhost_add_plugin(markdown markdown.cpp)
@@ -18,4 +19,4 @@ perfhost_add_plugin(waits waits.cpp)
 perfhost_add_pmu_plugin(acme vendor-events)
 
 add_custom_target(examples
-  DEPENDS acme builds collapse depths fortran listing markdown namespace page ticker waits)
+  DEPENDS acme builds collapse depths fibers fortran listing markdown namespace page ticker waits)

@@ -33,6 +33,34 @@ TEST_F(AnyGuest, RecordsWholeStacksByEachMethod) {
   }
 }
 
+TEST_F(AnyGuest, CopiesStacksOfAnyDepthWithBpf) {
+  EXPECT_THAT(run("perfhost doctor").out, HasSubstr("BPF copies"));
+  const auto stack_of = [&](const std::string& event, const std::string& arguments) {
+    output_of("perfhost record -q --call-graph auto -e " + event + " awkward-stacks " + arguments);
+    return output_of("perfhost export -f --format folded");
+  };
+  std::string wide = ";main;";
+  for (int depth = 0; depth < 200; ++depth) wide += "descend;";
+  EXPECT_THAT(stack_of("faults/period=1/u", "wide 200"), HasSubstr(wide + "caller;leaf "));
+  EXPECT_THAT(stack_of("faults/period=1/u", "wide-thread 200"),
+              HasSubstr(";deep_thread_main;" + wide.substr(6) + "caller;leaf "));
+  EXPECT_THAT(stack_of("faults/period=1/u", "hollow"),
+              HasSubstr(";main;hollow_frame;caller;leaf "));
+  EXPECT_THAT(stack_of("faults/period=1/u", "aside"),
+              ::testing::ContainsRegex(";main;interrupted_aside;[^ ]*;handler;caller;leaf "));
+  // The thread is in the kernel, so its own registers must be found.
+  EXPECT_THAT(stack_of("context-switches/period=1/", "sleep 1"),
+              ::testing::ContainsRegex(";main;rest;usleep;[^ ]*;schedule"));
+}
+
+TEST_F(AnyGuest, CopiesMoreOfAStackWithoutPrivilege) {
+  output_of(
+      "chmod 777 . && as-nobody perfhost record -q -F 100 -e cpu-clock:u --call-graph auto "
+      "awkward-stacks wide 40 500");
+  const auto text = output_of("perfhost export -f --format folded | grep ';work'");
+  EXPECT_THAT(text, AllOf(HasSubstr(";main;descend;"), Not(HasSubstr("[cut"))));
+}
+
 TEST_F(AnyGuest, ProfilesToAPage) {
   EXPECT_THAT(output_of("perfhost profile -F 500 tree-optimised time 2>&1"),
               HasSubstr("tree::spin"));

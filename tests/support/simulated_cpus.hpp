@@ -25,7 +25,7 @@ struct RealSamples {
     clock.attributes.config = PERF_COUNT_SW_CPU_CLOCK;
     clock.attributes.exclude_kernel = 1;
     const capture::SamplingRequest request{
-        .events = {clock}, .frequency = 4000, .call_graph = capture::CallGraph::parse("auto")};
+        .events = {clock}, .frequency = 4000, .call_graph = capture::CallGraph::parse("auto,8192")};
     capture::Sampler sampler(machine, request, target, [](const std::string&) {});
     events = sampler.events();
     mappings = capture::ExistingState(machine, events).describe_process(pid, std::array{pid});
@@ -122,9 +122,7 @@ struct RecorderOfCpus {
         writer(&rewriter, files, groups.size()),
         queue(writer, std::size_t{1} << 30) {
     files.publish();
-    round.tracked.records = capture::ExistingState(real.machine, real.events)
-                                .describe_kernel_symbols(rewriter.kernel_symbols()) +
-                            real.mappings;
+    round.tracked.records = rewriter.names() + real.mappings;
   }
 
   void drain(std::uint64_t now, bool may_start_early = true) {

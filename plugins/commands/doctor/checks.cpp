@@ -9,6 +9,7 @@
 
 #include "engine/capture/open/event_forms.hpp"
 #include "engine/capture/open/refusal.hpp"
+#include "engine/capture/sample/stack_copying.hpp"
 #include "engine/events/event_parser.hpp"
 #include "system/mounts.hpp"
 
@@ -97,17 +98,29 @@ Finding check_tables(EventCatalog& catalog) {
 }
 
 Finding check_buffers(const kernel::Machine& machine) {
-  rlimit limit{};
-  getrlimit(RLIMIT_MEMLOCK, &limit);
-  if (geteuid() == 0 || limit.rlim_cur == RLIM_INFINITY) return {"Locked memory", true, "no limit"};
-  const auto each_cpu =
-      static_cast<std::uint64_t>(machine.setting("perf_event_mlock_kb").value_or(0)) +
-      limit.rlim_cur / 1024 / machine.online_cpus().size();
+  const auto bytes = capture::lockable_bytes_a_cpu(machine);
+  if (!bytes) return {"Locked memory", true, "no limit"};
+  const std::uint64_t each_cpu = *bytes / 1024;
   constexpr std::int64_t usual_kilobytes = 516;
   const auto amount = fmt::format("{} KiB for each CPU's buffer", each_cpu);
   if (each_cpu >= usual_kilobytes) return {"Locked memory", true, amount};
   return {"Locked memory", false,
           "only " + amount + ". " + capture::how_to_set("perf_event_mlock_kb", usual_kilobytes)};
+}
+
+Finding check_stack_copies(const Host& host, const kernel::Machine& machine) {
+  constexpr auto subject = "Stacks of any depth";
+  try {
+    capture::StackCopier(host).open_outputs({}, std::array{machine.online_cpus().front()});
+    return {subject, true,
+            fmt::format("BPF copies the part that is in use, up to {} MiB",
+                        STACK_COPIER_MOST_BYTES >> 20)};
+  } catch (const std::runtime_error& error) {
+    return {subject, false,
+            fmt::format(
+                "the kernel copies up to {} KiB, as the samples need. BPF would copy more, but {}",
+                (capture::largest_kernel_copy(machine) + 8) / 1024, error.what())};
+  }
 }
 
 Finding check_watchdog(const kernel::Machine& machine) {
@@ -143,6 +156,7 @@ std::vector<Finding> examine(EventCatalog& catalog) {
       check_probes(catalog, "uprobe", "CONFIG_UPROBE_EVENTS"),
       check_probes(catalog, "kprobe", "CONFIG_KPROBE_EVENTS"),
       check_kernel_names(machine),
+      check_stack_copies(catalog.host(), machine),
       check_buffers(machine),
       {"Open files", true,
        fmt::format("up to {}; each event takes one for each thread or CPU",

@@ -74,6 +74,7 @@ class Checks {
     if (interface_id == PERFHOST_IMPORTER_1) return importer();
     if (interface_id == PERFHOST_STACK_FILTER_1) return stack_filter();
     if (interface_id == PERFHOST_SYMBOL_SOURCE_1) return symbol_source();
+    if (interface_id == PERFHOST_UNWINDER_1) return unwinder();
     if (interface_id == PERFHOST_OPTION_1) return option();
     load<Sized>();
   }
@@ -260,6 +261,33 @@ class Checks {
       }
     }
     if (source.table.destroy != nullptr) source.table.destroy(state);
+  }
+
+  void unwinder() const {
+    const auto unwinder = load<perfhost_unwinder>();
+    const auto& table = unwinder.table;
+    require(table.open != nullptr && table.close != nullptr && table.find_rule != nullptr,
+            "it lacks `open`, `close` or `find_rule`");
+    const auto program = kernel::read_file("/proc/self/exe").value_or("");
+    for (std::string_view image : {std::string_view(program),
+                                   std::string_view(program).substr(0, 100), std::string_view()}) {
+      const auto file = code_file_of(image);
+      void* state = nullptr;
+      unwinder.call(&perfhost_unwinder::open, &file, &state);
+      if (state == nullptr) continue;
+      for (const std::uint64_t offset : {std::uint64_t{0}, std::uint64_t{4096}, UINT64_MAX}) {
+        const perfhost_code_place place{sizeof(place), offset != UINT64_MAX ? 1U : 0U, offset};
+        auto rule = sized<perfhost_unwind_rule>();
+        unwinder.call(&perfhost_unwinder::find_rule, state, &place, &rule);
+        if ((rule.flags & PERFHOST_RULE_STEPS) == 0) continue;
+        require(table.step != nullptr, "a rule asks for `step`, which it lacks");
+        const auto frame = blank_frame(place);
+        std::uint32_t outcome = PERFHOST_STEP_AS_USUAL;
+        unwinder.call(&perfhost_unwinder::step, state, &frame, &outcome);
+        require(outcome <= PERFHOST_STEP_OTHER_STACK, "`step` gave no PERFHOST_STEP_*");
+      }
+      table.close(state);
+    }
   }
 
   void option() const {

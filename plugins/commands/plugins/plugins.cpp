@@ -175,7 +175,8 @@ struct Check : TableCommand {
 
 struct New {
   static constexpr auto arguments =
-      "command|sort-key|format|importer|stack-filter|symbol-source|pmu|decoder|demangler NAME";
+      "command|sort-key|format|importer|stack-filter|symbol-source|unwinder|pmu|decoder|demangler "
+      "NAME";
 
   static int run(const Invocation& invocation) {
     const auto& words = invocation.arguments;

@@ -34,4 +34,31 @@ perfhost_symbol_list discarding_symbol_list() {
   return listed;
 }
 
+perfhost_code_file code_file_of(std::string_view& image) {
+  auto file = sized<perfhost_code_file>();
+  file.path = "/program";
+  file.self = &image;
+  file.image = [](void* self) { return borrow(*static_cast<std::string_view*>(self)); };
+  file.find_symbol = [](void*, const char*, std::uint64_t* offset, std::uint64_t* length) {
+    *offset = *length = 4096;
+    return 1;
+  };
+  file.read = [](void*, std::uint64_t, void*, std::size_t) { return std::size_t{0}; };
+  return file;
+}
+
+perfhost_unwind_frame blank_frame(const perfhost_code_place& place) {
+  auto frame = sized<perfhost_unwind_frame>();
+  frame.place = &place;
+  frame.get_register = [](void*, std::uint32_t, std::uint64_t*) { return 0; };
+  frame.set_register = [](void*, std::uint32_t, std::uint64_t) {};
+  frame.read_word = [](void*, std::uint64_t, std::uint64_t*) { return 0; };
+  frame.read_process = [](void*, std::uint64_t, void*, std::size_t) { return 0; };
+  frame.add_frame = [](void*, perfhost_string, perfhost_string, std::uint32_t) {};
+  frame.step_by_table = [](void*, perfhost_string, std::uint64_t) {
+    return std::uint32_t{PERFHOST_STEP_AS_USUAL};
+  };
+  return frame;
+}
+
 }  // namespace perfhost::plugins

@@ -26,7 +26,8 @@ constexpr auto examples_by_kind = std::to_array<Pair>({{"command", "depths"},
                                                        {"demangler", "fortran"},
                                                        {"importer", "builds"},
                                                        {"stack-filter", "collapse"},
-                                                       {"symbol-source", "listing"}});
+                                                       {"symbol-source", "listing"},
+                                                       {"unwinder", "fibers"}});
 
 std::string embedded(std::string_view name) {
   return std::string(std::ranges::find(files, name, &Pair::first)->second);

@@ -60,6 +60,13 @@ struct EventRequest {
   std::string tracepoint;  // "system:name", if it was named so.
   std::string filter;
   std::string cgroup;
+
+  // For `--call-graph auto` without a size.
+  bool adapts_stack_copy = false;
+  int bpf_program = -1;
+  // The kernel cannot change the size of the copy, so each site has a counter for each of these
+  // too. The one that is enabled is that of the size in `attributes`.
+  std::vector<std::uint32_t> stack_sizes;
 };
 
 // The index just past the group that starts at `leader`.

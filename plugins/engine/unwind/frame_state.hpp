@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "abi/bytes.hpp"
@@ -62,15 +63,41 @@ class Registers::Changes {
   std::array<std::uint64_t, most_registers> values_;
 };
 
-// The top of a thread's stack, as a sample copied it.
-struct StackCopy {
+// Bytes of a process, as a sample copied them.
+struct Piece {
   std::uint64_t start = 0;
   std::string_view bytes;
-  kernel::ByteOrder order = kernel::ByteOrder::native;
+};
 
-  std::optional<std::uint64_t> word_at(std::uint64_t address) const {
-    if (bytes.size() < 8 || address - start > bytes.size() - 8) return std::nullopt;
-    return kernel::load<std::uint64_t>(bytes.data() + (address - start), order);
+// The top of a thread's stack in one piece, or else its stacks in several.
+struct StackCopy {
+  mutable Piece current;  // That of the last read, which the next is most likely in too.
+  std::span<const Piece> pieces;
+  kernel::ByteOrder order = kernel::ByteOrder::native;
+  unsigned word_size = 8;
+  mutable std::optional<std::uint64_t> missed;  // The last address that was not there.
+
+  [[gnu::always_inline]] std::optional<std::uint64_t> word_at(std::uint64_t address) const {
+    if (!holds(current, address) && !turn_to(address)) [[unlikely]]
+      return std::nullopt;
+    const char* word = current.bytes.data() + (address - current.start);
+    return word_size == 8 ? kernel::load<std::uint64_t>(word, order)
+                          : kernel::load<std::uint32_t>(word, order);
+  }
+
+  bool holds(const Piece& piece, std::uint64_t address) const {
+    return piece.bytes.size() >= word_size &&
+           address - piece.start <= piece.bytes.size() - word_size;
+  }
+
+  bool turn_to(std::uint64_t address) const {
+    for (const auto& piece : pieces) {
+      if (!holds(piece, address)) continue;
+      current = piece;
+      return true;
+    }
+    missed = address;
+    return false;
   }
 };
 

@@ -26,18 +26,19 @@ std::string take_mode(std::string_view& list) {
 
 void StackOptions::declare(Options& options, const ChainWords& show) {
   options.flag(",g", is_wanted_, "Record call stacks, by frame pointers by default");
-  options.custom("call-graph", PERFHOST_VALUE_OPTIONAL, "MODE",
-                 std::string("Record call stacks: auto[,BYTES], fp[,FRAMES] or dwarf[,BYTES]") +
-                     (show ? ".\nThe words of report's -g may follow" : ""),
-                 [this, show](const Options::Use& use) {
-                   auto words = use.value.value_or("");
-                   const auto mode = show ? take_mode(words) : std::string(words);
-                   if (show) show(words);
-                   // An error here names the option.
-                   if (show ? !mode.empty() : use.value.has_value()) CallGraph::parse(mode);
-                   is_wanted_ = !use.negated && mode != "no";
-                   mode_ = is_wanted_ ? mode : "";
-                 });
+  options.custom(
+      "call-graph", PERFHOST_VALUE_OPTIONAL, "MODE",
+      std::string("Record call stacks: auto[,BYTES], fp[,FRAMES], dwarf[,BYTES] or lbr") +
+          (show ? ".\nThe words of report's -g may follow" : ""),
+      [this, show](const Options::Use& use) {
+        auto words = use.value.value_or("");
+        const auto mode = show ? take_mode(words) : std::string(words);
+        if (show) show(words);
+        // An error here names the option.
+        if (show ? !mode.empty() : use.value.has_value()) CallGraph::parse(mode);
+        is_wanted_ = !use.negated && mode != "no";
+        mode_ = is_wanted_ ? mode : "";
+      });
 }
 
 // The settings are read only when they are needed: a file shared with perf may name a mode that

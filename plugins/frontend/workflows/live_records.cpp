@@ -2,17 +2,17 @@
 
 #include <utility>
 
-#include "engine/capture/sample/existing_state.hpp"
 #include "frontend/workflows/reading.hpp"
 
 namespace perfhost::frontend {
 
-LiveRecords::LiveRecords(const kernel::Machine& machine, const Stream& stream, Supply supply)
+LiveRecords::LiveRecords(const Host& host, const kernel::Machine& machine, const Stream& stream,
+                         Supply supply)
     : stream_(stream),
       supply_(std::move(supply)),
-      rewriter_(machine, stream.events, {.keeps_switches = true}),
-      marks_(capture::ExistingState(machine, stream.events)
-                 .describe_kernel_symbols(rewriter_.kernel_symbols())) {}
+      rewriter_(machine, stream.events,
+                {.keeps_switches = true, .host = host, .copy_sizer = stream.copy_sizer}),
+      marks_(rewriter_.names()) {}
 
 std::unique_ptr<sources::LiveSource> LiveRecords::make_source(const Host& host) {
   return std::make_unique<sources::LiveSource>(host, with_settings(host, stream_.settings),

@@ -14,6 +14,7 @@ struct Stream {
   std::vector<events::Event> events;
   perfdata::Features features;
   model::ReadSettings settings;
+  std::shared_ptr<capture::CopySizer> copy_sizer;
 };
 
 // Makes a sampler's records fit for a source, with whole stacks in the place of copies.
@@ -22,7 +23,8 @@ class LiveRecords {
   // Gives the next of the sampler's, which last until the next call. Nothing if there are none.
   using Supply = std::function<std::optional<std::string_view>()>;
 
-  LiveRecords(const kernel::Machine& machine, const Stream& stream, Supply supply);
+  LiveRecords(const Host& host, const kernel::Machine& machine, const Stream& stream,
+              Supply supply);
 
   // It must not outlive this object.
   std::unique_ptr<sources::LiveSource> make_source(const Host& host);

@@ -18,7 +18,7 @@ Stream for_watching(Stream stream) {
 }  // namespace
 
 LiveSamples::LiveSamples(const Host& host, const kernel::Machine& machine, const Stream& stream)
-    : records_(machine, for_watching(stream),
+    : records_(host, machine, for_watching(stream),
                [this] { return std::exchange(waiting_, std::nullopt); }),
       recording_(records_.make_source(host)) {
   if (recording_.has_details()) recording_.ask_for_details();

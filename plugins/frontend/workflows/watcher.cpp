@@ -17,7 +17,8 @@ constexpr int shortest_overlap = 8;
 // Smaller tables are not worth renewing.
 constexpr LiveSamples::Size slack{2 << 20, 32};
 
-capture::SamplingRequest for_watching(capture::SamplingRequest request) {
+capture::SamplingRequest for_watching(capture::SamplingRequest request, const Host& host) {
+  request.host = host;
   request.may_pause = true;
   request.content.fields |= PERF_SAMPLE_CPU;  // The user may choose that key later.
   return request;
@@ -49,12 +50,12 @@ Watcher::Watcher(const kernel::Machine& machine, const WatchRequest& request,
       request_(request),
       host_(invocation.host),
       supervisor_(supervisor),
-      sampling_(machine, for_watching(request.sampling),
+      sampling_(machine, for_watching(request.sampling, host_),
                 resolve_target(machine, request.target, workload_of(supervisor)),
                 [this](const std::string& message) { host_.warn(message); }),
       stream_{sampling_.sampler().events(),
               capture::describe_recording(machine, invocation, sampling_.sampler().requests()),
-              request.reading},
+              request.reading, sampling_.sampler().copy_sizer()},
       current_(start_samples()),
       zeroes_(request.zeroes) {}
 

@@ -261,7 +261,7 @@ TEST_F(Top, RefusesMistakes) {
   expect_failure("perfhost top -s nonsense true", "unknown sort key");
   expect_failure("perfhost top -s symbol_from true", "the samples have no branches");
   expect_failure("perfhost top -d 0", "expected from 0.1 to 600 seconds");
-  expect_failure("perfhost top --call-graph lbr", "option --call-graph");
+  expect_failure("perfhost top --call-graph lbr,8", "option --call-graph");
   expect_failure("perfhost top -p 99999999", "there is no process");
   expect_failure("perfhost top --tui", "not a terminal");
 }

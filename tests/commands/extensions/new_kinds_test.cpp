@@ -54,6 +54,27 @@ TEST_F(NewKinds, ANewSymbolSourceWorks) {
               HasSubstr("program,library"));
 }
 
+TEST_F(NewKinds, ANewUnwinderWorks) {
+  EXPECT_THAT(output_of(start_and_build("unwinder") + "plugins info my-own"),
+              HasSubstr("unwinder/1"));
+}
+
+TEST_F(NewKinds, CheckFindsFaultsInUnwinders) {
+  const auto findings = [&](const std::string& members) {
+    return findings_in(R"(#include <perfhost/unwinder.h>
+static perfhost_status take(const perfhost_code_file* file, void** state) { *state = state; return (perfhost_status){0}; }
+static void leave(void* state) {}
+static perfhost_status find(void* state, const perfhost_code_place* place, perfhost_unwind_rule* rule) { rule->flags = PERFHOST_RULE_STEPS; return (perfhost_status){0}; }
+static perfhost_status step(void* state, const perfhost_unwind_frame* frame, uint32_t* outcome) { raise(SIGILL); }
+static const perfhost_unwinder table = {sizeof(table), 0, )" +
+                           members + "};",
+                       R"(PROVIDE(PERFHOST_UNWINDER_1, "odd", "Odd", &table))");
+  };
+  EXPECT_THAT(findings("take, leave"), HasSubstr("lacks `open`, `close` or `find_rule`"));
+  EXPECT_THAT(findings("take, leave, find"), HasSubstr("asks for `step`"));
+  EXPECT_THAT(findings("take, leave, find, step"), HasSubstr("it crashed"));
+}
+
 TEST_F(NewKinds, CheckFindsFaultsInImporters) {
   const auto findings = [&](const std::string& verdict, const std::string& reading) {
     return findings_in("static uint32_t recognise(perfhost_string start) { return " + verdict +

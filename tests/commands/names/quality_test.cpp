@@ -58,8 +58,8 @@ TEST_F(Quality, TellsWhatCutAStack) {
               HasSubstr("cut at the kernel's limit of 127 frames"));
   EXPECT_THAT(on_terminal(record + "--call-graph dwarf ./deep"),
               HasSubstr("cut at the end of their copy"));
-  EXPECT_THAT(on_terminal(record + "--call-graph auto ./deep"),
-              HasSubstr("127 frames]: record with --call-graph auto,65528"));
+  EXPECT_THAT(on_terminal(record + "--call-graph auto,8192 ./deep"),
+              HasSubstr("127 frames]: record as root, with --call-graph auto and no size"));
   EXPECT_THAT(on_terminal(record + "--call-graph auto,65528 -m 64M ./deep"), Not(HasSubstr("cut")));
 }
 

@@ -74,24 +74,56 @@ TEST_F(WholeStacks, FromOtherCompilersAndLinkers) {
 }
 
 TEST_F(WholeStacks, GoOnByFramePointersWhereTheCopyEnds) {
-  EXPECT_THAT(stack_of("awkward-stacks-fp large"),
+  EXPECT_THAT(stack_of("awkward-stacks-fp large", "auto,8192"),
               ::testing::AllOf(StartsWith("leaf caller large_frame main "), Not(HasSubstr("cut"))));
   EXPECT_THAT(stack_of("awkward-stacks-fp deep 100", "auto,256"),
               StartsWith("leaf caller " + recursion(100) + "main "));
 }
 
 TEST_F(WholeStacks, SayWhichLimitCutThem) {
-  EXPECT_EQ(stack_of("awkward-stacks large"),
+  EXPECT_EQ(stack_of("awkward-stacks large", "auto,8192"),
             "leaf caller large_frame [cut: stack copy of 8192 bytes] ");
-  EXPECT_THAT(stack_of("awkward-stacks-fp deep 500"),
+  EXPECT_THAT(stack_of("awkward-stacks-fp deep 500", "auto,8192"),
               ContainsRegex("recurse \\[cut: stack copy of 8192 bytes and [0-9]+ frames\\] $"));
   EXPECT_THAT(stack_of("awkward-stacks-fp deep 500", "auto,20000"),
               StartsWith("leaf caller " + recursion(500) + "main "));
 }
 
+TEST_F(WholeStacks, SayWhyElseACopyEnded) {
+  EXPECT_EQ(stack_of("awkward-stacks hollow", "auto,65528"),
+            "leaf caller hollow_frame [cut: page not in memory] ");
+  EXPECT_THAT(stack_of("awkward-stacks aside", "auto,65528"),
+              ContainsRegex("^leaf caller handler [^ ]+ [^ ]+ \\[cut: on another stack\\] $"));
+}
+
+TEST_F(WholeStacks, OfA32BitProgram) {
+  if (run("gcc -m32 -O2 -pthread $SOURCE/tests/support/programs/awkward_stacks.c -o narrow && "
+          "./narrow leaf")
+          .status != 0)
+    GTEST_SKIP() << "needs an x86-64 kernel that runs i386 programs";
+  expect_whole("./narrow");
+  EXPECT_THAT(stack_of("./narrow deep 20", "dwarf"),
+              StartsWith("leaf caller " + recursion(20) + "main "));
+}
+
+TEST_F(WholeStacks, AreNotCutWhereAnExecOrAnExitHasTakenThemAway) {
+  if (run("perfhost record -q -e cpu-clock:k true").status != 0)
+    GTEST_SKIP() << "this user may not sample the kernel";
+  output_of(
+      "perfhost record -q -F 10000 -e cpu-clock:k --call-graph auto "
+      "sh -c 'for turn in $(seq 200); do /bin/true; done'");
+  const auto count = [&](const std::string& pattern) {
+    return std::stol(output_of("perfhost script -F ip,sym | awk -v RS= '" + pattern +
+                               " { ++count } END { print count + 0 }'"));
+  };
+  const long inside = count("/load_elf_binary|do_exit/");
+  EXPECT_GT(inside, 20);
+  EXPECT_LE(count("/load_elf_binary|do_exit/ && /\\[cut/"), inside / 100);
+}
+
 TEST_F(WholeStacks, HaveNoBlankInAFileNameForFoldersToStumbleOn) {
   output_of("cp $(which awkward-stacks) 'my program'");
-  stack_of("'./my program' large");
+  stack_of("'./my program' large", "auto,8192");
   const auto text = output_of("perfhost script");
   EXPECT_THAT(text, HasSubstr("8192 bytes]+0x0 ([cut])\n"));
   EXPECT_THAT(text, HasSubstr("/my\\040program)\n"));
@@ -102,7 +134,7 @@ TEST_F(WholeStacks, AreOrdinaryCallChainsToPerf) {
   EXPECT_THAT(stack_of("awkward-stacks deep 200", "auto", "perf"),
               StartsWith("leaf caller " + recursion(200) + "main "));
   EXPECT_THAT(output_of("perf evlist -v"), Not(HasSubstr("STACK_USER")));
-  EXPECT_EQ(stack_of("awkward-stacks large", "auto", "perf"),
+  EXPECT_EQ(stack_of("awkward-stacks large", "auto,8192", "perf"),
             "leaf caller large_frame [cut: stack copy of 8192 bytes] ");
 }
 

@@ -154,7 +154,7 @@ TEST_F(LiveConfig, SettingsSayWhatABareGMeans) {
   EXPECT_EQ(stacks("-g --no-call-graph"), "");
   EXPECT_EQ(stacks("--call-graph fp -g"), "fp\n");
   EXPECT_EQ(stacks("--call-graph dwarf,512"), "512\n");
-  output_of("perfhost config record.call-graph=lbr");
+  output_of("perfhost config record.call-graph=sframe");
   EXPECT_EQ(stacks("--call-graph dwarf"), "4096\n");
   expect_failure("perfhost record -g true", ".perfconfig:6: record.call-graph: expected auto");
 }

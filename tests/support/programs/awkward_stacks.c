@@ -1,5 +1,6 @@
 /* Takes a page fault in `leaf` under a stack that is hard to unwind: `awkward-stacks KIND [N]`.
- * The kinds `clock` and `sleep` spend time instead. */
+ * The kinds `clock` and `sleep` spend time instead. With `KIND N MILLISECONDS`, so does `caller`.
+ */
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define KEPT __attribute__((noinline, used))
@@ -17,8 +19,12 @@ static volatile char* fresh_page;
 
 KEPT void leaf(void) { *fresh_page = 1; }
 
+static long busy_milliseconds;
+void work(long milliseconds);
+
 KEPT void caller(void) {
   leaf();
+  if (busy_milliseconds != 0) work(busy_milliseconds);
   STAY();
 }
 
@@ -27,6 +33,21 @@ KEPT void large_frame(void) {
   for (size_t index = 0; index < sizeof(bytes); index += 512) bytes[index] = 0;
   caller();
   STAY();
+}
+
+/* Most of its pages are never in memory. */
+KEPT void hollow_frame(void) {
+  volatile char bytes[400 << 10];
+  bytes[0] = 0;
+  caller();
+  bytes[1] = bytes[0];
+}
+
+KEPT void descend(long depth) {
+  volatile char bytes[520];
+  bytes[0] = 0;
+  depth > 1 ? descend(depth - 1) : caller();
+  bytes[1] = bytes[0];
 }
 
 KEPT void recurse(long depth) {
@@ -46,6 +67,40 @@ KEPT void interrupted(void) {
   signal(SIGUSR1, handler);
   raise(SIGUSR1);
   STAY();
+}
+
+KEPT void interrupted_aside(void) {
+  static char bytes[64 << 10];
+  sigaltstack(&(stack_t){.ss_sp = bytes, .ss_size = sizeof(bytes)}, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
+  raise(SIGUSR1);
+  STAY();
+}
+
+static long fiber_depth;
+
+KEPT void fiber_main(void) {
+  descend(fiber_depth);
+  STAY();
+}
+
+#ifdef __GLIBC__
+KEPT void run_fiber(long depth) {
+  static char bytes[1 << 20];
+  ucontext_t here;
+  ucontext_t fiber;
+  getcontext(&fiber);
+  fiber.uc_stack = (stack_t){.ss_sp = bytes, .ss_size = sizeof(bytes)};
+  fiber.uc_link = &here;
+  fiber_depth = depth;
+  makecontext(&fiber, fiber_main, 0);
+  swapcontext(&here, &fiber);
+}
+#endif
+
+KEPT void* deep_thread_main(void* depth) {
+  descend(*(long*)depth);
+  return NULL;
 }
 
 KEPT void* thread_main(void* unused) {
@@ -76,12 +131,23 @@ KEPT void rest(long milliseconds) {
 
 int main(int argc, char** argv) {
   const char* kind = argv[1];
-  const long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+  long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
   pthread_t thread;
+  busy_milliseconds = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
   fresh_page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (strcmp(kind, "leaf") == 0) caller();
   if (strcmp(kind, "large") == 0) large_frame();
   if (strcmp(kind, "deep") == 0) recurse(count);
+  if (strcmp(kind, "hollow") == 0) hollow_frame();
+  if (strcmp(kind, "late") == 0) work(busy_milliseconds);
+  if (strcmp(kind, "wide") == 0 || strcmp(kind, "late") == 0) descend(count);
+  if (strcmp(kind, "wide-thread") == 0 &&
+      pthread_create(&thread, NULL, deep_thread_main, &count) == 0)
+    pthread_join(thread, NULL);
+#ifdef __GLIBC__
+  if (strcmp(kind, "fiber") == 0) run_fiber(count);
+#endif
+  if (strcmp(kind, "aside") == 0) interrupted_aside();
   if (strcmp(kind, "signal") == 0) interrupted();
   if (strcmp(kind, "fork") == 0) fork() == 0 ? caller() : (void)wait(NULL);
   if (strcmp(kind, "thread") == 0 && pthread_create(&thread, NULL, thread_main, NULL) == 0)

@@ -47,7 +47,7 @@ CounterSet::CounterSet(const kernel::Machine& machine, std::vector<events::Event
                         {OpeningPolicy::Purpose::counting, sites_of, settings.on_attempt});
   for (std::size_t index = 0; index < requests_.size(); ++index) {
     // What has no counters still gets its lines in the output.
-    auto& [sites, counters, why_unsupported] = opened_[index];
+    auto& [sites, counters, stack_sizes, why_unsupported] = opened_[index];
     const bool is_tool = requests_[index].tool != Tool::none;
     if (is_tool || !why_unsupported.empty()) sites = sites_of(requests_[index]);
     if (is_tool) sites.resize(1);
@@ -88,7 +88,7 @@ void CounterSet::disable() const {
 
 std::map<std::pair<int, int>, std::uint64_t> CounterSet::times_on_cpus() const {
   std::map<std::pair<int, int>, std::uint64_t> times;
-  for (const auto& [sites, counters, why_unsupported] : clocks_) {
+  for (const auto& [sites, counters, stack_sizes, why_unsupported] : clocks_) {
     for (std::size_t index = 0; index < counters.size(); ++index) {
       times[{sites[index].tid, sites[index].cpu}] =
           counters[index].read().value_or(kernel::Reading{}).running;

@@ -68,18 +68,35 @@ class Opener {
       auto site = sites[index];
       if (!event.cgroup.empty()) site.cgroup = cgroup(event.cgroup);
       const auto* group = leader != nullptr ? &leader->counters[index] : nullptr;
+      const auto add = [&](Counter counter, std::uint32_t stack_size) {
+        // At once, since a thread that starts before this inherits no program.
+        if (event.bpf_program >= 0) counter.set_bpf_program(event.bpf_program);
+        opened.counters.push_back(std::move(counter));
+        opened.sites.push_back(sites[index]);
+        opened.stack_sizes.push_back(stack_size);
+      };
       try {
-        opened.counters.push_back(opened.counters.empty() ? settle(event, site, group)
-                                                          : open_as_it_is(event, site, group));
+        add(opened.counters.empty() ? settle(event, site, group)
+                                    : open_as_it_is(event, site, group),
+            event.attributes.sample_stack_user);
+        for (const std::uint32_t size : event.stack_sizes) {
+          if (size != event.attributes.sample_stack_user) add(open_spare(event, site, size), size);
+        }
       } catch (const std::system_error& error) {
         const bool went_offline = error.code().value() == ENODEV && !opened.counters.empty();
         if (error.code().value() == ESRCH || went_offline) continue;
         throw Refusal{error.code().value(), site};
       }
-      opened.sites.push_back(sites[index]);
       if (!event.filter.empty()) opened.counters.back().set_filter(event.filter);
     }
     return opened;
+  }
+
+  static Counter open_spare(const EventRequest& event, Site site, std::uint32_t stack_size) {
+    auto attributes = event.attributes;
+    attributes.sample_stack_user = stack_size;
+    attributes.enable_on_exec = 0;
+    return {attributes, site, nullptr, event.config3};
   }
 
   Counter settle(EventRequest& event, Site site, const Counter* leader) const {
@@ -190,7 +207,17 @@ void enable_events(std::span<const EventRequest> events, std::span<const OpenedE
   for (std::size_t index = 0; index < events.size(); ++index) {
     const auto& attributes = events[index].attributes;
     if (!attributes.disabled || (attributes.enable_on_exec && which != Start::all)) continue;
-    std::ranges::for_each(opened[index].counters, &Counter::enable);
+    const auto& counters = opened[index].counters;
+    for (std::size_t site = 0; site < counters.size(); ++site) {
+      if (opened[index].stack_sizes[site] == attributes.sample_stack_user) counters[site].enable();
+    }
+  }
+}
+
+void switch_stack_size(const OpenedEvent& opened, std::uint32_t stack_size) {
+  for (std::size_t site = 0; site < opened.counters.size(); ++site) {
+    const auto& counter = opened.counters[site];
+    opened.stack_sizes[site] == stack_size ? counter.enable() : counter.disable();
   }
 }
 

@@ -13,8 +13,9 @@ namespace perfhost::capture {
 
 struct OpenedEvent {
   std::vector<kernel::Site> sites;
-  std::vector<kernel::Counter> counters;  // One for each site.
-  std::string why_unsupported;            // Set where the machine cannot measure it.
+  std::vector<kernel::Counter> counters;   // One for each site.
+  std::vector<std::uint32_t> stack_sizes;  // Likewise. A site is listed once for each.
+  std::string why_unsupported;             // Set where the machine cannot measure it.
 };
 
 struct OpeningPolicy {
@@ -46,6 +47,8 @@ std::vector<OpenedEvent> open_events(const kernel::Machine& machine,
 enum class Start : bool { all, all_but_workloads };  // The workload's exec starts its events.
 void enable_events(std::span<const events::EventRequest> events,
                    std::span<const OpenedEvent> opened, Start which);
+void switch_stack_size(const OpenedEvent& opened,
+                       std::uint32_t stack_size);  // While it is enabled.
 void disable_events(std::span<const events::EventRequest> events,
                     std::span<const OpenedEvent> opened);
 

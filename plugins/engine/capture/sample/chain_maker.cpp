@@ -4,15 +4,23 @@
 #include <perfhost/plugin.hpp>
 #include <utility>
 
+#include "engine/capture/sample/sampling_plan.hpp"
+#include "engine/sources/records/added_frames.hpp"
 #include "engine/sources/records/cut_marks.hpp"
 #include "engine/unwind/cursor.hpp"
 
 namespace perfhost::capture {
 namespace {
 
-// No kernel puts code in the last two megabytes.
-constexpr std::uint64_t first_mark = 0xffffffffffe80000;
-constexpr std::uint32_t mark_size = 16;
+using Cause = model::Cut::Cause;
+
+// The kernel takes the other fields of a sample out of the largest copy.
+std::uint32_t size_as_asked(std::uint64_t limit, const perf_event_attr& attributes) {
+  constexpr std::uint64_t least_shortened = largest_stack_copy - 4096;
+  const bool is_shortened = limit > least_shortened && limit < largest_stack_copy &&
+                            limit != attributes.sample_stack_user;
+  return is_shortened ? largest_stack_copy : static_cast<std::uint32_t>(limit);
+}
 
 }  // namespace
 
@@ -34,39 +42,56 @@ perf_event_attr without_stack_copy(perf_event_attr attributes) {
   return attributes;
 }
 
-ChainLimits::ChainLimits(const kernel::Machine& machine, std::span<const events::Event> events) {
-  const auto usual_frames = static_cast<std::size_t>(
-      machine.setting("perf_event_max_stack").value_or(PERF_MAX_STACK_DEPTH));
-  for (const auto& event : events) {
-    const auto& attributes = event.attributes;
-    auto& limits = limits_.emplace_back();
-    if (!is_unwound_live(attributes)) continue;
-    const std::size_t frames =
-        attributes.sample_max_stack != 0 ? attributes.sample_max_stack : usual_frames;
-    limits = {attributes.sample_regs_user, frames};
-    for (const Cut cause : {Cut::end_of_copy, Cut::end_of_copy_and_chain, Cut::no_rules}) {
-      limits.marks.at(static_cast<std::size_t>(cause)) =
-          mark({cause, attributes.sample_stack_user, static_cast<std::uint32_t>(frames)});
-    }
+ChainContext::ChainContext(const std::optional<Host>& host, const kernel::Machine& machine,
+                           const symbols::HeldFiles* held, std::shared_ptr<CopySizer> copy_sizer)
+    : usual_frames(static_cast<std::uint32_t>(
+          machine.setting("perf_event_max_stack").value_or(PERF_MAX_STACK_DEPTH))),
+      maps(host, machine, own_architecture(), held),
+      sizer(std::move(copy_sizer)) {
+  // A reader knows by a mark that the stacks were unwound, so there is always one.
+  names.address_of(sources::name_of_mark({Cause::no_rules}));
+  names.take_new();
+}
+
+std::uint64_t ChainMaker::address_of(const unwind::AddedFrame& frame) {
+  const auto name = sources::name_of_added(frame);
+  auto known = frames_.find(name);
+  if (known == frames_.end()) {
+    const std::uint64_t address = context_.names.address_of(name);
+    if (address == 0) return 0;
+    known = frames_.emplace(name, address).first;
+  }
+  has_added_frames_ = true;
+  return known->second + 1;
+}
+
+std::uint64_t ChainMaker::address_of(const model::Cut& cut) {
+  auto& address = marks_[{cut.cause, cut.copy_bytes, cut.chain_frames}];
+  if (address == 0) address = context_.names.address_of(sources::name_of_mark(cut));
+  return address;
+}
+
+void ChainMaker::add_user_frames() {
+  const auto& addresses = stack_.addresses;
+  if (addresses.empty()) return;
+  chain_.push_back(PERF_CONTEXT_USER);
+  if (!has_added_frames_) {
+    chain_.insert(chain_.end(), addresses.begin(), addresses.end());
+    return;
+  }
+  constexpr std::size_t most_words = model::Cut::most_frames + 500;
+  for (bool is_made_up = false; const std::uint64_t address : addresses) {
+    if (std::exchange(is_made_up, sources::is_made_up(address)) != is_made_up)
+      chain_.push_back(is_made_up ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
+    chain_.push_back(address);
+    if (chain_.size() < most_words) continue;
+    stack_.cut = Cause::too_deep;
+    break;
   }
 }
 
-std::uint64_t ChainLimits::mark(const model::Cut& cut) {
-  return marks_.try_emplace(sources::name_of_mark(cut), first_mark + mark_size * marks_.size())
-      .first->second;
-}
-
-std::vector<std::string> ChainLimits::marks() const {
-  std::vector<std::string> bodies;
-  bodies.reserve(marks_.size());
-  for (const auto& [name, address] : marks_) {
-    const kernel::KernelSymbolRecord symbol{address, mark_size, false, name};
-    bodies.push_back(symbol.body(PERF_RECORD_KSYMBOL_TYPE_OOL));
-  }
-  return bodies;
-}
-
-void ChainMaker::make_chain(const kernel::SampleTail& tail, const ChainLimits::OfEvent& limits) {
+bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head,
+                            const kernel::SampleTail& tail) {
   chain_.clear();
   pointer_chain_.clear();
   std::size_t frames = 0;
@@ -80,49 +105,78 @@ void ChainMaker::make_chain(const kernel::SampleTail& tail, const ChainLimits::O
       (in_user_space ? pointer_chain_ : chain_).push_back(entry);
     }
   }
+
+  const auto& attributes = sample.attributes;
+  const std::uint32_t most_frames =
+      attributes.sample_max_stack != 0 ? attributes.sample_max_stack : context_.usual_frames;
+  const bool has_pieces = !sample.pieces.all().empty();
+  const auto limit = has_pieces ? sample.pieces.limit() : unwind::limit_of_copy(tail);
+  const std::function add_frame = [this](const unwind::AddedFrame& frame) {
+    return address_of(frame);
+  };
+  has_added_frames_ = false;
   walk_user_stack(code_,
-                  {maps_.rules().architecture(), limits.register_mask, tail, pointer_chain_,
-                   frames >= limits.most_frames},
+                  {.head = head,
+                   .tail = tail,
+                   .order = kernel::ByteOrder::native,
+                   .register_mask = attributes.sample_regs_user,
+                   .is_in_kernel = sample.record.mode() != PERF_RECORD_MISC_USER,
+                   .has_monotonic_time = unwind::has_monotonic_time(attributes),
+                   .copy_limit = limit,
+                   .pieces = sample.pieces.all(),
+                   .pointer_chain = pointer_chain_,
+                   .chain_is_full = frames >= most_frames,
+                   .add_frame = &add_frame},
                   stack_);
-  if (!stack_.addresses.empty()) chain_.push_back(PERF_CONTEXT_USER);
-  chain_.insert(chain_.end(), stack_.addresses.begin(), stack_.addresses.end());
-  if (stack_.cut)
-    chain_.insert(chain_.end(),
-                  {PERF_CONTEXT_KERNEL, limits.marks.at(static_cast<std::size_t>(*stack_.cut))});
+  if (code_.has_missed()) return false;
+
+  add_user_frames();
+  const bool is_short =
+      stack_.cut == Cause::end_of_copy || stack_.cut == Cause::end_of_copy_and_chain;
+  if (has_pieces ? sample.pieces.is_guessed() : tail.user_stack_room != 0) {
+    ++demand_.samples;
+    demand_.most_bytes =
+        std::max(demand_.most_bytes, is_short ? limit.value_or(0) + 1 : stack_.needed_bytes);
+  }
+  if (stack_.cut != Cause::none) {
+    const model::Cut cut{stack_.cut, size_as_asked(limit.value_or(0), attributes), most_frames};
+    chain_.insert(chain_.end(), {PERF_CONTEXT_KERNEL, address_of(cut)});
+  }
+  return true;
 }
 
-void ChainMaker::enter(const kernel::SampleHead& head, bool runs_user_code, Patience patience) {
+void ChainMaker::enter(const kernel::SampleHead& head, bool runs_user_code,
+                       unwind::Patience patience) {
   if (std::exchange(pid_, head.pid) != head.pid || head.time < state_.start ||
       head.time >= state_.end)
-    state_ = maps_.state_at(head.pid, head.time);
+    state_ = context_.maps.state_at(head.pid, head.time);
   const auto& process = *state_.process;
   const std::pair program(head.pid, process.life.program_start);
   const bool has_run = !execs_.empty() && execs_.back() == program;
   if (process.before_exec && runs_user_code && !has_run) execs_.push_back(program);
-  code_.enter(process, runs_user_code, patience);
+  code_.enter(process, head.pid, runs_user_code, patience);
 }
 
 void ChainMaker::settle() {
   state_ = {};
-  for (const auto& [pid, program_start] : execs_) maps_.finish_exec(pid, program_start);
+  for (const auto& [pid, program_start] : execs_) context_.maps.finish_exec(pid, program_start);
+  if (context_.sizer && demand_.samples != 0) context_.sizer->note(std::exchange(demand_, {}));
   execs_.clear();
 }
 
-bool ChainMaker::rewrite(kernel::Record sample, std::uint32_t event,
-                         const kernel::SampleLayout& layout, Patience patience, std::string& out) {
+bool ChainMaker::rewrite(const Sample& given, unwind::Patience patience, std::string& out) {
+  const kernel::Record sample = given.record;
   unwind::prefetch_stack(sample.data() + sample.size());  // The next is most likely there.
-
-  const auto head = layout.head(sample);
-  const auto tail = layout.tail(sample);
+  const auto head = given.layout.head(sample);
+  const auto tail = given.layout.tail(sample);
   enter(head, sample.mode() == PERF_RECORD_MISC_USER, patience);
-  make_chain(tail, limits_[event]);
-  if (code_.has_missed()) return false;
+  if (!make_chain(given, head, tail)) return false;
 
   // Each of the three fields starts with a word of its own, and a copy ends in one too.
   constexpr std::size_t word = sizeof(std::uint64_t);
   const auto old_chain = tail.call_chain.bytes();
   const auto registers = tail.user_registers.values.bytes();
-  const auto copy_size = kernel::load<std::uint64_t>(registers.end(), sample.order());
+  const std::uint64_t copy_size = tail.user_stack_room;
   const std::size_t start = out.size();
   const std::uint64_t length = chain_.size();
   const auto copy = [&](const char* first, const char* end) {

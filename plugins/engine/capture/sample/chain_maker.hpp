@@ -2,7 +2,11 @@
 
 #include <array>
 
-#include "engine/capture/sample/stack_walk.hpp"
+#include "engine/capture/sample/copy_sizer.hpp"
+#include "engine/capture/sample/made_up_names.hpp"
+#include "engine/capture/sample/process_maps.hpp"
+#include "engine/capture/sample/stack_pieces.hpp"
+#include "engine/unwind/walk.hpp"
 
 namespace perfhost::capture {
 
@@ -12,56 +16,60 @@ bool is_unwound_live(const perf_event_attr& attributes);
 // As a recording describes such an event: with an ordinary call chain and no more.
 perf_event_attr without_stack_copy(perf_event_attr attributes);
 
-// How far the chains of each event can go. One that is cut ends in a mark: see cut_marks.hpp.
-class ChainLimits {
- public:
-  ChainLimits(const kernel::Machine& machine, std::span<const events::Event> events);
-
-  struct OfEvent {
-    std::uint64_t register_mask = 0;
-    std::size_t most_frames = 0;
-    std::array<std::uint64_t, 4> marks{};  // By Cut.
-  };
-  const OfEvent& operator[](std::uint32_t event) const { return limits_[event]; }
-
-  // The bodies of the KSYMBOL records that name the marks.
-  std::vector<std::string> marks() const;
-
- private:
-  std::uint64_t mark(const model::Cut& cut);
-
-  std::vector<OfEvent> limits_;
-  std::map<std::string, std::uint64_t> marks_;
-};
-
 // Throws if stacks cannot be unwound here.
 const unwind::Architecture& own_architecture();
 
-// Replaces a sample's registers and stack copy with a whole call chain, for one thread.
+// What the chain makers of all threads share.
+struct ChainContext {
+  ChainContext(const std::optional<Host>& host, const kernel::Machine& machine,
+               const symbols::HeldFiles* held, std::shared_ptr<CopySizer> copy_sizer);
+
+  std::uint32_t usual_frames;  // The kernel's limit for a chain.
+  ProcessMaps maps;
+  MadeUpNames names;
+  std::shared_ptr<CopySizer> sizer;  // May be null.
+};
+
+// Replaces a sample's registers and stack copy with a whole call chain, for one thread. One that is
+// cut ends in a mark: see cut_marks.hpp.
 class ChainMaker {
  public:
-  ChainMaker(const ChainLimits& limits, ProcessMaps& maps)
-      : limits_(limits), maps_(maps), code_(maps) {}
+  explicit ChainMaker(ChainContext& context) : context_(context), code_(context.maps.knowledge()) {}
+
+  struct Sample {
+    kernel::Record record;
+    const perf_event_attr& attributes;
+    const kernel::SampleLayout& layout;
+    const StackPieces& pieces;
+  };
 
   // False if that needs more patience.
-  bool rewrite(kernel::Record sample, std::uint32_t event, const kernel::SampleLayout& layout,
-               Patience patience, std::string& out);
-  // Tells the maps which execs it has seen end. Call this before they change.
+  bool rewrite(const Sample& sample, unwind::Patience patience, std::string& out);
+  // Tells the maps which execs it has seen end, and the sizer what the stacks needed. Call this
+  // before the maps change.
   void settle();
 
  private:
-  void enter(const kernel::SampleHead& head, bool runs_user_code, Patience patience);
-  void make_chain(const kernel::SampleTail& tail, const ChainLimits::OfEvent& limits);
+  void enter(const kernel::SampleHead& head, bool runs_user_code, unwind::Patience patience);
+  bool make_chain(const Sample& sample, const kernel::SampleHead& head,
+                  const kernel::SampleTail& tail);
+  void add_user_frames();
+  std::uint64_t address_of(const unwind::AddedFrame& frame);
+  std::uint64_t address_of(const model::Cut& cut);
 
-  const ChainLimits& limits_;
-  ProcessMaps& maps_;
-  CodeView code_;
+  ChainContext& context_;
+  unwind::CodeView code_;
   std::int32_t pid_ = -1;
   ProcessMaps::State state_;                                   // Of that process.
   std::vector<std::pair<std::int32_t, std::uint64_t>> execs_;  // Pids, and their programs' starts.
   std::vector<std::uint64_t> chain_;
   std::vector<std::uint64_t> pointer_chain_;
-  UserStack stack_;
+  unwind::UserStack stack_;
+  bool has_added_frames_ = false;  // To that stack.
+  CopySizer::Demand demand_;
+  // Asking for an address takes a lock that all threads share.
+  boost::unordered_flat_map<std::string, std::uint64_t> frames_;
+  std::map<std::tuple<model::Cut::Cause, std::uint32_t, std::uint32_t>, std::uint64_t> marks_;
 };
 
 }  // namespace perfhost::capture

@@ -1,14 +1,17 @@
 #include "engine/capture/sample/duplicate_filter.hpp"
 
 #include "abi/records.hpp"
+#include "engine/capture/sample/stack_pieces.hpp"
 
 namespace perfhost::capture {
 
 void DuplicateFilter::remove_duplicates(std::string& records, std::size_t start) {
   std::size_t end = start;
+  std::size_t piece_bytes = 0;  // Just before `end`. They go if their sample does.
   for (std::size_t next = start; next < records.size();) {
     const kernel::Record record(records.data() + next, kernel::ByteOrder::native);
     const std::size_t size = record.size();
+    const bool is_piece = record.type() == stack_piece_record;
     bool is_kept = true;
     if (record.type() == PERF_RECORD_SAMPLE) {
       auto body = record.body();
@@ -21,7 +24,8 @@ void DuplicateFilter::remove_duplicates(std::string& records, std::size_t start)
       forget(kernel::TaskRecord::parse(record).tid);
     }
     if (is_kept && end != next) std::memmove(records.data() + end, record.data(), size);
-    if (is_kept) end += size;
+    end = is_kept ? end + size : end - piece_bytes;
+    piece_bytes = is_piece ? piece_bytes + size : 0;
     next += size;
   }
   records.resize(end);

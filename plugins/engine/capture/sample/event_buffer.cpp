@@ -56,23 +56,31 @@ std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
   std::size_t drained = 0;
 
   bool has_loss = false;
-  ring->drain_to_mark([&](kernel::Record record) {
+  pieces_.clear();
+  ring->drain_to_mark([&](kernel::Record record) -> std::size_t {
     const bool is_sample = record.type() == PERF_RECORD_SAMPLE;
+    drained += record.size();
+    // Pieces stay in the buffer until their sample has come.
+    if (is_sample && piece_offset != 0 && pieces_.take_raw(record, piece_offset))
+      return pieces_.raw_size();
     // The order must hold: a reader subtracts each count of a group from the next.
-    if (!is_sample || !take || records.size() != start || !take(record))
+    if (!is_sample || !take || records.size() != start || !take(record, pieces_)) {
+      if (is_sample) pieces_.append_records(records);
       records.append(record.data(), record.size());
-
+    }
+    pieces_.clear();
     if (record.type() == PERF_RECORD_LOST) {
       label_loss(&records[records.size() - record.size()]);
       // One at the very start tells of the last time that the buffer was full.
-      has_loss = has_loss || drained != 0 || !was_full_;
+      has_loss = has_loss || drained != record.size() || !was_full_;
+      has_overflowed_ = true;
     }
-    drained += record.size();
-    if (trackers.empty()) return;
+    if (trackers.empty()) return 0;
     const auto& layout = events.layout_of(record);
     const std::uint64_t time = is_sample ? layout.time(record) : layout.trailer_time(record);
     latest_time_ = std::max(latest_time_, time);
     if (!has_loss && drained <= roomy_size) last_time_ = time;
+    return 0;
   });
   if (drained == 0) return std::nullopt;
   const bool is_full = was_full_ = drained > roomy_size;

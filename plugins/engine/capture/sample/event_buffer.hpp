@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/capture/sample/stack_pieces.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "perf/ring_buffer.hpp"
 
@@ -15,6 +16,7 @@ struct EventBuffer {
   std::vector<const kernel::Counter*> trackers;
   bool trackers_count_losses = false;  // From Linux 6.0 on.
   std::optional<kernel::RingBuffer> ring;
+  std::size_t piece_offset = 0;  // Not 0 if pieces of stacks come before its samples.
 
   // Throws as RingBuffer does.
   void map(std::size_t pages, kernel::RingBuffer::Mode mode);
@@ -25,11 +27,13 @@ struct EventBuffer {
   bool mark() { return ring && ring->mark(); }
   // Appends those, but for the first samples, as long as the optional `take` deals with them. If
   // some records of processes were lost, gives a time before the first.
-  using Take = std::function<bool(kernel::Record sample)>;
+  using Take = std::function<bool(kernel::Record sample, const StackPieces& pieces)>;
   std::optional<std::uint64_t> drain_into(std::string& records, const perfdata::EventIndex& events,
                                           const Take& take = {});
 
   std::uint64_t latest_time() const { return latest_time_; }  // Of all drained, if it has trackers.
+
+  bool take_overflow() { return std::exchange(has_overflowed_, false); }
 
  private:
   std::uint64_t lost_by_trackers() const;
@@ -40,6 +44,8 @@ struct EventBuffer {
   std::uint64_t labelled_losses_ = 0;  // and those of them that a LOST record has counted.
   std::uint64_t latest_time_ = 0;
   bool was_full_ = false;
+  bool has_overflowed_ = false;
+  StackPieces pieces_;  // During a drain.
 };
 
 }  // namespace perfhost::capture

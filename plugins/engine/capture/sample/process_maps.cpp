@@ -2,15 +2,29 @@
 
 namespace perfhost::capture {
 
-ProcessMaps::ProcessMaps(const kernel::Machine& machine, const unwind::Architecture& architecture,
-                         const symbols::HeldFiles* held)
+namespace {
+
+bool changes_process(kernel::Record record) {
+  const std::uint32_t type = record.type();
+  if (type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT) {
+    const auto task = kernel::TaskRecord::parse(record);
+    return task.pid == task.tid;
+  }
+  return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
+         (type == PERF_RECORD_COMM && (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0);
+}
+
+}  // namespace
+
+ProcessMaps::ProcessMaps(const std::optional<Host>& host, const kernel::Machine& machine,
+                         const unwind::Architecture& architecture, const symbols::HeldFiles* held)
     : origin_{.host_name = machine.host_name(),
               .release = machine.release(),
               .architecture = kernel::Machine::architecture(),
               .kernel_build_id = machine.kernel_build_id(),
               .here = machine,
               .paths = {.held = held}},
-      rules_(catalog_, architecture) {}
+      knowledge_(host, catalog_, origin_, architecture) {}
 
 void ProcessMaps::play(kernel::Record record, std::uint64_t time) {
   // The kernel unwinds its own code.
@@ -18,13 +32,7 @@ void ProcessMaps::play(kernel::Record record, std::uint64_t time) {
   if (type == PERF_RECORD_KSYMBOL ||
       (type == PERF_RECORD_MMAP && record.mode() != PERF_RECORD_MISC_USER))
     return;
-  const bool is_of_task = type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
-  const bool changes_process =
-      is_of_task
-          ? kernel::TaskRecord::parse(record).pid == kernel::TaskRecord::parse(record).tid
-          : type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 ||
-                (type == PERF_RECORD_COMM && (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0);
-  if (keeps_past_ && changes_process && time != 0) {
+  if (keeps_past_ && changes_process(record) && time != 0) {
     const std::int32_t pid = record.body().i32();  // Each of those starts with it.
     if (const auto* process = history_.find_process(pid)) pasts_[pid].push_back({time, *process});
   }
@@ -54,31 +62,6 @@ ProcessMaps::State ProcessMaps::state_at(std::int32_t pid, std::uint64_t time) c
   }
   const auto* present = history_.find_process(pid);
   return {present != nullptr ? present : &unknown_, start, UINT64_MAX};
-}
-
-std::optional<model::Location> CodeView::locate(std::uint64_t address) const {
-  const auto* mapping = is_in_exec_ ? process_->find(address) : process_->space.find(address);
-  if (mapping == nullptr) return std::nullopt;
-  return model::Location{address + mapping->bias, mapping->file, PERFHOST_MODE_USER};
-}
-
-const unwind::Rule* CodeView::find_rule(std::uint64_t address) {
-  const auto location = locate(address);
-  if (!location) return nullptr;
-  auto& rule = by_location_[*location];
-  if (rule == nullptr && patience_ == Patience::for_files) rule = &maps_.rules().at(*location);
-  has_missed_ = has_missed_ || rule == nullptr;
-  return rule;
-}
-
-std::string_view CodeView::function_at(std::uint64_t address) {
-  const auto location = locate(address);
-  auto* binary = location ? maps_.catalog().files[location->file].binary.get() : nullptr;
-  if (!location || binary == nullptr) return {};
-  if (patience_ == Patience::for_files) named_files_.insert(location->file);
-  has_missed_ = has_missed_ || !named_files_.contains(location->file);
-  const auto function = has_missed_ ? std::nullopt : binary->function_at(location->address);
-  return function ? function->aliases.front().name : std::string_view();
 }
 
 }  // namespace perfhost::capture

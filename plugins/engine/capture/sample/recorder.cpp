@@ -38,15 +38,19 @@ constexpr auto never = Clock::time_point::max();
 
 std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
                                         const SamplingRequest& request, const Sampler& sampler,
-                                        const symbols::HeldFiles& held) {
-  RewriteSettings settings{.keeps_switches = request.content.switches, .held_files = &held};
+                                        const symbols::HeldFiles& held, const Host& host) {
+  RewriteSettings settings{.keeps_switches = request.content.switches,
+                           .held_files = &held,
+                           .host = host,
+                           .copy_sizer = sampler.copy_sizer()};
   if (request.off_cpu) settings.blocking_event = request.events.size();
   if (!Rewriter::is_needed(sampler.events(), settings)) return nullptr;
   return std::make_unique<Rewriter>(machine, sampler.events(), settings);
 }
 
-SamplingRequest sampling_for(const RecordRequest& request) {
+SamplingRequest sampling_for(const RecordRequest& request, const Host& host) {
   auto sampling = request.sampling;
+  sampling.host = host;
   sampling.wakes_for_mappings = true;
   if (request.files.appends && EarlierRecording::has_kernel_clock(request.files.path))
     sampling.content.keeps_kernel_clock = true;
@@ -76,11 +80,11 @@ class Recorder {
         target_(
             resolve_target(machine, request.target,
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
-        sampler_(machine, sampling_for(request), target_, warn_),
+        sampler_(machine, sampling_for(request, host_), target_, warn_),
         names_(machine, sampler_.events(),
                {cache_ ? cache_->folder().string() : "", request.keeps_names,
                 target_.kind == Target::Kind::system}),
-        rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files())),
+        rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files(), host_)),
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(), features_of(invocation),
                sampler_.part_count() > 1),
@@ -166,8 +170,7 @@ class Recorder {
     round_.tracked.records += existing.describe_kernel() +
                               existing.describe_guests(guests_.mappings) +
                               existing.describe_cgroups();
-    if (rewriter_)
-      round_.tracked.records += existing.describe_kernel_symbols(rewriter_->kernel_symbols());
+    if (rewriter_) round_.tracked.records += rewriter_->names();
     if (is_before_exec) {
       const auto [pid, tid] = target_.threads.front();
       round_.tracked.records += existing.describe_name(pid, tid, Workload::name_before_exec);

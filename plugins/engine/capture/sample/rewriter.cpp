@@ -13,10 +13,11 @@ bool unwinds_any(std::span<const events::Event> events) {
 
 Rewriter::Rewriter(const kernel::Machine& machine, std::vector<events::Event> events,
                    const RewriteSettings& settings)
-    : events_(std::move(events)), settings_(settings) {
+    : events_(std::move(events)), settings_(settings), describer_(machine, events_) {
   for (const auto& event : events_) index_.add(event);
   if (unwinds_any(events_))
-    unwinding_ = std::make_unique<Unwinding>(machine, events_, settings.held_files);
+    unwinding_ = std::make_unique<ChainContext>(settings.host, machine, settings.held_files,
+                                                settings.copy_sizer);
   if (settings.blocking_event)
     blocked_.emplace(events_.front().attributes, events_.front().ids.at(0));
 }
@@ -40,13 +41,24 @@ std::vector<events::Event> Rewriter::stored_events() const {
   return stored;
 }
 
+std::string Rewriter::names() const {
+  return unwinding_ ? describer_.describe_kernel_symbols(unwinding_->names.all()) : "";
+}
+
+std::string Rewriter::take_new_names() {
+  return unwinding_ ? describer_.describe_kernel_symbols(unwinding_->names.take_new()) : "";
+}
+
 void Rewriter::play(kernel::Record record, std::uint64_t time, std::string& out) {
   const std::uint32_t type = record.type();
-  if (type == PERF_RECORD_SAMPLE) {
+  if (type == PERF_RECORD_SAMPLE || type == stack_piece_record) {
     if (!own_) own_ = std::make_unique<Worker>(*this);
+    if (type == stack_piece_record) return own_->add(record, out);
+    const std::size_t start = out.size();
     const bool is_held = blocked_ && index_.event_of(record) == settings_.blocking_event;
     std::string held;
-    own_->add(record, Patience::for_files, is_held ? held : out);
+    own_->add(record, is_held ? held : out);
+    if (const auto names = take_new_names(); !names.empty()) out.insert(start, names);
     own_->settle();
     if (blocked_ && is_held) blocked_->hold(std::move(held));
     return;
@@ -66,15 +78,23 @@ void Rewriter::keep_past_from(std::uint64_t time) {
 }
 
 Rewriter::Worker::Worker(Rewriter& rewriter) : rewriter_(rewriter) {
-  if (const auto& shared = rewriter.unwinding_) chains_.emplace(shared->limits, shared->maps);
+  if (const auto& shared = rewriter.unwinding_) chains_.emplace(*shared);
 }
 
-bool Rewriter::Worker::add(kernel::Record record, Patience patience, std::string& out) {
+void Rewriter::Worker::add(kernel::Record record, std::string& out) {
+  if (record.type() == stack_piece_record) return pieces_.take(record);
+  add(record, pieces_, unwind::Patience::for_files, out);
+  pieces_.clear();
+}
+
+bool Rewriter::Worker::add(kernel::Record record, const StackPieces& pieces,
+                           unwind::Patience patience, std::string& out) {
   const auto& events = rewriter_.events_;
   const std::uint32_t event =
       record.type() == PERF_RECORD_SAMPLE ? rewriter_.index_.event_of(record) : no_id;
   if (chains_ && event < events.size() && is_unwound_live(events[event].attributes)) {
-    return chains_->rewrite(record, event, rewriter_.index_.layout(event), patience, out);
+    return chains_->rewrite(
+        {record, events[event].attributes, rewriter_.index_.layout(event), pieces}, patience, out);
   }
   out.append(record.data(), record.size());
   return true;

@@ -2,6 +2,7 @@
 
 #include "engine/capture/sample/blocked_time.hpp"
 #include "engine/capture/sample/chain_maker.hpp"
+#include "engine/capture/sample/existing_state.hpp"
 #include "engine/perfdata/event_index.hpp"
 
 namespace perfhost::capture {
@@ -10,6 +11,8 @@ struct RewriteSettings {
   std::optional<std::uint32_t> blocking_event;  // With it, the first event is a clock.
   bool keeps_switches = false;
   const symbols::HeldFiles* held_files = nullptr;
+  std::optional<Host> host = {};  // It has the unwinder plugins.
+  std::shared_ptr<CopySizer> copy_sizer = {};
 };
 
 // Turns what the kernel wrote into what the recording holds.
@@ -21,9 +24,10 @@ class Rewriter {
   static bool is_needed(std::span<const events::Event> events, const RewriteSettings& settings);
 
   std::vector<events::Event> stored_events() const;
-  std::vector<std::string> kernel_symbols() const {
-    return unwinding_ ? unwinding_->limits.marks() : std::vector<std::string>();
-  }
+  // The records that name made-up frames: all so far, and those since the last call. Any thread
+  // may ask.
+  std::string names() const;
+  std::string take_new_names();
   const perfdata::EventIndex& index() const { return index_; }
 
   // Takes records in time order.
@@ -38,8 +42,10 @@ class Rewriter {
    public:
     explicit Worker(Rewriter& rewriter);
 
-    // False if that needs more patience.
-    bool add(kernel::Record record, Patience patience, std::string& out);
+    // For a sample that is still in its buffer. False if that needs more patience.
+    bool add(kernel::Record record, const StackPieces& pieces, unwind::Patience patience,
+             std::string& out);
+    void add(kernel::Record record, std::string& out);
     void settle() {
       if (chains_) chains_->settle();
     }
@@ -47,22 +53,15 @@ class Rewriter {
    private:
     const Rewriter& rewriter_;
     std::optional<ChainMaker> chains_;
+    StackPieces pieces_;  // Of the next sample.
   };
 
  private:
-  struct Unwinding {
-    Unwinding(const kernel::Machine& machine, std::span<const events::Event> events,
-              const symbols::HeldFiles* held)
-        : limits(machine, events), maps(machine, own_architecture(), held) {}
-
-    ChainLimits limits;
-    ProcessMaps maps;
-  };
-
   std::vector<events::Event> events_;
   RewriteSettings settings_;
   perfdata::EventIndex index_;
-  std::unique_ptr<Unwinding> unwinding_;
+  ExistingState describer_;
+  std::unique_ptr<ChainContext> unwinding_;
   std::optional<BlockedTime> blocked_;
   std::unique_ptr<Worker> own_;  // For the samples that are played.
 };

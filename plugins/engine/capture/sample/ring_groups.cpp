@@ -37,7 +37,9 @@ void RingGroups::drain_into(Round& round, const Shortcut& shortcut) {
     auto& part = round.parts[group];
     EventBuffer::Take take;
     if (shortcut && !duplicates.is_on())
-      take = [&](kernel::Record sample) { return shortcut(group, sample, part.rewritten); };
+      take = [&](kernel::Record sample, const StackPieces& pieces) {
+        return shortcut(group, sample, pieces, part.rewritten);
+      };
     const std::size_t start = part.records.size();
     for (auto* buffer : buffers) buffer->drain_into(part.records, events_, take);
     if (duplicates.is_on()) duplicates.remove_duplicates(part.records, start);

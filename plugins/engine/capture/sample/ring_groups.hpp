@@ -18,7 +18,8 @@ class RingGroups {
   // Notes how far the next drain goes.
   void mark();
   // Rewrites a sample where it lies, for that group's part. False if it must be copied instead.
-  using Shortcut = std::function<bool(std::size_t group, kernel::Record sample, std::string& out)>;
+  using Shortcut = std::function<bool(std::size_t group, kernel::Record sample,
+                                      const StackPieces& pieces, std::string& out)>;
   // Appends to a part for each group.
   void drain_into(Round& round, const Shortcut& shortcut = {});
   // Takes the records of processes.

@@ -27,16 +27,17 @@ void RoundWriter::play_tracked(Round& round, std::optional<std::uint64_t> now) {
 RingGroups::Shortcut RoundWriter::start_early(Round& round) {
   if (workers_.empty()) return {};
   play_tracked(round, std::nullopt);
-  return [this](std::size_t part, kernel::Record sample, std::string& out) {
-    return workers_[part].add(sample, Patience::none, out);
-  };
+  return
+      [this](std::size_t part, kernel::Record sample, const StackPieces& pieces, std::string& out) {
+        return workers_[part].add(sample, pieces, unwind::Patience::none, out);
+      };
 }
 
 void RoundWriter::write_part(Round::Part& part, std::size_t index) {
   if (rewriter_ == nullptr) return files_.write(part.records);
-  kernel::for_each_record(part.records, [&](kernel::Record record) {
-    workers_[index].add(record, Patience::for_files, part.rewritten);
-  });
+  kernel::for_each_record(
+      part.records, [&](kernel::Record record) { workers_[index].add(record, part.rewritten); });
+  if (const auto names = rewriter_->take_new_names(); !names.empty()) files_.write(names);
   files_.write(part.rewritten);
 }
 

@@ -46,16 +46,17 @@ std::string explain_locking(const kernel::Machine& machine, std::size_t pages, b
 
 Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
                  const Warn& warn)
-    : starts_paused_(request.starts_paused) {
+    : starts_paused_(request.starts_paused), is_sampling_(!request.starts_paused) {
   try {
-    open_plan(machine, plan_sampling(machine, request, target, warn), target);
+    open_plan(machine, request, target, warn);
   } catch (const EventRefused&) {
     const auto& first = request.events.front();
-    if (!first.is_default || request.content.branches != 0) throw;
+    if (!first.is_default || request.content.branches != 0 ||
+        request.call_graph.mode == CallGraph::Mode::branches)
+      throw;
     auto with_clock = request;
     with_clock.events = {as_clock(first)};
-    open_plan(machine, plan_sampling(machine, with_clock, target, [](const std::string&) {}),
-              target);
+    open_plan(machine, with_clock, target, [](const std::string&) {});
   }
   const std::size_t listed_first = target.threads.size();
   for (int round = 0; round < most_attach_rounds; ++round) {
@@ -67,11 +68,15 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   }
   index_counters(target.threads.size() != listed_first);
   map_buffers(machine, request);
+  connect_copier();
   group_buffers(request.off_cpu || request.is_read_in_order);
   processes_ = std::make_unique<TrackedProcesses>(machine, target);
 }
 
-void Sampler::open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target) {
+void Sampler::open_plan(const kernel::Machine& machine, const SamplingRequest& request,
+                        const Target& target, const Warn& warn) {
+  auto plan = plan_sampling(machine, request, target, warn);
+  copying_ = std::make_unique<StackCopying>(machine, request, target, plan.events);
   hides_tracker_ = plan.hides_tracker;
   requests_ = std::move(plan.events);
   opened_ = std::vector<OpenedEvent>(requests_.size());
@@ -91,25 +96,35 @@ void Sampler::open(const kernel::Machine& machine, const Target& target) {
   for (std::size_t index = 0; index < more.size(); ++index) {
     std::ranges::move(more[index].sites, std::back_inserter(opened_[index].sites));
     std::ranges::move(more[index].counters, std::back_inserter(opened_[index].counters));
+    std::ranges::move(more[index].stack_sizes, std::back_inserter(opened_[index].stack_sizes));
   }
 }
 
 void Sampler::index_counters(bool may_sample_twice) {
   for (std::uint32_t index = 0; index < opened_.size(); ++index) {
-    const auto& [sites, counters, why_unsupported] = opened_[index];
+    const auto& [sites, counters, stack_sizes, why_unsupported] = opened_[index];
     const auto& attributes = requests_[index].attributes;
     if (counters.empty() && attributes.task) throw Error("the process to be sampled has ended");
     auto& event = events_.emplace_back(events::Event{attributes, {}, requests_[index].name});
     for (std::size_t site = 0; site < sites.size(); ++site) {
       const int cpu = sites[site].cpu;
       event.ids.push_back(counters[site].id());
+      // The counters of a site's several sizes take turns, so they are no duplicates.
+      const auto& sizes = requests_[index].stack_sizes;
+      const auto turn =
+          static_cast<std::uint32_t>(std::ranges::find(sizes, stack_sizes[site]) - sizes.begin());
       if (may_sample_twice)
-        duplicates_.add_counter(event.ids.back(), index << 16 | static_cast<std::uint16_t>(cpu));
+        duplicates_.add_counter(event.ids.back(),
+                                index << 18 | turn << 16 | static_cast<std::uint16_t>(cpu));
       if (!attributes.write_backward) watched_.push_back({counters[site].descriptor(), POLLIN, 0});
     }
   }
-  auto& tracker = events_.back().attributes;
-  tracker.watermark = tracker.wakeup_watermark = 0;
+  if (const auto* copier = copying_->copier()) {
+    for (const auto& [cpu, counter] : copier->outputs())
+      events_.front().ids.push_back(counter.id());
+  }
+  for (auto& event : events_) event.attributes.watermark = event.attributes.wakeup_watermark = 0;
+  const auto& tracker = events_.back().attributes;
   if (hides_tracker_) {
     take_over_tracking(events_.front().attributes, tracker);
     events_.pop_back();
@@ -154,14 +169,16 @@ void Sampler::map_buffers(const kernel::Machine& machine, const SamplingRequest&
     return std::ranges::any_of(events_, test, &events::Event::attributes);
   };
   const bool is_heavy = any_event([](const perf_event_attr& attributes) {
-    return attributes.sample_stack_user != 0 || attributes.type == PERF_TYPE_TRACEPOINT;
+    return (attributes.sample_type & PERF_SAMPLE_STACK_USER) != 0 ||
+           attributes.type == PERF_TYPE_TRACEPOINT;
   });
   // Without times, only one buffer keeps a mapping before its samples.
   const bool must_share = any_event([](const perf_event_attr& attributes) {
     return (attributes.sample_type & PERF_SAMPLE_TIME) == 0;
   });
   std::size_t pages = request.buffer_pages.value_or(
-      (is_heavy ? heavy_buffer_bytes : usual_buffer_bytes) / kernel::page_size());
+      std::max(is_heavy ? heavy_buffer_bytes : usual_buffer_bytes, copying_->buffer_bytes()) /
+      kernel::page_size());
   for (;; pages /= 2) {
     const std::size_t usual =
         requests_.back().attributes.context_switch
@@ -174,6 +191,32 @@ void Sampler::map_buffers(const kernel::Machine& machine, const SamplingRequest&
     if (try_buffers(pages, 0)) return;
     if (request.buffer_pages || pages == 1)
       throw Error(explain_locking(machine, pages, request.buffer_pages.has_value()));
+  }
+}
+
+void Sampler::connect_copier() {
+  const auto* copier = copying_->copier();
+  std::size_t bytes = 0;
+  for (auto& [key, buffer] : buffers_) {
+    if (key.first != Use::samples || !buffer.ring) continue;
+    bytes = buffer.ring->size();
+    if (copier == nullptr || !copier->outputs().contains(key.second)) continue;
+    copier->outputs().at(key.second).share_buffer_of(buffer.owner());
+    buffer.piece_offset = copier->piece_offset();
+  }
+  if (bytes != 0) copying_->start(bytes);
+}
+
+void Sampler::adapt_stack_copies() {
+  if (!copying_->sizer()) return;
+  bool has_lost = false;
+  for (auto& [key, buffer] : buffers_) has_lost = buffer.take_overflow() || has_lost;
+  const auto size = copying_->adapt(has_lost);
+  const std::scoped_lock lock(switch_mutex_);
+  for (std::size_t index = 0; size && index < requests_.size(); ++index) {
+    if (requests_[index].stack_sizes.empty()) continue;
+    requests_[index].attributes.sample_stack_user = *size;
+    if (is_sampling_) switch_stack_size(opened_[index], *size);
   }
 }
 
@@ -195,8 +238,16 @@ void Sampler::start() const {
 }
 
 void Sampler::set_sampling(bool is_on) const {
+  const std::scoped_lock lock(switch_mutex_);
+  is_sampling_ = is_on;
   const auto sampled = std::span(requests_).first(sampled_count());
   is_on ? enable_events(sampled, opened_, Start::all) : disable_events(sampled, opened_);
+}
+
+void Sampler::stop() const {
+  const std::scoped_lock lock(switch_mutex_);
+  is_sampling_ = false;
+  disable_events(requests_, opened_);
 }
 
 bool Sampler::wait(std::span<pollfd> others, std::chrono::milliseconds timeout) {
@@ -226,7 +277,7 @@ void Sampler::adopt_tracking(std::span<char> records) {
   for (std::size_t offset = 0; offset < records.size();) {
     const kernel::Record record(&records[offset], kernel::ByteOrder::native);
     offset += record.size();
-    if (record.type() == PERF_RECORD_SAMPLE) continue;
+    if (record.type() == PERF_RECORD_SAMPLE || record.type() == stack_piece_record) continue;
     processes_->play(record);
     if (hides_tracker_ && has_ids &&
         index_.event_with_id(index_.layout(0).event_id(record).value_or(0)) ==
@@ -271,6 +322,7 @@ void Sampler::drain_tracking_into(Round& round) {
 }
 
 void Sampler::begin_round(Round& round) {
+  adapt_stack_copies();
   groups_->mark();
   // Exits count a round late, since the thread's last samples may be among those just marked.
   groups_->note_exits(std::exchange(last_tracked_, {}));
@@ -296,6 +348,7 @@ void Sampler::snapshot_into(std::string& records) {
 
 Losses Sampler::losses() const {
   Losses losses;
+  if (const auto* copier = copying_->copier()) losses.samples = copier->lost_samples();
   for (std::size_t index = 0; index < requests_.size(); ++index) {
     const auto& attributes = requests_[index].attributes;
     if ((attributes.read_format & PERF_FORMAT_LOST) == 0) continue;

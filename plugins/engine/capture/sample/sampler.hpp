@@ -11,6 +11,7 @@
 #include "engine/capture/sample/ring_groups.hpp"
 #include "engine/capture/sample/round.hpp"
 #include "engine/capture/sample/sampling_plan.hpp"
+#include "engine/capture/sample/stack_copying.hpp"
 #include "engine/capture/sample/tracked_processes.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "engine/perfdata/losses.hpp"
@@ -31,6 +32,8 @@ class Sampler {
   const std::vector<events::EventRequest>& requests() const { return requests_; }
   const std::vector<events::Event>& events() const { return events_; }  // As a recording has them.
   const perfdata::EventIndex& index() const { return index_; }
+  // It wants to hear how much of their stacks the samples need. May be null.
+  const std::shared_ptr<CopySizer>& copy_sizer() const { return copying_->sizer(); }
   std::vector<int> running_processes() { return processes_->running(); }
 
   // One of an event's counters, and the ring that it writes to.
@@ -44,8 +47,8 @@ class Sampler {
   // Enables all but those that start with the workload, or that are to wait.
   void start() const;
   // The event that tracks processes is never paused.
-  void set_sampling(bool is_on) const;
-  void stop() const { disable_events(requests_, opened_); }
+  void set_sampling(bool is_on) const;  // For any thread.
+  void stop() const;
 
   // Returns when a buffer is half full, when one of `others` can be read, or on the timeout. False
   // if it is only for new mappings.
@@ -76,11 +79,14 @@ class Sampler {
  private:
   enum class Use : std::uint8_t { tracking, samples, overwritten };
 
-  void open_plan(const kernel::Machine& machine, SamplingPlan plan, const Target& target);
+  void open_plan(const kernel::Machine& machine, const SamplingRequest& request,
+                 const Target& target, const Warn& warn);
   void open(const kernel::Machine& machine, const Target& target);
   void index_counters(bool may_sample_twice);
   void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
   bool try_buffers(std::size_t pages, std::size_t tracking_pages);
+  void connect_copier();
+  void adapt_stack_copies();
   void group_buffers(bool is_in_one_order);
   void drain_tracked(std::span<EventBuffer* const> buffers, std::string& records);
   void adopt_tracking(std::span<char> records);
@@ -89,6 +95,9 @@ class Sampler {
   kernel::RaisedFileLimit file_limit_;
   bool starts_paused_;
   bool hides_tracker_ = false;
+  std::unique_ptr<StackCopying> copying_;
+  mutable std::mutex switch_mutex_;  // For which counters are enabled.
+  mutable bool is_sampling_;
   std::vector<events::EventRequest> requests_;
   std::vector<OpenedEvent> opened_;
   std::vector<events::Event> events_;

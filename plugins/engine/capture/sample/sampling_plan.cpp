@@ -18,7 +18,6 @@ namespace {
 using events::EventRequest;
 
 constexpr std::uint64_t default_frequency = 4000;
-constexpr std::uint32_t largest_stack_copy = 65528;  // A record's size has 16 bits.
 
 std::uint64_t allowed_frequency(const kernel::Machine& machine, std::uint64_t wanted,
                                 const Warn& warn) {
@@ -59,6 +58,7 @@ CallGraph call_graph_of(const events::SamplingTerms& terms, CallGraph graph) {
     if (!graph.copies_stack())
       throw UsageError("the term stack-size needs call-graph=dwarf or auto");
     graph.stack_bytes = CallGraph::parse(fmt::format("dwarf,{}", *terms.stack_size)).stack_bytes;
+    graph.has_size = true;
   }
   return graph;
 }
@@ -88,8 +88,24 @@ void avoid_precision_with_copies(EventRequest& event, const Warn& warn) {
   }
 }
 
-void set_call_graph(perf_event_attr& attributes, const CallGraph& graph) {
+// The CPU keeps the calls that have not returned, in the place of its last branches.
+void ask_for_calls(perf_event_attr& attributes) {
+  if (attributes.branch_sample_type != 0)
+    throw UsageError("--call-graph lbr uses the record of branches, so it cannot go with -b or -j");
+  if (attributes.type == PERF_TYPE_SOFTWARE || attributes.type == PERF_TYPE_TRACEPOINT ||
+      attributes.type == PERF_TYPE_BREAKPOINT)
+    throw UsageError("--call-graph lbr needs a hardware event: use --call-graph auto");
+  attributes.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+  attributes.branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+                                  PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES |
+                                  PERF_SAMPLE_BRANCH_HW_INDEX;
+}
+
+void set_call_graph(EventRequest& event, const CallGraph& graph) {
+  auto& attributes = event.attributes;
   if (graph.mode == CallGraph::Mode::none) return;
+  if (graph.mode == CallGraph::Mode::branches) ask_for_calls(attributes);
+  event.adapts_stack_copy = graph.mode == CallGraph::Mode::automatic && !graph.has_size;
   attributes.sample_type |= PERF_SAMPLE_CALLCHAIN;
   attributes.sample_max_stack = graph.most_frames;
   const auto* architecture = unwind::find_architecture(kernel::Machine::architecture());
@@ -247,13 +263,17 @@ CallGraph CallGraph::parse(std::string_view text) {
     if (words.size() == 2) graph.most_frames = parse_number<std::uint16_t>(words[1]);
   } else if (mode == "dwarf" || mode == "auto") {
     graph.mode = mode == "auto" ? Mode::automatic : Mode::dwarf;
-    if (words.size() == 2) graph.stack_bytes = parse_number<std::uint32_t>(words[1]);
+    graph.has_size = words.size() == 2;
+    if (graph.has_size) graph.stack_bytes = parse_number<std::uint32_t>(words[1]);
     if (graph.stack_bytes == 0 || graph.stack_bytes > largest_stack_copy) {
       throw Error(fmt::format("a stack copy is from 1 to {} bytes", largest_stack_copy));
     }
     graph.stack_bytes = (graph.stack_bytes + 7) / 8 * 8;
+  } else if (text == "lbr") {
+    graph.mode = Mode::branches;
   } else if (text != "no") {
-    throw Error(fmt::format("expected auto[,BYTES], fp[,FRAMES] or dwarf[,BYTES], not '{}'", text));
+    throw Error(
+        fmt::format("expected auto[,BYTES], fp[,FRAMES], dwarf[,BYTES] or lbr, not '{}'", text));
   }
   return graph;
 }
@@ -271,7 +291,7 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
   for (auto& event : plan) {
     auto& attributes = event.attributes;
     set_sampling(event, request, target);
-    set_call_graph(attributes,
+    set_call_graph(event,
                    nearest_possible(call_graph_of(event.sampling, request.call_graph), warn_once));
     avoid_precision_with_copies(event, warn);
     // perf finds a library's unwinding tables through its data mappings.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <perfhost/host.hpp>
 #include <vector>
 
 #include "engine/capture/open/supervisor.hpp"
@@ -9,17 +10,19 @@
 namespace perfhost::capture {
 
 struct CallGraph {
-  enum class Mode : std::uint8_t { none, frame_pointers, dwarf, automatic };
+  enum class Mode : std::uint8_t { none, frame_pointers, branches, dwarf, automatic };
 
   Mode mode = Mode::none;
   std::uint32_t stack_bytes = 8192;
+  bool has_size = false;          // Or else `auto` finds the size by itself.
   std::uint16_t most_frames = 0;  // 0 leaves it to the kernel.
 
-  // "fp[,FRAMES]", "dwarf[,BYTES]", "auto[,BYTES]" or "no".
+  // "fp[,FRAMES]", "dwarf[,BYTES]", "auto[,BYTES]", "lbr" or "no".
   static CallGraph parse(std::string_view text);
   bool copies_stack() const { return mode >= Mode::dwarf; }
 };
 
+constexpr std::uint32_t largest_stack_copy = 65528;  // A record's size has 16 bits.
 constexpr std::uint64_t highest_frequency = UINT64_MAX;
 
 // What a recording holds beyond the usual.
@@ -43,6 +46,7 @@ struct SamplingRequest {
   std::optional<std::uint64_t> frequency;
   std::optional<std::uint64_t> period;
   CallGraph call_graph;
+  std::optional<Host> host;  // It has the plugin that copies stacks with BPF.
   std::optional<std::size_t> buffer_pages;
   Content content;
   bool inherit = true;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/capture/sample/stack_pieces.hpp"
+
 namespace perfhost::capture {
 
 std::span<const perfdata::TimedRecord> TimeOrder::release(std::string& round,
@@ -13,9 +15,13 @@ std::span<const perfdata::TimedRecord> TimeOrder::release(std::string& round,
   std::swap(rounds_[1], rounds_[0]);
   std::swap(rounds_[0], round);
   round.clear();
-  kernel::for_each_record(rounds_[0], [this](kernel::Record record) {
-    waiting_.push_back({events_.time_of(record), record.data()});
-    latest_time_ = std::max(latest_time_, waiting_.back().time);
+  std::size_t timed = waiting_.size();
+  kernel::for_each_record(rounds_[0], [&](kernel::Record record) {
+    waiting_.push_back({0, record.data()});
+    if (record.type() == stack_piece_record) return;  // It stays with the sample that follows.
+    const std::uint64_t time = events_.time_of(record);
+    for (; timed < waiting_.size(); ++timed) waiting_[timed].time = time;
+    latest_time_ = std::max(latest_time_, time);
   });
   std::ranges::stable_sort(waiting_, {}, &perfdata::TimedRecord::time);
   const std::span released(

@@ -156,13 +156,14 @@ void Quality::add_cuts(Recording& recording, std::vector<Flaw>& flaws) const {
               fix_for_unwinding(recording, code, was_unwound_live(recording)), flaws);
     } else {
       add_cut(ending.stacks, "end in " + mark.path,
-              mark.cut.cause == Cause::no_rules ? fix_for_unwinding(recording, code, true)
-                                                : fix_for_short_copy(mark.cut),
+              mark.cut.cause == Cause::no_rules
+                  ? fix_for_unwinding(recording, code, true)
+                  : fix_for_short_stacks(recording.events(), mark.cut),
               flaws);
     }
   }
   add_cut(at_limit, fmt::format("are cut at the kernel's limit of {} frames", limit),
-          std::string(use_largest_copy), flaws);
+          fix_for_short_stacks(recording.events()), flaws);
   add_unmarked_cuts(recording, flaws);
 }
 
@@ -170,8 +171,12 @@ void Quality::add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& f
   const auto stacks = [this](Cause cause) {
     return by_unmarked_cut_.at(static_cast<std::size_t>(cause));
   };
-  add_cut(stacks(Cause::end_of_copy), "are cut at the end of their copy",
-          fix_for_short_copy(recording.events()), flaws);
+  const auto fix = fix_for_short_stacks(recording.events());
+  add_cut(stacks(Cause::end_of_copy), "are cut at the end of their copy", fix, flaws);
+  add_cut(stacks(Cause::other_stack), "go on in a stack that was not copied", fix, flaws);
+  add_cut(stacks(Cause::unreadable), "are cut at a page that was not in memory", fix, flaws);
+  add_cut(stacks(Cause::no_code), "are cut at a caller in no known code",
+          fix_for_short_stacks(recording.events(), {Cause::no_code}), flaws);
   add_cut(stacks(Cause::no_rules), "are cut for lack of unwinding rules",
           "see with `perfhost doctor FILE` that every binary is found, or record with --call-graph "
           "auto",

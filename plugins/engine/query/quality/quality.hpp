@@ -66,7 +66,7 @@ class Quality {
   // Each counts samples.
   ById<std::uint64_t> by_location_;
   ById<std::uint64_t> by_stack_;
-  std::array<std::uint64_t, 4> by_unmarked_cut_{};
+  std::array<std::uint64_t, model::Cut::cause_count> by_unmarked_cut_{};
 };
 
 }  // namespace perfhost::query

@@ -6,6 +6,7 @@
 
 #include "engine/query/recording.hpp"
 #include "engine/symbols/jit/jit_table.hpp"
+#include "support/stack_copier.h"
 
 namespace perfhost::query {
 namespace {
@@ -141,9 +142,21 @@ std::string fix_for_losses(std::span<const events::Event> events) {
   return larger_buffers;
 }
 
-std::string fix_for_short_copy(const model::Cut& cut) {
-  if (cut.copy_bytes < largest_copy) return std::string(use_largest_copy);
-  return cut.cause == model::Cut::Cause::end_of_copy
+std::string fix_for_short_stacks(std::span<const events::Event> events, const model::Cut& cut) {
+  using Cause = model::Cut::Cause;
+  if (cut.cause == Cause::too_deep) return "a sample has room for no more";
+  if (cut.cause == Cause::no_code) return "if records were lost, record with a larger -m";
+  if (cut.copy_bytes >= STACK_COPIER_MOST_BYTES) return "no copy is larger";
+  // Each hit of a tracepoint gets a copy of one size.
+  const bool is_traced = std::ranges::all_of(events, [](const events::Event& event) {
+    return event.attributes.type == PERF_TYPE_TRACEPOINT || !event.has_stacks();
+  });
+  if (!is_traced) {
+    return cut ? "record as root, with --call-graph auto and no size"
+               : "record with --call-graph auto";
+  }
+  if (cut.copy_bytes < largest_copy) return "record with --call-graph auto,65528";
+  return cut.cause == Cause::end_of_copy
              ? "no copy is larger, so build that code with frame pointers"
              : "no copy is larger, so raise the sysctl kernel.perf_event_max_stack";
 }
@@ -155,13 +168,6 @@ model::Remedy explain_emptiness(const Recording& recording) {
   if (totals.lost_samples != 0) return {"all were lost", fix_for_losses(recording.events())};
   if (!totals.damage.empty()) return {"it is incomplete", "record again"};
   return recording.source().why_empty();
-}
-
-std::string fix_for_short_copy(std::span<const events::Event> events) {
-  const bool is_largest = std::ranges::any_of(
-      events, [](const auto& event) { return event.attributes.sample_stack_user >= largest_copy; });
-  return fmt::format("{}{}", is_largest ? "build that code with frame pointers, and " : "",
-                     use_largest_copy);
 }
 
 std::string fix_for_unwinding(Recording& recording, FileId code, bool was_unwound_live) {

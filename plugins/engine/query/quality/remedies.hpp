@@ -12,11 +12,9 @@ model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion
 model::Remedy explain_emptiness(const Recording& recording);
 std::string fix_for_losses(std::span<const events::Event> events);
 
-constexpr std::string_view use_largest_copy = "record with --call-graph auto,65528";
-
-// From the mark that ends a stack that was unwound while recording, or else from the events.
-std::string fix_for_short_copy(const model::Cut& cut);
-std::string fix_for_short_copy(std::span<const events::Event> events);
+// For stacks that a copy, or the kernel's limit of frames, was too small for. `cut` is from the
+// mark that ends a stack which was unwound while recording.
+std::string fix_for_short_stacks(std::span<const events::Event> events, const model::Cut& cut = {});
 
 // For stacks that could not be followed out of the file `code`.
 std::string fix_for_unwinding(Recording& recording, FileId code, bool was_unwound_live);

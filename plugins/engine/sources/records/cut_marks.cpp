@@ -2,20 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "support/text_scanner.hpp"
 
 namespace perfhost::sources {
 
 using Cause = model::Cut::Cause;
 
+namespace {
+
+static_assert(model::Cut::most_frames == 7000);
+constexpr auto plain_marks = std::to_array<std::pair<Cause, std::string_view>>(
+    {{Cause::no_rules, "[cut: no unwinding rules]"},
+     {Cause::other_stack, "[cut: on another stack]"},
+     {Cause::unreadable, "[cut: page not in memory]"},
+     {Cause::no_code, "[cut: caller in no known code]"},
+     {Cause::too_deep, "[cut: over 7000 frames]"}});
+
+}  // namespace
+
 std::string name_of_mark(const model::Cut& cut) {
-  if (cut.cause == Cause::no_rules) return "[cut: no unwinding rules]";
+  for (const auto& [cause, name] : plain_marks) {
+    if (cause == cut.cause) return std::string(name);
+  }
   return fmt::format(
       "[cut: stack copy of {} bytes{}]", cut.copy_bytes,
       cut.cause == Cause::end_of_copy ? "" : fmt::format(" and {} frames", cut.chain_frames));
 }
 
 model::Cut cut_of_mark(std::string_view name) {
+  for (const auto& [cause, plain] : plain_marks) {
+    if (name == plain) return {cause};
+  }
   constexpr std::string_view of_copy = "[cut: stack copy of ";
   if (!name.starts_with(of_copy))
     return {name.starts_with("[cut: ") ? Cause::no_rules : Cause::none};

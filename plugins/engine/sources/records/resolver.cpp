@@ -26,7 +26,7 @@ Resolver::Resolver(model::SampleSource& source, const perfdata::Metadata& metada
       guests_(catalog_, metadata, source.origin()),
       builder_(history_, catalog_, files_, {&jits_, &guests_, true}),
       slicer_(catalog_, history_, guests_, metadata, events),
-      tables_(metadata, catalog_, settings_),
+      tables_(metadata, source),
       workers_(executor_),
       awaits_kernel_(std::ranges::any_of(
           metadata.events, [](const auto& event) { return !event.attributes.exclude_kernel; })) {}

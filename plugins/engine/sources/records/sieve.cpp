@@ -8,7 +8,8 @@ using model::RunningSums;
 
 std::uint64_t Sieve::digest_of_tail(std::uint64_t start, Record sample, std::uint32_t event) const {
   const auto tail = events_.layout(event).tail(sample);
-  if (!tail.user_stack.empty()) return RunningSums::no_digest;
+  if (!tail.user_stack.empty() || stacks_.has_calls_in_branches(event, tail))
+    return RunningSums::no_digest;
   return StackBuilder::digest_of(digest_with(start, stacks_.link_of(event, tail)), tail.call_chain);
 }
 

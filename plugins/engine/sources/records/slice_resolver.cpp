@@ -60,7 +60,9 @@ void SliceResolver::add_long_sample(Record sample, std::uint32_t event, const Se
     } else if (settings_.stacks && !tail.user_stack.empty()) {
       unwind::prefetch_stack(sample.data() + sample.size());  // The next is most likely there.
 
-      batch_->cut[row] = stacks_.add_copy(setting.spaces, event, tail, row);
+      batch_->cut[row] = stacks_.add_copy(setting.spaces, {event, sample.mode(), head, tail}, row);
+    } else if (settings_.stacks && stacks_.has_calls_in_branches(event, tail)) {
+      stacks_.add_branches(setting.spaces, tail, row);
     } else if (settings_.stacks) {
       stacks_.add_chain(setting.spaces, tail.call_chain, row, stacks_.link_of(event, tail));
     }

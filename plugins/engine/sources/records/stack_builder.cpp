@@ -3,16 +3,12 @@
 #include <bit>
 #include <utility>
 
-#include "engine/unwind/cursor.hpp"
 #include "engine/unwind/link_register.hpp"
 
 namespace perfhost::sources {
 using Cause = model::Cut::Cause;
 
 namespace {
-
-// More than a 64 KiB stack copy can hold. It ends a loop through forged signal frames.
-constexpr std::size_t most_unwound_frames = 8192;
 
 std::uint8_t mode_of_context(std::uint64_t context) {
   switch (context) {
@@ -33,20 +29,25 @@ std::uint8_t mode_of_context(std::uint64_t context) {
 
 }  // namespace
 
-StackTables::StackTables(const perfdata::Metadata& recorded, const model::Catalog& catalog,
-                         const model::ReadSettings& settings)
-    : metadata(recorded), most_frames(settings.most_frames), chains(settings.stacks) {
+StackTables::StackTables(const perfdata::Metadata& recorded, model::SampleSource& source)
+    : metadata(recorded),
+      most_frames(source.settings().most_frames),
+      chains(source.settings().stacks) {
+  const bool has_copies = std::ranges::any_of(
+      metadata.events, [](const auto& event) { return event.has(PERF_SAMPLE_STACK_USER); });
   if (const auto* architecture = unwind::find_architecture(metadata.architecture())) {
-    unwind_rules.emplace(catalog, *architecture);
+    unwinding.emplace(has_copies ? std::optional(source.host()) : std::nullopt, source.catalog(),
+                      source.origin(), *architecture);
   }
   if (const auto* architecture = unwind::find_linking_architecture(metadata.architecture())) {
-    link_rules.emplace(catalog, *architecture);
+    link_rules.emplace(source.catalog(), *architecture);
   }
 }
 
-inline const unwind::Rule& StackBuilder::rule_at(unwind::UnwindRules& rules, LocationId location) {
+inline const unwind::Rule& StackBuilder::link_rule_at(LocationId location) {
+  auto& rules = *tables_.link_rules;  // NOLINT(*-optional-access): the caller has checked.
   if (model::CatalogDraft::is_draft(location)) return rules.at(locator_.draft()[location]);
-  auto& known = rules_[location];
+  auto& known = link_rules_[location];
   if (known == nullptr) known = &rules.at(locator_.draft()[location]);
   return *known;
 }
@@ -81,19 +82,49 @@ void StackBuilder::finish(model::Batch& batch) {
   unwound_rows_.clear();
 }
 
-Cause StackBuilder::add_copy(const model::Spaces& spaces, std::uint32_t event,
-                             const kernel::SampleTail& tail, std::uint32_t row) {
-  Chain chain{0, &spaces, tail.call_chain, link_of(event, tail), row};
+// Gives the index of its first frame in user space, or no_id.
+std::uint32_t StackBuilder::start_with_chain(const model::Spaces& spaces,
+                                             const kernel::Words& words, std::uint64_t link,
+                                             std::uint32_t row) {
+  Chain chain{0, &spaces, words, link, row};
   queries_.clear();
   ask_for_frames(chain);
   locator_.locate_all(queries_);
   take_frames(chain, 0);
+  unwound_rows_.push_back(row);
+  return chain.first_user_frame;
+}
+
+Cause StackBuilder::add_copy(const model::Spaces& spaces, const LongSample& sample,
+                             std::uint32_t row) {
+  start_with_chain(spaces, sample.tail.call_chain, link_of(sample.event, sample.tail), row);
   const bool chain_has_user_frames =
       !frames_.empty() && locator_.draft()[frames_.back()].mode == PERFHOST_MODE_USER;
-  const auto cut = chain_has_user_frames ? Cause::none : add_unwound_frames(spaces, event, tail);
+  const auto cut = chain_has_user_frames ? Cause::none : add_unwound_frames(spaces, sample);
   intern_frames();
-  unwound_rows_.push_back(row);
   return cut;
+}
+
+bool StackBuilder::has_calls_in_branches(std::uint32_t event,
+                                         const kernel::SampleTail& tail) const {
+  const std::uint64_t kinds = tables_.metadata.events[event].attributes.branch_sample_type;
+  return tail.branches.size() != 0 && (kinds & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
+}
+
+void StackBuilder::add_branches(const model::Spaces& spaces, const kernel::SampleTail& tail,
+                                std::uint32_t row) {
+  const auto add = [&](std::uint64_t address) {
+    frames_.push_back(locator_.locate(spaces, PERFHOST_MODE_USER, address, false));
+  };
+  // Of the frame pointers' chain, only where the thread was is surely right.
+  const std::uint32_t first = start_with_chain(spaces, tail.call_chain, 0, row);
+  if (first < frames_.size()) {
+    frames_.resize(first + 1);
+  } else {
+    add(tail.branches[1]);
+  }
+  for (std::size_t word = 0; word < tail.branches.size(); word += 3) add(tail.branches[word]);
+  intern_frames();
 }
 
 void StackBuilder::intern_frames() {
@@ -108,7 +139,7 @@ void StackBuilder::mend_innermost_call(const model::Spaces& spaces, std::size_t 
   const bool chain_has_link = architecture.link_register_mask == 0;
   if (link == 0 && !chain_has_link) return;
   const auto first = frames_.begin() + static_cast<std::ptrdiff_t>(first_user_frame);
-  const auto& rule = rule_at(*tables_.link_rules, *first);
+  const auto& rule = link_rule_at(*first);
   if (chain_has_link) {
     if (const auto stale = unwind::stale_frame(rule, {first, frames_.end()}))
       frames_.erase(first + static_cast<std::ptrdiff_t>(*stale));
@@ -126,8 +157,9 @@ void StackBuilder::ask_for_frames(Chain& chain) {
     const std::uint64_t address = chain.words[index];
     if (address >= PERF_CONTEXT_MAX) {
       mode = mode_of_context(address);
-      is_return = false;
-      if (address == PERF_CONTEXT_USER) chain.first_user_frame = chain.frame_count;
+      // A chain comes back to user space after frames that an unwinder has added.
+      is_return = address == PERF_CONTEXT_USER && chain.first_user_frame < chain.frame_count;
+      if (address == PERF_CONTEXT_USER && !is_return) chain.first_user_frame = chain.frame_count;
     } else {
       locator_.prefetch(address);
       queries_.push_back({chain.spaces, address, mode, std::exchange(is_return, true)});
@@ -143,28 +175,28 @@ void StackBuilder::take_frames(const Chain& chain, std::size_t first_query) {
     mend_innermost_call(*chain.spaces, chain.first_user_frame, chain.link);
 }
 
-Cause StackBuilder::add_unwound_frames(const model::Spaces& spaces, std::uint32_t event,
-                                       const kernel::SampleTail& tail) {
-  if (!tables_.unwind_rules) {
+Cause StackBuilder::add_unwound_frames(const model::Spaces& spaces, const LongSample& sample) {
+  if (!tables_.unwinding) {
     tables_.met_foreign_stacks = true;
     return Cause::none;
   }
-  auto cursor =
-      unwind::Cursor::start(tables_.unwind_rules->architecture(),
-                            tables_.metadata.events[event].attributes.sample_regs_user, tail,
-                            tables_.metadata.order, spaces.process->space.last_start());
-  for (std::size_t depth = 0; cursor && depth < most_unwound_frames; ++depth) {
-    const LocationId location =
-        locator_.locate(spaces, PERFHOST_MODE_USER, cursor->instruction(), false);
-    if (depth != 0 && locator_.draft()[location].file == unknown_file) return Cause::no_rules;
-    frames_.push_back(location);
-    using Step = unwind::Cursor::Step;
-    const auto step = cursor->step(rule_at(*tables_.unwind_rules, location));
-    if (step == Step::to_caller) continue;
-    if (step == Step::at_root) break;
-    return step == Step::beyond_copy ? Cause::end_of_copy : Cause::no_rules;
-  }
-  return Cause::none;
+  auto& code = code_ ? *code_ : code_.emplace(*tables_.unwinding);
+  code.enter(*spaces.process, spaces.pid, false, unwind::Patience::for_files);
+  const auto& attributes = tables_.metadata.events[sample.event].attributes;
+  walk_user_stack(code,
+                  {.head = sample.head,
+                   .tail = sample.tail,
+                   .order = tables_.metadata.order,
+                   .register_mask = attributes.sample_regs_user,
+                   .is_in_kernel = sample.mode != PERFHOST_MODE_USER,
+                   .has_monotonic_time = unwind::has_monotonic_time(attributes),
+                   .copy_limit = unwind::limit_of_copy(sample.tail)},
+                  unwound_);
+  // As perf does, this shows a caller by the last byte of its call.
+  for (std::uint64_t back = 0; const std::uint64_t address : unwound_.addresses)
+    frames_.push_back(
+        locator_.locate(spaces, PERFHOST_MODE_USER, address - std::exchange(back, 1), false));
+  return unwound_.cut;
 }
 
 }  // namespace perfhost::sources

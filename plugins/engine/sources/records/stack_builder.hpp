@@ -6,22 +6,22 @@
 #include "engine/model/address_locator.hpp"
 #include "engine/model/batch.hpp"
 #include "engine/model/read_settings.hpp"
+#include "engine/model/sample_source.hpp"
 #include "engine/perfdata/metadata.hpp"
 #include "engine/sources/records/chain_cache.hpp"
 #include "engine/sources/records/stack_interner.hpp"
-#include "engine/unwind/unwind_rules.hpp"
+#include "engine/unwind/walk.hpp"
 
 namespace perfhost::sources {
 
 // What the stack builders of all threads share.
 struct StackTables {
-  StackTables(const perfdata::Metadata& recorded, const model::Catalog& catalog,
-              const model::ReadSettings& settings);
+  StackTables(const perfdata::Metadata& recorded, model::SampleSource& source);
 
   const perfdata::Metadata& metadata;
   std::uint32_t most_frames;
   ChainCache chains;
-  std::optional<unwind::UnwindRules> unwind_rules;
+  std::optional<unwind::Knowledge> unwinding;
   std::optional<unwind::UnwindRules> link_rules;
   // Whether samples held copies of stacks from a CPU that we cannot unwind.
   std::atomic<bool> met_foreign_stacks = false;
@@ -55,8 +55,18 @@ class StackBuilder {
     chains_.push_back({digest, &spaces, chain, link, row});
   }
   // Says why the stack is cut, if it is.
-  model::Cut::Cause add_copy(const model::Spaces& spaces, std::uint32_t event,
-                             const kernel::SampleTail& tail, std::uint32_t row);
+  struct LongSample {
+    std::uint32_t event;
+    std::uint8_t mode;
+    const kernel::SampleHead& head;
+    const kernel::SampleTail& tail;
+  };
+  model::Cut::Cause add_copy(const model::Spaces& spaces, const LongSample& sample,
+                             std::uint32_t row);
+
+  // The callers in user space are the branches of a sample by `--call-graph lbr`.
+  bool has_calls_in_branches(std::uint32_t event, const kernel::SampleTail& tail) const;
+  void add_branches(const model::Spaces& spaces, const kernel::SampleTail& tail, std::uint32_t row);
 
   void finish(model::Batch& batch);
 
@@ -71,14 +81,15 @@ class StackBuilder {
     std::uint32_t first_user_frame = no_id;
   };
 
-  const unwind::Rule& rule_at(unwind::UnwindRules& rules, LocationId location);
+  const unwind::Rule& link_rule_at(LocationId location);
   void ask_for_frames(Chain& chain);
   void take_frames(const Chain& chain, std::size_t first_query);
   void mend_innermost_call(const model::Spaces& spaces, std::size_t first_user_frame,
                            std::uint64_t link);
   void intern_frames();
-  model::Cut::Cause add_unwound_frames(const model::Spaces& spaces, std::uint32_t event,
-                                       const kernel::SampleTail& tail);
+  std::uint32_t start_with_chain(const model::Spaces& spaces, const kernel::Words& words,
+                                 std::uint64_t link, std::uint32_t row);
+  model::Cut::Cause add_unwound_frames(const model::Spaces& spaces, const LongSample& sample);
 
   StackTables& tables_;
   model::AddressLocator& locator_;
@@ -86,8 +97,10 @@ class StackBuilder {
   std::vector<Chain> chains_;
   std::vector<std::uint32_t> unwound_rows_;
   std::vector<model::AddressLocator::Query> queries_;
-  std::vector<LocationId> frames_;   // Of the current sample, innermost first.
-  ById<const unwind::Rule*> rules_;  // By location. Where there are both kinds, they are the same.
+  std::vector<LocationId> frames_;        // Of the current sample, innermost first.
+  ById<const unwind::Rule*> link_rules_;  // By location.
+  std::optional<unwind::CodeView> code_;  // From the first copy on.
+  unwind::UserStack unwound_;
 };
 
 }  // namespace perfhost::sources

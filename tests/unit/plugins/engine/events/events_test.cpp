@@ -75,7 +75,7 @@ TEST(SamplingPlan, RoundsSizesAndStatesLimits) {
   EXPECT_THROW(capture::parse_buffer_pages("99999999999G"), std::runtime_error);
   EXPECT_EQ(capture::CallGraph::parse("dwarf,1001").stack_bytes, 1008);
   EXPECT_THROW(capture::CallGraph::parse("dwarf,65536"), std::runtime_error);
-  EXPECT_THROW(capture::CallGraph::parse("lbr"), std::runtime_error);
+  EXPECT_THROW(capture::CallGraph::parse("lbr,8"), std::runtime_error);
 }
 
 }  // namespace

@@ -23,8 +23,10 @@ TEST(CutMarks, ReadBackAsTheyWereMade) {
   for (int round = 0; round < 200; ++round) {
     const auto bytes = dice.below(1ULL << dice.below(33));
     const auto frames = dice.below(1ULL << dice.below(33));
-    for (const Cut cut : {Cut{Cut::Cause::no_rules}, Cut{Cut::Cause::end_of_copy, bytes},
-                          Cut{Cut::Cause::end_of_copy_and_chain, bytes, frames}}) {
+    for (const Cut cut :
+         {Cut{Cut::Cause::no_rules}, Cut{Cut::Cause::other_stack}, Cut{Cut::Cause::unreadable},
+          Cut{Cut::Cause::no_code}, Cut{Cut::Cause::too_deep}, Cut{Cut::Cause::end_of_copy, bytes},
+          Cut{Cut::Cause::end_of_copy_and_chain, bytes, frames}}) {
       const auto read = cut_of_mark(name_of_mark(cut));
       ASSERT_EQ(std::tie(read.cause, read.copy_bytes, read.chain_frames),
                 std::tie(cut.cause, cut.copy_bytes, cut.chain_frames));

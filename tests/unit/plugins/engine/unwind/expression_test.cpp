@@ -13,7 +13,7 @@ class Expressions : public ::testing::Test {
   Expressions() { registers.set(3, in_register); }
 
   std::optional<std::uint64_t> value_of(const Expression& expression) const {
-    return evaluate(expression, registers, {0x100, memory}, frame);
+    return evaluate(expression, registers, {{0x100, memory}}, frame);
   }
 
   // These two append a random expression, and return what it is worth.

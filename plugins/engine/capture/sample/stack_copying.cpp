@@ -1,0 +1,160 @@
+#include "engine/capture/sample/stack_copying.hpp"
+
+#include <linux/capability.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "perf/ring_buffer.hpp"
+
+namespace perfhost::capture {
+namespace {
+
+using events::EventRequest;
+
+constexpr auto kernel_sizes = std::to_array<std::uint32_t>({8192, 32768, largest_stack_copy});
+constexpr std::uint32_t first_guess = 64 << 10;
+
+constexpr std::size_t least_buffer_bytes = 4 << 20;
+constexpr std::size_t most_buffer_bytes = 16 << 20;
+constexpr std::size_t bytes_for_all_buffers = 256 << 20;
+
+// A buffer holds at least so many of the kernel's copies, which are all as large.
+constexpr std::size_t least_copies_a_buffer = 16;
+constexpr std::size_t first_copies_a_buffer = 32;
+
+bool may_lock_any_memory() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> sets{};
+  return syscall(SYS_capget, &header, sets.data()) == 0 &&
+         (sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) != 0;
+}
+
+std::vector<std::uint32_t> kernel_sizes_up_to(std::size_t most) {
+  return {kernel_sizes.begin(),
+          std::max(kernel_sizes.begin() + 1, std::ranges::upper_bound(kernel_sizes, most))};
+}
+
+// A switch may miss a sample or take one twice, which matters only where they are counted exactly.
+bool may_switch(std::span<const EventRequest> events, std::size_t index) {
+  const auto& event = events[index];
+  const auto& attributes = event.attributes;
+  const bool is_clock =
+      attributes.type == PERF_TYPE_SOFTWARE && attributes.config <= PERF_COUNT_SW_TASK_CLOCK;
+  return event.adapts_stack_copy && (attributes.freq || is_clock) && event.filter.empty() &&
+         !event.is_member && events::end_of_group(events, index) == index + 1 &&
+         !attributes.write_backward && !attributes.inherit_stat;
+}
+
+// Large samples leave little time between the usual wake-up, at half full, and an overflow.
+void wake_early(perf_event_attr& attributes, std::size_t buffer_bytes) {
+  attributes.watermark = 1;
+  attributes.wakeup_watermark =
+      static_cast<std::uint32_t>(std::min<std::size_t>(buffer_bytes / 4, 2 << 20));
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> lockable_bytes_a_cpu(const kernel::Machine& machine) {
+  rlimit limit{};
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  if (may_lock_any_memory() || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return 1024 * static_cast<std::uint64_t>(machine.setting("perf_event_mlock_kb").value_or(0)) +
+         limit.rlim_cur / machine.online_cpus().size();
+}
+
+std::uint32_t largest_kernel_copy(const kernel::Machine& machine) {
+  const std::size_t bytes = std::bit_floor(lockable_bytes_a_cpu(machine).value_or(SIZE_MAX));
+  return kernel_sizes_up_to(bytes / least_copies_a_buffer).back();
+}
+
+StackCopying::StackCopying(const kernel::Machine& machine, const SamplingRequest& request,
+                           const Target& target, std::span<EventRequest> events) {
+  if (std::ranges::none_of(events, &EventRequest::adapts_stack_copy)) return;
+  const bool has_copier = try_copier(request, target, events);
+  buffer_bytes_ = has_copier
+                      ? std::clamp(std::bit_floor(bytes_for_all_buffers / target.cpus.size()),
+                                   least_buffer_bytes, most_buffer_bytes)
+                      : least_buffer_bytes;
+  const std::size_t likely_bytes =
+      request.buffer_pages
+          ? *request.buffer_pages * kernel::page_size()
+          : std::min<std::size_t>(buffer_bytes_,
+                                  std::bit_floor(lockable_bytes_a_cpu(machine).value_or(SIZE_MAX)));
+  if (!has_copier) prepare_sizes(target, events, likely_bytes);
+  // The first event of a buffer decides when it wakes.
+  if (size_ != 0 && !events.front().attributes.write_backward)
+    wake_early(events.front().attributes, likely_bytes);
+}
+
+bool StackCopying::try_copier(const SamplingRequest& request, const Target& target,
+                              std::span<EventRequest> events) {
+  const auto is_served = [](const EventRequest& event) {
+    return event.adapts_stack_copy && StackCopier::serves(event);
+  };
+  if (!request.host || target.cpus.front() == kernel::any_cpu ||
+      std::ranges::none_of(events, is_served))
+    return false;
+  try {
+    copier_.emplace(*request.host).open_outputs(events.front().attributes, target.cpus);
+  } catch (const std::runtime_error&) {
+    copier_.reset();  // `doctor` gives the reason.
+    return false;
+  }
+  for (auto& event : events) {
+    if (!is_served(event)) continue;
+    event.bpf_program = copier_->program();
+    event.attributes.sample_stack_user = 0;
+  }
+  size_ = first_guess;
+  return true;
+}
+
+void StackCopying::prepare_sizes(const Target& target, std::span<EventRequest> events,
+                                 std::size_t likely_buffer_bytes) {
+  const auto sizes = kernel_sizes_up_to(likely_buffer_bytes / least_copies_a_buffer);
+  const std::uint32_t first =
+      kernel_sizes_up_to(likely_buffer_bytes / first_copies_a_buffer).back();
+  const std::size_t descriptors =
+      target.threads.size() * target.cpus.size() * events.size() * sizes.size();
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (!may_switch(events, index)) continue;
+    events[index].attributes.sample_stack_user = first;
+    if (2 * descriptors < kernel::open_file_limit()) events[index].stack_sizes = sizes;
+    size_ = first;
+  }
+}
+
+void StackCopying::start(std::size_t buffer_bytes) {
+  if (size_ == 0) return;
+  auto sizes =
+      kernel_sizes_up_to(std::max<std::size_t>(size_, buffer_bytes / least_copies_a_buffer));
+  if (copier_) {
+    known_limit_ = static_cast<std::uint32_t>(
+        std::min<std::size_t>(STACK_COPIER_MOST_BYTES, buffer_bytes / 4));
+    size_ = std::min(size_, known_limit_);
+    sizes = {std::min(kernel_sizes.front(), size_)};
+    while (sizes.back() < known_limit_) sizes.push_back(2 * sizes.back());
+    copier_->set_limits({known_limit_, size_});
+  }
+  sizer_ = std::make_shared<CopySizer>(std::move(sizes), size_);
+}
+
+std::optional<std::uint32_t> StackCopying::adapt(bool has_lost) {
+  if (!sizer_) return std::nullopt;
+  const std::uint32_t size = sizer_->choose(has_lost);
+  const bool is_new = std::exchange(size_, size) != size;
+  if (copier_) {
+    if (is_new) copier_->set_limits({known_limit_, size_});
+    return std::nullopt;
+  }
+  // A thread that started during a switch may have missed it, so each is made twice.
+  if (!std::exchange(has_just_switched_, is_new) && !is_new) return std::nullopt;
+  return size_;
+}
+
+}  // namespace perfhost::capture

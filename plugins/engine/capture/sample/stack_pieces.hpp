@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "abi/records.hpp"
+#include "engine/unwind/frame_state.hpp"
+#include "support/stack_copier.h"
+
+namespace perfhost::capture {
+
+// Once out of its buffer, a piece has this type of record, and its sample follows at once. No
+// recording holds one.
+constexpr std::uint32_t stack_piece_record = 0x7000'0001;
+
+// What the BPF program has copied for one sample. It points into the records.
+class StackPieces {
+ public:
+  // Takes a record that the program wrote, whose raw data is at that offset. False for any other.
+  bool take_raw(kernel::Record record, std::size_t offset);
+  void take(kernel::Record record);  // Of the type above.
+  void append_records(std::string& records) const;
+  void clear();
+
+  std::span<const unwind::Piece> all() const { return pieces_; }
+  std::size_t raw_size() const { return raw_size_; }  // Of the records that they came in.
+  bool is_guessed() const { return (first_.flags & STACK_PIECE_IS_GUESSED) != 0; }
+  // The limit that stopped the copy. Nothing if it ran into memory that cannot be read.
+  std::optional<std::uint64_t> limit() const;
+
+ private:
+  void add(const stack_piece& piece, const char* bytes);
+
+  std::vector<unwind::Piece> pieces_;
+  stack_piece first_{};
+  std::size_t raw_size_ = 0;
+};
+
+}  // namespace perfhost::capture

@@ -1,0 +1,101 @@
+#include "engine/unwind/code_view.hpp"
+
+namespace perfhost::unwind {
+
+const model::Mapping* CodeView::mapping_at(std::uint64_t address) const {
+  return is_in_exec_ ? process_->find(address) : process_->space.find(address);
+}
+
+std::optional<model::Location> CodeView::locate(std::uint64_t address, bool is_return) const {
+  const std::uint64_t instruction = is_return ? address - 1 : address;
+  if (const auto* mapping = mapping_at(instruction))
+    return model::Location{address + mapping->bias, mapping->file, PERFHOST_MODE_USER, is_return};
+  // A JIT may name code whose mapping the recording lacks.
+  for (const auto& jit : process_->jits) {
+    if (jit.table->translate(instruction, jit.epoch))
+      return model::Location{address, jit.file, PERFHOST_MODE_USER, is_return};
+  }
+  return std::nullopt;
+}
+
+std::span<Claim* const> CodeView::claims_on(FileId file) {
+  if (const auto known = claims_.find(file); known != claims_.end()) return known->second;
+  if (patience_ == Patience::for_files)
+    return claims_[file] = knowledge_.unwinders.claims_on(file, pid_);
+  has_missed_ = true;
+  return {};
+}
+
+std::span<Claim* const> CodeView::claims_of_process() {
+  if (claimed_version_ == process_->version) return process_claims_;
+  process_claims_.clear();
+  claimed_starts_.clear();
+  process_->space.for_each([this](const model::Mapping& mapping) {
+    if (knowledge_.catalog.files[mapping.file].kind == PERFHOST_FILE_JIT) return;
+    const auto claims = claims_on(mapping.file);
+    if (!claims.empty() && claimed_starts_.try_emplace(mapping.file, 0 - mapping.bias).second)
+      process_claims_.insert(process_claims_.end(), claims.begin(), claims.end());
+  });
+  claimed_version_ = has_missed_ ? std::nullopt : std::optional(process_->version);
+  return process_claims_;
+}
+
+Way CodeView::ask(std::span<Claim* const> claims, const perfhost_code_place& place) const {
+  for (auto* claim : claims) {
+    if (const auto answer = claim->ask(place, *own_architecture_))
+      return {answer.rule, answer.steps ? claim : nullptr};
+  }
+  return {};
+}
+
+Way CodeView::find_way(std::uint64_t address, bool is_return) {
+  const auto location = locate(address, is_return);
+  if (!location) return {};
+  // Who owns a JIT's code depends on what else its process maps.
+  const bool is_in_file = knowledge_.catalog.files[location->file].kind != PERFHOST_FILE_JIT;
+  if (is_in_file) {
+    if (const auto known = ways_.find(*location); known != ways_.end()) return known->second;
+    has_missed_ = has_missed_ || patience_ == Patience::none;
+  }
+  const auto claims = is_in_file ? claims_on(location->file) : claims_of_process();
+  if (has_missed_) return {};
+
+  const std::uint64_t offset = is_in_file ? location->instruction() : address - (is_return ? 1 : 0);
+  Way way = ask(claims, {sizeof(perfhost_code_place), is_in_file ? 1U : 0U, offset});
+  if (way.rule == nullptr) way.rule = &knowledge_.rules.at(*location);
+  if (is_in_file) ways_[*location] = way;
+  return way;
+}
+
+std::optional<bool> CodeView::follows_call(std::uint64_t return_address) {
+  const auto location = locate(return_address, true);
+  if (!location || knowledge_.catalog.files[location->file].kind == PERFHOST_FILE_JIT)
+    return std::nullopt;
+  const auto [entry, is_new] = after_calls_.try_emplace(*location);
+  if (is_new) entry->second = knowledge_.rules.follows_call(*location);
+  return entry->second;
+}
+
+std::string_view CodeView::function_at(std::uint64_t address) {
+  const auto location = locate(address, false);
+  auto* binary = location ? knowledge_.catalog.files[location->file].binary.get() : nullptr;
+  if (!location || binary == nullptr) return {};
+  if (patience_ == Patience::for_files) named_files_.insert(location->file);
+  has_missed_ = has_missed_ || !named_files_.contains(location->file);
+  const auto function = has_missed_ ? std::nullopt : binary->function_at(location->address);
+  return function ? function->aliases.front().name : std::string_view();
+}
+
+perfhost_code_place CodeView::place_of(std::uint64_t instruction, const Claim& claim) const {
+  const auto* mapping = mapping_at(instruction);
+  const bool is_in_file = mapping != nullptr && mapping->file == claim.file();
+  return {sizeof(perfhost_code_place), is_in_file ? 1U : 0U,
+          is_in_file ? instruction + mapping->bias : instruction};
+}
+
+std::uint64_t CodeView::start_of(FileId file) {
+  claims_of_process();
+  return claimed_starts_[file];
+}
+
+}  // namespace perfhost::unwind

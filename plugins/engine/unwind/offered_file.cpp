@@ -1,0 +1,96 @@
+#include "engine/unwind/offered_file.hpp"
+
+#include <perfhost/plugin.hpp>
+
+#include "engine/symbols/elf/elf_binary.hpp"
+#include "engine/symbols/jit/jit_file.hpp"
+
+namespace perfhost::unwind {
+namespace {
+
+const symbols::LocatedFiles& files_of(const model::File& file) {
+  return static_cast<const symbols::ElfBinary&>(*file.binary).files();
+}
+
+std::optional<GElf_Sym> defined_symbol(const symbols::ElfFile& file, std::string_view name) {
+  for (const auto& section : file.sections()) {
+    if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
+    auto* data = section.data();
+    GElf_Sym symbol{};
+    for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+      const char* own = elf_strptr(file.get(), section.header.sh_link, symbol.st_name);
+      if (symbol.st_shndx != SHN_UNDEF && own != nullptr && own == name) return symbol;
+    }
+  }
+  return std::nullopt;
+}
+
+// From an address of link time to an offset, in the file's code.
+std::uint64_t bias_of_code(const symbols::ElfFile& file) {
+  GElf_Phdr segment{};
+  for (int index = 0; gelf_getphdr(file.get(), index, &segment) != nullptr; ++index) {
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0)
+      return segment.p_offset - segment.p_vaddr;
+  }
+  return 0;
+}
+
+}  // namespace
+
+bool OfferedFile::may_offer(const model::File& file) {
+  return dynamic_cast<const symbols::ElfBinary*>(file.binary.get()) != nullptr;
+}
+
+OfferedFile::OfferedFile(const model::File& file, std::int32_t pid, const symbols::Origin& origin)
+    : file_(file),
+      flat_{sizeof(flat_), file.path.c_str(), this},
+      runtime_([&file] { return files_of(file).open_runtime(); }),
+      growing_([&file, pid, &origin] {
+        const auto found = symbols::JitFile::locate({.path = file.path, .pid = pid}, {}, origin);
+        return found.refusal.empty() ? kernel::open_regular_file(found.path)
+                                     : kernel::FileDescriptor();
+      }) {
+  flat_.image = [](void* self) {
+    std::string_view bytes;
+    guarded([&] { bytes = static_cast<OfferedFile*>(self)->image(); });
+    return borrow(bytes);
+  };
+  flat_.find_symbol = [](void* self, const char* name, std::uint64_t* offset,
+                         std::uint64_t* length) {
+    bool is_found = false;
+    guarded(
+        [&] { is_found = static_cast<OfferedFile*>(self)->find_symbol(name, *offset, *length); });
+    return is_found ? 1 : 0;
+  };
+  flat_.read = [](void* self, std::uint64_t offset, void* buffer, std::size_t length) {
+    std::size_t count = 0;
+    guarded([&] {
+      if (const auto& open = static_cast<OfferedFile*>(self)->growing_.get())
+        count = open.read_at({static_cast<char*>(buffer), length}, offset);
+    });
+    return count;
+  };
+}
+
+std::string_view OfferedFile::image() {
+  const auto& runtime = runtime_.get();
+  const std::scoped_lock lock(mutex_);
+  std::size_t size = 0;
+  const char* bytes = runtime ? elf_rawfile(runtime->get(), &size) : nullptr;
+  return {bytes, bytes != nullptr ? size : 0};
+}
+
+bool OfferedFile::find_symbol(std::string_view name, std::uint64_t& offset, std::uint64_t& length) {
+  const auto& runtime = runtime_.get();
+  if (!runtime) return false;
+  const std::scoped_lock lock(mutex_);
+  auto symbol = defined_symbol(*runtime, name);
+  if (const auto debug = symbol ? std::nullopt : files_of(file_).open_debug())
+    symbol = defined_symbol(*debug, name);
+  if (!symbol) return false;
+  offset = symbol->st_value + bias_of_code(*runtime);
+  length = symbol->st_size;
+  return true;
+}
+
+}  // namespace perfhost::unwind

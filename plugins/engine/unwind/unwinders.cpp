@@ -1,0 +1,133 @@
+#include "engine/unwind/unwinders.hpp"
+
+#include "engine/unwind/eh_frame.hpp"
+#include "engine/unwind/offered_file.hpp"
+#include "engine/unwind/rule_codec.hpp"
+
+namespace perfhost::unwind {
+namespace {
+
+// False if the plugin has failed, now or before.
+bool call_plugin(const Host& host, Claim::Plugin& plugin, bool may_overlap, auto function,
+                 auto... arguments) {
+  std::unique_lock lock(plugin.mutex, std::defer_lock);
+  if (!may_overlap || (plugin.loaded.table.flags & PERFHOST_UNWINDER_CONCURRENT) == 0) lock.lock();
+  if (plugin.has_failed) return false;
+  try {
+    plugin.loaded.call(function, arguments...);
+    return true;
+  } catch (const Error& error) {
+    if (!plugin.has_failed.exchange(true)) host.warn(error.what());
+    return false;
+  }
+}
+
+std::optional<Rule> rule_from(const perfhost_unwind_rule& given, const Architecture& architecture) {
+  if ((given.flags & PERFHOST_RULE_IS_OUTERMOST) != 0) return Rule{.is_outermost = true};
+  const auto base = register_number(architecture, given.base_register);
+  if ((given.flags & PERFHOST_RULE_HAS_LAYOUT) == 0 || !base) return std::nullopt;
+  const auto wide = [](std::int64_t offset) { return static_cast<std::uint64_t>(offset); };
+  Rule rule{.base_register = *base,
+            .base_offset = wide(given.base_offset),
+            .return_register = given.return_offset == 0 && architecture.link_register != 0
+                                   ? architecture.link_register
+                                   : architecture.program_counter,
+            .keeps_frame_pointer = given.keeps_frame_pointer != 0};
+  for (const auto& [number, offset] :
+       {std::pair(architecture.frame_pointer, given.frame_pointer_offset),
+        std::pair(architecture.program_counter, given.return_offset)}) {
+    if (offset != 0) rule.registers.push_back({.number = number, .offset = wide(offset)});
+  }
+  return rule;
+}
+
+}  // namespace
+
+std::optional<unsigned> register_number(const Architecture& architecture, std::uint32_t name) {
+  if (name == PERFHOST_REGISTER_PC) return architecture.program_counter;
+  if (name == PERFHOST_REGISTER_SP) return architecture.stack_pointer;
+  if (name == PERFHOST_REGISTER_FP) return architecture.frame_pointer;
+  if (name == PERFHOST_REGISTER_LR && architecture.link_register != 0)
+    return architecture.link_register;
+  return name < most_registers ? std::optional(name) : std::nullopt;
+}
+
+Claim::Claim(const Host& host, Plugin& plugin, FileId file, void* state)
+    : host_(host), plugin_(plugin), file_(file), state_(state) {}
+
+Claim::~Claim() {
+  if (plugin_.loaded.table.close != nullptr) plugin_.loaded.table.close(state_);
+}
+
+const Rule* Claim::keep(const Rule& rule) {
+  const std::scoped_lock lock(mutex_);
+  return &rules_.try_emplace(encode_rule(rule), rule).first->second;
+}
+
+Claim::Answer Claim::ask(const perfhost_code_place& place, const Architecture& architecture) {
+  auto given = sized<perfhost_unwind_rule>();
+  if (!call_plugin(host_, plugin_, true, &perfhost_unwinder::find_rule, state_, &place, &given))
+    return {};
+  const auto rule = rule_from(given, architecture);
+  return {rule ? keep(*rule) : nullptr, (given.flags & PERFHOST_RULE_STEPS) != 0};
+}
+
+std::uint32_t Claim::step(const perfhost_unwind_frame& frame) {
+  std::uint32_t outcome = PERFHOST_STEP_AS_USUAL;
+  return call_plugin(host_, plugin_, true, &perfhost_unwinder::step, state_, &frame, &outcome)
+             ? outcome
+             : std::uint32_t{PERFHOST_STEP_AS_USUAL};
+}
+
+const Rule* Claim::rule_in(std::string_view eh_frame, std::uint64_t table_address,
+                           std::uint64_t instruction, const Architecture& architecture) {
+  const std::pair key(eh_frame.data(), instruction - table_address);
+  std::unique_lock lock(mutex_);
+  if (const auto known = in_tables_.find(key); known != in_tables_.end()) return known->second;
+  lock.unlock();
+  const auto decoded = EhFrame(eh_frame, table_address, architecture).rule_at(instruction);
+  const auto* rule = decoded ? keep(*decoded) : nullptr;
+  lock.lock();
+  return in_tables_[key] = rule;
+}
+
+Unwinders::Unwinders(const std::optional<Host>& host, const model::Catalog& catalog,
+                     const symbols::Origin& origin)
+    : host_(host), catalog_(catalog), origin_(origin) {
+  if (!host) return;
+  for (const auto& provider : host->providers()) {
+    if (provider.interface_id != std::string_view(PERFHOST_UNWINDER_1) ||
+        provider.problem != nullptr)
+      continue;
+    try {
+      auto loaded = host->load<perfhost_unwinder>(PERFHOST_UNWINDER_1, provider.name);
+      plugins_.emplace_back().loaded = std::move(loaded);
+    } catch (const Error& error) {
+      host->warn(error.what());
+    }
+  }
+}
+
+Unwinders::~Unwinders() = default;
+
+void Unwinders::make(Offer& offer, FileId file, std::int32_t pid) {
+  if (!host_ || !OfferedFile::may_offer(catalog_.files[file])) return;
+  offer.file = std::make_unique<OfferedFile>(catalog_.files[file], pid, origin_);
+  for (auto& plugin : plugins_) {
+    void* state = nullptr;
+    if (call_plugin(*host_, plugin, false, &perfhost_unwinder::open, offer.file->get(), &state) &&
+        state != nullptr)
+      offer.pointers.push_back(&offer.claims.emplace_back(*host_, plugin, file, state));
+  }
+  if (offer.claims.empty()) offer.file.reset();
+}
+
+std::span<Claim* const> Unwinders::claims_on(FileId file, std::int32_t pid) {
+  std::unique_lock lock(mutex_);
+  auto& offer = offers_[file];
+  lock.unlock();
+  std::call_once(offer.once, [&] { make(offer, file, pid); });
+  return offer.pointers;
+}
+
+}  // namespace perfhost::unwind

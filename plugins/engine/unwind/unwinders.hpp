@@ -1,0 +1,92 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <perfhost/host.hpp>
+#include <perfhost/unwinder.hpp>
+
+#include "engine/model/catalog.hpp"
+#include "engine/symbols/origin.hpp"
+#include "engine/unwind/rule.hpp"
+
+namespace perfhost::unwind {
+
+class OfferedFile;
+class Unwinders;
+
+// One plugin's hold on one file. Any thread may use it.
+class Claim {
+ public:
+  struct Plugin {
+    Loaded<perfhost_unwinder> loaded;
+    std::mutex mutex;
+    std::atomic<bool> has_failed = false;
+  };
+
+  Claim(const Host& host, Plugin& plugin, FileId file, void* state);
+  ~Claim();
+
+  const std::string& name() const { return plugin_.loaded.name; }
+  FileId file() const { return file_; }
+
+  struct Answer {
+    const Rule* rule = nullptr;  // Null if the host is to find it.
+    bool steps = false;
+
+    explicit operator bool() const { return rule != nullptr || steps; }
+  };
+  Answer ask(const perfhost_code_place& place, const Architecture& architecture);
+  std::uint32_t step(const perfhost_unwind_frame& frame);  // Gives a PERFHOST_STEP_*.
+
+  // From a table that the plugin has given. Null if it has none for the instruction.
+  const Rule* rule_in(std::string_view eh_frame, std::uint64_t table_address,
+                      std::uint64_t instruction, const Architecture& architecture);
+
+ private:
+  const Rule* keep(const Rule& rule);
+
+  const Host& host_;
+  Plugin& plugin_;
+  FileId file_;
+  void* state_;
+  std::mutex mutex_;
+  std::map<std::string, Rule> rules_;                                       // By their encodings.
+  std::map<std::pair<const char*, std::uint64_t>, const Rule*> in_tables_;  // By table and offset.
+};
+
+// The DWARF number of a register as a plugin names it. Nothing if the CPU has no such one.
+std::optional<unsigned> register_number(const Architecture& architecture, std::uint32_t name);
+
+// The unwinder plugins, and the files that they have taken.
+class Unwinders {
+ public:
+  // For the command's thread. Without a host there are none.
+  Unwinders(const std::optional<Host>& host, const model::Catalog& catalog,
+            const symbols::Origin& origin);
+  ~Unwinders();
+
+  // The first call offers the file to each, which may take long. Any thread may ask, while no file
+  // is added. `pid` is of a process that maps it.
+  std::span<Claim* const> claims_on(FileId file, std::int32_t pid);
+
+ private:
+  struct Offer {
+    std::once_flag once;
+    std::unique_ptr<OfferedFile> file;
+    std::deque<Claim> claims;
+    std::vector<Claim*> pointers;
+  };
+
+  void make(Offer& offer, FileId file, std::int32_t pid);
+
+  std::optional<Host> host_;
+  const model::Catalog& catalog_;
+  const symbols::Origin& origin_;
+  std::deque<Claim::Plugin> plugins_;
+  std::mutex mutex_;
+  std::map<FileId, Offer> offers_;
+};
+
+}  // namespace perfhost::unwind

@@ -1,0 +1,3 @@
+bundled_plugin(go SOURCES go.cpp)
+bundled_plugin(jitdump SOURCES jitdump.cpp)
+add_subdirectory(bpf)

@@ -1,0 +1,57 @@
+// Loads the BPF program that copies stacks. Only this plugin needs libbpf.
+#include <bpf/libbpf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <memory>
+#include <perfhost/plugin.hpp>
+#include <system_error>
+
+#include "support/stack_copier.h"
+
+asm(".pushsection .rodata\n"
+    ".balign 8\n"
+    "object_start: .incbin \"" BPF_OBJECT
+    "\"\n"
+    "object_end:\n"
+    ".popsection");
+// NOLINTNEXTLINE(*-avoid-c-arrays): these are the labels above.
+extern "C" __attribute__((visibility("hidden"))) const char object_start[], object_end[];
+
+namespace perfhost {
+namespace {
+
+[[noreturn]] void fail(int error) {
+  if (error == EPERM) throw Error("it needs root, or CAP_BPF and CAP_PERFMON");
+  if (access("/sys/kernel/btf/vmlinux", R_OK) != 0)
+    throw Error("this kernel was built without CONFIG_DEBUG_INFO_BTF");
+  throw Error("the kernel refuses the program: " + std::generic_category().message(error));
+}
+
+int own_copy(int descriptor) {
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) fail(errno);
+  return copy;
+}
+
+void load(stack_copier_files& files) {
+  libbpf_set_print(nullptr);
+  const std::unique_ptr<bpf_object, decltype(&bpf_object__close)> object(
+      bpf_object__open_mem(object_start, static_cast<std::size_t>(object_end - object_start),
+                           nullptr),
+      &bpf_object__close);
+  if (!object || bpf_object__load(object.get()) != 0) fail(errno);
+  files = {own_copy(bpf_program__fd(bpf_object__find_program_by_name(object.get(), "copy_stacks"))),
+           own_copy(bpf_object__find_map_fd_by_name(object.get(), "outputs")),
+           own_copy(bpf_object__find_map_fd_by_name(object.get(), "limits"))};
+}
+
+constexpr stack_copier table{
+    sizeof(table), [](stack_copier_files* files) { return guarded([&] { load(*files); }); }};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_PLUGIN(perfhost::Provider<stack_copier>{
+    STACK_COPIER_1, "bpf", "Copies the part of each stack that is in use, for --call-graph auto",
+    perfhost::table})

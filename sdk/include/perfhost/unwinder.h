@@ -1,0 +1,129 @@
+/* An unwinder: finds the callers of code that ordinary unwinding tables do not describe, and may
+ * add frames of its own, such as those of an interpreter's program.
+ *
+ * It is at work while `--call-graph auto` records, and when the stack copies of `dwarf` are read.
+ * It is offered each mapped file that a stack passes through, and takes those that it knows. It is
+ * then asked about the code in that file, and about code in no file, as a JIT's is, in the
+ * processes that map that file. Unwinders are asked in search order, before the file's own tables.
+ *
+ * All its functions are called on any thread, one call at a time, and may use no function of the
+ * host's but those that they are given. A failure is a warning, and it is not asked again. */
+#ifndef PERFHOST_UNWINDER_H
+#define PERFHOST_UNWINDER_H
+
+#include <perfhost/plugin.h>
+
+#define PERFHOST_UNWINDER_1 "unwinder/1"
+
+/* A register goes by its DWARF number, or on any CPU by one of these. */
+enum {
+  PERFHOST_REGISTER_PC = 0x1000,
+  PERFHOST_REGISTER_SP = 0x1001,
+  PERFHOST_REGISTER_FP = 0x1002,
+  PERFHOST_REGISTER_LR = 0x1003 /* Where a call leaves its return address, if not on the stack. */
+};
+
+/* It lives until `close`. An offset is counted in the file where it is code. Of data, it is the
+ * same distance from the code as in memory. Its functions may be called on any thread. */
+typedef struct perfhost_code_file {
+  uint32_t size;
+  const char* path; /* As recorded. */
+  void* self;
+
+  /* The whole of an ELF file, of exactly the build that ran. Empty if there is none. */
+  perfhost_string (*image)(void* self);
+  /* Looks in that file's symbol tables. Zero if it has no such symbol. */
+  int (*find_symbol)(void* self, const char* name, uint64_t* offset, uint64_t* length);
+  /* For a file that its process is writing, as a JIT does. It gives the number of bytes read, and
+   * none if the file may be another process's. */
+  size_t (*read)(void* self, uint64_t offset, void* buffer, size_t length);
+} perfhost_code_file;
+
+/* A byte of an instruction: the first where a thread was interrupted, and the last of a call. */
+typedef struct perfhost_code_place {
+  uint32_t size;
+  uint32_t is_in_file;
+  uint64_t offset; /* In the file, or else the address. */
+} perfhost_code_place;
+
+enum {
+  PERFHOST_RULE_HAS_LAYOUT = 1,   /* The rule's other fields are set. */
+  PERFHOST_RULE_IS_OUTERMOST = 2, /* A stack starts here. */
+  PERFHOST_RULE_STEPS = 4         /* `step` is called for each frame that is here. */
+};
+
+/* What holds for every frame at one place. With no flag, the place is not this unwinder's. */
+typedef struct perfhost_unwind_rule {
+  uint32_t size;
+  uint32_t flags;
+  /* The caller's stack pointer is the value of this register plus the offset. */
+  uint32_t base_register;
+  int32_t base_offset;
+  /* Where these two are saved, from that stack pointer. 0 if they are still in their registers. */
+  int32_t return_offset;
+  int32_t frame_pointer_offset;
+  /* Nonzero if the frame pointer points at the saved one. A stack that is deeper than its copy can
+   * go on only through such frames. */
+  uint64_t keeps_frame_pointer;
+} perfhost_unwind_rule;
+
+/* How a step ended. */
+enum {
+  PERFHOST_STEP_AS_USUAL = 0,      /* The host steps, by the rule's layout or by its own means. */
+  PERFHOST_STEP_CALLER = 1,        /* The registers are the caller's, and PC is a return address. */
+  PERFHOST_STEP_INTERRUPTED = 2,   /* The same, but PC is an instruction that has yet to run. */
+  PERFHOST_STEP_FRAME_POINTER = 3, /* The host follows it. It can do so even past the copy. */
+  PERFHOST_STEP_OUTERMOST = 4,     /* The stack is whole. */
+  PERFHOST_STEP_LOST = 5,          /* The stack is marked as cut, for lack of a rule. */
+  PERFHOST_STEP_OTHER_STACK = 6    /* It is cut, as it goes on in memory that was not sampled. */
+};
+
+/* One frame of one sample. A function that gives an int gives zero if it has no answer. */
+typedef struct perfhost_unwind_frame {
+  uint32_t size;
+  uint32_t is_interrupted; /* Or else it has made a call, and PC is the return address. */
+  int32_t pid;
+  int32_t tid;
+  uint64_t time;       /* In nanoseconds of CLOCK_MONOTONIC. 0 if it has none by that clock. */
+  uint64_t file_start; /* Added to an offset of the unwinder's file, it gives an address. */
+  const perfhost_code_place* place;
+  void* self;
+
+  int (*get_register)(void* self, uint32_t number, uint64_t* value);
+  void (*set_register)(void* self, uint32_t number, uint64_t value);
+
+  /* A word of memory as it was at the sample: the stack, as far as that was copied. */
+  int (*read_word)(void* self, uint64_t address, uint64_t* word);
+  /* Memory as it is now, which is up to a second later. Use it for what does not change, such as
+   * names. It has no answer once the process has ended, nor when a recording is read. */
+  int (*read_process)(void* self, uint64_t address, void* buffer, size_t length);
+
+  /* Adds a caller of this frame, and of those added before. The recording keeps its name, and the
+   * path and the line if it has any. It does nothing when a recording is read. */
+  void (*add_frame)(void* self, perfhost_string name, perfhost_string path, uint32_t line);
+
+  /* Steps by an .eh_frame section that is taken to lie at `address`, and gives the outcome. The
+   * bytes must stay as and where they are until `close`. */
+  uint32_t (*step_by_table)(void* self, perfhost_string eh_frame, uint64_t address);
+} perfhost_unwind_frame;
+
+enum {
+  PERFHOST_UNWINDER_CONCURRENT = 1 /* `find_rule` and `step` may run on several threads at once. */
+};
+
+typedef struct perfhost_unwinder {
+  uint32_t size;
+  uint32_t flags;
+
+  /* It leaves `state` NULL for a file that it does not know. Most are such, so be quick. */
+  perfhost_status (*open)(const perfhost_code_file* file, void** state);
+  void (*close)(void* state);
+
+  /* `rule` comes zeroed, with its size set. The host keeps the answer. */
+  perfhost_status (*find_rule)(void* state, const perfhost_code_place* place,
+                               perfhost_unwind_rule* rule);
+  /* Optional, unless a rule asks for it. `outcome` is a PERFHOST_STEP_*. */
+  perfhost_status (*step)(void* state, const perfhost_unwind_frame* frame, uint32_t* outcome);
+} perfhost_unwinder;
+
+#endif

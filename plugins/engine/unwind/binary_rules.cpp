@@ -19,13 +19,15 @@ const MachineCode* BinaryRules::code() {
 
 std::optional<Rule> BinaryRules::rule_at(std::uint64_t offset, bool is_return) {
   const std::uint64_t back = is_return ? 1 : 0;
-  auto in_table = tables_.rule_at(offset - back);
-  if (in_table && !CodeRules::is_doubtful(*in_table, architecture())) return in_table;
+  std::uint64_t row_start = 0;
+  auto in_table = tables_.rule_at(offset - back, &row_start);
+  if (in_table && !CodeRules::is_doubtful(*in_table, is_return, architecture())) return in_table;
   const auto address = tables_.address_of(offset - back);
   if (!address || code() == nullptr) return in_table;
   auto& rules = code_rules_ ? *code_rules_ : code_rules_.emplace(*code());
   try {
-    return rules.rule_at(*address + back, is_return, in_table);
+    if (in_table) return rules.check(*in_table, row_start, *address + back, is_return);
+    return rules.rule_at(*address + back, is_return);
   } catch (const std::runtime_error&) {
     return in_table;  // Without Zydis, stacks are cut where the tables end, and say so.
   }

@@ -95,10 +95,11 @@ std::optional<Rule> rule_in_plt(const symbols::ElfFile& file, std::uint64_t addr
 void EndFrameTable::operator()(Dwarf_CFI_s* table) const { dwarf_cfi_end(table); }
 
 std::optional<Rule> rule_in_table(Dwarf_CFI_s* table, std::uint64_t address,
-                                  const Architecture& architecture) {
+                                  const Architecture& architecture, std::uint64_t* row_start) {
   Dwarf_Frame* frame = nullptr;
   if (dwarf_cfi_addrframe(table, address, &frame) != 0) return std::nullopt;
   const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
+  dwarf_frame_info(frame, row_start, nullptr, nullptr);
   return decode(frame, architecture);
 }
 
@@ -126,10 +127,10 @@ Dwarf_CFI* CallFrameInfo::debug_frame() {
   return dwarf_getcfi(dwarf_.get());
 }
 
-std::optional<Rule> CallFrameInfo::rule_at(std::uint64_t file_offset) {
+std::optional<Rule> CallFrameInfo::rule_at(std::uint64_t file_offset, std::uint64_t* row_start) {
   const auto address = segments_.address_of(file_offset);
   if (!address || !runtime_) return std::nullopt;
-  if (auto rule = rule_in_table(eh_frame_.get(), *address, *architecture_)) return rule;
+  if (auto rule = rule_in_table(eh_frame_.get(), *address, *architecture_, row_start)) return rule;
   if (auto rule = rule_in_plt(*runtime_, *address, *architecture_)) return rule;
   return rule_in_table(debug_frame(), *address, *architecture_);
 }

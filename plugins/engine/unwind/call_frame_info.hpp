@@ -16,9 +16,10 @@ struct EndFrameTable {
 };
 using FrameTable = std::unique_ptr<Dwarf_CFI_s, EndFrameTable>;
 
-// The table may be null.
+// The table may be null. `row_start` gets an address at or before that where the rule begins.
 std::optional<Rule> rule_in_table(Dwarf_CFI_s* table, std::uint64_t address,
-                                  const Architecture& architecture);
+                                  const Architecture& architecture,
+                                  std::uint64_t* row_start = nullptr);
 
 // Decodes the unwinding rules of one binary. This is slow, so callers keep what it gives, by exact
 // address: the ranges that libdw 0.188 reports are wrong after DW_CFA_restore_state.
@@ -26,7 +27,7 @@ class CallFrameInfo {
  public:
   CallFrameInfo(symbols::LocatedFiles files, const Architecture& architecture);
 
-  std::optional<Rule> rule_at(std::uint64_t file_offset);
+  std::optional<Rule> rule_at(std::uint64_t file_offset, std::uint64_t* row_start = nullptr);
 
   // The file's own, which may be the 32-bit kind of the one that was given.
   const Architecture& architecture() const { return *architecture_; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/unwind/function_exit.hpp"
+
 namespace perfhost::unwind {
 namespace {
 
@@ -94,10 +96,12 @@ Callees::Return Callees::read_function(std::uint64_t start) {
                               ? error == 0 || error == -4 || error == -8
                               : error.value_or(0) == 0;
     if (instruction.flow == Flow::ret) {
-      if (is_level) return instruction.popped;
+      if (is_level && (error == 0 || !search.path().has_passed_padding)) return instruction.popped;
       has_run_on = true;
     } else if (const auto* slot = slot_of(search.destination()); slot == nullptr) {
-      may_return |= is_level || instruction.flow == Flow::jump;
+      may_return |=
+          error == 0 || (instruction.flow == Flow::jump && !search.path().has_passed_padding &&
+                         !search.path().is_misaligned);
     } else if (is_level && !never_returns(slot->name)) {
       if (slot->function == 0) return 0;
       search.go_on_at(slot->function);

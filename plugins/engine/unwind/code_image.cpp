@@ -37,14 +37,36 @@ CodeImage::CodeImage(const symbols::ElfFile& file) : file_(&file), entry_(file.h
   GElf_Phdr header;
   for (int index = 0; gelf_getphdr(file.get(), index, &header) != nullptr; ++index) {
     if (header.p_type != PT_LOAD || header.p_offset >= size) continue;
-    segments_.push_back({header.p_vaddr,
-                         std::string_view(start, size).substr(header.p_offset, header.p_filesz),
-                         (header.p_flags & PF_X) != 0});
-    if (segments_.size() == most_segments) break;
+    add_segment({header.p_vaddr,
+                 std::string_view(start, size).substr(header.p_offset, header.p_filesz),
+                 (header.p_flags & PF_X) != 0,
+                 (header.p_flags & PF_W) != 0 || file.header().e_type == ET_EXEC});
+    if (segments_.size() >= most_segments) break;
   }
   for (const auto* name : {".got", ".got.plt"}) {
     if (const auto* section = file.section(name)) offset_table_ = section->header.sh_addr;
   }
+}
+
+// Some linkers map constants with the code, and only the sections tell them apart.
+void CodeImage::add_segment(const Segment& segment) {
+  std::uint64_t first = segment.bytes.size();
+  std::uint64_t end = 0;
+  for (const auto& section : file_->sections()) {
+    const std::uint64_t offset = section.header.sh_addr - segment.address;
+    if ((section.header.sh_flags & SHF_EXECINSTR) == 0 || offset >= segment.bytes.size()) continue;
+    first = std::min(first, offset);
+    end = std::max(end, offset + segment.bytes.substr(offset, section.header.sh_size).size());
+  }
+  if (!segment.is_code || end <= first) return segments_.push_back(segment);
+  const auto add_part = [&](std::uint64_t from, std::uint64_t to, bool is_code) {
+    if (from != to)
+      segments_.push_back({segment.address + from, segment.bytes.substr(from, to - from), is_code,
+                           segment.has_pointers});
+  };
+  add_part(first, end, true);
+  add_part(0, first, false);
+  add_part(end, segment.bytes.size(), false);
 }
 
 std::string_view CodeImage::bytes_at(std::uint64_t address) const {

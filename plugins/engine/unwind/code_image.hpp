@@ -16,6 +16,7 @@ class CodeImage {
     std::uint64_t address = 0;
     std::string_view bytes;
     bool is_code = false;
+    bool has_pointers = true;  // Constants have none in a file that may be loaded anywhere.
   };
 
   // What the dynamic linker puts in a slot of the global offset table.
@@ -35,6 +36,7 @@ class CodeImage {
   // What 32-bit x86 code adds its offsets to. 0 if it is not known.
   std::uint64_t offset_table() const { return offset_table_; }
 
+  bool has(std::uint64_t address) const { return segment_at(address) != nullptr; }
   bool is_code(std::uint64_t address) const {
     const auto* segment = segment_at(address);
     return segment != nullptr && segment->is_code;
@@ -51,6 +53,7 @@ class CodeImage {
   std::vector<Slot> slots() const;
 
  private:
+  void add_segment(const Segment& segment);
   const Segment* segment_at(std::uint64_t address) const {
     for (const auto& segment : segments_) {
       if (address - segment.address < segment.bytes.size()) return &segment;

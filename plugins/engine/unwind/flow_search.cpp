@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-namespace perfhost::unwind {
+#include "engine/unwind/jump_table.hpp"
 
+namespace perfhost::unwind {
 namespace {
 
 bool is_restoring(const Instruction& instruction, const Architecture& architecture) {
@@ -16,9 +17,12 @@ bool is_restoring(const Instruction& instruction, const Architecture& architectu
 
 }  // namespace
 
-FlowSearch::FlowSearch(const MachineCode& code, std::uint64_t start, std::size_t most_instructions)
+FlowSearch::FlowSearch(const MachineCode& code, std::uint64_t start, std::size_t most_instructions,
+                       References* references, std::span<const std::uint64_t> shunned)
     : code_(code),
       most_instructions_(most_instructions),
+      references_(references),
+      shunned_(shunned),
       path_{start, SymbolicState(code.architecture)},
       waiting_{path_} {}
 
@@ -37,136 +41,125 @@ bool FlowSearch::next() {
 }
 
 bool FlowSearch::enter() {
-  const Visit here{path_.state.stack_pointer(), {path_.last_call, path_.since_call}};
+  const Visit here{path_.state.stack_pointer(), path_.doubtful_edge, path_.since_edge};
   const auto [earlier, is_new] = visits_.try_emplace(path_.address, here);
   if (!is_new) {
-    if (here.stack_pointer.above(earlier->second.stack_pointer).value_or(0) != 0)
-      conflicts_.push_back({path_.address, earlier->second.side, here.side});
+    note_conflict(earlier->second, here);
     return false;
   }
   instruction_ = code_.at(path_.address);
   has_ended_ = false;
   popped_by_callee_ = 0;
+  find_destination();
   return true;
 }
 
-SymbolicValue FlowSearch::destination() const {
-  if (!instruction_.target_register)
-    return {.offset = static_cast<std::int64_t>(instruction_.target)};
+void FlowSearch::note_conflict(const Visit& first, const Visit& second) {
+  if (first.stack_pointer.above(second.stack_pointer).value_or(0) == 0) return;
+  const bool is_first = second.doubtful_edge == 0 ||
+                        (first.doubtful_edge != 0 && first.since_edge < second.since_edge);
+  conflicts_.push_back({path_.address, edges_[(is_first ? first : second).doubtful_edge].target});
+}
+
+void FlowSearch::find_destination() {
+  destination_ = {.offset = static_cast<std::int64_t>(instruction_.target)};
+  cases_.clear();
+  if (!instruction_.target_register) return;
   auto after = path_.state;
   after.apply(instruction_, path_.address);
-  return after[*instruction_.target_register];
+  destination_ = after[*instruction_.target_register];
+  if (instruction_.flow == Flow::jump)
+    cases_ = targets_of_jump(code_, destination_, path_.last_index, references_);
 }
 
 bool FlowSearch::leaves() const {
   if (instruction_.flow == Flow::ret || instruction_.flow == Flow::stub_jump) return true;
-  return instruction_.flow == Flow::jump && instruction_.target_register && cases().empty();
+  return instruction_.flow == Flow::jump && instruction_.target_register && cases_.empty();
 }
 
-std::vector<std::uint64_t> FlowSearch::cases() const {
-  const auto value = destination();
-  const std::uint64_t mask = code_.architecture.word_size == 8 ? UINT64_MAX : UINT32_MAX;
-  const auto base = static_cast<std::uint64_t>(value.offset);
-  if (value.kind == SymbolicValue::Kind::number) return {base & mask};
-  if (value.kind != SymbolicValue::Kind::entry || value.inner == 0) return {};
-  constexpr std::uint64_t most_cases = 1024;
-  const auto size = static_cast<unsigned>(std::abs(value.entry_size));
-  const std::uint64_t sign = value.entry_size < 0 ? std::uint64_t{1} << (8 * size - 1) : 0;
-  // Only the check before the jump tells where a table ends.
-  const std::uint64_t count =
-      path_.last_index.value_or(0) < most_cases ? path_.last_index.value_or(0) + 1 : 1;
-  std::vector<std::uint64_t> targets;
-  for (std::uint64_t index = 0; index < count; ++index) {
-    const auto entry =
-        code_.image.number_at(static_cast<std::uint32_t>(value.inner) + index * size, size);
-    const std::uint64_t target =
-        (base + (((entry.value_or(0) ^ sign) - sign) << value.shift)) & mask;
-    if (!entry || code_.image.code_at(target).empty()) break;
-    targets.push_back(target);
+// A function that was run into leaves the stack as it was on that edge.
+std::uint64_t FlowSearch::suspect_of_exit() const {
+  for (auto number = path_.doubtful_edge; number != 0; number = edges_[number].before) {
+    if (edges_[number].stack_pointer == path_.state.stack_pointer()) return edges_[number].target;
   }
-  std::ranges::sort(targets);
-  targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
-  return targets;
+  return edges_[path_.doubtful_edge].target;
 }
 
 void FlowSearch::go_on_at(std::uint64_t address) {
-  if (waiting_.size() >= most_instructions_) return;
-  auto& other = waiting_.emplace_front(path_);
-  other.address = address;
+  waiting_.emplace_front(path_).address = address;
+}
+
+FlowPath* FlowSearch::add_doubtful_edge(std::uint64_t target, std::deque<FlowPath>& queue) {
+  if (edges_.size() > most_instructions_ || std::ranges::count(shunned_, target) != 0)
+    return nullptr;
+  auto& other = queue.emplace_back(path_);
+  other.address = target;
+  other.doubtful_edge = static_cast<std::uint32_t>(edges_.size());
+  other.since_edge = 0;
+  other.last_index.reset();
+  edges_.push_back({target, path_.state.stack_pointer(), path_.doubtful_edge});
+  return &other;
 }
 
 void FlowSearch::branch() {
   const auto limit = std::exchange(path_.compared_with_stack, std::nullopt);
-  const auto condition = limit ? instruction_.condition : Condition::other;
-  if (condition == Condition::not_equal && instruction_.target < path_.address) {
-    probe_loops_.push_back({instruction_.target, path_.address, limit.value_or(0)});
-    path_.state.set(code_.architecture.stack_pointer, path_.state[limit.value_or(0)]);
+  // The bound of a switch is checked by an ordered comparison.
+  if (instruction_.condition != Condition::other) path_.last_index.reset();
+  if (limit && instruction_.condition == Condition::not_equal &&
+      instruction_.target < path_.address) {
+    probe_loops_.push_back({instruction_.target, path_.address, *limit});
+    path_.state.set(code_.architecture.stack_pointer, path_.state[*limit]);
+    path_.is_new_run = true;
   } else {
     go_on_at(instruction_.target);
   }
-  // The bound of a switch is checked by an ordered comparison.
-  if (instruction_.condition != Condition::other) path_.last_index.reset();
 }
 
 void FlowSearch::pass_call() {
-  auto& state = path_.state;
+  const std::uint64_t after = path_.address + instruction_.length;
+  if (references_ != nullptr && references_->is_entered_from_afar(after)) return;
   if (instruction_.flow == Flow::call) {
-    const auto distance =
-        state.stack_pointer().above(path_.stack_at_call.value_or(state.stack_pointer()));
-    path_.is_misaligned |= distance.value_or(0) % 16 != 0;
-    path_.stack_at_call = state.stack_pointer();
+    auto& state = path_.state;
+    const auto top = state.stack_pointer();
+    path_.is_misaligned |=
+        top.above(path_.stack_at_call.value_or(top)).value_or(0) % stack_alignment != 0;
+    path_.stack_at_call = top;
     state.forget_caller_saved(path_.address);
-    state.set(code_.architecture.stack_pointer, state.stack_pointer().plus(popped_by_callee_));
+    state.set(code_.architecture.stack_pointer, top.plus(popped_by_callee_));
   }
-  ++path_.calls;
-  path_.last_call = path_.address;
-  path_.since_call = 0;
-  path_.last_index.reset();
-  path_.address += instruction_.length;
-  auto& queue = code_.at(path_.address).flow == Flow::padding ? past_padding_ : waiting_;
-  queue.push_back(path_);
+  const bool is_padded = code_.at(after).flow == Flow::padding;
+  if (auto* other = add_doubtful_edge(after, is_padded ? past_padding_ : waiting_))
+    other->has_passed_padding |= is_padded;
 }
 
 // Returns whether the path goes straight on.
 bool FlowSearch::step() {
   const auto flow = instruction_.flow;
   if (flow == Flow::trap || flow == Flow::ret || flow == Flow::stub_jump) return false;
-  ++path_.since_call;
-  if (flow == Flow::jump) {
-    const auto targets = cases();
-    path_.last_index.reset();
-    for (const std::uint64_t target : targets) go_on_at(target);
-    return false;
-  }
   const auto old_top = path_.state.stack_pointer();
   path_.state.apply(instruction_, path_.address);
-  if (flow != Flow::next) path_.has_just_popped = false;
-  if (path_.state.stack_pointer() != old_top)
+  path_.is_new_run = false;
+  ++path_.since_edge;
+  if (path_.state.stack_pointer() != old_top) {
     path_.has_just_popped = is_restoring(instruction_, code_.architecture);
-  if (flow == Flow::call || flow == Flow::system_call) {
-    pass_call();
-    return false;
+  } else if (flow != Flow::next) {
+    path_.has_just_popped = false;
   }
   if (instruction_.compared_number) path_.last_index = instruction_.compared_number;
   if (instruction_.compared_with_stack)
     path_.compared_with_stack = instruction_.compared_with_stack;
-  if (flow == Flow::branch) branch();
-  path_.address += instruction_.length;
-  path_.is_new_run = flow == Flow::branch && !probe_loops_.empty();
-  return true;
-}
 
-FunctionExit::FunctionExit(const Architecture& architecture, const SymbolicState& state,
-                           const Instruction& instruction)
-    : frame_address(state.stack_pointer().plus(
-          instruction.flow == Flow::stub_jump ? instruction.popped : 0)) {
-  if (architecture.link_register == 0) {
-    return_address = state.load(frame_address);
-    frame_address = frame_address.plus(architecture.word_size);
+  if (flow == Flow::call || flow == Flow::system_call) {
+    pass_call();
+  } else if (flow == Flow::jump) {
+    if (!instruction_.target_register) go_on_at(instruction_.target);
+    for (const std::uint64_t target : cases_) add_doubtful_edge(target, waiting_);
   } else {
-    const bool names_it = instruction.flow == Flow::ret && instruction.target_register;
-    return_address = state[names_it ? *instruction.target_register : architecture.link_register];
+    if (flow == Flow::branch) branch();
+    path_.address += instruction_.length;
+    return true;
   }
+  return false;
 }
 
 }  // namespace perfhost::unwind

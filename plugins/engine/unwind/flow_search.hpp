@@ -3,7 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 
-#include "engine/unwind/machine_code.hpp"
+#include "engine/unwind/references.hpp"
 #include "engine/unwind/symbolic_state.hpp"
 
 namespace perfhost::unwind {
@@ -11,34 +11,31 @@ namespace perfhost::unwind {
 // One way through the code, as far as an instruction.
 struct FlowPath {
   std::uint64_t address = 0;
-  SymbolicState state;  // Before that instruction.
+  SymbolicState state;     // Before that instruction.
+  bool is_new_run = true;  // Its state is not just what the instruction before made of its own.
 
-  // Calls and system calls. Any may not return, and then what follows it is other code.
-  unsigned calls = 0;
-  std::uint64_t last_call = 0;
-  unsigned since_call = 0;  // In instructions.
-  // The ABI aligns the stack at calls, so this is how all the others should leave it.
+  // Some edges may lead into another function: that after a call which never returns, and that to
+  // a case which cannot happen. This is the number of the last such edge, or 0.
+  std::uint32_t doubtful_edge = 0;
+  std::uint32_t since_edge = 0;     // In instructions.
+  bool has_passed_padding = false;  // After a call, which then seldom returns.
+
+  // The ABI aligns the stack alike at every call.
   std::optional<SymbolicValue> stack_at_call;
   bool is_misaligned = false;
 
+  bool has_just_popped = false;  // It has restored a register, and not branched since.
   std::optional<std::uint64_t> last_index;
   std::optional<std::uint8_t> compared_with_stack;
-  bool has_just_popped = false;  // It has restored a register, and not branched since.
-  bool is_new_run = true;        // It did not come straight from the instruction before.
 };
 
-// Visits each instruction that can run after a given one, once. Paths with fewer calls come first.
+// Visits each instruction that can run after a given one, once. Doubtful edges come last.
 class FlowSearch {
  public:
-  // A path came to an instruction that another had visited, with another stack pointer.
+  // Two paths came to an instruction with different stack pointers.
   struct Conflict {
-    struct Side {
-      std::uint64_t last_call;
-      unsigned since_call;
-    };
     std::uint64_t address;
-    Side first;
-    Side second;
+    std::uint64_t suspect;  // Where the edge leads that is likely at fault, or 0.
   };
 
   // A loop that touches each page of a large frame. It ends when the stack pointer equals `limit`.
@@ -48,7 +45,9 @@ class FlowSearch {
     std::uint8_t limit;
   };
 
-  FlowSearch(const MachineCode& code, std::uint64_t start, std::size_t most_instructions);
+  // With references it finds every case of a switch, and keeps out of other functions.
+  FlowSearch(const MachineCode& code, std::uint64_t start, std::size_t most_instructions,
+             References* references = nullptr, std::span<const std::uint64_t> shunned = {});
 
   bool next();
   bool is_cut_short() const { return visits_.size() >= most_instructions_; }
@@ -56,9 +55,11 @@ class FlowSearch {
   const FlowPath& path() const { return path_; }
   const Instruction& instruction() const { return instruction_; }
   // Where a call or a jump goes.
-  SymbolicValue destination() const;
-  // Whether it is an indirect jump that the search cannot follow, or a return.
+  const SymbolicValue& destination() const { return destination_; }
+  // Whether it is a return, or an indirect jump that the search cannot follow.
   bool leaves() const;
+  // Where the edge leads that is likely at fault if this exit is another function's, or 0.
+  std::uint64_t suspect_of_exit() const;
 
   // These say how the path goes on from this instruction.
   void end_path() { has_ended_ = true; }
@@ -69,40 +70,43 @@ class FlowSearch {
   std::span<const ProbeLoop> probe_loops() const { return probe_loops_; }
 
  private:
+  struct Edge {
+    std::uint64_t target = 0;
+    SymbolicValue stack_pointer;
+    std::uint32_t before = 0;
+  };
   struct Visit {
     SymbolicValue stack_pointer;
-    Conflict::Side side;
+    std::uint32_t doubtful_edge;
+    std::uint32_t since_edge;
   };
 
-  bool step();
   bool enter();
+  void note_conflict(const Visit& first, const Visit& second);
+  void find_destination();
+  bool step();
   void branch();
   void pass_call();
-  std::vector<std::uint64_t> cases() const;
+  FlowPath* add_doubtful_edge(std::uint64_t target, std::deque<FlowPath>& queue);
 
   const MachineCode& code_;
   std::size_t most_instructions_;
+  References* references_;
+  std::span<const std::uint64_t> shunned_;
+
   FlowPath path_;
   Instruction instruction_;
+  SymbolicValue destination_;
+  std::vector<std::uint64_t> cases_;
   bool has_ended_ = true;
   unsigned popped_by_callee_ = 0;
+
   std::deque<FlowPath> waiting_;
-  std::deque<FlowPath> past_padding_;  // A call that padding follows seldom returns.
+  std::deque<FlowPath> past_padding_;
+  std::vector<Edge> edges_{1};
   boost::unordered_flat_map<std::uint64_t, Visit> visits_;
   std::vector<Conflict> conflicts_;
   std::vector<ProbeLoop> probe_loops_;
-};
-
-// What a function leaves behind, if it returns or makes a tail call with this instruction.
-struct FunctionExit {
-  SymbolicValue frame_address;
-  std::optional<SymbolicValue> return_address;
-
-  FunctionExit(const Architecture& architecture, const SymbolicState& state,
-               const Instruction& instruction);
-  // As things are at a function's first instruction.
-  explicit FunctionExit(const Architecture& architecture)
-      : FunctionExit(architecture, SymbolicState(architecture), {}) {}
 };
 
 }  // namespace perfhost::unwind

@@ -2,21 +2,22 @@
 
 #include <algorithm>
 
+#include "engine/unwind/function_exit.hpp"
+
 namespace perfhost::unwind {
 
-// One attempt. It fails where the code contradicts itself, and then may blame a call.
+// One attempt. It fails where the code contradicts itself, and then may blame an edge.
 class FunctionFlow::Reading {
  public:
-  Reading(FunctionFlow& flow, Callees& callees, References& references, References::Start start,
-          std::span<const std::uint64_t> dead_ends)
+  Reading(FunctionFlow& flow, Callees& callees, References& references, FunctionStart start,
+          std::span<const std::uint64_t> shunned)
       : flow_(flow),
         architecture_(flow.code_.architecture),
         callees_(callees),
         references_(references),
         start_(start),
-        dead_ends_(dead_ends),
         at_start_(architecture_),
-        search_(flow.code_, start.address, most_instructions) {}
+        search_(flow.code_, start.address, most_instructions, &references, shunned) {}
 
   bool run() {
     while (search_.next()) {
@@ -26,16 +27,20 @@ class FunctionFlow::Reading {
     }
     flow_.probe_loops_.assign(search_.probe_loops().begin(), search_.probe_loops().end());
     if (!has_no_conflict()) return false;
-    return start_.is_certain || has_returned_ ||
-           (!has_misaligned_call_ && (has_aligned_call_ || !has_odd_jump_));
+    flow_.is_proven_ = is_called() || has_returned_ || has_aligned_call_;
+    if (is_called() || has_returned_) return true;
+    return start_.evidence == FunctionStart::Evidence::taken && !has_misaligned_call_ &&
+           (has_aligned_call_ || !has_odd_jump_);
   }
 
-  // The call that seems not to return, or 0.
-  std::uint64_t suspect() const { return start_.is_certain || has_aligned_call_ ? suspect_ : 0; }
+  // Where the edge leads that seems never to be taken, or 0.
+  std::uint64_t suspect() const { return is_called() || has_aligned_call_ ? suspect_ : 0; }
 
  private:
   static constexpr std::size_t most_instructions = 20'000;
   static constexpr unsigned longest_run = 32;  // So that one instruction's state is soon found.
+
+  bool is_called() const { return start_.evidence == FunctionStart::Evidence::called; }
 
   void record() {
     const auto& path = search_.path();
@@ -48,13 +53,11 @@ class FunctionFlow::Reading {
 
   bool has_no_conflict() {
     for (; conflicts_seen_ < search_.conflicts().size(); ++conflicts_seen_) {
-      const auto& [address, first, second] = search_.conflicts()[conflicts_seen_];
+      const auto& [address, suspect] = search_.conflicts()[conflicts_seen_];
       const auto state = flow_.state_at(address);
       // With a frame pointer, alloca may move the stack pointer on one path only.
       if (state && has_frame_pointer(*state)) continue;
-      const bool is_first =
-          second.last_call == 0 || (first.last_call != 0 && first.since_call < second.since_call);
-      suspect_ = (is_first ? first : second).last_call;
+      suspect_ = suspect;
       return false;
     }
     return true;
@@ -79,12 +82,13 @@ class FunctionFlow::Reading {
         error == 0 && exit.return_address == at_start_.return_address && keeps_callee_saved();
     if (search_.instruction().flow == Flow::jump) {
       has_odd_jump_ |= !is_sound;
+      if (error != 0 && !flow_.computed_goto_) flow_.computed_goto_ = path.address;
       if (error.value_or(0) <= 0) return true;
     } else {
       has_returned_ |= is_sound;
-      if (is_sound || (start_.is_certain && error.value_or(0) == 0)) return true;
+      if (is_sound || (is_called() && error.value_or(0) == 0)) return true;
     }
-    suspect_ = path.last_call;
+    suspect_ = search_.suspect_of_exit();
     return false;
   }
 
@@ -93,36 +97,19 @@ class FunctionFlow::Reading {
     const auto depth = at_start_.frame_address.above(state.stack_pointer());
     // ARM's stack is always aligned, but a function saves the link register before it calls.
     const bool is_ready = architecture_.link_register == 0
-                              ? depth.value_or(0) % 16 == 0 && depth.value_or(1) > 0
+                              ? depth.value_or(0) % stack_alignment == 0 && depth.value_or(1) > 0
                               : std::ranges::count(state.slots(), at_start_.return_address,
                                                    &SymbolicState::Slot::value) != 0;
     (is_ready ? has_aligned_call_ : has_misaligned_call_) = true;
   }
 
-  bool leads_elsewhere(std::uint64_t address) {
-    constexpr int most_padding = 64;
-    for (int count = 0; count < most_padding && !references_.is_entered(address); ++count) {
-      const auto instruction = flow_.code_.at(address);
-      if (instruction.flow != Flow::padding) return false;
-      address += instruction.length;
-    }
-    return true;
-  }
-
   void guide() {
     const auto& instruction = search_.instruction();
-    const std::uint64_t address = search_.path().address;
     if (instruction.flow == Flow::call) note_alignment();
-    if (instruction.flow == Flow::call || instruction.flow == Flow::system_call) {
-      if (std::ranges::count(dead_ends_, address) != 0 ||
-          leads_elsewhere(address + instruction.length))
-        return search_.end_path();
-      callees_.guide(search_);
-    } else if (instruction.flow == Flow::jump && !instruction.target_register &&
-               references_.is_called(instruction.target)) {
-      // A tail call.
-      const FunctionExit exit(architecture_, search_.path().state, instruction);
-      if (exit.frame_address != at_start_.frame_address || !keeps_callee_saved()) return;
+    callees_.guide(search_);
+    if (instruction.flow != Flow::jump || !references_.is_function(instruction.target)) return;
+    const FunctionExit exit(architecture_, search_.path().state, instruction);
+    if (exit.frame_address == at_start_.frame_address && keeps_callee_saved()) {  // A tail call.
       has_returned_ = true;
       search_.end_path();
     }
@@ -132,8 +119,7 @@ class FunctionFlow::Reading {
   const Architecture& architecture_;
   Callees& callees_;
   References& references_;
-  References::Start start_;
-  std::span<const std::uint64_t> dead_ends_;
+  FunctionStart start_;
   FunctionExit at_start_;
   FlowSearch search_;
 
@@ -147,17 +133,18 @@ class FunctionFlow::Reading {
 };
 
 FunctionFlow::FunctionFlow(const MachineCode& code, Callees& callees, References& references,
-                           References::Start start)
+                           FunctionStart start)
     : code_(code) {
   constexpr std::size_t most_attempts = 8;
-  std::vector<std::uint64_t> dead_ends;
-  while (dead_ends.size() < most_attempts) {
-    Reading reading(*this, callees, references, start, dead_ends);
+  std::vector<std::uint64_t> shunned;
+  while (shunned.size() < most_attempts) {
+    Reading reading(*this, callees, references, start, shunned);
     if (reading.run()) return;
     runs_ = std::vector<Run>();
+    computed_goto_.reset();
     run_of_ = decltype(run_of_)();
     if (reading.suspect() == 0) return;
-    dead_ends.push_back(reading.suspect());
+    shunned.push_back(reading.suspect());
   }
 }
 
@@ -181,6 +168,30 @@ std::optional<SymbolicState> FunctionFlow::state_at(std::uint64_t address) const
       state.set(link, runs_[found->second].state[link]);
   }
   return state;
+}
+
+// The frame is as at the goto, if the code comes back to this function's body or to another goto.
+std::optional<SymbolicState> FunctionFlow::state_past_goto(std::uint64_t address,
+                                                           Callees& callees) const {
+  constexpr std::size_t most_instructions = 500;
+  auto state = computed_goto_ ? state_at(*computed_goto_) : std::nullopt;
+  if (!state) return std::nullopt;
+  const unsigned stack_pointer = code_.architecture.stack_pointer;
+  for (FlowSearch search(code_, address, most_instructions); search.next();) {
+    callees.guide(search);
+    const auto& path = search.path();
+    const auto joined = state_at(path.address);
+    if (!joined && !(search.leaves() && search.instruction().flow == Flow::jump)) continue;
+    search.end_path();
+    const auto pushed = SymbolicValue::initial(stack_pointer).above(path.state.stack_pointer());
+    if (!pushed || *pushed > 0 || path.has_passed_padding ||
+        (joined ? joined->stack_pointer() != state->stack_pointer() : path.has_just_popped))
+      continue;
+    state->set(stack_pointer, state->stack_pointer().plus(*pushed));
+    state->forget_caller_saved(address);
+    return state;
+  }
+  return std::nullopt;
 }
 
 }  // namespace perfhost::unwind

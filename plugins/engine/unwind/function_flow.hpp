@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/unwind/callees.hpp"
-#include "engine/unwind/references.hpp"
+#include "engine/unwind/function_starts.hpp"
 
 namespace perfhost::unwind {
 
@@ -10,10 +10,14 @@ class FunctionFlow {
  public:
   // It has no instructions if the code does not behave as a function that starts there.
   FunctionFlow(const MachineCode& code, Callees& callees, References& references,
-               References::Start start);
+               FunctionStart start);
 
   std::size_t size() const { return run_of_.size(); }
   std::optional<SymbolicState> state_at(std::uint64_t address) const;
+  // For code that only a computed goto reaches, if this function has one.
+  std::optional<SymbolicState> state_past_goto(std::uint64_t address, Callees& callees) const;
+  // Or else it neither returns nor calls, and may be a label in another function.
+  bool is_proven() const { return is_proven_; }
 
  private:
   class Reading;
@@ -28,6 +32,8 @@ class FunctionFlow {
   std::vector<Run> runs_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> run_of_;
   std::vector<FlowSearch::ProbeLoop> probe_loops_;
+  std::optional<std::uint64_t> computed_goto_;
+  bool is_proven_ = false;
 };
 
 }  // namespace perfhost::unwind

@@ -5,7 +5,7 @@
 
 namespace perfhost::unwind {
 
-// Something that points into code.
+// Something that points at code, or an instruction that points at data.
 struct Reference {
   enum class Kind : std::uint8_t { symbol, call, pointer, jump };
 
@@ -32,6 +32,8 @@ struct InstructionSet {
   std::span<const SignalTrampoline> signal_trampolines;
   std::span<const unsigned>
       signal_context;  // The registers in the order that the kernel saves them.
+
+  bool has_fixed_length() const { return call_lengths.size() == 1; }
 };
 
 // Null if we cannot read its code.

@@ -12,4 +12,14 @@ std::optional<std::uint64_t> MachineCode::call_before(std::uint64_t address) con
   return std::nullopt;
 }
 
+std::uint64_t MachineCode::past_padding(std::uint64_t address) const {
+  constexpr int most_instructions = 64;
+  for (int count = 0; count < most_instructions; ++count) {
+    const auto instruction = at(address);
+    if (instruction.flow != Flow::padding) break;
+    address += instruction.length;
+  }
+  return address;
+}
+
 }  // namespace perfhost::unwind

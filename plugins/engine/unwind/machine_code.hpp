@@ -4,6 +4,8 @@
 
 namespace perfhost::unwind {
 
+constexpr std::int64_t stack_alignment = 16;  // At a call, on each of these CPUs.
+
 // The instructions of a program.
 struct MachineCode {
   const CodeImage& image;
@@ -13,6 +15,7 @@ struct MachineCode {
   Instruction at(std::uint64_t address) const { return instruction_set.decode(image, address); }
   // Where the call starts that ends at the address, if one does.
   std::optional<std::uint64_t> call_before(std::uint64_t address) const;
+  std::uint64_t past_padding(std::uint64_t address) const;
 };
 
 }  // namespace perfhost::unwind

@@ -5,41 +5,28 @@
 #include <tuple>
 
 namespace perfhost::unwind {
-namespace {
-
-constexpr std::size_t most_scanned_bytes = 64 << 20;
-constexpr std::ptrdiff_t most_references_passed = 8192;
-
-}  // namespace
 
 References::References(const MachineCode& code) : code_(code) {
   for (const std::uint64_t start : code.image.function_symbols())
     all_.push_back({start, 0, Reference::Kind::symbol});
-  std::size_t left = most_scanned_bytes;
+  // Some linkers leave a pointer's value to its relocation alone.
+  for (const auto& slot : code.image.slots()) {
+    if (slot.function != 0) all_.push_back({slot.function, 0, Reference::Kind::pointer});
+  }
   for (const bool is_code : {true, false}) {
+    std::size_t left = 64 << 20;
     for (auto segment : code.image.segments()) {
-      if (segment.is_code != is_code) continue;
+      if (segment.is_code != is_code || (!is_code && !segment.has_pointers)) continue;
       segment.bytes = segment.bytes.substr(0, left);
       left -= segment.bytes.size();
-      if (is_code) code.instruction_set.find_references(code.image, segment, all_);
-      // Some linkers put constants in with the code.
-      add_pointers(segment);
+      is_code ? code.instruction_set.find_references(code.image, segment, all_)
+              : add_pointers(segment);
     }
   }
-  const auto key = [](const Reference& each) {
+  std::ranges::sort(all_, {}, [](const Reference& each) {
     return std::tie(each.target, each.kind, each.source);
-  };
-  std::ranges::sort(all_, {}, key);
-  // A function may have thousands of callers, and a few show that it is one.
-  constexpr std::size_t enough = 4;
-  std::size_t kept = 0;
-  for (const auto& each : all_) {
-    const auto* earlier = kept >= enough ? &all_[kept - enough] : nullptr;
-    if (earlier == nullptr || earlier->target != each.target || earlier->kind != each.kind)
-      all_[kept++] = each;
-  }
-  all_.resize(kept);
-  all_.shrink_to_fit();
+  });
+  drop_repeats();
 }
 
 void References::add_pointers(const CodeImage::Segment& data) {
@@ -51,83 +38,83 @@ void References::add_pointers(const CodeImage::Segment& data) {
   }
 }
 
-// The scan took any bytes for instructions. Decoding from well before falls into step with them.
+// A function may have thousands of callers, and a few show that it is one.
+void References::drop_repeats() {
+  constexpr std::size_t enough = 4;
+  std::size_t kept = 0;
+  for (const auto& each : all_) {
+    const auto* earlier = kept >= enough ? &all_[kept - enough] : nullptr;
+    if (earlier == nullptr || earlier->target != each.target || earlier->kind != each.kind)
+      all_[kept++] = each;
+  }
+  all_.resize(kept);
+  all_.shrink_to_fit();
+}
+
+std::vector<Reference>::const_iterator References::first_from(std::uint64_t address) const {
+  return std::ranges::lower_bound(all_, address, {}, &Reference::target);
+}
+
+std::uint64_t References::next_target(std::uint64_t address) const {
+  const auto next = first_from(address + 1);
+  return next != all_.end() ? next->target : UINT64_MAX;
+}
+
+// Decoding from well before falls into step with the true instructions.
 bool References::is_real(const Reference& reference) {
-  if (reference.source == 0 || code_.instruction_set.call_lengths.size() == 1) return true;
+  if (reference.source == 0 || code_.instruction_set.has_fixed_length()) return true;
   const auto [known, is_new] = is_instruction_.try_emplace(reference.source);
   if (!is_new) return known->second;
   constexpr std::size_t run_up = 48;
   std::uint64_t at = reference.source - code_.image.code_before(reference.source, run_up).size();
   while (at < reference.source) at += std::max<unsigned>(code_.at(at).length, 1);
   const auto instruction = code_.at(reference.source);
-  const bool only_learns_address = instruction.is_call && instruction.flow != Flow::call;
-  return known->second = at == reference.source && !only_learns_address;
+  const bool only_learns_address = instruction.is_call &&
+                                   instruction.target == at + instruction.length &&
+                                   instruction.flow != Flow::call;
+  known->second = at == reference.source && !only_learns_address;
+  return known->second;
 }
 
-References::Iterator References::first_from(std::uint64_t address) const {
-  return std::ranges::lower_bound(all_, address, {}, &Reference::target);
+bool References::is_far_jump(const Reference& reference) {
+  if (reference.kind != Reference::Kind::jump) return false;
+  constexpr std::ptrdiff_t most_in_a_function = 8192;
+  const auto first = first_from(std::min(reference.source, reference.target) + 1);
+  const auto last = first_from(std::max(reference.source, reference.target) + 1);
+  return (last - first > most_in_a_function ||
+          std::any_of(first, last, [&](const auto& each) { return is_to_function(each); })) &&
+         is_real(reference);
 }
 
-bool References::is_called(std::uint64_t address) {
-  return std::any_of(first_from(address), first_from(address + 1),
-                     [&](const auto& each) { return is_start(each); });
+bool References::is_function(std::uint64_t address) {
+  return std::ranges::any_of(to(address), [&](const auto& each) { return is_to_function(each); });
 }
 
-bool References::crosses_start(const Reference& jump) {
-  const auto first = first_from(std::min(jump.source, jump.target) + 1);
-  const auto last = first_from(std::max(jump.source, jump.target) + 1);
-  return last - first > most_references_passed ||
-         std::any_of(first, last, [&](const auto& each) { return is_start(each); });
+bool References::pushes_callee_saved(std::uint64_t address) const {
+  auto instruction = code_.at(address);
+  const bool is_landing_mark =
+      instruction.flow == Flow::next && instruction.effects().empty() && instruction.clobbered == 0;
+  if (is_landing_mark) instruction = code_.at(address + instruction.length);
+  const auto& architecture = code_.architecture;
+  const auto effects = instruction.effects();
+  return !effects.empty() && effects.back().kind == Effect::Kind::copy &&
+         effects.back().target == architecture.stack_pointer && effects.back().number < 0 &&
+         std::ranges::count(architecture.callee_saved, effects.front().source) != 0;
 }
 
-bool References::is_entered(std::uint64_t address) {
-  return std::any_of(first_from(address), first_from(address + 1), [&](const auto& each) {
-    if (each.kind == Reference::Kind::jump) return is_real(each) && crosses_start(each);
-    return is_start(each);
-  });
+bool References::leads_to_function(std::uint64_t address) {
+  address = code_.past_padding(address);
+  return is_function(address) ||
+         (std::ranges::count(to(address), Reference::Kind::pointer, &Reference::kind) != 0 &&
+          pushes_callee_saved(address));
 }
 
-// Goes back as far as a certain start. Returns the sources of jumps into that stretch from outside.
-std::vector<std::uint64_t> References::add_starts_before(std::uint64_t address,
-                                                         std::vector<Start>& starts) {
-  constexpr std::size_t most_taken = 24;
-  constexpr std::size_t most_jumps = 6;
-  const std::size_t first = starts.size();
-  std::vector<std::uint64_t> sources;
-  const auto end = first_from(address + 1);
-  for (auto each = end; each != all_.begin() && end - each < most_references_passed;) {
-    --each;
-    if (is_start(*each)) {
-      starts.insert(starts.begin() + static_cast<std::ptrdiff_t>(first), {each->target, true});
-      break;
-    }
-    if (each->kind == Reference::Kind::jump) {
-      if (sources.size() < most_jumps && crosses_start(*each) && is_real(*each))
-        sources.push_back(each->source);
-    } else if (each->kind == Reference::Kind::pointer && starts.size() - first < most_taken &&
-               (starts.size() == first || starts.back().address != each->target) &&
-               is_real(*each)) {
-      starts.push_back({each->target, false});
-    }
-  }
-  return sources;
-}
-
-std::vector<References::Start> References::starts_for(std::uint64_t address) {
-  std::vector<Start> starts;
-  // A cold part, and a function that has only tail calls, are reached by jumps alone.
-  for (const std::uint64_t source : add_starts_before(address, starts))
-    add_starts_before(source, starts);
-  // Those jumps may be too short for the scan.
-  constexpr std::uint64_t short_jump = 128;
-  for (auto each = first_from(address + 1);
-       each != all_.end() && each->target < address + 4 * short_jump; ++each) {
-    if (is_start(*each)) {
-      starts.push_back({each->target, true});
-      break;
-    }
-  }
-  return starts;
+bool References::is_entered_from_afar(std::uint64_t address) {
+  const std::uint64_t next = code_.past_padding(address);
+  return leads_to_function(next) || std::ranges::any_of(to(next), [&](const auto& each) {
+           return is_far_jump(each) ||
+                  (each.kind == Reference::Kind::pointer && next != address && is_real(each));
+         });
 }
 
 }  // namespace perfhost::unwind

@@ -1,38 +1,46 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <ranges>
 
 #include "engine/unwind/machine_code.hpp"
 
 namespace perfhost::unwind {
 
-// All that points into a program's code, which tells where its functions start.
+// What points where in a program. That tells where its functions start and its jump tables end.
 class References {
  public:
   explicit References(const MachineCode& code);
 
-  // Where the function that has this instruction may start, the likeliest first.
-  struct Start {
-    std::uint64_t address;
-    bool is_certain;  // Or else its address is only taken, as that of a switch's case may be.
-  };
-  std::vector<Start> starts_for(std::uint64_t address);
-
-  bool is_called(std::uint64_t address);
-  // Whether code comes to it from afar, so that it need not be where the call before it returns.
-  bool is_entered(std::uint64_t address);
-
- private:
-  using Iterator = std::vector<Reference>::const_iterator;
-
-  void add_pointers(const CodeImage::Segment& data);
+  // Those with a target up to the address, the nearest first. Each must pass `is_real`.
+  auto up_to(std::uint64_t address) const {
+    constexpr std::ptrdiff_t most = 8192;
+    const auto end = first_from(address + 1);
+    return std::span(end - std::min(most, end - all_.begin()), end) | std::views::reverse;
+  }
+  // Whether it comes from an instruction, and not from bytes that look like one.
   bool is_real(const Reference& reference);
-  bool is_start(const Reference& reference) {
+  bool is_to_function(const Reference& reference) {
     return reference.kind <= Reference::Kind::call && is_real(reference);
   }
-  bool crosses_start(const Reference& jump);
-  Iterator first_from(std::uint64_t address) const;
-  std::vector<std::uint64_t> add_starts_before(std::uint64_t address, std::vector<Start>& starts);
+  // Whether another function starts between its two ends.
+  bool is_far_jump(const Reference& reference);
+
+  // The first after the address, or the highest number.
+  std::uint64_t next_target(std::uint64_t address) const;
+  bool is_function(std::uint64_t address);
+  // These two pass over padding. If either holds, code does not just run on to the address.
+  bool leads_to_function(std::uint64_t address);
+  bool is_entered_from_afar(std::uint64_t address);
+
+ private:
+  void add_pointers(const CodeImage::Segment& data);
+  void drop_repeats();
+  std::vector<Reference>::const_iterator first_from(std::uint64_t address) const;
+  std::span<const Reference> to(std::uint64_t address) const {
+    return {first_from(address), first_from(address + 1)};
+  }
+  bool pushes_callee_saved(std::uint64_t address) const;
 
   const MachineCode& code_;
   std::vector<Reference> all_;  // By target, and then by kind.

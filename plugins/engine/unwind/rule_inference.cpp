@@ -6,23 +6,32 @@
 
 namespace perfhost::unwind {
 
+namespace {
+
+// Each is either untouched, or has been loaded from the frame.
+bool restores_callee_saved(const Architecture& architecture, const SymbolicState& state) {
+  return std::ranges::all_of(architecture.callee_saved, [&](unsigned number) {
+    const auto& value = state[number];
+    const bool is_in_frame = value.base == architecture.frame_pointer ||
+                             (value.base == architecture.stack_pointer && value.inner >= 0);
+    return value == SymbolicValue::initial(number) ||
+           (value.kind == SymbolicValue::Kind::loaded && value.offset == 0 && is_in_frame);
+  });
+}
+
+}  // namespace
+
 std::optional<RuleInference::Onward> RuleInference::judge_exit(const FlowSearch& search) const {
   const auto& path = search.path();
   const auto& architecture = code_.architecture;
   const FunctionExit exit(architecture, path.state, search.instruction());
   const bool is_guess = search.instruction().flow == Flow::jump;
-  if (path.calls != 0 || is_guess) {
+  const bool keeps_to_abi = restores_callee_saved(architecture, path.state);
+  if (path.doubtful_edge != 0 || is_guess) {
     // A path that ran into another function has that one's frame on top of its own.
     const auto depth = exit.frame_address.above(path.stack_at_call.value_or(exit.frame_address));
-    if (path.is_misaligned || depth.value_or(0) % 16 != 0) return std::nullopt;
-    const bool restores_all = std::ranges::all_of(architecture.callee_saved, [&](unsigned number) {
-      const auto& value = path.state[number];
-      return value == SymbolicValue::initial(number) ||
-             (value.kind == SymbolicValue::Kind::loaded && value.offset == 0 &&
-              (value.base == architecture.stack_pointer ||
-               value.base == architecture.frame_pointer));
-    });
-    if (!restores_all) return std::nullopt;
+    if (!keeps_to_abi || path.is_misaligned || depth.value_or(0) % stack_alignment != 0)
+      return std::nullopt;
   }
   auto rule = rule_from_exit(architecture, path.state, exit);
   if (!rule) return std::nullopt;
@@ -30,7 +39,8 @@ std::optional<RuleInference::Onward> RuleInference::judge_exit(const FlowSearch&
   if (is_guess &&
       (!path.has_just_popped || search.destination().kind == SymbolicValue::Kind::entry))
     return std::nullopt;
-  return Onward{std::move(*rule), exit.frame_address, path.calls != 0, is_guess};
+  return Onward{std::move(*rule), exit.frame_address,
+                path.doubtful_edge != 0 || is_guess || !keeps_to_abi, is_guess};
 }
 
 std::optional<RuleInference::Onward> RuleInference::read_to_exit(std::uint64_t address) {
@@ -49,26 +59,54 @@ std::optional<RuleInference::Onward> RuleInference::read_to_exit(std::uint64_t a
 // Only the prologue tells whether a saved frame pointer is also used as one.
 bool RuleInference::is_certain(const Onward& onward) const {
   const auto& architecture = code_.architecture;
-  return !onward.has_passed_call && !onward.is_tail_call_guessed &&
+  return !onward.is_doubtful &&
          onward.frame_address.above(SymbolicValue::initial(architecture.stack_pointer)) &&
          std::ranges::count(onward.rule.registers, architecture.frame_pointer,
                             &RegisterRule::number) == 0;
 }
 
-std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t address) {
+std::optional<Rule> RuleInference::certain_rule_at(std::uint64_t address) {
+  constexpr std::size_t most_instructions = 200;
+  for (FlowSearch search(code_, address, most_instructions); search.next();) {
+    if (search.instruction().flow == Flow::call) search.end_path();
+    if (search.instruction().flow != Flow::ret) continue;
+    auto onward = judge_exit(search);
+    if (onward && onward->frame_address.base == code_.architecture.stack_pointer &&
+        !onward->is_doubtful)
+      return std::move(onward->rule);
+  }
+  return std::nullopt;
+}
+
+// What it gives lasts until the next call.
+const FunctionFlow& RuleInference::function_at(FunctionStart start) {
   constexpr std::size_t most_instructions_kept = 100'000;
-  auto& references = references_ ? *references_ : references_.emplace(code_);
   if (instructions_kept_ > most_instructions_kept) {
     functions_.clear();
     instructions_kept_ = 0;
   }
-  for (const auto start : references.starts_for(address)) {
-    const auto [known, is_new] = functions_.try_emplace({start.address, start.is_certain}, code_,
-                                                        callees_, references, start);
-    if (is_new) instructions_kept_ += known->second.size() + 1;
-    if (auto state = known->second.state_at(address)) return state;
+  const auto [known, is_new] = functions_.try_emplace(start, code_, callees_, *references_, start);
+  if (is_new) instructions_kept_ += known->second.size() + 1;
+  return known->second;
+}
+
+std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t address) {
+  if (!references_) references_ = std::make_unique<References>(code_);
+  const auto starts = referenced_starts(*references_, address);
+  std::optional<SymbolicState> unproven;
+  for (const auto start : starts) {
+    const auto& function = function_at(start);
+    auto state = function.state_at(address);
+    if (state && function.is_proven()) return state;
+    if (!unproven) unproven = std::move(state);
   }
-  return std::nullopt;
+  for (const auto start : unreferenced_starts(code_, address)) {
+    if (auto state = function_at(start).state_at(address)) return state;
+  }
+  for (const auto start : starts) {
+    if (auto state = function_at(start).state_past_goto(address, callees_)) return state;
+  }
+  return unproven;
 }
 
 std::optional<Rule> RuleInference::rule_at(std::uint64_t address, bool is_calling) {

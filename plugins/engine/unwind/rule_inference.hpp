@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "engine/unwind/function_flow.hpp"
 #include "engine/unwind/rule.hpp"
@@ -15,12 +16,14 @@ class RuleInference {
 
   // For an instruction that was interrupted, or for a call while its callee runs.
   std::optional<Rule> rule_at(std::uint64_t address, bool is_calling);
+  // Only if a short way to a return leaves no doubt of the frame.
+  std::optional<Rule> certain_rule_at(std::uint64_t address);
 
  private:
   struct Onward {
     Rule rule;
     SymbolicValue frame_address;
-    bool has_passed_call;
+    bool is_doubtful;
     bool is_tail_call_guessed;
   };
 
@@ -28,11 +31,12 @@ class RuleInference {
   std::optional<Onward> judge_exit(const FlowSearch& search) const;
   bool is_certain(const Onward& onward) const;
   std::optional<SymbolicState> read_from_start(std::uint64_t address);
+  const FunctionFlow& function_at(FunctionStart start);
 
   const MachineCode& code_;
   Callees& callees_;
-  std::optional<References> references_;  // This scans the whole file, so it waits until needed.
-  std::map<std::pair<std::uint64_t, bool>, FunctionFlow> functions_;
+  std::unique_ptr<References> references_;  // This scans the whole file, so it waits until needed.
+  std::map<FunctionStart, FunctionFlow> functions_;
   std::size_t instructions_kept_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/unwind/function_exit.hpp"
+
 namespace perfhost::unwind {
 namespace {
 
@@ -54,7 +56,7 @@ std::vector<std::uint64_t> entry_code(const MachineCode& code, Callees& callees)
     const auto& instruction = search.instruction();
     const auto& path = search.path();
     // Some linkers give a library the start of its code as the entry point.
-    if (instruction.flow == Flow::ret && path.calls == 0) return {};
+    if (instruction.flow == Flow::ret && path.doubtful_edge == 0) return {};
     addresses.push_back(path.address);
     if (instruction.flow != Flow::call && instruction.flow != Flow::system_call) continue;
     const std::uint64_t after = path.address + instruction.length;
@@ -100,7 +102,8 @@ bool ends_fiber(const MachineCode& code, Callees& callees, std::uint64_t address
     const bool has_prologue =
         architecture.link_register != 0
             ? !state.slots().empty()
-            : at_start.frame_address.above(state.stack_pointer()).value_or(1) % 16 == 0;
+            : at_start.frame_address.above(state.stack_pointer()).value_or(1) % stack_alignment ==
+                  0;
     if (has_prologue) return false;
     has_called = true;
     callees.guide(search);

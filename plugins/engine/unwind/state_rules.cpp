@@ -188,6 +188,11 @@ std::optional<Rule> rule_from_exit(const Architecture& architecture, const Symbo
       (is_plain && frame_address.offset < 0)) {
     return std::nullopt;
   }
+  // Nothing is saved below the stack pointer.
+  const auto saved = exit.return_address.value_or(SymbolicValue());
+  if (saved.kind == SymbolicValue::Kind::loaded && saved.base == architecture.stack_pointer &&
+      saved.inner < 0)
+    return std::nullopt;
   RuleBuilder builder(architecture, frame_address);
   for (const unsigned number : architecture.callee_saved) builder.add(number, state[number]);
   if (architecture.link_register == 0 && !is_plain) {

@@ -1,7 +1,7 @@
 // Turns what is known of the registers and the stack into a rule.
 #pragma once
 
-#include "engine/unwind/flow_search.hpp"
+#include "engine/unwind/function_exit.hpp"
 #include "engine/unwind/rule.hpp"
 
 namespace perfhost::unwind {

@@ -99,7 +99,11 @@ void SymbolicState::store(const Effect& effect) {
       address.above(stack_pointer()) || effect.target == architecture_->frame_pointer;
   // Half of the room is for registers as they were, which a frame cannot do without.
   const bool is_initial = value.kind == Term::initial;
-  if (is_on_stack && value.kind != Term::opaque && effect.source != zero_register &&
+  // Else a later load would seem to give what the slot held before.
+  const bool is_saving =
+      effect.source == architecture_->frame_pointer ||
+      (architecture_->link_register != 0 && effect.source == architecture_->link_register);
+  if (is_on_stack && (value.kind != Term::opaque || is_saving) && effect.source != zero_register &&
       slots_.size() < (is_initial ? most_slots : most_slots / 2)) {
     slots_.push_back({address, value});
   }

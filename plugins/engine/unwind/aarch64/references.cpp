@@ -14,7 +14,8 @@ void find_references(const CodeImage& image, const CodeImage::Segment& code,
     std::memcpy(&word, code.bytes.data() + at, sizeof(word));
     const std::uint64_t address = code.address + at;
     const auto add = [&](Reference::Kind kind, std::uint64_t target) {
-      if (target % 4 == 0 && image.is_code(target)) found.push_back({target, address, kind});
+      if (image.is_code(target) ? target % 4 == 0 : image.has(target))
+        found.push_back({target, address, kind});
     };
     const bool has_top_bit = word >> 31 != 0;
     if ((word & 0x7c000000) == 0x14000000) {  // b and bl

@@ -4,6 +4,12 @@
 
 namespace perfhost::unwind::x86 {
 
+namespace {
+
+bool is_table_opcode(unsigned byte) { return byte == 0xff || byte == 0x8b || byte == 0x03; }
+
+}  // namespace
+
 void find_references(const CodeImage& image, const CodeImage::Segment& code, bool is_64_bit,
                      std::vector<Reference>& found) {
   using Kind = Reference::Kind;
@@ -16,7 +22,8 @@ void find_references(const CodeImage& image, const CodeImage::Segment& code, boo
       std::int32_t number = 0;
       std::memcpy(&number, bytes + at, sizeof(number));
       const std::uint64_t target = (base + static_cast<std::uint64_t>(number)) & mask;
-      if (image.is_code(target)) found.push_back({target, code.address + at - opcode_length, kind});
+      if (kind == Kind::pointer ? image.has(target) : image.is_code(target))
+        found.push_back({target, code.address + at - opcode_length, kind});
     };
     const std::uint64_t end = code.address + at + 4;
     const unsigned last = before(1);
@@ -30,6 +37,10 @@ void find_references(const CodeImage& image, const CodeImage::Segment& code, boo
       add(Kind::pointer, end, 3);
     } else if (before(2) == 0x8d && (last & 0xc0) == 0x80 && !is_64_bit) {
       add(Kind::pointer, image.offset_table(), 2);
+    } else if ((before(2) & 7) == 4 && last >= 0x80 && is_table_opcode(before(3))) {
+      // An index times four or eight, and a table's address or its distance from the offset table.
+      if ((before(2) & 0xc0) == 0 && (last & 7) == 5) add(Kind::pointer, 0, 3);
+      if ((before(2) & 0xc0) == 0x80 && !is_64_bit) add(Kind::pointer, image.offset_table(), 3);
     } else if (before(2) == 0xc7 && (last & 0xf8) == 0xc0) {
       add(Kind::pointer, 0, is_64_bit ? 3 : 2);
     } else if ((last & 0xf8) == 0xb8 || last == 0x68) {

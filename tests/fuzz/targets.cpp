@@ -272,6 +272,8 @@ bool parse_embedded(std::string_view input) {
 std::span<const Target> targets() {
   static constexpr auto all =
       std::to_array<Target>({{"recording", read_recording, recording_seeds},
+                             {"machine_code", read_machine_code, machine_code_seeds},
+                             {"eh_frame", read_eh_frame, eh_frame_seeds},
                              {"part_file", read_part_file, part_file_seeds},
                              {"perfmon", parse_perfmon, perfmon_seeds},
                              {"events", parse_events, event_seeds},

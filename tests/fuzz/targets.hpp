@@ -18,6 +18,11 @@ struct Target {
 
 std::span<const Target> targets();
 
+bool read_machine_code(std::string_view input);
+Seeds machine_code_seeds();
+bool read_eh_frame(std::string_view input);
+Seeds eh_frame_seeds();
+
 Seeds recording_seeds();
 Seeds event_seeds();
 Seeds formula_seeds();

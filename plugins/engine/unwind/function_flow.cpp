@@ -28,7 +28,8 @@ class FunctionFlow::Reading {
     flow_.probe_loops_.assign(search_.probe_loops().begin(), search_.probe_loops().end());
     if (!has_no_conflict()) return false;
     flow_.is_proven_ = is_called() || has_returned_ || has_aligned_call_;
-    if (is_called() || has_returned_) return true;
+    if (is_called()) return true;
+    if (has_returned_) return !has_broken_abi_;
     return start_.evidence == FunctionStart::Evidence::taken && !has_misaligned_call_ &&
            (has_aligned_call_ || !has_odd_jump_);
   }
@@ -101,6 +102,11 @@ class FunctionFlow::Reading {
                               : std::ranges::count(state.slots(), at_start_.return_address,
                                                    &SymbolicState::Slot::value) != 0;
     (is_ready ? has_aligned_call_ : has_misaligned_call_) = true;
+    // GCC does not align the stack for a callee that it knows, and that returns.
+    const auto& call = search_.instruction();
+    has_broken_abi_ |=
+        !is_ready && (call.target_register ||
+                      flow_.code_.at(search_.path().address + call.length).flow == Flow::padding);
   }
 
   void guide() {
@@ -129,6 +135,7 @@ class FunctionFlow::Reading {
   bool has_returned_ = false;
   bool has_aligned_call_ = false;
   bool has_misaligned_call_ = false;
+  bool has_broken_abi_ = false;
   bool has_odd_jump_ = false;
 };
 

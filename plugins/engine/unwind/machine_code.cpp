@@ -1,15 +1,29 @@
 #include "engine/unwind/machine_code.hpp"
 
+#include <algorithm>
+
 namespace perfhost::unwind {
 
 std::optional<std::uint64_t> MachineCode::call_before(std::uint64_t address) const {
+  std::optional<std::uint64_t> found;
   for (const unsigned length : instruction_set.call_lengths) {
     const auto call = at(address - length);
     if (!call.is_call || call.length != length) continue;
     // The bytes of other instructions often look like a call, but seldom like one to code.
-    if (call.target_register || !image.code_at(call.target).empty()) return address - length;
+    if (!call.target_register && !image.is_code(call.target)) continue;
+    // A call may have a prefix, or follow a byte that looks like one.
+    if (!found || starts_instruction(address - length)) found = address - length;
   }
-  return std::nullopt;
+  return found;
+}
+
+// Decoding from well before falls into step with the true instructions.
+bool MachineCode::starts_instruction(std::uint64_t address) const {
+  if (instruction_set.has_fixed_length()) return true;
+  constexpr std::size_t run_up = 48;
+  std::uint64_t next = address - image.code_before(address, run_up).size();
+  while (next < address) next += std::max<unsigned>(at(next).length, 1);
+  return next == address;
 }
 
 std::uint64_t MachineCode::past_padding(std::uint64_t address) const {

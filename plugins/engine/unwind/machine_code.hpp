@@ -15,6 +15,8 @@ struct MachineCode {
   Instruction at(std::uint64_t address) const { return instruction_set.decode(image, address); }
   // Where the call starts that ends at the address, if one does.
   std::optional<std::uint64_t> call_before(std::uint64_t address) const;
+  // As far as can be told without knowing where its function starts.
+  bool starts_instruction(std::uint64_t address) const;
   std::uint64_t past_padding(std::uint64_t address) const;
 };
 

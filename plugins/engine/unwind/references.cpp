@@ -60,19 +60,14 @@ std::uint64_t References::next_target(std::uint64_t address) const {
   return next != all_.end() ? next->target : UINT64_MAX;
 }
 
-// Decoding from well before falls into step with the true instructions.
 bool References::is_real(const Reference& reference) {
-  if (reference.source == 0 || code_.instruction_set.has_fixed_length()) return true;
+  if (reference.source == 0) return true;
   const auto [known, is_new] = is_instruction_.try_emplace(reference.source);
   if (!is_new) return known->second;
-  constexpr std::size_t run_up = 48;
-  std::uint64_t at = reference.source - code_.image.code_before(reference.source, run_up).size();
-  while (at < reference.source) at += std::max<unsigned>(code_.at(at).length, 1);
   const auto instruction = code_.at(reference.source);
-  const bool only_learns_address = instruction.is_call &&
-                                   instruction.target == at + instruction.length &&
-                                   instruction.flow != Flow::call;
-  known->second = at == reference.source && !only_learns_address;
+  const bool only_learns_address = instruction.is_call && instruction.flow != Flow::call &&
+                                   instruction.target == reference.source + instruction.length;
+  known->second = !only_learns_address && code_.starts_instruction(reference.source);
   return known->second;
 }
 

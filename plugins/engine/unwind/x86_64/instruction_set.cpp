@@ -7,7 +7,7 @@ namespace perfhost::unwind::x86_64 {
 
 const InstructionSet& instruction_set() {
   using namespace std::string_view_literals;
-  static constexpr auto call_lengths = std::to_array<unsigned>({5, 6, 2, 3, 7, 4});
+  static constexpr auto call_lengths = std::to_array<unsigned>({5, 6, 2, 3, 7, 4, 8});
   // The stack pointer is at a ucontext_t.
   static constexpr auto trampolines = std::to_array<SignalTrampoline>(
       {{"\x48\xc7\xc0\x0f\0\0\0\x0f\x05"sv, 40}, {"\xb8\x0f\0\0\0\x0f\x05"sv, 40}});

@@ -52,9 +52,14 @@ std::optional<Rule> decode(Dwarf_Frame* frame, const Architecture& architecture)
     rule.base_expression = copy_expression(operations, count);
   }
 
+  // longjmp and setcontext base their rules on a buffer, and restore the stack pointer from it.
+  const bool switches_stack = rule.base_expression.empty() &&
+                              rule.base_register != architecture.stack_pointer &&
+                              rule.base_register != architecture.frame_pointer;
   for (unsigned number = 0; number < most_registers; ++number) {
     const bool is_return = number == rule.return_register;
     const bool matters = is_return || rule.is_signal_frame ||
+                         (switches_stack && number == architecture.stack_pointer) ||
                          std::ranges::count(architecture.callee_saved, number) != 0;
     std::array<Dwarf_Op, 3> storage{};
     if (!matters ||

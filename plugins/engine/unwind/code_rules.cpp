@@ -21,6 +21,15 @@ bool says_the_same(const Rule& in_table, const Rule& inferred) {
          });
 }
 
+bool replaces_stack_pointer(const MachineCode& code, std::uint64_t start) {
+  FlowSearch search(code, start, 3);
+  while (search.next()) {
+    const auto initial = SymbolicValue::initial(code.architecture.stack_pointer);
+    if (!search.path().state.stack_pointer().above(initial)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 // A return address that no call left finds the rule of the last instruction of the function
@@ -51,14 +60,18 @@ Rule CodeRules::check(Rule in_table, std::uint64_t row_start, std::uint64_t addr
   if (auto rule = signal_frame_rule(code_, address, is_return)) return *rule;
   if (in_table.is_signal_frame) return in_table;
   if (is_return) {
-    return !code_.call_before(address) && ends_fiber(code_, callees_, address) ? outermost()
-                                                                               : in_table;
+    // The table of glibc's own end of a fiber is that of an ordinary function.
+    const bool is_called = code_.call_before(address).has_value();
+    const bool may_end_fiber = !is_called || replaces_stack_pointer(code_, row_start);
+    return may_end_fiber && ends_fiber(code_, callees_, is_called ? row_start : address)
+               ? outermost()
+               : in_table;
   }
   const auto side = clone_side(code_, address);
   if (side == CloneSide::child) return outermost();
   if (side == CloneSide::both) in_table.outermost_if_zero = result_register;
   if (side != CloneSide::parent || !may_miss_pushes(row_start, address)) return in_table;
-  const auto inferred = inference_.certain_rule_at(address);
+  const auto inferred = inference_.nearby_rule_at(address, in_table.base_offset);
   return inferred && !says_the_same(in_table, *inferred) ? *inferred : in_table;
 }
 

@@ -65,14 +65,17 @@ bool RuleInference::is_certain(const Onward& onward) const {
                             &RegisterRule::number) == 0;
 }
 
-std::optional<Rule> RuleInference::certain_rule_at(std::uint64_t address) {
+std::optional<Rule> RuleInference::nearby_rule_at(std::uint64_t address, std::uint64_t frame_size) {
   constexpr std::size_t most_instructions = 200;
   for (FlowSearch search(code_, address, most_instructions); search.next();) {
-    if (search.instruction().flow == Flow::call) search.end_path();
-    if (search.instruction().flow != Flow::ret) continue;
-    auto onward = judge_exit(search);
-    if (onward && onward->frame_address.base == code_.architecture.stack_pointer &&
-        !onward->is_doubtful)
+    const auto flow = search.instruction().flow;
+    if (flow == Flow::call || flow == Flow::system_call) search.end_path();
+    auto onward = flow == Flow::ret ? judge_exit(search) : std::nullopt;
+    if (!onward || !onward->rule.base_expression.empty() ||
+        onward->rule.base_register != code_.architecture.stack_pointer)
+      continue;
+    // A path that strays into another function misses some of the frame, and never finds more.
+    if (!onward->is_doubtful || onward->rule.base_offset > frame_size)
       return std::move(onward->rule);
   }
   return std::nullopt;

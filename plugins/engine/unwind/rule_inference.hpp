@@ -16,8 +16,9 @@ class RuleInference {
 
   // For an instruction that was interrupted, or for a call while its callee runs.
   std::optional<Rule> rule_at(std::uint64_t address, bool is_calling);
-  // Only if a short way to a return leaves no doubt of the frame.
-  std::optional<Rule> certain_rule_at(std::uint64_t address);
+  // Only if a short way leads to a return without a call. A table says that the frame has that
+  // size.
+  std::optional<Rule> nearby_rule_at(std::uint64_t address, std::uint64_t frame_size);
 
  private:
   struct Onward {

@@ -199,7 +199,12 @@ finish: xor %edi, %edi
       hlt                   // returns: none
 function: push %rax
       call quit
+      hlt                   // returns: root
+      .cfi_startproc
+      mov %rbx, %rsp
+      call quit             // returns: root
       hlt
+      .cfi_endproc
 )");
 }
 

@@ -74,6 +74,7 @@ class Go {
     GoFunction function;
     std::uint64_t address;
     std::int32_t frame_size;
+    bool is_call;
   };
 
   std::optional<Code> code_at(const CodePlace& place) const {
@@ -83,7 +84,11 @@ class Go {
     if (!table_ || !address || !function) return std::nullopt;
     const auto size = table_->sp_delta(*function, *address);
     if (!size || *size < 0) return std::nullopt;
-    return Code{*function, *address, *size};
+    return Code{*function, *address, *size, place.is_call};
+  }
+
+  std::optional<Code> caller_at(const UnwindFrame& frame, std::uint64_t return_address) const {
+    return code_at({true, true, return_address - 1 - frame.file_start()});
   }
 
   bool is_arm() const { return machine_ == EM_AARCH64; }
@@ -107,7 +112,7 @@ class Go {
                               .return_offset = is_arm() ? -size : -8};
     if (size != 0) {
       layout.frame_pointer_offset = layout.return_offset - 8;
-      layout.keeps_frame_pointer = !is_in_transit(code);
+      layout.keeps_frame_pointer = code.is_call || !is_in_transit(code);
     }
     return layout;
   }
@@ -159,9 +164,12 @@ class Go {
   Step resume_growing(const UnwindFrame& frame) const {
     const auto g = goroutine_of(frame);
     if (!g)
-      return frame.is_interrupted() && has_go_caller(frame) ? Step::as_usual : Step::other_stack;
-    if (*g == 0) return Step::outermost;  // It has been preempted, and the thread has gone on.
+      return !frame.place().is_call && has_go_caller(frame) ? Step::as_usual : Step::other_stack;
     const auto field = [&](std::uint64_t offset) { return frame.word_at(*g + offset).value_or(0); };
+    // The goroutine may have been preempted instead, and the thread has gone on to another.
+    const auto caller = caller_at(frame, field(GO_G_SAVED_PC));
+    if (!caller || caller->frame_size != 0 || role_of(caller->function) != Role::ordinary)
+      return Step::outermost;
     frame.set(PERFHOST_REGISTER_SP, field(GO_G_SAVED_SP));
     frame.set(PERFHOST_REGISTER_PC, field(GO_G_SAVED_PC));
     const std::uint64_t link = field(GO_G_SAVED_LR);
@@ -173,7 +181,7 @@ class Go {
   bool has_go_caller(const UnwindFrame& frame) const {
     const auto address = is_arm() ? frame.get(PERFHOST_REGISTER_LR)
                                   : frame.word_at(frame.get(PERFHOST_REGISTER_SP).value_or(0));
-    const auto caller = address ? code_at({true, *address - 1 - frame.file_start()}) : std::nullopt;
+    const auto caller = caller_at(frame, address.value_or(0));
     if (!caller || role_of(caller->function) == Role::start) return false;
     // The thread's own stack has old return addresses, but none that goes with the frame pointer.
     const std::uint64_t sp = frame.get(PERFHOST_REGISTER_SP).value_or(0);
@@ -184,7 +192,7 @@ class Go {
   Step return_to_goroutine(const UnwindFrame& frame, const Code& code, Role role) const {
     const std::uint64_t pointer = frame.get(PERFHOST_REGISTER_FP).value_or(0);
     const auto size = static_cast<std::uint64_t>(code.frame_size);
-    if (frame.is_interrupted() && (size != 0 ? is_in_transit(code) : has_go_caller(frame)))
+    if (!code.is_call && (size != 0 ? is_in_transit(code) : has_go_caller(frame)))
       return Step::as_usual;
     if (machine_ == EM_386) return Step::other_stack;
     // On arm64, some releases give the frame pointer of the thread's stack to what runs there.
@@ -196,7 +204,7 @@ class Go {
 
     if (const auto sp = saved_stack_pointer(frame, role); has_saved_itself && sp)
       return leave(frame, code, *sp);
-    if (pointer == 0) return Step::other_stack;
+    if (pointer == 0 || !has_saved_itself) return Step::other_stack;
     // Before Go 1.21 these keep no frame, so the frame pointer is their caller's.
     if (size == 0) frame.add_frame("[caller not sampled]");
     return Step::frame_pointer;
@@ -209,7 +217,7 @@ class Go {
       const std::uint64_t sp = frame.get(PERFHOST_REGISTER_SP).value_or(0);
       const auto g = frame.word_at(sp + 48);
       const auto depth = frame.word_at(sp + 40);
-      if (g == 0 && !frame.is_interrupted()) return depth;
+      if (g == 0 && frame.place().is_call) return depth;
       const auto end = g ? frame.word_at(*g + GO_G_HIGH) : std::nullopt;
       if (end && depth) return *end - *depth;
     }

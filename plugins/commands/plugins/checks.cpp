@@ -276,7 +276,9 @@ class Checks {
       unwinder.call(&perfhost_unwinder::open, &file, &state);
       if (state == nullptr) continue;
       for (const std::uint64_t offset : {std::uint64_t{0}, std::uint64_t{4096}, UINT64_MAX}) {
-        const perfhost_code_place place{sizeof(place), offset != UINT64_MAX ? 1U : 0U, offset};
+        const perfhost_code_place place{
+            sizeof(place), offset != UINT64_MAX ? std::uint32_t{PERFHOST_PLACE_IN_FILE} : 0,
+            offset};
         auto rule = sized<perfhost_unwind_rule>();
         unwinder.call(&perfhost_unwinder::find_rule, state, &place, &rule);
         if ((rule.flags & PERFHOST_RULE_STEPS) == 0) continue;

@@ -2,6 +2,17 @@
 
 namespace perfhost::unwind {
 
+namespace {
+
+perfhost_code_place place_at(std::uint64_t offset, bool is_in_file, bool is_return) {
+  std::uint32_t flags = 0;
+  if (is_in_file) flags |= PERFHOST_PLACE_IN_FILE;
+  if (is_return) flags |= PERFHOST_PLACE_CALLS;
+  return {sizeof(perfhost_code_place), flags, is_return ? offset - 1 : offset};
+}
+
+}  // namespace
+
 const model::Mapping* CodeView::mapping_at(std::uint64_t address) const {
   return is_in_exec_ ? process_->find(address) : process_->space.find(address);
 }
@@ -60,9 +71,10 @@ Way CodeView::find_way(std::uint64_t address, bool is_return) {
   const auto claims = is_in_file ? claims_on(location->file) : claims_of_process();
   if (has_missed_) return {};
 
-  const std::uint64_t offset = is_in_file ? location->instruction() : address - (is_return ? 1 : 0);
-  Way way = ask(claims, {sizeof(perfhost_code_place), is_in_file ? 1U : 0U, offset});
+  Way way = ask(claims, place_at(is_in_file ? location->address : address, is_in_file, is_return));
   if (way.rule == nullptr) way.rule = &knowledge_.rules.at(*location);
+  way.is_planted = is_return && (way.rule->is_signal_frame ||
+                                 (way.rule->is_outermost && follows_call(address) == false));
   if (is_in_file) ways_[*location] = way;
   return way;
 }
@@ -86,11 +98,11 @@ std::string_view CodeView::function_at(std::uint64_t address) {
   return function ? function->aliases.front().name : std::string_view();
 }
 
-perfhost_code_place CodeView::place_of(std::uint64_t instruction, const Claim& claim) const {
-  const auto* mapping = mapping_at(instruction);
-  const bool is_in_file = mapping != nullptr && mapping->file == claim.file();
-  return {sizeof(perfhost_code_place), is_in_file ? 1U : 0U,
-          is_in_file ? instruction + mapping->bias : instruction};
+perfhost_code_place CodeView::place_of(std::uint64_t address, bool is_return,
+                                       const Claim& claim) const {
+  const auto location = locate(address, is_return);
+  const bool is_in_file = location && location->file == claim.file();
+  return place_at(is_in_file ? location->address : address, is_in_file, is_return);
 }
 
 std::uint64_t CodeView::start_of(FileId file) {

@@ -27,6 +27,9 @@ enum class Patience : bool { none, for_files };
 struct Way {
   const Rule* rule = nullptr;  // Null if nothing maps it.
   Claim* stepper = nullptr;    // A plugin that wants to see each frame there.
+  // It is a return address that no call has left: the first byte of a signal's trampoline, or of
+  // what ends a fiber.
+  bool is_planted = false;
 };
 
 // The code of one process at a time, for one thread.
@@ -54,10 +57,13 @@ class CodeView {
 
   [[gnu::always_inline]] Way way_at(std::uint64_t address, bool is_return) {
     auto& cached = slot_of(address);
-    if (cached.address == address && cached.tag == tag_of(is_return)) [[likely]]
-      return cached.way;
+    const std::uint8_t tag = (is_in_exec_ ? 4 : 2) + (is_return ? 1 : 0);
+    if (cached.address == address && cached.version == process_->version && cached.tag == tag)
+        [[likely]]
+      return {cached.rule, cached.stepper, cached.is_planted};
     const Way way = find_way(address, is_return);
-    if (!has_missed_) cached = {address, tag_of(is_return), way};
+    if (!has_missed_)
+      cached = {address, way.rule, way.stepper, process_->version, tag, way.is_planted};
     return way;
   }
 
@@ -65,7 +71,7 @@ class CodeView {
   // read, as a JIT's cannot.
   std::optional<bool> follows_call(std::uint64_t return_address);
   std::string_view function_at(std::uint64_t address);  // Empty if it has no name.
-  perfhost_code_place place_of(std::uint64_t instruction, const Claim& claim) const;
+  perfhost_code_place place_of(std::uint64_t address, bool is_return, const Claim& claim) const;
   std::uint64_t start_of(FileId file);  // The address that its offset 0 would have.
 
  private:
@@ -73,15 +79,15 @@ class CodeView {
 
   struct Cached {
     std::uint64_t address = 0;
-    std::uint64_t tag = 0;
-    Way way;
+    const Rule* rule = nullptr;
+    Claim* stepper = nullptr;
+    std::uint32_t version = 0;
+    std::uint8_t tag = 0;
+    bool is_planted = false;
   };
 
   Cached& slot_of(std::uint64_t address) {
     return cache_[(address + process_->version) * golden_ratio >> (64 - cache_bits)];
-  }
-  std::uint64_t tag_of(bool is_return) const {
-    return pack(process_->version, (is_in_exec_ ? 4U : 2U) + (is_return ? 1U : 0U));
   }
 
   const model::Mapping* mapping_at(std::uint64_t address) const;

@@ -85,14 +85,14 @@ PluginStep step_by_plugin(Claim& claim, CodeView& code, const Sampled& sampled, 
                           UserStack& stack) {
   using Step = Cursor::Step;
   ShownFrame state{claim, sampled, stack, cursor};
-  const auto place = code.place_of(cursor.instruction(), claim);
+  const auto place = code.place_of(cursor.address(), cursor.is_return(), claim);
   auto frame = frame_functions;
-  frame.is_interrupted = cursor.is_return() ? 0 : 1;
   frame.pid = sampled.head.pid;
   frame.tid = sampled.head.tid;
   frame.time = sampled.has_monotonic_time ? sampled.head.time : 0;
-  frame.file_start =
-      place.is_in_file != 0 ? cursor.instruction() - place.offset : code.start_of(claim.file());
+  frame.file_start = (place.flags & PERFHOST_PLACE_IN_FILE) != 0
+                         ? cursor.instruction() - place.offset
+                         : code.start_of(claim.file());
   frame.place = &place;
   frame.self = &state;
 

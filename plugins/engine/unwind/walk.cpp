@@ -36,7 +36,7 @@ class Walk {
         if (rule == nullptr) return is_doubtful ? Cause::no_rules : Cause::no_code;
         if (!may_return_to(*rule, cursor_.address())) return Cause::no_rules;
       }
-      add(rule != nullptr && rule->is_signal_frame);
+      add(way.is_planted);
       if (rule == nullptr) return Cause::no_rules;
       if (addresses.size() >= model::Cut::most_frames) return Cause::too_deep;
 
@@ -52,10 +52,9 @@ class Walk {
     }
   }
 
-  // A reader steps back one byte from each address but the first. A signal's trampoline was not
-  // called, so its own first byte is the place.
-  void add(bool is_trampoline) {
-    const bool is_behind = !stack_.addresses.empty() && (is_trampoline || !cursor_.is_return());
+  // A reader steps back one byte from each address but the first.
+  void add(bool is_planted) {
+    const bool is_behind = !stack_.addresses.empty() && (is_planted || !cursor_.is_return());
     stack_.addresses.push_back(cursor_.address() + (is_behind ? 1 : 0));
   }
 
@@ -122,10 +121,11 @@ class Walk {
     std::size_t next = first;
     for (; next < chain.size() && rule->keeps_frame_pointer; ++next) {
       const bool was_guess = rule->is_guess;
-      rule = code_.way_at(chain[next], true).rule;
+      const Way way = code_.way_at(chain[next], true);
+      rule = way.rule;
       if (rule == nullptr || (was_guess && !may_return_to(*rule, chain[next])))
-        return Cause::no_rules;
-      stack_.addresses.push_back(chain[next] + (rule->is_signal_frame ? 1 : 0));
+        return has_switched_ ? short_copy : Cause::no_rules;
+      stack_.addresses.push_back(chain[next] + (way.is_planted ? 1 : 0));
     }
     if (rule->is_outermost || is_at_start_of_thread()) return Cause::none;
     if (rule->keeps_frame_pointer && sampled_.chain_is_full && short_copy == Cause::end_of_copy)

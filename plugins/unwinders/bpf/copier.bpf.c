@@ -55,7 +55,7 @@ __noinline int copy_go_stacks(struct bpf_perf_event_data* sample, __u64 sp, __u6
     copy_stack(sample, sp - BELOW_GO_FRAME, end);
     /* This is more than the thread's start only while C calls back into Go. */
     const __u64 system_sp = user_word(g0 + GO_G_SAVED_SP);
-    if (system_end - system_sp <= 256) return 0;
+    if (system_end - system_sp <= 160) return 0;
     copy_stack(sample, system_sp, system_end);
     return copy_stack(sample, g, g + GO_G_END);
   }

@@ -39,10 +39,17 @@ typedef struct perfhost_code_file {
   size_t (*read)(void* self, uint64_t offset, void* buffer, size_t length);
 } perfhost_code_file;
 
-/* A byte of an instruction: the first where a thread was interrupted, and the last of a call. */
+enum {
+  PERFHOST_PLACE_IN_FILE = 1,
+  /* It is the last byte of a call, and PC is the return address. Or else it is the first of the
+   * instruction where a thread was interrupted. */
+  PERFHOST_PLACE_CALLS = 2
+};
+
+/* A byte of an instruction. */
 typedef struct perfhost_code_place {
   uint32_t size;
-  uint32_t is_in_file;
+  uint32_t flags;
   uint64_t offset; /* In the file, or else the address. */
 } perfhost_code_place;
 
@@ -81,7 +88,6 @@ enum {
 /* One frame of one sample. A function that gives an int gives zero if it has no answer. */
 typedef struct perfhost_unwind_frame {
   uint32_t size;
-  uint32_t is_interrupted; /* Or else it has made a call, and PC is the return address. */
   int32_t pid;
   int32_t tid;
   uint64_t time;       /* In nanoseconds of CLOCK_MONOTONIC. 0 if it has none by that clock. */

@@ -18,6 +18,7 @@ namespace perfhost {
 
 struct CodePlace {
   bool is_in_file;
+  bool is_call;
   std::uint64_t offset;
 };
 
@@ -82,7 +83,8 @@ namespace detail {
 
 inline CodePlace code_place(const perfhost_code_place* foreign) {
   const auto place = received(foreign);
-  return {place.is_in_file != 0, place.offset};
+  return {(place.flags & PERFHOST_PLACE_IN_FILE) != 0, (place.flags & PERFHOST_PLACE_CALLS) != 0,
+          place.offset};
 }
 
 inline perfhost_unwind_rule flat_rule(const UnwindRule& rule) {
@@ -106,7 +108,6 @@ class UnwindFrame {
  public:
   explicit UnwindFrame(const perfhost_unwind_frame* frame) : frame_(received(frame)) {}
 
-  bool is_interrupted() const { return frame_.is_interrupted != 0; }
   std::int32_t pid() const { return frame_.pid; }
   std::int32_t tid() const { return frame_.tid; }
   std::uint64_t time() const { return frame_.time; }

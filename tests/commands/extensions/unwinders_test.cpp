@@ -53,9 +53,10 @@ TEST_F(Unwinders, AddFramesThatTheRecordingKeeps) {
 TEST_F(Unwinders, OneThatFailsIsNamedOnceAndLeavesTheRestWhole) {
   build_interpreter();
   const auto outcome = run("UNWINDER_FAILS=1 perfhost " + std::string(toy) +
-                           " record -q -e cpu-clock:u -F 1000 --call-graph auto ./app");
+                           " record -e cpu-clock:u -F 1000 --call-graph auto ./app");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(content_lines(outcome.err), ElementsAre(HasSubstr("unwinder 'toy': no luck")));
+  EXPECT_THAT(content_lines(outcome.err),
+              ElementsAre(HasSubstr("unwinder 'toy': no luck"), HasSubstr("Captured")));
   expect_stacks(FoldedStacks(lines_of(FoldedStacks::command)), ";busy;",
                 ";main;interpret;interpret;busy;");
 }

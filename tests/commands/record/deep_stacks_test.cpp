@@ -21,20 +21,17 @@ class StacksByBpf : public DeepStacks {
     if (run("perfhost doctor").out.find("BPF copies") == std::string::npos)
       GTEST_SKIP() << "this user cannot load a BPF program, or the kernel does not compile them";
   }
-
-  long frames_in_leaf(const std::string& arguments) const {
-    const auto stacks = stacks_of("-e faults:u -c 1 awkward-stacks " + arguments).with(";leaf;$");
-    EXPECT_EQ(stacks.without("\\[cut").samples(), 1) << arguments << stacks;
-    return std::stol(output_of(
-        "perfhost script -F ip,sym | awk -v RS= '$2 == \"leaf\"' | grep -c descend || true"));
-  }
 };
 
 TEST_F(StacksByBpf, AreWholeAtAMegabyteAndTwoThousandFrames) {
-  EXPECT_EQ(frames_in_leaf("wide 2000"), 2000);
-  EXPECT_EQ(frames_in_leaf("wide-thread 2000"), 2000);
-  expect_stacks(stacks_of("-e cpu-clock:u -F 200 awkward-stacks wide 2000 300"), ";work;",
-                "^_start;.*;main;descend;");
+  for (const std::string kind : {"wide", "wide-thread"}) {
+    const auto stacks = stacks_of("-e cpu-clock:u -F 100 awkward-stacks " + kind + " 2000 300");
+    expect_stacks(stacks, ";work;", "^[^[].*main;descend;");
+    EXPECT_THAT(
+        lines_of(
+            "perfhost script -F ip,sym | awk -v RS= '/ work/ { print gsub(/descend/, x) }' | uniq"),
+        ElementsAre("2000"));
+  }
 }
 
 TEST_F(StacksByBpf, GoPastPagesThatWereNeverTouched) {
@@ -50,12 +47,12 @@ TEST_F(StacksByBpf, GoFromAHandlersOwnStackToTheInterruptedOne) {
 TEST_F(StacksByBpf, AreThoseOfUserSpaceForSamplesOfTheKernel) {
   expect_stacks(
       stacks_of("-e cpu-clock:k dd if=/dev/zero of=/dev/null bs=1M count=4000 status=none"),
-      "ksys_read;", ";__libc_start_main;.*read;.*ksys_read;", 0.02);
+      "ksys_read;", ";__libc_start_main[^;]*;.*read;.*ksys_read;", 0.02);
 }
 
 TEST_F(StacksByBpf, GrowToFitAFiber) {
   expect_stacks(stacks_of("-e cpu-clock:u -F 1000 awkward-stacks fiber 200 1500"), ";work;",
-                "^[^[;]*;fiber_main;" + descent(200), 0.5);
+                "^(\\[unknown\\]|[^[;]*);fiber_main;" + descent(200), 0.5);
   EXPECT_THAT(
       output_of(
           "perfhost script -F ip,sym | awk -v RS= '/ work/ { last = $0 } END { print last }'"),

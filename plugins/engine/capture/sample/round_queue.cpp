@@ -42,7 +42,8 @@ void RoundQueue::submit(Round& round) {
 }
 
 bool RoundQueue::is_idle() {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, std::chrono::milliseconds(1), [&] { return jobs_.size() != 1; });
   return jobs_.empty() && !failure_;
 }
 

@@ -55,7 +55,8 @@ TEST_F(AnyGuest, CopiesStacksOfAnyDepthWithBpf) {
 
 TEST_F(AnyGuest, CopiesMoreOfAStackWithoutPrivilege) {
   output_of(
-      "chmod 777 . && as-nobody perfhost record -q -F 100 -e cpu-clock:u --call-graph auto "
+      "echo 2 >/proc/sys/kernel/perf_event_paranoid; chmod 777 .\n"
+      "as-nobody perfhost record -q -F 100 -e cpu-clock:u --call-graph auto "
       "awkward-stacks wide 40 500");
   const auto text = output_of("perfhost export -f --format folded | grep ';work'");
   EXPECT_THAT(text, AllOf(HasSubstr(";main;descend;"), Not(HasSubstr("[cut"))));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
 #include <perfhost/plugin.hpp>
 #include <system_error>
@@ -25,7 +26,8 @@ namespace {
   if (error == EPERM) throw Error("it needs root, or CAP_BPF and CAP_PERFMON");
   if (access("/sys/kernel/btf/vmlinux", R_OK) != 0)
     throw Error("this kernel was built without CONFIG_DEBUG_INFO_BTF");
-  throw Error("the kernel refuses the program: " + std::generic_category().message(error));
+  throw Error("the kernel refuses the program: " + std::generic_category().message(error) +
+              ". Set LIBBPF_LOG_LEVEL=warn to see why");
 }
 
 int own_copy(int descriptor) {
@@ -35,7 +37,7 @@ int own_copy(int descriptor) {
 }
 
 void load(stack_copier_files& files) {
-  libbpf_set_print(nullptr);
+  if (std::getenv("LIBBPF_LOG_LEVEL") == nullptr) libbpf_set_print(nullptr);
   const std::unique_ptr<bpf_object, decltype(&bpf_object__close)> object(
       bpf_object__open_mem(object_start, static_cast<std::size_t>(object_end - object_start),
                            nullptr),

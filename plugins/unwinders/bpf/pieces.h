@@ -34,9 +34,15 @@ static __always_inline void* only_entry(void* map) {
   return bpf_map_lookup_elem(map, &key);
 }
 
+/* Or clang checks one copy of a number and uses another, which the verifier knows nothing of. */
+static __always_inline __u64 opaque(__u64 number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
+
 static __always_inline void write_piece(struct bpf_perf_event_data* sample, struct copy* copy) {
   enum { no_space = -28 };
-  const __u64 length = copy->piece.length;
+  const __u64 length = opaque(copy->piece.length);
   if (length == 0 || length > sizeof(copy->bytes)) return;
   const long result =
       bpf_perf_event_output(sample, &outputs, BPF_F_CURRENT_CPU, &copy->piece.magic,
@@ -53,10 +59,10 @@ __noinline int copy_page(struct bpf_perf_event_data* sample) {
   struct copy* copy = only_entry(&copies);
   if (!copy) return 0;
   const __u64 address = copy->next;
-  const __u64 filled = copy->piece.length;
+  const __u64 filled = opaque(copy->piece.length);
   __u64 size = PAGE - address % PAGE;
   if (size > copy->end - address) size = copy->end - address;
-  asm volatile("" : "+r"(size)); /* Or clang drops the check that the verifier needs. */
+  size = opaque(size);
   if (filled > MOST_PIECE_BYTES || size > PAGE) return 0;
 
   const long failure = bpf_probe_read_user(copy->bytes + filled, size, (const void*)address);

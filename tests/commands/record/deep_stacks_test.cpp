@@ -100,7 +100,7 @@ class StacksWithoutPrivilege : public DeepStacks {
     DeepStacks::SetUp();
     user = as_ordinary_user();
     if (run(user + "perfhost doctor").out.find("copies up to 64 KiB") == std::string::npos)
-      GTEST_SKIP() << "needs an ordinary user who may lock 1 MiB for each CPU";
+      GTEST_SKIP() << "needs an ordinary user who may lock 512 KiB for each CPU";
   }
 
   std::string user;
@@ -110,7 +110,7 @@ TEST_F(StacksWithoutPrivilege, AreWholeUpToTheLargestCopy) {
   expect_stacks(stacks_of("-e cpu-clock:u -F 500 awkward-stacks wide 50 300", user), ";work;",
                 "^_start;.*;main;" + descent(50));
   expect_stacks(stacks_of("-e cpu-clock:u -F 500 awkward-stacks wide 200 300", user), ";work;",
-                "^\\[cut: stack copy of (32768|65528) bytes\\];");
+                "^\\[cut: stack copy of 65528 bytes\\];");
 }
 
 // The copy shrinks while the stack is shallow.

@@ -73,7 +73,7 @@ std::string explain_breakpoint(const perf_event_attr& attributes) {
 
 std::string explain_lack_of_pmu(const Machine& machine, bool wants_branches) {
   const auto* instead =
-      wants_branches ? "record without -b and -j" : "use a software event such as cpu-clock";
+      wants_branches ? "record without -b, -j and lbr" : "use a software event such as cpu-clock";
   const auto* lack = wants_branches ? "no branch stack" : "no hardware counters";
   return machine.is_virtual()
              ? fmt::format(
@@ -137,7 +137,7 @@ std::string find_refused_setting(const Machine& machine, const EventRequest& eve
   if (asked.branch_sample_type != 0 &&
       suspects.opens_after(drop_fields(PERF_SAMPLE_BRANCH_STACK))) {
     return "this CPU has no branch stack, such as Intel's LBR, or none with this filter. A "
-           "hypervisor may hide it. Record without -b and -j";
+           "hypervisor may hide it. Record without -b, -j and lbr";
   }
   // AMD's IBS, which also serves precise events of the core, has rules of its own.
   const bool is_ibs = event.pmu.starts_with("ibs_") ||

@@ -24,8 +24,7 @@ constexpr std::size_t most_buffer_bytes = 16 << 20;
 constexpr std::size_t bytes_for_all_buffers = 256 << 20;
 
 // A buffer holds at least so many of the kernel's copies, which are all as large.
-constexpr std::size_t least_copies_a_buffer = 16;
-constexpr std::size_t first_copies_a_buffer = 32;
+constexpr std::size_t least_copies_a_buffer = 8;
 
 bool may_lock_any_memory() {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
@@ -48,6 +47,15 @@ bool may_switch(std::span<const EventRequest> events, std::size_t index) {
   return event.adapts_stack_copy && (attributes.freq || is_clock) && event.filter.empty() &&
          !event.is_member && events::end_of_group(events, index) == index + 1 &&
          !attributes.write_backward && !attributes.inherit_stat;
+}
+
+// Until the samples show a need for more, a buffer holds those of 8 ms.
+std::uint32_t first_size(const perf_event_attr& attributes, std::size_t buffer_bytes) {
+  const std::uint64_t rate =
+      attributes.freq ? attributes.sample_freq
+                      : 1'000'000'000 / std::max<std::uint64_t>(attributes.sample_period, 1);
+  return kernel_sizes_up_to(buffer_bytes / std::max<std::size_t>(rate / 125, least_copies_a_buffer))
+      .back();
 }
 
 // Large samples leave little time between the usual wake-up, at half full, and an overflow.
@@ -117,15 +125,13 @@ bool StackCopying::try_copier(const SamplingRequest& request, const Target& targ
 void StackCopying::prepare_sizes(const Target& target, std::span<EventRequest> events,
                                  std::size_t likely_buffer_bytes) {
   const auto sizes = kernel_sizes_up_to(likely_buffer_bytes / least_copies_a_buffer);
-  const std::uint32_t first =
-      kernel_sizes_up_to(likely_buffer_bytes / first_copies_a_buffer).back();
   const std::size_t descriptors =
       target.threads.size() * target.cpus.size() * events.size() * sizes.size();
   for (std::size_t index = 0; index < events.size(); ++index) {
     if (!may_switch(events, index)) continue;
-    events[index].attributes.sample_stack_user = first;
+    if (size_ == 0) size_ = first_size(events[index].attributes, likely_buffer_bytes);
+    events[index].attributes.sample_stack_user = size_;
     if (2 * descriptors < kernel::open_file_limit()) events[index].stack_sizes = sizes;
-    size_ = first;
   }
 }
 

@@ -66,7 +66,8 @@ struct Address : Aspect {
   KeyText describe(std::uint64_t id) const {
     const auto location = profile.location(static_cast<std::uint32_t>(id));
     const auto symbol = profile.symbol(location.symbol);
-    if (symbol.unknown) return perfhost::keys::describe_symbol(symbol);
+    if (symbol.unknown)
+      return perfhost::keys::with_mode(symbol.mode, fmt::format("{:#018x}", location.address));
     return perfhost::keys::with_mode(
         symbol.mode, fmt::format("{}+{:#x}", symbol.name, location.address - symbol.start));
   }

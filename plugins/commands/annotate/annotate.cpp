@@ -57,6 +57,8 @@ class Annotate {
       table.caption = frontend::describe_header(recording);
       printer_->print(table.build());
     }
+    if (!request_.symbol.empty())
+      is_chosen_ = annotation::choose_functions(groups, request_.symbol);
     annotation::SourceFiles sources(request_.listing.search);
     for (const auto& group : groups) print_group(group, sources);
     if (printer_) printer_->finish();
@@ -103,8 +105,7 @@ class Annotate {
   }
 
   bool is_wanted(const GroupHits& group, const FunctionHits& hits) const {
-    const bool matches =
-        request_.symbol.empty() ? !hits.by_address.empty() : hits.is_named(request_.symbol);
+    const bool matches = is_chosen_ ? is_chosen_(hits) : !hits.by_address.empty();
     return matches &&
            100.0 * static_cast<double>(hits.totals.front().period) >=
                request_.least_percent * static_cast<double>(group.group.totals.front().period);
@@ -156,6 +157,7 @@ class Annotate {
   std::optional<bool> colour_;
   bool skip_missing_ = false;
 
+  annotation::FunctionTest is_chosen_;  // Empty without a symbol.
   std::optional<Printer> printer_;
   std::set<std::string> missing_;
   bool has_match_ = false;

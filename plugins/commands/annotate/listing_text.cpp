@@ -62,7 +62,9 @@ class Listing {
       add_source_alone();
       return std::move(text_);
     }
-    add_note(0, fmt::format("Disassembly of section {}:", function_.section));
+    add_note(0, function_.section.empty()
+                    ? "Disassembly:"
+                    : fmt::format("Disassembly of section {}:", function_.section));
     add_note(0, "");
     add_note(0, fmt::format("{:016x} <{}>:", function_.address, function_.name));
     for (const auto& line : interleaved_lines(function_, view_.source)) {

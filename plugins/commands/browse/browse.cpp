@@ -60,8 +60,12 @@ void browse_report(const Host& host, ReportRequest& request) {
 // It also chooses the first event that has the function.
 browsing::Subject find_function(browsing::Scene& scene, const std::string& symbol) {
   const std::size_t count = scene.event_sets().size();
-  for (auto& set = scene.query.event_set; set < count; ++set) {
-    if (auto function = find_hottest_function(scene, symbol)) return *function;
+  auto& set = scene.query.event_set;
+  const std::size_t first = set;
+  for (const auto match : {browsing::Match::exact, browsing::Match::or_short_form}) {
+    for (set = first; set < count; ++set) {
+      if (auto function = find_hottest_function(scene, symbol, match)) return *function;
+    }
   }
   auto& recording = scene.source->recording();
   recording.conclude();

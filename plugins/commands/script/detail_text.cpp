@@ -99,7 +99,7 @@ void DetailText::add_symbol(Text& text, LocationId location, bool with_offset) {
   auto& names = recording_.names();
   const auto& symbol = names.symbol(names.symbol_of(location));
   text.add(symbol.name);
-  if (!with_offset || symbol.length == 0) return;
+  if (!with_offset || symbol.is_unknown || symbol.length == 0) return;
   text.add(FMT_COMPILE("+{:#x}"), recording_.catalog().locations[location].address - symbol.start);
 }
 

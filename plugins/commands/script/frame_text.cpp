@@ -87,7 +87,7 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded) con
   std::string text;
   if (fields_[sym]) {
     text.append(" ").append(symbol.name);
-    if (fields_[symoff] && holder.length != 0) {
+    if (fields_[symoff] && !holder.is_unknown && holder.length != 0) {
       text += fmt::format("+{:#x}", location.address - holder.start);
     }
   }

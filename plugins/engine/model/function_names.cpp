@@ -5,6 +5,25 @@
 #include <algorithm>
 
 namespace perfhost::model {
+namespace {
+
+// Less its last brackets, or a qualifier of a method. Empty if it ends in neither.
+std::string_view without_last_group(std::string_view name) {
+  constexpr std::string_view opening = "(<[";
+  constexpr std::string_view closing = ")>]";
+  for (const std::string_view qualifier : {" const", " &", " &&", " "}) {
+    if (name.ends_with(qualifier)) return name.substr(0, name.size() - qualifier.size());
+  }
+  const std::size_t kind = closing.find(name.back());
+  int depth = 0;
+  for (std::size_t index = name.size(); kind != name.npos && index-- != 0;) {
+    if (name[index] == closing[kind]) ++depth;
+    if (name[index] == opening[kind] && --depth == 0) return name.substr(0, index);
+  }
+  return {};
+}
+
+}  // namespace
 
 std::string_view clone_ending(std::string_view name) {
   constexpr std::array<std::string_view, 8> words = {
@@ -26,6 +45,40 @@ std::string_view own_name(std::string_view name) {
     if (depth == 0 && name.substr(index).starts_with("::")) start = index + 2;
   }
   return name.substr(start);
+}
+
+std::string_view without_variant(std::string_view name) {
+  if (name.ends_with("@plt")) return name;  // A stub is not its function.
+  if (const auto at = name.find('@'); at != 0 && name.find_first_of(" /", at) == name.npos)
+    name = name.substr(0, at);
+  if (name.ends_with(".abi0")) return name.substr(0, name.rfind('.'));
+  const auto is_number = [](char first, char second) {
+    return first == '.' && second >= '0' && second <= '9';
+  };
+  const auto ending = clone_ending(name);
+  // Without a number it may be Go's, where "main.cold" is a function of the package main.
+  return std::ranges::adjacent_find(ending, is_number) != ending.end() ? without_clone_ending(name)
+                                                                       : name;
+}
+
+std::vector<std::string_view> short_forms(std::string_view name) {
+  constexpr int most_groups = 8;
+  std::vector<std::string_view> forms;
+  auto stem = without_variant(name);
+  for (int groups = 0; groups <= most_groups && !stem.empty(); ++groups) {
+    forms.push_back(stem);
+    for (std::size_t index = 0; index + 1 < stem.size(); ++index) {
+      const bool ends_scope =
+          stem[index] == '.' || stem[index] == '/' || stem.substr(0, index + 1).ends_with("::");
+      if (ends_scope) forms.push_back(stem.substr(index + 1));
+    }
+    stem = without_last_group(stem);
+  }
+  return forms;
+}
+
+std::array<std::string, 2> names_of_address(std::uint64_t start) {
+  return {fmt::format("{:#018x}", start), fmt::format("{:#x}", start)};
 }
 
 bool may_be_static(std::string_view linkage_name, std::string_view name) {

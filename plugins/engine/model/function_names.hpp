@@ -1,6 +1,8 @@
 // Takes the names of functions apart.
 #pragma once
 
+#include <array>
+
 #include "engine/symbols/demangle.hpp"
 #include "engine/symbols/mangling.hpp"
 
@@ -8,9 +10,22 @@ namespace perfhost::model {
 
 // What a compiler added to name a part or a special copy, such as ".constprop.0". Mostly empty.
 std::string_view clone_ending(std::string_view name);
+inline std::string_view without_clone_ending(std::string_view name) {
+  return name.substr(0, name.size() - clone_ending(name).size());
+}
 
 // The part of a demangled name after its last scope.
 std::string_view own_name(std::string_view name);
+
+// Without the ending of a clone, a symbol's version, or the ending that Go gives to assembly.
+std::string_view without_variant(std::string_view name);
+
+// What a user may type for a function: that name, less some of its scopes, and with or
+// without its parameters and template arguments. They are parts of `name`.
+std::vector<std::string_view> short_forms(std::string_view name);
+
+// The two ways in which reports show a function that has no name.
+std::array<std::string, 2> names_of_address(std::uint64_t start);
 
 using symbols::is_mangled;
 

@@ -12,10 +12,6 @@
 namespace perfhost::model {
 namespace {
 
-std::string_view without_clone_ending(std::string_view name) {
-  return name.substr(0, name.size() - clone_ending(name).size());
-}
-
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // A line table gives the odd instruction to a neighbouring function, so the majority decides.

@@ -10,12 +10,22 @@ namespace perfhost::model {
 
 symbols::Binary* source_of_names(const Catalog& catalog, const Location& location) {
   const auto& file = catalog.files[location.file];
-  if (file.embedded != nullptr && file.embedded->find(location.instruction()) != nullptr)
+  const auto* place = file.embedded ? file.embedded->find(location.instruction()) : nullptr;
+  // The bounds of a nameless function alone must not keep a name from being found.
+  if (place && (place->function.size != 0 || !place->frames.empty() || !place->rule.empty()))
     return file.embedded;
   if (file.fallback && !(file.binary && file.binary->function_at(location.instruction())) &&
       file.fallback->function_at(location.instruction()))
     return file.fallback.get();
   return file.binary.get();
+}
+
+std::optional<symbols::Function> nameless_function_at(const Catalog& catalog,
+                                                      const Location& location) {
+  const auto& file = catalog.files[location.file];
+  const std::uint64_t address = location.instruction();
+  const auto embedded = file.embedded ? file.embedded->nameless_function_at(address) : std::nullopt;
+  return embedded || !file.binary ? embedded : file.binary->nameless_function_at(address);
 }
 
 void Names::prefetch(const Location& location) {
@@ -69,6 +79,7 @@ std::vector<Names::Finding> Names::look_up(LocationId first, LocationId end) {
       if (catalog_.files[location.file].binary) {
         auto& binary = *source_of_names(catalog_, location);
         function = binary.function_at(location.instruction());
+        if (!function) function = nameless_function_at(catalog_, location);
         if (with_inlines_) inlined_calls = binary.inlined_calls_at(location.instruction());
       }
       if (!function)
@@ -107,18 +118,22 @@ void Names::name(LocationId id, const Finding& finding) {
 SymbolId Names::function_symbol(LocationId id, const Finding& finding) {
   const auto& location = catalog_.locations[id];
   Symbol symbol{.file = location.file, .mode = location.mode, .start = location.address};
+  symbol.is_unknown = !finding.function || finding.function->aliases.empty();
+  symbol.name = "[unknown]";
   if (!finding.function) {
-    if (finding.twin < id && symbols_[named_[finding.twin].symbol].is_unknown)
-      return named_[finding.twin].symbol;
-    symbol.is_unknown = true;
-    symbol.name = "[unknown]";
+    if (finding.twin < id) {
+      const SymbolId twin = named_[finding.twin].symbol;
+      if (symbols_[twin].is_unknown && symbols_[twin].length == 0) return twin;
+    }
     return symbols_.add(symbol);
   }
   symbol.start = finding.function->start;
-  const auto [entry, is_new] = functions_.try_emplace({symbol.start, location.file, location.mode});
+  auto& known = symbol.is_unknown ? nameless_ : functions_;
+  const auto [entry, is_new] = known.try_emplace({symbol.start, location.file, location.mode});
   if (!is_new) return entry->second;
   symbol.length = finding.function->length;
-  symbol.name = function_names_.emplace_back(demangler_.choose(finding.function->aliases).name);
+  if (!symbol.is_unknown)
+    symbol.name = function_names_.emplace_back(demangler_.choose(finding.function->aliases).name);
   return entry->second = symbols_.add(symbol);
 }
 

@@ -12,6 +12,7 @@ namespace perfhost::model {
 struct Symbol {
   FileId file = unknown_file;
   std::uint8_t mode = PERFHOST_MODE_UNKNOWN;
+  // It has no name. With a length it is a whole function, and without one a single address.
   bool is_unknown = false;
   bool is_inlined = false;
   std::uint64_t start = 0;
@@ -22,6 +23,10 @@ struct Symbol {
 // What names a location: the recording itself if it can, or else the file or its fallback. May be
 // null.
 symbols::Binary* source_of_names(const Catalog& catalog, const Location& location);
+
+// The bounds of the function at a location that has no name, if they are known.
+std::optional<symbols::Function> nameless_function_at(const Catalog& catalog,
+                                                      const Location& location);
 
 // Gives locations their symbols, inlined functions and source lines. The first question about a
 // new location names all the new ones, on all threads.
@@ -82,7 +87,7 @@ class Names {
 
   // What a binary says of one location.
   struct Finding {
-    std::optional<symbols::Function> function;
+    std::optional<symbols::Function> function;  // It has no aliases if it is nameless.
     std::vector<std::string_view> inlined_calls;
     // Without a function: the location that differs only in being a return address or not.
     LocationId twin = LocationId::none();
@@ -106,7 +111,7 @@ class Names {
   IdTable<LocationId, std::vector<Named>> named_;
   IdTable<SymbolId, std::deque<Symbol>> symbols_;
   std::deque<std::string> function_names_;
-  boost::unordered_flat_map<Location, SymbolId> functions_;  // By where they start.
+  boost::unordered_flat_map<Location, SymbolId> functions_, nameless_;  // By where they start.
   boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
   // By where the mangled name lies, which spares most of the hashing of long names.
   boost::unordered_flat_map<std::pair<FileId, const char*>, SymbolId> inlined_symbols_;

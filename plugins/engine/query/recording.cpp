@@ -23,11 +23,12 @@ bool has_any_field(std::span<const events::Event> events, std::uint64_t fields) 
 }  // namespace
 
 Recording::Recording(std::unique_ptr<model::SampleSource> source,
-                     std::unique_ptr<Progress> progress)
+                     std::unique_ptr<Progress> progress, Reopen reopen)
     : source_(std::move(source)),
       progress_(std::move(progress)),
+      reopen_(std::move(reopen)),
       core_types_(description(), source_->events()),
-      filter_(*source_, core_types_) {
+      filter_(*source_, core_types_, [this] { look_ahead(); }) {
   name_merged_events();
 }
 
@@ -154,6 +155,20 @@ void Recording::apply_filter() {
                             filter_.accepts_code(batch_.location[row]));
       },
       scratch_);
+}
+
+void Recording::look_ahead() {
+  if (has_ended_ || !reopen_) return;
+  auto plain = settings();
+  plain.filter = {};
+  plain.stack_filters.clear();
+  plain.changes = plain.other_records = plain.in_step = false;
+  plain.advice = model::Advice::none;
+  Recording whole(reopen_(plain));
+  whole.allow_sums();
+  while (whole.next() != nullptr) {
+  }
+  filter_.note_functions(whole.catalog(), whole.names());
 }
 
 bool Recording::fill() {

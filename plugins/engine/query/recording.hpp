@@ -31,8 +31,11 @@ class Progress {
 // An open recording: the samples of a source that pass the filters, and what their ids stand for.
 class Recording {
  public:
+  // Gives a second source of the same samples. It is called at most once, and a stream has none.
+  using Reopen = std::function<std::unique_ptr<model::SampleSource>(const model::ReadSettings&)>;
+
   explicit Recording(std::unique_ptr<model::SampleSource> source,
-                     std::unique_ptr<Progress> progress = {});
+                     std::unique_ptr<Progress> progress = {}, Reopen reopen = {});
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
@@ -94,11 +97,13 @@ class Recording {
   bool fill();
   void advise(const Quality& quality);
   void apply_filter();
+  void look_ahead();
   void name_merged_events();
   void apply_core_types();
 
   std::unique_ptr<model::SampleSource> source_;
   std::unique_ptr<Progress> progress_;
+  Reopen reopen_;
   model::CoreTypes core_types_;
   std::vector<events::Event> merged_events_;  // Empty unless cores are merged.
   SampleFilter filter_;

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <perfhost/suggest.hpp>
+#include <utility>
 
 #include "engine/model/core_types.hpp"
+#include "engine/model/function_names.hpp"
 #include "os/file_descriptor.hpp"
 #include "support/saved_text.hpp"
 #include "support/text_scanner.hpp"
@@ -131,12 +133,13 @@ std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
   return names;
 }
 
-SampleFilter::SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types)
-    : catalog_(source.catalog()), names_(source.names()) {
+SampleFilter::SampleFilter(model::SampleSource& source, const model::CoreTypes& core_types,
+                           LookAhead look_ahead)
+    : catalog_(source.catalog()), names_(source.names()), look_ahead_(std::move(look_ahead)) {
   const auto& filter = source.settings().filter;
   comms_ = for_option("comms", [&] { return parse_name_list(filter.comms); });
   files_ = for_option("dsos", [&] { return parse_name_list(filter.dsos); });
-  symbols_ = for_option("symbols", [&] { return parse_name_list(filter.symbols); });
+  symbols_ = NameChoice(for_option("symbols", [&] { return parse_name_list(filter.symbols); }));
   pids_ = for_option("pid", [&] { return parse_ids(filter.pids); });
   tids_ = for_option("tid", [&] { return parse_ids(filter.tids); });
   if (!filter.events.empty())
@@ -171,20 +174,48 @@ bool SampleFilter::accepts_thread(ThreadId id) const {
          (tids_.empty() || tids_.contains(thread.tid));
 }
 
+bool SampleFilter::accepts_file(const model::File& file) const {
+  return files_.empty() || files_.contains(file.name) || files_.contains(file.path);
+}
+
+bool SampleFilter::note_functions(const model::Catalog& catalog, model::Names& names,
+                                  std::size_t first) {
+  names.name_all();
+  bool has_changed = false;
+  for (const auto note : {&NameChoice::note_exact, &NameChoice::note_short_forms}) {
+    for (auto id = static_cast<SymbolId>(first); id < names.symbol_count() && !symbols_.is_exact();
+         ++id) {
+      const auto& symbol = names.symbol(id);
+      if (accepts_file(catalog.files[symbol.file])) has_changed |= (symbols_.*note)(symbol.name);
+    }
+  }
+  return has_changed;
+}
+
+void SampleFilter::choose_symbols() {
+  const bool has_changed = note_functions(catalog_, names_, noted_symbols_);
+  if (has_changed) {
+    std::ranges::fill(verdicts_, std::nullopt);
+    if (look_ahead_ && symbols_.takes_short_form()) std::exchange(look_ahead_, {})();
+  }
+  symbols_.require_one_each();
+  noted_symbols_ = names_.symbol_count();
+}
+
 bool SampleFilter::accepts_code(LocationId location) {
   if (!rejects_code()) return true;
   if (location >= verdicts_.size()) verdicts_.resize(catalog_.locations.size());
   auto& verdict = verdicts_[location];
   if (verdict) return *verdict;
-  const auto& file = catalog_.files[catalog_.locations[location].file];
-  if (!files_.empty() && !files_.contains(file.name) && !files_.contains(file.path))
+  if (!accepts_file(catalog_.files[catalog_.locations[location].file]))
     return verdict.emplace(false);
-  if (symbols_.empty()) return verdict.emplace(true);
+  if (symbols_.is_empty()) return verdict.emplace(true);
   const auto& symbol = names_.symbol(names_.symbol_of(location));
+  if (!symbols_.is_exact() && noted_symbols_ < names_.symbol_count()) choose_symbols();
+  const auto is_wanted = [this](std::string_view name) { return symbols_.accepts(name); };
   return verdict.emplace(
-      symbols_.contains(symbol.name) ||
-      (symbol.is_unknown && (symbols_.contains(fmt::format("{:#018x}", symbol.start)) ||
-                             symbols_.contains(fmt::format("{:#x}", symbol.start)))));
+      is_wanted(symbol.name) ||
+      (symbol.is_unknown && std::ranges::any_of(model::names_of_address(symbol.start), is_wanted)));
 }
 
 }  // namespace perfhost::query

@@ -78,6 +78,8 @@ class Binary {
   virtual ~Binary() = default;
 
   virtual std::optional<Function> function_at(std::uint64_t address) = 0;
+  // For an address that has no such function: the bounds of the one that holds it, with no aliases.
+  virtual std::optional<Function> nameless_function_at(std::uint64_t /*address*/) { return {}; }
 
   // The names of the inlined functions that are active at the address, innermost first.
   virtual std::vector<std::string_view> inlined_calls_at(std::uint64_t /*address*/) { return {}; }

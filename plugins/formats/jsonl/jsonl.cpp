@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "support/samples/events.hpp"
+#include "support/samples/functions.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/string_table.hpp"
@@ -72,7 +73,9 @@ class JsonLinesWriter {
   std::uint32_t code_at(std::uint32_t location) {
     return locations_.get(location, [&] {
       const auto symbol = profile_.symbol(profile_.location(location).symbol);
-      auto text = fmt::format(R"("symbol":{},"file":{})", json_string(symbol.name),
+      const auto name = is_nameless_function(symbol) ? label_of_nameless(profile_, symbol)
+                                                     : std::string(symbol.name);
+      auto text = fmt::format(R"("symbol":{},"file":{})", json_string(name),
                               json_string(profile_.file(symbol.file).name));
       if (!symbol.unknown) text += identity_of(location);
       return pieces_.id(symbol.inlined ? text + R"(,"inlined":true)" : text);

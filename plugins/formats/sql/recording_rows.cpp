@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "schema.hpp"
+#include "support/samples/functions.hpp"
 #include "support/samples/text.hpp"
 
 namespace perfhost::sql {
@@ -162,7 +163,10 @@ void RecordingRows::add_code() {
     for (const std::uint32_t id : symbols_.used()) {
       const auto function = profile_.function(places_[id]);
       const auto symbol = profile_.symbol(function.symbol);
-      rows.add({symbols_(id), files_(symbol.file), valid_utf8(function.name),
+      const auto name = samples::is_nameless_function(symbol)
+                            ? samples::label_of_nameless(profile_, symbol)
+                            : std::string(function.name);
+      rows.add({symbols_(id), files_(symbol.file), valid_utf8(name),
                 cell_if(!symbol.inlined, symbol.start), unless_zero(symbol.length),
                 symbol.mode == PERFHOST_MODE_KERNEL || symbol.mode == PERFHOST_MODE_GUEST_KERNEL,
                 symbol.inlined});

@@ -20,19 +20,28 @@ bool shows_branches_by_default(const query::Recording& recording) {
 }
 
 // As in perf, a filter of one name takes the place of its column, unless no key would be left.
-std::string elide_filtered_keys(grouping::Layout& layout, const Filter& filter) {
-  std::string caption;
+// Returns each such key with its name.
+using KeysAndNames = std::vector<std::pair<std::string_view, std::string>>;
+KeysAndNames elide_filtered_keys(grouping::Layout& layout, const Filter& filter) {
+  KeysAndNames elided;
   auto columns = layout.columns;
   for (const auto& [key, list] :
        {std::pair{"dso", filter.dsos}, {"comm", filter.comms}, {"symbol", filter.symbols}}) {
     const auto names = query::parse_name_list(list);
     const auto found = std::ranges::find(layout.keys, key, &grouping::KeyProvider::name);
     if (names.size() != 1 || found == layout.keys.end()) continue;
-    caption += fmt::format("{}: {}\n", key, *names.begin());
+    elided.emplace_back(key, *names.begin());
     std::erase(columns, grouping::Field(static_cast<std::size_t>(found - layout.keys.begin())));
   }
   if (layout.levels.empty() && !layout.branches && std::ranges::any_of(columns, grouping::is_key))
     layout.columns = std::move(columns);
+  return elided;
+}
+
+std::string caption_of(const KeysAndNames& elided, const query::NameChoice& symbols) {
+  std::string caption;
+  for (const auto& [key, name] : elided)
+    caption += fmt::format("{}: {}\n", key, key == "symbol" ? symbols.meaning_of(name) : name);
   return caption;
 }
 
@@ -181,9 +190,10 @@ grouping::Layout TableOptions::fit_recording(query::Recording& recording) {
 std::vector<TableBuilder> TableOptions::make_tables(query::Recording& recording,
                                                     const Filter& filter, bool is_perfs_text) {
   auto layout = fit_recording(recording);
-  const auto filter_caption = is_perfs_text ? elide_filtered_keys(layout, filter) : "";
+  const auto elided = is_perfs_text ? elide_filtered_keys(layout, filter) : KeysAndNames();
   auto tables = make_report_tables(recording, layout, style_);
-  if (!tables.empty()) tables.front().caption.insert(0, filter_caption);
+  if (!tables.empty())
+    tables.front().caption.insert(0, caption_of(elided, recording.filter().symbols()));
   return tables;
 }
 

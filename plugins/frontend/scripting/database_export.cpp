@@ -15,7 +15,7 @@ constexpr std::uint32_t guest_exit = 2 * PERFHOST_FLOW_GUEST_ENTRY;
 std::int64_t as_signed(std::uint64_t value) { return static_cast<std::int64_t>(value); }
 
 // The row of the key, and whether it is new.
-std::pair<std::uint64_t, bool> row_in(auto& rows, std::uint32_t key) {
+std::pair<std::uint64_t, bool> row_in(auto& rows, const auto& key) {
   const auto [entry, is_new] = rows.try_emplace(key, rows.size() + 1);
   return {entry->second, is_new};
 }
@@ -87,10 +87,10 @@ DatabaseExport::PlaceRows DatabaseExport::rows_of(const Place& place) {
     functions_.call("dso_table", {file, machine_row, place.file->name, place.file->path,
                                   build_id_text(*place.file)});
   }
-  const auto [symbol, is_new_symbol] =
-      row_in(symbols_, recording.names().symbol_of(place.location));
   const bool has_name = place.symbol != nullptr;
   const std::uint64_t start = has_name ? place.symbol->start : place.offset;
+  const std::uint32_t id = recording.names().symbol_of(place.location);
+  const auto [symbol, is_new_symbol] = row_in(symbols_, std::pair(id, start));
   if (is_new_symbol) {
     functions_.call("symbol_table", {symbol, file, as_signed(start),
                                      as_signed(start + (has_name ? place.symbol->length : 0)),

@@ -40,7 +40,9 @@ class DatabaseExport {
   CallRows calls_;
   bool has_machine_ = false;
   // Rows, by the engine's ids.
-  boost::unordered_flat_map<std::uint32_t, std::uint64_t> events_, files_, symbols_;
+  boost::unordered_flat_map<std::uint32_t, std::uint64_t> events_, files_;
+  // By id. Code without a name has a row for each address, which is the second number.
+  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint64_t>, std::uint64_t> symbols_;
   std::uint64_t last_sample_ = 0;
   std::uint64_t last_switch_ = 0;
 };

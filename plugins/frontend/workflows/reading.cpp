@@ -23,6 +23,27 @@ std::unique_ptr<query::Progress> progress_for(const perfdata::Input& input,
              : nullptr;
 }
 
+std::unique_ptr<model::SampleSource> source_for(const Host& host, perfdata::Input input,
+                                                const model::ReadSettings& settings) {
+  if (const auto importer = sources::Importer::find(host, input))
+    return std::make_unique<sources::ImportedSource>(host, *importer, std::move(input), settings);
+  return std::make_unique<sources::PerfSource>(host, std::move(input), settings);
+}
+
+// Only --symbols reads twice. The same open file is taken, whatever its path leads to by now.
+query::Recording::Reopen reopener_for(const Host& host, const perfdata::Input& input,
+                                      const model::ReadSettings& settings) {
+  if (settings.filter.symbols.empty() || !input.seekable) return {};
+  auto file = kernel::open_regular_file(fmt::format("/proc/self/fd/{}", input.file.get()));
+  if (!file) return {};
+  auto twin = std::make_shared<perfdata::Input>(
+      perfdata::Input{input.name, std::move(file), input.seekable, input.size, input.folder,
+                      input.part_bytes, input.modified});
+  return [host, twin](const model::ReadSettings& wanted) {
+    return source_for(host, std::move(*twin), wanted);
+  };
+}
+
 }  // namespace
 
 symbols::SearchPaths with_settings(const Host& host, symbols::SearchPaths paths) {
@@ -53,14 +74,9 @@ model::ReadSettings with_settings(const Host& host, model::ReadSettings settings
 query::Recording open_recording(const Host& host, perfdata::Input input,
                                 const model::ReadSettings& settings) {
   auto progress = progress_for(input, settings);
-  const auto complete = with_settings(host, settings);
-  if (const auto importer = sources::Importer::find(host, input)) {
-    return query::Recording(
-        std::make_unique<sources::ImportedSource>(host, *importer, std::move(input), complete),
-        std::move(progress));
-  }
-  return query::Recording(std::make_unique<sources::PerfSource>(host, std::move(input), complete),
-                          std::move(progress));
+  auto reopen = reopener_for(host, input, settings);
+  return query::Recording(source_for(host, std::move(input), with_settings(host, settings)),
+                          std::move(progress), std::move(reopen));
 }
 
 query::Recording open_perf_data(const Host& host, perfdata::Input input,

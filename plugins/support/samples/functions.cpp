@@ -6,12 +6,20 @@
 
 namespace perfhost::samples {
 
+std::string label_of_nameless(const Profile& profile, const Symbol& symbol) {
+  auto file = profile.file(symbol.file).name;
+  const bool has_brackets = file.starts_with('[');
+  if (symbol.length == 0) return has_brackets ? std::string(file) : fmt::format("[{}]", file);
+  if (has_brackets && file.ends_with(']')) file = file.substr(1, file.size() - 2);
+  return fmt::format("[{}+{:#x}]", file, symbol.start);
+}
+
 std::uint32_t Functions::at(std::uint32_t location) {
   return by_location_.get(location, [&] {
-    // A stripped program has a nameless function for each address, and those are all one here.
-    if (const std::uint32_t symbol = profile_.location(location).symbol;
-        profile_.symbol(symbol).unknown)
-      return add({.symbol = symbol}, location);
+    // Without unwinding rules there is a nameless function for each address. Those are one here.
+    if (const auto symbol = profile_.symbol(profile_.location(location).symbol);
+        symbol.unknown && symbol.length == 0)
+      return add({.symbol = symbol.id}, location);
     const auto function = profile_.function(location);
     return by_function_.get(function.id, [&] { return add(function, location); });
   });
@@ -22,13 +30,12 @@ std::uint32_t Functions::add(const SourceFunction& function, std::uint32_t locat
   const bool in_kernel =
       symbol.mode == PERFHOST_MODE_KERNEL || symbol.mode == PERFHOST_MODE_GUEST_KERNEL;
   const auto id = static_cast<std::uint32_t>(all_.size());
-  if (symbol.unknown) {
+  if (symbol.unknown && symbol.length == 0) {
     const auto [entry, is_new] = nameless_.try_emplace({symbol.file, in_kernel}, id);
     if (!is_new) return entry->second;
   }
   const auto file = profile_.file(symbol.file);
-  std::string name(symbol.unknown ? file.name : function.name);
-  if (symbol.unknown && !name.starts_with('[')) name = '[' + name + ']';
+  auto name = symbol.unknown ? label_of_nameless(profile_, symbol) : std::string(function.name);
   all_.push_back({std::move(name), file, in_kernel, symbol.inlined, symbol.unknown,
                   symbol.marks_cut, location});
   return id;

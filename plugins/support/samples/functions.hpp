@@ -7,9 +7,10 @@
 
 namespace perfhost::samples {
 
-// A function of the source, inlined or not. All of a file's nameless code is one.
+// A function of the source, inlined or not. All of a file's nameless code whose functions are
+// not known is one.
 struct Function {
-  std::string name;  // No other in its file has it. For nameless code, the file's name in brackets.
+  std::string name;  // No other in its file has it. For nameless code, it is in brackets.
   File file;
   bool in_kernel;
   bool inlined;  // Wherever it was met.
@@ -17,6 +18,14 @@ struct Function {
   bool marks_cut;
   std::uint32_t location;  // The first that was asked for.
 };
+
+// Whether it is a whole function, although it has no name.
+inline bool is_nameless_function(const Symbol& symbol) {
+  return symbol.unknown && symbol.length != 0;
+}
+
+// Such as "[gzip+0x4a10]", or "[gzip]" if it is not known where the function starts.
+std::string label_of_nameless(const Profile& profile, const Symbol& symbol);
 
 inline bool is_inlined(const Profile& profile, std::uint32_t location) {
   return profile.symbol(profile.location(location).symbol).inlined;

@@ -16,7 +16,8 @@ class Annotator {
 
   AnnotatedFunction run(const EventGroup& group, SourceFiles& sources) {
     result_ = {&group,
-               name_of(hits_.function),
+               hits_.function.aliases.empty() ? fmt::format("{:#x}", hits_.function.start)
+                                              : name_of(hits_.function),
                printable(hits_.file->path),
                printable(hits_.file->name),
                printable(code_.section),

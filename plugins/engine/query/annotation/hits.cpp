@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/model/function_names.hpp"
+#include "engine/query/name_choice.hpp"
+
 namespace perfhost::annotation {
 namespace {
 
@@ -94,16 +97,19 @@ class GroupBuilder {
   FunctionHits* function_at(LocationId location) {
     const auto id = names_.symbol_of(location);
     const auto& symbol = names_.symbol(id);
-    if (symbol.is_unknown) return nullptr;
+    if (symbol.is_unknown && symbol.length == 0) return nullptr;
     const auto [entry, is_new] = functions_.try_emplace(id);
     if (is_new) {
       const auto& file = catalog_.files[symbol.file];
-      const auto function = file.binary
-                                ? file.binary->function_at(catalog_.locations[location].address)
-                                : std::nullopt;
+      std::optional function = symbols::Function{symbol.start, symbol.length};
+      if (!symbol.is_unknown) {
+        function = file.binary ? file.binary->function_at(catalog_.locations[location].address)
+                               : std::nullopt;
+      }
       entry->second = {&file, symbol.name, function.value_or(symbols::Function()),
                        Costs(hits_.group.totals.size())};
       entry->second.demangler = &names_.demangler();
+      entry->second.is_nameless = symbol.is_unknown;
     }
     return &entry->second;
   }
@@ -126,11 +132,24 @@ GroupHits hits_of(query::Recording& recording, const grouping::EventSet& set,
 }  // namespace
 
 bool FunctionHits::is_named(std::string_view wanted) const {
+  if (is_nameless) return std::ranges::count(model::names_of_address(function.start), wanted) != 0;
   const auto is_wanted = [&](const symbols::RawSymbol& alias) { return alias.name == wanted; };
   return name == wanted || std::ranges::any_of(function.aliases, is_wanted) ||
          std::ranges::any_of(function.folded, [&](const symbols::RawSymbol& alias) {
            return is_wanted(alias) || demangler->demangle(alias.name) == wanted;
          });
+}
+
+FunctionTest choose_functions(std::span<const GroupHits> groups, const std::string& wanted) {
+  const auto is_exact = [wanted](const FunctionHits& hits) { return hits.is_named(wanted); };
+  query::NameChoice choice({wanted});
+  for (const auto& group : groups) {
+    if (std::ranges::any_of(group.functions, is_exact)) return is_exact;
+    for (const auto& hits : group.functions) choice.note_short_forms(hits.name);
+  }
+  choice.require_one_each();
+  return
+      [choice](const FunctionHits& hits) { return !hits.is_nameless && choice.accepts(hits.name); };
 }
 
 std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together) {

@@ -23,6 +23,7 @@ struct FunctionHits {
   std::map<std::uint64_t, Costs> by_address;
   std::vector<Run> runs;
   symbols::Demangler* demangler = nullptr;  // For the names of what it calls and inlines.
+  bool is_nameless = false;
 
   // As `report` shows it, or as any of its symbols is, mangled or not.
   bool is_named(std::string_view wanted) const;
@@ -31,8 +32,13 @@ struct FunctionHits {
 struct GroupHits {
   EventGroup group;
   std::vector<FunctionHits> functions;  // The most costly first.
-  std::map<FileId, Costs> nameless;     // What is in no function.
+  std::map<FileId, Costs> nameless;     // What is in no known function.
 };
+
+// Picks the functions that a user means by a name, which may be a short one. Throws Error if it
+// fits several.
+using FunctionTest = std::function<bool(const FunctionHits&)>;
+FunctionTest choose_functions(std::span<const GroupHits> groups, const std::string& wanted);
 
 struct EventSums {
   boost::unordered_flat_map<LocationId, Cost> costs;

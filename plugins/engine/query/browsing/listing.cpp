@@ -40,15 +40,23 @@ void round_up(annotation::Costs& costs, std::uint64_t unit) {
 
 Subject subject_of(query::Recording& recording, const model::File& file,
                    const symbols::Function& function) {
-  return {Subject::Kind::function, recording.names().demangler().choose(function.aliases).name,
-          file.path, function.start};
+  auto name = function.aliases.empty()
+                  ? fmt::format("{:#x}", function.start)
+                  : recording.names().demangler().choose(function.aliases).name;
+  return {Subject::Kind::function, std::move(name), file.path, function.start};
+}
+
+std::optional<symbols::Function> any_function_at(const model::File& file, std::uint64_t address) {
+  if (!file.binary) return std::nullopt;
+  const auto function = file.binary->function_at(address);
+  return function ? function : file.binary->nameless_function_at(address);
 }
 
 // The functions whose code holds the subject's, without costs.
 std::vector<FunctionHits> find_hosts(query::Recording& recording, const Subject& subject) {
   std::vector<FunctionHits> hosts;
   const auto add = [&](const model::File& file, std::uint64_t address) {
-    if (const auto function = file.binary ? file.binary->function_at(address) : std::nullopt)
+    if (const auto function = any_function_at(file, address))
       hosts.push_back({.file = &file, .function = *function});
   };
   const auto& catalog = recording.catalog();
@@ -110,15 +118,20 @@ std::optional<Subject> Listing::target_of(
     const annotation::AnnotatedInstruction& instruction) const {
   if (!instruction.target) return std::nullopt;
   const auto found =
-      file_->binary->function_at(*instruction.target - function_.address + subject_.number);
+      any_function_at(*file_, *instruction.target - function_.address + subject_.number);
   if (!found) return std::nullopt;
   return subject_of(source_->recording(), *file_, *found);
 }
 
-std::optional<Subject> find_hottest_function(const Scene& scene, std::string_view name) {
-  for (const auto& hits : gather_hits(scene).functions) {
-    if (name.empty() || hits.is_named(name))
-      return subject_of(scene.source->recording(), *hits.file, hits.function);
+std::optional<Subject> find_hottest_function(const Scene& scene, const std::string& name,
+                                             Match match) {
+  const auto group = gather_hits(scene);
+  const auto is_chosen =
+      name.empty() || match == Match::exact
+          ? [&](const FunctionHits& hits) { return name.empty() || hits.is_named(name); }
+          : annotation::choose_functions({&group, 1}, name);
+  for (const auto& hits : group.functions) {
+    if (is_chosen(hits)) return subject_of(scene.source->recording(), *hits.file, hits.function);
   }
   return std::nullopt;
 }

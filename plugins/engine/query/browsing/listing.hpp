@@ -31,7 +31,11 @@ class Listing {
   annotation::AnnotatedFunction function_;
 };
 
-// The hottest function that has samples and this name, or any name if it is empty.
-std::optional<Subject> find_hottest_function(const Scene& scene, std::string_view name);
+enum class Match : std::uint8_t { exact, or_short_form };
+
+// The hottest function that has samples and this name, or any name if it is empty. Throws Error if
+// a short form fits several.
+std::optional<Subject> find_hottest_function(const Scene& scene, const std::string& name,
+                                             Match match = Match::or_short_form);
 
 }  // namespace perfhost::browsing

@@ -31,15 +31,9 @@ bool is_assemblers_mark(std::string_view name, unsigned machine) {
                                     machine == EM_RISCV || machine == EM_CSKY));
 }
 
-Binding binding_of(const GElf_Sym& symbol) {
-  switch (GELF_ST_BIND(symbol.st_info)) {
-    case STB_GLOBAL:
-      return Binding::global;
-    case STB_WEAK:
-      return Binding::weak;
-    default:
-      return Binding::local;
-  }
+std::uint64_t start_of_code(const GElf_Sym& symbol, unsigned machine) {
+  const bool may_be_thumb = machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
+  return symbol.st_value & ~std::uint64_t{may_be_thumb};  // The low bit marks that.
 }
 
 const ElfSection* section_of_type(const ElfFile& file, std::uint32_t type) {
@@ -68,6 +62,28 @@ std::optional<Content> content_marked_by(const GElf_Sym& symbol, std::string_vie
 }
 
 }  // namespace
+
+Binding binding_of(const GElf_Sym& symbol) {
+  switch (GELF_ST_BIND(symbol.st_info)) {
+    case STB_GLOBAL:
+      return Binding::global;
+    case STB_WEAK:
+      return Binding::weak;
+    default:
+      return Binding::local;
+  }
+}
+
+SymbolList symbols_in(const ElfFile& file, const ElfSection& section) {
+  const auto sections = file.sections();
+  if (section.header.sh_link >= sections.size()) return {};
+  return {section.data(), sections[section.header.sh_link].bytes()};
+}
+
+SymbolList symbols_of_type(const ElfFile& file, std::uint32_t section_type) {
+  const auto* section = section_of_type(file, section_type);
+  return section != nullptr ? symbols_in(file, *section) : SymbolList();
+}
 
 void add_content_marks(const ElfFile& file, std::vector<ContentMark>& marks) {
   if (file.header().e_machine != EM_ARM && file.header().e_machine != EM_AARCH64) return;
@@ -102,10 +118,7 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
     const char* name = elf_strptr(file.get(), list->header.sh_link, symbol.st_name);
     const bool is_label = GELF_ST_TYPE(symbol.st_info) == STT_NOTYPE && symbol.st_size == 0;
     if (name == nullptr || (is_label && is_assemblers_mark(name, machine))) continue;
-    std::uint64_t start = symbol.st_value;
-    if (machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
-      start &= ~std::uint64_t{1};  // The low bit marks Thumb code.
-    }
+    std::uint64_t start = start_of_code(symbol, machine);
     if (machine == EM_PPC64 && section.name == ".opd") start = follow_descriptor(section, start);
     const bool has_size = symbol.st_size != 0;
     const std::uint64_t section_end = section.header.sh_addr + section.header.sh_size;
@@ -115,6 +128,24 @@ bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTabl
                is_label && binding_of(symbol) == Binding::local});
   }
   return true;
+}
+
+void add_dynamic_symbols(const SymbolList& list, const LoadedImage& image,
+                         const FunctionRanges& ranges, SymbolTable& table) {
+  GElf_Sym symbol;
+  for (int index = 0; gelf_getsym(list.symbols, index, &symbol) != nullptr; ++index) {
+    const char* name = list.name_of(symbol);
+    if (name == nullptr || symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE ||
+        GELF_ST_TYPE(symbol.st_info) == STT_TLS) {
+      continue;
+    }
+    const std::uint64_t start = start_of_code(symbol, image.header().e_machine);
+    // No section bounds a symbol without a size, so only an unwinding rule can.
+    std::uint64_t size = symbol.st_size;
+    if (const auto range = size == 0 ? ranges.at(start) : std::nullopt)
+      size = range->start == start ? range->length : 0;
+    if (size != 0) table.add({start, name, static_cast<std::uint32_t>(size), binding_of(symbol)});
+  }
 }
 
 }  // namespace perfhost::symbols

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/symbols/binary.hpp"
-#include "engine/symbols/elf/elf_file.hpp"
+#include "engine/symbols/elf/dynamic_tables.hpp"
+#include "engine/symbols/elf/function_ranges.hpp"
 #include "engine/symbols/symbol_table.hpp"
 
 namespace perfhost::symbols {
@@ -10,10 +11,17 @@ namespace perfhost::symbols {
 // The file must outlive the table.
 bool add_elf_symbols(const ElfFile& file, std::uint32_t section_type, SymbolTable& table);
 
+// The same for a file without section headers.
+void add_dynamic_symbols(const SymbolList& list, const LoadedImage& image,
+                         const FunctionRanges& ranges, SymbolTable& table);
+
 // Adds the places where an ARM file turns to code, Thumb code or data, in no order.
 void add_content_marks(const ElfFile& file, std::vector<ContentMark>& marks);
 
-// Adds "NAME@plt" for each stub that calls into another file.
-void add_plt_symbols(const ElfFile& file, SymbolTable& table);
+// Both are empty if there is no such table.
+SymbolList symbols_in(const ElfFile& file, const ElfSection& section);
+SymbolList symbols_of_type(const ElfFile& file, std::uint32_t section_type);
+
+Binding binding_of(const GElf_Sym& symbol);
 
 }  // namespace perfhost::symbols

@@ -1,141 +1,235 @@
+#include "engine/symbols/elf/plt_symbols.hpp"
+
 #include <fmt/format.h>
 
-#include <boost/endian/conversion.hpp>
+#include <algorithm>
 #include <map>
+#include <tuple>
 
-#include "abi/bytes.hpp"
 #include "engine/symbols/elf/elf_symbols.hpp"
+#include "engine/symbols/elf/plt_stubs.hpp"
 
 namespace perfhost::symbols {
 namespace {
 
-// The address of a slot in the global offset table, and the function that it will point to.
-using Slots = std::vector<std::pair<std::uint64_t, std::string>>;
+// A word of the global offset table, and what the loader will put there.
+struct Slot {
+  std::uint64_t address = 0;
+  const char* name = nullptr;  // Null for an indirect function, which is known by its resolver.
+  std::uint64_t resolver = 0;
+  bool is_for_plt_alone = true;  // If not, other code may jump through it too.
+};
 
-bool read_relocation(const ElfSection& section, int index, GElf_Rela& relocation) {
-  if (section.header.sh_type == SHT_RELA) {
-    return gelf_getrela(section.data(), index, &relocation) != nullptr;
-  }
+struct SlotKinds {
+  std::uint16_t machine;
+  std::uint32_t jump;
+  std::uint32_t indirect;
+  std::uint32_t shared;
+};
+
+constexpr auto slot_kinds = std::to_array<SlotKinds>(
+    {{EM_X86_64, R_X86_64_JUMP_SLOT, R_X86_64_IRELATIVE, R_X86_64_GLOB_DAT},
+     {EM_386, R_386_JMP_SLOT, R_386_IRELATIVE, R_386_GLOB_DAT},
+     {EM_AARCH64, R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE, R_AARCH64_GLOB_DAT},
+     {EM_ARM, R_ARM_JUMP_SLOT, R_ARM_IRELATIVE, R_ARM_GLOB_DAT},
+     {EM_RISCV, R_RISCV_JUMP_SLOT, R_RISCV_IRELATIVE, R_RISCV_JUMP_SLOT}});
+
+bool read_relocation(Elf_Data* list, int index, GElf_Rela& relocation) {
+  if (list == nullptr) return false;
+  if (list->d_type == ELF_T_RELA) return gelf_getrela(list, index, &relocation) != nullptr;
   GElf_Rel plain;
-  if (gelf_getrel(section.data(), index, &plain) == nullptr) return false;
+  if (gelf_getrel(list, index, &plain) == nullptr) return false;
   relocation = {plain.r_offset, plain.r_info, 0};
   return true;
 }
 
-Slots read_slots(const ElfFile& file, std::string_view section_name, auto wanted_type) {
-  Slots slots;
-  const auto* section = file.section(section_name);
-  if (section == nullptr || section->header.sh_link >= file.sections().size()) return slots;
-  const auto& symbols = file.sections()[section->header.sh_link];
-  GElf_Rela relocation;
-  for (int index = 0; read_relocation(*section, index, relocation); ++index) {
-    if (!wanted_type(GELF_R_TYPE(relocation.r_info))) continue;
-    const auto number = static_cast<int>(GELF_R_SYM(relocation.r_info));
-    GElf_Sym symbol;
-    const char* name = number != 0 && gelf_getsym(symbols.data(), number, &symbol) != nullptr
-                           ? elf_strptr(file.get(), symbols.header.sh_link, symbol.st_name)
-                           : nullptr;
-    // A slot without a symbol is filled by an indirect function. This is objdump's name for it.
-    slots.emplace_back(relocation.r_offset,
-                       name != nullptr ? name : fmt::format("*ABS*+{:#x}", relocation.r_addend));
+void add_slots(const RelocationList& list, const LoadedImage& image, std::vector<Slot>& slots) {
+  const auto* kinds = std::ranges::find(slot_kinds, image.header().e_machine, &SlotKinds::machine);
+  if (kinds == slot_kinds.end()) return;
+  GElf_Rela each;
+  for (int index = 0; read_relocation(list.relocations, index, each); ++index) {
+    const auto type = GELF_R_TYPE(each.r_info);
+    if (type == kinds->indirect) {
+      const auto content = image.bytes_at(each.r_offset).substr(0, image.pointer_size());
+      const bool has_addend = list.relocations->d_type == ELF_T_RELA;
+      slots.push_back(
+          {each.r_offset, nullptr,
+           has_addend ? static_cast<std::uint64_t>(each.r_addend) : image.number_in(content)});
+    } else if (type == kinds->jump || type == kinds->shared) {
+      GElf_Sym symbol{};
+      gelf_getsym(list.symbols.symbols, static_cast<int>(GELF_R_SYM(each.r_info)), &symbol);
+      if (const char* name = list.symbols.name_of(symbol))
+        slots.push_back({each.r_offset, name, 0, type == kinds->jump});
+    }
   }
+}
+
+RelocationList relocations_in(const ElfFile& file, const ElfSection& section) {
+  const auto sections = file.sections();
+  const auto link = section.header.sh_link;
+  return {section.data(), link < sections.size() ? symbols_in(file, sections[link]) : SymbolList()};
+}
+
+// Sorted by address. Linkers do not agree on which list has those of indirect functions.
+std::vector<Slot> read_slots(const ElfFile& file, const LoadedImage& image) {
+  std::vector<Slot> slots;
+  for (const auto& section : file.sections()) {
+    const auto& header = section.header;
+    if ((header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
+        (header.sh_flags & SHF_ALLOC) != 0) {
+      add_slots(relocations_in(file, section), image, slots);
+    }
+  }
+  if (!has_loaded_sections(file)) {
+    const DynamicTables tables(file, image);
+    add_slots(tables.plt_relocations(), image, slots);
+    add_slots(tables.other_relocations(), image, slots);
+    std::erase_if(slots, [](const Slot& each) { return !each.is_for_plt_alone; });
+  }
+  std::ranges::stable_sort(slots, {}, &Slot::address);
   return slots;
 }
 
-void add_stub(SymbolTable& table, std::uint64_t start, std::uint64_t size,
-              const std::string& name) {
-  table.add({start, table.keep(name + "@plt"), static_cast<std::uint32_t>(size), Binding::global});
+const Slot* slot_at(std::span<const Slot> slots, std::uint64_t address) {
+  const auto found = std::ranges::lower_bound(slots, address, {}, &Slot::address);
+  return found != slots.end() && found->address == address ? &*found : nullptr;
 }
 
-// Linkers order and pad their stubs differently, but each jumps through its own slot.
-void add_x86_64_stubs(const ElfFile& file, const Slots& lazy_slots, SymbolTable& table) {
-  const auto eager_slots =
-      read_slots(file, ".rela.dyn", [](auto type) { return type == R_X86_64_GLOB_DAT; });
-  std::map slots(eager_slots.begin(), eager_slots.end());
-  slots.insert(lazy_slots.begin(), lazy_slots.end());
-  constexpr std::string_view jump = "\xff\x25";  // jmp *disp32(%rip)
-  constexpr std::size_t jump_size = 6;
-  for (const auto* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
-    const auto* section = file.section(name);
-    if (section == nullptr) continue;
-    const auto code = section->bytes();
-    const bool is_short = code.starts_with(jump) && code.substr(0, 8).ends_with("\x66\x90");
-    const std::size_t stub_size = is_short || section->header.sh_entsize == 8 ? 8 : 16;
-    for (std::size_t offset = 0; offset < code.size(); offset += stub_size) {
-      const auto stub = code.substr(offset, stub_size);
-      const auto at = stub.find(jump);
-      if (at == std::string_view::npos || at + jump_size > stub.size()) continue;
-      const std::uint64_t start = section->header.sh_addr + offset;
-      const auto distance = kernel::load<std::int32_t>(&stub[at + 2], kernel::ByteOrder::native);
-      const auto slot = slots.find(start + at + jump_size + static_cast<std::uint64_t>(distance));
-      if (slot != slots.end()) add_stub(table, start, stub_size, slot->second);
-    }
+// Linkers differ in where ebx points. Only the right place gives a stub to each slot that needs
+// one.
+std::optional<std::uint64_t> find_got(const ElfFile& file, const LoadedImage& image,
+                                      std::span<const PltStub> stubs, std::span<const Slot> slots) {
+  std::vector<std::uint64_t> places;
+  for (const auto* name : {".got.plt", ".got"}) {
+    if (const auto* section = file.section(name)) places.push_back(section->header.sh_addr);
   }
+  if (places.empty()) places.push_back(DynamicTables(file, image).plt_got());
+  const auto served_from = [&](std::uint64_t got) {
+    return std::ranges::count_if(stubs, [&](const PltStub& stub) {
+      const auto* slot = stub.is_from_got ? slot_at(slots, got + stub.slot) : nullptr;
+      return slot != nullptr && slot->is_for_plt_alone;
+    });
+  };
+  const auto needs_stub = [](const Slot& slot) { return slot.name && slot.is_for_plt_alone; };
+  const std::uint64_t best = std::ranges::max(places, {}, served_from);
+  if (served_from(best) < std::ranges::count_if(slots, needs_stub)) return std::nullopt;
+  return best;
 }
 
-// With branch protection a stub grows from four instructions to six, and may start with `bti c`.
-// Each loads its slot with `adrp x16` and `ldr x17, [x16, #OFFSET]`.
-void add_aarch64_stubs(const ElfFile& file, const Slots& lazy_slots, SymbolTable& table) {
-  const std::map slots(lazy_slots.begin(), lazy_slots.end());
-  constexpr std::uint32_t landing_pad = 0xd503245f;
-  for (const auto* name : {".plt", ".iplt"}) {
-    const auto* section = file.section(name);
-    if (section == nullptr) continue;
-    const auto code = section->bytes();
-    const auto word = [&](std::size_t offset) {
-      return boost::endian::load_little_u32(reinterpret_cast<const unsigned char*>(&code[offset]));
-    };
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> starts_and_slots;
-    for (std::size_t offset = 0; offset + 8 <= code.size(); offset += 4) {
-      const std::uint32_t page = word(offset);
-      const std::uint32_t load = word(offset + 4);
-      if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) continue;
-      const std::uint32_t pages = (page >> 5 & 0x7ffff) << 2 | (page >> 29 & 3);
-      const auto distance = std::int64_t{static_cast<std::int32_t>(pages << 11)} * 2;
-      const std::uint64_t address = section->header.sh_addr + offset;
-      starts_and_slots.emplace_back(
-          address - (offset != 0 && word(offset - 4) == landing_pad ? 4 : 0),
-          (address & ~std::uint64_t{0xfff}) + static_cast<std::uint64_t>(distance) +
-              std::uint64_t{load >> 10 & 0xfff} * 8);
-    }
-    std::uint64_t end = section->header.sh_addr + code.size();
-    for (; !starts_and_slots.empty(); starts_and_slots.pop_back()) {
-      const auto [start, slot] = starts_and_slots.back();
-      if (const auto named = slots.find(slot); named != slots.end())
-        add_stub(table, start, std::min<std::uint64_t>(end - start, 24), named->second);
-      end = start;
-    }
+using StubsAndSlots = std::vector<std::pair<PltStub, Slot>>;
+
+StubsAndSlots match_decoded_stubs(const ElfFile& file, const LoadedImage& image) {
+  std::vector<PltStub> stubs;
+  for (const auto& region : plt_regions(file, image))
+    decode_stubs(file.header().e_machine, region, stubs);
+  const auto slots = read_slots(file, image);
+  const auto got = std::ranges::any_of(stubs, &PltStub::is_from_got)
+                       ? find_got(file, image, stubs, slots)
+                       : std::nullopt;
+  StubsAndSlots matches;
+  for (const auto& stub : stubs) {
+    if (stub.is_from_got && !got) continue;
+    if (const auto* slot = slot_at(slots, stub.slot + (stub.is_from_got ? got.value_or(0) : 0)))
+      matches.emplace_back(stub, *slot);
   }
+  return matches;
 }
 
 // Elsewhere the stubs follow a header, in the order of their relocations.
-void add_stubs_in_order(const ElfFile& file, const Slots& slots, SymbolTable& table) {
-  const auto machine = file.header().e_machine;
-  const std::map<int, std::pair<std::uint64_t, std::uint64_t>> header_and_stub_sizes = {
-      {EM_386, {16, 16}}, {EM_ARM, {20, 12}}, {EM_RISCV, {32, 16}}};
-  const auto sizes = header_and_stub_sizes.find(machine);
+StubsAndSlots match_stubs_in_order(const ElfFile& file, const LoadedImage& image) {
+  const std::map<int, std::pair<std::uint64_t, std::uint32_t>> header_and_stub_sizes = {
+      {EM_ARM, {20, 12}}, {EM_RISCV, {32, 16}}};
+  const auto sizes = header_and_stub_sizes.find(file.header().e_machine);
   const auto* section = file.section(".plt");
-  if (section == nullptr || sizes == header_and_stub_sizes.end()) return;
+  const auto* list = file.section(file.section(".rela.plt") != nullptr ? ".rela.plt" : ".rel.plt");
+  if (section == nullptr || list == nullptr || sizes == header_and_stub_sizes.end()) return {};
+  std::vector<Slot> slots;
+  add_slots(relocations_in(file, *list), image, slots);
+  StubsAndSlots matches;
   auto [offset, stub_size] = sizes->second;
-  for (const auto& [slot, name] : slots) {
+  for (const auto& slot : slots) {
     if (offset + stub_size > section->header.sh_size) break;
-    add_stub(table, section->header.sh_addr + offset, stub_size, name);
+    matches.emplace_back(PltStub{section->header.sh_addr + offset, stub_size}, slot);
     offset += stub_size;
   }
+  return matches;
 }
+
+// The symbol of an indirect function is at its resolver. If its address is taken, a linker may
+// make that an ordinary function at the stub.
+class IndirectNames {
+ public:
+  explicit IndirectNames(const StubsAndSlots& matches) {
+    for (const auto& [stub, slot] : matches) {
+      if (slot.name != nullptr) continue;
+      best_[{slot.resolver, STT_GNU_IFUNC}];
+      best_[{stub.start, STT_FUNC}];
+    }
+  }
+
+  bool are_wanted() const { return !best_.empty(); }
+
+  void look_in(const SymbolList& list) {
+    GElf_Sym symbol;
+    for (int index = 0; gelf_getsym(list.symbols, index, &symbol) != nullptr; ++index) {
+      const auto wanted = best_.find({symbol.st_value, GELF_ST_TYPE(symbol.st_info)});
+      const char* whole = wanted != best_.end() ? list.name_of(symbol) : nullptr;
+      if (whole == nullptr) continue;
+      // Without a version, or the ending by which mold names its stubs.
+      std::string_view name = whole;
+      name = name.substr(0, std::min(name.find('@'), name.find("$plt")));
+      wanted->second =
+          std::max(wanted->second,
+                   {binding_of(symbol), SIZE_MAX - name.find_first_not_of('_'), name.size(), name});
+    }
+  }
+
+  std::string of(const PltStub& stub, const Slot& slot) const {
+    for (const Place& place : {Place(slot.resolver, STT_GNU_IFUNC), Place(stub.start, STT_FUNC)}) {
+      if (const auto name = std::get<std::string_view>(best_.at(place)); !name.empty())
+        return std::string(name);
+    }
+    return fmt::format("*ABS*+{:#x}", slot.resolver);  // As objdump has it.
+  }
+
+ private:
+  using Place = std::pair<std::uint64_t, int>;  // With the type of the symbol.
+  // Ranked as the aliases of any function are.
+  using Candidate = std::tuple<Binding, std::size_t, std::size_t, std::string_view>;
+
+  std::map<Place, Candidate> best_;
+};
 
 }  // namespace
 
-void add_plt_symbols(const ElfFile& file, SymbolTable& table) {
-  const auto* relocations = file.section(".rela.plt") != nullptr ? ".rela.plt" : ".rel.plt";
-  const auto slots = read_slots(file, relocations, [](auto /*type*/) { return true; });
-  if (file.header().e_machine == EM_X86_64) {
-    add_x86_64_stubs(file, slots, table);
-  } else if (file.header().e_machine == EM_AARCH64) {
-    add_aarch64_stubs(file, slots, table);
-  } else {
-    add_stubs_in_order(file, slots, table);
+std::vector<Region> plt_regions(const ElfFile& file, const LoadedImage& image) {
+  if (!has_loaded_sections(file)) return image.code_segments();
+  std::vector<Region> regions;
+  for (const auto* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
+    if (const auto* section = file.section(name))
+      regions.push_back({section->header.sh_addr, section->bytes()});
   }
+  return regions;
+}
+
+SymbolTable read_plt_symbols(const ElfFile& file, const LoadedImage& image, const ElfFile* debug) {
+  const auto matches = can_decode_stubs(file.header().e_machine)
+                           ? match_decoded_stubs(file, image)
+                           : match_stubs_in_order(file, image);
+  IndirectNames indirect(matches);
+  if (indirect.are_wanted()) {
+    if (debug != nullptr) indirect.look_in(symbols_of_type(*debug, SHT_SYMTAB));
+    indirect.look_in(symbols_of_type(file, SHT_SYMTAB));
+    indirect.look_in(has_loaded_sections(file) ? symbols_of_type(file, SHT_DYNSYM)
+                                               : DynamicTables(file, image).symbols());
+  }
+  SymbolTable table;
+  for (const auto& [stub, slot] : matches) {
+    const auto name = slot.name != nullptr ? slot.name : indirect.of(stub, slot);
+    table.add({stub.start, table.keep(name + "@plt"), stub.size, Binding::global});
+  }
+  table.seal();
+  return table;
 }
 
 }  // namespace perfhost::symbols

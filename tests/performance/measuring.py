@@ -65,7 +65,7 @@ def share_outside_jobs(command: list[str], threads: int) -> float:
     """What cannot be spread, by a profile. With fewer CPUs than threads, the first thread takes
     more than its part of the jobs, so its own time is only a bound."""
     with tempfile.TemporaryDirectory() as home:
-        subprocess.run([PERFHOST, "record", "-qN", "-e", "cpu-clock", "--call-graph", "auto,32768",
+        subprocess.run([PERFHOST, "record", "-qN", "-e", "cpu-clock", "--call-graph", "auto",
                         "--", "env", f"PERFHOST_THREADS={threads}", *command], cwd=home, check=True,
                        env=environment(home), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         folded = subprocess.check_output([PERFHOST, "export", "-q", "--format", "folded"], cwd=home,

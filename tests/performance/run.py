@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import huge_program
+import recording_cost
 from measuring import (BUILD, PERFHOST, PROGRAMS, median_costs, print_headings, print_row,
                        share_of_first_thread, share_outside_jobs)
 from recordings import RECORDINGS, recorded
@@ -41,7 +42,7 @@ CASES = {
     "stat-start": Case("stat -e task-clock true"),
     "record-start": Case("record -q -e cpu-clock true"),
 }
-TABLES = ["peers", "threads", "many-cpus", "huge-program"]
+TABLES = ["peers", "threads", "many-cpus", "recording", "huge-program"]
 
 
 def arguments_for(peer: str, case: Case) -> str | None:
@@ -139,6 +140,8 @@ def main() -> None:
         compare_threads(inputs, options.runs)
     if "many-cpus" in tables:
         record_many_cpus()
+    if "recording" in tables:
+        recording_cost.compare(peers, 5 * options.runs)
     if "huge-program" in tables:
         if options.program and shutil.which("llvm-symbolizer"):
             huge_program.compare(options.program.resolve(), options.runs)

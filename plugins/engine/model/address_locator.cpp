@@ -52,6 +52,8 @@ AddressLocator::Place AddressLocator::find_place(const Query& query) {
   if (mapping == nullptr) return {location};
   location.file = mapping->file;
   location.address += mapping->bias;
+  // A chain has an unwinder's frames among the kernel's addresses.
+  if (symbols::NamedPlaces::is_made_up(location.address)) location.mode = PERFHOST_MODE_USER;
   return {location, mapping->length};
 }
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "engine/perfdata/encoder.hpp"
 #include "engine/perfdata/losses.hpp"
+#include "engine/perfdata/metadata_records.hpp"
 #include "engine/perfdata/trace_error.hpp"
 #include "engine/perfdata/tracing_data.hpp"
 
@@ -313,7 +313,7 @@ bool Reader::accept_other(Record record) {
       losses_.count(record, metadata().events, event, time);
     push_other(record, time);
   } else {
-    accept_metadata(record);
+    accept_tool_record(record);
   }
   ++statistics_.other_records[type];
   if (type != finished_round_record) return false;
@@ -323,32 +323,10 @@ bool Reader::accept_other(Record record) {
   return true;
 }
 
-void Reader::accept_metadata(Record record) {
+void Reader::accept_tool_record(Record record) {
   auto& metadata = header_.metadata;
   auto body = record.body();
   switch (record.type()) {
-    case attributes_record: {
-      auto peek = body;
-      peek.u32();
-      const auto attributes = body.bytes(std::max<std::uint32_t>(peek.u32(), PERF_ATTR_SIZE_VER0));
-      metadata.add_event(attributes, body.words(body.rest().size() / 8));
-      return index_new_events();
-    }
-    case feature_record: {
-      const std::uint64_t feature = body.u64();
-      if (feature > static_cast<std::uint64_t>(Feature::last_known)) return;
-      return metadata.add_feature(static_cast<Feature>(feature), std::string(body.rest()));
-    }
-    case event_update_record: {
-      const std::uint64_t what = body.u64();
-      const std::uint32_t index = events_.event_with_id(body.u64());
-      if (index == EventIndex::unknown) return;
-      auto& event = metadata.events[index];
-      if (what == event_update_name) event.name = body.trailing_text();
-      if (what == event_update_unit) event.unit = body.trailing_text();
-      if (what == event_update_scale) event.scale = std::bit_cast<double>(body.u64());
-      return;
-    }
     case thread_map_record:
     case stat_config_record:
     case stat_record:
@@ -357,8 +335,6 @@ void Reader::accept_metadata(Record record) {
       return push_other(record, 0);
     case event_type_record:
       return carried_.accept(record);
-    case build_id_record:
-      return metadata.add_build_id(record);
     case tracing_data_record:
       to_skip_ = body.u32();
       if (to_skip_ != 0) kept_skipped_ = &(metadata.features[Feature::tracing_data] = {});
@@ -377,20 +353,12 @@ void Reader::accept_metadata(Record record) {
       const std::uint64_t time = parse_trace_error(record).origin.time;
       return push_other(record, time != 0 ? time : latest_time_);
     }
-    case simpleperf_event_ids_record: {  // Of the counters that it opened after it wrote its
-                                         // header.
-      const auto pairs = body.words(body.u64(), 2);
-      for (std::size_t word = 0; word < pairs.size(); word += 2) {
-        if (pairs[word] < events_.size())
-          events_.add_id(pairs[word + 1], static_cast<std::uint32_t>(pairs[word]));
-      }
-      return;
-    }
     case finished_init_record:
       past_prelude_ = true;
       return;
     default:
-      return;
+      add_to_metadata(record, metadata, events_);
+      if (metadata.events.size() != events_.size()) index_new_events();
   }
 }
 

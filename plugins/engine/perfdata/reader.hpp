@@ -51,8 +51,8 @@ class Reader {
   // Valid until the next call. Empty at the end.
   std::span<const TimedRecord> next();
   // The same as slices of stretches, enough to keep all threads busy. Without `ends_cleanly`,
-  // samples keep their order against other records but not each other. The slices depend on the
-  // recording alone, and not on the threads.
+  // samples keep their order against other records but not each other. The slices do not depend
+  // on the threads.
   std::span<const Stretch> next_slices(bool ends_cleanly);
   // How much longer a stream's writer may be waited for in all. Nothing is for ever.
   using Patience = std::optional<std::chrono::nanoseconds>;
@@ -91,7 +91,7 @@ class Reader {
   std::size_t accept_samples(Block& block);
   bool accept_other(kernel::Record record);
 
-  void accept_metadata(kernel::Record record);
+  void accept_tool_record(kernel::Record record);
   void push_other(kernel::Record record, std::uint64_t time);
   void index_new_events();
 

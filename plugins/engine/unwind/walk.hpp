@@ -4,18 +4,11 @@
 #include <functional>
 
 #include "engine/model/cut.hpp"
+#include "engine/unwind/added_frame.hpp"
 #include "engine/unwind/code_view.hpp"
 #include "engine/unwind/cursor.hpp"
 
 namespace perfhost::unwind {
-
-// A frame that a plugin puts in a chain.
-struct AddedFrame {
-  std::string_view unwinder;
-  std::string_view name;
-  std::string_view path;
-  std::uint32_t line = 0;
-};
 
 // What a sample holds of a thread's user space.
 struct Sampled {

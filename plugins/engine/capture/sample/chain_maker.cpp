@@ -62,7 +62,7 @@ std::uint64_t ChainMaker::address_of(const unwind::AddedFrame& frame) {
     known = frames_.emplace(name, address).first;
   }
   has_added_frames_ = true;
-  return known->second + 1;
+  return known->second;
 }
 
 std::uint64_t ChainMaker::address_of(const model::Cut& cut) {

@@ -9,13 +9,10 @@
 namespace perfhost::capture {
 namespace {
 
-// Two bytes, so that a reader may take the second for a return address.
-constexpr std::uint32_t name_size = 2;
-constexpr std::uint64_t slot_count = (sources::made_up_end - sources::made_up_start) / name_size;
+constexpr std::uint64_t slot_count = sources::made_up_end - sources::made_up_start;
 
 std::string body_of(std::string_view name, std::uint64_t address) {
-  return kernel::KernelSymbolRecord{address, name_size, false, name}.body(
-      PERF_RECORD_KSYMBOL_TYPE_OOL);
+  return kernel::KernelSymbolRecord{address, 1, false, name}.body(PERF_RECORD_KSYMBOL_TYPE_OOL);
 }
 
 }  // namespace
@@ -27,7 +24,7 @@ std::uint64_t MadeUpNames::address_of(const std::string& name) {
   // By its name, so that it is the same for any thread, and in a recording that this is added to.
   std::uint64_t slot = std::hash<std::string>()(name) % slot_count;
   while (!taken_.insert(slot).second) slot = (slot + 1) % slot_count;
-  const std::uint64_t address = addresses_[name] = sources::made_up_start + name_size * slot;
+  const std::uint64_t address = addresses_[name] = sources::made_up_start + slot;
   new_.push_back(body_of(name, address));
   has_new_ = true;
   return address;

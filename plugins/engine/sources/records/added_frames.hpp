@@ -4,7 +4,7 @@
 #include <string>
 
 #include "abi/records.hpp"
-#include "engine/unwind/walk.hpp"
+#include "engine/unwind/added_frame.hpp"
 
 namespace perfhost::sources {
 

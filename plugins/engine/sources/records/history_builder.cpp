@@ -2,10 +2,12 @@
 
 #include <sys/mman.h>
 
+#include "engine/sources/records/added_frames.hpp"
 #include "engine/sources/records/guests.hpp"
 #include "engine/sources/records/jit_sources.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
+#include "engine/symbols/store/added_places.hpp"
 #include "os/workload.hpp"
 
 namespace perfhost::sources {
@@ -40,7 +42,8 @@ ThreadId HistoryBuilder::play(Record record, std::uint64_t time) {
     }
     case PERF_RECORD_KSYMBOL: {
       const auto symbol = kernel::KernelSymbolRecord::parse(record);
-      auto mapping = files_.generated_mapping(symbol);
+      const auto added = added_frame_of(record);
+      auto mapping = added ? added_mapping(*added, symbol.start) : files_.generated_mapping(symbol);
       if (symbol.removed) mapping.file = unknown_file;
       history_.map_module(symbol.start, mapping);
       break;
@@ -54,6 +57,18 @@ ThreadId HistoryBuilder::play(Record record, std::uint64_t time) {
       break;
   }
   return ThreadId::none();
+}
+
+// Each unwinder's frames are one file's.
+model::Mapping HistoryBuilder::added_mapping(const unwind::AddedFrame& frame, std::uint64_t start) {
+  const auto name = "[" + std::string(frame.unwinder) + "]";
+  auto known = unwinders_.find(name);
+  if (known == unwinders_.end()) {
+    model::File file{name, name, std::make_unique<symbols::AddedPlaces>(), PERFHOST_FILE_JIT};
+    known = unwinders_.emplace(name, files_.add(std::move(file), "unwinder " + name)).first;
+  }
+  auto& places = static_cast<symbols::AddedPlaces&>(*catalog_.files[known->second].binary);
+  return {start + 1, places.add({frame.name, {frame.path, frame.line}}) - start, known->second};
 }
 
 ThreadId HistoryBuilder::play_name(Record record, std::uint64_t time) {

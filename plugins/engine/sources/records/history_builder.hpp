@@ -4,6 +4,7 @@
 #include "abi/sample_layout.hpp"
 #include "engine/model/process_history.hpp"
 #include "engine/sources/records/file_table.hpp"
+#include "engine/unwind/added_frame.hpp"
 
 namespace perfhost::sources {
 
@@ -34,12 +35,14 @@ class HistoryBuilder {
   ThreadId play_mapping(kernel::Record record, std::uint64_t time);
   ThreadId play_name(kernel::Record record, std::uint64_t time);
   ThreadId play_fork(kernel::Record record, std::uint64_t time);
+  model::Mapping added_mapping(const unwind::AddedFrame& frame, std::uint64_t start);
   ThreadId known_thread(std::int32_t tid) const;
 
   model::ProcessHistory& history_;
   model::Catalog& catalog_;
   FileTable& files_;
   Extras extras_;
+  std::map<std::string, FileId> unwinders_;
 };
 
 }  // namespace perfhost::sources

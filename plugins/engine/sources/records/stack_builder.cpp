@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "engine/sources/records/added_frames.hpp"
 #include "engine/unwind/link_register.hpp"
 
 namespace perfhost::sources {
@@ -162,7 +163,8 @@ void StackBuilder::ask_for_frames(Chain& chain) {
       if (address == PERF_CONTEXT_USER && !is_return) chain.first_user_frame = chain.frame_count;
     } else {
       locator_.prefetch(address);
-      queries_.push_back({chain.spaces, address, mode, std::exchange(is_return, true)});
+      queries_.push_back(
+          {chain.spaces, address, mode, std::exchange(is_return, true) && !is_made_up(address)});
       ++chain.frame_count;
     }
   }

@@ -68,13 +68,19 @@ void FlowSearch::find_destination() {
   auto after = path_.state;
   after.apply(instruction_, path_.address);
   destination_ = after[*instruction_.target_register];
-  if (instruction_.flow == Flow::jump)
-    cases_ = targets_of_jump(code_, destination_, path_.last_index, references_);
+  if (instruction_.flow != Flow::jump) return;
+  // Each handler of an interpreter may jump by the same table.
+  has_cases_ = std::ranges::count(tables_followed_, destination_) != 0;
+  if (has_cases_) return;
+  cases_ = targets_of_jump(code_, destination_, path_.last_index, references_);
+  cases_read_ += cases_.size();
+  has_cases_ = !cases_.empty();
+  if (has_cases_) tables_followed_.push_back(destination_);
 }
 
 bool FlowSearch::leaves() const {
   if (instruction_.flow == Flow::ret || instruction_.flow == Flow::stub_jump) return true;
-  return instruction_.flow == Flow::jump && instruction_.target_register && cases_.empty();
+  return instruction_.flow == Flow::jump && instruction_.target_register && !has_cases_;
 }
 
 // A function that was run into leaves the stack as it was on that edge.
@@ -90,8 +96,7 @@ void FlowSearch::go_on_at(std::uint64_t address) {
 }
 
 FlowPath* FlowSearch::add_doubtful_edge(std::uint64_t target, std::deque<FlowPath>& queue) {
-  if (edges_.size() > most_instructions_ || std::ranges::count(shunned_, target) != 0)
-    return nullptr;
+  if (std::ranges::count(shunned_, target) != 0) return nullptr;
   auto& other = queue.emplace_back(path_);
   other.address = target;
   other.doubtful_edge = static_cast<std::uint32_t>(edges_.size());

@@ -50,7 +50,9 @@ class FlowSearch {
              References* references = nullptr, std::span<const std::uint64_t> shunned = {});
 
   bool next();
-  bool is_cut_short() const { return visits_.size() >= most_instructions_; }
+  bool is_cut_short() const { return work() >= most_instructions_; }
+  // In instructions, and in cases of switches.
+  std::size_t work() const { return visits_.size() + cases_read_; }
 
   const FlowPath& path() const { return path_; }
   const Instruction& instruction() const { return instruction_; }
@@ -97,7 +99,8 @@ class FlowSearch {
   FlowPath path_;
   Instruction instruction_;
   SymbolicValue destination_;
-  std::vector<std::uint64_t> cases_;
+  std::vector<std::uint64_t> cases_;  // Empty if the table has been followed before.
+  bool has_cases_ = false;
   bool has_ended_ = true;
   unsigned popped_by_callee_ = 0;
 
@@ -105,6 +108,8 @@ class FlowSearch {
   std::deque<FlowPath> past_padding_;
   std::vector<Edge> edges_{1};
   boost::unordered_flat_map<std::uint64_t, Visit> visits_;
+  std::vector<SymbolicValue> tables_followed_;
+  std::size_t cases_read_ = 0;
   std::vector<Conflict> conflicts_;
   std::vector<ProbeLoop> probe_loops_;
 };

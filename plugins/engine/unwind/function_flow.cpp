@@ -34,6 +34,7 @@ class FunctionFlow::Reading {
            (has_aligned_call_ || !has_odd_jump_);
   }
 
+  std::size_t work() const { return search_.work(); }
   // Where the edge leads that seems never to be taken, or 0.
   std::uint64_t suspect() const { return is_called() || has_aligned_call_ ? suspect_ : 0; }
 
@@ -143,10 +144,13 @@ FunctionFlow::FunctionFlow(const MachineCode& code, Callees& callees, References
                            FunctionStart start)
     : code_(code) {
   constexpr std::size_t most_attempts = 8;
+  constexpr std::size_t most_work = 40'000;
   std::vector<std::uint64_t> shunned;
-  while (shunned.size() < most_attempts) {
+  while (shunned.size() < most_attempts && work_ < most_work) {
     Reading reading(*this, callees, references, start, shunned);
-    if (reading.run()) return;
+    const bool is_sound = reading.run();
+    work_ += reading.work();
+    if (is_sound) return;
     runs_ = std::vector<Run>();
     computed_goto_.reset();
     run_of_ = decltype(run_of_)();

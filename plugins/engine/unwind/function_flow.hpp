@@ -13,6 +13,8 @@ class FunctionFlow {
                FunctionStart start);
 
   std::size_t size() const { return run_of_.size(); }
+  // The instructions that were read to make it.
+  std::size_t work() const { return work_; }
   std::optional<SymbolicState> state_at(std::uint64_t address) const;
   // For code that only a computed goto reaches, if this function has one.
   std::optional<SymbolicState> state_past_goto(std::uint64_t address, Callees& callees) const;
@@ -33,6 +35,7 @@ class FunctionFlow {
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> run_of_;
   std::vector<FlowSearch::ProbeLoop> probe_loops_;
   std::optional<std::uint64_t> computed_goto_;
+  std::size_t work_ = 0;
   bool is_proven_ = false;
 };
 

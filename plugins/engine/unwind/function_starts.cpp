@@ -41,7 +41,8 @@ std::vector<FunctionStart> referenced_starts(References& references, std::uint64
   return starts;
 }
 
-std::vector<FunctionStart> unreferenced_starts(const MachineCode& code, std::uint64_t address) {
+std::vector<FunctionStart> unlikely_starts(const MachineCode& code, References& references,
+                                           std::uint64_t address) {
   constexpr std::size_t reach = 1024;
   std::vector<FunctionStart> starts;
   bool may_start = false;
@@ -55,6 +56,12 @@ std::vector<FunctionStart> unreferenced_starts(const MachineCode& code, std::uin
   }
   std::ranges::reverse(starts);
   if (starts.size() > most_starts) starts.resize(most_starts);
+  for (const auto& each : references.up_to(address)) {
+    if (references.is_to_function(each)) break;
+    if (each.kind != Reference::Kind::jump || !code.pushes_callee_saved(each.target)) continue;
+    starts.push_back({each.target, Evidence::after_exit});
+    break;
+  }
   return starts;
 }
 

@@ -21,7 +21,8 @@ struct FunctionStart {
 
 // Where the function that has this instruction may start, the likeliest first.
 std::vector<FunctionStart> referenced_starts(References& references, std::uint64_t address);
-// For a function that only short jumps, or unusual instructions, refer to.
-std::vector<FunctionStart> unreferenced_starts(const MachineCode& code, std::uint64_t address);
+// For a function that only jumps, or unusual instructions, refer to.
+std::vector<FunctionStart> unlikely_starts(const MachineCode& code, References& references,
+                                           std::uint64_t address);
 
 }  // namespace perfhost::unwind

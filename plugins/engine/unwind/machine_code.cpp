@@ -36,4 +36,15 @@ std::uint64_t MachineCode::past_padding(std::uint64_t address) const {
   return address;
 }
 
+bool MachineCode::pushes_callee_saved(std::uint64_t address) const {
+  auto instruction = at(address);
+  const bool is_landing_mark =
+      instruction.flow == Flow::next && instruction.effects().empty() && instruction.clobbered == 0;
+  if (is_landing_mark) instruction = at(address + instruction.length);
+  const auto effects = instruction.effects();
+  return !effects.empty() && effects.back().kind == Effect::Kind::copy &&
+         effects.back().target == architecture.stack_pointer && effects.back().number < 0 &&
+         std::ranges::count(architecture.callee_saved, effects.front().source) != 0;
+}
+
 }  // namespace perfhost::unwind

@@ -17,6 +17,8 @@ struct MachineCode {
   std::optional<std::uint64_t> call_before(std::uint64_t address) const;
   // As far as can be told without knowing where its function starts.
   bool starts_instruction(std::uint64_t address) const;
+  // As the first instruction of most functions with a frame does.
+  bool pushes_callee_saved(std::uint64_t address) const;
   std::uint64_t past_padding(std::uint64_t address) const;
 };
 

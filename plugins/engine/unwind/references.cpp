@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <tuple>
 
 namespace perfhost::unwind {
@@ -27,6 +28,8 @@ References::References(const MachineCode& code) : code_(code) {
     return std::tie(each.target, each.kind, each.source);
   });
   drop_repeats();
+  std::ranges::copy_if(all_, std::back_inserter(to_functions_),
+                       [](const auto& each) { return each.kind <= Reference::Kind::call; });
 }
 
 void References::add_pointers(const CodeImage::Segment& data) {
@@ -73,11 +76,12 @@ bool References::is_real(const Reference& reference) {
 
 bool References::is_far_jump(const Reference& reference) {
   if (reference.kind != Reference::Kind::jump) return false;
-  constexpr std::ptrdiff_t most_in_a_function = 8192;
-  const auto first = first_from(std::min(reference.source, reference.target) + 1);
-  const auto last = first_from(std::max(reference.source, reference.target) + 1);
-  return (last - first > most_in_a_function ||
-          std::any_of(first, last, [&](const auto& each) { return is_to_function(each); })) &&
+  const auto [low, high] = std::minmax(reference.source, reference.target);
+  const auto first = std::ranges::upper_bound(to_functions_, low, {}, &Reference::target);
+  const auto last = std::ranges::upper_bound(to_functions_, high, {}, &Reference::target);
+  constexpr std::ptrdiff_t too_many_to_be_false = 64;
+  return (last - first >= too_many_to_be_false ||
+          std::any_of(first, last, [&](const auto& each) { return is_real(each); })) &&
          is_real(reference);
 }
 
@@ -85,23 +89,11 @@ bool References::is_function(std::uint64_t address) {
   return std::ranges::any_of(to(address), [&](const auto& each) { return is_to_function(each); });
 }
 
-bool References::pushes_callee_saved(std::uint64_t address) const {
-  auto instruction = code_.at(address);
-  const bool is_landing_mark =
-      instruction.flow == Flow::next && instruction.effects().empty() && instruction.clobbered == 0;
-  if (is_landing_mark) instruction = code_.at(address + instruction.length);
-  const auto& architecture = code_.architecture;
-  const auto effects = instruction.effects();
-  return !effects.empty() && effects.back().kind == Effect::Kind::copy &&
-         effects.back().target == architecture.stack_pointer && effects.back().number < 0 &&
-         std::ranges::count(architecture.callee_saved, effects.front().source) != 0;
-}
-
 bool References::leads_to_function(std::uint64_t address) {
   address = code_.past_padding(address);
   return is_function(address) ||
          (std::ranges::count(to(address), Reference::Kind::pointer, &Reference::kind) != 0 &&
-          pushes_callee_saved(address));
+          code_.pushes_callee_saved(address));
 }
 
 bool References::is_entered_from_afar(std::uint64_t address) {

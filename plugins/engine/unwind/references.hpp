@@ -40,10 +40,10 @@ class References {
   std::span<const Reference> to(std::uint64_t address) const {
     return {first_from(address), first_from(address + 1)};
   }
-  bool pushes_callee_saved(std::uint64_t address) const;
 
   const MachineCode& code_;
-  std::vector<Reference> all_;  // By target, and then by kind.
+  std::vector<Reference> all_;           // By target, and then by kind.
+  std::vector<Reference> to_functions_;  // Those of them that are symbols or calls.
   boost::unordered_flat_map<std::uint64_t, bool> is_instruction_;
 };
 

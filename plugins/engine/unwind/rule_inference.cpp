@@ -95,21 +95,33 @@ const FunctionFlow& RuleInference::function_at(FunctionStart start) {
 
 std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t address) {
   if (!references_) references_ = std::make_unique<References>(code_);
+  // Work that an earlier question did counts too, so that no answer depends on that.
+  constexpr std::size_t most_work = 100'000;
+  std::size_t work = 0;
+  const auto find_among = [&](std::span<const FunctionStart> starts, auto state_in) {
+    std::optional<SymbolicState> state;
+    for (std::size_t index = 0; index < starts.size() && !state && work < most_work; ++index) {
+      const auto& function = function_at(starts[index]);
+      work += function.work();
+      state = state_in(function);
+    }
+    return state;
+  };
+
   const auto starts = referenced_starts(*references_, address);
   std::optional<SymbolicState> unproven;
-  for (const auto start : starts) {
-    const auto& function = function_at(start);
-    auto state = function.state_at(address);
-    if (state && function.is_proven()) return state;
-    if (!unproven) unproven = std::move(state);
-  }
-  for (const auto start : unreferenced_starts(code_, address)) {
-    if (auto state = function_at(start).state_at(address)) return state;
-  }
-  for (const auto start : starts) {
-    if (auto state = function_at(start).state_past_goto(address, callees_)) return state;
-  }
-  return unproven;
+  auto state = find_among(starts, [&](const FunctionFlow& function) {
+    if (!function.is_proven() && !unproven) unproven = function.state_at(address);
+    return function.is_proven() ? function.state_at(address) : std::nullopt;
+  });
+  if (state) return state;
+  state = find_among(unlikely_starts(code_, *references_, address),
+                     [&](const auto& function) { return function.state_at(address); });
+  if (state) return state;
+  work = 0;
+  state = find_among(
+      starts, [&](const auto& function) { return function.state_past_goto(address, callees_); });
+  return state ? state : unproven;
 }
 
 std::optional<Rule> RuleInference::rule_at(std::uint64_t address, bool is_calling) {

@@ -46,6 +46,14 @@ CloneSide side_after(const MachineCode& code, std::uint64_t returns_to, std::uin
   return CloneSide::parent;
 }
 
+// On ARM, glibc leaves the next context in x19, and jumps with it to setcontext or else to exit.
+bool passes_on_context(const MachineCode& code, std::uint64_t address) {
+  address = code.past_padding(address);
+  return code.architecture.machine == EM_AARCH64 &&
+         code.image.number_at(address, 4) == 0xaa1303e0 &&
+         code.at(address + 4).flow == Flow::branch && code.at(address + 8).flow == Flow::jump;
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> entry_code(const MachineCode& code, Callees& callees) {
@@ -90,6 +98,7 @@ CloneSide clone_side(const MachineCode& code, std::uint64_t address) {
 
 // It is a few instructions that never return, and that call without a function's prologue.
 bool ends_fiber(const MachineCode& code, Callees& callees, std::uint64_t address) {
+  if (passes_on_context(code, address)) return true;
   constexpr std::size_t most_instructions = 32;
   const auto& architecture = code.architecture;
   const FunctionExit at_start(architecture);

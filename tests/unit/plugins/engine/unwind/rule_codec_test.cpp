@@ -55,6 +55,19 @@ TEST(RuleCodec, GivesBackWhatItWasGiven) {
   }
 }
 
+TEST(RuleCodec, PutsWhatVersionOneLacksAfterAllThatItReads) {
+  test::Dice dice(3);
+  auto rule = any_rule(dice);
+  const auto released_form = encode_rule(rule);
+  rule.is_inferred = true;
+  rule.outermost_if_zero = 0;
+  EXPECT_TRUE(encode_rule(rule).starts_with(released_form));
+  const auto decoded = decode_rule(encode_rule(rule)).value();
+  EXPECT_TRUE(decoded.is_inferred);
+  EXPECT_EQ(decoded.outermost_if_zero, 0U);
+  EXPECT_FALSE(decode_rule(released_form).value().outermost_if_zero);
+}
+
 TEST(RuleCodec, RefusesBytesThatAreCutShort) {
   test::Dice dice(2);
   for (int round = 0; round < 20; ++round) {

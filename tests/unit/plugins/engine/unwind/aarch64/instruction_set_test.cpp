@@ -110,7 +110,10 @@ finish: mov x0, #0
 1:    blr x10               // returns: root
 2:    mov x8, #93
       svc #0
-      brk #1
+      brk #1                // returns: root
+      mov x0, x19
+      cbnz x0, clone
+      b clone
 )");
 }
 

@@ -70,13 +70,27 @@ OWN __attribute__((cold)) void main_runlib_switch_rare(long value) { sink = sink
 
 OWN void main_runlib_switch(long value) {
   switch (value & 7) {
-    case 0: sink = main_runlib_switch_case(value) + 1; break;
-    case 1: sink = main_runlib_switch_case(sink) * value; break;
-    case 2: sink = value / 3; break;
-    case 3: main_runlib_switch_rare(value); sink = value; break;
-    case 4: sink = main_runlib_switch_case(4) - value; break;
-    case 5: sink = sink ^ value; break;
-    default: break;
+    case 0:
+      sink = main_runlib_switch_case(value) + 1;
+      break;
+    case 1:
+      sink = main_runlib_switch_case(sink) * value;
+      break;
+    case 2:
+      sink = value / 3;
+      break;
+    case 3:
+      main_runlib_switch_rare(value);
+      sink = value;
+      break;
+    case 4:
+      sink = main_runlib_switch_case(4) - value;
+      break;
+    case 5:
+      sink = sink ^ value;
+      break;
+    default:
+      break;
   }
 }
 
@@ -97,7 +111,7 @@ stop:
 }
 
 // This one is the caller's only by a tail call, which leaves no frame.
-OWN long main_runlib_landing(long value) { return value * sink + 11; }
+static OWN long main_runlib_landing(long value) { return value * sink + 11; }
 OWN long main_runlib_tail(long value) { return main_runlib_landing(value + sink); }
 
 OWN void main_runlib_lengthlib(void) {
@@ -125,7 +139,8 @@ OWN void main_runlib_raiselib(void) {
 }
 
 OWN void thread_spin(void) {
-  for (long count = rounds_between_clocks * rounds_between_clocks * 200; count != 0; --count) sink = count;
+  for (long count = rounds_between_clocks * rounds_between_clocks * 200; count != 0; --count)
+    sink = count;
 }
 
 OWN void* thread(void* unused) {
@@ -135,7 +150,8 @@ OWN void* thread(void* unused) {
 }
 
 OWN void fiber(void) {
-  for (long count = rounds_between_clocks * rounds_between_clocks * 200; count != 0; --count) sink = ~count;
+  for (long count = rounds_between_clocks * rounds_between_clocks * 200; count != 0; --count)
+    sink = ~count;
 }
 
 OWN void main_startlib(void) {

@@ -1,4 +1,5 @@
-// Functions with frames of many shapes. It needs no header, so it builds for any CPU, and never runs.
+// Functions with frames of many shapes. It needs no header, so it builds for any CPU, and never
+// runs.
 long elsewhere(long, ...);
 void fill(void*, long);
 _Noreturn void abort(void);
@@ -44,13 +45,20 @@ long realigns(long count) {
 
 long switches(long value, long (*then)(long)) {
   switch (elsewhere(value)) {
-    case 0: return then(value);
-    case 1: return elsewhere(1, value) + value;
-    case 2: die(value);
-    case 3: return realigns(value) * value;
-    case 4: fail(elsewhere(4));
-    case 6: return has_a_large_frame(value);
-    default: return 0;
+    case 0:
+      return then(value);
+    case 1:
+      return elsewhere(1, value) + value;
+    case 2:
+      die(value);
+    case 3:
+      return realigns(value) * value;
+    case 4:
+      fail(elsewhere(4));
+    case 6:
+      return has_a_large_frame(value);
+    default:
+      return 0;
   }
 }
 

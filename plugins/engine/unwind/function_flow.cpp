@@ -192,7 +192,8 @@ std::optional<SymbolicState> FunctionFlow::state_past_goto(std::uint64_t address
     callees.guide(search);
     const auto& path = search.path();
     const auto joined = state_at(path.address);
-    if (!joined && !(search.leaves() && search.instruction().flow == Flow::jump)) continue;
+    const bool is_goto = search.leaves() && search.instruction().flow == Flow::jump;
+    if (!joined && !is_goto) continue;
     search.end_path();
     const auto pushed = SymbolicValue::initial(stack_pointer).above(path.state.stack_pointer());
     if (!pushed || *pushed > 0 || path.has_passed_padding ||

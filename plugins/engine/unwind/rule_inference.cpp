@@ -81,6 +81,11 @@ std::optional<Rule> RuleInference::nearby_rule_at(std::uint64_t address, std::ui
   return std::nullopt;
 }
 
+References& RuleInference::references() {
+  if (!references_) references_ = std::make_unique<References>(code_);
+  return *references_;
+}
+
 // What it gives lasts until the next call.
 const FunctionFlow& RuleInference::function_at(FunctionStart start) {
   constexpr std::size_t most_instructions_kept = 100'000;
@@ -88,13 +93,12 @@ const FunctionFlow& RuleInference::function_at(FunctionStart start) {
     functions_.clear();
     instructions_kept_ = 0;
   }
-  const auto [known, is_new] = functions_.try_emplace(start, code_, callees_, *references_, start);
+  const auto [known, is_new] = functions_.try_emplace(start, code_, callees_, references(), start);
   if (is_new) instructions_kept_ += known->second.size() + 1;
   return known->second;
 }
 
 std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t address) {
-  if (!references_) references_ = std::make_unique<References>(code_);
   // Work that an earlier question did counts too, so that no answer depends on that.
   constexpr std::size_t most_work = 100'000;
   std::size_t work = 0;
@@ -108,14 +112,14 @@ std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t addres
     return state;
   };
 
-  const auto starts = referenced_starts(*references_, address);
+  const auto starts = referenced_starts(references(), address);
   std::optional<SymbolicState> unproven;
   auto state = find_among(starts, [&](const FunctionFlow& function) {
     if (!function.is_proven() && !unproven) unproven = function.state_at(address);
     return function.is_proven() ? function.state_at(address) : std::nullopt;
   });
   if (state) return state;
-  state = find_among(unlikely_starts(code_, *references_, address),
+  state = find_among(unlikely_starts(code_, references(), address),
                      [&](const auto& function) { return function.state_at(address); });
   if (state) return state;
   work = 0;

@@ -20,6 +20,9 @@ class RuleInference {
   // size.
   std::optional<Rule> nearby_rule_at(std::uint64_t address, std::uint64_t frame_size);
 
+  // The first call scans the whole file.
+  References& references();
+
  private:
   struct Onward {
     Rule rule;
@@ -36,7 +39,7 @@ class RuleInference {
 
   const MachineCode& code_;
   Callees& callees_;
-  std::unique_ptr<References> references_;  // This scans the whole file, so it waits until needed.
+  std::unique_ptr<References> references_;
   std::map<FunctionStart, FunctionFlow> functions_;
   std::size_t instructions_kept_ = 0;
 };

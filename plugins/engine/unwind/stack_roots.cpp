@@ -120,4 +120,20 @@ bool ends_fiber(const MachineCode& code, Callees& callees, std::uint64_t address
   return has_called && !search.is_cut_short();
 }
 
+// The code that makes a fiber takes the trampoline's address, and the function is in a register.
+bool starts_fiber(const MachineCode& code, Callees& callees, References& references,
+                  std::uint64_t call) {
+  constexpr std::uint64_t longest_trampoline = 32;
+  if (!code.at(call).target_register) return false;
+  for (const auto& each : references.up_to(call)) {
+    if (call - each.target > longest_trampoline) break;
+    if (each.kind != Reference::Kind::pointer || each.source == 0 || !references.is_real(each))
+      continue;
+    std::uint64_t at = each.target;
+    while (at < call && code.at(at).flow == Flow::next) at += code.at(at).length;
+    return at == call && ends_fiber(code, callees, each.target);
+  }
+  return false;
+}
+
 }  // namespace perfhost::unwind

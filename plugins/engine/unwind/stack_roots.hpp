@@ -15,4 +15,8 @@ CloneSide clone_side(const MachineCode& code, std::uint64_t address);
 // Whether it is where a fiber's first function returns, given that no call comes before it.
 bool ends_fiber(const MachineCode& code, Callees& callees, std::uint64_t address);
 
+// Whether the call is that of a fiber's first function, by a trampoline in assembly.
+bool starts_fiber(const MachineCode& code, Callees& callees, References& references,
+                  std::uint64_t call);
+
 }  // namespace perfhost::unwind

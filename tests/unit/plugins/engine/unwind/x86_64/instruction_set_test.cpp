@@ -208,6 +208,20 @@ function: push %rax
 )");
 }
 
+TEST_F(X86_64Code, ATrampolineThatCallsAFibersFirstFunction) {
+  expect_rules(R"(
+make: lea trampoline(%rip), %rax
+      lea function(%rip), %rdx
+      ret
+trampoline: mov %r12, %rdi
+      call *%r13            // returns: root
+      ud2
+function: push %rax
+      call *%rdi            // returns: sp+16
+      ud2
+)");
+}
+
 TEST_F(X86_64Code, VforkAndTablesThatMissPushes) {
   expect_rules(R"(
 vfork: pop %rdi

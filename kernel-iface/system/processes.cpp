@@ -1,5 +1,6 @@
 #include "system/processes.hpp"
 
+#include <elf.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -8,10 +9,12 @@
 #include <array>
 #include <cinttypes>
 #include <cstdio>
+#include <filesystem>
 
 #include "os/file_descriptor.hpp"
 #include "perf/clocks.hpp"
 #include "perf/counter.hpp"
+#include "perf/ring_buffer.hpp"
 #include "support/text_scanner.hpp"
 #include "system/sysfs.hpp"
 
@@ -82,9 +85,53 @@ std::vector<std::string> links_to(const Machine& machine, const MappingRecord& m
   std::array<char, 48> range{};
   std::snprintf(range.data(), range.size(), "%" PRIx64 "-%" PRIx64, mapping.start,
                 mapping.start + mapping.length);
-  const auto folder = folder_of(machine, mapping.pid);
   // Only root may follow the first.
-  return {folder + "/map_files/" + range.data(), folder + "/exe"};
+  return {folder_of(machine, mapping.pid) + "/map_files/" + range.data(),
+          link_to_program(machine, mapping.pid)};
+}
+
+bool is_memfd(std::string_view path) { return path.starts_with("/memfd:"); }
+
+std::vector<std::string> descriptors_of_memfd(const Machine& machine,
+                                              const MappingRecord& mapping) {
+  std::vector<std::string> links;
+  if (!is_memfd(mapping.path)) return links;
+  const auto folder = folder_of(machine, mapping.pid) + "/fd/";
+  for (const auto& name : names_in(folder)) {
+    std::error_code closed;
+    if (std::filesystem::read_symlink(folder + name, closed).native() == mapping.path)
+      links.push_back(folder + name);
+  }
+  return links;
+}
+
+std::string link_to_program(const Machine& machine, int tid) {
+  return folder_of(machine, tid) + "/exe";
+}
+
+std::uint64_t entry_point_of(const Machine& machine, int tid, bool is_wide) {
+  const auto vector = text_of(folder_of(machine, tid) + "/auxv");
+  ByteReader pairs(vector, ByteOrder::native);
+  while (pairs.rest().size() >= (is_wide ? 16 : 8)) {
+    const std::uint64_t type = is_wide ? pairs.u64() : pairs.u32();
+    const std::uint64_t value = is_wide ? pairs.u64() : pairs.u32();
+    if (type == AT_ENTRY) return value;
+  }
+  return 0;
+}
+
+std::string read_resident_page(const Machine& machine, int tid, std::uint64_t address) {
+  const auto read = [&](const char* name, std::uint64_t offset, std::size_t size) {
+    const auto file = open_regular_file(folder_of(machine, tid) + name);
+    std::string bytes(size, '\0');
+    bytes.resize(
+        std::max<ssize_t>(pread(file.get(), bytes.data(), size, static_cast<off_t>(offset)), 0));
+    return bytes;
+  };
+  const auto state = read("/pagemap", address / page_size() * 8, 8);
+  if (state.size() != 8 || load<std::uint64_t>(state.data(), ByteOrder::native) >> 63 == 0)
+    return {};
+  return read("/mem", address, page_size() - address % page_size());
 }
 
 bool is_another_users(const Machine& machine, int tid) {

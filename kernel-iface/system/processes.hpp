@@ -32,6 +32,16 @@ std::string root_of(const Machine& machine, int pid);
 std::string perf_map_of(const Machine& machine, int pid);
 // Paths that may lead to the file of a mapping even after it has been deleted.
 std::vector<std::string> links_to(const Machine& machine, const MappingRecord& mapping);
+bool is_memfd(std::string_view path);
+// Paths of the descriptors that its process has of memfds with that name. Its user may follow them.
+std::vector<std::string> descriptors_of_memfd(const Machine& machine, const MappingRecord& mapping);
+
+std::string link_to_program(const Machine& machine, int tid);
+// Where that starts in memory, or 0. `is_wide` says whether its addresses have 64 bits.
+std::uint64_t entry_point_of(const Machine& machine, int tid, bool is_wide);
+// Up to a page of a process's memory. Empty if we may not read it, or if it is not resident: a read
+// would fault it in, and so could keep it from becoming part of a huge page.
+std::string read_resident_page(const Machine& machine, int tid, std::uint64_t address);
 
 bool is_another_users(const Machine& machine, int tid);
 bool has_seccomp_filter();  // This process.

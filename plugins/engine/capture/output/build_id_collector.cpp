@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/symbols/elf/inner_image.hpp"
 #include "engine/symbols/elf/locator.hpp"
 
 namespace perfhost::capture {
@@ -29,7 +30,8 @@ std::string BuildIdCollector::read_build_id(const kernel::MappingRecord& mapping
 
 std::optional<perfdata::BuildId> BuildIdCollector::observe(kernel::Record record) {
   const auto mapping = kernel::MappingRecord::parse(record);
-  if ((mapping.protection & PROT_EXEC) == 0) return std::nullopt;
+  if ((mapping.protection & PROT_EXEC) == 0 || symbols::noted_image_offset(mapping) != 0)
+    return std::nullopt;
   const auto [seen, is_first] =
       seen_.try_emplace({std::string(mapping.path), mapping.inode, std::string(mapping.build_id)});
   auto& file = seen->second;

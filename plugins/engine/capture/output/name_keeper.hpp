@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/capture/output/jit_logger.hpp"
+#include "engine/capture/output/loaded_code.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "engine/symbols/store/held_files.hpp"
 
@@ -24,7 +25,8 @@ class NameKeeper {
   JitLogger* jit_logger() { return jits_ ? &*jits_ : nullptr; }
 
   // A record that came without its file's build id gets it, or else the file's checksum: one path
-  // may be another file in each container, and at each moment.
+  // may be another file in each container, and at each moment. One of text that was moved to
+  // anonymous memory is cut short, so that the earlier record of its file still holds.
   void settle(std::span<char> records);
 
  private:
@@ -33,7 +35,9 @@ class NameKeeper {
   perfdata::EventIndex events_;
   perf_event_attr attributes_;
   bool adds_build_ids_;
+  bool has_cache_;
   bool is_system_wide_;
+  LoadedCode loaded_;
   std::shared_ptr<symbols::HeldFiles> held_;
   std::optional<JitLogger> jits_;
 };

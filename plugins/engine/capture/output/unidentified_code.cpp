@@ -4,13 +4,16 @@
 
 #include <algorithm>
 
+#include "engine/symbols/elf/inner_image.hpp"
+
 namespace perfhost::capture {
 
 void UnidentifiedCode::observe_mapping(kernel::Record record) {
   const auto mapping = kernel::MappingRecord::parse(record);
   if (mapping.inode.checksum() == 0 || (mapping.protection & PROT_EXEC) == 0) return;
-  files_[{std::string(mapping.path), mapping.inode.checksum()}].insert(
-      {mapping.start, mapping.length, mapping.file_offset});
+  auto& image = files_[{std::string(mapping.path), mapping.inode.checksum()}];
+  image.offset = symbols::noted_image_offset(mapping);
+  image.ranges.insert({mapping.start, mapping.length, mapping.file_offset - image.offset});
 }
 
 void SampledAddresses::note(kernel::Record sample, const kernel::SampleLayout& layout) {
@@ -32,9 +35,11 @@ std::vector<UnidentifiedCode::File> UnidentifiedCode::sampled(const SampledAddre
   std::vector<std::uint64_t> addresses(seen.all.begin(), seen.all.end());
   std::ranges::sort(addresses);
   std::vector<File> files;
-  for (const auto& [key, ranges] : files_) {
-    File file{{.path = key.first, .inode = {0, std::uint64_t{key.second} << 32}}};
-    for (const auto& [start, length, offset] : ranges) {
+  for (const auto& [key, image] : files_) {
+    File file{{.path = key.first,
+               .inode = {0, std::uint64_t{key.second} << 32},
+               .image_offset = image.offset}};
+    for (const auto& [start, length, offset] : image.ranges) {
       for (auto address = std::ranges::lower_bound(addresses, start);
            address != addresses.end() && *address - start < length; ++address) {
         file.offsets.insert(*address - start + offset);

@@ -43,7 +43,12 @@ class UnidentifiedCode {
     auto operator<=>(const Range&) const = default;
   };
 
-  std::map<std::pair<std::string, std::uint32_t>, std::set<Range>> files_;  // By path and checksum.
+  struct Image {
+    std::uint64_t offset = 0;  // In its file.
+    std::set<Range> ranges;
+  };
+
+  std::map<std::pair<std::string, std::uint32_t>, Image> files_;  // By path and checksum.
 };
 
 }  // namespace perfhost::capture

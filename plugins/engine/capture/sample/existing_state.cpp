@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "abi/sample_layout.hpp"
+#include "engine/capture/output/moved_text.hpp"
 #include "system/bpf_programs.hpp"
 #include "system/mounts.hpp"
 #include "system/processes.hpp"
@@ -99,6 +100,25 @@ std::string ExistingState::describe_unknown_mappings(int pid) const {
   return make_record(PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, all.mmap2_body());
 }
 
+std::string ExistingState::describe_mappings(int pid, int tid) const {
+  std::string records;
+  const auto add = [&](const kernel::MappingRecord& mapping) {
+    const bool is_code = (mapping.protection & PROT_EXEC) != 0;
+    if (!is_code && !with_data_mappings_) return;
+    records += make_record(PERF_RECORD_MMAP2,
+                           PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA),
+                           mapping.mmap2_body());
+  };
+  MovedText moved(machine_, pid, tid);
+  for (const auto& mapping : moved.mappings()) {
+    const auto text =
+        (mapping.protection & PROT_EXEC) != 0 ? moved.original_of(mapping) : std::nullopt;
+    if (!text || text->length != mapping.length) add(mapping);
+    if (text) add(*text);
+  }
+  return records;
+}
+
 std::string ExistingState::describe_process(int pid, std::span<const int> tids) const {
   std::string names;
   std::string mappings;
@@ -108,13 +128,7 @@ std::string ExistingState::describe_process(int pid, std::span<const int> tids) 
     names += describe_name(pid, tid, status->name);
     // A main thread that has ended shows no mappings, but the others still do.
     if (!mappings.empty()) continue;
-    kernel::for_each_mapping(machine_, pid, tid, [&](const kernel::MappingRecord& mapping) {
-      const bool is_code = (mapping.protection & PROT_EXEC) != 0;
-      if (!is_code && !with_data_mappings_) return;
-      mappings += make_record(PERF_RECORD_MMAP2,
-                              PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA),
-                              mapping.mmap2_body());
-    });
+    mappings = describe_mappings(pid, tid);
   }
   return names + mappings;
 }

@@ -29,6 +29,7 @@ class ExistingState {
   std::string describe_unknown_mappings(int pid) const;
 
  private:
+  std::string describe_mappings(int pid, int tid) const;
   std::string make_record(std::uint32_t type, int misc, const std::string& body) const;
 
   const kernel::Machine& machine_;

@@ -11,6 +11,7 @@
 #include "engine/sources/records/stored_names.hpp"
 #include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
+#include "engine/symbols/elf/inner_image.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/kernel/kernel_binary.hpp"
 #include "engine/symbols/store/embedded_symbols.hpp"
@@ -80,8 +81,22 @@ FileId FileTable::intern(const std::string& path, std::string_view build_id, ker
 }
 
 std::string FileTable::build_id_of(const kernel::MappingRecord& record) const {
+  // The id of its path is that of the file around it, or one that leads to no file.
+  if (record.inode.checksum() != 0) return {};
   return std::string(record.build_id.empty() ? metadata_.build_id_of(record.path)
                                              : record.build_id);
+}
+
+// Of a file without a build id. perf does not note it, so the file must tell.
+std::uint64_t FileTable::image_offset_of(const kernel::MappingRecord& record) {
+  if (record.inode.checksum() != 0 || (record.protection & PROT_EXEC) == 0 ||
+      symbols::path_when_present(record.path) != record.path) {
+    return symbols::noted_image_offset(record);
+  }
+  const auto [entry, is_new] =
+      image_offsets_.try_emplace({std::string(record.path), record.file_offset, record.length});
+  if (is_new) entry->second = symbols::locate_inner_image(record, origin_);
+  return entry->second;
 }
 
 embedded::File* FileTable::find_embedded(const std::string& identity) const {
@@ -153,10 +168,14 @@ model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
             intern("[vdso32]", {}, {}, [&] { return model::File{path, path}; })};
   }
   const auto build_id = build_id_of(record);
+  const std::uint64_t image = build_id.empty() ? image_offset_of(record) : 0;
+  // Without checksums, only their offsets tell the images of a file apart.
+  const bool needs_offset = image != 0 && record.inode.checksum() == 0;
   const FileId file = intern(
-      path, build_id, build_id.empty() ? record.inode : kernel::Inode(),
+      needs_offset ? fmt::format("{}@{}", path, image) : path, build_id,
+      build_id.empty() ? record.inode : kernel::Inode(),
       [&] {
-        symbols::RecordedFile recorded{path, build_id, record.inode, record.pid};
+        symbols::RecordedFile recorded{path, build_id, record.inode, record.pid, {}, image};
         if (time)
           recorded.mapped_by = [clock = wall_clock_, at = *time] { return clock->latest(at); };
         if (stored_ != nullptr && metadata_.is_pipe_format && record.inode.checksum() != 0 &&
@@ -169,7 +188,7 @@ model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
       },
       record.pid);
   return {.end = end,
-          .bias = (is_vdso ? 0 : record.file_offset) - record.start,
+          .bias = (is_vdso ? 0 : record.file_offset - image) - record.start,
           .file = file,
           .may_be_generated = is_in_memory};
 }

@@ -56,6 +56,7 @@ class FileTable {
   embedded::File* find_embedded(const std::string& identity) const;
   bool has_perf_map(std::int32_t pid) const;
   std::string build_id_of(const kernel::MappingRecord& record) const;
+  std::uint64_t image_offset_of(const kernel::MappingRecord& record);
 
   model::Catalog& catalog_;
   const perfdata::Metadata& metadata_;
@@ -66,6 +67,8 @@ class FileTable {
   const symbols::KernelBinary* kernel_ = nullptr;
   // By path, build id and inode number.
   std::multimap<std::tuple<std::string, std::string, std::uint64_t>, Known> known_;
+  // By the path, offset and length of a mapping.
+  std::map<std::tuple<std::string, std::uint64_t, std::uint64_t>, std::uint64_t> image_offsets_;
 };
 
 }  // namespace perfhost::sources

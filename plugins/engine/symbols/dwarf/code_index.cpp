@@ -61,8 +61,12 @@ std::uint64_t distance_from(const CodeIndex::Declaration& declared, const LineSe
 
 }  // namespace
 
-CodeIndex::CodeIndex(DwarfFile file, AliasesAt aliases_at, const CodeIndex* twin)
-    : file_(std::move(file)), aliases_at_(std::move(aliases_at)), linker_(linker_of(file_.elf())) {
+CodeIndex::CodeIndex(DwarfFile file, AliasesAt aliases_at, const CodeIndex* twin,
+                     const SplitFiles* split_files)
+    : file_(std::move(file)),
+      aliases_at_(std::move(aliases_at)),
+      split_files_(split_files),
+      linker_(linker_of(file_.elf())) {
   for (const auto& section : file_.elf().sections()) {
     if ((section.header.sh_flags & SHF_EXECINSTR) == 0) continue;
     code_start_ = std::min(code_start_, section.header.sh_addr);
@@ -116,30 +120,38 @@ bool CodeIndex::fits_symbols(std::uint64_t start, std::uint64_t end) const {
 }
 
 bool CodeIndex::add_ranges(Dwarf_Die& entry, std::uint32_t item, bool is_inlined,
-                           RangeIndex& ranges) const {
+                           RangeIndex& ranges, const SplitUnit* split) const {
+  bool has_any = false;
+  const auto add = [&](std::uint64_t start, std::uint64_t end) {
+    if (is_inlined ? start >= end : !is_in_program(start, end)) return;
+    ranges.add(start, end, item);
+    has_any = true;
+  };
+  if (const auto listed = split != nullptr ? split->listed_ranges(entry) : std::nullopt) {
+    for (const auto& [start, end] : *listed) add(start, end);
+    return has_any;
+  }
   Dwarf_Addr base = 0;
   Dwarf_Addr start = 0;
   Dwarf_Addr end = 0;
-  bool has_any = false;
-  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
-    if (is_inlined ? start >= end : !is_in_program(start, end)) continue;
-    ranges.add(start, end, item);
-    has_any = true;
-  }
+  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;)
+    add(start, end);
   return has_any;
 }
 
-Dwarf_Die CodeIndex::tree_of(UnitId unit) {
-  auto& entry = units_[unit].entry;
-  Dwarf_Die split{};
-  std::uint8_t type = 0;
-  errno = 0;
-  dwarf_cu_info(entry.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
-  if (type != DW_UT_skeleton) return entry;
-  if (split.addr != nullptr) return split;
-  // libdw does not look for the file a second time, so neither may a later question succeed.
-  file_.fail_if_exhausted("cannot open a .dwo file");
-  return entry;
+Dwarf_Die CodeIndex::tree_of(UnitId id) {
+  auto& unit = units_[id];
+  if (!SplitFiles::is_skeleton(unit.entry)) return unit.entry;
+  if (split_files_ == nullptr || split_files_->suit_libdw()) {
+    Dwarf_Die split{};
+    errno = 0;
+    dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+    if (split.addr != nullptr) return split;
+    // libdw does not look for the file a second time, so neither may a later question succeed.
+    file_.fail_if_exhausted("cannot open a .dwo file");
+  }
+  if (split_files_ != nullptr && !unit.split) unit.split = split_files_->open(file_, unit.entry);
+  return unit.split ? unit.split->root() : unit.entry;
 }
 
 void CodeIndex::flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t parent_scope,
@@ -153,11 +165,11 @@ void CodeIndex::flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t paren
     const auto next = static_cast<std::uint32_t>(unit.scopes.size());
     if (tag == DW_TAG_subprogram) {
       if (dwarf_hasattr(&entry, DW_AT_declaration) != 0) continue;
-      scope = add_ranges(entry, next, false, unit.scope_ranges) ? next : none;
+      scope = add_ranges(entry, next, false, unit.scope_ranges, unit.split.get()) ? next : none;
       if (scope != none) unit.scopes.push_back({entry.addr, none, next});
     } else if (tag == DW_TAG_inlined_subroutine && parent_scope != none) {
       // A call may have no code but that of the calls in it.
-      add_ranges(entry, scope = next, true, unit.scope_ranges);
+      add_ranges(entry, scope = next, true, unit.scope_ranges, unit.split.get());
       unit.scopes.push_back({entry.addr, parent_scope, unit.scopes[parent_scope].function});
     }
     flatten(unit, entry, scope, depth + 1);
@@ -170,6 +182,7 @@ CodeIndex::Unit& CodeIndex::with_scopes(UnitId id) {
   unit.scopes.clear();  // An earlier try may have run out of memory.
   unit.scope_ranges = {};
   auto tree = tree_of(id);
+  unit.holder = dwarf_cu_getdwarf(tree.cu);
   const int language = dwarf_srclang(&tree);
   unit.is_c = language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
               language == DW_LANG_C11;
@@ -211,9 +224,9 @@ CodeIndex::Unit& CodeIndex::with_sequences(UnitId id) {
   return unit;
 }
 
-Dwarf_Die CodeIndex::entry_of(const Scope& scope) const {
+Dwarf_Die CodeIndex::entry_of(const Unit& unit, std::size_t scope) {
   Dwarf_Die entry{};
-  dwarf_die_addr_die(file_.get(), scope.entry, &entry);
+  dwarf_die_addr_die(unit.holder, unit.scopes[scope].entry, &entry);
   return entry;
 }
 
@@ -265,7 +278,7 @@ std::uint32_t CodeIndex::function_scope_at(Unit& unit, std::uint64_t address) {
   int best = 0;
   for (const std::uint32_t scope : items_at(unit.scope_ranges, address)) {
     if (unit.scopes[scope].parent != none || best == NameMatch::certain) continue;
-    auto function = entry_of(unit.scopes[scope]);
+    auto function = entry_of(unit, scope);
     const int score = match_name(function, aliases).score;
     if (score > best) std::tie(best, chosen) = std::pair(score, scope);
   }
@@ -275,7 +288,7 @@ std::uint32_t CodeIndex::function_scope_at(Unit& unit, std::uint64_t address) {
 std::optional<Dwarf_Die> CodeIndex::function_at(UnitId id, std::uint64_t address) {
   auto& unit = with_scopes(id);
   const std::uint32_t scope = function_scope_at(unit, address);
-  return scope != none ? std::optional(entry_of(unit.scopes[scope])) : std::nullopt;
+  return scope != none ? std::optional(entry_of(unit, scope)) : std::nullopt;
 }
 
 std::vector<Dwarf_Die> CodeIndex::inlined_calls_at(UnitId id, std::uint64_t address) {
@@ -288,15 +301,16 @@ std::vector<Dwarf_Die> CodeIndex::inlined_calls_at(UnitId id, std::uint64_t addr
   std::vector<Dwarf_Die> calls;
   for (auto scope = range != nullptr ? range->item : function; scope != function;
        scope = unit.scopes[scope].parent) {
-    calls.push_back(entry_of(unit.scopes[scope]));
+    calls.push_back(entry_of(unit, scope));
   }
   return calls;
 }
 
-std::vector<Dwarf_Die> CodeIndex::functions_of(UnitId unit) {
+std::vector<Dwarf_Die> CodeIndex::functions_of(UnitId id) {
   std::vector<Dwarf_Die> functions;
-  for (const auto& scope : with_scopes(unit).scopes) {
-    if (scope.parent == none) functions.push_back(entry_of(scope));
+  const auto& unit = with_scopes(id);
+  for (const auto& scope : unit.scopes) {
+    if (scope.parent == none) functions.push_back(entry_of(unit, scope.function));
   }
   return functions;
 }
@@ -329,7 +343,7 @@ std::uint32_t CodeIndex::choose_sequence(UnitId id, std::uint64_t address) {
   for (std::size_t scope = function;
        scope < std::min(unit.scopes.size(), function + most_declarations); ++scope) {
     if (unit.scopes[scope].function != function) continue;
-    auto entry = entry_of(unit.scopes[scope]);
+    auto entry = entry_of(unit, scope);
     if (const auto declared = declaration_of(id, entry); declared.file != nullptr)
       declarations.push_back(declared);
   }

@@ -5,6 +5,7 @@
 
 #include "engine/symbols/dwarf/dwarf_file.hpp"
 #include "engine/symbols/dwarf/range_index.hpp"
+#include "engine/symbols/dwarf/split_files.hpp"
 #include "engine/symbols/elf/folding.hpp"
 
 namespace perfhost::symbols {
@@ -20,13 +21,15 @@ class CodeIndex {
   using AliasesAt = std::function<std::span<const RawSymbol>(std::uint64_t address)>;
   using UnitId = std::uint32_t;
 
-  // One that has the same file open spares it the reading of each unit's ranges.
-  CodeIndex(DwarfFile file, AliasesAt aliases_at, const CodeIndex* twin = nullptr);
+  // One that has the same file open spares it the reading of each unit's ranges. Without
+  // `split_files`, split units are those that libdw finds, of which it can answer every question.
+  CodeIndex(DwarfFile file, AliasesAt aliases_at, const CodeIndex* twin = nullptr,
+            const SplitFiles* split_files = nullptr);
 
   const DwarfFile& file() const { return file_; }
   std::size_t unit_count() const { return units_.size(); }
   Dwarf_Die& entry_of(UnitId unit) { return units_[unit].entry; }
-  Dwarf_Die tree_of(UnitId unit);  // With split DWARF, the entry in its .dwo file.
+  Dwarf_Die tree_of(UnitId unit);  // With split DWARF, the entry of its split unit.
   std::span<const LineFile> files_of(UnitId unit);
 
   std::optional<UnitId> unit_at(std::uint64_t address);
@@ -58,6 +61,8 @@ class CodeIndex {
 
   struct Unit {
     Dwarf_Die entry;
+    std::unique_ptr<SplitUnit> split;
+    Dwarf* holder = nullptr;  // Of its scopes' entries.
     bool is_c = false;
     bool has_scopes = false;
     bool has_sequences = false;
@@ -72,12 +77,13 @@ class CodeIndex {
 
   bool is_in_program(std::uint64_t start, std::uint64_t end) const;
   bool fits_symbols(std::uint64_t start, std::uint64_t end) const;
-  bool add_ranges(Dwarf_Die& entry, std::uint32_t item, bool is_inlined, RangeIndex& ranges) const;
+  bool add_ranges(Dwarf_Die& entry, std::uint32_t item, bool is_inlined, RangeIndex& ranges,
+                  const SplitUnit* split = nullptr) const;
   void flatten(Unit& unit, Dwarf_Die& parent_entry, std::uint32_t parent_scope, int depth);
   Unit& with_scopes(UnitId id);
   Unit& with_sequences(UnitId id);
   const LineTable& line_table_of(Dwarf_Die& unit_entry);
-  Dwarf_Die entry_of(const Scope& scope) const;
+  static Dwarf_Die entry_of(const Unit& unit, std::size_t scope);
 
   UnitId choose_unit(std::uint64_t address);
   std::uint32_t function_scope_at(Unit& unit, std::uint64_t address);
@@ -86,6 +92,7 @@ class CodeIndex {
 
   DwarfFile file_;
   AliasesAt aliases_at_;
+  const SplitFiles* split_files_;
   Linker linker_;
   std::uint64_t code_start_ = UINT64_MAX;
   std::uint64_t code_end_ = 0;

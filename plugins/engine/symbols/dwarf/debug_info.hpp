@@ -20,8 +20,8 @@ class DebugInfo {
 
   // `built` is as in SourceStamp.
   DebugInfo(DwarfFile file, CodeIndex::AliasesAt aliases_at, std::int64_t built,
-            const CodeIndex* twin = nullptr)
-      : index_(std::move(file), std::move(aliases_at), twin), built_(built) {}
+            const SplitFiles& split_files, const CodeIndex* twin = nullptr)
+      : index_(std::move(file), std::move(aliases_at), twin, &split_files), built_(built) {}
 
   const CodeIndex& index() const { return index_; }
 

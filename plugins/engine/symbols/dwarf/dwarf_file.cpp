@@ -1,33 +1,15 @@
 #include "engine/symbols/dwarf/dwarf_file.hpp"
 
 #include <dwarf.h>
-#include <libdeflate.h>
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <system_error>
 
+#include "engine/symbols/dwarf/supplementary.hpp"
+
 namespace perfhost::symbols {
 namespace {
-
-// It has been inflated by now.
-std::string_view debug_section(const ElfFile& file, const std::string& name) {
-  const auto* section = file.section(".debug_" + name);
-  if (section == nullptr) section = file.section(".zdebug_" + name);
-  return section != nullptr ? section->bytes() : "";
-}
-
-// libdw would use zlib, which takes over twice as long. Null if it is damaged.
-std::shared_ptr<void> inflate(std::string_view packed, std::size_t size) {
-  std::shared_ptr<void> content(std::malloc(size), &std::free);
-  const std::shared_ptr<libdeflate_decompressor> inflater(libdeflate_alloc_decompressor(),
-                                                          &libdeflate_free_decompressor);
-  if (!content || !inflater) throw std::bad_alloc();
-  const auto result = libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(),
-                                                 content.get(), size, nullptr);
-  return result == LIBDEFLATE_SUCCESS ? content : nullptr;
-}
 
 bool is_same_file(const struct stat& one, const struct stat& other) {
   const auto identity = [](const struct stat& status) {
@@ -37,97 +19,104 @@ bool is_same_file(const struct stat& one, const struct stat& other) {
   return identity(one) == identity(other);
 }
 
-// Returns the memory that the section now
-// has, or null if it is left as it was. `content` is that memory, if it is known.
-std::shared_ptr<void> inflate_in_place(const ElfFile& file, const ElfSection& section,
-                                       std::shared_ptr<void> content) {
-  constexpr std::uint64_t best_ratio = 1032;  // Of the deflate format.
-  GElf_Chdr packing;
-  if (!section.name.starts_with(".debug_") || !section.has_contents() ||
-      gelf_getchdr(section.handle, &packing) == nullptr || packing.ch_type != ELFCOMPRESS_ZLIB)
-    return nullptr;
-  Elf_Data* raw = elf_rawdata(section.handle, nullptr);
-  Elf_Data* data = section.data();
-  const std::size_t start = gelf_fsize(file.get(), ELF_T_CHDR, 1, EV_CURRENT);
-  if (raw == nullptr || data == nullptr || raw->d_size < start ||
-      packing.ch_size / best_ratio > raw->d_size)
-    return nullptr;
-
-  if (!content)
-    content = inflate({static_cast<const char*>(raw->d_buf) + start, raw->d_size - start},
-                      packing.ch_size);
-  if (!content) return nullptr;
-  // Which of the two libdw asks for depends on its version.
-  for (Elf_Data* view : {raw, data}) {
-    view->d_buf = content.get();
-    view->d_size = packing.ch_size;
-    view->d_type = ELF_T_BYTE;
-  }
-  auto header = section.header;
-  header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
-  gelf_update_shdr(section.handle, &header);
-  return content;
+bool is_among(const ElfSection& section, std::span<const char* const> names) {
+  return std::ranges::find(names, section.name) != names.end();
 }
 
-// libdw goes on without a section that it could not inflate.
-bool is_still_compressed(const ElfSection& section) {
-  GElf_Shdr header;
-  return section.has_contents() && gelf_getshdr(section.handle, &header) != nullptr &&
-         (header.sh_flags & SHF_COMPRESSED) != 0;
+SectionDwarf open_shared_dwarf(const ElfFile& file, std::span<const char* const> unused) {
+  std::vector<SectionDwarf::Section> sections;
+  for (const char* name : {"info", "abbrev", "str", "line", "line_str", "loc", "loclists"}) {
+    const auto* section = file.debug_section(name);
+    if (section != nullptr && !is_among(*section, unused))
+      sections.push_back({name, section->bytes()});
+  }
+  return {file, sections};
+}
+
+void replace_with(const ElfSection& section, std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  section.replace_contents({*owner, owner});
+}
+
+// False if libdw would follow some references to the wrong entries.
+bool settle_references(const ElfFile& file) {
+  const auto* entries = file.debug_section("info");
+  const auto* abbreviations = file.debug_section("abbrev");
+  if (file.debug_section("sup") == nullptr || entries == nullptr || abbreviations == nullptr)
+    return true;
+  std::string units(entries->bytes());
+  auto tables = adopt_gnu_references(units, abbreviations->bytes(), file.byte_order());
+  if (!tables) return false;
+  replace_with(*entries, std::move(units));
+  replace_with(*abbreviations, std::move(*tables));
+  return true;
+}
+
+// Makes them all that libdw needs them to be, or else the same as the twin's.
+bool prepare_sections(ElfFile& file, std::span<const char* const> unused, const ElfFile* twin) {
+  const auto sections = file.sections();
+  if (twin != nullptr ? twin->sections().size() != sections.size() : !settle_references(file))
+    return false;
+  for (std::size_t index = 0; index < sections.size(); ++index) {
+    const auto& section = sections[index];
+    if (is_among(section, unused) || section.name == ".gnu_debugaltlink" ||
+        section.name == ".debug_sup") {
+      file.hide_section(section);
+    } else if (section.is_dwarf()) {
+      const auto& known = twin != nullptr ? twin->sections()[index].replacement : std::nullopt;
+      if (known) section.replace_contents(*known);
+      if (section.is_compressed()) section.data();
+    }
+  }
+  return true;
 }
 
 }  // namespace
 
-DwarfFile::DwarfFile(std::optional<Part> shared, Part own)
-    : shared_(std::move(shared)), own_(std::move(own)) {
-  if (shared_) dwarf_setalt(get(), shared_->dwarf.get());
-  const bool is_big_endian = elf().header().e_ident[EI_DATA] == ELFDATA2MSB;
-  line_sections_ = {debug_section(elf(), "line"), debug_section(elf(), "line_str"),
-                    debug_section(elf(), "str"), shared_ ? debug_section(shared_->elf, "str") : "",
-                    is_big_endian == (std::endian::native == std::endian::big)
-                        ? kernel::ByteOrder::native
-                        : kernel::ByteOrder::swapped};
+DwarfFile::DwarfFile(const std::shared_ptr<const ElfFile>& shared, Part own,
+                     std::span<const char* const> unused)
+    : own_(std::move(own)),
+      line_sections_{elf().debug_bytes("line"), elf().debug_bytes("line_str"),
+                     elf().debug_bytes("str"), shared ? shared->debug_bytes("str") : "",
+                     elf().byte_order()} {
+  if (!shared) return;
+  shared_ = {shared, open_shared_dwarf(*shared, unused)};
+  dwarf_setalt(get(), shared_->dwarf.get());
 }
 
-std::optional<DwarfFile::Part> DwarfFile::open_part(const std::string& path,
+std::optional<DwarfFile::Part> DwarfFile::open_part(const LocatedFiles& files,
                                                     std::span<const char* const> unused,
                                                     const Part* twin) {
   // From the descriptor libdw learns the file's folder, where it looks for .dwo files.
-  const auto file = kernel::open_regular_file(path);
-  auto elf = ElfFile::borrow(file);
-  if (!elf || (twin != nullptr && !is_same_file(file.status(), twin->status))) return std::nullopt;
-  elf->hide_section(".gnu_debugaltlink");
-  for (const char* name : unused) elf->hide_section(name);
-  std::vector<std::shared_ptr<void>> inflated;
-  for (const auto& section : elf->sections()) {
-    inflated.push_back(inflate_in_place(
-        *elf, section, twin != nullptr ? twin->inflated.at(inflated.size()) : nullptr));
+  const auto file = kernel::open_regular_file(files.dwarf_path());
+  auto elf = ElfFile::borrow(file, files.dwarf_offset());
+  if (!elf || (twin != nullptr && !is_same_file(file.status(), twin->status)) ||
+      !prepare_sections(*elf, unused, twin != nullptr ? &twin->elf : nullptr)) {
+    return std::nullopt;
   }
   errno = 0;
-  std::unique_ptr<Dwarf, End> dwarf(dwarf_begin_elf(elf->get(), DWARF_C_READ, nullptr));
+  std::unique_ptr<Dwarf, EndDwarf> dwarf(dwarf_begin_elf(elf->get(), DWARF_C_READ, nullptr));
   elf->let_go();
-  if (dwarf ? std::ranges::any_of(elf->sections(), is_still_compressed) : elf->has_dwarf()) {
-    kernel::throw_if_exhausted("cannot read the debug information in " + path);
-  }
-  if (!dwarf) return std::nullopt;
-  return Part{std::move(inflated), file.status(), std::move(*elf), std::move(dwarf)};
+  if (dwarf) return Part{file.status(), std::move(*elf), std::move(dwarf)};
+  if (elf->has_dwarf())
+    kernel::throw_if_exhausted("cannot read the debug information in " + files.dwarf_path());
+  return std::nullopt;
 }
 
 std::optional<DwarfFile> DwarfFile::open(const LocatedFiles& files,
                                          std::span<const char* const> unused) {
-  auto own = open_part(files.dwarf_path(), unused);
+  auto own = open_part(files, unused);
   if (!own) return std::nullopt;
-  auto shared = open_part(files.shared_debug_path, unused);
-
-  return DwarfFile(std::move(shared), std::move(*own));
+  auto shared = ElfFile::open(files.shared_debug_path);
+  return DwarfFile(shared ? std::make_shared<ElfFile>(std::move(*shared)) : nullptr,
+                   std::move(*own), unused);
 }
 
 std::optional<DwarfFile> DwarfFile::open_twin(const LocatedFiles& files,
                                               std::span<const char* const> unused) const {
-  auto own = open_part(files.dwarf_path(), unused, &own_);
-  auto shared = shared_ ? open_part(files.shared_debug_path, unused, &*shared_) : std::nullopt;
-  if (!own || shared.has_value() != shared_.has_value()) return std::nullopt;
-  return DwarfFile(std::move(shared), std::move(*own));
+  auto own = open_part(files, unused, &own_);
+  if (!own) return std::nullopt;
+  return DwarfFile(shared_ ? shared_->elf : nullptr, std::move(*own), unused);
 }
 
 void DwarfFile::fail_if_exhausted(const std::string& what) {

@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "engine/symbols/dwarf/line_table.hpp"
+#include "engine/symbols/dwarf/section_dwarf.hpp"
 #include "engine/symbols/elf/locator.hpp"
 
 namespace perfhost::symbols {
@@ -30,21 +31,23 @@ class DwarfFile {
   void fail_if_exhausted(const std::string& what);
 
  private:
-  struct End {
-    void operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
-  };
   struct Part {
-    std::vector<std::shared_ptr<void>> inflated;  // By section, for those that are compressed.
     struct stat status;
     ElfFile elf;
-    std::unique_ptr<Dwarf, End> dwarf;
+    std::unique_ptr<Dwarf, EndDwarf> dwarf;
+  };
+  struct SharedPart {
+    std::shared_ptr<const ElfFile> elf;
+    SectionDwarf dwarf;
   };
 
-  DwarfFile(std::optional<Part> shared, Part own);
-  static std::optional<Part> open_part(const std::string& path, std::span<const char* const> unused,
+  DwarfFile(const std::shared_ptr<const ElfFile>& shared, Part own,
+            std::span<const char* const> unused);
+  static std::optional<Part> open_part(const LocatedFiles& files,
+                                       std::span<const char* const> unused,
                                        const Part* twin = nullptr);
 
-  std::optional<Part> shared_;
+  std::optional<SharedPart> shared_;
   Part own_;
   LineSections line_sections_;
   std::exception_ptr exhaustion_;

@@ -5,37 +5,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/symbols/dwarf/encoding.hpp"
+
 namespace perfhost::symbols {
 namespace {
 
 using kernel::ByteReader;
 using kernel::MalformedData;
-
-std::uint8_t read_byte(ByteReader& reader) {
-  return static_cast<std::uint8_t>(reader.bytes(1).front());
-}
-
-// A signed number comes in two's complement.
-std::uint64_t read_leb128(ByteReader& reader, bool is_signed = false) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0;;) {
-    const std::uint8_t byte = read_byte(reader);
-    if (shift < 64) value |= std::uint64_t{byte & 0x7fU} << shift;
-    shift = std::min(shift + 7, 64U);
-    if ((byte & 0x80) != 0) continue;
-    return is_signed && (byte & 0x40) != 0 && shift < 64 ? value | UINT64_MAX << shift : value;
-  }
-}
-
-std::uint64_t read_word(ByteReader& reader, bool is_wide) {
-  return is_wide ? reader.u64() : reader.u32();
-}
-
-std::string_view read_c_string(ByteReader& reader) {
-  const auto text = reader.bytes(reader.rest().find('\0'));
-  reader.bytes(1);
-  return text;
-}
 
 // The lists of folders and files in DWARF 5, whose header says what each entry holds.
 class EntryListReader {
@@ -86,6 +62,7 @@ class EntryListReader {
       case DW_FORM_strp:
         return string_in(sections_.strings);
       case DW_FORM_GNU_strp_alt:
+      case DW_FORM_strp_sup:
         return string_in(sections_.shared_strings);
       case DW_FORM_udata:
         return {read_leb128(reader_)};

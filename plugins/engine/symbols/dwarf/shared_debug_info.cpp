@@ -21,11 +21,11 @@ std::unique_ptr<SharedDebugInfo> SharedDebugInfo::open(const LocatedFiles& files
   auto shared = std::make_unique<SharedDebugInfo>();
   shared->aliases_at_ = std::move(aliases_at);
   shared->built_ = built;
+  shared->split_files_ = std::make_unique<SplitFiles>(files);
   auto& readers = shared->readers_;
   auto& first = readers.emplace_back();
   // With more readers than threads, a thread seldom needs the one that another has.
-  const auto* entries = file->elf().section(".debug_info");
-  const std::size_t size = entries != nullptr ? entries->bytes().size() : 0;
+  const std::size_t size = file->elf().debug_bytes("info").size();
   while (readers.size() < std::min(size / bytes_for_each_reader, 5 * thread_count() - 4)) {
     auto twin = file->open_twin(files, DebugInfo::unused_sections);
     if (!twin) break;
@@ -40,7 +40,7 @@ DebugInfo& SharedDebugInfo::started(Reader& reader) const {
   if (reader.info) return *reader.info;
   auto file = std::exchange(reader.file, std::nullopt);
   if (!file) throw std::bad_alloc();  // As it did when it was first started.
-  return reader.info.emplace(std::move(*file), aliases_at_, built_, first_);
+  return reader.info.emplace(std::move(*file), aliases_at_, built_, *split_files_, first_);
 }
 
 }  // namespace perfhost::symbols

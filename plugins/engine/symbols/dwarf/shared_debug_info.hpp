@@ -35,6 +35,7 @@ class SharedDebugInfo {
 
   CodeIndex::AliasesAt aliases_at_;
   std::int64_t built_ = 0;
+  std::unique_ptr<SplitFiles> split_files_;
   std::deque<Reader> readers_;
   const CodeIndex* first_ = nullptr;
 };

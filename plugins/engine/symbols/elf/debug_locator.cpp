@@ -1,10 +1,12 @@
 #include "engine/symbols/elf/debug_locator.hpp"
 
 #include <elfutils/libdwelf.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <filesystem>
 
+#include "engine/symbols/dwarf/supplementary.hpp"
 #include "engine/symbols/store/held_files.hpp"
 #include "engine/symbols/symbol_sources.hpp"
 
@@ -34,11 +36,11 @@ std::vector<std::string> places_under(const std::string& root, const fs::path& p
   return places;
 }
 
+// It is still to be checked.
 std::string download(const std::string& build_id, const fs::path& path, const Origin& origin) {
   if (!origin.sources || build_id.empty()) return {};
-  auto copy = origin.sources->find_file({kind_of_file(path.string()), 0, path, build_id},
-                                        PERFHOST_BUILD_DEBUG_FILE);
-  return has_build_id(copy, build_id) ? copy : "";
+  return origin.sources->find_file({kind_of_file(path.string()), 0, path, build_id},
+                                   PERFHOST_BUILD_DEBUG_FILE);
 }
 
 std::string find_debug_file(const ElfFile& runtime, const fs::path& path, const Origin& origin,
@@ -60,28 +62,50 @@ std::string find_debug_file(const ElfFile& runtime, const fs::path& path, const 
   }
   places.resize(usual);
   std::ranges::move(places, std::back_inserter(tried));
-  return download(build_id, path, origin);
+  auto copy = download(build_id, path, origin);
+  return has_build_id(copy, build_id) ? copy : "";
+}
+
+// What a file says of the one that dwz shares among several, in DWARF 5's form or in GNU's.
+std::optional<SupplementaryLink> link_to_shared_file(const ElfFile& file) {
+  const auto* section = file.section(".gnu_debugaltlink");
+  if (section == nullptr)
+    return SupplementaryLink::parse(file.debug_bytes("sup"), file.byte_order());
+  const auto link = section->bytes();
+  const auto end = link.find('\0');
+  if (end == std::string_view::npos) return std::nullopt;
+  return SupplementaryLink{false, std::string(link.substr(0, end)),
+                           std::string(link.substr(end + 1))};
+}
+
+bool is_shared_file(const std::string& path, std::string_view checksum) {
+  const auto file = ElfFile::open(path);
+  if (!file) return false;
+  const auto own = link_to_shared_file(*file);
+  return own && own->is_supplementary ? own->checksum == checksum
+                                      : build_ids_match(checksum.substr(0, 20), file->build_id());
 }
 
 // libdw would look too, but would take a file of another build.
-std::string find_shared_debug_file(const std::string& dwarf_path, const Origin& origin) {
-  const auto file = ElfFile::open(dwarf_path);
-  const auto* section = file ? file->section(".gnu_debugaltlink") : nullptr;
-  const auto link = section != nullptr ? section->bytes() : "";
-  const auto end = link.find('\0');
-  if (end == std::string_view::npos || link.size() - end < 3) return {};
-  const std::string name(link.substr(0, end));
-  const std::string build_id(link.substr(end + 1));
+std::string find_shared_debug_file(const LocatedFiles& files, const Origin& origin) {
+  const auto file = ElfFile::open(files.dwarf_path(), files.dwarf_offset());
+  const auto link = file ? link_to_shared_file(*file) : std::nullopt;
+  if (!link || link->is_supplementary || link->checksum.size() < 2) return {};
+  const auto& name = link->name;
+  const auto& id = link->checksum;
   const auto& root = origin.paths.root;
-  std::error_code gone;
-  for (const auto& place :
-       {name.starts_with('/') ? root + name
-                              : (fs::canonical(dwarf_path, gone).parent_path() / name).string(),
-        path_by_build_id(root + std::string(debug_root), build_id) + ".debug",
-        cache_entry(origin, build_id) + "/debug"}) {
-    if (has_build_id(place, build_id)) return place;
+  const auto beside = [&](const std::string& path) -> std::string {
+    std::error_code gone;
+    return name.starts_with('/') ? fs::path(root + name)
+                                 : fs::weakly_canonical(path, gone).parent_path() / name;
+  };
+  for (const auto& place : {beside(files.dwarf_path()), beside(files.original_path),
+                            path_by_build_id(root + std::string(debug_root), id) + ".debug",
+                            cache_entry(origin, id) + "/debug"}) {
+    if (is_shared_file(place, id)) return place;
   }
-  return download(build_id, name, origin);
+  auto copy = download(id, name, origin);
+  return is_shared_file(copy, id) ? copy : "";
 }
 
 }  // namespace
@@ -91,11 +115,24 @@ std::string path_by_build_id(std::string_view folder, std::string_view build_id)
   return std::string(folder) + "/.build-id/" + hex.substr(0, 2) + "/" + hex.substr(2);
 }
 
+std::string entry_in_cache(std::string_view folder, std::string_view build_id) {
+  constexpr std::size_t padded_size = 20;
+  auto entry = path_by_build_id(folder, build_id);
+  const bool has_one_form = build_id.size() >= padded_size && build_id.back() != '\0';
+  if (has_one_form || access(entry.c_str(), F_OK) == 0) return entry;
+  std::string form(build_id);
+  for (form.resize(padded_size); form.size() >= 2; form.pop_back()) {
+    auto other = path_by_build_id(folder, form);
+    if (access(other.c_str(), F_OK) == 0) return other;
+    if (form.back() != '\0') break;
+  }
+  return entry;
+}
+
 // Under --symfs the cache is that of the other root, as in perf.
 std::string cache_entry(const Origin& origin, std::string_view build_id) {
   const auto& paths = origin.paths;
-  return path_by_build_id(paths.root.empty() ? paths.cache_folder : paths.root + "/.debug",
-                          build_id);
+  return entry_in_cache(paths.root.empty() ? paths.cache_folder : paths.root + "/.debug", build_id);
 }
 
 bool has_build_id(const std::string& path, std::string_view build_id) {
@@ -111,7 +148,7 @@ void add_debug_files(LocatedFiles& files, const std::string& path, const Origin&
     files.debug_path = find_debug_file(*runtime, path, origin, process_root, files.searched);
     if (files.debug_path.empty()) return;
   }
-  files.shared_debug_path = find_shared_debug_file(files.dwarf_path(), origin);
+  files.shared_debug_path = find_shared_debug_file(files, origin);
 }
 
 }  // namespace perfhost::symbols

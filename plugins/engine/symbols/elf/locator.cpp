@@ -9,6 +9,7 @@
 
 #include "engine/symbols/elf/checksum.hpp"
 #include "engine/symbols/elf/debug_locator.hpp"
+#include "engine/symbols/elf/inner_image.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/store/held_files.hpp"
 #include "engine/symbols/symbol_sources.hpp"
@@ -19,9 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<ElfFile> open_path(const std::string& path) {
+std::optional<ElfFile> open_path(const std::string& path, std::uint64_t offset = 0) {
   if (path == vdso_path) return ElfFile::from_memory(kernel::own_vdso());
-  return ElfFile::open(path);
+  return ElfFile::open(path, offset);
 }
 
 // Empty unless the recorded process may still be running here.
@@ -40,7 +41,7 @@ std::string doubt_without_build_id(const std::string& path, const RecordedFile& 
   const auto file = kernel::open_regular_file(path);
   if (!file) return {};
   if (const std::uint32_t checksum = recorded.inode.checksum()) {
-    const auto elf = ElfFile::open(file);
+    const auto elf = ElfFile::open(file, recorded.image_offset);
     return elf && checksum_of(*elf) == checksum ? "" : "it is not the file that was recorded";
   }
   // A copy under --symfs has another inode and date: the user vouches for it.
@@ -77,11 +78,13 @@ LocatedFiles first_with_build_id(std::vector<std::string> paths, std::string_vie
 LocatedFiles locate_without_build_id(const std::string& path, const std::string& inner_path,
                                      const RecordedFile& recorded, const Origin& origin) {
   auto doubt = doubt_without_build_id(path, recorded, origin);
-  if (doubt.empty() && open_path(path)) return {.runtime_path = path};
+  const std::uint64_t offset = recorded.image_offset;
+  if (doubt.empty() && open_path(path, offset))
+    return {.runtime_path = path, .image_offset = offset};
   for (const auto& other : {held_path(recorded, origin), inner_path}) {
-    if (recorded.inode != kernel::Inode() && open_path(other) &&
+    if (recorded.inode != kernel::Inode() && open_path(other, offset) &&
         doubt_without_build_id(other, recorded, origin).empty()) {
-      return {.runtime_path = other};
+      return {.runtime_path = other, .image_offset = offset};
     }
   }
   return {.problem = std::move(doubt), .searched = {path}};
@@ -145,7 +148,9 @@ std::string LocatedFiles::why_not_found() const {
                      fmt::join(searched, ", "));
 }
 
-std::optional<ElfFile> LocatedFiles::open_runtime() const { return open_path(runtime_path); }
+std::optional<ElfFile> LocatedFiles::open_runtime() const {
+  return open_path(runtime_path, image_offset);
+}
 std::optional<ElfFile> LocatedFiles::open_debug() const { return open_path(debug_path); }
 
 bool is_present(const RecordedFile& recorded, const Origin& origin) {
@@ -155,10 +160,18 @@ bool is_present(const RecordedFile& recorded, const Origin& origin) {
 LocatedFiles locate(const RecordedFile& recorded, const Origin& origin) {
   auto files = locate_runtime(recorded, origin);
   const std::string path(path_when_present(recorded.path));
+  files.original_path = origin.paths.root + path;
   // A file that is not at its path may be a container's, with its debug file in there too.
   add_debug_files(files, path, origin,
                   files.runtime_path != path ? process_root(recorded, origin) : "");
   return files;
+}
+
+std::uint64_t locate_inner_image(const kernel::MappingRecord& mapping, const Origin& origin) {
+  if (!mapping.path.starts_with('/') || kind_of_file(mapping.path) != PERFHOST_FILE_PROGRAM)
+    return 0;
+  const auto file = kernel::open_regular_file(origin.paths.root + std::string(mapping.path));
+  return file ? find_inner_image(file, mapping).value_or(0) : 0;
 }
 
 std::string locate_jit_file(const RecordedFile& recorded, const Origin& origin) {

@@ -6,7 +6,7 @@
 #include <array>
 #include <tuple>
 
-#include "engine/symbols/elf/locator.hpp"
+#include "engine/symbols/elf/debug_locator.hpp"
 #include "engine/symbols/store/folder_owner.hpp"
 #include "os/interruptions.hpp"
 
@@ -101,7 +101,7 @@ std::vector<Entry> BuildIdCache::entries() const {
 }
 
 bool BuildIdCache::has(std::string_view build_id) const {
-  const auto link = link_of(symbols::to_hex(build_id));
+  const fs::path link = symbols::entry_in_cache(folder_.native(), build_id);
   // Old versions of perf link to the file itself.
   return std::ranges::any_of(std::array{link / "elf", link / "vdso", link / "kallsyms", link},
                              [&](const fs::path& path) { return is_of_build(path, build_id); });

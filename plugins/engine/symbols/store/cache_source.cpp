@@ -73,7 +73,8 @@ Source Source::open(const kernel::Machine& machine, const std::string& path) {
 
 Source Source::open_held(const std::string& path, const std::string& held_path) {
   auto source = open_elf(held_path);
-  source.path = symbols::path_when_present(path);
+  // A memfd's name may be anything, and must not lead out of the cache.
+  source.path = fs::path(symbols::path_when_present(path)).lexically_normal();
   return with_checked_id(std::move(source));
 }
 

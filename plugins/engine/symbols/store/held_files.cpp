@@ -23,12 +23,28 @@ std::string path_to(const kernel::FileDescriptor& file) {
   return file ? kernel::path_of_descriptor(file) : "";
 }
 
-HeldFiles::Identity identify(const kernel::FileDescriptor& file) {
-  const auto elf = ElfFile::open(file);
-  if (!elf) return {};
-  auto build_id = elf->build_id().substr(0, 20);
-  const std::uint32_t checksum = build_id.empty() ? checksum_of(*elf) : 0;
+HeldFiles::Identity identify(const ElfFile& elf, bool by_checksum = false) {
+  auto build_id = by_checksum ? "" : elf.build_id().substr(0, 20);
+  const std::uint32_t checksum = build_id.empty() ? checksum_of(elf) : 0;
   return {std::move(build_id), checksum};
+}
+
+HeldFiles::Identity identify(const kernel::FileDescriptor& file, std::uint64_t image_offset = 0) {
+  const auto elf = ElfFile::open(file, image_offset);
+  return elf ? identify(*elf, image_offset != 0) : HeldFiles::Identity();
+}
+
+// JITs map such a file twice, to write and to run, and piece by piece.
+bool is_shared_memory(const kernel::MappingRecord& mapping) {
+  return (mapping.flags & MAP_SHARED) != 0 && path_when_present(mapping.path) != mapping.path;
+}
+
+bool may_be_of_inner_image(const kernel::MappingRecord& mapping) {
+  return (mapping.protection & PROT_EXEC) != 0 && !is_shared_memory(mapping);
+}
+
+bool needs_checksum(const kernel::MappingRecord& mapping, const HeldFiles::Occasion& occasion) {
+  return !occasion.keeps_builds && kernel::is_memfd(mapping.path);
 }
 
 kernel::FileDescriptor open_if_recorded(const std::string& path, const RecordedFile& recorded) {
@@ -76,7 +92,7 @@ bool HeldFiles::has_room_for(std::string_view path, int newest_descriptor) const
 void HeldFiles::pass_over(const std::string& path, const Identity& identity) {
   const std::scoped_lock lock(mutex_);
   if (!held_.contains(key_of(path, identity)))
-    passed_over_.try_emplace(key_of(path, identity), path);
+    passed_over_.try_emplace(key_of(path, identity), path, identity.image_offset);
 }
 
 std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
@@ -98,6 +114,9 @@ std::optional<HeldFiles::Held> HeldFiles::find(const RecordedFile& recorded,
   for (const auto& link : kernel::links_to(origin_.here, mapping)) {
     if (auto file = open_if_recorded(link, recorded)) return Held{std::move(file)};
   }
+  for (const auto& link : kernel::descriptors_of_memfd(origin_.here, mapping)) {
+    if (auto file = open_if_recorded(link, recorded)) return Held{std::move(file)};
+  }
   return std::nullopt;
 }
 
@@ -114,7 +133,24 @@ bool HeldFiles::was_mapped_as_it_is(const Held& held, const kernel::MappingRecor
          });
 }
 
+// One descriptor and one copy serve all the images of a file.
+const HeldFiles::Held* HeldFiles::share_archive(const Held& held) {
+  if (held.identity.image_offset == 0) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  for (auto entry = held_.lower_bound({held.path, 0});
+       entry != held_.end() && entry->first.first == held.path; ++entry) {
+    const auto& status = entry->second.status;
+    if (!is_same_file(status, held.status) ||
+        date_of(status.st_mtim) != date_of(held.status.st_mtim))
+      continue;
+    sharers_[key_of(held.path, held.identity)] = entry->first;
+    return &entry->second;
+  }
+  return nullptr;
+}
+
 const HeldFiles::Held& HeldFiles::keep(Held held, bool deserves_copy) {
+  if (const auto* archive = share_archive(held)) return *archive;
   const auto key = key_of(held.path, held.identity);
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = held_.try_emplace(key, std::move(held));
@@ -135,44 +171,79 @@ const HeldFiles::Held& HeldFiles::keep(Held held, bool deserves_copy) {
   return kept;
 }
 
+HeldFiles::SeenKey HeldFiles::seen_key_of(const kernel::MappingRecord& mapping, bool is_own_code) {
+  return {std::string(mapping.path), mapping.inode, std::string(mapping.build_id),
+          !is_own_code && may_be_of_inner_image(mapping) ? std::optional(mapping.file_offset)
+                                                         : std::nullopt};
+}
+
 HeldFiles::Identity HeldFiles::hold(const kernel::MappingRecord& mapping,
                                     const Occasion& occasion) {
   if (is_anonymous(mapping.path) || !mapping.path.starts_with('/')) return {};
   const RecordedFile recorded{std::string(mapping.path), std::string(mapping.build_id),
                               mapping.inode};
-  const bool has_id = !recorded.build_id.empty();
-  const bool is_code = (mapping.protection & PROT_EXEC) != 0;
-  if (has_id && (!is_code || held_.contains({recorded.build_id, 0}))) return {recorded.build_id};
-  if (has_id && !has_room_for(recorded.path)) {
-    pass_over(recorded.path, {recorded.build_id});
-    return {recorded.build_id};
+  if (!recorded.build_id.empty()) {
+    if ((mapping.protection & PROT_EXEC) == 0) return {recorded.build_id};
+    const auto held = held_.find({recorded.build_id, 0});
+    if (held == held_.end() && !has_room_for(recorded.path)) {
+      pass_over(recorded.path, {recorded.build_id});
+      return {recorded.build_id};
+    }
+    if (held != held_.end() && held->second.code.is_mapped_by(mapping) &&
+        !needs_checksum(mapping, occasion)) {
+      return {recorded.build_id};
+    }
   }
-  if (const auto seen = seen_.find({recorded.path, recorded.inode}); seen != seen_.end()) {
-    const auto& [path_to_stat, status, identity] = seen->second;
-    if (is_untouched(path_to_stat, status)) return identity;
+  auto seen = seen_.find(seen_key_of(mapping, true));
+  if (seen == seen_.end() || !seen->second.code.is_mapped_by(mapping))
+    seen = seen_.find(seen_key_of(mapping, false));
+  if (seen != seen_.end()) {
+    const auto& [path_to_stat, status, identity, code] = seen->second;
+    if (path_to_stat.empty() || is_untouched(path_to_stat, status)) return identity;
   }
+  return hold_anew(recorded, mapping, occasion);
+}
+
+HeldFiles::Identity HeldFiles::hold_anew(const RecordedFile& recorded,
+                                         const kernel::MappingRecord& mapping,
+                                         const Occasion& occasion) {
   auto found = find(recorded, mapping);
+  auto elf = found ? ElfFile::open(found->file) : std::nullopt;
+  if (!elf && is_shared_memory(mapping) && mapping.file_offset != 0) {
+    // A JIT's, with many more mappings to come.
+    return (seen_[seen_key_of(mapping, false)] = {.identity = {recorded.build_id}}).identity;
+  }
   if (!found) return {recorded.build_id};
+  const bool is_own_code = elf && CodeExtent::of(*elf).is_mapped_by(mapping);
+  const auto offset = !is_own_code && may_be_of_inner_image(mapping)
+                          ? find_inner_image(found->file, mapping)
+                          : std::nullopt;
+  if (offset) elf = ElfFile::open(found->file, *offset);
+  if (elf) {
+    found->identity = identify(*elf, offset || needs_checksum(mapping, occasion));
+    found->identity.image_offset = offset.value_or(0);
+    found->code = CodeExtent::of(*elf);
+  }
   found->path = recorded.path;
-  found->identity = identify(found->file);
   found->status = found->file.status();
-  if (!has_id && !was_mapped_as_it_is(*found, mapping, occasion.mapped_by)) return {};
-  Seen seen{recorded.path, found->status, found->identity};
-  const bool is_elf = !seen.identity.build_id.empty() || seen.identity.checksum != 0;
-  if (is_elf && has_room_for(recorded.path, found->file.get())) {
+  if (recorded.build_id.empty() && !was_mapped_as_it_is(*found, mapping, occasion.mapped_by))
+    return {};
+  Seen seen{recorded.path, found->status, found->identity, found->code};
+  if (elf && has_room_for(recorded.path, found->file.get())) {
     const auto& kept = keep(std::move(*found), occasion.deserves_copy);
     if (is_same_file(kept.status, seen.status)) seen.path_to_stat = path_to(kept.file);
-  } else if (is_elf) {
+  } else if (elf) {
     pass_over(recorded.path, seen.identity);
   }
-  if (!has_id) seen_[{recorded.path, recorded.inode}] = seen;
+  seen_.insert_or_assign(seen_key_of(mapping, is_own_code), seen);
   return seen.identity;
 }
 
 std::string HeldFiles::path_of(const RecordedFile& recorded) const {
   const std::scoped_lock lock(mutex_);
-  const auto entry =
-      held_.find(key_of(recorded.path, {recorded.build_id, recorded.inode.checksum()}));
+  const auto key = key_of(recorded.path, {recorded.build_id, recorded.inode.checksum()});
+  const auto sharer = sharers_.find(key);
+  const auto entry = held_.find(sharer != sharers_.end() ? sharer->second : key);
   if (entry == held_.end()) return {};
   const auto& held = entry->second;
   const auto original = path_to(held.file);
@@ -188,9 +259,10 @@ std::string HeldFiles::debug_path_of(const std::string& build_id) const {
 std::vector<std::string> HeldFiles::lost() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> paths;
-  for (const auto& [key, path] : passed_over_) {
+  for (const auto& [key, passed] : passed_over_) {
+    const auto& path = passed.first;
     const auto file = kernel::open_regular_file(path);
-    if (!file || key_of(path, identify(file)) != key) paths.push_back(path);
+    if (!file || key_of(path, identify(file, passed.second)) != key) paths.push_back(path);
   }
   return paths;
 }

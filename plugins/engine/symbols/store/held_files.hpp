@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "engine/symbols/elf/inner_image.hpp"
 #include "engine/symbols/elf/locator.hpp"
 #include "engine/symbols/store/file_copier.hpp"
 
@@ -26,10 +27,14 @@ class HeldFiles {
   struct Identity {
     std::string build_id;
     std::uint32_t checksum = 0;
+    std::uint64_t image_offset = 0;  // An image inside a file is known by its checksum.
   };
   struct Occasion {
     kernel::Date mapped_by = INT64_MAX;
     bool deserves_copy = true;
+    // False if a build id would not get into the record, or its file into a cache. A memfd is then
+    // known by its checksum, so that its names are embedded.
+    bool keeps_builds = true;
   };
   Identity hold(const kernel::MappingRecord& mapping, const Occasion& occasion);
 
@@ -50,6 +55,7 @@ class HeldFiles {
     std::string path;
     Identity identity;
     struct stat status{};
+    CodeExtent code;
   };
   using Key = std::pair<std::string, std::uint32_t>;  // A build id, or a path and a checksum.
 
@@ -59,19 +65,28 @@ class HeldFiles {
   std::optional<Held> find(const RecordedFile& recorded, const kernel::MappingRecord& mapping);
   bool was_mapped_as_it_is(const Held& held, const kernel::MappingRecord& mapping,
                            kernel::Date mapped_by) const;
+  Identity hold_anew(const RecordedFile& recorded, const kernel::MappingRecord& mapping,
+                     const Occasion& occasion);
+  const Held* share_archive(const Held& held);
   const Held& keep(Held held, bool deserves_copy);
 
   Origin origin_;
   mutable std::mutex mutex_;
   std::map<Key, Held> held_;
-  std::map<Key, std::string> passed_over_;  // With their paths.
-  // What mappings without a build id last turned out to be. No identity stands for no ELF file.
+  std::map<Key, Key> sharers_;  // Further images of a file that is held.
+  // With their paths, and the offsets of their images.
+  std::map<Key, std::pair<std::string, std::uint64_t>> passed_over_;
+  // What mappings last turned out to be. No identity stands for no ELF file.
   struct Seen {
-    std::string path_to_stat;
+    std::string path_to_stat;  // Empty if it need not be looked at again.
     struct stat status;
     Identity identity;
+    CodeExtent code;
   };
-  std::map<std::pair<std::string, kernel::Inode>, Seen> seen_;
+  // By path, inode, build id, and the offset of code that is not the file's own.
+  using SeenKey = std::tuple<std::string, kernel::Inode, std::string, std::optional<std::uint64_t>>;
+  static SeenKey seen_key_of(const kernel::MappingRecord& mapping, bool is_own_code);
+  std::map<SeenKey, Seen> seen_;
   std::deque<std::string> container_roots_;
   FileCopier copier_;  // Last, so that its thread ends before the files are closed.
 };

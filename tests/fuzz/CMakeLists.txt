@@ -1,4 +1,4 @@
-add_library(fuzz-targets STATIC targets.cpp seeds.cpp machine_code.cpp)
+add_library(fuzz-targets STATIC targets.cpp seeds.cpp debug_sections.cpp machine_code.cpp)
 target_link_libraries(fuzz-targets PUBLIC test-support
   PRIVATE perfhost-host perfconfig perfhost-engine pmu-reader PkgConfig::zstd)
 target_compile_definitions(fuzz-targets PRIVATE

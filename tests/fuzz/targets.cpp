@@ -10,6 +10,7 @@
 #include <perfhost/importer.hpp>
 #include <perfhost/options.hpp>
 
+#include "debug_sections.hpp"
 #include "dispatcher.hpp"
 #include "engine/events/event_parser.hpp"
 #include "engine/events/formula.hpp"
@@ -270,25 +271,30 @@ bool parse_embedded(std::string_view input) {
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr auto all =
-      std::to_array<Target>({{"recording", read_recording, recording_seeds},
-                             {"machine_code", read_machine_code, machine_code_seeds},
-                             {"eh_frame", read_eh_frame, eh_frame_seeds},
-                             {"part_file", read_part_file, part_file_seeds},
-                             {"perfmon", parse_perfmon, perfmon_seeds},
-                             {"events", parse_events, event_seeds},
-                             {"formula", parse_formula, formula_seeds},
-                             {"perfconfig", parse_perfconfig, perfconfig_seeds},
-                             {"perf_map", parse_perf_map, perf_map_seeds},
-                             {"line_table", parse_line_table, line_table_seeds},
-                             {"jit_dump", parse_jit_dump, jit_dump_seeds},
-                             {"jit_log", parse_jit_log, jit_log_seeds},
-                             {"carried_feature", parse_carried_feature, carried_feature_seeds},
-                             {"manifest", parse_manifest, manifest_seeds},
-                             {"embedded", parse_embedded, embedded_seeds},
-                             {"pprof", read_pprof, pprof_seeds},
-                             {"folded", read_folded, folded_seeds},
-                             {"simpleperf", parse_simpleperf, simpleperf_seeds}});
+  static constexpr auto all = std::to_array<Target>(
+      {{"recording", read_recording, recording_seeds},
+       {"part_file", read_part_file, part_file_seeds},
+       {"perfmon", parse_perfmon, perfmon_seeds},
+       {"events", parse_events, event_seeds},
+       {"formula", parse_formula, formula_seeds},
+       {"perfconfig", parse_perfconfig, perfconfig_seeds},
+       {"perf_map", parse_perf_map, perf_map_seeds},
+       {"line_table", parse_line_table, line_table_seeds},
+       {"compressed_section", parse_compressed_section, compressed_section_seeds},
+       {"package_index", parse_package_index, package_index_seeds},
+       {"range_lists", parse_range_lists, range_list_seeds},
+       {"supplementary", parse_supplementary, supplementary_seeds},
+       {"archive", parse_archive, archive_seeds},
+       {"machine_code", read_machine_code, machine_code_seeds},
+       {"eh_frame", read_eh_frame, eh_frame_seeds},
+       {"jit_dump", parse_jit_dump, jit_dump_seeds},
+       {"jit_log", parse_jit_log, jit_log_seeds},
+       {"carried_feature", parse_carried_feature, carried_feature_seeds},
+       {"manifest", parse_manifest, manifest_seeds},
+       {"embedded", parse_embedded, embedded_seeds},
+       {"pprof", read_pprof, pprof_seeds},
+       {"folded", read_folded, folded_seeds},
+       {"simpleperf", parse_simpleperf, simpleperf_seeds}});
   return all;
 }
 

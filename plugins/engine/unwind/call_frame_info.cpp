@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "engine/symbols/dwarf/section_dwarf.hpp"
+
 namespace perfhost::unwind {
 namespace {
 
@@ -124,10 +126,7 @@ CallFrameInfo::CallFrameInfo(symbols::LocatedFiles files, const Architecture& ar
 Dwarf_CFI* CallFrameInfo::debug_frame() {
   if (!std::exchange(tried_debug_frame_, true)) {
     debug_ = files_.debug_path.empty() ? files_.open_runtime() : files_.open_debug();
-    if (debug_ && (debug_->section(".debug_frame") != nullptr ||
-                   debug_->section(".zdebug_frame") != nullptr)) {
-      dwarf_.reset(dwarf_begin_elf(debug_->get(), DWARF_C_READ, nullptr));
-    }
+    if (debug_) dwarf_.reset(symbols::begin_debug_frame(*debug_));
   }
   return dwarf_getcfi(dwarf_.get());
 }

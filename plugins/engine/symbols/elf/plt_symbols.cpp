@@ -95,25 +95,28 @@ const Slot* slot_at(std::span<const Slot> slots, std::uint64_t address) {
   return found != slots.end() && found->address == address ? &*found : nullptr;
 }
 
-// Linkers differ in where ebx points. Only the right place gives a stub to each slot that needs
-// one.
+// Without sections, only the usual first stub shows that ebx points where the loader is told.
+std::optional<std::uint64_t> got_by_first_stub(const ElfFile& file, const LoadedImage& image) {
+  constexpr std::string_view first_stub("\xff\xb3\4\0\0\0\xff\xa3\x08\0\0\0", 12);
+  for (const auto& code : image.code_segments()) {
+    if (code.bytes.find(first_stub) != first_stub.npos) return DynamicTables(file, image).plt_got();
+  }
+  return std::nullopt;
+}
+
+// Linkers differ in where ebx points. Only the right place gives each stub a slot.
 std::optional<std::uint64_t> find_got(const ElfFile& file, const LoadedImage& image,
                                       std::span<const PltStub> stubs, std::span<const Slot> slots) {
   std::vector<std::uint64_t> places;
   for (const auto* name : {".got.plt", ".got"}) {
     if (const auto* section = file.section(name)) places.push_back(section->header.sh_addr);
   }
-  if (places.empty()) places.push_back(DynamicTables(file, image).plt_got());
-  const auto served_from = [&](std::uint64_t got) {
+  if (places.empty()) return got_by_first_stub(file, image);
+  return std::ranges::max(places, {}, [&](std::uint64_t got) {
     return std::ranges::count_if(stubs, [&](const PltStub& stub) {
-      const auto* slot = stub.is_from_got ? slot_at(slots, got + stub.slot) : nullptr;
-      return slot != nullptr && slot->is_for_plt_alone;
+      return stub.is_from_got && slot_at(slots, got + stub.slot) != nullptr;
     });
-  };
-  const auto needs_stub = [](const Slot& slot) { return slot.name && slot.is_for_plt_alone; };
-  const std::uint64_t best = std::ranges::max(places, {}, served_from);
-  if (served_from(best) < std::ranges::count_if(slots, needs_stub)) return std::nullopt;
-  return best;
+  });
 }
 
 using StubsAndSlots = std::vector<std::pair<PltStub, Slot>>;

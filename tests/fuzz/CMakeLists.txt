@@ -4,6 +4,14 @@ target_link_libraries(fuzz-targets PUBLIC test-support
 target_compile_definitions(fuzz-targets PRIVATE
   PLUGIN_FOLDER="${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_FOLDER}")
 
+# Without the build's flags, since a sanitizer would make it large.
+add_custom_command(OUTPUT seed_library.so DEPENDS seed_library.c
+  COMMAND ${CMAKE_C_COMPILER} -shared -fPIC -nostdlib -s -Wl,-z,noseparate-code,-z,norelro
+    ${CMAKE_CURRENT_SOURCE_DIR}/seed_library.c -o seed_library.so)
+target_sources(fuzz-targets PRIVATE function_targets.cpp seed_library.so)
+target_compile_definitions(fuzz-targets PRIVATE
+  SEED_LIBRARY="${CMAKE_CURRENT_BINARY_DIR}/seed_library.so")
+
 add_executable(fuzz-tests mutation_test.cpp)
 target_link_libraries(fuzz-tests PRIVATE fuzz-targets)
 gtest_discover_tests(fuzz-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

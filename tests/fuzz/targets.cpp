@@ -287,6 +287,8 @@ std::span<const Target> targets() {
        {"archive", parse_archive, archive_seeds},
        {"machine_code", read_machine_code, machine_code_seeds},
        {"eh_frame", read_eh_frame, eh_frame_seeds},
+       {"go_table", parse_go_table, go_table_seeds},
+       {"loaded_image", parse_loaded_image, loaded_image_seeds},
        {"jit_dump", parse_jit_dump, jit_dump_seeds},
        {"jit_log", parse_jit_log, jit_log_seeds},
        {"carried_feature", parse_carried_feature, carried_feature_seeds},

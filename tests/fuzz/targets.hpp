@@ -22,6 +22,10 @@ bool read_machine_code(std::string_view input);
 Seeds machine_code_seeds();
 bool read_eh_frame(std::string_view input);
 Seeds eh_frame_seeds();
+bool parse_go_table(std::string_view input);
+Seeds go_table_seeds();
+bool parse_loaded_image(std::string_view input);
+Seeds loaded_image_seeds();
 
 Seeds recording_seeds();
 Seeds event_seeds();

@@ -89,7 +89,7 @@ TEST_P(Stubs, AreNamedForTheirFunctions) {
       {"-fPIC -DDYNAMIC", "-shared library.so"},
       {"-fPIC -DDYNAMIC " + guarded, "-shared -z now library.so"}};
   for (const auto& [compiling, linking] : builds) {
-    SCOPED_TRACE(compiling + " " + linking);
+    SCOPED_TRACE(fmt::format("{} {}", compiling, linking));
     build(compiling, linking);
     const auto names = sample_stubs();
     EXPECT_EQ(names.size(), linking == "-static" ? 6 : 10);
@@ -158,7 +158,7 @@ int main(void) { signal(SIGUSR1, handler); return raise(SIGUSR1); }
   for (const std::string linking : {"", "-static"}) {
     output_of("cc -O0 -fno-omit-frame-pointer app.c -o app " + linking);
     for (const std::string mode : {"fp", "dwarf", "auto"}) {
-      SCOPED_TRACE(linking + " " + mode);
+      SCOPED_TRACE(fmt::format("{} {}", linking, mode));
       output_of("perfhost record -e page-faults:u -c 1 --call-graph " + mode + " ./app");
       EXPECT_THAT(lines_of("perfhost script -F ip,sym | grep -A1 ' handler$' | "
                            "awk 'NF == 2 && $2 != \"handler\" { print $2 }' | sort -u"),

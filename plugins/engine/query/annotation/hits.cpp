@@ -141,7 +141,7 @@ bool FunctionHits::is_named(std::string_view wanted) const {
 }
 
 FunctionTest choose_functions(std::span<const GroupHits> groups, const std::string& wanted) {
-  const auto is_exact = [wanted](const FunctionHits& hits) { return hits.is_named(wanted); };
+  auto is_exact = [wanted](const FunctionHits& hits) { return hits.is_named(wanted); };
   query::NameChoice choice({wanted});
   for (const auto& group : groups) {
     if (std::ranges::any_of(group.functions, is_exact)) return is_exact;

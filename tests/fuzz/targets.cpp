@@ -1,5 +1,6 @@
 #include "targets.hpp"
 
+#include <perfhost/unwinder.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -119,6 +120,27 @@ bool read_imported(const char* name, std::string_view input) {
 
 bool read_pprof(std::string_view input) { return read_imported("pprof", input); }
 bool read_folded(std::string_view input) { return read_imported("folded", input); }
+
+// The input is a jitdump file.
+bool step_through_jit(std::string_view input) {
+  const auto unwinder = bundled_host().load<perfhost_unwinder>(PERFHOST_UNWINDER_1, "jitdump");
+  perfhost_code_file file{sizeof(file), "jit-1.dump", &input};
+  file.read = [](void* self, std::uint64_t offset, void* buffer, std::size_t length) {
+    const auto bytes = *static_cast<std::string_view*>(self);
+    return offset < bytes.size() ? bytes.copy(static_cast<char*>(buffer), length, offset) : 0;
+  };
+  void* state = nullptr;
+  unwinder.call(&perfhost_unwinder::open, &file, &state);
+  for (std::uint64_t address = 0; address < 0x10000; address += 0x400) {
+    const perfhost_code_place place{sizeof(place), 0, address};
+    perfhost_unwind_frame frame{.size = sizeof(frame), .time = address, .place = &place};
+    frame.step_by_table = [](void*, perfhost_string, std::uint64_t) { return std::uint32_t{0}; };
+    std::uint32_t outcome = 0;
+    unwinder.call(&perfhost_unwinder::step, state, &frame, &outcome);
+  }
+  unwinder.table.close(state);
+  return true;
+}
 
 bool parse_perfmon(std::string_view input) {
   const auto file = nlohmann::json::parse(input, nullptr, false);
@@ -290,6 +312,7 @@ std::span<const Target> targets() {
        {"go_table", parse_go_table, go_table_seeds},
        {"loaded_image", parse_loaded_image, loaded_image_seeds},
        {"jit_dump", parse_jit_dump, jit_dump_seeds},
+       {"jit_tables", step_through_jit, jit_dump_seeds},
        {"jit_log", parse_jit_log, jit_log_seeds},
        {"carried_feature", parse_carried_feature, carried_feature_seeds},
        {"manifest", parse_manifest, manifest_seeds},

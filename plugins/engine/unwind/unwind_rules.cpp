@@ -30,9 +30,15 @@ BinaryRules* UnwindRules::binary_of(FileId file, FileRules& known) const {
 
 std::optional<Rule> UnwindRules::decode(const model::Location& location, FileRules& known) const {
   const auto& file = catalog_.files[location.file];
-  const auto* place =
-      file.embedded != nullptr ? file.embedded->find(location.instruction()) : nullptr;
-  if (auto stored = place != nullptr ? decode_rule(place->rule) : std::nullopt) return stored;
+  const auto stored_at = [&](std::uint64_t address) {
+    const auto* place = file.embedded != nullptr ? file.embedded->find(address) : nullptr;
+    return place != nullptr ? decode_rule(place->rule) : std::nullopt;
+  };
+  if (auto stored = stored_at(location.instruction())) return stored;
+  // A stack has these by their first byte.
+  if (auto stored = location.is_return ? stored_at(location.address) : std::nullopt;
+      stored && (stored->is_signal_frame || stored->is_outermost))
+    return stored;
   auto* binary = binary_of(location.file, known);
   return binary != nullptr ? binary->rule_at(location.address, location.is_return) : std::nullopt;
 }

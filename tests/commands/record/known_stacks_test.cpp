@@ -68,8 +68,6 @@ class KnownStacks : public LiveSandbox {
     const bool is_cut = !frames.empty() && frames.back().starts_with("[cut");
     if (is_cut) frames.pop_back();
     const bool is_true = is_true_stack(frames, is_cut);
-    // We have no copy of a 32-bit process's vdso, so a stack is cut there.
-    if (is_32_bit && is_cut && is_true && !frames.empty() && frames.back() == "vdso") return;
     tally.samples += count;
     tally.own += std::ranges::any_of(frames, is_own) ? count : 0;
     tally.cut += is_cut ? count : 0;
@@ -85,7 +83,6 @@ class KnownStacks : public LiveSandbox {
   }
 
   Tally tally;
-  bool is_32_bit = false;
 };
 
 struct Build {
@@ -122,7 +119,6 @@ class KnownStacksOfC : public KnownStacks, public ::testing::WithParamInterface<
 
 TEST_P(KnownStacksOfC, AreTrueAndWhole) {
   const auto& [name, compiler, links] = GetParam();
-  is_32_bit = compiler.find("-m32") != std::string::npos;
   write("empty.c", "#include <signal.h>\nint main(void) { return 0; }");
   for (const auto& link : links) {
     const auto build = compiler + " " += link;

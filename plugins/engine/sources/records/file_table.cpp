@@ -161,11 +161,15 @@ model::Mapping FileTable::user_mapping(const kernel::MappingRecord& record,
     return anonymous_mapping(record, life);
   }
   const bool is_vdso = path == symbols::vdso_path;
-  if (is_vdso && record.start <= UINT32_MAX && metadata_.build_id_of(path).empty() &&
-      sizeof(void*) == 8) {
-    // A 32-bit process has a vdso of its own, unlike ours.
-    return {end, 0 - record.start,
-            intern("[vdso32]", {}, {}, [&] { return model::File{path, path}; })};
+  if (is_vdso && record.start <= UINT32_MAX && origin_.architecture.ends_with("64")) {
+    // A 32-bit process has a vdso of its own.
+    const std::string own(symbols::compat_vdso_path);
+    return {end, 0 - record.start, intern(own, {}, {}, [&] {
+              const symbols::RecordedFile recorded{own, std::string(metadata_.build_id_of(own))};
+              return model::File{path, path,
+                                 std::make_unique<symbols::ElfBinary>(recorded, origin_),
+                                 PERFHOST_FILE_LIBRARY};
+            })};
   }
   const auto build_id = build_id_of(record);
   const std::uint64_t image = build_id.empty() ? image_offset_of(record) : 0;

@@ -13,6 +13,7 @@
 #include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/store/held_files.hpp"
 #include "engine/symbols/symbol_sources.hpp"
+#include "system/compat_vdso.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::symbols {
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 
 std::optional<ElfFile> open_path(const std::string& path, std::uint64_t offset = 0) {
   if (path == vdso_path) return ElfFile::from_memory(kernel::own_vdso());
+  if (path == compat_vdso_path) return ElfFile::from_memory(kernel::compat_vdso());
   return ElfFile::open(path, offset);
 }
 
@@ -91,7 +93,7 @@ LocatedFiles locate_without_build_id(const std::string& path, const std::string&
 }
 
 LocatedFiles locate_runtime(const RecordedFile& recorded, const Origin& origin) {
-  const bool is_vdso = recorded.path == vdso_path;
+  const bool is_vdso = recorded.path == vdso_path || recorded.path == compat_vdso_path;
   if (!is_vdso && !recorded.path.starts_with('/')) return {};
   const std::string own_path(path_when_present(recorded.path));
   const auto path = is_vdso ? own_path : origin.paths.root + own_path;

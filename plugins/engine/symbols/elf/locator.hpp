@@ -14,6 +14,8 @@
 namespace perfhost::symbols {
 
 constexpr std::string_view vdso_path = "[vdso]";
+constexpr std::string_view compat_vdso_path =
+    "[vdso32]";  // That of a 32-bit process on a 64-bit kernel.
 
 struct RecordedFile {
   std::string path;

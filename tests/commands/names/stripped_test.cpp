@@ -48,6 +48,14 @@ TEST_F(Stripped, HasARowForEachFunction) {
   }
 }
 
+TEST_F(Stripped, KeepsItsFunctionsWhenArchived) {
+  build("");
+  output_of("perfhost archive perf.data && rm app");
+  EXPECT_EQ(samples_by("sym"), nameless_rows());
+  output_of("cp whole app && touch perf.data");
+  EXPECT_EQ(samples_by("sym"), named_rows());
+}
+
 TEST_F(Stripped, HasARowForEachAddressWithoutRules) {
   build("-fno-asynchronous-unwind-tables -fno-unwind-tables");
   EXPECT_EQ(samples_by("sym").size(), first.size + second.size);

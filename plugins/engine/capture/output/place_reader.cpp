@@ -11,8 +11,8 @@ using embedded::Place;
 namespace {
 
 int worth_of(const Place& place) {
-  return (place.function.size != 0 ? 4 : 0) + (place.frames.empty() ? 0 : 2) +
-         (place.rule.empty() ? 0 : 1);
+  return (place.function.size != 0 ? 8 : 0) + (place.frames.empty() ? 0 : 4) +
+         (place.rule.empty() ? 0 : 2) + (place.nameless_length != 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -45,6 +45,9 @@ Place PlaceReader::read(std::uint64_t address) {
     auto& name = names_[function->aliases.data()];
     if (name == nullptr) name = demangler_.choose(function->aliases).symbol->name;
     place.function = {function->start, name, static_cast<std::uint32_t>(function->length)};
+  } else if (const auto nameless = file_.binary->nameless_function_at(address)) {
+    place.nameless_offset = static_cast<std::uint32_t>(address - nameless->start);
+    place.nameless_length = static_cast<std::uint32_t>(nameless->length);
   }
   place.frames = {{.line = binary.line_at(address)}};
   for (const auto call : binary.inlined_calls_at(address)) {

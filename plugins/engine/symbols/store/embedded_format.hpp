@@ -20,7 +20,9 @@ enum class PlaceField : std::uint32_t {
   function_offset = 3,  // Of the address.
   function_length = 4,
   frames = 5,  // Packed, innermost first: the texts of an inlined function and a path, and a line.
-  rule = 6     // A text.
+  rule = 6,    // A text.
+  nameless_offset = 7,  // As 3 and 4, of a function that has no name.
+  nameless_length = 8
 };
 
 }  // namespace perfhost::embedded

@@ -34,6 +34,12 @@ std::optional<symbols::Function> File::function_at(std::uint64_t address) {
   return symbols::Function{place->function.start, place->function.size, {&place->function, 1}};
 }
 
+std::optional<symbols::Function> File::nameless_function_at(std::uint64_t address) {
+  const auto* place = find(address);
+  if (place == nullptr || place->nameless_length == 0) return std::nullopt;
+  return symbols::Function{address - place->nameless_offset, place->nameless_length};
+}
+
 std::vector<std::string_view> File::inlined_calls_at(std::uint64_t address) {
   std::vector<std::string_view> calls;
   const auto* place = find(address);
@@ -118,6 +124,12 @@ Place Symbols::read_place(std::string_view message) const {
       }
       case tag_and_type(PlaceField::rule, number):
         place.rule = texts_.at(fields.get_uint32());
+        break;
+      case tag_and_type(PlaceField::nameless_offset, number):
+        place.nameless_offset = fields.get_uint32();
+        break;
+      case tag_and_type(PlaceField::nameless_length, number):
+        place.nameless_length = fields.get_uint32();
         break;
       default:
         fields.skip();

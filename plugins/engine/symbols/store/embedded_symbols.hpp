@@ -12,6 +12,9 @@ struct Place {
   symbols::RawSymbol function;               // Its size is 0 if there is none.
   std::vector<symbols::SourceFrame> frames;  // The last is the function's own.
   std::string_view rule;                     // For unwinding, as encode_rule gives it.
+  // The bounds of a function without a name. The length is 0 if there is none.
+  std::uint32_t nameless_offset = 0;
+  std::uint32_t nameless_length = 0;
 };
 
 // Answers for one file, at the addresses that its recording needs.
@@ -23,6 +26,7 @@ class File final : public symbols::Binary {
   const Place* find(std::uint64_t address) const;
 
   std::optional<symbols::Function> function_at(std::uint64_t address) override;
+  std::optional<symbols::Function> nameless_function_at(std::uint64_t address) override;
   std::vector<std::string_view> inlined_calls_at(std::uint64_t address) override;
   symbols::SourceLine call_site(std::uint64_t address, std::size_t call) override;
   symbols::SourceLine line_at(std::uint64_t address) override;

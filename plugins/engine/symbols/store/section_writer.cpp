@@ -30,6 +30,10 @@ std::string SectionWriter::encode(const Place& place) {
   }
   fields.add_packed_uint32(PlaceField::frames, frames.begin(), frames.end());
   if (!place.rule.empty()) fields.add_uint32(PlaceField::rule, text(place.rule));
+  if (place.nameless_length != 0) {
+    fields.add_uint32(PlaceField::nameless_offset, place.nameless_offset);
+    fields.add_uint32(PlaceField::nameless_length, place.nameless_length);
+  }
   return message;
 }
 

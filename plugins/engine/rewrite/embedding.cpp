@@ -68,6 +68,12 @@ Embedded embed_symbols(query::Recording& recording, Extent extent, bool warns) {
   }
 
   const auto* architecture = architecture_to_unwind(stored.metadata());
+  std::map<FileId, std::set<std::uint64_t>> callers;
+  for (StackId stack(1); architecture != nullptr && stack < catalog.stacks.size(); ++stack) {
+    if (catalog.stacks[stack].caller == no_stack) continue;
+    const auto& caller = catalog.locations[catalog.stacks[catalog.stacks[stack].caller].label];
+    callers[caller.file].insert(caller.instruction());
+  }
   embedded::SectionWriter writer;
   Embedded totals;
   for (const auto& [id, needed] : addresses) {
@@ -78,7 +84,8 @@ Embedded embed_symbols(query::Recording& recording, Extent extent, bool warns) {
     capture::PlaceReader reader(file, recording.names().demangler(), architecture);
     const auto* table = dynamic_cast<const symbols::JitTable*>(file.binary.get());
     const auto dump = table != nullptr ? jit_dump_of(file, *table) : "";
-    const auto places = table == nullptr ? reader.places_at(needed) : std::vector<Place>();
+    const auto places =
+        table == nullptr ? reader.places_at(needed, callers[id]) : std::vector<Place>();
     if (dump.empty() && places.empty()) {
       const auto cause = file.binary->why_no_code();
       if (warns && file.kind != PERFHOST_FILE_JIT && !cause.empty())

@@ -22,7 +22,6 @@ const Architecture* find_linking_architecture(std::string_view name) {
 
 const Architecture* find_architecture(std::string_view name) {
   if (name == "aarch64" || name == "arm64") return &aarch64::architecture();
-  if (name == "i386" || name == "i686") return &x86::architecture();
   return name == "x86_64" ? &x86_64::architecture() : nullptr;
 }
 

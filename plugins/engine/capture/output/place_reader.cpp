@@ -24,10 +24,11 @@ PlaceReader::PlaceReader(const model::File& file, symbols::Demangler& demangler,
   if (elf != nullptr && architecture != nullptr) rules_.emplace(elf->files(), *architecture);
 }
 
-std::vector<Place> PlaceReader::places_at(const std::set<std::uint64_t>& addresses) {
+std::vector<Place> PlaceReader::places_at(const std::set<std::uint64_t>& addresses,
+                                          const std::set<std::uint64_t>& callers) {
   std::vector<Place> places;
   for (const std::uint64_t address : addresses) {
-    auto place = read(address);
+    auto place = read(address, callers.contains(address));
     const auto* earlier = file_.embedded != nullptr ? file_.embedded->find(address) : nullptr;
     // Without a build id, the file may be another by now.
     if (earlier != nullptr && (file_.build_id.empty() || worth_of(*earlier) > worth_of(place)))
@@ -37,7 +38,7 @@ std::vector<Place> PlaceReader::places_at(const std::set<std::uint64_t>& address
   return places;
 }
 
-Place PlaceReader::read(std::uint64_t address) {
+Place PlaceReader::read(std::uint64_t address, bool is_caller) {
   const bool falls_back = file_.fallback && !file_.binary->function_at(address);
   auto& binary = falls_back ? *file_.fallback : *file_.binary;
   Place place{address};
@@ -55,7 +56,10 @@ Place PlaceReader::read(std::uint64_t address) {
     place.frames.push_back({.line = binary.call_site(address, place.frames.size() - 1)});
   }
   if (place.frames.size() == 1 && place.frames.front().line.path.empty()) place.frames.clear();
-  if (const auto rule = rules_ ? rules_->rule_at(address) : std::nullopt) {
+  if (!rules_) return place;
+  // A signal may have interrupted a caller, or else this is the last byte of its call.
+  const bool calls = is_caller && rules_->follows_call(address + 1) == true;
+  if (const auto rule = rules_->rule_at(calls ? address + 1 : address, calls)) {
     place.rule = *encoded_rules_.insert(unwind::encode_rule(*rule)).first;
   }
   return place;

@@ -10,7 +10,7 @@
 #include "engine/symbols/elf/locator.hpp"
 #include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/store/section_writer.hpp"
-#include "engine/unwind/call_frame_info.hpp"
+#include "engine/unwind/binary_rules.hpp"
 
 namespace perfhost::capture {
 
@@ -21,15 +21,16 @@ class PlaceReader {
   PlaceReader(const model::File& file, symbols::Demangler& demangler,
               const unwind::Architecture* architecture);
 
-  // The places point into this object.
-  std::vector<embedded::Place> places_at(const std::set<std::uint64_t>& addresses);
+  // The places point into this object. `callers` are those that a stack has above another frame.
+  std::vector<embedded::Place> places_at(const std::set<std::uint64_t>& addresses,
+                                         const std::set<std::uint64_t>& callers = {});
 
  private:
-  embedded::Place read(std::uint64_t address);
+  embedded::Place read(std::uint64_t address, bool is_caller);
 
   const model::File& file_;
   symbols::Demangler& demangler_;
-  std::optional<unwind::CallFrameInfo> rules_;
+  std::optional<unwind::BinaryRules> rules_;
   std::set<std::string> encoded_rules_;
   std::map<const symbols::RawSymbol*, const char*> names_;
 };

@@ -36,7 +36,10 @@ StackTables::StackTables(const perfdata::Metadata& recorded, model::SampleSource
       chains(source.settings().stacks) {
   const bool has_copies = std::ranges::any_of(
       metadata.events, [](const auto& event) { return event.has(PERF_SAMPLE_STACK_USER); });
-  if (const auto* architecture = unwind::find_architecture(metadata.architecture())) {
+  // The samples of a 32-bit kernel are like those of a 32-bit process on a 64-bit one.
+  const bool is_x86 = metadata.architecture() == "i686" || metadata.architecture() == "i386";
+  if (const auto* architecture =
+          unwind::find_architecture(is_x86 ? "x86_64" : metadata.architecture())) {
     unwinding.emplace(has_copies ? std::optional(source.host()) : std::nullopt, source.catalog(),
                       source.origin(), *architecture);
   }

@@ -7,19 +7,14 @@
 /* The upper half of a word that is neither an address nor a count. */
 #define STACK_PIECE_MAGIC 0x9d57ac4bU
 
-enum {
-  STACK_PIECE_IS_FIRST = 1,   /* Of its sample. */
-  STACK_PIECE_IS_GUESSED = 2, /* The stack's end is not known, so it is copied up to the limit. */
-};
-
 /* The raw data of a record that goes just before its sample. The bytes follow. */
 struct stack_piece {
   __u32 raw_size; /* The kernel's own field. */
   __u32 magic;
   __u64 address;
   __u16 length;
-  __u16 flags;
-  __u32 limit; /* The most that is copied of this stack. */
+  __u16 is_first; /* Of its sample. */
+  __u32 guess;    /* How much is copied of a stack whose end is not known, or else 0. */
 };
 
 /* The one entry of the map `limits`, in bytes. */

@@ -40,7 +40,7 @@ class JitDump {
 
   Step step(const UnwindFrame& frame) {
     const std::uint64_t address = frame.place().offset;
-    if (frame.time() == 0 ? position_ == 0 : frame.time() > read_until_) read_news(frame.time());
+    if (frame.time() == 0 || frame.time() > read_until_) read_news(frame.time());
     const auto* code = find(address, has_monotonic_times_ ? frame.time() : 0);
     if (code == nullptr || code->table.empty()) return Step::as_usual;
     // The table is taken to follow the code.

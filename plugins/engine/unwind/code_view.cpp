@@ -88,6 +88,12 @@ std::optional<bool> CodeView::follows_call(std::uint64_t return_address) {
   return entry->second;
 }
 
+bool CodeView::is_generated(std::uint64_t instruction) const {
+  const auto* mapping = mapping_at(instruction);
+  return mapping == nullptr || mapping->may_be_generated ||
+         knowledge_.catalog.files[mapping->file].kind == PERFHOST_FILE_JIT;
+}
+
 std::string_view CodeView::function_at(std::uint64_t address) {
   const auto location = locate(address, false);
   auto* binary = location ? knowledge_.catalog.files[location->file].binary.get() : nullptr;

@@ -70,6 +70,7 @@ class CodeView {
   // These are for an address whose way is known. The first gives nothing where the code cannot be
   // read, as a JIT's cannot.
   std::optional<bool> follows_call(std::uint64_t return_address);
+  bool is_generated(std::uint64_t instruction) const;   // By a JIT.
   std::string_view function_at(std::uint64_t address);  // Empty if it has no name.
   perfhost_code_place place_of(std::uint64_t address, bool is_return, const Claim& claim) const;
   std::uint64_t start_of(FileId file);  // The address that its offset 0 would have.

@@ -1,5 +1,11 @@
 #include "engine/unwind/walk.hpp"
 
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
 #include "engine/unwind/plugin_step.hpp"
 
 namespace perfhost::unwind {
@@ -11,6 +17,19 @@ using Cause = model::Cut::Cause;
 constexpr std::uint64_t longest_jump = 32 << 10;
 constexpr std::uint64_t largest_stack = 64 << 20;
 
+// Whether a thread that is in the kernel, and has no stack to copy, has lost it to an exec or an
+// exit. It may instead be waiting for a new page of it.
+bool has_lost_stack(const Sampled& sampled, const Cursor& cursor) {
+  const bool is_without_memory = sampled.add_frame != nullptr && sampled.pointer_chain.empty();
+  if (is_without_memory) return true;
+  if (cursor.architecture().machine != EM_AARCH64) {
+    // The result of a system call reads so until it returns.
+    return static_cast<std::int32_t>(cursor.registers().get(0).value_or(0)) == -ENOSYS;
+  }
+  constexpr std::array<std::uint64_t, 4> exits_and_execs = {93, 94, 221, 281};
+  return std::ranges::count(exits_and_execs, cursor.registers().get(8)) != 0;
+}
+
 class Walk {
  public:
   Walk(CodeView& code, const Sampled& sampled, const Cursor& first, UserStack& stack)
@@ -18,7 +37,7 @@ class Walk {
 
   Cause run() {
     const Cause cause = climb();
-    if (!has_switched_) stack_.needed_bytes = cursor_.stack_pointer() - first_.stack_pointer();
+    note_depth(cursor_.stack_pointer());
     // A frame may be missing above one that a file's code gave no rule for. A JIT's own stubs are
     // such code, and keep frame pointers as all of its code does.
     return cause == Cause::none && has_guessed_in_file_ && !has_met_jit_ ? Cause::no_rules : cause;
@@ -47,8 +66,11 @@ class Walk {
       if (step == Step::lost) return Cause::no_rules;
       if (step == Step::beyond_copy) return go_past_copy(rule);
       is_doubtful = rule != nullptr && (rule->is_guess || rule->is_inferred);
-      if (!is_plain && cursor_.stack_pointer() - bottom > longest_jump && may_have_switched_)
-        note_switch(bottom);
+      if (!is_plain && cursor_.stack_pointer() - bottom > longest_jump && may_have_switched_) {
+        note_depth(bottom);
+        has_switched_ = true;
+        stack_start_ = cursor_.stack_pointer();
+      }
     }
   }
 
@@ -64,9 +86,13 @@ class Walk {
            code_.follows_call(address) != false;
   }
 
-  void note_switch(std::uint64_t last_stack_pointer) {
-    if (!std::exchange(has_switched_, true))
-      stack_.needed_bytes = last_stack_pointer - first_.stack_pointer();
+  void note_depth(std::uint64_t stack_pointer) {
+    if (stack_pointer > stack_start_)
+      stack_.needed_bytes = std::max(stack_.needed_bytes, stack_pointer - stack_start_);
+  }
+
+  void note_guess(std::uint64_t instruction) {
+    (code_.is_generated(instruction) ? has_met_jit_ : has_guessed_in_file_) = true;
   }
 
   // It sets `rule` to the one that it used, or to null.
@@ -77,11 +103,11 @@ class Walk {
       if (outcome == PERFHOST_STEP_FRAME_POINTER) {
         rule = &own_frame_pointer_rule();
         if (cursor_.frame_pointer().value_or(0) - cursor_.stack_pointer() > longest_jump)
-          note_switch(cursor_.stack_pointer());
+          has_switched_ = true;
         return cursor_.step(*rule, true);
       }
       if (outcome != PERFHOST_STEP_AS_USUAL) {
-        if (outcome == PERFHOST_STEP_OTHER_STACK) note_switch(cursor_.stack_pointer());
+        if (outcome == PERFHOST_STEP_OTHER_STACK) has_switched_ = true;
         rule = nullptr;
         return step;
       }
@@ -89,8 +115,7 @@ class Walk {
     if (!rule->is_guess) return cursor_.step(*rule);
 
     rule = &own_frame_pointer_rule();
-    const bool is_readable = code_.follows_call(cursor_.instruction() + 1).has_value();
-    (is_readable ? has_guessed_in_file_ : has_met_jit_) = true;
+    note_guess(cursor_.instruction());
     // By convention, the outermost frame has no frame pointer.
     return cursor_.frame_pointer() == 0 ? Step::at_root : cursor_.step(*rule);
   }
@@ -102,13 +127,20 @@ class Walk {
 
   Cause why_copy_ends() const {
     const std::uint64_t wanted = cursor_.stack().missed.value_or(UINT64_MAX);
-    if (has_switched_ || wanted - first_.stack_pointer() > largest_stack) return Cause::other_stack;
-    if (sampled_.copy_limit && wanted - first_.stack_pointer() >= *sampled_.copy_limit - 8)
+    const bool has_this_stack =
+        !has_switched_ || (stack_start_ != first_.stack_pointer() &&
+                           StackCopy(cursor_.stack()).word_at(stack_start_).has_value());
+    if (!has_this_stack || wanted - stack_start_ > largest_stack) return Cause::other_stack;
+    if (sampled_.copy_limit && wanted - stack_start_ >= *sampled_.copy_limit - 8)
       return Cause::end_of_copy;
     // A fiber's first function may have the very top of its stack, and no return address.
-    const Piece& last = sampled_.pieces.empty() ? first_.stack().current : sampled_.pieces.back();
-    const bool is_top = stack_.addresses.size() > 1 && wanted == last.start + last.bytes.size();
-    return is_top ? Cause::none : Cause::unreadable;
+    const auto ends_there = [&](const Piece& piece) {
+      return wanted == piece.start + piece.bytes.size();
+    };
+    if (stack_.addresses.size() > 1 &&
+        (ends_there(first_.stack().current) || std::ranges::any_of(sampled_.pieces, ends_there)))
+      return Cause::none;
+    return has_switched_ ? Cause::other_stack : Cause::unreadable;
   }
 
   Cause go_past_copy(const Rule* rule) {
@@ -126,6 +158,9 @@ class Walk {
       if (rule == nullptr || (was_guess && !may_return_to(*rule, chain[next])))
         return has_switched_ ? short_copy : Cause::no_rules;
       stack_.addresses.push_back(chain[next] + (way.is_planted ? 1 : 0));
+      if (rule->is_guess) note_guess(chain[next] - 1);
+      // It would have stepped otherwise, or added frames.
+      if (way.stepper != nullptr && !code_.is_generated(chain[next] - 1)) return short_copy;
     }
     if (rule->is_outermost || is_at_start_of_thread()) return Cause::none;
     if (rule->keeps_frame_pointer && sampled_.chain_is_full && short_copy == Cause::end_of_copy)
@@ -155,6 +190,7 @@ class Walk {
   const Cursor& first_;
   Cursor cursor_;
   UserStack& stack_;
+  std::uint64_t stack_start_ = first_.stack_pointer();  // Of the stack that it is on.
   std::optional<Rule> frame_pointer_rule_;
   bool may_have_switched_ = false;  // In the last step.
   bool has_switched_ = false;
@@ -176,8 +212,8 @@ void walk_user_stack(CodeView& code, const Sampled& sampled, UserStack& stack) {
     stack.addresses.assign(sampled.pointer_chain.begin(), sampled.pointer_chain.end());
     if (cursor && stack.addresses.empty()) stack.addresses = {cursor->address()};
     if (cursor) stack.cut = Cause::no_rules;
-  } else if (sampled.is_in_kernel && cursor->stack().current.bytes.empty()) {
-    // An exec or an exit has taken the stack away.
+  } else if (sampled.is_in_kernel && cursor->stack().current.bytes.empty() &&
+             has_lost_stack(sampled, *cursor)) {
     if (cursor->address() != 0) stack.addresses = {cursor->address()};
   } else {
     code.run_as(cursor->architecture());

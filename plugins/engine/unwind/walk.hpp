@@ -35,7 +35,8 @@ inline bool has_monotonic_time(const perf_event_attr& attributes) {
 
 // Of the kernel's own copy.
 inline std::optional<std::uint64_t> limit_of_copy(const kernel::SampleTail& tail) {
-  if (tail.user_stack.size() != tail.user_stack_room) return std::nullopt;
+  if (tail.user_stack.empty() || tail.user_stack.size() != tail.user_stack_room)
+    return std::nullopt;
   return tail.user_stack_room;
 }
 

@@ -16,19 +16,13 @@ struct {
 /* A Go function on arm64 keeps its caller's frame pointer just below its own frame. */
 #define BELOW_GO_FRAME 8
 
-static __always_inline __u64 nearer_end(__u64 sp, __u64 end, __u64 other) {
-  return other > sp && other < end ? other : end;
-}
-
 /* Copies from the stack pointer to `end`, if that is near enough to be the end of this stack. */
 __noinline int copy_stack(struct bpf_perf_event_data* sample, __u64 sp, __u64 end) {
   struct copy* copy = only_entry(&copies);
   const struct stack_limits* limit = only_entry(&limits);
   if (!copy || !limit) return 0;
   const int is_known = end - sp <= limit->known;
-  copy->piece.flags &= STACK_PIECE_IS_FIRST;
-  copy->piece.flags |= is_known ? 0 : STACK_PIECE_IS_GUESSED;
-  copy->piece.limit = is_known ? limit->known : limit->guessed;
+  copy->piece.guess = is_known ? 0 : limit->guessed;
   return copy_range(sample, sp, is_known ? end : sp + limit->guessed);
 }
 
@@ -46,16 +40,18 @@ __noinline __u64 interrupted_stack_pointer(__u64 bottom, __u64 size) {
 
 /* The stack that is not running starts where it was left. The unwinder finds that in the structs.
  */
-__noinline int copy_go_stacks(struct bpf_perf_event_data* sample, __u64 sp, __u64 m) {
+__noinline int copy_go_stacks(struct bpf_perf_event_data* sample, __u64 sp, __u64 m, __u64 c_end) {
   const __u64 g0 = user_word(m + GO_M_G0);
   const __u64 g = goroutine_of(m);
-  const __u64 system_end = user_word(g0 + GO_G_HIGH);
+  /* Go only estimates where the stack of a thread ends that C has started. */
+  const __u64 estimate = user_word(g0 + GO_G_HIGH);
+  const __u64 system_end = c_end - estimate < STACK_COPIER_MOST_BYTES / 2 ? c_end : estimate;
   const __u64 end = g != 0 ? user_word(g + GO_G_HIGH) : 0;
   if (g != 0 && sp >= user_word(g + GO_G_LOW) && sp < end) {
     copy_stack(sample, sp - BELOW_GO_FRAME, end);
     /* This is more than the thread's start only while C calls back into Go. */
     const __u64 system_sp = user_word(g0 + GO_G_SAVED_SP);
-    if (system_end - system_sp <= 160) return 0;
+    if (estimate - system_sp <= 160) return 0;
     copy_stack(sample, system_sp, system_end);
     return copy_stack(sample, g, g + GO_G_END);
   }
@@ -72,11 +68,11 @@ __noinline int copy_go_stacks(struct bpf_perf_event_data* sample, __u64 sp, __u6
   return copy_stack(sample, is_small || saved_sp < low ? low : saved_sp - BELOW_GO_FRAME, end);
 }
 
-/* Where a thread library's own data starts, or the program's arguments. */
-static __always_inline __u64 end_of_stack(struct task_struct* task, __u64 sp) {
-  const __u64 end = nearer_end(sp, ~0ULL, BPF_CORE_READ(task, mm, start_stack) + 8);
-  const int is_main = BPF_CORE_READ(task, pid) == BPF_CORE_READ(task, tgid);
-  return is_main ? end : nearer_end(sp, end, thread_pointer_of(task));
+/* Where the program's arguments start, or a thread library's own data. 0 if that is not known. */
+static __always_inline __u64 end_of_stack(struct task_struct* task, __u64 thread_pointer) {
+  if (BPF_CORE_READ(task, pid) == BPF_CORE_READ(task, tgid))
+    return BPF_CORE_READ(task, mm, start_stack) + 8;
+  return is_of_thread_library(thread_pointer) ? thread_pointer : 0;
 }
 
 /* The sample is written only on a 1. One whose pieces did not fit has been counted as lost. */
@@ -94,7 +90,7 @@ int copy_stacks(struct bpf_perf_event_data* sample) {
     g = registers->go_register;
   }
   copy->was_dropped = 0;
-  copy->piece = (struct stack_piece){.magic = STACK_PIECE_MAGIC, .flags = STACK_PIECE_IS_FIRST};
+  copy->piece = (struct stack_piece){.magic = STACK_PIECE_MAGIC, .is_first = 1};
 
   const __u64 signal_stack = BPF_CORE_READ(task, sas_ss_sp);
   const __u64 signal_stack_size = BPF_CORE_READ(task, sas_ss_size);
@@ -108,10 +104,11 @@ int copy_stacks(struct bpf_perf_event_data* sample) {
   __u64 m = go_thread_of(g);
   const __u64 thread_pointer = thread_pointer_of(task);
   if (m == 0 && thread_pointer != 0) m = go_thread_of(user_word(thread_pointer + GO_THREAD_SLOT));
+  const __u64 end = end_of_stack(task, thread_pointer);
   if (m != 0) {
-    copy_go_stacks(sample, sp, m);
+    copy_go_stacks(sample, sp, m, end);
   } else {
-    copy_stack(sample, sp, end_of_stack(task, sp));
+    copy_stack(sample, sp, end);
   }
   return !copy->was_dropped;
 }

@@ -65,6 +65,11 @@ static __always_inline int is_of_user(__u64 cs) { return cs == 0x33 || cs == 0x2
 static __always_inline __u64 thread_pointer_of(struct task_struct* task) {
   return BPF_CORE_READ(task, thread.fsbase);
 }
+
+/* The ABI has it point at itself. Go's own threads use it otherwise. */
+static __always_inline int is_of_thread_library(__u64 thread_pointer) {
+  return thread_pointer != 0 && user_word(thread_pointer) == thread_pointer;
+}
 #else
 #define SIGNAL_STACK_TO_SP 416
 #define GO_THREAD_SLOT 16
@@ -73,6 +78,10 @@ static __always_inline __u64 thread_pointer_of(struct task_struct* task) {
 
 static __always_inline __u64 thread_pointer_of(struct task_struct* task) {
   return BPF_CORE_READ(task, thread.uw.tp_value);
+}
+
+static __always_inline int is_of_thread_library(__u64 thread_pointer) {
+  return thread_pointer != 0;
 }
 #endif
 

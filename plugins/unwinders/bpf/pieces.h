@@ -49,7 +49,7 @@ static __always_inline void write_piece(struct bpf_perf_event_data* sample, stru
                             sizeof(copy->piece) - sizeof(copy->piece.raw_size) + length);
   copy->was_dropped = result == no_space;
   copy->piece.length = 0;
-  copy->piece.flags &= ~STACK_PIECE_IS_FIRST;
+  copy->piece.is_first = 0;
 }
 
 /* The functions that are not static are verified once each, however often they are called. This
@@ -68,7 +68,7 @@ __noinline int copy_page(struct bpf_perf_event_data* sample) {
   const long failure = bpf_probe_read_user(copy->bytes + filled, size, (const void*)address);
   copy->piece.address = address - filled;
   copy->piece.length += failure ? 0 : size;
-  copy->next = failure && (copy->piece.flags & STACK_PIECE_IS_GUESSED) ? copy->end : address + size;
+  copy->next = address + size;
   if (failure || copy->next == copy->end || copy->piece.length >= MOST_PIECE_BYTES)
     write_piece(sample, copy);
   return copy->next != copy->end && !copy->was_dropped;

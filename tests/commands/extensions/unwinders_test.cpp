@@ -76,6 +76,9 @@ TEST_F(Unwinders, AJitDumpsTablesGiveTheCallersOfItsCode) {
     expect_stacks(stacks, "small_frame;", "^_start;.*;main;run;small_frame;$");
     expect_stacks(stacks, "large_frame;", "^_start;.*;main;run;large_frame;$");
   }
+  // By another clock, it is not known which code was there.
+  expect_stacks(recorded("", "auto -k realtime"), "large_frame;",
+                "^\\[cut: no unwinding rules|;main;run;large_frame;$");
 }
 
 }  // namespace

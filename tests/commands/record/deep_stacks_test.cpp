@@ -57,6 +57,8 @@ TEST_F(StacksByBpf, GrowToFitAFiber) {
       output_of(
           "perfhost script -F ip,sym | awk -v RS= '/ work/ { last = $0 } END { print last }'"),
       HasSubstr("fiber_main"));
+  expect_stacks(stacks_of("-e cpu-clock:u -F 1000 awkward-stacks fiber 0 1000"), ";work;",
+                ";fiber_main;hollow_frame;", 0.5);
 }
 
 TEST_F(StacksByBpf, SayWhereTheirLimitsAre) {
@@ -70,6 +72,8 @@ TEST_F(StacksByBpf, SayWhereTheirLimitsAre) {
 TEST_F(StacksByBpf, AreInTopAndInBlockedTime) {
   expect_stacks(stacks_of("--off-cpu -F 500 awkward-stacks wide 100 200"), ";work;",
                 "^_start;.*;main;" + descent(100));
+  expect_stacks(stacks_of("--off-cpu awkward-stacks wide 100 -50"), ";usleep;.*schedule",
+                "^_start;.*;main;" + descent(100), 0, 1);
   EXPECT_THAT(lines_of("perfhost top --stdio -F 500 --call-graph auto --children -s sym -d 100 "
                        "awkward-stacks wide 100 300"),
               ::testing::AllOf(::testing::Contains(::testing::EndsWith("] main")),
@@ -111,6 +115,13 @@ TEST_F(StacksWithoutPrivilege, AreWholeUpToTheLargestCopy) {
                 "^_start;.*;main;" + descent(50));
   expect_stacks(stacks_of("-e cpu-clock:u -F 500 awkward-stacks wide 200 300", user), ";work;",
                 "^\\[cut: stack copy of 65528 bytes\\];");
+}
+
+TEST_F(StacksWithoutPrivilege, FitTheBuffersThatAnotherRecordingHasLeft) {
+  output_of("ulimit -l 256; " + user +
+            "perfhost record -q -o other -e faults:u "
+            "perfhost record -q --call-graph auto -e cpu-clock:u -F 500 awkward-stacks clock 300");
+  expect_stacks(FoldedStacks(lines_of(user + FoldedStacks::command)), ";work;", "^_start;", 0, 100);
 }
 
 // The copy shrinks while the stack is shallow.

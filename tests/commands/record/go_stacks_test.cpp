@@ -59,7 +59,9 @@ TEST_F(GoStacks, AreWholeThroughEachChangeOfStack) {
   const std::string to_c =
       main_calls + "inC;main._Cfunc_c_outer;runtime.cgocall;runtime.asmcgocall;.*c_outer;";
   expect_stacks(stacks, "c_inner;", to_c + "c_inner;", few);
-  expect_stacks(stacks, "main.calledBack;",
+  expect_stacks(stacks, "c_thread;.*main.calledBack;", "^_*clone3?;start_thread;c_thread;callback;",
+                few);
+  expect_stacks(stacks.without("c_thread;"), "main.calledBack;",
                 to_c + "callback;crosscall2;runtime.cgocallback;.*main.calledBack;", few);
 }
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "support/sandbox.hpp"
+#include "support/folded_stacks.hpp"
 #include "support/synthetic_recording.hpp"
 
 namespace perfhost::test {
@@ -119,6 +119,28 @@ TEST_F(WholeStacks, AreNotCutWhereAnExecOrAnExitHasTakenThemAway) {
   const long inside = count("/load_elf_binary|do_exit/");
   EXPECT_GT(inside, 20);
   EXPECT_LE(count("/load_elf_binary|do_exit/ && /\\[cut/"), inside / 100);
+}
+
+TEST_F(WholeStacks, AreMarkedWhileTheKernelMakesTheirNextPage) {
+  if (run("perfhost record -q -e cpu-clock:k true").status != 0)
+    GTEST_SKIP() << "this user may not sample the kernel";
+  output_of(
+      "perfhost record -q -F 10000 -e cpu-clock:k --call-graph auto,512 "
+      "sh -c 'for turn in $(seq 30); do awkward-stacks wide 6000; done'");
+  expect_stacks(FoldedStacks(lines_of(FoldedStacks::command)), "(^|;)descend;.*handle_mm_fault",
+                "^\\[cut: ");
+}
+
+TEST_F(WholeStacks, AreMarkedAboveALibraryThatCannotBeRead) {
+  write("leaf.c", "void spin(void) { for (;;) __asm__ volatile(\"\"); }");
+  write("app.c", "void spin(void); int main(void) { spin(); }");
+  const auto user = as_ordinary_user();
+  if (user.empty()) GTEST_SKIP() << "needs an ordinary user who may record";
+  output_of("cc -O2 -shared -fPIC leaf.c -o leaf.so && cc -O0 app.c ./leaf.so -o app\n" + user +
+            "sh -c './app & sleep 0.2; mv leaf.so gone.so; rm -f gone.so\n"
+            "perfhost record -q -e cpu-clock:u --call-graph auto -p $! sleep 0.2; kill $!'");
+  expect_stacks(FoldedStacks(lines_of(user + FoldedStacks::command)), ".",
+                "^\\[cut: no unwinding rules\\];");
 }
 
 TEST_F(WholeStacks, HaveNoBlankInAFileNameForFoldersToStumbleOn) {

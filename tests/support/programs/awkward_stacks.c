@@ -1,6 +1,6 @@
 /* Takes a page fault in `leaf` under a stack that is hard to unwind: `awkward-stacks KIND [N]`.
- * The kinds `clock` and `sleep` spend time instead. With `KIND N MILLISECONDS`, so does `caller`.
- */
+ * The kinds `clock` and `sleep` spend time instead. With `KIND N MILLISECONDS`, so does `caller`,
+ * asleep if that is negative. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -24,7 +24,8 @@ void work(long milliseconds);
 
 KEPT void caller(void) {
   leaf();
-  if (busy_milliseconds != 0) work(busy_milliseconds);
+  if (busy_milliseconds > 0) work(busy_milliseconds);
+  if (busy_milliseconds < 0) usleep((useconds_t)-busy_milliseconds * 1000);
   STAY();
 }
 
@@ -80,7 +81,7 @@ KEPT void interrupted_aside(void) {
 static long fiber_depth;
 
 KEPT void fiber_main(void) {
-  descend(fiber_depth);
+  fiber_depth != 0 ? descend(fiber_depth) : hollow_frame();
   STAY();
 }
 

@@ -109,8 +109,8 @@ bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head
   const auto& attributes = sample.attributes;
   const std::uint32_t most_frames =
       attributes.sample_max_stack != 0 ? attributes.sample_max_stack : context_.usual_frames;
-  const bool has_pieces = !sample.pieces.all().empty();
-  const auto limit = has_pieces ? sample.pieces.limit() : unwind::limit_of_copy(tail);
+  const std::uint64_t guess = sample.pieces.guess();
+  const auto limit = guess != 0 ? std::optional(guess) : unwind::limit_of_copy(tail);
   const std::function add_frame = [this](const unwind::AddedFrame& frame) {
     return address_of(frame);
   };
@@ -133,7 +133,7 @@ bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head
   add_user_frames();
   const bool is_short =
       stack_.cut == Cause::end_of_copy || stack_.cut == Cause::end_of_copy_and_chain;
-  if (has_pieces ? sample.pieces.is_guessed() : tail.user_stack_room != 0) {
+  if (guess != 0 || tail.user_stack_room != 0) {
     ++demand_.samples;
     demand_.most_bytes =
         std::max(demand_.most_bytes, is_short ? limit.value_or(0) + 1 : stack_.needed_bytes);

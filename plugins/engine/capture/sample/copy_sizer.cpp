@@ -20,7 +20,7 @@ std::uint32_t CopySizer::choose(bool has_lost) {
   if (most_bytes > size_ && size_ < sizes_.back()) {
     // A cut does not tell how much was missing. The program may well do the same again.
     size_ = smallest_for(std::uint64_t{8} * size_);
-    samples_to_see_ *= 4;
+    samples_to_see_ = std::min<std::uint64_t>(4 * samples_to_see_, UINT32_MAX);
   } else if (samples >= samples_to_see_ || (has_lost && samples != 0)) {
     size_ = std::min(size_, smallest_for(most_bytes + most_bytes / 2));
     demand_ = {};

@@ -175,7 +175,8 @@ EventRequest make_blocking_event(EventRequest& clock) {
   EventRequest event{.name = "context-switches, for --off-cpu",
                      .attributes = attributes,
                      .names_privilege = true,
-                     .cgroup = clock.cgroup};
+                     .cgroup = clock.cgroup,
+                     .adapts_stack_copy = clock.adapts_stack_copy};
   event.attributes.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
   event.attributes.freq = event.attributes.exclude_kernel = 0;
   event.attributes.sample_period = 1;

@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 
+#include "engine/events/generic_events.hpp"
 #include "perf/ring_buffer.hpp"
 
 namespace perfhost::capture {
@@ -31,6 +32,30 @@ bool may_lock_any_memory() {
   std::array<__user_cap_data_struct, 2> sets{};
   return syscall(SYS_capget, &header, sets.data()) == 0 &&
          (sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) != 0;
+}
+
+bool can_map(std::size_t count, std::size_t bytes) try {
+  auto dummy = events::numbered_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY).attributes;
+  dummy.exclude_kernel = dummy.exclude_hv = dummy.disabled = 1;
+  std::vector<kernel::RingBuffer> rings;
+  while (rings.size() < count)
+    rings.emplace_back(kernel::Counter(dummy, {.tid = 0}).descriptor(),
+                       bytes / kernel::page_size());
+  return true;
+} catch (const std::system_error&) {
+  return false;
+}
+
+// The size of a copy is set before the buffers are mapped. This user's other recordings count
+// against the limit, so only a trial tells how large they will be.
+std::size_t mappable_bytes(const kernel::Machine& machine, const Target& target,
+                           std::size_t wanted) {
+  if (!lockable_bytes_a_cpu(machine)) return wanted;
+  const std::size_t count =
+      target.cpus.front() == kernel::any_cpu ? target.threads.size() : target.cpus.size();
+  std::size_t bytes = wanted;
+  while (bytes > kernel::page_size() && !can_map(count, bytes)) bytes /= 2;
+  return bytes;
 }
 
 std::vector<std::uint32_t> kernel_sizes_up_to(std::size_t most) {
@@ -88,11 +113,9 @@ StackCopying::StackCopying(const kernel::Machine& machine, const SamplingRequest
                       ? std::clamp(std::bit_floor(bytes_for_all_buffers / target.cpus.size()),
                                    least_buffer_bytes, most_buffer_bytes)
                       : least_buffer_bytes;
-  const std::size_t likely_bytes =
-      request.buffer_pages
-          ? *request.buffer_pages * kernel::page_size()
-          : std::min<std::size_t>(buffer_bytes_,
-                                  std::bit_floor(lockable_bytes_a_cpu(machine).value_or(SIZE_MAX)));
+  const std::size_t likely_bytes = request.buffer_pages
+                                       ? *request.buffer_pages * kernel::page_size()
+                                       : mappable_bytes(machine, target, buffer_bytes_);
   if (!has_copier) prepare_sizes(target, events, likely_bytes);
   // The first event of a buffer decides when it wakes.
   if (size_ != 0 && !events.front().attributes.write_backward)
@@ -124,30 +147,28 @@ bool StackCopying::try_copier(const SamplingRequest& request, const Target& targ
 
 void StackCopying::prepare_sizes(const Target& target, std::span<EventRequest> events,
                                  std::size_t likely_buffer_bytes) {
-  const auto sizes = kernel_sizes_up_to(likely_buffer_bytes / least_copies_a_buffer);
+  sizes_ = kernel_sizes_up_to(likely_buffer_bytes / least_copies_a_buffer);
   const std::size_t descriptors =
-      target.threads.size() * target.cpus.size() * events.size() * sizes.size();
+      target.threads.size() * target.cpus.size() * events.size() * sizes_.size();
   for (std::size_t index = 0; index < events.size(); ++index) {
     if (!may_switch(events, index)) continue;
     if (size_ == 0) size_ = first_size(events[index].attributes, likely_buffer_bytes);
     events[index].attributes.sample_stack_user = size_;
-    if (2 * descriptors < kernel::open_file_limit()) events[index].stack_sizes = sizes;
+    if (2 * descriptors < kernel::open_file_limit()) events[index].stack_sizes = sizes_;
   }
 }
 
 void StackCopying::start(std::size_t buffer_bytes) {
   if (size_ == 0) return;
-  auto sizes =
-      kernel_sizes_up_to(std::max<std::size_t>(size_, buffer_bytes / least_copies_a_buffer));
   if (copier_) {
     known_limit_ = static_cast<std::uint32_t>(
         std::min<std::size_t>(STACK_COPIER_MOST_BYTES, buffer_bytes / 4));
     size_ = std::min(size_, known_limit_);
-    sizes = {std::min(kernel_sizes.front(), size_)};
-    while (sizes.back() < known_limit_) sizes.push_back(2 * sizes.back());
+    sizes_ = {std::min(kernel_sizes.front(), size_)};
+    while (sizes_.back() < known_limit_) sizes_.push_back(2 * sizes_.back());
     copier_->set_limits({known_limit_, size_});
   }
-  sizer_ = std::make_shared<CopySizer>(std::move(sizes), size_);
+  sizer_ = std::make_shared<CopySizer>(sizes_, size_);
 }
 
 std::optional<std::uint32_t> StackCopying::adapt(bool has_lost) {

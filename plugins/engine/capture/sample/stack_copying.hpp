@@ -35,6 +35,7 @@ class StackCopying {
   std::optional<StackCopier> copier_;
   std::size_t buffer_bytes_ = 0;
   std::uint32_t known_limit_ = 0;
+  std::vector<std::uint32_t> sizes_;
   std::uint32_t size_ = 0;  // 0 if nothing adapts.
   bool has_just_switched_ = false;
   std::shared_ptr<CopySizer> sizer_;

@@ -1,5 +1,6 @@
 #include "engine/capture/sample/stack_pieces.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace perfhost::capture {
@@ -14,7 +15,7 @@ stack_piece piece_at(const char* bytes) {
 }  // namespace
 
 void StackPieces::add(const stack_piece& piece, const char* bytes) {
-  if (pieces_.empty()) first_ = piece;
+  guess_ = std::max(guess_, piece.guess);
   pieces_.push_back({piece.address, {bytes, piece.length}});
 }
 
@@ -25,7 +26,7 @@ bool StackPieces::take_raw(kernel::Record record, std::size_t offset) {
       offset + sizeof(piece.raw_size) + piece.raw_size != record.size())
     return false;
   // The sample of any before may have been dropped.
-  if ((piece.flags & STACK_PIECE_IS_FIRST) != 0) clear();
+  if (piece.is_first != 0) clear();
   add(piece, record.data() + offset + sizeof(piece));
   raw_size_ += record.size();
   return true;
@@ -39,14 +40,12 @@ void StackPieces::take(kernel::Record record) {
 void StackPieces::append_records(std::string& records) const {
   for (const auto& [start, bytes] : pieces_) {
     const std::size_t padding = (0 - bytes.size()) % 8;
-    struct {
+    const struct {
       perf_event_header header;
       stack_piece piece;
     } head{
         {stack_piece_record, 0, static_cast<std::uint16_t>(sizeof(head) + bytes.size() + padding)},
-        first_};
-    head.piece.address = start;
-    head.piece.length = static_cast<std::uint16_t>(bytes.size());
+        {.address = start, .length = static_cast<std::uint16_t>(bytes.size()), .guess = guess_}};
     records.append(reinterpret_cast<const char*>(&head), sizeof(head))
         .append(bytes)
         .append(padding, '\0');
@@ -55,15 +54,8 @@ void StackPieces::append_records(std::string& records) const {
 
 void StackPieces::clear() {
   pieces_.clear();
-  first_ = {};
+  guess_ = 0;
   raw_size_ = 0;
-}
-
-std::optional<std::uint64_t> StackPieces::limit() const {
-  std::uint64_t copied = 0;
-  for (const auto& piece : pieces_) copied += piece.bytes.size();
-  if (pieces_.empty() || copied < first_.limit) return std::nullopt;
-  return first_.limit;
 }
 
 }  // namespace perfhost::capture

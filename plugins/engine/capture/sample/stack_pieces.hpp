@@ -24,15 +24,15 @@ class StackPieces {
 
   std::span<const unwind::Piece> all() const { return pieces_; }
   std::size_t raw_size() const { return raw_size_; }  // Of the records that they came in.
-  bool is_guessed() const { return (first_.flags & STACK_PIECE_IS_GUESSED) != 0; }
-  // The limit that stopped the copy. Nothing if it ran into memory that cannot be read.
-  std::optional<std::uint64_t> limit() const;
+  std::uint32_t guess() const {
+    return guess_;
+  }  // How much was copied of a stack with no known end.
 
  private:
   void add(const stack_piece& piece, const char* bytes);
 
   std::vector<unwind::Piece> pieces_;
-  stack_piece first_{};
+  std::uint32_t guess_ = 0;
   std::size_t raw_size_ = 0;
 };
 

@@ -1,6 +1,7 @@
 package main
 
 // void c_outer(void);
+// void c_start_thread(void);
 import "C"
 
 //go:noinline
@@ -16,4 +17,7 @@ func callback() { calledBack() }
 //go:noinline
 func inC() { C.c_outer() }
 
-func init() { parts = append(parts, inC) }
+//go:noinline
+func fromCThread() { C.c_start_thread() }
+
+func init() { parts = append(parts, inC, fromCThread) }

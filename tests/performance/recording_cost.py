@@ -38,7 +38,12 @@ def recorders(peers: list[str]) -> dict[str, list[str]]:
     for peer in peers:
         name = Path(peer).name
         if name.startswith("samply"):
-            commands[name] = [peer, "record", "--save-only", "-r", "4000", "-o", "out", "--"]
+            command = [peer, "record", "--save-only", "-r", "4000", "-o", "out", "--"]
+            with tempfile.TemporaryDirectory() as home:
+                if subprocess.run([*command, "true"], cwd=home, capture_output=True).returncode:
+                    print(f"\n{name} cannot record on this machine")
+                    continue
+            commands[name] = command
         else:
             mode = "auto" if name.startswith("perfhost") else "dwarf"
             commands[f"{name}, `{mode}`"] = [peer, *sample, mode, "--"]
@@ -60,9 +65,9 @@ def run(recorder: list[str], program: str) -> Run:
 
 
 def compare(peers: list[str], rounds: int) -> None:
+    commands = recorders(peers)
     print_headings("Program", "Recorder", "The program slows by", "Standard error",
                    "The recorder's CPU time", "File")
-    commands = recorders(peers)
     for name, program in PROGRAMS.items():
         if not shutil.which(program.split()[0]):
             continue

@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <memory>
 #include <perfhost/plugin.hpp>
+
+#include "engine/base/executor.hpp"
 
 namespace perfhost::capture {
 
@@ -28,7 +31,13 @@ kernel::FileDescriptor OutputFile::take_descriptor() const {
 }
 
 void OutputFile::publish() {
-  if (file_) file_->publish();
+  if (!file_) return;
+  // Whoever closes the file that this replaces waits while it is freed, and buffers would overflow.
+  auto oldest = std::make_shared<kernel::FileDescriptor>(
+      open((file_->path() + ".old").c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  file_->publish();
+  if (*oldest && oldest->status().st_size > 1 << 20)
+    freeing_ = start_thread([last = std::move(oldest)](const std::stop_token&) { *last = {}; });
 }
 
 }  // namespace perfhost::capture

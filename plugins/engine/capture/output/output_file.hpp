@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <thread>
 
 #include "os/output_file.hpp"
 
@@ -22,6 +23,7 @@ class OutputFile {
 
  private:
   std::optional<kernel::OutputFile> file_;
+  std::jthread freeing_;
 };
 
 }  // namespace perfhost::capture

@@ -63,6 +63,7 @@ std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
     // Pieces stay in the buffer until their sample has come.
     if (is_sample && piece_offset != 0 && pieces_.take_raw(record, piece_offset))
       return pieces_.raw_size();
+    if (is_sample) has_huge_samples_ = pieces_.are_huge();
     // The order must hold: a reader subtracts each count of a group from the next.
     if (!is_sample || !take || records.size() != start || !take(record, pieces_)) {
       if (is_sample) pieces_.append_records(records);

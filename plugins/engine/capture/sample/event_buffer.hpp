@@ -33,6 +33,7 @@ struct EventBuffer {
 
   std::uint64_t latest_time() const { return latest_time_; }  // Of all drained, if it has trackers.
 
+  bool has_huge_samples() const { return has_huge_samples_; }  // As of the last drain.
   bool take_overflow() { return std::exchange(has_overflowed_, false); }
 
  private:
@@ -45,6 +46,7 @@ struct EventBuffer {
   std::uint64_t latest_time_ = 0;
   bool was_full_ = false;
   bool has_overflowed_ = false;
+  bool has_huge_samples_ = false;
   StackPieces pieces_;  // During a drain.
 };
 

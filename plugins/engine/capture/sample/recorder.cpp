@@ -245,7 +245,8 @@ class Recorder {
     settle_names();
     settled_ = 0;
     const bool has_tracked = round_.size() != 0;
-    sampler_.end_round(round_, queue_ && queue_->is_idle() ? writer_.start_early(round_) : nullptr);
+    const bool is_early = queue_ && queue_->is_idle(sampler_.has_huge_samples() ? 1000ms : 0ms);
+    sampler_.end_round(round_, is_early ? writer_.start_early(round_) : nullptr);
     log_jits(false);
     if (has_tracked || round_.size() != 0) {
       last_records_ = last_drain_;

@@ -29,6 +29,12 @@ void RingGroups::mark() {
   }
 }
 
+bool RingGroups::has_huge_samples() const {
+  return std::ranges::any_of(busy_, [this](std::size_t index) {
+    return std::ranges::any_of(groups_[index].buffers, &EventBuffer::has_huge_samples);
+  });
+}
+
 void RingGroups::drain_into(Round& round, const Shortcut& shortcut) {
   round.parts.resize(groups_.size());
   executor_.delegate_each_index(busy_.size(), [&](std::size_t index) {

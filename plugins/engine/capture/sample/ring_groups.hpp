@@ -17,6 +17,7 @@ class RingGroups {
 
   // Notes how far the next drain goes.
   void mark();
+  bool has_huge_samples() const;  // Most likely, among those.
   // Rewrites a sample where it lies, for that group's part. False if it must be copied instead.
   using Shortcut = std::function<bool(std::size_t group, kernel::Record sample,
                                       const StackPieces& pieces, std::string& out)>;

@@ -41,9 +41,9 @@ void RoundQueue::submit(Round& round) {
   spares_.pop_back();
 }
 
-bool RoundQueue::is_idle() {
+bool RoundQueue::is_idle(std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, std::chrono::milliseconds(1), [&] { return jobs_.size() != 1; });
+  changed_.wait_for(lock, patience, [&] { return jobs_.empty() || failure_; });
   return jobs_.empty() && !failure_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 
@@ -19,9 +20,9 @@ class RoundQueue {
   // Takes the round, and leaves an empty one to fill next. It waits if too much is queued, and then
   // the kernel counts what is lost.
   void submit(Round& round);
-  // If so, the writer is free for the caller until the next round is submitted. It waits a moment,
-  // since copying deep stacks out of their buffers takes longer.
-  bool is_idle();
+  // If so, the writer is free for the caller until the next round is submitted. It waits so long,
+  // since the alternative is to copy stacks out of their buffers.
+  bool is_idle(std::chrono::milliseconds patience = {});
   // Returns when all is written. `now` is by the clock of the records.
   void settle(std::uint64_t now);
 

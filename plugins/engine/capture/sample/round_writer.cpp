@@ -29,7 +29,9 @@ RingGroups::Shortcut RoundWriter::start_early(Round& round) {
   play_tracked(round, std::nullopt);
   return
       [this](std::size_t part, kernel::Record sample, const StackPieces& pieces, std::string& out) {
-        return workers_[part].add(sample, pieces, unwind::Patience::none, out);
+        using unwind::Patience;
+        return workers_[part].add(sample, pieces,
+                                  pieces.are_huge() ? Patience::for_files : Patience::none, out);
       };
 }
 

@@ -62,6 +62,7 @@ class Sampler {
   std::size_t part_count() const { return groups_->size(); }
   // A round is drained in two steps: what is tracked, and then the parts.
   void begin_round(Round& round);
+  bool has_huge_samples() const { return groups_->has_huge_samples(); }
   void end_round(Round& round, const RingGroups::Shortcut& shortcut = {}) {
     groups_->drain_into(round, shortcut);
   }

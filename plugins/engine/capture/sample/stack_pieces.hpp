@@ -24,6 +24,8 @@ class StackPieces {
 
   std::span<const unwind::Piece> all() const { return pieces_; }
   std::size_t raw_size() const { return raw_size_; }  // Of the records that they came in.
+  // Copying such a sample out of its buffer takes longer than the next takes to come.
+  bool are_huge() const { return raw_size_ > 256 << 10; }
   std::uint32_t guess() const {
     return guess_;
   }  // How much was copied of a stack with no known end.

@@ -93,7 +93,8 @@ std::optional<Rule> CodeRules::rule_at(std::uint64_t address, bool is_return) {
     return ends_fiber(code_, callees_, address) ? std::optional(outermost()) : std::nullopt;
   const auto side = clone_side(code_, *instruction);
   if (side == CloneSide::child || is_in_entry_code(*instruction)) return outermost();
-  if (is_return && starts_fiber(code_, callees_, inference_.references(), *instruction))
+  if (is_return && code_.at(*instruction).target_register &&
+      starts_fiber(code_, callees_, inference_.references_near(address), *instruction))
     return outermost();
   auto rule = inference_.rule_at(*instruction, is_return);
   if (rule && side == CloneSide::both) rule->outermost_if_zero = result_register;

@@ -50,6 +50,7 @@ class CodeView {
 
   const Architecture& architecture() const { return knowledge_.rules.architecture(); }
   void run_as(const Architecture& architecture) { own_architecture_ = &architecture; }
+  bool is_mapped(std::uint64_t address) const { return mapping_at(address) != nullptr; }
   std::uint64_t last_start() const { return process_->space.last_start(); }
 
   // Whether an answer since then was wrong for lack of patience.

@@ -7,7 +7,18 @@
 
 namespace perfhost::unwind {
 
-References::References(const MachineCode& code) : code_(code) {
+References::Window References::window_around(const MachineCode& code, std::uint64_t address) {
+  constexpr std::uint64_t largest_whole = 8 << 20;
+  constexpr std::uint64_t step = 1 << 20;
+  std::uint64_t size = 0;
+  for (const auto& segment : code.image.segments())
+    size += segment.is_code ? segment.bytes.size() : 0;
+  if (size <= largest_whole) return {};
+  const std::uint64_t own = address / step * step;
+  return {own - std::min(own, step), own + 2 * step};
+}
+
+References::References(const MachineCode& code, Window window) : code_(code) {
   for (const std::uint64_t start : code.image.function_symbols())
     all_.push_back({start, 0, Reference::Kind::symbol});
   // Some linkers leave a pointer's value to its relocation alone.
@@ -18,12 +29,25 @@ References::References(const MachineCode& code) : code_(code) {
     std::size_t left = 64 << 20;
     for (auto segment : code.image.segments()) {
       if (segment.is_code != is_code || (!is_code && !segment.has_pointers)) continue;
+      if (is_code) {
+        const auto inside = [&](std::uint64_t address) {
+          return std::min<std::uint64_t>(address - std::min(address, segment.address),
+                                         segment.bytes.size());
+        };
+        const std::uint64_t first = inside(window.start);
+        segment.bytes = segment.bytes.substr(first, inside(window.end) - first);
+        segment.address += first;
+      }
       segment.bytes = segment.bytes.substr(0, left);
       left -= segment.bytes.size();
       is_code ? code.instruction_set.find_references(code.image, segment, all_)
-              : add_pointers(segment);
+              : add_pointers(segment, window);
     }
   }
+  std::erase_if(all_, [&](const Reference& each) {
+    return (each.target < window.start || each.target >= window.end) &&
+           code.image.is_code(each.target);
+  });
   std::ranges::sort(all_, {}, [](const Reference& each) {
     return std::tie(each.target, each.kind, each.source);
   });
@@ -32,12 +56,13 @@ References::References(const MachineCode& code) : code_(code) {
                        [](const auto& each) { return each.kind <= Reference::Kind::call; });
 }
 
-void References::add_pointers(const CodeImage::Segment& data) {
+void References::add_pointers(const CodeImage::Segment& data, Window window) {
   const std::size_t size = code_.architecture.word_size;
   for (std::size_t at = -data.address % size; at + size <= data.bytes.size(); at += size) {
     std::uint64_t word = 0;
     std::memcpy(&word, data.bytes.data() + at, size);
-    if (word != 0 && code_.image.is_code(word)) all_.push_back({word, 0, Reference::Kind::pointer});
+    if (word > window.start && word < window.end && code_.image.is_code(word))
+      all_.push_back({word, 0, Reference::Kind::pointer});
   }
 }
 

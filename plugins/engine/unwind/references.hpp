@@ -10,7 +10,18 @@ namespace perfhost::unwind {
 // What points where in a program. That tells where its functions start and its jump tables end.
 class References {
  public:
-  explicit References(const MachineCode& code);
+  struct Window {
+    std::uint64_t start = 0;
+    std::uint64_t end = UINT64_MAX;
+
+    auto operator<=>(const Window&) const = default;
+  };
+  // A large program has tables for nearly all of its code, and is not worth reading whole for the
+  // rest. So this is the code near the address, or else all.
+  static Window window_around(const MachineCode& code, std::uint64_t address);
+
+  // Of the code, it reads only what is in the window.
+  References(const MachineCode& code, Window window);
 
   // Those with a target up to the address, the nearest first. Each must pass `is_real`.
   auto up_to(std::uint64_t address) const {
@@ -34,7 +45,7 @@ class References {
   bool is_entered_from_afar(std::uint64_t address);
 
  private:
-  void add_pointers(const CodeImage::Segment& data);
+  void add_pointers(const CodeImage::Segment& data, Window window);
   void drop_repeats();
   std::vector<Reference>::const_iterator first_from(std::uint64_t address) const;
   std::span<const Reference> to(std::uint64_t address) const {

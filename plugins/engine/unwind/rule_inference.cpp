@@ -81,19 +81,19 @@ std::optional<Rule> RuleInference::nearby_rule_at(std::uint64_t address, std::ui
   return std::nullopt;
 }
 
-References& RuleInference::references() {
-  if (!references_) references_ = std::make_unique<References>(code_);
-  return *references_;
+References& RuleInference::references_near(std::uint64_t address) {
+  const auto window = References::window_around(code_, address);
+  return references_.try_emplace(window, code_, window).first->second;
 }
 
 // What it gives lasts until the next call.
-const FunctionFlow& RuleInference::function_at(FunctionStart start) {
+const FunctionFlow& RuleInference::function_at(FunctionStart start, References& references) {
   constexpr std::size_t most_instructions_kept = 100'000;
   if (instructions_kept_ > most_instructions_kept) {
     functions_.clear();
     instructions_kept_ = 0;
   }
-  const auto [known, is_new] = functions_.try_emplace(start, code_, callees_, references(), start);
+  const auto [known, is_new] = functions_.try_emplace(start, code_, callees_, references, start);
   if (is_new) instructions_kept_ += known->second.size() + 1;
   return known->second;
 }
@@ -102,24 +102,25 @@ std::optional<SymbolicState> RuleInference::read_from_start(std::uint64_t addres
   // Work that an earlier question did counts too, so that no answer depends on that.
   constexpr std::size_t most_work = 100'000;
   std::size_t work = 0;
+  auto& references = references_near(address);
   const auto find_among = [&](std::span<const FunctionStart> starts, auto state_in) {
     std::optional<SymbolicState> state;
     for (std::size_t index = 0; index < starts.size() && !state && work < most_work; ++index) {
-      const auto& function = function_at(starts[index]);
+      const auto& function = function_at(starts[index], references);
       work += function.work();
       state = state_in(function);
     }
     return state;
   };
 
-  const auto starts = referenced_starts(references(), address);
+  const auto starts = referenced_starts(references, address);
   std::optional<SymbolicState> unproven;
   auto state = find_among(starts, [&](const FunctionFlow& function) {
     if (!function.is_proven() && !unproven) unproven = function.state_at(address);
     return function.is_proven() ? function.state_at(address) : std::nullopt;
   });
   if (state) return state;
-  state = find_among(unlikely_starts(code_, references(), address),
+  state = find_among(unlikely_starts(code_, references, address),
                      [&](const auto& function) { return function.state_at(address); });
   if (state) return state;
   work = 0;

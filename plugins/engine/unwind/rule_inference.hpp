@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/unwind/function_flow.hpp"
+#include "engine/unwind/references.hpp"
 #include "engine/unwind/rule.hpp"
 
 namespace perfhost::unwind {
@@ -21,7 +22,7 @@ class RuleInference {
   std::optional<Rule> nearby_rule_at(std::uint64_t address, std::uint64_t frame_size);
 
   // The first call scans the whole file.
-  References& references();
+  References& references_near(std::uint64_t address);
 
  private:
   struct Onward {
@@ -35,11 +36,11 @@ class RuleInference {
   std::optional<Onward> judge_exit(const FlowSearch& search) const;
   bool is_certain(const Onward& onward) const;
   std::optional<SymbolicState> read_from_start(std::uint64_t address);
-  const FunctionFlow& function_at(FunctionStart start);
+  const FunctionFlow& function_at(FunctionStart start, References& references);
 
   const MachineCode& code_;
   Callees& callees_;
-  std::unique_ptr<References> references_;
+  std::map<References::Window, References> references_;
   std::map<FunctionStart, FunctionFlow> functions_;
   std::size_t instructions_kept_ = 0;
 };

@@ -214,7 +214,7 @@ void walk_user_stack(CodeView& code, const Sampled& sampled, UserStack& stack) {
     if (cursor) stack.cut = Cause::no_rules;
   } else if (sampled.is_in_kernel && cursor->stack().current.bytes.empty() &&
              has_lost_stack(sampled, *cursor)) {
-    if (cursor->address() != 0) stack.addresses = {cursor->address()};
+    if (code.is_mapped(cursor->address())) stack.addresses = {cursor->address()};
   } else {
     code.run_as(cursor->architecture());
     stack.cut = Walk(code, sampled, *cursor, stack).run();

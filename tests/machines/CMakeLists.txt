@@ -12,4 +12,4 @@ leave_out_sanitizers(as-nobody exact-loop plt-caller)
 
 add_custom_target(guest-files)
 add_dependencies(guest-files perfhost bundled-plugins guest-tests as-nobody exact-loop plt-caller
-  awkward-stacks known-counts tree-fp tree-optimised)
+  awkward-stacks known-counts known-stacks tree-fp tree-optimised)

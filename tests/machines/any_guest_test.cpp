@@ -1,5 +1,9 @@
 // What must hold on every kernel and CPU.
+#include <iterator>
+#include <sstream>
+
 #include "guest.hpp"
+#include "support/true_stacks.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -60,6 +64,22 @@ TEST_F(AnyGuest, CopiesMoreOfAStackWithoutPrivilege) {
       "awkward-stacks wide 40 500");
   const auto text = output_of("perfhost export -f --format folded | grep ';work'");
   EXPECT_THAT(text, AllOf(HasSubstr(";main;descend;"), Not(HasSubstr("[cut"))));
+}
+
+TEST_F(AnyGuest, FindsTrueCallersWithNeitherTablesNorFramePointers) {
+  output_of("perfhost record -q -F 2000 -e cpu-clock:u --call-graph auto known-stacks");
+  const auto stacks = lines_of(R"(perfhost script --no-inline -F ip,sym |
+      awk 'NF { sub(/[.].*/, "", $2); printf "%s ", $2; next } { print "" }')");
+  std::size_t flawed = 0;
+  for (const auto& stack : stacks) {
+    std::istringstream words(stack);
+    const Lines frames{std::istream_iterator<std::string>(words), {}};
+    const bool is_cut = frames.back().starts_with("[cut");
+    EXPECT_TRUE(is_cut || is_true_stack(frames, false)) << stack;
+    flawed += is_cut ? 1 : 0;
+  }
+  EXPECT_GT(stacks.size(), 200);
+  EXPECT_LE(flawed, stacks.size() / 200);
 }
 
 TEST_F(AnyGuest, ProfilesToAPage) {

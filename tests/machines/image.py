@@ -9,7 +9,7 @@ from pathlib import Path
 
 from builds import Build
 
-PROGRAMS = ["awkward-stacks", "known-counts", "tree-fp", "tree-optimised"]
+PROGRAMS = ["awkward-stacks", "known-counts", "known-stacks", "tree-fp", "tree-optimised"]
 GUEST_PROGRAMS = ["guest-tests", "as-nobody", "exact-loop", "plt-caller"]
 LOCALE = "/usr/lib/locale/C.utf8"
 # These would double the image with their libraries.

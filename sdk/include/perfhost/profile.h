@@ -177,7 +177,7 @@ typedef struct perfhost_file {
 } perfhost_file;
 
 enum {
-  PERFHOST_SYMBOL_UNKNOWN = 1, /* Stands for one nameless address, which is in `start`. */
+  PERFHOST_SYMBOL_UNKNOWN = 1, /* A nameless function, or without a `length` one address. */
   PERFHOST_SYMBOL_INLINED = 2, /* Stands for every inlined copy of a function in one file. */
   PERFHOST_SYMBOL_CUT = 4 /* Is no code. It is the outermost frame of a stack that is cut short. */
 };

@@ -4,37 +4,10 @@
 #include <sstream>
 
 #include "support/sandbox.hpp"
+#include "support/true_stacks.hpp"
 
 namespace perfhost::test {
 namespace {
-
-bool is_own(const std::string& name) {
-  return name == "main" || name.starts_with("main_") || name == "thread" || name == "thread_spin" ||
-         name == "fiber";
-}
-
-// The frames go from the innermost outwards, and lack the mark of a cut.
-bool is_true_stack(const Lines& frames, bool is_cut) {
-  std::string last_own;
-  bool passed_library = false;
-  for (const auto& name : frames) {
-    if (!is_own(name)) {
-      // 32-bit code calls such a thunk to learn its own address.
-      passed_library |= !name.starts_with("__x86");
-      continue;
-    }
-    if (passed_library && !name.ends_with("lib")) return false;
-    if (!last_own.empty() && (name == last_own || last_own.substr(0, last_own.rfind('_')) != name))
-      return false;
-    last_own = name;
-    passed_library = false;
-  }
-  if (is_cut) return true;
-  if (last_own == "thread" || last_own == "fiber") return passed_library;
-  if (last_own == "main") return frames.back() == "_start";
-  // What is left is the start or the end of the process, or of a thread.
-  return last_own.empty();
-}
 
 struct Tally {
   long samples = 0;
@@ -54,8 +27,8 @@ class KnownStacks : public LiveSandbox {
         "objcopy --only-keep-debug program program.debug && strip program && "
         "objcopy --add-gnu-debuglink=program.debug program && "
         "perfhost record -q -e cpu-clock:u -c 50000 --call-graph auto ./program");
-    const auto stacks = lines_of(R"(perfhost script --no-inline -F ip,sym,dso |
-        awk -v RS= -F'\n' '{ s = ""; for (i = 1; i <= NF; i++) { split($i, words, " "); s = s " " ($i ~ /\[vdso/ ? "vdso" : words[2]) } print s }' | sort | uniq -c)");
+    const auto stacks = lines_of(R"(perfhost script --no-inline -F ip,sym |
+        awk -v RS= -F'\n' '{ s = ""; for (i = 1; i <= NF; i++) { split($i, words, " "); s = s " " words[2] } print s }' | sort | uniq -c)");
     for (const auto& line : stacks) add(line, build);
   }
 

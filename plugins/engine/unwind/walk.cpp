@@ -148,7 +148,12 @@ class Walk {
     if (rule == nullptr || short_copy == Cause::none) return short_copy;
     const auto& chain = sampled_.pointer_chain;
     // So many frame records the kernel passed before that of the last frame so far.
-    const auto passed = first_.frames_up_to(cursor_, chain.size());
+    auto passed = first_.frames_up_to(cursor_, chain.size());
+    // Go may point the frame pointer below its stack pointer, and so out of the copy. What
+    // changes stacks is in a chain only once.
+    if (!passed && has_switched_ && std::ranges::count(chain, cursor_.address()) == 1)
+      passed =
+          static_cast<std::size_t>(std::ranges::find(chain, cursor_.address()) - chain.begin());
     const std::size_t first = passed.value_or(chain.size()) + 1;
     std::size_t next = first;
     for (; next < chain.size() && rule->keeps_frame_pointer; ++next) {

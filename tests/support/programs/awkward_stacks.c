@@ -22,6 +22,7 @@ KEPT void leaf(void) { *fresh_page = 1; }
 static long busy_milliseconds;
 void work(long milliseconds);
 
+/* NOLINTBEGIN(bugprone-signal-handler): the signal is raised where nothing else is going on. */
 KEPT void caller(void) {
   leaf();
   if (busy_milliseconds > 0) work(busy_milliseconds);
@@ -60,7 +61,7 @@ KEPT void recurse(long depth) {
 
 KEPT void handler(int number) {
   (void)number;
-  caller(); /* NOLINT(bugprone-signal-handler): it only writes a byte. */
+  caller();
   STAY();
 }
 
@@ -124,6 +125,7 @@ KEPT void work(long milliseconds) {
   for (const clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000); clock() < end;)
     spin(1);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 KEPT void rest(long milliseconds) {
   usleep((useconds_t)milliseconds * 1000);

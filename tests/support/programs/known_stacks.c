@@ -1,6 +1,6 @@
 // Each function has one caller, whose name is its own without the last word. Only those that end
 // in "lib" call into the C library. So the innermost of them tells what a whole stack must be.
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <alloca.h>
 #include <pthread.h>
 #include <signal.h>
@@ -36,28 +36,29 @@ OWN void main_runlib_saves(long seed) {
   sink = main_runlib_saves_many(seed, a, b, c, d, e, a, b) ^ a ^ b ^ c ^ d ^ e ^ seed;
 }
 
-OWN void main_runlib_alloca_aligned_fill(volatile char* bytes, long count) {
-  while (count-- != 0) bytes[count] = (char)count;
+OWN void main_runlib_alloca_aligned_fill(volatile unsigned char* bytes, long count) {
+  while (count-- != 0) bytes[count] = (unsigned char)count;
 }
 
 OWN void main_runlib_alloca_aligned(long count) {
-  _Alignas(64) char bytes[64];
+  _Alignas(64) unsigned char bytes[64];
   main_runlib_alloca_aligned_fill(bytes, count);
   sink = bytes[0];
 }
 
-OWN void main_runlib_alloca_both_touch(volatile char* first, volatile char* second) {
+OWN void main_runlib_alloca_both_touch(volatile unsigned char* first,
+                                       volatile unsigned char* second) {
   *first = *second = 1;
 }
 
 OWN void main_runlib_alloca_both(long count) {
-  _Alignas(64) char bytes[64];
+  _Alignas(64) unsigned char bytes[64];
   main_runlib_alloca_both_touch(bytes, alloca(count));
   sink = bytes[0];
 }
 
 OWN void main_runlib_alloca(long count) {
-  volatile char* bytes = alloca(count);
+  volatile unsigned char* bytes = alloca(count);
   bytes[0] = 1;
   main_runlib_alloca_aligned(count);
   main_runlib_alloca_both(count);

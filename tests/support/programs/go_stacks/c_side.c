@@ -19,7 +19,7 @@ void c_outer(void) {
 __attribute__((noinline)) void* c_thread(void* unused) {
   volatile char bytes[8000];
   bytes[0] = 0;
-  callback();
+  for (int turn = 0; turn < 100; ++turn) callback();
   return bytes[0] != 0 ? NULL : unused;
 }
 

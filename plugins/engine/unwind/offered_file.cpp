@@ -3,6 +3,7 @@
 #include <perfhost/plugin.hpp>
 
 #include "engine/symbols/elf/elf_binary.hpp"
+#include "engine/symbols/elf/elf_symbols.hpp"
 #include "engine/symbols/jit/jit_file.hpp"
 
 namespace perfhost::unwind {
@@ -10,19 +11,6 @@ namespace {
 
 const symbols::LocatedFiles& files_of(const model::File& file) {
   return static_cast<const symbols::ElfBinary&>(*file.binary).files();
-}
-
-std::optional<GElf_Sym> defined_symbol(const symbols::ElfFile& file, std::string_view name) {
-  for (const auto& section : file.sections()) {
-    if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
-    auto* data = section.data();
-    GElf_Sym symbol{};
-    for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
-      const char* own = elf_strptr(file.get(), section.header.sh_link, symbol.st_name);
-      if (symbol.st_shndx != SHN_UNDEF && own != nullptr && own == name) return symbol;
-    }
-  }
-  return std::nullopt;
 }
 
 // From an address of link time to an offset, in the file's code.

@@ -60,13 +60,14 @@ class Walk {
       if (addresses.size() >= model::Cut::most_frames) return Cause::too_deep;
 
       const std::uint64_t bottom = cursor_.stack_pointer();
-      const bool is_plain = way.stepper == nullptr && !rule->is_guess && !rule->is_signal_frame;
-      const Step step = is_plain ? cursor_.step(*rule) : step_with_care(way, rule);
+      const bool may_switch = way.stepper != nullptr || rule->is_signal_frame;
+      const Step step = way.stepper != nullptr || rule->is_guess ? step_with_care(way, rule)
+                                                                 : cursor_.step(*rule);
       if (step == Step::at_root) return Cause::none;
       if (step == Step::lost) return Cause::no_rules;
       if (step == Step::beyond_copy) return go_past_copy(rule);
       is_doubtful = rule != nullptr && (rule->is_guess || rule->is_inferred);
-      if (!is_plain && cursor_.stack_pointer() - bottom > longest_jump && may_have_switched_) {
+      if (may_switch && cursor_.stack_pointer() - bottom > longest_jump) {
         note_depth(bottom);
         has_switched_ = true;
         stack_start_ = cursor_.stack_pointer();
@@ -97,7 +98,6 @@ class Walk {
 
   // It sets `rule` to the one that it used, or to null.
   Step step_with_care(const Way& way, const Rule*& rule) {
-    may_have_switched_ = way.stepper != nullptr || rule->is_signal_frame;
     if (way.stepper != nullptr) {
       const auto [outcome, step] = step_by_plugin(*way.stepper, code_, sampled_, cursor_, stack_);
       if (outcome == PERFHOST_STEP_FRAME_POINTER) {
@@ -197,7 +197,6 @@ class Walk {
   UserStack& stack_;
   std::uint64_t stack_start_ = first_.stack_pointer();  // Of the stack that it is on.
   std::optional<Rule> frame_pointer_rule_;
-  bool may_have_switched_ = false;  // In the last step.
   bool has_switched_ = false;
   bool has_guessed_in_file_ = false;
   bool has_met_jit_ = false;

@@ -9,6 +9,7 @@
 
 #include "abi/records.hpp"
 #include "engine/symbols/elf/elf_file.hpp"
+#include "engine/symbols/elf/elf_symbols.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::capture {
@@ -48,15 +49,8 @@ std::optional<Stream> stream_at(const FileDescriptor& memory, std::uint64_t addr
 
 std::uint64_t exported_address(const std::string& path, std::string_view name) {
   const auto file = symbols::ElfFile::open(path);
-  if (!file) return 0;
-  const auto* table = file->section(".dynsym");
-  GElf_Sym symbol{};
-  for (int index = 0; table != nullptr && gelf_getsym(table->data(), index, &symbol) != nullptr;
-       ++index) {
-    const char* own = elf_strptr(file->get(), table->header.sh_link, symbol.st_name);
-    if (own != nullptr && own == name) return symbol.st_value;
-  }
-  return 0;
+  const auto symbol = file ? symbols::defined_symbol(*file, name) : std::nullopt;
+  return symbol ? symbol->st_value : 0;
 }
 
 std::uint64_t address_of_stream_list(const kernel::Machine& machine, int pid) {

@@ -237,9 +237,7 @@ void track_processes(perf_event_attr& attributes, const SamplingRequest& request
 
 // Its records must pass for the other's.
 void imitate(perf_event_attr& tracker, const perf_event_attr& other) {
-  tracker.sample_type =
-      other.sample_type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-                           PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);
+  tracker.sample_type = other.sample_type & trailer_fields;
   tracker.inherit = other.inherit;
 }
 

@@ -23,6 +23,10 @@ struct CallGraph {
 };
 
 constexpr std::uint32_t largest_stack_copy = 65528;  // A record's size has 16 bits.
+// Those of sample_type that other records end in too.
+constexpr std::uint64_t trailer_fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                         PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
+                                         PERF_SAMPLE_IDENTIFIER;
 constexpr std::uint64_t highest_frequency = UINT64_MAX;
 
 // What a recording holds beyond the usual.

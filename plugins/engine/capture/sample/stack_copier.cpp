@@ -2,6 +2,7 @@
 
 #include "abi/sample_layout.hpp"
 #include "engine/capture/open/event_forms.hpp"
+#include "engine/capture/sample/sampling_plan.hpp"
 #include "system/bpf_programs.hpp"
 
 namespace perfhost::capture {
@@ -21,15 +22,12 @@ bool StackCopier::serves(const events::EventRequest& event) {
 }
 
 void StackCopier::open_outputs(const perf_event_attr& first, std::span<const int> cpus) {
-  constexpr std::uint64_t fields_of_trailer = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-                                              PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
-                                              PERF_SAMPLE_IDENTIFIER;
   events::EventRequest output;
   auto& attributes = output.attributes;
   attributes.type = PERF_TYPE_SOFTWARE;
   attributes.config = PERF_COUNT_SW_BPF_OUTPUT;
   attributes.sample_period = 1;
-  attributes.sample_type = (first.sample_type & fields_of_trailer) | PERF_SAMPLE_RAW;
+  attributes.sample_type = (first.sample_type & trailer_fields) | PERF_SAMPLE_RAW;
   attributes.read_format = PERF_FORMAT_LOST;
   attributes.sample_id_all = 1;
   attributes.use_clockid = first.use_clockid;

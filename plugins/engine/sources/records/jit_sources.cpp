@@ -8,6 +8,7 @@
 #include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/store/embedded_symbols.hpp"
+#include "engine/unwind/walk.hpp"
 
 namespace perfhost::sources {
 namespace {
@@ -85,11 +86,10 @@ void JitSources::read_dump_file(const kernel::MappingRecord& record, std::uint64
       table.refusal = file.refusal.empty() ? "it is missing, or is no jitdump file" : file.refusal;
     return;
   }
-  const bool is_monotonic =
-      !records->times_are_cycles &&
-      std::ranges::all_of(metadata_.events, [](const events::Event& event) {
-        return event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
-      });
+  const bool is_monotonic = !records->times_are_cycles &&
+                            std::ranges::all_of(metadata_.events, [](const events::Event& event) {
+                              return unwind::has_monotonic_time(event.attributes);
+                            });
   const std::uint64_t last_sample = files_.wall_clock().last_sample_time();
   if (is_monotonic && last_sample != 0 && records->placements.front().time > last_sample) return;
   // The process went on after the recording, and has since written what it had held back.

@@ -148,4 +148,17 @@ void add_dynamic_symbols(const SymbolList& list, const LoadedImage& image,
   }
 }
 
+std::optional<GElf_Sym> defined_symbol(const ElfFile& file, std::string_view name) {
+  for (const auto& section : file.sections()) {
+    if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
+    auto* data = section.data();
+    GElf_Sym symbol{};
+    for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+      const char* own = elf_strptr(file.get(), section.header.sh_link, symbol.st_name);
+      if (symbol.st_shndx != SHN_UNDEF && own != nullptr && own == name) return symbol;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace perfhost::symbols

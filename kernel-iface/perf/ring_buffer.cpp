@@ -43,7 +43,10 @@ void RingBuffer::drain_to_mark(const std::function<std::size_t(Record)>& take) {
     kept = take({wraps ? wrapped.data() : data + start, ByteOrder::native});
     tail += size;
   }
-  std::atomic_ref(control_->data_tail).store(last_head_ - kept, std::memory_order_release);
+  const std::uint64_t old_tail =
+      std::atomic_ref(control_->data_tail).exchange(last_head_ - kept, std::memory_order_acq_rel);
+  const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  has_been_full_ = has_been_full_ || head - old_tail + UINT16_MAX >= size_;
 }
 
 void RingBuffer::drain_into(std::string& records) {

@@ -31,6 +31,9 @@ class RingBuffer {
   // first. Its output must be paused.
   void snapshot_into(std::string& records);
 
+  // Whether the kernel can have lacked room for a record, as of the last drain.
+  bool has_been_full() const { return has_been_full_; }
+
   perf_event_mmap_page& control() const { return *control_; }
   std::size_t size() const { return size_; }  // In bytes.
 
@@ -44,6 +47,7 @@ class RingBuffer {
 
   std::size_t size_;
   std::uint64_t last_head_ = 0;  // At the last mark or snapshot.
+  bool has_been_full_ = false;
   std::unique_ptr<perf_event_mmap_page, Unmap> control_;
 };
 

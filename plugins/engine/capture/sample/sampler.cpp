@@ -347,6 +347,12 @@ void Sampler::snapshot_into(std::string& records) {
 }
 
 Losses Sampler::losses() const {
+  // Linux 7.3 counts a few as lost while there is plenty of room, and none is missing.
+  const auto had_room = [](const auto& each) {
+    const auto& ring = each.second.ring;
+    return !ring || (each.first.first != Use::overwritten && !ring->has_been_full());
+  };
+  if (std::ranges::all_of(buffers_, had_room)) return {};
   Losses losses;
   if (const auto* copier = copying_->copier()) losses.samples = copier->lost_samples();
   for (std::size_t index = 0; index < requests_.size(); ++index) {

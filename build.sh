@@ -21,6 +21,7 @@ build() {
     options=(-DPERFHOST_BUILD_TESTS=ON)
     targets=(all)
     if command -v npm >/dev/null; then config/javascript/install; fi
+    config/install-runtimes build/runtimes
   elif [[ $step == machines ]]; then
     options=(-DPERFHOST_BUILD_TESTS=ON)
     targets=(guest-files)

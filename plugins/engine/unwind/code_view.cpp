@@ -47,6 +47,8 @@ std::span<Claim* const> CodeView::claims_of_process() {
     if (!claims.empty() && claimed_starts_.try_emplace(mapping.file, 0 - mapping.bias).second)
       process_claims_.insert(process_claims_.end(), claims.begin(), claims.end());
   });
+  // A runtime knows more of its code than a file that only describes it, as a jitdump does.
+  std::ranges::stable_partition(process_claims_, &Claim::has_image);
   claimed_version_ = has_missed_ ? std::nullopt : std::optional(process_->version);
   return process_claims_;
 }
@@ -54,7 +56,8 @@ std::span<Claim* const> CodeView::claims_of_process() {
 Way CodeView::ask(std::span<Claim* const> claims, const perfhost_code_place& place) const {
   for (auto* claim : claims) {
     if (const auto answer = claim->ask(place, *own_architecture_))
-      return {answer.rule, answer.steps ? claim : nullptr};
+      return {
+          .rule = answer.rule, .stepper = answer.steps ? claim : nullptr, .folds = answer.folds};
   }
   return {};
 }
@@ -88,10 +91,13 @@ std::optional<bool> CodeView::follows_call(std::uint64_t return_address) {
   return entry->second;
 }
 
-bool CodeView::is_generated(std::uint64_t instruction) const {
+bool CodeView::is_in_no_file(std::uint64_t instruction) const {
   const auto* mapping = mapping_at(instruction);
-  return mapping == nullptr || mapping->may_be_generated ||
-         knowledge_.catalog.files[mapping->file].kind == PERFHOST_FILE_JIT;
+  return mapping == nullptr || knowledge_.catalog.files[mapping->file].kind == PERFHOST_FILE_JIT;
+}
+
+bool CodeView::is_generated(std::uint64_t instruction) const {
+  return is_in_no_file(instruction) || mapping_at(instruction)->may_be_generated;
 }
 
 std::string_view CodeView::function_at(std::uint64_t address) {
@@ -109,6 +115,20 @@ perfhost_code_place CodeView::place_of(std::uint64_t address, bool is_return,
   const auto location = locate(address, is_return);
   const bool is_in_file = location && location->file == claim.file();
   return place_at(is_in_file ? location->address : address, is_in_file, is_return);
+}
+
+Claim* CodeView::stepper_after(const Claim& claim, std::uint64_t address, bool is_return) {
+  const auto place = place_of(address, is_return, claim);
+  if ((place.flags & PERFHOST_PLACE_IN_FILE) != 0) return nullptr;
+  const auto claims = claims_of_process();
+  const auto known = std::ranges::find(claims, &claim);
+  return known == claims.end() ? nullptr : ask({known + 1, claims.end()}, place).stepper;
+}
+
+Claim* CodeView::lister() {
+  const auto claims = claims_of_process();
+  const auto found = std::ranges::find_if(claims, &Claim::may_list_frames);
+  return found != claims.end() ? *found : nullptr;
 }
 
 std::uint64_t CodeView::start_of(FileId file) {

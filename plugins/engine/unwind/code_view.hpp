@@ -12,8 +12,9 @@ namespace perfhost::unwind {
 // All that is known of how to step through a recording's code. Threads share it.
 struct Knowledge {
   Knowledge(const std::optional<Host>& host, const model::Catalog& files,
-            const symbols::Origin& origin, const Architecture& architecture)
-      : catalog(files), rules(files, architecture), unwinders(host, files, origin) {}
+            const symbols::Origin& origin, const Architecture& architecture,
+            Unwinders::Use use = Unwinders::Use::reading)
+      : catalog(files), rules(files, architecture), unwinders(host, files, origin, use) {}
 
   const model::Catalog& catalog;
   UnwindRules rules;
@@ -30,7 +31,13 @@ struct Way {
   // It is a return address that no call has left: the first byte of a signal's trampoline, or of
   // what ends a fiber.
   bool is_planted = false;
+  bool folds = false;
 };
+
+// As plugins are told of it.
+inline std::uint64_t id_of_process(std::int32_t pid, const model::Process& process) {
+  return (process.life.program_start * golden_ratio << 23 | static_cast<std::uint32_t>(pid)) + 1;
+}
 
 // The code of one process at a time, for one thread.
 class CodeView {
@@ -61,19 +68,24 @@ class CodeView {
     const std::uint8_t tag = (is_in_exec_ ? 4 : 2) + (is_return ? 1 : 0);
     if (cached.address == address && cached.version == process_->version && cached.tag == tag)
         [[likely]]
-      return {cached.rule, cached.stepper, cached.is_planted};
+      return {cached.rule, cached.stepper, cached.is_planted, cached.folds};
     const Way way = find_way(address, is_return);
     if (!has_missed_)
-      cached = {address, way.rule, way.stepper, process_->version, tag, way.is_planted};
+      cached = {address, way.rule, way.stepper, process_->version, tag, way.is_planted, way.folds};
     return way;
   }
 
   // These are for an address whose way is known. The first gives nothing where the code cannot be
   // read, as a JIT's cannot.
   std::optional<bool> follows_call(std::uint64_t return_address);
+  bool is_in_no_file(std::uint64_t instruction) const;
   bool is_generated(std::uint64_t instruction) const;   // By a JIT.
   std::string_view function_at(std::uint64_t address);  // Empty if it has no name.
   perfhost_code_place place_of(std::uint64_t address, bool is_return, const Claim& claim) const;
+  // For code in no file: the next that wants to see a frame which that one has left as it was.
+  Claim* stepper_after(const Claim& claim, std::uint64_t address, bool is_return);
+  Claim* lister();  // Of the process's interpreter. Null if it has none.
+  std::uint64_t process_id() const { return id_of_process(pid_, *process_); }
   std::uint64_t start_of(FileId file);  // The address that its offset 0 would have.
 
  private:
@@ -86,6 +98,7 @@ class CodeView {
     std::uint32_t version = 0;
     std::uint8_t tag = 0;
     bool is_planted = false;
+    bool folds = false;
   };
 
   Cached& slot_of(std::uint64_t address) {

@@ -29,8 +29,20 @@ bool OfferedFile::may_offer(const model::File& file) {
   return dynamic_cast<const symbols::ElfBinary*>(file.binary.get()) != nullptr;
 }
 
-OfferedFile::OfferedFile(const model::File& file, std::int32_t pid, const symbols::Origin& origin)
+template <OfferedFile::Tables Which>
+int OfferedFile::find(void* self, const char* name, std::uint64_t* offset, std::uint64_t* length) {
+  std::optional<GElf_Sym> symbol;
+  guarded([&] { symbol = static_cast<OfferedFile*>(self)->find_symbol(name, Which); });
+  if (!symbol) return 0;
+  *offset = symbol->st_value;
+  *length = symbol->st_size;
+  return 1;
+}
+
+OfferedFile::OfferedFile(const model::File& file, std::int32_t pid, const symbols::Origin& origin,
+                         Note note)
     : file_(file),
+      note_(std::move(note)),
       flat_{sizeof(flat_), file.path.c_str(), this},
       runtime_([&file] { return files_of(file).open_runtime(); }),
       growing_([&file, pid, &origin] {
@@ -43,12 +55,18 @@ OfferedFile::OfferedFile(const model::File& file, std::int32_t pid, const symbol
     guarded([&] { bytes = static_cast<OfferedFile*>(self)->image(); });
     return borrow(bytes);
   };
-  flat_.find_symbol = [](void* self, const char* name, std::uint64_t* offset,
-                         std::uint64_t* length) {
-    bool is_found = false;
-    guarded(
-        [&] { is_found = static_cast<OfferedFile*>(self)->find_symbol(name, *offset, *length); });
-    return is_found ? 1 : 0;
+  flat_.find_symbol = &find<Tables::all>;
+  flat_.find_export = &find<Tables::dynamic>;
+  flat_.read_image = [](void* self, std::uint64_t offset, void* buffer, std::size_t length) {
+    bool is_read = false;
+    guarded([&] {
+      is_read =
+          static_cast<OfferedFile*>(self)->read_image(offset, {static_cast<char*>(buffer), length});
+    });
+    return is_read ? 1 : 0;
+  };
+  flat_.note = [](void* self, perfhost_string text) {
+    guarded([&] { static_cast<OfferedFile*>(self)->note_(view(text)); });
   };
   flat_.read = [](void* self, std::uint64_t offset, void* buffer, std::size_t length) {
     std::size_t count = 0;
@@ -68,17 +86,37 @@ std::string_view OfferedFile::image() {
   return {bytes, bytes != nullptr ? size : 0};
 }
 
-bool OfferedFile::find_symbol(std::string_view name, std::uint64_t& offset, std::uint64_t& length) {
+// Its value is an offset.
+std::optional<GElf_Sym> OfferedFile::find_symbol(std::string_view name, Tables tables) {
+  const auto& runtime = runtime_.get();
+  if (!runtime) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  const bool is_dynamic = tables == Tables::dynamic;
+  auto symbol = is_dynamic ? exported_symbol(*runtime, name) : defined_symbol(*runtime, name);
+  if (const auto debug = symbol || is_dynamic ? std::nullopt : files_of(file_).open_debug())
+    symbol = defined_symbol(*debug, name);
+  if (symbol) symbol->st_value += bias_of_code(*runtime);
+  return symbol;
+}
+
+bool OfferedFile::read_image(std::uint64_t offset, std::span<char> buffer) {
+  const auto bytes = image();
   const auto& runtime = runtime_.get();
   if (!runtime) return false;
   const std::scoped_lock lock(mutex_);
-  auto symbol = defined_symbol(*runtime, name);
-  if (const auto debug = symbol ? std::nullopt : files_of(file_).open_debug())
-    symbol = defined_symbol(*debug, name);
-  if (!symbol) return false;
-  offset = symbol->st_value + bias_of_code(*runtime);
-  length = symbol->st_size;
-  return true;
+  const std::uint64_t address = offset - bias_of_code(*runtime);
+  GElf_Phdr segment{};
+  for (int index = 0; gelf_getphdr(runtime->get(), index, &segment) != nullptr; ++index) {
+    const std::uint64_t within = address - segment.p_vaddr;
+    if (segment.p_type != PT_LOAD || within >= segment.p_memsz) continue;
+    if (buffer.size() > segment.p_memsz - within || segment.p_offset > bytes.size()) return false;
+    const auto held = bytes.substr(segment.p_offset, segment.p_filesz);
+    if (held.size() != segment.p_filesz) return false;
+    std::ranges::fill(buffer, '\0');  // As the loader fills what the file leaves out.
+    if (within < held.size()) held.copy(buffer.data(), buffer.size(), within);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace perfhost::unwind

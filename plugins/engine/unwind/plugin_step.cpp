@@ -1,5 +1,7 @@
 #include "engine/unwind/plugin_step.hpp"
 
+#include <cerrno>
+
 #include "system/process_memory.hpp"
 
 namespace perfhost::unwind {
@@ -13,6 +15,22 @@ struct ShownFrame {
   Cursor cursor;
   Registers registers = cursor.registers();
   bool was_beyond_copy = false;
+  UserStack::Folded place{stack.addresses.size() - 1, cursor.stack_pointer(),
+                          cursor.stack_pointer()};
+
+  void fold() const {
+    if (stack.folded.empty() || stack.folded.back().index != place.index)
+      stack.folded.push_back(place);
+  }
+
+  // A thread may end long before its process.
+  bool read_process(std::uint64_t address, std::span<char> buffer) const {
+    if (sampled.add_frame == nullptr) return false;
+    stack.reads_process = true;
+    const auto& head = sampled.head;
+    return kernel::read_process_memory(head.pid, address, buffer) ||
+           (errno == ESRCH && kernel::read_process_memory(head.tid, address, buffer));
+  }
 
   std::uint32_t step_by_table(std::string_view eh_frame, std::uint64_t address) {
     const auto* rule =
@@ -59,12 +77,7 @@ constexpr perfhost_unwind_frame frame_functions = {
         },
     .read_process =
         [](void* self, std::uint64_t address, void* buffer, std::size_t length) {
-          const auto& sampled = shown(self).sampled;
-          const bool is_live = sampled.add_frame != nullptr;
-          return is_live && kernel::read_process_memory(sampled.head.tid, address,
-                                                        {static_cast<char*>(buffer), length})
-                     ? 1
-                     : 0;
+          return shown(self).read_process(address, {static_cast<char*>(buffer), length}) ? 1 : 0;
         },
     .add_frame =
         [](void* self, perfhost_string name, perfhost_string path, std::uint32_t line) {
@@ -77,27 +90,47 @@ constexpr perfhost_unwind_frame frame_functions = {
           std::uint32_t outcome = PERFHOST_STEP_LOST;
           guarded([&] { outcome = shown(self).step_by_table(view(eh_frame), address); });
           return outcome;
-        }};
+        },
+    .fold = [](void* self) { guarded([&] { shown(self).fold(); }); }};
 
 }  // namespace
 
-PluginStep step_by_plugin(Claim& claim, CodeView& code, const Sampled& sampled, Cursor& cursor,
-                          UserStack& stack) {
+PluginStep PluginSteps::step(Claim& first, Cursor& cursor) {
+  const std::size_t before = stack_.addresses.size() + stack_.folded.size();
+  for (auto* claim = &first;;) {
+    const auto result = show(*claim, cursor);
+    if (result.outcome != PERFHOST_STEP_AS_USUAL ||
+        stack_.addresses.size() + stack_.folded.size() != before)
+      return result;
+    claim = code_.stepper_after(*claim, cursor.address(), cursor.is_return());
+    if (claim == nullptr) return result;
+  }
+}
+
+PluginSteps::Scratch& PluginSteps::scratch_of(const Claim& claim) {
+  for (auto& [owner, words] : scratches_) {
+    if (owner == &claim) return words;
+  }
+  return scratches_.emplace_back(&claim, Scratch()).second;
+}
+
+PluginStep PluginSteps::show(Claim& claim, Cursor& cursor) {
   using Step = Cursor::Step;
-  ShownFrame state{claim, sampled, stack, cursor};
-  const auto place = code.place_of(cursor.address(), cursor.is_return(), claim);
+  ShownFrame state{claim, sampled_, stack_, cursor};
+  const auto place = code_.place_of(cursor.address(), cursor.is_return(), claim);
   auto frame = frame_functions;
-  frame.pid = sampled.head.pid;
-  frame.tid = sampled.head.tid;
-  frame.time = sampled.has_monotonic_time ? sampled.head.time : 0;
+  frame.pid = sampled_.head.pid;
+  frame.tid = sampled_.head.tid;
+  frame.time = sampled_.has_monotonic_time ? sampled_.head.time : 0;
   frame.file_start = (place.flags & PERFHOST_PLACE_IN_FILE) != 0
                          ? cursor.instruction() - place.offset
-                         : code.start_of(claim.file());
+                         : code_.start_of(claim.file());
   frame.place = &place;
   frame.self = &state;
-
+  frame.process = code_.process_id();
+  frame.scratch = scratch_of(claim).data();
   const std::uint32_t outcome =
-      code.has_missed() ? std::uint32_t{PERFHOST_STEP_LOST} : claim.step(frame);
+      code_.has_missed() ? std::uint32_t{PERFHOST_STEP_LOST} : claim.step(frame);
   if (outcome == PERFHOST_STEP_CALLER || outcome == PERFHOST_STEP_INTERRUPTED)
     return {outcome, cursor.move_to(state.registers, outcome == PERFHOST_STEP_CALLER)};
   if (outcome == PERFHOST_STEP_OUTERMOST) return {outcome, Step::at_root};

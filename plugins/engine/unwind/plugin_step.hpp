@@ -9,8 +9,30 @@ struct PluginStep {
   Cursor::Step step;      // Unless the outcome leaves the step to the host.
 };
 
-// Shows the cursor's frame to a plugin, which may add frames to the stack and move the cursor.
-PluginStep step_by_plugin(Claim& claim, CodeView& code, const Sampled& sampled, Cursor& cursor,
-                          UserStack& stack);
+// Marks the cursor's frame, which is the last that was added to the stack.
+inline void fold_last(UserStack& stack, const Cursor& cursor) {
+  const std::uint64_t bottom = cursor.stack_pointer();
+  stack.folded.push_back({stack.addresses.size() - 1, bottom, bottom});
+}
+
+// Shows the frames of one sample to plugins, which may add frames to the stack and move the cursor.
+class PluginSteps {
+ public:
+  PluginSteps(CodeView& code, const Sampled& sampled, UserStack& stack)
+      : code_(code), sampled_(sampled), stack_(stack) {}
+
+  PluginStep step(Claim& first, Cursor& cursor);
+
+ private:
+  using Scratch = std::array<std::uint64_t, PERFHOST_SCRATCH_WORDS>;
+
+  PluginStep show(Claim& claim, Cursor& cursor);
+  Scratch& scratch_of(const Claim& claim);
+
+  CodeView& code_;
+  const Sampled& sampled_;
+  UserStack& stack_;
+  std::vector<std::pair<const Claim*, Scratch>> scratches_;
+};
 
 }  // namespace perfhost::unwind

@@ -7,11 +7,16 @@
 namespace perfhost::unwind {
 namespace {
 
+std::unique_lock<std::mutex> take_turn(Claim::Plugin& plugin, bool may_overlap) {
+  std::unique_lock lock(plugin.mutex, std::defer_lock);
+  if (!may_overlap || (plugin.loaded.table.flags & PERFHOST_UNWINDER_CONCURRENT) == 0) lock.lock();
+  return lock;
+}
+
 // False if the plugin has failed, now or before.
 bool call_plugin(const Host& host, Claim::Plugin& plugin, bool may_overlap, auto function,
                  auto... arguments) {
-  std::unique_lock lock(plugin.mutex, std::defer_lock);
-  if (!may_overlap || (plugin.loaded.table.flags & PERFHOST_UNWINDER_CONCURRENT) == 0) lock.lock();
+  const auto lock = take_turn(plugin, may_overlap);
   if (plugin.has_failed) return false;
   try {
     plugin.loaded.call(function, arguments...);
@@ -52,8 +57,8 @@ std::optional<unsigned> register_number(const Architecture& architecture, std::u
   return name < most_registers ? std::optional(name) : std::nullopt;
 }
 
-Claim::Claim(const Host& host, Plugin& plugin, FileId file, void* state)
-    : host_(host), plugin_(plugin), file_(file), state_(state) {}
+Claim::Claim(const Host& host, Plugin& plugin, FileId file, bool has_image, void* state)
+    : host_(host), plugin_(plugin), file_(file), has_image_(has_image), state_(state) {}
 
 Claim::~Claim() {
   if (plugin_.loaded.table.close != nullptr) plugin_.loaded.table.close(state_);
@@ -69,7 +74,8 @@ Claim::Answer Claim::ask(const perfhost_code_place& place, const Architecture& a
   if (!call_plugin(host_, plugin_, true, &perfhost_unwinder::find_rule, state_, &place, &given))
     return {};
   const auto rule = rule_from(given, architecture);
-  return {rule ? keep(*rule) : nullptr, (given.flags & PERFHOST_RULE_STEPS) != 0};
+  return {rule ? keep(*rule) : nullptr, (given.flags & PERFHOST_RULE_STEPS) != 0,
+          (given.flags & PERFHOST_RULE_FOLDS) != 0};
 }
 
 std::uint32_t Claim::step(const perfhost_unwind_frame& frame) {
@@ -77,6 +83,21 @@ std::uint32_t Claim::step(const perfhost_unwind_frame& frame) {
   return call_plugin(host_, plugin_, true, &perfhost_unwinder::step, state_, &frame, &outcome)
              ? outcome
              : std::uint32_t{PERFHOST_STEP_AS_USUAL};
+}
+
+void Claim::end_process(std::uint64_t process) {
+  const auto& table = plugin_.loaded.table;
+  if (table.end_process == nullptr) return;
+  const auto lock = take_turn(plugin_, true);
+  if (!plugin_.has_failed) table.end_process(state_, process);
+}
+
+void Claim::describe_frame_list(perfhost_frame_list& list) {
+  call_plugin(host_, plugin_, true, &perfhost_unwinder::describe_frame_list, state_, &list);
+}
+
+void Claim::add_listed_frames(const perfhost_listed_stack& stack) {
+  call_plugin(host_, plugin_, true, &perfhost_unwinder::add_listed_frames, state_, &stack);
 }
 
 const Rule* Claim::rule_in(std::string_view eh_frame, std::uint64_t table_address,
@@ -92,8 +113,8 @@ const Rule* Claim::rule_in(std::string_view eh_frame, std::uint64_t table_addres
 }
 
 Unwinders::Unwinders(const std::optional<Host>& host, const model::Catalog& catalog,
-                     const symbols::Origin& origin)
-    : host_(host), catalog_(catalog), origin_(origin) {
+                     const symbols::Origin& origin, Use use)
+    : host_(host), catalog_(catalog), origin_(origin), use_(use) {
   if (!host) return;
   for (const auto& provider : host->providers()) {
     if (provider.interface_id != std::string_view(PERFHOST_UNWINDER_1) ||
@@ -101,9 +122,10 @@ Unwinders::Unwinders(const std::optional<Host>& host, const model::Catalog& cata
       continue;
     try {
       auto loaded = host->load<perfhost_unwinder>(PERFHOST_UNWINDER_1, provider.name);
-      plugins_.emplace_back().loaded = std::move(loaded);
+      if (use != Use::watching || loaded.table.describe_frame_list != nullptr)
+        plugins_.emplace_back().loaded = std::move(loaded);
     } catch (const Error& error) {
-      host->warn(error.what());
+      if (use != Use::watching) host->warn(error.what());
     }
   }
 }
@@ -112,14 +134,31 @@ Unwinders::~Unwinders() = default;
 
 void Unwinders::make(Offer& offer, FileId file, std::int32_t pid) {
   if (!host_ || !OfferedFile::may_offer(catalog_.files[file])) return;
-  offer.file = std::make_unique<OfferedFile>(catalog_.files[file], pid, origin_);
+  offer.file = std::make_unique<OfferedFile>(catalog_.files[file], pid, origin_,
+                                             [this](std::string_view text) { note(text); });
   for (auto& plugin : plugins_) {
     void* state = nullptr;
     if (call_plugin(*host_, plugin, false, &perfhost_unwinder::open, offer.file->get(), &state) &&
         state != nullptr)
-      offer.pointers.push_back(&offer.claims.emplace_back(*host_, plugin, file, state));
+      offer.pointers.push_back(
+          &offer.claims.emplace_back(*host_, plugin, file, !offer.file->image().empty(), state));
   }
   if (offer.claims.empty()) offer.file.reset();
+  const std::scoped_lock lock(mutex_);
+  claims_.insert(claims_.end(), offer.pointers.begin(), offer.pointers.end());
+}
+
+void Unwinders::note(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  if (host_ && use_ == Use::recording && notes_.emplace(text).second)
+    host_->warn(std::string(text));
+}
+
+void Unwinders::end_process(std::uint64_t process) {
+  std::unique_lock lock(mutex_);
+  const auto claims = claims_;
+  lock.unlock();
+  for (auto* claim : claims) claim->end_process(process);
 }
 
 std::span<Claim* const> Unwinders::claims_on(FileId file, std::int32_t pid) {

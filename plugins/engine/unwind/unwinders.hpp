@@ -6,6 +6,7 @@
 #include <mutex>
 #include <perfhost/host.hpp>
 #include <perfhost/unwinder.hpp>
+#include <set>
 
 #include "engine/model/catalog.hpp"
 #include "engine/symbols/origin.hpp"
@@ -25,20 +26,27 @@ class Claim {
     std::atomic<bool> has_failed = false;
   };
 
-  Claim(const Host& host, Plugin& plugin, FileId file, void* state);
+  Claim(const Host& host, Plugin& plugin, FileId file, bool has_image, void* state);
   ~Claim();
 
   const std::string& name() const { return plugin_.loaded.name; }
   FileId file() const { return file_; }
+  bool has_image() const { return has_image_; }
 
   struct Answer {
     const Rule* rule = nullptr;  // Null if the host is to find it.
     bool steps = false;
+    bool folds = false;
 
-    explicit operator bool() const { return rule != nullptr || steps; }
+    explicit operator bool() const { return rule != nullptr || steps || folds; }
   };
   Answer ask(const perfhost_code_place& place, const Architecture& architecture);
   std::uint32_t step(const perfhost_unwind_frame& frame);  // Gives a PERFHOST_STEP_*.
+  void end_process(std::uint64_t process);
+
+  bool may_list_frames() const { return plugin_.loaded.table.add_listed_frames != nullptr; }
+  void describe_frame_list(perfhost_frame_list& list);
+  void add_listed_frames(const perfhost_listed_stack& stack);
 
   // From a table that the plugin has given. Null if it has none for the instruction.
   const Rule* rule_in(std::string_view eh_frame, std::uint64_t table_address,
@@ -50,6 +58,7 @@ class Claim {
   const Host& host_;
   Plugin& plugin_;
   FileId file_;
+  bool has_image_;
   void* state_;
   std::mutex mutex_;
   std::map<std::string, Rule> rules_;                                       // By their encodings.
@@ -62,14 +71,19 @@ std::optional<unsigned> register_number(const Architecture& architecture, std::u
 // The unwinder plugins, and the files that they have taken.
 class Unwinders {
  public:
+  // Only a recorder's may give notes, and one that watches for interpreters wants no others.
+  enum class Use : std::uint8_t { reading, recording, watching };
+
   // For the command's thread. Without a host there are none.
   Unwinders(const std::optional<Host>& host, const model::Catalog& catalog,
-            const symbols::Origin& origin);
+            const symbols::Origin& origin, Use use);
   ~Unwinders();
 
   // The first call offers the file to each, which may take long. Any thread may ask, while no file
   // is added. `pid` is of a process that maps it.
   std::span<Claim* const> claims_on(FileId file, std::int32_t pid);
+
+  void end_process(std::uint64_t process);
 
  private:
   struct Offer {
@@ -80,13 +94,17 @@ class Unwinders {
   };
 
   void make(Offer& offer, FileId file, std::int32_t pid);
+  void note(std::string_view text);
 
   std::optional<Host> host_;
   const model::Catalog& catalog_;
   const symbols::Origin& origin_;
+  Use use_;
   std::deque<Claim::Plugin> plugins_;
   std::mutex mutex_;
   std::map<FileId, Offer> offers_;
+  std::vector<Claim*> claims_;
+  std::set<std::string> notes_;
 };
 
 }  // namespace perfhost::unwind

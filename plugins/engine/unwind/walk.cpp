@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 
+#include "engine/unwind/listed_frames.hpp"
 #include "engine/unwind/plugin_step.hpp"
 
 namespace perfhost::unwind {
@@ -60,9 +61,14 @@ class Walk {
       if (addresses.size() >= model::Cut::most_frames) return Cause::too_deep;
 
       const std::uint64_t bottom = cursor_.stack_pointer();
+      const std::size_t folded = stack_.folded.size();
+      if (way.folds) [[unlikely]]
+        fold_last(stack_, cursor_);
       const bool may_switch = way.stepper != nullptr || rule->is_signal_frame;
       const Step step = way.stepper != nullptr || rule->is_guess ? step_with_care(way, rule)
                                                                  : cursor_.step(*rule);
+      if (stack_.folded.size() != folded) [[unlikely]]
+        stack_.folded.back().top = cursor_.stack_pointer();
       if (step == Step::at_root) return Cause::none;
       if (step == Step::lost) return Cause::no_rules;
       if (step == Step::beyond_copy) return go_past_copy(rule);
@@ -99,7 +105,7 @@ class Walk {
   // It sets `rule` to the one that it used, or to null.
   Step step_with_care(const Way& way, const Rule*& rule) {
     if (way.stepper != nullptr) {
-      const auto [outcome, step] = step_by_plugin(*way.stepper, code_, sampled_, cursor_, stack_);
+      const auto [outcome, step] = plugins_.step(*way.stepper, cursor_);
       if (outcome == PERFHOST_STEP_FRAME_POINTER) {
         rule = &own_frame_pointer_rule();
         if (cursor_.frame_pointer().value_or(0) - cursor_.stack_pointer() > longest_jump)
@@ -163,9 +169,12 @@ class Walk {
       if (rule == nullptr || (was_guess && !may_return_to(*rule, chain[next])))
         return has_switched_ ? short_copy : Cause::no_rules;
       stack_.addresses.push_back(chain[next] + (way.is_planted ? 1 : 0));
+      if (way.folds) stack_.folded.push_back({stack_.addresses.size() - 1, 0, 0});
       if (rule->is_guess) note_guess(chain[next] - 1);
       // It would have stepped otherwise, or added frames.
-      if (way.stepper != nullptr && !code_.is_generated(chain[next] - 1)) return short_copy;
+      if (way.stepper != nullptr &&
+          (way.stepper->has_image() || !code_.is_generated(chain[next] - 1)))
+        return short_copy;
     }
     if (rule->is_outermost || is_at_start_of_thread()) return Cause::none;
     if (rule->keeps_frame_pointer && sampled_.chain_is_full && short_copy == Cause::end_of_copy)
@@ -196,6 +205,7 @@ class Walk {
   Cursor cursor_;
   UserStack& stack_;
   std::uint64_t stack_start_ = first_.stack_pointer();  // Of the stack that it is on.
+  PluginSteps plugins_{code_, sampled_, stack_};
   std::optional<Rule> frame_pointer_rule_;
   bool has_switched_ = false;
   bool has_guessed_in_file_ = false;
@@ -206,6 +216,8 @@ class Walk {
 
 void walk_user_stack(CodeView& code, const Sampled& sampled, UserStack& stack) {
   stack.addresses.clear();
+  stack.folded.clear();
+  stack.reads_process = false;
   stack.needed_bytes = 0;
   stack.cut = Cause::none;
   const auto cursor = Cursor::start(code.architecture(), sampled.register_mask, sampled.tail,
@@ -222,6 +234,7 @@ void walk_user_stack(CodeView& code, const Sampled& sampled, UserStack& stack) {
   } else {
     code.run_as(cursor->architecture());
     stack.cut = Walk(code, sampled, *cursor, stack).run();
+    if (sampled.listed != nullptr) add_listed_frames(code, sampled, cursor->stack(), stack);
   }
 }
 

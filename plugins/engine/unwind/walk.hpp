@@ -25,6 +25,7 @@ struct Sampled {
   // The rest are for a recorder alone.
   std::span<const std::uint64_t> pointer_chain = {};  // What the kernel found in user space.
   bool chain_is_full = false;                         // It stopped at its limit of frames.
+  const perfhost_listed_stack* listed = nullptr;      // With only what the copy itself tells.
   // Gives the address that stands for it, or 0 to leave it out.
   const std::function<std::uint64_t(const AddedFrame&)>* add_frame = nullptr;
 };
@@ -41,7 +42,16 @@ inline std::optional<std::uint64_t> limit_of_copy(const kernel::SampleTail& tail
 }
 
 struct UserStack {
+  // A frame of a runtime's own.
+  struct Folded {
+    std::size_t index;     // Among the addresses.
+    std::uint64_t bottom;  // Its stack pointer, and its caller's or else the same.
+    std::uint64_t top;
+  };
+
   std::vector<std::uint64_t> addresses;  // As in a call chain: the sampled one, then returns.
+  std::vector<Folded> folded;
+  bool reads_process = false;  // A plugin did, and would have found less a little later.
   model::Cut::Cause cut = model::Cut::Cause::none;
   std::uint64_t needed_bytes = 0;  // How much of the sampled stack the walk read, or asked for.
 };

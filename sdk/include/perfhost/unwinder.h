@@ -5,6 +5,7 @@
  * It is offered each mapped file that a stack passes through, and takes those that it knows. It is
  * then asked about the code in that file, and about code in no file, as a JIT's is, in the
  * processes that map that file. Unwinders are asked in search order, before the file's own tables.
+ * About code in no file, the next is asked if a step leaves the frame as it was.
  *
  * All its functions are called on any thread, one call at a time, and may use no function of the
  * host's but those that they are given. A failure is a warning, and it is not asked again. */
@@ -37,6 +38,15 @@ typedef struct perfhost_code_file {
   /* For a file that its process is writing, as a JIT does. It gives the number of bytes read, and
    * none if the file may be another process's. */
   size_t (*read)(void* self, uint64_t offset, void* buffer, size_t length);
+
+  /* As `find_symbol`, but among the dynamic symbols alone. It looks for no debug file, and so is
+   * quick enough to tell files apart by. */
+  int (*find_export)(void* self, const char* name, uint64_t* offset, uint64_t* length);
+  /* What the image holds for an offset, such as a symbol's. Zero if it lacks any of those bytes. */
+  int (*read_image)(void* self, uint64_t offset, void* buffer, size_t length);
+  /* Tells the user why frames will be missing. Each text is shown once, and only while recording.
+   */
+  void (*note)(void* self, perfhost_string text);
 } perfhost_code_file;
 
 enum {
@@ -56,7 +66,8 @@ typedef struct perfhost_code_place {
 enum {
   PERFHOST_RULE_HAS_LAYOUT = 1,   /* The rule's other fields are set. */
   PERFHOST_RULE_IS_OUTERMOST = 2, /* A stack starts here. */
-  PERFHOST_RULE_STEPS = 4         /* `step` is called for each frame that is here. */
+  PERFHOST_RULE_STEPS = 4,        /* `step` is called for each frame that is here. */
+  PERFHOST_RULE_FOLDS = 8         /* Each frame that is here is folded: see `fold`. */
 };
 
 /* What holds for every frame at one place. With no flag, the place is not this unwinder's. */
@@ -85,6 +96,8 @@ enum {
   PERFHOST_STEP_OTHER_STACK = 6    /* It is cut, as it goes on in memory that was not sampled. */
 };
 
+#define PERFHOST_SCRATCH_WORDS 8
+
 /* One frame of one sample. A function that gives an int gives zero if it has no answer. */
 typedef struct perfhost_unwind_frame {
   uint32_t size;
@@ -111,11 +124,26 @@ typedef struct perfhost_unwind_frame {
   /* Steps by an .eh_frame section that is taken to lie at `address`, and gives the outcome. The
    * bytes must stay as and where they are until `close`. */
   uint32_t (*step_by_table)(void* self, perfhost_string eh_frame, uint64_t address);
+
+  /* Stands for one run of a program: a fork and an exec each give another number. */
+  uint64_t process;
+  /* PERFHOST_SCRATCH_WORDS that pass from frame to frame. They are zero at this unwinder's first
+   * step in a sample. */
+  uint64_t* scratch;
+  /* Says that this frame is the runtime's own workings, or machine code that added frames stand
+   * for. If any frame is added to the stack, views leave this one out unless they are asked for it,
+   * and its time is its caller's. Such a caller that is in no file is not recorded at all. */
+  void (*fold)(void* self);
 } perfhost_unwind_frame;
 
 enum {
-  PERFHOST_UNWINDER_CONCURRENT = 1 /* `find_rule` and `step` may run on several threads at once. */
+  /* Its functions, but for `open` and `close`, may run on several threads at once. */
+  PERFHOST_UNWINDER_CONCURRENT = 1
 };
+
+/* See frame_list.h. */
+typedef struct perfhost_frame_list perfhost_frame_list;
+typedef struct perfhost_listed_stack perfhost_listed_stack;
 
 typedef struct perfhost_unwinder {
   uint32_t size;
@@ -130,6 +158,16 @@ typedef struct perfhost_unwinder {
                                perfhost_unwind_rule* rule);
   /* Optional, unless a rule asks for it. `outcome` is a PERFHOST_STEP_*. */
   perfhost_status (*step)(void* state, const perfhost_unwind_frame* frame, uint32_t* outcome);
+
+  /* Optional. That `process` has ended, so what is kept of it can go. It may be one that this
+   * unwinder never met. */
+  void (*end_process)(void* state, uint64_t process);
+
+  /* Optional, for an interpreter that keeps its frames in the heap. The first says what to copy at
+   * each sample: `list` comes zeroed, with its size set, and is left so for none. The second is
+   * called for each sample that has such a copy, after its native stack has been unwound. */
+  perfhost_status (*describe_frame_list)(void* state, perfhost_frame_list* list);
+  perfhost_status (*add_listed_frames)(void* state, const perfhost_listed_stack* stack);
 } perfhost_unwinder;
 
 #endif

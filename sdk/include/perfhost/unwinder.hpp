@@ -4,6 +4,9 @@
 //   bool knows_file() const;
 //   perfhost::UnwindRule find_rule(const perfhost::CodePlace&);
 //   perfhost::Step step(const perfhost::UnwindFrame&);            // optional
+//   void end_process(std::uint64_t process);                      // optional
+//   std::optional<perfhost_frame_list> frame_list();              // optional, with the next
+//   void add_listed_frames(const perfhost::ListedStack&);         // see frame_list.hpp
 //   static constexpr bool is_concurrent = true;                   // optional
 #pragma once
 
@@ -50,6 +53,18 @@ class CodeFile {
     return file_.read(file_.self, offset, buffer.data(), buffer.size());
   }
 
+  CodeRange find_export(const std::string& name) const {
+    CodeRange range;
+    file_.find_export(file_.self, name.c_str(), &range.offset, &range.length);
+    return range;
+  }
+
+  bool read_image(std::uint64_t offset, std::span<char> buffer) const {
+    return file_.read_image(file_.self, offset, buffer.data(), buffer.size()) != 0;
+  }
+
+  void note(std::string_view text) const { file_.note(file_.self, borrow(text)); }
+
  private:
   perfhost_code_file file_;
 };
@@ -67,6 +82,7 @@ struct UnwindRule {
   std::optional<Layout> layout = {};
   bool is_outermost = false;
   bool steps = false;
+  bool folds = false;
 };
 
 enum class Step : std::uint8_t {
@@ -93,6 +109,7 @@ inline perfhost_unwind_rule flat_rule(const UnwindRule& rule) {
   if (rule.layout) flags |= PERFHOST_RULE_HAS_LAYOUT;
   if (rule.is_outermost) flags |= PERFHOST_RULE_IS_OUTERMOST;
   if (rule.steps) flags |= PERFHOST_RULE_STEPS;
+  if (rule.folds) flags |= PERFHOST_RULE_FOLDS;
   return {sizeof(perfhost_unwind_rule),
           flags,
           layout.base_register,
@@ -142,6 +159,10 @@ class UnwindFrame {
     return static_cast<Step>(frame_.step_by_table(frame_.self, borrow(eh_frame), address));
   }
 
+  std::uint64_t process() const { return frame_.process; }
+  std::span<std::uint64_t> scratch() const { return {frame_.scratch, PERFHOST_SCRATCH_WORDS}; }
+  void fold() const { frame_.fold(frame_.self); }
+
  private:
   perfhost_unwind_frame frame_;
 };
@@ -171,6 +192,22 @@ constexpr Provider<perfhost_unwinder> unwinder(std::string_view name, std::strin
         *outcome =
             static_cast<std::uint32_t>(static_cast<Unwinder*>(state)->step(UnwindFrame(frame)));
       });
+    };
+  }
+  if constexpr (requires { &Unwinder::end_process; }) {
+    table.end_process = [](void* state, std::uint64_t process) {
+      static_cast<Unwinder*>(state)->end_process(process);
+    };
+  }
+  if constexpr (requires { &Unwinder::frame_list; }) {
+    table.describe_frame_list = [](void* state, perfhost_frame_list* list) {
+      return guarded([&] {
+        if (const auto found = static_cast<Unwinder*>(state)->frame_list())
+          perfhost_copy_struct(list, &*found);
+      });
+    };
+    table.add_listed_frames = [](void* state, const perfhost_listed_stack* stack) {
+      return guarded([&] { static_cast<Unwinder*>(state)->add_listed_frames({stack}); });
     };
   }
   return {PERFHOST_UNWINDER_1, name, summary, table};

@@ -74,15 +74,26 @@ std::uint64_t ChainMaker::address_of(const model::Cut& cut) {
 void ChainMaker::add_user_frames() {
   const auto& addresses = stack_.addresses;
   if (addresses.empty()) return;
-  chain_.push_back(PERF_CONTEXT_USER);
   if (!has_added_frames_) {
+    chain_.push_back(PERF_CONTEXT_USER);
     chain_.insert(chain_.end(), addresses.begin(), addresses.end());
     return;
   }
   constexpr std::size_t most_words = model::Cut::most_frames + 500;
-  for (bool is_made_up = false; const std::uint64_t address : addresses) {
-    if (std::exchange(is_made_up, sources::is_made_up(address)) != is_made_up)
-      chain_.push_back(is_made_up ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
+  enum class Run : std::uint8_t { none, native, folded, added } run = Run::none;
+  auto folded = stack_.folded.begin();
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    const std::uint64_t address = addresses[index];
+    const bool is_folded = folded != stack_.folded.end() && folded->index == index;
+    if (is_folded) ++folded;
+    if (is_folded && index != 0 && code_.is_in_no_file(address - 1)) continue;
+    const Run own = is_folded                      ? Run::folded
+                    : sources::is_made_up(address) ? Run::added
+                                                   : Run::native;
+    if (std::exchange(run, own) != own) {
+      chain_.insert(chain_.end(), own == Run::folded ? 2 : 1,
+                    own == Run::added ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
+    }
     chain_.push_back(address);
     if (chain_.size() < most_words) continue;
     stack_.cut = Cause::too_deep;

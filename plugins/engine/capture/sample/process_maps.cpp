@@ -17,14 +17,25 @@ bool changes_process(kernel::Record record) {
 }  // namespace
 
 ProcessMaps::ProcessMaps(const std::optional<Host>& host, const kernel::Machine& machine,
-                         const unwind::Architecture& architecture, const symbols::HeldFiles* held)
+                         const unwind::Architecture& architecture, const symbols::HeldFiles* held,
+                         unwind::Unwinders::Use use)
     : origin_{.host_name = machine.host_name(),
               .release = machine.release(),
               .architecture = kernel::Machine::architecture(),
               .kernel_build_id = machine.kernel_build_id(),
               .here = machine,
               .paths = {.held = held}},
-      knowledge_(host, catalog_, origin_, architecture) {}
+      knowledge_(host, catalog_, origin_, architecture, use) {}
+
+// Plugins hear of it later, since the last samples of a process may come after its exit.
+void ProcessMaps::note_end(kernel::Record record, std::uint64_t time) {
+  constexpr std::uint64_t delay = 2'000'000'000;
+  for (; !ended_.empty() && ended_.front().first + delay < time; ended_.pop_front())
+    knowledge_.unwinders.end_process(ended_.front().second);
+  const std::int32_t pid = record.body().i32();
+  if (const auto* process = history_.find_process(pid))
+    ended_.emplace_back(time, unwind::id_of_process(pid, *process));
+}
 
 void ProcessMaps::play(kernel::Record record, std::uint64_t time) {
   // The kernel unwinds its own code.
@@ -32,6 +43,8 @@ void ProcessMaps::play(kernel::Record record, std::uint64_t time) {
   if (type == PERF_RECORD_KSYMBOL ||
       (type == PERF_RECORD_MMAP && record.mode() != PERF_RECORD_MISC_USER))
     return;
+  if ((type == PERF_RECORD_EXIT || type == PERF_RECORD_COMM) && changes_process(record))
+    note_end(record, time);
   if (keeps_past_ && changes_process(record) && time != 0) {
     const std::int32_t pid = record.body().i32();  // Each of those starts with it.
     if (const auto* process = history_.find_process(pid)) pasts_[pid].push_back({time, *process});

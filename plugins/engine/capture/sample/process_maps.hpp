@@ -12,7 +12,8 @@ namespace perfhost::capture {
 class ProcessMaps {
  public:
   ProcessMaps(const std::optional<Host>& host, const kernel::Machine& machine,
-              const unwind::Architecture& architecture, const symbols::HeldFiles* held);
+              const unwind::Architecture& architecture, const symbols::HeldFiles* held,
+              unwind::Unwinders::Use use = unwind::Unwinders::Use::recording);
 
   void play(kernel::Record record, std::uint64_t time);
   // Of that program, which has been seen to run its own code.
@@ -36,6 +37,8 @@ class ProcessMaps {
     model::Process process;
   };
 
+  void note_end(kernel::Record record, std::uint64_t time);
+
   perfdata::Metadata metadata_;
   symbols::Origin origin_;
   model::Catalog catalog_;
@@ -45,6 +48,7 @@ class ProcessMaps {
   unwind::Knowledge knowledge_;
   bool keeps_past_ = false;
   std::unordered_map<std::int32_t, std::vector<Past>> pasts_;  // By pid.
+  std::deque<std::pair<std::uint64_t, std::uint64_t>> ended_;  // Times, and ids of processes.
   model::Process unknown_;
 };
 

@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "abi/bytes.hpp"
 
@@ -148,17 +149,33 @@ void add_dynamic_symbols(const SymbolList& list, const LoadedImage& image,
   }
 }
 
-std::optional<GElf_Sym> defined_symbol(const ElfFile& file, std::string_view name) {
+namespace {
+
+std::optional<GElf_Sym> symbol_in(const ElfFile& file, std::uint32_t kind, std::string_view name) {
   for (const auto& section : file.sections()) {
-    if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
+    if (section.header.sh_type != kind) continue;
     auto* data = section.data();
     GElf_Sym symbol{};
     for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+      if (symbol.st_shndx == SHN_UNDEF) continue;
       const char* own = elf_strptr(file.get(), section.header.sh_link, symbol.st_name);
-      if (symbol.st_shndx != SHN_UNDEF && own != nullptr && own == name) return symbol;
+      if (own != nullptr && std::strncmp(own, name.data(), name.size()) == 0 &&
+          own[name.size()] == '\0')
+        return symbol;
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<GElf_Sym> exported_symbol(const ElfFile& file, std::string_view name) {
+  return symbol_in(file, SHT_DYNSYM, name);
+}
+
+std::optional<GElf_Sym> defined_symbol(const ElfFile& file, std::string_view name) {
+  const auto exported = exported_symbol(file, name);
+  return exported ? exported : symbol_in(file, SHT_SYMTAB, name);
 }
 
 }  // namespace perfhost::symbols

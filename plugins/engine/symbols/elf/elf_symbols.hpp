@@ -23,6 +23,7 @@ SymbolList symbols_in(const ElfFile& file, const ElfSection& section);
 SymbolList symbols_of_type(const ElfFile& file, std::uint32_t section_type);
 
 std::optional<GElf_Sym> defined_symbol(const ElfFile& file, std::string_view name);
+std::optional<GElf_Sym> exported_symbol(const ElfFile& file, std::string_view name);
 Binding binding_of(const GElf_Sym& symbol);
 
 }  // namespace perfhost::symbols

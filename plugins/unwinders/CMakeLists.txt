@@ -1,3 +1,3 @@
 bundled_plugin(go SOURCES go.cpp)
 bundled_plugin(jitdump SOURCES jitdump.cpp)
-add_subdirectory(bpf)
+add_own_folders()

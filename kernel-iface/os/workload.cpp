@@ -88,7 +88,13 @@ std::optional<int> Workload::wait_for_exit(std::chrono::milliseconds patience) {
 std::optional<int> Workload::reap(int options) {
   int status = 0;
   rusage usage{};
-  if (!exit_status_ && wait4(pid_, &status, options, &usage) == pid_) {
+  // A stop is for the thread of ours that has paused it.
+  siginfo_t news{};
+  const bool has_ended =
+      !exit_status_ &&
+      waitid(P_PID, static_cast<id_t>(pid_), &news, options | WEXITED | WNOWAIT) == 0 &&
+      news.si_pid != 0 && news.si_code != CLD_TRAPPED;
+  if (has_ended && wait4(pid_, &status, options, &usage) == pid_) {
     fatal_signal_ = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     exit_status_ = fatal_signal_ != 0 ? 128 + fatal_signal_ : WEXITSTATUS(status);
     cpu_times_ = {duration_of(usage.ru_utime), duration_of(usage.ru_stime)};

@@ -130,10 +130,10 @@ std::vector<BpfFunction> list_bpf_functions() {
   return functions;
 }
 
-void set_bpf_entry(int map, std::uint32_t key, const void* value) {
+void set_bpf_entry(int map, const void* key, const void* value) {
   auto request = empty_request();
   request.map_fd = static_cast<std::uint32_t>(map);
-  request.key = pointer_to(&key);
+  request.key = pointer_to(key);
   request.value = pointer_to(value);
   if (call_bpf(BPF_MAP_UPDATE_ELEM, request) != 0) throw_errno("cannot set an entry of a BPF map");
 }

@@ -17,6 +17,6 @@ struct BpfFunction {
 std::vector<BpfFunction> list_bpf_functions();
 
 // Sets an entry of a map whose keys are numbers. Throws std::system_error.
-void set_bpf_entry(int map, std::uint32_t key, const void* value);
+void set_bpf_entry(int map, const void* key, const void* value);
 
 }  // namespace perfhost::kernel

@@ -2,15 +2,16 @@
 
 #include <sys/uio.h>
 
+#include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace perfhost::kernel {
 
-bool read_process_memory(int tid, std::uint64_t address, std::span<char> buffer) {
+std::size_t read_some_process_memory(int tid, std::uint64_t address, std::span<char> buffer) {
   const iovec here{buffer.data(), buffer.size()};
   const iovec there{std::bit_cast<void*>(static_cast<std::uintptr_t>(address)), buffer.size()};
-  return std::cmp_equal(process_vm_readv(tid, &here, 1, &there, 1, 0), buffer.size());
+  return static_cast<std::size_t>(
+      std::max<ssize_t>(process_vm_readv(tid, &here, 1, &there, 1, 0), 0));
 }
 
 }  // namespace perfhost::kernel

@@ -34,6 +34,14 @@ std::string folder_of(const Machine& machine, int id) {
   return machine.proc_root + "/" + std::to_string(id);
 }
 
+// By their numbers in proc(5). The name may hold anything, so they are counted from its end.
+std::array<std::string_view, 29> fields_of_stat(std::string_view text) {
+  TextScanner words(text.substr(text.rfind(')') + 1));
+  std::array<std::string_view, 29> fields;
+  for (auto& each : std::span(fields).subspan(3)) each = words.word();
+  return fields;
+}
+
 }  // namespace
 
 std::vector<int> list_processes(const Machine& machine) {
@@ -59,12 +67,19 @@ std::optional<TaskStatus> task_status(const Machine& machine, int tid) {
                     static_cast<std::int32_t>(TextScanner(find_field(*text, "PPid")).number())};
 }
 
+std::optional<ThreadState> thread_state(const Machine& machine, int pid, int tid) {
+  const auto text = text_of(folder_of(machine, pid) + "/task/" + std::to_string(tid) + "/stat");
+  if (text.empty()) return std::nullopt;
+  const auto fields = fields_of_stat(text);
+  const auto number = [&](std::size_t index) { return TextScanner(fields.at(index)).number(); };
+  const bool is_shown = number(26) > 1;
+  return ThreadState{fields[3] == "R", static_cast<std::int32_t>(number(4)),
+                     is_shown ? number(26) : 0, is_shown ? number(28) : 0};
+}
+
 std::optional<std::int64_t> start_of_process(const Machine& machine, int pid) {
   const auto text = text_of(folder_of(machine, pid) + "/stat");
-  // The name may hold anything, so count from its end. The state is the third field.
-  TextScanner fields(std::string_view(text).substr(text.rfind(')') + 1));
-  std::array<std::string_view, 23> field;
-  for (auto& each : std::span(field).subspan(3)) each = fields.word();
+  const auto field = fields_of_stat(text);
   const bool has_ended = field[3] == "X" || (field[3] == "Z" && field[20] == "1");
   if (field[22].empty() || has_ended) return std::nullopt;
   const auto ticks = static_cast<std::int64_t>(TextScanner(field[22]).number());

@@ -19,10 +19,19 @@ struct TaskStatus {
   std::int32_t parent = 0;
 };
 
+struct ThreadState {
+  bool is_running = false;  // Or it waits for a CPU.
+  std::int32_t parent = 0;
+  // Both are 0 until an exec has loaded the program, and for one who may not read its memory.
+  std::uint64_t start_code = 0;
+  std::uint64_t start_stack = 0;
+};
+
 std::vector<int> list_processes(const Machine& machine);
 std::vector<int> list_threads(const Machine& machine, int pid);
 bool exists(const Machine& machine, int tid);
 std::optional<TaskStatus> task_status(const Machine& machine, int tid);
+std::optional<ThreadState> thread_state(const Machine& machine, int pid, int tid);
 // In nanoseconds from 1970, and up to a tick too early. Nothing if all its threads have ended.
 std::optional<std::int64_t> start_of_process(const Machine& machine, int pid);
 

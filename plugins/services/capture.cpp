@@ -69,7 +69,7 @@ class SampledRecording final : public perfhost_recording {
         records_(host, machine_,
                  {sampling_.sampler().events(),
                   capture::describe_recording(machine_, {host}, sampling_.sampler().requests()),
-                  settings_for(host, reading), sampling_.sampler().copy_sizer()},
+                  settings_for(host, reading), sampling_.sampler().link()},
                  [this] { return next_records(); }),
         recording_(records_.make_source(host)),
         present_(sampling_.describe_present(sampling_.sampler().events())) {

@@ -13,8 +13,9 @@ struct stack_piece {
   __u32 magic;
   __u64 address;
   __u16 length;
-  __u16 is_first; /* Of its sample. */
-  __u32 guess;    /* How much is copied of a stack whose end is not known, or else 0. */
+  __u8 is_first; /* Of its sample. */
+  __u8 is_list;  /* It has no memory, but entries: see list_entries.h. */
+  __u32 guess;   /* How much is copied of a stack whose end is not known, or else 0. */
 };
 
 /* The one entry of the map `limits`, in bytes. */
@@ -31,16 +32,27 @@ struct stack_limits {
 
 #define STACK_COPIER_1 "perfhost.stack-copier/1"
 
+/* The first copies stacks and the frames of interpreters. The others copy only those frames. */
+enum {
+  STACK_COPIER_STACKS,
+  STACK_COPIER_AT_SAMPLES,
+  STACK_COPIER_AT_TRACEPOINTS,
+  STACK_COPIER_AT_PROBES,
+  STACK_COPIER_PROGRAMS
+};
+
 /* The caller closes these descriptors. */
 struct stack_copier_files {
-  int program;
-  int outputs; /* A map of each CPU's bpf-output event. */
+  int programs[STACK_COPIER_PROGRAMS]; /* -1 unless it was wanted. */
+  int outputs;                         /* A map of each CPU's bpf-output event. */
   int limits;
+  int plans; /* A map from a list_key to its list_plan. */
 };
 
 struct stack_copier {
   uint32_t size;
-  perfhost_status (*load)(struct stack_copier_files* files);
+  /* `wanted` has a bit for each program. */
+  perfhost_status (*load)(uint32_t wanted, struct stack_copier_files* files);
 };
 #endif
 

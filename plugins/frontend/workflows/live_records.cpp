@@ -11,7 +11,7 @@ LiveRecords::LiveRecords(const Host& host, const kernel::Machine& machine, const
     : stream_(stream),
       supply_(std::move(supply)),
       rewriter_(machine, stream.events,
-                {.keeps_switches = true, .host = host, .copy_sizer = stream.copy_sizer}),
+                {.keeps_switches = true, .host = host, .link = stream.link}),
       marks_(rewriter_.names()) {}
 
 std::unique_ptr<sources::LiveSource> LiveRecords::make_source(const Host& host) {

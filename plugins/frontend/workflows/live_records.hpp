@@ -14,7 +14,7 @@ struct Stream {
   std::vector<events::Event> events;
   perfdata::Features features;
   model::ReadSettings settings;
-  std::shared_ptr<capture::CopySizer> copy_sizer;
+  std::shared_ptr<capture::UnwindingLink> link = std::make_shared<capture::UnwindingLink>();
 };
 
 // Makes a sampler's records fit for a source, with whole stacks in the place of copies.

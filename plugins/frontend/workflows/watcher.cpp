@@ -55,7 +55,7 @@ Watcher::Watcher(const kernel::Machine& machine, const WatchRequest& request,
                 [this](const std::string& message) { host_.warn(message); }),
       stream_{sampling_.sampler().events(),
               capture::describe_recording(machine, invocation, sampling_.sampler().requests()),
-              request.reading, sampling_.sampler().copy_sizer()},
+              request.reading, sampling_.sampler().link()},
       current_(start_samples()),
       zeroes_(request.zeroes) {}
 

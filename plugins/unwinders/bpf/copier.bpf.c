@@ -1,5 +1,6 @@
 /* Runs in the kernel before each sample is written, and copies the part of the stack that is in
- * use. Unwinding it is left to user space. */
+ * use, and an interpreter's frames. Unwinding is left to user space. */
+#include "frame_lists.h"
 #include "goroutines.h"
 #include "pieces.h"
 
@@ -110,5 +111,21 @@ int copy_stacks(struct bpf_perf_event_data* sample) {
   } else {
     copy_stack(sample, sp, end);
   }
-  return !copy->was_dropped;
+  return !copy->was_dropped && !copy_list(sample, ORDINARY_WALK, copy->piece.is_first);
+}
+
+SEC("perf_event")
+int list_at_sample(void* context) { return !copy_list(context, ORDINARY_WALK, 1); }
+
+/* These two run for every process, and a 0 would drop the event for all who listen. */
+SEC("tracepoint")
+int list_at_tracepoint(void* context) {
+  copy_list(context, ORDINARY_WALK, 1);
+  return 1;
+}
+
+SEC("kprobe")
+int list_at_probe(void* context) {
+  copy_list(context, PROBE_WALK, 1);
+  return 1;
 }

@@ -28,7 +28,7 @@ struct pt_regs {
 };
 
 struct mm_struct {
-  unsigned long start_stack;
+  unsigned long start_code, start_stack;
 };
 
 struct thread_struct {

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
+#include <bitset>
 #include <cstdlib>
 #include <memory>
 #include <perfhost/plugin.hpp>
@@ -36,20 +38,33 @@ int own_copy(int descriptor) {
   return copy;
 }
 
-void load(stack_copier_files& files) {
+constexpr std::array<const char*, STACK_COPIER_PROGRAMS> program_names = {
+    "copy_stacks", "list_at_sample", "list_at_tracepoint", "list_at_probe"};
+
+void load(std::bitset<STACK_COPIER_PROGRAMS> wanted, stack_copier_files& files) {
   if (std::getenv("LIBBPF_LOG_LEVEL") == nullptr) libbpf_set_print(nullptr);
   const std::unique_ptr<bpf_object, decltype(&bpf_object__close)> object(
       bpf_object__open_mem(object_start, static_cast<std::size_t>(object_end - object_start),
                            nullptr),
       &bpf_object__close);
-  if (!object || bpf_object__load(object.get()) != 0) fail(errno);
-  files = {own_copy(bpf_program__fd(bpf_object__find_program_by_name(object.get(), "copy_stacks"))),
-           own_copy(bpf_object__find_map_fd_by_name(object.get(), "outputs")),
-           own_copy(bpf_object__find_map_fd_by_name(object.get(), "limits"))};
+  if (!object) fail(errno);
+  const auto program = [&](std::size_t index) {
+    return bpf_object__find_program_by_name(object.get(), program_names.at(index));
+  };
+  const auto map = [&](const char* name) {
+    return own_copy(bpf_object__find_map_fd_by_name(object.get(), name));
+  };
+  for (std::size_t index = 0; index < wanted.size(); ++index)
+    bpf_program__set_autoload(program(index), wanted[index]);
+  if (bpf_object__load(object.get()) != 0) fail(errno);
+  files = {.outputs = map("outputs"), .limits = map("limits"), .plans = map("plans")};
+  for (std::size_t index = 0; index < wanted.size(); ++index)
+    files.programs[index] = wanted[index] ? own_copy(bpf_program__fd(program(index))) : -1;
 }
 
-constexpr stack_copier table{
-    sizeof(table), [](stack_copier_files* files) { return guarded([&] { load(*files); }); }};
+constexpr stack_copier table{sizeof(table), [](std::uint32_t wanted, stack_copier_files* files) {
+                               return guarded([&] { load(wanted, *files); });
+                             }};
 
 }  // namespace
 }  // namespace perfhost

@@ -40,16 +40,22 @@ static __always_inline __u64 opaque(__u64 number) {
   return number;
 }
 
+#define NO_SPACE (-28)
+
+/* Its bytes follow the piece. */
+static __always_inline long write_record(void* context, struct stack_piece* piece, __u64 length) {
+  piece->length = length;
+  const long result = bpf_perf_event_output(context, &outputs, BPF_F_CURRENT_CPU, &piece->magic,
+                                            sizeof(*piece) - sizeof(piece->raw_size) + length);
+  piece->length = 0;
+  piece->is_first = 0;
+  return result;
+}
+
 static __always_inline void write_piece(struct bpf_perf_event_data* sample, struct copy* copy) {
-  enum { no_space = -28 };
   const __u64 length = opaque(copy->piece.length);
   if (length == 0 || length > sizeof(copy->bytes)) return;
-  const long result =
-      bpf_perf_event_output(sample, &outputs, BPF_F_CURRENT_CPU, &copy->piece.magic,
-                            sizeof(copy->piece) - sizeof(copy->piece.raw_size) + length);
-  copy->was_dropped = result == no_space;
-  copy->piece.length = 0;
-  copy->piece.is_first = 0;
+  copy->was_dropped = write_record(sample, &copy->piece, length) == NO_SPACE;
 }
 
 /* The functions that are not static are verified once each, however often they are called. This

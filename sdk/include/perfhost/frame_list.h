@@ -14,7 +14,7 @@
 #define PERFHOST_LIST_CODE_WORDS 8
 #define PERFHOST_LIST_TEXTS 3
 #define PERFHOST_LIST_LONGEST_TEXT 16384
-#define PERFHOST_LIST_MOST_FRAMES 2048
+#define PERFHOST_LIST_MOST_FRAMES 7000
 
 /* An object that a code object points at, such as its name. Its first `header + count * unit` bytes
  * are copied, or as many as can be read. */
@@ -37,8 +37,9 @@ struct perfhost_frame_list {
   uint32_t thread_id;    /* Any. A pthread_t. */
 
   uint32_t first_frame; /* Any, in a thread. */
-  /* If nonzero, that points at a struct which has the pointer to the frame, at this offset. */
-  uint32_t first_frame_within;
+  /* If the first is nonzero, that points at a struct which has the pointer to the frame. */
+  uint32_t is_first_frame_within;
+  uint32_t first_frame_within; /* Any, in that struct. */
   uint32_t next_frame;
   uint32_t code; /* In a frame. The pointer's lowest three bits are ignored. */
   uint32_t frame_words[PERFHOST_LIST_FRAME_WORDS];

@@ -43,11 +43,11 @@ perf_event_attr without_stack_copy(perf_event_attr attributes) {
 }
 
 ChainContext::ChainContext(const std::optional<Host>& host, const kernel::Machine& machine,
-                           const symbols::HeldFiles* held, std::shared_ptr<CopySizer> copy_sizer)
+                           const symbols::HeldFiles* held, std::shared_ptr<UnwindingLink> shared)
     : usual_frames(static_cast<std::uint32_t>(
           machine.setting("perf_event_max_stack").value_or(PERF_MAX_STACK_DEPTH))),
       maps(host, machine, own_architecture(), held),
-      sizer(std::move(copy_sizer)) {
+      link(std::move(shared)) {
   // A reader knows by a mark that the stacks were unwound, so there is always one.
   names.address_of(sources::name_of_mark({Cause::no_rules}));
   names.take_new();
@@ -102,7 +102,7 @@ void ChainMaker::add_user_frames() {
 }
 
 bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head,
-                            const kernel::SampleTail& tail) {
+                            const kernel::SampleTail& tail, const Pause* pause) {
   chain_.clear();
   pointer_chain_.clear();
   std::size_t frames = 0;
@@ -126,6 +126,9 @@ bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head
     return address_of(frame);
   };
   has_added_frames_ = false;
+  const std::string_view paused_list = pause != nullptr ? std::string_view(pause->list) : "";
+  const auto* listed = listed_.read(
+      paused_list.empty() ? sample.pieces.list() : std::span(&paused_list, 1), head.pid, code_);
   walk_user_stack(code_,
                   {.head = head,
                    .tail = tail,
@@ -137,10 +140,14 @@ bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head
                    .pieces = sample.pieces.all(),
                    .pointer_chain = pointer_chain_,
                    .chain_is_full = frames >= most_frames,
+                   .listed = listed,
                    .add_frame = &add_frame},
                   stack_);
   if (code_.has_missed()) return false;
 
+  if (listed != nullptr && has_added_frames_ && stack_.cut == Cause::none)
+    stack_.cut = listed_.cut();
+  reads_processes_ = reads_processes_ || stack_.reads_process;
   add_user_frames();
   const bool is_short =
       stack_.cut == Cause::end_of_copy || stack_.cut == Cause::end_of_copy_and_chain;
@@ -171,7 +178,10 @@ void ChainMaker::enter(const kernel::SampleHead& head, bool runs_user_code,
 void ChainMaker::settle() {
   state_ = {};
   for (const auto& [pid, program_start] : execs_) context_.maps.finish_exec(pid, program_start);
-  if (context_.sizer && demand_.samples != 0) context_.sizer->note(std::exchange(demand_, {}));
+  auto& link = *context_.link;
+  if (link.sizer && demand_.samples != 0) link.sizer->note(std::exchange(demand_, {}));
+  if (std::exchange(reads_processes_, false)) link.wants_haste = true;
+  paused_.settle();
   execs_.clear();
 }
 
@@ -181,7 +191,12 @@ bool ChainMaker::rewrite(const Sample& given, unwind::Patience patience, std::st
   const auto head = given.layout.head(sample);
   const auto tail = given.layout.tail(sample);
   enter(head, sample.mode() == PERF_RECORD_MISC_USER, patience);
-  if (!make_chain(given, head, tail)) return false;
+  const auto pause =
+      sample.mode() == PERF_RECORD_MISC_USER
+          ? paused_.pause_for(given.attributes, head, state_.process->life.program_start)
+          : nullptr;
+  if (pause && paused_.add_to_earlier(pause, given.layout, head, out)) return true;
+  if (!make_chain(given, head, pause ? tail_of(*pause) : tail, pause.get())) return false;
 
   // Each of the three fields starts with a word of its own, and a copy ends in one too.
   constexpr std::size_t word = sizeof(std::uint64_t);
@@ -201,6 +216,7 @@ bool ChainMaker::rewrite(const Sample& given, unwind::Patience patience, std::st
        sample.data() + sample.size());
   const auto size = static_cast<std::uint16_t>(out.size() - start);
   std::memcpy(out.data() + start + offsetof(perf_event_header, size), &size, sizeof(size));
+  if (pause) paused_.move_to(pause, given.attributes, given.layout, start, out);
   return true;
 }
 

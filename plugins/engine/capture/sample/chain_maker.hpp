@@ -2,10 +2,12 @@
 
 #include <array>
 
-#include "engine/capture/sample/copy_sizer.hpp"
+#include "engine/capture/interpreters/listed_stacks.hpp"
+#include "engine/capture/interpreters/paused_samples.hpp"
 #include "engine/capture/sample/made_up_names.hpp"
 #include "engine/capture/sample/process_maps.hpp"
 #include "engine/capture/sample/stack_pieces.hpp"
+#include "engine/capture/sample/unwinding_link.hpp"
 #include "engine/unwind/walk.hpp"
 
 namespace perfhost::capture {
@@ -22,19 +24,20 @@ const unwind::Architecture& own_architecture();
 // What the chain makers of all threads share.
 struct ChainContext {
   ChainContext(const std::optional<Host>& host, const kernel::Machine& machine,
-               const symbols::HeldFiles* held, std::shared_ptr<CopySizer> copy_sizer);
+               const symbols::HeldFiles* held, std::shared_ptr<UnwindingLink> shared);
 
   std::uint32_t usual_frames;  // The kernel's limit for a chain.
   ProcessMaps maps;
   MadeUpNames names;
-  std::shared_ptr<CopySizer> sizer;  // May be null.
+  std::shared_ptr<UnwindingLink> link;
 };
 
 // Replaces a sample's registers and stack copy with a whole call chain, for one thread. One that is
 // cut ends in a mark: see cut_marks.hpp.
 class ChainMaker {
  public:
-  explicit ChainMaker(ChainContext& context) : context_(context), code_(context.maps.knowledge()) {}
+  explicit ChainMaker(ChainContext& context)
+      : context_(context), code_(context.maps.knowledge()), listed_(context.link->codes) {}
 
   struct Sample {
     kernel::Record record;
@@ -52,13 +55,15 @@ class ChainMaker {
  private:
   void enter(const kernel::SampleHead& head, bool runs_user_code, unwind::Patience patience);
   bool make_chain(const Sample& sample, const kernel::SampleHead& head,
-                  const kernel::SampleTail& tail);
+                  const kernel::SampleTail& tail, const Pause* pause);
   void add_user_frames();
   std::uint64_t address_of(const unwind::AddedFrame& frame);
   std::uint64_t address_of(const model::Cut& cut);
 
   ChainContext& context_;
   unwind::CodeView code_;
+  ListedStacks listed_;
+  PausedSamples paused_{context_.link->pauses};
   std::int32_t pid_ = -1;
   ProcessMaps::State state_;                                   // Of that process.
   std::vector<std::pair<std::int32_t, std::uint64_t>> execs_;  // Pids, and their programs' starts.
@@ -67,6 +72,7 @@ class ChainMaker {
   unwind::UserStack stack_;
   bool has_added_frames_ = false;  // To that stack.
   CopySizer::Demand demand_;
+  bool reads_processes_ = false;
   // Asking for an address takes a lock that all threads share.
   boost::unordered_flat_map<std::string, std::uint64_t> frames_;
   std::map<std::tuple<model::Cut::Cause, std::uint32_t, std::uint32_t>, std::uint64_t> marks_;

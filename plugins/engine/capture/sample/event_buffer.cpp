@@ -46,6 +46,23 @@ void EventBuffer::label_loss(char* record) {
   std::memcpy(record + offsetof(perf_event_header, misc), &label, sizeof(label));
 }
 
+// False for a real sample. Pieces may have none: it was dropped, or a filter did not pass it, or
+// they are of a process that is not recorded. The code that they tell of is wanted all the same.
+bool EventBuffer::take_piece(kernel::Record record, const perfdata::EventIndex& events) {
+  if (!piece_layout) return false;
+  const auto piece = StackPieces::head_of(record, piece_layout->head_size());
+  if ((!piece || piece->is_first != 0) && !pieces_.list().empty()) {
+    codes->take_from(pieces_.list());
+    if (!piece && events.layout_of(record).pid_and_tid(record) != thread_of_pieces_)
+      pieces_.clear();
+  }
+  if (!piece) return false;
+  if (piece->is_first != 0) pieces_.clear();
+  thread_of_pieces_ = piece_layout->pid_and_tid(record);
+  pieces_.take_raw(record, piece_layout->head_size());
+  return true;
+}
+
 std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
                                                      const perfdata::EventIndex& events,
                                                      const Take& take) {
@@ -61,8 +78,7 @@ std::optional<std::uint64_t> EventBuffer::drain_into(std::string& records,
     const bool is_sample = record.type() == PERF_RECORD_SAMPLE;
     drained += record.size();
     // Pieces stay in the buffer until their sample has come.
-    if (is_sample && piece_offset != 0 && pieces_.take_raw(record, piece_offset))
-      return pieces_.raw_size();
+    if (is_sample && take_piece(record, events)) return pieces_.raw_size();
     if (is_sample) has_huge_samples_ = pieces_.are_huge();
     // The order must hold: a reader subtracts each count of a group from the next.
     if (!is_sample || !take || records.size() != start || !take(record, pieces_)) {

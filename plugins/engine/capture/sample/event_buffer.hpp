@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/capture/interpreters/listed_codes.hpp"
 #include "engine/capture/sample/stack_pieces.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "perf/ring_buffer.hpp"
@@ -16,7 +17,9 @@ struct EventBuffer {
   std::vector<const kernel::Counter*> trackers;
   bool trackers_count_losses = false;  // From Linux 6.0 on.
   std::optional<kernel::RingBuffer> ring;
-  std::size_t piece_offset = 0;  // Not 0 if pieces of stacks come before its samples.
+  // Both are set if pieces of stacks come before its samples.
+  std::optional<kernel::SampleLayout> piece_layout;
+  ListedCodes* codes = nullptr;
 
   // Throws as RingBuffer does.
   void map(std::size_t pages, kernel::RingBuffer::Mode mode);
@@ -39,6 +42,7 @@ struct EventBuffer {
  private:
   std::uint64_t lost_by_trackers() const;
   void label_loss(char* record);
+  bool take_piece(kernel::Record record, const perfdata::EventIndex& events);
 
   std::uint64_t last_time_ = 0;        // Of a record that was written while there was room for any.
   std::uint64_t known_losses_ = 0;     // Of the trackers,
@@ -48,6 +52,7 @@ struct EventBuffer {
   bool has_overflowed_ = false;
   bool has_huge_samples_ = false;
   StackPieces pieces_;  // During a drain.
+  std::uint64_t thread_of_pieces_ = 0;
 };
 
 }  // namespace perfhost::capture

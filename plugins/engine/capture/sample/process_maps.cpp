@@ -16,16 +16,19 @@ bool changes_process(kernel::Record record) {
 
 }  // namespace
 
+symbols::Origin own_origin(const kernel::Machine& machine, const symbols::HeldFiles* held) {
+  return {.host_name = machine.host_name(),
+          .release = machine.release(),
+          .architecture = kernel::Machine::architecture(),
+          .kernel_build_id = machine.kernel_build_id(),
+          .here = machine,
+          .paths = {.held = held}};
+}
+
 ProcessMaps::ProcessMaps(const std::optional<Host>& host, const kernel::Machine& machine,
-                         const unwind::Architecture& architecture, const symbols::HeldFiles* held,
-                         unwind::Unwinders::Use use)
-    : origin_{.host_name = machine.host_name(),
-              .release = machine.release(),
-              .architecture = kernel::Machine::architecture(),
-              .kernel_build_id = machine.kernel_build_id(),
-              .here = machine,
-              .paths = {.held = held}},
-      knowledge_(host, catalog_, origin_, architecture, use) {}
+                         const unwind::Architecture& architecture, const symbols::HeldFiles* held)
+    : origin_(own_origin(machine, held)),
+      knowledge_(host, catalog_, origin_, architecture, unwind::Unwinders::Use::recording) {}
 
 // Plugins hear of it later, since the last samples of a process may come after its exit.
 void ProcessMaps::note_end(kernel::Record record, std::uint64_t time) {

@@ -7,13 +7,16 @@
 
 namespace perfhost::capture {
 
+// That of a recording which this machine is making.
+symbols::Origin own_origin(const kernel::Machine& machine,
+                           const symbols::HeldFiles* held = nullptr);
+
 // Follows what the processes of this machine map, from their records in time order. Any thread may
 // ask while none is played.
 class ProcessMaps {
  public:
   ProcessMaps(const std::optional<Host>& host, const kernel::Machine& machine,
-              const unwind::Architecture& architecture, const symbols::HeldFiles* held,
-              unwind::Unwinders::Use use = unwind::Unwinders::Use::recording);
+              const unwind::Architecture& architecture, const symbols::HeldFiles* held);
 
   void play(kernel::Record record, std::uint64_t time);
   // Of that program, which has been seen to run its own code.

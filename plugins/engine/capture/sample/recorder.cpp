@@ -29,6 +29,7 @@ using namespace std::chrono_literals;
 
 // A record may wait for the next round, so twice this is what a SIGKILL can lose.
 constexpr auto drain_interval = 50ms;
+constexpr auto hasty_interval = 10ms;  // While plugins read the processes.
 // The kernel wakes us for mappings and for a buffer that is half full, but not for a few samples.
 // So an idle recorder still looks, ever more seldom.
 constexpr auto longest_idle_interval = 1000ms;
@@ -42,7 +43,7 @@ std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
   RewriteSettings settings{.keeps_switches = request.content.switches,
                            .held_files = &held,
                            .host = host,
-                           .copy_sizer = sampler.copy_sizer()};
+                           .link = sampler.link()};
   if (request.off_cpu) settings.blocking_event = request.events.size();
   if (!Rewriter::is_needed(sampler.events(), settings)) return nullptr;
   return std::make_unique<Rewriter>(machine, sampler.events(), settings);
@@ -189,6 +190,7 @@ class Recorder {
 
   // Somebody may be watching a stream, and a JIT or a hardware trace may have news of its own.
   Clock::duration interval() {
+    if (hasty_rounds_ != 0) return hasty_interval;
     const auto* jits = names_.jit_logger();
     if (files_.is_stream() || tracer_ || (jits != nullptr && jits->follows_any()) ||
         !sampler_.wakes_for_mappings() || round_.size() != 0)
@@ -240,6 +242,8 @@ class Recorder {
 
   void drain() {
     last_drain_ = Clock::now();
+    hasty_rounds_ =
+        sampler_.link()->wants_haste.exchange(false) ? 20 : std::max(hasty_rounds_ - 1, 0);
     if (tracer_) tracer_->drain();
     sampler_.begin_round(round_);
     settle_names();
@@ -318,6 +322,7 @@ class Recorder {
   Clock::time_point last_drain_;
   Clock::time_point last_records_;
   std::uint64_t empty_rounds_ = 0;
+  int hasty_rounds_ = 0;
   Clock::time_point start_time_ = never;
   Clock::time_point switch_time_ = never;
   bool is_stopped_ = false;

@@ -16,8 +16,8 @@ Rewriter::Rewriter(const kernel::Machine& machine, std::vector<events::Event> ev
     : events_(std::move(events)), settings_(settings), describer_(machine, events_) {
   for (const auto& event : events_) index_.add(event);
   if (unwinds_any(events_))
-    unwinding_ = std::make_unique<ChainContext>(settings.host, machine, settings.held_files,
-                                                settings.copy_sizer);
+    unwinding_ =
+        std::make_unique<ChainContext>(settings.host, machine, settings.held_files, settings.link);
   if (settings.blocking_event)
     blocked_.emplace(events_.front().attributes, events_.front().ids.at(0));
 }

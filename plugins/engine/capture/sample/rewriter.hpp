@@ -12,7 +12,7 @@ struct RewriteSettings {
   bool keeps_switches = false;
   const symbols::HeldFiles* held_files = nullptr;
   std::optional<Host> host = {};  // It has the unwinder plugins.
-  std::shared_ptr<CopySizer> copy_sizer = {};
+  std::shared_ptr<UnwindingLink> link = std::make_shared<UnwindingLink>();
 };
 
 // Turns what the kernel wrote into what the recording holds.

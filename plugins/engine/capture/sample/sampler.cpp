@@ -7,7 +7,9 @@
 #include <system_error>
 #include <utility>
 
+#include "engine/capture/interpreters/interpreter_watch.hpp"
 #include "engine/capture/open/refusal.hpp"
+#include "engine/capture/sample/chain_maker.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -46,7 +48,7 @@ std::string explain_locking(const kernel::Machine& machine, std::size_t pages, b
 
 Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
                  const Warn& warn)
-    : starts_paused_(request.starts_paused), is_sampling_(!request.starts_paused) {
+    : starts_paused_(request.starts_paused) {
   try {
     open_plan(machine, request, target, warn);
   } catch (const EventRefused&) {
@@ -71,6 +73,22 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   connect_copier();
   group_buffers(request.off_cpu || request.is_read_in_order);
   processes_ = std::make_unique<TrackedProcesses>(machine, target);
+  if (request.host) watch_interpreters(machine, *request.host, target);
+}
+
+Sampler::~Sampler() = default;
+
+void Sampler::watch_interpreters(const kernel::Machine& machine, const Host& host,
+                                 const Target& target) {
+  if (std::ranges::none_of(events_, is_unwound_live, &events::Event::attributes)) return;
+  interpreters_ = std::make_unique<InterpreterWatch>(
+      host, machine,
+      InterpreterWatch::Sampling{requests_, opened_, copying_->copier(),
+                                 target.kind == Target::Kind::system, *link_});
+  // So that even the first samples have their frames.
+  if (target.kind == Target::Kind::processes || target.kind == Target::Kind::threads) {
+    for (const int pid : running_processes()) interpreters_->look_at_process(pid);
+  }
 }
 
 void Sampler::open_plan(const kernel::Machine& machine, const SamplingRequest& request,
@@ -202,9 +220,11 @@ void Sampler::connect_copier() {
     bytes = buffer.ring->size();
     if (copier == nullptr || !copier->outputs().contains(key.second)) continue;
     copier->outputs().at(key.second).share_buffer_of(buffer.owner());
-    buffer.piece_offset = copier->piece_offset();
+    buffer.piece_layout = copier->output_layout();
+    buffer.codes = &link_->codes;
   }
   if (bytes != 0) copying_->start(bytes);
+  link_->sizer = copying_->sizer();
 }
 
 void Sampler::adapt_stack_copies() {
@@ -216,7 +236,7 @@ void Sampler::adapt_stack_copies() {
   for (std::size_t index = 0; size && index < requests_.size(); ++index) {
     if (requests_[index].stack_sizes.empty()) continue;
     requests_[index].attributes.sample_stack_user = *size;
-    if (is_sampling_) switch_stack_size(opened_[index], *size);
+    if (link_->is_sampling) switch_stack_size(opened_[index], *size);
   }
 }
 
@@ -235,18 +255,20 @@ void Sampler::start() const {
   const std::size_t first = starts_paused_ ? sampled_count() : 0;
   enable_events(std::span(requests_).subspan(first), std::span(opened_).subspan(first),
                 Start::all_but_workloads);
+  link_->is_sampling = !starts_paused_;
+  if (interpreters_) interpreters_->look_soon_at(processes_->running());
 }
 
 void Sampler::set_sampling(bool is_on) const {
   const std::scoped_lock lock(switch_mutex_);
-  is_sampling_ = is_on;
+  link_->is_sampling = is_on;
   const auto sampled = std::span(requests_).first(sampled_count());
   is_on ? enable_events(sampled, opened_, Start::all) : disable_events(sampled, opened_);
 }
 
 void Sampler::stop() const {
   const std::scoped_lock lock(switch_mutex_);
-  is_sampling_ = false;
+  link_->is_sampling = false;
   disable_events(requests_, opened_);
 }
 
@@ -279,6 +301,7 @@ void Sampler::adopt_tracking(std::span<char> records) {
     offset += record.size();
     if (record.type() == PERF_RECORD_SAMPLE || record.type() == stack_piece_record) continue;
     processes_->play(record);
+    if (interpreters_) interpreters_->play(record);
     if (hides_tracker_ && has_ids &&
         index_.event_with_id(index_.layout(0).event_id(record).value_or(0)) ==
             perfdata::EventIndex::unknown) {

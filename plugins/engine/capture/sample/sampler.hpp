@@ -13,12 +13,14 @@
 #include "engine/capture/sample/sampling_plan.hpp"
 #include "engine/capture/sample/stack_copying.hpp"
 #include "engine/capture/sample/tracked_processes.hpp"
+#include "engine/capture/sample/unwinding_link.hpp"
 #include "engine/perfdata/event_index.hpp"
 #include "engine/perfdata/losses.hpp"
 
 namespace perfhost::capture {
 
 using perfdata::Losses;
+class InterpreterWatch;
 
 // The open events of a recording, and their ring buffers. The records of processes have buffers of
 // their own if memory allows, so that no flood of samples costs a mapping.
@@ -27,13 +29,13 @@ class Sampler {
   // Adds to the target the threads that start meanwhile.
   Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
           const Warn& warn);
+  ~Sampler();
 
   // As the kernel took them, which may be less than was asked for.
   const std::vector<events::EventRequest>& requests() const { return requests_; }
   const std::vector<events::Event>& events() const { return events_; }  // As a recording has them.
   const perfdata::EventIndex& index() const { return index_; }
-  // It wants to hear how much of their stacks the samples need. May be null.
-  const std::shared_ptr<CopySizer>& copy_sizer() const { return copying_->sizer(); }
+  const std::shared_ptr<UnwindingLink>& link() const { return link_; }
   std::vector<int> running_processes() { return processes_->running(); }
 
   // One of an event's counters, and the ring that it writes to.
@@ -87,6 +89,7 @@ class Sampler {
   void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
   bool try_buffers(std::size_t pages, std::size_t tracking_pages);
   void connect_copier();
+  void watch_interpreters(const kernel::Machine& machine, const Host& host, const Target& target);
   void adapt_stack_copies();
   void group_buffers(bool is_in_one_order);
   void drain_tracked(std::span<EventBuffer* const> buffers, std::string& records);
@@ -96,9 +99,9 @@ class Sampler {
   kernel::RaisedFileLimit file_limit_;
   bool starts_paused_;
   bool hides_tracker_ = false;
+  std::shared_ptr<UnwindingLink> link_ = std::make_shared<UnwindingLink>();
   std::unique_ptr<StackCopying> copying_;
   mutable std::mutex switch_mutex_;  // For which counters are enabled.
-  mutable bool is_sampling_;
   std::vector<events::EventRequest> requests_;
   std::vector<OpenedEvent> opened_;
   std::vector<events::Event> events_;
@@ -112,6 +115,7 @@ class Sampler {
   std::string last_tracked_;  // Only while samples may come twice.
   std::unique_ptr<RingGroups> groups_;
   std::unique_ptr<TrackedProcesses> processes_;
+  std::unique_ptr<InterpreterWatch> interpreters_;  // Null unless stacks are unwound.
 };
 
 }  // namespace perfhost::capture

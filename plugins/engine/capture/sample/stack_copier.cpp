@@ -7,18 +7,32 @@
 
 namespace perfhost::capture {
 
-StackCopier::StackCopier(const Host& host) {
+StackCopier::StackCopier(const Host& host, Programs wanted) {
   stack_copier_files files{};
-  check(host.load<stack_copier>(STACK_COPIER_1, "bpf").table.load(&files));
-  program_ = kernel::FileDescriptor(files.program);
+  check(host.load<stack_copier>(STACK_COPIER_1, "bpf")
+            .table.load(static_cast<std::uint32_t>(wanted.to_ulong()), &files));
+  for (std::size_t index = 0; index < programs_.size(); ++index)
+    programs_.at(index) = kernel::FileDescriptor(files.programs[index]);
   output_map_ = kernel::FileDescriptor(files.outputs);
   limit_map_ = kernel::FileDescriptor(files.limits);
+  plan_map_ = kernel::FileDescriptor(files.plans);
 }
 
-// A program on a tracepoint or a probe would run for every process, and filter others' samples.
-bool StackCopier::serves(const events::EventRequest& event) {
-  return event.attributes.type != PERF_TYPE_TRACEPOINT && !event.pmu.ends_with("probe") &&
-         !event.attributes.write_backward;
+bool StackCopier::is_shared_event(const events::EventRequest& event) {
+  return event.attributes.type == PERF_TYPE_TRACEPOINT || event.pmu.ends_with("probe");
+}
+
+// A probe may pass for a tracepoint, but takes another kind of program.
+void StackCopier::attach_to_shared(const kernel::Counter& counter) const {
+  try {
+    counter.set_bpf_program(program(STACK_COPIER_AT_TRACEPOINTS));
+  } catch (const std::system_error&) {
+    counter.set_bpf_program(program(STACK_COPIER_AT_PROBES));
+  }
+}
+
+void StackCopier::add_interpreter(const list_key& program, const list_plan& plan) const {
+  kernel::set_bpf_entry(plan_map_.get(), &program, &plan);
 }
 
 void StackCopier::open_outputs(const perf_event_attr& first, std::span<const int> cpus) {
@@ -36,9 +50,9 @@ void StackCopier::open_outputs(const perf_event_attr& first, std::span<const int
     const auto& counter =
         outputs_.emplace(cpu, open_nearest_form(output, {.cpu = cpu})).first->second;
     const int descriptor = counter.descriptor();
-    kernel::set_bpf_entry(output_map_.get(), static_cast<std::uint32_t>(cpu), &descriptor);
+    kernel::set_bpf_entry(output_map_.get(), &cpu, &descriptor);
   }
-  piece_offset_ = kernel::SampleLayout(attributes).head_size();
+  output_layout_.emplace(attributes);
   counts_losses_ = attributes.read_format != 0;
 }
 
@@ -50,7 +64,8 @@ std::uint64_t StackCopier::lost_samples() const {
 }
 
 void StackCopier::set_limits(const stack_limits& limits) const {
-  kernel::set_bpf_entry(limit_map_.get(), 0, &limits);
+  const std::uint32_t only_key = 0;
+  kernel::set_bpf_entry(limit_map_.get(), &only_key, &limits);
 }
 
 }  // namespace perfhost::capture

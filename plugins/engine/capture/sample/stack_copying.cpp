@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 
+#include "engine/capture/sample/chain_maker.hpp"
 #include "engine/events/generic_events.hpp"
 #include "perf/ring_buffer.hpp"
 
@@ -63,6 +64,13 @@ std::vector<std::uint32_t> kernel_sizes_up_to(std::size_t most) {
           std::max(kernel_sizes.begin() + 1, std::ranges::upper_bound(kernel_sizes, most))};
 }
 
+StackCopier::Programs programs_for(const EventRequest& event) {
+  if (!is_unwound_live(event.attributes) || event.attributes.write_backward) return {};
+  if (StackCopier::is_shared_event(event))
+    return 1U << STACK_COPIER_AT_TRACEPOINTS | 1U << STACK_COPIER_AT_PROBES;
+  return 1U << (event.adapts_stack_copy ? STACK_COPIER_STACKS : STACK_COPIER_AT_SAMPLES);
+}
+
 // A switch may miss a sample or take one twice, which matters only where they are counted exactly.
 bool may_switch(std::span<const EventRequest> events, std::size_t index) {
   const auto& event = events[index];
@@ -107,8 +115,8 @@ std::uint32_t largest_kernel_copy(const kernel::Machine& machine) {
 
 StackCopying::StackCopying(const kernel::Machine& machine, const SamplingRequest& request,
                            const Target& target, std::span<EventRequest> events) {
-  if (std::ranges::none_of(events, &EventRequest::adapts_stack_copy)) return;
   const bool has_copier = try_copier(request, target, events);
+  if (std::ranges::none_of(events, &EventRequest::adapts_stack_copy)) return;
   buffer_bytes_ = has_copier
                       ? std::clamp(std::bit_floor(bytes_for_all_buffers / target.cpus.size()),
                                    least_buffer_bytes, most_buffer_bytes)
@@ -122,27 +130,28 @@ StackCopying::StackCopying(const kernel::Machine& machine, const SamplingRequest
     wake_early(events.front().attributes, likely_bytes);
 }
 
+// Says whether it copies stacks. It may copy only the frames of interpreters.
 bool StackCopying::try_copier(const SamplingRequest& request, const Target& target,
                               std::span<EventRequest> events) {
-  const auto is_served = [](const EventRequest& event) {
-    return event.adapts_stack_copy && StackCopier::serves(event);
-  };
-  if (!request.host || target.cpus.front() == kernel::any_cpu ||
-      std::ranges::none_of(events, is_served))
-    return false;
+  StackCopier::Programs wanted;
+  for (const auto& event : events) wanted |= programs_for(event);
+  if (!request.host || target.cpus.front() == kernel::any_cpu || wanted.none()) return false;
   try {
-    copier_.emplace(*request.host).open_outputs(events.front().attributes, target.cpus);
+    copier_.emplace(*request.host, wanted).open_outputs(events.front().attributes, target.cpus);
   } catch (const std::runtime_error&) {
     copier_.reset();  // `doctor` gives the reason.
     return false;
   }
   for (auto& event : events) {
-    if (!is_served(event)) continue;
-    event.bpf_program = copier_->program();
+    const auto own = programs_for(event);
+    if (own[STACK_COPIER_AT_SAMPLES]) event.bpf_program = copier_->program(STACK_COPIER_AT_SAMPLES);
+    if (!own[STACK_COPIER_STACKS]) continue;
+    event.bpf_program = copier_->program(STACK_COPIER_STACKS);
     event.attributes.sample_stack_user = 0;
   }
-  size_ = first_guess;
-  return true;
+  copies_stacks_ = wanted[STACK_COPIER_STACKS];
+  if (copies_stacks_) size_ = first_guess;
+  return copies_stacks_;
 }
 
 void StackCopying::prepare_sizes(const Target& target, std::span<EventRequest> events,
@@ -160,7 +169,7 @@ void StackCopying::prepare_sizes(const Target& target, std::span<EventRequest> e
 
 void StackCopying::start(std::size_t buffer_bytes) {
   if (size_ == 0) return;
-  if (copier_) {
+  if (copier_ && copies_stacks_) {
     known_limit_ = static_cast<std::uint32_t>(
         std::min<std::size_t>(STACK_COPIER_MOST_BYTES, buffer_bytes / 4));
     size_ = std::min(size_, known_limit_);
@@ -175,7 +184,7 @@ std::optional<std::uint32_t> StackCopying::adapt(bool has_lost) {
   if (!sizer_) return std::nullopt;
   const std::uint32_t size = sizer_->choose(has_lost);
   const bool is_new = std::exchange(size_, size) != size;
-  if (copier_) {
+  if (copier_ && copies_stacks_) {
     if (is_new) copier_->set_limits({known_limit_, size_});
     return std::nullopt;
   }

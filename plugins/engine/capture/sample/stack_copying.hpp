@@ -33,6 +33,7 @@ class StackCopying {
                      std::size_t likely_buffer_bytes);
 
   std::optional<StackCopier> copier_;
+  bool copies_stacks_ = false;
   std::size_t buffer_bytes_ = 0;
   std::uint32_t known_limit_ = 0;
   std::vector<std::uint32_t> sizes_;

@@ -1,0 +1,81 @@
+#include "system/paused_thread.hpp"
+
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "os/file_descriptor.hpp"
+
+namespace perfhost::kernel {
+namespace {
+
+// False for a thread whose registers are narrower.
+template <typename Set>
+[[maybe_unused]] bool get_register_set(int tid, long kind, Set& set) {
+  iovec place{&set, sizeof(set)};
+  return ptrace(PTRACE_GETREGSET, tid, kind, &place) == 0 && place.iov_len == sizeof(set);
+}
+
+}  // namespace
+
+PausedThread::PausedThread(int pid, int tid, bool is_own_child)
+    : pid_(pid), tid_(tid), is_own_child_(is_own_child) {
+  if (ptrace(PTRACE_SEIZE, tid, 0L, 0L) != 0) throw_errno("ptrace");
+  ptrace(PTRACE_INTERRUPT, tid, 0L, 0L);  // It fails only for a thread that is ending.
+}
+
+PausedThread::State PausedThread::poll() {
+  constexpr int options = WEXITED | WNOHANG | __WALL;
+  siginfo_t news{};
+  if (waitid(P_PID, static_cast<id_t>(tid_), &news, options | WNOWAIT) != 0) {
+    // A thread that calls exec takes the id of its process.
+    return std::exchange(tid_, pid_) != pid_ ? State::stopping : State::free;
+  }
+  if (news.si_pid == 0) return State::stopping;
+  if (news.si_code == CLD_TRAPPED) {
+    signal_ = news.si_status >> 8 == 0 ? news.si_status : 0;
+    return State::stopped;
+  }
+  // Its parent hears of its end only after its tracer has.
+  if (!is_own_child_ || tid_ != pid_) waitid(P_PID, static_cast<id_t>(tid_), &news, options);
+  return State::free;
+}
+
+std::optional<ThreadRegisters> PausedThread::registers() const {
+#if defined(__x86_64__)
+  user_regs_struct set{};
+  if (!get_register_set(tid_, NT_PRSTATUS, set)) return std::nullopt;
+  return ThreadRegisters{
+      {set.rax, set.rbx,    set.rcx, set.rdx, set.rsi, set.rdi, set.rbp, set.rsp,
+       set.rip, set.eflags, set.cs,  set.ss,  set.ds,  set.es,  set.fs,  set.gs,
+       set.r8,  set.r9,     set.r10, set.r11, set.r12, set.r13, set.r14, set.r15},
+      set.rip,
+      set.rsp,
+      set.fs_base};
+#elif defined(__aarch64__)
+  user_regs_struct set{};
+  ThreadRegisters found;
+  if (!get_register_set(tid_, NT_PRSTATUS, set) ||
+      !get_register_set(tid_, NT_ARM_TLS, found.thread_pointer))
+    return std::nullopt;
+  std::ranges::copy(set.regs, found.values.begin());
+  found.stack_pointer = found.values[31] = set.sp;
+  found.instruction = found.values[32] = set.pc;
+  return found;
+#else
+  return std::nullopt;
+#endif
+}
+
+PausedThread::State PausedThread::resume() {
+  return ptrace(PTRACE_DETACH, tid_, 0L, static_cast<long>(std::exchange(signal_, 0))) == 0
+             ? State::free
+             : State::stopping;
+}
+
+}  // namespace perfhost::kernel

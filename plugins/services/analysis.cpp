@@ -114,6 +114,13 @@ constexpr auto guest_options() {
       frontend::guest_file_options);
 }
 
+// "frames/1" is for the commands that show frames, but take no stack filters.
+constexpr auto frame_options() {
+  constexpr auto help = "Also show the frames of the interpreter or the JIT itself";
+  return std::tuple(option(PERFHOST_STACK_FILTER_1, "runtime-frames", "", help),
+                    option("frames/1", "runtime-frames", "", help));
+}
+
 }  // namespace
 
 }  // namespace perfhost::services
@@ -125,4 +132,4 @@ PERFHOST_PLUGIN(
     perfhost::Provider<perfhost_capture>{PERFHOST_CAPTURE_1, PERFHOST_ANALYSIS_NAME,
                                          "Samples and counts for other plugins' commands",
                                          perfhost::services::capturing},
-    perfhost::services::guest_options())
+    perfhost::services::guest_options(), perfhost::services::frame_options())

@@ -20,7 +20,7 @@ class Annotate {
  public:
   static constexpr auto arguments = "[SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto takes_options_of = "format/1";
+  static constexpr auto takes_options_of = "format/1,frames/1";
 
   void declare(Options& options) {
     request_.declare(options);

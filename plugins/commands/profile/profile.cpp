@@ -55,7 +55,7 @@ void check_writable(const std::string& page) {
 class ProfileCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
-  static constexpr auto takes_options_of = "format/1";
+  static constexpr auto takes_options_of = "format/1,frames/1";
 
   ProfileCommand() {
     request_.stacks.choose("auto");

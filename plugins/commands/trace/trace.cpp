@@ -17,6 +17,7 @@ namespace {
 class Trace {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+  static constexpr auto takes_options_of = "frames/1";
 
   void declare(Options& options) {
     const auto choose = [this](std::string_view list) { view_.selection.add(list, table_); };

@@ -113,6 +113,7 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
 FunctionId FunctionTable::add_body(Function body) {
   const auto& symbol = symbol_of(body);
 
+  if (is_added(body)) return enter(std::move(body), FunctionId::none());
   // A JIT compiles a function again and again, and its names say where the function is.
   if (catalog_.files[symbol.file].kind == PERFHOST_FILE_JIT) {
     const auto& namesakes = by_name_[{symbol.file, symbol.name}];
@@ -186,7 +187,7 @@ bool FunctionTable::is_copy_of(Function& copy, Function& other) {
 
 std::string_view FunctionTable::linkage_name_of(Function& function) {
   if (function.linkage_name) return *function.linkage_name;
-  if (symbol_of(function).is_unknown) return {};
+  if (symbol_of(function).is_unknown || is_added(function)) return {};
   const auto& place = catalog_.locations[function.locations.front()];
   const auto found = source_of_names(catalog_, place)->function_at(place.instruction());
   if (!found) return {};
@@ -196,7 +197,8 @@ std::string_view FunctionTable::linkage_name_of(Function& function) {
 }
 
 std::string_view FunctionTable::source_name(FunctionId id) const {
-  return without_clone_ending(symbol_of(functions_[id]).name);
+  const auto name = symbol_of(functions_[id]).name;
+  return is_added(functions_[id]) ? name : without_clone_ending(name);
 }
 
 std::string_view FunctionTable::parameters(FunctionId id) { return parameters_of(functions_[id]); }
@@ -268,6 +270,11 @@ std::string_view FunctionTable::distinct_name(FunctionId id) {
   if (symbol.is_unknown) return symbol.name;
   const auto& namesakes = by_name_.at({symbol.file, symbol.name});
   if (namesakes.size() == 1) return symbol.name;
+  if (auto& function = functions_[id]; is_added(function)) {
+    auto name = fmt::format("{}{}", symbol.name, names_.ending_of(function.symbol));
+    if (name != function.distinct_name) function.distinct_name = texts_.emplace_back(std::move(name));
+    return function.distinct_name;
+  }
   if (functions_[namesakes.back()].distinct_name.empty()) name_apart(namesakes);
   return functions_[id].distinct_name;
 }

@@ -58,6 +58,9 @@ class FunctionTable {
   void name_apart(std::span<const FunctionId> namesakes);
 
   const Symbol& symbol_of(const Function& function) const { return names_.symbol(function.symbol); }
+  bool is_added(const Function& function) const {
+    return catalog_.files[symbol_of(function).file].is_added;
+  }
   std::string_view linkage_name_of(Function& function);
   std::string_view parameters_of(Function& function);
   const Lines& lines_of(FunctionId id) { return lines_of(functions_[id]); }

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
+#include <set>
 
 #include "engine/symbols/store/embedded_symbols.hpp"
+#include "support/path_tails.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::model {
 
@@ -96,6 +99,19 @@ void Names::name_new_locations() {
   const auto findings = look_up(first, end);
   named_.resize(end);
   for (LocationId id = first; id < end; ++id) name(id, findings[id - first]);
+  for (const auto& name : std::set(new_namesakes_.begin(), new_namesakes_.end()))
+    tell_apart(added_.at(name));
+  new_namesakes_.clear();
+}
+
+void Names::tell_apart(std::span<const std::pair<SymbolId, std::string_view>> namesakes) {
+  const auto paths = std::views::values(namesakes);
+  const auto tails = distinct_tails(std::vector(paths.begin(), paths.end()));
+  for (std::size_t index = 0; index < tails.size(); ++index) {
+    auto ending = tails[index].empty() ? "" : " (" + printable(tails[index]) + ")";
+    auto& known = endings_[namesakes[index].first];
+    if (known != ending) known = function_names_.emplace_back(std::move(ending));
+  }
 }
 
 void Names::name(LocationId id, const Finding& finding) {
@@ -132,9 +148,18 @@ SymbolId Names::function_symbol(LocationId id, const Finding& finding) {
   const auto [entry, is_new] = known.try_emplace({symbol.start, location.file, location.mode});
   if (!is_new) return entry->second;
   symbol.length = finding.function->length;
-  if (!symbol.is_unknown)
-    symbol.name = function_names_.emplace_back(demangler_.choose(finding.function->aliases).name);
-  return entry->second = symbols_.add(symbol);
+  if (symbol.is_unknown) return entry->second = symbols_.add(symbol);
+  const auto aliases = finding.function->aliases;
+  const bool is_added = catalog_.files[location.file].is_added;
+  symbol.name = function_names_.emplace_back(
+      is_added ? printable(std::string_view(aliases.front().name)) : demangler_.choose(aliases).name);
+  entry->second = symbols_.add(symbol);
+  if (is_added) {
+    auto& namesakes = added_[{symbol.file, symbol.name}];
+    namesakes.emplace_back(entry->second, source_line(id).path);
+    if (namesakes.size() > 1) new_namesakes_.emplace_back(symbol.file, symbol.name);
+  }
+  return entry->second;
 }
 
 SymbolId Names::inlined_symbol(const Location& location, std::string_view mangled) {

@@ -54,6 +54,12 @@ class Names {
 
   SymbolId symbol_of(LocationId location) { return named(location).symbol; }
   const Symbol& symbol(SymbolId id) const { return symbols_[id]; }
+  // Tells an added function from those of its name in other source files, as " (util.py)" does.
+  // Empty for any other. Naming more locations may change it.
+  std::string_view ending_of(SymbolId id) const {
+    const auto found = endings_.find(id);
+    return found != endings_.end() ? found->second : std::string_view();
+  }
   std::size_t symbol_count() const { return symbols_.size(); }
 
   // A location for each function active at this one, innermost first. Their ids are consecutive.
@@ -102,6 +108,7 @@ class Names {
   void name(LocationId id, const Finding& finding);
   std::vector<Finding> look_up(LocationId first, LocationId end);
   SymbolId function_symbol(LocationId id, const Finding& finding);
+  void tell_apart(std::span<const std::pair<SymbolId, std::string_view>> namesakes);
   SymbolId inlined_symbol(const Location& location, std::string_view mangled);
 
   Catalog& catalog_;
@@ -115,6 +122,11 @@ class Names {
   boost::unordered_flat_map<std::pair<FileId, std::string_view>, SymbolId> inlined_functions_;
   // By where the mangled name lies, which spares most of the hashing of long names.
   boost::unordered_flat_map<std::pair<FileId, const char*>, SymbolId> inlined_symbols_;
+  // Added functions with their source files, and the names that have just gained one.
+  using NameInFile = std::pair<FileId, std::string_view>;
+  boost::unordered_flat_map<NameInFile, std::vector<std::pair<SymbolId, std::string_view>>> added_;
+  std::vector<NameInFile> new_namesakes_;
+  boost::unordered_flat_map<SymbolId, std::string_view> endings_;
 };
 
 }  // namespace perfhost::model

@@ -56,6 +56,7 @@ struct KernelSpace {
 
   AddressSpace image;
   AddressSpace modules;
+  bool has_added_frames = false;  // Those of unwinders, which lie among the modules.
   std::uint32_t version = 0;
 };
 
@@ -121,6 +122,7 @@ class ProcessHistory {
   // The kernel has no past.
   void map_kernel(std::uint64_t start, const Mapping& mapping);
   void map_module(std::uint64_t start, const Mapping& mapping);
+  void note_added_frames() { kernel_.has_added_frames = true; }  // Before one is mapped.
   void mark_kernel_changed() { kernel_.version = ++last_version_; }
   const KernelSpace& kernel() const { return kernel_; }
 

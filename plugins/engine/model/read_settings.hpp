@@ -28,6 +28,7 @@ struct ReadSettings {
   bool stacks = true;
   bool inlines = true;
   bool demangles = true;
+  bool runtime_frames = false;             // Whether the frames that an unwinder folded are shown.
   std::uint32_t most_frames = UINT32_MAX;  // The innermost are kept.
   bool ordered_samples = true;             // Sums do not need it.
   // Whether a row may stand for several samples of one event, thread, location and stack. It has

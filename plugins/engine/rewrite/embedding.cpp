@@ -57,13 +57,15 @@ void require_room_for_features(const perfdata::Reader& reader) {
 Embedded embed_symbols(query::Recording& recording, Extent extent, bool warns) {
   const auto& stored = dynamic_cast<const sources::PerfSource&>(recording.source()).reader();
   require_room_for_features(stored);
+  recording.settings().runtime_frames = true;
   if (recording.has_details()) recording.ask_for_details();
   while (recording.next() != nullptr) {
   }
   const auto& catalog = recording.catalog();
   std::map<FileId, std::set<std::uint64_t>> addresses;
   for (const auto& location : catalog.locations) {
-    if (catalog.files[location.file].binary)
+    // The records hold the names of added frames.
+    if (catalog.files[location.file].binary && !catalog.files[location.file].is_added)
       addresses[location.file].insert(location.instruction());
   }
 

@@ -85,7 +85,7 @@ std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool 
   model::ReadSettings settings{.advice = model::Advice::none, .paths = paths};
   settings.stacks = with_stacks;
   settings.inlines = settings.ordered_samples = false;
-  settings.other_records = true;
+  settings.other_records = settings.runtime_frames = true;
   settings.hardware_trace = false;
   query::Recording recording(
       std::make_unique<sources::PerfSource>(host, std::move(input), settings));
@@ -111,7 +111,7 @@ std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool 
     return !sampled.contains(*listed.emplace(is_kernel ? kernel_name : file.path).first);
   });
   for (const auto& file : recording.catalog().files) {
-    if (file.was_hit && listed.insert(file.path).second) files.push_back({file.path});
+    if (file.was_hit && !file.is_added && listed.insert(file.path).second) files.push_back({file.path});
   }
   return files;
 }

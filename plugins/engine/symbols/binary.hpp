@@ -97,6 +97,9 @@ class Binary {
     return nullptr;
   }
 
+  // Where the source file that it calls `path` is on this machine.
+  virtual std::string_view find_source(std::string_view path) { return path; }
+
   // Throws MissingCode.
   virtual Code code_of(const Function& /*function*/) { throw MissingCode(why_no_code()); }
   // Empty if there is a file to read code from.

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "engine/sources/records/chain_frames.hpp"
+
 namespace perfhost::script {
 namespace {
 
@@ -142,9 +144,15 @@ std::span<const Place> CurrentSample::frames() {
   // A filtered stack no longer lines up with the recorded chain.
   const auto chain =
       recording_.settings().stack_filters.empty() ? tail().call_chain : kernel::Words();
-  for (std::size_t index = 0; index < chain.size() && stack != no_stack; ++index) {
-    if (chain[index] >= PERF_CONTEXT_MAX) continue;
-    frames_.push_back(place(stacks[stack].label, chain[index]));
+  const bool folds = !recording_.settings().runtime_frames &&
+                     sources::has_added_frames(recording_.source().history().kernel(), chain);
+  sources::ChainFrames recorded(chain);
+  for (auto frame = recorded.next(); frame && stack != no_stack; frame = recorded.next()) {
+    if (folds && frame->is_folded) continue;
+    const LocationId location = stacks[stack].label;
+    const auto& catalog = recording_.catalog();
+    const bool is_added = catalog.files[catalog.locations[location].file].is_added;
+    frames_.push_back(place(location, is_added ? 0 : frame->address));
     stack = stacks[stack].caller;
   }
   // The rest were unwound from a copy of the stack. As in perf, only they show inlined functions.

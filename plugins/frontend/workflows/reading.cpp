@@ -61,6 +61,7 @@ model::ReadSettings with_settings(const Host& host, model::ReadSettings settings
   if (const auto side = host.setting("guest.side"); side && settings.side == symbols::Side::unsaid)
     settings.side = side->parse(parse_side);
   if (const auto weighs = host.setting("mem.weigh")) settings.weighs |= weighs->parse(parse_truth);
+  settings.runtime_frames |= host.flag("runtime-frames", "call-graph.runtime-frames");
   // Advice, unlike news of lost data, is for people alone.
   if (isatty(STDERR_FILENO) == 0) settings.advice = model::Advice::none;
   settings.is_watched = isatty(STDOUT_FILENO) != 0;

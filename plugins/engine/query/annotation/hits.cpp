@@ -67,7 +67,7 @@ class GroupBuilder {
       add_costs(hits_.group.totals, costs);
       if (auto* function = function_at(location)) {
         add_costs(function->totals, costs);
-        add_costs(function->by_address[catalog_.locations[location].address], costs);
+        add_costs(function->by_address[catalog_.locations[location].instruction()], costs);
       } else {
         add_costs(hits_.nameless[catalog_.locations[location].file], costs);
       }
@@ -103,7 +103,7 @@ class GroupBuilder {
       const auto& file = catalog_.files[symbol.file];
       std::optional function = symbols::Function{symbol.start, symbol.length};
       if (!symbol.is_unknown) {
-        function = file.binary ? file.binary->function_at(catalog_.locations[location].address)
+        function = file.binary ? file.binary->function_at(catalog_.locations[location].instruction())
                                : std::nullopt;
       }
       entry->second = {&file, symbol.name, function.value_or(symbols::Function()),

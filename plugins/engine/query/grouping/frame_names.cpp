@@ -35,7 +35,9 @@ std::string FrameNames::describe(FrameName name) const {
   const auto id = symbol_of(name);
   const auto& symbol = names.symbol(id);
   auto text = describe_function(id);
-  if (kind_ != Frames::function) {
+  if (kind_ == Frames::function) {
+    text += names.ending_of(id);
+  } else {
     if (const auto [path, line] = names.source_line(examples_[name]); !path.empty()) {
       text +=
           fmt::format(" {}:{}", with_full_paths_ ? path : path.substr(path.rfind('/') + 1), line);

@@ -45,9 +45,11 @@ void KeyCells::describe_page(std::size_t page) {
   std::string texts;
   for (auto& cell : rest.first(std::min(rest.size(), cells_a_page))) {
     const auto [text, label] = key_.describe(cell.value);
-    cell = {cell.value, static_cast<std::uint32_t>(page), size_of(texts), size_of(text),
-            size_of(label)};
-    texts.append(text).append(label);
+    const auto ending = key_.ending_of(cell.value, text);
+    cell = {cell.value, static_cast<std::uint32_t>(page), size_of(texts),
+            size_of(text) + size_of(ending), label.empty() ? 0 : size_of(label) + size_of(ending)};
+    texts.append(text).append(ending);
+    if (!label.empty()) texts.append(label).append(ending);
   }
   pages_[page].assign(texts);
 }

@@ -94,4 +94,12 @@ SortKey::Text SortKey::describe(std::uint64_t value) {
   return {view(result.text), view(result.label)};
 }
 
+std::string_view SortKey::ending_of(std::uint64_t value, std::string_view text) const {
+  const auto& names = recording_.names();
+  if (depends_on() != PERFHOST_DEPENDS_ON_SYMBOL || value >= names.symbol_count()) return {};
+  const auto id = static_cast<SymbolId>(value);
+  const auto ending = names.ending_of(id);
+  return !ending.empty() && text == names.symbol(id).name ? ending : "";
+}
+
 }  // namespace perfhost::grouping

@@ -54,6 +54,8 @@ class SortKey {
   std::vector<std::uint64_t> values_for(std::span<const std::uint32_t> ids);
 
   Text describe(std::uint64_t value);
+  // What tells a function that has this text from its namesakes. Mostly empty.
+  std::string_view ending_of(std::uint64_t value, std::string_view text) const;
 
  private:
   std::vector<std::uint64_t> compute(const perfhost_key_input& input);

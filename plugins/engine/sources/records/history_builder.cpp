@@ -45,6 +45,7 @@ ThreadId HistoryBuilder::play(Record record, std::uint64_t time) {
       const auto added = added_frame_of(record);
       auto mapping = added ? added_mapping(*added, symbol.start) : files_.generated_mapping(symbol);
       if (symbol.removed) mapping.file = unknown_file;
+      if (added) history_.note_added_frames();
       history_.map_module(symbol.start, mapping);
       break;
     }
@@ -65,6 +66,7 @@ model::Mapping HistoryBuilder::added_mapping(const unwind::AddedFrame& frame, st
   auto known = unwinders_.find(name);
   if (known == unwinders_.end()) {
     model::File file{name, name, std::make_unique<symbols::AddedPlaces>(), PERFHOST_FILE_JIT};
+    file.is_added = true;
     known = unwinders_.emplace(name, files_.add(std::move(file), "unwinder " + name)).first;
   }
   auto& places = static_cast<symbols::AddedPlaces&>(*catalog_.files[known->second].binary);

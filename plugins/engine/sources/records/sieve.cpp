@@ -8,7 +8,7 @@ using model::RunningSums;
 
 std::uint64_t Sieve::digest_of_tail(std::uint64_t start, Record sample, std::uint32_t event) const {
   const auto tail = events_.layout(event).tail(sample);
-  if (!tail.user_stack.empty() || stacks_.has_calls_in_branches(event, tail))
+  if (settings_.stacks && (!tail.user_stack.empty() || stacks_.has_calls_in_branches(event, tail)))
     return RunningSums::no_digest;
   return StackBuilder::digest_of(digest_with(start, stacks_.link_of(event, tail)), tail.call_chain);
 }
@@ -25,7 +25,7 @@ std::span<Sieve::Sample> Sieve::list(const Slice& slice) {
     if (stretch.samples == 0) continue;
     const auto& setting = slice.settings[index];
     const auto layout = events_.layout(stretch.event);
-    const bool has_stack = settings_.stacks && layout.has_tail();
+    const bool has_stack = (settings_.stacks || stacks_.folds(setting.spaces)) && layout.has_tail();
     const std::uint64_t start =
         digest_with(StackBuilder::digest_of(setting.spaces), pack(stretch.event, setting.thread));
     stretch.for_each_sample(Order, [&](Record sample) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/sources/records/chain_frames.hpp"
 #include "engine/unwind/cursor.hpp"
 
 namespace perfhost::sources {
@@ -40,6 +41,20 @@ using kernel::Record;
   if (layout.has_tail() && settings_.stacks)
     stacks_.add_chain(setting.spaces, layout.lone_call_chain(sample), next_row_);
   add_row(event, setting, layout.head(sample), sample.mode());
+  if (layout.has_tail() && stacks_.folds(setting.spaces)) [[unlikely]] {
+    leave_folded_frames(sample.mode(), layout.lone_call_chain(sample));
+  }
+}
+
+// For the last row.
+void SliceResolver::leave_folded_frames(std::uint8_t mode, const kernel::Words& chain) {
+  if (mode != PERFHOST_MODE_USER) return;
+  const std::uint32_t row = next_row_ - 1;
+  auto& place = places_[row - first_row_];
+  if (const auto heir = heir_of_folded_start(*place.spaces->kernel, chain)) {
+    place = {place.spaces, heir->address, heir->mode, heir->is_return};
+    batch_->ip[row] = is_made_up(heir->address) ? 0 : heir->address;
+  }
 }
 
 void SliceResolver::add_long_sample(Record sample, std::uint32_t event, const Setting& setting) {
@@ -55,6 +70,7 @@ void SliceResolver::add_long_sample(Record sample, std::uint32_t event, const Se
     const std::uint32_t row = next_row_;
     head.period = gain.count;
     add_row(gain.event, setting, head, sample.mode());
+    if (stacks_.folds(setting.spaces)) leave_folded_frames(sample.mode(), tail.call_chain);
     if (row != first) {
       repeated_rows_.push_back(row);
     } else if (settings_.stacks && !tail.user_stack.empty()) {

@@ -39,6 +39,7 @@ class SliceResolver {
   void add_decoded(const DecodedSample& sample, const Setting& setting);
   void add_row(std::uint32_t event, const Setting& setting, const kernel::SampleHead& head,
                std::uint8_t mode);
+  void leave_folded_frames(std::uint8_t mode, const kernel::Words& chain);
   void add_details(std::uint32_t event, std::uint8_t mode, const model::Spaces& spaces,
                    const kernel::SampleHead& head, const kernel::SampleTail& tail);
 

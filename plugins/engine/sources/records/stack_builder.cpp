@@ -3,36 +3,16 @@
 #include <bit>
 #include <utility>
 
-#include "engine/sources/records/added_frames.hpp"
+#include "engine/sources/records/chain_frames.hpp"
 #include "engine/unwind/link_register.hpp"
 
 namespace perfhost::sources {
 using Cause = model::Cut::Cause;
 
-namespace {
-
-std::uint8_t mode_of_context(std::uint64_t context) {
-  switch (context) {
-    case PERF_CONTEXT_KERNEL:
-      return PERFHOST_MODE_KERNEL;
-    case PERF_CONTEXT_USER:
-      return PERFHOST_MODE_USER;
-    case PERF_CONTEXT_HV:
-      return PERFHOST_MODE_HYPERVISOR;
-    case PERF_CONTEXT_GUEST_KERNEL:
-      return PERFHOST_MODE_GUEST_KERNEL;
-    case PERF_CONTEXT_GUEST_USER:
-      return PERFHOST_MODE_GUEST_USER;
-    default:
-      return PERFHOST_MODE_UNKNOWN;
-  }
-}
-
-}  // namespace
-
 StackTables::StackTables(const perfdata::Metadata& recorded, model::SampleSource& source)
     : metadata(recorded),
       most_frames(source.settings().most_frames),
+      folds(!source.settings().runtime_frames),
       chains(source.settings().stacks) {
   const bool has_copies = std::ranges::any_of(
       metadata.events, [](const auto& event) { return event.has(PERF_SAMPLE_STACK_USER); });
@@ -154,14 +134,29 @@ void StackBuilder::mend_innermost_call(const model::Spaces& spaces, std::size_t 
   }
 }
 
+// It was unwound while recording, so it has no innermost call to mend.
+void StackBuilder::ask_for_unwound_frames(Chain& chain) {
+  ChainFrames frames(chain.words);
+  while (const auto frame = frames.next()) {
+    if (frame->is_folded && tables_.folds) continue;
+    locator_.prefetch(frame->address);
+    queries_.push_back({chain.spaces, frame->address, frame->mode, frame->is_return});
+    ++chain.frame_count;
+  }
+}
+
 void StackBuilder::ask_for_frames(Chain& chain) {
+  const auto& kernel = *chain.spaces->kernel;
+  if (kernel.has_added_frames && has_added_frames(kernel, chain.words)) [[unlikely]] {
+    return ask_for_unwound_frames(chain);
+  }
   std::uint8_t mode = PERFHOST_MODE_USER;
   bool is_return = false;
   for (std::size_t index = 0; index < chain.words.size(); ++index) {
     const std::uint64_t address = chain.words[index];
     if (address >= PERF_CONTEXT_MAX) {
       mode = mode_of_context(address);
-      // A chain comes back to user space after frames that an unwinder has added.
+      // A chain comes back to user space after added frames, even if their names were lost.
       is_return = address == PERF_CONTEXT_USER && chain.first_user_frame < chain.frame_count;
       if (address == PERF_CONTEXT_USER && !is_return) chain.first_user_frame = chain.frame_count;
     } else {

@@ -20,6 +20,7 @@ struct StackTables {
 
   const perfdata::Metadata& metadata;
   std::uint32_t most_frames;
+  bool folds;
   ChainCache chains;
   std::optional<unwind::Knowledge> unwinding;
   std::optional<unwind::UnwindRules> link_rules;
@@ -42,6 +43,11 @@ class StackBuilder {
     for (std::size_t index = 0; index < chain.size(); ++index)
       start = digest_with(start, chain[index]);
     return start;
+  }
+
+  // Whether the location of a sample may depend on its chain.
+  bool folds(const model::Spaces& spaces) const {
+    return spaces.kernel->has_added_frames && tables_.folds;
   }
 
   // The sample's link register, or 0.
@@ -83,6 +89,7 @@ class StackBuilder {
 
   const unwind::Rule& link_rule_at(LocationId location);
   void ask_for_frames(Chain& chain);
+  void ask_for_unwound_frames(Chain& chain);
   void take_frames(const Chain& chain, std::size_t first_query);
   void mend_innermost_call(const model::Spaces& spaces, std::size_t first_user_frame,
                            std::uint64_t link);

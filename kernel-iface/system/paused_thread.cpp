@@ -1,10 +1,15 @@
 #include "system/paused_thread.hpp"
 
 #include <elf.h>
+#include <sched.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -22,6 +27,19 @@ template <typename Set>
 }
 
 }  // namespace
+
+void ask_for_prompt_wake_ups() {
+  prctl(PR_SET_TIMERSLACK, 1000);
+  // From Linux 6.12 on, a shorter slice goes first. Before, any thread that has slept does.
+  const struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice, deadline, period;
+  } attributes{.size = sizeof(attributes), .nice = getpriority(PRIO_PROCESS, 0), .slice = 100'000};
+  if (sched_getscheduler(0) == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
 
 PausedThread::PausedThread(int pid, int tid, bool is_own_child)
     : pid_(pid), tid_(tid), is_own_child_(is_own_child) {

@@ -12,6 +12,9 @@ target_sources(fuzz-targets PRIVATE function_targets.cpp seed_library.so)
 target_compile_definitions(fuzz-targets PRIVATE
   SEED_LIBRARY="${CMAKE_CURRENT_BINARY_DIR}/seed_library.so")
 
+target_sources(fuzz-targets PRIVATE python_memory.cpp)
+target_link_libraries(fuzz-targets PRIVATE python-frames)
+
 add_executable(fuzz-tests mutation_test.cpp)
 target_link_libraries(fuzz-tests PRIVATE fuzz-targets)
 gtest_discover_tests(fuzz-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -311,6 +311,8 @@ std::span<const Target> targets() {
        {"eh_frame", read_eh_frame, eh_frame_seeds},
        {"go_table", parse_go_table, go_table_seeds},
        {"loaded_image", parse_loaded_image, loaded_image_seeds},
+       {"python_memory", read_python_memory, python_memory_seeds},
+       {"python_source", parse_python_source, python_source_seeds},
        {"jit_dump", parse_jit_dump, jit_dump_seeds},
        {"jit_tables", step_through_jit, jit_dump_seeds},
        {"jit_log", parse_jit_log, jit_log_seeds},

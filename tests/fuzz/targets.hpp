@@ -26,6 +26,10 @@ bool parse_go_table(std::string_view input);
 Seeds go_table_seeds();
 bool parse_loaded_image(std::string_view input);
 Seeds loaded_image_seeds();
+bool read_python_memory(std::string_view input);
+Seeds python_memory_seeds();
+bool parse_python_source(std::string_view input);
+Seeds python_source_seeds();
 
 Seeds recording_seeds();
 Seeds event_seeds();

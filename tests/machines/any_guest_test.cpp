@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "guest.hpp"
+#include "support/folded_stacks.hpp"
 #include "support/true_stacks.hpp"
 
 namespace perfhost::test {
@@ -80,6 +81,25 @@ TEST_F(AnyGuest, FindsTrueCallersWithNeitherTablesNorFramePointers) {
   }
   EXPECT_GT(stacks.size(), 200);
   EXPECT_LE(flawed, stacks.size() / 200);
+}
+
+TEST_F(AnyGuest, HasPythonsFramesWithBpfAndWithout) {
+  const std::string python = " python3 /tests/python/server.py 25";
+  const auto expect_python = [this](const std::string& function, double share) {
+    const FoldedStacks all(
+        lines_of("perfhost export -f --format folded | sed -E 's/(.*) (.*)/\\2 \\1;/'"));
+    expect_stacks(all, ";" + function + ";", "_start;.*;<module>;serve;" + function + ";", 0.02);
+    EXPECT_GT(static_cast<double>(all.with(";" + function + ";").samples()),
+              share * static_cast<double>(all.samples()))
+        << all;
+  };
+  output_of("perfhost record -F 250 -e cpu-clock:u --call-graph auto" + python);
+  expect_python("compute", 0.5);
+  output_of("perfhost record -e syscalls:sys_enter_getpgid --call-graph auto" + python);
+  expect_python("ask_kernel", 0.8);
+  output_of("rm ready perf.data*; chmod 777 .; echo 2 >/proc/sys/kernel/perf_event_paranoid");
+  output_of("as-nobody perfhost record -F 250 -e cpu-clock:u --call-graph auto" + python);
+  expect_python("compute", 0.5);
 }
 
 TEST_F(AnyGuest, ProfilesToAPage) {

@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from builds import Build
+from builds import ROOT, Build
 
 PROGRAMS = ["awkward-stacks", "known-counts", "known-stacks", "tree-fp", "tree-optimised"]
 GUEST_PROGRAMS = ["guest-tests", "as-nobody", "exact-loop", "plt-caller"]
+PYTHON_PROGRAMS = ROOT / "tests/commands/runtimes/programs/python"
 LOCALE = "/usr/lib/locale/C.utf8"
 # These would double the image with their libraries.
-LEFT_OUT = re.compile("python|perl|postgres")
+LEFT_OUT = re.compile("script-|postgres")
 
 
 class Image:
@@ -39,7 +40,7 @@ class Image:
         for name in re.findall(r"\(NEEDED\).*\[(.*)\]", tables):
             if (own := self.build.folder / "lib/perfhost" / name).exists():
                 self.add_program(own, own, strips=True)
-            else:
+            elif not self.place(f"/lib/{name}").exists():
                 self.add_program(self.library(name), f"/lib/{name}")
         for loader in re.findall(r"program interpreter: (.*)\]", tables):
             self.add_program(self.library(Path(loader).name), loader)
@@ -60,6 +61,14 @@ class Image:
         for name in GUEST_PROGRAMS:
             self.add_program(folder / "tests/machines" / name, f"/tests/{name}")
 
+    def add_python(self, packages: Path) -> None:
+        """With the programs to profile."""
+        shutil.copytree(packages / "usr/lib/python3.11", self.place("/usr/lib/python3.11"),
+                        ignore_dangling_symlinks=True)
+        shutil.copy(next(packages.glob("**/libexpat.so.1")), self.place("/lib/libexpat.so.1"))
+        self.add_program(packages / "usr/bin/python3.11", "/usr/bin/python3")
+        shutil.copytree(PYTHON_PROGRAMS, self.place("/tests/python"))
+
     def add_system(self, tools: Path, kernel: Path) -> None:
         shutil.copy(next(tools.glob("**/bin/busybox")), self.place("/bin/busybox"))
         shutil.copy(next(tools.glob("**/bin/bash-static")), self.place("/bin/bash"))
@@ -78,6 +87,7 @@ def write_image(archive: Path, build: Build, tools: Path, kernel: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, archive.open("wb") as output:
         image = Image(Path(folder), build)
         image.add_build()
+        image.add_python(tools)
         image.add_system(tools, kernel)
         paths = [image.root, *sorted(image.root.rglob("*"))]
         names = "\0".join(str(path.relative_to(folder)) for path in paths)

@@ -18,6 +18,8 @@ from image import write_image
 LONGEST_RUN = 1800  # Seconds.
 TEST = re.compile(r"^\[ RUN +\] (\S+)\n(.*?)^\[ +(OK|FAILED|SKIPPED) +\]", re.M | re.S)
 
+TOOLS = ["busybox-static", "bash-static", "python3.11-minimal", "libpython3.11-minimal",
+         "libexpat1"]
 BOARDS = {
     "x86_64": ["-cpu", "max", "-smp", "2"],
     # With -icount the PMU counts instructions, and one cycle for each.
@@ -61,9 +63,9 @@ def fetch_kernel(guest: Guest) -> Path:
 
 
 def fetch_tools(cpu: str) -> Path:
-    folder = WORK / f"tools-{cpu}"
+    folder = WORK / f"programs-{cpu}"
     if not folder.exists():
-        archive_of("bookworm", cpu).unpack(["busybox-static", "bash-static"], folder)
+        archive_of("bookworm", cpu).unpack(TOOLS, folder)
     return folder
 
 

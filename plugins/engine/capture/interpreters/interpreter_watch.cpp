@@ -38,6 +38,7 @@ void InterpreterWatch::play(kernel::Record record) {
   constexpr std::size_t most_waiting = 100'000;
   if (record.type() != PERF_RECORD_MMAP2 || !is_code_of_file(kernel::MappingRecord::parse(record)))
     return;
+  last_start_ = Clock::now();
   const std::scoped_lock lock(mutex_);
   if (mappings_.size() < most_waiting) mappings_.emplace_back(record.data(), record.size());
   changed_.notify_one();

@@ -28,8 +28,12 @@ class InterpreterWatch {
   void look_at_process(int pid);
   void look_soon_at(std::span<const int> pids);
   void play(kernel::Record record);
+  // For the thread that plays. Programs have started lately, so others are likely to.
+  bool expects_more() const { return Clock::now() - last_start_ < std::chrono::seconds(1); }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void run(const std::stop_token& stop);
   void look_at_mapping(const kernel::MappingRecord& mapping);
   void attach_to_tracepoints(const StackCopier& copier);
@@ -40,6 +44,7 @@ class InterpreterWatch {
   const kernel::Machine& machine_;
   Sampling sampling_;
   InterpreterFinder finder_;
+  Clock::time_point last_start_ = Clock::now();
   bool has_attached_ = false;
   std::set<std::pair<int, std::uint64_t>> recent_;  // Pids and programs: some are seen twice.
 

@@ -1,9 +1,7 @@
 #include "engine/capture/interpreters/pauser.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 #include <sys/eventfd.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -64,7 +62,7 @@ void Pauser::add(int pid, const list_key& program, const list_plan& plan,
 }
 
 void Pauser::run(const std::stop_token& stop) {
-  prctl(PR_SET_TIMERSLACK, 1000);
+  kernel::ask_for_prompt_wake_ups();
   while (!stop.stop_requested()) {
     wait();
     take_new_processes();
@@ -80,11 +78,7 @@ void Pauser::wait() {
   auto descriptors = timers_.descriptors();
   descriptors.push_back({bell_.get(), POLLIN, 0});
   const auto age = held_.empty() ? 0ns : Clock::now() - held_.back().since;
-  if (!held_.empty() && age < 50us) {
-    sched_yield();
-    return;
-  }
-  const timespec timeout{0, std::min<std::chrono::nanoseconds>(age / 4, 1ms).count()};
+  const timespec timeout{0, std::clamp<std::chrono::nanoseconds>(age / 4, 10us, 1ms).count()};
   ppoll(descriptors.data(), descriptors.size(), held_.empty() ? nullptr : &timeout, nullptr);
   if (eventfd_t count = 0; descriptors.back().revents != 0) eventfd_read(bell_.get(), &count);
 }

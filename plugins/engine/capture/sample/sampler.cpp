@@ -273,6 +273,11 @@ void Sampler::stop() const {
 }
 
 bool Sampler::wait(std::span<pollfd> others, std::chrono::milliseconds timeout) {
+  // An interpreter's frames are copied only once its mapping has been seen.
+  constexpr std::chrono::milliseconds brief(2);
+  const bool looks_early =
+      interpreters_ && !wakes_for_mappings() && timeout > brief && interpreters_->expects_more();
+  if (looks_early) timeout = brief;
   watched_.insert(watched_.end(), others.begin(), others.end());
   if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) < 0 &&
       errno != EINTR) {
@@ -285,7 +290,8 @@ bool Sampler::wait(std::span<pollfd> others, std::chrono::milliseconds timeout) 
     return each.revents == POLLIN && eager_descriptors_.contains(each.fd);
   };
   const auto ready = std::ranges::count_if(watched_, is_ready);
-  const bool is_due = ready == 0 || ready != std::ranges::count_if(watched_, is_for_mappings) ||
+  const bool is_due = (ready == 0 && !looks_early) ||
+                      ready != std::ranges::count_if(watched_, is_for_mappings) ||
                       std::ranges::any_of(others, is_ready);
   // A counter hangs up once its thread, and all that inherited it, have ended.
   std::erase_if(watched_, [](const pollfd& each) { return (each.revents & POLLHUP) != 0; });

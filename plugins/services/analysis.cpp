@@ -1,4 +1,6 @@
 // Serves the SDK's analysis and capture interfaces, for a third party's commands.
+#include <perfhost/stack_filter.h>
+
 #include <perfhost/analysis.hpp>
 
 #include "engine/sources/hardware-trace/itrace_options.hpp"

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "os/file_descriptor.hpp"
 
@@ -28,7 +29,11 @@ template <typename Set>
 
 }  // namespace
 
-void ask_for_prompt_wake_ups() {
+void preempt_on(int cpu) {
+  constexpr std::size_t bits = 8 * sizeof(unsigned long);
+  std::vector<unsigned long> mask(static_cast<std::size_t>(cpu) / bits + 1);
+  mask.back() = 1UL << static_cast<std::size_t>(cpu) % bits;
+  syscall(SYS_sched_setaffinity, 0, mask.size() * sizeof(mask[0]), mask.data());
   prctl(PR_SET_TIMERSLACK, 1000);
   // From Linux 6.12 on, a shorter slice goes first. Before, any thread that has slept does.
   const struct {

@@ -13,9 +13,9 @@ struct ThreadRegisters {
   std::uint64_t thread_pointer = 0;
 };
 
-// For the calling thread. One that waits for the end of another's time slice finds it wherever the
-// scheduler chose to switch, which is no fair sample.
-void ask_for_prompt_wake_ups();
+// Has the calling thread run on that CPU, and take it from others as soon as it wakes, as far as an
+// ordinary user may ask for that.
+void preempt_on(int cpu);
 
 // Stops a thread for a moment with ptrace, unseen by its parent. It never waits, since a thread
 // may take any time to stop. All calls must come from one thread, whose end lets the other go too.

@@ -26,15 +26,14 @@ std::optional<list_key> InterpreterFinder::key_of(int pid) const {
   return std::nullopt;
 }
 
-std::optional<InterpreterFinder::Found> InterpreterFinder::find(
-    const kernel::MappingRecord& mapping) {
+std::optional<Interpreter> InterpreterFinder::find(const kernel::MappingRecord& mapping) {
   const auto code = files_.user_mapping(mapping);
   for (auto* claim : unwinders_.claims_on(code.file, mapping.pid)) {
     auto list = sized<perfhost_frame_list>();
     claim->describe_frame_list(list);
     const auto plan = plan_of(list, 0 - code.bias);
     if (const auto key = plan ? key_of(mapping.pid) : std::nullopt)
-      return Found{claim->name(), *key, *plan};
+      return Interpreter{claim->name(), *key, *plan};
   }
   return std::nullopt;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/capture/interpreters/list_plan.hpp"
 #include "engine/capture/sample/process_maps.hpp"
-#include "support/list_entries.h"
 
 namespace perfhost::capture {
 
@@ -11,13 +11,7 @@ class InterpreterFinder {
  public:
   InterpreterFinder(const Host& host, const kernel::Machine& machine);
 
-  struct Found {
-    std::string runtime;  // The name of its unwinder.
-    list_key program;
-    list_plan plan;
-  };
-
-  std::optional<Found> find(const kernel::MappingRecord& mapping);
+  std::optional<Interpreter> find(const kernel::MappingRecord& mapping);
 
  private:
   std::optional<list_key> key_of(int pid) const;

@@ -75,15 +75,23 @@ void InterpreterWatch::look_at_mapping(const kernel::MappingRecord& mapping) {
     copier->add_interpreter(program, plan);
     if (!std::exchange(has_attached_, true)) attach_to_tracepoints(*copier);
   } else if (const auto* event = event_to_pause_for()) {
-    if (!pauser_)
-      pauser_.emplace(machine_, *event, sampling_.link,
-                      std::bind_front(&InterpreterWatch::note, this));
-    pauser_->add(mapping.pid, program, plan, runtime);
+    pause_for(*event, mapping.pid, *found);
   } else {
     note(runtime +
          "'s own frames are missing. For this event or target they need BPF, and so root, and "
          "neither --per-thread nor --overwrite");
   }
+}
+
+void InterpreterWatch::pause_for(const perf_event_attr& event, int pid,
+                                 const Interpreter& interpreter) try {
+  if (!pauser_)
+    pauser_.emplace(machine_, event, sampling_.link,
+                    std::bind_front(&InterpreterWatch::note, this));
+  pauser_->add(pid, interpreter);
+} catch (const std::system_error& error) {
+  note(interpreter.runtime +
+       "'s own frames are missing, for want of a timer to pause it by: " + error.what());
 }
 
 // Only now, since such a program runs in every process that passes there.

@@ -36,6 +36,7 @@ class InterpreterWatch {
 
   void run(const std::stop_token& stop);
   void look_at_mapping(const kernel::MappingRecord& mapping);
+  void pause_for(const perf_event_attr& event, int pid, const Interpreter& interpreter);
   void attach_to_tracepoints(const StackCopier& copier);
   const perf_event_attr* event_to_pause_for() const;
   void note(const std::string& text);

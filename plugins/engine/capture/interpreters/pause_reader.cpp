@@ -49,7 +49,7 @@ void copy_paused_stack(std::uint64_t end, Pause& pause) {
 }  // namespace
 
 Pause read_paused(TargetThread thread, const kernel::ThreadRegisters& registers,
-                  const list_key& program, const list_plan& plan, ListedCodes& codes) {
+                  const Interpreter& program, ListedCodes& codes) {
   Pause pause{.tid = thread.tid,
               .instruction = registers.instruction,
               .stack_pointer = registers.stack_pointer};
@@ -58,12 +58,12 @@ Pause read_paused(TargetThread thread, const kernel::ThreadRegisters& registers,
     if ((mask >> number & 1U) != 0) pause.registers.push_back(registers.values.at(number));
   }
   // The only thread of a forked child may be on any thread's stack.
-  const bool is_on_first = program.start_stack - pause.stack_pointer < STACK_COPIER_MOST_BYTES;
-  copy_paused_stack(is_on_first ? program.start_stack + 8 : registers.thread_pointer, pause);
+  const bool is_on_first = program.key.start_stack - pause.stack_pointer < STACK_COPIER_MOST_BYTES;
+  copy_paused_stack(is_on_first ? program.key.start_stack + 8 : registers.thread_pointer, pause);
 
   PageCache memory(thread.tid);
   pause.list = ListReader{
-      plan, std::bind_front(&PageCache::read, &memory), [&](std::uint64_t id) {
+      program.plan, std::bind_front(&PageCache::read, &memory), [&](std::uint64_t id) {
         return codes.find(id) == nullptr;
       }}.frames(registers.thread_pointer);
   codes.take_from(std::array<std::string_view, 1>{pause.list});

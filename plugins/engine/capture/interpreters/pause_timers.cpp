@@ -1,5 +1,8 @@
 #include "engine/capture/interpreters/pause_timers.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <system_error>
 
@@ -17,6 +20,15 @@ perf_event_attr own_event(std::uint64_t config) {
 
 }  // namespace
 
+PauseTimers::PauseTimers(const kernel::Machine& machine, std::uint64_t period)
+    : machine_(machine), period_(period) {
+  for (const int cpu : machine.online_cpus()) {
+    kernel::Counter owner(own_event(PERF_COUNT_SW_DUMMY), {.tid = getpid(), .cpu = cpu});
+    kernel::RingBuffer buffer(owner.descriptor(), 1);
+    rings_.push_back({cpu, std::move(owner), std::move(buffer)});
+  }
+}
+
 kernel::Counter PauseTimers::open_timer(kernel::Site site) const {
   auto attributes = own_event(PERF_COUNT_SW_TASK_CLOCK);
   attributes.sample_period = period_;
@@ -32,13 +44,6 @@ kernel::Counter PauseTimers::open_timer(kernel::Site site) const {
   }
 }
 
-const kernel::Counter& PauseTimers::owner_of_ring(int cpu) {
-  if (const auto known = rings_.find(cpu); known != rings_.end()) return known->second.owner;
-  kernel::Counter owner(own_event(PERF_COUNT_SW_DUMMY), {.tid = 0, .cpu = cpu});
-  kernel::RingBuffer buffer(owner.descriptor(), 1);
-  return rings_.emplace(cpu, Ring{std::move(owner), std::move(buffer)}).first->second.owner;
-}
-
 void PauseTimers::forget_ended() {
   std::erase_if(timers_, [](const kernel::Counter& timer) {
     pollfd state{timer.descriptor(), 0, 0};
@@ -48,38 +53,26 @@ void PauseTimers::forget_ended() {
 
 void PauseTimers::add_process(int pid) {
   forget_ended();
-  const auto cpus = machine_.online_cpus();
   for (const int tid : kernel::list_threads(machine_, pid)) {
     try {
-      for (const int cpu : cpus) {
-        const auto& owner = owner_of_ring(cpu);
-        timers_.emplace_back(open_timer({tid, cpu})).share_buffer_of(owner);
-      }
+      for (const auto& ring : rings_)
+        timers_.emplace_back(open_timer({tid, ring.cpu})).share_buffer_of(ring.owner);
     } catch (const std::system_error& error) {
       if (error.code().value() != ESRCH) throw;
     }
   }
 }
 
-std::vector<pollfd> PauseTimers::descriptors() const {
-  std::vector<pollfd> all;
-  all.reserve(rings_.size());
-  for (const auto& [cpu, ring] : rings_) all.push_back({ring.owner.descriptor(), POLLIN, 0});
-  return all;
-}
-
-std::vector<TargetThread> PauseTimers::take_due() {
+std::vector<TargetThread> PauseTimers::Ring::take_due() {
   std::vector<TargetThread> due;
-  for (auto& [cpu, ring] : rings_) {
-    ring.buffer.mark();
-    ring.buffer.drain_to_mark([&](kernel::Record record) {
-      if (record.type() != PERF_RECORD_SAMPLE) return 0;
-      auto body = record.body();
-      const TargetThread thread{body.i32(), body.i32()};
-      if (std::ranges::count(due, thread.tid, &TargetThread::tid) == 0) due.push_back(thread);
-      return 0;
-    });
-  }
+  buffer.mark();
+  buffer.drain_to_mark([&](kernel::Record record) {
+    if (record.type() != PERF_RECORD_SAMPLE) return 0;
+    auto body = record.body();
+    const TargetThread thread{body.i32(), body.i32()};
+    if (std::ranges::count(due, thread.tid, &TargetThread::tid) == 0) due.push_back(thread);
+    return 0;
+  });
   return due;
 }
 

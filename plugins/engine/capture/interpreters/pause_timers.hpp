@@ -1,8 +1,6 @@
 #pragma once
 
-#include <poll.h>
-
-#include <map>
+#include <span>
 #include <vector>
 
 #include "engine/capture/open/target.hpp"
@@ -14,28 +12,28 @@ namespace perfhost::capture {
 // Tells when a thread has run its own code for another period. An idle one costs nothing.
 class PauseTimers {
  public:
-  PauseTimers(const kernel::Machine& machine, std::uint64_t period)
-      : machine_(machine), period_(period) {}
-
-  // With the threads and the children that it starts later. Throws std::system_error.
-  void add_process(int pid);
-
-  std::vector<pollfd> descriptors() const;
-  std::vector<TargetThread> take_due();
-
- private:
+  // It has the timers of one CPU. Each may be read by a thread of its own.
   struct Ring {
+    std::vector<TargetThread> take_due();
+
+    int cpu;
     kernel::Counter owner;
     kernel::RingBuffer buffer;
   };
 
+  // Both throw std::system_error.
+  PauseTimers(const kernel::Machine& machine, std::uint64_t period);
+  void add_process(int pid);  // With the threads and the children that it starts later.
+
+  std::span<Ring> rings() { return rings_; }
+
+ private:
   kernel::Counter open_timer(kernel::Site site) const;
-  const kernel::Counter& owner_of_ring(int cpu);
   void forget_ended();
 
   const kernel::Machine& machine_;
   std::uint64_t period_;
-  std::map<int, Ring> rings_;  // By CPU.
+  std::vector<Ring> rings_;
   std::vector<kernel::Counter> timers_;
 };
 

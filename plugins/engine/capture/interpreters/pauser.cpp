@@ -1,6 +1,7 @@
 #include "engine/capture/interpreters/pauser.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -34,127 +35,115 @@ Pauser::Pauser(const kernel::Machine& machine, const perf_event_attr& event, Unw
       link_(link),
       note_(std::move(note)),
       timers_(machine, static_cast<std::uint64_t>(period_.count())),
-      bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (!bell_) kernel::throw_errno("eventfd");
+      end_(eventfd(0, EFD_CLOEXEC)) {
+  if (!end_) kernel::throw_errno("eventfd");
   // Or each pause would wake the thread that waits for the workload.
   struct sigaction quiet{};
   quiet.sa_flags = SA_NOCLDSTOP;
   sigaction(SIGCHLD, &quiet, nullptr);
-  thread_ = start_thread([this](const std::stop_token& stop) {
-    try {
-      run(stop);
-    } catch (const std::exception& error) {
-      note_(std::string("the frames of interpreters are missing from here on: ") + error.what());
-    }
-  });
 }
 
 Pauser::~Pauser() {
-  thread_.request_stop();
-  eventfd_write(bell_.get(), 1);
+  for (auto& thread : threads_) thread.request_stop();
+  eventfd_write(end_.get(), 1);
 }
 
-void Pauser::add(int pid, const list_key& program, const list_plan& plan,
-                 const std::string& runtime) {
-  const std::scoped_lock lock(mutex_);
-  new_processes_.emplace_back(pid, Program{program, plan, runtime});
-  eventfd_write(bell_.get(), 1);
-}
-
-void Pauser::run(const std::stop_token& stop) {
-  kernel::ask_for_prompt_wake_ups();
-  while (!stop.stop_requested()) {
-    wait();
-    take_new_processes();
-    for (const auto thread : timers_.take_due()) {
-      if (link_.is_sampling) pause(thread);
-    }
-    held_.remove_if([this](Held& held) { return try_to_finish(held); });
-  }
-}
-
-// A thread mostly stops within microseconds, but one that waits for a CPU or a disk does not.
-void Pauser::wait() {
-  auto descriptors = timers_.descriptors();
-  descriptors.push_back({bell_.get(), POLLIN, 0});
-  const auto age = held_.empty() ? 0ns : Clock::now() - held_.back().since;
-  const timespec timeout{0, std::clamp<std::chrono::nanoseconds>(age / 4, 10us, 1ms).count()};
-  ppoll(descriptors.data(), descriptors.size(), held_.empty() ? nullptr : &timeout, nullptr);
-  if (eventfd_t count = 0; descriptors.back().revents != 0) eventfd_read(bell_.get(), &count);
-}
-
-void Pauser::refuse(const Program& program, const std::system_error& error) {
-  note_(
-      fmt::format("{}'s own frames are missing. Reading them needs root, or leave to pause its "
-                  "threads, and {}{}",
-                  program.runtime, error.what(),
-                  error.code().value() == EPERM
-                      ? ". That is so under a debugger, and for a process that is not ours if "
-                        "kernel.yama.ptrace_scope is set"
-                      : ""));
-}
-
-void Pauser::take_new_processes() {
+void Pauser::add(int pid, const Interpreter& program) {
   std::unique_lock lock(mutex_);
-  const auto added = std::exchange(new_processes_, {});
+  programs_[{program.key.start_code, program.key.start_stack}] = program;
   lock.unlock();
-  for (const auto& [pid, program] : added) {
-    programs_[{program.key.start_code, program.key.start_stack}] = program;
-    try {
-      timers_.add_process(pid);
-    } catch (const std::system_error& error) {
-      refuse(program, error);
-    }
+  timers_.add_process(pid);
+  for (auto& ring : timers_.rings().subspan(threads_.size())) {
+    threads_.push_back(start_thread([this, &ring](const std::stop_token& stop) {
+      try {
+        run(ring, stop);
+      } catch (const std::exception& error) {
+        note_(std::string("some frames of interpreters are missing from here on: ") + error.what());
+      }
+    }));
   }
 }
 
-void Pauser::pause(TargetThread thread) {
+void Pauser::run(PauseTimers::Ring& ring, const std::stop_token& stop) {
+  kernel::preempt_on(ring.cpu);
+  for (std::list<Held> held; !stop.stop_requested();) {
+    wait(ring, held);
+    for (const auto thread : ring.take_due()) {
+      if (link_.is_sampling) pause(thread, held);
+    }
+    held.remove_if([this](Held& each) { return try_to_finish(each); });
+  }
+}
+
+// A thread must run to stop. That mostly takes microseconds, but it may wait for a CPU or a disk.
+void Pauser::wait(const PauseTimers::Ring& ring, const std::list<Held>& held) const {
+  std::array<pollfd, 2> watched = {{{ring.owner.descriptor(), POLLIN}, {end_.get(), POLLIN}}};
+  const auto age = held.empty() ? 0ns : Clock::now() - held.back().since;
+  const timespec timeout{0, std::clamp<std::chrono::nanoseconds>(age / 4, 15us, 1ms).count()};
+  ppoll(watched.data(), watched.size(), held.empty() ? nullptr : &timeout, nullptr);
+}
+
+std::optional<Interpreter> Pauser::take_turn(int tid, const kernel::ThreadState& state) {
   const auto now = Clock::now();
-  if (const auto turn = next_turns_.find(thread.tid);
-      turn != next_turns_.end() && now < turn->second)
-    return;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(next_turns_, [now](const auto& turn) { return turn.second < now; });
+  const auto program = programs_.find({state.start_code, state.start_stack});
+  if (program == programs_.end() || !next_turns_.emplace(tid, Clock::time_point::max()).second)
+    return std::nullopt;
+  return program->second;
+}
+
+void Pauser::end_turn(int tid, std::chrono::nanoseconds rest) {
+  const std::scoped_lock lock(mutex_);
+  next_turns_[tid] = Clock::now() + rest;
+}
+
+void Pauser::pause(TargetThread thread, std::list<Held>& held) {
   // Interrupting one that has begun to wait would make some system calls fail.
   const auto state = kernel::thread_state(machine_, thread.pid, thread.tid);
-  if (!state || !state->is_running) return;
-  const auto program = programs_.find({state->start_code, state->start_stack});
-  if (program == programs_.end()) return;
+  const auto program = state && state->is_running ? take_turn(thread.tid, *state) : std::nullopt;
+  if (!state || !program) return;
   try {
-    held_.push_back(
-        {thread, &program->second, {thread.pid, thread.tid, state->parent == getpid()}, now});
-    next_turns_[thread.tid] = Clock::time_point::max();
+    held.push_back(
+        {thread, *program, {thread.pid, thread.tid, state->parent == getpid()}, Clock::now()});
   } catch (const std::system_error& error) {
+    end_turn(thread.tid, 100ms);
     const auto later = kernel::thread_state(machine_, thread.pid, thread.tid);
-    if (later && later->start_code != 0) refuse(program->second, error);  // Or it was ending.
+    if (!later || later->start_code == 0) return;  // It was ending.
+    note_(fmt::format(
+        "{}'s own frames are missing, as its threads cannot be paused ({}). Run as root, or detach "
+        "any debugger, or start the program with perfhost if kernel.yama.ptrace_scope is 1",
+        program->runtime, error.what()));
   }
+}
+
+// Gives how long the thread is then to be left alone. A deep stack takes long to read.
+std::chrono::nanoseconds Pauser::read(const Held& held) {
+  const auto start = Clock::now();
+  const auto registers = held.paused.registers();
+  if (!registers) return period_;
+  auto pause = read_paused(held.thread, *registers, held.program, link_.codes);
+  const auto rest =
+      std::clamp<std::chrono::nanoseconds>(9 * (Clock::now() - start), period_ / 2, period_ + 20ms);
+  pause.time = kernel::event_time(event_);
+  pause.lasts = static_cast<std::uint64_t>((rest + 8 * period_).count());
+  link_.pauses.add(std::move(pause));
+  return rest;
 }
 
 bool Pauser::try_to_finish(Held& held) {
   using State = kernel::PausedThread::State;
-  auto state = held.paused.poll();
-  const auto start = Clock::now();
-  auto rest = period_ / 2;
-  if (state == State::stopped) {
-    const auto& [key, plan, runtime] = *held.program;
-    std::optional<Pause> pause;
-    if (const auto registers = held.paused.registers()) {
-      pause = read_paused(held.thread, *registers, key, plan, link_.codes);
-      // A deep stack takes long to read, and is then read more seldom.
-      rest = std::clamp<std::chrono::nanoseconds>(9 * (Clock::now() - start), rest, rest + 20ms);
-      pause->time = kernel::event_time(event_);
-      pause->lasts = static_cast<std::uint64_t>((rest + 8 * period_).count());
-      link_.pauses.add(std::move(*pause));
-    }
-    state = held.paused.resume();
-    if (pause && !std::exchange(has_paused_, true)) {
-      note_(fmt::format(
-          "BPF is not in use, so each busy thread of {} is paused to read its frames, up to {} "
-          "times a second",
-          runtime, 1s / period_));
-    }
+  const auto state = held.paused.poll();
+  if (state == State::stopping) return false;
+  const auto rest = state == State::stopped ? read(held) : 0ns;
+  if (state == State::stopped && held.paused.resume() != State::free) return false;
+  end_turn(held.thread.tid, rest);
+  if (!has_paused_.exchange(true)) {
+    note_(fmt::format(
+        "BPF is not in use, so each busy thread of {} is paused to read its frames, up to {} "
+        "times a second",
+        held.program.runtime, 1s / period_));
   }
-  if (state != State::free) return false;
-  std::erase_if(next_turns_, [&](const auto& turn) { return turn.second < start; });
-  next_turns_[held.thread.tid] = start + rest;
   return true;
 }
 

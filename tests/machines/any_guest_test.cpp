@@ -88,7 +88,8 @@ TEST_F(AnyGuest, HasPythonsFramesWithBpfAndWithout) {
   const auto expect_python = [this](const std::string& function, double share) {
     const FoldedStacks all(
         lines_of("perfhost export -f --format folded | sed -E 's/(.*) (.*)/\\2 \\1;/'"));
-    expect_stacks(all, ";" + function + ";", "_start;.*;<module>;serve;" + function + ";", 0.02);
+    expect_stacks(all, ";" + function + ";",
+                  ";__libc_start_main;.*<module>[^;]*;serve;" + function + ";", 0.02);
     EXPECT_GT(static_cast<double>(all.with(";" + function + ";").samples()),
               share * static_cast<double>(all.samples()))
         << all;

@@ -19,6 +19,9 @@ int main(int, char** words) { return std::regex_match(words[1], std::regex(words
 PROGRAMS = {"gzip": f"gzip -9 -c {BUILD}/lib/perfhost/libperfhost-base.so",
             "clang": "clang++ -c source.cpp"}
 
+# Without these two capabilities there is no BPF, as for an ordinary user.
+WITHOUT_BPF = ["setpriv", "--bounding-set", "-bpf,-sys_admin"] if os.geteuid() == 0 else []
+
 
 @dataclass(frozen=True)
 class Run:
@@ -29,11 +32,9 @@ class Run:
 
 def recorders(peers: list[str]) -> dict[str, list[str]]:
     sample = ["record", "-qN", "-e", "cpu-clock:u", "-F", "4000", "-o", "out", "--call-graph"]
-    # Without these two capabilities there is no BPF, as for an ordinary user.
-    plain = ["setpriv", "--bounding-set", "-bpf,-sys_admin"] if os.geteuid() == 0 else []
     commands = {"none": [], "`auto,8192`": [PERFHOST, *sample, "auto,8192", "--"],
-                "`auto` without BPF": [*plain, PERFHOST, *sample, "auto", "--"]}
-    if plain:
+                "`auto` without BPF": [*WITHOUT_BPF, PERFHOST, *sample, "auto", "--"]}
+    if WITHOUT_BPF:
         commands["`auto`"] = [PERFHOST, *sample, "auto", "--"]
     for peer in peers:
         name = Path(peer).name
@@ -64,6 +65,13 @@ def run(recorder: list[str], program: str) -> Run:
         return Run(wall, max(usage.ru_utime + usage.ru_stime - user - system, 0), size / 1e6)
 
 
+def slowdown(runs: list[Run], alone: list[Run]) -> tuple[str, str]:
+    """The median, and the standard error."""
+    ratios = [each.program_seconds / other.program_seconds - 1 for each, other in zip(runs, alone)]
+    return (f"{statistics.median(ratios):.1%}",
+            f"{statistics.stdev(ratios) / len(ratios) ** 0.5:.1%}")
+
+
 def compare(peers: list[str], rounds: int) -> None:
     commands = recorders(peers)
     print_headings("Program", "Recorder", "The program slows by", "Standard error",
@@ -77,10 +85,7 @@ def compare(peers: list[str], rounds: int) -> None:
                 runs[recorder].append(run(commands[recorder], program))
         alone = runs.pop("none")
         for recorder, own in runs.items():
-            ratios = [each.program_seconds / other.program_seconds - 1
-                      for each, other in zip(own, alone)]
             print_row(f"{name}, {statistics.median(each.program_seconds for each in alone):.1f} s",
-                      recorder, f"{statistics.median(ratios):.1%}",
-                      f"{statistics.stdev(ratios) / len(ratios) ** 0.5:.1%}",
+                      recorder, *slowdown(own, alone),
                       f"{statistics.median(each.recorder_seconds for each in own):.2f} s",
                       f"{statistics.median(each.megabytes for each in own):.1f} MB")

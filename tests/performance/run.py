@@ -12,6 +12,7 @@ from pathlib import Path
 
 import huge_program
 import recording_cost
+import runtimes
 from measuring import (BUILD, PERFHOST, PROGRAMS, median_costs, print_headings, print_row,
                        share_of_first_thread, share_outside_jobs)
 from recordings import RECORDINGS, recorded
@@ -42,7 +43,7 @@ CASES = {
     "stat-start": Case("stat -e task-clock true"),
     "record-start": Case("record -q -e cpu-clock true"),
 }
-TABLES = ["peers", "threads", "many-cpus", "recording", "huge-program"]
+TABLES = ["peers", "threads", "many-cpus", "recording", "runtimes", "huge-program"]
 
 
 def arguments_for(peer: str, case: Case) -> str | None:
@@ -142,6 +143,8 @@ def main() -> None:
         record_many_cpus()
     if "recording" in tables:
         recording_cost.compare(peers, 5 * options.runs)
+    if "runtimes" in tables:
+        runtimes.compare(options.runs)
     if "huge-program" in tables:
         if options.program and shutil.which("llvm-symbolizer"):
             huge_program.compare(options.program.resolve(), options.runs)

@@ -73,7 +73,9 @@ constexpr perfhost_unwind_frame frame_functions = {
         },
     .read_word =
         [](void* self, std::uint64_t address, std::uint64_t* word) {
-          return give(shown(self).cursor.stack().word_at(address), word);
+          const auto found = shown(self).cursor.stack().word_at(address);
+          shown(self).was_beyond_copy = !found;
+          return give(found, word);
         },
     .read_process =
         [](void* self, std::uint64_t address, void* buffer, std::size_t length) {

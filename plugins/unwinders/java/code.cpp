@@ -5,7 +5,9 @@
 namespace perfhost::java {
 namespace {
 
-std::string as_stub(const std::string& name) { return name + " [stub]"; }
+std::string as_stub(const std::string& name) {
+  return name.substr(0, name.ends_with(" stub") ? name.size() - 5 : name.size()) + " [stub]";
+}
 
 // How many of their scopes are the same calls of the same methods.
 std::size_t shared_depth(const Position& one, const Position& other) {
@@ -39,8 +41,8 @@ Site Code::make_site(const Memory& memory, Place place) {
     site.rules = rules_in_interpreter(memory, *part, place.address);
     if (!part->name.empty()) site.stub_name = as_stub(part->name);
   } else if (!blob_.is_nmethod()) {
-    site.rules = rules_in_stub(memory, blob_, place);
     site.stub_name = as_stub(stub_names_.name_at(memory, blob_, place.address));
+    site.rules = rules_in_stub(memory, blob_, site.stub_name, place);
   } else {
     site.rules = rules_in_nmethod(memory, blob_, scopes_, place);
     // A stub for a call runs for the callee, and the return address is in this very method.

@@ -59,26 +59,30 @@ FrameRules rules_in_nmethod(const Memory& memory, const Blob& blob, const Scopes
   return rules;
 }
 
-FrameRules rules_in_stub(const Memory& memory, const Blob& blob, Place place) {
+FrameRules rules_in_stub(const Memory& memory, const Blob& blob, std::string_view name,
+                         Place place) {
   const bool has_fixed_frame = place.is_return && blob.frame_size != 0;
   // It replaces the frames above its own, so its way out tells nothing of them.
   if (blob.kind == Blob::Kind::deoptimiser)
     return has_fixed_frame ? FrameRules{by_frame_size(blob)} : FrameRules();
 
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  const bool has_exception = has("xception") || has("rethrow");
   const auto exit = find_exit(memory, blob.code, place.address);
   FrameRules rules;
-  if (exit && exit->kind == Kind::ret) rules.push_back(by_return_to_c(exit->state));
+  if (exit && exit->kind == Kind::ret) {
+    rules.push_back(by_return_to_c(exit->state));
+    rules.back().may_resume = has_exception || has("Safepoint");
+  }
   if (has_fixed_frame) rules.push_back(by_frame_size(blob));
   if (!exit || exit->kind == Kind::ret) return rules;
 
   const State& state = exit->state;
-  if (exit->kind == Kind::indirect_jump && blob.kind == Blob::Kind::adapter)
+  const bool is_indirect = exit->kind == Kind::indirect_jump;
+  if (is_indirect && blob.kind == Blob::Kind::adapter)
     return {with_sender_sp(by_return(state), state)};
-  // A jump to what a call has found is one to the handler of an exception.
-  if (const Value pc = state[cpu::throwing_pc];
-      exit->kind == Kind::indirect_jump && !exit->target.is_known() && pc.loads != 0)
-    rules.push_back(by_jump(state, pc));
-  rules.push_back(by_return(state));
+  rules.push_back(is_indirect && has_exception ? by_jump(state, state[cpu::throwing_pc])
+                                               : by_return(state));
   return rules;
 }
 

@@ -11,6 +11,7 @@ struct FrameRule {
   Value pc;
   Value sp;
   Value fp;
+  bool may_resume = false;  // The stub may have put any instruction for its return address.
   bool may_return_to_c = false;
   std::vector<std::pair<Register, Value>> restored = {};  // For that.
 };
@@ -26,7 +27,8 @@ struct Place {
 
 FrameRules rules_in_nmethod(const Memory& memory, const Blob& blob, const Scopes& scopes,
                             Place place);
-FrameRules rules_in_stub(const Memory& memory, const Blob& blob, Place place);
+FrameRules rules_in_stub(const Memory& memory, const Blob& blob, std::string_view name,
+                         Place place);
 FrameRules rules_in_interpreter(const Memory& memory, const Interpreter::Frameless& part,
                                 Address address);
 // For the frame of an interpreted method, in which the sender's stack pointer may not yet be.

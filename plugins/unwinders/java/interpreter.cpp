@@ -54,6 +54,7 @@ void Interpreter::add_codelet(std::string_view description, std::string_view cod
     frameless_.push_back({intrinsic, range, range, std::string(kind)});
     return;
   }
+  if (is_entering) entries_.push_back(range);
   Address left_at = 0;
   for (Address address = range.begin; address < range.end;) {
     const auto instruction = cpu::decode(code.substr(address - range.begin), address);
@@ -69,6 +70,10 @@ void Interpreter::add_codelet(std::string_view description, std::string_view cod
       frameless_.push_back({exit, {std::exchange(left_at, 0), address}, range});
     }
   }
+}
+
+bool Interpreter::starts_method(Address address) const {
+  return std::ranges::any_of(entries_, [&](Range entry) { return entry.holds(address); });
 }
 
 const Interpreter::Frameless* Interpreter::frameless_at(Address address) const {

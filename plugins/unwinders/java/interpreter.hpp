@@ -24,11 +24,14 @@ class Interpreter {
   Interpreter(const Memory& memory, const Layout& layout, Range code);
 
   const Frameless* frameless_at(Address address) const;
+  // Whether it is code that starts a method, in whose frame there may be no bytecode yet.
+  bool starts_method(Address address) const;
 
  private:
   void add_codelet(std::string_view description, std::string_view code, Range range);
 
   std::vector<Frameless> frameless_;
+  std::vector<Range> entries_;
 };
 
 }  // namespace perfhost::java

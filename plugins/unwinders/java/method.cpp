@@ -69,8 +69,11 @@ bool Method::is_still_there(const Memory& memory, const Layout& layout) const {
 void Method::read_names(const Memory& memory, const Layout& layout) {
   const auto& at = layout.constant_pool;
   const auto pool = memory.bytes(head_.constants, at.size);
+  const auto has = [&](std::uint64_t index) {
+    return index != 0 && index < field<std::uint32_t>(pool, at.length);
+  };
   const auto constant = [&](std::uint64_t index) {
-    require(index != 0 && index < field<std::uint32_t>(pool, at.length));
+    require(has(index));
     return read_symbol(memory, layout, memory.pointer(head_.constants + at.size + 8 * index));
   };
   const auto holder = read_symbol(
@@ -79,7 +82,8 @@ void Method::read_names(const Memory& memory, const Layout& layout) {
   std::ranges::replace(name_, '/', '.');
   name_ += "." + constant(head_.name_index);
 
-  if (const auto index = field<std::uint16_t>(pool, at.source_file_index)) {
+  // An intrinsic of method handles has a pool of its own, which lacks the file's name.
+  if (const auto index = field<std::uint16_t>(pool, at.source_file_index); has(index)) {
     const auto file = constant(index);
     path_ = holder.substr(0, holder.rfind('/') + 1) + file.substr(file.rfind('/') + 1);
   }

@@ -28,10 +28,13 @@ class Stepper {
       place.address = *original;
     }
     Site& site = code->site_at(memory_, place);
-    if (!site.is_possible) {
-      frame_.fold();
-      return is_return_barrier(blob, site) ? Step::other_stack : Step::lost;
+    if (blob.kind == Blob::Kind::continuations) {
+      // It brings back a virtual thread's older frames, which wait in the heap until they are
+      // returned to. There they were not sampled.
+      show(site);
+      return Step::other_stack;
     }
+    if (!site.is_possible) return Step::lost;
     // The stub by which C calls Java would tell nothing that those two do not.
     const bool is_call_stub = place.is_return && place.address == vm_.call_stub_return(memory_);
     if (is_call_stub) frame_.fold();
@@ -48,11 +51,6 @@ class Stepper {
            (address == blob.nmethod.deopt_handler || address == blob.nmethod.deopt_mh_handler);
   }
 
-  // A virtual thread's older frames then wait in the heap, where they were not sampled.
-  static bool is_return_barrier(const Blob& blob, const Site& site) {
-    return blob.kind == Blob::Kind::continuations && !site.is_possible;
-  }
-
   Step step_in_interpreter(Code& code, const Interpreter& interpreter, Place place) {
     if (const auto* part = interpreter.frameless_at(place.address)) {
       Site& site = code.site_at(memory_, place);
@@ -65,28 +63,27 @@ class Stepper {
     const Address fp = frame_.get(cpu::fp).value_or(0);
     if (!is_near(fp)) return Step::lost;
     const auto has = [&](std::int32_t offset) { return displaced(fp, offset) >= sp_; };
-    if (!has(slot::bytecode)) {
-      if (place.is_return) return Step::lost;
+    if (has(slot::method)) {
+      if (!add_interpreted_method(fp, interpreter.starts_method(place.address))) return Step::lost;
+    } else {
+      if (!interpreter.starts_method(place.address)) return Step::lost;
       add_entered_method();
-    } else if (!add_interpreted_method(fp)) {
-      return Step::lost;
     }
     frame_.fold();
-    return take(interpreted_rule(has(slot::sender_sp))) ? Step::caller : Step::lost;
+    return take(interpreted_rule(has(slot::sender_sp))).value_or(Step::lost);
   }
 
   void add_entered_method() {
     add(vm_.method_at(moment_, frame_.get(cpu::method).value_or(0)).get(), 0);
   }
 
-  bool add_interpreted_method(Address fp) {
+  bool add_interpreted_method(Address fp, bool is_starting) {
     const auto address = word_at(displaced(fp, cpu::interpreted::method));
-    const auto saved = word_at(displaced(fp, cpu::interpreted::bytecode));
-    if (!address || !saved) return false;
+    if (!address) return false;
     const auto method = vm_.method_at(moment_, *address);
     std::optional<std::uint32_t> index = 0;
-    if (method && !method->is_native()) {
-      index = method->index_of(*saved);
+    if (method && !method->is_native() && !is_starting) {
+      index = method->index_of(word_at(displaced(fp, cpu::interpreted::bytecode)).value_or(0));
       if (!index) return false;
       // The frame has it as of the last call. The innermost method may have gone on since.
       if (const auto latest = method->index_of(frame_.get(cpu::bytecode).value_or(0));
@@ -119,32 +116,33 @@ class Stepper {
 
   Step leave(const FrameRules& rules) {
     for (const auto& rule : rules) {
-      if (take(rule)) return Step::caller;
+      if (const auto step = take(rule)) return *step;
       if (is_beyond_copy_) break;
     }
     return Step::lost;
   }
 
-  bool take(const FrameRule& rule) {
+  // Nothing if the rule leads to no caller.
+  std::optional<Step> take(const FrameRule& rule) {
     const auto pc = evaluate(rule.pc);
     const auto fp = evaluate(rule.fp);
     Address sp = evaluate(rule.sp).value_or(0);
-    if (!pc || !fp || is_beyond_copy_) return false;
+    if (!pc || !fp || is_beyond_copy_) return std::nullopt;
 
-    if (!vm_.is_generated(*pc)) {
-      if (!rule.may_return_to_c) return false;
-    } else if (const auto caller = caller_at(*pc); caller == Caller::by_frame_pointer) {
-      if (!is_near(*fp) || needs_compiled_caller_) return false;
+    const Caller caller = caller_at(*pc);
+    if (caller == Caller::none || (caller == Caller::c && !rule.may_return_to_c) ||
+        (caller == Caller::resumed && !rule.may_resume))
+      return std::nullopt;
+    if (caller == Caller::by_frame_pointer) {
+      if (!is_near(*fp) || needs_compiled_caller_) return std::nullopt;
       if (!is_near(sp) || sp > *fp) sp = sp_;
-    } else if (caller == Caller::none) {
-      return false;
     }
-    if (!is_near(sp)) return false;
+    if (!is_near(sp)) return std::nullopt;
     restore(rule);
     frame_.set(PERFHOST_REGISTER_PC, *pc);
     frame_.set(cpu::sp, sp);
     frame_.set(cpu::fp, *fp);
-    return true;
+    return caller == Caller::resumed ? Step::interrupted : Step::caller;
   }
 
   void restore(const FrameRule& rule) {
@@ -155,20 +153,27 @@ class Stepper {
     for (const auto& [number, word] : values) frame_.set(number, word);
   }
 
-  enum class Caller : std::uint8_t { none, by_frame_pointer, by_stack_pointer };
+  enum class Caller : std::uint8_t {
+    none,
+    c,
+    by_frame_pointer,  // The interpreter and the call stub find their own stack pointers.
+    by_stack_pointer,
+    resumed  // The address is in a method, but follows no call.
+  };
 
-  // By which of its registers the frame of a return address is found.
   Caller caller_at(Address address) try {
+    if (!vm_.is_generated(address)) return Caller::c;
     if (address == vm_.call_stub_return(memory_)) return Caller::by_frame_pointer;
     const auto code = vm_.code_at(moment_, address);
     if (!code) return Caller::none;
     if (const auto* interpreter = code->interpreter();
         interpreter != nullptr && interpreter->frameless_at(address) == nullptr)
       return Caller::by_frame_pointer;
-    if (is_deopt_handler(code->blob(), address)) return Caller::by_stack_pointer;
-    const Site& site = code->site_at(memory_, {address, true});
-    return site.is_possible || is_return_barrier(code->blob(), site) ? Caller::by_stack_pointer
-                                                                     : Caller::none;
+    const Blob& blob = code->blob();
+    if (is_deopt_handler(blob, address) || blob.kind == Blob::Kind::continuations ||
+        code->site_at(memory_, {address, true}).is_possible)
+      return Caller::by_stack_pointer;
+    return blob.is_nmethod() ? Caller::resumed : Caller::none;
   } catch (const BadMemory&) {
     return Caller::none;
   }

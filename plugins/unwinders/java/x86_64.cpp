@@ -98,10 +98,12 @@ class Decoder {
         target != no_register && second.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && immediate != INT32_MIN;
     switch (info_.mnemonic) {
       case ZYDIS_MNEMONIC_PUSH:
-      case ZYDIS_MNEMONIC_PUSHFQ:
         return set({{store, sp, target, -8}, {copy, sp, sp, -8}});
-      case ZYDIS_MNEMONIC_POP:
+      case ZYDIS_MNEMONIC_PUSHFQ:
+        return set({{copy, sp, sp, -8}});
       case ZYDIS_MNEMONIC_POPFQ:
+        return set({{copy, sp, sp, 8}});
+      case ZYDIS_MNEMONIC_POP:
         if (target == sp) return set({{load, sp, sp}});
         return set({{load, target, sp}, {copy, sp, sp, 8}});
       case ZYDIS_MNEMONIC_LEAVE:

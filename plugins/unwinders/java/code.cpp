@@ -58,37 +58,54 @@ bool Code::follows_call(const Memory& memory, Address address) const {
 }
 
 Position Code::position_at(const Memory& memory, Place place) {
-  Position position;
-  if (place.is_return && scopes_.has_mark(place.address)) {
-    position = scopes_.position_at(layout_, place.address);
-  } else if (!scopes_.next_mark(blob_.code.begin) ||
-             place.address < displaced(blob_.code.begin, blob_.frame_complete_offset)) {
-    // Only the method itself is known.
-  } else if (!scopes_.covers_all_code()) {
-    position = position_between_marks(memory, place.address);
-  } else if (const auto mark = scopes_.next_mark(place.address + 1)) {
-    position = scopes_.position_at(layout_, *mark);
-  }
+  const bool is_marked = place.is_return && scopes_.has_mark(place.address);
+  auto position = is_marked ? scopes_.position_at(layout_, place.address)
+                            : unmarked_position(memory, place.address);
   if (position.empty()) return {{.method = blob_.nmethod.method}};
   require(position.front().method == blob_.nmethod.method);
   return position;
 }
 
-// The next mark alone would often give the time of one inlined method to the one after it. So an
-// instruction is in an inlined method only if it lies between two marks of that method.
-Position Code::position_between_marks(const Memory& memory, Address address) {
+// Empty if only the method itself is known.
+Position Code::unmarked_position(const Memory& memory, Address address) {
+  const bool is_in_prologue = address < displaced(blob_.code.begin, blob_.frame_complete_offset);
+  if (is_in_prologue || scopes_.is_empty()) return {};
   if (!map_) {
     const Range own_code{blob_.code.begin, std::min(blob_.nmethod.stubs, blob_.code.end)};
     map_ = std::make_unique<CodeMap>(memory, own_code, scopes_);
   }
   const auto before = map_->marks_before(address);
-  const auto after = map_->mark_after(address);
-  if (!after && before.empty()) return {};
-  auto position = scopes_.position_at(layout_, after ? *after : before.front());
+  auto position = position_between(before, map_->mark_after(address));
+  const auto loop = map_->bare_loop_at(address);
+  if (!loop) return position;
+
+  const auto loop_at = [&](const Scope& scope) {
+    return Method(memory, layout_, scope.method).loop_at(memory, scope.bytecode_index);
+  };
+  // The checks that were hoisted out of a loop have the position of its entry.
+  if (loop->mark_before && std::ranges::count(before, *loop->mark_before) != 0) {
+    auto hoisted = scopes_.position_at(layout_, *loop->mark_before);
+    if (loop_at(hoisted.back()) == Method::InLoop::at_entry) return hoisted;
+  }
+  // Or else the marks may be of what the loop calls, in its first and last rounds.
+  for (std::size_t depth = position.size(); depth != 0; --depth) {
+    if (loop_at(position[depth - 1]) == Method::InLoop::no) continue;
+    position.resize(depth);
+    break;
+  }
+  return position;
+}
+
+// The next mark alone would often give the time of one inlined method to the one after it. So an
+// instruction is in an inlined method only if it lies between two marks of that method.
+Position Code::position_between(std::span<const Address> before, std::optional<Address> after) const {
+  if (!after)
+    return before.empty() ? Position() : Position{scopes_.position_at(layout_, before[0]).front()};
+  auto position = scopes_.position_at(layout_, *after);
   std::size_t depth = 1;
-  for (const Address mark : after ? before : std::vector<Address>())
+  for (const Address mark : before)
     depth = std::max(depth, shared_depth(position, scopes_.position_at(layout_, mark)));
-  position.resize(std::min(depth, position.size()));
+  position.resize(depth);
   return position;
 }
 

@@ -35,7 +35,8 @@ class Code {
   Site make_site(const Memory& memory, Place place);
   bool follows_call(const Memory& memory, Address address) const;
   Position position_at(const Memory& memory, Place place);
-  Position position_between_marks(const Memory& memory, Address address);
+  Position unmarked_position(const Memory& memory, Address address);
+  Position position_between(std::span<const Address> before, std::optional<Address> after) const;
 
   const Layout& layout_;
   StubNames& stub_names_;

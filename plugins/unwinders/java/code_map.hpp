@@ -16,6 +16,12 @@ class CodeMap {
   // Each that may be the last that it passed, the nearest first.
   std::vector<Address> marks_before(Address address) const;
 
+  // One that has no mark, as a counted loop under a collector that needs no safepoint in it.
+  struct BareLoop {
+    std::optional<Address> mark_before;  // Unless another loop may have come between.
+  };
+  std::optional<BareLoop> bare_loop_at(Address address) const;
+
  private:
   // An instruction that has a mark or leads elsewhere. All is in offsets from the code's start.
   struct Point {
@@ -25,6 +31,7 @@ class CodeMap {
     Flow flow;
 
     bool jumps() const { return flow == Flow::branch || flow == Flow::jump; }
+    bool loops() const { return jumps() && target < end; }
     bool goes_on() const { return flow == Flow::next || flow == Flow::call || flow == Flow::branch; }
   };
   struct Jump {

@@ -54,7 +54,7 @@ void read_nmethod(const VmStructs& vm, Layout& layout) {
                     .pc = vm["PcDesc::_pc_offset"],
                     .scope = vm["PcDesc::_scope_decode_offset"]};
   require(layout.pc_desc.size >= 8);
-  layout.oop_map_count = vm["ImmutableOopMapSet::_count"];
+  layout.oop_maps = {.size = vm["ImmutableOopMapSet"], .count = vm["ImmutableOopMapSet::_count"], .pair_size = vm["ImmutableOopMapPair"], .pair_pc = vm["ImmutableOopMapPair::_pc_offset"]};
 }
 
 void read_metadata(const VmStructs& vm, Layout& layout) {

@@ -44,7 +44,9 @@ struct Layout {
   struct {
     Offset size, pc, scope;
   } pc_desc{};
-  Offset oop_map_count = 0;
+  struct {
+    Offset size, count, pair_size, pair_pc;
+  } oop_maps{};
 
   struct {
     Offset buffer, end;

@@ -1,6 +1,7 @@
 #include "unwinders/java/method.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/printable.hpp"
 #include "unwinders/java/compressed_stream.hpp"
@@ -39,6 +40,17 @@ std::string_view same_in_every_run(std::string_view name) {
   name = name.substr(0, address);
   const auto uncounted = name.substr(0, name.find_last_not_of("0123456789"));
   return uncounted.ends_with("$$Lambda") && name[uncounted.size()] == '$' ? uncounted : name;
+}
+
+constexpr std::int64_t branch_length = 3;
+
+std::optional<std::int64_t> branch_target(std::string_view code, std::int64_t index) {
+  if (index + branch_length > std::ssize(code)) return std::nullopt;
+  const auto [opcode, high, low] =
+      field<std::array<std::uint8_t, branch_length>>(code, static_cast<std::uint64_t>(index));
+  const bool is_branch = (opcode >= 0x99 && opcode <= 0xa7) || opcode == 0xc6 || opcode == 0xc7;
+  if (!is_branch) return std::nullopt;
+  return index + static_cast<std::int16_t>(high << 8 | low);
 }
 
 }  // namespace
@@ -105,6 +117,21 @@ void Method::read_lines(const Memory& memory, const Layout& layout) {
 std::optional<std::uint32_t> Method::index_of(Address bytecode) const {
   if (bytecode - code_ >= head_.code_size) return std::nullopt;
   return static_cast<std::uint32_t>(bytecode - code_);
+}
+
+// Operands that happen to read as a branch backwards are too rare to be worth decoding for.
+Method::InLoop Method::loop_at(const Memory& memory, std::uint32_t bytecode_index) const {
+  const auto code = memory.bytes(code_, head_.code_size);
+  const std::int64_t index = bytecode_index;
+  const auto exit = branch_target(code, index);
+  auto found = InLoop::no;
+  for (std::int64_t at = index; at < head_.code_size; ++at) {
+    const std::int64_t head = branch_target(code, at).value_or(-1);
+    if (head < 0 || head > index) continue;
+    if (head == index || exit == at + branch_length) return InLoop::at_entry;
+    found = InLoop::inside;
+  }
+  return found;
 }
 
 std::uint32_t Method::line_at(std::uint32_t bytecode_index) const {

@@ -22,6 +22,10 @@ class Method {
   std::optional<std::uint32_t> index_of(Address bytecode) const;
   std::uint32_t line_at(std::uint32_t bytecode_index) const;  // 0 if it has none.
 
+  // A loop is entered at its head, or at the test that leaves it.
+  enum class InLoop : std::uint8_t { no, inside, at_entry };
+  InLoop loop_at(const Memory& memory, std::uint32_t bytecode_index) const;
+
  private:
   // The part of a ConstMethod that does not change.
   struct Head {

@@ -1,6 +1,7 @@
 #include "unwinders/java/scopes.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "unwinders/java/compressed_stream.hpp"
 
@@ -22,27 +23,33 @@ Scopes::Scopes(const Memory& memory, const Layout& layout, const Blob& blob)
   require(std::ranges::is_sorted(marks_, {}, &Mark::code_offset));
   scopes_ = bytes_of(nmethod.scopes);
   metadata_ = bytes_of(nmethod.metadata);
-  // Each safepoint has a map of its references.
-  covers_all_code_ =
-      nmethod.oop_maps == 0 ||
-      marks_.size() > memory.value<std::uint32_t>(nmethod.oop_maps + layout.oop_map_count);
+  keep_safepoints(memory, layout, nmethod.oop_maps);
 }
 
-const Scopes::Mark* Scopes::first_from(Address address) const {
+// -XX:+DebugNonSafepoints adds marks, which C2 gets wrong in the loops that it unrolls. Only a
+// safepoint also has a map of references.
+void Scopes::keep_safepoints(const Memory& memory, const Layout& layout, Address oop_maps) {
+  const auto& at = layout.oop_maps;
+  const std::uint64_t count = oop_maps != 0 ? memory.value<std::uint32_t>(oop_maps + at.count) : 0;
+  if (count >= marks_.size()) return;
+  const auto pairs = memory.bytes(oop_maps + at.size, count * at.pair_size);
+  std::set<std::uint32_t> safepoints;
+  for (std::uint64_t index = 0; index < count; ++index)
+    safepoints.insert(field<std::uint32_t>(pairs, index * at.pair_size + at.pair_pc));
+  std::erase_if(marks_, [&](const Mark& mark) { return !safepoints.contains(mark.code_offset); });
+}
+
+const Scopes::Mark* Scopes::find(Address address) const {
   const auto mark = std::ranges::lower_bound(marks_, address - code_, {}, &Mark::code_offset);
-  return mark != marks_.end() ? &*mark : nullptr;
-}
-
-std::optional<Address> Scopes::next_mark(Address from) const {
-  const Mark* mark = first_from(from);
-  return mark != nullptr ? std::optional(code_ + mark->code_offset) : std::nullopt;
+  return mark != marks_.end() && mark->code_offset == address - code_ ? &*mark : nullptr;
 }
 
 Position Scopes::position_at(const Layout& layout, Address mark) const {
   constexpr std::size_t deepest = 1000;
   Position position;
-  const Mark* found = first_from(mark);
-  for (std::uint32_t offset = found != nullptr ? found->scope_offset : 0; offset != 0;) {
+  const Mark* found = find(mark);
+  require(found != nullptr);
+  for (std::uint32_t offset = found->scope_offset; offset != 0;) {
     require(position.size() < deepest);
     CompressedStream stream(layout, scopes_, offset);
     offset = stream.number();

@@ -14,19 +14,16 @@ struct Scope {
 
 using Position = std::vector<Scope>;  // The outermost comes first.
 
-// The positions that a compiler has recorded for some addresses of its code: HotSpot's PcDescs.
-// Here they are called marks. A call's mark is at its return address.
+// The positions that a compiler has recorded for its calls and safepoints: HotSpot's PcDescs, which
+// are called marks here. A call's mark is at its return address.
 class Scopes {
  public:
   Scopes() = default;  // With no marks.
   Scopes(const Memory& memory, const Layout& layout, const Blob& blob);
 
-  bool has_mark(Address address) const { return next_mark(address) == address; }
-  std::optional<Address> next_mark(Address from) const;
-  Position position_at(const Layout& layout, Address mark) const;
-
-  // With -XX:+DebugNonSafepoints, each mark stands for all the code since the one before.
-  bool covers_all_code() const { return covers_all_code_; }
+  bool is_empty() const { return marks_.empty(); }
+  bool has_mark(Address address) const { return find(address) != nullptr; }
+  Position position_at(const Layout& layout, Address mark) const;  // Never empty.
 
  private:
   struct Mark {
@@ -34,13 +31,13 @@ class Scopes {
     std::uint32_t scope_offset;
   };
 
-  const Mark* first_from(Address address) const;
+  const Mark* find(Address address) const;
+  void keep_safepoints(const Memory& memory, const Layout& layout, Address oop_maps);
 
   Address code_ = 0;
   std::vector<Mark> marks_;
   std::string scopes_;
   std::string metadata_;
-  bool covers_all_code_ = false;
 };
 
 }  // namespace perfhost::java

@@ -1,0 +1,255 @@
+// Steps through the code of V8, Node's engine, and adds the frames of the JavaScript that it runs.
+#include <elf.h>
+
+#include <chrono>
+#include <mutex>
+#include <perfhost/unwinder.hpp>
+
+#include "unwinders/node/builtins.hpp"
+#include "unwinders/node/process.hpp"
+
+namespace perfhost::node {
+namespace {
+
+using Role = Builtin::Role;
+using Shape = FrameShape::Kind;
+
+// The words of a sample's scratch space.
+enum Scratch : std::uint8_t { running_bytecode, running_offset, last_builtin };
+
+GoImage image_of(const CodeFile& file) {
+  auto image = GoImage::of(file.image());
+  if (!image || image->number(file.image(), offsetof(Elf64_Ehdr, e_machine), 2) != EM_X86_64)
+    throw std::runtime_error("only Node for x86-64 is known");
+  image->read_relocations();
+  return std::move(*image);
+}
+
+Layout layout_of(const GoImage& image, const Symbols& symbols) {
+  const auto value_of = [&](const Symbol& symbol) {
+    return symbol.address != 0 ? static_cast<int>(image.u32(image.bytes_at(symbol.address), 0)) : 0;
+  };
+  Constants constants;
+  for (const auto& symbol : symbols.starting_with("v8dbg_"))
+    constants.emplace(symbol.name, value_of(symbol));
+  auto layout = Layout::of(value_of(symbols.find("_ZN2v88internal7Version6major_E")),
+                           value_of(symbols.find("_ZN2v88internal7Version6minor_E")), constants);
+  const auto sizes = symbols.find("_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
+  layout.bytecode_sizes = clipped(image.bytes_at(sizes.address), 0, sizes.size);
+  return layout;
+}
+
+// What the file that holds V8 tells of it.
+struct Engine {
+  explicit Engine(GoImage elf) : Engine(elf, Symbols(elf)) {}
+  Engine(GoImage& elf, const Symbols& symbols)
+      : image(std::move(elf)), layout(layout_of(image, symbols)), builtins(image, symbols) {}
+
+  GoImage image;
+  Layout layout;
+  Builtins builtins;
+};
+
+Moment moment_of(const UnwindFrame& frame) {
+  const auto now = static_cast<std::uint64_t>(
+      std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+  constexpr std::uint64_t usual_delay = 10'000'000;
+  return {frame.time() != 0 ? std::min(frame.time(), now) : now - usual_delay, now};
+}
+
+MachineFrame machine_frame(const UnwindFrame& frame) {
+  const std::uint64_t base = frame.get(PERFHOST_REGISTER_FP).value_or(0);
+  const std::uint64_t top = frame.get(PERFHOST_REGISTER_SP).value_or(0);
+  const auto slot = [&](std::uint64_t index) {
+    return base - 8 * index >= top ? frame.word_at(base - 8 * index).value_or(0) : 0;
+  };
+  const auto scratch = frame.scratch();
+  const bool is_running = std::exchange(scratch[running_bytecode], 0) == slot(4);
+  return {.moment = moment_of(frame),
+          .address = frame.place().offset,
+          .is_call = frame.place().is_call,
+          .marker = slot(1),
+          .slots = {.closure = slot(2), .bytecode = slot(4), .feedback = {slot(5), slot(6)}},
+          .saved_offset = slot(5),
+          .running_offset = is_running ? scratch[running_offset] : 0};
+}
+
+Step leave(const UnwindFrame& frame, FrameShape shape) {
+  if (shape.kind == Shape::framed) return Step::frame_pointer;
+  const std::uint64_t top = frame.get(PERFHOST_REGISTER_SP).value_or(0);
+  const auto where = static_cast<std::uint32_t>(shape.where);
+  const bool is_on_stack = shape.kind == Shape::on_stack;
+  const auto caller = is_on_stack ? frame.word_at(top + where) : frame.get(where);
+  if (!caller || shape.kind == Shape::unknown) return Step::lost;
+  frame.set(PERFHOST_REGISTER_PC, *caller);
+  if (is_on_stack) frame.set(PERFHOST_REGISTER_SP, top + where + 8);
+  return Step::caller;
+}
+
+// One process, and whether its memory has been of any use.
+struct Watched {
+  std::mutex mutex;
+  std::optional<Process> process;
+  std::uint64_t first_sample = 0;
+  bool is_readable = false;
+  bool is_hopeless = false;
+};
+
+class Node {
+ public:
+  static constexpr bool is_concurrent = true;
+
+  explicit Node(const CodeFile& file) : file_(file) {
+    if (file.find_export("v8dbg_SmiTag").length == 0) return;
+    try {
+      engine_.emplace(image_of(file));
+    } catch (const std::runtime_error& error) {
+      note(error.what());
+    }
+  }
+
+  bool knows_file() const { return engine_.has_value(); }
+
+  UnwindRule find_rule(const CodePlace& place) {
+    if (!place.is_in_file) return {.steps = true};
+    const auto* builtin = builtin_at(place);
+    if (builtin == nullptr) return {};
+    UnwindRule rule{.steps = !builtin->name.empty() || builtin->role == Role::unoptimized ||
+                             (builtin->role == Role::handler && !place.is_call),
+                    .folds = true};
+    if (builtin->role == Role::compiled) return rule;
+    const auto shape = shape_at(*builtin, place);
+    if (shape.kind == Shape::framed) {
+      rule.layout = {PERFHOST_REGISTER_FP, 16, -8, -16, true};
+    } else if (shape.kind == Shape::on_stack) {
+      rule.layout = {PERFHOST_REGISTER_SP, shape.where + 8, -8};
+    } else {
+      rule.steps = true;
+    }
+    return rule;
+  }
+
+  Step step(const UnwindFrame& frame) {
+    const auto place = frame.place();
+    if (!place.is_in_file) return step_generated(frame);
+    const auto* builtin = builtin_at(place);
+    if (builtin == nullptr) return Step::as_usual;
+    const auto shape = builtin->role == Role::compiled ? FrameShape() : shape_at(*builtin, place);
+    if (builtin->role == Role::handler) {
+      // The interpreter saves its place only before a call.
+      frame.scratch()[running_bytecode] = frame.get(12).value_or(0);
+      frame.scratch()[running_offset] = frame.get(9).value_or(0);
+    } else if (builtin->role == Role::unoptimized && shape.kind == Shape::framed) {
+      with_process(frame, [&](Process& process, const Memory& memory) {
+        process.add_unoptimized(memory, machine_frame(frame), adder(frame));
+      });
+    } else if (!builtin->name.empty()) {
+      with_process(frame, [&](Process&, const Memory&) { add_builtin(frame, *builtin); });
+    }
+    const bool has_layout = shape.kind == Shape::framed || shape.kind == Shape::on_stack;
+    return has_layout ? Step::as_usual : leave(frame, shape);
+  }
+
+  void end_process(std::uint64_t process) {
+    const std::scoped_lock lock(mutex_);
+    processes_.erase(process);
+  }
+
+ private:
+  void note(std::string_view reason) const {
+    file_.note("JavaScript frames are missing for " + std::string(file_.path()) + ": " +
+               std::string(reason));
+  }
+
+  std::uint64_t address_of(const CodePlace& place) const {
+    return engine_->image.address_of(place.offset).value_or(0);
+  }
+
+  const Builtin* builtin_at(const CodePlace& place) const {
+    const auto* builtin = engine_->builtins.find(address_of(place));
+    // The deoptimiser makes the start of a built-in a return address.
+    return builtin == nullptr && place.is_call ? engine_->builtins.find(address_of(place) + 1)
+                                               : builtin;
+  }
+
+  FrameShape shape_at(const Builtin& builtin, const CodePlace& place) {
+    const std::uint64_t address = address_of(place);
+    if (builtin.role == Role::deoptimizer) return {Shape::unknown};
+    if (place.is_call && builtin.role == Role::unoptimized) return {};
+    const std::uint64_t key = 2 * address + (place.is_call ? 1 : 0);
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, is_new] = shapes_.try_emplace(key);
+    if (is_new) {
+      entry->second = place.is_call ? engine_->builtins.shape_after_call(address + 1)
+                                    : engine_->builtins.shape_at(address);
+    }
+    return entry->second;
+  }
+
+  static Process::AddFrame adder(const UnwindFrame& frame) {
+    return [&frame](const SourceFrame& added) {
+      frame.scratch()[last_builtin] = 0;
+      frame.add_frame(added.name, added.path, added.line);
+    };
+  }
+
+  // One function of the library may be several built-ins that call each other.
+  static void add_builtin(const UnwindFrame& frame, const Builtin& builtin) {
+    const std::uint64_t hash = std::hash<std::string_view>()(builtin.name);
+    if (std::exchange(frame.scratch()[last_builtin], hash) != hash) frame.add_frame(builtin.name);
+  }
+
+  Step step_generated(const UnwindFrame& frame) {
+    std::optional<FrameShape> shape;
+    with_process(frame, [&](Process& process, const Memory& memory) {
+      shape = process.add_generated(memory, machine_frame(frame), adder(frame));
+    });
+    if (!shape) return Step::as_usual;
+    frame.fold();
+    return leave(frame, *shape);
+  }
+
+  std::shared_ptr<Watched> watched(std::uint64_t process) {
+    const std::scoped_lock lock(mutex_);
+    auto& known = processes_[process];
+    if (!known) known = std::make_shared<Watched>();
+    return known;
+  }
+
+  // Does nothing for a process whose memory tells nothing, so that its native frames stay in view.
+  void with_process(const UnwindFrame& frame, const auto& use) {
+    const auto state = watched(frame.process());
+    const std::scoped_lock lock(state->mutex);
+    if (state->is_hopeless) return;
+    const Memory memory = [&frame](Address address, std::span<char> buffer) {
+      return frame.read_process(address, buffer);
+    };
+    if (char byte = 0; !state->is_readable)
+      state->is_readable = memory(frame.get(PERFHOST_REGISTER_PC).value_or(0), {&byte, 1});
+    constexpr std::size_t most_entries = 500'000;
+    if (!state->process || state->process->size() > most_entries)
+      state->process.emplace(engine_->layout);
+    if (state->is_readable) use(*state->process, memory);
+    if (state->process->has_named_any()) return;
+
+    if (state->first_sample == 0) state->first_sample = frame.time();
+    constexpr std::uint64_t patience = 1'000'000'000;
+    state->is_hopeless = frame.time() > state->first_sample + patience;
+    if (state->is_hopeless) {
+      note(state->is_readable ? "its memory is not laid out as expected"
+                              : "its memory cannot be read, which takes the right to ptrace it");
+    }
+  }
+
+  CodeFile file_;
+  std::optional<Engine> engine_;
+  std::mutex mutex_;
+  std::unordered_map<std::uint64_t, FrameShape> shapes_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<Watched>> processes_;
+};
+
+}  // namespace
+}  // namespace perfhost::node
+
+PERFHOST_PLUGIN(perfhost::unwinder<perfhost::node::Node>(
+    "node", "The JavaScript functions of Node, with their scripts and lines"))

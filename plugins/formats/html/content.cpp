@@ -24,6 +24,15 @@ RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
   return entry;
 }
 
+// An unwinder's frames are in a file that is named after it. Three languages have a colour each.
+std::string_view kind_of(const samples::Function& function) {
+  for (const std::string_view file : {"[python]", "[java]", "[node]"}) {
+    if (function.file.kind == PERFHOST_FILE_JIT && function.file.name == file)
+      return file.substr(1, file.size() - 2);
+  }
+  return samples::kind_of(function);
+}
+
 }  // namespace
 
 void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions) {
@@ -88,7 +97,7 @@ void Content::add_functions(const Profile& profile, const samples::Functions& ow
     const auto [name, own_name, parameters, path] = function.unknown
                                                         ? Declaration{function.name, function.name}
                                                         : profile.declaration(function.location);
-    functions.push_back({function.name, file->second, samples::kind_of(function), recordings.size(),
+    functions.push_back({function.name, file->second, html::kind_of(function), recordings.size(),
                          std::string(name), std::string(own_name), std::string(parameters),
                          std::string(path)});
   }

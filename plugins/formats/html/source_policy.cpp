@@ -8,13 +8,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Of what compilers and JITs give lines for. Data and settings have other endings.
+// Of what compilers and runtimes give lines for. Data and settings have other endings.
 constexpr std::string_view source_endings =
     " .c .h .i .cc .cpp .cxx .c++ .cp .hh .hpp .hxx .h++ .ii .inc .inl .ipp .tcc .tpp .txx .def"
     " .cppm .ixx .cu .cuh .hip .cl .ispc .m .mm .s .asm .y .yy .ypp .l .ll .lpp .rl .re .gperf"
     " .rs .go .zig .d .nim .odin .v .cr .swift .vala .f .for .f77 .f90 .f95 .f03 .f08 .adb .ads"
     " .pas .pp .cob .cbl .ml .mli .mll .mly .hs .lhs .cmm .jl .pyx .pxd .pxi .xs .java .kt .scala"
-    " .clj .cs .fs .dart .js .mjs .cjs .ts .erl .ex .lua .mojo ";
+    " .clj .cs .fs .dart .js .mjs .cjs .ts .erl .ex .lua .mojo .py .pyw .jsx .mts .cts .tsx"
+    " .groovy .kts .rb .php ";
 
 // The headers of the C++ library have no ending.
 bool is_named_as_source(const fs::path& path) {

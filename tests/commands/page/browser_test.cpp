@@ -1,4 +1,5 @@
 // Chromium is slow to start, so one test runs all the checks of a file in browser/.
+#include "languages_recording.hpp"
 #include "shop_recording.hpp"
 #include "support/namesakes.hpp"
 #include "support/sandbox.hpp"
@@ -49,7 +50,10 @@ TEST_F(PageInBrowser, ShowsKnownSamples) {
   write("perf.data", shop_recording());
   write("perf.data.old", shop_recording(140));
   write("long.data", long_recording());
+  write("languages.data", languages_recording());
   output_of(R"(set -e
+      for file in app.py App.java app.js; do printf 'first\nsecond of %s\n' $file >$file; done
+      perfhost export -o languages.html -i languages.data
       perfhost export -o shop.html
       perfhost export -o shop.svg
       perfhost export -o empty.html --comms nobody

@@ -2,7 +2,7 @@
 import { CallTree } from "page/call_tree.js";
 
 /**
- * @typedef {"unknown" | "program" | "library" | "kernel" | "jit" | "inlined"} Kind
+ * @typedef {keyof typeof import("page/text.js").KIND_NAMES} Kind
  * @typedef {{name: string, file: number, kind: Kind}} FunctionInfo
  * @typedef {{name: string, path: string}} FileInfo
  * @typedef {{name: string, tid: number}} Thread

@@ -2,7 +2,7 @@
 import { shareCell } from "page/cells.js";
 import { element } from "page/dom.js";
 import { baseName } from "page/text.js";
-/** @import { Line, Source } from "page/data.js" */
+/** @import { Kind, Line, Source } from "page/data.js" */
 /** @import { View } from "page/view.js" */
 
 const CONTEXT_LINES = 4;
@@ -88,6 +88,15 @@ export function linesOf({ profile, series, choices }, selected) {
   return [...bySource].sort(([left], [right]) => Number(!left.path) - Number(!right.path));
 }
 
+/** @param {Kind} kind */
+function whyNoLines(kind) {
+  if (kind === "unknown") return "It is not known what code this is.";
+  if (kind === "kernel") return "They need the kernel's debug information.";
+  if (["program", "library", "inlined"].includes(kind))
+    return "Compile it with -g, or install its debug information.";
+  return "Its runtime gave none.";
+}
+
 /**
  * @param {View} view
  * @param {number} selected
@@ -97,13 +106,10 @@ export function sourceOf(view, selected) {
   /** @param {string} text */
   const note = (text) => element("p", { className: "note" }, text);
   const files = linesOf(view, selected);
-  if (files.every(([{ path }]) => path === "")) {
-    return [
-      note(
-        "No source lines. The page has them for the hottest functions, if those were compiled with -g.",
-      ),
-    ];
-  }
+  if (files.length === 0)
+    return [note("No source lines. The page has them for the hottest functions only.")];
+  if (files.every(([{ path }]) => path === ""))
+    return [note(`No source lines. ${whyNoLines(view.profile.functions[selected].kind)}`)];
   const largest = files
     .flatMap(([, costs]) => [...costs.values()])
     .reduce((most, [, , total]) => Math.max(most, total), 0);

@@ -76,6 +76,9 @@ export function baseName(path) {
 }
 
 export const KIND_NAMES = {
+  python: "Python",
+  java: "Java",
+  node: "JavaScript",
   program: "Program",
   inlined: "Inlined",
   library: "Library",

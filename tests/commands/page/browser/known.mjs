@@ -2,6 +2,7 @@
 import { comparisonChecks } from "./comparison_checks.mjs";
 import { flameChecks } from "./flame_checks.mjs";
 import { inBrowser } from "./harness.mjs";
+import { languageChecks } from "./language_checks.mjs";
 import { pageChecks } from "./page_checks.mjs";
 import { svgChecks } from "./svg_checks.mjs";
 import { timelineChecks } from "./timeline_checks.mjs";
@@ -11,5 +12,6 @@ await inBrowser({
   ...flameChecks,
   ...timelineChecks,
   ...comparisonChecks,
+  ...languageChecks,
   ...svgChecks,
 });

@@ -111,10 +111,12 @@ typedef struct perfhost_unwind_frame {
   int (*get_register)(void* self, uint32_t number, uint64_t* value);
   void (*set_register)(void* self, uint32_t number, uint64_t value);
 
-  /* A word of memory as it was at the sample: the stack, as far as that was copied. */
+  /* A word of memory as it was at the sample: the stack, as far as that was copied. If a step's
+   * last one fails and the step is lost, the stack is marked as cut by the end of its copy. */
   int (*read_word)(void* self, uint64_t address, uint64_t* word);
   /* Memory as it is now, which is up to a second later. Use it for what does not change, such as
-   * names. It has no answer once the process has ended, nor when a recording is read. */
+   * names. It has no answer once the process has ended, nor when a recording is read. It sets
+   * errno to EPERM if it is not allowed. */
   int (*read_process)(void* self, uint64_t address, void* buffer, size_t length);
 
   /* Adds a caller of this frame, and of those added before. The recording keeps its name, and the

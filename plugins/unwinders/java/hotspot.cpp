@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
+
 namespace perfhost::java {
 
 Step HotSpot::step(const UnwindFrame& frame) {
@@ -37,7 +39,11 @@ std::unique_ptr<Vm> HotSpot::read_vm(const UnwindFrame& frame) const {
     std::array<char, 1> byte{};
     return memory.read(frame.file_start() + export_.offset, byte);
   };
-  if (!is_readable()) return nullptr;
+  errno = 0;
+  if (!is_readable()) {
+    if (errno == EPERM) throw BadMemory("only root may read this process's memory");
+    return nullptr;
+  }
   if (field<std::uint16_t>(file_.image(), offsetof(Elf64_Ehdr, e_machine)) != cpu::machine)
     throw BadMemory("it is not built for x86-64");
   try {

@@ -71,6 +71,18 @@ std::vector<Symbol> find_builtins(const GoImage& image, const Symbols& symbols) 
   throw std::runtime_error("it has been stripped of the symbols of V8's built-ins");
 }
 
+// A call with too few arguments moves them down the stack, and the return address with them.
+std::optional<FrameShape> shape_while_padding(const GoImage& image, std::uint64_t address) {
+  constexpr std::string_view start = "\x49\x89\xe0\x4c\x8d\x14\xdd";  // mov r8, rsp; lea r10, ...
+  constexpr std::size_t room_made = 14, loop_start = 21, last_of_loop = 35;
+  const auto code = clipped(image.bytes_at(address - last_of_loop), 0, last_of_loop + start.size());
+  const std::size_t found = code.find(start);
+  if (found == std::string_view::npos) return std::nullopt;
+  const std::size_t offset = last_of_loop - found;
+  if (offset < room_made) return FrameShape{FrameShape::Kind::on_stack};
+  return FrameShape{FrameShape::Kind::moving, offset >= loop_start ? 1 : 0};
+}
+
 }  // namespace
 
 Builtins::Builtins(const GoImage& image, const Symbols& symbols) : image_(image) {
@@ -95,6 +107,7 @@ const Builtin* Builtins::find(std::uint64_t address) const {
 }
 
 FrameShape Builtins::shape_at(std::uint64_t address) const {
+  if (const auto shape = shape_while_padding(image_, address)) return *shape;
   return node::shape_at(
       address, [this](std::uint64_t at) { return image_.bytes_at(at); }, CodeStyle::builtin);
 }

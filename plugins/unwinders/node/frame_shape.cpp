@@ -100,7 +100,8 @@ class Path {
   }
 
   void set(const Operand& operand, FrameShape value) {
-    if (is_register(operand, ZYDIS_REGISTER_RSP)) {
+    if (is_register(operand, ZYDIS_REGISTER_RSP) ||
+        (is_based_on(operand, ZYDIS_REGISTER_RSP) && !is_slot(operand))) {
       slots_.clear();
       top_ = -far;
     } else if (is_slot(operand)) {

@@ -12,6 +12,7 @@ struct FrameShape {
     framed,       // Above the frame pointer, which is this code's own. In the others it is not.
     on_stack,     // So many bytes above the stack pointer.
     in_register,  // In the one with this DWARF number.
+    moving,       // At R8, until it is copied to the top. If `where` is set, R11 counts the copies.
     unknown
   };
 

@@ -5,20 +5,6 @@
 namespace perfhost::node {
 namespace {
 
-Tagged script_of(Heap& heap, Tagged shared) {
-  const auto& layout = heap.layout();
-  Tagged script = heap.field(heap.as(layout.type.shared, shared), layout.shared.script);
-  constexpr int script_in_debug_info = 24;
-  if (heap.type_of(script) == layout.type.debug_info)
-    script = heap.field(script, script_in_debug_info);
-  return heap.as(layout.type.script, script);
-}
-
-Tagged bytecode_of(Heap& heap, Tagged shared) {
-  const auto& layout = heap.layout();
-  return bytecode_in(heap, heap.field(heap.as(layout.type.shared, shared), layout.shared.data));
-}
-
 struct Declaration {
   std::string name;
   std::string inferred_name;
@@ -77,13 +63,6 @@ std::optional<Function> read_function(Heap& heap, Tagged shared, const Script& s
 
 }  // namespace
 
-Tagged bytecode_in(Heap& heap, Tagged data) {
-  const auto& layout = heap.layout();
-  if (heap.type_of(data) == layout.type.code) data = heap.field(data, layout.code.data);
-  if (heap.type_of(data) == layout.type.interpreter_data) data = heap.field(data, 8);
-  return heap.as(layout.type.bytecode, data);
-}
-
 const Functions::KnownScript* Functions::script_at(Heap& heap, Moment moment, Tagged script) {
   if (script == 0) return nullptr;
   const std::pair key(script, Script::id_of(heap, script));
@@ -108,58 +87,10 @@ const Function* Functions::of_shared(Heap& heap, Moment moment, Tagged shared) {
   return &functions_.emplace(key, std::move(*function)).first->second;
 }
 
-void Functions::list_owners(Heap& heap, Tagged script) {
-  constexpr int most_functions = 1 << 18;
-  const Tagged list = Script::functions_of(heap, script);
-  const int count = std::min(heap.length_of(list), most_functions);
-  for (int index = 0; index < count; ++index) {
-    const Tagged shared = heap.element(list, index) & ~Tagged{2};
-    if (shared == 0) break;
-    if (const Tagged bytecode = bytecode_of(heap, shared)) owners_[bytecode] = shared;
-  }
-}
-
-// Bytecode does not point at its function. Whatever suggests one, that must point at the bytecode.
-Tagged Functions::find_owner(Heap& heap, Moment moment, const FrameSlots& slots) {
-  const auto& layout = heap.layout();
-  if (heap.as(layout.type.bytecode, slots.bytecode) == 0) return 0;
-  const auto if_owner = [&](Tagged shared) {
-    return bytecode_of(heap, shared) == slots.bytecode ? shared : 0;
-  };
-  const auto if_listed = [&] {
-    const auto hint = owners_.find(slots.bytecode);
-    return hint != owners_.end() ? if_owner(hint->second) : 0;
-  };
-  // A closure that has been moved leaves its fields behind for a while.
-  if (const Tagged shared = if_owner(heap.field(slots.closure, layout.function_shared)))
-    return shared;
-  constexpr int shared_in_feedback = 24;
-  for (const Tagged word : slots.feedback) {
-    const Tagged feedback = heap.as(layout.type.feedback, word);
-    if (const Tagged shared = if_owner(heap.field(feedback, shared_in_feedback))) return shared;
-  }
-  if (const Tagged shared = if_listed()) return shared;
-
-  // The functions that it declares are among its constants, and are in the same script.
-  const Tagged constants = heap.field(slots.bytecode, layout.bytecode.constants);
-  for (int index = 0; index < std::min(heap.length_of(constants), 64); ++index) {
-    if (const Tagged script = script_of(heap, heap.element(constants, index))) {
-      list_owners(heap, script);
-      return if_listed();
-    }
-  }
-  if (moment.sampled < next_search_) return 0;
-  const std::size_t before = heap.reads();
-  for (const auto& [key, known] : scripts_) list_owners(heap, key.first);
-  constexpr std::uint64_t pause_for_each_read = 40'000;  // About 20 times what one takes.
-  next_search_ = moment.now + (heap.reads() - before) * pause_for_each_read;
-  return if_listed();
-}
-
 std::optional<Bytecode> Functions::read_bytecode(Heap& heap, Moment moment,
                                                  const FrameSlots& slots) {
   const auto& layout = heap.layout();
-  const Tagged shared = find_owner(heap, moment, slots);
+  const Tagged shared = owners_.find(heap, moment, slots);
   const auto* function = of_shared(heap, moment, shared);
   if (function == nullptr) return std::nullopt;
   const auto table = heap.bytes_of(heap.field(slots.bytecode, layout.bytecode.positions));

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "unwinders/node/owners.hpp"
 #include "unwinders/node/positions.hpp"
 #include "unwinders/node/script.hpp"
-#include "unwinders/node/sighting.hpp"
 
 namespace perfhost::node {
 
@@ -14,14 +14,6 @@ struct Function {
   int start = 0;                  // Its offset in the script.
   std::pair<int, int> identity;   // The ids of its script and of itself, which no move changes.
   std::uint64_t script_seen = 0;  // When its script was first read.
-};
-
-// The words of a JavaScript frame as the sample has them, or else 0. Only a frame of the
-// interpreter or of baseline code has any but the first.
-struct FrameSlots {
-  Tagged closure = 0;
-  Tagged bytecode = 0;
-  std::array<Tagged, 2> feedback = {};  // One of them may be its FeedbackVector.
 };
 
 struct Bytecode {
@@ -57,20 +49,14 @@ class Functions {
   };
 
   const KnownScript* script_at(Heap& heap, Moment moment, Tagged script);
-  Tagged find_owner(Heap& heap, Moment moment, const FrameSlots& slots);
-  void list_owners(Heap& heap, Tagged script);
   std::optional<Bytecode> read_bytecode(Heap& heap, Moment moment, const FrameSlots& slots);
   void check(Heap& heap, Moment moment, const FrameSlots& slots, Bytecode& known);
 
   std::map<std::pair<Tagged, int>, KnownScript> scripts_;        // By address and id.
   std::map<std::pair<const Script*, int>, Function> functions_;  // By script and id.
   std::unordered_map<Tagged, Bytecode> bytecodes_;
-  std::unordered_map<Tagged, Tagged> owners_;  // Hints, from bytecode to SharedFunctionInfo.
-  std::uint64_t next_search_ = 0;
+  Owners owners_;
   std::uint64_t last_reuse_ = 0;
 };
-
-// Of a SharedFunctionInfo or of baseline code, given its data. 0 if it has none.
-Tagged bytecode_in(Heap& heap, Tagged data);
 
 }  // namespace perfhost::node

@@ -43,6 +43,7 @@ Layout::Types types_of(const Lookup& value) {
           .instructions = value("type_InstructionStream", value("type_Code")),
           .bytes = value("type_ByteArray"),
           .trusted_bytes = value("type_TrustedByteArray", value("type_ByteArray")),
+          .weak_list = value("type_WeakArrayList"),
           .first_function = value("FirstJSFunctionType", value("type_JSFunction"))};
 }
 

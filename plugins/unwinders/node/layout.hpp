@@ -16,7 +16,7 @@ struct Layout {
 
   struct Types {
     int map, script, shared, scope, bytecode, interpreter_data, debug_info, feedback;
-    int code, instructions, bytes, trusted_bytes, first_function;
+    int code, instructions, bytes, trusted_bytes, weak_list, first_function;
   } type{};
   struct {
     int data, name, script, flags;

@@ -14,6 +14,7 @@ namespace {
 using Role = Builtin::Role;
 using Shape = FrameShape::Kind;
 
+enum Register : std::uint8_t { r8 = 8, r9, r10, r11, r12, r13 };
 // The words of a sample's scratch space.
 enum Scratch : std::uint8_t { running_bytecode, running_offset, last_builtin };
 
@@ -69,20 +70,27 @@ MachineFrame machine_frame(const UnwindFrame& frame) {
           .address = frame.place().offset,
           .is_call = frame.place().is_call,
           .marker = slot(1),
-          .slots = {.closure = slot(2), .bytecode = slot(4), .feedback = {slot(5), slot(6)}},
+          .slots = {.closure = slot(2), .bytecode = slot(4), .feedback = {slot(5), slot(6)}, .roots = frame.get(r13).value_or(0)},
           .saved_offset = slot(5),
           .running_offset = is_running ? scratch[running_offset] : 0};
 }
 
 Step leave(const UnwindFrame& frame, FrameShape shape) {
   if (shape.kind == Shape::framed) return Step::frame_pointer;
-  const std::uint64_t top = frame.get(PERFHOST_REGISTER_SP).value_or(0);
+  if (shape.kind == Shape::unknown) return Step::lost;
   const auto where = static_cast<std::uint32_t>(shape.where);
-  const bool is_on_stack = shape.kind == Shape::on_stack;
-  const auto caller = is_on_stack ? frame.word_at(top + where) : frame.get(where);
-  if (!caller || shape.kind == Shape::unknown) return Step::lost;
-  frame.set(PERFHOST_REGISTER_PC, *caller);
-  if (is_on_stack) frame.set(PERFHOST_REGISTER_SP, top + where + 8);
+  if (shape.kind == Shape::in_register) {
+    frame.set(PERFHOST_REGISTER_PC, frame.get(where).value_or(0));
+    return Step::caller;
+  }
+  std::uint64_t slot = frame.get(PERFHOST_REGISTER_SP).value_or(0);
+  if (shape.kind == Shape::on_stack) {
+    slot += where;
+  } else if (where == 0 || frame.get(r11) == 0) {
+    slot = frame.get(r8).value_or(0);
+  }
+  frame.set(PERFHOST_REGISTER_PC, frame.word_at(slot).value_or(0));
+  frame.set(PERFHOST_REGISTER_SP, slot + 8);
   return Step::caller;
 }
 
@@ -137,8 +145,8 @@ class Node {
     const auto shape = builtin->role == Role::compiled ? FrameShape() : shape_at(*builtin, place);
     if (builtin->role == Role::handler) {
       // The interpreter saves its place only before a call.
-      frame.scratch()[running_bytecode] = frame.get(12).value_or(0);
-      frame.scratch()[running_offset] = frame.get(9).value_or(0);
+      frame.scratch()[running_bytecode] = frame.get(r12).value_or(0);
+      frame.scratch()[running_offset] = frame.get(r9).value_or(0);
     } else if (builtin->role == Role::unoptimized && shape.kind == Shape::framed) {
       with_process(frame, [&](Process& process, const Memory& memory) {
         process.add_unoptimized(memory, machine_frame(frame), adder(frame));

@@ -129,7 +129,8 @@ std::optional<FrameShape> Process::add_generated(const Memory& memory, const Mac
   if (code == nullptr) return add_without_code(heap, frame, add);
 
   const auto shape = frame.is_call ? FrameShape() : code->shape_at(frame.address);
-  const MachineFrame frameless{frame.moment, frame.address};
+  const MachineFrame frameless{
+      .moment = frame.moment, .address = frame.address, .slots = {.roots = frame.slots.roots}};
   const auto& own = shape == FrameShape() ? frame : frameless;
   switch (code->header.kind) {
     case Code::Kind::interpreter:

@@ -56,10 +56,10 @@ constexpr std::array library = {
     "WeakMap.prototype delete get has set",
     "WeakSet.prototype add delete has"};
 
-constexpr std::array constructors = {"Array",  "ArrayBuffer", "BigInt",  "Date",       "Error",
-                                     "Function", "Map",       "Number",  "Promise",    "Proxy",
-                                     "RegExp", "Set",         "String",  "Symbol",     "TypedArray",
-                                     "WeakMap", "WeakRef",    "WeakSet"};
+constexpr std::array constructors = {"Array",    "ArrayBuffer", "BigInt", "Date",    "Error",
+                                     "Function", "Map",         "Number", "Promise", "Proxy",
+                                     "RegExp",   "Set",         "String", "Symbol",  "TypedArray",
+                                     "WeakMap",  "WeakRef",     "WeakSet"};
 
 constexpr std::array globals = {"decodeURI", "decodeURIComponent", "encodeURI",
                                 "encodeURIComponent", "eval"};

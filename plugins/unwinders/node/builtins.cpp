@@ -15,7 +15,8 @@ Role role_of(std::string_view name) {
   if (starts_with_any({"InterpreterEntryTrampoline", "InterpreterEnterAt", "BaselineLeaveFrame",
                        "BaselineOrInterpreterEnterAt"}))
     return Role::unoptimized;
-  if (starts_with_any({"RecordWrite", "EphemeronKeyBarrier", "IndirectPointerBarrier", "DoubleToI"}))
+  if (starts_with_any(
+          {"RecordWrite", "EphemeronKeyBarrier", "IndirectPointerBarrier", "DoubleToI"}))
     return Role::barrier;
   if (name.starts_with("DeoptimizationEntry")) return Role::deoptimizer;
   return name.ends_with("Handler") ? Role::handler : Role::ordinary;
@@ -25,7 +26,8 @@ std::uint64_t displaced(std::uint64_t address, std::uint32_t displacement) {
   return address + static_cast<std::uint64_t>(static_cast<std::int32_t>(displacement));
 }
 
-// The address that a small function starts from: `lea rax, [rip + x]`, and perhaps `mov rax, [rax]`.
+// The address that a small function starts from: `lea rax, [rip + x]`, and perhaps `mov rax,
+// [rax]`.
 std::uint64_t address_in(const GoImage& image, const Symbol& getter) {
   const auto code = clipped(image.bytes_at(getter.address), 0, getter.size);
   const std::size_t at = code.find("\x48\x8d\x05");

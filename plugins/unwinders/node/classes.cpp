@@ -33,7 +33,7 @@ class Scanner {
 
  private:
   struct Bracket {
-    char16_t letter = 0;     // A template's `${` is noted as '`'.
+    char16_t letter = 0;  // A template's `${` is noted as '`'.
     bool is_condition = false;
     Text class_name = {};    // If this is its body.
     Text coming_class = {};  // Whose body is the next brace directly in this one.

@@ -33,12 +33,14 @@ bool is_based_on(const Operand& operand, ZydisRegister name) {
 // Its number in the instruction set, if it is a general register or a part of one.
 std::optional<std::size_t> number_of(const Operand& operand) {
   if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER) return std::nullopt;
-  const auto whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand.reg.value);
+  const auto whole =
+      ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand.reg.value);
   if (whole < ZYDIS_REGISTER_RAX || whole > ZYDIS_REGISTER_R15) return std::nullopt;
   return whole - ZYDIS_REGISTER_RAX;
 }
 
-// One way through the code. For each register and stack slot, it knows where the value was at first.
+// One way through the code. For each register and stack slot, it knows where the value was at
+// first.
 class Path {
  public:
   explicit Path(std::uint64_t start) : address(start) {
@@ -174,8 +176,8 @@ class Search {
 
   // One of its cases comes next. Its table is at R10, and holds addresses or distances.
   static bool is_switch(const Path& path, const Operand& target) {
-    return path.has_just_added || (is_based_on(target, ZYDIS_REGISTER_R10) &&
-                                   target.mem.index != ZYDIS_REGISTER_NONE);
+    return path.has_just_added ||
+           (is_based_on(target, ZYDIS_REGISTER_R10) && target.mem.index != ZYDIS_REGISTER_NONE);
   }
 
   bool needs_frame(const Instruction& instruction) const {

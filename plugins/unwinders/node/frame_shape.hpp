@@ -31,8 +31,8 @@ enum class CodeStyle : std::uint8_t {
 // The bytes from an address on, for one instruction at least. Empty if there are none.
 using CodeBytes = std::function<std::string_view(std::uint64_t address)>;
 
-// V8 has no unwinding tables, and sets up a frame only on those paths that need one. So this follows
-// the code forward, until it makes a frame, takes one down, or leaves.
+// V8 has no unwinding tables, and sets up a frame only on those paths that need one. So this
+// follows the code forward, until it makes a frame, takes one down, or leaves.
 FrameShape shape_at(std::uint64_t address, const CodeBytes& code, CodeStyle style);
 
 }  // namespace perfhost::node

@@ -118,10 +118,9 @@ std::optional<std::u16string> Heap::text_of(Tagged string, int longest) {
     if (representation == cons) parts.push_back(field(part, string_second));
     if (representation == cons || representation == thin) {
       parts.push_back(field(part, string_start));
-    } else if (representation == sliced
-                   ? !append_flat(field(part, string_start), integer(part, string_second), length,
-                                  text)
-                   : !append_flat(part, 0, length, text)) {
+    } else if (representation == sliced ? !append_flat(field(part, string_start),
+                                                       integer(part, string_second), length, text)
+                                        : !append_flat(part, 0, length, text)) {
       return std::nullopt;
     }
   }

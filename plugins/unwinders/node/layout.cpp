@@ -86,12 +86,12 @@ Layout Layout::of(int major, int minor, const Constants& constants) {
 
   Layout layout;
   layout.type = types_of(value);
-  layout.shared = {.data = value("class_SharedFunctionInfo__function_data", 8),
-                   .name = value("class_SharedFunctionInfo__name_or_scope_info"),
-                   .script = value(release >= 1204
-                                       ? "class_SharedFunctionInfo__script"
-                                       : "class_SharedFunctionInfo__script_or_debug_info"),
-                   .flags = value("class_SharedFunctionInfo__flags")};
+  layout.shared = {
+      .data = value("class_SharedFunctionInfo__function_data", 8),
+      .name = value("class_SharedFunctionInfo__name_or_scope_info"),
+      .script = value(release >= 1204 ? "class_SharedFunctionInfo__script"
+                                      : "class_SharedFunctionInfo__script_or_debug_info"),
+      .flags = value("class_SharedFunctionInfo__flags")};
   describe_code(layout, release, value);
   layout.frame_type = {.wasm = value("frametype_WasmFrame", -1),
                        .js_to_wasm = value("frametype_JsToWasmFrame", -1)};

@@ -70,7 +70,10 @@ MachineFrame machine_frame(const UnwindFrame& frame) {
           .address = frame.place().offset,
           .is_call = frame.place().is_call,
           .marker = slot(1),
-          .slots = {.closure = slot(2), .bytecode = slot(4), .feedback = {slot(5), slot(6)}, .roots = frame.get(r13).value_or(0)},
+          .slots = {.closure = slot(2),
+                    .bytecode = slot(4),
+                    .feedback = {slot(5), slot(6)},
+                    .roots = frame.get(r13).value_or(0)},
           .saved_offset = slot(5),
           .running_offset = is_running ? scratch[running_offset] : 0};
 }

@@ -24,6 +24,7 @@ class OffsetTable {
   static OffsetTable of_baseline(std::string_view encoded, std::string_view bytecode,
                                  std::string_view bytecode_sizes);
 
+  bool is_empty() const { return entries_.empty(); }
   std::optional<std::uint64_t> at(std::int64_t offset) const;
   Position position_at(std::int64_t offset) const { return Position::of(at(offset).value_or(0)); }
 

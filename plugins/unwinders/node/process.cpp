@@ -4,6 +4,7 @@ namespace perfhost::node {
 namespace {
 
 constexpr SourceFrame unknown_function{"[unknown JavaScript]"};
+constexpr SourceFrame unknown_inlined{"[inlined calls unknown]"};
 constexpr SourceFrame regular_expression{"[regular expression]"};
 constexpr SourceFrame web_assembly{"[WebAssembly]"};
 
@@ -85,6 +86,8 @@ bool Process::is_doubtful(Heap& heap, const MachineFrame& frame, const Code& cod
 void Process::add_optimized(Heap& heap, const MachineFrame& frame, const Code& code,
                             const AddFrame& add) {
   if (code.function == nullptr || is_doubtful(heap, frame, code)) return add(unknown_function);
+  // Before Node 26, Maglev's code says what was inlined into it, but not where.
+  if (frame.is_call && code.table.is_empty() && !code.inlinings.empty()) add(unknown_inlined);
   auto position =
       code.table.position_at(static_cast<std::int64_t>(frame.address - code.header.start));
   // A call comes earlier in the list than the calls that it makes.

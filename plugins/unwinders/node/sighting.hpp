@@ -19,7 +19,9 @@ class Sighting {
 
   bool needs_check(Moment moment) const { return moment.sampled > checked_; }
   bool is_missing(Moment moment) const { return moment.sampled > seen_; }
-  bool holds(Moment moment) const { return !is_missing(moment) && !(is_disputed_ && is_new(moment)); }
+  bool holds(Moment moment) const {
+    return !is_missing(moment) && !(is_disputed_ && is_new(moment));
+  }
   // If not, it was seen both before the sample and after, which leaves no doubt.
   bool is_new(Moment moment) const { return moment.sampled < first_; }
 

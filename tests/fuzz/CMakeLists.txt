@@ -14,6 +14,8 @@ target_compile_definitions(fuzz-targets PRIVATE
 
 target_sources(fuzz-targets PRIVATE python_memory.cpp)
 target_link_libraries(fuzz-targets PRIVATE python-frames)
+target_sources(fuzz-targets PRIVATE node_memory.cpp)
+target_link_libraries(fuzz-targets PRIVATE v8-reader)
 
 add_executable(fuzz-tests mutation_test.cpp)
 target_link_libraries(fuzz-tests PRIVATE fuzz-targets)

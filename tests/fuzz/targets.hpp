@@ -30,6 +30,8 @@ bool read_python_memory(std::string_view input);
 Seeds python_memory_seeds();
 bool parse_python_source(std::string_view input);
 Seeds python_source_seeds();
+bool read_node_memory(std::string_view input);
+Seeds node_memory_seeds();
 
 Seeds recording_seeds();
 Seeds event_seeds();

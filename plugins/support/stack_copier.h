@@ -22,6 +22,7 @@ struct stack_piece {
 struct stack_limits {
   __u32 known; /* For a stack whose end is known. */
   __u32 guessed;
+  __u32 woken_offset; /* Of the id in the payload of sched_waking. 0 if nobody asks who wakes. */
 };
 
 /* 4,000 copies of this size keep a CPU busy for most of each second. */
@@ -32,12 +33,14 @@ struct stack_limits {
 
 #define STACK_COPIER_1 "perfhost.stack-copier/1"
 
-/* The first copies stacks and the frames of interpreters. The others copy only those frames. */
+/* The first copies stacks and the frames of interpreters, and the next three only those frames. The
+ * last takes a sample of whoever wakes a thread that the first has met. */
 enum {
   STACK_COPIER_STACKS,
   STACK_COPIER_AT_SAMPLES,
   STACK_COPIER_AT_TRACEPOINTS,
   STACK_COPIER_AT_PROBES,
+  STACK_COPIER_WAKERS,
   STACK_COPIER_PROGRAMS
 };
 
@@ -45,6 +48,7 @@ enum {
 struct stack_copier_files {
   int programs[STACK_COPIER_PROGRAMS]; /* -1 unless it was wanted. */
   int outputs;                         /* A map of each CPU's bpf-output event. */
+  int waker_outputs;
   int limits;
   int plans; /* A map from a list_key to its list_plan. */
 };

@@ -78,7 +78,8 @@ class ProfileCommand {
                        capture::CallGraph::parse(mode);  // An error here names the option.
                        request_.stacks.choose(std::string(mode));
                      });
-    options.flag("off-cpu", recording.sampling.off_cpu, "Add the time that threads are blocked");
+    options.flag("off-cpu", recording.sampling.off_cpu,
+                 "Add the time that threads are blocked or wait for a CPU");
     options.flag("quiet,q", request_.is_quiet, "Show the functions alone");
     declare_record_settings(options, request_);
   }

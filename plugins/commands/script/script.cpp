@@ -76,6 +76,7 @@ class Script {
     if (dumps_ && !input_.header_only) return dump(host);
     style_.fields.addresses_are_optional = !input_.settings.itrace.empty();
     input_.settings.stacks = !style_.hide_stacks || style_.fields.has_keys();
+    input_.settings.merges_waits = false;  // Tools that read the text count its samples.
     input_.settings.other_records = true;  // Trace errors are always shown.
     // On a terminal, the samples themselves show the progress.
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;

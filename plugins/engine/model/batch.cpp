@@ -20,6 +20,7 @@ void for_each_column(auto visit, auto&... batches) {
 void for_each_optional_column(auto visit, auto&... batches) {
   visit(batches.core_type...);
   visit(batches.sample_count...);
+  visit(batches.wait...);
   visit(batches.cut...);
   visit(batches.is_rejected...);
 }
@@ -128,6 +129,7 @@ perfhost_samples Batch::view() const {
                            ip.data()};
   if (!core_type.empty()) samples.core_type = core_type.data();
   if (!sample_count.empty()) samples.sample_count = sample_count.data();
+  if (!wait.empty()) samples.waits = wait.data();
   samples.changes = changes.data();
   samples.change_count = changes.size();
   if (details.empty()) return samples;

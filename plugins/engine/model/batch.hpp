@@ -68,6 +68,7 @@ struct Batch {
   // Each of these is empty where it has nothing to say.
   std::vector<std::uint32_t> core_type;
   std::vector<std::uint64_t> sample_count;
+  std::vector<perfhost_wait> wait;
   std::vector<Cut::Cause> cut;            // Where unwinding gave up, and no frame says so.
   std::vector<std::uint8_t> is_rejected;  // By a stack filter.
 

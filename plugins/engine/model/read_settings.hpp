@@ -41,7 +41,10 @@ struct ReadSettings {
       std::function<void(const Batch& batch, std::span<std::uint64_t> distinctions)>;
   Distinguish distinguish;
   bool merges_cores = false;  // The copies of an event for each type of core are then one event.
-  bool weighs = false;        // Each sample's weight takes the place of its period.
+  // The time that threads were off their CPUs is then the clock's, and each wait is charged to the
+  // program's function that waited.
+  bool merges_waits = true;
+  bool weighs = false;  // Each sample's weight takes the place of its period.
 
   // What batches have besides the usual columns. With the last two, one may have no samples.
   bool details = false;

@@ -10,6 +10,7 @@
 #include "engine/query/profile_interface.hpp"
 #include "engine/query/quality/quality.hpp"
 #include "engine/query/stack_filters.hpp"
+#include "engine/query/wall-time/wall_time.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
 
 namespace perfhost::query {
@@ -28,11 +29,17 @@ Recording::Recording(std::unique_ptr<model::SampleSource> source,
       progress_(std::move(progress)),
       reopen_(std::move(reopen)),
       core_types_(description(), source_->events()),
-      filter_(*source_, core_types_, [this] { look_ahead(); }) {
+      filter_(*source_, core_types_, [this] { look_ahead(); }),
+      wall_time_(WallTime::of(*source_)) {
   name_merged_events();
 }
 
 Recording::~Recording() = default;
+
+bool Recording::is_merged_away(std::uint32_t event) const {
+  return (!merged_events_.empty() && core_types_.first_copy_of(event) != event) ||
+         (wall_time_ && wall_time_->is_merged_away(event));
+}
 
 std::string Recording::architecture() const {
   const auto& recorded = description().architecture;
@@ -83,6 +90,7 @@ void Recording::ask_for_quality() {
 
 // The samples of a sum must also be alike in all that the filter and the types of cores look at.
 void Recording::allow_sums(model::ReadSettings::Distinguish distinguish) {
+  if (wall_time_) return;
   settings().ordered_samples = false;
   settings().sums = true;
   settings().distinguish = distinguish;
@@ -133,6 +141,7 @@ void Recording::apply_core_types() {
 void Recording::start() {
   auto& wanted = settings();
   if (!wanted.stack_filters.empty()) wanted.stacks = true;
+  if (wall_time_) wanted.stacks = wanted.ordered_samples = true;
   if (wanted.weighs) wanted.details = true;
   if (wanted.changes) source_->history().keep_past();
   if (wanted.advice != model::Advice::none) ask_for_quality();
@@ -187,6 +196,9 @@ const model::Batch* Recording::next() {
       if (progress_) progress_->finish_reading();
       return nullptr;
     }
+    if (wall_time_)
+      wall_time_->apply(batch_, settings().filtered ? filter_.times() : std::span<const Range>(),
+                        scratch_);
     // A stack's flaws are those that it was recorded with, and the other filters see what is shown.
     if (!stack_filters_) apply_filter();
     if (quality_) quality_->count(batch_);

@@ -18,6 +18,7 @@ namespace perfhost::query {
 class ProfileInterface;
 class Quality;
 class StackFilters;
+class WallTime;
 
 // Shows how far the reading is, for as long as it lives.
 class Progress {
@@ -51,10 +52,8 @@ class Recording {
   const std::vector<events::Event>& events() const {
     return merged_events_.empty() ? source_->events() : merged_events_;
   }
-  // Whether another event has this one's samples, as its first copy.
-  bool is_merged_away(std::uint32_t event) const {
-    return !merged_events_.empty() && core_types_.first_copy_of(event) != event;
-  }
+  // Whether another event has this one's samples, as its first copy or as the clock.
+  bool is_merged_away(std::uint32_t event) const;
   const model::CoreTypes& core_types() const { return core_types_; }
   const model::Catalog& catalog() const { return source_->catalog(); }
   model::Names& names() { return source_->names(); }
@@ -109,6 +108,7 @@ class Recording {
   SampleFilter filter_;
   std::unique_ptr<tracepoints::Tracepoints> tracepoints_;
   std::unique_ptr<ProfileInterface> interface_;
+  std::unique_ptr<WallTime> wall_time_;  // Null for most recordings.
   std::unique_ptr<StackFilters> stack_filters_;
   std::unique_ptr<Quality> quality_;
   model::Batch batch_;

@@ -29,6 +29,7 @@ class SampleFilter {
   bool accepts_event(std::uint32_t event) const {
     return events_.empty() || events_.contains(event);
   }
+  std::span<const Range> times() const { return times_; }  // Empty for all.
   bool is_in_scope(std::int32_t cpu, std::uint64_t time) const;
 
   bool rejects_threads() const { return !comms_.empty() || !pids_.empty() || !tids_.empty(); }

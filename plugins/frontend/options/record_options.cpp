@@ -75,7 +75,7 @@ void declare_sampling(Options& options, RecordRequest& request) {
   options.flag("overwrite", sampling.overwrite,
                "Keep only the newest samples that fit the buffers");
   options.flag("off-cpu", sampling.off_cpu,
-               "Add the time that threads are blocked, under their stacks");
+               "Add the time that threads are blocked or wait for a CPU");
 }
 
 }  // namespace

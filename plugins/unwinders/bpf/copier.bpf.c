@@ -3,16 +3,10 @@
 #include "frame_lists.h"
 #include "goroutines.h"
 #include "pieces.h"
+#include "wakers.h"
 
 /* The kernel lets only such a program read a process's memory. */
 char declared_license[] SEC("license") = "GPL";
-
-struct {
-  __uint(type, BPF_MAP_TYPE_ARRAY);
-  __uint(max_entries, 1);
-  __type(key, __u32);
-  __type(value, struct stack_limits);
-} limits SEC(".maps");
 
 /* A Go function on arm64 keeps its caller's frame pointer just below its own frame. */
 #define BELOW_GO_FRAME 8
@@ -82,6 +76,7 @@ int copy_stacks(struct bpf_perf_event_data* sample) {
   struct task_struct* task = (struct task_struct*)bpf_get_current_task();
   struct copy* copy = only_entry(&copies);
   if (!copy || !BPF_CORE_READ(task, mm)) return 1;
+  note_recorded_thread();
   __u64 sp = sample->regs.sp;
   __u64 g = sample->regs.go_register;
   if (!IS_OF_USER(sample->regs)) {

@@ -39,7 +39,7 @@ int own_copy(int descriptor) {
 }
 
 constexpr std::array<const char*, STACK_COPIER_PROGRAMS> program_names = {
-    "copy_stacks", "list_at_sample", "list_at_tracepoint", "list_at_probe"};
+    "copy_stacks", "list_at_sample", "list_at_tracepoint", "list_at_probe", "sample_waker"};
 
 void load(std::bitset<STACK_COPIER_PROGRAMS> wanted, stack_copier_files& files) {
   if (std::getenv("LIBBPF_LOG_LEVEL") == nullptr) libbpf_set_print(nullptr);
@@ -56,8 +56,13 @@ void load(std::bitset<STACK_COPIER_PROGRAMS> wanted, stack_copier_files& files) 
   };
   for (std::size_t index = 0; index < wanted.size(); ++index)
     bpf_program__set_autoload(program(index), wanted[index]);
+  if (!wanted[STACK_COPIER_WAKERS])
+    bpf_map__set_max_entries(bpf_object__find_map_by_name(object.get(), "recorded_threads"), 1);
   if (bpf_object__load(object.get()) != 0) fail(errno);
-  files = {.outputs = map("outputs"), .limits = map("limits"), .plans = map("plans")};
+  files = {.outputs = map("outputs"),
+           .waker_outputs = map("waker_outputs"),
+           .limits = map("limits"),
+           .plans = map("plans")};
   for (std::size_t index = 0; index < wanted.size(); ++index)
     files.programs[index] = wanted[index] ? own_copy(bpf_program__fd(program(index))) : -1;
 }

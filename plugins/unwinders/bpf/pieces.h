@@ -29,6 +29,13 @@ struct {
   __uint(value_size, sizeof(__u32));
 } outputs SEC(".maps");
 
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, struct stack_limits);
+} limits SEC(".maps");
+
 static __always_inline void* only_entry(void* map) {
   const __u32 key = 0;
   return bpf_map_lookup_elem(map, &key);

@@ -63,6 +63,36 @@ typedef struct perfhost_change {
   uint64_t file_offset;
 } perfhost_change;
 
+enum {
+  PERFHOST_STATE_RUNNING = 0,
+  PERFHOST_STATE_RUNNABLE = 1, /* It waits for a CPU. */
+  PERFHOST_STATE_BLOCKED = 2
+};
+
+/* What a blocked thread waits for. There may be more reasons later. */
+enum {
+  PERFHOST_REASON_UNKNOWN = 0,
+  PERFHOST_REASON_LOCK = 1, /* Or a condition variable. */
+  PERFHOST_REASON_DISK = 2,
+  PERFHOST_REASON_NETWORK = 3,
+  PERFHOST_REASON_SLEEP = 4,
+  PERFHOST_REASON_PIPE = 5,
+  PERFHOST_REASON_CHILD = 6,
+  PERFHOST_REASON_PAGE_FAULT = 7,
+  PERFHOST_REASON_POLL = 8 /* Any of several descriptors, and it is not known which. */
+};
+
+/* What a sample of `record --off-cpu` says of its thread. Unless that was running, it was so for
+ * the whole of the period, up to the sample's time. This struct never grows. */
+typedef struct perfhost_wait {
+  uint32_t state;
+  uint32_t reason;
+  /* Who ended the wait. PERFHOST_NO_THREAD for an interrupt, and if that is not known. */
+  uint32_t waker_thread;
+  /* PERFHOST_NO_STACK if that is not known. It ends in the function that did so. */
+  uint32_t waker_stack;
+} perfhost_wait;
+
 /* A batch of samples, as columns of `count` values. */
 typedef struct perfhost_samples {
   uint32_t size;
@@ -103,6 +133,8 @@ typedef struct perfhost_samples {
   /* In time order, and only for a reader that has asked for them. */
   const perfhost_change* changes;
   uint64_t change_count;
+
+  const perfhost_wait* waits; /* NULL unless the recording follows wall time. */
 } perfhost_samples;
 
 /* The type of an event that a decoder made from a hardware trace, beside instructions and branches.

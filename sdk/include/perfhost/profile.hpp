@@ -41,6 +41,7 @@ struct Sample {
   std::string_view payload;
   std::uint32_t core_type;
   std::uint64_t count;  // Of the samples that it stands for.
+  perfhost_wait wait;
 };
 
 class Samples {
@@ -76,7 +77,9 @@ class Samples {
         {batch_.branches + any(offsets), offsets != nullptr ? offsets[row + 1] - offsets[row] : 0},
         view(any(batch_.payload)),
         any(batch_.core_type),
-        batch_.sample_count != nullptr ? batch_.sample_count[row] : 1};
+        batch_.sample_count != nullptr ? batch_.sample_count[row] : 1,
+        batch_.waits != nullptr ? batch_.waits[row]
+                                : perfhost_wait{.waker_thread = PERFHOST_NO_THREAD}};
   }
 
   struct Iterator {

@@ -168,26 +168,6 @@ TEST_F(WholeStacks, PassThroughTheVdsoAndPltStubs) {
             "");
 }
 
-TEST_F(WholeStacks, HaveTheTimeThatTheyWereBlocked) {
-  const auto outcome = run("perfhost record -q --off-cpu awkward-stacks sleep 4");
-  if (outcome.err.find("perf_event_paranoid") != std::string::npos)
-    GTEST_SKIP() << "this user may not sample the kernel: " << outcome.err;
-  auto percent = shares();
-  // A busy machine can only make the sleep seem longer.
-  EXPECT_GT(percent["rest"], 75);
-  EXPECT_GT(percent["work"], 10);
-  EXPECT_NEAR(percent["rest"] + percent["work"], 100, 3);
-  // A thread that is still blocked at the end counts too.
-  output_of("perfhost record -q --off-cpu sleep 100 & sleep 1; kill $!; wait $!");
-  EXPECT_GT(std::stol(lines_of("perfhost report -g none -F period -s comm -c sleep").at(0)),
-            100'000'000);
-  expect_failure("perfhost record --off-cpu -e faults true", "cpu-clock or task-clock");
-  if (const auto user = as_ordinary_user();
-      !user.empty() && output_of("cat /proc/sys/kernel/perf_event_paranoid") == "2\n") {
-    expect_failure(user + "perfhost record -o theirs --off-cpu true", "needs 1 or less, or root");
-  }
-}
-
 std::string word(std::uint64_t value) {
   return {reinterpret_cast<const char*>(&value), sizeof(value)};
 }

@@ -10,10 +10,7 @@ namespace {
 // What lies at that address now, which may well be another code object.
 ListedCode::Shared read_code_late(std::uint64_t address, std::int32_t pid,
                                   unwind::CodeView& process) {
-  auto* claim = process.lister();
-  auto list = sized<perfhost_frame_list>();
-  if (claim != nullptr) claim->describe_frame_list(list);
-  const auto plan = plan_of(list, 0);
+  const auto plan = plan_of_process(process);
   if (!plan) return nullptr;
   const auto entries = ListReader{
       *plan, std::bind_front(kernel::read_process_memory, pid), [](std::uint64_t) {
@@ -24,6 +21,14 @@ ListedCode::Shared read_code_late(std::uint64_t address, std::int32_t pid,
 }
 
 }  // namespace
+
+std::optional<list_plan> plan_of_process(unwind::CodeView& process) {
+  auto* claim = process.lister();
+  if (claim == nullptr) return std::nullopt;
+  auto list = sized<perfhost_frame_list>();
+  claim->describe_frame_list(list);
+  return plan_of(list, process.start_of(claim->file()));
+}
 
 const perfhost_listed_code* ListedStacks::code_of(const list_frame& frame, std::int32_t pid,
                                                   unwind::CodeView& process) {

@@ -7,6 +7,8 @@
 
 namespace perfhost::capture {
 
+std::optional<list_plan> plan_of_process(unwind::CodeView& process);
+
 // Turns the entries of a sample into what an unwinder is shown, for one thread.
 class ListedStacks {
  public:

@@ -48,24 +48,31 @@ void copy_paused_stack(std::uint64_t end, Pause& pause) {
 
 }  // namespace
 
-Pause read_paused(TargetThread thread, const kernel::ThreadRegisters& registers,
-                  const Interpreter& program, ListedCodes& codes) {
-  Pause pause{.tid = thread.tid,
+Pause read_still(const StillThread& still, const list_plan* plan, ListedCodes& codes) {
+  static const auto& cpu = own_architecture();
+  const auto& registers = still.registers;
+  Pause pause{.tid = still.thread.tid,
               .instruction = registers.instruction,
               .stack_pointer = registers.stack_pointer};
-  static const std::uint64_t mask = own_architecture().registers_to_sample;
-  for (std::size_t number = 0; number < registers.values.size(); ++number) {
-    if ((mask >> number & 1U) != 0) pause.registers.push_back(registers.values.at(number));
+  for (std::size_t number = 0; number < cpu.from_kernel_number.size(); ++number) {
+    const int own = cpu.from_kernel_number[number];
+    const bool is_instruction = std::cmp_equal(own, cpu.program_counter);
+    const bool is_stack = std::cmp_equal(own, cpu.stack_pointer);
+    if (own < 0 || !(still.has_all_registers || is_instruction || is_stack)) continue;
+    pause.register_mask |= std::uint64_t{1} << number;
+    pause.registers.push_back(is_instruction ? registers.instruction
+                              : is_stack     ? registers.stack_pointer
+                                             : registers.values.at(number));
   }
   // The only thread of a forked child may be on any thread's stack.
-  const bool is_on_first = program.key.start_stack - pause.stack_pointer < STACK_COPIER_MOST_BYTES;
-  copy_paused_stack(is_on_first ? program.key.start_stack + 8 : registers.thread_pointer, pause);
+  const bool is_on_first = still.start_stack - pause.stack_pointer < STACK_COPIER_MOST_BYTES;
+  copy_paused_stack(is_on_first ? still.start_stack + 8 : registers.thread_pointer, pause);
+  if (plan == nullptr) return pause;
 
-  PageCache memory(thread.tid);
-  pause.list = ListReader{
-      program.plan, std::bind_front(&PageCache::read, &memory), [&](std::uint64_t id) {
-        return codes.find(id) == nullptr;
-      }}.frames(registers.thread_pointer);
+  PageCache memory(pause.tid);
+  const auto is_new = [&](std::uint64_t id) { return codes.find(id) == nullptr; };
+  pause.list = ListReader{*plan, std::bind_front(&PageCache::read, &memory), is_new}.frames(
+      registers.thread_pointer);
   codes.take_from(std::array<std::string_view, 1>{pause.list});
   return pause;
 }

@@ -69,7 +69,7 @@ void Pauser::run(PauseTimers::Ring& ring, const std::stop_token& stop) {
   for (std::list<Held> held; !stop.stop_requested();) {
     wait(ring, held);
     for (const auto thread : ring.take_due()) {
-      if (link_.is_sampling) pause(thread, held);
+      if (link_.is_sampling()) pause(thread, held);
     }
     held.remove_if([this](Held& each) { return try_to_finish(each); });
   }
@@ -122,7 +122,8 @@ std::chrono::nanoseconds Pauser::read(const Held& held) {
   const auto start = Clock::now();
   const auto registers = held.paused.registers();
   if (!registers) return period_;
-  auto pause = read_paused(held.thread, *registers, held.program, link_.codes);
+  auto pause = read_still({held.thread, *registers, true, held.program.key.start_stack},
+                          &held.program.plan, link_.codes);
   const auto rest =
       std::clamp<std::chrono::nanoseconds>(9 * (Clock::now() - start), period_ / 2, period_ + 20ms);
   pause.time = kernel::event_time(event_);

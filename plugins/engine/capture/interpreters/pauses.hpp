@@ -20,6 +20,7 @@ struct Pause {
   std::uint64_t lasts = 0;  // For so many nanoseconds on a CPU, if no other follows.
   std::uint64_t instruction = 0;
   std::uint64_t stack_pointer = 0;
+  std::uint64_t register_mask = 0;
   std::vector<std::uint64_t> registers;  // As a sample has them.
   std::string stack;
   bool has_whole_stack = false;

@@ -101,8 +101,8 @@ void ChainMaker::add_user_frames() {
   }
 }
 
-bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head,
-                            const kernel::SampleTail& tail, const Pause* pause) {
+bool ChainMaker::make_chain(const Copy& copy) {
+  const auto& [attributes, head, tail, pieces, is_in_kernel, pause] = copy;
   chain_.clear();
   pointer_chain_.clear();
   std::size_t frames = 0;
@@ -117,10 +117,9 @@ bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head
     }
   }
 
-  const auto& attributes = sample.attributes;
   const std::uint32_t most_frames =
       attributes.sample_max_stack != 0 ? attributes.sample_max_stack : context_.usual_frames;
-  const std::uint64_t guess = sample.pieces.guess();
+  const std::uint64_t guess = pieces.guess();
   const auto limit = guess != 0 ? std::optional(guess) : unwind::limit_of_copy(tail);
   const std::function add_frame = [this](const unwind::AddedFrame& frame) {
     return address_of(frame);
@@ -128,21 +127,22 @@ bool ChainMaker::make_chain(const Sample& sample, const kernel::SampleHead& head
   has_added_frames_ = false;
   const std::string_view paused_list = pause != nullptr ? std::string_view(pause->list) : "";
   const auto* listed = listed_.read(
-      paused_list.empty() ? sample.pieces.list() : std::span(&paused_list, 1), head.pid, code_);
-  walk_user_stack(code_,
-                  {.head = head,
-                   .tail = tail,
-                   .order = kernel::ByteOrder::native,
-                   .register_mask = attributes.sample_regs_user,
-                   .is_in_kernel = sample.record.mode() != PERF_RECORD_MISC_USER,
-                   .has_monotonic_time = unwind::has_monotonic_time(attributes),
-                   .copy_limit = limit,
-                   .pieces = sample.pieces.all(),
-                   .pointer_chain = pointer_chain_,
-                   .chain_is_full = frames >= most_frames,
-                   .listed = listed,
-                   .add_frame = &add_frame},
-                  stack_);
+      paused_list.empty() ? pieces.list() : std::span(&paused_list, 1), head.pid, code_);
+  walk_user_stack(
+      code_,
+      {.head = head,
+       .tail = tail,
+       .order = kernel::ByteOrder::native,
+       .register_mask = pause != nullptr ? pause->register_mask : attributes.sample_regs_user,
+       .is_in_kernel = is_in_kernel,
+       .has_monotonic_time = unwind::has_monotonic_time(attributes),
+       .copy_limit = limit,
+       .pieces = pieces.all(),
+       .pointer_chain = pointer_chain_,
+       .chain_is_full = frames >= most_frames,
+       .listed = listed,
+       .add_frame = &add_frame},
+      stack_);
   if (code_.has_missed()) return false;
 
   if (listed != nullptr && has_added_frames_ && stack_.cut == Cause::none)
@@ -175,6 +175,25 @@ void ChainMaker::enter(const kernel::SampleHead& head, bool runs_user_code,
   code_.enter(process, head.pid, runs_user_code, patience);
 }
 
+std::span<const std::uint64_t> ChainMaker::chain_of(const StillThread& still,
+                                                    const perf_event_attr& attributes,
+                                                    std::uint64_t time) {
+  const kernel::SampleHead head{.pid = still.thread.pid, .tid = still.thread.tid, .time = time};
+  enter(head, false, unwind::Patience::for_files);
+  const auto plan = plan_of_process(code_);
+  const auto pause = read_still(still, plan ? &*plan : nullptr, context_.link->codes);
+  make_chain({attributes, head, tail_of(pause), {}, false, &pause});
+  // procfs gives their names alone. The empty field after each says that no unwinder added it.
+  std::vector<std::uint64_t> kernel_frames = {PERF_CONTEXT_KERNEL};
+  for (const auto& function : still.kernel_functions) {
+    if (const std::uint64_t address = context_.names.address_of(function + '\0'))
+      kernel_frames.push_back(address);
+  }
+  if (kernel_frames.size() > 1)
+    chain_.insert(chain_.begin(), kernel_frames.begin(), kernel_frames.end());
+  return chain_;
+}
+
 void ChainMaker::settle() {
   state_ = {};
   for (const auto& [pid, program_start] : execs_) context_.maps.finish_exec(pid, program_start);
@@ -196,7 +215,11 @@ bool ChainMaker::rewrite(const Sample& given, unwind::Patience patience, std::st
           ? paused_.pause_for(given.attributes, head, state_.process->life.program_start)
           : nullptr;
   if (pause && paused_.add_to_earlier(pause, given.layout, head, out)) return true;
-  if (!make_chain(given, head, pause ? tail_of(*pause) : tail, pause.get())) return false;
+  const bool is_in_kernel = sample.mode() != PERF_RECORD_MISC_USER;
+  if (!(pause ? make_chain(
+                    {given.attributes, head, tail_of(*pause), given.pieces, false, pause.get()})
+              : make_chain({given.attributes, head, tail, given.pieces, is_in_kernel, nullptr})))
+    return false;
 
   // Each of the three fields starts with a word of its own, and a copy ends in one too.
   constexpr std::size_t word = sizeof(std::uint64_t);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "engine/capture/interpreters/listed_stacks.hpp"
+#include "engine/capture/interpreters/pause_reader.hpp"
 #include "engine/capture/interpreters/paused_samples.hpp"
 #include "engine/capture/sample/made_up_names.hpp"
 #include "engine/capture/sample/process_maps.hpp"
@@ -48,14 +49,26 @@ class ChainMaker {
 
   // False if that needs more patience.
   bool rewrite(const Sample& sample, unwind::Patience patience, std::string& out);
+  // As that event would have sampled it then. It lasts until the next call, and has a frame.
+  std::span<const std::uint64_t> chain_of(const StillThread& still,
+                                          const perf_event_attr& attributes, std::uint64_t time);
   // Tells the maps which execs it has seen end, and the sizer what the stacks needed. Call this
   // before the maps change.
   void settle();
 
  private:
   void enter(const kernel::SampleHead& head, bool runs_user_code, unwind::Patience patience);
-  bool make_chain(const Sample& sample, const kernel::SampleHead& head,
-                  const kernel::SampleTail& tail, const Pause* pause);
+  // What a stack is unwound from.
+  struct Copy {
+    const perf_event_attr& attributes;
+    const kernel::SampleHead& head;
+    const kernel::SampleTail& tail;
+    const StackPieces& pieces;
+    bool is_in_kernel;
+    const Pause* pause;  // May be null.
+  };
+
+  bool make_chain(const Copy& copy);
   void add_user_frames();
   std::uint64_t address_of(const unwind::AddedFrame& frame);
   std::uint64_t address_of(const model::Cut& cut);

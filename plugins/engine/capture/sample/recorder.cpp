@@ -38,13 +38,14 @@ constexpr std::size_t most_queued_bytes_a_part = 256 << 20;
 constexpr auto never = Clock::time_point::max();
 
 std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
-                                        const SamplingRequest& request, const Sampler& sampler,
-                                        const symbols::HeldFiles& held, const Host& host) {
+                                        const SamplingRequest& request, const Target& target,
+                                        const Sampler& sampler, const symbols::HeldFiles& held,
+                                        const Host& host) {
   RewriteSettings settings{.keeps_switches = request.content.switches,
                            .held_files = &held,
                            .host = host,
                            .link = sampler.link()};
-  if (request.off_cpu) settings.blocking_event = request.events.size();
+  if (request.off_cpu) settings.off_cpu = &target;
   if (!Rewriter::is_needed(sampler.events(), settings)) return nullptr;
   return std::make_unique<Rewriter>(machine, sampler.events(), settings);
 }
@@ -85,7 +86,8 @@ class Recorder {
         names_(machine, sampler_.events(),
                {cache_ ? cache_->folder().string() : "", request.keeps_names,
                 target_.kind == Target::Kind::system}),
-        rewriter_(make_rewriter(machine, request.sampling, sampler_, *names_.held_files(), host_)),
+        rewriter_(make_rewriter(machine, request.sampling, target_, sampler_, *names_.held_files(),
+                                host_)),
         files_(machine, request.files, std::move(output),
                rewriter_ ? rewriter_->stored_events() : sampler_.events(), features_of(invocation),
                sampler_.part_count() > 1),
@@ -220,6 +222,7 @@ class Recorder {
 
   void set_sampling(bool is_on) {
     start_time_ = never;
+    empty_rounds_ = 0;  // The next finds the threads that are blocked by now.
     sampler_.set_sampling(is_on);
     if (tracer_) tracer_->set_running(is_on);
   }
@@ -255,7 +258,7 @@ class Recorder {
     if (has_tracked || round_.size() != 0) {
       last_records_ = last_drain_;
       empty_rounds_ = 0;
-    } else if (++empty_rounds_ > 2) {
+    } else if (++empty_rounds_ > 2 && hasty_rounds_ == 0) {
       return round_.clear();  // Two have let go of all that was held back.
     }
     queue_ ? queue_->submit(round_) : writer_.write(round_);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/capture/waits/wait_plan.hpp"
+
 namespace perfhost::capture {
 namespace {
 
@@ -18,12 +20,13 @@ Rewriter::Rewriter(const kernel::Machine& machine, std::vector<events::Event> ev
   if (unwinds_any(events_))
     unwinding_ =
         std::make_unique<ChainContext>(settings.host, machine, settings.held_files, settings.link);
-  if (settings.blocking_event)
-    blocked_.emplace(events_.front().attributes, events_.front().ids.at(0));
+  if (settings.off_cpu == nullptr) return;
+  waits_ = std::make_unique<Waits>(Waits::Setup{machine, events_, index_, stored_events(),
+                                                *settings.off_cpu, *settings.link, describer_});
 }
 
 bool Rewriter::is_needed(std::span<const events::Event> events, const RewriteSettings& settings) {
-  return settings.blocking_event || unwinds_any(events);
+  return settings.off_cpu != nullptr || unwinds_any(events);
 }
 
 std::vector<events::Event> Rewriter::stored_events() const {
@@ -32,12 +35,7 @@ std::vector<events::Event> Rewriter::stored_events() const {
     if (is_unwound_live(event.attributes)) event.attributes = without_stack_copy(event.attributes);
     if (!settings_.keeps_switches) event.attributes.context_switch = 0;
   }
-  if (settings_.blocking_event) {
-    // Its samples become the clock's, and so do any records of their loss.
-    const auto blocking = stored.begin() + *settings_.blocking_event;
-    stored.front().ids.insert(stored.front().ids.end(), blocking->ids.begin(), blocking->ids.end());
-    stored.erase(blocking);
-  }
+  if (settings_.off_cpu != nullptr) store_wait_events(stored);
   return stored;
 }
 
@@ -49,28 +47,36 @@ std::string Rewriter::take_new_names() {
   return unwinding_ ? describer_.describe_kernel_symbols(unwinding_->names.take_new()) : "";
 }
 
+void Rewriter::play_sample(kernel::Record record, std::string& out) {
+  const std::size_t start = out.size();
+  if (waits_) {
+    waits_->play_sample(record, [&](std::string& into) { own_->add(record, into); }, out);
+    own_->forget_pieces();
+  } else {
+    own_->add(record, out);
+  }
+  if (const auto names = take_new_names(); !names.empty()) out.insert(start, names);
+  own_->settle();
+}
+
 void Rewriter::play(kernel::Record record, std::uint64_t time, std::string& out) {
   const std::uint32_t type = record.type();
   if (type == PERF_RECORD_SAMPLE || type == stack_piece_record) {
     if (!own_) own_ = std::make_unique<Worker>(*this);
-    if (type == stack_piece_record) return own_->add(record, out);
-    const std::size_t start = out.size();
-    const bool is_held = blocked_ && index_.event_of(record) == settings_.blocking_event;
-    std::string held;
-    own_->add(record, is_held ? held : out);
-    if (const auto names = take_new_names(); !names.empty()) out.insert(start, names);
-    own_->settle();
-    if (blocked_ && is_held) blocked_->hold(std::move(held));
-    return;
+    return type == stack_piece_record ? own_->add(record, out) : play_sample(record, out);
   }
   if (unwinding_) unwinding_->maps.play(record, time);
-  if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
-    if (blocked_) blocked_->play_switch(record, time, out);
-    if (!settings_.keeps_switches) return;
-  }
-  if (blocked_ && type == PERF_RECORD_EXIT) blocked_->end(kernel::TaskRecord::parse(record).tid);
-  if (blocked_ && type == PERF_RECORD_FORK) blocked_->begin(kernel::TaskRecord::parse(record).tid);
-  out.append(record.data(), record.size());
+  if (waits_) waits_->play_other(record, time, out);
+  const bool is_switch = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
+  if (!is_switch || settings_.keeps_switches) out.append(record.data(), record.size());
+}
+
+void Rewriter::end_round(std::string& out) {
+  if (!waits_) return;
+  if (!own_) own_ = std::make_unique<Worker>(*this);
+  waits_->look_for_stacks(own_->chains());
+  own_->settle();
+  out += take_new_names();
 }
 
 void Rewriter::keep_past_from(std::uint64_t time) {
@@ -101,7 +107,7 @@ bool Rewriter::Worker::add(kernel::Record record, const StackPieces& pieces,
 }
 
 void Rewriter::settle(std::uint64_t now, std::string& out) {
-  if (blocked_) blocked_->settle(now, out);
+  if (waits_) waits_->settle(now, out);
 }
 
 }  // namespace perfhost::capture

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "engine/capture/sample/blocked_time.hpp"
 #include "engine/capture/sample/chain_maker.hpp"
 #include "engine/capture/sample/existing_state.hpp"
+#include "engine/capture/waits/waits.hpp"
 #include "engine/perfdata/event_index.hpp"
 
 namespace perfhost::capture {
 
 struct RewriteSettings {
-  std::optional<std::uint32_t> blocking_event;  // With it, the first event is a clock.
+  const Target* off_cpu = nullptr;  // Whose waits are followed. It is needed only at the start.
   bool keeps_switches = false;
   const symbols::HeldFiles* held_files = nullptr;
   std::optional<Host> host = {};  // It has the unwinder plugins.
@@ -32,6 +32,7 @@ class Rewriter {
 
   // Takes records in time order.
   void play(kernel::Record record, std::uint64_t time, std::string& out);
+  void end_round(std::string& out);
   // Writes out what is held back, as at the end of a file.
   void settle(std::uint64_t now, std::string& out);
 
@@ -46,6 +47,8 @@ class Rewriter {
     bool add(kernel::Record record, const StackPieces& pieces, unwind::Patience patience,
              std::string& out);
     void add(kernel::Record record, std::string& out);
+    ChainMaker* chains() { return chains_ ? &*chains_ : nullptr; }
+    void forget_pieces() { pieces_.clear(); }
     void settle() {
       if (chains_) chains_->settle();
     }
@@ -57,12 +60,14 @@ class Rewriter {
   };
 
  private:
+  void play_sample(kernel::Record record, std::string& out);
+
   std::vector<events::Event> events_;
   RewriteSettings settings_;
   perfdata::EventIndex index_;
   ExistingState describer_;
   std::unique_ptr<ChainContext> unwinding_;
-  std::optional<BlockedTime> blocked_;
+  std::unique_ptr<Waits> waits_;
   std::unique_ptr<Worker> own_;  // For the samples that are played.
 };
 

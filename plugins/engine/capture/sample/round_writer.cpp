@@ -20,6 +20,7 @@ void RoundWriter::play_tracked(Round& round, std::optional<std::uint64_t> now) {
   for (const auto& [time, bytes] : order_->release(records, now ? UINT64_MAX : settled_times_[0])) {
     rewriter_->play({bytes, kernel::ByteOrder::native}, time, rewritten);
   }
+  rewriter_->end_round(rewritten);
   if (now) rewriter_->settle(*now, rewritten);
   round.is_played = true;
 }

@@ -10,6 +10,8 @@
 #include "engine/capture/interpreters/interpreter_watch.hpp"
 #include "engine/capture/open/refusal.hpp"
 #include "engine/capture/sample/chain_maker.hpp"
+#include "engine/capture/waits/wait_plan.hpp"
+#include "perf/clocks.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -147,7 +149,18 @@ void Sampler::index_counters(bool may_sample_twice) {
     take_over_tracking(events_.front().attributes, tracker);
     events_.pop_back();
   }
+  add_waking_event();
   for (const auto& event : events_) index_.add(event);
+}
+
+// BPF writes its samples, so it is in no plan.
+void Sampler::add_waking_event() {
+  const auto* copier = copying_->copier();
+  if (copier == nullptr || copier->waker_outputs().empty()) return;
+  const auto switches = std::ranges::find(events_, switch_event, &events::Event::name);
+  events::Event waking{waking_attributes(switches->attributes), {}, std::string(waking_event)};
+  for (const auto& [cpu, counter] : copier->waker_outputs()) waking.ids.push_back(counter.id());
+  events_.push_back(std::move(waking));
 }
 
 // With no pages of their own, trackers share the buffers of samples.
@@ -220,6 +233,8 @@ void Sampler::connect_copier() {
     bytes = buffer.ring->size();
     if (copier == nullptr || !copier->outputs().contains(key.second)) continue;
     copier->outputs().at(key.second).share_buffer_of(buffer.owner());
+    if (const auto& wakers = copier->waker_outputs(); !wakers.empty())
+      wakers.at(key.second).share_buffer_of(buffer.owner());
     buffer.piece_layout = copier->output_layout();
     buffer.codes = &link_->codes;
   }
@@ -236,7 +251,7 @@ void Sampler::adapt_stack_copies() {
   for (std::size_t index = 0; size && index < requests_.size(); ++index) {
     if (requests_[index].stack_sizes.empty()) continue;
     requests_[index].attributes.sample_stack_user = *size;
-    if (link_->is_sampling) switch_stack_size(opened_[index], *size);
+    if (link_->is_sampling()) switch_stack_size(opened_[index], *size);
   }
 }
 
@@ -251,24 +266,33 @@ std::vector<Sampler::Writer> Sampler::writers_of(std::size_t event) const {
   return writers;
 }
 
+void Sampler::note_sampling(bool is_on) const {
+  if (is_on == link_->is_sampling()) return;
+  // Only waits need the time, and the kernel's own clock is slow to read.
+  const auto& tracker = requests_.back().attributes;
+  const std::uint64_t now = tracker.context_switch ? kernel::event_time(tracker) : 1;
+  if (is_on) link_->sampling_start = now;
+  link_->sampling_end = is_on ? UINT64_MAX : now;
+}
+
 void Sampler::start() const {
   const std::size_t first = starts_paused_ ? sampled_count() : 0;
   enable_events(std::span(requests_).subspan(first), std::span(opened_).subspan(first),
                 Start::all_but_workloads);
-  link_->is_sampling = !starts_paused_;
+  note_sampling(!starts_paused_);
   if (interpreters_) interpreters_->look_soon_at(processes_->running());
 }
 
 void Sampler::set_sampling(bool is_on) const {
   const std::scoped_lock lock(switch_mutex_);
-  link_->is_sampling = is_on;
+  note_sampling(is_on);
   const auto sampled = std::span(requests_).first(sampled_count());
   is_on ? enable_events(sampled, opened_, Start::all) : disable_events(sampled, opened_);
 }
 
 void Sampler::stop() const {
   const std::scoped_lock lock(switch_mutex_);
-  link_->is_sampling = false;
+  note_sampling(false);
   disable_events(requests_, opened_);
 }
 

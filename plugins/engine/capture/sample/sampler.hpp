@@ -88,9 +88,11 @@ class Sampler {
   void index_counters(bool may_sample_twice);
   void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
   bool try_buffers(std::size_t pages, std::size_t tracking_pages);
+  void add_waking_event();
   void connect_copier();
   void watch_interpreters(const kernel::Machine& machine, const Host& host, const Target& target);
   void adapt_stack_copies();
+  void note_sampling(bool is_on) const;
   void group_buffers(bool is_in_one_order);
   void drain_tracked(std::span<EventBuffer* const> buffers, std::string& records);
   void adopt_tracking(std::span<char> records);

@@ -6,6 +6,7 @@
 #include <perfhost/options.hpp>
 #include <set>
 
+#include "engine/capture/waits/wait_plan.hpp"
 #include "engine/events/generic_events.hpp"
 #include "engine/events/modifiers.hpp"
 #include "engine/unwind/architecture.hpp"
@@ -163,26 +164,6 @@ void set_sampling(EventRequest& event, const SamplingRequest& request, const Tar
   attributes.write_backward = event.sampling.overwrite.value_or(request.overwrite);
 }
 
-// Its samples become the clock's, so the two must be laid out alike.
-EventRequest make_blocking_event(EventRequest& clock) {
-  auto& attributes = clock.attributes;
-  if (attributes.type != PERF_TYPE_SOFTWARE || attributes.config > PERF_COUNT_SW_TASK_CLOCK ||
-      clock.samples_group || attributes.write_backward) {
-    throw UsageError(
-        "--off-cpu adds time to the first event, which must be a plain cpu-clock or task-clock");
-  }
-  attributes.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_TIME;
-  EventRequest event{.name = "context-switches, for --off-cpu",
-                     .attributes = attributes,
-                     .names_privilege = true,
-                     .cgroup = clock.cgroup,
-                     .adapts_stack_copy = clock.adapts_stack_copy};
-  event.attributes.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
-  event.attributes.freq = event.attributes.exclude_kernel = 0;
-  event.attributes.sample_period = 1;
-  return event;
-}
-
 // With S, the leader alone takes samples, and they carry the counts of the whole group.
 void set_group_reading(std::span<EventRequest> group) {
   if (!group.front().samples_group) return;
@@ -302,7 +283,7 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
     end = events::end_of_group(plan, leader);
     set_group_reading(std::span(plan).subspan(leader, end - leader));
   }
-  if (request.off_cpu) plan.push_back(make_blocking_event(plan.front()));
+  if (request.off_cpu) add_switch_event(plan);
   // A program may be started on a CPU that is not sampled, and then move to one that is.
   const bool is_everywhere =
       target.cpus.front() == kernel::any_cpu || target.cpus == machine.online_cpus();
@@ -310,7 +291,8 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
   plan.push_back(make_tracker(request, target));
   track_processes(plan.back().attributes, request, maps_data);
   // Ids also tell apart the two counters that a thread may get while its process is attached to.
-  if (plan.size() > (hides_tracker ? 2 : 1) || target.kind == Target::Kind::processes) {
+  if (plan.size() > (hides_tracker ? 2 : 1) || target.kind == Target::Kind::processes ||
+      request.off_cpu) {
     for (auto& event : plan) event.attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
   }
   if (hides_tracker) imitate(plan.back().attributes, plan.front().attributes);

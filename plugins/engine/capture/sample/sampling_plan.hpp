@@ -59,7 +59,7 @@ struct SamplingRequest {
   bool may_pause = false;
   bool wakes_for_mappings = false;  // So that files can be opened before a short process is gone.
   bool is_read_in_order = false;    // So a round is to have no parts.
-  bool off_cpu = false;  // An event that samples each context switch then follows `events`.
+  bool off_cpu = false;             // The events of wait_plan.hpp then follow `events`.
 };
 
 struct SamplingPlan {

@@ -7,6 +7,18 @@
 
 namespace perfhost::capture {
 
+namespace {
+
+kernel::Counter open_output(events::EventRequest& event, int cpu,
+                            const kernel::FileDescriptor& map) {
+  auto counter = open_nearest_form(event, {.cpu = cpu});
+  const int descriptor = counter.descriptor();
+  kernel::set_bpf_entry(map.get(), &cpu, &descriptor);
+  return counter;
+}
+
+}  // namespace
+
 StackCopier::StackCopier(const Host& host, Programs wanted) {
   stack_copier_files files{};
   check(host.load<stack_copier>(STACK_COPIER_1, "bpf")
@@ -14,6 +26,7 @@ StackCopier::StackCopier(const Host& host, Programs wanted) {
   for (std::size_t index = 0; index < programs_.size(); ++index)
     programs_.at(index) = kernel::FileDescriptor(files.programs[index]);
   output_map_ = kernel::FileDescriptor(files.outputs);
+  waker_map_ = kernel::FileDescriptor(files.waker_outputs);
   limit_map_ = kernel::FileDescriptor(files.limits);
   plan_map_ = kernel::FileDescriptor(files.plans);
 }
@@ -46,14 +59,21 @@ void StackCopier::open_outputs(const perf_event_attr& first, std::span<const int
   attributes.sample_id_all = 1;
   attributes.use_clockid = first.use_clockid;
   attributes.clockid = first.clockid;
-  for (const int cpu : cpus) {
-    const auto& counter =
-        outputs_.emplace(cpu, open_nearest_form(output, {.cpu = cpu})).first->second;
-    const int descriptor = counter.descriptor();
-    kernel::set_bpf_entry(output_map_.get(), &cpu, &descriptor);
-  }
+  for (const int cpu : cpus) outputs_.emplace(cpu, open_output(output, cpu, output_map_));
   output_layout_.emplace(attributes);
   counts_losses_ = attributes.read_format != 0;
+}
+
+void StackCopier::open_wakers(const perf_event_attr& attributes,
+                              const kernel::WakingTracepoint& tracepoint) {
+  events::EventRequest output{.attributes = attributes, .names_privilege = true};
+  for (const auto& [cpu, other] : outputs_)
+    waker_outputs_.emplace(cpu, open_output(output, cpu, waker_map_));
+  perf_event_attr holder{
+      .type = PERF_TYPE_TRACEPOINT, .size = sizeof(holder), .config = tracepoint.id};
+  holder.disabled = 1;
+  waking_.emplace(holder, kernel::Site{.tid = 0}).set_bpf_program(program(STACK_COPIER_WAKERS));
+  woken_offset_ = static_cast<std::uint32_t>(tracepoint.woken_offset);
 }
 
 // The program drops a sample at the first piece that finds no room.
@@ -63,7 +83,8 @@ std::uint64_t StackCopier::lost_samples() const {
   return lost;
 }
 
-void StackCopier::set_limits(const stack_limits& limits) const {
+void StackCopier::set_limits(std::uint32_t known, std::uint32_t guessed) const {
+  const stack_limits limits{known, guessed, woken_offset_};
   const std::uint32_t only_key = 0;
   kernel::set_bpf_entry(limit_map_.get(), &only_key, &limits);
 }

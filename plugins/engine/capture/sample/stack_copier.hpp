@@ -8,6 +8,7 @@
 #include "engine/events/event_request.hpp"
 #include "perf/counter.hpp"
 #include "support/list_entries.h"
+#include "system/waiting_thread.hpp"
 
 namespace perfhost::capture {
 
@@ -32,15 +33,23 @@ class StackCopier {
   const std::optional<kernel::SampleLayout>& output_layout() const { return output_layout_; }
   std::uint64_t lost_samples() const;
 
-  void set_limits(const stack_limits& limits) const;
+  // From then on, whoever wakes a thread that has been sampled gives a sample of that event.
+  void open_wakers(const perf_event_attr& attributes, const kernel::WakingTracepoint& tracepoint);
+  const std::map<int, kernel::Counter>& waker_outputs() const { return waker_outputs_; }
+
+  void set_limits(std::uint32_t known, std::uint32_t guessed) const;
 
  private:
   std::array<kernel::FileDescriptor, STACK_COPIER_PROGRAMS> programs_;
   kernel::FileDescriptor output_map_;
+  kernel::FileDescriptor waker_map_;
   kernel::FileDescriptor limit_map_;
   kernel::FileDescriptor plan_map_;
   std::map<int, kernel::Counter> outputs_;
   std::optional<kernel::SampleLayout> output_layout_;
+  std::map<int, kernel::Counter> waker_outputs_;
+  std::optional<kernel::Counter> waking_;  // It only holds the program.
+  std::uint32_t woken_offset_ = 0;
   bool counts_losses_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include <bit>
 
 #include "engine/capture/sample/chain_maker.hpp"
+#include "engine/capture/waits/wait_plan.hpp"
 #include "engine/events/generic_events.hpp"
 #include "perf/ring_buffer.hpp"
 
@@ -115,7 +116,7 @@ std::uint32_t largest_kernel_copy(const kernel::Machine& machine) {
 
 StackCopying::StackCopying(const kernel::Machine& machine, const SamplingRequest& request,
                            const Target& target, std::span<EventRequest> events) {
-  const bool has_copier = try_copier(request, target, events);
+  const bool has_copier = try_copier(machine, request, target, events);
   if (std::ranges::none_of(events, &EventRequest::adapts_stack_copy)) return;
   buffer_bytes_ = has_copier
                       ? std::clamp(std::bit_floor(bytes_for_all_buffers / target.cpus.size()),
@@ -131,13 +132,19 @@ StackCopying::StackCopying(const kernel::Machine& machine, const SamplingRequest
 }
 
 // Says whether it copies stacks. It may copy only the frames of interpreters.
-bool StackCopying::try_copier(const SamplingRequest& request, const Target& target,
-                              std::span<EventRequest> events) {
+bool StackCopying::try_copier(const kernel::Machine& machine, const SamplingRequest& request,
+                              const Target& target, std::span<EventRequest> events) {
   StackCopier::Programs wanted;
   for (const auto& event : events) wanted |= programs_for(event);
   if (!request.host || target.cpus.front() == kernel::any_cpu || wanted.none()) return false;
+  const auto switches = std::ranges::find(events, switch_event, &EventRequest::name);
+  const auto waking = switches != events.end() && switches->adapts_stack_copy
+                          ? kernel::waking_tracepoint(machine)
+                          : std::nullopt;
+  wanted[STACK_COPIER_WAKERS] = waking.has_value();
   try {
     copier_.emplace(*request.host, wanted).open_outputs(events.front().attributes, target.cpus);
+    if (waking) copier_->open_wakers(waking_attributes(switches->attributes), *waking);
   } catch (const std::runtime_error&) {
     copier_.reset();  // `doctor` gives the reason.
     return false;
@@ -175,7 +182,7 @@ void StackCopying::start(std::size_t buffer_bytes) {
     size_ = std::min(size_, known_limit_);
     sizes_ = {std::min(kernel_sizes.front(), size_)};
     while (sizes_.back() < known_limit_) sizes_.push_back(2 * sizes_.back());
-    copier_->set_limits({known_limit_, size_});
+    copier_->set_limits(known_limit_, size_);
   }
   sizer_ = std::make_shared<CopySizer>(sizes_, size_);
 }
@@ -185,7 +192,7 @@ std::optional<std::uint32_t> StackCopying::adapt(bool has_lost) {
   const std::uint32_t size = sizer_->choose(has_lost);
   const bool is_new = std::exchange(size_, size) != size;
   if (copier_ && copies_stacks_) {
-    if (is_new) copier_->set_limits({known_limit_, size_});
+    if (is_new) copier_->set_limits(known_limit_, size_);
     return std::nullopt;
   }
   // A thread that started during a switch may have missed it, so each is made twice.

@@ -27,8 +27,8 @@ class StackCopying {
   std::optional<std::uint32_t> adapt(bool has_lost);
 
  private:
-  bool try_copier(const SamplingRequest& request, const Target& target,
-                  std::span<events::EventRequest> events);
+  bool try_copier(const kernel::Machine& machine, const SamplingRequest& request,
+                  const Target& target, std::span<events::EventRequest> events);
   void prepare_sizes(const Target& target, std::span<events::EventRequest> events,
                      std::size_t likely_buffer_bytes);
 

@@ -16,6 +16,7 @@ void LoadedRecording::keep(const model::Batch& batch) {
   }
   chunk.details = batch.details;
   chunk.core_type = batch.core_type;
+  chunk.wait = batch.wait;
   chunk.sample_count = batch.sample_count;
   for (const auto& payload : chunk.details.payload) chunk.payloads += view(payload);
   const char* copy = chunk.payloads.data();
@@ -47,6 +48,7 @@ void LoadedRecording::replay(const Visitor& visit) const {
     }
     batch.details = chunk.details;
     batch.core_type = chunk.core_type;
+    batch.wait = chunk.wait;
     visit(batch, weights);
   }
 }

@@ -30,6 +30,7 @@ class LoadedRecording : public SampleStore {
     model::Details details;  // Its records are gone: their addresses only tell them apart.
     std::string payloads;
     std::vector<std::uint32_t> core_type;
+    std::vector<perfhost_wait> wait;
     std::vector<std::uint64_t> sample_count;
   };
 

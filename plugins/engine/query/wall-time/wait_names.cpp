@@ -75,9 +75,9 @@ Owner owner_of(const NamedFrame& frame) {
 }
 
 bool is_of_scheduler(std::string_view function) {
-  return is_any_of(
+  return function.ends_with("wake_function") || is_any_of(
       "schedule preempt_schedule cond_resched io_schedule perf_ traceiter_ try_to_wake_up wake_up_ "
-      "default_wake_function autoremove_wake_function woken_wake_function",
+      "pollwake ep_poll_callback wake_page_function swake_up",
       function);
 }
 

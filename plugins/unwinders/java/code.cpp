@@ -37,7 +37,8 @@ Site Code::make_site(const Memory& memory, Place place) {
   Site site;
   if (place.is_return && !scopes_.has_mark(place.address) && !follows_call(memory, place.address)) {
     site.is_possible = false;
-  } else if (const auto* part = interpreter_ ? interpreter_->frameless_at(place.address) : nullptr) {
+  } else if (const auto* part =
+                 interpreter_ ? interpreter_->frameless_at(place.address) : nullptr) {
     site.rules = rules_in_interpreter(memory, *part, place.address);
     if (!part->name.empty()) site.stub_name = as_stub(part->name);
   } else if (!blob_.is_nmethod()) {
@@ -98,7 +99,8 @@ Position Code::unmarked_position(const Memory& memory, Address address) {
 
 // The next mark alone would often give the time of one inlined method to the one after it. So an
 // instruction is in an inlined method only if it lies between two marks of that method.
-Position Code::position_between(std::span<const Address> before, std::optional<Address> after) const {
+Position Code::position_between(std::span<const Address> before,
+                                std::optional<Address> after) const {
   if (!after)
     return before.empty() ? Position() : Position{scopes_.position_at(layout_, before[0]).front()};
   auto position = scopes_.position_at(layout_, *after);

@@ -115,7 +115,7 @@ Nmethod CodeCache::nmethod_of(std::string_view header, Address address) const {
   nmethod.method = pointer(at.method);
   nmethod.compile_id = field<std::uint32_t>(header, at.compile_id);
   nmethod.stubs = from(address, at.stubs);
-  nmethod.exception_handler = from(address, at.exception_handler);
+  nmethod.exception_handler = std::max(from(address, at.exception_handler), nmethod.stubs);
   nmethod.original_pc_offset = field<std::int32_t>(header, at.original_pc);
   nmethod.oop_maps = pointer(layout_.blob.oop_maps);
   if (layout_.has_compact_blobs()) {

@@ -102,15 +102,19 @@ std::vector<Address> CodeMap::marks_before(Address address) const {
 
 std::optional<CodeMap::BareLoop> CodeMap::bare_loop_at(Address address) const {
   const std::uint32_t offset = offset_of(address);
-  const auto ends_loop = [&](const Point& point) { return point.loops() && point.target <= offset; };
-  const auto last = std::find_if(points_.begin() + point_from(offset), points_.end(),
-                                 [&](const Point& each) { return each.mark != 0 || ends_loop(each); });
+  const auto ends_loop = [&](const Point& point) {
+    return point.loops() && point.target <= offset;
+  };
+  const auto last =
+      std::find_if(points_.begin() + point_from(offset), points_.end(),
+                   [&](const Point& each) { return each.mark != 0 || ends_loop(each); });
   if (last == points_.end() || last->mark != 0) return std::nullopt;
   // An unrolled loop comes after one that runs its first rounds. Any other may be another method's.
   int loops_before = 0;
   for (auto point = std::make_reverse_iterator(last); point != points_.rend(); ++point) {
     const bool is_inside = point->end > last->target;
-    if (point->mark != 0) return is_inside ? std::nullopt : std::optional(BareLoop{code_.begin + point->mark});
+    if (point->mark != 0)
+      return is_inside ? std::nullopt : std::optional(BareLoop{code_.begin + point->mark});
     if (!is_inside && point->loops() && ++loops_before > 1) break;
   }
   return BareLoop();

@@ -32,7 +32,9 @@ class CodeMap {
 
     bool jumps() const { return flow == Flow::branch || flow == Flow::jump; }
     bool loops() const { return jumps() && target < end; }
-    bool goes_on() const { return flow == Flow::next || flow == Flow::call || flow == Flow::branch; }
+    bool goes_on() const {
+      return flow == Flow::next || flow == Flow::call || flow == Flow::branch;
+    }
   };
   struct Jump {
     std::uint32_t target;

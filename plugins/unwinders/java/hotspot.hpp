@@ -11,7 +11,8 @@ class HotSpot {
  public:
   static constexpr bool is_concurrent = true;
 
-  explicit HotSpot(const CodeFile& file) : file_(file), export_(file.find_export("gHotSpotVMStructs")) {}
+  explicit HotSpot(const CodeFile& file)
+      : file_(file), export_(file.find_export("gHotSpotVMStructs")) {}
 
   bool knows_file() const { return export_.offset != 0; }
 

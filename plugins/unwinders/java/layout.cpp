@@ -20,7 +20,8 @@ void read_code_cache(const VmStructs& vm, Layout& layout) {
                  .code_end = vm[is_compact ? "CodeBlob::_data_offset" : "CodeBlob::_code_end"],
                  .oop_maps = vm["CodeBlob::_oop_maps"]};
   layout.stub_queue = {.buffer = vm["StubQueue::_stub_buffer"], .end = vm["StubQueue::_queue_end"]};
-  layout.codelet = {.header = vm["InterpreterCodelet"], .size = vm["InterpreterCodelet::_size"],
+  layout.codelet = {.header = vm["InterpreterCodelet"],
+                    .size = vm["InterpreterCodelet::_size"],
                     .description = vm["InterpreterCodelet::_description"]};
 }
 
@@ -54,7 +55,10 @@ void read_nmethod(const VmStructs& vm, Layout& layout) {
                     .pc = vm["PcDesc::_pc_offset"],
                     .scope = vm["PcDesc::_scope_decode_offset"]};
   require(layout.pc_desc.size >= 8);
-  layout.oop_maps = {.size = vm["ImmutableOopMapSet"], .count = vm["ImmutableOopMapSet::_count"], .pair_size = vm["ImmutableOopMapPair"], .pair_pc = vm["ImmutableOopMapPair::_pc_offset"]};
+  layout.oop_maps = {.size = vm["ImmutableOopMapSet"],
+                     .count = vm["ImmutableOopMapSet::_count"],
+                     .pair_size = vm["ImmutableOopMapPair"],
+                     .pair_pc = vm["ImmutableOopMapPair::_pc_offset"]};
 }
 
 void read_metadata(const VmStructs& vm, Layout& layout) {

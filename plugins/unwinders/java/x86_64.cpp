@@ -94,8 +94,9 @@ class Decoder {
       return static_cast<std::int32_t>(operand.mem.disp.value);
     };
     const auto immediate = static_cast<std::int32_t>(info_.raw.imm[0].value.s);
-    const bool has_immediate =
-        target != no_register && second.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && immediate != INT32_MIN;
+    const bool has_immediate = target != no_register &&
+                               second.type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+                               immediate != INT32_MIN;
     switch (info_.mnemonic) {
       case ZYDIS_MNEMONIC_PUSH:
         return set({{store, sp, target, -8}, {copy, sp, sp, -8}});

@@ -75,19 +75,22 @@ std::shared_ptr<Code> Vm::read_code(const Moment& moment, Address address) {
   return (code_[blob.code.end] = {code, from, time}).at(moment.time);
 }
 
+// An nmethod has its number, but nothing tells a method from an earlier one that lay in the same
+// place. So no span of a method reaches across an unloading.
 std::shared_ptr<const Method> Vm::method_at(const Moment& moment, Address address) {
   const auto entry = methods_.find(address);
   auto* known = entry != methods_.end() ? &entry->second : nullptr;
   if (known != nullptr && moment.time <= known->until) return known->at(moment.time);
+  if (!has_ended_ && moment.time > unloading_.polled_at()) unloading_.poll(moment.memory);
+  if (moment.time < unloading_.quiet_since()) return nullptr;
+  if (known != nullptr && known->from < unloading_.quiet_since()) known = nullptr;
   try {
     if (!has_ended_) {
-      const Time time = now();
-      if (moment.time > unloading_.polled_at()) unloading_.poll(moment.memory);
       // While no class goes, only a redefinition frees a method, and a glance shows that.
-      if (known == nullptr || !unloading_.is_counted() || unloading_.quiet_since() > known->until ||
+      if (known == nullptr || !unloading_.is_counted() ||
           !known->thing->is_still_there(moment.memory, layout_))
-        return read_method(moment, address);
-      known->until = std::min(time, unloading_.polled_at());
+        return read_method(moment, address, known);
+      known->until = unloading_.polled_at();
       return known->at(moment.time);
     }
   } catch (const BadMemory&) {
@@ -95,19 +98,20 @@ std::shared_ptr<const Method> Vm::method_at(const Moment& moment, Address addres
     if (moment.time < unloading_.quiet_since()) return nullptr;
     if (!has_ended(moment.memory)) throw;
   }
-  const bool stands = known != nullptr && unloading_.quiet_since() <= known->until &&
-                      outlasts(unloading_.polled_at(), moment.time);
+  const bool stands = known != nullptr && outlasts(unloading_.polled_at(), moment.time);
   return stands ? known->at(moment.time) : nullptr;
 }
 
-std::shared_ptr<const Method> Vm::read_method(const Moment& moment, Address address) {
+std::shared_ptr<const Method> Vm::read_method(const Moment& moment, Address address,
+                                              const Known<const Method>* known) {
   const Time time = now();
   auto method = std::make_shared<const Method>(moment.memory, layout_, address);
-  auto& known = methods_[address];
-  if (!known.thing || *known.thing != *method)
-    known = {std::move(method), start_of_trust(moment.memory, known.until), time};
-  known.until = time;
-  return known.at(moment.time);
+  const bool is_same = known != nullptr && *known->thing == *method;
+  const Time from = start_of_trust(moment.memory, known != nullptr && !is_same ? known->until : 0);
+  // It may then be dead, and its successor would pass for it.
+  if (moment.time < unloading_.quiet_since()) return nullptr;
+  return (methods_[address] = {std::move(method), is_same ? known->from : from, time})
+      .at(moment.time);
 }
 
 }  // namespace perfhost::java

@@ -42,7 +42,8 @@ class Vm {
   };
 
   std::shared_ptr<Code> read_code(const Moment& moment, Address address);
-  std::shared_ptr<const Method> read_method(const Moment& moment, Address address);
+  std::shared_ptr<const Method> read_method(const Moment& moment, Address address,
+                                            const Known<const Method>* known);
   Time start_of_trust(const Memory& memory, Time replaced_was_seen);
   bool has_ended(const Memory& memory);
   bool outlasts(Time until, Time time) const;

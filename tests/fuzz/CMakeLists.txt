@@ -17,6 +17,9 @@ target_link_libraries(fuzz-targets PRIVATE python-frames)
 target_sources(fuzz-targets PRIVATE node_memory.cpp)
 target_link_libraries(fuzz-targets PRIVATE v8-reader)
 
+target_sources(fuzz-targets PRIVATE java_image.cpp java_memory.cpp)
+target_link_libraries(fuzz-targets PRIVATE hotspot)
+
 add_executable(fuzz-tests mutation_test.cpp)
 target_link_libraries(fuzz-tests PRIVATE fuzz-targets)
 gtest_discover_tests(fuzz-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -26,6 +26,8 @@ bool parse_go_table(std::string_view input);
 Seeds go_table_seeds();
 bool parse_loaded_image(std::string_view input);
 Seeds loaded_image_seeds();
+bool read_java_memory(std::string_view input);
+Seeds java_memory_seeds();
 bool read_python_memory(std::string_view input);
 Seeds python_memory_seeds();
 bool parse_python_source(std::string_view input);

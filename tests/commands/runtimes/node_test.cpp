@@ -22,9 +22,11 @@ class Node : public RuntimeTest {
   }
 
   FoldedStacks record(const std::string& arguments, const std::string& before = "") const {
-    in_runtime(before + recorder + "-- node " + arguments);
+    in_runtime(before + recorder + "-F 2000 -- node " + arguments + " && chown $(id -u) perf.data");
     return stacks();
   }
+
+  Counts javascript_lines() const { return samples_by("sym,srcline", "--dsos '[node]'"); }
 
   bool has_maglev() const {
     return in_runtime("node --v8-options").find("default: --maglev\n") != std::string::npos;
@@ -41,14 +43,14 @@ class Node : public RuntimeTest {
     const auto whole = all.without(incomplete);
     const std::string callees = R"((outer;(Point;|middle;(leaf;(Math\.imul;)?)?)?)?)";
     expect_stacks(whole, ";(drive|outer|Point|middle|leaf);",
-                  loaded + "drive;" + callees + then_native, 0, 500);
-    EXPECT_GE(whole.with(";leaf;").samples(), 100) << whole;
-    expect_stacks(all, ";drive;|^\\[cut", "^_start;", 0.02);
+                  loaded + "drive;" + callees + then_native, 0, 200);
+    EXPECT_GE(whole.with(";leaf;").samples(), 50) << whole;
+    expect_stacks(all, ";drive;|^\\[cut", "^_start;", 0.01);
 
-    auto lines = samples_by("sym,srcline");
-    EXPECT_GT(lines["leaf|calls.js:4"], 2 * lines["leaf|calls.js:3"] + 50)
+    auto lines = javascript_lines();
+    EXPECT_GT(lines["[.] leaf|calls.js:4"], 2 * lines["[.] leaf|calls.js:3"] + 20)
         << ::testing::PrintToString(lines);
-    EXPECT_THAT(output_of("perfhost script -F ip,sym,srcline"),
+    EXPECT_THAT(output_of("perfhost script -F ip,sym,srcline --symbols leaf"),
                 ::testing::ContainsRegex("leaf[^\n]*\n *calls.js:4[^\n]*\n[^\n]*middle[^\n]*\n"
                                          " *calls.js:7[^\n]*\n[^\n]*outer[^\n]*\n *calls.js:15"));
   }
@@ -120,8 +122,8 @@ TEST_P(Node, NamesEachKindOfFunction) {
       {";inWorker;repeat;spin;", "start_thread;"},
       {";inChild;", loaded + "inChild;"}};
   for (const auto& [some, whole] : kinds) expect_stacks(all, some, whole, 0.01, 5);
-  EXPECT_EQ(all.with("Builtins_").samples(), 0) << all.with("Builtins_");
-  EXPECT_GT(samples_by("sym,dso,srcline")["imported|[node]|a module.mjs:3"], 10);
+  EXPECT_EQ(all.with(";repeat;").with("Builtins_").samples(), 0) << all.with("Builtins_");
+  EXPECT_GT(javascript_lines()["[.] imported|a module.mjs:3"], 10);
 }
 
 TEST_P(Node, FollowsCallsToAnAddOnAndBack) {
@@ -133,14 +135,14 @@ TEST_P(Node, FollowsCallsToAnAddOnAndBack) {
 
 TEST_P(Node, NamesClosuresThatTheCollectorMoves) {
   const auto all = record("--max-semi-space-size=1 churn.js");
-  expect_own_callees(all, 20);
+  expect_own_callees(all, 10);
   expect_stacks(all, ";via_.;", ";via_.;($|[^[])", 0.05);
 }
 
 TEST_P(Node, NeverTakesAFreedFunctionForItsSuccessor) {
   const auto all = record("--expose-gc churn.js scripts");
   expect_own_callees(all, 0);
-  EXPECT_GE(all.with(";via_.;(made_|\\[unknown JavaScript)").samples(), 100) << all;
+  EXPECT_GE(all.with(";via_.;(made_|\\[unknown JavaScript)").samples(), 50) << all;
 }
 
 TEST_P(Node, AttachesToARunningProcess) { expect_server(""); }

@@ -66,7 +66,7 @@ std::vector<Symbol> listed_builtins(const GoImage& image, const Symbols& symbols
 std::vector<Symbol> find_builtins(const GoImage& image, const Symbols& symbols) {
   constexpr std::size_t fewest = 1000;
   if (auto named = symbols.starting_with("Builtins_"); named.size() >= fewest) return named;
-  for (const std::size_t entry_size : {12U, 16U}) {
+  for (std::size_t entry_size = 12; entry_size <= 32; entry_size += 4) {
     if (auto listed = listed_builtins(image, symbols, entry_size); listed.size() >= fewest)
       return listed;
   }

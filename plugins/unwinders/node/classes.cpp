@@ -55,9 +55,7 @@ class Scanner {
   }
 
   void take_word(Text word) {
-    follows_value_ =
-        last_[0] == u"." || !is_among(word, {u"return", u"typeof", u"case", u"in", u"of", u"void",
-                                             u"delete", u"throw", u"else", u"yield", u"await"});
+    follows_value_ = true;
     if (last_[0] != u"class" || last_[1] == u".") return;
     open_.back().coming_class = word == u"extends" ? assigned_name() : word;
   }
@@ -68,9 +66,16 @@ class Scanner {
     return is_assigned && is_in_word(last_[2].front()) ? last_[2] : Text();
   }
 
+  bool follows_operator_word() const {
+    return last_[1] != u"." &&
+           is_among(last_[0], {u"return", u"typeof", u"case", u"in", u"of", u"void", u"delete",
+                               u"throw", u"else", u"yield", u"await"});
+  }
+
   void take_sign(char16_t letter) {
     const bool followed_value = std::exchange(follows_value_, false);
-    if (letter == '"' || letter == '\'' || letter == '`' || (letter == '/' && !followed_value)) {
+    const bool starts_pattern = letter == '/' && (!followed_value || follows_operator_word());
+    if (letter == '"' || letter == '\'' || letter == '`' || starts_pattern) {
       skip_literal(letter);
     } else if (letter == '(') {
       if (const auto name = open_.back().class_name; !name.empty())

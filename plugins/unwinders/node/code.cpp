@@ -71,7 +71,8 @@ FrameShape Code::shape_at(Address address) {
   const Address offset = address - header.start;
   if (header.kind == Code::Kind::baseline) {
     // It sets two registers, and R10 if it must, and then calls a built-in that makes its frame.
-    const std::size_t first_call = clipped(instructions, 15).starts_with("\x49\xba") ? 25 : 15;
+    std::size_t first_call = instructions.starts_with("\x33\xdb") ? 12 : 15;
+    if (clipped(instructions, first_call).starts_with("\x49\xba")) first_call += 10;
     return offset <= first_call ? FrameShape{FrameShape::Kind::on_stack} : FrameShape{};
   }
   const auto [entry, is_new] = shapes.try_emplace(address);

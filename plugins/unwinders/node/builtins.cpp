@@ -12,13 +12,14 @@ Role role_of(std::string_view name) {
   const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
     return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
   };
-  if (starts_with_any({"InterpreterEntryTrampoline", "InterpreterEnterAt", "BaselineLeaveFrame",
-                       "BaselineOrInterpreterEnterAt"}))
+  if (starts_with_any({"InterpreterEntryTrampoline", "BaselineLeaveFrame"}))
     return Role::unoptimized;
   if (starts_with_any(
           {"RecordWrite", "EphemeronKeyBarrier", "IndirectPointerBarrier", "DoubleToI"}))
     return Role::barrier;
-  if (name.starts_with("DeoptimizationEntry")) return Role::deoptimizer;
+  if (starts_with_any({"DeoptimizationEntry", "InterpreterEnterAt", "BaselineOrInterpreterEnterAt",
+                       "InterpreterOnStackReplacement_ToBaseline"}))
+    return Role::changes_tier;
   return name.ends_with("Handler") ? Role::handler : Role::ordinary;
 }
 

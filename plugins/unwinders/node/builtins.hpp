@@ -9,11 +9,11 @@ namespace perfhost::node {
 struct Builtin {
   enum class Role : std::uint8_t {
     ordinary,
-    unoptimized,  // Its frame is that of a JavaScript function, with bytecode.
-    handler,      // Of one bytecode.
-    barrier,      // Or any other that code calls without making a frame first.
-    deoptimizer,  // It takes its caller's frame off the stack.
-    compiled      // A function in C++, which has unwinding tables.
+    unoptimized,   // Its frame is that of a JavaScript function, with bytecode.
+    handler,       // Of one bytecode.
+    barrier,       // Or any other that code calls without making a frame first.
+    changes_tier,  // It rebuilds a function's frame, so that there is no way out of it.
+    compiled       // A function in C++, which has unwinding tables.
   };
 
   std::uint64_t address = 0;

@@ -57,6 +57,15 @@ std::optional<Address> nearest_start(Heap& heap, Address address) {
   return std::nullopt;
 }
 
+// A call to a fixed address is E8. Any other is FF with 2 in the next byte's middle.
+bool ends_in_call(std::string_view code) {
+  if (code.size() >= 5 && code[code.size() - 5] == '\xe8') return true;
+  for (std::size_t at = 0; at + 1 < code.size(); ++at) {
+    if (code[at] == '\xff' && (code[at + 1] & 0x38) == 0x10) return true;
+  }
+  return false;
+}
+
 bool is_same(const Code::Header& known, const Code::Header& found) {
   if (known.size != found.size || known.kind != found.kind) return false;
   if (known.kind == Code::Kind::baseline) return known.data == found.data;
@@ -84,6 +93,20 @@ FrameShape Code::shape_at(Address address) {
         node::shape_at(offset, [&](Address at) { return clipped(instructions, at); }, style);
   }
   return entry->second;
+}
+
+bool Code::may_stop_at(Address address, bool is_call) {
+  const std::size_t offset = address - header.start;
+  const auto before = [&](std::size_t end, std::size_t count) {
+    return clipped(instructions, end - std::min(end, count), std::min(end, count));
+  };
+
+  if (is_call) return ends_in_call(before(offset + 1, 8));
+  // A function is without a frame only at its start, and just after `mov rsp, rbp; pop rbp`.
+  constexpr std::size_t longest_prologue = 160, longest_epilogue = 48;
+  return header.kind != Kind::optimized || offset < longest_prologue ||
+         shape_at(address) == FrameShape() ||
+         before(offset, longest_epilogue).find("\x48\x8b\xe5\x5d") != std::string_view::npos;
 }
 
 Code* CodeCache::known_at(Address address) {

@@ -25,6 +25,8 @@ struct Code {
   };
 
   FrameShape shape_at(Address address);
+  // If not, a sample at that address was in other code.
+  bool may_stop_at(Address address, bool is_call);
 
   Header header;
   Sighting sighting;

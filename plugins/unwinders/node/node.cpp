@@ -1,12 +1,10 @@
 // Steps through the code of V8, Node's engine, and adds the frames of the JavaScript that it runs.
-#include <elf.h>
-
 #include <chrono>
 #include <mutex>
 #include <perfhost/unwinder.hpp>
 
-#include "unwinders/node/builtins.hpp"
 #include "unwinders/node/process.hpp"
+#include "unwinders/node/runtime.hpp"
 
 namespace perfhost::node {
 namespace {
@@ -17,39 +15,6 @@ using Shape = FrameShape::Kind;
 enum Register : std::uint8_t { r8 = 8, r9, r10, r11, r12, r13 };
 // The words of a sample's scratch space.
 enum Scratch : std::uint8_t { running_bytecode, running_offset, last_builtin };
-
-GoImage image_of(const CodeFile& file) {
-  auto image = GoImage::of(file.image());
-  if (!image || image->number(file.image(), offsetof(Elf64_Ehdr, e_machine), 2) != EM_X86_64)
-    throw std::runtime_error("only Node for x86-64 is known");
-  image->read_relocations();
-  return std::move(*image);
-}
-
-Layout layout_of(const GoImage& image, const Symbols& symbols) {
-  const auto value_of = [&](const Symbol& symbol) {
-    return symbol.address != 0 ? static_cast<int>(image.u32(image.bytes_at(symbol.address), 0)) : 0;
-  };
-  Constants constants;
-  for (const auto& symbol : symbols.starting_with("v8dbg_"))
-    constants.emplace(symbol.name, value_of(symbol));
-  auto layout = Layout::of(value_of(symbols.find("_ZN2v88internal7Version6major_E")),
-                           value_of(symbols.find("_ZN2v88internal7Version6minor_E")), constants);
-  const auto sizes = symbols.find("_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
-  layout.bytecode_sizes = clipped(image.bytes_at(sizes.address), 0, sizes.size);
-  return layout;
-}
-
-// What the file that holds V8 tells of it.
-struct Engine {
-  explicit Engine(GoImage elf) : Engine(elf, Symbols(elf)) {}
-  Engine(GoImage& elf, const Symbols& symbols)
-      : image(std::move(elf)), layout(layout_of(image, symbols)), builtins(image, symbols) {}
-
-  GoImage image;
-  Layout layout;
-  Builtins builtins;
-};
 
 Moment moment_of(const UnwindFrame& frame) {
   const auto now = static_cast<std::uint64_t>(
@@ -113,13 +78,13 @@ class Node {
   explicit Node(const CodeFile& file) : file_(file) {
     if (file.find_export("v8dbg_SmiTag").length == 0) return;
     try {
-      engine_.emplace(image_of(file));
+      runtime_.emplace(file.image());
     } catch (const std::runtime_error& error) {
       note(error.what());
     }
   }
 
-  bool knows_file() const { return engine_.has_value(); }
+  bool knows_file() const { return runtime_.has_value(); }
 
   UnwindRule find_rule(const CodePlace& place) {
     if (!place.is_in_file) return {.steps = true};
@@ -173,26 +138,23 @@ class Node {
   }
 
   std::uint64_t address_of(const CodePlace& place) const {
-    return engine_->image.address_of(place.offset).value_or(0);
+    return runtime_->image.address_of(place.offset).value_or(0);
   }
 
   const Builtin* builtin_at(const CodePlace& place) const {
-    const auto* builtin = engine_->builtins.find(address_of(place));
-    // The deoptimiser makes the start of a built-in a return address.
-    return builtin == nullptr && place.is_call ? engine_->builtins.find(address_of(place) + 1)
-                                               : builtin;
+    return runtime_->builtins.find(address_of(place));
   }
 
   FrameShape shape_at(const Builtin& builtin, const CodePlace& place) {
     const std::uint64_t address = address_of(place);
-    if (builtin.role == Role::deoptimizer) return {Shape::unknown};
+    if (builtin.role == Role::changes_tier) return {Shape::unknown};
     if (place.is_call && builtin.role == Role::unoptimized) return {};
     const std::uint64_t key = 2 * address + (place.is_call ? 1 : 0);
     const std::scoped_lock lock(mutex_);
     const auto [entry, is_new] = shapes_.try_emplace(key);
     if (is_new) {
-      entry->second = place.is_call ? engine_->builtins.shape_after_call(address + 1)
-                                    : engine_->builtins.shape_at(address);
+      entry->second = place.is_call ? runtime_->builtins.shape_after_call(address + 1)
+                                    : runtime_->builtins.shape_at(address);
     }
     return entry->second;
   }
@@ -239,7 +201,7 @@ class Node {
       state->is_readable = memory(frame.get(PERFHOST_REGISTER_PC).value_or(0), {&byte, 1});
     constexpr std::size_t most_entries = 500'000;
     if (!state->process || state->process->size() > most_entries)
-      state->process.emplace(engine_->layout);
+      state->process.emplace(runtime_->layout);
     if (state->is_readable) use(*state->process, memory);
     if (state->process->has_named_any()) return;
 
@@ -253,7 +215,7 @@ class Node {
   }
 
   CodeFile file_;
-  std::optional<Engine> engine_;
+  std::optional<Runtime> runtime_;
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, FrameShape> shapes_;
   std::unordered_map<std::uint64_t, std::shared_ptr<Watched>> processes_;

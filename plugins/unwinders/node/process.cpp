@@ -57,16 +57,15 @@ void Process::add_interpreted(Heap& heap, const MachineFrame& frame, const AddFr
 
 void Process::add_baseline(Heap& heap, const MachineFrame& frame, const Code& code,
                            const AddFrame& add) {
-  const auto offset = code.table.at(static_cast<std::int64_t>(frame.address - code.header.start));
-  // The frame has the last word, once it is made.
   auto slots = frame.slots;
-  if (slots.bytecode == 0) slots.bytecode = code.header.data;
-  const auto* bytecode = functions_.of_frame(heap, frame.moment, slots);
+  if (slots.bytecode == 0) slots.bytecode = code.header.data;  // Its frame is not made yet.
+  const auto* bytecode =
+      slots.bytecode == code.header.data ? functions_.of_frame(heap, frame.moment, slots) : nullptr;
   if (bytecode == nullptr) return add(unknown_function);
-  const bool has_place = offset && slots.bytecode == code.header.data;
+  const auto offset = code.table.at(static_cast<std::int64_t>(frame.address - code.header.start));
   add_function(
       bytecode->function,
-      has_place ? bytecode->positions.position_at(static_cast<std::int64_t>(*offset)) : Position(),
+      offset ? bytecode->positions.position_at(static_cast<std::int64_t>(*offset)) : Position(),
       add);
 }
 
@@ -74,13 +73,11 @@ void Process::add_baseline(Heap& heap, const MachineFrame& frame, const Code& co
 bool Process::is_doubtful(Heap& heap, const MachineFrame& frame, const Code& code) {
   if (!code.sighting.is_new(frame.moment)) return false;
   if (functions_.may_be_successor(frame.moment, *code.function)) return true;
-  // The closure may have moved, so that it is unreadable says nothing. That it is another's does.
-  constexpr int function_types = 17;
-  const int type = heap.type_of(frame.slots.closure) - layout_.type.first_function;
-  if (type < 0 || type >= function_types) return false;
+  if (frame.slots.closure == 0) return false;
+  // A closure that has been moved leaves its fields behind for a while.
   const auto* function = functions_.of_shared(
       heap, frame.moment, heap.field(frame.slots.closure, layout_.function_shared));
-  return function != nullptr && function->identity != code.function->identity;
+  return function == nullptr || function->identity != code.function->identity;
 }
 
 void Process::add_optimized(Heap& heap, const MachineFrame& frame, const Code& code,
@@ -103,19 +100,15 @@ void Process::add_optimized(Heap& heap, const MachineFrame& frame, const Code& c
 
 std::optional<FrameShape> Process::add_without_code(Heap& heap, const MachineFrame& frame,
                                                     const AddFrame& add) {
-  // Such as the wrappers between WebAssembly and JavaScript.
-  constexpr Tagged most_markers = 2 * 40;
-  if (frame.marker != 0 && frame.marker < most_markers && frame.marker % 2 == 0)
-    return shape_outside_heap(heap, frame);
-  if (!is_javascript(frame)) return std::nullopt;
-  // Optimised JavaScript calls WebAssembly directly, and that may have no frame.
-  const auto shape = shape_outside_heap(heap, frame);
+  constexpr Tagged most_markers = 80;
+  const bool is_marked = frame.marker != 0 && frame.marker < most_markers && frame.marker % 2 == 0;
+  if (!is_marked && !is_javascript(frame)) return std::nullopt;
+  const auto shape =
+      code_.is_foreign(frame.address) ? shape_outside_heap(heap, frame) : FrameShape();
   if (shape != FrameShape()) {
-    add(code_.is_foreign(frame.address) ? web_assembly : unknown_function);
-  } else {
-    // Its code has gone. If that was baseline code, the frame has its bytecode.
-    const auto* bytecode = functions_.of_frame(heap, frame.moment, frame.slots);
-    add_function(bytecode != nullptr ? bytecode->function : nullptr, {}, add);
+    add(web_assembly);  // Optimised JavaScript calls it directly.
+  } else if (!is_marked) {
+    add(unknown_function);
   }
   return shape;
 }
@@ -129,7 +122,9 @@ std::optional<FrameShape> Process::add_generated(const Memory& memory, const Mac
     return shape_outside_heap(heap, frame);
   }
   auto* code = code_.find(heap, frame.moment, frame.address);
-  if (code == nullptr) return add_without_code(heap, frame, add);
+  if (code == nullptr ||
+      (code->sighting.is_new(frame.moment) && !code->may_stop_at(frame.address, frame.is_call)))
+    return add_without_code(heap, frame, add);
 
   const auto shape = frame.is_call ? FrameShape() : code->shape_at(frame.address);
   const MachineFrame frameless{

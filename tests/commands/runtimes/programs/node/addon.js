@@ -8,4 +8,4 @@ function callback() {
 function caller() {
   return relay(callback);
 }
-for (const end = process.cpuUsage().user + 400000; process.cpuUsage().user < end; ) caller();
+for (const end = process.cpuUsage().user + 400000; process.cpuUsage().user < end;) caller();

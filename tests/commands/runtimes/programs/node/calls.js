@@ -20,6 +20,6 @@ function drive() {
   return total;
 }
 const spent = () => process.cpuUsage().user / 1000;
-for (const end = spent() + 400; spent() < end; ) {
+for (const end = spent() + 400; spent() < end;) {
   for (let i = 0; i < 20; i++) drive();
 }

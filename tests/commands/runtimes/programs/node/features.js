@@ -10,7 +10,7 @@ function spin() {
 // By the clock, a busy machine would give too few samples.
 const spent = () => process.cpuUsage().user / 1000;
 function repeat(work) {
-  for (const end = spent() + 100; spent() < end; ) work();
+  for (const end = spent() + 100; spent() < end;) work();
 }
 
 const braces = /[{'"]/.test(`}${"{"}`);
@@ -44,7 +44,8 @@ const matching = () => /(a|b)*c/.test(text);
 // A module whose one function counts its argument down to 0.
 const wasm =
   "0061736d0100000001050160017f0003020100070501016600000a10010e000340200041016b22000d000b0b";
-const countDown = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(wasm, "hex"))).exports.f;
+const countDown = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(wasm, "hex"))).exports
+  .f;
 const counting = () => countDown(1000000);
 
 function inWorker() {

@@ -78,13 +78,13 @@ class Node {
   explicit Node(const CodeFile& file) : file_(file) {
     if (file.find_export("v8dbg_SmiTag").length == 0) return;
     try {
-      runtime_.emplace(file.image());
+      runtime_ = std::make_unique<Runtime>(file.image());
     } catch (const std::runtime_error& error) {
       note(error.what());
     }
   }
 
-  bool knows_file() const { return runtime_.has_value(); }
+  bool knows_file() const { return runtime_ != nullptr; }
 
   UnwindRule find_rule(const CodePlace& place) {
     if (!place.is_in_file) return {.steps = true};
@@ -215,7 +215,7 @@ class Node {
   }
 
   CodeFile file_;
-  std::optional<Runtime> runtime_;
+  std::unique_ptr<const Runtime> runtime_;
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, FrameShape> shapes_;
   std::unordered_map<std::uint64_t, std::shared_ptr<Watched>> processes_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/query/quality/remedies.hpp"
+#include "engine/query/quality/runtimes.hpp"
 #include "engine/query/recording.hpp"
 
 namespace perfhost::query {
@@ -15,10 +16,6 @@ using Cause = model::Cut::Cause;
 constexpr std::size_t most_notable_files = 3;
 
 bool is_cut_mark(const model::File& file) { return static_cast<bool>(file.cut); }
-
-bool was_unwound_live(const Recording& recording) {
-  return std::ranges::any_of(recording.catalog().files, is_cut_mark);
-}
 
 // The kernel's limit, unless the recorder has gone past it.
 std::uint32_t frame_limit(const Recording& recording) {
@@ -99,6 +96,25 @@ void Quality::add_unnamed(Recording& recording, Occasion occasion, std::vector<F
         {FlawKind::unnamed, share,
          fmt::format("no names for {:.1f}% of the samples, in {} ({})", share, file.path, cause),
          std::move(fix), share >= notable_percent && rank < most_notable_files});
+  }
+}
+
+void Quality::add_bare_interpreters(Recording& recording, std::vector<Flaw>& flaws) const {
+  if (recording.description().is_imported) return;
+  const auto all = files(recording);
+  for (const auto& runtime : known_runtimes()) {
+    if (!runtime.interprets || runtime.own_way.empty()) continue;
+    std::uint64_t samples = 0;
+    for (const auto& each : all) {
+      if (runtime.has_file(recording.catalog().files[each.file].name)) samples += each.all;
+    }
+    const double share = percent(samples);
+    if (share < notable_percent || shows_program_of(recording, runtime)) continue;
+    flaws.push_back(
+        {FlawKind::unnamed, share,
+         fmt::format("{:.1f}% of the samples are in the interpreter, and name no {} function",
+                     share, runtime.name),
+         fix_for_runtime(runtime, recording.host(), was_unwound_live(recording)), true});
   }
 }
 
@@ -212,6 +228,7 @@ std::vector<Flaw> Quality::flaws(Recording& recording, Occasion occasion) const 
   }
   add_losses(recording, flaws);
   if (samples_ == 0) return flaws;
+  add_bare_interpreters(recording, flaws);
   add_unnamed(recording, occasion, flaws);
   // Under --max-stack, it is the reader that ends stacks.
   if (recording.settings().most_frames == UINT32_MAX) add_cuts(recording, flaws);

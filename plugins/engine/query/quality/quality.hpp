@@ -55,6 +55,7 @@ class Quality {
 
  private:
   void add_unnamed(Recording& recording, Occasion occasion, std::vector<Flaw>& flaws) const;
+  void add_bare_interpreters(Recording& recording, std::vector<Flaw>& flaws) const;
   void add_unmarked_cuts(const Recording& recording, std::vector<Flaw>& flaws) const;
   void add_cut(std::uint64_t stacks, const std::string& how, std::string fix,
                std::vector<Flaw>& flaws) const;

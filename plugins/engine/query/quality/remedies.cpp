@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/query/quality/runtimes.hpp"
 #include "engine/query/recording.hpp"
 #include "engine/symbols/jit/jit_table.hpp"
 #include "support/stack_copier.h"
@@ -12,36 +13,6 @@ namespace perfhost::query {
 namespace {
 
 constexpr std::uint32_t largest_copy = 65528;
-
-struct Runtime {
-  std::string_view file;  // Its program or library, without a version or an ending.
-  std::string_view for_names;
-  std::string_view for_frame_pointers = {};
-};
-
-constexpr std::string_view for_node = "run node with --perf-prof";
-constexpr std::string_view for_python =
-    "run python with -X perf, from 3.12 on, or have the library that made the code write a perf "
-    "map";
-constexpr std::string_view for_ruby = "run ruby with --yjit-perf, from 3.3 on";
-
-// One that can be built into another comes before it.
-constexpr auto runtimes = std::to_array<Runtime>(
-    {{"libjvm",
-      "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or give one that keeps "
-      "running `jcmd PID Compiler.perfmap`",
-      "run java with -XX:+PreserveFramePointer"},
-     {"libcoreclr", "run it with DOTNET_PerfMapEnabled=1 in its environment"},
-     {"libnode", for_node},
-     {"node", for_node},
-     {"nodejs", for_node},
-     {"deno", "run deno with --v8-flags=--perf-prof"},
-     {"beam", "run erl with +JPperf true"},
-     {"libjulia", "run julia with ENABLE_JITPROFILING=1 in its environment"},
-     {"libruby", for_ruby},
-     {"ruby", for_ruby},
-     {"libpython", for_python},
-     {"python", for_python}});
 
 // The files of the process whose JIT wrote, or should have written, this one.
 std::vector<FileId> files_beside(Recording& recording, FileId jit_file) {
@@ -64,14 +35,10 @@ std::vector<FileId> files_beside(Recording& recording, FileId jit_file) {
 
 // Null if it is none that is known here.
 const Runtime* runtime_of(Recording& recording, FileId jit_file) {
-  const auto files = files_beside(recording, jit_file);
-  for (const auto& runtime : runtimes) {
-    for (const FileId id : files) {
-      const std::string_view name = recording.catalog().files[id].name;
-      if (name.substr(0, name.find_first_of("0123456789.-")) == runtime.file) return &runtime;
-    }
-  }
-  return nullptr;
+  std::vector<std::string_view> names;
+  for (const FileId id : files_beside(recording, jit_file))
+    names.push_back(recording.catalog().files[id].name);
+  return runtime_among(names);
 }
 
 bool has_torn_dump(Recording& recording, FileId jit_file) {
@@ -85,7 +52,34 @@ bool has_torn_dump(Recording& recording, FileId jit_file) {
   });
 }
 
+std::string fix_for_jit(const Recording& recording, const Runtime* runtime) {
+  // Python compiles nothing by default, and no unwinder names what its libraries do.
+  if (runtime != nullptr && runtime->name == "Python")
+    return "have the library that made the code write a perf map, or " +
+           std::string(runtime->own_way);
+  if (runtime == nullptr || runtime->own_way.empty())
+    return "have the program write a perf map (/tmp/perf-PID.map) or a jitdump";
+  return fix_for_runtime(*runtime, recording.host(), was_unwound_live(recording));
+}
+
 }  // namespace
+
+bool was_unwound_live(const Recording& recording) {
+  return std::ranges::any_of(recording.catalog().files,
+                             [](const model::File& file) { return static_cast<bool>(file.cut); });
+}
+
+bool shows_program_of(Recording& recording, const Runtime& runtime) {
+  const auto& files = recording.catalog().files;
+  for (FileId id(0); id < files.size(); ++id) {
+    const auto& file = files[id];
+    if (file.kind != PERFHOST_FILE_JIT || !file.was_hit) continue;
+    if (file.is_added ? file.path == fmt::format("[{}]", runtime.unwinder)
+                      : runtime_of(recording, id) == &runtime)
+      return true;
+  }
+  return false;
+}
 
 model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion) {
   const auto& file = recording.catalog().files[id];
@@ -108,15 +102,11 @@ model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion
     const auto* runtime = runtime_of(recording, id);
     if (has_torn_dump(recording, id)) {
       return {"the JIT had not written all of its jitdump file",
-              runtime != nullptr && runtime->for_names == for_node
+              runtime != nullptr && runtime->name == "Node"
                   ? "let the process end by itself, or run node with --perf-basic-prof"
                   : "let the process end by itself"};
     }
-    return {
-        or_else("the JIT did not name that code"),
-        std::string(runtime != nullptr
-                        ? runtime->for_names
-                        : "have the program write a perf map (/tmp/perf-PID.map) or a jitdump")};
+    return {or_else("the JIT did not name that code"), fix_for_jit(recording, runtime)};
   }
   if (file.binary && file.binary->why_no_code().empty()) {
     return {"it is stripped",
@@ -171,11 +161,16 @@ model::Remedy explain_emptiness(const Recording& recording) {
 }
 
 std::string fix_for_unwinding(Recording& recording, FileId code, bool was_unwound_live) {
-  if (recording.catalog().files[code].kind == PERFHOST_FILE_JIT) {
+  const auto& file = recording.catalog().files[code];
+  if (file.is_added) return "read it with --runtime-frames, to see the code in which they end";
+  if (file.kind == PERFHOST_FILE_JIT) {
     const auto* runtime = runtime_of(recording, code);
-    const bool has_option = runtime != nullptr && !runtime->for_frame_pointers.empty();
-    return std::string(has_option ? runtime->for_frame_pointers
-                                  : "have the JIT keep frame pointers");
+    if (runtime == nullptr) return "have the JIT keep frame pointers";
+    auto frame_pointers = *runtime;
+    frame_pointers.own_way = runtime->for_frame_pointers.empty()
+                                 ? "have the JIT keep frame pointers"
+                                 : runtime->for_frame_pointers;
+    return fix_for_runtime(frame_pointers, recording.host(), was_unwound_live);
   }
   return was_unwound_live ? "build that code with frame pointers or -fasynchronous-unwind-tables"
                           : "record with --call-graph auto";

@@ -7,6 +7,12 @@
 
 namespace perfhost::query {
 
+struct Runtime;
+
+bool was_unwound_live(const Recording& recording);
+// Whether any frame is one that its unwinder added, or is code that it has compiled.
+bool shows_program_of(Recording& recording, const Runtime& runtime);
+
 model::Remedy advise_on_names(Recording& recording, FileId id, Occasion occasion);
 
 model::Remedy explain_emptiness(const Recording& recording);

@@ -125,10 +125,9 @@ class Annotate {
 
   void print(const annotation::AnnotatedFunction& function) {
     has_printed_ = true;
-    if (!printer_ || format_.empty())
-      return write_stdout(listing_text(function, request_.listing.view));
-    for (auto& table : listing_tables(function, request_.listing.view))
-      printer_->print(table.build());
+    const auto view = request_.listing.view.fitted_to(function);
+    if (!printer_ || format_.empty()) return write_stdout(listing_text(function, view));
+    for (auto& table : listing_tables(function, view)) printer_->print(table.build());
   }
 
   void note_missing(const model::File& file, const std::string& reason) {

@@ -13,8 +13,16 @@ namespace {
 
 // Splits a row into parts whose periods are nearly equal, so that their squares can be summed.
 constexpr std::string_view period_key = "period_range";
-// An imported profile has one file of code, so its namesakes are told apart by their sources.
-constexpr std::string_view source_key = "function_file";
+
+// An imported profile has one file of code, and so has each unwinder. Their namesakes are told
+// apart by their sources. Empty if no key is needed for that.
+std::string_view source_key_for(const Profile& profile, const std::string& list) {
+  const auto keys = split_list(list);
+  const auto has = [&](std::string_view key) { return std::ranges::count(keys, key) != 0; };
+  if (has("function_file") || has("script")) return {};
+  if (!profile.fact("imported").empty()) return "function_file";
+  return has("symbol") || has("sym") || list.starts_with('+') ? "script" : "";
+}
 
 const Column& column_named(const Table& table, std::string_view name) {
   const auto found = std::ranges::find(table.columns(), name, &Column::name);
@@ -98,7 +106,7 @@ Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys,
       cells.push_back({std::string(key.text(row)), std::string(key.label(row)),
                        number_in(key, row) / summands});
       if (has_sources && key.name() == "symbol")
-        cells.back().source_path = table.columns().back().text(row);
+        set_source(cells.back(), table.columns().back().text(row));
     }
     // Overloads and static functions of one name share a row, since addresses change between
     // builds.
@@ -146,8 +154,8 @@ std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size
   const bool adds_key = sources.needs_variance && std::ranges::count(keys, period_key) == 0;
   if (adds_key) (grouping.keys = keys.empty() ? "+" : grouping.keys + ",") += period_key;
   auto recording = open_recording(host, sources, file);
-  const bool adds_sources =
-      !recording.profile().fact("imported").empty() && std::ranges::count(keys, source_key) == 0;
+  const auto source_key = source_key_for(recording.profile(), sources.grouping.keys);
+  const bool adds_sources = !source_key.empty();
   if (adds_sources)
     (grouping.keys = grouping.keys.empty() ? "+" : grouping.keys + ",") += source_key;
   std::vector<Side> sides;

@@ -20,7 +20,7 @@ struct KeyCell {
   std::string text;
   std::string label;
   std::uint64_t number = 0;
-  std::string source_path = {};  // Of a function in an imported profile.
+  std::string source_path = {};  // Of an imported function, or one that an unwinder added.
 
   auto operator<=>(const KeyCell&) const = default;
 };

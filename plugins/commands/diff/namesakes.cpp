@@ -1,9 +1,11 @@
 #include "namesakes.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
+
+#include "support/path_tails.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::diff {
 
@@ -16,25 +18,32 @@ struct Namesake {
   std::vector<Weight> weights;
 };
 
-using Mark = std::string (*)(const std::string& path);
+std::string mark_of(const std::string& path, std::size_t parts) {
+  return parts == 0 || path.empty() ? "" : " (" + printable(tail_of(path, parts)) + ")";
+}
 
-// From the shortest.
-constexpr auto marks =
-    std::to_array<Mark>({[](const std::string&) { return std::string(); },
-                         [](const std::string& path) { return path.substr(path.rfind('/') + 1); },
-                         [](const std::string& path) { return path; }});
-
-bool tells_apart(Mark mark, const std::vector<Namesake>& namesakes) {
-  std::set<std::pair<std::size_t, std::string>> seen;  // With their recordings.
+bool tells_apart(std::size_t parts, const std::vector<Namesake>& namesakes) {
+  std::set<std::pair<std::size_t, std::string_view>> seen;  // With their recordings.
   for (const auto& [path, weights] : namesakes) {
+    const auto tail = parts == 0 ? "" : tail_of(path, parts);
     for (std::size_t file = 0; file < weights.size(); ++file) {
-      if (weights[file].samples != 0 && !seen.emplace(file, mark(path)).second) return false;
+      if (weights[file].samples != 0 && !seen.emplace(file, tail).second) return false;
     }
   }
   return true;
 }
 
 }  // namespace
+
+void set_source(KeyCell& cell, std::string_view path) {
+  cell.source_path = path;
+  for (auto parts = std::ranges::count(path, '/') + 1; !path.empty() && parts != 0; --parts) {
+    const auto mark = mark_of(cell.source_path, static_cast<std::size_t>(parts));
+    if (!cell.text.ends_with(mark) || !cell.label.ends_with(mark)) continue;
+    for (auto* text : {&cell.text, &cell.label}) text->resize(text->size() - mark.size());
+    return;
+  }
+}
 
 void settle_namesakes(Comparison& comparison) {
   const auto symbol = static_cast<std::size_t>(
@@ -48,11 +57,11 @@ void settle_namesakes(Comparison& comparison) {
     by_cells[std::move(cells)].push_back({std::move(path), std::move(weights)});
   }
   for (const auto& [shared_cells, namesakes] : by_cells) {
-    const Mark mark = *std::ranges::find_if(
-        marks, [&all = namesakes](Mark each) { return tells_apart(each, all); });
+    std::size_t parts = 0;
+    while (!tells_apart(parts, namesakes)) ++parts;
     for (const auto& [path, weights] : namesakes) {
       auto cells = shared_cells;
-      const auto ending = mark(path).empty() ? "" : " (" + mark(path) + ")";
+      const auto ending = mark_of(path, parts);
       cells[symbol].text += ending;
       cells[symbol].label += ending;
       auto& sums = comparison.rows.try_emplace(std::move(cells), weights.size()).first->second;

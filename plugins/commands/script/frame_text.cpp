@@ -102,8 +102,9 @@ std::string FrameText::describe_level(LocationId level, LocationId recorded) con
   if (fields_[srcline] && (location.file != unknown_file || !symbol.is_unknown)) {
     const auto [path, line] = names.source_line(level);
     const auto shown = style_.full_source_paths ? path : path.substr(path.rfind('/') + 1);
-    text += path.empty() ? fmt::format("\n  {}[{:x}]", file.name, location.address)
-                         : fmt::format("\n  {}:{}", printable(shown), line);
+    text += path.empty()
+                ? fmt::format("\n  {}[{:x}]", file.name, file.is_added ? 0 : location.address)
+                : fmt::format("\n  {}:{}", printable(shown), line);
   }
   return symbol.is_inlined ? text + " (inlined)" : text;
 }

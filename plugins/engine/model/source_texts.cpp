@@ -8,7 +8,10 @@ namespace perfhost::model {
 perfhost_source_text SourceTexts::line(LocationId location, std::uint32_t number) {
   const auto path = names_.source_line(location).path;
   const auto [entry, is_new] = texts_.try_emplace({catalog_.locations[location].file, path});
-  if (is_new) entry->second = read(location, std::string(path));
+  if (is_new) {
+    const auto& binary = catalog_.files[catalog_.locations[location].file].binary;
+    entry->second = read(location, std::string(binary ? binary->find_source(path) : path));
+  }
   const auto& [bytes, starts, problem] = entry->second;
   if (number == 0 || number >= starts.size()) return {.problem = borrow(problem)};
   const auto text =

@@ -9,6 +9,7 @@
 #include "engine/model/core_types.hpp"
 #include "engine/model/function_names.hpp"
 #include "os/file_descriptor.hpp"
+#include "support/path_tails.hpp"
 #include "support/saved_text.hpp"
 #include "support/text_scanner.hpp"
 #include "system/machine.hpp"
@@ -66,6 +67,14 @@ std::size_t end_of_name(std::string_view list) {
     if (list[index] == '>' || list[index] == ')') --depth;
   }
   return depth <= 0 ? list.size() : std::min(list.find(','), list.size());
+}
+
+// The ways in which reports may tell an added function from its namesakes.
+std::vector<std::string> names_with_file(std::string_view name, std::string_view path) {
+  std::vector<std::string> names(static_cast<std::size_t>(std::ranges::count(path, '/')) + 1);
+  for (std::size_t parts = 0; auto& each : names)
+    each = fmt::format("{} ({})", name, tail_of(path, ++parts));
+  return names;
 }
 
 void require_field(const model::SampleSource& source, std::uint64_t field, const char* lack,
@@ -213,6 +222,10 @@ bool SampleFilter::accepts_code(LocationId location) {
   const auto& symbol = names_.symbol(names_.symbol_of(location));
   if (!symbols_.is_exact() && noted_symbols_ < names_.symbol_count()) choose_symbols();
   const auto is_wanted = [this](std::string_view name) { return symbols_.accepts(name); };
+  if (catalog_.files[symbol.file].is_added) {
+    const auto names = names_with_file(symbol.name, names_.source_line(location).path);
+    if (std::ranges::any_of(names, is_wanted)) return verdict.emplace(true);
+  }
   return verdict.emplace(
       is_wanted(symbol.name) ||
       (symbol.is_unknown && std::ranges::any_of(model::names_of_address(symbol.start), is_wanted)));

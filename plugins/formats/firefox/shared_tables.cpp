@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/languages.hpp"
 #include "support/samples/text.hpp"
 
 namespace perfhost::firefox {
@@ -10,16 +11,22 @@ namespace {
 using samples::Function;
 using samples::json_string;
 
-// Those of code are in the order of PERFHOST_FILE_*. The profiler needs a grey one.
+// Those of code are in the order of PERFHOST_FILE_*, and then of Language. The profiler needs a
+// grey one.
 constexpr auto categories =
     std::to_array<std::pair<const char*, const char*>>({{"Other", "grey"},
                                                         {"Program", "yellow"},
                                                         {"Library", "blue"},
                                                         {"Kernel", "orange"},
                                                         {"JIT", "green"},
-                                                        {"Tracepoint", "purple"}});
+                                                        {"Tracepoint", "purple"},
+                                                        {"Python", "lightblue"},
+                                                        {"Java", "magenta"},
+                                                        {"Node", "brown"}});
 
 std::uint32_t category_of(const Function& function) {
+  if (const auto language = language_of(function.file.path))
+    return SharedTables::tracepoint_category + 1 + static_cast<std::uint32_t>(*language);
   if (function.in_kernel) return PERFHOST_FILE_KERNEL;
   return function.file.kind <= PERFHOST_FILE_JIT ? function.file.kind : 0;
 }
@@ -39,9 +46,21 @@ std::string breakpad_id(std::string_view build_id) {
 }  // namespace
 
 SharedTables::SharedTables(samples::TextWriter& out, const Profile& profile)
-    : out_(out),
-      functions_(profile),
-      tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }) {}
+    : out_(out), functions_(profile), tree_(profile, [this, profile](std::uint32_t location) {
+        return frame_at(profile, location);
+      }) {}
+
+std::uint32_t SharedTables::frame_at(const Profile& profile, std::uint32_t location) {
+  Frame frame{functions_.at(location), 0};
+  const auto add = [&] {
+    frames_.push_back(frame);
+    return static_cast<std::uint32_t>(frames_.size() - 1);
+  };
+  if (functions_[frame.function].source.empty()) return function_frames_.get(frame.function, add);
+  frame.line = profile.source_line(location).line;
+  const auto [entry, is_new] = line_frames_.try_emplace(frame);
+  return is_new ? entry->second = add() : entry->second;
+}
 
 void SharedTables::write_categories() {
   write_column(out_, "categories", categories, [&](const auto& category) {
@@ -53,9 +72,11 @@ void SharedTables::write_categories() {
 void SharedTables::write() {
   out_("\n\"shared\":{");
   write_stacks();
+  write_frames();
   write_functions();
-  out_(R"("nativeSymbols":{"libIndex":[],"address":[],"name":[],"functionSize":[],"length":0},)",
-       R"("sources":{"id":[],"filename":[],"length":0},"resourceTable":{)");
+  out_(R"("nativeSymbols":{"libIndex":[],"address":[],"name":[],"functionSize":[],"length":0},)");
+  write_sources();
+  out_(R"("resourceTable":{)");
   std::uint32_t library = 0;
   write_column(out_, "lib", files_, [&](const File& /*file*/) { out_(library++); });
   write_column(out_, "name", files_, [&](const File& file) { out_(string_index(file.name)); });
@@ -77,19 +98,34 @@ void SharedTables::write_stacks() {
   out_(R"("length":)", tree_.size() - 1, "},\n");
 }
 
+void SharedTables::write_frames() {
+  out_(R"("frameTable":{)");
+  write_column(out_, "func", frames_, [&](Frame each) { out_(each.function); });
+  write_column(out_, "category", frames_,
+               [&](Frame each) { out_(category_of(functions_[each.function])); });
+  write_column(out_, "inlineDepth", frames_,
+               [&](Frame each) { out_(functions_[each.function].inlined ? 1 : 0); });
+  write_constant(out_, "subcategory", frames_, "0");
+  write_constant(out_, "address", frames_, "-1");
+  for (const char* name : {"nativeSymbol", "innerWindowID"})
+    write_constant(out_, name, frames_, "null");
+  write_column(out_, "line", frames_,
+               [&](Frame each) { each.line != 0 ? out_(each.line) : out_("null"); });
+  write_constant(out_, "column", frames_, "null");
+  out_(R"("length":)", frames_.size(), "},\n");
+}
+
+void SharedTables::write_sources() {
+  const auto& paths = sources_.all();
+  out_(R"("sources":{)");
+  write_constant(out_, "id", paths, "null");
+  write_column(out_, "filename", paths, [&](const std::string& path) { out_(string_index(path)); });
+  out_(R"("length":)", paths.size(), "},");
+}
+
 void SharedTables::write_functions() {
   const auto& all = functions_.all();
-  out_(R"("frameTable":{)");
-  std::uint32_t index = 0;
-  write_column(out_, "func", all, [&](const Function& /*each*/) { out_(index++); });
-  write_column(out_, "category", all, [&](const Function& each) { out_(category_of(each)); });
-  write_column(out_, "inlineDepth", all, [&](const Function& each) { out_(each.inlined ? 1 : 0); });
-  write_constant(out_, "subcategory", all, "0");
-  write_constant(out_, "address", all, "-1");
-  for (const char* name : {"nativeSymbol", "innerWindowID", "line", "column"}) {
-    write_constant(out_, name, all, "null");
-  }
-  out_(R"("length":)", all.size(), "},\n\"funcTable\":{");
+  out_(R"("funcTable":{)");
   write_column(out_, "name", all, [&](const Function& each) { out_(string_index(each.name)); });
   write_column(out_, "resource", all, [&](const Function& each) {
     out_(file_indexes_.get(each.file.id, [&] {
@@ -97,10 +133,15 @@ void SharedTables::write_functions() {
       return files_.size() - 1;
     }));
   });
-  for (const char* name : {"isJS", "relevantForJS"}) write_constant(out_, name, all, "false");
-  for (const char* name : {"source", "lineNumber", "columnNumber"}) {
-    write_constant(out_, name, all, "null");
-  }
+  // The profiler can show these alone, as it does JavaScript.
+  write_column(out_, "isJS", all, [&](const Function& each) {
+    out_(samples::holds_added_frames(each.file) ? "true" : "false");
+  });
+  write_constant(out_, "relevantForJS", all, "false");
+  write_column(out_, "source", all, [&](const Function& each) {
+    each.source.empty() ? out_("null") : out_(sources_.id(each.source));
+  });
+  for (const char* name : {"lineNumber", "columnNumber"}) write_constant(out_, name, all, "null");
   out_(R"("length":)", all.size(), "},\n");
 }
 

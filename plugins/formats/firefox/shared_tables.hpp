@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "support/samples/functions.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/string_table.hpp"
@@ -7,7 +9,8 @@
 
 namespace perfhost::firefox {
 
-// The tables that all threads refer to. A function is its own one frame, with the same index.
+// The tables that all threads refer to. A function is one frame, but one that an unwinder added
+// has a frame for each line.
 class SharedTables {
  public:
   static constexpr int tracepoint_category = 5;
@@ -23,6 +26,16 @@ class SharedTables {
   void write();  // The members "libs" and "shared".
 
  private:
+  struct Frame {
+    std::uint32_t function;
+    std::uint32_t line;
+
+    auto operator<=>(const Frame&) const = default;
+  };
+
+  std::uint32_t frame_at(const Profile& profile, std::uint32_t location);
+  void write_frames();
+  void write_sources();
   void write_libraries();
   void write_functions();
   void write_stacks();
@@ -31,6 +44,10 @@ class SharedTables {
   samples::Functions functions_;
   samples::NamedStacks tree_;
   samples::StringTable strings_;
+  std::vector<Frame> frames_;
+  std::map<Frame, std::uint32_t> line_frames_;
+  Memo function_frames_;
+  samples::StringTable sources_;
   Memo file_indexes_;
   std::vector<File> files_;
 };

@@ -7,6 +7,7 @@
 
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/line_option.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/string_table.hpp"
@@ -34,7 +35,7 @@ class FoldedWriter {
 
     shows_threads_ = have_threads(sums, profile_);
 
-    Functions functions(profile_);
+    Functions functions(profile_, lines_wanted(output_.host()));
     NamedStacks tree(profile_, [&](std::uint32_t location) { return functions.at(location); });
     Memo thread_names;
     std::vector<Line> lines;
@@ -111,5 +112,6 @@ using FoldedFormat = OneRecording<FoldedWriter, PERFHOST_FORMAT_SUMS>;
 }  // namespace
 }  // namespace perfhost::samples
 
-PERFHOST_PLUGIN(perfhost::format<perfhost::samples::FoldedFormat>(
-    "folded", "A line for each stack, for flame graph tools", ".folded,.collapsed"))
+PERFHOST_PLUGIN(perfhost::samples::line_option,
+                perfhost::format<perfhost::samples::FoldedFormat>(
+                    "folded", "A line for each stack, for flame graph tools", ".folded,.collapsed"))

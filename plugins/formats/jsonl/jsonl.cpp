@@ -78,6 +78,10 @@ class JsonLinesWriter {
       auto text = fmt::format(R"("symbol":{},"file":{})", json_string(name),
                               json_string(profile_.file(symbol.file).name));
       if (!symbol.unknown) text += identity_of(location);
+      if (holds_added_frames(profile_.file(symbol.file))) {
+        const auto [path, line] = profile_.source_line(location);
+        if (!path.empty()) text += fmt::format(R"(,"path":{},"line":{})", json_string(path), line);
+      }
       return pieces_.id(symbol.inlined ? text + R"(,"inlined":true)" : text);
     });
   }

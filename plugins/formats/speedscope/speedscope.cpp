@@ -1,6 +1,7 @@
 // speedscope's own format: a sampled profile for each thread and event, in time order.
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/line_option.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/notes.hpp"
 #include "support/samples/one_recording.hpp"
@@ -19,7 +20,7 @@ class SpeedscopeWriter {
         version_(output.host().version()),
         profile_(profile),
         timelines_(profile),
-        functions_(profile),
+        functions_(profile, lines_wanted(output.host())),
         tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }) {}
 
   void write(const Samples& samples) {
@@ -38,7 +39,9 @@ class SpeedscopeWriter {
     out_(R"(],"shared":{"frames":[)");
     out_.list(functions_.all(), [&](const Function& function) {
       out_("\n{\"name\":", json_string(function.name), R"(,"file":)",
-           json_string(function.file.path), '}');
+           json_string(function.source.empty() ? function.file.path : function.source));
+      if (function.line != 0) out_(R"(,"line":)", function.line);
+      out_('}');
     });
     out_("]}}\n");
     out_.flush();
@@ -88,5 +91,6 @@ class SpeedscopeWriter {
 }  // namespace perfhost::samples
 
 PERFHOST_PLUGIN(
+    perfhost::samples::line_option,
     perfhost::format<perfhost::samples::OneRecording<perfhost::samples::SpeedscopeWriter>>(
         "speedscope", "A profile for speedscope", ".speedscope.json,.speedscope"))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/languages.hpp"
 #include "support/samples/function_kind.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/string_table.hpp"
@@ -24,10 +25,16 @@ struct OpenBox {
   Weight before;
 };
 
+std::string_view colour_of(const samples::Function& function) {
+  const auto language = language_of(function.file.path);
+  return language ? name_of(*language) : samples::kind_of(function);
+}
+
 }  // namespace
 
-std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>& sums) {
-  samples::Functions functions(profile);
+std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>& sums,
+                            samples::Functions::Lines lines) {
+  samples::Functions functions(profile, lines);
   samples::NamedStacks tree(profile,
                             [&](std::uint32_t location) { return functions.at(location); });
   samples::StringTable threads;
@@ -61,8 +68,9 @@ std::vector<Box> make_boxes(const Profile& profile, const std::vector<StackSum>&
       const bool is_thread = open.size() == 1;
       if (is_thread && !shows_threads) continue;
       boxes.push_back({is_thread ? threads[label] : names[label],
-                       is_thread ? "thread" : samples::kind_of(functions[label]),
-                       open.size() - (shows_threads ? 0 : 1), before.period, weight});
+                       is_thread ? "thread" : colour_of(functions[label]),
+                       open.size() - (shows_threads ? 0 : 1), before.period, weight,
+                       is_thread ? "" : functions[label].source});
     }
   };
   for (const auto& leaf : leaves) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "support/path_tails.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::svg {
@@ -43,13 +44,14 @@ void draw_box(std::string& out, const Box& box, std::uint64_t whole, std::size_t
   };
   const double width = box.depth == 0 ? 100 : percent(box.weight.period);
   const auto name = as_text(box.name);
+  const auto source = box.source.empty() ? "" : " in " + as_text(tail_of(box.source, 1));
   fmt::format_to(std::back_inserter(out),
                  R"(<svg class="{}" x="{:.5f}%" y="{}" width="{:.5f}%" height="{}">)"
-                 R"(<title>{} ({} sample{}, {:.2f}%)</title><rect width="100%" height="100%"/>)"
+                 R"(<title>{} ({} sample{}, {:.2f}%){}</title><rect width="100%" height="100%"/>)"
                  "<text x=\"4\" y=\"13\">{}</text></svg>\n",
                  box.kind, percent(box.start), top_margin + box.depth * row_height, width,
                  row_height, name, box.weight.samples, box.weight.samples == 1 ? "" : "s", width,
-                 width >= narrowest_labelled ? name : "");
+                 source, width >= narrowest_labelled ? name : "");
 }
 
 std::string draw_notes(std::span<const Note> notes) {
@@ -68,7 +70,7 @@ std::string legend(const std::vector<Box>& boxes) {
   std::string out;
   int x = 0;
   for (const std::string_view kind :
-       {"unknown", "jit", "kernel", "library", "inlined", "program"}) {
+       {"unknown", "jit", "kernel", "library", "inlined", "program", "node", "java", "python"}) {
     if (std::ranges::find(boxes, kind, &Box::kind) == boxes.end()) continue;
     x -= spacing;
     out += fmt::format(

@@ -18,7 +18,7 @@ const boxes = [...document.querySelectorAll("#boxes > svg")].map((node) => {
     right: left + width,
     y,
     title,
-    name: title.slice(0, title.lastIndexOf(" (")),
+    name: title.replace(/ \(\d+ samples?, [\d.]+%\)( in .*)?$/, ""),
   };
 });
 

@@ -3,6 +3,7 @@
 
 #include "drawing.hpp"
 #include "support/samples/events.hpp"
+#include "support/samples/line_option.hpp"
 #include "support/samples/notes.hpp"
 #include "support/samples/one_recording.hpp"
 
@@ -21,7 +22,8 @@ class FlameGraph {
     const auto title =
         fmt::format("{} in {}", sums.empty() ? "No samples" : profile_.event(sums[0].event).name,
                     samples::title_of(profile_));
-    output_.write(draw(make_boxes(profile_, sums), title, samples::major_notes(profile_)));
+    const auto boxes = make_boxes(profile_, sums, samples::lines_wanted(output_.host()));
+    output_.write(draw(boxes, title, samples::major_notes(profile_)));
   }
 
  private:
@@ -35,4 +37,5 @@ using Format = samples::OneRecording<FlameGraph, PERFHOST_FORMAT_SUMS>;
 }  // namespace
 }  // namespace perfhost::svg
 
-PERFHOST_PLUGIN(perfhost::format<perfhost::svg::Format>("svg", "A flame graph", ".svg"))
+PERFHOST_PLUGIN(perfhost::samples::line_option,
+                perfhost::format<perfhost::svg::Format>("svg", "A flame graph", ".svg"))

@@ -4,6 +4,7 @@
 
 #include "support/samples/events.hpp"
 #include "support/samples/functions.hpp"
+#include "support/samples/line_option.hpp"
 #include "support/samples/named_stacks.hpp"
 #include "support/samples/one_recording.hpp"
 #include "support/samples/text.hpp"
@@ -57,6 +58,16 @@ std::vector<Slice> slices_of(const Timeline& line, NamedStacks& tree, const auto
   return slices;
 }
 
+std::string end_of_slice(const Function& function) {
+  auto text = fmt::format(R"(,"name":{},"cat":{})", json_string(function.name),
+                          json_string(function.file.name));
+  if (!function.source.empty()) {
+    text += fmt::format(R"(,"args":{{"file":{},"line":{}}})", json_string(function.source),
+                        function.line);
+  }
+  return text + '}';
+}
+
 class TraceEventWriter {
  public:
   TraceEventWriter(const Output& output, const Profile& profile)
@@ -65,7 +76,7 @@ class TraceEventWriter {
         profile_(profile),
         payloads_(profile),
         timelines_(profile),
-        functions_(profile),
+        functions_(profile, lines_wanted(host_)),
         tree_(profile, [this](std::uint32_t location) { return functions_.at(location); }),
         tracks_(profile) {
     out_(R"({"displayTimeUnit":"ns","traceEvents":[)");
@@ -131,11 +142,7 @@ class TraceEventWriter {
       const auto track = tracks_.of(line.thread);
       for (const auto& slice : slices_of(line, tree_, duration_of)) {
         auto& name = names[slice.function];
-        if (name.empty()) {
-          const auto& function = functions_[slice.function];
-          name = fmt::format(R"(,"name":{},"cat":{}}})", json_string(function.name),
-                             json_string(function.file.name));
-        }
+        if (name.empty()) name = end_of_slice(functions_[slice.function]);
         begin_event('X', track.pid, track.id);
         out_(R"(,"ts":)", Decimal{slice.start, 3}, R"(,"dur":)",
              Decimal{slice.end - slice.start, 3}, name);
@@ -174,5 +181,6 @@ class TraceEventWriter {
 }  // namespace perfhost::samples
 
 PERFHOST_PLUGIN(
+    perfhost::samples::line_option,
     perfhost::format<perfhost::samples::OneRecording<perfhost::samples::TraceEventWriter>>(
         "trace-event", "A flame chart and tracepoints on a timeline, for Perfetto", ".trace.json"))

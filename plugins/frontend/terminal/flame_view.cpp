@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "engine/query/browsing/flame.hpp"
 #include "frontend/terminal/profile_views.hpp"
@@ -14,6 +15,8 @@ using browsing::Flame;
 Style style_of(const Flame::Frame& frame) {
   constexpr std::array by_file_kind = {Style::nameless, Style::program, Style::library,
                                        Style::kernel, Style::generated};
+  constexpr std::array by_language = {Style::python, Style::java, Style::node};
+  if (frame.language) return by_language.at(static_cast<std::size_t>(*frame.language));
   return frame.is_inlined ? Style::inlined : by_file_kind.at(frame.file_kind);
 }
 
@@ -110,6 +113,18 @@ class FlameView : public View {
     return line;
   }
 
+  // Those that are drawn.
+  std::map<std::string, Style> languages() const {
+    std::map<std::string, Style> found;
+    for (const auto& level : levels_) {
+      for (const auto& box : level) {
+        if (const auto language = box.frame->language)
+          found.emplace(fmt::format(" {} ", name_of(*language)), style_of(*box.frame));
+      }
+    }
+    return found;
+  }
+
   Line legend(std::ptrdiff_t levels_below) const {
     Line line;
     for (const auto& [name, style] : {std::pair(" program ", Style::program),
@@ -119,6 +134,7 @@ class FlameView : public View {
                                       {" inlined ", Style::inlined}}) {
       if (search_.empty()) line.insert(line.end(), {{" "}, {name, style}});
     }
+    for (const auto& [name, style] : languages()) line.insert(line.end(), {{" "}, {name, style}});
     if (!search_.empty())
       line = {{" "}, {fmt::format(" '{}' is in {:.2f}% ", search_, matched_), Style::match}};
     if (is_inverted_) line.push_back({"  inverted", Style::accent});

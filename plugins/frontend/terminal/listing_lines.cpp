@@ -37,7 +37,8 @@ ListingLines::ListingLines(const annotation::AnnotatedFunction& function,
                            const AnnotationView& view)
     : function_(function),
       view_(view),
-      lines_(view.by_line ? source_lines(function) : interleaved_lines(function, view.source)),
+      is_by_line_(view.fitted_to(function).by_line),
+      lines_(is_by_line_ ? source_lines(function) : interleaved_lines(function, view.source)),
       cost_width_(view.period ? 14 : 8) {
   for (std::size_t index = 0; index < lines_.size(); ++index) {
     const auto* instruction = lines_[index].instruction;
@@ -132,7 +133,7 @@ std::string ListingLines::source_text(const annotation::Line& line) const {
   if (!line.text)
     return fmt::format("{}:{}", view_.full_paths ? file->path() : file->name(), line.place.line);
   const auto& text = *line.text;
-  if (view_.by_line) return fmt::format("{:5}  {}", line.place.line, text);
+  if (is_by_line_) return fmt::format("{:5}  {}", line.place.line, text);
   const auto number =
       view_.line_numbers ? fmt::format("{}:{}  ", file->name(), line.place.line) : "";
   return number + text.substr(std::min(text.find_first_not_of(' '), text.size()));
@@ -144,7 +145,7 @@ Line ListingLines::line(std::size_t index, std::optional<Arrow> arrow) const {
   Line spans;
   add_costs(shown, spans);
   spans.push_back({" │", Style::faint});
-  if (view_.by_line) {
+  if (is_by_line_) {
     spans.push_back({source_text(shown),
                      style_of_share(function_.percent(shown.costs, 0, view_.percent_type))});
     return spans;

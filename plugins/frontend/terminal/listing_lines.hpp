@@ -33,6 +33,7 @@ class ListingLines {
 
   const annotation::AnnotatedFunction& function_;
   const AnnotationView& view_;
+  bool is_by_line_;
   std::vector<annotation::Line> lines_;
   std::vector<std::size_t> line_by_instruction_;
   int cost_width_;

@@ -26,6 +26,9 @@ enum class Style : std::uint8_t {
   library,
   kernel,
   generated,
+  python,
+  java,
+  node,
   inlined,
   nameless,
   match

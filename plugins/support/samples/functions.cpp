@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "support/path_tails.hpp"
+#include "support/printable.hpp"
+
 namespace perfhost::samples {
 
 std::string label_of_nameless(const Profile& profile, const Symbol& symbol) {
@@ -21,8 +24,28 @@ std::uint32_t Functions::at(std::uint32_t location) {
         symbol.unknown && symbol.length == 0)
       return add({.symbol = symbol.id}, location);
     const auto function = profile_.function(location);
-    return by_function_.get(function.id, [&] { return add(function, location); });
+    if (lines_ == Lines::apart) return at_line(function, location);
+    const std::uint32_t id = by_function_.get(function.id, [&] { return add(function, location); });
+    if (auto& own = all_[id]; holds_added_frames(own.file)) {
+      const std::uint32_t line = profile_.source_line(location).line;
+      if (line != 0 && (own.line == 0 || line < own.line)) own.line = line;
+    }
+    return id;
   });
+}
+
+std::uint32_t Functions::at_line(const SourceFunction& function, std::uint32_t location) {
+  const auto [path, line] = profile_.source_line(location);
+  const auto [entry, is_new] = by_line_.try_emplace({function.id, path, line});
+  if (!is_new) return entry->second;
+  auto& own = all_[entry->second = add(function, location)];
+  if (line == 0) return entry->second;
+  if (!own.source.empty() && own.name != profile_.symbol(function.symbol).name) {
+    own.name.insert(own.name.size() - 1, fmt::format(":{}", line));  // It ends in its file already.
+  } else {
+    own.name += fmt::format(" ({}:{})", printable(tail_of(path, 1)), line);
+  }
+  return entry->second;
 }
 
 std::uint32_t Functions::add(const SourceFunction& function, std::uint32_t location) {
@@ -38,6 +61,11 @@ std::uint32_t Functions::add(const SourceFunction& function, std::uint32_t locat
   auto name = symbol.unknown ? label_of_nameless(profile_, symbol) : std::string(function.name);
   all_.push_back({std::move(name), file, in_kernel, symbol.inlined, symbol.unknown,
                   symbol.marks_cut, location});
+  if (holds_added_frames(file)) {
+    const auto source = profile_.source_line(location);
+    all_.back().source = source.path;
+    all_.back().line = source.line;
+  }
   return id;
 }
 

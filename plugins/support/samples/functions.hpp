@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 #include <perfhost/profile.hpp>
 
 #include "support/ids.hpp"
@@ -17,7 +18,16 @@ struct Function {
   bool unknown;
   bool marks_cut;
   std::uint32_t location;  // The first that was asked for.
+
+  // Of a function that an unwinder added: its source file, and the lowest line that was asked for.
+  std::string_view source;
+  std::uint32_t line = 0;
 };
+
+// Whether its functions are those of a script or a JVM, and have no machine code.
+inline bool holds_added_frames(const File& file) {
+  return file.kind == PERFHOST_FILE_JIT && file.path.starts_with('[');
+}
 
 // Whether it is a whole function, although it has no name.
 inline bool is_nameless_function(const Symbol& symbol) {
@@ -35,7 +45,10 @@ inline bool is_inlined(const Profile& profile, std::uint32_t location) {
 // final only once the recording has been read.
 class Functions {
  public:
-  explicit Functions(const Profile& profile) : profile_(profile) {}
+  // Lines that are apart count as functions, with names such as "handle (service.py:12)".
+  enum class Lines : std::uint8_t { merged, apart };
+  explicit Functions(const Profile& profile, Lines lines = Lines::merged)
+      : profile_(profile), lines_(lines) {}
 
   std::uint32_t at(std::uint32_t location);
 
@@ -49,8 +62,11 @@ class Functions {
 
  private:
   std::uint32_t add(const SourceFunction& function, std::uint32_t location);
+  std::uint32_t at_line(const SourceFunction& function, std::uint32_t location);
 
   Profile profile_;
+  Lines lines_;
+  std::map<std::tuple<std::uint32_t, std::string_view, std::uint32_t>, std::uint32_t> by_line_;
   std::vector<Function> all_;
   Memo by_location_;
   Memo by_function_;

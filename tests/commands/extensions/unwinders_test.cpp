@@ -50,6 +50,30 @@ TEST_F(Unwinders, AddFramesThatTheRecordingKeeps) {
               Contains(::testing::EndsWith("[.] outer")));
 }
 
+TEST_F(Unwinders, FoldFramesWhoseNamesTheRecordingKeeps) {
+  build_interpreter();
+  const std::string record =
+      "UNWINDER_FOLDS=1 perfhost " + std::string(toy) +
+      " record -q -N -e cpu-clock:u -F 1000 --call-graph auto --embed-symbols ";
+  output_of(record + "./app && " + record + "--append ./app && rm app");
+  expect_stacks(FoldedStacks(lines_of(FoldedStacks::command)), ";busy;", ";main;outer;inner;busy;");
+  write(".perfconfig", "[call-graph]\nruntime-frames = true\n");
+  expect_stacks(FoldedStacks(lines_of(FoldedStacks::command)), ";busy;",
+                ";main;outer;interpret;inner;interpret;busy;");
+}
+
+TEST_F(Unwinders, PerfReadsFoldedFramesAsAnyOthers) {
+  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  build_interpreter();
+  output_of("UNWINDER_FOLDS=1 perfhost " + std::string(toy) +
+            " record -q -e cpu-clock:u -F 1000 --call-graph auto ./app");
+  EXPECT_THAT(output_of("perf script -F ip,sym | awk 'NF { printf \"%s;\", $2 }'"),
+              HasSubstr("busy;interpret;inner;interpret;outer;main;"));
+  EXPECT_THAT(output_of("perf report --stdio --no-children -g folded,callee -s sym"),
+              HasSubstr("busy;interpret;inner;interpret;outer;main"));
+  EXPECT_EQ(samples_by("dso", "", "perf"), samples_by("dso", "--runtime-frames"));
+}
+
 TEST_F(Unwinders, OneThatFailsIsNamedOnceAndLeavesTheRestWhole) {
   build_interpreter();
   const auto outcome = run("UNWINDER_FAILS=1 perfhost " + std::string(toy) +

@@ -85,6 +85,7 @@ struct AnnotatedFunction {
   std::vector<AnnotatedInstruction> instructions;
   Timing timing;
   bool has_cycles = false;
+  bool has_code = true;  // If not, each of its instructions stands for a source line.
 
   double percent(const Costs& costs, std::size_t event, PercentType type) const {
     const auto measure = type.counts_samples ? &Cost::samples : &Cost::period;

@@ -125,10 +125,32 @@ class Annotator {
   std::map<const symbols::RawSymbol*, std::string> names_;
 };
 
+// An unwinder has added it, so it has lines but no machine code.
+AnnotatedFunction annotate_lines(const EventGroup& group, const FunctionHits& hits,
+                                 SourceFiles& sources) {
+  AnnotatedFunction result{.group = &group,
+                           .name = std::string(hits.name).append(hits.ending),
+                           .file_path = hits.file->path,
+                           .file_name = hits.file->name,
+                           .totals = hits.totals,
+                           .has_code = false};
+  auto& binary = *hits.file->binary;
+  for (const auto& [address, costs] : hits.by_address) {
+    auto& stand_in = result.instructions.emplace_back();
+    stand_in.costs = costs;
+    const auto [path, line] = binary.line_at(address);
+    if (path.empty() || line == 0) continue;
+    auto& file = sources.file(binary.find_source(path), binary.source_stamp(address, path));
+    stand_in.place = stand_in.outer_place = {&file, line};
+  }
+  return result;
+}
+
 }  // namespace
 
 AnnotatedFunction annotate(const EventGroup& group, const FunctionHits& hits, SourceFiles& sources,
                            const AnnotationSettings& settings) {
+  if (hits.file->is_added) return annotate_lines(group, hits, sources);
   return Annotator(hits, settings).run(group, sources);
 }
 

@@ -103,13 +103,15 @@ class GroupBuilder {
       const auto& file = catalog_.files[symbol.file];
       std::optional function = symbols::Function{symbol.start, symbol.length};
       if (!symbol.is_unknown) {
-        function = file.binary ? file.binary->function_at(catalog_.locations[location].instruction())
-                               : std::nullopt;
+        function = file.binary
+                       ? file.binary->function_at(catalog_.locations[location].instruction())
+                       : std::nullopt;
       }
       entry->second = {&file, symbol.name, function.value_or(symbols::Function()),
                        Costs(hits_.group.totals.size())};
       entry->second.demangler = &names_.demangler();
       entry->second.is_nameless = symbol.is_unknown;
+      entry->second.ending = names_.ending_of(id);
     }
     return &entry->second;
   }
@@ -134,7 +136,8 @@ GroupHits hits_of(query::Recording& recording, const grouping::EventSet& set,
 bool FunctionHits::is_named(std::string_view wanted) const {
   if (is_nameless) return std::ranges::count(model::names_of_address(function.start), wanted) != 0;
   const auto is_wanted = [&](const symbols::RawSymbol& alias) { return alias.name == wanted; };
-  return name == wanted || std::ranges::any_of(function.aliases, is_wanted) ||
+  return name == wanted || std::string(name).append(ending) == wanted ||
+         std::ranges::any_of(function.aliases, is_wanted) ||
          std::ranges::any_of(function.folded, [&](const symbols::RawSymbol& alias) {
            return is_wanted(alias) || demangler->demangle(alias.name) == wanted;
          });

@@ -24,6 +24,7 @@ struct FunctionHits {
   std::vector<Run> runs;
   symbols::Demangler* demangler = nullptr;  // For the names of what it calls and inlines.
   bool is_nameless = false;
+  std::string_view ending;  // See Names::ending_of.
 
   // As `report` shows it, or as any of its symbols is, mangled or not.
   bool is_named(std::string_view wanted) const;

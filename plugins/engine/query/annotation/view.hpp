@@ -23,6 +23,13 @@ struct AnnotationView {
   bool jump_counts = false;
   unsigned offset_level = 1;
 
+  // The same, as far as it can show that function.
+  AnnotationView fitted_to(const annotation::AnnotatedFunction& function) const {
+    auto view = *this;
+    view.by_line |= !function.has_code;
+    return view;
+  }
+
   std::vector<annotation::Line> hottest_lines(const annotation::AnnotatedFunction& function) const {
     using annotation::AnnotatedInstruction;
     return annotation::hottest_lines(

@@ -38,11 +38,13 @@ Flame::Frame Flame::make_frame(grouping::FrameName name, Frame& parent) const {
   const auto& names = grouped_->rows().frame_names();
   auto& recording = grouped_->recording();
   const auto& symbol = recording.names().symbol(names.symbol_of(name));
-  return {.name = Subject::of_function(recording, names.symbol_of(name)).name,
+  return {.name = Subject::of_function(recording, names.symbol_of(name))
+                      .name.append(recording.names().ending_of(names.symbol_of(name))),
           .parent = &parent,
           .depth = parent.depth + 1,
           .symbol = names.symbol_of(name),
           .file_kind = recording.catalog().files[symbol.file].kind,
+          .language = language_of(recording.catalog().files[symbol.file].path),
           .is_inlined = symbol.is_inlined};
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/query/browsing/query.hpp"
 #include "engine/query/grouping/paths.hpp"
+#include "support/languages.hpp"
 
 namespace perfhost::browsing {
 
@@ -17,6 +18,7 @@ class Flame {
     std::uint32_t depth = 0;
     SymbolId symbol = SymbolId::none();
     std::uint32_t file_kind = PERFHOST_FILE_UNKNOWN;
+    std::optional<Language> language;
     bool is_inlined = false;
 
     std::vector<grouping::Chains> unread;

@@ -6,6 +6,7 @@
 
 #include "engine/query/browsing/focus_filter.hpp"
 #include "engine/query/browsing/sample_store.hpp"
+#include "support/printable.hpp"
 
 namespace perfhost::browsing {
 namespace {
@@ -40,10 +41,11 @@ void round_up(annotation::Costs& costs, std::uint64_t unit) {
 
 Subject subject_of(query::Recording& recording, const model::File& file,
                    const symbols::Function& function) {
-  auto name = function.aliases.empty()
-                  ? fmt::format("{:#x}", function.start)
-                  : recording.names().demangler().choose(function.aliases).name;
-  return {Subject::Kind::function, std::move(name), file.path, function.start};
+  auto name = function.aliases.empty() ? fmt::format("{:#x}", function.start)
+              : file.is_added          ? printable(std::string_view(function.aliases.front().name))
+                              : recording.names().demangler().choose(function.aliases).name;
+  return {Subject::Kind::function, std::move(name), file.path,
+          Subject::number_of(file, function.start)};
 }
 
 std::optional<symbols::Function> any_function_at(const model::File& file, std::uint64_t address) {

@@ -27,13 +27,19 @@ Subject Subject::of_file(query::Recording& recording, FileId file) {
 
 Subject Subject::of_function(query::Recording& recording, SymbolId symbol) {
   const auto& found = recording.names().symbol(symbol);
-  return {Kind::function, name_of(found), recording.catalog().files[found.file].path, found.start};
+  const auto& file = recording.catalog().files[found.file];
+  return {Kind::function, name_of(found), file.path, number_of(file, found.start)};
+}
+
+// Where an added function starts depends on the order in which they were met.
+std::uint64_t Subject::number_of(const model::File& file, std::uint64_t start) {
+  return file.is_added ? std::hash<std::string_view>()(file.binary->line_at(start).path) : start;
 }
 
 bool Subject::is_function(query::Recording& recording, SymbolId symbol) const {
   const auto& found = recording.names().symbol(symbol);
-  return found.start == number && name_of(found) == name &&
-         recording.catalog().files[found.file].path == path;
+  const auto& file = recording.catalog().files[found.file];
+  return number_of(file, found.start) == number && name_of(found) == name && file.path == path;
 }
 
 std::string Subject::describe() const {

@@ -6,6 +6,10 @@
 
 #include "engine/base/ids.hpp"
 
+namespace perfhost::model {
+struct File;
+}
+
 namespace perfhost::query {
 class Recording;
 }
@@ -24,6 +28,9 @@ struct Subject {
   static Subject of_thread(query::Recording& recording, ThreadId thread, bool by_name);
   static Subject of_file(query::Recording& recording, FileId file);
   static Subject of_function(query::Recording& recording, SymbolId symbol);
+
+  // The number of the function that starts there.
+  static std::uint64_t number_of(const model::File& file, std::uint64_t start);
 
   bool is_function(query::Recording& recording, SymbolId symbol) const;
   bool is_on_threads() const { return kind <= Kind::thread; }

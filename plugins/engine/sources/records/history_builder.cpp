@@ -2,9 +2,11 @@
 
 #include <sys/mman.h>
 
+#include "engine/model/description.hpp"
 #include "engine/sources/records/added_frames.hpp"
 #include "engine/sources/records/guests.hpp"
 #include "engine/sources/records/jit_sources.hpp"
+#include "engine/sources/records/wall_clock.hpp"
 #include "engine/symbols/jit/jit_records.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
 #include "engine/symbols/store/added_places.hpp"
@@ -65,7 +67,12 @@ model::Mapping HistoryBuilder::added_mapping(const unwind::AddedFrame& frame, st
   const auto name = "[" + std::string(frame.unwinder) + "]";
   auto known = unwinders_.find(name);
   if (known == unwinders_.end()) {
-    model::File file{name, name, std::make_unique<symbols::AddedPlaces>(), PERFHOST_FILE_JIT};
+    symbols::ScriptFinder finder;
+    if (const auto* about = extras_.description) finder = {about->name, about->command};
+    const auto& clock = files_.wall_clock();
+    const kernel::Date end = clock.latest(clock.last_sample_time());
+    model::File file{name, name, std::make_unique<symbols::AddedPlaces>(std::move(finder), end),
+                     PERFHOST_FILE_JIT};
     file.is_added = true;
     known = unwinders_.emplace(name, files_.add(std::move(file), "unwinder " + name)).first;
   }

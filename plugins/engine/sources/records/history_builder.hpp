@@ -6,6 +6,10 @@
 #include "engine/sources/records/file_table.hpp"
 #include "engine/unwind/added_frame.hpp"
 
+namespace perfhost::model {
+struct Description;
+}
+
 namespace perfhost::sources {
 
 class Guests;
@@ -19,6 +23,7 @@ class HistoryBuilder {
     JitSources* jits = nullptr;
     Guests* guests = nullptr;
     bool dates_mappings = false;  // Whether a file that has changed since its mapping is refused.
+    const model::Description* description = nullptr;
   };
 
   HistoryBuilder(model::ProcessHistory& history, model::Catalog& catalog, FileTable& files,

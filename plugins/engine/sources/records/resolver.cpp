@@ -24,7 +24,7 @@ Resolver::Resolver(model::SampleSource& source, const perfdata::Metadata& metada
       files_(catalog_, metadata, source.origin(), &stored_),
       jits_(catalog_, files_, stored_, metadata, source.origin()),
       guests_(catalog_, metadata, source.origin()),
-      builder_(history_, catalog_, files_, {&jits_, &guests_, true}),
+      builder_(history_, catalog_, files_, {&jits_, &guests_, true, &source.description()}),
       slicer_(catalog_, history_, guests_, metadata, events),
       tables_(metadata, source),
       workers_(executor_),

@@ -19,6 +19,7 @@ struct Routines {
 
   perfhost::Step step(const perfhost::UnwindFrame& frame) const {
     if (std::getenv("UNWINDER_FAILS") != nullptr) throw perfhost::Error("no luck");
+    if (std::getenv("UNWINDER_FOLDS") != nullptr) frame.fold();
     const std::uint64_t pointer = frame.get(PERFHOST_REGISTER_FP).value_or(0);
     for (std::uint64_t below = 8; frame.place().is_call && below < 64; below += 8) {
       std::array<char, 16> name{};

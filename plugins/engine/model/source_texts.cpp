@@ -2,15 +2,30 @@
 
 #include "engine/symbols/dwarf/source_stamp.hpp"
 #include "os/file_descriptor.hpp"
+#include "support/private_sources.hpp"
 
 namespace perfhost::model {
+
+namespace {
+
+// A plugin judges by the recorded path where a text may go, and never sees that of another place.
+bool is_safe_stand_in(const std::filesystem::path& place, const std::filesystem::path& recorded) {
+  std::error_code error;
+  const auto real = std::filesystem::canonical(place, error);
+  return !error && real.filename() == recorded.filename() && !is_private_source(real);
+}
+
+}  // namespace
 
 perfhost_source_text SourceTexts::line(LocationId location, std::uint32_t number) {
   const auto path = names_.source_line(location).path;
   const auto [entry, is_new] = texts_.try_emplace({catalog_.locations[location].file, path});
   if (is_new) {
     const auto& binary = catalog_.files[catalog_.locations[location].file].binary;
-    entry->second = read(location, std::string(binary ? binary->find_source(path) : path));
+    const auto place = binary ? binary->find_source(path) : path;
+    entry->second = place == path || is_safe_stand_in(place, path)
+                        ? read(location, std::string(place))
+                        : Text{.problem = "was found only as a private file or a link"};
   }
   const auto& [bytes, starts, problem] = entry->second;
   if (number == 0 || number >= starts.size()) return {.problem = borrow(problem)};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/private_sources.hpp"
+
 namespace perfhost::html {
 namespace {
 
@@ -29,35 +31,13 @@ bool is_named_as_source(const fs::path& path) {
   return source_endings.find(' ' + ending + ' ') != std::string_view::npos;
 }
 
-bool anyone_may_read(const fs::path& path) {
-  const auto allows = [](const fs::path& each, fs::perms right) {
-    std::error_code error;
-    const auto status = fs::status(each, error);
-    return !error && (status.permissions() & right) != fs::perms::none;
-  };
-  for (auto folder = path.parent_path(); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    if (!allows(folder, fs::perms::others_exec)) return false;
-  }
-  return allows(path, fs::perms::others_read);
-}
-
-// The root holds everything, and so says nothing of what the user works on.
-bool is_under_current_folder(const fs::path& path) {
-  std::error_code error;
-  const auto here = fs::current_path(error);
-  return here.has_relative_path() && std::ranges::mismatch(here, path).in1 == here.end();
-}
-
 }  // namespace
 
 Secrecy secrecy_of(const fs::path& path) {
   std::error_code missing;
   const auto real = fs::canonical(path, missing);
   if (!is_named_as_source(missing ? path : real)) return Secrecy::not_source;
-  return missing || is_under_current_folder(real) || anyone_may_read(real)
-             ? Secrecy::source
-             : Secrecy::private_source;
+  return missing || !is_private_source(real) ? Secrecy::source : Secrecy::private_source;
 }
 
 }  // namespace perfhost::html

@@ -22,15 +22,27 @@ std::string mark_of(const std::string& path, std::size_t parts) {
   return parts == 0 || path.empty() ? "" : " (" + printable(tail_of(path, parts)) + ")";
 }
 
-bool tells_apart(std::size_t parts, const std::vector<Namesake>& namesakes) {
-  std::set<std::pair<std::size_t, std::string_view>> seen;  // With their recordings.
-  for (const auto& [path, weights] : namesakes) {
-    const auto tail = parts == 0 ? "" : tail_of(path, parts);
-    for (std::size_t file = 0; file < weights.size(); ++file) {
-      if (weights[file].samples != 0 && !seen.emplace(file, tail).second) return false;
+// For each, how many parts of its path it takes until no recording has another that ends so. The
+// fewest are best, since folders may change between runs.
+std::vector<std::size_t> parts_needed(const std::vector<Namesake>& namesakes) {
+  std::vector<std::size_t> needed(namesakes.size());
+  for (std::size_t parts = 0; std::ranges::count(needed, parts) != 0; ++parts) {
+    const auto tail = [&](const Namesake& each) {
+      return parts == 0 ? "" : tail_of(each.path, parts);
+    };
+    std::set<std::pair<std::size_t, std::string_view>> seen;  // With their recordings.
+    std::set<std::string_view> shared;
+    for (const auto& each : namesakes) {
+      for (std::size_t file = 0; file < each.weights.size(); ++file) {
+        if (each.weights[file].samples != 0 && !seen.emplace(file, tail(each)).second)
+          shared.insert(tail(each));
+      }
+    }
+    for (std::size_t index = 0; index < needed.size(); ++index) {
+      if (needed[index] == parts && shared.contains(tail(namesakes[index]))) ++needed[index];
     }
   }
-  return true;
+  return needed;
 }
 
 }  // namespace
@@ -57,11 +69,10 @@ void settle_namesakes(Comparison& comparison) {
     by_cells[std::move(cells)].push_back({std::move(path), std::move(weights)});
   }
   for (const auto& [shared_cells, namesakes] : by_cells) {
-    std::size_t parts = 0;
-    while (!tells_apart(parts, namesakes)) ++parts;
-    for (const auto& [path, weights] : namesakes) {
+    const auto needed = parts_needed(namesakes);
+    for (auto parts = needed.begin(); const auto& [path, weights] : namesakes) {
       auto cells = shared_cells;
-      const auto ending = mark_of(path, parts);
+      const auto ending = mark_of(path, *parts++);
       cells[symbol].text += ending;
       cells[symbol].label += ending;
       auto& sums = comparison.rows.try_emplace(std::move(cells), weights.size()).first->second;

@@ -77,7 +77,7 @@ TEST_F(AddedFunctions, MatchBetweenRunsFromOtherFoldersAndLines) {
   write("new.data", service("/home/two", 10, 9));
   EXPECT_THAT(rows(),
               ElementsAre("0 [python] [.] handle", "6 [python] [.] run (db/util.py)",
-                          "0 [python] [.] run (one/jobs.py)", "0 [python] [.] run (web/util.py)"));
+                          "0 [python] [.] run (jobs.py)", "0 [python] [.] run (web/util.py)"));
 
   // Here the name has no namesake.
   ScriptedRecording recording;

@@ -127,7 +127,7 @@ Claim* CodeView::stepper_after(const Claim& claim, std::uint64_t address, bool i
 
 Claim* CodeView::lister() {
   const auto claims = claims_of_process();
-  const auto found = std::ranges::find_if(claims, &Claim::may_list_frames);
+  const auto found = std::ranges::find_if(claims, &Claim::frame_list);
   return found != claims.end() ? *found : nullptr;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/unwind/unwinders.hpp"
 
+#include <perfhost/frame_list.h>
+
 #include "engine/unwind/eh_frame.hpp"
 #include "engine/unwind/offered_file.hpp"
 #include "engine/unwind/rule_codec.hpp"
@@ -58,7 +60,13 @@ std::optional<unsigned> register_number(const Architecture& architecture, std::u
 }
 
 Claim::Claim(const Host& host, Plugin& plugin, FileId file, bool has_image, void* state)
-    : host_(host), plugin_(plugin), file_(file), has_image_(has_image), state_(state) {}
+    : host_(host), plugin_(plugin), file_(file), has_image_(has_image), state_(state) {
+  auto list = sized<perfhost_frame_list>();
+  if (plugin.loaded.table.describe_frame_list != nullptr &&
+      call_plugin(host, plugin, true, &perfhost_unwinder::describe_frame_list, state, &list) &&
+      list.first_interpreter != 0)
+    frame_list_ = std::make_unique<perfhost_frame_list>(list);
+}
 
 Claim::~Claim() {
   if (plugin_.loaded.table.close != nullptr) plugin_.loaded.table.close(state_);
@@ -90,10 +98,6 @@ void Claim::end_process(std::uint64_t process) {
   if (table.end_process == nullptr) return;
   const auto lock = take_turn(plugin_, true);
   if (!plugin_.has_failed) table.end_process(state_, process);
-}
-
-void Claim::describe_frame_list(perfhost_frame_list& list) {
-  call_plugin(host_, plugin_, true, &perfhost_unwinder::describe_frame_list, state_, &list);
 }
 
 void Claim::add_listed_frames(const perfhost_listed_stack& stack) {

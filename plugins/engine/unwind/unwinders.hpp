@@ -44,8 +44,7 @@ class Claim {
   std::uint32_t step(const perfhost_unwind_frame& frame);  // Gives a PERFHOST_STEP_*.
   void end_process(std::uint64_t process);
 
-  bool may_list_frames() const { return plugin_.loaded.table.add_listed_frames != nullptr; }
-  void describe_frame_list(perfhost_frame_list& list);
+  const perfhost_frame_list* frame_list() const { return frame_list_.get(); }  // Null for most.
   void add_listed_frames(const perfhost_listed_stack& stack);
 
   // From a table that the plugin has given. Null if it has none for the instruction.
@@ -60,6 +59,7 @@ class Claim {
   FileId file_;
   bool has_image_;
   void* state_;
+  std::unique_ptr<perfhost_frame_list> frame_list_;
   std::mutex mutex_;
   std::map<std::string, Rule> rules_;                                       // By their encodings.
   std::map<std::pair<const char*, std::uint64_t>, const Rule*> in_tables_;  // By table and offset.

@@ -21,6 +21,7 @@ class Python {
   static constexpr bool is_concurrent = true;
 
   explicit Python(const CodeFile& file) : file_(file) {
+    if (is_standard_module_) return;
     code_type_ = find("PyCode_Type");
     if (code_type_.length == 0) return;
     runtime_ = find("_PyRuntime");
@@ -38,16 +39,16 @@ class Python {
                     file.path(), oldest_minor, newest_minor));
   }
 
-  bool knows_file() const { return layout_.has_value(); }
+  bool knows_file() const { return layout_ || is_standard_module_; }
 
-  static UnwindRule find_rule(const CodePlace& place) {
-    return {.steps = !place.is_in_file, .folds = place.is_in_file};
+  UnwindRule find_rule(const CodePlace& place) const {
+    return {.steps = !place.is_in_file && layout_, .folds = place.is_in_file};
   }
 
   Step step(const UnwindFrame& frame) { return trampolines_.step(frame); }
 
   std::optional<perfhost_frame_list> frame_list() const {
-    return frame_list_of(layout(), runtime_.offset);
+    return layout_ ? std::optional(frame_list_of(*layout_, runtime_.offset)) : std::nullopt;
   }
 
   void add_listed_frames(const ListedStack& stack) {
@@ -148,6 +149,8 @@ class Python {
   }
 
   CodeFile file_;
+  // Those that are written in C are as much the interpreter's own as where they are built in.
+  bool is_standard_module_ = file_.path().find("/lib-dynload/") != std::string_view::npos;
   CodeRange code_type_;
   CodeRange runtime_;
   CodeRange loop_;

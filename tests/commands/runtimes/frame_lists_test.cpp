@@ -31,6 +31,13 @@ TEST_P(PythonWithBpf, LeadsWithTheProgramsOwnFunctions) {
   EXPECT_THAT(table.at(0), ::testing::EndsWith("[.] work"));
 }
 
+TEST_P(PythonWithBpf, ChargesAStandardModuleInCToItsCaller) {
+  write("dump.py", "import json\nfor _ in range(300): json.dumps([{'id': 1.5}] * 1000)\n");
+  record(python() + " dump.py");
+  EXPECT_GT(samples_by("sym")["[.] JSONEncoder.iterencode"], 50);
+  EXPECT_THAT(output_of("perfhost report -s dso"), Not(HasSubstr("_json")));
+}
+
 TEST_P(PythonWithBpf, AttachesInOtherNamespacesFromTheFirstSample) {
   if (run("unshare -pfm true").status != 0) GTEST_SKIP() << "needs root, for namespaces";
   // The interpreter is at a path that is not there outside.

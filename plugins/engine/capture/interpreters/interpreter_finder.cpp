@@ -29,9 +29,8 @@ std::optional<list_key> InterpreterFinder::key_of(int pid) const {
 std::optional<Interpreter> InterpreterFinder::find(const kernel::MappingRecord& mapping) {
   const auto code = files_.user_mapping(mapping);
   for (auto* claim : unwinders_.claims_on(code.file, mapping.pid)) {
-    auto list = sized<perfhost_frame_list>();
-    claim->describe_frame_list(list);
-    const auto plan = plan_of(list, 0 - code.bias);
+    const auto* list = claim->frame_list();
+    const auto plan = list != nullptr ? plan_of(*list, 0 - code.bias) : std::nullopt;
     if (const auto key = plan ? key_of(mapping.pid) : std::nullopt)
       return Interpreter{claim->name(), *key, *plan};
   }

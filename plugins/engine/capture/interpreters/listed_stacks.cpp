@@ -24,10 +24,8 @@ ListedCode::Shared read_code_late(std::uint64_t address, std::int32_t pid,
 
 std::optional<list_plan> plan_of_process(unwind::CodeView& process) {
   auto* claim = process.lister();
-  if (claim == nullptr) return std::nullopt;
-  auto list = sized<perfhost_frame_list>();
-  claim->describe_frame_list(list);
-  return plan_of(list, process.start_of(claim->file()));
+  return claim != nullptr ? plan_of(*claim->frame_list(), process.start_of(claim->file()))
+                          : std::nullopt;
 }
 
 const perfhost_listed_code* ListedStacks::code_of(const list_frame& frame, std::int32_t pid,

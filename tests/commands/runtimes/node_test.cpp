@@ -69,8 +69,9 @@ class Node : public RuntimeTest {
     in_runtime(before + "node server.js & until test -e ready; do sleep 0.05; done; " +
                "pid=$(pgrep -P $! || echo $!); " + recorder + "-p $pid -- sleep 1; " +
                "status=$?; kill -9 $pid; wait; exit $status");
-    expect_stacks(stacks(), ".", loaded + "serve;", 0.01, 50);
-    expect_stacks(stacks(), ".", ";serve;handle;", 0.05, 50);
+    const auto main_thread = stacks().without(";start_thread;");
+    expect_stacks(main_thread, ".", loaded + "serve;", 0.01, 50);
+    expect_stacks(main_thread, ".", ";serve;handle;", 0.05, 50);
   }
 };
 

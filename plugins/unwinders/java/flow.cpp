@@ -19,7 +19,7 @@ class Search {
 
   std::optional<Exit> run(Address start) {
     paths_.emplace_back(start, State());
-    while (!paths_.empty() && !(best_ && best_->kind <= Exit::Kind::goal)) {
+    while (!paths_.empty() && (!best_ || best_->kind > Exit::Kind::goal)) {
       auto [address, state] = std::move(paths_.back());
       paths_.pop_back();
       follow(address, state);

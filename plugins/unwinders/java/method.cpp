@@ -106,7 +106,8 @@ void Method::read_lines(const Memory& memory, const Layout& layout) {
   const Address start = code_ + head_.code_size;
   const auto table = memory.bytes(start, const_method_ + std::uint64_t{8} * head_.words - start);
   CompressedStream stream(layout, table);
-  for (Line line{}; const std::uint32_t packed = stream.byte();) {
+  Line line{};
+  for (std::uint32_t packed = stream.byte(); packed != 0; packed = stream.byte()) {
     line.first_index += packed == 0xff ? stream.difference() : packed >> 3;
     line.number += packed == 0xff ? stream.difference() : packed & 7;
     lines_.push_back(line);

@@ -20,10 +20,11 @@ class Table {
     const std::uint64_t stride = exported("EntryArrayStride");
     const std::uint64_t type_column = column("TypeName");
     Address entry = exported("s");
-    for (int count = 0; const Address type = memory_.pointer(entry + type_column); ++count) {
+    for (int count = 0;; ++count, entry += stride) {
+      const Address type = memory_.pointer(entry + type_column);
+      if (type == 0) return;
       require(count < most_entries);
       visit(entry, memory_.text(type));
-      entry += stride;
     }
   }
 

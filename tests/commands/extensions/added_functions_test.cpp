@@ -176,8 +176,10 @@ TEST_F(AddedFunctions, HaveAColourForEachLanguage) {
   const Lines languages = {"python", "java", "node", "toy"};
   for (const auto& each : languages) recording.run(1, {recording.frame(each, "a", 1, each)});
   write("perf.data", recording.file());
-  EXPECT_THAT(lines_of(R"(perfhost export --format svg | sed -nE 's/^<svg class="(\w+)".*<title>(\w+).*/\2 \1/p')"),
-              IsSupersetOf({"python python", "java java", "node node", "toy jit"}));
+  EXPECT_THAT(
+      lines_of(
+          R"sh(perfhost export --format svg | sed -nE 's/^<svg class="(\w+)".*<title>(\w+).*/\2 \1/p')sh"),
+      IsSupersetOf({"python python", "java java", "node node", "toy jit"}));
   const auto profile = exported("firefox");
   Lines categories;
   for (const std::size_t index : profile["shared"]["frameTable"]["category"])

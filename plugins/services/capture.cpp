@@ -30,7 +30,7 @@ namespace {
 
 capture::TargetRequest target_of(const perfhost_target& given) {
   capture::TargetRequest target{.system_wide = given.is_system_wide != 0};
-  if (given.pids != nullptr) frontend::add_ids(target.pids, given.pids);
+  if (given.pids != nullptr) frontend::add_processes(target, given.pids);
   if (given.tids != nullptr) frontend::add_ids(target.tids, given.tids);
   if (given.cpus != nullptr) target.cpus = kernel::parse_cpu_list(given.cpus);
   return target;

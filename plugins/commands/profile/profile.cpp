@@ -60,6 +60,7 @@ class ProfileCommand {
   ProfileCommand() {
     request_.stacks.choose("auto");
     request_.embeds = request_.judges = true;
+    request_.recording.target.with_descendants = true;
   }
 
   void declare(Options& options) {
@@ -67,9 +68,11 @@ class ProfileCommand {
     options.value("output,o", output_, "FILE",
                   "The page (default: perf.html). The recording is kept\nbeside it, as perf.data");
     options.on_value(
-        "pid,p", "PID[,...]", "Running processes, until COMMAND ends or Ctrl-C",
-        [&](std::string_view list) { frontend::add_ids(recording.target.pids, list); });
+        "pid,p", "PID|NAME[,...]", "Running processes, until COMMAND ends or Ctrl-C",
+        [&](std::string_view list) { frontend::add_processes(recording.target, list); });
+    frontend::declare_descendants(options, recording.target);
     options.flag("all-cpus,a", recording.target.system_wide, "The whole system, likewise");
+    frontend::declare_duration(options, recording.duration);
     options.value("event,e", events_, "EVENT",
                   "What to sample (default: cycles, or else cpu-clock)");
     frontend::declare_rate(options, recording.sampling, &recording.trace.pages);
@@ -94,6 +97,7 @@ class ProfileCommand {
     refuse_options_of_other_formats(host, "html");
     check_writable(files.page);
     if (files.recording != output_) check_replaceable(files.recording);
+    if (request_.recording.target.pids.empty()) request_.recording.target.with_descendants = false;
     request_.events.put_first(events_);
     request_.recording.files.path = files.recording;
     const int status = record(invocation, request_);

@@ -88,6 +88,7 @@ void CountingCommand::declare_timing(Options& options) {
   options.value("interval-count", request_.most_intervals, "N", "Stop after N intervals");
   time("delay,D", request_.delay, -1, "Wait before counting; -1 waits for --control");
   time("timeout", request_.timeout, 1, "Stop after this long");
+  frontend::declare_duration(options, request_.timeout);
   options.value("control", control_, "CHANNEL",
                 "Take 'enable' and 'disable' from fd:N[,ACKS] or fifo:PATH[,ACKS]");
   options.value("pre", before_, "COMMAND", "Run this in a shell before each run");

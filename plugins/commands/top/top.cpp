@@ -55,6 +55,7 @@ class Top {
     const auto query = make_query();
     watcher.prepare_for(browsing::Scene{watcher.samples(), query}.layout());
     supervisor.start();
+    supervisor.stop_after(duration_);
     if (browses) {
       settings_.feed = &watcher;
       terminal::Browser({watcher.samples(), query}, settings_).run();
@@ -72,6 +73,7 @@ class Top {
     stacks_.declare(options, [this](std::string_view words) { view_.style().chains.apply(words); });
     frontend::declare_target(options, request_.target, "Sample");
     frontend::declare_user(options, request_.target);
+    frontend::declare_duration(options, duration_);
     events_.declare_cgroups(options);
     options.custom("no-inherit,i", PERFHOST_VALUE_NONE, "", "Leave out new threads and children",
                    [&](const Options::Use& use) { sampling.inherit = use.negated; });
@@ -164,6 +166,7 @@ class Top {
   terminal::BrowserSettings settings_{.title = "top"};
   frontend::ListingOptions listing_;
   frontend::DisplayOptions display_;
+  std::chrono::milliseconds duration_{};
   bool notes_cgroups_ = false;
 };
 

@@ -15,6 +15,7 @@ namespace {
 void declare_whom(Options& options, RecordRequest& request) {
   auto& target = request.recording.target;
   declare_target(options, target, "Sample");
+  declare_descendants(options, target);
   declare_user(options, target);
   request.events.declare_cgroups(options);
   options.flag("per-thread", target.per_thread,
@@ -30,6 +31,7 @@ void declare_timing(Options& options, RecordRequest& request) {
                      request.recording.delay = std::chrono::milliseconds(parse_number<int>(text));
                      if (request.recording.delay.count() < -1) throw Error("expected at least -1");
                    });
+  declare_duration(options, request.recording.duration);
   options.value("control", request.recording.control, "CHANNEL",
                 "Take 'enable' and 'disable' from fd:N[,ACKS] or fifo:PATH[,ACKS]");
   options.flag("dry-run", request.is_dry_run, "Check the options, and open and run nothing");

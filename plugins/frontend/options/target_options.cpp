@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 #include <pwd.h>
 
+#include <algorithm>
+
+#include "engine/capture/open/process_search.hpp"
+#include "support/units.hpp"
+
 namespace perfhost::frontend {
 
 void add_ids(std::vector<int>& ids, std::string_view list) {
@@ -14,9 +19,24 @@ void add_ids(std::vector<int>& ids, std::string_view list) {
   }
 }
 
+void add_processes(capture::TargetRequest& target, std::string_view list) {
+  const auto items = split_list(list);
+  if (items.empty()) throw Error("expected an id or a name");
+  for (const auto& item : items) {
+    if (item.find_first_not_of("+-0123456789") == std::string::npos) {
+      add_ids(target.pids, item);
+      continue;
+    }
+    for (const int pid : capture::find_processes_named(kernel::Machine::from_environment(), item)) {
+      if (std::ranges::count(target.pids, pid) == 0)
+        target.pids.push_back(target.found_by_name.emplace_back(pid));
+    }
+  }
+}
+
 void declare_target(Options& options, capture::TargetRequest& target, const std::string& verb) {
-  options.on_value("pid,p", "PID[,...]", verb + " these running processes",
-                   [&target](std::string_view list) { add_ids(target.pids, list); });
+  options.on_value("pid,p", "PID|NAME[,...]", verb + " these running processes",
+                   [&target](std::string_view list) { add_processes(target, list); });
   options.on_value("tid,t", "TID[,...]", verb + " these running threads",
                    [&target](std::string_view list) { add_ids(target.tids, list); });
   options.flag("all-cpus,a", target.system_wide,
@@ -24,6 +44,22 @@ void declare_target(Options& options, capture::TargetRequest& target, const std:
   options.on_value(
       "cpu,C", "LIST", verb + " all that runs on these CPUs, such as 0-3,8",
       [&target](std::string_view list) { target.cpus = kernel::parse_cpu_list(list); });
+}
+
+void declare_descendants(Options& options, capture::TargetRequest& target) {
+  options.flag("descendants", target.with_descendants,
+               std::string("With -p, add the children that run already, at any depth") +
+                   (target.with_descendants ? " (default)" : ""));
+}
+
+void declare_duration(Options& options, std::chrono::milliseconds& duration) {
+  options.on_value("duration", "TIME", "Stop after this long, such as 10s or 500ms",
+                   [&duration](std::string_view text) {
+                     // The clock counts to twice this.
+                     const std::chrono::nanoseconds asked(std::min<std::uint64_t>(
+                         parse_duration(text, nanoseconds_a_second), INT64_MAX / 2));
+                     duration = std::chrono::ceil<std::chrono::milliseconds>(asked);
+                   });
 }
 
 void declare_user(Options& options, capture::TargetRequest& target) {

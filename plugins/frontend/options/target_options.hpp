@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <perfhost/options.hpp>
 #include <string>
 
@@ -11,6 +12,10 @@ namespace perfhost::frontend {
 void declare_target(Options& options, capture::TargetRequest& target, const std::string& verb);
 void declare_user(Options& options, capture::TargetRequest& target);  // -u.
 
-void add_ids(std::vector<int>& ids, std::string_view list);  // As -p and -t do.
+void declare_descendants(Options& options, capture::TargetRequest& target);  // --descendants.
+void declare_duration(Options& options, std::chrono::milliseconds& duration);  // --duration.
+
+void add_processes(capture::TargetRequest& target, std::string_view list);  // As -p does.
+void add_ids(std::vector<int>& ids, std::string_view list);                 // As -t does.
 
 }  // namespace perfhost::frontend

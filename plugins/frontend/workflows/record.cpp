@@ -93,6 +93,8 @@ void complete_request(events::EventCatalog& catalog, RecordRequest& request) {
     sampling.call_graph = capture::CallGraph::parse("auto");
   request.recording.guest_paths = with_settings(catalog.host(), request.recording.guest_paths);
   request.recording.keeps_names = request.embeds != false;
+  if (request.recording.target.with_descendants && request.recording.target.pids.empty())
+    throw UsageError("--descendants needs -p");
   if (request.events.names_cgroups()) {
     if (request.recording.target.names_tasks())
       throw UsageError("cgroups cannot be combined with -p, -t or -u");

@@ -73,6 +73,7 @@ bool Watcher::advance() {
   current_->add(records);
   if (successor_) successor_->add(records);
   has_ended_ = is_last;
+  if (is_last && supervisor_.is_time_up()) supervisor_.finish();  // The browser stays open.
 
   const auto now = Clock::now();
   const auto delay =

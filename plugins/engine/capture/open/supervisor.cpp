@@ -36,6 +36,10 @@ void Supervisor::start() {
   }
 }
 
+void Supervisor::stop_after(std::chrono::milliseconds duration) {
+  if (duration.count() != 0) deadline_ = Clock::now() + duration;
+}
+
 bool Supervisor::should_stop() {
   while (const auto signal = signals_.next()) {
     const int number = signal->number;
@@ -43,7 +47,7 @@ bool Supervisor::should_stop() {
     if (number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP)
       interruption_ = signal;
   }
-  return interruption_ || (workload_ && workload_->poll_exit());
+  return interruption_ || is_time_up() || (workload_ && workload_->poll_exit());
 }
 
 int Supervisor::run_to_end(const std::vector<std::string>& command) {
@@ -61,7 +65,8 @@ int Supervisor::run_to_end(const std::vector<std::string>& command) {
 int Supervisor::finish() {
   constexpr std::chrono::seconds patience(2);
   if (!workload_) return 0;
-  if (const auto status = workload_->poll_exit(); status && !interruption_) return *status;
+  if (const auto status = workload_->poll_exit(); status && !interruption_ && !is_time_up())
+    return *status;
   // Ctrl-C reached the workload too, and it may be cleaning up.
   if (interruption_ && interruption_->from_terminal) workload_->wait_for_exit(patience);
   workload_->signal(SIGTERM);

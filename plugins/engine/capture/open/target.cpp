@@ -7,6 +7,7 @@
 #include <perfhost/plugin.hpp>
 #include <set>
 
+#include "engine/capture/open/process_search.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::capture {
@@ -21,7 +22,10 @@ int process_of(const kernel::Machine& machine, int tid, std::string_view noun) {
 void add_existing_tasks(const kernel::Machine& machine, const TargetRequest& request,
                         Target& target) {
   std::set<int> pids;
-  for (const int id : request.pids) pids.insert(process_of(machine, id, "process"));
+  for (const int id : request.pids) {
+    const bool is_by_name = std::ranges::count(request.found_by_name, id) != 0;
+    pids.insert(is_by_name ? id : process_of(machine, id, "process"));
+  }
   for (const int pid : request.user ? kernel::list_processes(machine) : std::vector<int>()) {
     const auto status = kernel::task_status(machine, pid);
     if (status && status->user == request.user && pid != getpid()) pids.insert(pid);
@@ -29,10 +33,26 @@ void add_existing_tasks(const kernel::Machine& machine, const TargetRequest& req
   if (request.user && pids.empty())
     throw Error(fmt::format("user {} has no processes", *request.user));
   target.whole_processes.assign(pids.begin(), pids.end());
+  target.with_descendants = request.with_descendants;
   for (const int tid : std::set(request.tids.begin(), request.tids.end())) {
     target.threads.push_back({process_of(machine, tid, "thread"), tid});
   }
   std::ranges::copy(find_new_threads(machine, target), std::back_inserter(target.threads));
+}
+
+void add_descendants(const kernel::Machine& machine, Target& target) {
+  std::vector<int> newest;
+  for (; target.searched_threads < target.threads.size(); ++target.searched_threads)
+    newest.push_back(target.threads[target.searched_threads].tid);
+  await_forks(machine, newest);
+  auto& pids = target.whole_processes;
+  for (const int pid : find_descendants(machine, {pids.begin(), pids.end()})) {
+    if (may_observe(pid)) {
+      pids.push_back(pid);
+    } else {
+      target.forbidden_descendants.insert(pid);
+    }
+  }
 }
 
 }  // namespace
@@ -54,7 +74,8 @@ std::vector<kernel::Site> Target::sites_of(const events::EventRequest& event) co
   return sites;
 }
 
-std::vector<TargetThread> find_new_threads(const kernel::Machine& machine, const Target& target) {
+std::vector<TargetThread> find_new_threads(const kernel::Machine& machine, Target& target) {
+  if (target.with_descendants) add_descendants(machine, target);
   std::set<int> known;
   for (const auto& thread : target.threads) known.insert(thread.tid);
   std::vector<TargetThread> threads;

@@ -1,6 +1,7 @@
 #include "engine/capture/sample/recorder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -166,6 +167,11 @@ class Recorder {
     supervisor_.start();
     files_.publish();
     if (request_.delay > 0ms) start_time_ = Clock::now() + request_.delay;
+    if (request_.duration != 0ms)
+      supervisor_.stop_after(request_.duration + std::max(request_.delay, 0ms));
+    if (const auto& pids = target_.forbidden_descendants; !pids.empty())
+      warn_(fmt::format("leaving out children that this user may not sample: {}",
+                        fmt::join(pids, ", ")));
   }
 
   void describe_existing_state(bool is_before_exec) {
@@ -205,7 +211,7 @@ class Recorder {
   bool wait() {
     const auto now = Clock::now();
     const auto until =
-        std::max(now, std::min({start_time_, switch_time_, last_drain_ + interval()}));
+        std::max(now, std::min({start_time_, switch_time_, supervisor_.deadline(), last_drain_ + interval()}));
     std::array<pollfd, 2> others = {
         {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
     const bool is_due =

@@ -14,6 +14,7 @@ struct RecordRequest {
   TargetRequest target;
   FileSettings files;
   std::chrono::milliseconds delay{};  // If negative, sampling waits for the control channel.
+  std::chrono::milliseconds duration{};  // After the delay. Zero sets no end.
   std::string control;
   std::function<void(const std::string& path)> on_switch;
   TraceRequest trace;

@@ -1,7 +1,6 @@
 #include "engine/capture/sample/tracked_processes.hpp"
 
-#include <map>
-
+#include "engine/capture/open/process_search.hpp"
 #include "perf/clocks.hpp"
 #include "system/processes.hpp"
 
@@ -37,19 +36,8 @@ std::vector<int> TrackedProcesses::running() {
 
 // The records of their forks may be among the lost.
 void TrackedProcesses::adopt_descendants() {
-  std::multimap<int, int> children;
-  for (const int pid : kernel::list_processes(machine_)) {
-    if (const auto status = kernel::task_status(machine_, pid))
-      children.emplace(status->parent, pid);
-  }
   const std::scoped_lock lock(mutex_);
-  for (std::vector<int> parents(known_.begin(), known_.end()); !parents.empty();) {
-    const auto [first, end] = children.equal_range(parents.back());
-    parents.pop_back();
-    for (auto child = first; child != end; ++child) {
-      if (known_.insert(child->second).second) parents.push_back(child->second);
-    }
-  }
+  for (const int pid : find_descendants(machine_, known_)) known_.insert(pid);
 }
 
 std::string TrackedProcesses::describe_gap(std::span<const events::Event> events,

@@ -3,6 +3,7 @@
 
 #include <perfhost/analysis.hpp>
 
+#include "engine/rewrite/spans.hpp"
 #include "engine/sources/hardware-trace/itrace_options.hpp"
 #include "frontend/options/guest_options.hpp"
 #include "frontend/workflows/reading.hpp"
@@ -96,6 +97,10 @@ constexpr perfhost_analysis analysis = {
     .sum_in_slots =
         [](perfhost_recording* self, std::uint64_t start, std::uint64_t width) {
           return guarded([&] { self->get().sum_in_slots(start, width); });
+        },
+    .write_spans =
+        [](perfhost_recording* self, const perfhost_span_recording* content) {
+          return guarded([&] { rewrite::write_spans(self->get(), received(content)); });
         }};
 
 constexpr perfhost_capture capturing = {

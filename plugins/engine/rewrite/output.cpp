@@ -42,6 +42,12 @@ void Output::add_event(events::Event event) {
   writer().add_event(event);
 }
 
+void Output::replace_events(std::vector<events::Event> events) {
+  events_ = std::move(events);
+  features_.erase(Feature::groups);
+  features_.erase(Feature::tracing_data);
+}
+
 bool Output::has_place_for(Feature feature, std::string_view content) {
   // These describe the input's own layout.
   if (feature == Feature::compression || feature == Feature::auxtrace ||

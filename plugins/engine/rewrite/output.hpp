@@ -22,6 +22,9 @@ class Output final : public Stage {
   void add_build_id(const perfdata::BuildId& build_id);
   void add_build_ids(std::string_view records);
 
+  // In the place of those so far, before any record.
+  void replace_events(std::vector<events::Event> events);
+
   // Says that the records will come in time order, without round marks.
   void make_rounds() { makes_rounds_ = true; }
   void take(const Item& item) override;

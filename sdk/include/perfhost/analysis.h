@@ -78,6 +78,28 @@ typedef struct perfhost_measured_samples {
   const perfhost_samples* samples; /* Its first eight columns. */
 } perfhost_measured_samples;
 
+/* A span of time that a command has worked out, such as a wait. It has the thread, CPU and stack of
+ * a sample that was read, which the first three fields pick out. This struct never grows. */
+typedef struct perfhost_span {
+  uint64_t source_time;
+  uint32_t source_event;
+  uint32_t source_thread;
+  uint32_t event;          /* An index of the new recording's `events`. */
+  uint32_t skipped_frames; /* So many innermost frames, not counting inlined ones, are left out. */
+  uint64_t end;            /* The new sample's time. It is not before `source_time`. */
+  uint64_t nanoseconds;    /* Its period. */
+  uint64_t address;
+  perfhost_string payload; /* Whatever the command wants to read back. It gets NULs at its end. */
+} perfhost_span;
+
+typedef struct perfhost_span_recording {
+  uint32_t size;
+  const char* path;
+  const char* const* events; /* Their names. Ends in NULL. */
+  const perfhost_span* spans;
+  uint64_t span_count;
+} perfhost_span_recording;
+
 typedef struct perfhost_analysis {
   uint32_t size;
   perfhost_status (*open)(const perfhost_host* host, const perfhost_open_request* request,
@@ -110,6 +132,11 @@ typedef struct perfhost_analysis {
   /* For a timeline. From now on `read` may give sums, as for `wants_sums`, but each keeps to one of
    * these slots of time. A later call may make them wider by a whole factor. */
   perfhost_status (*sum_in_slots)(perfhost_recording* recording, uint64_t start, uint64_t width);
+
+  /* Writes a perf.data file with this one's processes and names, whose samples are the spans. This
+   * one is read again, so it must be a perf.data file and no pipe. */
+  perfhost_status (*write_spans)(perfhost_recording* recording,
+                                 const perfhost_span_recording* content);
 } perfhost_analysis;
 
 #endif

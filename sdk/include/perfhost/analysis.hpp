@@ -143,6 +143,14 @@ class Recording {
     check(provided(analysis_.group_measured)(recording_, &request, &flat, &visit, call_visit));
   }
 
+  void write_spans(const std::string& path, const std::vector<std::string>& events,
+                   std::span<const perfhost_span> spans) {
+    const auto names = detail::pointers_then_null(events);
+    const perfhost_span_recording content{sizeof(content), path.c_str(), names.data(), spans.data(),
+                                          spans.size()};
+    check(provided(analysis_.write_spans)(recording_, &content));
+  }
+
  protected:
   using Open = std::function<perfhost_status(perfhost_open_request&, perfhost_recording**)>;
 

@@ -5,7 +5,7 @@ function(bundled_command name)
 endfunction()
 
 # On the SDK alone.
-foreach(name diff help kvm sched)
+foreach(name diff help kvm lock sched)
   bundled_command(${name})
 endforeach()
 

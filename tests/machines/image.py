@@ -10,7 +10,7 @@ from pathlib import Path
 from builds import ROOT, Build
 
 PROGRAMS = ["awkward-stacks", "known-counts", "known-stacks", "tree-fp", "tree-optimised"]
-GUEST_PROGRAMS = ["guest-tests", "as-nobody", "exact-loop", "plt-caller"]
+GUEST_PROGRAMS = ["guest-tests", "as-nobody", "exact-loop", "kernel-contender", "plt-caller"]
 PYTHON_PROGRAMS = ROOT / "tests/commands/runtimes/programs/python"
 LOCALE = "/usr/lib/locale/C.utf8"
 # These would double the image with their libraries.

@@ -55,6 +55,9 @@ SamplingRequest sampling_for(const RecordRequest& request, const Host& host) {
   auto sampling = request.sampling;
   sampling.host = host;
   sampling.wakes_for_mappings = true;
+  // Large copies cannot then overflow the buffers.
+  if (request.throttle && !sampling.call_graph.has_size)
+    sampling.call_graph.stack_bytes = largest_kernel_copy(kernel::Machine::from_environment());
   if (request.files.appends && EarlierRecording::has_kernel_clock(request.files.path))
     sampling.content.keeps_kernel_clock = true;
   return sampling;
@@ -162,6 +165,10 @@ class Recorder {
   void start() {
     // Enabled first, so that nothing mapped while procfs is being read is missed.
     sampler_.start();
+    if (request_.throttle) {
+      request_.throttle->start(sampler_.writers_of(0).at(0).ring->size(),
+                               sampler_.requests().front().attributes.sample_stack_user);
+    }
     if (tracer_) tracer_->set_running(!request_.sampling.starts_paused);
     describe_existing_state(target_.kind == Target::Kind::workload);
     supervisor_.start();
@@ -254,12 +261,14 @@ class Recorder {
     hasty_rounds_ =
         sampler_.link()->wants_haste.exchange(false) ? 20 : std::max(hasty_rounds_ - 1, 0);
     if (tracer_) tracer_->drain();
+    if (request_.throttle) request_.throttle->begin_drain();
     sampler_.begin_round(round_);
     settle_names();
     settled_ = 0;
     const bool has_tracked = round_.size() != 0;
     const bool is_early = queue_ && queue_->is_idle(sampler_.has_huge_samples() ? 1000ms : 0ms);
     sampler_.end_round(round_, is_early ? writer_.start_early(round_) : nullptr);
+    if (request_.throttle) request_.throttle->end_drain();
     log_jits(false);
     if (has_tracked || round_.size() != 0) {
       last_records_ = last_drain_;

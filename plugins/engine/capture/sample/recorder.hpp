@@ -4,6 +4,7 @@
 
 #include "engine/capture/output/recording_files.hpp"
 #include "engine/capture/sample/sampling_plan.hpp"
+#include "engine/capture/sample/throttle.hpp"
 #include "engine/capture/sample/trace_request.hpp"
 #include "engine/symbols/origin.hpp"
 
@@ -21,6 +22,7 @@ struct RecordRequest {
   symbols::SearchPaths guest_paths;
   std::size_t write_queue_bytes = 0;  // Unless it is 0, another thread compresses and writes.
   bool keeps_names = true;  // Whether the recording holds those that nothing else will keep.
+  std::shared_ptr<Throttle> throttle;  // Optional.
 };
 
 struct RecordResult {

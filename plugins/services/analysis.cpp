@@ -128,6 +128,11 @@ constexpr auto frame_options() {
                     option("frames/1", "runtime-frames", "", help));
 }
 
+constexpr auto weight_option() {
+  return option(PERFHOST_STACK_FILTER_1, "weigh-by", "FIELD",
+                "Weigh the samples of a tracepoint or a probe by this field");
+}
+
 }  // namespace
 
 }  // namespace perfhost::services
@@ -139,4 +144,5 @@ PERFHOST_PLUGIN(
     perfhost::Provider<perfhost_capture>{PERFHOST_CAPTURE_1, PERFHOST_ANALYSIS_NAME,
                                          "Samples and counts for other plugins' commands",
                                          perfhost::services::capturing},
-    perfhost::services::guest_options(), perfhost::services::frame_options())
+    perfhost::services::guest_options(), perfhost::services::weight_option(),
+    perfhost::services::frame_options())

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/at_exit.hpp"
+#include "engine/query/field_weight.hpp"
 #include "engine/query/profile_interface.hpp"
 #include "engine/query/quality/quality.hpp"
 #include "engine/query/stack_filters.hpp"
@@ -142,7 +143,9 @@ void Recording::start() {
   auto& wanted = settings();
   if (!wanted.stack_filters.empty()) wanted.stacks = true;
   if (wall_time_) wanted.stacks = wanted.ordered_samples = true;
-  if (wanted.weighs) wanted.details = true;
+  const auto weight_field = host().option("weigh-by");
+  if (weight_field) check_weight_field(*this, weight_field->value);
+  if (wanted.weighs || weight_field) wanted.details = true;
   if (wanted.changes) source_->history().keep_past();
   if (wanted.advice != model::Advice::none) ask_for_quality();
   source_->start();
@@ -196,6 +199,7 @@ const model::Batch* Recording::next() {
       if (progress_) progress_->finish_reading();
       return nullptr;
     }
+    if (const auto field = host().option("weigh-by")) weigh_by_field(*this, field->value, batch_);
     if (wall_time_)
       wall_time_->apply(batch_, settings().filtered ? filter_.times() : std::span<const Range>(),
                         scratch_);

@@ -5,6 +5,6 @@
 namespace perfhost::profiling {
 
 // Prints the ten functions of the most self cost, for each event.
-void print_hottest(const Host& host, const std::string& path);
+void print_hottest(const Host& host, const std::string& path, bool is_of_heap);
 
 }  // namespace perfhost::profiling

@@ -8,6 +8,7 @@
 #include "frontend/workflows/export.hpp"
 #include "frontend/workflows/quiet_host.hpp"
 #include "frontend/workflows/record.hpp"
+#include "heap.hpp"
 #include "hottest.hpp"
 #include "os/output_file.hpp"
 #include "support/commands.hpp"
@@ -83,6 +84,9 @@ class ProfileCommand {
                      });
     options.flag("off-cpu", recording.sampling.off_cpu,
                  "Add the time that threads are blocked or wait for a CPU");
+    options.flag("heap", is_of_heap_,
+                 "Show the bytes allocated, live at the peak and live at\nthe end. -c then fixes "
+                 "the mean bytes between samples");
     options.flag("quiet,q", request_.is_quiet, "Show the functions alone");
     declare_record_settings(options, request_);
   }
@@ -100,7 +104,8 @@ class ProfileCommand {
     if (request_.recording.target.pids.empty()) request_.recording.target.with_descendants = false;
     request_.events.put_first(events_);
     request_.recording.files.path = files.recording;
-    const int status = record(invocation, request_);
+    const int status =
+        is_of_heap_ ? record_heap(invocation, request_) : record(invocation, request_);
 
     // Recording has given the warnings that each reader would repeat. The functions come even if
     // the page fails.
@@ -110,10 +115,10 @@ class ProfileCommand {
           quiet.get(),
           {{files.recording}, {.format = "html", .quiet = true, .destination = files.page}});
     } catch (const std::exception&) {
-      print_hottest(quiet.get(), files.recording);
+      print_hottest(quiet.get(), files.recording, is_of_heap_);
       throw;
     }
-    print_hottest(quiet.get(), files.recording);
+    print_hottest(quiet.get(), files.recording, is_of_heap_);
     if (!request_.is_quiet)
       std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n",
                    printable(files.page).c_str());
@@ -124,6 +129,7 @@ class ProfileCommand {
   frontend::RecordRequest request_;
   std::vector<std::string> events_;
   std::string output_ = "perf.html";
+  bool is_of_heap_ = false;
 };
 
 }  // namespace

@@ -20,7 +20,9 @@ using samples::NamedStacks;
 
 std::string_view unit_of(const Event& event) {
   if (samples::counts_nanoseconds(event)) return "nanoseconds";
-  return event.type == PERFHOST_IMPORTED_EVENT_TYPE && !event.unit.empty() ? event.unit : "count";
+  // The unit of a PMU's event is that of its count once scaled, which the periods are not.
+  const bool is_of_periods = event.type == PERFHOST_IMPORTED_EVENT_TYPE || event.unit == "bytes";
+  return is_of_periods && !event.unit.empty() ? event.unit : "count";
 }
 
 class PprofWriter {

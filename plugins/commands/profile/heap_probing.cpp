@@ -116,7 +116,8 @@ class Probing final : public HeapSource {
     };
     auto& call = calls_[sample.head.tid];
     if (sample.event == returning) {
-      if (call.depth != 0 && --call.depth == 0) finish(call, field("result"), sample.head, ledger);
+      if (call.depth == 1) finish(call, field("result"), sample.head, ledger);
+      if (call.depth != 0) --call.depth;
       return;
     }
     if (call.depth == 0) ledger.free(sample.head, field("freed"));

@@ -81,7 +81,8 @@ __attribute__((constructor)) static void start(void) {
 }
 
 /* AddressSanitizer would otherwise refuse to run after another library. */
-EXPORTED const char* __asan_default_options(void) { return "verify_asan_link_order=0"; }
+EXPORTED const char* sanitizer_options(void) __asm__("__asan_default_options");
+const char* sanitizer_options(void) { return "verify_asan_link_order=0"; }
 
 void sample(void* address, uint32_t site, size_t size) {
   if (state == WAITING) start();

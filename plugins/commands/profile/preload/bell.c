@@ -19,14 +19,15 @@
 static struct heap_channel* channel; /* May stay null. */
 static uintptr_t main_stack_end;
 
-uint64_t monotonic_time(void) {
+uint64_t read_clock(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 /* System calls are made directly: a wrapper may be interposed, or be a cancellation point. */
 static void* map(void* address, size_t size, int flags, long file) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
   return (void*)syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE, flags, file, 0L);
 }
 
@@ -57,7 +58,7 @@ bool open_bell(void) {
 
 /* A thread's descriptor lies at the end of its stack, and the environment at the first one's. */
 static uint64_t bytes_of_sample(void) {
-  const uint64_t other_fields = 4096, guess = 64 << 10, most = 2 << 20;
+  const uint64_t other_fields = 1536, guess = 64 << 10, most = 2 << 20;
   const uint64_t copied = LOAD(channel->copy_bytes);
   if (copied != 0) return copied + other_fields;
   const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
@@ -68,10 +69,10 @@ static uint64_t bytes_of_sample(void) {
 
 static void wait_for_room(void) {
   const unsigned lane = (unsigned)sched_getcpu() % HEAP_CHANNEL_LANES;
-  for (const uint64_t start = monotonic_time(); LOAD(channel->room) != 0;) {
+  for (const uint64_t start = read_clock(CLOCK_MONOTONIC); LOAD(channel->room) != 0;) {
     const uint64_t drained = LOAD(channel->drained[lane]);
     if (LOAD(channel->written[lane]) - drained < LOAD(channel->room)) break;
-    if (monotonic_time() - start > LONGEST_WAIT) STORE(channel->room, 0);
+    if (read_clock(CLOCK_MONOTONIC) - start > LONGEST_WAIT) STORE(channel->room, 0);
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 200000}, NULL);
   }
 }
@@ -114,7 +115,7 @@ uint64_t tell_allocated(uintptr_t address, uint64_t size, uint64_t weight) {
 
 void tell_freed(uintptr_t address, uint64_t number) {
   if (number != 0) {
-    STORE(channel->freed_at[number], monotonic_time());
+    STORE(channel->freed_at[number], read_clock(CLOCK_MONOTONIC));
   } else {
     ring((struct heap_message){HEAP_FREED, address, 0, 0});
   }

@@ -3,10 +3,11 @@
 #define PERFHOST_HEAP_BELL_H
 
 #include <stdbool.h>
+#include <time.h>
 
 #include "protocol.h"
 
-uint64_t monotonic_time(void);
+uint64_t read_clock(clockid_t clock); /* In nanoseconds. */
 
 /* False if the bell's address is taken. */
 bool open_bell(void);

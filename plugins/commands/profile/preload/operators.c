@@ -68,5 +68,7 @@ union operator_function {
   DELETE(delete##mSt11align_val_t)                      \
   DELETE(delete##St11align_val_tRKSt9nothrow_t)
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): they are mangled names. */
 OPERATORS(_Znwm, _ZdlPv)
 OPERATORS(_Znam, _ZdaPv)
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,6 +1,7 @@
 #include "sampling.h"
 
 #include <math.h>
+#include <time.h>
 
 #include "bell.h"
 
@@ -20,7 +21,7 @@ struct tally {
 };
 
 static struct tally of_process, of_site[SITE_COUNT];
-static _Atomic uint64_t tally_epoch;
+static _Atomic uint64_t tally_epoch, tally_cpu_epoch;
 static uint64_t chosen_interval;
 
 PER_THREAD uint64_t bytes_left[SITE_COUNT];
@@ -40,7 +41,8 @@ void restart_sampling_in_child(void) {
 
 /* Between 0 and 1, which it never is. The generator is SplitMix64. */
 static double uniform(void) {
-  if (random_state == 0) random_state = monotonic_time() ^ (uintptr_t)&random_state << 24;
+  if (random_state == 0)
+    random_state = read_clock(CLOCK_MONOTONIC) ^ (uintptr_t)&random_state << 24;
   uint64_t bits = random_state += 0x9e3779b97f4a7c15;
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
@@ -64,11 +66,15 @@ static void draw_interval(uint32_t site) {
   bytes_left[site] = (uint64_t)(-log(uniform()) * mean_intervals[site]) + 1;
 }
 
+/* An epoch must pass in CPU time too, or a process that seldom gets a CPU would spend it sampling.
+ */
 static void age_tallies(uint64_t epoch) {
-  uint64_t last = tally_epoch;
+  const uint64_t last = tally_epoch;
   if (epoch <= last) return;
   tally_epoch = epoch;
-  const uint64_t halvings = least(epoch - last, 63);
+  const uint64_t cpu_epoch = read_clock(CLOCK_PROCESS_CPUTIME_ID) / EPOCH_NANOSECONDS;
+  const uint64_t halvings = least(least(epoch - last, cpu_epoch - tally_cpu_epoch), 63);
+  tally_cpu_epoch = cpu_epoch;
   of_process.freed = of_process.freed >> halvings;
   for (int site = 0; site < SITE_COUNT; ++site)
     of_site[site].freed = of_site[site].freed >> halvings;
@@ -77,7 +83,7 @@ static void age_tallies(uint64_t epoch) {
 /* A site that has gone quiet may have a long interval left. The process has no memory, so that can
  * be drawn again at any time. */
 static void follow_epochs(void) {
-  const uint64_t epoch = monotonic_time() / EPOCH_NANOSECONDS;
+  const uint64_t epoch = read_clock(CLOCK_MONOTONIC) / EPOCH_NANOSECONDS;
   if (epoch == thread_epoch) return;
   thread_epoch = epoch;
   age_tallies(epoch);

@@ -11,9 +11,12 @@ foreach(name workload workload-fp)
 endforeach()
 target_compile_options(workload-fp PRIVATE -fno-omit-frame-pointer)
 
+add_executable(allocating EXCLUDE_FROM_ALL allocating.cpp)
+target_link_libraries(allocating PRIVATE nlohmann_json::nlohmann_json)
+
 add_executable(many-cpus EXCLUDE_FROM_ALL many_cpus.cpp)
 target_include_directories(many-cpus PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(many-cpus PRIVATE perfhost-engine)
 
 add_custom_target(benchmark-programs
-  DEPENDS perfhost bundled-plugins workload workload-fp many-cpus)
+  DEPENDS perfhost bundled-plugins workload workload-fp allocating many-cpus)

@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import heap_cost
 import huge_program
 import recording_cost
 import runtimes
@@ -43,7 +44,7 @@ CASES = {
     "stat-start": Case("stat -e task-clock true"),
     "record-start": Case("record -q -e cpu-clock true"),
 }
-TABLES = ["peers", "threads", "many-cpus", "recording", "runtimes", "huge-program"]
+TABLES = ["peers", "threads", "many-cpus", "recording", "runtimes", "heap", "huge-program"]
 
 
 def arguments_for(peer: str, case: Case) -> str | None:
@@ -145,6 +146,8 @@ def main() -> None:
         recording_cost.compare(peers, 5 * options.runs)
     if "runtimes" in tables:
         runtimes.compare(options.runs)
+    if "heap" in tables:
+        heap_cost.compare(options.runs)
     if "huge-program" in tables:
         if options.program and shutil.which("llvm-symbolizer"):
             huge_program.compare(options.program.resolve(), options.runs)

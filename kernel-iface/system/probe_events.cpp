@@ -60,7 +60,8 @@ std::string Probe::definition() const {
     }
     line.append(line.empty() ? "" : " ").append(word);
   };
-  append((on_return ? "r:" : "p:") + group + "/" + name);
+  append((on_return ? "r" : "p") + (most_calls != 0 ? std::to_string(most_calls) : "") + ":" +
+         group + "/" + name);
   append(place);
   std::ranges::for_each(arguments, append);
   return line;

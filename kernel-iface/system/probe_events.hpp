@@ -19,6 +19,7 @@ struct Probe {
   std::string name;
   std::string place;  // "PATH:0xOFFSET[(0xSEMAPHORE)]", or "[MODULE:]SYMBOL[+OFFSET]".
   std::vector<std::string> arguments;  // "[NAME=]FETCH[:TYPE]"
+  unsigned most_calls = 0;  // At a time, for a return probe in the kernel. 0 is its default.
 
   std::string event() const { return group + ":" + name; }
   // These two are of a uprobe.

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "system/mounts.hpp"
+#include "system/own_tracefs.hpp"
 #include "system/sysfs.hpp"
 
 namespace perfhost::kernel {
@@ -45,7 +46,10 @@ Tracefs::Tracefs(const Machine& machine) {
     }
     if (errno == EACCES && problem_.empty()) problem_ = no_permission(place);
   }
-  if (problem_.empty()) {
+  root_ = root_of_own_tracefs();
+  if (!root_.empty()) {
+    problem_.clear();
+  } else if (problem_.empty()) {
     problem_ = "tracefs is not mounted: 'sudo mount -t tracefs nodev /sys/kernel/tracing'";
   }
 }

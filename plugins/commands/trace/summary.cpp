@@ -42,7 +42,12 @@ void Summary::add(const Call& call) {
   auto& totals = thread.calls[name];
   ++totals.calls;
   if (call.error() != 0) ++totals.errors[call.error()];
+  auto& all = over_threads_[name];
+  ++all.calls;
+  if (call.error() != 0) ++all.errors;
   if (!call.duration) return;
+  all.sum += *call.duration;
+  all.durations.add(*call.duration);
   ++totals.timed;
   totals.sum += *call.duration;
   totals.least = std::min(totals.least, *call.duration);
@@ -69,6 +74,23 @@ std::string Summary::Totals::row(std::string_view name, bool with_errors) const 
                      milliseconds(most), spread, by_error);
 }
 
+// The name comes last, so that a script which looks for the rows of threads takes none of these.
+std::string Summary::text_over_threads() const {
+  if (over_threads_.empty()) return {};
+  std::string text =
+      " All threads, in msec:\n\n"
+      "      calls  errors      total     median        p90        p99        max  name\n";
+  const auto longest_first = [](const auto& row) { return UINT64_MAX - row.second.sum; };
+  for (const auto* each : sorted_by(over_threads_, longest_first)) {
+    const auto& [calls, errors, sum, durations] = each->second;
+    text += fmt::format("   {:8} {:7} {:10.3f}", calls, errors, milliseconds(sum));
+    for (const unsigned percent : {50U, 90U, 99U, 100U})
+      text += fmt::format(" {:10.3f}", milliseconds(durations.percentile(percent)));
+    text += fmt::format("  {}\n", each->first);
+  }
+  return text + "\n";
+}
+
 std::string Summary::text(const model::Catalog& catalog, bool with_errors) const {
   std::string text = "\n Summary of events:\n\n";
   // The busiest comes last, where a terminal still shows it.
@@ -83,7 +105,7 @@ std::string Summary::text(const model::Catalog& catalog, bool with_errors) const
     }
     text += "\n\n";
   }
-  return text;
+  return text + text_over_threads();
 }
 
 }  // namespace perfhost::trace

@@ -2,10 +2,11 @@
 
 #include "call.hpp"
 #include "engine/model/catalog.hpp"
+#include "support/distribution.hpp"
 
 namespace perfhost::trace {
 
-// The counts and times of each thread's calls.
+// The counts and times of each thread's calls, and of all.
 class Summary {
  public:
   void add(const Call& call);
@@ -30,6 +31,16 @@ class Summary {
     std::map<std::string_view, Totals> calls;  // By name, which outlasts an exec into another ABI.
   };
 
+  struct OverThreads {
+    std::uint64_t calls = 0;
+    std::uint64_t errors = 0;
+    std::uint64_t sum = 0;
+    Distribution durations;
+  };
+
+  std::string text_over_threads() const;
+
+  std::map<std::string_view, OverThreads> over_threads_;
   std::map<std::int32_t, Thread> threads_;
   std::uint64_t events_ = 0;
 };

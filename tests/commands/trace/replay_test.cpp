@@ -135,7 +135,10 @@ TEST_F(Replay, Summarises) {
               ElementsAre("Summary of events:", "app (5), 6 events, 100.0%",
                           "syscall calls errors total min avg max stddev", _, _,
                           "read 2 1 4.000 1.000 2.000 3.000 50.00%", "EBADF: 1",
-                          "close 1 0 0.500 0.500 0.500 0.500 0.00%"));
+                          "close 1 0 0.500 0.500 0.500 0.500 0.00%",
+                          "All threads, in msec:", "calls errors total median p90 p99 max name",
+                          "2 1 4.000 1.000 3.000 3.000 3.000 read",
+                          "1 0 0.500 0.500 0.500 0.500 0.500 close"));
   EXPECT_EQ(shown("-S").size(), 3 + shown("-s").size());
 }
 

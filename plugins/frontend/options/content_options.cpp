@@ -117,6 +117,7 @@ void declare_content(Options& options, capture::Content& content) {
       [&](const Options::Use& use) { content.interrupt_registers = parse_registers(use); });
   options.flag("stat,s", content.thread_counts, "Record each thread's count as it ends");
   options.flag("switch-events", content.switches, "Record context switches");
+  options.flag("latency", content.switches, "The same, for report --latency");
   options.flag("namespaces", content.namespaces, "Record each thread's namespaces");
 }
 

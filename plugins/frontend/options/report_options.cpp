@@ -13,6 +13,10 @@ void ReportRequest::declare_text(Options& options) {
   options.value("format", print.format, "FORMAT", "text (default), csv, json, or a plugin's");
   options.value("field-separator,t", print.separator, "TEXT",
                 "Separate the columns with this, without padding");
+  options.flag("latency", shows_latency,
+               "Order by the share of a parallel job's wall time, not of\nits CPU time");
+  options.on_value("parallelism", "LIST", "Only while so many threads ran, such as 1-2,8",
+                   [this](std::string_view list) { parallelism = parse_ranges(list); });
   options.flag("stats", shows_statistics, "Count the records by type, and show nothing else");
   options.flag("dump-raw-trace,D", dumps, "Print every record, and show nothing else");
   options.flag("show-info,I", shows_topology, "Add the CPUs, caches and memory to the header");

@@ -5,6 +5,7 @@
 #include "frontend/options/input_options.hpp"
 #include "frontend/options/listing_options.hpp"
 #include "frontend/options/table_options.hpp"
+#include "support/units.hpp"
 
 namespace perfhost::frontend {
 
@@ -21,6 +22,8 @@ struct ReportRequest {
   bool shows_topology = false;
   bool dumps = false;
   bool shows_statistics = false;
+  bool shows_latency = false;
+  std::vector<Range> parallelism;  // The levels to keep. Empty for all.
   void declare_text(Options& options);
 
   ListingOptions listing;  // For the browser alone.

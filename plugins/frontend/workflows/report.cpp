@@ -1,12 +1,15 @@
 #include "frontend/workflows/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/dump/trace_dump.hpp"
+#include "engine/query/grouping/latency_tables.hpp"
 #include "engine/sources/perf/perf_source.hpp"
 #include "frontend/workflows/reading.hpp"
 #include "frontend/workflows/statistics.hpp"
 #include "support/commands.hpp"
+#include "support/parallelism.hpp"
 
 namespace perfhost::frontend {
 
@@ -38,6 +41,33 @@ void print_statistics(const Host& host, Printer& printer, const ReportRequest& r
   }
 }
 
+// As in perf, the measure `latency` asks for what --latency does. Its column goes with Overhead's.
+bool take_latency_from(std::string& list) {
+  const std::size_t start = list.starts_with('+') ? 1 : 0;
+  auto names = split_list(std::string_view(list).substr(start));
+  if (std::ranges::count(names, "latency") == 0) return false;
+  std::ranges::replace(names, "latency", "overhead");
+  list = fmt::format("{}{}", list.substr(0, start), fmt::join(names, ","));
+  return true;
+}
+
+std::vector<TableBuilder> make_tables(query::Recording& recording, ReportRequest& request) {
+  auto& tables = request.tables;
+  // Elsewhere the name may be that of a tracepoint's field.
+  if (std::ranges::any_of(recording.events(),
+                          [](const auto& event) { return event.attributes.context_switch != 0; })) {
+    for (auto* list : {&tables.layout_request().sort, &tables.layout_request().fields})
+      request.shows_latency = take_latency_from(*list) || request.shows_latency;
+  }
+  if (!request.shows_latency && request.parallelism.empty())
+    return tables.make_tables(recording, request.input.settings.filter,
+                              request.print.format == "text");
+  const Parallelism parallelism(recording.host(), Profile(recording.profile()));
+  return make_latency_tables(recording, tables.fit_recording(recording), tables.style(),
+                             {[&](std::uint64_t time) { return parallelism.at(time); },
+                              request.shows_latency, request.parallelism});
+}
+
 void print_profile(const Host& host, Printer& printer, ReportRequest& request) {
   const auto& input = request.input;
   auto recording = open_recording(host, input.open(), input.settings);
@@ -45,8 +75,7 @@ void print_profile(const Host& host, Printer& printer, ReportRequest& request) {
     recording.conclude();
     return print_caption(printer, describe_header(recording, request.shows_topology));
   }
-  auto tables =
-      request.tables.make_tables(recording, input.settings.filter, request.print.format == "text");
+  auto tables = make_tables(recording, request);
   recording.conclude();
   if (tables.empty()) {
     host.warn(recording.name() + " has no samples" +

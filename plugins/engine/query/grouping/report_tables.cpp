@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/query/grouping/chain_table.hpp"
+#include "engine/query/grouping/latency_tables.hpp"
 #include "engine/query/grouping/outline.hpp"
 #include "engine/query/grouping/row_table.hpp"
 
@@ -84,6 +85,14 @@ class TableMaker {
   }
 
  private:
+  // The set is then an event's latencies, and that event.
+  bool has_latency() const {
+    return style_.measures.empty() && set_.events.front() >= latency_event(recording_, 0);
+  }
+  bool is_of_group() const {
+    return wholes_.size() > 1 && style_.measures.empty() && !has_latency();
+  }
+
   void keep_first_rows() {
     std::uint32_t left = style_.most_rows;
     const auto is_past = [&](auto line) { return outline_.line(line).level <= 1 && left-- == 0; };
@@ -101,12 +110,13 @@ class TableMaker {
 
   void add_facts(TableBuilder& table) const {
     Weight all;
-    for (const auto& whole : std::span(wholes_).first(style_.measures.empty() ? wholes_.size() : 1))
+    const auto counted = std::span(wholes_).subspan(has_latency() ? 1 : 0);
+    for (const auto& whole : counted.first(style_.measures.empty() ? counted.size() : 1))
       all += whole;
     all = {rows_.rounded(all.period), rows_.rounded(all.samples)};
     table.caption = fmt::format(
         "Samples: {} of event{} '{}'\n{}: {}\n\n", rounded_down(all.samples),
-        wholes_.size() > 1 && style_.measures.empty() ? "s" : "", set_.name,
+        is_of_group() ? "s" : "", set_.name,
         recording_.settings().weighs ? "Total weight " : "Event count (approx.)", all.period);
     auto& facts = *(table.facts = std::make_unique<TableBuilder>());
     facts.add_column("event", "Event").add_text(set_.name);
@@ -120,8 +130,13 @@ class TableMaker {
     const auto& kind = measure_columns.at(static_cast<std::size_t>(measure));
     std::string name = kind.name;
     std::string heading = measure == Measure::overhead && layout_.children ? "Self" : kind.heading;
-    const bool is_of_group = wholes_.size() > 1 && style_.measures.empty();
-    if (is_of_group) {
+    if (has_latency()) {
+      if (member == 0 && measure != Measure::overhead && measure != Measure::children) return;
+      if (member == 0) {
+        name = measure == Measure::children ? "latency_children" : "latency";
+        heading = layout_.children ? heading + " latency" : "Latency";
+      }
+    } else if (is_of_group()) {
       const auto& event = recording_.events()[set_.events[member]].name;
       name += ":" + event;
       if (table.find_column(name) != nullptr) name += fmt::format(":{}", member);
@@ -135,7 +150,7 @@ class TableMaker {
     auto& column = table.add_column(
         name, heading, kind.is_share ? PERFHOST_COLUMN_PERCENT : PERFHOST_COLUMN_UNSIGNED,
         kind.is_share ? 8 : 12);
-    if (is_of_group && member != 0) column.join_previous();
+    if (is_of_group() && member != 0) column.join_previous();
     if (width != 0) column.set_width(width);
     for (const std::uint32_t line : order_) {
       const std::uint64_t value = outline_.figure(line, member, measure);

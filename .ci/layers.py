@@ -31,7 +31,7 @@ WITHOUT_PERFDATA = ["engine/model", "engine/query"]
 ON_THE_SDK_ALONE = [
     "support", "sort-keys", "formats", "pmu", "decoders", "demanglers", "importers",
     "stack-filters", "symbol-sources", "unwinders", "stores",
-    "commands/diff", "commands/sched", "commands/kvm", "commands/lock",
+    "commands/diff", "commands/sched", "commands/kvm", "commands/latency", "commands/lock",
 ]
 
 # What the engine's code must not name, and the one place that may.

@@ -5,7 +5,7 @@ function(bundled_command name)
 endfunction()
 
 # On the SDK alone.
-foreach(name diff help kvm lock sched)
+foreach(name diff help kvm latency lock sched)
   bundled_command(${name})
 endforeach()
 
@@ -19,5 +19,6 @@ foreach(name archive buildid-cache buildid-list doctor export inject mem profile
 endforeach()
 bundled_command(annotate perfhost-code)
 bundled_command(probe perfhost-code)
+bundled_command(record-calls perfhost-code)
 
 add_own_folders()

@@ -33,6 +33,20 @@ TEST_F(X86Guest, ProbesTheKernel) {
   expect_failure("perfhost probe do_sys_opnat2", "do_sys_openat2");
 }
 
+TEST_F(X86Guest, TimesAFunctionOfTheKernel) {
+  // More calls at once than a return probe serves by default.
+  write("sleep.sh", "for each in $(seq 14); do sleep 1 & done; wait");
+  const auto lines = lines_of("perfhost latency hrtimer_nanosleep --format csv -- sh sleep.sh");
+  ASSERT_GE(lines.size(), 2);
+  EXPECT_THAT(lines[1], ContainsRegex("^14,1[0-9]{9},.*,hrtimer_nanosleep$"));
+  EXPECT_EQ(samples_by("sym"), (Counts{{"[k] hrtimer_nanosleep", 14}}));
+  output_of("perfhost latency -a hrtimer_nanosleep --slower-than 100ms -F 200 -- sleep 0.2");
+  EXPECT_THAT(lines_of("perfhost export --format folded -o -"), Contains(StartsWith("sleep;")));
+  EXPECT_THAT(lines_of("perfhost latency getpgid --format csv -- known-counts calls 30"),
+              Contains(StartsWith("30,")));
+  EXPECT_EQ(output_of("cd /sys/kernel/tracing; cat kprobe_events uprobe_events"), "");
+}
+
 TEST_F(X86Guest, NamesAndProbesAModule) {
   const std::string work = " dd if=/dev/zero of=/dev/ram0 bs=4k count=50 oflag=direct";
   output_of("insmod /brd.ko rd_nr=1; perfhost probe -m brd brd_submit_bio");

@@ -19,4 +19,4 @@ target_include_directories(many-cpus PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(many-cpus PRIVATE perfhost-engine)
 
 add_custom_target(benchmark-programs
-  DEPENDS perfhost bundled-plugins workload workload-fp allocating many-cpus)
+  DEPENDS perfhost bundled-plugins workload workload-fp allocating many-cpus timed-calls)

@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import call_timing
 import heap_cost
 import huge_program
 import recording_cost
@@ -44,7 +45,8 @@ CASES = {
     "stat-start": Case("stat -e task-clock true"),
     "record-start": Case("record -q -e cpu-clock true"),
 }
-TABLES = ["peers", "threads", "many-cpus", "recording", "runtimes", "heap", "huge-program"]
+TABLES = ["peers", "threads", "many-cpus", "recording", "runtimes", "heap", "call-timing",
+          "huge-program"]
 
 
 def arguments_for(peer: str, case: Case) -> str | None:
@@ -148,6 +150,8 @@ def main() -> None:
         runtimes.compare(options.runs)
     if "heap" in tables:
         heap_cost.compare(options.runs)
+    if "call-timing" in tables:
+        call_timing.compare(options.runs)
     if "huge-program" in tables:
         if options.program and shutil.which("llvm-symbolizer"):
             huge_program.compare(options.program.resolve(), options.runs)

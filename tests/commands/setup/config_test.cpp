@@ -193,7 +193,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
   // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
   const auto commands = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Ev '^(bench|browse|kvm|mem|probe|sched|script-|top|trace)'");
+      "grep -Ev '^(bench|browse|kvm|latency|mem|probe|record-calls|sched|script-|top|trace)'");
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
     const auto rest = arguments.contains(command) ? arguments.at(command) : "";
@@ -213,10 +213,10 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
   write("perf.data", small_recording());
   output_of("chown 4242 perf.data");
   // The -f of probe and of sched record is about no recording. The others are reached through
-  // report and script.
+  // report and script, but for latency, which needs a recording of calls.
   const auto readers = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Ev '^(probe|sched record|browse|script-)' | while read -r name\n"
+      "grep -Ev '^(latency|probe|sched record|browse|script-)' | while read -r name\n"
       "do if [[ $(perfhost $name --help) =~ --input|--force ]]; then echo $name; fi; done");
   ASSERT_GT(readers.size(), 6);
   std::map<std::string, std::string> arguments = {{"diff", " perf.data perf.data"},

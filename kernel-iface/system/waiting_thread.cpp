@@ -1,7 +1,6 @@
 #include "system/waiting_thread.hpp"
 
 #include <fmt/format.h>
-#include <linux/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 
 #include "os/file_descriptor.hpp"
 #include "support/text_scanner.hpp"
+#include "system/own_tracefs.hpp"
 #include "system/sysfs.hpp"
 #include "system/tracefs.hpp"
 
@@ -42,16 +42,6 @@ std::vector<std::string> kernel_functions_of(const std::string& folder) {
       function.size() > 1)
     functions.emplace_back(TextScanner(function).line());
   return functions;
-}
-
-// It is in no folder, so nobody else sees it, and it ends with the descriptor.
-FileDescriptor mount_own_tracefs() {
-  const FileDescriptor context(static_cast<int>(syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC)));
-  if (!context ||
-      syscall(SYS_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0)
-    return {};
-  return FileDescriptor(
-      static_cast<int>(syscall(SYS_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY)));
 }
 
 }  // namespace

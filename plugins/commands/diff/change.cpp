@@ -29,7 +29,10 @@ double Share::percent() const {
 }
 
 Weight Share::rest() const {
-  Weight rest{whole.period - part.period, whole.samples - part.samples};
+  // With children, a row's samples are an estimate.
+  Weight rest{whole.period - std::min(part.period, whole.period),
+              whole.samples - std::min(part.samples, whole.samples)};
+  if (rest.period != 0) rest.samples = std::max<std::uint64_t>(rest.samples, 1);
   if (rest.samples == 0) return rest;
   // Rounding must not take the difference below that of equal periods.
   const auto period = static_cast<double>(rest.period);

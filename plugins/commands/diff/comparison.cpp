@@ -3,16 +3,19 @@
 #include <perfhost/sort_key.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 #include <set>
 
 #include "namesakes.hpp"
+#include "row_weights.hpp"
 
 namespace perfhost::diff {
 namespace {
 
-// Splits a row into parts whose periods are nearly equal, so that their squares can be summed.
-constexpr std::string_view period_key = "period_range";
+// Rows that are joined later would count a sample twice if one overload calls another.
+constexpr std::string_view name_key = "symbol_name";
 
 // An imported profile has one file of code, and so has each unwinder. Their namesakes are told
 // apart by their sources. Empty if no key is needed for that.
@@ -22,27 +25,6 @@ std::string_view source_key_for(const Profile& profile, const std::string& list)
   if (has("function_file") || has("script")) return {};
   if (!profile.fact("imported").empty()) return "function_file";
   return has("symbol") || has("sym") || list.starts_with('+') ? "script" : "";
-}
-
-const Column& column_named(const Table& table, std::string_view name) {
-  const auto found = std::ranges::find(table.columns(), name, &Column::name);
-  if (found == table.columns().end())
-    throw Error("the analysis gave no column '" + std::string(name) + "'");
-  return *found;
-}
-
-std::uint64_t number_in(const Column& column, std::uint32_t row) {
-  return column.visit(row, []<typename Value>(Value value) -> std::uint64_t {
-    if constexpr (std::is_integral_v<Value>) return static_cast<std::uint64_t>(value);
-    return 0;
-  });
-}
-
-Weight weight_in(const Column& periods, const Column& samples, std::uint32_t row) {
-  Weight weight{number_in(periods, row), number_in(samples, row)};
-  const auto period = static_cast<double>(weight.period);
-  if (weight.samples != 0) weight.squares = period * period / static_cast<double>(weight.samples);
-  return weight;
 }
 
 using Encoding = std::pair<std::uint32_t, std::uint64_t>;
@@ -66,9 +48,7 @@ bool is_summed(const Host& host, const Column& key) {
 }
 
 // The rows do not tell how the periods of the hidden samples vary, so this takes theirs.
-void sum_squares(Side& side) {
-  Weight shown;
-  for (const auto& [cells, weights] : side.content.rows) shown += weights.front();
+void sum_squares(Side& side, const Weight& shown) {
   auto& whole = side.content.wholes.front();
   side.hides_samples = shown.samples < whole.samples;
   whole.squares = shown.squares;
@@ -88,16 +68,19 @@ Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys,
   side.content.wholes = {
       {number_in(column_named(facts, "period"), 0), number_in(column_named(facts, "samples"), 0)}};
 
-  const auto& periods = column_named(table, "period");
+  const RowWeights weights(table);
   const auto& samples = column_named(table, "samples");
-  const std::span keys(&periods + 1,
+  const std::span keys(&weights.last_measure() + 1,
                        table.columns().data() + table.columns().size() - unmatched_keys);
   std::vector<bool> are_summed;
   for (const auto& key : keys) {
     if (key.type() == PERFHOST_COLUMN_PERCENT || key.name() == "period_children")
       throw UsageError("diff cannot match rows by " + std::string(key.name()));
-    side.content.keys.push_back({std::string(key.name()), std::string(key.heading()), key.type()});
+    const auto name = key.name() == name_key ? "symbol" : key.name();
+    side.content.keys.push_back({std::string(name), std::string(key.heading()), key.type()});
     are_summed.push_back(is_summed(host, key));
+    if (are_summed.back() && weights.have_children())
+      throw UsageError("--children cannot match rows by " + std::string(name));
   }
   for (std::uint32_t row = 0; row < table.row_count(); ++row) {
     std::vector<KeyCell> cells;
@@ -105,15 +88,14 @@ Side read_side(const Host& host, const Table& table, std::size_t unmatched_keys,
       const std::uint64_t summands = are_summed[cells.size()] ? number_in(samples, row) : 1;
       cells.push_back({std::string(key.text(row)), std::string(key.label(row)),
                        number_in(key, row) / summands});
-      if (has_sources && key.name() == "symbol")
+      if (has_sources && side.content.keys[cells.size() - 1].name == "symbol")
         set_source(cells.back(), table.columns().back().text(row));
     }
     // Overloads and static functions of one name share a row, since addresses change between
     // builds.
-    side.content.rows.try_emplace(std::move(cells), 1).first->second.front() +=
-        weight_in(periods, samples, row);
+    side.content.rows.try_emplace(std::move(cells), 1).first->second.front() += weights.of(row);
   }
-  sum_squares(side);
+  sum_squares(side, weights.shown());
   return side;
 }
 
@@ -148,8 +130,18 @@ void measure_wholes(const Host& host, const Sources& sources, std::size_t file,
   }
 }
 
+std::string with_functions_by_name(std::string list) {
+  if (list.empty() || list.starts_with('+')) list.replace(0, 1, "comm,dso,symbol,");
+  auto keys = split_list(list);
+  for (auto& key : keys) {
+    if (boost::iequals(key, "symbol") || boost::iequals(key, "sym")) key = name_key;
+  }
+  return boost::join(keys, ",");
+}
+
 std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size_t file) {
   auto grouping = sources.grouping;
+  if (grouping.children) grouping.keys = with_functions_by_name(grouping.keys);
   const auto keys = split_list(grouping.keys);
   const bool adds_key = sources.needs_variance && std::ranges::count(keys, period_key) == 0;
   if (adds_key) (grouping.keys = keys.empty() ? "+" : grouping.keys + ",") += period_key;

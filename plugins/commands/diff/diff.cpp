@@ -30,15 +30,18 @@ class Diff {
     options.default_from("diff.order");
     options.value("sort,s", sources_.grouping.keys, "KEY[,...]",
                   "Match rows by these (default: dso,symbol)");
+    options.flag("children", sources_.grouping.children,
+                 "Charge each sample to the callers on its stack too");
     options.flag("baseline-only,b", style_.needs_match,
                  "Only rows that the baseline and another file both have");
     options.flag("period,p", style_.shows_periods, "Add columns of event counts");
     options.flag("formula,F", style_.shows_formulas, "Show how each change was worked out");
     options.flag("noise", noise_,
                  "Add each delta's sampling error, and mark those within it.\n"
-                 "--no-noise makes --fail-above take the counts as exact");
+                 "--no-noise makes the gates take the counts as exact");
     options.value("fail-above", limit_, "PERCENT",
                   "Exit with 2 if a row grew by more than this, beyond sampling noise");
+    options.value("fail-total-above", total_limit_, "PERCENT", "Likewise if the total did");
     sources_.filter.declare(options, "CdS ");
     sources_.names.declare(options);
     options.on_value(
@@ -61,7 +64,7 @@ class Diff {
     if (paths.empty()) paths.emplace_back("perf.data");
     if (paths.size() == 1) paths.insert(paths.begin(), "perf.data.old");
     style_.shows_noise = noise_.value_or(false);
-    sources_.needs_variance = noise_.value_or(limit_.has_value());
+    sources_.needs_variance = noise_.value_or(has_gate());
     check_options();
     refuse_options_of_other_formats(invocation.host, print_.format);
     Printer printer(invocation.host, print_);
@@ -73,21 +76,26 @@ class Diff {
     for (const auto& comparison : comparisons)
       printer.print(DiffTable(comparison, style_).make(paths).build());
     printer.finish();
-    if (limit_) apply_gate(invocation.host, *limit_, comparisons);
+    if (has_gate()) apply_gate(invocation.host, comparisons);
     return 0;
   }
 
  private:
-  void apply_gate(const Host& host, double limit,
-                  const std::vector<Comparison>& comparisons) const {
-    const auto [regression, within_noise] =
-        judge({style_.method, limit, style_.needs_match, noise_.value_or(true)}, comparisons);
+  bool has_gate() const { return limit_ || total_limit_; }
+
+  void apply_gate(const Host& host, const std::vector<Comparison>& comparisons) const {
+    const auto [regression, within_noise, is_total_within_noise] =
+        judge({style_.method, limit_, total_limit_, style_.needs_match, noise_.value_or(true)},
+              comparisons);
     if (!regression.empty()) throw Error(print_.quiet ? "" : regression, regression_status);
-    if (within_noise == 0 || isatty(STDERR_FILENO) == 0) return;
-    host.warn(
-        fmt::format("sampling noise explains the growth above {}% in {} of the rows: record "
-                    "for longer to tell",
-                    limit, within_noise));
+    if (isatty(STDERR_FILENO) == 0) return;
+    const auto warn = [&](std::optional<double> limit, const std::string& place) {
+      host.warn(fmt::format(
+          "sampling noise explains the growth above {}% in {}: record for longer to tell",
+          limit.value_or(0), place));
+    };
+    if (is_total_within_noise) warn(total_limit_, "the total");
+    if (within_noise != 0) warn(limit_, fmt::format("{} of the rows", within_noise));
   }
 
   // A format such as html compares the stacks themselves, so no table is made.
@@ -106,7 +114,9 @@ class Diff {
     refuse(style_.shows_periods, "--period");
     refuse(style_.shows_formulas, "--formula");
     refuse(style_.shows_noise, "--noise");
+    refuse(sources_.grouping.children, "--children");
     refuse(limit_.has_value(), "--fail-above");
+    refuse(total_limit_.has_value(), "--fail-total-above");
     for (std::size_t file = 0; file < sources_.paths.size(); ++file) {
       auto recording = open_recording(host, sources_, file, printer.can(PERFHOST_FORMAT_SUMS));
       printer.print_samples(recording);
@@ -120,16 +130,23 @@ class Diff {
     if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
     if (style_.shows_noise && !style_.method.is_delta())
       throw UsageError("--noise needs -c delta or delta-abs");
-    if (limit_ && std::min(style_.method.baseline_weight, style_.method.other_weight) <= 0)
-      throw UsageError("--fail-above needs the weights of wdiff to be positive");
-    if (limit_ && !(*limit_ >= 0))
-      throw UsageError("option --fail-above: expected a number that is not negative");
+    check_limit(limit_, "--fail-above");
+    check_limit(total_limit_, "--fail-total-above");
+  }
+
+  void check_limit(std::optional<double> limit, const std::string& option) const {
+    if (!limit) return;
+    if (std::min(style_.method.baseline_weight, style_.method.other_weight) <= 0)
+      throw UsageError(option + " needs the weights of wdiff to be positive");
+    if (!(*limit >= 0))
+      throw UsageError("option " + option + ": expected a number that is not negative");
   }
 
   Sources sources_;
   DiffStyle style_;
   PrintSettings print_;
   std::optional<double> limit_;
+  std::optional<double> total_limit_;
   std::optional<bool> noise_;
 };
 

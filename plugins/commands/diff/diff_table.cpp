@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "totals.hpp"
+
 namespace perfhost::diff {
 namespace {
 
@@ -66,6 +68,7 @@ TableBuilder DiffTable::make(const std::vector<std::string>& paths) const {
   }
   table.facts = std::make_unique<TableBuilder>();
   table.facts->add_column("event", "Event").add_text(comparison_.event);
+  add_totals(comparison_, table);
   auto& baseline = add_column(table, 0, "baseline", "Baseline", PERFHOST_COLUMN_PERCENT, 8);
   for (const auto* row : rows_) {
     baseline.add_percent(has_samples(row->second.front()) ? change_of(*row, 0).before.percent()

@@ -10,7 +10,7 @@
 namespace perfhost::diff {
 namespace {
 
-// The chance that any row of any table fails although none grew by more than the limit.
+// The chance that any row or total of any table fails although none grew by more than the limit.
 constexpr double false_alarm_rate = 0.01;
 
 // A sum of periods, as a Poisson count of equal steps with the same mean and variance.
@@ -75,65 +75,88 @@ double least_growth(const Change& change, const Method& method, double risk) {
          std::hypot(after.percent() - lowest_after, highest_before - before.percent());
 }
 
-std::string describe(const std::vector<KeyCell>& cells, double growth, const std::string& event,
-                     double limit) {
+std::string name_of_row(const std::vector<KeyCell>& cells) {
   std::vector<std::string> names(cells.size());
   std::ranges::transform(cells, names.begin(), [](const KeyCell& cell) {
     return cell.text.empty() ? std::to_string(cell.number) : cell.text;
   });
-  return fmt::format("{} grew {} in {}, which is above {}%", fmt::join(names, " "),
+  return fmt::to_string(fmt::join(names, " "));
+}
+
+std::string describe(const std::string& subject, double growth, const std::string& event,
+                     double limit) {
+  return fmt::format("{} grew {} in {}, which is above {}%", subject,
                      std::isinf(growth) ? "from nothing" : fmt::format("by {:.2f}%", growth), event,
                      limit);
 }
 
 class Judge {
  public:
-  explicit Judge(const Gate& gate) : gate_(gate) {}
+  Judge(const Gate& gate, const Method& method, double limit)
+      : gate_(gate), method_(method), limit_(limit) {}
 
   // Each row gets a part of the risk that follows its samples in both files. That says nothing of
   // which file has more, and thousands of tiny rows then cannot blunt the test of a large one.
-  void add(const Comparison& comparison, std::size_t file, double risk) {
+  void add_rows(const Comparison& comparison, std::size_t file, double risk) {
     const auto samples_of = [&](const std::vector<Weight>& weights) {
       return static_cast<double>(weights.front().samples + weights[file].samples);
     };
     double samples = 0;
     for (const auto& [cells, weights] : comparison.rows) samples += samples_of(weights);
     for (const auto& [cells, weights] : comparison.rows) {
+      if (gate_.needs_match && weights.front().samples == 0) continue;
       const auto change = Change::of(comparison, weights, file);
-      const double growth = seen_growth(change, gate_.method);
-      if (!(growth > gate_.limit) || (gate_.needs_match && weights.front().samples == 0)) continue;
-      const double sure_growth =
-          gate_.allows_for_noise
-              ? least_growth(change, gate_.method, risk * samples_of(weights) / samples)
-              : growth;
-      if (!(sure_growth > gate_.limit)) {
-        ++verdict_.within_noise;
-      } else if (sure_growth > worst_) {
-        worst_ = sure_growth;
-        verdict_.regression = describe(cells, growth, comparison.event, gate_.limit);
-      }
+      if (const auto growth = try_change(change, risk * samples_of(weights) / samples))
+        regression = describe(name_of_row(cells), *growth, comparison.event, limit_);
     }
   }
 
-  const Verdict& verdict() const { return verdict_; }
+  void add_total(const Comparison& comparison, std::size_t file, double risk) {
+    if (const auto growth = try_change(Change::of(comparison, comparison.wholes, file), risk))
+      regression = describe("the total", *growth, comparison.event, limit_);
+  }
+
+  std::string regression;
+  std::size_t within_noise = 0;
 
  private:
+  // Gives its growth if it is the worst failure so far.
+  std::optional<double> try_change(const Change& change, double risk) {
+    const double growth = seen_growth(change, method_);
+    if (!(growth > limit_)) return std::nullopt;
+    const double sure_growth =
+        gate_.allows_for_noise ? least_growth(change, method_, risk) : growth;
+    if (!(sure_growth > limit_)) ++within_noise;
+    if (!(sure_growth > std::max(limit_, worst_))) return std::nullopt;
+    worst_ = sure_growth;
+    return growth;
+  }
+
   const Gate& gate_;
-  Verdict verdict_;
+  Method method_;
+  double limit_;
   double worst_ = 0;
 };
 
 }  // namespace
 
 Verdict judge(const Gate& gate, std::span<const Comparison> comparisons) {
-  Judge all(gate);
+  Judge rows(gate, gate.method, gate.limit.value_or(0));
+  // A total has no share.
+  Judge totals(gate, gate.method.is_delta() ? Method{Method::Kind::ratio} : gate.method,
+               gate.total_limit.value_or(0));
+  const std::size_t gates = gate.limit && gate.total_limit ? 2 : 1;
   for (const auto& comparison : comparisons) {
     const std::size_t files = comparison.wholes.size();
-    const auto tests = static_cast<double>(comparisons.size() * (files - 1));
-    for (std::size_t file = 1; file < files; ++file)
-      all.add(comparison, file, false_alarm_rate / tests);
+    const double risk =
+        false_alarm_rate / static_cast<double>(gates * comparisons.size() * (files - 1));
+    for (std::size_t file = 1; file < files; ++file) {
+      if (gate.limit) rows.add_rows(comparison, file, risk);
+      if (gate.total_limit) totals.add_total(comparison, file, risk);
+    }
   }
-  return all.verdict();
+  const auto* joint = totals.regression.empty() || rows.regression.empty() ? "" : ", and ";
+  return {totals.regression + joint + rows.regression, rows.within_noise, totals.within_noise != 0};
 }
 
 }  // namespace perfhost::diff

@@ -60,6 +60,7 @@ void RingBuffer::drain_into(std::string& records) {
 void RingBuffer::snapshot_into(std::string& records) {
   // The head counts down from 0, and the newest record starts at it.
   const std::uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  has_been_full_ = last_head_ - head > size_;
   std::string newest_first;
   append(head, std::min<std::uint64_t>(std::exchange(last_head_, head) - head, size_),
          newest_first);

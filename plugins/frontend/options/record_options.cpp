@@ -61,6 +61,24 @@ void declare_files(Options& options, capture::FileSettings& files) {
   options.flag("timestamp-filename", files.stamps_names, "Add the time to the file's name");
 }
 
+void declare_keeping(Options& options, capture::Keeping& keeping) {
+  options.on_value("keep", "TIME[,SIZE]",
+                   "Hold only the last TIME, in at most SIZE of memory (default:\n256M), and write "
+                   "it on SIGUSR2 and at the end",
+                   [&](std::string_view text) {
+                     const std::size_t comma = text.find(',');
+                     keeping.nanoseconds =
+                         parse_duration(text.substr(0, comma), nanoseconds_a_second);
+                     if (comma != text.npos)
+                       keeping.most_bytes = parse_size(text.substr(comma + 1));
+                   });
+  options.on_value("write-on", "[PATH:]FUNCTION", "With --keep, also write when this function runs",
+                   [&](std::string_view text) {
+                     if (text.empty()) throw Error("expected a function");
+                     keeping.function = text;
+                   });
+}
+
 void declare_build_ids(Options& options, RecordRequest& request) {
   options.flag("no-buildid-cache,N", request.skips_cache,
                "Keep no sampled files in the build-id cache");
@@ -91,6 +109,7 @@ void declare_record(Options& options, RecordRequest& request) {
   declare_whom(options, request);
   declare_timing(options, request);
   declare_files(options, request.recording.files);
+  declare_keeping(options, request.recording.files.keeping);
   options.custom("aio", PERFHOST_VALUE_ATTACHED, "N",
                  "Compress and write on another thread, with up to N times\n128 MiB waiting "
                  "(default: 1, at most 4)",

@@ -12,7 +12,7 @@ namespace perfhost::frontend {
 void declare_target(Options& options, capture::TargetRequest& target, const std::string& verb);
 void declare_user(Options& options, capture::TargetRequest& target);  // -u.
 
-void declare_descendants(Options& options, capture::TargetRequest& target);  // --descendants.
+void declare_descendants(Options& options, capture::TargetRequest& target);    // --descendants.
 void declare_duration(Options& options, std::chrono::milliseconds& duration);  // --duration.
 
 void add_processes(capture::TargetRequest& target, std::string_view list);  // As -p does.

@@ -71,6 +71,14 @@ bool sum_up_quality(const Host& host, const std::string& path, const symbols::He
   return flaws.empty();
 }
 
+void tell_time_held(std::chrono::duration<double> held, std::chrono::duration<double> all) {
+  const auto text =
+      held == all ? fmt::format("all {:.2f} s", all.count())
+                  : fmt::format("the last {:.2f} s of {:.2f} s. --keep holds a time of your choice",
+                                held.count(), all.count());
+  std::fprintf(stderr, "[ perfhost record: The buffers held %s ]\n", text.c_str());
+}
+
 std::vector<events::EventRequest> choose_events(events::EventCatalog& catalog,
                                                 const RecordRequest& request) {
   auto chosen = request.events.resolve(catalog);
@@ -126,6 +134,7 @@ int record(const Invocation& invocation, RecordRequest request) {
     if (!request.is_quiet)
       std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", printable(path).c_str());
   };
+  if (!request.is_quiet) request.recording.on_overwritten = tell_time_held;
   capture::plan_trace(invocation.host, machine, request.recording);
   if (request.is_dry_run) {
     capture::plan_sampling(machine, request.recording.sampling,

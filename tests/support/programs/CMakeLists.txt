@@ -22,6 +22,7 @@ if(PERFHOST_BUILD_TESTS)
   add_subject(bpf-burner bpf_burner.c -D_GNU_SOURCE)
   add_subject(known-stacks known_stacks.c -fomit-frame-pointer -fno-asynchronous-unwind-tables
     -fno-unwind-tables -Wno-pedantic)
+  add_subject(phases phases.c -D_GNU_SOURCE)
   add_subject(plugin-swapper plugin_swapper.c -D_GNU_SOURCE)
   add_subject(toy-jit toy_jit.c -D_GNU_SOURCE)
   add_subject(probed probed.cpp)

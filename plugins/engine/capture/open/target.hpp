@@ -22,7 +22,7 @@ struct TargetRequest {
   std::optional<std::uint32_t> user;  // All that user's processes.
   bool per_thread =
       false;  // One counter follows a thread over all CPUs, and so cannot be inherited.
-  bool with_descendants = false;  // Those of `pids` that run already.
+  bool with_descendants = false;        // Those of `pids` that run already.
   std::vector<int> found_by_name = {};  // Those of `pids` whose end meanwhile is no error.
   bool names_tasks() const { return !pids.empty() || !tids.empty() || user; }
 };

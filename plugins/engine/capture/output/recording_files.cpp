@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/capture/output/earlier_recording.hpp"
+#include "engine/capture/output/recent_records.hpp"
 #include "support/units.hpp"
 
 namespace perfhost::capture {
@@ -32,8 +33,11 @@ Rotation Rotation::parse(std::string_view text) {
 }
 
 void FileSettings::check() const {
-  if (most_files != 0 && !rotation.is_on())
-    throw UsageError("--switch-max-files needs --switch-output");
+  if (most_files != 0 && !rotation.is_on() && !keeping.is_on())
+    throw UsageError("--switch-max-files needs --switch-output or --keep");
+  if (!keeping.function.empty() && !keeping.is_on()) throw UsageError("--write-on needs --keep");
+  if (keeping.is_on() && (appends || rotation.is_on() || most_bytes != 0))
+    throw UsageError("--keep cannot be combined with --append, --switch-output or --max-size");
   if (appends && (compression_level != 0 || stamps_names || rotation.is_on())) {
     throw UsageError(
         "--append cannot be combined with -z, --switch-output or --timestamp-filename");
@@ -56,6 +60,8 @@ RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSetting
       (settings.appends || settings.stamps_names || settings.rotation.is_on())) {
     throw UsageError("--append, --switch-output and --timestamp-filename need a regular file");
   }
+  if (output_->is_stream() && settings.keeping.is_on())
+    throw UsageError("--keep needs a regular file");
   std::optional<EarlierRecording> earlier;
   std::error_code absent;
   if (settings.appends && std::filesystem::file_size(settings.path, absent) != 0 && !absent) {
@@ -69,11 +75,13 @@ RecordingFiles::RecordingFiles(const kernel::Machine& machine, const FileSetting
 
 void RecordingFiles::write(std::string_view records) {
   if (records.empty()) return;
+  if (recent_ != nullptr) return recent_->write(records);
   has_round_ = true;
   sink_->write(records);
 }
 
 void RecordingFiles::end_round() {
+  if (recent_ != nullptr) return recent_->end_round();
   // A reader holds a round back until the next, so in a stream a pause ends one more.
   const bool has_records = has_round_.exchange(false);
   const bool follows_records = std::exchange(is_round_held_, has_records);
@@ -92,7 +100,9 @@ void RecordingFiles::write_trace(std::string_view record, std::string_view trace
   current_size_ = sink_->size();
 }
 
-void RecordingFiles::add_to_jit_log(std::string_view frames) { sink_->add_to_jit_log(frames); }
+void RecordingFiles::add_to_jit_log(std::string_view frames) {
+  recent_ != nullptr ? recent_->add_to_jit_log(frames) : sink_->add_to_jit_log(frames);
+}
 
 std::string RecordingFiles::close(const perfdata::Losses& in_all) {
   // The kernel reports a loss only with the next record that fits, and there may have been none.
@@ -108,15 +118,23 @@ std::string RecordingFiles::close(const perfdata::Losses& in_all) {
              totals_.lost_others + last.lost_others, totals_.bytes + last.bytes,
              totals_.nanoseconds + last.nanoseconds};
   current_size_ = 0;
-  for (auto& build : sink_->sampled_builds()) {
+  note_sampled(sink_->sampled_builds());
+  if (!settings_.stamps_names && !settings_.rotation.is_on()) return settings_.path;
+  auto name = stamped_name();
+  std::filesystem::rename(settings_.path, name);
+  add_to_series(name);
+  return name;
+}
+
+void RecordingFiles::note_sampled(std::span<const perfdata::BuildId> builds) {
+  for (const auto& build : builds) {
     if (std::ranges::count(sampled_builds_, build.bytes, &perfdata::BuildId::bytes) == 0)
-      sampled_builds_.push_back(std::move(build));
+      sampled_builds_.push_back(build);
   }
-  return settings_.stamps_names || settings_.rotation.is_on() ? keep_under_stamp() : settings_.path;
 }
 
 // perf's stamp goes down to hundredths of a second.
-std::string RecordingFiles::keep_under_stamp() {
+std::string RecordingFiles::stamped_name() const {
   using namespace std::chrono_literals;
   std::string name;
   for (auto time = std::chrono::system_clock::now(); name.empty() || std::filesystem::exists(name);
@@ -127,19 +145,25 @@ std::string RecordingFiles::keep_under_stamp() {
     name = fmt::format("{}.{:%Y%m%d%H%M%S}{:02}", settings_.path, local,
                        time.time_since_epoch() % 1s / 10ms);
   }
-  std::filesystem::rename(settings_.path, name);
-  if (settings_.most_files == 0) return name;
-  for (kept_.push_back(name); kept_.size() > settings_.most_files; kept_.pop_front()) {
+  return name;
+}
+
+void RecordingFiles::add_to_series(const std::string& path) {
+  if (settings_.most_files == 0) return;
+  for (kept_.push_back(path); kept_.size() > settings_.most_files; kept_.pop_front()) {
     std::error_code already_gone;
     std::filesystem::remove(kept_.front(), already_gone);
   }
-  return name;
+}
+
+std::unique_ptr<RecordSink> RecordingFiles::make_sink(OutputFile& output) const {
+  return std::make_unique<RecordSink>(machine_, output, events_, features_, settings_.build_ids,
+                                      settings_.compression_level, has_many_writers_);
 }
 
 void RecordingFiles::open_next() {
   output_ = std::make_unique<OutputFile>(settings_.path);
-  sink_ = std::make_unique<RecordSink>(machine_, *output_, events_, features_, settings_.build_ids,
-                                       settings_.compression_level, has_many_writers_);
+  sink_ = make_sink(*output_);
   if (!trace_info_.empty()) sink_->write(trace_info_);
   output_->publish();
 }

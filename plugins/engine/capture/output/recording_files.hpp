@@ -4,10 +4,13 @@
 #include <chrono>
 #include <deque>
 
+#include "engine/capture/output/keeping.hpp"
 #include "engine/capture/output/record_sink.hpp"
 #include "engine/perfdata/losses.hpp"
 
 namespace perfhost::capture {
+
+class RecentRecords;
 
 struct Rotation {
   bool on_signal = false;
@@ -28,6 +31,7 @@ struct FileSettings {
   Rotation rotation;
   std::size_t most_files = 0;
   std::uint64_t most_bytes = 0;
+  Keeping keeping;
 
   void check() const;
 };
@@ -61,14 +65,19 @@ class RecordingFiles {
   std::string close(const perfdata::Losses& in_all);
   void open_next();
 
+  // For --keep. Records and the log of JITs go there instead, and files are made beside this one.
+  void divert_to(RecentRecords* recent) { recent_ = recent; }
+  std::string stamped_name() const;                                 // It is free.
+  std::unique_ptr<RecordSink> make_sink(OutputFile& output) const;  // For any thread.
+  void add_to_series(const std::string& path);  // It removes those that are too many.
+  void note_sampled(std::span<const perfdata::BuildId> builds);
+
   bool is_stream() const { return output_->is_stream(); }
   RecordSink& sink() { return *sink_; }  // Only while no other thread writes.
   const Totals& totals() const { return totals_; }
   const std::vector<perfdata::BuildId>& sampled_builds() const { return sampled_builds_; }
 
  private:
-  std::string keep_under_stamp();
-
   const kernel::Machine& machine_;
   const FileSettings& settings_;
   std::vector<events::Event> events_;
@@ -79,6 +88,7 @@ class RecordingFiles {
   bool is_round_held_ = false;
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<RecordSink> sink_;
+  RecentRecords* recent_ = nullptr;
 
   std::string trace_info_;
   std::atomic<std::uint64_t> current_size_ = 0;

@@ -52,7 +52,22 @@ void ProcessMaps::play(kernel::Record record, std::uint64_t time) {
     const std::int32_t pid = record.body().i32();  // Each of those starts with it.
     if (const auto* process = history_.find_process(pid)) pasts_[pid].push_back({time, *process});
   }
-  builder_.play(record, time);
+  const ThreadId thread = builder_.play(record, time);
+  if (time != 0 && (type == PERF_RECORD_FORK || type == PERF_RECORD_COMM))
+    forget_name(record, thread);
+}
+
+// Unwinding needs no names, and the catalog would keep one for each thread that there ever was.
+void ProcessMaps::forget_name(kernel::Record record, ThreadId thread) {
+  auto& threads = catalog_.threads;
+  const ThreadId idle(0);
+  if (thread == idle || thread != ThreadId(threads.size() - 1)) return;
+  const std::int32_t tid = record.type() == PERF_RECORD_FORK
+                               ? kernel::TaskRecord::parse(record).tid
+                               : kernel::NameRecord::parse(record).tid;
+  history_.task(record.body().i32(), tid).thread = idle;
+  threads[threads.back().original].latest = idle;
+  threads.pop_back();
 }
 
 void ProcessMaps::finish_exec(std::int32_t pid, std::uint64_t program_start) {

@@ -41,6 +41,7 @@ class ProcessMaps {
   };
 
   void note_end(kernel::Record record, std::uint64_t time);
+  void forget_name(kernel::Record record, ThreadId thread);
 
   perfdata::Metadata metadata_;
   symbols::Origin origin_;

@@ -10,6 +10,7 @@
 
 #include "engine/capture/open/control_channel.hpp"
 #include "engine/capture/output/cache_filling.hpp"
+#include "engine/capture/output/flight_recorder.hpp"
 #include "engine/capture/output/name_keeper.hpp"
 #include "engine/capture/output/place_reader.hpp"
 #include "engine/capture/output/provenance.hpp"
@@ -82,7 +83,8 @@ class Recorder {
                    ? cache::BuildIdCache::of(invocation.host)
                    : std::nullopt),
         control_(request.control.empty() ? ControlChannel() : ControlChannel(request.control)),
-        supervisor_(warn_, request.files.rotation.on_signal || request.trace.takes_snapshots),
+        supervisor_(warn_, request.files.rotation.on_signal || request.files.keeping.is_on() ||
+                               request.trace.takes_snapshots),
         target_(
             resolve_target(machine, request.target,
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
@@ -96,6 +98,7 @@ class Recorder {
                rewriter_ ? rewriter_->stored_events() : sampler_.events(), features_of(invocation),
                sampler_.part_count() > 1),
         writer_(rewriter_.get(), files_, sampler_.part_count()) {
+    if (request.files.keeping.is_on()) keep_in_memory(invocation);
     if (request.trace.decoder) tracer_.emplace(request.trace, sampler_, files_, warn_);
     if (rewriter_) {
       const auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * kernel::page_size();
@@ -115,6 +118,7 @@ class Recorder {
       if (was_signalled) take_snapshot();
       if ((was_signalled && request_.files.rotation.on_signal) || is_time_to_switch())
         switch_files();
+      if (flight_) flight_->attend(was_signalled);
       if (wait()) {
         drain();
       } else {
@@ -128,6 +132,7 @@ class Recorder {
     }
     sampler_.stop();
     if (tracer_) tracer_->finish();
+    if (flight_) flight_->note_end();
     flush();
     // A JIT may write down its code only as it ends.
     std::optional<int> status;
@@ -160,6 +165,25 @@ class Recorder {
     if (!guests_.build_ids.empty() && request_.files.build_ids != BuildIds::ignored)
       features[perfdata::Feature::build_ids] = guests_.build_ids;
     return features;
+  }
+
+  void keep_in_memory(const Invocation& invocation) {
+    if (request_.trace.decoder) throw UsageError("--keep is for samples: a trace takes --snapshot");
+    const auto& keeping = request_.files.keeping;
+    const auto is_recorded = [this](int pid) {
+      if (!sampler_.covers(pid)) drain();  // Its fork may be among the records.
+      return sampler_.covers(pid);
+    };
+    const auto on_written = [this](const std::string& path, bool has_unidentified_code) {
+      has_unidentified_code_ |= has_unidentified_code && request_.keeps_names;
+      request_.on_switch(path);
+    };
+    flight_.emplace(machine_, keeping, files_,
+                    keeping.function.empty()
+                        ? std::vector<FunctionEntries>()
+                        : find_function_entries(host_, machine_, keeping.function, target_,
+                                                invocation.arguments),
+                    FlightRecorder::Hooks{is_recorded, [this] { flush(); }, on_written, warn_});
   }
 
   void start() {
@@ -199,6 +223,7 @@ class Recorder {
       }
     }
     drain();
+    file_start_ = Clock::now();
     if (const auto time = request_.files.rotation.time; time != 0s)
       switch_time_ = Clock::now() + time;
   }
@@ -208,7 +233,7 @@ class Recorder {
     if (hasty_rounds_ != 0) return hasty_interval;
     const auto* jits = names_.jit_logger();
     if (files_.is_stream() || tracer_ || (jits != nullptr && jits->follows_any()) ||
-        !sampler_.wakes_for_mappings() || round_.size() != 0)
+        !sampler_.wakes_for_mappings() || round_.size() != 0 || (flight_ && flight_->is_busy()))
       return drain_interval;
     return std::clamp<Clock::duration>((last_drain_ - last_records_) / 2, drain_interval,
                                        longest_idle_interval);
@@ -217,8 +242,8 @@ class Recorder {
   // False if it ended only for new mappings, and the samples can wait.
   bool wait() {
     const auto now = Clock::now();
-    const auto until =
-        std::max(now, std::min({start_time_, switch_time_, supervisor_.deadline(), last_drain_ + interval()}));
+    const auto until = std::max(now, std::min({start_time_, switch_time_, supervisor_.deadline(),
+                                               last_drain_ + interval()}));
     std::array<pollfd, 2> others = {
         {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
     const bool is_due =
@@ -284,8 +309,22 @@ class Recorder {
     return Clock::now() >= switch_time_ || (limit != 0 && files_.current_size() >= limit);
   }
 
+  void report_overwriting(std::uint64_t whole_since) const {
+    const auto is_overwritten = [](const auto& event) {
+      return event.attributes.write_backward != 0;
+    };
+    const auto& events = sampler_.events();
+    const auto event = std::ranges::find_if(events, is_overwritten);
+    if (event == events.end() || !request_.on_overwritten ||
+        (event->attributes.sample_type & PERF_SAMPLE_TIME) == 0)
+      return;
+    const std::chrono::nanoseconds all = Clock::now() - file_start_;
+    const std::chrono::nanoseconds held(kernel::event_time(event->attributes) - whole_since);
+    request_.on_overwritten(std::min(held, all), all);
+  }
+
   void flush() {
-    sampler_.snapshot_into(round_.tracked.records);
+    report_overwriting(sampler_.snapshot_into(round_.tracked.records));
     drain();
     // A thread that is still blocked is charged up to now.
     if (queue_)
@@ -293,8 +332,9 @@ class Recorder {
           request_.sampling.off_cpu ? kernel::event_time(sampler_.events().front().attributes) : 0);
   }
 
-  std::string close_file(const Losses& in_all) {
+  std::string close_file(Losses in_all) {
     log_jits(true);
+    if (flight_) in_all = flight_->finish(in_all);
     if (request_.keeps_names) keep_unidentified_code();
     return files_.close(in_all);
   }
@@ -331,12 +371,14 @@ class Recorder {
   NameKeeper names_;
   std::unique_ptr<Rewriter> rewriter_;
   RecordingFiles files_;
+  std::optional<FlightRecorder> flight_;
   RoundWriter writer_;
   std::optional<Tracer> tracer_;
   std::optional<RoundQueue> queue_;
   Round round_;
   std::size_t settled_ = 0;  // How much of it the names have seen.
   bool has_unidentified_code_ = false;
+  Clock::time_point file_start_;
   Clock::time_point last_drain_;
   Clock::time_point last_records_;
   std::uint64_t empty_rounds_ = 0;

@@ -14,10 +14,12 @@ struct RecordRequest {
   SamplingRequest sampling;
   TargetRequest target;
   FileSettings files;
-  std::chrono::milliseconds delay{};  // If negative, sampling waits for the control channel.
+  std::chrono::milliseconds delay{};     // If negative, sampling waits for the control channel.
   std::chrono::milliseconds duration{};  // After the delay. Zero sets no end.
   std::string control;
   std::function<void(const std::string& path)> on_switch;
+  // Optional. With overwritten buffers, it is told how much of each file's time they held.
+  std::function<void(std::chrono::nanoseconds held, std::chrono::nanoseconds all)> on_overwritten;
   TraceRequest trace;
   symbols::SearchPaths guest_paths;
   std::size_t write_queue_bytes = 0;  // Unless it is 0, another thread compresses and writes.

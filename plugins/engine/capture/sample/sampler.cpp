@@ -388,15 +388,21 @@ void Sampler::begin_round(Round& round) {
   if (duplicates_.is_on()) last_tracked_ = round.tracked.records;
 }
 
-void Sampler::snapshot_into(std::string& records) {
+std::uint64_t Sampler::snapshot_into(std::string& records) {
   const std::size_t start = records.size();
+  std::uint64_t whole_since = 0;
   for (auto& [key, buffer] : buffers_) {
     if (!buffer.ring || key.first != Use::overwritten) continue;
     buffer.owner().pause_output(true);
+    const std::size_t oldest = records.size();
     buffer.ring->snapshot_into(records);
     buffer.owner().pause_output(false);
+    if (buffer.ring->has_been_full() && records.size() != oldest)
+      whole_since =
+          std::max(whole_since, index_.time_of({&records[oldest], kernel::ByteOrder::native}));
   }
   if (duplicates_.is_on()) duplicates_.remove_duplicates(records, start);
+  return whole_since;
 }
 
 Losses Sampler::losses() const {

@@ -37,6 +37,7 @@ class Sampler {
   const perfdata::EventIndex& index() const { return index_; }
   const std::shared_ptr<UnwindingLink>& link() const { return link_; }
   std::vector<int> running_processes() { return processes_->running(); }
+  bool covers(int pid) { return processes_->covers(pid); }
 
   // One of an event's counters, and the ring that it writes to.
   struct Writer {
@@ -74,8 +75,9 @@ class Sampler {
   }
   // Only the buffers that hold no samples.
   void drain_tracking_into(Round& round);
-  // What the overwritten buffers have gained since the last time.
-  void snapshot_into(std::string& records);
+  // What the overwritten buffers have gained since the last time. Gives the time from which none
+  // of them lacks a record, or 0 if none lacks any.
+  std::uint64_t snapshot_into(std::string& records);
   // 0 where the kernel does not count them: before Linux 6.0.
   Losses losses() const;
 

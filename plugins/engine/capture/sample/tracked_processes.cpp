@@ -34,6 +34,11 @@ std::vector<int> TrackedProcesses::running() {
   return {known_.begin(), known_.end()};
 }
 
+bool TrackedProcesses::covers(int pid) {
+  const std::scoped_lock lock(mutex_);
+  return covers_all_ || known_.contains(pid);
+}
+
 // The records of their forks may be among the lost.
 void TrackedProcesses::adopt_descendants() {
   const std::scoped_lock lock(mutex_);

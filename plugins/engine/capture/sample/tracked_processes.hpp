@@ -15,6 +15,7 @@ class TrackedProcesses {
 
   void play(kernel::Record record);
   std::vector<int> running();
+  bool covers(int pid);  // It may have ended lately.
 
   // For a gap in the records of processes: takes back what was known of their mappings from `since`
   // on, and tells them again from procfs.

@@ -51,6 +51,7 @@ class JitLog {
   // Takes the section so far, and reads what is new. Throws std::runtime_error if that is damaged.
   void read(std::string_view section);
   std::span<const JitLogEntry> entries_of(const JitLogKey& key) const;
+  const std::map<JitLogKey, std::vector<JitLogEntry>>& entries() const { return entries_; }
 
  private:
   void read_entry(std::string_view message);

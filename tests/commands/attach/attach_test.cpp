@@ -45,7 +45,7 @@ TEST_F(Attach, LeavesOutItselfAmongTheDescendants) {
 
 TEST_F(Attach, GoesOnWithoutAChildThatItMayNotSample) {
   const auto user = as_ordinary_user();
-  if (user.empty()) GTEST_SKIP() << "needs root, to become an ordinary user";
+  if (user.empty()) GTEST_SKIP() << "needs an ordinary user who may record";
   // The shell leaves a child of root's behind, and becomes the user's program.
   const auto outcome = run("mkdir -m 777 own; cp $BUILD/tests/programs/phases own; cd own\n" +
                            start("sh -c 'sleep 300 & echo $! >sleeper; exec \"$@\"' - " + user +

@@ -123,7 +123,8 @@ TEST_F(Keep, MemoryStaysFlatThroughShortProcesses) {
 }
 
 TEST_F(Keep, WritesWhenAFunctionRuns) {
-  if (geteuid() != 0) GTEST_SKIP() << "needs root";
+  if (geteuid() != 0 || !std::filesystem::exists("/sys/bus/event_source/devices/uprobe"))
+    GTEST_SKIP() << "needs root, and uprobes";
   // Only this test runs that file. A process of it that is not recorded sets nothing off.
   output_of("cp $BUILD/tests/programs/phases app\n" + await_files +
             start(record + "--keep 1h --write-on went_wrong ./app early 50 wait late 5 child wrong "
@@ -153,6 +154,7 @@ TEST_F(Keep, RefusesWhatCannotWork) {
   expect_failure(record + "--keep 1s -o - true", "needs a regular file");
   expect_failure(record + "--keep 1s --overwrite true", "cannot go with --overwrite");
   expect_failure(record + "--keep 1s --switch-output true", "cannot be combined");
+  expect_failure("perfhost record --keep 1s -i -e '{faults,cs}:uS' true", "the modifier S");
   EXPECT_FALSE(std::filesystem::exists(folder / "perf.data"));
 }
 

@@ -17,6 +17,9 @@ FlightRecorder::FlightRecorder(const kernel::Machine& machine, const Keeping& ke
   for (const auto& event : files.events()) {
     if (event.attributes.write_backward || (event.attributes.sample_type & PERF_SAMPLE_TIME) == 0)
       throw UsageError("--keep needs samples with times, and cannot go with --overwrite");
+    // The first sample of a file would be charged with all that came before.
+    if ((event.attributes.sample_type & PERF_SAMPLE_READ) != 0)
+      throw UsageError("--keep cannot go with the modifier S, whose counts run from the start");
   }
   if (!entries.empty()) calls_.emplace(machine, entries, files.events().front().attributes);
   files.divert_to(&recent_);

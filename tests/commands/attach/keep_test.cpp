@@ -113,12 +113,12 @@ TEST_F(Keep, CutsAWaitWhereItsTimeStarts) {
 TEST_F(Keep, MemoryStaysFlatThroughShortProcesses) {
   const auto kilobytes = lines_of(
       start(
-          "perfhost record -e cpu-clock --call-graph auto --keep 1h,256K phases children 6000 wait "
-          "children 10000 wait") +
+          "perfhost record -e cpu-clock --call-graph auto --keep 1h,256K phases children 5000 wait "
+          "children 5000 wait") +
       "size() { sleep 0.3; awk '/RssAnon/ { print $2 }' /proc/$started/status; }\n"
       "size; step; size; echo >&7; wait $started");
-  // Under 150 bytes a process. Each has two records, and some have samples.
-  EXPECT_LT(std::stol(kilobytes.at(1)) - std::stol(kilobytes.at(0)), 1500);
+  // The records of each one's fork and exit alone take more than that.
+  EXPECT_LT(std::stol(kilobytes.at(1)) - std::stol(kilobytes.at(0)), 400);
   EXPECT_LT(read("perf.data").size(), 2 << 20);
 }
 

@@ -50,7 +50,9 @@ static void tick_for(long milliseconds) {
 static void run_children(long count) {
   for (; count > 0; --count) {
     if (fork() == 0) _exit(0);
-    wait(NULL);
+    // Many at once, since on a busy machine each waits long for a CPU.
+    while (count % 100 == 1 && wait(NULL) > 0) {
+    }
   }
 }
 
@@ -63,7 +65,7 @@ static void breed(long most) {
   int gate[2];
   if (pipe(gate) != 0) exit(1);
   signal(SIGUSR1, note_signal);
-  for (int part = 0; part < 2000; ++part) mprotect(fresh_pages(3, MAP_POPULATE), 1, PROT_READ);
+  for (int part = 0; part < 500; ++part) mprotect(fresh_pages(3, MAP_POPULATE), 1, PROT_READ);
   if (write(STDOUT_FILENO, "\n", 1) != 1) exit(1);
   long count = 0;
   for (; count < most && !is_told; ++count) {

@@ -68,9 +68,8 @@ Excerpt FlightRecorder::take_excerpt(std::uint64_t start, std::uint64_t end) con
   if (excerpt.is_cut_short) {
     const auto seconds = [](std::uint64_t time) { return static_cast<double>(time) / 1e9; };
     hooks_.warn(fmt::format(
-        "{:.3g} MB of memory held only the last {:.2f} s of {:g} s: give --keep a larger size, or "
-        "sample less often with -F",
-        static_cast<double>(keeping_.most_bytes) / (1 << 20),
+        "the memory of --keep held only the last {:.2f} s of {:g} s: give it more, as in "
+        "--keep 10s,1G, or sample less often",
         seconds(end - std::min(end, excerpt.start)), seconds(keeping_.nanoseconds)));
   }
   return excerpt;

@@ -193,6 +193,7 @@ class Recorder {
       request_.throttle->start(sampler_.writers_of(0).at(0).ring->size(),
                                sampler_.requests().front().attributes.sample_stack_user);
     }
+    if (target_.with_descendants) sampler_.adopt_descendants();
     if (tracer_) tracer_->set_running(!request_.sampling.starts_paused);
     describe_existing_state(target_.kind == Target::Kind::workload);
     supervisor_.start();

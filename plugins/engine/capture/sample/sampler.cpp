@@ -283,6 +283,11 @@ void Sampler::start() const {
   if (interpreters_) interpreters_->look_soon_at(processes_->running());
 }
 
+void Sampler::adopt_descendants() const {
+  processes_->adopt_descendants();
+  if (interpreters_) interpreters_->look_soon_at(processes_->running());
+}
+
 void Sampler::set_sampling(bool is_on) const {
   const std::scoped_lock lock(switch_mutex_);
   note_sampling(is_on);

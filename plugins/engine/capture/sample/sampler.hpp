@@ -49,6 +49,8 @@ class Sampler {
 
   // Enables all but those that start with the workload, or that are to wait.
   void start() const;
+  // After that. A child that began since the events were opened has them, but its fork is untold.
+  void adopt_descendants() const;
   // The event that tracks processes is never paused.
   void set_sampling(bool is_on) const;  // For any thread.
   void stop() const;

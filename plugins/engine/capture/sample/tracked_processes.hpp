@@ -16,14 +16,13 @@ class TrackedProcesses {
   void play(kernel::Record record);
   std::vector<int> running();
   bool covers(int pid);  // It may have ended lately.
+  void adopt_descendants();  // For those whose forks have left no record.
 
   // For a gap in the records of processes: takes back what was known of their mappings from `since`
   // on, and tells them again from procfs.
   std::string describe_gap(std::span<const events::Event> events, std::uint64_t since);
 
  private:
-  void adopt_descendants();
-
   const kernel::Machine& machine_;
   bool covers_all_;
   std::mutex mutex_;

@@ -1,2 +1,3 @@
 bundled_plugin(analysis SOURCES analysis.cpp capture.cpp grouping.cpp LINK perfhost-engine)
 bundled_plugin(threads SOURCES threads.cpp LINK perfhost-base)
+bundled_plugin(disassembly SOURCES disassembly.cpp LINK perfhost-code)

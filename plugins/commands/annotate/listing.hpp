@@ -9,9 +9,6 @@ namespace perfhost {
 // In perf's layouts.
 std::string listing_text(const annotation::AnnotatedFunction& function, const AnnotationView& view);
 
-// Such as "call   1160 <leaf>".
-std::string instruction_text(const annotation::AnnotatedInstruction& instruction);
-
 // For format plugins. The function must outlive them.
 std::vector<TableBuilder> listing_tables(const annotation::AnnotatedFunction& function,
                                          const AnnotationView& view);

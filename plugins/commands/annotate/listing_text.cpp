@@ -277,15 +277,6 @@ class Listing {
 
 }  // namespace
 
-std::string instruction_text(const AnnotatedInstruction& instruction) {
-  if (instruction.operands.empty() && !instruction.target) return instruction.mnemonic;
-  auto text = fmt::format("{:6} {}", instruction.mnemonic, instruction.operands);
-  if (instruction.target) text += fmt::format("{:x}", *instruction.target);
-  if (instruction.data) text += fmt::format("        # {:x}", *instruction.data);
-  if (!instruction.target_name.empty()) text += " <" + instruction.target_name + ">";
-  return text;
-}
-
 std::string listing_text(const AnnotatedFunction& function, const AnnotationView& view) {
   return Listing(function, view).write();
 }

@@ -82,6 +82,11 @@ ProfileInterface::ProfileInterface(Recording& recording)
   serve_payloads();
 }
 
+Recording& ProfileInterface::recording_of(const perfhost_profile& table) {
+  if (table.notes != visit_notes) throw Error("this profile is not one that the host gave");
+  return static_cast<ProfileInterface*>(table.self)->recording_;
+}
+
 void ProfileInterface::serve_places() {
   table_.expand_inlines = [](void* self, std::uint32_t id, const std::uint32_t** locations,
                              std::uint32_t* count) {

@@ -19,6 +19,8 @@ class ProfileInterface {
   ProfileInterface& operator=(const ProfileInterface&) = delete;
 
   const perfhost_profile* get() const { return &table_; }
+  // Throws unless the table is one of these, or a copy of one.
+  static Recording& recording_of(const perfhost_profile& table);
 
  private:
   using NoteVisit = perfhost_status (*)(void*, const perfhost_note*);

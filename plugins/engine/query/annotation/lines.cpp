@@ -1,5 +1,7 @@
 #include "engine/query/annotation/lines.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -50,6 +52,15 @@ void add_source(std::vector<Line>& lines, SourceFile* file, std::uint32_t first,
 }
 
 }  // namespace
+
+std::string instruction_text(const AnnotatedInstruction& instruction) {
+  if (instruction.operands.empty() && !instruction.target) return instruction.mnemonic;
+  auto text = fmt::format("{:6} {}", instruction.mnemonic, instruction.operands);
+  if (instruction.target) text += fmt::format("{:x}", *instruction.target);
+  if (instruction.data) text += fmt::format("        # {:x}", *instruction.data);
+  if (!instruction.target_name.empty()) text += " <" + instruction.target_name + ">";
+  return text;
+}
 
 std::vector<Line> interleaved_lines(const AnnotatedFunction& function, bool with_source) {
   std::set<SourcePlace> with_code;

@@ -16,6 +16,9 @@ struct Line {
   const AnnotatedInstruction* instruction = nullptr;
 };
 
+// Such as "call   1160 <leaf>".
+std::string instruction_text(const AnnotatedInstruction& instruction);
+
 // Each instruction, after its source line if that has changed.
 std::vector<Line> interleaved_lines(const AnnotatedFunction& function, bool with_source);
 

@@ -42,6 +42,23 @@ std::string program_of(const model::SampleSource& source) {
   return lone_process(catalog);
 }
 
+// --off-cpu stores waits as samples of the clock, which otherwise all have one period. Only the
+// command line says that it was given.
+std::string running_period(const model::SampleSource& source) {
+  const auto& words = source.description().command;
+  const auto is_off_cpu = [](const std::string& word) {
+    return word.starts_with("--of") && std::string_view("--off-cpu").starts_with(word);
+  };
+  if (source.events().empty() ||
+      std::none_of(words.begin(), std::ranges::find(words, "--"), is_off_cpu))
+    return {};
+  const auto& clock = source.events().front().attributes;
+  if (clock.type != PERF_TYPE_SOFTWARE || clock.config > PERF_COUNT_SW_TASK_CLOCK ||
+      clock.sample_period == 0 || (clock.sample_type & PERF_SAMPLE_READ) != 0)
+    return {};
+  return std::to_string(clock.freq ? 1'000'000'000 / clock.sample_freq : clock.sample_period);
+}
+
 std::string raw_fact(const model::SampleSource& source, std::string_view name) {
   const auto& description = source.description();
   if (name == "path") return description.name;
@@ -52,6 +69,7 @@ std::string raw_fact(const model::SampleSource& source, std::string_view name) {
   if (name == "command") return fmt::to_string(fmt::join(description.command, " "));
   if (name == "program") return program_of(source);
   if (name == "imported") return description.is_imported ? "yes" : "";
+  if (name == "running-period") return running_period(source);
   if (name == "mode") return fmt::format("{:o}", description.mode);
   return {};
 }

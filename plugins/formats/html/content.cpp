@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <perfhost/disassembly.hpp>
+#include <set>
 
 #include "comparison.hpp"
 #include "support/samples/events.hpp"
@@ -15,9 +17,35 @@ namespace {
 constexpr std::uint32_t context_lines = 4;
 constexpr std::size_t longest_line = 300;
 
+// A process is named after its main thread, which may have no samples but is met before the others.
+std::map<std::int32_t, std::string> process_names(const Profile& profile, const TimeGrid& grid) {
+  std::uint32_t count = 0;
+  std::set<std::int32_t> sampled;
+  Memo seen;
+  for (const auto& sum : grid.sums()) {
+    const std::uint32_t id = TimeGrid::thread_of(sum);
+    count = std::max(count, id + 1);
+    seen.get(id, [&] { return sampled.insert(profile.thread(id).pid).second; });
+  }
+  std::map<std::int32_t, std::string> names;
+  for (std::uint32_t id = 0; id < count; ++id) {
+    const auto thread = profile.thread(id);
+    // One that was never named is called ":" and its number.
+    if (thread.tid == thread.pid && sampled.contains(thread.pid) &&
+        !thread.latest_name.starts_with(':'))
+      names[thread.pid] = thread.latest_name;
+  }
+  return names;
+}
+
 // Pages are made to be sent, so they have neither the host nor the command line.
 RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
-  RecordingEntry entry{{}, grid.start(), grid.slot_width(), grid.slot_count(), profile.notes()};
+  RecordingEntry entry{{},
+                       grid.start(),
+                       grid.slot_width(),
+                       grid.slot_count(),
+                       profile.notes(),
+                       process_names(profile, grid)};
   for (const char* name : {"path", "program", "release", "architecture", "cpu"}) {
     entry.facts[name] = profile.fact(name);
   }
@@ -33,9 +61,35 @@ std::string_view kind_of(const samples::Function& function) {
   return samples::kind_of(function);
 }
 
+// By event, with their tracks alone.
+std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid& grid,
+                                          const auto& node_of_sum) {
+  std::map<std::uint32_t, Series> by_event;
+  std::vector<std::pair<Track*, std::uint32_t>> places;     // For each sum, with its node.
+  boost::unordered_flat_map<std::uint64_t, Track*> tracks;  // By event and context.
+  for (const auto& sum : grid.sums()) {
+    auto& track = tracks[pack(sum.event, sum.context)];
+    if (track == nullptr) {
+      const auto thread = profile.thread(TimeGrid::thread_of(sum));
+      const TrackKey key{thread.tid, std::string(thread.name), thread.pid,
+                         TimeGrid::is_blocked(sum)};
+      track = &by_event[sum.event].tracks[key];
+      track->key = key;
+    }
+    track->weight += sum.weight.period;
+    places.emplace_back(track, node_of_sum(places.size()));
+  }
+  for (const auto& cell : grid.cells()) {
+    const auto [track, node] = places[cell.sum];
+    track->cells.push_back({cell.slot, node, cell.weight});
+  }
+  return by_event;
+}
+
 }  // namespace
 
-void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions) {
+void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid,
+                  std::size_t listed_functions) {
   samples::NamedStacks tree(profile, [](std::uint32_t location) { return location; });
   const auto leaves = tree.add(grid.sums());
   auto costs = samples::path_costs(tree, grid.sums(), leaves);
@@ -51,25 +105,7 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
   });
   add_functions(profile, own_functions);
 
-  std::map<std::uint32_t, Series> by_event;
-  std::vector<std::pair<Track*, std::uint32_t>> places;     // For each sum, with its node.
-  boost::unordered_flat_map<std::uint64_t, Track*> tracks;  // By event and thread.
-  for (const auto& sum : grid.sums()) {
-    auto& known = tracks[pack(sum.event, sum.thread())];
-    if (known == nullptr) {
-      const auto thread = profile.thread(sum.thread());
-      known = &by_event[sum.event].tracks[{thread.tid, std::string(thread.name)}];
-      known->name = thread.name;
-      known->tid = thread.tid;
-    }
-    auto& track = *known;
-    track.weight += sum.weight.period;
-    places.emplace_back(&track, merged[leaves[places.size()]]);
-  }
-  for (const auto& cell : grid.cells()) {
-    const auto [track, node] = places[cell.sum];
-    track->cells.push_back({cell.slot, node, cell.weight});
-  }
+  auto by_event = series_of(profile, grid, [&](std::size_t sum) { return merged[leaves[sum]]; });
   for (auto& listing :
        list_hot_functions(profile, own_functions, tree, std::move(costs), listed_functions)) {
     listing.function += first_function;
@@ -84,6 +120,7 @@ void Content::add(const Profile& profile, const TimeGrid& grid, std::size_t list
     each.event = event.name;
     each.encoding = {event.type, event.config};
     each.is_time = samples::counts_nanoseconds(event);
+    add_instructions(host, profile, each);
     series.push_back(std::move(each));
   }
   recordings.push_back(describe(profile, grid));
@@ -126,6 +163,25 @@ std::size_t Content::add_source(const Profile& profile, const Listing& listing,
   return entry->second;
 }
 
+// Where there is source text to show them with.
+void Content::add_instructions(const Host& host, const Profile& profile, Series& each) {
+  std::vector<std::uint32_t> locations;
+  for (auto& [listing, source] : each.listings) {
+    if (sources[source].lines.empty()) listing.instructions.clear();
+    for (const auto& hot : listing.instructions) locations.push_back(hot.location);
+  }
+  const auto found = instructions_at(host, profile, locations);
+  for (auto& [listing, source] : each.listings) {
+    std::erase_if(listing.instructions,
+                  [&](const auto& hot) { return !found.contains(hot.location); });
+    for (auto& hot : listing.instructions) {
+      const auto& [address, text] = found.at(hot.location);
+      hot.address = address;
+      sources[source].instructions[address] = text.substr(0, longest_line);
+    }
+  }
+}
+
 // By name, or else by what it counts: a user without privileges gets "cycles:u" for "cycles".
 std::optional<std::size_t> Content::baseline_of(const Series& later) const {
   std::optional<std::size_t> alike;
@@ -152,16 +208,17 @@ void Content::compare() {
   merge_functions();
   for (auto& each : series) {
     if (each.recording != 0) each.baseline = baseline_of(each);
-    Track whole{};
-    for (const auto& [thread, track] : each.tracks) {
+    for (const auto& [thread, track] : std::exchange(each.tracks, {})) {
+      const TrackKey key{.is_blocked = thread.is_blocked};
+      auto& whole = each.tracks[key];
+      whole.key = key;
       whole.weight += track.weight;
       for (const auto& cell : track.cells) whole.cells.push_back({0, cell.node, cell.weight});
     }
-    each.tracks.clear();
-    each.tracks[{0, ""}] = std::move(whole);
   }
   for (std::size_t index = 0; index < recordings.size(); ++index) {
     recordings[index].slot_count = 0;
+    recordings[index].process_names.clear();
     const auto is_compared = [&](const Series& each) {
       return each.recording == index && each.baseline;
     };

@@ -38,6 +38,7 @@ struct SourceEntry {
   Secrecy secrecy;
   std::string problem;  // Why it has no lines.
   std::map<std::uint32_t, std::string> lines;
+  std::map<std::uint64_t, std::string> instructions;  // By address. Only with lines, and as secret.
 };
 
 struct RecordingEntry {
@@ -46,9 +47,19 @@ struct RecordingEntry {
   std::uint64_t slot_width;
   std::uint32_t slot_count;
   std::vector<Note> notes;
+  std::map<std::int32_t, std::string> process_names;
 };
 
-// The samples of one event in one thread, under one name.
+struct TrackKey {
+  std::int32_t tid = 0;
+  std::string name;
+  std::int32_t pid = 0;
+  bool is_blocked = false;
+
+  auto operator<=>(const TrackKey&) const = default;
+};
+
+// The samples of one event in one thread under one name, while it ran or while it was blocked.
 struct Track {
   struct Cell {
     std::uint32_t slot;
@@ -56,8 +67,7 @@ struct Track {
     Weight weight;
   };
 
-  std::string name;
-  std::int32_t tid;
+  TrackKey key;
   std::uint64_t weight = 0;
   std::vector<Cell> cells;  // In any order. A slot and node may come twice.
 };
@@ -69,13 +79,14 @@ struct Series {
   std::pair<std::uint32_t, std::uint64_t> encoding;
   bool is_time;
   std::optional<std::size_t> baseline;
-  std::map<std::pair<std::int32_t, std::string>, Track> tracks;
+  std::map<TrackKey, Track> tracks;
   std::vector<std::pair<Listing, std::size_t>> listings;  // Each with its source.
 };
 
 class Content {
  public:
-  void add(const Profile& profile, const TimeGrid& grid, std::size_t listed_functions);
+  void add(const Host& host, const Profile& profile, const TimeGrid& grid,
+           std::size_t listed_functions);
 
   // Makes one of the functions that match, gives the series of later recordings their baselines in
   // the first, and drops threads and times, which do not compare. Throws if a recording has no
@@ -92,6 +103,7 @@ class Content {
  private:
   void add_functions(const Profile& profile, const samples::Functions& own);
   std::size_t add_source(const Profile& profile, const Listing& listing, std::uint32_t file);
+  void add_instructions(const Host& host, const Profile& profile, Series& each);
 
   void merge_functions();
   std::optional<std::size_t> baseline_of(const Series& later) const;

@@ -33,12 +33,19 @@ class HtmlFormat {
     embeds_source_ = output.host().flag("embed-source", "html.embed-source");
   }
 
-  void begin(const Profile& profile) { profile_ = *profile.get(); }
+  void begin(const Profile& profile) {
+    profile_ = *profile.get();
+    const auto running_period = profile.fact("running-period");
+    grid_ = TimeGrid(running_period.empty() ? 0 : parse_number<std::uint64_t>(running_period));
+  }
   void write(const Samples& samples) { grid_.add(samples); }
   TimeSlots time_slots() const {
-    return {1000 * grid_.start(), grid_.start() != 0 ? 1000 * grid_.slot_width() : 0};
+    return {1000 * grid_.start(), grid_.takes_sums() ? 1000 * grid_.slot_width() : 0};
   }
-  void end() { content_.add(Profile(&profile_), std::exchange(grid_, {}), listed_functions_); }
+  void end() {
+    content_.add(output_.host(), Profile(&profile_), std::exchange(grid_, TimeGrid()),
+                 listed_functions_);
+  }
 
   void finish() {
     if (content_.recordings.size() > 1) content_.compare();

@@ -59,6 +59,30 @@ bool fold_inlined(const Profile& profile, const samples::NamedStacks& tree,
   return has_any;
 }
 
+// Those with a fiftieth of the listing's own cost, and no more than a screenful.
+void keep_hottest_instructions(Listing& listing) {
+  constexpr std::size_t most = 12;
+  constexpr std::uint64_t smallest_part = 50;
+  auto& all = listing.instructions;
+  std::uint64_t whole = 0;
+  for (const auto& each : all) whole += each.self;
+  std::erase_if(all, [&](const auto& each) { return each.self < whole / smallest_part; });
+  std::ranges::stable_sort(all, std::greater(), &Listing::HotInstruction::self);
+  all.resize(std::min(all.size(), most));
+}
+
+// By event and location.
+std::map<std::uint32_t, std::map<std::uint32_t, std::uint64_t>> self_costs(
+    const samples::NamedStacks& tree, std::span<const samples::PathCost> paths,
+    const auto& is_wanted) {
+  std::map<std::uint32_t, std::map<std::uint32_t, std::uint64_t>> costs;
+  for (const auto& path : paths) {
+    if (path.node != CallTree::root && path.self.period != 0 && is_wanted(tree[path.node].label))
+      costs[path.event][tree[path.node].label] += path.self.period;
+  }
+  return costs;
+}
+
 void add_listings(const Profile& profile, const samples::NamedStacks::Labeller& function_at,
                   const samples::NamedStacks& tree, const samples::Recursion& recursion,
                   std::span<const samples::PathCost> costs, std::size_t count, bool with_inlined,
@@ -88,6 +112,7 @@ void add_listings(const Profile& profile, const samples::NamedStacks::Labeller& 
     });
   };
 
+  auto by_instruction = self_costs(tree, costs, place_of);
   for (const auto& [event, by_place] : costs_by(place_of, tree, recursion, costs)) {
     std::map<std::pair<std::uint32_t, std::string_view>, Listing> grouped;
     for (const auto& [place, cost] : by_place) {
@@ -96,7 +121,15 @@ void add_listings(const Profile& profile, const samples::NamedStacks::Labeller& 
       const Listing empty{event, function, with_inlined, std::string(path), places[place].second};
       grouped.try_emplace({function, path}, empty).first->second.lines[line] = cost;
     }
-    for (auto& [key, listing] : grouped) listings.push_back(std::move(listing));
+    for (const auto& [location, self] : by_instruction[event]) {
+      const auto& [function, path, line] = places[place_of(location)].first;
+      if (const auto listing = grouped.find({function, path}); listing != grouped.end())
+        listing->second.instructions.push_back({line, location, self});
+    }
+    for (auto& [key, listing] : grouped) {
+      keep_hottest_instructions(listing);
+      listings.push_back(std::move(listing));
+    }
   }
 }
 

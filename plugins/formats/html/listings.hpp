@@ -14,12 +14,20 @@ struct Listing {
     std::uint64_t total = 0;
   };
 
+  struct HotInstruction {
+    std::uint32_t line;
+    std::uint32_t location;
+    std::uint64_t self;
+    std::uint64_t address = 0;  // Once it has been decoded.
+  };
+
   std::uint32_t event;
   std::uint32_t function;
   bool with_inlined;  // If not, inlined code is charged to the line that calls it.
   std::string path;
   std::uint32_t location;  // Any in that file.
   std::map<std::uint32_t, Cost> lines;
+  std::vector<HotInstruction> instructions;  // The hottest first.
 };
 
 // For each event, lists the `count` functions of the most self cost and those of the most in total,

@@ -1,5 +1,7 @@
 #include "payload.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
@@ -72,13 +74,26 @@ void encode_cells(std::span<Track* const> tracks, std::uint64_t unit, std::strin
   for (const auto& column : columns) bytes += column;
 }
 
+// JavaScript would round a kernel's address.
+std::string hexadecimal(std::uint64_t address) { return fmt::format("{:x}", address); }
+
+Json text_of(const SourceEntry& source) {
+  auto instructions = Json::object();
+  for (const auto& [address, text] : source.instructions) instructions[hexadecimal(address)] = text;
+  return {{"lines", source.lines}, {"instructions", instructions}};
+}
+
 Json describe(const Listing& listing, std::size_t source) {
   auto lines = Json::array();
   for (const auto& [number, cost] : listing.lines) lines.push_back({number, cost.self, cost.total});
+  auto instructions = Json::array();
+  for (const auto& hot : listing.instructions)
+    instructions.push_back({hot.line, hexadecimal(hot.address), hot.self});
   return {{"function", listing.function},
           {"withInlined", listing.with_inlined},
           {"source", source},
-          {"lines", lines}};
+          {"lines", lines},
+          {"instructions", instructions}};
 }
 
 Json describe(const RecordingEntry& recording) {
@@ -93,11 +108,12 @@ Json describe(const RecordingEntry& recording) {
           {"start", recording.start},
           {"slotWidth", recording.slot_width},
           {"slotCount", recording.slot_count},
-          {"notes", notes}};
+          {"notes", notes},
+          {"processNames", recording.process_names}};
 }
 
 // Source files need not be valid UTF-8.
-std::string text_of(const Json& json) {
+std::string serialise(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -118,7 +134,10 @@ Json encode_series(Series& series, std::string& bytes) {
   for (auto* track : tracks) {
     for (const auto& cell : track->cells) unit = std::gcd(unit, cell.weight.period);
     weight += track->weight;
-    description["tracks"].push_back({{"thread", {{"name", track->name}, {"tid", track->tid}}},
+    const auto& [tid, name, pid, is_blocked] = track->key;
+    description["tracks"].push_back({{"thread", {{"name", name}, {"tid", tid}, {"pid", pid}}},
+                                     {"isBlocked", is_blocked},
+                                     {"weight", track->weight},
                                      {"begin", count},
                                      {"end", count + track->cells.size()}});
     count += track->cells.size();
@@ -150,13 +169,15 @@ Payload encode(const Host& host, Content content, bool embeds_source,
     page["functions"].push_back({{"name", each.name}, {"file", each.file}, {"kind", each.kind}});
   }
   Json withheld;
-  for (const auto& [path, secrecy, problem, lines] : content.sources) {
-    const bool is_withheld = !lines.empty() && (!embeds_source || secrecy != Secrecy::source);
-    if (is_withheld) withheld.push_back({page["sources"].size(), lines});
-    page["sources"].push_back(
-        {{"path", path}, {"problem", problem}, {"lines", is_withheld ? Json() : Json(lines)}});
+  for (const auto& source : content.sources) {
+    const bool is_withheld =
+        !source.lines.empty() && (!embeds_source || source.secrecy != Secrecy::source);
+    if (is_withheld) withheld.push_back({page["sources"].size(), text_of(source)});
+    page["sources"].push_back({{"path", source.path},
+                               {"problem", source.problem},
+                               {"text", is_withheld ? Json() : text_of(source)}});
   }
-  if (!withheld.is_null()) payload.private_source = text_of(withheld);
+  if (!withheld.is_null()) payload.private_source = serialise(withheld);
   std::vector<Track*> tracks;
   for (auto& series : content.series) {
     for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
@@ -167,7 +188,7 @@ Payload encode(const Host& host, Content content, bool embeds_source,
   for (auto& series : content.series) {
     page["series"].push_back(encode_series(series, payload.numbers));
   }
-  payload.description = text_of(page);
+  payload.description = serialise(page);
   return payload;
 }
 

@@ -20,6 +20,7 @@ void TimeGrid::add(const Samples& samples) {
     last_time_ = std::max(last_time_, time);
   }
   fit_slots();
+  if (running_period_ != 0) return add_with_waits(batch);
   std::vector<std::uint32_t> sums(batch.count);
   sums_.add(batch, batch.thread, sums.data());
   constexpr std::uint32_t ahead = 8;
@@ -29,10 +30,51 @@ void TimeGrid::add(const Samples& samples) {
       if (const std::uint32_t soon = latest_cells_[sums[row + ahead]]; soon != no_id)
         __builtin_prefetch(&cells_[soon]);
     }
-    Cell cell{sums[row], slot_of(batch.time[row]), weight_of(batch, row)};
-    if (link(cell, static_cast<std::uint32_t>(cells_.size()))) cells_.push_back(cell);
+    add({sums[row], slot_of(batch.time[row]), weight_of(batch, row)});
   }
   fit_slots();
+}
+
+void TimeGrid::add_with_waits(const perfhost_samples& batch) {
+  for (std::uint32_t row = 0; row < batch.count; ++row) {
+    const auto weight = weight_of(batch, row);
+    const bool is_wait = batch.event[row] == 0 && weight.period != running_period_;
+    const std::uint32_t sum =
+        sums_.add({batch.event[row], batch.thread[row] | (is_wait ? blocked : 0),
+                   batch.location[row], batch.stack[row], weight});
+    if (is_wait && start_ != 0) {
+      add_wait(sum, batch.time[row], weight);
+    } else {
+      add({sum, slot_of(batch.time[row]), weight});
+    }
+    fit_slots();
+  }
+}
+
+// Each slot gets its part of the time, and the last one the sample.
+void TimeGrid::add_wait(std::uint32_t sum, std::uint64_t end, Weight weight) {
+  const std::uint64_t begin = end - std::min(end, weight.period);
+  start_by(begin / 1000);
+  const std::uint32_t last = slot_of(end);
+  for (std::uint32_t slot = slot_of(begin); slot < last; ++slot) {
+    const std::uint64_t rest = end - 1000 * (start_ + (slot + 1) * slot_width());
+    add({sum, slot, {.period = std::exchange(weight.period, rest) - rest}});
+  }
+  add({sum, last, weight});
+}
+
+// A wait may begin before the first sample. Whole slots are put in front, so the others stay true.
+void TimeGrid::start_by(std::uint64_t microseconds) {
+  if (microseconds >= start_) return;
+  const auto missing = [&] { return (start_ - microseconds + slot_width() - 1) >> width_shift_; };
+  while (missing() + slot_of(last_time_) >= most_slots(cells_.size())) widen_slots();
+  const std::uint64_t count = std::min(missing(), (start_ - 1) >> width_shift_);
+  start_ -= count * slot_width();
+  for (auto& cell : cells_) cell.slot += static_cast<std::uint32_t>(count);
+}
+
+void TimeGrid::add(Cell cell) {
+  if (link(cell, static_cast<std::uint32_t>(cells_.size()))) cells_.push_back(cell);
 }
 
 std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) const {

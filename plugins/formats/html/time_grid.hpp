@@ -15,8 +15,17 @@ class TimeGrid {
     std::uint32_t earlier = no_id;  // The cell of that sum with the next lower slot.
   };
 
+  // With a `running_period`, a sample of the first event that has another is a wait, which ended at
+  // its time. It is spread over the slots that it took, so rows must not be sums.
+  explicit TimeGrid(std::uint64_t running_period = 0) : running_period_(running_period) {}
+
   // In any order after the first sample. The result is the same, but for the order of the cells.
   void add(const Samples& samples);
+
+  bool takes_sums() const { return start_ != 0 && running_period_ == 0; }
+
+  static std::uint32_t thread_of(const StackSum& sum) { return sum.context & ~blocked; }
+  static bool is_blocked(const StackSum& sum) { return (sum.context & blocked) != 0; }
 
   const std::vector<StackSum>& sums() const { return sums_.all(); }
   const std::vector<Cell>& cells() const { return cells_; }
@@ -28,11 +37,18 @@ class TimeGrid {
   std::uint32_t slot_count() const { return start_ != 0 ? slot_of(last_time_) + 1 : 0; }
 
  private:
+  static constexpr std::uint32_t blocked = 1U << 31;  // In a sum's context, beside its thread.
+
+  void add_with_waits(const perfhost_samples& batch);
+  void add_wait(std::uint32_t sum, std::uint64_t end, Weight weight);
+  void start_by(std::uint64_t microseconds);
+  void add(Cell cell);
   std::uint32_t slot_of(std::uint64_t nanoseconds) const;
   void fit_slots();
   void widen_slots();
   bool link(Cell& cell, std::uint32_t index);
 
+  std::uint64_t running_period_;
   StackSums sums_;
   std::vector<Cell> cells_;
   ById<std::uint32_t> latest_cells_{no_id};  // By sum.

@@ -1,5 +1,5 @@
-// Chromium is slow to start, so one test runs all the checks of a file in browser/.
-#include "languages_recording.hpp"
+// A browser is slow to start, so one test runs all the checks of a file in browser/.
+#include "recordings.hpp"
 #include "shop_recording.hpp"
 #include "support/namesakes.hpp"
 #include "support/sandbox.hpp"
@@ -44,38 +44,82 @@ std::string long_recording() {
   return recording.file();
 }
 
-using PageInBrowser = WithBrowser<Sandbox>;
+class PageInBrowser : public WithBrowser<Sandbox> {
+ protected:
+  void export_pages() const {
+    write("perf.data", shop_recording());
+    write("perf.data.old", shop_recording(140));
+    write("long.data", long_recording());
+    write("languages.data", languages_recording());
+    write("names.data", names_recording());
+    write("crowd.data", crowd_recording());
+    write("waits.data", waits_recording());
+    write("before.data", release_recording(false));
+    write("after.data", release_recording(true));
+    output_of(R"(set -e
+        for file in app.py App.java app.js; do printf 'first\nsecond of %s\n' $file >$file; done
+        for name in long languages names crowd waits; do
+          perfhost export -i $name.data -o $name.html
+        done
+        perfhost export -o shop.html
+        perfhost export -o shop.svg
+        perfhost export -o empty.html --comms nobody
+        perfhost export -o filtered.html --comms 'app,<b>'
+        perfhost export -o again.html -i perf.data.old
+        perfhost diff --format html >diff.html
+        perfhost diff --format html before.data after.data >release.html
+        head -c -200 shop.html >cut.html)");
+  }
+};
 
 TEST_F(PageInBrowser, ShowsKnownSamples) {
-  write("perf.data", shop_recording());
-  write("perf.data.old", shop_recording(140));
-  write("long.data", long_recording());
-  write("languages.data", languages_recording());
-  output_of(R"(set -e
-      for file in app.py App.java app.js; do printf 'first\nsecond of %s\n' $file >$file; done
-      perfhost export -o languages.html -i languages.data
-      perfhost export -o shop.html
-      perfhost export -o shop.svg
-      perfhost export -o empty.html --comms nobody
-      perfhost export -o filtered.html --comms 'app,<b>'
-      perfhost export -o long.html -i long.data
-      perfhost diff --format html >diff.html
-      head -c -200 shop.html >cut.html)");
+  export_pages();
   check("known.mjs");
+}
+
+TEST_F(PageInBrowser, LeadsFromANameToAViewThatCanBeSent) {
+  export_pages();
+  check("navigation.mjs");
+}
+
+TEST_F(PageInBrowser, WorksInFirefox) {
+  if (run("type firefox-esr || type firefox").status != 0) GTEST_SKIP() << "needs Firefox";
+  export_pages();
+  check("in_firefox.mjs");
 }
 
 using LivePageInBrowser = WithBrowser<LiveSandbox>;
 
 TEST_F(LivePageInBrowser, ShowsARealProgram) {
+  const std::string start = R"(
+static volatile char pages[200][65536];
+#define FAULT(first, count) { for (int i = first; i < first + count; ++i) pages[i][0] = 1; }
+#define STAYS(count) void stays(void) FAULT(1, count)
+#define GOES(count) void goes(void) FAULT(100, count)
+)";
+  write("old.c", start + "STAYS(20)\nGOES(50)\nint main(void) { stays(); goes(); }\n");
+  write("new.c", start + "STAYS(90)\nint main(void) { stays(); }\n");
   output_of(R"(set -e
       every_fault='-e faults:u -c 1 --call-graph auto,2048'
       perfhost profile -o tree.html $every_fault tree-optimised
       cp $BUILD/tests/programs/tree-optimised renamed
       perfhost profile -o renamed.html $every_fault ./renamed
       perfhost diff --format html tree.data renamed.data >diff.html
+      for build in old new; do
+        cc -g $build.c -o $build && perfhost record -q -o $build.data $every_fault ./$build
+      done
+      perfhost diff --format html old.data new.data >builds.html
       perfhost config html.source-functions=0
       perfhost export -i tree.data -o private.html)");
   check("live.mjs");
+}
+
+TEST_F(LivePageInBrowser, TellsBlockedFromRunningTime) {
+  const auto outcome =
+      run("perfhost profile -q --off-cpu sh -c 'sleep 0.3; seq 999999' >/dev/null");
+  if (outcome.err.find("perf_event_paranoid") != std::string::npos)
+    GTEST_SKIP() << "this user may not sample the kernel: " << outcome.err;
+  check("off_cpu.mjs");
 }
 
 TEST_F(LivePageInBrowser, AgreesWithReportOnExecOverloadsAndInlining) {

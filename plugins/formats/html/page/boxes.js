@@ -1,6 +1,8 @@
 // The boxes of a flame graph. Children are made on demand, so the work follows what is visible.
 import { NO_FUNCTION } from "page/call_tree.js";
+import { memoFor } from "page/memo.js";
 /** @import { CallTree } from "page/call_tree.js" */
+/** @import { Direction } from "page/choices.js" */
 /** @import { Costs } from "page/costs.js" */
 
 /**
@@ -8,39 +10,41 @@ import { NO_FUNCTION } from "page/call_tree.js";
  * @property {number} function
  * @property {(costs: Costs) => number} cost
  * @property {() => Box[]} children
- *
- * @typedef {object} Placed
- * @property {Box} box
- * @property {Placed | null} parent
- * @property {number} depth
- * @property {number} x In pixels.
- * @property {number} width
- * @property {{x: number, width: number}} [narrow] The children that are too narrow to draw.
+ * @property {(marks: Uint8Array) => void} mark Sets the nodes at which its stacks end.
  */
-
-const NARROWEST = 0.5;
 
 /**
- * A function under its callers.
+ * A function over its callees.
  * @param {CallTree} tree
+ * @param {number[]} nodes Its calls, which are merged.
  * @returns {Box}
  */
-export function callBox(tree, node = 0) {
+function calleesBox(tree, nodes, id = NO_FUNCTION) {
+  const children = () => {
+    /** @type {Map<number, number[]>} */
+    const groups = new Map();
+    for (const child of nodes.flatMap((node) => tree.children(node))) {
+      if (!groups.get(tree.function[child])?.push(child)) groups.set(tree.function[child], [child]);
+    }
+    return [...groups].map(([callee, group]) => calleesBox(tree, group, callee));
+  };
   return {
-    function: tree.function[node],
-    cost: (costs) => costs.nodeTotal[node],
-    children: () => tree.children(node).map((child) => callBox(tree, child)),
+    function: id,
+    cost: (costs) => nodes.reduce((sum, node) => sum + costs.nodeTotal[node], 0),
+    children,
+    mark: (marks) => nodes.forEach((node) => marks.fill(1, node, tree.end[node])),
   };
 }
 
 /**
- * A function under its callees.
+ * A function over its callers.
  * @param {CallTree} tree
- * @param {number[]} leaves The stacks that pass through the box.
+ * @param {"nodeSelf" | "nodeTotal"} part Whether an origin stands for what it calls as well.
+ * @param {number[]} origins Where the stacks that pass through the box are read from.
  * @param {number[]} next For each of them, the node that comes after the box.
  * @returns {Box}
  */
-function invertedBox(tree, leaves, next, id = NO_FUNCTION) {
+function callersBox(tree, part, origins, next, id = NO_FUNCTION) {
   /** @type {Box[] | undefined} */
   let children;
   const split = () => {
@@ -50,79 +54,71 @@ function invertedBox(tree, leaves, next, id = NO_FUNCTION) {
       if (node === 0) return;
       const group = groups.get(tree.function[node]) ?? [[], []];
       groups.set(tree.function[node], group);
-      group[0].push(leaves[index]);
+      group[0].push(origins[index]);
       group[1].push(tree.parent[node]);
     });
-    return [...groups].map(([caller, group]) => invertedBox(tree, ...group, caller));
+    return [...groups].map(([caller, group]) => callersBox(tree, part, ...group, caller));
   };
   return {
     function: id,
-    cost: (costs) => leaves.reduce((sum, leaf) => sum + costs.nodeSelf[leaf], 0),
+    cost: ({ [part]: costs }) => origins.reduce((sum, node) => sum + costs[node], 0),
     children: () => (children ??= split()),
+    mark: (marks) =>
+      origins.forEach((node) =>
+        marks.fill(1, node, part === "nodeSelf" ? node + 1 : tree.end[node]),
+      ),
   };
 }
 
 /**
  * @param {CallTree} tree
- * @param {Costs[]} all A stack that has no cost in any of them is left out.
+ * @param {Direction} direction
+ * @param {number | null} root A function, or null for all samples.
+ * @param {Costs[]} all A stack that has no cost in any of them may be left out.
  */
-export function invertedRoot(tree, all) {
+export function rootBox(tree, direction, root, all) {
+  if (root !== null) {
+    const calls = tree.outermost(root);
+    const callers = calls.map((node) => tree.parent[node]);
+    return direction === "down"
+      ? calleesBox(tree, calls, root)
+      : callersBox(tree, "nodeTotal", calls, callers, root);
+  }
+  if (direction === "down") return calleesBox(tree, [0]);
   const leaves = [...tree.parent.keys()].filter((node) =>
     all.some((costs) => costs.nodeSelf[node] > 0),
   );
-  return invertedBox(tree, leaves, leaves);
+  return callersBox(tree, "nodeSelf", leaves, leaves);
 }
 
 /**
- * Gives the boxes of each row, from left to right. Those on the path take the whole width.
+ * The same boxes, with the costs of some stacks alone.
  * @param {Box} root
- * @param {number[]} path Functions. It is followed as far as it has a cost.
- * @param {Costs} costs
- * @param {number} width
+ * @param {Uint8Array} isKept By the node at which a stack ends.
  */
-export function layOut(root, path, costs, width) {
-  /** @type {Placed} */
-  let focus = { box: root, parent: null, depth: 0, x: 0, width };
-  const rows = [[focus]];
-  for (const id of path) {
-    const box = focus.box.children().find((child) => child.function === id);
-    if (!box || box.cost(costs) === 0) break;
-    focus = { box, parent: focus, depth: rows.length, x: 0, width };
-    rows.push([focus]);
-  }
-  const scale = width / focus.box.cost(costs);
-  /** @param {Placed} parent */
-  const placeChildren = (parent) => {
-    const children = parent.box
-      .children()
-      .map((box) => ({
-        box,
-        parent,
-        depth: parent.depth + 1,
-        x: 0,
-        width: box.cost(costs) * scale,
-      }))
-      .sort((left, right) => right.width - left.width);
-    let x = parent.x;
-    for (const child of children) {
-      child.x = x;
-      x += child.width;
-    }
-    const first = children.find((child) => child.width < NARROWEST);
-    if (first) parent.narrow = { x: first.x, width: x - first.x };
-    return children.filter((child) => child.width >= NARROWEST);
-  };
-  for (let row = placeChildren(focus); row.length > 0; row = row.flatMap(placeChildren))
-    rows.push(row);
-  return { rows, focus };
+export function narrowed(root, isKept) {
+  const narrow = memoFor((/** @type {Costs} */ costs) => costs.within(isKept));
+  /** @type {(box: Box) => Box} */
+  const wrap = (box) => ({
+    ...box,
+    cost: (costs) => box.cost(narrow(costs)),
+    children: () => box.children().map(wrap),
+  });
+  return wrap(root);
 }
 
 /**
- * The functions from the root down to a box.
- * @param {Placed} placed
+ * The root and the boxes of a path, as far as they have a cost.
+ * @param {Box} root
+ * @param {number[]} path Functions.
+ * @param {Costs[]} all
  */
-export function pathTo(placed) {
-  const path = [];
-  for (let each = placed; each.parent; each = each.parent) path.push(each.box.function);
-  return path.reverse();
+export function follow(root, path, all) {
+  const boxes = [root];
+  for (const id of path) {
+    const box = boxes[boxes.length - 1].children().find((child) => child.function === id);
+    if (!box || !all.some((costs) => box.cost(costs) > 0)) break;
+    boxes.push(box);
+  }
+  return boxes;
 }

@@ -35,6 +35,27 @@ export class CallTree {
     return children;
   }
 
+  /**
+   * The nodes of a function, but for those under another of them.
+   * @param {number} id
+   */
+  outermost(id) {
+    const nodes = [];
+    for (let node = 0; (node = this.function.indexOf(id, node)) > 0; node = this.end[node])
+      nodes.push(node);
+    return nodes;
+  }
+
+  /**
+   * The nodes from the outermost frame to this one.
+   * @param {number} node
+   */
+  stack(node) {
+    const nodes = [];
+    for (let each = node; each > 0; each = this.parent[each]) nodes.push(each);
+    return nodes.reverse();
+  }
+
   /** Whether any node has two callees of one function. */
   hasTwins() {
     /** @type {number[]} */
@@ -52,30 +73,38 @@ export class CallTree {
    * The tree in which the callees of one function are one node.
    * @param {ArrayLike<number>} isLeftOut By node: whether it becomes part of its caller.
    */
-  merged(isLeftOut = []) {
+  merged(isLeftOut) {
     const nodeOf = new Int32Array(this.size);
-    /** @type {number[]} */
-    const depths = [];
-    /** @type {number[]} */
-    const functions = [];
-    const pending = [{ depth: 0, nodes: [0] }];
-    for (let next; (next = pending.pop());) {
-      const { depth, nodes } = next;
-      /** @type {Map<number, number[]>} */
-      const callees = new Map();
-      // The list grows by the nodes that are left out.
-      for (const node of nodes) {
-        nodeOf[node] = depths.length;
-        for (const child of this.children(node)) {
-          const id = this.function[child];
-          if (isLeftOut[child]) nodes.push(child);
-          else if (!callees.get(id)?.push(child)) callees.set(id, [child]);
+    const [depths, functions] = [new Int32Array(this.size), new Int32Array(this.size)];
+    // The nodes that become one are a list: each has the next, and 0 ends it.
+    const nextTwin = new Int32Array(this.size);
+    /** By function: the list of its calls from the node that is being made. */
+    const calls = new Int32Array(this.function.reduce((most, id) => Math.max(most, id), 0) + 1);
+    let count = 0;
+    for (const pending = [0]; pending.length > 0; ++count) {
+      const first = pending.pop() ?? 0;
+      const known = pending.length;
+      functions[count] = this.function[first];
+      depths[count] = first === 0 ? 0 : depths[nodeOf[this.parent[first]]] + 1;
+      let twin = first;
+      do {
+        nodeOf[twin] = count;
+        for (let node = twin + 1; node < this.end[twin];) {
+          if (isLeftOut[node]) {
+            nodeOf[node++] = count;
+            continue;
+          }
+          const head = calls[this.function[node]];
+          if (head === 0) pending.push((calls[this.function[node]] = node));
+          else [nextTwin[node], nextTwin[head]] = [nextTwin[head], node];
+          node = this.end[node];
         }
-      }
-      depths.push(depth);
-      functions.push(this.function[nodes[0]]);
-      for (const merged of callees.values()) pending.push({ depth: depth + 1, nodes: merged });
+      } while ((twin = nextTwin[twin]) !== 0);
+      for (let index = known; index < pending.length; ++index)
+        calls[this.function[pending[index]]] = 0;
     }
-    return Object.assign(new CallTree(depths, functions), { nodeOf });
+    return Object.assign(new CallTree(depths.subarray(0, count), functions.subarray(0, count)), {
+      nodeOf,
+    });
   }
 }

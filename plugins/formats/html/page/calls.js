@@ -1,6 +1,11 @@
 // The callers and callees of a function.
 import { changeCell, nameCell, shareCell } from "page/cells.js";
+import { comparerOf, textsOf } from "page/change.js";
 import { element } from "page/dom.js";
+import { whole } from "page/figures.js";
+import { memoFor } from "page/memo.js";
+import { showMenu } from "page/menu.js";
+/** @import { Costs } from "page/costs.js" */
 /** @import { View } from "page/view.js" */
 
 const MOST_ROWS = 200;
@@ -8,43 +13,47 @@ const MOST_ROWS = 200;
 /**
  * @param {View} view
  * @param {number} selected
+ * @param {(costs: Costs) => number} costIn Of one call.
+ */
+function figuresOf(view, selected, costIn) {
+  const [compare, { weight }] = [comparerOf(view), view.after];
+  if (!compare)
+    return [shareCell(weight.share(costIn(weight)), weight.share(weight.total[selected]))];
+  const [change, total] = [compare(costIn), compare((costs) => costs.total[selected])];
+  const shown = textsOf(view, change)[view.choices.showsBefore ? 0 : 1];
+  return [
+    element("td", { className: "number" }, shown),
+    changeCell(view, change, Math.max(total.before, total.after)),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {number} selected
  * @param {"callers" | "callees"} direction
  */
 function neighbours(view, selected, direction) {
-  const { weight, before } = view.sums;
-  const [costs, oldCosts] = [weight[direction](selected), before?.[direction](selected)];
-  const all = [...costs.keys()]
-    .filter((id) => costs[id] > 0 || oldCosts?.[id])
-    .map((id) => ({
-      id,
-      share: weight.share(costs[id]),
-      old: before?.share(oldCosts?.[id] ?? 0) ?? 0,
-    }))
-    .sort((left, right) => Math.max(right.share, right.old) - Math.max(left.share, left.old));
-  const largest = Math.max(
-    weight.share(weight.total[selected]),
-    before?.share(before.total[selected]) ?? 0,
-  );
-  const rows = all.slice(0, MOST_ROWS).map(({ id, share }) => {
+  const callsIn = memoFor((/** @type {Costs} */ costs) => costs[direction](selected));
+  const [now, old] = [view.after, view.before ?? view.after].map(({ weight }) => callsIn(weight));
+  const ids = [...now.keys()]
+    .filter((id) => now[id] > 0 || old[id] > 0)
+    .sort((left, right) => Math.max(now[right], old[right]) - Math.max(now[left], old[left]));
+  const rows = ids.slice(0, MOST_ROWS).map((id) => {
     const follow = () => view.choose({ selected: id });
-    const row = element("tr", { tabIndex: 0, onclick: follow }, shareCell(share, largest));
-    row.addEventListener("keydown", ({ key }) => key === "Enter" && follow());
-    if (before)
-      row.append(
-        changeCell(
-          view.change((sums) => (sums === weight ? costs[id] : (oldCosts?.[id] ?? 0))),
-          largest,
-        ),
-      );
-    row.append(nameCell(view.profile.functions[id]));
-    return row;
+    return element(
+      "tr",
+      {
+        tabIndex: 0,
+        onclick: follow,
+        onkeydown: ({ key }) => void (key === "Enter" && follow()),
+        oncontextmenu: (event) => showMenu(view, id, event),
+      },
+      ...figuresOf(view, selected, (costs) => callsIn(costs)[id]),
+      nameCell(view.profile.functions[id]),
+    );
   });
-  const note =
-    all.length === 0
-      ? "None was sampled."
-      : all.length > MOST_ROWS
-        ? `And ${all.length - MOST_ROWS} more.`
-        : "";
+  const rest = ids.length - rows.length;
+  const note = ids.length === 0 ? "None was sampled." : rest > 0 ? `And ${whole(rest)} more.` : "";
   return element(
     "div",
     { id: direction },

@@ -1,20 +1,29 @@
 // Cells that the tables of functions share.
+import { textsOf, trendOf } from "page/change.js";
 import { barCell, element, swatch } from "page/dom.js";
-import { percent, points, shortName } from "page/text.js";
+import { percent } from "page/figures.js";
+import { shortName } from "page/names.js";
+/** @import { Change } from "page/change.js" */
 /** @import { FunctionInfo } from "page/data.js" */
+/** @import { View } from "page/view.js" */
 
 /**
- * Where room is short the scope is cut, and the function's own name stays.
- * @param {FunctionInfo} info
+ * For an element of the class "scoped". Where room is short the scope is cut, and the rest stays.
+ * @param {string} name
  */
-export function nameCell({ name, kind }) {
+export function partsOf(name) {
   const [, scope = "", own] = /^((?:[^(]|\(\))*::)?(.*)$/s.exec(shortName(name)) ?? [];
-  const parts = [element("span", { className: "scope" }, scope), element("span", {}, own)];
-  return element(
-    "td",
-    { className: "name", title: name },
-    element("div", {}, swatch(kind), ...parts),
-  );
+  return [element("span", { className: "scope" }, scope), element("span", {}, own)];
+}
+
+/** @param {FunctionInfo} info */
+export function nameOf({ name, kind }) {
+  return element("div", { className: "scoped", title: name }, swatch(kind), ...partsOf(name));
+}
+
+/** @param {FunctionInfo} info */
+export function nameCell(info) {
+  return element("td", { className: "name", title: info.name }, nameOf(info));
 }
 
 /**
@@ -26,9 +35,11 @@ export function shareCell(share, largest) {
 }
 
 /**
- * @param {number} change
+ * @param {View} view
+ * @param {Change} change
  * @param {number} largest
  */
-export function changeCell(change, largest) {
-  return barCell(points(change), Math.abs(change) / largest || 0, change > 0 ? "grew" : "shrank");
+export function changeCell(view, change, largest, className = "") {
+  const length = Math.abs(change.size) / largest || 0;
+  return barCell(textsOf(view, change)[2], length, `${className} ${trendOf(change)}`);
 }

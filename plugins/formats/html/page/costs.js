@@ -1,61 +1,38 @@
 // Sums of samples by stack, by function and by call.
-/** @import { CallTree } from "page/call_tree.js" */
-/** @import { FunctionInfo, Series, Thread } from "page/data.js" */
+import { tracksOf } from "page/threads.js";
+/** @import { Choices } from "page/choices.js" */
+/** @import { Series, Track } from "page/data.js" */
+/** @import { Stacks } from "page/stack_filters.js" */
 
-/**
- * @typedef {[first: number, end: number]} Range Of slots.
- * @typedef {string | null} Threads What `threadsNamed` gives, or null for all.
- * @typedef {{range: Range | null, threads: Threads}} Selection
- */
+/** @typedef {Pick<Choices, "range" | "threads" | "state">} Selection */
 
-/**
- * The threads while they had a name, or one of them.
- * @param {{name: string, tid?: number}} thread
- */
-export function threadsNamed({ name, tid }) {
-  return `${tid ?? "*"} ${name}`;
-}
-
-/**
- * @param {Threads} threads
- * @param {Thread} thread
- */
-function isAmong(threads, thread) {
-  return [null, threadsNamed(thread), threadsNamed({ name: thread.name })].includes(threads);
-}
-
+/** One measure of some samples. */
 export class Costs {
-  #tree;
-  #functionCount;
+  #stacks;
+  /** @type {Float64Array | undefined} */
+  #total;
 
   /**
-   * @param {{tree: CallTree, functions: FunctionInfo[]}} code
-   * @param {Series} series
-   * @param {"weight" | "samples"} measure
-   * @param {Selection} selection
+   * @param {Stacks} stacks
+   * @param {Float64Array} nodeSelf
+   * @param {number} [whole] What shares are of, if that is more than these samples.
    */
-  constructor({ tree, functions }, { tracks, cells }, measure, { range, threads }) {
-    this.#tree = tree;
-    this.#functionCount = functions.length;
-
-    const [first, last] = range ?? [0, Infinity];
-    const [{ slot, node }, values] = [cells, cells[measure]];
-    const self = (this.nodeSelf = new Float64Array(tree.size));
-    for (const { thread, begin, end } of tracks) {
-      if (!isAmong(threads, thread)) continue;
-      for (let cell = begin; cell < end && slot[cell] < last; ++cell) {
-        if (slot[cell] >= first) self[tree.nodeOf[node[cell]]] += values[cell];
-      }
+  constructor(stacks, nodeSelf, whole) {
+    const { tree } = (this.#stacks = stacks);
+    this.nodeSelf = nodeSelf;
+    this.nodeTotal = nodeSelf.slice();
+    this.self = new Float64Array(stacks.functionCount);
+    for (let node = tree.size - 1; node > 0; --node) {
+      this.nodeTotal[tree.parent[node]] += this.nodeTotal[node];
+      this.self[tree.function[node]] += nodeSelf[node];
     }
+    this.whole = whole ?? this.nodeTotal[0];
+  }
 
-    this.nodeTotal = self.slice();
-    this.self = new Float64Array(functions.length);
-    for (let each = tree.size - 1; each > 0; --each) {
-      this.nodeTotal[tree.parent[each]] += this.nodeTotal[each];
-      this.self[tree.function[each]] += self[each];
-    }
-    this.whole = this.nodeTotal[0];
-    this.total = this.#sumOnce((each) => tree.function[each]);
+  /** By function, with all that it calls. */
+  get total() {
+    const functions = this.#stacks.tree.function;
+    return (this.#total ??= this.#sumOnce((node) => functions[node]));
   }
 
   /** @param {number} cost */
@@ -64,11 +41,23 @@ export class Costs {
   }
 
   /**
+   * The costs of some of the stacks, still as shares of all.
+   * @param {Uint8Array} isKept By node.
+   */
+  within(isKept) {
+    return new Costs(
+      this.#stacks,
+      this.nodeSelf.map((cost, node) => cost * isKept[node]),
+      this.whole,
+    );
+  }
+
+  /**
    * What `callee` cost under each function that called it.
    * @param {number} callee
    */
   callers(callee) {
-    const { function: functions, parent } = this.#tree;
+    const { function: functions, parent } = this.#stacks.tree;
     return this.#sumOnce((node) => (functions[node] === callee ? functions[parent[node]] : -1));
   }
 
@@ -77,7 +66,7 @@ export class Costs {
    * @param {number} caller
    */
   callees(caller) {
-    const { function: functions, parent } = this.#tree;
+    const { function: functions, parent } = this.#stacks.tree;
     return this.#sumOnce((node) => (functions[parent[node]] === caller ? functions[node] : -1));
   }
 
@@ -86,7 +75,8 @@ export class Costs {
    * @param {boolean[]} isWanted
    */
   including(isWanted) {
-    return this.#sumOnce((node) => (isWanted[this.#tree.function[node]] ? 0 : -1))[0] ?? 0;
+    const functions = this.#stacks.tree.function;
+    return this.#sumOnce((node) => (isWanted[functions[node]] ? 0 : -1))[0] ?? 0;
   }
 
   /**
@@ -94,14 +84,88 @@ export class Costs {
    * @param {(node: number) => number} keyOf Negative leaves the node out.
    */
   #sumOnce(keyOf) {
-    const sums = new Float64Array(this.#functionCount);
-    const countedUpTo = new Int32Array(this.#functionCount);
-    for (let node = 1; node < this.#tree.size; ++node) {
+    const { tree, functionCount } = this.#stacks;
+    const sums = new Float64Array(functionCount);
+    const countedUpTo = new Int32Array(functionCount);
+    for (let node = 1; node < tree.size; ++node) {
       const key = keyOf(node);
       if (key < 0 || node < countedUpTo[key]) continue;
       sums[key] += this.nodeTotal[node];
-      countedUpTo[key] = this.#tree.end[node];
+      countedUpTo[key] = tree.end[node];
     }
     return sums;
+  }
+}
+
+/** Every measure of the selected samples of one series. */
+export class Sums {
+  #stacks;
+  #tracks;
+  #range;
+  /** @type {Costs | undefined} */
+  #samples;
+  /** @type {Costs | undefined} */
+  #blocked;
+  /** @type {Costs | undefined} */
+  #squares;
+
+  /**
+   * @param {Stacks} stacks
+   * @param {Series} series
+   * @param {Selection} selection
+   */
+  constructor(stacks, series, selection) {
+    this.series = series;
+    this.#stacks = stacks;
+    this.#tracks = tracksOf(series, selection);
+    this.#range = selection.range ?? [0, Infinity];
+    this.weight = this.#sum(this.#tracks, series.cells.weight);
+  }
+
+  get samples() {
+    return (this.#samples ??= this.#sum(this.#tracks, this.series.cells.samples));
+  }
+
+  /** The part of the weight during which threads were blocked. */
+  get blocked() {
+    return (this.#blocked ??= this.#sum(
+      this.#tracks.filter(({ isBlocked }) => isBlocked),
+      this.series.cells.weight,
+    ));
+  }
+
+  /** Of the samples' weights, which is the variance of their sum. A cell's are taken as equal. */
+  get squares() {
+    const { weight, samples } = this.series.cells;
+    return (this.#squares ??= this.#sum(
+      this.#tracks,
+      weight.map((sum, cell) => sum ** 2 / (samples[cell] || 1)),
+    ));
+  }
+
+  /**
+   * A sample may weigh nothing, and the middle of a wait has no sample.
+   * @param {number} id Of a function.
+   */
+  has(id) {
+    return this.weight.total[id] > 0 || this.samples.total[id] > 0;
+  }
+
+  /**
+   * @param {Track[]} tracks
+   * @param {Float64Array} values By cell.
+   */
+  #sum(tracks, values) {
+    const { tree, isDropped } = this.#stacks;
+    const { slot, node } = this.series.cells;
+    const [first, last] = this.#range;
+    const self = new Float64Array(tree.size);
+    for (const { begin, end } of tracks) {
+      for (let cell = begin; cell < end && slot[cell] < last; ++cell) {
+        if (slot[cell] >= first && !isDropped?.[node[cell]])
+          self[tree.nodeOf[node[cell]]] += values[cell];
+      }
+    }
+    return new Costs(this.#stacks, self);
   }
 }

@@ -2,19 +2,29 @@
 import { CallTree } from "page/call_tree.js";
 
 /**
- * @typedef {keyof typeof import("page/text.js").KIND_NAMES} Kind
+ * @typedef {keyof typeof import("page/names.js").KIND_NAMES} Kind
  * @typedef {{name: string, file: number, kind: Kind}} FunctionInfo
  * @typedef {{name: string, path: string}} FileInfo
- * @typedef {{name: string, tid: number}} Thread
+ * @typedef {{name: string, tid: number, pid: number, process: string}} Thread
  * @typedef {{title: string, text: string, fix: string, isMinor: boolean}} Note
  * @typedef {[number: number, self: number, total: number]} Line
- * @typedef {{function: number, withInlined: boolean, source: number, lines: Line[]}} Listing
- * @typedef {[number: number, text: string][]} Texts
+ * @typedef {[line: number, address: string, self: number]} Instruction
+ *
+ * @typedef {object} Listing The costs of one function in one file.
+ * @property {number} function
+ * @property {boolean} withInlined
+ * @property {number} source
+ * @property {Line[]} lines
+ * @property {Instruction[]} instructions The hottest ones.
+ *
+ * @typedef {object} Text
+ * @property {[number: number, text: string][]} lines
+ * @property {Record<string, string>} instructions By address.
  *
  * @typedef {object} Source A file that listings are of.
  * @property {string} path Empty for code that has no line.
  * @property {string} problem Why it has no text.
- * @property {Texts | null} lines Null while they are in the private file.
+ * @property {Text | null} text Null while it is in the private file.
  *
  * @typedef {object} Recording Its time is cut into slots, of which there are none if it has no times.
  * @property {Record<"path" | "program" | "release" | "architecture" | "cpu", string>} facts
@@ -22,9 +32,12 @@ import { CallTree } from "page/call_tree.js";
  * @property {number} slotWidth In microseconds.
  * @property {number} slotCount
  * @property {Note[]} notes
+ * @property {[pid: number, name: string][]} processNames
  *
- * @typedef {object} Track The cells of one thread under one name.
+ * @typedef {object} Track The cells of one thread under one name, running or blocked.
  * @property {Thread} thread
+ * @property {boolean} isBlocked
+ * @property {number} weight
  * @property {number} begin
  * @property {number} end
  *
@@ -38,6 +51,7 @@ import { CallTree } from "page/call_tree.js";
  * @property {number} recording
  * @property {string} event
  * @property {boolean} isTime Whether a weight is in nanoseconds.
+ * @property {boolean} hasBlocked
  * @property {number | null} baseline The series that it is compared with.
  * @property {number} weight Of all its samples.
  * @property {number} unit Every weight is a multiple of it.
@@ -114,6 +128,18 @@ function readCells(numbers, { tracks, unit }) {
   return { slot, node, samples, weight };
 }
 
+/**
+ * A process whose main thread is not known is called after its heaviest.
+ * @param {Profile} profile
+ */
+function nameProcesses({ recordings, series }) {
+  const names = new Map(recordings.flatMap(({ processNames }) => processNames));
+  for (const { thread } of series.flatMap(({ tracks }) => tracks)) {
+    thread.process = names.get(thread.pid) ?? thread.name;
+    names.set(thread.pid, thread.process);
+  }
+}
+
 /** @returns {Promise<Profile>} */
 export async function loadProfile() {
   /** @type {[Profile, ArrayBuffer]} */
@@ -128,6 +154,10 @@ export async function loadProfile() {
     labels.map((label) => label >> 1),
   );
   profile.isInlined = new Uint8Array(labels.map((label) => label & 1));
-  for (const series of profile.series) series.cells = readCells(numbers, series);
+  for (const series of profile.series) {
+    series.cells = readCells(numbers, series);
+    series.hasBlocked = series.tracks.some(({ isBlocked }) => isBlocked);
+  }
+  nameProcesses(profile);
   return profile;
 }

@@ -36,15 +36,17 @@ export function barCell(text, length, className = "") {
 }
 
 /**
- * Makes a group of buttons show which one is on, and returns the function that sets it.
- * @param {string} id Of an element with two buttons.
- * @param {(isSecond: boolean) => void} onChoice
+ * Moves a floating element next to a point, and keeps it in the window.
+ * @param {HTMLElement} floating
+ * @param {number} x
+ * @param {number} y
+ * @param {number} gap
  */
-export function twoWaySwitch(id, onChoice) {
-  const buttons = [...byId(id).querySelectorAll("button")];
-  buttons.forEach((button, index) => button.addEventListener("click", () => onChoice(index === 1)));
-  return (/** @type {boolean} */ isSecond) =>
-    buttons.forEach((button, index) => (button.ariaPressed = String(isSecond === (index === 1))));
+export function placeBeside(floating, x, y, gap) {
+  const { offsetWidth, offsetHeight } = floating;
+  const left = Math.max(0, Math.min(x + gap, innerWidth - offsetWidth - 14));
+  const top = y + gap + offsetHeight < innerHeight ? y + gap : Math.max(0, y - gap - offsetHeight);
+  floating.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
 }
 
 /**

@@ -1,91 +1,62 @@
-// The bar above the flame graph: its switches, what is selected, and the legend.
-import { threadsNamed } from "page/costs.js";
-import { byId, element, swatch, twoWaySwitch } from "page/dom.js";
-import { amount, counted, duration, KIND_NAMES, percent } from "page/text.js";
-import { SAMPLES } from "page/view.js";
-/** @import { Threads } from "page/costs.js" */
-/** @import { Profile } from "page/data.js" */
+// The bar above the flame graph: its switches, the totals and the legend.
+import { comparerOf, textsOf, trendOf } from "page/change.js";
+import { SAMPLES } from "page/choices.js";
+import { connectCheckbox, connectSwitch } from "page/controls.js";
+import { byId, element, swatch } from "page/dom.js";
+import { amount, counted } from "page/figures.js";
+import { KIND_NAMES } from "page/names.js";
 /** @import { View } from "page/view.js" */
 
 /**
- * @param {string} id
- * @param {string | null} text Null hides it.
+ * @param {View} view
+ * @returns {(Node | string)[]}
  */
-function setChip(id, text, title = "") {
-  Object.assign(byId(id), { hidden: text === null, textContent: text, title });
+function totalsOf(view) {
+  const { after, series } = view;
+  const { weight, samples } = after;
+  const change = comparerOf(view, true)?.((costs) => costs.whole);
+  if (change) {
+    const [old, now, difference] = textsOf(view, change, true);
+    const ratio = Math.abs((100 * change.size) / change.before);
+    const sign = change.size > 0 ? "+" : "−";
+    const words =
+      ratio > 0 && ratio < Infinity ? `${difference} (${sign}${ratio.toFixed(1)}%)` : difference;
+    return [
+      element("strong", {}, `${old} → ${now} `),
+      element("strong", { className: trendOf(change) }, words),
+    ];
+  }
+  const count = counted(samples.whole, "sample");
+  if (!series.hasBlocked)
+    return [`${count} · ${amount(weight.whole, series)}${series.isTime ? "" : " events"}`];
+  const blocked = after.blocked.whole;
+  return [`${amount(weight.whole - blocked, series)} running · ${amount(blocked, series)} blocked`];
 }
 
 /** @param {View} view */
-function showSelection({ choices: { range, threads }, sums, series, recording, profile }) {
-  const now = amount(sums.weight.whole, series);
-  byId("totals").textContent = sums.before
-    ? `${amount(sums.before.whole, series)} → ${now}`
-    : `${counted(sums.samples.whole, "sample")} · ${now}${series.isTime ? "" : " events"}`;
-
-  const times = range?.map((slot) => slot * recording.slotWidth);
-  const option = times?.map((time) => ((recording.start + time) / 1e6).toFixed(6)).join(",");
-  setChip(
-    "range",
-    times?.map((time) => duration(1000 * time, 4)).join(" – ") ?? null,
-    `--time ${option}`,
-  );
-
-  showThreads(profile, threads);
-}
-
-/**
- * @param {Profile} profile
- * @param {Threads} threads
- */
-function showThreads({ series }, threads) {
-  const all = series.flatMap(({ tracks }) => tracks).map(({ thread }) => thread);
-  const one = all.find((thread) => threadsNamed(thread) === threads);
-  if (!one) return setChip("thread", threads && `All of ${threads.slice("* ".length)}`);
-  const isRenamed = all.some(({ name, tid }) => tid === one.tid && name !== one.name);
-  const byName = isRenamed ? ` --comms '${one.name.replaceAll("'", "'\\''")}'` : "";
-  setChip("thread", `${one.name} ${one.tid}`, `--tid ${one.tid}${byName}`);
-}
-
-/** @param {View} view */
-function showLegend({ profile, isComparison }) {
+function showLegend({ profile, isComparison, hasBlocked }) {
   const present = new Set(profile.functions.map(({ kind }) => String(kind)));
   const entries = isComparison
-    ? [
-        ["shrank", "Shrank"],
-        ["grew", "Grew"],
-      ]
+    ? Object.entries({ grew: "Grew", unchanged: "Within noise", shrank: "Shrank" })
     : Object.entries(KIND_NAMES).filter(([kind]) => present.has(kind));
-  byId("legend").append(...entries.map(([kind, name]) => element("span", {}, swatch(kind), name)));
+  if (hasBlocked) entries.push(["blocked", "Blocked"]);
+  byId("legend").replaceChildren(
+    ...entries.map(([kind, name]) => element("span", {}, swatch(kind), name)),
+  );
 }
 
 /** @param {View} view */
 export function connectFlameBar(view) {
-  const setDirection = twoWaySwitch("direction", (inverted) => view.choose({ inverted }));
-  view.watch(["inverted"], () => setDirection(view.choices.inverted));
-
-  byId("widths").hidden = !view.isComparison;
-  const setWidths = twoWaySwitch("widths", (isAfter) => view.choose({ widthsBefore: !isAfter }));
-  view.watch(["widthsBefore"], () => setWidths(!view.choices.widthsBefore));
-
-  byId("measure").hidden = !view.isComparison;
-  const setMeasure = twoWaySwitch("measure", (comparesCounts) => view.choose({ comparesCounts }));
-  view.watch(["comparesCounts"], () => setMeasure(view.choices.comparesCounts));
-
-  const inlined = /** @type {HTMLInputElement} */ (byId("inlined"));
+  connectSwitch(view, "direction", "graph", ["down", "up", "time"]);
+  connectSwitch(view, "state", "state", ["all", "running", "blocked"]);
+  connectSwitch(view, "widths", "showsBefore", [true, false]);
+  connectSwitch(view, "measure", "comparesCounts", [true, false]);
+  connectCheckbox(view, "inlined", "inlined");
+  byId("time-order").hidden = !view.hasTimes;
+  byId("state").hidden = !view.profile.series.some(({ hasBlocked }) => hasBlocked);
+  byId("widths").hidden = byId("measure").hidden = !view.isComparison;
   byId("inlined-label").hidden = !view.hasInlined;
-  inlined.addEventListener("change", () => view.choose({ inlined: inlined.checked }));
-  view.watch(["inlined"], () => (inlined.checked = view.choices.inlined));
 
-  view.watch(SAMPLES, () => showSelection(view));
-  view.watch([...SAMPLES, "search"], () => {
-    const { matches, sums } = view;
-    setChip(
-      "matched",
-      matches && `${percent(sums.weight.share(sums.weight.including(matches)))} matched`,
-    );
-  });
-  byId("range").addEventListener("click", () => view.choose({ range: null }));
-  byId("thread").addEventListener("click", () => view.choose({ threads: null }));
-  byId("matched").addEventListener("click", () => view.choose({ search: "" }));
-  showLegend(view);
+  view.watch(SAMPLES, () => byId("totals").replaceChildren(...totalsOf(view)));
+  view.watch(["series"], () => showLegend(view));
 }

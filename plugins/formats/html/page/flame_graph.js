@@ -1,86 +1,73 @@
-// The flame graph's zoom and cursor, and the pointer and keys that move them.
-import { callBox, invertedRoot, layOut, pathTo } from "page/boxes.js";
+// The flame graph's cursor, and the pointer and keys that move it and zoom.
 import { NO_FUNCTION } from "page/call_tree.js";
+import { BOXES, SELECTED } from "page/choices.js";
 import { byId, onKeys } from "page/dom.js";
-import { paintFlames, ROW_HEIGHT } from "page/flame_painter.js";
+import { layOut, pathTo } from "page/flame_layout.js";
+import { FlamePainter, ROW_HEIGHT } from "page/flame_painter.js";
+import { memo } from "page/memo.js";
+import { showMenu } from "page/menu.js";
 import { Surface } from "page/surface.js";
+import { layOutInTime } from "page/time_order.js";
 import { hideTooltip, showTooltip } from "page/tooltip.js";
-import { SAMPLES } from "page/view.js";
-/** @import { Placed } from "page/boxes.js" */
+import { directionOf } from "page/zoom.js";
+/** @import { Placed } from "page/flame_layout.js" */
 /** @import { View } from "page/view.js" */
 
 export class FlameGraph {
   #view;
   #surface;
-  #root;
-  #layout;
-  /** Functions from the root, so that the zoom outlasts a change of samples. @type {number[]} */
-  #zoom = [];
   /** @type {Placed | null} */
   #cursor = null;
+  /** The depth of the box that was last scrolled to. */
+  #revealed = 0;
+
+  #layout = memo(
+    () => [this.#surface.width, ...BOXES.map((key) => this.#view.choices[key])],
+    () =>
+      (this.#view.choices.graph === "time" ? layOutInTime : layOut)(
+        this.#view,
+        this.#surface.width,
+      ),
+  );
+  #painter = memo(
+    () => [this.#layout()],
+    () => new FlamePainter(this.#view, this.#layout()),
+  );
 
   /** @param {View} view */
   constructor(view) {
     this.#view = view;
-    this.#root = callBox(view.tree);
-    this.#layout = layOut(this.#root, [], view.sums.weight, 0);
     this.#surface = new Surface(
       byId("flames"),
       () => this.#arrange(),
-      (context) => paintFlames(context, this.#surface, view, this.#layout, this.#cursor),
+      (context) => this.#painter().paint(context, this.#surface, this.#cursor),
     );
-    view.watch(["inverted", "inlined"], () => {
-      this.#zoom = [];
-      this.#surface.reveal(0, 0);
-    });
-    view.watch([...SAMPLES, "inverted", "widthsBefore"], () => this.#rebuild());
-    view.watch(["search", "selected", "theme"], () => this.#surface.draw());
-    byId("reset-zoom").addEventListener("click", () => this.resetZoom());
+    view.watch(["graph", "root", "down", "up"], () => (this.#revealed = -1));
+    view.watch(BOXES, () => this.#arrange());
+    view.watch([...SELECTED, "theme"], () => this.#surface.draw());
     this.#followPointer();
     this.#followKeys();
   }
 
-  /** Returns whether it was zoomed. */
-  resetZoom() {
-    const wasZoomed = this.#layout.focus.depth > 0;
-    this.#zoomTo(this.#layout.rows[0][0]);
-    return wasZoomed;
-  }
-
-  get #widths() {
-    const { sums, choices } = this.#view;
-    return choices.widthsBefore && sums.before ? sums.before : sums.weight;
-  }
-
-  #rebuild() {
-    const { tree, choices, sums } = this.#view;
-    const all = sums.before ? [sums.weight, sums.before] : [sums.weight];
-    this.#root = choices.inverted ? invertedRoot(tree, all) : callBox(tree);
-    this.#arrange();
-  }
-
   #arrange() {
-    this.#layout = layOut(this.#root, this.#zoom, this.#widths, this.#surface.width);
-    this.#surface.setContentHeight(this.#layout.rows.length * ROW_HEIGHT);
-    byId("reset-zoom").hidden = this.#layout.focus.depth === 0;
-    byId("no-samples").hidden = this.#widths.whole > 0;
+    const { rows, focus } = this.#layout();
+    this.#surface.setContentHeight(rows.length * ROW_HEIGHT);
+    if (focus.depth !== this.#revealed)
+      this.#surface.reveal(Math.max(0, focus.depth - 2) * ROW_HEIGHT, rows.length * ROW_HEIGHT);
+    this.#revealed = focus.depth;
+    byId("no-samples").hidden = focus.box.cost(this.#view.shown.weight) > 0;
     this.#point(null);
     this.#surface.draw();
   }
 
-  /** @param {Placed} placed */
+  /** In time order a box stands for a time. @param {Placed} placed */
   #zoomTo(placed) {
-    this.#zoom = pathTo(placed);
-    this.#arrange();
-    this.#surface.reveal(
-      Math.max(0, placed.depth - 2) * ROW_HEIGHT,
-      this.#layout.rows.length * ROW_HEIGHT,
-    );
-  }
-
-  /** @param {Placed} placed */
-  #select({ box }) {
-    if (box.function !== NO_FUNCTION) this.#view.choose({ selected: box.function });
+    const { choices } = this.#view;
+    const zoom =
+      choices.graph === "time"
+        ? { range: placed.range ?? null }
+        : { [directionOf(choices)]: pathTo(placed) };
+    this.#view.choose({ ...zoom, ...selectionOf(placed) });
   }
 
   /** @param {Placed | null} placed */
@@ -95,7 +82,7 @@ export class FlameGraph {
   /** @param {MouseEvent} event */
   #boxAt(event) {
     const { x, y } = this.#surface.locate(event);
-    const row = this.#layout.rows[Math.floor((y + this.#surface.top) / ROW_HEIGHT)];
+    const row = this.#layout().rows[Math.floor((y + this.#surface.top) / ROW_HEIGHT)];
     return row?.find((placed) => x >= placed.x && x < placed.x + placed.width) ?? null;
   }
 
@@ -109,20 +96,22 @@ export class FlameGraph {
     frame.addEventListener("blur", () => this.#point(null));
     frame.addEventListener("click", (event) => {
       const placed = this.#boxAt(event);
-      if (!placed) return;
-      this.#select(placed);
-      this.#zoomTo(placed);
+      if (placed) this.#zoomTo(placed);
+    });
+    frame.addEventListener("contextmenu", (event) => {
+      const id = this.#boxAt(event)?.box.function ?? NO_FUNCTION;
+      if (id !== NO_FUNCTION) showMenu(this.#view, id, event);
     });
   }
 
   /** @param {(from: Placed) => Placed | null | undefined} step */
   #move(step) {
-    const from = this.#cursor ?? this.#layout.focus;
+    const from = this.#cursor ?? this.#layout().focus;
     const placed = step(from) ?? from;
     const [surface, bottom] = [this.#surface, (placed.depth + 1) * ROW_HEIGHT];
     surface.reveal(bottom - ROW_HEIGHT, bottom);
     this.#point(placed);
-    this.#select(placed);
+    this.#view.choose(selectionOf(placed), "graph's keys");
     const { left, top } = surface.frame.getBoundingClientRect();
     showTooltip(this.#view, placed.box, left + placed.x, top + bottom - surface.top + ROW_HEIGHT);
   }
@@ -131,7 +120,7 @@ export class FlameGraph {
     /** @param {number} offset */
     const sideways = (offset) => () =>
       this.#move((from) => {
-        const row = this.#layout.rows[from.depth];
+        const row = this.#layout().rows[from.depth];
         return row[row.indexOf(from) + offset];
       });
     onKeys(this.#surface.frame, {
@@ -140,12 +129,17 @@ export class FlameGraph {
       ArrowUp: () => this.#move((from) => from.parent),
       ArrowDown: () =>
         this.#move((from) =>
-          this.#layout.rows[from.depth + 1]?.find(({ parent }) => parent === from),
+          this.#layout().rows[from.depth + 1]?.find(({ parent }) => parent === from),
         ),
       Enter: () => {
-        this.#zoomTo(this.#cursor ?? this.#layout.focus);
+        if (this.#cursor) this.#zoomTo(this.#cursor);
         this.#move((from) => from);
       },
     });
   }
+}
+
+/** @param {Placed} placed */
+function selectionOf({ box }) {
+  return box.function === NO_FUNCTION ? {} : { selected: box.function };
 }

@@ -1,78 +1,137 @@
+import { paintAxis } from "page/axis.js";
 import { NO_FUNCTION } from "page/call_tree.js";
+import { comparerOf } from "page/change.js";
+import { memoFor } from "page/memo.js";
+import { shortName } from "page/names.js";
 import { Palette } from "page/palette.js";
 import { fitName } from "page/surface.js";
-import { shortName } from "page/text.js";
-/** @import { Placed } from "page/boxes.js" */
+/** @import { Layout, Placed } from "page/flame_layout.js" */
 /** @import { Surface } from "page/surface.js" */
 /** @import { View } from "page/view.js" */
 
 export const ROW_HEIGHT = 20;
+const BOX_HEIGHT = ROW_HEIGHT - 1;
 const PADDING = 5;
 const NARROWEST_LABELLED = 28;
-// Below this change of a share, no box gets the full colour: noise must not look like news.
+// Below this part of the zoomed box, no change gets the full colour.
 const SMALLEST_FULL_CHANGE = 0.05;
 
-/**
- * @param {View} view
- * @param {Placed[][]} rows
- * @param {Palette} palette
- * @returns {(placed: Placed) => string}
- */
-function colouring(view, rows, palette) {
-  if (!view.isComparison) {
-    /** @type {string[]} */
-    const known = [];
-    return ({ box: { function: id } }) =>
-      (known[id] ??= palette.ofFunction(view.profile.functions[id]));
+/** Paints one layout, as often as the pointer moves. */
+export class FlamePainter {
+  #view;
+  #layout;
+  /** In a comparison: from -1, for the box that shrank most, to 1. */
+  #strengthOf;
+
+  /**
+   * @param {View} view
+   * @param {Layout} layout
+   */
+  constructor(view, layout) {
+    this.#view = view;
+    this.#layout = layout;
+    const compare = comparerOf(view);
+    if (!compare) return;
+    const sizeOf = memoFor((/** @type {Placed} */ { box }) => {
+      const { size, isNoise } = compare(box.cost);
+      return isNoise ? 0 : size;
+    });
+    const { before, after } = compare(layout.focus.box.cost);
+    const largest = layout.rows
+      .slice(layout.focus.depth + Number(layout.focus.box.function === NO_FUNCTION))
+      .flat()
+      .reduce(
+        (most, each) => Math.max(most, Math.abs(sizeOf(each))),
+        SMALLEST_FULL_CHANGE * Math.max(before, after),
+      );
+    this.#strengthOf = (/** @type {Placed} */ placed) =>
+      Math.max(-1, Math.min(1, sizeOf(placed) / largest || 0));
   }
-  /** @param {Placed} placed */
-  const change = ({ box }) => view.change(box.cost);
-  const largest = rows
-    .flat()
-    .reduce((most, each) => Math.max(most, Math.abs(change(each))), SMALLEST_FULL_CHANGE);
-  return (placed) => palette.ofChange(change(placed) / largest);
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Surface} surface
+   * @param {Placed | null} marked The box under the pointer or the keyboard's cursor.
+   */
+  paint(context, surface, marked) {
+    const { profile, choices, recording, found, selected } = this.#view;
+    const { rows, focus } = this.#layout;
+    const palette = new Palette();
+    const first = Math.floor(surface.top / ROW_HEIGHT);
+    context.save();
+    context.translate(0, -Math.round(surface.top));
+    for (const placed of rows.slice(first, first + surface.height / ROW_HEIGHT + 2).flat()) {
+      const id = placed.box.function;
+      const isMuted = id === NO_FUNCTION || found.matches?.[id] === false;
+      context.globalAlpha = placed.depth < focus.depth ? 0.55 : 1;
+      context.fillStyle = isMuted ? palette.colour("muted-box") : this.#colourOf(placed, palette);
+      paintBox(context, palette, placed, isMuted);
+      context.globalAlpha = 1;
+      if (placed === marked || (id === selected && placed.width > 4))
+        outline(context, palette, placed, placed === marked ? 2 : 1);
+      if (placed.width < NARROWEST_LABELLED) continue;
+      const name = id === NO_FUNCTION ? "all" : shortName(profile.functions[id].name);
+      context.fillStyle = palette.colour(isMuted ? "faint" : "box-text");
+      const text = fitName(context, name, placed.width - 1 - 2 * PADDING);
+      context.fillText(text, placed.x + PADDING, (placed.depth + 0.5) * ROW_HEIGHT);
+    }
+    context.restore();
+    if (choices.graph !== "time") return;
+    const range = choices.range ?? [0, recording.slotCount];
+    paintAxis(context, palette, [0, surface.width], range, recording.slotWidth);
+  }
+
+  /**
+   * @param {Placed} placed
+   * @param {Palette} palette
+   */
+  #colourOf(placed, palette) {
+    return this.#strengthOf
+      ? palette.ofChange(this.#strengthOf(placed))
+      : palette.ofFunction(this.#view.profile.functions[placed.box.function]);
+  }
+}
+
+/** A gap parts a box from the next, unless it would take most of it. @param {Placed} placed */
+function paintedWidth({ width }) {
+  return width > 2 ? width - 1 : width;
+}
+
+/**
+ * In the context's colour.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Palette} palette
+ * @param {Placed} placed
+ * @param {boolean} isMuted
+ */
+function paintBox(context, palette, placed, isMuted) {
+  const [x, y, width] = [placed.x, placed.depth * ROW_HEIGHT, paintedWidth(placed)];
+  if (width > 6) {
+    context.beginPath();
+    context.roundRect(x, y, width, BOX_HEIGHT, 2);
+    context.fill();
+  } else {
+    context.fillRect(x, y, width, BOX_HEIGHT);
+  }
+  for (const [left, length] of isMuted ? [] : placed.blocked) {
+    context.fillStyle = palette.hatching(context);
+    context.fillRect(left, y, Math.min(length, Math.max(0, x + width - left)), BOX_HEIGHT);
+  }
+  for (const [left, length] of placed.narrow) {
+    context.fillStyle = palette.colour("muted-box");
+    context.fillRect(left, y + ROW_HEIGHT, length, BOX_HEIGHT);
+  }
 }
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {Surface} surface
- * @param {View} view
- * @param {{rows: Placed[][], focus: Placed}} layout
- * @param {Placed | null} marked The box under the pointer or the keyboard's cursor.
+ * @param {Palette} palette
+ * @param {Placed} placed
+ * @param {number} thickness
  */
-export function paintFlames(context, surface, view, { rows, focus }, marked) {
-  const palette = new Palette();
-  const colourOf = colouring(view, rows, palette);
-  const first = Math.floor(surface.top / ROW_HEIGHT);
-  context.translate(0, -Math.round(surface.top));
-  for (const placed of rows.slice(first, first + surface.height / ROW_HEIGHT + 2).flat()) {
-    const id = placed.box.function;
-    const isMuted = id === NO_FUNCTION || (view.matches !== null && !view.matches[id]);
-    const [x, y] = [placed.x, placed.depth * ROW_HEIGHT];
-    const width = placed.width > 2 ? placed.width - 1 : placed.width;
-    context.globalAlpha = placed.depth < focus.depth ? 0.55 : 1;
-    context.fillStyle = isMuted ? palette.colour("muted-box") : colourOf(placed);
-    if (width > 6) {
-      context.beginPath();
-      context.roundRect(x, y, width, ROW_HEIGHT - 1, 2);
-      context.fill();
-    } else {
-      context.fillRect(x, y, width, ROW_HEIGHT - 1);
-    }
-    context.globalAlpha = 1;
-    if (placed.narrow) {
-      context.fillStyle = palette.colour("muted-box");
-      context.fillRect(placed.narrow.x, y + ROW_HEIGHT, placed.narrow.width, ROW_HEIGHT - 1);
-    }
-    if (placed === marked || (id === view.choices.selected && width > 3)) {
-      context.strokeStyle = palette.colour("text");
-      context.lineWidth = placed === marked ? 2 : 1;
-      const inset = context.lineWidth / 2;
-      context.strokeRect(x + inset, y + inset, width - 2 * inset, ROW_HEIGHT - 1 - 2 * inset);
-    }
-    if (width < NARROWEST_LABELLED) continue;
-    const name = id === NO_FUNCTION ? "all" : shortName(view.profile.functions[id].name);
-    context.fillStyle = palette.colour(isMuted ? "faint" : "box-text");
-    context.fillText(fitName(context, name, width - 2 * PADDING), x + PADDING, y + ROW_HEIGHT / 2);
-  }
+function outline(context, palette, placed, thickness) {
+  const [x, y] = [placed.x, placed.depth * ROW_HEIGHT].map((edge) => edge + thickness / 2);
+  context.strokeStyle = palette.colour("text");
+  context.lineWidth = thickness;
+  context.strokeRect(x, y, paintedWidth(placed) - thickness, BOX_HEIGHT - thickness);
 }

@@ -1,6 +1,7 @@
-// The top of the page: what was recorded, the event, the search and the theme.
+// The top of the page: what was recorded, the event and the help.
 import { byId, element } from "page/dom.js";
-import { baseName, duration } from "page/text.js";
+import { duration } from "page/figures.js";
+import { baseName } from "page/names.js";
 /** @import { View } from "page/view.js" */
 
 /** @param {View} view */
@@ -39,18 +40,6 @@ function connectEvents(view) {
 /** @param {View} view */
 export function connectHeader(view) {
   connectEvents(view);
-
-  const search = /** @type {HTMLInputElement} */ (byId("search"));
-  search.addEventListener("input", () => view.choose({ search: search.value }));
-  view.watch(["search"], () => (search.value = view.choices.search));
-
-  byId("theme").addEventListener("click", () =>
-    view.choose({ theme: view.choices.theme === "dark" ? "light" : "dark" }),
-  );
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", ({ matches }) =>
-    view.choose({ theme: matches ? "dark" : "light" }),
-  );
-  view.watch(["theme"], () => (document.documentElement.dataset.theme = view.choices.theme));
 
   const help = /** @type {HTMLDialogElement} */ (byId("help"));
   byId("show-help").addEventListener("click", () => help.showModal());

@@ -1,56 +1,146 @@
-// The rows of the timeline.
-import { threadsNamed } from "page/costs.js";
-import { counted, whole } from "page/text.js";
-/** @import { Threads } from "page/costs.js" */
-/** @import { Series, Track } from "page/data.js" */
-
-/** @typedef {{label: string, note: string, threads: Threads, tracks: Track[]}} Lane */
-
-const MOST_UNGROUPED = 8;
+// The rows of the timeline: programs, their processes, pools of threads and threads, by cost.
+import { whole } from "page/figures.js";
+import { poolKey, processKey, programKey, threadKey } from "page/threads.js";
+/** @import { Choices } from "page/choices.js" */
+/** @import { Thread, Track } from "page/data.js" */
 
 /**
- * @param {Track[]} tracks Of one name.
+ * @typedef {object} Lane
+ * @property {string | null} key What a click on it selects.
+ * @property {string} label
+ * @property {string} note
+ * @property {Track[]} tracks
+ * @property {number} weight
+ * @property {Lane[]} children
+ *
+ * @typedef {{lane: Lane, depth: number, isOpen: boolean}} Row
+ * @typedef {Pick<Lane, "key" | "label" | "note">} Title
+ */
+
+// With more processes than this, or threads in one, those of a name are a group.
+const MOST_UNGROUPED = 8;
+// With more threads than this, groups start closed.
+const MOST_OPEN = 12;
+
+/**
+ * @param {Track[]} tracks
+ * @param {"pid" | "tid"} id
+ */
+export function countOf(tracks, id) {
+  return new Set(tracks.map(({ thread }) => thread[id])).size;
+}
+
+/**
+ * @param {Title} title
+ * @param {Track[]} tracks
+ * @param {Lane[]} children
  * @returns {Lane}
  */
-function laneOf(tracks) {
-  const { name, tid } = tracks[0].thread;
-  return tracks.length === 1
-    ? { label: name, note: String(tid), threads: threadsNamed({ name, tid }), tracks }
-    : { label: name, note: `× ${whole(tracks.length)}`, threads: threadsNamed({ name }), tracks };
+function laneOf(title, tracks, children = []) {
+  return {
+    ...title,
+    tracks,
+    children,
+    weight: tracks.reduce((sum, { weight }) => sum + weight, 0),
+  };
 }
 
 /**
- * The tracks of each name, the heaviest name first.
- * @param {Series} series
+ * A lane for each key, the heaviest first.
+ * @param {Track[]} tracks
+ * @param {(thread: Thread) => string} keyOf
+ * @param {(key: string, thread: Thread, group: Track[]) => Lane} make
  */
-function groupByName({ tracks, cells }) {
-  /** @type {Map<string, {tracks: Track[], weight: number}>} */
+function lanesBy(tracks, keyOf, make) {
+  /** @type {Map<string, Track[]>} */
   const groups = new Map();
   for (const track of tracks) {
-    const group = groups.get(track.thread.name) ?? { tracks: [], weight: 0 };
-    groups.set(track.thread.name, group);
-    group.tracks.push(track);
-    for (let cell = track.begin; cell < track.end; ++cell) group.weight += cells.weight[cell];
+    const key = keyOf(track.thread);
+    if (!groups.get(key)?.push(track)) groups.set(key, [track]);
   }
-  return [...groups.values()]
-    .sort((left, right) => right.weight - left.weight)
-    .map((group) => group.tracks);
+  return [...groups]
+    .map(([key, group]) => make(key, group[0].thread, group))
+    .sort((left, right) => right.weight - left.weight);
 }
 
 /**
- * All threads together, and then each under each of its names. A build has thousands of short ones, which say little
- * alone, so where there are many a lane for each name comes before them.
- * @param {Series} series
- * @returns {Lane[]}
+ * A lane over others. With one thread it is that thread's, and a lone group in it is dissolved.
+ * @param {Title} title
+ * @param {Track[]} tracks
+ * @param {Lane[]} children
  */
-export function lanesOf(series) {
-  const { tracks } = series;
-  const each = tracks.map((track) => laneOf([track]));
-  if (tracks.length === 1) return each;
-  const count = new Set(tracks.map(({ thread }) => thread.tid)).size;
-  const all = { label: counted(count, "thread"), note: "", threads: null, tracks };
-  const names = tracks.length > MOST_UNGROUPED ? groupByName(series).map(laneOf) : [];
-  if (names.length < 2) return [all, ...each];
-  const shown = new Set(names.map(({ threads }) => threads));
-  return [all, ...names, ...each.filter(({ threads }) => !shown.has(threads))];
+function parentOf(title, tracks, children) {
+  if (children.length !== 1) return laneOf(title, tracks, children);
+  return children[0].children.length === 0
+    ? children[0]
+    : laneOf(title, tracks, children[0].children);
+}
+
+/**
+ * A build has thousands of short processes, and a server thousands of threads, that say little alone.
+ * @param {Track[]} tracks
+ * @param {"pid" | "tid"} id
+ * @param {(group: Track[]) => Lane[]} membersOf
+ */
+function groupedByName(tracks, id, membersOf) {
+  if (countOf(tracks, id) <= MOST_UNGROUPED) return membersOf(tracks);
+  return lanesBy(tracks, id === "pid" ? programKey : poolKey, (key, { name, process }, group) => {
+    const members = membersOf(group);
+    const title = { key, label: id === "pid" ? process : name, note: `× ${whole(members.length)}` };
+    return members.length === 1 ? members[0] : laneOf(title, group, members);
+  });
+}
+
+/** @param {Track[]} tracks */
+function threadLanes(tracks) {
+  return lanesBy(tracks, threadKey, (key, { name, tid }, group) =>
+    laneOf({ key, label: name, note: tid < 0 ? "" : String(tid) }, group),
+  );
+}
+
+/** @param {Track[]} tracks */
+function processLanes(tracks) {
+  return lanesBy(tracks, processKey, (key, { process, pid }, group) =>
+    parentOf(
+      { key, label: process, note: `pid ${pid}` },
+      group,
+      groupedByName(group, "tid", threadLanes),
+    ),
+  );
+}
+
+/**
+ * The lane of all the tracks, which holds the others.
+ * @param {Track[]} tracks
+ */
+export function topLane(tracks) {
+  return parentOf(
+    { key: null, label: "All", note: "" },
+    tracks,
+    groupedByName(tracks, "pid", processLanes),
+  );
+}
+
+/**
+ * The lanes that are in no closed group. A search leaves those that it finds, in their groups.
+ * @param {Lane} top
+ * @param {Pick<Choices, "laneSearch" | "toggledLanes">} choices
+ */
+export function rowsOf(top, { laneSearch, toggledLanes }) {
+  const wanted = laneSearch.trim().toLowerCase();
+  const startsOpen = wanted === "" && countOf(top.tracks, "tid") <= MOST_OPEN;
+  /** @type {(lane: Lane, depth: number, isFound: boolean) => Row[]} */
+  const visit = (lane, depth, isInFound) => {
+    const isFound = isInFound || `${lane.label} ${lane.note}`.toLowerCase().includes(wanted);
+    const isToggled = toggledLanes.includes(lane.key ?? "");
+    const isOpen = (isFound ? startsOpen : true) !== isToggled;
+    const under =
+      isOpen || !isFound ? lane.children.flatMap((child) => visit(child, depth + 1, isFound)) : [];
+    if (!isFound && under.length === 0) return [];
+    return [{ lane, depth, isOpen }, ...(isOpen ? under : [])];
+  };
+  return [
+    { lane: top, depth: 0, isOpen: true },
+    ...top.children.flatMap((lane) => visit(lane, 1, false)),
+  ];
 }

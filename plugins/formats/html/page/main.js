@@ -1,3 +1,4 @@
+import { connectChips } from "page/chips.js";
 import { loadProfile } from "page/data.js";
 import { connectDetails } from "page/details.js";
 import { byId } from "page/dom.js";
@@ -5,22 +6,32 @@ import { connectFlameBar } from "page/flame_bar.js";
 import { FlameGraph } from "page/flame_graph.js";
 import { FunctionTable } from "page/function_table.js";
 import { connectHeader } from "page/header.js";
+import { connectHistory } from "page/history.js";
 import { notesOf } from "page/notes.js";
+import { connectPanels } from "page/panels.js";
+import { connectSearch } from "page/search_box.js";
 import { connectShortcuts } from "page/shortcuts.js";
+import { connectTheme, firstTheme } from "page/theme.js";
 import { Timeline } from "page/timeline.js";
 import { View } from "page/view.js";
 
 /** @param {View} view */
 function show(view) {
-  byId("app").hidden = false;
-  connectHeader(view); // It sets the theme, which the canvases read.
-  connectFlameBar(view);
-  if (view.recording.slotCount > 0) new Timeline(view);
-  else byId("timeline-panel").hidden = true;
-  const table = new FunctionTable(view);
-  connectDetails(view);
-  connectShortcuts(view, new FlameGraph(view), table);
   byId("status").hidden = true;
+  byId("app").hidden = false;
+  // The rest starts from these: the choices, the colours and the sizes.
+  connectHistory(view);
+  connectTheme(view);
+  connectPanels(view);
+
+  connectHeader(view);
+  connectFlameBar(view);
+  connectChips(view);
+  if (view.hasTimes) new Timeline(view);
+  new FunctionTable(view);
+  connectDetails(view);
+  new FlameGraph(view);
+  connectShortcuts(view, connectSearch(view));
 }
 
 try {
@@ -29,12 +40,13 @@ try {
   if (profile.series.length > 0) {
     byId("notes").append(...notes);
     byId("notes").hidden = notes.length === 0;
-    show(new View(profile));
+    show(new View(profile, firstTheme()));
   } else {
     byId("status").replaceChildren(...notes);
   }
 } catch (error) {
   byId("app").hidden = true;
+  byId("status").hidden = false;
   byId("status").textContent =
     `This profile cannot be shown. The file may be cut short. (${error})`;
 }

@@ -1,6 +1,6 @@
 // What is wrong with the profile, and how its samples were chosen.
 import { element } from "page/dom.js";
-import { counted } from "page/text.js";
+import { counted } from "page/figures.js";
 /** @import { Note, Profile } from "page/data.js" */
 
 /**

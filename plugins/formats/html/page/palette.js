@@ -4,6 +4,8 @@ export class Palette {
   #style = getComputedStyle(document.documentElement);
   /** @type {Map<string, string>} */
   #colours = new Map();
+  /** @type {Map<string, CanvasPattern | null>} */
+  #patterns = new Map();
 
   /** @param {string} name Of a custom property. */
   colour(name) {
@@ -22,6 +24,26 @@ export class Palette {
       hash = (hash * 31 + name.charCodeAt(index)) % 1009;
     }
     return this.#mix(kind, `${kind}-shade`, hash / 1009);
+  }
+
+  /**
+   * The stripes that stand for blocked time.
+   * @param {CanvasRenderingContext2D} context
+   * @param {string} name Of the colour between them. Theirs is that and "-stripe".
+   */
+  hatching(context, name = "blocked") {
+    if (!this.#patterns.has(name)) {
+      const size = 6;
+      const tile = Object.assign(document.createElement("canvas"), { width: size, height: size });
+      const pen = tile.getContext("2d");
+      for (let pixel = 0; pen && pixel < size * size; ++pixel) {
+        const [x, y] = [pixel % size, Math.floor(pixel / size)];
+        pen.fillStyle = this.colour((x + y) % size < 2 ? `${name}-stripe` : name);
+        pen.fillRect(x, y, 1, 1);
+      }
+      this.#patterns.set(name, context.createPattern(tile, "repeat"));
+    }
+    return this.#patterns.get(name) ?? this.colour(name);
   }
 
   /** @param {number} strength From -1, for what shrank most, to 1. */

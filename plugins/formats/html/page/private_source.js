@@ -1,7 +1,7 @@
 // Source text is not in the page, unless that was asked for, but in a private file beside it.
 import { unpack } from "page/data.js";
 import { byId, element } from "page/dom.js";
-/** @import { Profile, Texts } from "page/data.js" */
+/** @import { Profile, Text } from "page/data.js" */
 
 /** @type {Promise<void> | undefined} */
 let loading;
@@ -30,15 +30,15 @@ async function load({ sourceFile, sources }) {
   }
   link.remove();
   if (pieces.length === 0) return;
-  /** @type {[source: number, lines: Texts][]} */
+  /** @type {[source: number, text: Text][]} */
   const texts = await unpack(pieces.join(""))
     .json()
     .catch(() => []);
-  for (const [source, lines] of texts) sources[source].lines = lines;
+  for (const [source, text] of texts) sources[source].text = text;
 }
 
 /**
- * Gives the sources their lines, once, if the file is there.
+ * Gives the sources their text, once, if the file is there.
  * @param {Profile} profile
  */
 export function loadPrivateSource(profile) {

@@ -1,91 +1,56 @@
-// The source lines of a function, with their costs.
-import { shareCell } from "page/cells.js";
+// The Source tab: which lines a function has, or why it has none.
 import { element } from "page/dom.js";
-import { baseName } from "page/text.js";
-/** @import { Kind, Line, Source } from "page/data.js" */
+import { amount, percent } from "page/figures.js";
+import { sourceTable } from "page/source_table.js";
+/** @import { Kind, Series, Source } from "page/data.js" */
 /** @import { View } from "page/view.js" */
 
-const CONTEXT_LINES = 4;
+/**
+ * @typedef {object} ListedFile The costs of one function in one source file.
+ * @property {Source} source
+ * @property {Map<number, {self: number, total: number}>} lines
+ * @property {Map<string, {line: number, self: number}>} instructions By address.
+ */
 
 /**
- * The costly lines, and those around them that there is text for.
- * @param {Map<number, Line>} costs
- * @param {Map<number, string>} texts
+ * In a comparison, a function's copies each bring some.
+ * @param {View} view
+ * @param {Series} series
+ * @param {number} selected
  */
-function numbersToShow(costs, texts) {
-  const numbers = new Set(costs.keys());
-  for (const number of costs.keys()) {
-    for (let near = number - CONTEXT_LINES; near <= number + CONTEXT_LINES; ++near) {
-      if (texts.has(near)) numbers.add(near);
+function filesOf({ profile, choices }, { listings }, selected) {
+  const withInlined = choices.inlined || listings.every((listing) => listing.withInlined);
+  /** @type {Map<Source, ListedFile>} */
+  const files = new Map();
+  for (const listing of listings) {
+    if (listing.function !== selected || listing.withInlined !== withInlined) continue;
+    const source = profile.sources[listing.source];
+    const file = files.get(source) ?? { source, lines: new Map(), instructions: new Map() };
+    files.set(source, file);
+    for (const [number, self, total] of listing.lines) {
+      const old = file.lines.get(number) ?? { self: 0, total: 0 };
+      file.lines.set(number, { self: old.self + self, total: old.total + total });
     }
+    for (const [line, address, self] of listing.instructions)
+      file.instructions.set(address, {
+        line,
+        self: self + (file.instructions.get(address)?.self ?? 0),
+      });
   }
-  return [...numbers].sort((left, right) => left - right);
-}
-
-/** @param {Source} source */
-function headingOf({ path, problem }) {
-  if (path === "") return "Code without a line";
-  return problem === "" ? baseName(path) : `${path} ${problem}`;
-}
-
-/**
- * @param {Source} source
- * @param {Map<number, Line>} costs
- * @param {number} whole The weight of the whole series.
- * @param {number} largest That of the function's heaviest line.
- */
-function tableOf(source, costs, whole, largest) {
-  const texts = new Map(source.lines);
-  const rows = numbersToShow(costs, texts).map((number, index, numbers) => {
-    const [, self, total] = costs.get(number) ?? [number, 0, 0];
-    const row = element(
-      "tr",
-      {},
-      shareCell(self / whole, largest / whole),
-      shareCell(total / whole, largest / whole),
-      element("td", { className: "line" }, number > 0 ? String(number) : ""),
-      element("td", { className: "code" }, texts.get(number) ?? ""),
-    );
-    row.classList.toggle("hottest", total === largest);
-    row.classList.toggle("after-gap", index > 0 && numbers[index - 1] !== number - 1);
-    return row;
-  });
-  const headings = element(
-    "tr",
-    {},
-    element("th", { className: "number" }, "Self"),
-    element("th", { className: "number" }, "Total"),
-    element("th", { className: "line" }, "Line"),
-    element("th", { title: source.path }, headingOf(source)),
-  );
-  return element(
-    "table",
-    { className: "source" },
-    element("thead", {}, headings),
-    element("tbody", {}, ...rows),
+  return [...files.values()].sort(
+    (left, right) => Number(!left.source.path) - Number(!right.source.path),
   );
 }
 
 /**
- * The costs of lines by source file. In a comparison, a function's copies each bring some.
+ * In a comparison it is of the recording that is shown, or else of the one that has the function.
  * @param {View} view
  * @param {number} selected
  */
-export function linesOf({ profile, series, choices }, selected) {
-  const withInlined = choices.inlined || series.listings.every((listing) => listing.withInlined);
-  /** @type {Map<Source, Map<number, Line>>} */
-  const bySource = new Map();
-  for (const listing of series.listings) {
-    if (listing.function !== selected || listing.withInlined !== withInlined) continue;
-    const source = profile.sources[listing.source];
-    const costs = bySource.get(source) ?? new Map();
-    bySource.set(source, costs);
-    for (const [number, self, total] of listing.lines) {
-      const [, oldSelf, oldTotal] = costs.get(number) ?? [number, 0, 0];
-      costs.set(number, [number, oldSelf + self, oldTotal + total]);
-    }
-  }
-  return [...bySource].sort(([left], [right]) => Number(!left.path) - Number(!right.path));
+export function listingOf(view, selected) {
+  const { shown, before, after } = view;
+  const sums = shown.has(selected) || !before ? shown : shown === after ? before : after;
+  return { sums, files: filesOf(view, sums.series, selected) };
 }
 
 /** @param {Kind} kind */
@@ -102,26 +67,35 @@ function whyNoLines(kind) {
  * @param {number} selected
  */
 export function sourceOf(view, selected) {
-  const { series, choices } = view;
-  /** @param {string} text */
-  const note = (text) => element("p", { className: "note" }, text);
-  const files = linesOf(view, selected);
-  if (files.length === 0)
-    return [note("No source lines. The page has them for the hottest functions only.")];
-  if (files.every(([{ path }]) => path === ""))
-    return [note(`No source lines. ${whyNoLines(view.profile.functions[selected].kind)}`)];
-  const largest = files
-    .flatMap(([, costs]) => [...costs.values()])
-    .reduce((most, [, , total]) => Math.max(most, total), 0);
+  const { choices, isComparison } = view;
+  const { sums, files } = listingOf(view, selected);
+  const [side, other] = sums === view.after ? ["After", "Before"] : ["Before", "After"];
+  /** @type {HTMLElement[]} */
   const notes = [];
-  if (choices.range !== null || choices.threads !== null)
-    notes.push(note("The costs of lines are those of the whole recording."));
-  if (files.some(([{ lines }]) => lines === null))
-    notes.push(
-      note("The text stayed where the page was made. --embed-source puts it in the page."),
-    );
-  return [
-    ...notes,
-    ...files.map(([source, costs]) => tableOf(source, costs, series.weight, largest)),
-  ];
+  /** @param {string} text */
+  const note = (text) => notes.push(element("p", { className: "note" }, text));
+
+  if (sums !== view.shown) note(`It has no samples in ${other}. This is ${side}.`);
+  if (files.length === 0)
+    note("No source lines. The page has them for the hottest functions only.");
+  else if (files.every(({ source }) => source.path === ""))
+    note(`No source lines. ${whyNoLines(view.profile.functions[selected].kind)}`);
+  if (files.every(({ source }) => source.path === "")) return notes;
+
+  if (choices.range || choices.threads || choices.state !== "all" || choices.filters.length > 0)
+    note("The costs of lines are those of the whole recording.");
+  if (files.some(({ source }) => !source.text))
+    note("The text stayed where the page was made. --embed-source puts it in the page.");
+  const { series } = sums;
+  const style = {
+    /** @param {number} cost */
+    show: (cost) =>
+      isComparison && choices.comparesCounts ? amount(cost, series) : percent(cost / series.weight),
+    largest: files
+      .flatMap(({ lines }) => [...lines.values()])
+      .reduce((most, { total }) => Math.max(most, total), 0),
+    side: isComparison ? side : "",
+    hasInstructions: choices.showsInstructions,
+  };
+  return [...notes, ...files.map((file) => sourceTable(file, style))];
 }

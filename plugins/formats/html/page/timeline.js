@@ -1,89 +1,173 @@
-// A lane for each thread. Dragging selects a time, and a click on a name selects the thread.
+// Lanes of threads. Dragging selects a time, and a click on a name selects its threads.
+import { AXIS_HEIGHT } from "page/axis.js";
 import { byId, onKeys } from "page/dom.js";
-import { lanesOf } from "page/lanes.js";
+import { counted } from "page/figures.js";
+import { LaneBars } from "page/lane_bars.js";
+import { countOf, rowsOf, topLane } from "page/lanes.js";
+import { memo } from "page/memo.js";
 import { Surface } from "page/surface.js";
-import { AXIS_HEIGHT, LABEL_WIDTH, LANE_HEIGHT, TimelinePainter } from "page/timeline_painter.js";
-/** @import { Lane } from "page/lanes.js" */
+import { tracksOf } from "page/threads.js";
+import { LABEL_WIDTH, labelLeft, TimelinePainter } from "page/timeline_painter.js";
+/** @import { Row } from "page/lanes.js" */
 /** @import { View } from "page/view.js" */
 
+const [LOWEST_LANE, USUAL_LANE, TALLEST_LANE] = [20, 24, 80];
 const SHORTEST_DRAG = 3;
 const KEYBOARD_STEPS = 20;
 
 export class Timeline {
   #view;
   #surface;
-  /** @type {TimelinePainter | undefined} */
-  #cachedPainter;
-  /** @type {Lane[]} */
-  #lanes = [];
+
+  #top = memo(
+    () => [this.#view.series, this.#view.choices.state],
+    () => topLane(tracksOf(this.#view.series, { ...this.#view.choices, threads: null })),
+  );
+  #rows = memo(
+    () => [this.#top(), this.#view.choices.laneSearch, this.#view.choices.toggledLanes],
+    () => rowsOf(this.#top(), this.#view.choices),
+  );
+  #bars = memo(
+    () => [this.#view.series, this.#view.stacks, this.#surface.width],
+    () => new LaneBars(this.#view, this.#surface.width - LABEL_WIDTH),
+  );
 
   /** @param {View} view */
   constructor(view) {
     this.#view = view;
     this.#surface = new Surface(
       byId("timeline"),
-      () => this.#surface.draw(),
-      (context) => this.#painter.paint(context, this.#surface),
+      () => this.#arrange(),
+      (context) =>
+        new TimelinePainter(context, view, this.#surface).paint(
+          this.#rows(),
+          this.#bars(),
+          this.#laneHeight,
+        ),
     );
-    view.watch(["series"], () => this.#arrange());
-    view.watch(["range", "threads", "theme"], () => this.#surface.draw());
+    view.watch(["series", "state", "laneSearch", "toggledLanes", "timelineSize"], () =>
+      this.#arrange(),
+    );
+    view.watch(["range", "threads", "inlined", "filters", "theme"], () => this.#surface.draw());
+    this.#connectSearch();
     this.#followPointer();
     onKeys(this.#surface.frame, {
-      ArrowUp: () => this.#stepThread(-1),
-      ArrowDown: () => this.#stepThread(1),
+      ArrowUp: () => this.#stepLane(-1),
+      ArrowDown: () => this.#stepLane(1),
       ArrowLeft: ({ shiftKey }) => this.#stepRange(-1, shiftKey),
       ArrowRight: ({ shiftKey }) => this.#stepRange(1, shiftKey),
+      Enter: () => this.#toggle(this.#rows()[this.#selectedIndex]),
     });
   }
 
-  get #painter() {
-    const { width } = this.#surface;
-    if (this.#cachedPainter?.surfaceWidth === width) return this.#cachedPainter;
-    return (this.#cachedPainter = new TimelinePainter(this.#view, this.#lanes, width));
+  /** Few lanes share the room that the reader has given them. */
+  get #laneHeight() {
+    const { length } = this.#rows();
+    if (this.#view.choices.timelineSize === null) return length > 6 ? LOWEST_LANE : USUAL_LANE;
+    const room = Math.floor((this.#surface.height - AXIS_HEIGHT) / length);
+    return Math.max(LOWEST_LANE, Math.min(TALLEST_LANE, room));
+  }
+
+  get #selectedIndex() {
+    return Math.max(
+      0,
+      this.#rows().findIndex(({ lane }) => lane.key === this.#view.choices.threads),
+    );
   }
 
   #arrange() {
-    this.#lanes = lanesOf(this.#view.series);
-    this.#surface.setContentHeight(AXIS_HEIGHT + this.#lanes.length * LANE_HEIGHT);
-    this.#cachedPainter = undefined;
+    this.#surface.setContentHeight(AXIS_HEIGHT + this.#rows().length * this.#laneHeight);
     this.#surface.draw();
+  }
+
+  #connectSearch() {
+    const [view, input] = [this.#view, /** @type {HTMLInputElement} */ (byId("lane-search"))];
+    input.addEventListener("input", () =>
+      view.choose({ laneSearch: input.value, toggledLanes: [] }, input),
+    );
+    const enter = () => {
+      this.#surface.frame.focus();
+      this.#stepLane(1);
+    };
+    onKeys(input, {
+      Enter: enter,
+      ArrowDown: enter,
+      Escape: () => {
+        view.choose({ laneSearch: "" });
+        this.#surface.frame.focus();
+      },
+    });
+    view.watch(["laneSearch"], () => {
+      if (input.value !== view.choices.laneSearch) input.value = view.choices.laneSearch;
+      this.#surface.reveal(0, 0);
+    });
+    view.watch(["series"], () => {
+      input.placeholder = `Search ${counted(countOf(view.series.tracks, "tid"), "thread")}`;
+    });
+  }
+
+  /** @param {number} x */
+  #slotAt(x) {
+    const part = (x - LABEL_WIDTH) / (this.#surface.width - LABEL_WIDTH);
+    return Math.round(Math.max(0, Math.min(1, part)) * this.#view.recording.slotCount);
   }
 
   #followPointer() {
     const [view, surface, { frame }] = [this.#view, this.#surface, this.#surface];
-    /** @type {number | null} */
-    let dragStart = null;
+    /** @type {{x: number} | null} */
+    let drag = null;
     frame.addEventListener("pointerdown", (event) => {
       const { x, y } = surface.locate(event);
       if (event.button !== 0 || x >= surface.width) return;
       if (x >= LABEL_WIDTH) {
-        dragStart = x;
+        drag = { x };
         frame.setPointerCapture(event.pointerId);
-        view.choose({ range: null });
+        view.choose({ range: null }, drag);
       } else if (y >= AXIS_HEIGHT) {
-        const threads =
-          this.#lanes[Math.floor((y + surface.top - AXIS_HEIGHT) / LANE_HEIGHT)]?.threads ?? null;
-        view.choose({ threads: threads === view.choices.threads ? null : threads });
+        this.#click(
+          this.#rows()[Math.floor((y + surface.top - AXIS_HEIGHT) / this.#laneHeight)],
+          x,
+        );
       }
     });
     frame.addEventListener("pointermove", (event) => {
       const { x } = surface.locate(event);
-      frame.style.cursor = x < LABEL_WIDTH && dragStart === null ? "pointer" : "crosshair";
-      if (dragStart === null || Math.abs(x - dragStart) < SHORTEST_DRAG) return;
-      const [first, end] = [Math.min(x, dragStart), Math.max(x, dragStart)].map((each) =>
-        this.#painter.slotAt(each),
+      frame.style.cursor = x < LABEL_WIDTH && !drag ? "pointer" : "crosshair";
+      if (!drag || Math.abs(x - drag.x) < SHORTEST_DRAG) return;
+      const [first, end] = [Math.min(x, drag.x), Math.max(x, drag.x)].map((each) =>
+        this.#slotAt(each),
       );
-      if (first < end) view.choose({ range: [first, end] });
+      if (first < end) view.choose({ range: [first, end] }, drag);
     });
-    frame.addEventListener("lostpointercapture", () => (dragStart = null));
+    frame.addEventListener("lostpointercapture", () => (drag = null));
+  }
+
+  /**
+   * @param {Row | undefined} row
+   * @param {number} x
+   */
+  #click(row, x) {
+    if (row && row.depth > 0 && row.lane.children.length > 0 && x < labelLeft(row))
+      return this.#toggle(row);
+    const key = row?.lane.key ?? null;
+    this.#view.choose({ threads: key === this.#view.choices.threads ? null : key });
+  }
+
+  /** @param {Row} row */
+  #toggle({ lane: { key, children }, depth }) {
+    if (key === null || depth === 0 || children.length === 0) return;
+    const { toggledLanes: all } = this.#view.choices;
+    this.#view.choose({
+      toggledLanes: all.includes(key) ? all.filter((each) => each !== key) : [...all, key],
+    });
   }
 
   /** @param {number} offset */
-  #stepThread(offset) {
-    const current = this.#lanes.findIndex(({ threads }) => threads === this.#view.choices.threads);
-    const index = Math.max(0, Math.min(this.#lanes.length - 1, current + offset));
-    this.#surface.reveal(index * LANE_HEIGHT, AXIS_HEIGHT + (index + 1) * LANE_HEIGHT);
-    this.#view.choose({ threads: this.#lanes[index].threads });
+  #stepLane(offset) {
+    const [rows, height] = [this.#rows(), this.#laneHeight];
+    const index = Math.max(0, Math.min(rows.length - 1, this.#selectedIndex + offset));
+    this.#surface.reveal(index * height, AXIS_HEIGHT + (index + 1) * height);
+    this.#view.choose({ threads: rows[index].lane.key }, "lanes' keys");
   }
 
   /**
@@ -93,14 +177,11 @@ export class Timeline {
   #stepRange(direction, movesEndAlone) {
     const { slotCount } = this.#view.recording;
     const step = Math.ceil(slotCount / KEYBOARD_STEPS);
-    const { range } = this.#view.choices;
-    if (!range) {
-      this.#view.choose({ range: direction > 0 ? [0, step] : [slotCount - step, slotCount] });
-      return;
-    }
-    const [first, end] = range;
-    const lowest = movesEndAlone ? first + 1 - end : -first;
+    const [first, end] =
+      this.#view.choices.range ?? (direction > 0 ? [-step, 0] : [slotCount, slotCount + step]);
+    const movesEnd = movesEndAlone && this.#view.choices.range !== null;
+    const lowest = movesEnd ? first + 1 - end : -first;
     const offset = Math.max(lowest, Math.min(slotCount - end, direction * step));
-    this.#view.choose({ range: [movesEndAlone ? first : first + offset, end + offset] });
+    this.#view.choose({ range: [movesEnd ? first : first + offset, end + offset] }, "time's keys");
   }
 }

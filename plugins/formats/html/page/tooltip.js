@@ -1,42 +1,55 @@
 import { NO_FUNCTION } from "page/call_tree.js";
-import { byId, element, swatch } from "page/dom.js";
-import { amount, counted, KIND_NAMES, percent, points } from "page/text.js";
-/** @import { Box } from "page/boxes.js" */
+import { comparerOf, textsOf } from "page/change.js";
+import { byId, element, placeBeside, swatch } from "page/dom.js";
+import { amount, counted, percent } from "page/figures.js";
+import { KIND_NAMES } from "page/names.js";
+/** @import { Placed } from "page/flame_layout.js" */
 /** @import { View } from "page/view.js" */
 
 /**
  * @param {View} view
- * @param {Box} box
- * @returns {[string, string, string][]}
+ * @param {Placed["box"]} box
  */
-function figuresOf(view, box) {
-  const {
-    series,
-    sums: { weight, samples, before },
-  } = view;
+function changesOf(view, box) {
+  const columns = [true, false].flatMap((isCount) => {
+    const change = comparerOf(view, isCount)?.(box.cost);
+    if (!change) return [];
+    const [before, after, difference] = textsOf(view, change, isCount);
+    return [
+      [before, after, change.isNoise && change.size !== 0 ? `${difference} (noise)` : difference],
+    ];
+  });
+  return ["Before", "After", "Change"].map((name, row) => [
+    name,
+    ...columns.map((texts) => texts[row]),
+  ]);
+}
+
+/**
+ * @param {View} view
+ * @param {Placed["box"]} box
+ */
+function costsOf({ series, after }, box) {
+  const { weight, samples } = after;
+  /** @type {(part: number, words: string) => string[]} */
+  const row = (part, words) => [percent(weight.share(part)), amount(part, series), words];
   const cost = box.cost(weight);
-  const share = weight.share(cost);
-  if (!before)
-    return [[percent(share), amount(cost, series), counted(box.cost(samples), "sample")]];
-  const old = box.cost(before);
-  return [
-    ["Before", percent(before.share(old)), amount(old, series)],
-    ["After", percent(share), amount(cost, series)],
-    ["Change", points(view.change(box.cost)), ""],
-  ];
+  if (!series.hasBlocked) return [row(cost, counted(box.cost(samples), "sample"))];
+  const blocked = box.cost(after.blocked);
+  return [row(cost - blocked, "running"), row(blocked, "blocked")];
 }
 
 /**
  * Describes a box beside a point of the window.
  * @param {View} view
- * @param {Box} box
+ * @param {Placed["box"]} box
  * @param {number} x
  * @param {number} y
  */
 export function showTooltip(view, box, x, y) {
   const tooltip = byId("tooltip");
   const info = box.function === NO_FUNCTION ? null : view.profile.functions[box.function];
-  const rows = figuresOf(view, box).map((cells) =>
+  const rows = (view.isComparison ? changesOf : costsOf)(view, box).map((cells) =>
     element("tr", {}, ...cells.map((text) => element("td", {}, text))),
   );
   tooltip.replaceChildren(
@@ -48,10 +61,7 @@ export function showTooltip(view, box, x, y) {
     tooltip.append(element("p", {}, swatch(info.kind), place));
   }
   tooltip.hidden = false;
-  const [gap, { offsetWidth, offsetHeight }] = [14, tooltip];
-  const left = Math.max(0, Math.min(x + gap, innerWidth - offsetWidth - gap));
-  const top = y + gap + offsetHeight < innerHeight ? y + gap : y - gap - offsetHeight;
-  tooltip.style.translate = `${left}px ${top}px`;
+  placeBeside(tooltip, x, y, 14);
 }
 
 export function hideTooltip() {

@@ -1,113 +1,115 @@
-// What the reader has chosen to see, and the sums that follow from it.
-import { Costs } from "page/costs.js";
-import { shortName } from "page/text.js";
-/** @import { CallTree } from "page/call_tree.js" */
-/** @import { Range, Threads } from "page/costs.js" */
+// What the reader has chosen to see, and what follows from it.
+import { areEqual, firstChoices, ROWS, SAMPLES } from "page/choices.js";
+import { Sums } from "page/costs.js";
+import { memo } from "page/memo.js";
+import { rank } from "page/ranking.js";
+import { findFunctions } from "page/search.js";
+import { filterStacks } from "page/stack_filters.js";
+import { threadKey, tracksOf } from "page/threads.js";
+import { carryZoom, graphOf, otherZoom } from "page/zoom.js";
+/** @import { Choices, Keys } from "page/choices.js" */
 /** @import { Profile } from "page/data.js" */
 
-/**
- * @typedef {object} Choices
- * @property {number} series
- * @property {Range | null} range
- * @property {Threads} threads
- * @property {number | null} selected A function.
- * @property {string} search
- * @property {boolean} inlined Whether inlined functions stand apart from their callers.
- * @property {boolean} inverted
- * @property {boolean} widthsBefore In a comparison, whether the baseline gives the widths.
- * @property {boolean} comparesCounts In a comparison, whether counts compare rather than shares.
- * @property {boolean} showsSource Or else callers and callees.
- * @property {"light" | "dark"} theme
- */
-
-/** The choices that change the sums. @type {(keyof Choices)[]} */
-export const SAMPLES = ["series", "range", "threads", "inlined", "comparesCounts"];
-
-/**
- * Text is found in any case, in names as they are shown unless it has a "<": "alloc" must not find
- * every template of std::allocator. Between slashes it is a regular expression, on whole names.
- * @param {string} search
- * @returns {(name: string) => boolean}
- */
-function matcher(search) {
-  if (!/^\/.+\/$/.test(search)) {
-    const shown = search.includes("<") ? String : shortName;
-    return (name) => shown(name).toLowerCase().includes(search.toLowerCase());
-  }
-  try {
-    const pattern = new RegExp(search.slice(1, -1));
-    return (name) => pattern.test(name);
-  } catch {
-    return () => false; // It is still being typed.
-  }
-}
-
 export class View {
-  /** @type {{keys: (keyof Choices)[], listener: () => void}[]} */
+  /** @type {{keys: Keys, listener: () => void}[]} */
   #listeners = [];
-  /** @type {CallTree | undefined} */
-  #treeWithInlined;
-  /** @type {CallTree | undefined} */
-  #treeWithoutInlined;
 
-  /** Which functions the search finds. @type {boolean[] | null} */
-  matches = null;
+  /** What the latest choice was a part of, such as a drag. @type {unknown} */
+  gesture = null;
 
-  /** @param {Profile} profile */
-  constructor(profile) {
+  /**
+   * @param {Profile} profile
+   * @param {Choices["theme"]} theme
+   */
+  constructor(profile, theme) {
     this.profile = profile;
     this.hasInlined = profile.isInlined.includes(1);
     this.isComparison = profile.recordings.length > 1;
+    this.hasTimes = profile.recordings[0].slotCount > 0;
     /** The series that can be chosen. */
     this.offered = [...profile.series.keys()].filter(
       (index) => !this.isComparison || profile.series[index].baseline !== null,
     );
     /** @type {Choices} */
-    this.choices = {
-      series: this.offered[0],
-      range: null,
-      threads: null,
-      selected: null,
-      search: "",
-      inlined: true,
-      inverted: false,
-      widthsBefore: false,
-      comparesCounts: false,
-      showsSource: false,
-      theme: matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light",
-    };
-    this.sums = this.#sum();
+    this.choices = { ...firstChoices(this.offered[0]), theme };
   }
 
-  get tree() {
-    const { tree, isInlined } = this.profile;
-    if (this.choices.inlined)
-      return (this.#treeWithInlined ??= tree.hasTwins() ? tree.merged() : tree);
-    return (this.#treeWithoutInlined ??= tree.merged(isInlined));
-  }
+  #stacks = this.#derive(["inlined", "filters"], () => filterStacks(this.profile, this.choices));
+  #after = this.#derive(SAMPLES, () => new Sums(this.stacks, this.series, this.choices));
+  #before = this.#derive(
+    SAMPLES,
+    () => this.baseline && new Sums(this.stacks, this.baseline, this.choices),
+  );
+  #found = this.#derive(["search"], () => findFunctions(this.profile, this.choices.search));
+  #ranking = this.#derive(ROWS, () => rank(this));
+  #graph = memo(
+    () => [this.after, this.choices.graph, this.choices.root, otherZoom(this.choices)],
+    () => graphOf(this),
+  );
 
   get series() {
     return this.profile.series[this.choices.series];
+  }
+
+  get baseline() {
+    return this.series.baseline === null ? null : this.profile.series[this.series.baseline];
   }
 
   get recording() {
     return this.profile.recordings[this.series.recording];
   }
 
-  /**
-   * In a comparison, how a cost changed, as a part of the whole.
-   * @param {(costs: Costs) => number} costIn
-   */
-  change(costIn) {
-    const { weight, before } = this.sums;
-    if (!before) return 0;
-    const scale = this.choices.comparesCounts ? before : weight;
-    return scale.share(costIn(weight)) - before.share(costIn(before));
+  get hasBlocked() {
+    return this.series.hasBlocked || Boolean(this.baseline?.hasBlocked);
+  }
+
+  get stacks() {
+    return this.#stacks();
+  }
+
+  /** The sums of the selection, which in a comparison are those of the later recording. */
+  get after() {
+    return this.#after();
+  }
+
+  get before() {
+    return this.#before();
+  }
+
+  /** Whichever of the two gives the graph its widths. */
+  get shown() {
+    return (this.choices.showsBefore && this.before) || this.after;
+  }
+
+  get found() {
+    return this.#found();
+  }
+
+  get ranking() {
+    return this.#ranking();
+  }
+
+  /** The box at the top of the graph. */
+  get graph() {
+    return this.#graph();
+  }
+
+  /** The function that was chosen while it has samples, or else the first of the table. */
+  get selected() {
+    const { selected } = this.choices;
+    return selected !== null && this.hasSamples(selected)
+      ? selected
+      : (this.ranking.ids.at(0) ?? null);
+  }
+
+  /** @param {number} id Of a function. */
+  hasSamples(id) {
+    return this.after.has(id) || Boolean(this.before?.has(id));
   }
 
   /**
    * Calls the listener now, and after each change to one of the keys.
-   * @param {(keyof Choices)[]} keys
+   * @param {Keys} keys
    * @param {() => void} listener
    */
   watch(keys, listener) {
@@ -115,36 +117,46 @@ export class View {
     listener();
   }
 
-  /** @param {Partial<Choices>} changes */
-  choose(changes) {
-    const old = this.choices;
-    this.choices = { ...old, ...changes };
-    /** @param {keyof Choices} key */
-    const isChanged = (key) => String(old[key]) !== String(this.choices[key]);
-    if (SAMPLES.some(isChanged)) this.sums = this.#sum();
-    if (isChanged("search")) this.matches = this.#find();
+  /**
+   * @param {Partial<Choices>} changes
+   * @param {unknown} gesture Choices in a row that have the same are one step of the history.
+   */
+  choose(changes, gesture = null) {
+    const [old, oldStacks] = [this.choices, this.stacks];
+    this.#apply(changes);
+    if (this.stacks !== oldStacks && !changes.down) this.#apply(carryZoom(this, oldStacks));
+    if (this.choices.graph === "time") this.#keepToOneThread(changes.graph === "time");
+    this.gesture = gesture;
+    const now = this.choices;
     for (const { keys, listener } of this.#listeners) {
-      if (keys.some(isChanged)) listener();
+      if (keys.some((key) => old[key] !== now[key])) listener();
     }
   }
 
-  #sum() {
-    const { profile, series, choices } = this;
-    const code = { tree: this.tree, functions: profile.functions };
-    const baseline = series.baseline === null ? null : profile.series[series.baseline];
-    return {
-      weight: new Costs(code, series, "weight", choices),
-      samples: new Costs(code, series, "samples", choices),
-      before: baseline && new Costs(code, baseline, "weight", choices),
-    };
+  /**
+   * A value that is equal to the old one does not replace it, so what follows from it is kept.
+   * @param {Partial<Choices>} changes
+   */
+  #apply(changes) {
+    const news = Object.entries(changes).filter(
+      ([key, value]) => !areEqual(value, this.choices[/** @type {keyof Choices} */ (key)]),
+    );
+    this.choices = { ...this.choices, ...Object.fromEntries(news) };
   }
 
-  #find() {
-    if (this.choices.search === "") return null;
-    const matches = matcher(this.choices.search);
-    const { functions, files } = this.profile;
-    return functions.map(
-      ({ name, file }) => matches(name) || files[file].name === this.choices.search,
-    );
+  /** @param {boolean} wantsTimeOrder If so it takes the heaviest thread, and if not it ends. */
+  #keepToOneThread(wantsTimeOrder) {
+    const threads = tracksOf(this.series, this.choices).map(({ thread }) => thread);
+    if (threads.every(({ tid }) => tid === threads[0].tid)) return;
+    this.#apply(wantsTimeOrder ? { threads: threadKey(threads[0]) } : { graph: "down" });
+  }
+
+  /**
+   * @template Value
+   * @param {Keys} keys
+   * @param {() => Value} workOut
+   */
+  #derive(keys, workOut) {
+    return memo(() => keys.map((key) => this.choices[key]), workOut);
   }
 }

@@ -1,7 +1,7 @@
 // The pages of tests/support/programs/namesakes, whose page faults are known exactly.
 import assert from "node:assert/strict";
 import { inBrowser, shell } from "./harness.mjs";
-/** @import { Reader } from "./harness.mjs" */
+/** @import { Reader } from "./reader.mjs" */
 
 /**
  * Self samples of the program's own functions.
@@ -9,7 +9,7 @@ import { inBrowser, shell } from "./harness.mjs";
  * @param {string[]} names
  */
 async function samplesOf(reader, names) {
-  await reader.page.fill("#search", "first");
+  await reader.search("first");
   const all = await reader.samples();
   assert.equal(
     (await reader.rows()).filter((cells) => names.includes(cells[4])).length,
@@ -29,7 +29,7 @@ await inBrowser({
     };
     const apart = { ...shared, hash: 60, mix: 24, mixed: 5, "step (left.c)": 12, "scale(int)": 7 };
     assert.deepEqual(await samplesOf(reader, Object.keys(apart)), apart);
-    await reader.page.uncheck("#inlined");
+    await reader.click("#inlined");
     const merged = { ...shared, hash: 20, mix: 15, mixed: 54, left: 12, scaled: 10 };
     assert.deepEqual(await samplesOf(reader, Object.keys(merged)), merged);
   },
@@ -40,7 +40,7 @@ await inBrowser({
     for (const name of ["first", "second"]) {
       await reader.press("ArrowDown");
       assert.match(await reader.text("#thread"), new RegExp(`^${name} \\d+$`));
-      const options = await reader.page.getAttribute("#thread", "title");
+      const options = await reader.property("#thread", "title");
       const reported = shell(`cd a; perfhost report --stdio -g none --no-children \
         -F sample,comm ${options} | grep -v '^#'`);
       assert.equal(parseInt(await reader.text("#totals")), parseInt(reported));
@@ -59,7 +59,7 @@ await inBrowser({
     assert.deepEqual(await faultsByLine(), [[5, "FAULT(5);"]]);
     await reader.select("hash");
     assert.equal((await faultsByLine())[0][0], 60);
-    await reader.page.uncheck("#inlined");
+    await reader.click("#inlined");
     assert.equal((await faultsByLine())[0][0], 20);
     await reader.select("mixed");
     assert.deepEqual(await faultsByLine(), [
@@ -76,13 +76,13 @@ await inBrowser({
     const [[self, , , code], ...others] = await reader.sourceRows();
     assert.deepEqual([parseFloat(self) > 20, code, others], [true, "", []]);
     assert.match(await reader.text("#details .note"), /--embed-source/);
+    assert.deepEqual(await reader.texts(".instruction"), []);
   },
 
   async "a function that one build inlines does not change"(reader) {
     await reader.open("diff.html");
-    await reader.press("c");
-    await reader.page.fill("#search", "/^hash|mix$|work|helper/");
-    const changes = (await reader.rows()).map((cells) => `${cells[4]} ${cells[0]}`).sort();
+    await reader.search("/^hash|mix$|work|helper/");
+    const changes = (await reader.rows()).map((cells) => `${cells[4]} ${cells[2]}`).sort();
     const names = [
       "hash",
       "helper (left.c)",
@@ -93,7 +93,7 @@ await inBrowser({
     ];
     assert.deepEqual(
       changes,
-      names.map((name) => `${name} 0.00%`),
+      names.map((name) => `${name} 0`),
     );
   },
 });

@@ -1,17 +1,19 @@
-// The pages of generated recordings. shop_recording.hpp says what the shop's hold.
+// The pages of generated recordings. shop_recording.hpp and recordings.hpp say what they hold.
+import { blockedChecks } from "./blocked_checks.mjs";
 import { comparisonChecks } from "./comparison_checks.mjs";
-import { flameChecks } from "./flame_checks.mjs";
 import { inBrowser } from "./harness.mjs";
 import { languageChecks } from "./language_checks.mjs";
+import { layoutChecks } from "./layout_checks.mjs";
 import { pageChecks } from "./page_checks.mjs";
 import { svgChecks } from "./svg_checks.mjs";
 import { timelineChecks } from "./timeline_checks.mjs";
 
 await inBrowser({
   ...pageChecks,
-  ...flameChecks,
   ...timelineChecks,
+  ...blockedChecks,
   ...comparisonChecks,
   ...languageChecks,
+  ...layoutChecks,
   ...svgChecks,
 });

@@ -1,7 +1,7 @@
-// languages_recording.hpp says what this page holds.
+// recordings.hpp says what this page holds.
 import assert from "node:assert/strict";
 
-/** @type {Record<string, (reader: import("./harness.mjs").Reader) => Promise<void>>} */
+/** @type {import("./harness.mjs").Checks} */
 export const languageChecks = {
   async "each language has its colour in the graph, the table and the legend"(reader) {
     await reader.open("languages.html");

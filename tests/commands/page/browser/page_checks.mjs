@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { AWKWARD_FUNCTION } from "./harness.mjs";
 
-/** @type {Record<string, (reader: import("./harness.mjs").Reader) => Promise<void>>} */
+/** @type {import("./harness.mjs").Checks} */
 export const pageChecks = {
   async "the table has every function, and counts recursion once"(reader) {
     await reader.open("shop.html");
@@ -21,18 +21,18 @@ export const pageChecks = {
   async "a heading sorts, and then reverses"(reader) {
     const names = async () => (await reader.rows()).map((cells) => cells[4]);
     await reader.open("shop.html");
-    await reader.page.click("th >> text=Total");
+    await reader.click("th button", "Total");
     assert.deepEqual(await names(), ["main", "copy", "parse", "walk", AWKWARD_FUNCTION]);
     await reader.press("Enter");
     assert.deepEqual(await names(), [AWKWARD_FUNCTION, "walk", "parse", "copy", "main"]);
-    await reader.page.click("th >> text=Function");
+    await reader.click("th button", "Function");
     assert.deepEqual(await names(), [AWKWARD_FUNCTION, "copy", "main", "parse", "walk"]);
   },
 
   async "callers and callees lead to each other"(reader) {
     await reader.open("shop.html");
     assert.deepEqual((await reader.rows("#callers")).flat(), ["40.00%", "parse", "30.00%", "walk"]);
-    await reader.page.click("#callers >> text=walk");
+    await reader.click("#callers .name", "walk");
     assert.deepEqual((await reader.rows("#callers")).flat(), ["30.00%", "main", "30.00%", "walk"]);
     assert.deepEqual((await reader.rows("#callees")).flat().sort(), [
       "30.00%",
@@ -62,7 +62,7 @@ export const pageChecks = {
       "std::operator<=><char, std::allocator<char> >": "std::operator<=><…>",
       "operator< <a_long_name_of_a_type": "operator< <a_long_name_of_a_type",
     };
-    const shorten = async (all) => all.map((await import("page/text.js")).shortName);
+    const shorten = async (all) => all.map((await import("page/names.js")).shortName);
     assert.deepEqual(await reader.page.evaluate(shorten, Object.keys(names)), Object.values(names));
   },
 
@@ -71,9 +71,20 @@ export const pageChecks = {
     await reader.page.selectOption("#event", { label: "task-clock" });
     assert.deepEqual(await reader.samples(), { walk: 4 });
     assert.equal(await reader.text("#selected-name"), "walk");
-    await reader.page.click("#title");
+    await reader.click("#title");
     await reader.press("e");
     assert.equal((await reader.samples()).copy, 70);
+  },
+
+  async "keys work while the menu of events has the focus, and Esc undoes f"(reader) {
+    await reader.open("shop.html");
+    await reader.page.focus("#event");
+    await reader.press("/");
+    assert.equal(await reader.page.evaluate(() => document.activeElement.id), "search");
+    await reader.press("Escape", "f");
+    assert.ok(!(await reader.isShown("#functions")));
+    await reader.press("Escape");
+    assert.ok(await reader.isShown("#functions"));
   },
 
   async "the theme follows the system and a key"(reader) {
@@ -86,6 +97,9 @@ export const pageChecks = {
     await reader.press("t");
     assert.equal(await background(), "rgb(243, 244, 246)");
     assert.ok((await reader.point(0.5, 0)).colour[0] > dark.colour[0] + 100);
+    await reader.reload();
+    assert.equal(await background(), "rgb(243, 244, 246)");
+    await reader.press("t");
     await reader.page.emulateMedia({ colorScheme: "light" });
   },
 
@@ -93,7 +107,7 @@ export const pageChecks = {
     await reader.open("shop.html");
     assert.ok(await reader.page.isHidden("#notes"));
     await reader.open("filtered.html");
-    assert.ok(await reader.page.isVisible("#notes"));
+    assert.ok(await reader.isShown("#notes"));
     assert.match(await reader.text("#notes"), /by --comms app,<b>, which leaves 94 of 104 samples/);
   },
 

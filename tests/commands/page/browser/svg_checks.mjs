@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { AWKWARD_FUNCTION, AWKWARD_THREAD } from "./harness.mjs";
 
-/** @type {Record<string, (reader: import("./harness.mjs").Reader) => Promise<void>>} */
+/** @type {import("./harness.mjs").Checks} */
 export const svgChecks = {
   async "the picture keeps names, zooms and searches"({ page }) {
     const labels = () =>

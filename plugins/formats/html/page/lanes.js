@@ -1,8 +1,9 @@
 // The rows of the timeline: programs, their processes, pools of threads and threads, by cost.
 import { whole } from "page/figures.js";
-import { poolKey, processKey, programKey, threadKey } from "page/threads.js";
+import { poolKey, processKey, programKey, threadKey, tracksOf } from "page/threads.js";
 /** @import { Choices } from "page/choices.js" */
 /** @import { Thread, Track } from "page/data.js" */
+/** @import { View } from "page/view.js" */
 
 /**
  * @typedef {object} Lane
@@ -110,10 +111,27 @@ function processLanes(tracks) {
 }
 
 /**
- * The lane of all the tracks, which holds the others.
- * @param {Track[]} tracks
+ * The tracks that the filters leave anything of, with those weights.
+ * @param {View} view
  */
-export function topLane(tracks) {
+function filteredTracks({ series, choices: { state }, stacks: { isDropped } }) {
+  const tracks = tracksOf(series, { state, threads: null });
+  if (!isDropped) return tracks;
+  const { node, weight } = series.cells;
+  return tracks.flatMap((track) => {
+    let kept = 0;
+    for (let cell = track.begin; cell < track.end; ++cell)
+      kept += isDropped[node[cell]] ? 0 : weight[cell];
+    return kept > 0 ? [{ ...track, weight: kept }] : [];
+  });
+}
+
+/**
+ * The lane of all the threads, which holds the others.
+ * @param {View} view
+ */
+export function topLane(view) {
+  const tracks = filteredTracks(view);
   return parentOf(
     { key: null, label: "All", note: "" },
     tracks,

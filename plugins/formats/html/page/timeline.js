@@ -6,7 +6,6 @@ import { LaneBars } from "page/lane_bars.js";
 import { countOf, rowsOf, topLane } from "page/lanes.js";
 import { memo } from "page/memo.js";
 import { Surface } from "page/surface.js";
-import { tracksOf } from "page/threads.js";
 import { LABEL_WIDTH, labelLeft, TimelinePainter } from "page/timeline_painter.js";
 /** @import { Row } from "page/lanes.js" */
 /** @import { View } from "page/view.js" */
@@ -20,8 +19,8 @@ export class Timeline {
   #surface;
 
   #top = memo(
-    () => [this.#view.series, this.#view.choices.state],
-    () => topLane(tracksOf(this.#view.series, { ...this.#view.choices, threads: null })),
+    () => [this.#view.series, this.#view.choices.state, this.#view.stacks.isDropped],
+    () => topLane(this.#view),
   );
   #rows = memo(
     () => [this.#top(), this.#view.choices.laneSearch, this.#view.choices.toggledLanes],
@@ -45,10 +44,11 @@ export class Timeline {
           this.#laneHeight,
         ),
     );
-    view.watch(["series", "state", "laneSearch", "toggledLanes", "timelineSize"], () =>
-      this.#arrange(),
+    view.watch(
+      ["series", "state", "inlined", "filters", "laneSearch", "toggledLanes", "timelineSize"],
+      () => this.#arrange(),
     );
-    view.watch(["range", "threads", "inlined", "filters", "theme"], () => this.#surface.draw());
+    view.watch(["range", "threads", "theme"], () => this.#surface.draw());
     this.#connectSearch();
     this.#followPointer();
     onKeys(this.#surface.frame, {

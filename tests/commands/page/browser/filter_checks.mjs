@@ -48,6 +48,13 @@ export const filterChecks = {
     }
   },
 
+  async "the lanes are of what a filter leaves"(reader) {
+    await reader.open("crowd.html");
+    await reader.select("serve");
+    await reader.press("x", "1", "ArrowDown");
+    assert.deepEqual(await reader.chips(), ["db 20", "Ignore serve"]);
+  },
+
   async "a zoom outlasts the hiding of its frames"(reader) {
     await reader.open("names.html");
     await reader.clickBox(0.55, 5);

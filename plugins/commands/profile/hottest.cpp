@@ -74,13 +74,13 @@ void print_heap(Printer& printer, Recording& recording) {
 
 }  // namespace
 
-void print_hottest(const Host& host, const std::string& path, bool is_of_heap) {
+void print_hottest(const Host& host, const std::string& path, Measure measure) {
   Printer printer(host, {});
   Recording recording(host, path, {.merges_cores = true});
-  if (is_of_heap) {
+  if (measure == Measure::heap) {
     print_heap(printer, recording);
   } else {
-    recording.group({.keys = "dso,symbol"},
+    recording.group({.keys = measure == Measure::wall_time ? "reason,dso,symbol" : "dso,symbol"},
                     [&](const Table& table) { print_top(printer, *table.get(), "period"); });
   }
   printer.finish();

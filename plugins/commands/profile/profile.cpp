@@ -115,10 +115,10 @@ class ProfileCommand {
           quiet.get(),
           {{files.recording}, {.format = "html", .quiet = true, .destination = files.page}});
     } catch (const std::exception&) {
-      print_hottest(quiet.get(), files.recording, is_of_heap_);
+      print_hottest(quiet.get(), files.recording, measure());
       throw;
     }
-    print_hottest(quiet.get(), files.recording, is_of_heap_);
+    print_hottest(quiet.get(), files.recording, measure());
     if (!request_.is_quiet)
       std::fprintf(stderr, "[ perfhost profile: Open %s in a browser ]\n",
                    printable(files.page).c_str());
@@ -126,6 +126,11 @@ class ProfileCommand {
   }
 
  private:
+  Measure measure() const {
+    if (is_of_heap_) return Measure::heap;
+    return request_.recording.sampling.off_cpu ? Measure::wall_time : Measure::events;
+  }
+
   frontend::RecordRequest request_;
   std::vector<std::string> events_;
   std::string output_ = "perf.html";

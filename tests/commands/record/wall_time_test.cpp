@@ -101,6 +101,12 @@ TEST_F(WallTimeAsRoot, ChargesEachWaitToItsFunctionWithItsReasonAndWaker) {
               Contains(Key(MatchesRegex("helper: .*start_thread;helper_thread;release_mutex"))));
 }
 
+TEST_F(WallTimeAsRoot, LeadsProfilesTable) {
+  EXPECT_THAT(
+      output_of("perfhost profile -q --off-cpu known-waits reasons 2>&1 | grep -m1 '%.*\\[\\.\\]'"),
+      ContainsRegex("% +sleep +known-waits +\\[\\.\\] helper_thread"));
+}
+
 TEST_F(WallTimeAsRoot, KnowsTheDiskFromAPageFault) {
   if (output_of("stat -f -c %T .") == "tmpfs\n") GTEST_SKIP() << "needs a folder on a disk";
   output_of("perfhost record -q --off-cpu known-waits disk");

@@ -12,6 +12,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -19,6 +22,33 @@
 
 namespace perfhost::kernel {
 namespace {
+
+// A thread that is paused when we stop would stay so until we go on. A handler needs globals.
+// NOLINTBEGIN(*-avoid-non-const-global-variables)
+std::atomic<int> paused_count = 0;
+std::atomic<bool> is_stopping = false;
+struct sigaction earlier_stop_action{};
+// NOLINTEND(*-avoid-non-const-global-variables)
+
+void stop_after_pauses(int number) {
+  const int error = errno;
+  is_stopping = true;
+  constexpr timespec moment{0, 1'000'000};
+  for (int turn = 0; turn < 500 && paused_count != 0; ++turn) nanosleep(&moment, nullptr);
+  struct sigaction own{};
+  sigaction(number, &earlier_stop_action, &own);
+  raise(number);
+  sigaction(number, &own, nullptr);
+  is_stopping = false;
+  errno = error;
+}
+
+void delay_stops() {
+  struct sigaction own{};
+  own.sa_handler = stop_after_pauses;
+  own.sa_flags = SA_RESTART | SA_NODEFER;
+  sigaction(SIGTSTP, &own, &earlier_stop_action);
+}
 
 // False for a thread whose registers are narrower.
 template <typename Set>
@@ -47,8 +77,12 @@ void preempt_on(int cpu) {
 }
 
 PausedThread::PausedThread(int pid, int tid, bool is_own_child)
-    : pid_(pid), tid_(tid), is_own_child_(is_own_child) {
-  if (ptrace(PTRACE_SEIZE, tid, 0L, 0L) != 0) throw_errno("ptrace");
+    : counted_(&paused_count), pid_(pid), tid_(tid), is_own_child_(is_own_child) {
+  ++paused_count;
+  static std::once_flag once;
+  std::call_once(once, delay_stops);
+  errno = EAGAIN;
+  if (is_stopping || ptrace(PTRACE_SEIZE, tid, 0L, 0L) != 0) throw_errno("ptrace");
   ptrace(PTRACE_INTERRUPT, tid, 0L, 0L);  // It fails only for a thread that is ending.
 }
 

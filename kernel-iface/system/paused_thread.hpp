@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 namespace perfhost::kernel {
@@ -23,7 +25,8 @@ class PausedThread {
  public:
   enum class State : std::uint8_t { stopping, stopped, free };
 
-  // Throws std::system_error. The status of our own child is left for whoever started it.
+  // Throws std::system_error, with EAGAIN while Ctrl-Z is stopping us. The status of our own child
+  // is left for whoever started it.
   PausedThread(int pid, int tid, bool is_own_child);
 
   State poll();
@@ -32,6 +35,11 @@ class PausedThread {
   State resume();
 
  private:
+  struct Release {
+    void operator()(std::atomic<int>* count) const { --*count; }
+  };
+
+  std::unique_ptr<std::atomic<int>, Release> counted_;
   int pid_;
   int tid_;
   bool is_own_child_;

@@ -157,6 +157,14 @@ TEST_F(WallTimeAsRoot, ChargesAThreadThatIsStillBlockedAtTheEnd) {
   expect_failure("perfhost record --off-cpu --overwrite true", "cannot go with --overwrite");
 }
 
+TEST_F(WallTimeAsRoot, HasEachStretchForWhichItWasEnabled) {
+  output_of(R"(mkfifo ctl ack; exec 3<>ctl 4<>ack; sleep 100 & sleeper=$!; trap 'kill $sleeper' EXIT
+    perfhost record -q --off-cpu -p $sleeper -D -1 --control fifo:ctl,ack & recorder=$!
+    for word in enable disable enable stop; do echo $word >&3; read -t 30 -u 4; sleep 0.3; done
+    wait $recorder)");
+  EXPECT_GT(times_by("state")["blocked"], 550);
+}
+
 TEST_F(WallTimeAsRoot, LeavesOutTheTimeBeforeADelayEnds) {
   output_of("perfhost record -q --off-cpu -D 600 sleep 1");
   const double blocked = times_by("reason")["sleep"];
@@ -185,6 +193,14 @@ TEST_F(WallTimeOfAUser, HasTheStacksOfLongWaits) {
   const auto is_seen = [&](const auto& each) { return sum_of(times, "[.] " + each.first) > 50; };
   EXPECT_GE(std::ranges::count_if(all, is_seen), std::ssize(all) - 2)
       << ::testing::PrintToString(times);
+}
+
+TEST_F(WallTimeOfAUser, IncludesTheTimeInTheKernel) {
+  output_of(user +
+            "perfhost record -q --off-cpu bash -c 'TIMEFORMAT=\"dd %R\"; "
+            "time dd if=/dev/urandom of=/dev/null bs=1M count=200 status=none' 2>out");
+  const double lifetime = 1000 * truth().at("dd");
+  EXPECT_NEAR(times_by("comm")["dd"], lifetime, 0.03 * lifetime + 50);
 }
 
 TEST_F(WallTimeOfAUser, ShowsWhereADeadlockedProcessIsStuck) {

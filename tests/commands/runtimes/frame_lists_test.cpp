@@ -60,6 +60,21 @@ TEST_P(PythonWithoutBpf, AttachesToItsUsersOwnProcess) {
   EXPECT_THAT(read("after"), ContainsRegex("State:\t[RS].*\nTracerPid:\t0"));
 }
 
+TEST_P(PythonWithoutBpf, LeavesNoThreadPausedWhenItIsStopped) {
+  if (run("grep -v 0 /proc/sys/kernel/yama/ptrace_scope").status == 0)
+    GTEST_SKIP() << "kernel.yama.ptrace_scope is set";
+  EXPECT_THAT(
+      lines_of(with_server(
+          user + python(),
+          "set -m; " + user + R"(perfhost record -e cpu-clock:u --call-graph auto -p $server 2>err &
+    recorder=$!; until grep -q paused err; do sleep 0.01; done
+    for turn in $(seq 40); do
+      kill -TSTP $recorder; until grep -q 'State:.T' /proc/$recorder/status; do sleep 0.002; done
+      grep TracerPid /proc/$server/status; kill -CONT $recorder; sleep 0.01
+    done | sort -u; kill $recorder; while kill -0 $recorder 2>/dev/null; do sleep 0.01; done)")),
+      ElementsAre("TracerPid: 0"));
+}
+
 TEST_P(PythonWithoutBpf, LosesNoSignalAndKeepsTheExitStatus) {
   write("signals.py", R"(import os, signal, sys, time
 got = []

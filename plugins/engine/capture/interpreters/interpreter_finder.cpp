@@ -27,6 +27,8 @@ std::optional<list_key> InterpreterFinder::key_of(int pid) const {
 }
 
 std::optional<Interpreter> InterpreterFinder::find(const kernel::MappingRecord& mapping) {
+  // A file is looked for only once, and in a container only through a process that is still there.
+  if (!kernel::start_of_process(machine_, mapping.pid)) return std::nullopt;
   const auto code = files_.user_mapping(mapping);
   for (auto* claim : unwinders_.claims_on(code.file, mapping.pid)) {
     const auto* list = claim->frame_list();

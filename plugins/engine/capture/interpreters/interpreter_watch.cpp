@@ -88,7 +88,13 @@ void InterpreterWatch::pause_for(const perf_event_attr& event, int pid,
   if (!pauser_)
     pauser_.emplace(machine_, event, sampling_.link,
                     std::bind_front(&InterpreterWatch::note, this));
-  pauser_->add(pid, interpreter);
+  auto tids = kernel::list_threads(machine_, pid);
+  if (const auto& target = sampling_.target; !event.inherit) {
+    std::erase_if(tids, [&](int tid) {
+      return std::ranges::count(target.threads, tid, &TargetThread::tid) == 0;
+    });
+  }
+  pauser_->add(tids, interpreter);
 } catch (const std::system_error& error) {
   note(interpreter.runtime +
        "'s own frames are missing, for want of a timer to pause it by: " + error.what());
@@ -119,7 +125,7 @@ void InterpreterWatch::attach_to_tracepoints(const StackCopier& copier) {
 const perf_event_attr* InterpreterWatch::event_to_pause_for() const {
   for (const auto& event : sampling_.events) {
     const auto& attributes = event.attributes;
-    if (!sampling_.is_system_wide && is_unwound_live(attributes) &&
+    if (sampling_.target.kind != Target::Kind::system && is_unwound_live(attributes) &&
         time_between_samples(attributes) != 0)
       return &attributes;
   }

@@ -18,7 +18,7 @@ class InterpreterWatch {
     std::span<const events::EventRequest> events;
     std::span<const OpenedEvent> opened;
     const StackCopier* copier;  // May be null.
-    bool is_system_wide;
+    Target target;
     UnwindingLink& link;
   };
 

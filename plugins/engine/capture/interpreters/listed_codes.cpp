@@ -14,12 +14,15 @@ std::vector<ListedCode::Shared> ListedCode::in(std::span<const std::string_view>
     if (kind == LIST_CODE) {
       const auto head = body_of_entry<list_code>(body);
       code = std::make_shared<ListedCode>();
+      code->id = head.id;
       code->flat = {.id = head.id, .address = head.address};
       std::ranges::copy(head.words, code->flat.words);
       text = 0;
     } else if (kind == LIST_TEXT && code) {
       code->flat.texts[text] = borrow(code->texts.at(text) = body);
-      if (++text == LIST_TEXTS) found.push_back(std::exchange(code, nullptr));
+      if (++text != LIST_TEXTS) return;
+      if (code->lacks_text()) ++code->flat.id;
+      found.push_back(std::exchange(code, nullptr));
     }
   });
   return found;
@@ -34,7 +37,7 @@ void ListedCodes::take_from(std::span<const std::string_view> entries) {
       codes_.clear();
       bytes_ = 0;
     }
-    auto& known = codes_[code->flat.id];
+    auto& known = codes_[code->id];
     if (known && !known->lacks_text()) continue;
     bytes_ += sizeof(ListedCode);
     for (const auto& text : code->texts) bytes_ += text.size();

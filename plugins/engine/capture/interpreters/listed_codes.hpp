@@ -23,7 +23,9 @@ struct ListedCode {
   // BPF cannot read a page that is not in memory.
   bool lacks_text() const { return std::ranges::any_of(texts, &std::string::empty); }
 
-  perfhost_listed_code flat{};  // It points at the texts.
+  std::uint64_t id = 0;
+  // It points at the texts. If one is lacking it has another id, since a plugin keeps it by that.
+  perfhost_listed_code flat{};
   std::array<std::string, PERFHOST_LIST_TEXTS> texts;
 };
 

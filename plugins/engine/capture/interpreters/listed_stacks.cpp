@@ -37,7 +37,7 @@ const perfhost_listed_code* ListedStacks::code_of(const list_frame& frame, std::
   if (!code || code->lacks_text()) {
     const auto late = read_code_late(frame.code_address, pid, process);
     if (process.has_missed()) return nullptr;
-    if (late && (late->flat.id == frame.code_id ||
+    if (late && (late->id == frame.code_id ||
                  (code && std::ranges::equal(late->flat.words, code->flat.words))))
       code = late;
   }
@@ -50,6 +50,9 @@ const perfhost_listed_stack* ListedStacks::read(std::span<const std::string_view
   constexpr std::size_t most_own_codes = 50'000;
   if (entries.empty()) return nullptr;
   if (own_codes_.size() > most_own_codes) own_codes_.clear();
+  // A later copy may have been whole.
+  if (constexpr std::uint64_t patience = 1024; ++samples_ % patience == 0)
+    erase_if(own_codes_, [](const auto& each) { return each.second->lacks_text(); });
   frames_.clear();
   cut_ = Cause::too_deep;
   for_each_entry(entries, [&](std::uint64_t kind, std::string_view body) {

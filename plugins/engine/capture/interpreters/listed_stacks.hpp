@@ -26,6 +26,7 @@ class ListedStacks {
   const ListedCodes& codes_;
   // Asking those takes a lock that all threads share.
   boost::unordered_flat_map<std::uint64_t, ListedCode::Shared> own_codes_;
+  std::uint64_t samples_ = 0;
   std::vector<perfhost_listed_frame> frames_;
   perfhost_listed_stack stack_{};
   model::Cut::Cause cut_ = model::Cut::Cause::none;

@@ -3,10 +3,8 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <ctime>
 #include <system_error>
-
-#include "system/processes.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -14,14 +12,14 @@ namespace {
 perf_event_attr own_event(std::uint64_t config) {
   perf_event_attr attributes{
       .type = PERF_TYPE_SOFTWARE, .size = sizeof(attributes), .config = config};
-  attributes.exclude_kernel = attributes.exclude_hv = 1;
+  attributes.exclude_kernel = attributes.exclude_hv = attributes.use_clockid = 1;
+  attributes.clockid = CLOCK_MONOTONIC;
   return attributes;
 }
 
 }  // namespace
 
-PauseTimers::PauseTimers(const kernel::Machine& machine, std::uint64_t period)
-    : machine_(machine), period_(period) {
+PauseTimers::PauseTimers(const kernel::Machine& machine, std::uint64_t period) : period_(period) {
   for (const int cpu : machine.online_cpus()) {
     kernel::Counter owner(own_event(PERF_COUNT_SW_DUMMY), {.tid = getpid(), .cpu = cpu});
     kernel::RingBuffer buffer(owner.descriptor(), 1);
@@ -29,12 +27,13 @@ PauseTimers::PauseTimers(const kernel::Machine& machine, std::uint64_t period)
   }
 }
 
-kernel::Counter PauseTimers::open_timer(kernel::Site site) const {
+kernel::Counter PauseTimers::open_timer(kernel::Site site, bool inherits) const {
   auto attributes = own_event(PERF_COUNT_SW_TASK_CLOCK);
   attributes.sample_period = period_;
-  attributes.sample_type = PERF_SAMPLE_TID;
+  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   attributes.wakeup_events = 1;
-  attributes.inherit = attributes.remove_on_exec = 1;
+  attributes.inherit = inherits;
+  attributes.remove_on_exec = 1;
   try {
     return {attributes, site};
   } catch (const std::system_error& error) {
@@ -51,26 +50,27 @@ void PauseTimers::forget_ended() {
   });
 }
 
-void PauseTimers::add_process(int pid) {
+void PauseTimers::add_threads(std::span<const int> tids, bool inherits) {
   forget_ended();
-  for (const int tid : kernel::list_threads(machine_, pid)) {
+  for (const int tid : tids) {
     try {
       for (const auto& ring : rings_)
-        timers_.emplace_back(open_timer({tid, ring.cpu})).share_buffer_of(ring.owner);
+        timers_.emplace_back(open_timer({tid, ring.cpu}, inherits)).share_buffer_of(ring.owner);
     } catch (const std::system_error& error) {
       if (error.code().value() != ESRCH) throw;
     }
   }
 }
 
-std::vector<TargetThread> PauseTimers::Ring::take_due() {
-  std::vector<TargetThread> due;
+std::vector<PauseTimers::Ring::Due> PauseTimers::Ring::take_due() {
+  std::vector<Due> due;
   buffer.mark();
   buffer.drain_to_mark([&](kernel::Record record) {
     if (record.type() != PERF_RECORD_SAMPLE) return 0;
     auto body = record.body();
     const TargetThread thread{body.i32(), body.i32()};
-    if (std::ranges::count(due, thread.tid, &TargetThread::tid) == 0) due.push_back(thread);
+    std::erase_if(due, [&](const Due& earlier) { return earlier.thread.tid == thread.tid; });
+    due.push_back({thread, body.u64()});
     return 0;
   });
   return due;

@@ -14,7 +14,12 @@ class PauseTimers {
  public:
   // It has the timers of one CPU. Each may be read by a thread of its own.
   struct Ring {
-    std::vector<TargetThread> take_due();
+    struct Due {
+      TargetThread thread;
+      std::uint64_t time;  // By CLOCK_MONOTONIC.
+    };
+
+    std::vector<Due> take_due();
 
     int cpu;
     kernel::Counter owner;
@@ -23,15 +28,15 @@ class PauseTimers {
 
   // Both throw std::system_error.
   PauseTimers(const kernel::Machine& machine, std::uint64_t period);
-  void add_process(int pid);  // With the threads and the children that it starts later.
+  // With `inherits`, the threads and the children that they start later too.
+  void add_threads(std::span<const int> tids, bool inherits);
 
   std::span<Ring> rings() { return rings_; }
 
  private:
-  kernel::Counter open_timer(kernel::Site site) const;
+  kernel::Counter open_timer(kernel::Site site, bool inherits) const;
   void forget_ended();
 
-  const kernel::Machine& machine_;
   std::uint64_t period_;
   std::vector<Ring> rings_;
   std::vector<kernel::Counter> timers_;

@@ -48,11 +48,15 @@ Pauser::~Pauser() {
   eventfd_write(end_.get(), 1);
 }
 
-void Pauser::add(int pid, const Interpreter& program) {
+void Pauser::add(std::span<const int> tids, const Interpreter& program) {
   std::unique_lock lock(mutex_);
-  programs_[{program.key.start_code, program.key.start_stack}] = program;
+  programs_[keys_.emplace_back(program.key.start_code, program.key.start_stack)] = program;
+  if (constexpr std::size_t most_programs = 20'000; keys_.size() > most_programs) {
+    programs_.erase(keys_.front());
+    keys_.pop_front();
+  }
   lock.unlock();
-  timers_.add_process(pid);
+  timers_.add_threads(tids, event_.inherit);
   for (auto& ring : timers_.rings().subspan(threads_.size())) {
     threads_.push_back(start_thread([this, &ring](const std::stop_token& stop) {
       try {
@@ -66,9 +70,16 @@ void Pauser::add(int pid, const Interpreter& program) {
 
 void Pauser::run(PauseTimers::Ring& ring, const std::stop_token& stop) {
   kernel::preempt_on(ring.cpu);
+  // One that has run on since its timer fired may be in a system call, and is no fair sample. But
+  // some kernels never let this thread be prompt.
+  constexpr std::uint64_t prompt = 200'000;
+  constexpr int most_passed = 3;
+  int passed = 0;
   for (std::list<Held> held; !stop.stop_requested();) {
     wait(ring, held);
-    for (const auto thread : ring.take_due()) {
+    for (const auto [thread, time] : ring.take_due()) {
+      if (kernel::read_clock(CLOCK_MONOTONIC) - time > prompt && passed++ < most_passed) continue;
+      passed = 0;
       if (link_.is_sampling()) pause(thread, held);
     }
     held.remove_if([this](Held& each) { return try_to_finish(each); });
@@ -109,7 +120,8 @@ void Pauser::pause(TargetThread thread, std::list<Held>& held) {
   } catch (const std::system_error& error) {
     end_turn(thread.tid, 100ms);
     const auto later = kernel::thread_state(machine_, thread.pid, thread.tid);
-    if (!later || later->start_code == 0) return;  // It was ending.
+    if (!later || later->start_code == 0 || error.code().value() == EAGAIN)
+      return;  // It was ending, or we are stopping.
     note_(fmt::format(
         "{}'s own frames are missing, as its threads cannot be paused ({}). Run as root, or detach "
         "any debugger, or start the program with perfhost if kernel.yama.ptrace_scope is 1",

@@ -29,7 +29,7 @@ class Pauser {
          Note note);
   ~Pauser();
 
-  void add(int pid, const Interpreter& program);
+  void add(std::span<const int> tids, const Interpreter& program);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -59,6 +59,7 @@ class Pauser {
 
   std::mutex mutex_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Interpreter> programs_;  // By their keys.
+  std::deque<std::pair<std::uint64_t, std::uint64_t>> keys_;                 // From the oldest.
   std::map<int, Clock::time_point> next_turns_;                              // By thread.
 
   kernel::FileDescriptor end_;

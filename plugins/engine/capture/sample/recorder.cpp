@@ -263,6 +263,7 @@ class Recorder {
     start_time_ = never;
     empty_rounds_ = 0;  // The next finds the threads that are blocked by now.
     sampler_.set_sampling(is_on);
+    if (!is_on && request_.sampling.off_cpu) flush();  // It ends the waits.
     if (tracer_) tracer_->set_running(is_on);
   }
 

@@ -46,11 +46,25 @@ std::string explain_locking(const kernel::Machine& machine, std::size_t pages, b
          how_to_set("perf_event_mlock_kb", allowed + std::max(allowed, more));
 }
 
+// The buffers would take all the memory that an ordinary user may lock, before any interpreter
+// starts.
+std::optional<PauseTimers> spare_room_for_pauses(const kernel::Machine& machine,
+                                                 const SamplingRequest& request,
+                                                 const Target& target) try {
+  if (request.call_graph.mode != CallGraph::Mode::automatic || request.buffer_pages ||
+      target.kind == Target::Kind::system || !lockable_bytes_a_cpu(machine))
+    return std::nullopt;
+  return PauseTimers(machine, 1);
+} catch (const std::system_error&) {
+  return std::nullopt;
+}
+
 }  // namespace
 
 Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request, Target& target,
                  const Warn& warn)
     : starts_paused_(request.starts_paused) {
+  auto spared = spare_room_for_pauses(machine, request, target);
   try {
     open_plan(machine, request, target, warn);
   } catch (const EventRefused&) {
@@ -72,6 +86,7 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   }
   index_counters(target.threads.size() != listed_first);
   map_buffers(machine, request);
+  spared.reset();
   connect_copier();
   group_buffers(request.off_cpu || request.is_read_in_order);
   processes_ = std::make_unique<TrackedProcesses>(machine, target);
@@ -85,8 +100,7 @@ void Sampler::watch_interpreters(const kernel::Machine& machine, const Host& hos
   if (std::ranges::none_of(events_, is_unwound_live, &events::Event::attributes)) return;
   interpreters_ = std::make_unique<InterpreterWatch>(
       host, machine,
-      InterpreterWatch::Sampling{requests_, opened_, copying_->copier(),
-                                 target.kind == Target::Kind::system, *link_});
+      InterpreterWatch::Sampling{requests_, opened_, copying_->copier(), target, *link_});
   // So that even the first samples have their frames.
   if (target.kind == Target::Kind::processes || target.kind == Target::Kind::threads) {
     for (const int pid : running_processes()) interpreters_->look_at_process(pid);

@@ -4,31 +4,34 @@
 
 #include <thread>
 
+#include "engine/base/executor.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::capture {
 
-using PauseState = kernel::PausedThread::State;
+namespace {
 
-std::optional<kernel::ThreadRegisters> BlockedStacks::pause(TargetThread thread,
-                                                            bool is_own_child) try {
+// The end of the thread that pauses lets go of one that is slow to stop.
+std::optional<kernel::ThreadRegisters> registers_of(TargetThread thread, bool is_own_child) {
   using namespace std::chrono_literals;
-  auto& paused = slow_.emplace_back(thread.pid, thread.tid, is_own_child);
-  for (auto delay = 20us; paused.poll() == PauseState::stopping && delay < 20ms; delay *= 2)
-    std::this_thread::sleep_for(delay);
-  const auto registers = paused.poll() == PauseState::stopped ? paused.registers() : std::nullopt;
-  release_slow_threads();
+  using State = kernel::PausedThread::State;
+  std::optional<kernel::ThreadRegisters> registers;
+  start_thread([&](const std::stop_token&) {
+    try {
+      kernel::PausedThread paused(thread.pid, thread.tid, is_own_child);
+      for (auto delay = 20us; paused.poll() == State::stopping && delay < 50ms; delay *= 2)
+        std::this_thread::sleep_for(delay);
+      if (paused.poll() != State::stopped) return;
+      registers = paused.registers();
+      paused.resume();
+    } catch (const std::system_error&) {
+      registers.reset();  // A debugger has it, or we may not.
+    }
+  }).join();
   return registers;
-} catch (const std::system_error&) {
-  return std::nullopt;
 }
 
-void BlockedStacks::release_slow_threads() {
-  slow_.remove_if([](kernel::PausedThread& paused) {
-    const auto state = paused.poll();
-    return (state == PauseState::stopped ? paused.resume() : state) == PauseState::free;
-  });
-}
+}  // namespace
 
 std::optional<StillThread> BlockedStacks::read(TargetThread thread, bool may_pause) {
   auto waiting = kernel::waiting_thread(machine_, thread.pid, thread.tid);
@@ -39,6 +42,7 @@ std::optional<StillThread> BlockedStacks::read(TargetThread thread, bool may_pau
     return registers.stack_pointer == waiting->stack_pointer &&
            waiting->instruction - registers.instruction <= 4;
   };
+  if (constexpr std::size_t most_paused = 10'000; paused_.size() == most_paused) paused_.clear();
   auto known = paused_.find(thread.tid);
   if (known != paused_.end() && (!state || !is_there(known->second))) {
     paused_.erase(known);
@@ -46,7 +50,7 @@ std::optional<StillThread> BlockedStacks::read(TargetThread thread, bool may_pau
   }
   if (!waiting || !state) return std::nullopt;
   if (known == paused_.end() && may_pause && waiting->may_be_paused) {
-    if (const auto registers = pause(thread, state->parent == getpid());
+    if (const auto registers = registers_of(thread, state->parent == getpid());
         registers && is_there(*registers))
       known = paused_.emplace(thread.tid, *registers).first;
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <map>
 
 #include "engine/capture/open/target.hpp"
@@ -11,21 +10,17 @@
 namespace perfhost::capture {
 
 // Reads the stacks of threads that are blocked, where the kernel took no sample: the wait began
-// before the recording, or the user has no privilege. One thread must make all calls.
+// before the recording, or the user has no privilege.
 class BlockedStacks {
  public:
   explicit BlockedStacks(const kernel::Machine& machine) : machine_(machine) {}
 
   // Without a pause only two registers are known, and a stack that needs another is cut.
   std::optional<StillThread> read(TargetThread thread, bool may_pause);
-  void release_slow_threads();
 
  private:
-  std::optional<kernel::ThreadRegisters> pause(TargetThread thread, bool is_own_child);
-
   const kernel::Machine& machine_;
   std::map<std::int32_t, kernel::ThreadRegisters> paused_;  // By thread, for as long as it stays.
-  std::list<kernel::PausedThread> slow_;
 };
 
 }  // namespace perfhost::capture

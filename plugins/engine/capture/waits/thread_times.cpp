@@ -11,8 +11,9 @@ void ThreadTimes::add(TargetThread thread, bool is_blocked, std::uint64_t time) 
 }
 
 // It leaves its CPU once more, for good.
-void ThreadTimes::end(std::int32_t tid) {
+void ThreadTimes::end(std::int32_t tid, std::uint64_t time, std::string& out) {
   constexpr std::size_t most_ended = 4096;
+  fill_in_running(tid, threads_[tid], time, out);
   threads_[tid] = {.state = State::ended};
   ended_.push_back(tid);
   if (ended_.size() <= most_ended) return;
@@ -21,9 +22,36 @@ void ThreadTimes::end(std::int32_t tid) {
   ended_.pop_front();
 }
 
-bool ThreadTimes::is_blocked(std::int32_t tid) const {
+void ThreadTimes::revive(std::int32_t tid) {
+  if (is_in(State::ended, tid)) threads_.erase(tid);
+}
+
+bool ThreadTimes::is_in(State state, std::int32_t tid) const {
   const auto found = threads_.find(tid);
-  return found != threads_.end() && found->second.state == State::blocked;
+  return found != threads_.end() && found->second.state == state;
+}
+
+void ThreadTimes::note_running(std::int32_t tid, std::uint64_t period) {
+  // Until its first switch, there is nothing to take that from.
+  if (auto& own = threads_[tid]; settings_.fills_in_kernel_time && own.since != 0)
+    own.unsampled -= static_cast<std::int64_t>(period);
+}
+
+// What the switches show and the clock does not was spent in the kernel. A little is chance.
+void ThreadTimes::fill_in_running(std::int32_t tid, Thread& thread, std::uint64_t time,
+                                  std::string& out) const {
+  constexpr std::int64_t least = 2'000'000;
+  if (!settings_.fills_in_kernel_time || thread.state != State::running || thread.since == 0)
+    return;
+  thread.unsampled += static_cast<std::int64_t>(length_of_wait(thread, time));
+  thread.since = time;
+  if (thread.unsampled < least) return;
+  samples_.append(samples_.make({.pid = thread.pid, .tid = tid, .cpu = -1}, {}), Kind::running,
+                  time, static_cast<std::uint64_t>(std::exchange(thread.unsampled, 0)), out);
+}
+
+void ThreadTimes::wake_early(std::int32_t tid, std::uint64_t time) {
+  if (const auto found = threads_.find(tid); found != threads_.end()) found->second.woken_at = time;
 }
 
 void ThreadTimes::note_sample(TargetThread thread, std::string_view sample) {
@@ -33,16 +61,20 @@ void ThreadTimes::note_sample(TargetThread thread, std::string_view sample) {
   own.sample = sample;
 }
 
-void ThreadTimes::leave_cpu(TargetThread thread, bool is_preempted, std::uint64_t time) {
+void ThreadTimes::leave_cpu(TargetThread thread, bool is_preempted, std::uint64_t time,
+                            std::string& out) {
   auto& own = threads_[thread.tid];
   if (own.state == State::ended) return;
+  fill_in_running(thread.tid, own, time, out);
   // A thread is preempted about where the clock last found it, but blocks anywhere.
-  if (own.state != State::running || (!has_switch_samples_ && !is_preempted)) own.sample.clear();
+  if (own.state != State::running || (!settings_.has_switch_samples && !is_preempted))
+    own.sample.clear();
   own.pid = thread.pid;
   own.state = is_preempted ? State::runnable : State::blocked;
   own.since = time;
   const bool is_in_pause = time < link_.sampling_start || time >= link_.sampling_end;
-  own.is_charged = !has_switch_samples_ || !own.sample.empty() || (is_in_pause && !covers_all_);
+  own.is_charged = !settings_.has_switch_samples || !own.sample.empty() ||
+                   (is_in_pause && !settings_.covers_all);
   own.failed_looks = 0;
   std::erase_if(own.looks, [time](const Look& look) { return look.start < time; });
 }
@@ -82,14 +114,19 @@ void ThreadTimes::enter_cpu(std::int32_t tid, std::uint64_t time, std::string& o
   if (found == threads_.end()) return;
   auto& own = found->second;
   if (own.state == State::running || own.state == State::ended) return;
+  if (constexpr std::uint64_t way_off = 100'000;
+      own.state == State::blocked && own.woken_at != 0 && own.since - own.woken_at < way_off)
+    own.state = State::runnable;
+  own.woken_at = 0;
   charge(tid, own, time, out);
-  if (has_switch_samples_ || own.state == State::blocked) own.sample.clear();
+  if (settings_.has_switch_samples || own.state == State::blocked) own.sample.clear();
   own.state = State::running;
 }
 
 // One that is starting may be outside the target, and never be heard of.
 void ThreadTimes::settle(std::uint64_t time, std::string& out) {
   for (auto& [tid, thread] : threads_) {
+    fill_in_running(tid, thread, time, out);
     if (thread.state == State::blocked || thread.state == State::runnable)
       charge(tid, thread, time, out);
   }
@@ -104,8 +141,8 @@ bool ThreadTimes::look_for_stacks(std::uint64_t now, const Looker& look) {
   for (auto& [tid, thread] : threads_) {
     const std::uint64_t waited = now - std::min(now, thread.since);
     const bool is_blocked = thread.state == State::blocked && thread.is_charged;
-    const bool is_busy = !has_switch_samples_ && thread.state != State::ended && thread.pid != 0 &&
-                         (!is_blocked || waited < lately);
+    const bool is_busy = !settings_.has_switch_samples && thread.state != State::ended &&
+                         thread.pid != 0 && (!is_blocked || waited < lately);
     const bool lacks_stack = is_blocked && thread.sample.empty() && thread.looks.empty() &&
                              thread.failed_looks < most_failures;
     is_any_busy = is_any_busy || (is_busy && thread.state != State::starting);

@@ -15,28 +15,34 @@ namespace perfhost::capture {
 // stretch off its CPU. All is told to it in time order.
 class ThreadTimes {
  public:
-  // `has_switch_samples` is whether the kernel samples each thread that leaves its CPU.
-  ThreadTimes(const WaitSamples& samples, const UnwindingLink& link, bool has_switch_samples,
-              bool covers_all)
-      : samples_(samples),
-        link_(link),
-        has_switch_samples_(has_switch_samples),
-        covers_all_(covers_all) {}
+  struct Settings {
+    bool has_switch_samples;  // The kernel samples each thread that leaves its CPU.
+    bool covers_all;
+    bool fills_in_kernel_time;  // The clock may not sample it.
+  };
+
+  ThreadTimes(const WaitSamples& samples, const UnwindingLink& link, Settings settings)
+      : samples_(samples), link_(link), settings_(settings) {}
 
   // Of one that is there before any record, or that has just been made.
   void add(TargetThread thread, bool is_blocked, std::uint64_t time);
-  void end(std::int32_t tid);
+  void end(std::int32_t tid, std::uint64_t time, std::string& out);
+  void revive(std::int32_t tid);  // Its id is in use again.
 
   // The sample is for its next wait, if that can be told by it.
   void note_sample(TargetThread thread, std::string_view sample);
-  void leave_cpu(TargetThread thread, bool is_preempted, std::uint64_t time);
+  void note_running(std::int32_t tid, std::uint64_t period);  // Of a sample of the first event.
+  void leave_cpu(TargetThread thread, bool is_preempted, std::uint64_t time, std::string& out);
+  // It may be woken while it is still on its way off the CPU.
+  void wake_early(std::int32_t tid, std::uint64_t time);
   void wake(std::int32_t tid, const std::string& waker, std::uint64_t time, std::string& out);
   void enter_cpu(std::int32_t tid, std::uint64_t time, std::string& out);
   // Charges those that still wait up to this time.
   void settle(std::uint64_t time, std::string& out);
 
   bool knows(std::int32_t tid) const { return threads_.contains(tid); }
-  bool is_blocked(std::int32_t tid) const;
+  bool is_blocked(std::int32_t tid) const { return is_in(State::blocked, tid); }
+  bool is_starting(std::int32_t tid) const { return is_in(State::starting, tid); }
 
   // A thread's stack, read while it was blocked at some time between these two.
   struct Look {
@@ -61,15 +67,19 @@ class ThreadTimes {
     std::string sample;
     std::vector<Look> looks;  // Its records come later than these, and say whose they are.
     int failed_looks = 0;
+    std::uint64_t woken_at = 0;
+    std::int64_t unsampled = 0;  // Its time on a CPU, less the periods of its samples.
   };
 
+  bool is_in(State state, std::int32_t tid) const;
+  void fill_in_running(std::int32_t tid, Thread& thread, std::uint64_t time,
+                       std::string& out) const;
   std::uint64_t length_of_wait(const Thread& thread, std::uint64_t time) const;
   void charge(std::int32_t tid, Thread& thread, std::uint64_t time, std::string& out) const;
 
   const WaitSamples& samples_;
   const UnwindingLink& link_;
-  bool has_switch_samples_;
-  bool covers_all_;
+  Settings settings_;
   boost::unordered_flat_map<std::int32_t, Thread> threads_;
   std::deque<std::int32_t> ended_;
 };

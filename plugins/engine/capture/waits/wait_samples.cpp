@@ -1,15 +1,18 @@
 #include "engine/capture/waits/wait_samples.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "abi/records.hpp"
 
 namespace perfhost::capture {
 
-WaitSamples::WaitSamples(std::span<const events::Event, 3> events)
-    : attributes_(events[0].attributes),
-      layout_(attributes_),
-      ids_{events[0].ids.front(), events[1].ids.front(), events[2].ids.front()} {}
+WaitSamples::WaitSamples(std::span<const events::Event> events)
+    : attributes_(events.back().attributes), layout_(attributes_) {
+  std::ranges::transform(events.last(3), ids_.begin(),
+                         [](const auto& event) { return event.ids.front(); });
+  if (!events.front().ids.empty()) ids_.back() = events.front().ids.front();
+}
 
 std::string WaitSamples::make(const kernel::SampleHead& head, std::string_view chain) const {
   const auto has = [this](std::uint64_t fields) { return attributes_.sample_type & fields; };

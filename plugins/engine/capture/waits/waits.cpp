@@ -32,8 +32,10 @@ Waits::Waits(const Setup& setup)
       has_layout_of_first_(time_between_samples(first_) != 0 &&
                            setup.stored.front().attributes.sample_type ==
                                setup.stored.back().attributes.sample_type),
-      samples_(setup.stored.last<3>()),
-      times_(samples_, link_, switch_event_ != no_id, covers_all_),
+      samples_(setup.stored),
+      times_(samples_, link_,
+             {switch_event_ != no_id, covers_all_,
+              switch_event_ == no_id && has_layout_of_first_ && first_.type == PERF_TYPE_SOFTWARE}),
       stacks_(machine_) {
   if (waking_event_ != no_id)
     unwound_waking_.emplace(without_stack_copy(setup.opened[waking_event_].attributes));
@@ -41,7 +43,9 @@ Waits::Waits(const Setup& setup)
   for (const auto thread : setup.target.threads) {
     // One that has ended has no memory.
     const auto state = kernel::thread_state(machine_, thread.pid, thread.tid);
-    if (state && state->start_code != 0) times_.add(thread, !state->is_running, 0);
+    if (!state || state->start_code == 0) continue;
+    times_.add(thread, !state->is_running, 0);
+    if (state->is_running) running_at_first_.push_back(thread);
   }
 }
 
@@ -59,7 +63,7 @@ void Waits::play_waking(kernel::Record sample, const std::function<void(std::str
   const auto tail = layout.tail(sample);
   if (!unwound_waking_ || tail.raw.size() < sizeof(std::int32_t)) return;
   const auto woken = kernel::load<std::int32_t>(tail.raw.data(), sample.order());
-  if (!times_.is_blocked(woken)) return;
+  if (!times_.is_blocked(woken)) return times_.wake_early(woken, layout.time(sample));
   const auto head = layout.head(sample);
   auto chain = kernel_part_of(tail.call_chain);
   std::string whole;
@@ -87,22 +91,27 @@ void Waits::play_sample(kernel::Record sample, const std::function<void(std::str
     times_.note_sample({head.pid, head.tid},
                        tells_of_wait ? std::string_view(out).substr(start) : "");
   if (event == switch_event_) out.resize(start);
+  if (event == 0 && head.tid > 0) times_.note_running(head.tid, head.period);
 }
 
 void Waits::play_other(kernel::Record record, std::uint64_t time, std::string& out) {
   const std::uint32_t type = record.type();
-  if (type == PERF_RECORD_EXIT) times_.end(kernel::TaskRecord::parse(record).tid);
+  if (type == PERF_RECORD_EXIT) times_.end(kernel::TaskRecord::parse(record).tid, time, out);
   if (type == PERF_RECORD_FORK && time != 0) {
     const auto task = kernel::TaskRecord::parse(record);
-    times_.add({task.pid, task.tid}, false, time);
+    times_.revive(task.tid);
+    if (first_.inherit && !covers_all_) times_.add({task.pid, task.tid}, false, time);
   }
+  // A thread that calls exec takes the id of the first, which has just ended.
+  if (type == PERF_RECORD_COMM && (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0)
+    times_.revive(kernel::NameRecord::parse(record).tid);
   if (type != PERF_RECORD_SWITCH && type != PERF_RECORD_SWITCH_CPU_WIDE) return;
   const auto own = index_.layout_of(record).trailer(record);
   if (own.tid <= 0) return;
   if ((record.misc() & PERF_RECORD_MISC_SWITCH_OUT) == 0)
     return times_.enter_cpu(own.tid, time, out);
   times_.leave_cpu({own.pid, own.tid}, (record.misc() & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0,
-                   time);
+                   time, out);
 }
 
 std::optional<ThreadTimes::Look> Waits::look_at(TargetThread thread, std::uint64_t waited,
@@ -110,7 +119,7 @@ std::optional<ThreadTimes::Look> Waits::look_at(TargetThread thread, std::uint64
   // A pause wakes the thread for a moment, which only a long wait is worth.
   constexpr std::uint64_t long_wait = 200'000'000;
   const std::uint64_t start = kernel::event_time(first_);
-  const auto still = stacks_.read(thread, waited >= long_wait);
+  const auto still = stacks_.read(thread, waited >= long_wait && link_.is_sampling());
   if (!still) return std::nullopt;
   const std::array<std::uint64_t, 2> first_frame = {PERF_CONTEXT_USER,
                                                     still->registers.instruction};
@@ -123,8 +132,12 @@ std::optional<ThreadTimes::Look> Waits::look_at(TargetThread thread, std::uint64
 }
 
 void Waits::look_for_stacks(ChainMaker* chains) {
-  stacks_.release_slow_threads();
   if (link_.sampling_start == 0) return;
+  // These may have blocked just before the events were enabled.
+  for (const auto thread : std::exchange(running_at_first_, {})) {
+    const auto state = kernel::thread_state(machine_, thread.pid, thread.tid);
+    if (state && !state->is_running && times_.is_starting(thread.tid)) times_.add(thread, true, 0);
+  }
   const bool is_any_busy = times_.look_for_stacks(
       kernel::event_time(first_),
       [&](TargetThread thread, std::uint64_t waited) { return look_at(thread, waited, chains); });

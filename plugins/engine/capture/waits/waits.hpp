@@ -53,6 +53,7 @@ class Waits {
   WaitSamples samples_;
   ThreadTimes times_;
   BlockedStacks stacks_;
+  std::vector<TargetThread> running_at_first_;
   boost::unordered_flat_set<std::int32_t> strangers_;
 };
 

@@ -57,7 +57,7 @@ constexpr std::string_view runtime_functions =
 bool is_standard_script(std::string_view path) {
   const auto has = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
   return path.starts_with("node:") || path.starts_with("<frozen ") ||
-         (has("/lib/python3") && !has("-packages/"));
+         ((has("/lib/python3") || has("/lib64/python3")) && !has("-packages/"));
 }
 
 }  // namespace
@@ -75,10 +75,12 @@ Owner owner_of(const NamedFrame& frame) {
 }
 
 bool is_of_scheduler(std::string_view function) {
-  return function.ends_with("wake_function") || is_any_of(
-      "schedule preempt_schedule cond_resched io_schedule perf_ traceiter_ try_to_wake_up wake_up_ "
-      "pollwake ep_poll_callback wake_page_function swake_up",
-      function);
+  return function.ends_with("wake_function") ||
+         is_any_of(
+             "schedule preempt_schedule cond_resched io_schedule perf_ traceiter_ try_to_wake_up "
+             "wake_up_ "
+             "pollwake ep_poll_callback wake_page_function swake_up",
+             function);
 }
 
 // Work that is put off may also run as a thread leaves a system call, and is then that thread's

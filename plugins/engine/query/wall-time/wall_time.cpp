@@ -79,6 +79,10 @@ void WallTime::apply(model::Batch& batch, std::span<const Range> times, model::B
     auto& event = batch.event[row];
     if (event == events_.wakeup)
       wakeups_[{batch.time[row] + 1, batch.period[row]}] = {batch.thread[row], batch.stack[row]};
+    // Time in the kernel that the user could not sample.
+    if (event == events_.all && event != events_.blocked && batch.ip[row] == 0 &&
+        batch.stack[row] == no_stack && settings_.merges_waits)
+      charge_waiting_function(batch, row);
     if (event != events_.blocked && event != events_.runnable) continue;
     batch.wait[row] =
         event == events_.blocked ? blocked_wait(batch, row) : in_state(PERFHOST_STATE_RUNNABLE);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <perfhost/printer.hpp>
 #include <utility>
 
@@ -169,6 +170,9 @@ void Dispatcher::run_for_plugin(const perfhost_command_call& given) {
     call.words.emplace_back(*word);
   for (const auto* word = given.arguments; word != nullptr && *word != nullptr; ++word)
     call.arguments.emplace_back(*word);
+  // The other command's -q must not silence the caller.
+  const auto restore = [was_quiet = quiet_](bool* quiet) { *quiet = was_quiet; };
+  const std::unique_ptr<bool, decltype(restore)> until_the_end(&quiet_, restore);
   run_command(call);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/rewrite/spans.hpp"
 #include "engine/sources/hardware-trace/itrace_options.hpp"
 #include "frontend/options/guest_options.hpp"
+#include "frontend/workflows/quiet_host.hpp"
 #include "frontend/workflows/reading.hpp"
 #include "open_recording.hpp"
 
@@ -86,6 +87,13 @@ void close(perfhost_recording* self) {
   delete self;
 }
 
+perfhost_status write_spans(perfhost_recording* self, const perfhost_span_recording* content) {
+  return guarded([&] {
+    const frontend::QuietHost quiet(self->get().host());  // The first reading warns of any damage.
+    rewrite::write_spans(quiet.get(), self->get(), received(content));
+  });
+}
+
 constexpr perfhost_analysis analysis = {
     .size = sizeof(perfhost_analysis),
     .open = open,
@@ -98,10 +106,7 @@ constexpr perfhost_analysis analysis = {
         [](perfhost_recording* self, std::uint64_t start, std::uint64_t width) {
           return guarded([&] { self->get().sum_in_slots(start, width); });
         },
-    .write_spans =
-        [](perfhost_recording* self, const perfhost_span_recording* content) {
-          return guarded([&] { rewrite::write_spans(self->get(), received(content)); });
-        }};
+    .write_spans = write_spans};
 
 constexpr perfhost_capture capturing = {
     .size = sizeof(perfhost_capture),

@@ -171,7 +171,8 @@ SpansBySource by_source(std::span<const perfhost_span> spans, const model::Catal
 
 }  // namespace
 
-void write_spans(const query::Recording& recording, const perfhost_span_recording& content) {
+void write_spans(const Host& host, const query::Recording& recording,
+                 const perfhost_span_recording& content) {
   const auto* stored = sources::reader_of(recording.source());
   if (stored == nullptr || !stored->input().seekable || stored->metadata().is_pipe_format ||
       stored->metadata().events.empty())
@@ -181,11 +182,11 @@ void write_spans(const query::Recording& recording, const perfhost_span_recordin
     events.push_back({.ids = {SpanWriter::id_of(events.size())}, .name = *name});
   if (events.empty()) throw Error("a recording of spans needs an event");
 
-  RecordFeed feed(recording.host(), perfdata::Input::open(stored->input().name, true));
+  RecordFeed feed(host, perfdata::Input::open(stored->input().name, true));
   SpanWriter writer(feed.reader(), by_source({content.spans, content.span_count},
                                              recording.catalog(), events.size()));
   for (auto& event : events) event.attributes = writer.attributes();
-  Output output(recording.host(), content.path, feed.reader().metadata().order);
+  Output output(host, content.path, feed.reader().metadata().order);
   feed.copy_header(output);
   output.replace_events(std::move(events));
   output.make_rounds();

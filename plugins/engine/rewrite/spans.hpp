@@ -7,6 +7,7 @@
 namespace perfhost::rewrite {
 
 // Copies a recording with other samples. analysis.h in the SDK says what they hold.
-void write_spans(const query::Recording& recording, const perfhost_span_recording& content);
+void write_spans(const Host& host, const query::Recording& recording,
+                 const perfhost_span_recording& content);
 
 }  // namespace perfhost::rewrite

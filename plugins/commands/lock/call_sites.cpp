@@ -18,7 +18,8 @@ CallSite CallSites::examine(std::uint32_t stack, bool in_kernel) const {
   if (frames.empty()) return site;
   for (const auto& frame : frames) site.functions.push_back(name_of(frame));
 
-  auto caller = std::ranges::find_if_not(frames, in_kernel ? is_kernel_locking : is_program_locking);
+  auto caller =
+      std::ranges::find_if_not(frames, in_kernel ? is_kernel_locking : is_program_locking);
   if (caller == frames.end() || caller->symbol.marks_cut) caller = frames.begin();
   caller += std::min<std::ptrdiff_t>(skipped_callers_, frames.end() - caller - 1);
   site.caller_depth = static_cast<std::size_t>(caller - frames.begin());

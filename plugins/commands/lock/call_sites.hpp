@@ -15,7 +15,9 @@ struct CallSite {
   std::uint32_t locking_frames = 0;    // The frames inside the caller's, without inlined ones.
   std::string caller = "[unknown]";    // The kernel's has an offset, as in perf.
 
-  std::span<const std::string> callers() const { return std::span(functions).subspan(caller_depth); }
+  std::span<const std::string> callers() const {
+    return std::span(functions).subspan(caller_depth);
+  }
 };
 
 // Looks at each stack once.

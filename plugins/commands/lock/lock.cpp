@@ -38,7 +38,7 @@ class RecordCommand {
   void declare(Options& options) { sides_.declare(options); }
 
   int run(const Invocation& invocation) const {
-    auto call = record_call(invocation.host, sides_);
+    auto call = record_call(invocation.host, sides_, Readers::perf_too);
     call.arguments = invocation.arguments;
     invocation.host.run_command(call);
     return 0;
@@ -127,8 +127,9 @@ class ContentionCommand {
     pass_on("all-cpus,a", "", "Measure the whole system, likewise", true);
     pass_on("call-graph", "MODE", "How stacks are taken (default: auto)", false);
     pass_on("mmap-pages,m", "SIZE", "Each CPU's buffer, in pages or such as 64M", false);
-    options.flag("use-bpf,b", is_as_bpf_,
-                 "What perf's BPF does: measure the kernel's locks alone,\nand save nothing unasked");
+    options.flag(
+        "use-bpf,b", is_as_bpf_,
+        "What perf's BPF does: measure the kernel's locks alone,\nand save nothing unasked");
     options.value("save", request_.saved_path, "FILE",
                   "Write the waits as a recording (default when measuring:\nperf.data)");
   }
@@ -138,7 +139,8 @@ class ContentionCommand {
       throw UsageError("-i cannot go with a command, -p, --tid, -a or -b");
     auto& saved = request_.saved_path;
     if (saved.empty() && !is_as_bpf_) saved = "perf.data";
-    const bool is_special = std::filesystem::exists(saved) && !std::filesystem::is_regular_file(saved);
+    const bool is_special =
+        std::filesystem::exists(saved) && !std::filesystem::is_regular_file(saved);
     const ScratchFolder scratch(saved.empty() || is_special
                                     ? (std::filesystem::temp_directory_path() / "perfhost").string()
                                     : saved);
@@ -153,8 +155,9 @@ class ContentionCommand {
   // Returns the command's exit status.
   int record(const Invocation& invocation) const {
     const auto& path = request_.common.input;
-    auto call = record_call(invocation.host, request_.selection.sides);
-    call.options.insert(call.options.end(), {{"output", path}, {"quiet"}});
+    auto call = record_call(invocation.host, request_.selection.sides, Readers::perfhost);
+    call.options.push_back({"output", path});
+    call.options.push_back({"quiet"});  // Reading gives the warnings.
     call.options.insert(call.options.end(), for_record_.begin(), for_record_.end());
     if (request_.needs_cgroups()) call.options.push_back({"all-cgroups"});
     // A wait may end on another CPU than it began on.

@@ -26,12 +26,33 @@ constexpr auto waiting_functions = std::to_array<WaitingFunction>({
 });
 
 // The starts of names, without their underscores.
-constexpr auto kernel_locking = std::to_array<std::string_view>(
-    {"perf_trace_", "do_perf_trace_", "traceiter_", "trace_contention_", "do_trace_contention_",
-     "queued_", "native_queued_", "pv_queued_", "raw_spin_", "raw_read_", "raw_write_", "do_raw_",
-     "spin_lock", "read_lock", "write_lock", "mutex_lock", "ww_mutex_", "rwsem_down_", "down_",
-     "percpu_down_", "percpu_rwsem_", "rt_mutex_", "rt_spin_", "rt_read_", "rt_write_", "rtlock_",
-     "rwbase_"});
+constexpr auto kernel_locking = std::to_array<std::string_view>({"perf_trace_",
+                                                                 "do_perf_trace_",
+                                                                 "traceiter_",
+                                                                 "trace_contention_",
+                                                                 "do_trace_contention_",
+                                                                 "queued_",
+                                                                 "native_queued_",
+                                                                 "pv_queued_",
+                                                                 "raw_spin_",
+                                                                 "raw_read_",
+                                                                 "raw_write_",
+                                                                 "do_raw_",
+                                                                 "spin_lock",
+                                                                 "read_lock",
+                                                                 "write_lock",
+                                                                 "mutex_lock",
+                                                                 "ww_mutex_",
+                                                                 "rwsem_down_",
+                                                                 "down_",
+                                                                 "percpu_down_",
+                                                                 "percpu_rwsem_",
+                                                                 "rt_mutex_",
+                                                                 "rt_spin_",
+                                                                 "rt_read_",
+                                                                 "rt_write_",
+                                                                 "rtlock_",
+                                                                 "rwbase_"});
 
 constexpr auto program_locking = std::to_array<std::string_view>(
     {"std::", "core::", "gthread_", "glibcxx_rwlock_", "libcpp_", "pthread_", "lll_", "futex_",

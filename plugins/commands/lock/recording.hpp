@@ -6,8 +6,11 @@
 
 namespace perfhost::lock {
 
+// perf needs a stack at the end of a wait too, which doubles the cost.
+enum class Readers : std::uint8_t { perfhost, perf_too };
+
 // The call of `record` for the tracepoints that this kernel has of those sides.
-CommandCall record_call(const Host& host, const Sides& sides);
+CommandCall record_call(const Host& host, const Sides& sides, Readers readers);
 
 // A private folder that is removed with all that it holds.
 class ScratchFolder {

@@ -24,19 +24,20 @@ std::string caption_for(const Contention& contention, std::span<const Wait* cons
                         const Selection& selection) {
   std::uint64_t total = 0;
   for (const auto* wait : chosen) total += wait->length();
-  auto text = chosen.empty() ? "No thread waited for a lock"
-                             : fmt::format("{}, {} in all", waits_text(chosen.size()),
-                                           duration_text(total));
+  auto text = chosen.empty()
+                  ? "No thread waited for a lock"
+                  : fmt::format("{}, {} in all", waits_text(chosen.size()), duration_text(total));
   text += '\n';
   if (selection.sides.only_kernel) return text;
   if (contention.unfinished_waits != 0)
     text += fmt::format("Not over when the recording ended: {}\n",
                         waits_text(contention.unfinished_waits));
-  const auto others = static_cast<std::size_t>(
-      std::ranges::count_if(contention.waits, [](const Wait& wait) { return !is_lock(wait.type); }));
+  const auto others = static_cast<std::size_t>(std::ranges::count_if(
+      contention.waits, [](const Wait& wait) { return !is_lock(wait.type); }));
   if (others != 0 && selection.types.empty())
-    text += fmt::format("Left out: {} for condition variables, joins and the like (-Y condvar,futex)\n",
-                        waits_text(others));
+    text +=
+        fmt::format("Left out: {} for condition variables, joins and the like (-Y condvar,futex)\n",
+                    waits_text(others));
   return text;
 }
 

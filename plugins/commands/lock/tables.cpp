@@ -107,7 +107,8 @@ void Tables::add_lock_columns(TableBuilder& table, std::span<const Row> rows) co
   const Describe caller = &CallSite::caller;
   add("type", type_text);
   if (kind_ == RowKind::lock) {
-    add("address", [](const Row& row) { return fmt::format("{:#x}", row.waits[0]->lock->address); });
+    add("address",
+        [](const Row& row) { return fmt::format("{:#x}", row.waits[0]->lock->address); });
   }
   add("lock", lock_text);
   add("caller", [&](const Row& row) { return first_of(waiters_of(row, caller)); });

@@ -12,7 +12,8 @@ struct LockRow : std::map<std::string, std::string> {
 };
 
 // The rows of the tables that have a column. No cell may hold a semicolon.
-inline std::vector<LockRow> lock_rows(const std::string& text, const std::string& column = "contended") {
+inline std::vector<LockRow> lock_rows(const std::string& text,
+                                      const std::string& column = "contended") {
   std::vector<LockRow> rows;
   Lines header;
   std::istringstream lines(text);

@@ -1,6 +1,4 @@
 // The locks of programs that measure their own waits.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "lock_table.hpp"
@@ -48,7 +46,8 @@ class ProgramLocks : public LiveSandbox {
   }
 
   static LockRow row_of(const std::vector<LockRow>& rows, const std::string& lock) {
-    const auto row = std::ranges::find(rows, lock, [](const auto& each) { return each.at("lock"); });
+    const auto row =
+        std::ranges::find(rows, lock, [](const auto& each) { return each.at("lock"); });
     if (row == rows.end()) throw std::runtime_error("no row has " + lock);
     return *row;
   }
@@ -132,7 +131,8 @@ TEST_F(ProgramLocks, AreNotCrowdedOutByIdleThreads) {
 }
 
 TEST_F(ProgramLocks, AreFoundWithoutAnyNames) {
-  output_of("c++ -std=c++20 -static -s -pthread -o bare $SOURCE/tests/commands/lock/programs/*.cpp");
+  output_of(
+      "c++ -std=c++20 -static -s -pthread -o bare $SOURCE/tests/commands/lock/programs/*.cpp");
   const auto rows = measure("./bare");
   const auto truth = truths().at(2);
   expect_true(row_of(rows, truth.name), truth);
@@ -177,6 +177,15 @@ TEST_F(ProgramLocks, OfRustHaveTheirNames) {
   EXPECT_THAT(ledger.at("holder"), StartsWith("contended::hold"));
   EXPECT_GE(ledger.number("wait_total_ns"), 50e6);
   EXPECT_GE(row_of(rows, "contended::INDEX").number("wait_total_ns"), 100e6);
+}
+
+TEST_F(ProgramLocks, ComeWithOneWarningIfSamplesWereLost) {
+  // A buffer of one page has no room for a copy of a stack.
+  const auto outcome = run(tracing + "perfhost lock contention -m 1 " + program + "queue");
+  EXPECT_EQ(outcome.status, 0);
+  const std::string warning = "samples were lost";
+  EXPECT_THAT(outcome.err, HasSubstr(warning));
+  EXPECT_EQ(outcome.err.find(warning), outcome.err.rfind(warning));
 }
 
 TEST_F(ProgramLocks, AreShownForACommandThatFails) {

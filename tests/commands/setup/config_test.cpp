@@ -193,7 +193,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
   // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
   const auto commands = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Ev '^(bench|browse|kvm|latency|mem|probe|record-calls|sched|script-|top|trace)'");
+      "grep -Ev '^(bench|browse|kvm|latency|lock|mem|probe|record-calls|sched|script-|top|trace)'");
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
     const auto rest = arguments.contains(command) ? arguments.at(command) : "";
@@ -225,6 +225,7 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
                                                   {"export", " -o stacks.folded"},
                                                   {"inject", " -i perf.data -o copy.data"},
                                                   {"kvm", " report -i perf.data"},
+                                                  {"lock", " report"},
                                                   {"mem", " report"},
                                                   {"sched", " latency"},
                                                   {"trace", " -i perf.data"}};

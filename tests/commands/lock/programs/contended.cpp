@@ -113,8 +113,7 @@ void give_slowly(std::mutex& mutex) {
 namespace {
 
 void wait_for(std::mutex& mutex, Truth& truth) {
-  measure(
-      truth, [&] { take_member(mutex); }, [&] { give_member(mutex); });
+  measure(truth, [&] { take_member(mutex); }, [&] { give_member(mutex); });
 }
 
 Truth contend_for(std::mutex& mutex, int rounds, std::chrono::milliseconds hold) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <perfhost/command.hpp>
 
@@ -15,6 +16,10 @@
 
 namespace perfhost::calls {
 namespace {
+
+std::string calls_text(std::uint64_t count) {
+  return fmt::format("{} call{}", count, count == 1 ? "" : "s");
+}
 
 class RecordCalls {
  public:
@@ -119,21 +124,19 @@ class RecordCalls {
   void sum_up(const Host& host, const std::string& function, const ProbePlan& plan,
               const CallCounts& counts) const {
     if (counts.unfinished != 0) {
-      host.warn(fmt::format(
-          "{} calls are left out, since no return was seen: they were still running, or were left "
-          "by an exception, longjmp, exit or a jump through a pointer",
-          counts.unfinished));
+      host.warn("left out " + calls_text(counts.unfinished) +
+                " with no return: still running, or left by an exception, longjmp, exit or a jump "
+                "through a pointer");
     }
     if (counts.in_gaps != 0) {
-      host.warn(fmt::format(
-          "{} calls are left out, since records were lost while they ran. That happens more to "
-          "long calls: use a larger -m",
-          counts.in_gaps));
+      host.warn(
+          "left out " + calls_text(counts.in_gaps) +
+          " during which records were lost. That happens more to long calls: use a larger -m");
     }
     if (is_quiet_) return;
     const auto line =
-        fmt::format("Wrote {} calls of {} in {}{} to {}", counts.timed, function, plan.place,
-                    slower_than_ ? fmt::format(", {} of them slow,", counts.slow) : "", output_);
+        fmt::format("Wrote {} of {} in {}{} to {}", calls_text(counts.timed), function, plan.place,
+                    slower_than_ ? fmt::format(", {} slow,", counts.slow) : "", output_);
     std::fprintf(stderr, "[ perfhost record-calls: %s ]\n", printable(line).c_str());
   }
 

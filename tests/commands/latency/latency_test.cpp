@@ -94,7 +94,7 @@ TEST_F(Latency, TimesDeepRecursionAndCountsItsTimeOnce) {
 TEST_F(Latency, LeavesOutCallsThatDoNotReturn) {
   for (const auto& [function, scene] :
        {std::pair("may_throw", "exceptions"), {"may_jump", "longjmp"}, {"hands_on", "tail"}}) {
-    EXPECT_THAT(time(function, scene).err, HasSubstr("10 calls are left out")) << scene;
+    EXPECT_THAT(time(function, scene).err, HasSubstr("left out 10 calls")) << scene;
     expect_true_times(10);
   }
 }
@@ -144,10 +144,10 @@ TEST_F(Latency, PairsNothingAcrossLostRecords) {
 }
 
 TEST_F(Latency, KeepsOnlyTheSamplesInsideSlowCalls) {
-  time("request --slower-than 140ms", "requests");
+  time("request --slower-than 390ms", "requests");
   expect_true_times(12);
   double slow_time = 0;
-  for (const double each : truth().outside) slow_time += each > 140e6 ? each : 0;
+  for (const double each : truth().outside) slow_time += each > 390e6 ? each : 0;
   const auto where = tables()[2];
   EXPECT_NEAR(where["period"].get<double>(), slow_time, 0.03 * slow_time);
   const auto stacks = lines_of("perfhost export --format folded -o -");

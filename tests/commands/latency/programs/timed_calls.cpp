@@ -79,7 +79,7 @@ ucontext_t scheduler, fibers[2];  // NOLINT(modernize-avoid-c-arrays)
 }
 
 [[gnu::noinline]] void slow_work() { spin(20'000); }
-[[gnu::noinline]] void slow_wait() { sink = static_cast<long>(nap(150'000)); }
+[[gnu::noinline]] void slow_wait() { sink = static_cast<long>(nap(400'000)); }
 [[gnu::noinline]] void between_requests() { spin(5000); }
 [[gnu::noinline]] std::uint64_t request(long is_slow) {
   const std::uint64_t start = now();

@@ -59,10 +59,10 @@ TEST_F(Attach, GoesOnWithoutAChildThatItMayNotSample) {
 TEST_F(Attach, FindsTheBackendsOfAPostmaster) {
   const PostgresServer server([this](const std::string& command) { return output_of(command); });
   if (!server.is_running()) GTEST_SKIP() << "PostgreSQL is not installed";
-  const auto backend = lines_of(R"sh(
-      coproc psql -XAtq -h $PWD/server -U tester postgres
-      exec 7>&${COPROC[1]} 8<&${COPROC[0]}
-      echo 'select pg_backend_pid();' >&7; head -1 <&8
+  const auto backend = lines_of(
+      start("psql -XAtq -h $PWD/server -U tester -c 'select pg_backend_pid()' -f - postgres") +
+      R"sh(
+      echo $REPLY
       perfhost profile -q -e cpu-clock -p $(head -1 server/data/postmaster.pid) -- sh -c \
           "echo 'select count(*) from generate_series(1, 500000);' >&7; read line <&8" >table)sh");
   EXPECT_GT(samples_by("tid")[backend.at(0)], 50);

@@ -94,6 +94,18 @@ TEST_F(Keep, KnowsTheFramesOfAnInterpreterFromLongAgo) {
   }
 }
 
+TEST_F(Keep, KnowsTheCodeThatAJitNamedLongAgo) {
+  std::string steps;
+  for (int round = 0; round < 5; ++round) steps += " run=600 sleep=120";
+  for (const std::string naming : {"map=hot sleep=200", "dump=hot", "dump=hot fork"}) {
+    output_of("perfhost record" + every_fault + briefly + "toy-jit " + naming + steps +
+              " >maps; xargs rm -f jit-*.dump <maps");
+    const auto names = lines_of("perfhost script -F ip,sym | grep -E '^ *200000.. '");
+    EXPECT_LT(names.size(), 3000) << naming;
+    EXPECT_THAT(names, ::testing::Each(::testing::EndsWith(" hot"))) << naming;
+  }
+}
+
 TEST_F(Keep, SaysWhenMemoryHoldsLess) {
   const auto outcome = run(record + "--keep 1m,64K phases ticks 1000");
   EXPECT_THAT(outcome.err, HasSubstr(" s of 60 s"));

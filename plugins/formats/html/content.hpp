@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <perfhost/host.hpp>
 
 #include "listings.hpp"
 #include "source_policy.hpp"

@@ -16,8 +16,9 @@ await inBrowser({
     assert.ok(Math.abs(running / (0.25 * ticks) - 1) < 0.01, `${running} ms in ${ticks} samples`);
 
     await reader.search("sleep", "#lane-search");
-    await reader.press("Enter", "ArrowDown");
-    assert.match(await reader.text("#thread"), /^sleep \d+$/);
+    await reader.press("Enter");
+    // It is a group if it was also sampled before its exec, under the shell's name.
+    assert.match(await reader.text("#thread"), /^(Process )?sleep \d+$/);
     const [, blocked] = await totals();
     assert.ok(blocked > 250, `${blocked} ms`);
   },

@@ -42,8 +42,8 @@ TEST_F(X86Guest, TimesAFunctionOfTheKernel) {
   EXPECT_EQ(samples_by("sym"), (Counts{{"[k] hrtimer_nanosleep", 14}}));
   output_of("perfhost latency -a hrtimer_nanosleep --slower-than 100ms -F 200 -- sleep 0.2");
   EXPECT_THAT(lines_of("perfhost export --format folded -o -"), Contains(StartsWith("sleep;")));
-  EXPECT_THAT(lines_of("perfhost latency getpgid --format csv -- known-counts calls 30"),
-              Contains(StartsWith("30,")));
+  EXPECT_THAT(lines_of("perfhost latency main --format csv -- known-counts calls 30"),
+              Contains(StartsWith("1,")));
   EXPECT_EQ(output_of("cd /sys/kernel/tracing; cat kprobe_events uprobe_events"), "");
 }
 

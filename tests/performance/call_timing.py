@@ -26,6 +26,7 @@ def medians(options: list[str] | None) -> tuple[float, float]:
 
 def compare(runs: int) -> None:
     print_headings("An empty function", "Its caller waits", "`latency` shows")
-    for name, options in {"alone": None, "timed": [], "timed, with `-g`": ["-g"]}.items():
+    ways: dict[str, list[str] | None] = {"alone": None, "timed": [], "timed, with `-g`": ["-g"]}
+    for name, options in ways.items():
         outside, shown = map(statistics.median, zip(*(medians(options) for _ in range(runs))))
         print_row(name, f"{outside:.0f} ns", f"{shown:.0f} ns" if shown else "")

@@ -36,8 +36,8 @@ std::string find_on_path(const std::string& command) {
   throw Error("cannot run '" + command + "': no such command", not_found);
 }
 
-// Of a script, its interpreter.
-std::string program_for(const std::string& path) {
+// Of any other file, itself.
+std::string interpreter_of(const std::string& path) {
   std::string start(256, '\0');
   if (const auto file = kernel::open_regular_file(path)) start.resize(file.read_at(start, 0));
   if (!start.starts_with("#!")) return path;
@@ -92,7 +92,10 @@ std::vector<std::string> files_of_processes(const kernel::Machine& machine,
 
 // A line is "\tNAME => PATH (ADDRESS)", or "\tPATH (ADDRESS)".
 std::vector<std::string> files_of_command(const std::string& command) {
-  std::vector paths = {program_for(find_on_path(command))};
+  constexpr int most_nested_scripts = 4;  // As the kernel allows.
+  std::vector paths = {find_on_path(command)};
+  for (int depth = 0; depth < most_nested_scripts; ++depth)
+    paths.front() = interpreter_of(paths.front());
   const auto list = ask_loader(paths.front());
   for (TextScanner lines(list); !lines.done();) {
     auto line = lines.line();

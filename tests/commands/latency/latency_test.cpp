@@ -190,8 +190,10 @@ TEST_F(Latency, LeavesNothingBehindEvenWhenKilled) {
               ElementsAre("probed", "0", "perf.data", "probed", "0", "perf.data"));
 }
 
-TEST_F(Latency, GivesTheCommandsStatusWithTheTable) {
-  const auto outcome = run("perfhost latency malloc -- sh -c 'exit 3'");
+TEST_F(Latency, LooksInAScriptsInterpreterAndGivesItsStatus) {
+  write("inner", "#!/usr/bin/env bash\nexit 3");
+  write("outer", "#!./inner");
+  const auto outcome = run("chmod +x inner outer; perfhost latency free -- ./outer");
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.out, HasSubstr("Median"));
 }

@@ -99,7 +99,7 @@ TEST_F(Keep, KnowsTheCodeThatAJitNamedLongAgo) {
   for (int round = 0; round < 5; ++round) steps += " run=600 sleep=120";
   for (const std::string naming : {"map=hot sleep=200", "dump=hot", "dump=hot fork"}) {
     output_of("perfhost record" + every_fault + briefly + "toy-jit " + naming + steps +
-              " >maps; xargs rm -f jit-*.dump <maps");
+              " run=30 >maps; xargs rm -f jit-*.dump <maps");
     const auto names = lines_of("perfhost script -F ip,sym | grep -E '^ *200000.. '");
     EXPECT_LT(names.size(), 3000) << naming;
     EXPECT_THAT(names, ::testing::Each(::testing::EndsWith(" hot"))) << naming;

@@ -55,7 +55,8 @@ void FlightRecorder::attend(bool was_signalled) {
   if (!asked_start_ && !called_start_) return;
   const std::uint64_t now = recent_.now();
   if (called_start_ && start_for(now) >= last_write_for_call_) {
-    ask_from(*std::exchange(called_start_, std::nullopt));
+    ask_from(*called_start_);
+    called_start_.reset();
     last_write_for_call_ = now;
   }
   if (!asked_start_) return;

@@ -15,7 +15,7 @@ class TrackedProcesses {
 
   void play(kernel::Record record);
   std::vector<int> running();
-  bool covers(int pid);  // It may have ended lately.
+  bool covers(int pid);      // It may have ended lately.
   void adopt_descendants();  // For those whose forks have left no record.
 
   // For a gap in the records of processes: takes back what was known of their mappings from `since`

@@ -8,6 +8,7 @@
 #include "engine/perfdata/encoder.hpp"
 #include "engine/rewrite/record_feed.hpp"
 #include "engine/sources/perf/perf_source.hpp"
+#include "engine/sources/records/added_frames.hpp"
 
 namespace perfhost::rewrite {
 namespace {
@@ -46,14 +47,20 @@ struct SpanStack {
   std::uint64_t ip;
   std::vector<std::uint64_t> chain;
 
-  // The frame that is then the innermost moves from its return address into its call.
-  void skip(std::uint32_t frames) {
+  // Counts the frames that a reader sees. The one that is then the innermost moves from its return
+  // address into its call.
+  void skip(std::uint32_t frames, bool shows_folded) {
+    const bool hides_folded = !shows_folded && std::ranges::any_of(chain, sources::is_made_up);
     std::uint64_t context = PERF_CONTEXT_USER;
+    bool is_hidden = false;
     for (auto entry = chain.begin(); entry != chain.end(); ++entry) {
       if (*entry >= PERF_CONTEXT_MAX) {
         context = *entry;
-      } else if (frames-- == 0) {
-        ip = --*entry;
+        is_hidden = hides_folded && context == PERF_CONTEXT_USER && entry != chain.begin() &&
+                    entry[-1] == context;
+      } else if (!is_hidden && frames-- == 0) {
+        if (!sources::is_made_up(*entry)) --*entry;
+        ip = *entry;
         misc = context == PERF_CONTEXT_KERNEL ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
         chain.insert(chain.erase(chain.begin(), entry), context);
         return;
@@ -64,11 +71,12 @@ struct SpanStack {
 
 class SpanWriter final : public Stage {
  public:
-  SpanWriter(const perfdata::Reader& reader, SpansBySource spans)
+  SpanWriter(const perfdata::Reader& reader, SpansBySource spans, bool shows_folded)
       : reader_(reader),
         order_(reader.metadata().order),
         attributes_(span_attributes(reader.metadata().events)),
-        spans_(std::move(spans)) {}
+        spans_(std::move(spans)),
+        shows_folded_(shows_folded) {}
 
   const perf_event_attr& attributes() const { return attributes_; }
   static std::uint64_t id_of(std::size_t event) { return event + 1; }
@@ -122,7 +130,8 @@ class SpanWriter final : public Stage {
     for (std::size_t index = 0; index < tail.call_chain.size(); ++index)
       stack.chain.push_back(tail.call_chain[index]);
     // With registers, readers find frames that the chain lacks.
-    if (span.skipped_frames != 0 && !has(PERF_SAMPLE_REGS_USER)) stack.skip(span.skipped_frames);
+    if (span.skipped_frames != 0 && !has(PERF_SAMPLE_REGS_USER))
+      stack.skip(span.skipped_frames, shows_folded_);
 
     Encoder out(order_);
     out.u64(id_of(span.event)).u64(stack.ip).i32(head.pid).i32(head.tid).u64(span.end);
@@ -153,6 +162,7 @@ class SpanWriter final : public Stage {
   kernel::ByteOrder order_;
   perf_event_attr attributes_;
   SpansBySource spans_;
+  bool shows_folded_;
   std::multimap<std::uint64_t, std::string> running_;  // Samples, by the end of their spans.
 };
 
@@ -183,8 +193,10 @@ void write_spans(const Host& host, const query::Recording& recording,
   if (events.empty()) throw Error("a recording of spans needs an event");
 
   RecordFeed feed(host, perfdata::Input::open(stored->input().name, true));
-  SpanWriter writer(feed.reader(), by_source({content.spans, content.span_count},
-                                             recording.catalog(), events.size()));
+  SpanWriter writer(
+      feed.reader(),
+      by_source({content.spans, content.span_count}, recording.catalog(), events.size()),
+      recording.settings().runtime_frames);
   for (auto& event : events) event.attributes = writer.attributes();
   Output output(host, content.path, feed.reader().metadata().order);
   feed.copy_header(output);

@@ -5,6 +5,7 @@
 namespace perfhost::test {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::StartsWith;
 
@@ -30,7 +31,7 @@ class AnyGuestLocks : public Guest {
       double seconds = 0;
       std::istringstream(line) >> tid >> seconds;
       if (line.find("contention_begin") != line.npos) {
-        begun[tid] = seconds;
+        begun.emplace(tid, seconds);  // A mutex may begin more than once.
       } else if (const auto start = begun.extract(tid)) {
         all = {all.first + 1, all.second + 1e9 * (seconds - start.mapped())};
       }
@@ -46,26 +47,28 @@ TEST_F(AnyGuestLocks, HaveTheirNamesCallersAndTimes) {
     return;
   }
   output_of("perfhost lock record -q -a --all-kernel --all-cgroups kernel-contender");
-  const auto named = rows("-l -L uts_sem");
-  ASSERT_EQ(named.size(), 1);
-  EXPECT_THAT(named[0].at("type"), StartsWith("rwsem"));
-  EXPECT_THAT(output_of("grep ' uts_sem$' /proc/kallsyms"),
+  const auto named = rows("-l -L cgroup_mutex");
+  ASSERT_EQ(named.size(), 1) << output_of("perfhost lock contention -l -E 9");
+  EXPECT_EQ(named[0].at("type"), "mutex");
+  EXPECT_THAT(named[0].at("caller"), StartsWith("cgroup_kn_lock_live+0x"));
+  EXPECT_THAT(output_of("grep ' cgroup_mutex$' /proc/kallsyms"),
               StartsWith(named[0].at("address").substr(2)));
   const auto [count, total] = traced_waits(named[0].at("address"));
   EXPECT_EQ(named[0].number("contended"), count);
   EXPECT_NEAR(named[0].number("wait_total_ns"), total, total / 1000);
 
-  const auto callers = column("-Y rwsem:W --save waits.data", "caller");
-  EXPECT_THAT(callers, Contains(StartsWith("vm_mmap_pgoff+0x")));
+  const auto callers = column("-Y mutex,rwsem --save waits.data", "caller");
+  EXPECT_THAT(callers, Contains(named[0].at("caller")));
   EXPECT_EQ(column("-i waits.data", "caller"), callers);
   EXPECT_THAT(column("-G / --lock-cgroup", "cgroup"), ElementsAre("/"));
-  EXPECT_THAT(output_of("perfhost lock report -c"), HasSubstr("uts_sem"));
+  EXPECT_THAT(output_of("perfhost lock report -c"), HasSubstr("cgroup_mutex"));
 }
 
 TEST_F(AnyGuestLocks, AreMeasuredByOneCommandAsInPerf) {
-  const std::string command = "perfhost lock con -abtq -E 1 --format csv kernel-contender";
+  const std::string command = "perfhost lock con -abt --format csv kernel-contender";
   if (!is_linux_at_least(5, 19)) return expect_failure(command, "lock:contention_begin");
-  EXPECT_THAT(output_of(command), HasSubstr(",kernel-contende\n"));
+  EXPECT_THAT(output_of(command),
+              AllOf(HasSubstr(",kernel-contende\n"), Not(HasSubstr("perfhost"))));
   EXPECT_EQ(output_of("ls"), "");
 }
 

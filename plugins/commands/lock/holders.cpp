@@ -36,7 +36,7 @@ void charge(const std::vector<Call>& unlocks, const QueueChanges& changes,
 }  // namespace
 
 std::vector<Hold> find_holders(const Contention& contention, std::span<const Wait* const> waits) {
-  std::unordered_map<const Lock*, QueueChanges> queues;
+  std::map<const Lock*, QueueChanges> queues;
   for (const auto* wait : waits) {
     const auto found = contention.unlocks.find(wait->lock);
     if (found == contention.unlocks.end()) continue;

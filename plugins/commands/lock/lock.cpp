@@ -1,4 +1,6 @@
 // Written on the SDK alone.
+#include <unistd.h>
+
 #include <filesystem>
 #include <perfhost/command.hpp>
 #include <perfhost/suggest.hpp>
@@ -145,6 +147,7 @@ class ContentionCommand {
                                     ? (std::filesystem::temp_directory_path() / "perfhost").string()
                                     : saved);
     request_.common.input = scratch.path() + "/perf.data";
+    request_.selection.recorder = getpid();
     const int status = record(invocation);
     report(invocation.host, request_);
     if (!saved.empty() && !request_.common.is_quiet)

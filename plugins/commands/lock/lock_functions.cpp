@@ -61,6 +61,10 @@ constexpr auto program_locking = std::to_array<std::string_view>(
 constexpr auto locking_libraries = std::to_array<std::string_view>(
     {"libc.so", "libc-2.", "libpthread", "ld-musl", "libstdc++", "libc++"});
 
+// Without debug information, these stand for a thread's own function, which is inlined into them.
+constexpr auto thread_starts = std::to_array<std::string_view>(
+    {"thread::_State_impl<", "__thread_proxy", "__rust_begin_short_backtrace"});
+
 std::string_view without_decoration(std::string_view name) {
   return name.substr(std::min(name.size(), name.find_first_not_of("_<")));
 }
@@ -87,6 +91,9 @@ bool is_kernel_locking(const StackFrame& frame) {
 }
 
 bool is_program_locking(const StackFrame& frame) {
+  if (std::ranges::any_of(thread_starts,
+                          [&](auto part) { return frame.name.find(part) != frame.name.npos; }))
+    return false;
   return frame.symbol.mode == PERFHOST_MODE_KERNEL || frame.name == "syscall" ||
          starts_with_any(frame.file.name, locking_libraries) ||
          starts_with_any(without_decoration(frame.name), program_locking);

@@ -13,7 +13,7 @@ namespace {
 std::uint64_t count_of(const Row& row) { return row.waits.size(); }
 
 // The tracepoints miss a lock that was free, so as in perf the first two are equal.
-constexpr auto statistics = std::to_array<Statistic>({
+constexpr auto all_statistics = std::to_array<Statistic>({
     {"acquired", "acquired", "acquired", count_of},
     {"contended", "contended", "contended", count_of},
     {"wait_total", "wait_total_ns", "total wait", [](const Row& row) { return row.total; }},
@@ -38,12 +38,12 @@ RowKey key_of(const Profile& profile, const Wait& wait, CallSites& sites, RowKin
 
 std::vector<Statistic> parse_statistics(std::string_view list) {
   std::vector<std::string> names;
-  names.reserve(statistics.size());
-  for (const auto& each : statistics) names.emplace_back(each.option);
+  names.reserve(all_statistics.size());
+  for (const auto& each : all_statistics) names.emplace_back(each.option);
   std::vector<Statistic> chosen;
   for (const auto& word : split_list(list)) {
-    const auto* found = std::ranges::find(statistics, word, &Statistic::option);
-    if (found == statistics.end()) throw UsageError(unknown_name_message("field", word, names));
+    const auto* found = std::ranges::find(all_statistics, word, &Statistic::option);
+    if (found == all_statistics.end()) throw UsageError(unknown_name_message("field", word, names));
     chosen.push_back(*found);
   }
   if (chosen.empty()) throw UsageError("expected a field, such as wait_total");

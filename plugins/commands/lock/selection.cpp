@@ -77,6 +77,7 @@ std::vector<const Wait*> Selection::apply(const Profile& profile, const Contenti
     const auto has_its_cpu = [&](Range range) {
       return range.contains(static_cast<std::uint64_t>(wait.cpu));
     };
+    if (recorder && profile.thread(wait.thread).pid == *recorder) continue;
     if (is_kernels(wait.type) ? sides.only_user : sides.only_kernel) continue;
     if (types.empty() ? !is_lock(wait.type) : std::ranges::count(types, wait.type) == 0) continue;
     if (allows(locks, [&](const std::string& text) { return stands_for(text, wait); }) &&

@@ -24,6 +24,7 @@ struct Selection {
   std::vector<std::string> functions;
   std::vector<std::string> cgroups;
   std::vector<Range> cpus;
+  std::optional<std::int32_t> recorder;  // A process whose own waits are left out.
 
   void declare(Options& options);
   std::vector<const Wait*> apply(const Profile& profile, const Contention& contention,

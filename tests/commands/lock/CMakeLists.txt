@@ -4,5 +4,5 @@ target_compile_options(contended PRIVATE -O2 -g -fno-inline-functions -fno-optim
   -fno-inline-small-functions -fno-ipa-icf)
 target_link_libraries(contended PRIVATE Threads::Threads)
 leave_out_sanitizers(contended)
-add_suite(lock nlohmann_json::nlohmann_json)
+add_suite(lock)
 add_dependencies(lock-tests contended)

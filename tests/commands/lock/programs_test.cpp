@@ -179,6 +179,27 @@ TEST_F(ProgramLocks, OfRustHaveTheirNames) {
   EXPECT_GE(row_of(rows, "contended::INDEX").number("wait_total_ns"), 100e6);
 }
 
+TEST_F(ProgramLocks, OfPythonHaveItsFunctionsAsCallers) {
+  write("lock.py", R"(
+import threading, time
+lock = threading.Lock()
+def waiter():
+    with lock: pass
+def holder():
+    with lock:
+        thread = threading.Thread(target=waiter)
+        thread.start()
+        time.sleep(0.5)
+holder()
+)");
+  const auto row = measure("-Y futex -S waiter /usr/bin/python3 lock.py").at(0);
+  EXPECT_EQ(row.at("caller"), "waiter");
+  EXPECT_EQ(row.at("holder"), "holder");
+  EXPECT_EQ(output_of(lock_contention + std::string("-Y futex")), read("table"));
+  EXPECT_THAT(output_of("perfhost export --format folded --event lock-wait"),
+              HasSubstr(";Thread.run;waiter "));
+}
+
 TEST_F(ProgramLocks, ComeWithOneWarningIfSamplesWereLost) {
   // A buffer of one page has no room for a copy of a stack.
   const auto outcome = run(tracing + "perfhost lock contention -m 1 " + program + "queue");

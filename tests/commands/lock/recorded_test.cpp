@@ -162,7 +162,7 @@ TEST_F(RecordedLocks, ChargeEachHolderForAllWhoWaitMeanwhile) {
   recording.sleep(300, 8, 0xa0);
   recording.wake(1000, 9, 0xa0);
   for (const int tid : {6, 7, 8}) {
-    const auto time = static_cast<std::uint64_t>(1000 + 10 * (tid - 5));
+    const auto time = 1000 + 10 * static_cast<std::uint64_t>(tid - 5);
     recording.resume(time - 5, tid);
     recording.wake(time, tid, 0xa0);
   }

@@ -8,7 +8,8 @@ static INDEX: RwLock<()> = RwLock::new(());
 
 fn sleepers() -> usize {
     let tasks = std::fs::read_dir("/proc/self/task").unwrap();
-    let places = tasks.filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("wchan")).ok());
+    let places =
+        tasks.filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("wchan")).ok());
     places.filter(|place| place.contains("futex")).count()
 }
 

@@ -127,6 +127,7 @@ class ContentionCommand {
     pass_on("pid,p", "PID[,...]", "Measure running processes, until COMMAND ends or Ctrl-C", true);
     pass_on("tid", "TID[,...]", "Measure running threads, likewise", true);
     pass_on("all-cpus,a", "", "Measure the whole system, likewise", true);
+    pass_on("duration", "TIME", "Stop after this long, such as 10s", false);
     pass_on("call-graph", "MODE", "How stacks are taken (default: auto)", false);
     pass_on("mmap-pages,m", "SIZE", "Each CPU's buffer, in pages or such as 64M", false);
     options.flag(

@@ -79,7 +79,7 @@ class Samples {
         any(batch_.core_type),
         batch_.sample_count != nullptr ? batch_.sample_count[row] : 1,
         batch_.waits != nullptr ? batch_.waits[row]
-                                : perfhost_wait{.waker_thread = PERFHOST_NO_THREAD}};
+                                : perfhost_wait{0, 0, PERFHOST_NO_THREAD, PERFHOST_NO_STACK}};
   }
 
   struct Iterator {

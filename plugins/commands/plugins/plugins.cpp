@@ -144,6 +144,12 @@ struct Info : TableCommand {
       auto names = split_list(provider.aliases);
       names.insert(names.end(), {provider.name, fs::path(provider.path).stem()});
       if (std::ranges::count(names, name) != 0) found.push_back(provider);
+      // An abbreviation is no suggestion.
+      std::erase_if(names, [&](const std::string& each) {
+        const std::string_view own(provider.name);
+        return own.substr(own.rfind(' ') + 1).starts_with(each.substr(each.rfind(' ') + 1)) &&
+               each != own;
+      });
       known.insert(known.end(), names.begin(), names.end());
     }
     std::ranges::sort(known);

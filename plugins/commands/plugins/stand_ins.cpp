@@ -1,5 +1,7 @@
 #include "stand_ins.hpp"
 
+#include <array>
+
 namespace perfhost::plugins {
 namespace {
 
@@ -44,6 +46,9 @@ perfhost_code_file code_file_of(std::string_view& image) {
     return 1;
   };
   file.read = [](void*, std::uint64_t, void*, std::size_t) { return std::size_t{0}; };
+  file.find_export = [](void*, const char*, std::uint64_t*, std::uint64_t*) { return 0; };
+  file.read_image = [](void*, std::uint64_t, void*, std::size_t) { return 0; };
+  file.note = [](void*, perfhost_string) {};
   return file;
 }
 
@@ -58,6 +63,9 @@ perfhost_unwind_frame blank_frame(const perfhost_code_place& place) {
   frame.step_by_table = [](void*, perfhost_string, std::uint64_t) {
     return std::uint32_t{PERFHOST_STEP_AS_USUAL};
   };
+  static std::array<std::uint64_t, PERFHOST_SCRATCH_WORDS> scratch{};
+  frame.scratch = scratch.data();
+  frame.fold = [](void*) {};
   return frame;
 }
 

@@ -29,6 +29,8 @@ class RecordCalls {
   void declare(Options& options) {
     auto& recording = request_.recording;
     frontend::declare_target(options, recording.target, "Time");
+    frontend::declare_descendants(options, recording.target);
+    frontend::declare_duration(options, recording.duration);
     options.on_value("slower-than", "TIME",
                      "Keep the samples, running and blocked, inside the calls\nthat take longer "
                      "than this, such as 10ms",

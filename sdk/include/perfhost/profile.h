@@ -333,7 +333,10 @@ typedef struct perfhost_profile {
    * "host" and "command", the recorder's whole command line, do not belong in a file that is made
    * to be sent. "program" does: it is the name alone, and is known once the samples are read.
    * "mode" is the recording's permission bits in octal, and "600" for a pipe. "imported" is "yes"
-   * for another profiler's file. */
+   * for another profiler's file.
+   *
+   * 1.0 stored the waits of --off-cpu as samples of the clock, and its recordings have no `waits`.
+   * There "running-period" is, in decimal, that of the samples which are not waits. */
   perfhost_status (*fact)(void* self, const char* name, perfhost_string* text);
 
   /* `index` is below the event's field_count. `payload` is that of one of the event's samples. */

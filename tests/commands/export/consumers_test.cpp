@@ -77,7 +77,7 @@ class Consumer : public KnownRecording, public ::testing::WithParamInterface<std
         std::string("export PROFILER_CLI_SESSION_DIR=$PWD/s PROFILER_CLI_NO_SYMBOLICATE=1\n") +
         "PATH=" + node_modules + R"(/.bin:$PATH
         profiler-cli --daemon out.json --session test >&2 &
-        trap "kill $!" EXIT
+        trap "kill $!; wait $!; true" EXIT
         # A client that comes before the socket takes the session for dead, and removes it.
         until [ -S s/test.sock ]; do kill -0 $! || exit; sleep 0.05; done
         for thread in $(seq 0 $(($(grep -c '"processName"' out.json) - 1))); do

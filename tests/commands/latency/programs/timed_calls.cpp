@@ -63,7 +63,7 @@ std::jmp_buf landing;
 [[gnu::noinline]] std::uint64_t hands_on(long turn) { return may_throw(turn + 2); }
 [[gnu::noinline]] std::uint64_t hands_to_library(long length) { return in_library(length + 1); }
 std::uint64_t (*volatile chosen)(long) = may_throw;
-[[gnu::noinline]] std::uint64_t hands_to_pointer(long turn) { return chosen(turn); }
+[[gnu::used, gnu::retain]] std::uint64_t hands_to_pointer(long turn) { return chosen(turn); }
 
 // Its loop starts at its first instruction.
 [[gnu::naked, gnu::noinline]] std::uint64_t loops_to_entry(long /*turns*/) {

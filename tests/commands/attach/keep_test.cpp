@@ -1,4 +1,5 @@
 // record --keep, and what --overwrite says that it held.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "phases.hpp"
@@ -98,8 +99,9 @@ TEST_F(Keep, KnowsTheCodeThatAJitNamedLongAgo) {
   std::string steps;
   for (int round = 0; round < 5; ++round) steps += " run=600 sleep=120";
   for (const std::string naming : {"map=hot sleep=200", "dump=hot", "dump=hot fork"}) {
-    output_of("perfhost record" + every_fault + briefly + "toy-jit " + naming + steps +
-              " run=30 >maps; xargs rm -f jit-*.dump <maps");
+    output_of(
+        fmt::format("perfhost record{}{}toy-jit {}{} run=30 >maps; xargs rm -f jit-*.dump <maps",
+                    every_fault, briefly, naming, steps));
     const auto names = lines_of("perfhost script -F ip,sym | grep -E '^ *200000.. '");
     EXPECT_LT(names.size(), 3000) << naming;
     EXPECT_THAT(names, ::testing::Each(::testing::EndsWith(" hot"))) << naming;

@@ -83,7 +83,7 @@ static void breed(long most) {
 }
 
 static void* perform(void* list) {
-  for (char** words = list; *words != NULL; ++words) {
+  for (char** words = (char**)list; *words != NULL; ++words) {
     const char* word = *words;
     if (strcmp(word, "wait") == 0) {
       await_line();
@@ -91,7 +91,7 @@ static void* perform(void* list) {
       went_wrong();
     } else if (strcmp(word, "thread") == 0) {  // A new thread does the rest.
       pthread_t thread;
-      pthread_create(&thread, NULL, perform, words + 1);
+      pthread_create(&thread, NULL, perform, (void*)(words + 1));
       pthread_join(thread, NULL);
       break;
     } else if (strcmp(word, "child") == 0) {  // Likewise a child.
@@ -112,4 +112,4 @@ static void* perform(void* list) {
   return NULL;
 }
 
-int main(int count, char** words) { return count > 1 && perform(words + 1) != NULL; }
+int main(int count, char** words) { return count > 1 && perform((void*)(words + 1)) != NULL; }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "comparison.hpp"
+#include "support/languages.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/function_kind.hpp"
 
@@ -23,7 +24,7 @@ std::map<std::int32_t, std::string> process_names(const Profile& profile, const 
   std::set<std::int32_t> sampled;
   Memo seen;
   for (const auto& sum : grid.sums()) {
-    const std::uint32_t id = TimeGrid::thread_of(sum);
+    const std::uint32_t id = grid.context_of(sum).thread;
     count = std::max(count, id + 1);
     seen.get(id, [&] { return sampled.insert(profile.thread(id).pid).second; });
   }
@@ -52,36 +53,67 @@ RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
   return entry;
 }
 
-// An unwinder's frames are in a file that is named after it. Three languages have a colour each.
 std::string_view kind_of(const samples::Function& function) {
-  for (const std::string_view file : {"[python]", "[java]", "[node]"}) {
-    if (function.file.kind == PERFHOST_FILE_JIT && function.file.name == file)
-      return file.substr(1, file.size() - 2);
-  }
-  return samples::kind_of(function);
+  const auto language =
+      samples::holds_added_frames(function.file) ? language_of(function.file.path) : std::nullopt;
+  return language ? name_of(*language) : samples::kind_of(function);
 }
 
-// By event, with their tracks alone.
-std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid& grid,
-                                          const auto& node_of_sum) {
-  std::map<std::uint32_t, Series> by_event;
-  std::vector<std::pair<Track*, std::uint32_t>> places;     // For each sum, with its node.
-  boost::unordered_flat_map<std::uint64_t, Track*> tracks;  // By event and context.
+ThreadEntry thread_entry(const Profile& profile, std::uint32_t id) {
+  const auto thread = profile.thread(id);
+  return {thread.tid, std::string(thread.name), thread.pid};
+}
+
+// Gives the node of each waker's stack. They cost nothing.
+std::map<std::uint32_t, std::uint32_t> add_wakers(const Profile& profile, const TimeGrid& grid,
+                                                  samples::NamedStacks& tree) {
+  std::map<std::uint32_t, std::uint32_t> leaves{{PERFHOST_NO_STACK, CallTree::root}};
+  if (!grid.has_states()) return leaves;
   for (const auto& sum : grid.sums()) {
-    auto& track = tracks[pack(sum.event, sum.context)];
-    if (track == nullptr) {
-      const auto thread = profile.thread(TimeGrid::thread_of(sum));
-      const TrackKey key{thread.tid, std::string(thread.name), thread.pid,
-                         TimeGrid::is_blocked(sum)};
-      track = &by_event[sum.event].tracks[key];
-      track->key = key;
+    const std::uint32_t stack = grid.context_of(sum).wait.waker_stack;
+    if (!leaves.contains(stack)) leaves[stack] = tree.add(stack, profile.frame(stack).location);
+  }
+  return leaves;
+}
+
+// By event, with their tracks and causes alone.
+std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid& grid,
+                                          const auto& node_of_sum, const auto& node_of_waker) {
+  std::map<std::uint32_t, Series> by_event;
+  std::map<std::pair<std::uint32_t, Cause>, std::uint32_t> cause_ids;  // By event too.
+  const auto cause_of = [&](std::uint32_t event, const perfhost_wait& wait) -> std::uint32_t {
+    if (!grid.has_states() || wait.state != PERFHOST_STATE_BLOCKED) return 0;
+    Cause cause{.reason = wait.reason, .waker_node = node_of_waker(wait.waker_stack)};
+    if (wait.waker_thread != PERFHOST_NO_THREAD)
+      cause.waker = thread_entry(profile, wait.waker_thread);
+    auto& causes = by_event[event].causes;
+    const auto [entry, is_new] = cause_ids.try_emplace({event, cause}, causes.size());
+    if (is_new) causes.push_back(std::move(cause));
+    return entry->second;
+  };
+
+  struct Place {
+    Track* track = nullptr;
+    std::uint32_t cause = 0;
+    std::uint32_t node = 0;
+  };
+  std::vector<Place> places;                                   // For each sum.
+  boost::unordered_flat_map<std::uint64_t, Place> by_context;  // And by event.
+  for (const auto& sum : grid.sums()) {
+    auto& place = by_context[pack(sum.event, sum.context)];
+    if (place.track == nullptr) {
+      const auto [thread, wait] = grid.context_of(sum);
+      const TrackKey key{thread_entry(profile, thread), wait.state};
+      place = {&by_event[sum.event].tracks[key], cause_of(sum.event, wait)};
+      place.track->key = key;
     }
-    track->weight += sum.weight.period;
-    places.emplace_back(track, node_of_sum(places.size()));
+    place.track->weight += sum.weight.period;
+    place.node = node_of_sum(places.size());
+    places.push_back(place);
   }
   for (const auto& cell : grid.cells()) {
-    const auto [track, node] = places[cell.sum];
-    track->cells.push_back({cell.slot, node, cell.weight});
+    const auto [track, cause, node] = places[cell.sum];
+    track->cells.push_back({cell.slot, node, cell.weight, cause});
   }
   return by_event;
 }
@@ -92,6 +124,7 @@ void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid
                   std::size_t listed_functions) {
   samples::NamedStacks tree(profile, [](std::uint32_t location) { return location; });
   const auto leaves = tree.add(grid.sums());
+  const auto waker_leaves = add_wakers(profile, grid, tree);
   auto costs = samples::path_costs(tree, grid.sums(), leaves);
 
   samples::Functions own_functions(profile);
@@ -105,7 +138,9 @@ void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid
   });
   add_functions(profile, own_functions);
 
-  auto by_event = series_of(profile, grid, [&](std::size_t sum) { return merged[leaves[sum]]; });
+  auto by_event = series_of(
+      profile, grid, [&](std::size_t sum) { return merged[leaves[sum]]; },
+      [&](std::uint32_t stack) { return merged[waker_leaves.at(stack)]; });
   for (auto& listing :
        list_hot_functions(profile, own_functions, tree, std::move(costs), listed_functions)) {
     listing.function += first_function;
@@ -208,8 +243,9 @@ void Content::compare() {
   merge_functions();
   for (auto& each : series) {
     if (each.recording != 0) each.baseline = baseline_of(each);
-    for (const auto& [thread, track] : std::exchange(each.tracks, {})) {
-      const TrackKey key{.is_blocked = thread.is_blocked};
+    each.causes.clear();
+    for (const auto& [own_key, track] : std::exchange(each.tracks, {})) {
+      const TrackKey key{.state = own_key.state};
       auto& whole = each.tracks[key];
       whole.key = key;
       whole.weight += track.weight;

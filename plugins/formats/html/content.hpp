@@ -51,26 +51,42 @@ struct RecordingEntry {
   std::map<std::int32_t, std::string> process_names;
 };
 
-struct TrackKey {
+struct ThreadEntry {
   std::int32_t tid = 0;
   std::string name;
   std::int32_t pid = 0;
-  bool is_blocked = false;
+
+  auto operator<=>(const ThreadEntry&) const = default;
+};
+
+// Why a thread was blocked, and who ended that.
+struct Cause {
+  std::uint32_t reason;
+  std::optional<ThreadEntry> waker;  // None for an interrupt.
+  std::uint32_t waker_node;          // The root if the waker is not known.
+
+  auto operator<=>(const Cause&) const = default;
+};
+
+struct TrackKey {
+  ThreadEntry thread;
+  std::uint32_t state = PERFHOST_STATE_RUNNING;
 
   auto operator<=>(const TrackKey&) const = default;
 };
 
-// The samples of one event in one thread under one name, while it ran or while it was blocked.
+// The samples of one event in one thread under one name, in one state.
 struct Track {
   struct Cell {
     std::uint32_t slot;
     std::uint32_t node;
     Weight weight;
+    std::uint32_t cause = 0;  // Only of blocked time, and if the series has causes.
   };
 
   TrackKey key;
   std::uint64_t weight = 0;
-  std::vector<Cell> cells;  // In any order. A slot and node may come twice.
+  std::vector<Cell> cells;  // In any order. A slot, node and cause may come twice.
 };
 
 // One event of one recording.
@@ -81,6 +97,7 @@ struct Series {
   bool is_time;
   std::optional<std::size_t> baseline;
   std::map<TrackKey, Track> tracks;
+  std::vector<Cause> causes;
   std::vector<std::pair<Listing, std::size_t>> listings;  // Each with its source.
 };
 
@@ -90,8 +107,8 @@ class Content {
            std::size_t listed_functions);
 
   // Makes one of the functions that match, gives the series of later recordings their baselines in
-  // the first, and drops threads and times, which do not compare. Throws if a recording has no
-  // event of the first.
+  // the first, and drops threads, times and causes, which do not compare. Throws if a recording has
+  // no event of the first.
   void compare();
 
   std::vector<RecordingEntry> recordings;

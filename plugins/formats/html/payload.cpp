@@ -41,7 +41,9 @@ std::vector<std::uint32_t> encode_tree(std::span<const CallTree::Node> nodes, st
 }
 
 void sort_and_merge(std::vector<Track::Cell>& cells, std::span<const std::uint32_t> positions) {
-  const auto key = [](const Track::Cell& cell) { return pack(cell.slot, cell.node); };
+  const auto key = [](const Track::Cell& cell) {
+    return std::pair(pack(cell.slot, cell.node), cell.cause);
+  };
   for (auto& cell : cells) cell.node = positions[cell.node];
   std::ranges::sort(cells, {}, key);
   std::size_t count = 0;
@@ -72,6 +74,12 @@ void encode_cells(std::span<Track* const> tracks, std::uint64_t unit, std::strin
     }
   }
   for (const auto& column : columns) bytes += column;
+}
+
+void encode_causes(std::span<Track* const> tracks, std::string& bytes) {
+  for (const auto* track : tracks) {
+    for (const auto& cell : track->cells) append_number(bytes, cell.cause);
+  }
 }
 
 // JavaScript would round a kernel's address.
@@ -112,12 +120,17 @@ Json describe(const RecordingEntry& recording) {
           {"processNames", recording.process_names}};
 }
 
+Json describe(const ThreadEntry& thread) {
+  return {{"name", thread.name}, {"tid", thread.tid}, {"pid", thread.pid}};
+}
+
 // Source files need not be valid UTF-8.
 std::string serialise(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json encode_series(Series& series, std::string& bytes) {
+Json encode_series(Series& series, std::span<const std::uint32_t> positions, std::string& bytes) {
+  constexpr auto states = std::to_array<std::string_view>({"running", "runnable", "blocked"});
   std::vector<Track*> tracks;
   tracks.reserve(series.tracks.size());
   for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
@@ -127,6 +140,7 @@ Json encode_series(Series& series, std::string& bytes) {
                       {"event", series.event},
                       {"isTime", series.is_time},
                       {"baseline", series.baseline ? Json(*series.baseline) : Json()},
+                      {"causes", Json::array()},
                       {"listings", Json::array()}};
   std::uint64_t unit = 0;
   std::uint64_t weight = 0;
@@ -134,9 +148,8 @@ Json encode_series(Series& series, std::string& bytes) {
   for (auto* track : tracks) {
     for (const auto& cell : track->cells) unit = std::gcd(unit, cell.weight.period);
     weight += track->weight;
-    const auto& [tid, name, pid, is_blocked] = track->key;
-    description["tracks"].push_back({{"thread", {{"name", name}, {"tid", tid}, {"pid", pid}}},
-                                     {"isBlocked", is_blocked},
+    description["tracks"].push_back({{"thread", describe(track->key.thread)},
+                                     {"state", states.at(track->key.state)},
                                      {"weight", track->weight},
                                      {"begin", count},
                                      {"end", count + track->cells.size()}});
@@ -147,7 +160,13 @@ Json encode_series(Series& series, std::string& bytes) {
   for (const auto& [listing, source] : series.listings) {
     description["listings"].push_back(describe(listing, source));
   }
+  for (const auto& [reason, waker, node] : series.causes) {
+    description["causes"].push_back({{"reason", reason},
+                                     {"waker", waker ? describe(*waker) : Json()},
+                                     {"wakerNode", positions[node]}});
+  }
   encode_cells(tracks, unit, bytes);
+  if (!series.causes.empty()) encode_causes(tracks, bytes);
   return description;
 }
 
@@ -186,7 +205,7 @@ Payload encode(const Host& host, Content content, bool embeds_source,
     sort_and_merge(tracks[index]->cells, positions);
   });
   for (auto& series : content.series) {
-    page["series"].push_back(encode_series(series, payload.numbers));
+    page["series"].push_back(encode_series(series, positions, payload.numbers));
   }
   payload.description = serialise(page);
   return payload;

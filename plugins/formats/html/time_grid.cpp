@@ -11,6 +11,10 @@ std::uint32_t most_slots(std::size_t cells) {
   return cells > 150'000 ? 256 : 1024;
 }
 
+constexpr perfhost_wait in_state(std::uint32_t state) {
+  return {.state = state, .waker_thread = PERFHOST_NO_THREAD, .waker_stack = PERFHOST_NO_STACK};
+}
+
 }  // namespace
 
 void TimeGrid::add(const Samples& samples) {
@@ -20,7 +24,8 @@ void TimeGrid::add(const Samples& samples) {
     last_time_ = std::max(last_time_, time);
   }
   fit_slots();
-  if (running_period_ != 0) return add_with_waits(batch);
+  has_states_ = has_states_ || batch.waits != nullptr;
+  if (has_states_ || running_period_ != 0) return add_with_waits(batch);
   std::vector<std::uint32_t> sums(batch.count);
   sums_.add(batch, batch.thread, sums.data());
   constexpr std::uint32_t ahead = 8;
@@ -38,17 +43,36 @@ void TimeGrid::add(const Samples& samples) {
 void TimeGrid::add_with_waits(const perfhost_samples& batch) {
   for (std::uint32_t row = 0; row < batch.count; ++row) {
     const auto weight = weight_of(batch, row);
-    const bool is_wait = batch.event[row] == 0 && weight.period != running_period_;
-    const std::uint32_t sum =
-        sums_.add({batch.event[row], batch.thread[row] | (is_wait ? blocked : 0),
-                   batch.location[row], batch.stack[row], weight});
-    if (is_wait && start_ != 0) {
+    const auto wait = wait_of(batch, row);
+    const std::uint32_t sum = sums_.add({batch.event[row], id_of({batch.thread[row], wait}),
+                                         batch.location[row], batch.stack[row], weight});
+    if (wait.state != PERFHOST_STATE_RUNNING && start_ != 0) {
       add_wait(sum, batch.time[row], weight);
     } else {
       add({sum, slot_of(batch.time[row]), weight});
     }
     fit_slots();
   }
+}
+
+perfhost_wait TimeGrid::wait_of(const perfhost_samples& batch, std::uint32_t row) const {
+  if (batch.waits != nullptr) return batch.waits[row];
+  const bool is_wait =
+      !has_states_ && batch.event[row] == 0 && batch.period[row] != running_period_;
+  return in_state(is_wait ? PERFHOST_STATE_BLOCKED : PERFHOST_STATE_RUNNING);
+}
+
+std::uint32_t TimeGrid::id_of(const Context& context) {
+  const auto [state, reason, waker_thread, waker_stack] = context.wait;
+  const auto [entry, is_new] = context_ids_.try_emplace(
+      {context.thread, state, reason, waker_thread, waker_stack}, contexts_.size());
+  if (is_new) contexts_.push_back(context);
+  return entry->second;
+}
+
+TimeGrid::Context TimeGrid::context_of(const StackSum& sum) const {
+  if (contexts_.empty()) return {sum.thread(), in_state(PERFHOST_STATE_RUNNING)};
+  return contexts_[sum.context];
 }
 
 // Each slot gets its part of the time, and the last one the sample.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "support/stack_sums.hpp"
 
 namespace perfhost::html {
@@ -15,17 +17,24 @@ class TimeGrid {
     std::uint32_t earlier = no_id;  // The cell of that sum with the next lower slot.
   };
 
-  // With a `running_period`, a sample of the first event that has another is a wait, which ended at
-  // its time. It is spread over the slots that it took, so rows must not be sums.
+  // What keeps the samples of one stack apart.
+  struct Context {
+    std::uint32_t thread;
+    perfhost_wait wait;
+  };
+
+  // A wait is spread over the slots that it took, so rows must not be sums. Recordings of 1.0 have
+  // no states: there, a wait is a sample of the first event that has not the `running_period`.
   explicit TimeGrid(std::uint64_t running_period = 0) : running_period_(running_period) {}
 
   // In any order after the first sample. The result is the same, but for the order of the cells.
   void add(const Samples& samples);
 
-  bool takes_sums() const { return start_ != 0 && running_period_ == 0; }
+  bool takes_sums() const { return start_ != 0 && running_period_ == 0 && !has_states_; }
 
-  static std::uint32_t thread_of(const StackSum& sum) { return sum.context & ~blocked; }
-  static bool is_blocked(const StackSum& sum) { return (sum.context & blocked) != 0; }
+  // Whether the recording itself says how its threads waited.
+  bool has_states() const { return has_states_; }
+  Context context_of(const StackSum& sum) const;
 
   const std::vector<StackSum>& sums() const { return sums_.all(); }
   const std::vector<Cell>& cells() const { return cells_; }
@@ -37,9 +46,9 @@ class TimeGrid {
   std::uint32_t slot_count() const { return start_ != 0 ? slot_of(last_time_) + 1 : 0; }
 
  private:
-  static constexpr std::uint32_t blocked = 1U << 31;  // In a sum's context, beside its thread.
-
   void add_with_waits(const perfhost_samples& batch);
+  perfhost_wait wait_of(const perfhost_samples& batch, std::uint32_t row) const;
+  std::uint32_t id_of(const Context& context);
   void add_wait(std::uint32_t sum, std::uint64_t end, Weight weight);
   void start_by(std::uint64_t microseconds);
   void add(Cell cell);
@@ -49,6 +58,10 @@ class TimeGrid {
   bool link(Cell& cell, std::uint32_t index);
 
   std::uint64_t running_period_;
+  bool has_states_ = false;
+  // Empty in a recording without waits, where a sum's context is its thread.
+  std::vector<Context> contexts_;
+  boost::unordered_flat_map<std::array<std::uint32_t, 5>, std::uint32_t> context_ids_;
   StackSums sums_;
   std::vector<Cell> cells_;
   ById<std::uint32_t> latest_cells_{no_id};  // By sum.

@@ -54,11 +54,12 @@ class PageInBrowser : public WithBrowser<Sandbox> {
     write("names.data", names_recording());
     write("crowd.data", crowd_recording());
     write("waits.data", waits_recording());
+    write("wakers.data", wakers_recording());
     write("before.data", release_recording(false));
     write("after.data", release_recording(true));
     output_of(R"(set -e
         for file in app.py App.java app.js; do printf 'first\nsecond of %s\n' $file >$file; done
-        for name in long languages names crowd waits; do
+        for name in long languages names crowd waits wakers; do
           perfhost export -i $name.data -o $name.html
         done
         perfhost export -o shop.html
@@ -68,6 +69,7 @@ class PageInBrowser : public WithBrowser<Sandbox> {
         perfhost export -o again.html -i perf.data.old
         perfhost diff --format html >diff.html
         perfhost diff --format html before.data after.data >release.html
+        perfhost diff --format html waits.data wakers.data >states.html
         head -c -200 shop.html >cut.html)");
   }
 };
@@ -114,9 +116,8 @@ static volatile char pages[200][65536];
   check("live.mjs");
 }
 
-TEST_F(LivePageInBrowser, TellsBlockedFromRunningTime) {
-  const auto outcome =
-      run("perfhost profile -q --off-cpu sh -c 'sleep 0.3; seq 999999' >/dev/null");
+TEST_F(LivePageInBrowser, AgreesWithReportOnWaitsAndWakers) {
+  const auto outcome = run("perfhost profile -q --off-cpu known-waits reasons");
   if (outcome.err.find("perf_event_paranoid") != std::string::npos)
     GTEST_SKIP() << "this user may not sample the kernel: " << outcome.err;
   check("off_cpu.mjs");

@@ -55,7 +55,7 @@ inline std::string crowd_recording() {
   return recording.file();
 }
 
-// It starts with a wait. The scheduler also runs for a while, which is no wait.
+// As 1.0 wrote it. It starts with a wait. The scheduler also runs for a while, which is no wait.
 inline std::string waits_recording() {
   NamedRecording recording;
   recording.name(0, 1, "app");
@@ -64,6 +64,30 @@ inline std::string waits_recording() {
   recording.run(5, {"main", "work", "schedule"});
   recording.wait(100, {"main", "sleep", "schedule"});
   return recording.off_cpu_file();
+}
+
+// The app's 500 ms. The worker's `release`, which has no samples, ends the longest wait.
+inline std::string wakers_recording() {
+  const auto own = [](const std::string& name) { return NamedRecording::added(name, "python"); };
+  const NamedRecording::Stack take = {own("main"), own("take"), "futex_wait", "schedule"};
+  WallTimeRecording recording;
+  recording.name(0, 1, "app");
+  recording.name(0, 2, "worker");
+  recording.name(0, 3, "stranger");
+  recording.run(100, {own("main"), own("work")});
+  recording.run(200, {own("serve"), own("fill")}, 2);
+  recording.was_blocked(200, take, 2, {own("serve"), own("release"), "try_to_wake_up"});
+  recording.idle(50);
+  recording.was_runnable(50, take);
+  recording.idle(100);
+  recording.was_blocked(100, {own("main"), own("nap"), "do_nanosleep", "schedule"}, 3,
+                        {"asm_sysvec_apic_timer_interrupt", "hrtimer_wakeup", "try_to_wake_up"});
+  recording.idle(49);
+  recording.was_blocked(49, take, 3, {"futex_wake", "try_to_wake_up"});
+  // As long as a sample of the clock.
+  recording.idle(1);
+  recording.was_blocked(1, {own("main"), own("load"), "pipe_read", "schedule"});
+  return recording.file();
 }
 
 // In all, 1,184 ms become 1,103.

@@ -107,14 +107,13 @@ function fieldsOf(view) {
   const events = offered
     .map((index) => series[index].event)
     .map((event, place, all) => (all.indexOf(event) === place ? event : `${event}.${place}`));
-  const hasBlocked = series.some((each) => each.hasBlocked);
   /** @param {string} key */
   const readThreads = (key) => (!isComparison && describeThreads(profile, key) ? key : undefined);
   return {
     series: ["event", oneOf(offered, events)],
     range: ["time", rangeIn(view)],
     threads: ["threads", { write: String, read: readThreads }],
-    state: ["state", oneOf(hasBlocked ? ["all", "running", "blocked"] : ["all"])],
+    state: ["state", oneOf(["all", ...view.offeredStates])],
     inlined: ["inlined", either("no", "yes")],
     filters: ["filters", listOf(filterIn(keys))],
     comparesCounts: ["compare", either("shares", "counts")],

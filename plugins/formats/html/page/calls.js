@@ -1,10 +1,11 @@
 // The callers and callees of a function.
 import { changeCell, nameCell, shareCell } from "page/cells.js";
 import { comparerOf, textsOf } from "page/change.js";
-import { element } from "page/dom.js";
+import { element, leadingTo } from "page/dom.js";
 import { whole } from "page/figures.js";
 import { memoFor } from "page/memo.js";
 import { showMenu } from "page/menu.js";
+import { waitTablesOf } from "page/wait_tables.js";
 /** @import { Costs } from "page/costs.js" */
 /** @import { View } from "page/view.js" */
 
@@ -39,13 +40,10 @@ function neighbours(view, selected, direction) {
     .filter((id) => now[id] > 0 || old[id] > 0)
     .sort((left, right) => Math.max(now[right], old[right]) - Math.max(now[left], old[left]));
   const rows = ids.slice(0, MOST_ROWS).map((id) => {
-    const follow = () => view.choose({ selected: id });
     return element(
       "tr",
       {
-        tabIndex: 0,
-        onclick: follow,
-        onkeydown: ({ key }) => void (key === "Enter" && follow()),
+        ...leadingTo(() => view.choose({ selected: id })),
         oncontextmenu: (event) => showMenu(view, id, event),
       },
       ...figuresOf(view, selected, (costs) => callsIn(costs)[id]),
@@ -72,6 +70,7 @@ export function callsOf(view, selected) {
     element(
       "div",
       { className: "calls" },
+      ...waitTablesOf(view, selected),
       neighbours(view, selected, "callers"),
       neighbours(view, selected, "callees"),
     ),

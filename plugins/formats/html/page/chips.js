@@ -31,8 +31,8 @@ function* selectionChips(view) {
     const times = choices.range.map((slot) => slot * recording.slotWidth);
     const text = times.map((time) => duration(1000 * time, 4)).join(" – ");
     const option = times.map((time) => ((recording.start + time) / 1e6).toFixed(6)).join(",");
-    // `report` puts the whole of a wait at its end.
-    yield chip("range", text, series.hasBlocked ? "" : `--time ${option}`, () =>
+    // In a recording of 1.0, `report` puts the whole of a wait at its end.
+    yield chip("range", text, series.lacksCauses ? "" : `--time ${option}`, () =>
       view.choose({ range: null }),
     );
   }

@@ -13,7 +13,7 @@
  * @property {number} series
  * @property {Range | null} range
  * @property {string | null} threads A key of threads.js, or null for all.
- * @property {"all" | "running" | "blocked"} state
+ * @property {"all" | import("page/data.js").State} state
  * @property {boolean} inlined Whether inlined functions stand apart from their callers.
  * @property {Filter[]} filters In the order in which they apply.
  * @property {boolean} comparesCounts In a comparison, whether counts compare rather than shares.

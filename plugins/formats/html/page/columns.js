@@ -3,7 +3,7 @@ import { changeCell, nameCell, shareCell } from "page/cells.js";
 import { comparerOf, textsOf } from "page/change.js";
 import { element } from "page/dom.js";
 import { amount, whole } from "page/figures.js";
-import { shortName } from "page/names.js";
+import { shortName, STATE_NAMES, STATES } from "page/names.js";
 /** @import { Change } from "page/change.js" */
 /** @import { Costs } from "page/costs.js" */
 /** @import { View } from "page/view.js" */
@@ -23,8 +23,7 @@ export const COLUMN_NAMES = [
   "total",
   "weight",
   "samples",
-  "running",
-  "blocked",
+  ...STATES,
   "before",
   "after",
   "function",
@@ -44,7 +43,7 @@ function plainColumn(name, heading, className, key, text) {
 }
 
 /** @param {View} view */
-function costColumns({ after, series, hasBlocked }) {
+function costColumns({ after, series }) {
   const { weight, samples } = after;
   /** @type {(name: "self" | "total", heading: string) => Column} */
   const shares = (name, heading) => ({
@@ -58,12 +57,12 @@ function costColumns({ after, series, hasBlocked }) {
   const numbers = (name, heading, key, show = (value) => amount(value, series)) =>
     plainColumn(name, heading, "number minor", key, (id) => (key(id) > 0 ? show(key(id)) : ""));
   const columns = [shares("self", "Self"), shares("total", "Total")];
-  if (hasBlocked) {
-    const blocked = after.blocked.total;
+  if (series.hasWaits) {
     return [
       ...columns,
-      numbers("running", "Running", (id) => weight.total[id] - blocked[id]),
-      numbers("blocked", "Blocked", (id) => blocked[id]),
+      ...series.states.map((state) =>
+        numbers(state, STATE_NAMES[state], (id) => after.inState(state).total[id]),
+      ),
     ];
   }
   return [

@@ -1,7 +1,7 @@
 // Sums of samples by stack, by function and by call.
 import { tracksOf } from "page/threads.js";
 /** @import { Choices } from "page/choices.js" */
-/** @import { Series, Track } from "page/data.js" */
+/** @import { Series, State, Track } from "page/data.js" */
 /** @import { Stacks } from "page/stack_filters.js" */
 
 /** @typedef {Pick<Choices, "range" | "threads" | "state">} Selection */
@@ -104,8 +104,8 @@ export class Sums {
   #range;
   /** @type {Costs | undefined} */
   #samples;
-  /** @type {Costs | undefined} */
-  #blocked;
+  /** @type {Partial<Record<State, Costs>>} */
+  #byState = {};
   /** @type {Costs | undefined} */
   #squares;
 
@@ -126,10 +126,13 @@ export class Sums {
     return (this.#samples ??= this.#sum(this.#tracks, this.series.cells.samples));
   }
 
-  /** The part of the weight during which threads were blocked. */
-  get blocked() {
-    return (this.#blocked ??= this.#sum(
-      this.#tracks.filter(({ isBlocked }) => isBlocked),
+  /**
+   * The part of the weight during which threads were in a state.
+   * @param {State} state
+   */
+  inState(state) {
+    return (this.#byState[state] ??= this.#sum(
+      this.#tracks.filter((track) => track.state === state),
       this.series.cells.weight,
     ));
   }

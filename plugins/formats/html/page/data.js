@@ -1,8 +1,10 @@
 // Reads what payload.cpp wrote into the page.
 import { CallTree } from "page/call_tree.js";
+import { STATES } from "page/names.js";
 
 /**
  * @typedef {keyof typeof import("page/names.js").KIND_NAMES} Kind
+ * @typedef {keyof typeof import("page/names.js").STATE_NAMES} State
  * @typedef {{name: string, file: number, kind: Kind}} FunctionInfo
  * @typedef {{name: string, path: string}} FileInfo
  * @typedef {{name: string, tid: number, pid: number, process: string}} Thread
@@ -34,24 +36,33 @@ import { CallTree } from "page/call_tree.js";
  * @property {Note[]} notes
  * @property {[pid: number, name: string][]} processNames
  *
- * @typedef {object} Track The cells of one thread under one name, running or blocked.
+ * @typedef {object} Track The cells of one thread under one name, in one state.
  * @property {Thread} thread
- * @property {boolean} isBlocked
+ * @property {State} state
  * @property {number} weight
  * @property {number} begin
  * @property {number} end
+ *
+ * @typedef {object} Cause Why a thread was blocked, and who ended that.
+ * @property {number} reason
+ * @property {Thread | null} waker Null for an interrupt.
+ * @property {number} wakerNode Its stack. 0 if the waker is not known.
  *
  * @typedef {object} Cells The samples of one stack in one slot, as columns.
  * @property {Int32Array} slot
  * @property {Int32Array} node
  * @property {Float64Array} samples
  * @property {Float64Array} weight
+ * @property {Float64Array} cause Of blocked time. Empty if the series has no causes.
  *
  * @typedef {object} Series One event of one recording.
  * @property {number} recording
  * @property {string} event
  * @property {boolean} isTime Whether a weight is in nanoseconds.
- * @property {boolean} hasBlocked
+ * @property {State[]} states Running, and the others that it has.
+ * @property {boolean} hasWaits
+ * @property {boolean} lacksCauses Of its blocked time, as a recording of 1.0 and a comparison do.
+ * @property {Cause[]} causes
  * @property {number | null} baseline The series that it is compared with.
  * @property {number} weight Of all its samples.
  * @property {number} unit Every weight is a multiple of it.
@@ -112,7 +123,7 @@ class NumberReader {
  * @param {Series} series
  * @returns {Cells}
  */
-function readCells(numbers, { tracks, unit }) {
+function readCells(numbers, { tracks, unit, causes }) {
   const count = tracks.at(-1)?.end ?? 0;
   const [slot, node] = [0, 1].map(() => new Int32Array(numbers.column(count)));
   const [samples, weight] = [0, 1].map(() => numbers.column(count));
@@ -125,7 +136,7 @@ function readCells(numbers, { tracks, unit }) {
   for (let cell = 0; cell < count; ++cell) {
     weight[cell] = (weight[cell] === 0 ? samples[cell] : weight[cell] - 1) * unit;
   }
-  return { slot, node, samples, weight };
+  return { slot, node, samples, weight, cause: numbers.column(causes.length > 0 ? count : 0) };
 }
 
 /**
@@ -156,7 +167,10 @@ export async function loadProfile() {
   profile.isInlined = new Uint8Array(labels.map((label) => label & 1));
   for (const series of profile.series) {
     series.cells = readCells(numbers, series);
-    series.hasBlocked = series.tracks.some(({ isBlocked }) => isBlocked);
+    const present = new Set(series.tracks.map(({ state }) => state));
+    series.states = STATES.filter((state) => state === "running" || present.has(state));
+    series.hasWaits = series.states.length > 1;
+    series.lacksCauses = present.has("blocked") && series.causes.length === 0;
   }
   nameProcesses(profile);
   return profile;

@@ -19,6 +19,19 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/**
+ * The properties of a row that a click or Enter follows.
+ * @param {() => void} follow
+ * @returns {Partial<HTMLTableRowElement>}
+ */
+export function leadingTo(follow) {
+  return {
+    tabIndex: 0,
+    onclick: follow,
+    onkeydown: ({ key }) => void (key === "Enter" && follow()),
+  };
+}
+
 /** @param {string} kind */
 export function swatch(kind) {
   return element("i", { className: `swatch ${kind}` });

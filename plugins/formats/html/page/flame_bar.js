@@ -4,7 +4,7 @@ import { SAMPLES } from "page/choices.js";
 import { connectCheckbox, connectSwitch } from "page/controls.js";
 import { byId, element, swatch } from "page/dom.js";
 import { amount, counted } from "page/figures.js";
-import { KIND_NAMES } from "page/names.js";
+import { KIND_NAMES, STATE_NAMES, STATES, WAITS } from "page/names.js";
 /** @import { View } from "page/view.js" */
 
 /**
@@ -27,19 +27,24 @@ function totalsOf(view) {
     ];
   }
   const count = counted(samples.whole, "sample");
-  if (!series.hasBlocked)
+  if (!series.hasWaits)
     return [`${count} · ${amount(weight.whole, series)}${series.isTime ? "" : " events"}`];
-  const blocked = after.blocked.whole;
-  return [`${amount(weight.whole - blocked, series)} running · ${amount(blocked, series)} blocked`];
+  const parts = series.states.map(
+    (state) => `${amount(after.inState(state).whole, series)} ${state}`,
+  );
+  return [parts.join(" · ")];
 }
 
 /** @param {View} view */
-function showLegend({ profile, isComparison, hasBlocked }) {
+function showLegend({ profile, isComparison, series, baseline }) {
   const present = new Set(profile.functions.map(({ kind }) => String(kind)));
   const entries = isComparison
     ? Object.entries({ grew: "Grew", unchanged: "Within noise", shrank: "Shrank" })
     : Object.entries(KIND_NAMES).filter(([kind]) => present.has(kind));
-  if (hasBlocked) entries.push(["blocked", "Blocked"]);
+  for (const state of WAITS) {
+    if (series.states.includes(state) || baseline?.states.includes(state))
+      entries.push([state, STATE_NAMES[state]]);
+  }
   byId("legend").replaceChildren(
     ...entries.map(([kind, name]) => element("span", {}, swatch(kind), name)),
   );
@@ -48,12 +53,13 @@ function showLegend({ profile, isComparison, hasBlocked }) {
 /** @param {View} view */
 export function connectFlameBar(view) {
   connectSwitch(view, "direction", "graph", ["down", "up", "time"]);
-  connectSwitch(view, "state", "state", ["all", "running", "blocked"]);
+  connectSwitch(view, "state", "state", ["all", ...STATES]);
   connectSwitch(view, "widths", "showsBefore", [true, false]);
   connectSwitch(view, "measure", "comparesCounts", [true, false]);
   connectCheckbox(view, "inlined", "inlined");
   byId("time-order").hidden = !view.hasTimes;
-  byId("state").hidden = !view.profile.series.some(({ hasBlocked }) => hasBlocked);
+  byId("state").hidden = view.offeredStates.length === 0;
+  for (const state of WAITS) byId(`only-${state}`).hidden = !view.offeredStates.includes(state);
   byId("widths").hidden = byId("measure").hidden = !view.isComparison;
   byId("inlined-label").hidden = !view.hasInlined;
 

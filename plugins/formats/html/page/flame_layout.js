@@ -1,5 +1,6 @@
 // Where the boxes of a flame graph lie.
 import { follow } from "page/boxes.js";
+import { WAITS } from "page/names.js";
 import { directionOf } from "page/zoom.js";
 /** @import { Box } from "page/boxes.js" */
 /** @import { Range } from "page/choices.js" */
@@ -15,7 +16,7 @@ import { directionOf } from "page/zoom.js";
  * @property {number} x In pixels.
  * @property {number} width
  * @property {Span[]} narrow The children that are too narrow to draw.
- * @property {Span[]} blocked The parts of it that stand for blocked time.
+ * @property {Record<(typeof WAITS)[number], Span[]>} waits The parts of it that stand for them.
  * @property {Range} [range] In time order, the slots that it covers.
  *
  * @typedef {object} Layout
@@ -37,10 +38,14 @@ export function layOut({ graph, choices, shown }, fullWidth) {
   const { weight } = shown;
   /** @type {(box: Box, parent: Placed | null, x: number, width: number) => Parent} */
   const place = (box, parent, x, width) => {
-    const waiting = shown.series.hasBlocked && (width * box.cost(shown.blocked)) / box.cost(weight);
-    /** @type {Span[]} */
-    const blocked = waiting ? [[x + width - waiting, waiting]] : [];
-    return { box, parent, depth: parent ? parent.depth + 1 : 0, x, width, narrow: [], blocked };
+    /** @type {Placed["waits"]} */
+    const waits = { runnable: [], blocked: [] };
+    let right = x + width;
+    for (const state of shown.series.hasWaits ? [...WAITS].reverse() : []) {
+      const part = (width * box.cost(shown.inState(state))) / box.cost(weight);
+      if (part > 0) waits[state].push([(right -= part), part]);
+    }
+    return { box, parent, depth: parent ? parent.depth + 1 : 0, x, width, narrow: [], waits };
   };
   let focus = place(graph, null, 0, fullWidth);
   const rows = [[focus]];

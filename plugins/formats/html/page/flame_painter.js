@@ -2,7 +2,7 @@ import { paintAxis } from "page/axis.js";
 import { NO_FUNCTION } from "page/call_tree.js";
 import { comparerOf } from "page/change.js";
 import { memoFor } from "page/memo.js";
-import { shortName } from "page/names.js";
+import { shortName, WAITS } from "page/names.js";
 import { Palette } from "page/palette.js";
 import { fitName } from "page/surface.js";
 /** @import { Layout, Placed } from "page/flame_layout.js" */
@@ -113,9 +113,11 @@ function paintBox(context, palette, placed, isMuted) {
   } else {
     context.fillRect(x, y, width, BOX_HEIGHT);
   }
-  for (const [left, length] of isMuted ? [] : placed.blocked) {
-    context.fillStyle = palette.hatching(context);
-    context.fillRect(left, y, Math.min(length, Math.max(0, x + width - left)), BOX_HEIGHT);
+  for (const state of isMuted ? [] : WAITS) {
+    for (const [left, length] of placed.waits[state]) {
+      context.fillStyle = palette.ofWait(context, state, "box");
+      context.fillRect(left, y, Math.min(length, Math.max(0, x + width - left)), BOX_HEIGHT);
+    }
   }
   for (const [left, length] of placed.narrow) {
     context.fillStyle = palette.colour("muted-box");

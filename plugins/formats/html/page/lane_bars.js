@@ -1,12 +1,12 @@
 // A lane's samples over time as bars, split by the kind of the function that was running.
 import { memoFor } from "page/memo.js";
-import { KIND_NAMES } from "page/names.js";
+import { KIND_NAMES, WAITS } from "page/names.js";
 /** @import { Track } from "page/data.js" */
 /** @import { Lane } from "page/lanes.js" */
 /** @import { View } from "page/view.js" */
 
 /** From the bottom of a bar up. */
-export const LAYERS = [...Object.keys(KIND_NAMES), "blocked"];
+export const LAYERS = [...Object.keys(KIND_NAMES), ...WAITS];
 
 export class LaneBars {
   #view;
@@ -27,14 +27,12 @@ export class LaneBars {
     const { series, recording, profile } = (this.#view = view);
     const { samples, weight } = series.cells;
     this.#layers = profile.functions.map(({ kind }) => LAYERS.indexOf(kind));
-    this.#heights = series.hasBlocked ? weight : samples;
+    this.#heights = series.hasWaits ? weight : samples;
     // A bar of too few samples would show chance rather than load.
-    const enough = series.hasBlocked
-      ? Infinity
-      : samples.reduce((sum, count) => sum + count, 0) / 16;
+    const enough = series.hasWaits ? Infinity : samples.reduce((sum, count) => sum + count, 0) / 16;
     const mostBars = Math.max(1, Math.min(width / 4, Math.max(60, enough)));
     this.slotsInBar = Math.max(1, Math.ceil(recording.slotCount / mostBars));
-    this.#tallestThread = series.hasBlocked
+    this.#tallestThread = series.hasWaits
       ? 1000 * recording.slotWidth * this.slotsInBar
       : series.tracks.reduce((most, track) => Math.max(most, this.#tallestOf(track)), 0);
   }
@@ -65,13 +63,15 @@ export class LaneBars {
     const { series, recording, stacks } = this.#view;
     const [{ slot, node }, { tree, isDropped }] = [series.cells, stacks];
     const sums = new Float64Array(Math.ceil(recording.slotCount / this.slotsInBar) * LAYERS.length);
-    const [unknown, blocked] = [LAYERS.indexOf("unknown"), LAYERS.indexOf("blocked")];
-    for (const { begin, end, isBlocked } of tracks) {
+    const unknown = LAYERS.indexOf("unknown");
+    for (const { begin, end, state } of tracks) {
+      const waiting = LAYERS.indexOf(state);
       for (let cell = begin; cell < end; ++cell) {
         if (isDropped?.[node[cell]]) continue;
-        const layer = isBlocked
-          ? blocked
-          : (this.#layers[tree.function[tree.nodeOf[node[cell]]]] ?? unknown);
+        const layer =
+          waiting >= 0
+            ? waiting
+            : (this.#layers[tree.function[tree.nodeOf[node[cell]]]] ?? unknown);
         sums[Math.floor(slot[cell] / this.slotsInBar) * LAYERS.length + layer] +=
           this.#heights[cell];
       }

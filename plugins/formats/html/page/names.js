@@ -39,6 +39,26 @@ export function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+export const STATE_NAMES = { running: "Running", runnable: "Runnable", blocked: "Blocked" };
+
+export const STATES = /** @type {(keyof typeof STATE_NAMES)[]} */ (Object.keys(STATE_NAMES));
+
+/** The states in which a thread waits. */
+export const WAITS = /** @type {const} */ (["runnable", "blocked"]);
+
+/** By PERFHOST_REASON_*. */
+export const REASONS = [
+  "other",
+  "lock",
+  "disk",
+  "network",
+  "sleep",
+  "pipe",
+  "child",
+  "page fault",
+  "poll",
+];
+
 export const KIND_NAMES = {
   python: "Python",
   java: "Java",

@@ -1,5 +1,13 @@
 // The colours of the style sheet, for canvases.
 
+const TILE = 6;
+
+/** For the pixels of a tile. @type {Record<"runnable" | "blocked", (x: number, y: number) => boolean>} */
+const IS_MARKED = {
+  runnable: (x, y) => x % 3 === 0 && y % 3 === 0,
+  blocked: (x, y) => (x + y) % TILE < 2,
+};
+
 export class Palette {
   #style = getComputedStyle(document.documentElement);
   /** @type {Map<string, string>} */
@@ -27,18 +35,19 @@ export class Palette {
   }
 
   /**
-   * The stripes that stand for blocked time.
+   * The stripes of blocked time, or the dots of runnable time.
    * @param {CanvasRenderingContext2D} context
-   * @param {string} name Of the colour between them. Theirs is that and "-stripe".
+   * @param {keyof typeof IS_MARKED} state
+   * @param {"box" | "lane"} place
    */
-  hatching(context, name = "blocked") {
+  ofWait(context, state, place) {
+    const name = `${state}-${place}`;
     if (!this.#patterns.has(name)) {
-      const size = 6;
-      const tile = Object.assign(document.createElement("canvas"), { width: size, height: size });
+      const tile = Object.assign(document.createElement("canvas"), { width: TILE, height: TILE });
       const pen = tile.getContext("2d");
-      for (let pixel = 0; pen && pixel < size * size; ++pixel) {
-        const [x, y] = [pixel % size, Math.floor(pixel / size)];
-        pen.fillStyle = this.colour((x + y) % size < 2 ? `${name}-stripe` : name);
+      for (let pixel = 0; pen && pixel < TILE * TILE; ++pixel) {
+        const [x, y] = [pixel % TILE, Math.floor(pixel / TILE)];
+        pen.fillStyle = this.colour(IS_MARKED[state](x, y) ? `${name}-mark` : name);
         pen.fillRect(x, y, 1, 1);
       }
       this.#patterns.set(name, context.createPattern(tile, "repeat"));

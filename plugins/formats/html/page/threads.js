@@ -38,8 +38,7 @@ export function isAmong(key, thread) {
  */
 export function tracksOf({ tracks }, { threads, state }) {
   return tracks.filter(
-    ({ thread, isBlocked }) =>
-      state !== (isBlocked ? "running" : "blocked") && isAmong(threads, thread),
+    (track) => (state === "all" || state === track.state) && isAmong(threads, track.thread),
   );
 }
 

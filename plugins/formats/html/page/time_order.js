@@ -3,6 +3,7 @@ import { NO_FUNCTION } from "page/call_tree.js";
 import { NARROWEST } from "page/flame_layout.js";
 import { tracksOf } from "page/threads.js";
 /** @import { CallTree } from "page/call_tree.js" */
+/** @import { State } from "page/data.js" */
 /** @import { Layout, Placed, Span } from "page/flame_layout.js" */
 /** @import { View } from "page/view.js" */
 
@@ -12,7 +13,7 @@ import { tracksOf } from "page/threads.js";
  * @property {number} node
  * @property {number} weight
  * @property {number} samples
- * @property {boolean} isBlocked
+ * @property {State} state
  * @property {number} from In slots.
  * @property {number} to
  */
@@ -26,12 +27,12 @@ function slotsOf({ series, choices, stacks: { tree, isDropped } }) {
   const { cells } = series;
   /** @type {Moment[][]} */
   const bySlot = [];
-  for (const { begin, end, isBlocked } of tracksOf(series, choices)) {
+  for (const { begin, end, state } of tracksOf(series, choices)) {
     for (let cell = begin; cell < end; ++cell) {
       const [slot, weight, samples] = [cells.slot[cell], cells.weight[cell], cells.samples[cell]];
       if (slot < first || slot >= last || weight === 0 || isDropped?.[cells.node[cell]]) continue;
       const node = tree.nodeOf[cells.node[cell]];
-      (bySlot[slot] ??= []).push({ slot, node, weight, samples, isBlocked, from: 0, to: 0 });
+      (bySlot[slot] ??= []).push({ slot, node, weight, samples, state, from: 0, to: 0 });
     }
   }
   return bySlot.filter(Boolean);
@@ -128,12 +129,13 @@ function extend(spans, [x, width]) {
  * @param {Moment[]} moments
  * @returns {Placed["box"]}
  */
-function boxOf({ after }, id, moments) {
+function boxOf({ after, series }, id, moments) {
   return {
     function: id,
     cost(costs) {
       const measure = costs === after.samples ? "samples" : "weight";
-      const counted = costs === after.blocked ? moments.filter((each) => each.isBlocked) : moments;
+      const state = series.states.find((each) => costs === after.inState(each));
+      const counted = state ? moments.filter((each) => each.state === state) : moments;
       return counted.reduce((sum, each) => sum + each[measure], 0);
     },
   };
@@ -160,7 +162,7 @@ export function layOutInTime(view, fullWidth) {
     x: 0,
     width: fullWidth,
     narrow: [],
-    blocked: [],
+    waits: { runnable: [], blocked: [] },
   };
   const rows = [[focus]];
   // The list grows by the callees of each.
@@ -175,10 +177,18 @@ export function layOutInTime(view, fullWidth) {
       }
       const [box, depth] = [boxOf(view, tree.function[node], moments), parent.depth + 1];
       /** @type {Placed} */
-      const placed = { box, parent, depth, x, width, narrow: [], blocked: [] };
+      const placed = {
+        box,
+        parent,
+        depth,
+        x,
+        width,
+        narrow: [],
+        waits: { runnable: [], blocked: [] },
+      };
       placed.range = [Math.floor(from), Math.ceil(to)];
       for (const each of moments)
-        if (each.isBlocked) extend(placed.blocked, spanOf(each.from, each.to));
+        if (each.state !== "running") extend(placed.waits[each.state], spanOf(each.from, each.to));
       (rows[depth] ??= []).push(placed);
       pending.push({ parent: placed, caller: node, inside: moments });
     }

@@ -50,6 +50,7 @@ export class Timeline {
     );
     view.watch(["range", "threads", "theme"], () => this.#surface.draw());
     this.#connectSearch();
+    view.watch(["threads"], () => this.#selectedIndex > 0 && this.#reveal(this.#selectedIndex));
     this.#followPointer();
     onKeys(this.#surface.frame, {
       ArrowUp: () => this.#stepLane(-1),
@@ -162,11 +163,17 @@ export class Timeline {
     });
   }
 
+  /** @param {number} index Of a row. */
+  #reveal(index) {
+    const height = this.#laneHeight;
+    this.#surface.reveal(index * height, AXIS_HEIGHT + (index + 1) * height);
+  }
+
   /** @param {number} offset */
   #stepLane(offset) {
-    const [rows, height] = [this.#rows(), this.#laneHeight];
+    const rows = this.#rows();
     const index = Math.max(0, Math.min(rows.length - 1, this.#selectedIndex + offset));
-    this.#surface.reveal(index * height, AXIS_HEIGHT + (index + 1) * height);
+    this.#reveal(index);
     this.#view.choose({ threads: rows[index].lane.key }, "lanes' keys");
   }
 

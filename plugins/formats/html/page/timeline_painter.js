@@ -1,5 +1,6 @@
 import { AXIS_HEIGHT, paintAxis } from "page/axis.js";
 import { LAYERS } from "page/lane_bars.js";
+import { WAITS } from "page/names.js";
 import { Palette } from "page/palette.js";
 import { fitName } from "page/surface.js";
 import { isAmong } from "page/threads.js";
@@ -131,10 +132,10 @@ export class TimelinePainter {
       if (heights[index] === (layer === 0 ? 0 : heights[index - 1])) continue;
       const slot = Math.floor(index / LAYERS.length) * slotsInBar;
       const [left, height] = [this.#xOf(slot), Math.max(1, heights[index])];
-      context.fillStyle =
-        LAYERS[layer] === "blocked"
-          ? this.#palette.hatching(context, "waiting")
-          : this.#palette.colour(LAYERS[layer]);
+      const wait = WAITS.find((state) => state === LAYERS[layer]);
+      context.fillStyle = wait
+        ? this.#palette.ofWait(context, wait, "lane")
+        : this.#palette.colour(LAYERS[layer]);
       context.fillRect(left, bottom - height, this.#xOf(slot + slotsInBar) - left, height);
     }
   }

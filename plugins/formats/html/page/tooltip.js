@@ -33,10 +33,8 @@ function costsOf({ series, after }, box) {
   const { weight, samples } = after;
   /** @type {(part: number, words: string) => string[]} */
   const row = (part, words) => [percent(weight.share(part)), amount(part, series), words];
-  const cost = box.cost(weight);
-  if (!series.hasBlocked) return [row(cost, counted(box.cost(samples), "sample"))];
-  const blocked = box.cost(after.blocked);
-  return [row(cost - blocked, "running"), row(blocked, "blocked")];
+  if (!series.hasWaits) return [row(box.cost(weight), counted(box.cost(samples), "sample"))];
+  return series.states.map((state) => row(box.cost(after.inState(state)), state));
 }
 
 /**

@@ -2,10 +2,12 @@
 import { areEqual, firstChoices, ROWS, SAMPLES } from "page/choices.js";
 import { Sums } from "page/costs.js";
 import { memo } from "page/memo.js";
+import { STATES } from "page/names.js";
 import { rank } from "page/ranking.js";
 import { findFunctions } from "page/search.js";
 import { filterStacks } from "page/stack_filters.js";
 import { threadKey, tracksOf } from "page/threads.js";
+import { isWaker } from "page/waits.js";
 import { carryZoom, graphOf, otherZoom } from "page/zoom.js";
 /** @import { Choices, Keys } from "page/choices.js" */
 /** @import { Profile } from "page/data.js" */
@@ -29,6 +31,11 @@ export class View {
     /** The series that can be chosen. */
     this.offered = [...profile.series.keys()].filter(
       (index) => !this.isComparison || profile.series[index].baseline !== null,
+    );
+    const withWaits = profile.series.filter(({ hasWaits }) => hasWaits);
+    /** The states that can be shown alone. */
+    this.offeredStates = STATES.filter((state) =>
+      withWaits.some(({ states }) => states.includes(state)),
     );
     /** @type {Choices} */
     this.choices = { ...firstChoices(this.offered[0]), theme };
@@ -57,10 +64,6 @@ export class View {
 
   get recording() {
     return this.profile.recordings[this.series.recording];
-  }
-
-  get hasBlocked() {
-    return this.series.hasBlocked || Boolean(this.baseline?.hasBlocked);
   }
 
   get stacks() {
@@ -94,10 +97,10 @@ export class View {
     return this.#graph();
   }
 
-  /** The function that was chosen while it has samples, or else the first of the table. */
+  /** The function that was chosen while it has samples or is a waker, or else the first of the table. */
   get selected() {
     const { selected } = this.choices;
-    return selected !== null && this.hasSamples(selected)
+    return selected !== null && (this.hasSamples(selected) || isWaker(this, selected))
       ? selected
       : (this.ranking.ids.at(0) ?? null);
   }

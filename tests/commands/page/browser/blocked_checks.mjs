@@ -1,3 +1,4 @@
+// A recording of 1.0, which does not say which samples are waits.
 import assert from "node:assert/strict";
 
 /** @param {number[][]} pixels */
@@ -40,6 +41,8 @@ export const blockedChecks = {
     await reader.open("waits.html");
     const [scheduler] = await reader.rows();
     assert.deepEqual(scheduler.slice(2, 5), ["5 ms", "300 ms", "schedule"]);
+    assert.ok(!(await reader.isShown("#only-runnable")));
+    assert.deepEqual(await reader.texts(".waits"), []);
     await reader.click("#state button", "Running");
     assert.deepEqual(await reader.names(), ["work", "schedule", "main"]);
     await reader.click("#state button", "Blocked");
@@ -49,6 +52,7 @@ export const blockedChecks = {
   async "the middle of a wait has its part of it"(reader) {
     await reader.open("waits.html", "#time=51200-102400");
     assert.equal(await reader.text("#totals"), "0 running · 51.2 ms blocked");
+    assert.equal(await reader.property("#range", "title"), "");
     assert.deepEqual(await reader.stackAt(0.5), ["main", "read", "schedule"]);
     await reader.press("Escape", "w");
     const callees = [];

@@ -6,6 +6,7 @@ import { inBrowser } from "./harness.mjs";
 import { languageChecks } from "./language_checks.mjs";
 import { layoutChecks } from "./layout_checks.mjs";
 import { searchChecks } from "./search_checks.mjs";
+import { wakerChecks } from "./waker_checks.mjs";
 
 await inBrowser(
   {
@@ -15,6 +16,7 @@ await inBrowser(
     ...comparisonChecks,
     ...languageChecks,
     ...layoutChecks,
+    ...wakerChecks,
   },
   "firefox",
 );

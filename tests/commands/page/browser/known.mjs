@@ -7,11 +7,13 @@ import { layoutChecks } from "./layout_checks.mjs";
 import { pageChecks } from "./page_checks.mjs";
 import { svgChecks } from "./svg_checks.mjs";
 import { timelineChecks } from "./timeline_checks.mjs";
+import { wakerChecks } from "./waker_checks.mjs";
 
 await inBrowser({
   ...pageChecks,
   ...timelineChecks,
   ...blockedChecks,
+  ...wakerChecks,
   ...comparisonChecks,
   ...languageChecks,
   ...layoutChecks,

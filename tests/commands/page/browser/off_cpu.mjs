@@ -1,4 +1,4 @@
-// The page of a real `--off-cpu` recording of a shell that runs `sleep 0.3` and then `seq`.
+// The page of a real `--off-cpu` recording of `known-waits reasons`.
 import assert from "node:assert/strict";
 import { inBrowser, shell } from "./harness.mjs";
 
@@ -7,19 +7,36 @@ function milliseconds(text) {
   return parseFloat(text) * ({ ns: 1e-6, µs: 1e-3, ms: 1, s: 1e3 }[text.split(" ")[1]] ?? 0);
 }
 
-await inBrowser({
-  async "a sleep is blocked time, and only the clock's own samples are running time"(reader) {
-    await reader.open("perf.html");
-    const totals = async () => (await reader.text("#totals")).split(" · ").map(milliseconds);
-    const ticks = Number(shell("perfhost script -F period -G | grep -cw 250000"));
-    const [running] = await totals();
-    assert.ok(Math.abs(running / (0.25 * ticks) - 1) < 0.01, `${running} ms in ${ticks} samples`);
+/** @param {string} options */
+function reported(options) {
+  return shell(`perfhost report -q -g none --no-children -t '|' ${options}`)
+    .split("\n")
+    .map((line) => line.split("|").map((cell) => cell.trim()));
+}
 
-    await reader.search("sleep", "#lane-search");
-    await reader.press("Enter");
-    // It is a group if it was also sampled before its exec, under the shell's name.
-    assert.match(await reader.text("#thread"), /^(Process )?sleep \d+$/);
-    const [, blocked] = await totals();
-    assert.ok(blocked > 250, `${blocked} ms`);
+await inBrowser({
+  async "each state has the time that report gives it"(reader) {
+    await reader.open("perf.html");
+    const totals = (await reader.text("#totals")).split(" · ");
+    const rows = reported("-F period,state");
+    assert.ok(rows.some(([, state]) => state === "blocked"));
+    for (const [period, state] of rows) {
+      const shown = milliseconds(totals.find((text) => text.endsWith(state)));
+      assert.ok(Math.abs((1e6 * shown) / Number(period) - 1) < 0.01, `${totals}: ${rows}`);
+    }
+  },
+
+  async "the wait for a mutex leads to the waker that report names"(reader) {
+    await reader.open("perf.html", "#search=wait_for_mutex");
+    const [[time, reason, thread, name]] = await reader.rows("#own-waits");
+    assert.equal(reason, "lock ended by");
+    assert.ok(milliseconds(time) > 50, time);
+    // Not every user and machine can see wakers.
+    const [[, waker]] = reported("-F period,waker --symbols wait_for_mutex");
+    if (waker === "[unknown]") return assert.equal(thread, waker);
+    assert.equal(`${thread.split(" ")[0]}: ${name}`, waker);
+    await reader.click("#own-waits .name");
+    assert.equal(await reader.text("#thread"), thread);
+    assert.equal(await reader.text("#selected-name"), "release_mutex");
   },
 });

@@ -47,6 +47,9 @@ std::string long_recording() {
 class PageInBrowser : public WithBrowser<Sandbox> {
  protected:
   void export_pages() const {
+    // First, since a script that is newer than the recording may not be what ran.
+    for (const std::string file : {"app.py", "App.java", "app.js"})
+      write(file, "first\nsecond of " + file + "\n");
     write("perf.data", shop_recording());
     write("perf.data.old", shop_recording(140));
     write("long.data", long_recording());
@@ -58,7 +61,6 @@ class PageInBrowser : public WithBrowser<Sandbox> {
     write("before.data", release_recording(false));
     write("after.data", release_recording(true));
     output_of(R"(set -e
-        for file in app.py App.java app.js; do printf 'first\nsecond of %s\n' $file >$file; done
         for name in long languages names crowd waits wakers; do
           perfhost export -i $name.data -o $name.html
         done

@@ -34,7 +34,12 @@ function rowsOf(view, waits, word) {
       "tr",
       threads !== null && lanes.has(threads) ? leadingTo(follow) : {},
       barCell(amount(weight, view.series), weight / waits[0].weight),
-      element("td", { className: "reason" }, reason, element("span", { className: "faint" }, word)),
+      element(
+        "td",
+        { className: "reason" },
+        reason,
+        element("span", { className: "faint minor" }, word),
+      ),
       element("td", { className: "thread", title: party }, party),
       isKnown ? nameCell(view.profile.functions[id]) : element("td"),
     );

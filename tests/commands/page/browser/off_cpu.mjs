@@ -29,10 +29,10 @@ await inBrowser({
   async "the wait for a mutex leads to the waker that report names"(reader) {
     await reader.open("perf.html", "#search=wait_for_mutex");
     const [[time, reason, thread, name]] = await reader.rows("#own-waits");
-    assert.equal(reason, "lock ended by");
     assert.ok(milliseconds(time) > 50, time);
     // Not every user and machine can see wakers.
-    const [[, waker]] = reported("-F period,waker --symbols wait_for_mutex");
+    const [[, ownReason, waker]] = reported("-F period,reason,waker --symbols wait_for_mutex");
+    assert.equal(reason, `${ownReason} ended by`);
     if (waker === "[unknown]") return assert.equal(thread, waker);
     assert.equal(`${thread.split(" ")[0]}: ${name}`, waker);
     await reader.click("#own-waits .name");

@@ -116,6 +116,15 @@ export const wakerChecks = {
     assert.match(table, /50000000 +runnable\s+43000000 +lock\s+35000000 +sleep/);
   },
 
+  async "names have room beside three states, and beside a reason"(reader) {
+    await reader.open("wakers.html");
+    for (const width of [820, 1100, 1400]) {
+      await reader.resize(width);
+      for (const cell of ["#function-rows .name", "#own-waits .name"])
+        assert.ok((await reader.place(cell)).width > 110, `${cell} at ${width}`);
+    }
+  },
+
   async "a comparison has the states, and no wakers"(reader) {
     await reader.open("states.html", "#state=blocked");
     assert.match(await reader.text("#totals"), /^300 ms → 350 ms/);

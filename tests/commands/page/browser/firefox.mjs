@@ -63,15 +63,17 @@ export async function openFirefox(program, size, problems) {
       script: `return (${work})(arguments[0]);`,
       args: [argument],
     });
+  // A script that runs as a document goes gives nothing.
   const collectProblems = async () => {
     const take = () => {
       if (!window.errors) addEventListener("error", ({ message }) => window.errors.push(message));
       return (window.errors ??= []).splice(0);
     };
-    problems.push(...(await evaluate(take)));
+    let errors;
+    while (!(errors = await evaluate(take))) await sleep(50);
+    problems.push(...errors);
   };
-  // Marionette may answer while the old document is still there, and a script that runs as that
-  // one goes gives nothing.
+  // Marionette may answer while the old document is still there.
   const load = async (command, parameters) => {
     await collectProblems();
     await send(command, parameters);

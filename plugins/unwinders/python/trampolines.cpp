@@ -1,5 +1,6 @@
 #include "trampolines.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace perfhost::python {
@@ -13,8 +14,6 @@ struct Trampolines::Form {
 
 namespace {
 
-constexpr std::uint64_t alignment = 16;
-
 constexpr auto known_forms = std::to_array<Trampolines::Form>(
     {{"\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3", 4, 10, false},
      {"\xf3\x0f\x1e\xfa\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3", 8, 14, false},
@@ -25,33 +24,54 @@ constexpr auto known_forms = std::to_array<Trampolines::Form>(
 constexpr Trampolines::Form arm_form{
     {"\xfd\x7b\xbf\xa9\xfd\x03\x00\x91\x60\x00\x3f\xd6", 12}, 0, 0, true};
 
+struct Found {
+  const Trampolines::Form* form = nullptr;
+  std::uint64_t offset = 0;  // Of the instruction, in it.
+};
+
+// They lie at any distance from each other. Nothing if the process cannot be read.
+std::optional<Found> read_form(const UnwindFrame& frame) {
+  constexpr std::uint64_t reach = 16;
+  const std::uint64_t address = frame.place().offset;
+  std::array<char, 2 * reach> bytes{};
+  // The first of a mapping has nothing before it.
+  for (const std::uint64_t before : {reach, std::min(reach, address % 4096)}) {
+    if (!frame.read_process(address - before, bytes)) continue;
+    const std::string_view code(bytes.data(), bytes.size());
+    for (std::uint64_t offset = 0; offset <= before; ++offset) {
+      const auto is_there = [&](const auto& form) {
+        return offset < form.code.size() && code.substr(before - offset).starts_with(form.code);
+      };
+      if (is_there(arm_form)) return Found{&arm_form, offset};
+      if (const auto* form = std::ranges::find_if(known_forms, is_there); form != known_forms.end())
+        return Found{form, offset};
+    }
+    return Found();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-const Trampolines::Form* Trampolines::form_at(const UnwindFrame& frame) {
+// All of a page have one form.
+const Trampolines::Form* Trampolines::form_of_caller(const UnwindFrame& frame) {
   constexpr std::size_t most_pages = 100'000;
-  const std::uint64_t address = frame.place().offset;
-  const std::pair page(frame.file_start(), address / 4096);
+  const std::pair page(frame.file_start(), frame.place().offset / 4096);
   const std::scoped_lock lock(mutex_);
   if (const auto known = forms_.find(page); known != forms_.end()) return known->second;
-  std::array<char, alignment> bytes{};
-  if (!frame.read_process(address / alignment * alignment, bytes)) return nullptr;
-  const std::string_view code(bytes.data(), bytes.size());
-  const Form* found = code.starts_with(arm_form.code) ? &arm_form : nullptr;
-  for (const auto& form : known_forms) {
-    if (code.starts_with(form.code)) found = &form;
-  }
+  const auto found = read_form(frame);
   if (forms_.size() == most_pages) forms_.clear();
-  if (found != nullptr || frame.place().is_call) forms_[page] = found;
-  return found;
+  return found ? forms_[page] = found->form : nullptr;
 }
 
 Step Trampolines::step(const UnwindFrame& frame) {
-  const auto* form = form_at(frame);
+  const bool is_call = frame.place().is_call;
+  const auto [form, offset] =
+      is_call ? Found{form_of_caller(frame)} : read_form(frame).value_or(Found());
   if (form == nullptr) return Step::as_usual;
   frame.fold();
-  if (form == &arm_form) return frame.place().is_call ? Step::frame_pointer : Step::lost;
-  const std::uint64_t offset = frame.place().offset % alignment;
-  const bool has_pushed = offset >= form->pushed && offset < form->popped;
+  if (form == &arm_form) return is_call ? Step::frame_pointer : Step::lost;
+  const bool has_pushed = is_call || (offset >= form->pushed && offset < form->popped);
   const std::uint64_t bottom = frame.get(PERFHOST_REGISTER_SP).value_or(0);
   const std::uint64_t slot = bottom + (has_pushed ? 8 : 0);
   const auto return_address = frame.word_at(slot);

@@ -15,7 +15,7 @@ class Trampolines {
   struct Form;
 
  private:
-  const Form* form_at(const UnwindFrame& frame);  // Null for any other code.
+  const Form* form_of_caller(const UnwindFrame& frame);  // Null for any other code.
 
   std::mutex mutex_;
   // By the start of the interpreter, and by page. It holds for forks, and after the process's end.

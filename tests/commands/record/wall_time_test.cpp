@@ -104,7 +104,7 @@ TEST_F(WallTimeAsRoot, ChargesEachWaitToItsFunctionWithItsReasonAndWaker) {
 TEST_F(WallTimeAsRoot, LeadsProfilesTable) {
   EXPECT_THAT(
       output_of("perfhost profile -q --off-cpu known-waits reasons 2>&1 | grep -m1 '%.*\\[\\.\\]'"),
-      ContainsRegex("% +sleep +known-waits +\\[\\.\\] helper_thread"));
+      ContainsRegex("% +[0-9]+ +sleep +known-waits +\\[\\.\\] helper_thread"));
 }
 
 TEST_F(WallTimeAsRoot, KnowsTheDiskFromAPageFault) {

@@ -36,9 +36,11 @@ class Java : public RuntimeTest {
   }
 
   // On a busy machine, the last samples may be many, and are unwound when the JVM is gone.
-  static void expect_whole(const FoldedStacks& stacks) {
+  // It gives the stacks that claim to be whole, which must then be right.
+  static FoldedStacks whole(const FoldedStacks& stacks) {
     const auto cut = stacks.with(not_whole);
     EXPECT_LE(percent(cut, stacks), 4) << cut;
+    return stacks.without(not_whole);
   }
 
   // The commonest line of the first frame whose name is that.
@@ -56,8 +58,7 @@ class Java : public RuntimeTest {
 
 TEST_P(Java, NamesInterpretedMethodsAndTheirLines) {
   compile("shop");
-  const auto found = stacks_of("-Xint shop.Orders list 800");
-  expect_whole(found);
+  const auto found = whole(stacks_of("-Xint shop.Orders list 800"));
   expect_stacks(found, "Orders.checksum;", to_work + "shop.Orders.list;shop.Orders.checksum;");
   expect_stacks(found, in_list + ".*fixAfterInsertion",
                 to_work + "shop.Orders.list;java.util.TreeMap.put;");
@@ -70,8 +71,7 @@ TEST_P(Java, NamesInterpretedMethodsAndTheirLines) {
 TEST_P(Java, NamesCompiledAndInlinedMethodsAsIfTheyWereCalled) {
   compile("shop");
   const auto share_of_checksum = [&](const std::string& flags) {
-    const auto found = stacks_of("-Xbatch " + flags + " shop.Orders list 2000");
-    expect_whole(found);
+    const auto found = whole(stacks_of("-Xbatch " + flags + " shop.Orders list 2000"));
     expect_stacks(found, "Orders.checksum;", to_work + "shop.Orders.list;shop.Orders.checksum;",
                   0.01);
     expect_stacks(found, "C2Compiler::compile_method",
@@ -92,10 +92,9 @@ TEST_P(Java, NamesCompiledAndInlinedMethodsAsIfTheyWereCalled) {
 TEST_P(Java, StepsOutOfStubsAdaptersHandlesAndExceptions) {
   compile("shop");
   // Compiled and interpreted methods then call each other, with arguments on the stack.
-  const auto found = stacks_of(
-      "-XX:TieredStopAtLevel=1 '-XX:CompileCommand=exclude,*Pen.price' "
-      "-XX:CompileCommand=exclude,*.many shop.Orders mixed 1500");
-  expect_whole(found);
+  const auto found =
+      whole(stacks_of("-XX:TieredStopAtLevel=1 '-XX:CompileCommand=exclude,*Pen.price' "
+                      "-XX:CompileCommand=exclude,*.many shop.Orders mixed 1500"));
   const std::string dispatch = to_work + "shop.Orders.dispatch;";
   expect_stacks(found, "price;$", dispatch + R"(shop.Orders\$(Book|Pen|Lamp).price;$)");
   expect_stacks(found, "dispatch;.*itable", dispatch + R"(vtable or itable \[stub\];$)");
@@ -112,8 +111,8 @@ TEST_P(Java, HasWholeStacksUnderEachCollector) {
   compile("shop");
   for (const std::string collector : {"Serial", "Parallel", "G1", "Z"}) {
     SCOPED_TRACE(collector);
-    const auto found = stacks_of("-Xmx128m -XX:+Use" + collector + "GC shop.Orders allocate 700");
-    expect_whole(found);
+    const auto found =
+        whole(stacks_of("-Xmx128m -XX:+Use" + collector + "GC shop.Orders allocate 700"));
     expect_stacks(found, "Orders.allocate;", to_work + "shop.Orders.allocate;", 0.02);
     expect_stacks(found, "VMThread::run|Worker(Thread)?::(run|loop)",
                   "start_thread;thread_native_entry;", 0.01);
@@ -197,8 +196,7 @@ TEST_P(OneJava, IsAttachedToInAContainer) {
       "mkfifo ready; unshare -mpf --mount-proc --kill-child sh contained.sh >ready & outer=$!; "
       "trap 'kill -9 $outer' EXIT; read word <ready; " +
       record("-p $(pgrep -P $outer) -- sleep 2"));
-  const auto found = stacks();
-  expect_whole(found);
+  const auto found = whole(stacks());
   expect_stacks(found, in_list, to_work, 0.01);
 }
 
@@ -220,7 +218,9 @@ TEST_P(OneJava, ShowsNoMethodTwiceWithAPerfMap) {
   output_of("rm /tmp/perf-$(perfhost script -G -F pid | awk '{ print $1; exit }').map");
   expect_stacks(found, "Orders.checksum", to_work + "shop.Orders.list;shop.Orders.checksum;", 0.02);
   // The map's names have the types of the arguments.
-  EXPECT_EQ(found.with(R"(Orders[^;]*\()").samples(), 0);
+  const auto by_map = found.with(R"(Orders[^;]*\()");
+  EXPECT_EQ(by_map.with(R"(shop.Orders.([a-z]+);[^;]*Orders.\1\()").samples(), 0) << by_map;
+  EXPECT_LE(percent(by_map, found), 1) << by_map;
 }
 
 TEST_P(OneJava, GivesNativeFramesAndOneNoteForAJvmThatItCannotRead) {

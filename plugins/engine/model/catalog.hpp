@@ -44,7 +44,7 @@ struct File {
   std::string identity;  // Tells it from the recording's other files, at any later reading too.
   embedded::File* embedded = nullptr;
   std::unique_ptr<symbols::Binary> fallback;  // Optional. It is asked where `binary` has no name.
-  Cut cut;  // Set if it is no code, but the outermost frame of stacks that are cut.
+  Cut cut;                // Set if it is no code, but the outermost frame of stacks that are cut.
   bool is_added = false;  // It has no machine code, but the frames that an unwinder added.
   bool was_hit = false;
   std::uint64_t mapped_size = 0;

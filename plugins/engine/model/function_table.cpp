@@ -272,7 +272,8 @@ std::string_view FunctionTable::distinct_name(FunctionId id) {
   if (namesakes.size() == 1) return symbol.name;
   if (auto& function = functions_[id]; is_added(function)) {
     auto name = fmt::format("{}{}", symbol.name, names_.ending_of(function.symbol));
-    if (name != function.distinct_name) function.distinct_name = texts_.emplace_back(std::move(name));
+    if (name != function.distinct_name)
+      function.distinct_name = texts_.emplace_back(std::move(name));
     return function.distinct_name;
   }
   if (functions_[namesakes.back()].distinct_name.empty()) name_apart(namesakes);

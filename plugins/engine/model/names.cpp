@@ -151,8 +151,9 @@ SymbolId Names::function_symbol(LocationId id, const Finding& finding) {
   if (symbol.is_unknown) return entry->second = symbols_.add(symbol);
   const auto aliases = finding.function->aliases;
   const bool is_added = catalog_.files[location.file].is_added;
-  symbol.name = function_names_.emplace_back(
-      is_added ? printable(std::string_view(aliases.front().name)) : demangler_.choose(aliases).name);
+  symbol.name =
+      function_names_.emplace_back(is_added ? printable(std::string_view(aliases.front().name))
+                                            : demangler_.choose(aliases).name);
   entry->second = symbols_.add(symbol);
   if (is_added) {
     auto& namesakes = added_[{symbol.file, symbol.name}];

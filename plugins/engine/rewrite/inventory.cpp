@@ -111,7 +111,8 @@ std::vector<BuildId> list_sampled(const Host& host, perfdata::Input input, bool 
     return !sampled.contains(*listed.emplace(is_kernel ? kernel_name : file.path).first);
   });
   for (const auto& file : recording.catalog().files) {
-    if (file.was_hit && !file.is_added && listed.insert(file.path).second) files.push_back({file.path});
+    if (file.was_hit && !file.is_added && listed.insert(file.path).second)
+      files.push_back({file.path});
   }
   return files;
 }

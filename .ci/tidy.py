@@ -22,6 +22,7 @@ SETTINGS = [".clang-tidy", "tests/.clang-tidy", "config/cmake/Compiler.cmake"]
 
 # The compile commands are GCC's. config/cmake/Compiler.cmake says what clang needs instead.
 FOR_CLANG = " -fno-caret-diagnostics -Wno-unknown-warning-option -Wno-deprecated-declarations"
+GCC_ONLY = re.compile(r" -(Wno-error=\S+|fno-ipa-icf|fno-inline-small-functions)")
 
 
 def commands_by_source() -> Iterator[tuple[str, dict[str, str]]]:
@@ -31,7 +32,7 @@ def commands_by_source() -> Iterator[tuple[str, dict[str, str]]]:
         sources = re.findall('#include "(.*)"', Path(batch).read_text()) if is_batch else [batch]
         for source in sources:
             if not source.endswith(".generated.c"):
-                command = re.sub(r" -Wno-error=\S+", "", entry["command"].replace(batch, source))
+                command = GCC_ONLY.sub("", entry["command"].replace(batch, source))
                 yield source, {**entry, "file": source, "command": command + FOR_CLANG}
 
 

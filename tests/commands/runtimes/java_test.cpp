@@ -148,8 +148,8 @@ TEST_P(Java, KnowsTheLineOfAFrameThatHasBeenDeoptimised) {
 TEST_P(Java, NeverNamesAClassThatHasTakenAnothersPlace) {
   compile("Churn.java");
   const auto found = stacks_of("-XX:+UseSerialGC Churn");
-  expect_stacks(found, "Left.accept", "viaLeft;|^\\[cut");
-  expect_stacks(found, "Rite.accept", "viaRite;|^\\[cut");
+  expect_stacks(found, "Left.accept", "viaLeft;|" + not_whole);
+  expect_stacks(found, "Rite.accept", "viaRite;|" + not_whole);
 }
 
 INSTANTIATE_TEST_SUITE_P(Releases, Java, ::testing::Values("system", "openjdk-21", "openjdk-25"),

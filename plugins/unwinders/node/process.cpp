@@ -73,7 +73,7 @@ void Process::add_baseline(Heap& heap, const MachineFrame& frame, const Code& co
 bool Process::is_doubtful(Heap& heap, const MachineFrame& frame, const Code& code) {
   if (!code.sighting.is_new(frame.moment)) return false;
   if (functions_.may_be_successor(frame.moment, *code.function)) return true;
-  if (frame.slots.closure == 0) return false;
+  if (frame.slots.closure == 0) return true;  // Without a frame, nothing confirms it.
   // A closure that has been moved leaves its fields behind for a while.
   const auto* function = functions_.of_shared(
       heap, frame.moment, heap.field(frame.slots.closure, layout_.function_shared));

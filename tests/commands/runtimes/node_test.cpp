@@ -6,7 +6,7 @@ namespace {
 // From the root of the main thread to the body of the program.
 const std::string loaded = R"(^_start;.*;Module\._compile;\(top level [a-z]+\.js\);)";
 // What is no JavaScript function may follow, such as the compiler or the collector.
-const std::string then_native = "([^;]*::[^;]*;.*)?$";
+const std::string then_native = "([^;]*(::|__)[^;]*;.*)?$";
 // Such a stack says what it lacks.
 const std::string incomplete = R"(\[unknown JavaScript|\[cut)";
 const std::string recorder = "perfhost record -q -e cpu-clock:u --call-graph auto ";

@@ -33,7 +33,7 @@ struct list_walk {
   __u64 text;
   __u64 frame_words[LIST_STRUCT_WORDS];
   __u64 code_words[LIST_STRUCT_WORDS];
-  __u64 name[LIST_NAME_WORDS];
+  __u64 name_words[LIST_STRUCT_WORDS];
   /* A recursion meets the same code again and again. */
   struct {
     __u64 serial, address, id;
@@ -120,21 +120,33 @@ LIST_STEP void list_search(struct list_walk* walk) {
   }
 }
 
+/* Reads cost more than all else, so one takes the length and the characters, if the page allows. */
+LIST_STEP __u64 list_hash_name(struct list_walk* walk, __u64 name, __u64 hash) {
+  const struct list_plan* plan = &walk->plan;
+  const __u64 size = list_at_most(plan->name_start + 8 * LIST_NAME_WORDS, sizeof(walk->name_words));
+  if (!list_read(walk, walk->name_words, size, name) &&
+      !list_read(walk, walk->name_words, list_at_most(4096 - name % 4096, sizeof(walk->name_words)),
+                 name))
+    return hash;
+  __u64 length = list_field(walk->name_words, plan->texts[0].count / 8);
+  hash = list_mix(hash, length);
+  for (int index = 0; index < LIST_NAME_WORDS && length != 0; ++index) {
+    const __u64 word = list_field(walk->name_words, plan->name_start / 8 + (__u32)index);
+    hash = list_mix(hash, length < 8 ? word << (64 - 8 * length) : word);
+    length = length < 8 ? 0 : length - 8;
+  }
+  return hash;
+}
+
 /* Gives its id, or 0 if it cannot be read. If it is new, its texts come next. */
 LIST_STEP __u64 list_copy_code(struct list_walk* walk, __u64 address) {
   const struct list_plan* plan = &walk->plan;
   if (!list_read(walk, walk->code_words, list_at_most(plan->code_size, sizeof(walk->code_words)),
                  address))
     return 0;
-  const __u64 name = list_field(walk->code_words, plan->texts[0].pointer);
-  const __u64 length = list_word(walk, name + plan->texts[0].count);
-  __builtin_memset(walk->name, 0, sizeof(walk->name));
-  list_read(walk, walk->name, list_at_most(length, sizeof(walk->name)), name + plan->name_start);
-
-  __u64 id = list_mix(address, length);
+  __u64 id = list_hash_name(walk, list_field(walk->code_words, plan->texts[0].pointer), address);
   for (int index = 0; index < LIST_CODE_WORDS; ++index)
     id = list_mix(id, list_field(walk->code_words, plan->code_words[index]));
-  for (int index = 0; index < LIST_NAME_WORDS; ++index) id = list_mix(id, walk->name[index]);
   id |= 1;
   if (!list_is_new_code(walk, id)) return id;
 

@@ -21,7 +21,8 @@ std::optional<list_plan> plan_of(const perfhost_frame_list& list, std::uint64_t 
                  .is_first_frame_within = list.is_first_frame_within,
                  .first_frame_within = list.first_frame_within,
                  .name_start = list.name_start};
-  bool is_sound = list.first_interpreter != 0;
+  bool is_sound = list.first_interpreter != 0 && list.texts[0].count < list.name_start &&
+                  list.name_start <= PERFHOST_LIST_LARGEST_STRUCT - 64;
   const auto word_at = [&](std::uint32_t offset, std::uint32_t& struct_size) {
     is_sound = is_sound && offset % 8 == 0 && offset < PERFHOST_LIST_LARGEST_STRUCT;
     struct_size = std::max(struct_size, offset + 8);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -82,6 +83,8 @@ void Pauser::run(PauseTimers::Ring& ring, const std::stop_token& stop) {
       passed = 0;
       if (link_.is_sampling()) pause(thread, held);
     }
+    if (!held.empty() && Clock::now() - held.back().since < 200us)
+      sched_yield();  // So that it stops.
     held.remove_if([this](Held& each) { return try_to_finish(each); });
   }
 }

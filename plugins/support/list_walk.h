@@ -145,7 +145,7 @@ LIST_STEP __u64 list_copy_code(struct list_walk* walk, __u64 address) {
                  address))
     return 0;
   __u64 id = list_hash_name(walk, list_field(walk->code_words, plan->texts[0].pointer), address);
-  for (int index = 0; index < LIST_CODE_WORDS; ++index)
+  for (int index = 0; index < LIST_CODE_WORDS; ++index) /* NOLINT(*-loop-convert): it is C. */
     id = list_mix(id, list_field(walk->code_words, plan->code_words[index]));
   id |= 1;
   if (!list_is_new_code(walk, id)) return id;

@@ -42,7 +42,7 @@ std::string python_image(int minor) {
     put(each + layout.code, code);
     put(each + layout.instruction, minor >= 11 ? code + layout.bytecode + 4 : 2);
   }
-  put(code + layout.first_line / 8 * 8, std::uint64_t{10} << layout.first_line % 8 * 8);
+  put(code + (layout.first_line & ~7U), std::uint64_t{10} << layout.first_line % 8 * 8);
   put(code + layout.name, name);
   put(code + layout.path, name);
   put(code + layout.line_table, lines);

@@ -74,9 +74,8 @@ class Python {
   }
 
  private:
-  const Layout& layout() const {
-    return *layout_;
-  }  // NOLINT(*-optional-access): it knows the file.
+  // NOLINTNEXTLINE(*-optional-access): only a file that has one is shown lists.
+  const Layout& layout() const { return *layout_; }
 
   // Only a program that has the interpreter built in, and takes no extensions, exports nothing.
   CodeRange find(const std::string& name) const {

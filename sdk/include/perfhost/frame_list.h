@@ -45,7 +45,8 @@ struct perfhost_frame_list {
   uint32_t frame_words[PERFHOST_LIST_FRAME_WORDS];
 
   /* Addresses are used again. Code is taken to be the same while its address is, and these words,
-   * and the first characters of its first text, which begin at `name_start`. */
+   * and the first characters of its first text, which begin at `name_start`: after its count, and
+   * at 192 at most. */
   uint32_t code_words[PERFHOST_LIST_CODE_WORDS];
   uint32_t name_start;
   perfhost_listed_text texts[PERFHOST_LIST_TEXTS];

@@ -19,9 +19,11 @@ class WallTime : public LiveSandbox {
   // In milliseconds, by the cells of each row joined by '|'.
   Times times_by(const std::string& keys, const std::string& options = "") const {
     Times times;
-    for (const auto& line :
-         lines_of("perfhost report -f -q --no-children -g none -t '|' -F period -s " + keys + " " +
-                  options + " | sed -E 's/ *\\| */|/g'"))
+    const auto report = fmt::format(
+        "perfhost report -f -q --no-children -g none -t '|' -F period -s {} {} | sed -E 's/ *\\| "
+        "*/|/g'",
+        keys, options);
+    for (const auto& line : lines_of(report))
       times[line.substr(line.find('|') + 1)] += std::stod(line) / 1e6;
     return times;
   }

@@ -5,11 +5,12 @@
 
 namespace perfhost::capture {
 
-static_assert(8 * LIST_STRUCT_WORDS == PERFHOST_LIST_LARGEST_STRUCT &&
-              LIST_FRAME_WORDS == PERFHOST_LIST_FRAME_WORDS &&
-              LIST_CODE_WORDS == PERFHOST_LIST_CODE_WORDS && LIST_TEXTS == PERFHOST_LIST_TEXTS &&
-              LIST_LONGEST_TEXT == PERFHOST_LIST_LONGEST_TEXT &&
-              LIST_MOST_FRAMES == PERFHOST_LIST_MOST_FRAMES);
+static_assert(8 * LIST_STRUCT_WORDS == PERFHOST_LIST_LARGEST_STRUCT);
+static_assert(LIST_FRAME_WORDS == PERFHOST_LIST_FRAME_WORDS);
+static_assert(LIST_CODE_WORDS == PERFHOST_LIST_CODE_WORDS);
+static_assert(LIST_TEXTS == PERFHOST_LIST_TEXTS);
+static_assert(LIST_LONGEST_TEXT == PERFHOST_LIST_LONGEST_TEXT);
+static_assert(LIST_MOST_FRAMES == PERFHOST_LIST_MOST_FRAMES);
 
 std::optional<list_plan> plan_of(const perfhost_frame_list& list, std::uint64_t file_start) {
   list_plan plan{.first_interpreter = file_start + list.first_interpreter,

@@ -1,6 +1,7 @@
 #include "engine/capture/interpreters/list_reader.hpp"
 
 #include <memory>
+#include <utility>
 
 #include "support/list_walk.h"
 

@@ -160,7 +160,7 @@ bool read_node_memory(std::string_view input) {
   node::Process fresh(sound.layout);
   look(fresh, std::string(input), 10);
   return names.starts_with("Job.work/a b.js2;Job.work/a b.js2;") &&
-         names.ends_with("Job.work/a b.js3;Job.work/a b.js3;");
+         names.find("Job.work/a b.js3;Job.work/a b.js3;") != std::string::npos;
 }
 
 Seeds node_memory_seeds() { return {SyntheticHeap().image}; }

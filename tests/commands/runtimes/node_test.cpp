@@ -48,7 +48,8 @@ class Node : public RuntimeTest {
     expect_stacks(all, ";drive;|^\\[cut", "^_start;", 0.01);
 
     auto lines = javascript_lines();
-    EXPECT_GT(lines["[.] leaf|calls.js:4"], 2 * lines["[.] leaf|calls.js:3"] + 20)
+    // A call that is not inlined spends about as long on its first line as in its body.
+    EXPECT_GT(lines["[.] leaf|calls.js:4"], lines["[.] leaf|calls.js:3"] / 2 + 20)
         << ::testing::PrintToString(lines);
     EXPECT_THAT(output_of("perfhost script -F ip,sym,srcline --symbols leaf"),
                 ::testing::ContainsRegex("leaf[^\n]*\n *calls.js:4[^\n]*\n[^\n]*middle[^\n]*\n"

@@ -86,7 +86,7 @@ TEST_F(Downstream, Hotspot) {
   const auto options = as_perf("perf version --build-options");
   const auto help = as_perf("perf record --help");
   for (const auto* line :
-       {" zstd: [ on  ]", " libtraceevent: [ on  ]", " aio: [ on  ]", " bpf: [ OFF ]"}) {
+       {" zstd: [ on  ]", " libtraceevent: [ on  ]", " aio: [ on  ]", " libbfd: [ OFF ]"}) {
     EXPECT_THAT(options, HasSubstr(line));
   }
   for (const auto* flag : {"--sample-cpu", "--switch-events", "--aio", "--compression-level"}) {

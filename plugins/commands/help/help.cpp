@@ -26,12 +26,51 @@ struct Version {
 
   int run(const perfhost::Invocation& invocation) const {
     invocation.host.run({"--version"});
-    if (shows_build_options) perfhost::write_stdout(describe_build_options(invocation.host));
+    if (!shows_build_options) return 0;
+    for (const auto& option : build_options(invocation.host)) perfhost::write_stdout(option.line());
     return 0;
+  }
+};
+
+struct Check {
+  static constexpr auto arguments = "feature NAME[,...]";
+
+  bool is_quiet = false;
+
+  void declare(perfhost::Options& options) {
+    options.flag("quiet,q", is_quiet, "Answer by the exit status alone");
+  }
+
+  static int run(const perfhost::Invocation&) {
+    throw perfhost::UsageError("say what to check, as in 'check feature zstd'");
+  }
+};
+
+struct CheckFeature : Check {
+  static constexpr auto arguments = "NAME[,...]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+
+  int run(const perfhost::Invocation& invocation) const {
+    std::vector<std::string> names;
+    for (const auto& list : invocation.arguments)
+      std::ranges::move(perfhost::split_list(list), std::back_inserter(names));
+    if (names.empty())
+      throw perfhost::UsageError("name a feature: 'version --build-options' lists them");
+    const auto options = build_options(invocation.host);
+    bool has_all = true;
+    for (const auto& name : names) {
+      const auto& option = find_build_option(options, name);
+      if (!is_quiet) perfhost::write_stdout(option.line());
+      has_all = has_all && option.is_on;
+    }
+    return has_all ? 0 : 1;
   }
 };
 
 }  // namespace
 
 PERFHOST_PLUGIN(perfhost::command<Help>("help", "List the commands, or the options of one"),
-                perfhost::command<Version>("version", "Show the version"))
+                perfhost::command<Version>("version", "Show the version"),
+                perfhost::command<Check>("check", "Tell a script what this installation has"),
+                perfhost::command<CheckFeature>(
+                    "check feature", "Succeed if the features, as perf names them, are all here"))

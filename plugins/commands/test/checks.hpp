@@ -1,6 +1,8 @@
 // Each returns if all is well.
 #pragma once
 
+#include <span>
+
 #include "trial.hpp"
 
 namespace perfhost::self_test {
@@ -34,5 +36,11 @@ void check_cumulating(Trial& trial);
 void check_topology(Trial& trial);
 void check_unwinding(Trial& trial);
 void check_object_code(Trial& trial);
+
+// symbol_checks.cpp
+void check_symbols(Trial& trial);
+// Compares the bytes at an offset of the plugin's file with those that --objdump shows there.
+void compare_with_objdump(const Trial& trial, std::uint64_t offset,
+                          std::span<const unsigned char, 16> bytes);
 
 }  // namespace perfhost::self_test

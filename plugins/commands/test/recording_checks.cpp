@@ -162,6 +162,7 @@ void check_object_code(Trial& trial) {
         .read_at({reinterpret_cast<char*>(bytes.data()), bytes.size()}, location.address);
     trial.expect_equal("the bytes of its file there", fmt::format("{:02x}", fmt::join(bytes, " ")),
                        loaded_code(symbol.name, location.address - symbol.start, bytes.size()));
+    if (!trial.settings().objdump.empty()) compare_with_objdump(trial, location.address, bytes);
   }
   if (kernel::Machine::architecture() == "x86_64") check_instructions(trial, path);
 }

@@ -8,6 +8,7 @@
 
 #include "checks.hpp"
 #include "frontend/workflows/child_process.hpp"
+#include "parallel.hpp"
 #include "workloads.hpp"
 
 namespace perfhost::self_test {
@@ -42,6 +43,7 @@ constexpr auto checks = std::to_array<Check>({
     {"Sample a hardware event", check_hardware_sampling},
     {"Precise hardware samples", check_precision},
     {"Stacks of hardware samples", check_hardware_stacks},
+    {"Symbols", check_symbols},
 });
 
 constexpr unsigned most_seconds = 120;
@@ -79,19 +81,28 @@ class Test {
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
   void declare(Options& options) {
-    options.flag("verbose,v", is_verbose_, "Show each command and comparison");
+    options.flag("verbose,v", settings_.is_verbose, "Show each command and comparison");
     options.on_value("skip,s", "LIST", "Skip these numbers or words",
                      [this](std::string_view list) {
                        for (auto& word : split_list(list)) unwanted_.push_back(std::move(word));
                      });
     options.flag("dont-fork,F", stays_in_process_, "Run the checks in this process, to debug one");
     options.value("workload,w", workload_, "NAME",
-                  "Run what the checks measure: rows, stack or loops");
+                  "Run a program to profile, such as '-w thloop 5'. These take seconds: noploop,\n"
+                  "thloop, leafloop, sqrtloop and datasym. brstack takes a number of rounds, and\n"
+                  "landlock, rows, stack and loops take nothing");
+    options.flag("parallel,p", is_parallel_, "Run as many checks at a time as there are CPUs");
+    options.custom("sequential,S", PERFHOST_VALUE_NONE, "", "Run one check at a time (default)",
+                   [this](const Options::Use& use) { is_parallel_ = use.negated; });
+    options.value("dso", settings_.symbol_file, "FILE",
+                  "The program or library that the check 'Symbols' reads");
+    options.value("objdump", settings_.objdump, "PROGRAM",
+                  "Make the check 'Object code reading' compare with this objdump too");
   }
 
   int run(const Invocation& invocation) const {
     if (workload_) {
-      run_workload(*workload_);
+      run_workload(*workload_, invocation.arguments);
       return 0;
     }
     auto words = invocation.arguments;
@@ -99,22 +110,23 @@ class Test {
     if (only_lists) words.erase(words.begin());
     require_matches(words);
     require_matches(unwanted_);
-    bool has_failed = false;
+    if (is_parallel_ && stays_in_process_) throw UsageError("-p and -F cannot be combined");
+    std::vector<Job> jobs;
     for (const auto& check : checks) {
       if (!words.empty() && !matches_any(check, words)) continue;
       if (only_lists) {
         write_stdout(fmt::format("{:3}: {}\n", number_of(check), check.name));
-      } else if (run_and_print(invocation.host, check) == failed) {
-        has_failed = true;
+      } else {
+        jobs.emplace_back([&] { return run_and_print(invocation.host, check) != failed; });
       }
     }
-    return has_failed ? 1 : 0;
+    return (is_parallel_ ? run_in_parallel(jobs) : run_in_turn(jobs)) ? 0 : 1;
   }
 
  private:
   Verdict run_and_print(const Host& host, const Check& check) const {
     const auto heading = fmt::format("{:3}: {:38}:", number_of(check), check.name);
-    if (is_verbose_) write_stdout(heading + "\n");
+    if (settings_.is_verbose) write_stdout(heading + "\n");
     auto [verdict, reason] =
         matches_any(check, unwanted_) ? Outcome{skipped, "as asked"} : isolate(host, check);
     std::ranges::replace(reason, '\n', ' ');
@@ -138,7 +150,7 @@ class Test {
 
   Outcome attempt(const Host& host, const Check& check, const Scratch& scratch) const {
     try {
-      Trial trial(host, scratch.path(), is_verbose_);
+      Trial trial(host, scratch.path(), settings_);
       check.run(trial);
       return {passed};
     } catch (const Skip& skip) {
@@ -150,7 +162,8 @@ class Test {
 
   Words unwanted_;
   std::optional<std::string> workload_;
-  bool is_verbose_ = false;
+  Trial::Settings settings_;
+  bool is_parallel_ = false;
   bool stays_in_process_ = false;
 };
 

@@ -24,13 +24,13 @@ bool is_machines_limit(int error, const perf_event_attr& attributes) {
 
 }  // namespace
 
-Trial::Trial(const Host& host, std::filesystem::path folder, bool is_verbose)
+Trial::Trial(const Host& host, std::filesystem::path folder, Settings settings)
     : catalog_(host, kernel::Machine::from_environment()),
       folder_(std::move(folder)),
-      is_verbose_(is_verbose) {}
+      settings_(std::move(settings)) {}
 
 void Trial::note(std::string_view text) const {
-  if (!is_verbose_) return;
+  if (!settings_.is_verbose) return;
   write_stdout(fmt::format("     {}\n", text));
   flush_stdout();
 }

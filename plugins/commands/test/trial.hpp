@@ -23,12 +23,20 @@ constexpr kernel::Site this_thread{.tid = 0};
 
 class Trial {
  public:
-  Trial(const Host& host, std::filesystem::path folder, bool is_verbose);
+  struct Settings {
+    bool is_verbose = false;
+    std::string symbol_file;  // Empty for this plugin's own.
+    std::string objdump;      // Empty if none is to be asked.
+  };
 
+  Trial(const Host& host, std::filesystem::path folder, Settings settings);
+
+  const Settings& settings() const { return settings_; }
   const Host& host() const { return catalog_.host(); }
   events::EventCatalog& catalog() { return catalog_; }
   std::string path_of(std::string_view file) const { return folder_ / file; }
 
+  void note(std::string_view text) const;  // Shown by -v.
   void expect(bool holds, const std::string& claim) const;
   void expect_between(std::string_view what, std::uint64_t actual, std::uint64_t least,
                       std::uint64_t most) const;
@@ -53,11 +61,10 @@ class Trial {
 
  private:
   void compare(std::string_view what, const std::string& actual, const std::string& expected) const;
-  void note(std::string_view text) const;
 
   events::EventCatalog catalog_;
   std::filesystem::path folder_;
-  bool is_verbose_;
+  Settings settings_;
 };
 
 }  // namespace perfhost::self_test

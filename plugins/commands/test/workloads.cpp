@@ -10,6 +10,7 @@
 #include <perfhost/suggest.hpp>
 
 #include "perf/ring_buffer.hpp"
+#include "perf_workloads.hpp"
 
 namespace {
 
@@ -105,7 +106,12 @@ void Page::fault(unsigned times, std::size_t offset) const {
   self_test_store(data_ + offset, times);
 }
 
-void run_workload(const std::string& name) {
+void run_workload(const std::string& name, const std::vector<std::string>& arguments) {
+  std::vector<std::string> names = {"rows", "stack", "loops"};
+  for (const auto& workload : perf_workloads()) {
+    if (workload.name == name) return workload.run_with(arguments);
+    names.emplace_back(workload.name);
+  }
   const Page page;
   if (name == "rows") {
     make_rows(page.data(), "rehearsal", "rehearsal");
@@ -115,7 +121,7 @@ void run_workload(const std::string& name) {
   } else if (name == "loops") {
     self_test_alternate();
   } else {
-    throw UsageError(unknown_name_message("workload", name, {"rows", "stack", "loops"}));
+    throw UsageError(unknown_name_message("workload", name, names));
   }
 }
 

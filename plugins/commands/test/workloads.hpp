@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 // The checks look for these names in recordings. Each touch is one page fault at `page`.
 extern "C" {
@@ -53,7 +54,9 @@ class Page {
 //
 //   self_test_heavy   self_test_long_loop    75% of the turns
 //   self_test_light   self_test_short_loop   25%
-void run_workload(const std::string& name);
+//
+// The others are those of perf_workloads.hpp, which alone take `arguments`.
+void run_workload(const std::string& name, const std::vector<std::string>& arguments);
 
 // The file that holds this code.
 std::string plugin_path();

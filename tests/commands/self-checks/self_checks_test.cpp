@@ -29,7 +29,7 @@ class SelfChecks : public LiveSandbox {
 TEST_F(SelfChecks, PassAndLeaveNothingBehind) {
   write(".perfconfig", "[report]\npercent-limit = 40\nsort_order = dso\nchildren = true\n");
   const auto lines = lines_of("mkdir tmp && TMPDIR=$PWD/tmp " + with_tracefs() + "perfhost test");
-  EXPECT_THAT(lines, SizeIs(22));
+  EXPECT_THAT(lines, SizeIs(23));
   for (const auto& line : lines) {
     const bool may_skip = line.find("hardware") != line.npos || line.find("Break") != line.npos ||
                           (line.find("tracepoint") != line.npos && with_tracefs().empty());
@@ -84,13 +84,14 @@ TEST_F(SelfChecks, OneThatCrashesFailsAlone) {
 TEST_F(SelfChecks, AreSkippedWithTheReasonInAContainer) {
   auto lines = lines_of("without-perf-events perfhost test");
   EXPECT_EQ(lines.at(0), "1: Parse events : Ok");
-  lines.erase(lines.begin());
+  EXPECT_EQ(lines.back(), "23: Symbols : Ok");
+  lines = {lines.begin() + 1, lines.end() - 1};
   EXPECT_THAT(lines, Each(HasSubstr(": Skip (")));
   EXPECT_THAT(lines.at(1), HasSubstr("seccomp"));
 }
 
 TEST_F(SelfChecks, AreChosenByNumberOrWord) {
-  EXPECT_THAT(lines_of("perfhost test list"), SizeIs(22));
+  EXPECT_THAT(lines_of("perfhost test list"), SizeIs(23));
   EXPECT_THAT(lines_of("perfhost test list 1 BREAK"),
               ElementsAre("1: Parse events", "13: Breakpoints on data", "14: Breakpoints on code"));
   EXPECT_THAT(lines_of("perfhost test 1 'event times' -F -s 1"),

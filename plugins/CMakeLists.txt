@@ -46,6 +46,6 @@ endfunction()
 add_subdirectory(support)
 include(libraries.cmake)
 foreach(folder commands decoders demanglers formats importers pmu services sort-keys stack-filters
-    symbol-sources unwinders)
+    stores symbol-sources unwinders)
   add_subdirectory(${folder})
 endforeach()

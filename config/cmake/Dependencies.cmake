@@ -23,7 +23,7 @@ find_path(LIBIBERTY_HEADERS demangle.h PATH_SUFFIXES libiberty REQUIRED)
 
 # Each of these serves a plugin or two, which are left out without it.
 set(PERFHOST_WITHOUT "" CACHE STRING
-  "Libraries to do without: ipt, pfm, ncursesw, sqlite3, libpq, libbpf, python or perl")
+  "Libraries to do without: ipt, pfm, ncursesw, sqlite3, libpq, libcurl, libbpf, python or perl")
 foreach(library ipt pfm)
   string(TOUPPER LIB${library} variable)
   if(library IN_LIST PERFHOST_WITHOUT)
@@ -32,7 +32,7 @@ foreach(library ipt pfm)
     find_library(${variable} ${library})
   endif()
 endforeach()
-foreach(library ncursesw sqlite3 libpq libbpf)
+foreach(library ncursesw sqlite3 libpq libcurl libbpf)
   if(library IN_LIST PERFHOST_WITHOUT)
     set(${library}_FOUND "")
   else()

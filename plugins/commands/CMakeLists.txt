@@ -5,7 +5,7 @@ function(bundled_command name)
 endfunction()
 
 # On the SDK alone.
-foreach(name diff help kvm latency lock sched)
+foreach(name diff help kvm latency lock sched store)
   bundled_command(${name})
 endforeach()
 

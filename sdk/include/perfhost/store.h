@@ -118,6 +118,7 @@ typedef struct perfhost_series_summary {
   uint64_t windows;
   uint64_t samples;
   uint64_t period;
+  uint64_t sums; /* How many are stored, which is the most that `read` can give. */
 } perfhost_series_summary;
 
 enum { PERFHOST_DEFAULT_RETENTION_DAYS = 30 };

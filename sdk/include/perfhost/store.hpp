@@ -89,7 +89,7 @@ class Store {
       return guarded([&] {
         static_cast<std::vector<SeriesSummary>*>(kept)->push_back(
             {detail::owned(each.series), each.start, each.end, each.windows, each.samples,
-             each.period});
+             each.period, each.sums});
       });
     };
     detail::lend(selection, [&](const perfhost_selection* flat) {

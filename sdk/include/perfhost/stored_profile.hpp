@@ -105,6 +105,7 @@ struct SeriesSummary {
   std::uint64_t windows = 0;
   std::uint64_t samples = 0;
   std::uint64_t period = 0;
+  std::uint64_t sums = 0;
 };
 
 struct StoreStatus {

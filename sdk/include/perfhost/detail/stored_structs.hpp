@@ -157,8 +157,9 @@ void lend(const StoreSelection& selection, const auto& use) {
 void lend(const SeriesSummary& summary, const auto& use) {
   std::vector<perfhost_label> labels;
   const auto series = borrowed(summary.series, labels);
-  const perfhost_series_summary flat{sizeof(flat),    &series,         summary.start, summary.end,
-                                     summary.windows, summary.samples, summary.period};
+  const perfhost_series_summary flat{sizeof(flat),   &series,         summary.start,
+                                     summary.end,    summary.windows, summary.samples,
+                                     summary.period, summary.sums};
   use(&flat);
 }
 

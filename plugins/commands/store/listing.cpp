@@ -1,0 +1,130 @@
+#include "listing.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <perfhost/printer.hpp>
+#include <perfhost/suggest.hpp>
+#include <set>
+
+#include "support/units.hpp"
+#include "upkeep.hpp"
+
+namespace perfhost::store_command {
+
+namespace {
+
+using LabelValues = std::map<std::string, std::set<std::string>>;
+
+std::string time_text(std::uint64_t time) {
+  return fmt::format("{:%FT%TZ}",
+                     fmt::gmtime(static_cast<std::time_t>(time / nanoseconds_a_second)));
+}
+
+std::string size_text(std::uint64_t bytes) {
+  constexpr auto units = std::to_array({"KiB", "MiB", "GiB", "TiB"});
+  double size = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.1f} {}", size, units.at(unit));
+}
+
+void describe_store(TableBuilder& table, const StoreStatus& status, std::uint64_t samples) {
+  table.caption =
+      fmt::format("{} samples in {}, kept {}{}\n\n", samples, size_text(status.bytes),
+                  status.retention_days != 0 ? "for " : "", retention_text(status.retention_days));
+  table.facts = std::make_unique<TableBuilder>();
+  const auto add = [&](const char* name, std::uint64_t value) {
+    table.facts->add_column(name, name, PERFHOST_COLUMN_UNSIGNED).add_integer(value);
+  };
+  add("samples", samples);
+  add("bytes", status.bytes);
+  add("retention_days", status.retention_days);
+}
+
+TableBuilder series_table(std::vector<SeriesSummary> all, const std::vector<std::string>& labels,
+                          const StoreStatus& status) {
+  std::ranges::stable_sort(all, std::greater(), &SeriesSummary::samples);
+  TableBuilder table;
+  const auto add_texts = [&](const std::string& name, const std::string& heading, auto text_of) {
+    auto& column = table.add_column(name, heading);
+    for (const auto& each : all) column.add_text(text_of(each));
+  };
+  const auto add_numbers = [&](const char* name, const char* heading, auto member) {
+    auto& column = table.add_column(name, heading, PERFHOST_COLUMN_UNSIGNED);
+    for (const auto& each : all) column.add_integer(each.*member);
+  };
+  for (const auto& name : labels) {
+    auto heading = name;
+    heading.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(name.front())));
+    add_texts(name, heading, [&](const auto& each) { return each.series.label(name); });
+  }
+  add_texts("event", "Event", [](const auto& each) { return each.series.event; });
+  add_texts("since", "Since", [](const auto& each) { return time_text(each.start); });
+  add_texts("until", "Until", [](const auto& each) { return time_text(each.end); });
+  add_numbers("windows", "Windows", &SeriesSummary::windows);
+  add_numbers("samples", "Samples", &SeriesSummary::samples);
+  add_numbers("period", "Period", &SeriesSummary::period);
+  add_texts("unit", "Unit", [](const auto& each) { return each.series.unit; });
+
+  std::uint64_t samples = 0;
+  for (const auto& each : all) samples += each.samples;
+  describe_store(table, status, samples);
+  return table;
+}
+
+LabelValues label_values(const std::vector<SeriesSummary>& all) {
+  LabelValues values;
+  for (const auto& each : all) {
+    for (const auto& [name, value] : each.series.labels) values[name].insert(value);
+  }
+  return values;
+}
+
+TableBuilder label_table(const LabelValues& labels) {
+  constexpr std::size_t most_examples = 4;
+  TableBuilder table;
+  auto& names = table.add_column("label", "Label");
+  auto& counts = table.add_column("values", "Values", PERFHOST_COLUMN_UNSIGNED);
+  auto& examples = table.add_column("examples", "Such as");
+  for (const auto& [name, values] : labels) {
+    names.add_text(name);
+    counts.add_integer(values.size());
+    const auto shown = static_cast<std::ptrdiff_t>(std::min(values.size(), most_examples));
+    examples.add_text(
+        fmt::to_string(fmt::join(values.begin(), std::next(values.begin(), shown), ", ")));
+  }
+  return table;
+}
+
+void require_label(const std::string& name, const LabelValues& labels) {
+  if (labels.empty() || labels.contains(name)) return;
+  std::vector<std::string> known;
+  for (const auto& [each, values] : labels) known.push_back(each);
+  throw UsageError(unknown_name_message("label", name, known));
+}
+
+}  // namespace
+
+void ListCommand::declare(Options& options) {
+  options.value("sort,s", labels_, "LABEL[,...]",
+                "Show a row for each value of these labels (default: service)");
+  options.value("format", format_, "FORMAT", "text (default), csv, json, or a plugin's");
+}
+
+int ListCommand::run(const Invocation& invocation) const {
+  Store store({invocation.host, store_argument(invocation)});
+  Printer printer(invocation.host, {.format = format_});
+  const auto labels = label_values(store.list({.keeps_all_labels = true}));
+  const auto kept = split_list(labels_);
+  for (const auto& name : kept) {
+    if (name != "service") require_label(name, labels);
+  }
+  printer.print(series_table(store.list({.kept_labels = kept}), kept, store.status()).build());
+  if (!labels.empty()) printer.print(label_table(labels).build());
+  printer.finish();
+  return 0;
+}
+
+}  // namespace perfhost::store_command

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(store-common STATIC ${sources})
+target_link_libraries(store-common PUBLIC support)
+
+if(sqlite3_FOUND)
+  file(GLOB sources CONFIGURE_DEPENDS sqlite/*.cpp)
+  bundled_plugin(store-sqlite SOURCES ${sources} LINK store-common PkgConfig::sqlite3)
+else()
+  absent_plugin(store-sqlite libsqlite3 "store/1:sqlite")
+endif()

@@ -22,6 +22,7 @@ build() {
     targets=(all)
     if command -v npm >/dev/null; then config/javascript/install; fi
     config/install-runtimes build/runtimes
+    config/install-clickhouse build/clickhouse
   elif [[ $step == machines ]]; then
     options=(-DPERFHOST_BUILD_TESTS=ON)
     targets=(guest-files)

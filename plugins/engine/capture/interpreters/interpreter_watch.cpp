@@ -18,7 +18,8 @@ bool is_code_of_file(const kernel::MappingRecord& mapping) {
 
 InterpreterWatch::InterpreterWatch(const Host& host, const kernel::Machine& machine,
                                    const Sampling& sampling)
-    : host_(host), machine_(machine), sampling_(sampling), finder_(host, machine) {
+    : host_(host), machine_(machine), sampling_(sampling) {
+  finder_.emplace(host, machine);
   thread_ = start_thread([this](const std::stop_token& stop) {
     try {
       run(stop);
@@ -66,7 +67,8 @@ void InterpreterWatch::look_at_process(int pid) {
 }
 
 void InterpreterWatch::look_at_mapping(const kernel::MappingRecord& mapping) {
-  const auto found = finder_.find(mapping);
+  if (!finder_ || finder_->is_stale()) finder_.emplace(host_, machine_);
+  const auto found = finder_->find(mapping);
   if (!found) return;
   const auto& [runtime, program, plan] = *found;
   if (constexpr std::size_t most_recent = 4096; recent_.size() > most_recent) recent_.clear();

@@ -44,7 +44,7 @@ class InterpreterWatch {
   Host host_;
   const kernel::Machine& machine_;
   Sampling sampling_;
-  InterpreterFinder finder_;
+  std::optional<InterpreterFinder> finder_;
   Clock::time_point last_start_ = Clock::now();
   bool has_attached_ = false;
   std::set<std::pair<int, std::uint64_t>> recent_;  // Pids and programs: some are seen twice.

@@ -28,15 +28,18 @@ std::vector<ListedCode::Shared> ListedCode::in(std::span<const std::string_view>
   return found;
 }
 
+// What is still in use is sent again within a second.
+void ListedCodes::forget_if_over(std::size_t most_bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (bytes_ <= most_bytes) return;
+  codes_.clear();
+  bytes_ = 0;
+}
+
 void ListedCodes::take_from(std::span<const std::string_view> entries) {
-  // What is still in use is sent again within a second.
-  constexpr std::size_t most_bytes = 128 << 20;
   for (auto& code : ListedCode::in(entries)) {
+    forget_if_over(128 << 20);
     const std::scoped_lock lock(mutex_);
-    if (bytes_ > most_bytes) {
-      codes_.clear();
-      bytes_ = 0;
-    }
     auto& known = codes_[code->id];
     if (known && !known->lacks_text()) continue;
     bytes_ += sizeof(ListedCode);

@@ -35,6 +35,7 @@ class ListedCodes {
  public:
   void take_from(std::span<const std::string_view> entries);
   ListedCode::Shared find(std::uint64_t id) const;  // May be null.
+  void forget_if_over(std::size_t most_bytes);
 
  private:
   mutable std::mutex mutex_;

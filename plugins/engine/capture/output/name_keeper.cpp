@@ -54,6 +54,7 @@ NameKeeper::NameKeeper(const kernel::Machine& machine, std::span<const events::E
           events, [](const auto& event) { return event.attributes.build_id != 0; })),
       has_cache_(!settings.cache_folder.empty()),
       is_system_wide_(settings.is_system_wide),
+      copies_files_(settings.copies_files),
       loaded_(machine),
       held_(std::make_shared<symbols::HeldFiles>(machine, settings.cache_folder)) {
   for (const auto& event : events) events_.add(event);
@@ -73,7 +74,7 @@ void NameKeeper::settle_mapping(char* record, kernel::Date date, bool is_new) {
   }
   // A copy of all that a machine runs would cost too much.
   const auto [build_id, checksum, image_offset] =
-      held_->hold(mapping, {date, is_new || !is_system_wide_, adds_build_ids_ && has_cache_});
+      held_->hold(mapping, {date, copies_files_ && (is_new || !is_system_wide_), adds_build_ids_ && has_cache_});
   loaded_.map(mapping, checksum != 0 || !build_id.empty());
   if (checksum != 0) {
     mapping.inode.generation = std::uint64_t{checksum} << 32 | mapping.inode.own_generation();

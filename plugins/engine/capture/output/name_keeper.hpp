@@ -17,6 +17,7 @@ class NameKeeper {
     std::string cache_folder;
     bool logs_jits = true;
     bool is_system_wide = false;
+    bool copies_files = true;  // Against their being overwritten in place.
   };
   NameKeeper(const kernel::Machine& machine, std::span<const events::Event> events,
              const Settings& settings);
@@ -37,6 +38,7 @@ class NameKeeper {
   bool adds_build_ids_;
   bool has_cache_;
   bool is_system_wide_;
+  bool copies_files_;
   LoadedCode loaded_;
   std::shared_ptr<symbols::HeldFiles> held_;
   std::optional<JitLogger> jits_;

@@ -30,6 +30,15 @@ std::uint64_t MadeUpNames::address_of(const std::string& name) {
   return address;
 }
 
+void MadeUpNames::copy_from(const MadeUpNames& other,
+                            const boost::unordered_flat_set<std::uint64_t>& wanted) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, address] : other.addresses_) {
+    if (wanted.contains(address) && taken_.insert(address - sources::made_up_start).second)
+      addresses_.emplace(name, address);
+  }
+}
+
 std::vector<std::string> MadeUpNames::all() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> bodies;

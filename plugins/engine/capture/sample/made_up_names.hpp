@@ -15,6 +15,8 @@ class MadeUpNames {
  public:
   // 0 if there are too many.
   std::uint64_t address_of(const std::string& name);
+  // Gives these addresses the names that they have in another, which nobody uses any more.
+  void copy_from(const MadeUpNames& other, const boost::unordered_flat_set<std::uint64_t>& wanted);
 
   // The bodies of the records.
   std::vector<std::string> all() const;

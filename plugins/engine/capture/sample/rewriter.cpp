@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/capture/waits/wait_plan.hpp"
+#include "engine/sources/records/added_frames.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -77,6 +78,20 @@ void Rewriter::end_round(std::string& out) {
   waits_->look_for_stacks(own_->chains());
   own_->settle();
   out += take_new_names();
+}
+
+void Rewriter::take_waits_from(Rewriter& earlier) {
+  if (!waits_) return;
+  waits_->times().take_over(earlier.waits_->times());
+  if (!unwinding_) return;
+  boost::unordered_flat_set<std::uint64_t> used;
+  waits_->times().for_each_sample([&](std::string_view sample) {
+    const kernel::Words words(sample.data(), sample.size() / 8, kernel::ByteOrder::native);
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      if (sources::is_made_up(words[index])) used.insert(words[index]);
+    }
+  });
+  unwinding_->names.copy_from(earlier.unwinding_->names, used);
 }
 
 void Rewriter::keep_past_from(std::uint64_t time) {

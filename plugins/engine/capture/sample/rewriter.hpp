@@ -36,6 +36,9 @@ class Rewriter {
   // Writes out what is held back, as at the end of a file.
   void settle(std::uint64_t now, std::string& out);
 
+  // Before the first play: goes on with the waits of another, which is then of no more use.
+  void take_waits_from(Rewriter& earlier);
+
   // The parts of a round need no order. Each has a worker, which is used between
   // plays, and settled before the next. They can look back to the time last given here.
   void keep_past_from(std::uint64_t time);

@@ -40,6 +40,19 @@ class ThreadTimes {
   // Charges those that still wait up to this time.
   void settle(std::uint64_t time, std::string& out);
 
+  // Goes on where another has stopped.
+  void take_over(ThreadTimes& earlier) {
+    threads_ = std::move(earlier.threads_);
+    ended_ = std::move(earlier.ended_);
+  }
+  // Visits the samples that are kept for waits which have not ended.
+  void for_each_sample(const auto& visit) const {
+    for (const auto& [tid, thread] : threads_) {
+      visit(thread.sample);
+      for (const auto& look : thread.looks) visit(look.sample);
+    }
+  }
+
   bool knows(std::int32_t tid) const { return threads_.contains(tid); }
   bool is_blocked(std::int32_t tid) const { return is_in(State::blocked, tid); }
   bool is_starting(std::int32_t tid) const { return is_in(State::starting, tid); }

@@ -32,6 +32,7 @@ class Waits {
   // Reads the stacks that the kernel has not given. Without chains, each has one frame.
   void look_for_stacks(ChainMaker* chains);
   void settle(std::uint64_t now, std::string& out) { times_.settle(now, out); }
+  ThreadTimes& times() { return times_; }
 
  private:
   void play_waking(kernel::Record sample, const std::function<void(std::string&)>& rewrite,

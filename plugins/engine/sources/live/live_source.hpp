@@ -23,6 +23,8 @@ class LiveSource final : public model::SampleSource {
              std::vector<events::Event> events, const perfdata::Features& features, Supply supply);
 
   const perfdata::Metadata& metadata() const { return metadata_; }
+  // Takes the recorder's log of JITs so far, after the start and before the records that need it.
+  void extend_jit_log(std::string_view section) { resolver_->extend_jit_log(section); }
 
   const std::vector<events::Event>& events() const override { return metadata_.events; }
   void start() override;

@@ -23,6 +23,9 @@ class JitSources {
 
   // Call this between batches: a pipe may have brought more names.
   void refresh();
+  void read_logs() {
+    for (auto& [key, source] : sources_) read_log(key, source);
+  }
 
  private:
   struct Source {

@@ -39,6 +39,12 @@ class Resolver {
   void play(const DecodedSample& sample) { slicer_.add(sample); }
   void play(const events::TraceError& error, model::Batch& batch) const;
 
+  // For a live source, between batches: the log of JITs so far.
+  void extend_jit_log(std::string_view section) {
+    stored_.load_jit_log(section);
+    jits_.read_logs();
+  }
+
   bool met_foreign_stacks() const { return tables_.met_foreign_stacks; }
 
  private:

@@ -30,12 +30,14 @@ class StoredNames {
     return simpleperf_ ? simpleperf_->find(path) : nullptr;
   }
 
+  // Takes the section so far. A live source has no reader to find it with.
+  void load_jit_log(std::string_view section);
+
   // Call this between batches. True if the log may have grown.
   bool refresh() { return follows_pipe_ && read_on(); }
 
  private:
   void load_symbols(std::string_view section);
-  void load_jit_log(std::string_view section);
   void load_simpleperf_symbols();
   bool read_on();
 

@@ -1,0 +1,1 @@
+bundled_command(store-add perfhost-engine)

@@ -6,8 +6,11 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
+#include "definitions.hpp"
 #include "engine/probes/listings.hpp"
+#include "perf_form.hpp"
 #include "registry.hpp"
+#include "support/perf_name.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost {
@@ -28,72 +31,89 @@ class ProbeCommand {
     options.value("symfs", paths_.root, "FOLDER", "Look for debug files under this folder");
     options.value("source,s", settings_.search.source_folder, "FOLDER", "Where the sources are");
     options.flag("force,f", settings_.renames, "If the name is taken, add a numbered event");
-    options.flag("dry-run,n", is_dry_run_, "Add and remove nothing");
+    options.flag("dry-run,n", manner_.is_dry_run, "Add and remove nothing");
     options.flag("inlines", settings_.search.with_inlined, "Probe inlined copies too (default)");
     options.value("max-probes", settings_.most_places, "N",
                   "The most places that one probe may have (default: 128)");
     options.value("filter", filter_, "FILTER", "The names that -F and -V show, as for -d");
     options.flag("externs", shows_globals_, "With -V, show global variables too");
     options.flag("demangle", demangles_, "With -F, show names as in the source (default)");
+    options.flag("demangle-kernel", demangles_kernel_,
+                 "With -F, show the kernel's Rust names as in the source (default)");
+    options.flag("range", variables_.with_ranges,
+                 "With -V, show all variables, and the offsets at which each has a location");
+    options.flag("bootconfig", is_for_boot_, "With -D, write lines for the kernel's bootconfig");
+    options.value("target-ns", namespace_of_, "PID",
+                  "Take -x as this process would, which may be in a container");
     options.flag("verbose,v", is_verbose_, "Show what the kernel is given");
-    options.flag("quiet,q", is_quiet_, "Show no warnings or confirmations");
+    options.flag("quiet,q", manner_.is_quiet, "Show no warnings or confirmations");
   }
 
   int run(const Invocation& invocation) {
     // As in perf, all the arguments together are one probe.
     if (!invocation.arguments.empty()) {
-      request(fmt::to_string(fmt::join(invocation.arguments, " ")));
+      requests_.emplace_back(target_, fmt::to_string(fmt::join(invocation.arguments, " ")));
+      if (!actions_.ends_with('D')) choose('a');
     }
-    const bool changes = !removals_.empty() || (!requests_.empty() && !only_defines_);
-    const auto actions =
-        std::ranges::count(std::array{changes, only_defines_, listed_.has_value(),
-                                      functions_.has_value(), lines_.has_value(), !points_.empty()},
-                           true);
-    if (actions == 0) throw UsageError("say what to probe, or use -l, -d, -F, -L or -V");
-    if (actions > 1) throw UsageError("-a and -d, -D, -l, -F, -L and -V cannot be combined");
+    manner_.is_perfs = runs_as_perf(invocation);
+    require_one_action();
     settings_.search.warn = [&](const std::string& message) { invocation.host.warn(message); };
-    Programs programs(invocation.host, paths_, changes);
-    if (changes) {
-      change(programs);
-    } else if (listed_) {
-      ProbeRegistry(false, is_quiet_).list(listed_->empty() ? "*" : *listed_, programs);
-    } else {
-      write_stdout(only_defines_ ? definitions(programs) : listing(programs.open(target_)));
+    try {
+      act(invocation.host);
+    } catch (const std::runtime_error& error) {
+      if (!manner_.is_perfs || *error.what() == '\0') throw;
+      throw perfs_failure(error, doing_, manner_.is_quiet);
     }
     return 0;
   }
 
  private:
   void declare_actions(Options& options) {
-    const auto optional = [&](std::string_view names, std::optional<std::string>& target,
-                              std::string help) {
-      options.custom(names, PERFHOST_VALUE_OPTIONAL, "FILTER", std::move(help),
-                     [&target](const Options::Use& use) { target = use.value.value_or(""); });
+    const auto action = [&](std::string_view names, std::string value_name, std::string help,
+                            std::function<void(std::string_view)> take) {
+      const char letter = names.back();
+      options.custom(
+          names, letter == 'l' || letter == 'F' ? PERFHOST_VALUE_OPTIONAL : PERFHOST_VALUE_REQUIRED,
+          std::move(value_name), std::move(help),
+          [this, letter, take = std::move(take)](const Options::Use& use) {
+            choose(letter);
+            take(use.value.value_or(""));
+          });
     };
-    options.on_value("add,a", "PROBE",
-                     "Add '[[GROUP:]EVENT=]PLACE [[NAME=]VARIABLE[:TYPE]...]'. A place is\n"
-                     "FUNCTION[@FILE][%return|+OFFSET|:LINE|;PATTERN], FILE:LINE,\n"
-                     "FILE;PATTERN, 0xADDRESS or %PROVIDER:MARKER",
-                     [this](std::string_view text) { request(text); });
-    options.on_value("definition,D", "PROBE", "Show what the kernel would be given",
-                     [this](std::string_view text) {
-                       only_defines_ = true;
-                       request(text);
-                     });
-    options.value("del,d", removals_, "FILTER",
-                  "Remove the probes that match [GROUP:]EVENT: globs, with &, | and !");
-    optional("list,l", listed_, "Show the probes");
-    optional("funcs,F", functions_, "Show the functions, or with '%*' the markers");
-    options.on_value("line,L", "LINES",
-                     "Show the lines of FUNCTION or FILE[:FIRST[-LAST|+COUNT]] that can be probed",
-                     [this](std::string_view text) { lines_ = probes::LineRange::parse(text); });
-    options.on_value(
-        "vars,V", "PLACE", "Show the variables that can be read there",
-        [this](std::string_view text) { points_.push_back(probes::Point::parse(text)); });
+    const auto request = [this](std::string_view text) { requests_.emplace_back(target_, text); };
+    const auto subject = [this](std::string_view text) { subjects_.emplace_back(text); };
+    action("add,a", "PROBE",
+           "Add '[[GROUP:]EVENT=]PLACE [[NAME=]VARIABLE[:TYPE]...]'. A place is\n"
+           "FUNCTION[@FILE][%return|+OFFSET|:LINE|;PATTERN], FILE:LINE,\n"
+           "FILE;PATTERN, 0xADDRESS or %PROVIDER:MARKER",
+           request);
+    action("definition,D", "PROBE", "Show what the kernel would be given", request);
+    action("del,d", "FILTER", "Remove the probes that match [GROUP:]EVENT: globs, with &, | and !",
+           subject);
+    action("list,l", "FILTER", "Show the probes", subject);
+    action("funcs,F", "FILTER", "Show the functions, or with '%*' the markers", subject);
+    action("line,L", "LINES",
+           "Show the lines of FUNCTION or FILE[:FIRST[-LAST|+COUNT]] that can be probed", subject);
+    action("vars,V", "PLACE", "Show the variables that can be read there", subject);
   }
 
-  void request(std::string_view text) {
-    requests_.emplace_back(target_, probes::Request::parse(text));
+  bool has(char action) const { return actions_.find(action) != std::string::npos; }
+
+  void choose(char action) {
+    if (!has(action)) actions_ += action;
+  }
+
+  // -a goes with -d, which replaces a probe, and with -D, which only shows it.
+  void require_one_action() const {
+    if (actions_.empty()) throw UsageError("say what to probe, or use -l, -d, -F, -L or -V");
+    if (is_for_boot_ && !has('D')) throw UsageError("--bootconfig needs -D");
+    if (variables_.with_ranges && !has('V')) throw UsageError("--range needs -V");
+    if (actions_.size() == 1 || (actions_.size() == 2 && has('a') && (has('d') || has('D'))))
+      return;
+    if (!manner_.is_perfs) throw UsageError("-a and -d, -D, -l, -F, -L and -V cannot be combined");
+    fmt::print(stderr, " Error: switch `{}' cannot be used with switch `{}'\n", actions_.back(),
+               actions_.front());
+    throw UsageError("");
   }
 
   // A target holds for the probes after it, and the first for those before it too.
@@ -105,28 +125,50 @@ class ProbeCommand {
     target_ = target;
   }
 
-  std::vector<probes::PlannedProbe> plan(Programs& programs) const {
+  probes::Program& open(Programs& programs, ProbeTarget target) const {
+    if (namespace_of_ && target.path.empty()) throw UsageError("--target-ns needs -x");
+    if (namespace_of_) target.path = path_from_process(*namespace_of_, target.path);
+    return programs.open(target);
+  }
+
+  void act(const Host& host) {
+    // A mistake in a probe must be found before -d removes anything.
+    std::vector<probes::Request> requests;
+    requests.reserve(requests_.size());
+    for (const auto& [target, text] : requests_) requests.push_back(probes::Request::parse(text));
+    const bool changes = has('d') || actions_ == "a";
+    Programs programs(host, paths_, changes);
+    if (changes) return change(programs, requests);
+    if (has('D')) {
+      settings_.is_taken = [](const std::string&, const std::string&) { return false; };
+      const auto probes = plan(programs, requests);
+      write_stdout(is_for_boot_ ? boot_definitions(probes) : tracefs_definitions(probes));
+    } else if (has('l')) {
+      doing_ = "show event list";
+      ProbeRegistry(manner_).list(subjects_.back().empty() ? "*" : subjects_.back(), programs);
+    } else {
+      write_stdout(listing(programs));
+    }
+  }
+
+  std::vector<probes::PlannedProbe> plan(Programs& programs,
+                                         const std::vector<probes::Request>& requests) const {
     probes::Planner planner(settings_);
-    for (const auto& [target, request] : requests_) planner.add(programs.open(target), request);
+    for (std::size_t index = 0; index < requests.size(); ++index)
+      planner.add(open(programs, requests_[index].first), requests[index]);
     return planner.probes();
   }
 
-  std::string definitions(Programs& programs) {
-    settings_.is_taken = [](const std::string&, const std::string&) { return false; };
-    std::string text;
-    for (const auto& each : plan(programs)) text.append(each.probe.definition()) += '\n';
-    return text;
-  }
-
-  void change(Programs& programs) {
-    ProbeRegistry registry(is_dry_run_, is_quiet_);
+  void change(Programs& programs, const std::vector<probes::Request>& requests) {
+    if (requests.empty()) doing_ = "delete events";
+    ProbeRegistry registry(manner_);
     for (const auto& [target, request] : requests_) {
       registry.require(target.path.empty() ? kernel::ProbeKind::kernel : kernel::ProbeKind::user);
     }
-    for (const auto& filter : removals_) registry.remove(filter);
-    if (requests_.empty()) return;
+    for (const auto& filter : subjects_) registry.remove(filter);
+    if (requests.empty()) return;
     settings_.is_taken = std::bind_front(&ProbeRegistry::has_event, &registry);
-    const auto probes = plan(programs);
+    const auto probes = plan(programs, requests);
     for (const auto& each : probes) {
       if (is_verbose_) std::fprintf(stderr, "%s\n", printable(each.probe.definition()).c_str());
     }
@@ -147,39 +189,50 @@ class ProbeCommand {
     return options;
   }
 
-  std::string listing(probes::Program& program) const {
-    if (lines_) return probes::list_lines(program, *lines_, settings_.search);
-    if (functions_) {
-      const auto text = functions_->empty() ? filter_.value_or("!_*") : *functions_;
-      const auto filter = probes::parse_name_filter(text);
-      return text.starts_with('%') ? probes::list_markers(program, filter)
-                                   : probes::list_functions(program, filter, demangles_);
+  std::string listing(Programs& programs) {
+    const auto& subject = subjects_.back();
+    if (has('L')) {
+      doing_ = "show lines";
+      const auto lines = probes::LineRange::parse(subject);
+      return probes::list_lines(open(programs, target_), lines, settings_.search);
     }
-    const auto filter = probes::parse_name_filter(filter_.value_or("!__k???tab_* & !__crc_*"));
-    const auto reach = shows_globals_ ? probes::Reach::globals : probes::Reach::locals;
+    if (has('F')) {
+      doing_ = "show functions";
+      const auto text = subject.empty() ? filter_.value_or("!_*") : subject;
+      const auto filter = probes::parse_name_filter(text);
+      const auto& program = open(programs, target_);
+      const bool demangles =
+          program.is_kernel() ? demangles_kernel_.value_or(demangles_) : demangles_;
+      return text.starts_with('%') ? probes::list_markers(program, filter)
+                                   : probes::list_functions(program, filter, demangles);
+    }
+    doing_ = "show vars";
+    variables_.filter = probes::parse_name_filter(filter_.value_or("!__k???tab_* & !__crc_*"));
+    variables_.reach = shows_globals_ ? probes::Reach::globals : probes::Reach::locals;
     std::string text;
-    for (const auto& point : points_) {
-      text += probes::list_variables(program, point, settings_.search, reach, filter);
+    for (const auto& each : subjects_) {
+      const auto point = probes::Point::parse(each);
+      text += probes::list_variables(open(programs, target_), point, settings_.search, variables_);
     }
     return text;
   }
 
+  std::string actions_;                    // The letters of their options, in the order given.
+  std::string_view doing_ = "add events";  // As perf's last line of a failure says it.
   ProbeTarget target_;
-  std::vector<std::pair<ProbeTarget, probes::Request>> requests_;
-  std::vector<std::string> removals_;
-  std::optional<std::string> listed_;
-  std::optional<std::string> functions_;
-  std::optional<probes::LineRange> lines_;
-  std::vector<probes::Point> points_;
+  std::optional<int> namespace_of_;
+  std::vector<std::pair<ProbeTarget, std::string>> requests_;  // Of -a and -D.
+  std::vector<std::string> subjects_;                          // Of the other actions.
   std::optional<std::string> filter_;
   symbols::SearchPaths paths_;
   probes::Planner::Settings settings_;
-  bool only_defines_ = false;
-  bool is_dry_run_ = false;
+  probes::VariableChoice variables_;
+  ProbeRegistry::Manner manner_;
+  bool is_for_boot_ = false;
   bool shows_globals_ = false;
   bool demangles_ = true;
+  std::optional<bool> demangles_kernel_;
   bool is_verbose_ = false;
-  bool is_quiet_ = false;
 };
 
 }  // namespace

@@ -1,8 +1,31 @@
 #include "programs.hpp"
 
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "engine/symbols/demangle.hpp"
+#include "os/folder_entry.hpp"
+#include "system/processes.hpp"
 
 namespace perfhost {
+
+std::string path_from_process(int pid, const std::string& path) {
+  const auto root = kernel::root_of(kernel::Machine::from_environment(), pid);
+  const kernel::FileDescriptor folder(open(root.c_str(), O_PATH | O_CLOEXEC));
+  if (!folder) kernel::throw_errno(fmt::format("cannot reach the files of process {}", pid));
+  // An ordinary open would take a link to "/lib" for one to our own.
+  const open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
+  const kernel::FileDescriptor file(
+      static_cast<int>(syscall(SYS_openat2, folder.get(), path.c_str(), &how, sizeof(how))));
+  if (!file) kernel::throw_errno(fmt::format("cannot open {} of process {}", path, pid));
+  const auto name_of = [](const kernel::FileDescriptor& each) {
+    return std::filesystem::read_symlink(kernel::path_of_descriptor(each));
+  };
+  return root / name_of(file).lexically_relative(name_of(folder));
+}
 
 Programs::Programs(const Host& host, symbols::SearchPaths paths, bool is_for_this_kernel)
     : origin_{.here = kernel::Machine::from_environment(), .paths = std::move(paths)},

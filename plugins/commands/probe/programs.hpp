@@ -15,6 +15,9 @@ struct ProbeTarget {
   auto operator<=>(const ProbeTarget&) const = default;
 };
 
+// What leads from here to the file that a process, perhaps in a container, knows by that path.
+std::string path_from_process(int pid, const std::string& path);
+
 // Opens each program once.
 class Programs {
  public:

@@ -10,6 +10,8 @@
 #include "engine/events/stale_probes.hpp"
 #include "engine/probes/description.hpp"
 #include "engine/probes/name_filter.hpp"
+#include "engine/probes/refusal.hpp"
+#include "perf_form.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost {
@@ -47,8 +49,8 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
-ProbeRegistry::ProbeRegistry(bool is_dry_run, bool is_quiet)
-    : events_(kernel::Machine::from_environment()), is_dry_run_(is_dry_run), is_quiet_(is_quiet) {
+ProbeRegistry::ProbeRegistry(Manner manner)
+    : events_(kernel::Machine::from_environment()), manner_(manner) {
   for (const auto& probe : events_.list()) exists_[probe.event()] = true;
 }
 
@@ -87,16 +89,19 @@ void ProbeRegistry::list(const std::string& filter, Programs& programs) const {
 void ProbeRegistry::remove(const std::string& filter) {
   std::map<std::string, kernel::Probe> doomed;
   for (const auto& probe : matching(filter)) doomed.emplace(probe.event(), probe);
-  if (doomed.empty()) throw Error(fmt::format("no probe matches '{}'", filter));
+  if (doomed.empty()) {
+    throw probes::Refusal(probes::Refusal::Cause::no_probe, filter,
+                          fmt::format("no probe matches '{}'", filter));
+  }
   std::vector<std::string> failures;
   for (const auto& [event, probe] : doomed) {
     try {
-      if (!is_dry_run_) {
+      if (!manner_.is_dry_run) {
         events_.remove(probe);
         events::forget_probe(probe);
       }
       exists_[event] = false;
-      say(fmt::format("{} event: {}\n", is_dry_run_ ? "Would remove" : "Removed", event));
+      say(fmt::format("{} event: {}\n", says_would() ? "Would remove" : "Removed", event));
     } catch (const std::runtime_error& error) {
       failures.emplace_back(error.what());
     }
@@ -109,24 +114,26 @@ void ProbeRegistry::add(const std::vector<probes::PlannedProbe>& probes,
   std::map<std::string, kernel::Probe> added;
   std::string rows;
   try {
-    for (const auto& [probe, description, request] : probes) {
-      if (!is_dry_run_) events_.add(probe);
+    for (const auto& planned : probes) {
+      const auto& probe = planned.probe;
+      if (!manner_.is_dry_run) events_.add(probe);
       added.emplace(probe.event(), probe);
-      rows += row(probe, description);
+      rows += row(probe, manner_.is_perfs ? perfs_description(planned) : planned.description);
     }
   } catch (const std::runtime_error&) {
     for (const auto& [event, probe] : added) events_.remove(probe);
     throw;
   }
-  if (!is_dry_run_) note_requests(probes, options);
-  say(fmt::format("{} new event{}:\n{}", is_dry_run_ ? "Would add" : "Added",
+  if (!manner_.is_dry_run) note_requests(probes, options);
+  say(fmt::format("{} new event{}:\n{}", says_would() ? "Would add" : "Added",
                   probes.size() > 1 ? "s" : "", rows));
-  if (is_dry_run_ || isatty(STDERR_FILENO) == 0) return;
+  if (manner_.is_perfs) return say(perfs_advice(probes.back().probe.event()));
+  if (manner_.is_dry_run || isatty(STDERR_FILENO) == 0) return;
   say(fmt::format("\nTo record it: perfhost record -e {} COMMAND\n", probes.front().probe.event()));
 }
 
 void ProbeRegistry::say(const std::string& text) const {
-  if (!is_quiet_) std::fputs(text.c_str(), stderr);
+  if (!manner_.is_quiet) std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace perfhost

@@ -11,7 +11,13 @@ std::string shell_word(std::string_view text);
 // Lists, adds and removes the kernel's probes, and tells the user of it.
 class ProbeRegistry {
  public:
-  ProbeRegistry(bool is_dry_run, bool is_quiet);
+  struct Manner {
+    bool is_dry_run = false;
+    bool is_quiet = false;
+    bool is_perfs = false;  // Its lines have perf's form.
+  };
+
+  explicit ProbeRegistry(Manner manner);
 
   void require(kernel::ProbeKind kind) const { events_.require(kind); }
   bool has_event(const std::string& group, const std::string& name) const;
@@ -24,11 +30,12 @@ class ProbeRegistry {
 
  private:
   std::vector<kernel::Probe> matching(const std::string& filter) const;
+  // perf words a dry run as it does a real one.
+  bool says_would() const { return manner_.is_dry_run && !manner_.is_perfs; }
   void say(const std::string& text) const;
 
   kernel::ProbeEvents events_;
-  bool is_dry_run_;
-  bool is_quiet_;
+  Manner manner_;
   std::map<std::string, bool> exists_;  // By event: those that were listed, until they are removed.
 };
 

@@ -70,7 +70,10 @@ std::string describe(const kernel::Probe& probe, Program& program, const Place& 
 std::string describe_listed(const kernel::Probe& probe,
                             const std::function<Program*(const std::string& path)>& program_for) {
   const std::string suffix = probe.on_return ? "%return" : "";
-  if (probe.kind == kernel::ProbeKind::kernel) return sentence(probe, probe.place + suffix, "");
+  if (probe.kind == kernel::ProbeKind::kernel) {
+    const auto length = probe.place.size() - (probe.place.ends_with("+0") ? 2 : 0);
+    return sentence(probe, probe.place.substr(0, length) + suffix, "");
+  }
   const auto path = probe.path();
   const std::uint64_t offset = probe.offset();
   auto* program = program_for(path);

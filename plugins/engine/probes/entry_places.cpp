@@ -5,6 +5,7 @@
 
 #include "engine/probes/name_filter.hpp"
 #include "engine/probes/places.hpp"
+#include "engine/probes/refusal.hpp"
 #include "support/printable.hpp"
 #include "system/sysfs.hpp"
 
@@ -93,7 +94,8 @@ class EntryFinder {
   }
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
-  throw Error(program.name() + ": " + unknown_name_message("function", function, names));
+  throw Refusal(Refusal::Cause::no_place, function,
+                program.name() + ": " + unknown_name_message("function", function, names));
 }
 
 }  // namespace
@@ -120,7 +122,10 @@ std::vector<Place> find_entries(Program& program, const std::string& function,
     place.function = printable(place.function);
     places.push_back(std::move(place));
   }
-  if (places.empty()) throw Error("no function '" + function + "' is defined in " + file);
+  if (places.empty()) {
+    throw Refusal(Refusal::Cause::no_place, function + "@" + file,
+                  "no function '" + function + "' is defined in " + file);
+  }
   return places;
 }
 

@@ -10,6 +10,7 @@
 #include "engine/probes/source_text.hpp"
 #include "engine/probes/storage.hpp"
 #include "engine/probes/types.hpp"
+#include "engine/probes/variable_ranges.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::probes {
@@ -37,6 +38,15 @@ std::vector<Place> first_definition(Program& program, const LineRange& range,
     search.warn("several functions have that name, and this is the first: -L FILE shows any");
   }
   return copies;
+}
+
+bool is_readable(const Entry& variable, Program& program, const Place& place) {
+  try {
+    storage_of(variable, program, place);
+    return true;
+  } catch (const Unreadable&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -102,21 +112,23 @@ std::string list_lines(Program& program, const LineRange& range, const Search& s
   return text;
 }
 
-std::string list_variables(Program& program, const Point& point, Search search, Reach reach,
-                           const NameFilter& filter) {
+std::string list_variables(Program& program, const Point& point, Search search,
+                           const VariableChoice& choice) {
   program.require_sources("variables");
   search.for_variables = true;
   auto text = fmt::format("Available variables at {}\n", point.text);
   for (const auto& place : find_places(program, point, search)) {
     std::set<std::string> lines;
-    for (const auto& variable : variables_at(place, reach)) {
+    for (const auto& variable : variables_at(place, choice.reach)) {
       const auto name = printable(std::string(variable.name()));
-      if (!filter(name)) continue;
-      try {
-        storage_of(variable, program, place);
-        lines.insert(fmt::format("\t\t{}\t{}", printable(type_name_of(variable)), name));
-      } catch (const Unreadable&) {
-        continue;
+      if (!choice.filter(name)) continue;
+      const bool can_read = is_readable(variable, program, place);
+      const auto line = fmt::format("{}\t{}", printable(type_name_of(variable)), name);
+      if (choice.with_ranges) {
+        lines.insert(fmt::format("\t\t[{}]\t{}\t{}", can_read ? "VAL" : "INV", line,
+                                 printable(variable_ranges(program, place, variable))));
+      } else if (can_read) {
+        lines.insert("\t\t" + line);
       }
     }
     text += fmt::format("\t@<{}>\n{}", offset_text(program, place.address),

@@ -10,7 +10,14 @@ std::string list_functions(const Program& program, const NameFilter& filter, boo
 std::string list_markers(const Program& program, const NameFilter& filter);
 // The source, with a number before each line that can be probed.
 std::string list_lines(Program& program, const LineRange& range, const Search& search);
-std::string list_variables(Program& program, const Point& point, Search search, Reach reach,
-                           const NameFilter& filter);
+
+struct VariableChoice {
+  Reach reach = Reach::locals;
+  NameFilter filter;
+  bool with_ranges = false;  // Then those that cannot be read at the point are listed too.
+};
+
+std::string list_variables(Program& program, const Point& point, Search search,
+                           const VariableChoice& choice);
 
 }  // namespace perfhost::probes

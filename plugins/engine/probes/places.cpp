@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "engine/probes/refusal.hpp"
 #include "engine/probes/source_text.hpp"
 #include "engine/probes/storage.hpp"
 #include "engine/symbols/code/disassembler.hpp"
@@ -105,8 +106,9 @@ std::vector<Place> find_on_lines(Program& program, const Point& point, const Sea
       add_lines(sources, point, search, copies, places);
   }
   if (places.empty()) {
-    throw Error(fmt::format("no code starts at '{}': -L {} shows the lines that can be probed",
-                            point.text, point.function.empty() ? point.file : point.function));
+    throw Refusal(Refusal::Cause::no_place, point.text,
+                  fmt::format("no code starts at '{}': -L {} shows the lines that can be probed",
+                              point.text, point.function.empty() ? point.file : point.function));
   }
   std::ranges::stable_sort(places, {}, &Place::address);
   places.erase(std::ranges::unique(places, {}, &Place::address).begin(), places.end());

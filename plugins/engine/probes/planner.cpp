@@ -9,6 +9,7 @@
 
 #include "engine/probes/description.hpp"
 #include "engine/probes/markers.hpp"
+#include "engine/probes/refusal.hpp"
 #include "engine/probes/storage.hpp"
 #include "system/sysfs.hpp"
 
@@ -81,8 +82,10 @@ void add_argument(Program& program, const Argument& argument, const Search& sear
                                      argument.expression, reason.what()));
     }
   }
-  if (failures.size() == drafts.size())
-    throw Error(failures.front() + ". -V shows what can be read");
+  if (failures.size() == drafts.size()) {
+    throw Refusal(Refusal::Cause::no_variable, argument.expression,
+                  failures.front() + ". -V shows what can be read");
+  }
   for (const auto& failure : failures) search.warn(failure + ", so that place is another event");
 }
 
@@ -139,7 +142,9 @@ std::vector<Draft> draft_markers(Program& program, const Point& point, const Sea
     }
   }
   if (drafts.empty()) {
-    throw Error(fmt::format("{} has no marker {}: -F '%*' lists them", program.name(), point.text));
+    throw Refusal(
+        Refusal::Cause::no_place, point.text,
+        fmt::format("{} has no marker {}: -F '%*' lists them", program.name(), point.text));
   }
   return drafts;
 }
@@ -212,10 +217,10 @@ std::string Planner::free_name(const kernel::Probe& probe, bool may_rename) cons
     });
     if (!is_planned && !settings_.is_taken(probe.group, name)) return name;
     if (!may_rename && !is_planned && !settings_.renames) {
-      throw Error(
-          fmt::format("the event {} exists: remove it with -d, name another with "
-                      "NAME=, or add a numbered one with -f",
-                      probe.event()));
+      throw Refusal(Refusal::Cause::name_taken, name,
+                    fmt::format("the event {} exists: remove it with -d, name another with "
+                                "NAME=, or add a numbered one with -f",
+                                probe.event()));
     }
     name = fmt::format("{}_{}", probe.name, number);
   }

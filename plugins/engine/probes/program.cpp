@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <perfhost/plugin.hpp>
 
+#include "engine/probes/refusal.hpp"
 #include "engine/symbols/dwarf/debug_info.hpp"
 #include "engine/symbols/elf/elf_symbols.hpp"
 #include "support/text_scanner.hpp"
@@ -144,11 +145,12 @@ SourceIndex* Program::sources() {
 
 SourceIndex& Program::require_sources(std::string_view purpose) {
   if (auto* index = sources()) return *index;
-  throw Error(fmt::format("{} need debug information, and {}", purpose,
-                          !module_.empty() ? "that of modules is not read"
-                          : is_kernel()    ? "no vmlinux with it was found: name one with -k"
-                                           : name_ + " has none: build it with -g, or install its "
-                                                     "debug package"));
+  throw Refusal(Refusal::Cause::no_debug_info, is_kernel() ? module_ : name_,
+                fmt::format("{} need debug information, and {}", purpose,
+                            !module_.empty() ? "that of modules is not read"
+                            : is_kernel()    ? "no vmlinux with it was found: name one with -k"
+                                          : name_ + " has none: build it with -g, or install its "
+                                                    "debug package"));
 }
 
 const symbols::ElfSection* Program::section_at(std::uint64_t address) const {

@@ -12,6 +12,8 @@ target_sources(fuzz-targets PRIVATE function_targets.cpp seed_library.so)
 target_compile_definitions(fuzz-targets PRIVATE
   SEED_LIBRARY="${CMAKE_CURRENT_BINARY_DIR}/seed_library.so")
 
+target_sources(fuzz-targets PRIVATE ftrace_text.cpp
+  ${PROJECT_SOURCE_DIR}/plugins/commands/ftrace/kernel_text.cpp)
 target_sources(fuzz-targets PRIVATE python_memory.cpp)
 target_link_libraries(fuzz-targets PRIVATE python-frames)
 target_sources(fuzz-targets PRIVATE node_memory.cpp)

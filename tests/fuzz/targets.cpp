@@ -309,6 +309,7 @@ std::span<const Target> targets() {
        {"archive", parse_archive, archive_seeds},
        {"machine_code", read_machine_code, machine_code_seeds},
        {"eh_frame", read_eh_frame, eh_frame_seeds},
+       {"ftrace_text", parse_ftrace_text, ftrace_text_seeds},
        {"node_memory", read_node_memory, node_memory_seeds},
        {"go_table", parse_go_table, go_table_seeds},
        {"loaded_image", parse_loaded_image, loaded_image_seeds},

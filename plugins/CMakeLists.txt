@@ -33,6 +33,32 @@ function(absent_plugin name needs)
   target_include_directories(plugin-${name} PRIVATE ${folder})
 endfunction()
 
+# bpf_plugin(NAME PROGRAM PROVIDER...) builds loader.cpp with that BPF program inside it.
+function(bpf_plugin name program)
+  if(NOT libbpf_FOUND OR NOT BPF_CLANG OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+    absent_plugin(${name} "libbpf-dev and clang, on x86-64 or arm64" ${ARGN})
+    return()
+  endif()
+
+  # Clang has no system headers for BPF, so it borrows those of the machine that the plugin is for.
+  list(TRANSFORM CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -idirafter OUTPUT_VARIABLE system_headers)
+  cmake_path(REPLACE_EXTENSION program LAST_ONLY o OUTPUT_VARIABLE object)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${object})
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${BPF_CLANG} -target bpf -mcpu=v2 -O2 -g -Wall
+            $<$<BOOL:${PERFHOST_WARNINGS_AS_ERRORS}>:-Werror>
+            -DTARGET_${CMAKE_SYSTEM_PROCESSOR} -I${PROJECT_SOURCE_DIR}/plugins ${system_headers}
+            -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${program} -o ${object}
+    DEPENDS ${program}
+    DEPFILE ${object}.d
+    COMMENT "Building the BPF program ${program}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+
+  bundled_plugin(${name} SOURCES loader.cpp LINK PkgConfig::libbpf)
+  set_source_files_properties(loader.cpp PROPERTIES
+    OBJECT_DEPENDS ${object} COMPILE_DEFINITIONS BPF_OBJECT="${object}")
+endfunction()
+
 # Adds each folder under the current one that has a CMakeLists.txt of its own.
 function(add_own_folders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -78,5 +78,18 @@ TEST_F(AnyGuestFtrace, SharesTheKernelWithAnotherUser) {
   EXPECT_THAT(outcome.err, HasSubstr(has_own_graph ? "" : "would disturb another user"));
 }
 
+using AnyGuestTrace = Guest;
+
+// These kernels copy no paths into their tracepoints.
+TEST_F(AnyGuestTrace, ShowsWholePathsAndEnums) {
+  const std::string path = "/no/" + std::string(200, 'p');
+  const auto lines = output_of(
+      "perfhost trace -o - -e file,timer:hrtimer_start --force-btf "
+      "bash -c 'cat " +
+      path + "; sleep 0.01; true'");
+  EXPECT_THAT(lines, HasSubstr("filename: \"" + path + "\""));
+  EXPECT_THAT(lines, HasSubstr("mode: HRTIMER_MODE_"));
+}
+
 }  // namespace
 }  // namespace perfhost::test

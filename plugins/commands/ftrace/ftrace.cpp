@@ -36,6 +36,8 @@ void list_functions(const std::string& filter) {
 class TraceCommand {
  public:
   static constexpr auto arguments = "[trace|latency|profile] [COMMAND [ARGUMENT...]]";
+  static constexpr auto examples =
+      "perfhost ftrace -G vfs_read cat /etc/hostname\nperfhost ftrace -F 'vfs_*'";
 
   void declare(Options& options) {
     const auto choose = [this](std::string_view name) { tracer_ = parse_tracer(name); };
@@ -138,8 +140,10 @@ class TimingCommand {
 
 class LatencyCommand : public TimingCommand {
  public:
+  static constexpr auto examples = "perfhost ftrace latency -T vfs_read ls";
+
   void declare(Options& options) {
-    request_.declare_common(options, "The function to time, as in 'ftrace latency -T vfs_read ls'");
+    request_.declare_common(options, "The function to time");
     options.flag("use-nsec,n", in_nanoseconds_, "Start the rows at a nanosecond");
     declare_format(options);
   }
@@ -157,8 +161,10 @@ class LatencyCommand : public TimingCommand {
 
 class ProfileCommand : public TimingCommand {
  public:
+  static constexpr auto examples = "perfhost ftrace profile -T 'vfs_*' ls";
+
   void declare(Options& options) {
-    request_.declare_common(options, "Time only these functions, as in \"-T 'vfs_*'\"");
+    request_.declare_common(options, "Time only these functions. Globs work");
     request_.declare_filters(options);
     options.on_value("sort,s", "KEY", "total (default), avg, max, count or name",
                      [this](std::string_view word) { order_ = FunctionTimes::parse_order(word); });

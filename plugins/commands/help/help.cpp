@@ -34,6 +34,7 @@ struct Version {
 
 struct Check {
   static constexpr auto arguments = "feature NAME[,...]";
+  static constexpr auto examples = "perfhost check feature zstd,libpfm4";
 
   bool is_quiet = false;
 

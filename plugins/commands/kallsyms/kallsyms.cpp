@@ -65,11 +65,12 @@ TableBuilder table_of(const std::vector<KernelSymbol>& symbols) {
 class KallsymsCommand {
  public:
   static constexpr auto arguments = "SYMBOL...";
+  static constexpr auto examples = "perfhost kallsyms schedule vfs_read";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
   void declare(Options& options) {
     options.value("format", format_, "FORMAT",
-                  "Print a table, as text, csv or json: 'kallsyms --format json schedule'");
+                  "Print a table, as text, csv or json (default: perf's lines)");
   }
 
   int run(const Invocation& invocation) const {

@@ -17,3 +17,4 @@ endif()
 
 bundled_command(trace perfhost-engine)
 target_include_directories(plugin-trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_subdirectory(bpf)

@@ -39,7 +39,8 @@ void append_name(const Argument& argument, std::string_view brackets, std::strin
   if (argument.is_cut) text += "...";
 }
 
-void append_value(const Parameter& parameter, const Argument& argument, std::string& text) {
+void append_value(const Parameter& parameter, const Argument& argument, KernelEnums& enums,
+                  std::string& text) {
   const auto low = static_cast<std::uint32_t>(argument.value);
   const auto integer = static_cast<std::int32_t>(low);
   switch (parameter.kind) {
@@ -70,6 +71,10 @@ void append_value(const Parameter& parameter, const Argument& argument, std::str
       return append_number(integer, text);
     case Kind::constants:
       return parameter.constants->append_text(low, text);
+    case Kind::enumeration:
+      if (const auto name = enums.name_of(parameter.enum_type, low); !name.empty())
+        return void(text += name);
+      return append_number(integer, text);
   }
 }
 
@@ -85,12 +90,12 @@ bool is_unused_mode(const Call& call, std::size_t index) {
 
 }  // namespace
 
-void append_arguments(const Call& call, std::string& text) {
+void append_arguments(const Call& call, KernelEnums& enums, std::string& text) {
   const auto& parameters = call.type->parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     if (is_unused_mode(call, index)) continue;
     text.append(index == 0 ? "" : ", ").append(parameters[index].name).append(": ");
-    append_value(parameters[index], call.arguments[index], text);
+    append_value(parameters[index], call.arguments[index], enums, text);
   }
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "call.hpp"
+#include "kernel_enums.hpp"
 
 namespace perfhost::trace {
 
 // Such as `dfd: CWD, filename: "/etc/passwd", flags: RDONLY`.
-void append_arguments(const Call& call, std::string& text);
+void append_arguments(const Call& call, KernelEnums& enums, std::string& text);
 // Such as "3" or "-1 ENOENT (No such file or directory)".
 void append_result(const Call& call, std::string& text);
 std::string error_name(int error);

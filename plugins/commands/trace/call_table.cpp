@@ -58,6 +58,7 @@ Parameter parameter_of(std::string_view name, std::string_view kind) {
   for (const auto& [each, value] : kinds) {
     if (each == kind) return {name, value};
   }
+  if (kind.starts_with("enum.")) return {name, Kind::enumeration, nullptr, kind.substr(5)};
   return {name, Kind::constants, &constants_named(kind)};
 }
 

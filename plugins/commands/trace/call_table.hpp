@@ -25,13 +25,15 @@ enum class Kind : std::uint8_t {
   path,
   mode,
   signal,
-  constants
+  constants,
+  enumeration  // One of the kernel's, whose names are in its BTF.
 };
 
 struct Parameter {
   std::string_view name;
   Kind kind = Kind::integer;
   const Constants* constants = nullptr;
+  std::string_view enum_type;
 };
 
 struct CallType {

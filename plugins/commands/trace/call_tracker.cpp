@@ -4,9 +4,13 @@
 
 namespace perfhost::trace {
 
-void CallTracker::abandon(Pending& pending) {
-  if (pending.call.type != nullptr) visit_(pending.call);
-  pending.call.type = nullptr;
+void CallTracker::conclude(Pending& pending) {
+  auto& call = pending.call;
+  if (call.type == nullptr) return;
+  if (copies_ != nullptr) copies_->add_paths(call);
+  if (descriptors_) descriptors_->leave(call);
+  visit_(call);
+  call.type = nullptr;
 }
 
 void CallTracker::enter(const Moment& moment, const CallType& type, std::span<Argument> arguments,
@@ -20,7 +24,7 @@ void CallTracker::enter(const Moment& moment, const CallType& type, std::span<Ar
     }
     return;
   }
-  abandon(pending);
+  conclude(pending);
   pending = {.call = {.type = &type, .start = moment}, .source = source};
   std::ranges::move(arguments.first(std::min(arguments.size(), call.arguments.size())),
                     call.arguments.begin());
@@ -55,14 +59,13 @@ void CallTracker::leave(const Moment& moment, const CallType* type, std::int64_t
     call.duration = moment.time - std::min(moment.time, call.start.time);
     if (call.start.stack == 0) call.start.stack = moment.stack;
   } else if (type != nullptr) {
-    abandon(pending);
+    conclude(pending);
     call = {.type = type, .start = moment, .has_entry = false};
   } else {
     return;
   }
   call.result = result;
-  if (descriptors_) descriptors_->leave(call);
-  abandon(pending);
+  conclude(pending);
 }
 
 void CallTracker::start_process(std::int32_t pid, std::int32_t parent) {
@@ -71,7 +74,7 @@ void CallTracker::start_process(std::int32_t pid, std::int32_t parent) {
 
 void CallTracker::end_thread(std::int32_t pid, std::int32_t tid) {
   if (const auto thread = threads_.find(tid); thread != threads_.end()) {
-    abandon(thread->second);
+    conclude(thread->second);
     threads_.erase(thread);
   }
   if (descriptors_ && pid == tid) descriptors_->forget(pid);
@@ -83,7 +86,7 @@ void CallTracker::reset() {
     if (pending.call.type != nullptr) unfinished.push_back(&pending);
   }
   std::ranges::sort(unfinished, {}, [](const Pending* each) { return each->call.start.time; });
-  for (auto* pending : unfinished) abandon(*pending);
+  for (auto* pending : unfinished) conclude(*pending);
   if (descriptors_) descriptors_.emplace();
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "descriptors.hpp"
+#include "path_copies.hpp"
 
 namespace perfhost::trace {
 
@@ -12,9 +13,9 @@ class CallTracker {
  public:
   using Visitor = std::function<void(const Call&)>;
 
-  // Descriptors are not named if `descriptors` is empty.
-  CallTracker(std::optional<Descriptors> descriptors, Visitor visit)
-      : descriptors_(std::move(descriptors)), visit_(std::move(visit)) {}
+  // Descriptors are not named if `descriptors` is empty. `copies` may be null.
+  CallTracker(std::optional<Descriptors> descriptors, PathCopies* copies, Visitor visit)
+      : descriptors_(std::move(descriptors)), copies_(copies), visit_(std::move(visit)) {}
 
   // `source` tells events apart: several may report one entry, always in the same order.
   void enter(const Moment& moment, const CallType& type, std::span<Argument> arguments,
@@ -38,9 +39,10 @@ class CallTracker {
     std::size_t next_path = 0;
   };
 
-  void abandon(Pending& pending);
+  void conclude(Pending& pending);
 
   std::optional<Descriptors> descriptors_;
+  PathCopies* copies_;
   Visitor visit_;
   std::unordered_map<std::int32_t, Pending> threads_;  // Between calls, the type is null.
 };

@@ -89,9 +89,25 @@ std::size_t room_for_events(const kernel::Machine& machine, const capture::Recor
   return events - std::min(events, taken);
 }
 
+void add_software_events(events::EventCatalog& catalog, Selection::Faults faults,
+                         const std::string& cgroup, capture::SamplingRequest& sampling) {
+  const auto add = [&](const std::string& name, std::uint64_t period) -> auto& {
+    const auto text = fmt::format("{0}/period={1},name={0}/", name, period);
+    auto& event = sampling.events.emplace_back(events::parse_events(catalog, text).at(0));
+    event.cgroup = cgroup;
+    return event;
+  };
+  if (faults.major) add("major-faults", 1);
+  if (faults.minor) add("minor-faults", 1);
+  if (faults.any()) sampling.content.fields |= PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU;
+  // No switch tells of a thread that has its CPU as the trace starts or ends.
+  constexpr std::uint64_t tick_in_nanoseconds = 4'000'000;
+  if (sampling.content.switches) add("cpu-clock", tick_in_nanoseconds).sampling.call_graph = "no";
+}
+
 }  // namespace
 
-void CaptureOptions::declare(Options& options) {
+void CaptureOptions::declare(Options& options, Selection& selection) {
   auto& sampling = request.sampling;
   frontend::declare_target(options, request.target, "Trace");
   frontend::declare_user(options, request.target);
@@ -103,6 +119,31 @@ void CaptureOptions::declare(Options& options) {
   options.on_value(
       "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
       [&](std::string_view text) { sampling.buffer_pages = capture::parse_buffer_pages(text); });
+  options.on_value("filter", "FILTER",
+                   "A condition for the tracepoints of the last -e, such as 'count > 4096'",
+                   [&](std::string_view filter) { selection.add_filter(filter); });
+  options.custom("pf,F", PERFHOST_VALUE_OPTIONAL, "KIND",
+                 "Trace page faults: maj (default), min or all. Calls then need --syscalls",
+                 [&](const Options::Use& use) { selection.add_faults(use.value.value_or("maj")); });
+  options.flag("sched", sampling.content.switches,
+               "Give each thread's time on a CPU, in a summary");
+  options.on_value("cgroup,G", "NAME", "Trace all that runs in this cgroup",
+                   [this](std::string_view name) {
+                     if (name.empty()) throw UsageError("expected a name");
+                     cgroup = name;
+                     request.target.system_wide = true;
+                   });
+  options.on_value("delay,D", "MS", "Start so long after the command does",
+                   [&](std::string_view text) {
+                     request.delay = std::chrono::milliseconds(parse_number<unsigned>(text));
+                     sampling.starts_paused = sampling.may_pause = request.delay.count() != 0;
+                   });
+}
+
+bool CaptureOptions::is_for_whole_cpus(const Invocation& invocation) const {
+  const auto& target = request.target;
+  return !target.names_tasks() &&
+         (invocation.arguments.empty() || target.system_wide || !target.cpus.empty());
 }
 
 std::size_t CaptureOptions::choose_events(const Host& host, const Selection& selection,
@@ -111,18 +152,23 @@ std::size_t CaptureOptions::choose_events(const Host& host, const Selection& sel
   const auto machine = kernel::Machine::from_environment();
   events::EventCatalog catalog(host, machine);
   const auto& tracefs = catalog.tracefs();
-  if (!tracefs.problem().empty()) throw Error(tracefs.problem());
+  if (!tracefs.problem().empty() && (selection.has_calls() || !selection.events().empty()))
+    throw Error(tracefs.problem());
+  if (!cgroup.empty() && request.target.names_tasks())
+    throw UsageError("-G cannot be combined with -p, -t or -u");
   const auto add = [&](const std::string& name, const std::string& filter, bool has_stacks) {
     for (auto& event : events::parse_events(catalog, name)) {
       if (event.attributes.type != PERF_TYPE_TRACEPOINT)
         throw UsageError(name + " is no tracepoint");
       event.filter = filter;
+      event.cgroup = cgroup;
       if (!has_stacks) event.sampling.call_graph = "no";
       request.sampling.events.push_back(std::move(event));
     }
   };
-  for (const auto& name : selection.events()) add(name, "", true);
+  for (const auto& [name, filter] : selection.events()) add(name, filter, true);
   const std::size_t named = request.sampling.events.size();
+  add_software_events(catalog, selection.faults(), cgroup, request.sampling);
   if (!selection.has_calls()) return named;
   if (tracefs.find("raw_syscalls", "sys_enter").empty()) {
     throw Error(
@@ -139,7 +185,9 @@ std::size_t CaptureOptions::choose_events(const Host& host, const Selection& sel
   if (!with_paths || calls.empty()) return named;
   auto copiers = events_with_paths(tracefs, calls);
   if (copiers.empty() && isatty(STDERR_FILENO) != 0) {
-    host.warn("paths are shown as addresses: copies take Linux 6.19, or a probe named vfs_getname");
+    host.warn(
+        "paths are shown as addresses: without BPF, which serves live traces, copies take "
+        "Linux 6.19 or a probe named vfs_getname");
   }
   if (const std::size_t room = room_for_events(machine, request); room < copiers.size()) {
     host.warn(

@@ -36,6 +36,12 @@ bool Descriptors::depends_on(const CallType& type) {
          type.name.starts_with("fcntl") || type.is_exec();
 }
 
+std::size_t Descriptors::size() const {
+  std::size_t count = 0;
+  for (const auto& [pid, table] : tables_) count += table.size();
+  return count;
+}
+
 void Descriptors::inherit(std::int32_t child, std::int32_t parent) {
   auto table = tables_[parent];
   tables_[child] = std::move(table);

@@ -15,6 +15,7 @@ class Descriptors {
   void set(std::int32_t pid, int descriptor, Argument name) {
     tables_[pid][descriptor] = std::move(name);
   }
+  std::size_t size() const;  // Over all processes.
   void inherit(std::int32_t child, std::int32_t parent);
   void forget(std::int32_t pid) { tables_.erase(pid); }
 

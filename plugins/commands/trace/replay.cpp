@@ -7,79 +7,12 @@
 #include "abi.hpp"
 #include "call_tracker.hpp"
 #include "engine/sources/perf/perf_source.hpp"
-#include "engine/tracepoints/tracepoints.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "source.hpp"
 #include "summary.hpp"
 
 namespace perfhost::trace {
 namespace {
-
-using tracepoints::Field;
-
-// What the samples of one event mean, and where their fields are.
-struct Source {
-  enum class Role : std::uint8_t { none, any_entry, own_entry, exit, path, other };
-
-  Role role = Role::none;
-  const tracepoints::Tracepoint* tracepoint = nullptr;
-  const Field* number = nullptr;
-  const Field* value = nullptr;                                  // Arguments, a result or a path.
-  std::vector<std::pair<const Field*, const Field*>> arguments;  // Each with its text, if any.
-};
-
-Source source_of(const tracepoints::Tracepoint* tracepoint) {
-  using Role = Source::Role;
-  if (tracepoint == nullptr) return {};
-  const auto name = tracepoint->name();
-  const auto with = [&](Role role, const Field* number, std::string_view value) {
-    const auto* field = tracepoint->find(value);
-    return number != nullptr && field != nullptr ? Source{role, tracepoint, number, field}
-                                                 : Source{Role::other, tracepoint};
-  };
-  if (name.starts_with("vfs_getname")) {
-    return with(Role::path, tracepoint->find("pathname"), "pathname");
-  }
-  if (tracepoint->system() == "raw_syscalls") {
-    return name == "sys_enter" ? with(Role::any_entry, tracepoint->find("id"), "args")
-                               : with(Role::exit, tracepoint->find("id"), "ret");
-  }
-  const auto* number = tracepoint->find("__syscall_nr");
-  if (number == nullptr || !name.starts_with("sys_enter_")) return with(Role::exit, number, "ret");
-  Source source{Role::own_entry, tracepoint, number};
-  for (const auto& field : tracepoint->own_fields()) {
-    if (&field == number || field.type().starts_with("__data_loc")) continue;
-    source.arguments.emplace_back(&field, tracepoint->find(fmt::format("__{}_val", field.name())));
-  }
-  return source;
-}
-
-// The kernel ends a path with dots where its copy is full. That is 63 bytes unless it was built
-// otherwise.
-void set_path(std::string_view copy, Argument& argument) {
-  constexpr std::size_t shortest_full_copy = 16;
-  argument.is_cut = copy.size() >= shortest_full_copy && copy.ends_with("...");
-  argument.text = copy.substr(0, copy.size() - (argument.is_cut ? 3 : 0));
-}
-
-// The upper half of a register means nothing to a 32-bit call.
-void narrow(const CallType& type, std::span<Argument> arguments) {
-  for (std::size_t index = 0; index < type.parameters.size(); ++index) {
-    auto& value = arguments[index].value;
-    value = type.parameters[index].kind == Kind::long_integer
-                ? static_cast<std::uint64_t>(static_cast<std::int32_t>(value))
-                : static_cast<std::uint32_t>(value);
-  }
-}
-
-// A thread that was not followed, or a call that was not recorded, may have closed any descriptor.
-bool shows_every_close(query::Recording& recording) {
-  for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
-    if (source_of(recording.tracepoint(event)).role == Source::Role::any_entry) {
-      return recording.events()[event].attributes.inherit != 0;
-    }
-  }
-  return false;
-}
 
 class Replay {
  public:
@@ -88,28 +21,9 @@ class Replay {
         table_(table),
         view_(std::move(view)),
         printer_(recording, view_.style, view_.file),
-        tracker_(std::move(view_.descriptors), [this](const Call& call) { show(call); }) {
-    for (std::uint32_t event = 0; event < recording.events().size(); ++event) {
-      const auto* tracepoint = recording.tracepoint(event);
-      sources_.push_back(event < view_.named_events ? Source{Source::Role::other, tracepoint}
-                                                    : source_of(tracepoint));
-    }
-    // Each call's own exit event would report it a second time.
-    const auto is_raw_exit = [](const Source& each) {
-      return each.role == Source::Role::exit && each.tracepoint->system() == "raw_syscalls";
-    };
-    const bool has_raw_exit = std::ranges::any_of(sources_, is_raw_exit);
-    for (auto& source : sources_) {
-      if (source.role == Source::Role::exit && has_raw_exit && !is_raw_exit(source)) source = {};
-    }
-    if (std::ranges::count(sources_, nullptr, &Source::tracepoint) == std::ssize(sources_)) {
-      throw Error(
-          recording.name() +
-          (recording.events().front().attributes.type == PERF_TYPE_TRACEPOINT
-               ? " lacks the formats of its tracepoints: it may have been cut short"
-               : " has no system calls or tracepoints: make one with 'perfhost trace record'"));
-    }
-  }
+        tracker_(std::move(view_.descriptors), view_.copies,
+                 [this](const Call& call) { show(call); }),
+        sources_(sources_of(recording, view_.named_events)) {}
 
   void run() {
     for (const model::Batch* batch = nullptr;
@@ -117,7 +31,7 @@ class Replay {
       auto other = batch->others.begin();
       for (std::uint32_t row = 0; row <= batch->count; ++row) {
         for (; other != batch->others.end() && other->next_row == row; ++other) {
-          if (const auto& record = other->record) play(*record);
+          if (const auto& record = other->record) play(*record, other->origin);
         }
         if (row < batch->count) play(*batch, row);
       }
@@ -127,14 +41,30 @@ class Replay {
     if (view_.with_summary) {
       printer_.print_text(summary_.text(recording_.catalog(), view_.with_error_counts));
     }
+    if (const auto from_proc = view_.names_from_proc; view_.with_statistics)
+      printer_.print_text(
+          fmt::format("Stats:\n  vfs_getname : {}\n proc_getname: {}\n", paths_, from_proc));
     printer_.flush();
   }
 
  private:
   bool is_full() const { return lines_ >= view_.most_lines; }
 
-  void play(kernel::Record record) {
+  void follow_switch(kernel::Record record, const kernel::Trailer& origin) {
+    const auto type = record.type();
+    if (type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE) {
+      summary_.note_running(origin.tid, origin.time,
+                            (record.misc() & PERF_RECORD_MISC_SWITCH_OUT) != 0);
+    } else if (type == PERF_RECORD_COMM || type == PERF_RECORD_EXIT) {
+      // What was there before the trace is described without a time.
+      if (origin.time != 0)
+        summary_.note_running(origin.tid, origin.time, type == PERF_RECORD_EXIT);
+    }
+  }
+
+  void play(kernel::Record record, const kernel::Trailer& origin) {
     abis_.follow(record);
+    if (view_.with_run_times) follow_switch(record, origin);
     if (record.type() == PERF_RECORD_FORK || record.type() == PERF_RECORD_EXIT) {
       const auto task = kernel::TaskRecord::parse(record);
       record.type() == PERF_RECORD_FORK ? tracker_.start_process(task.pid, task.parent_pid)
@@ -142,6 +72,7 @@ class Replay {
     } else if (record.type() == PERF_RECORD_LOST &&
                (record.misc() & perfdata::lost_no_samples) == 0) {
       tracker_.reset();
+      summary_.forget_who_runs();
       if (!view_.with_lines || is_full()) return;
       printer_.print_text(fmt::format("LOST {} events!\n", kernel::lost_count(record)));
     }
@@ -150,17 +81,22 @@ class Replay {
   void play(const model::Batch& batch, std::uint32_t row) {
     const auto& source = sources_.at(batch.event[row]);
     const auto& thread = recording_.catalog().threads[batch.thread[row]];
-    if (source.tracepoint == nullptr || batch.details.empty() ||
-        view_.hidden_pids.contains(thread.pid)) {
-      return;
-    }
-    if (view_.parent) tracker_.start_process(thread.pid, *view_.parent);
-    view_.parent.reset();
+    if (batch.details.empty() || view_.hidden_pids.contains(thread.pid)) return;
     const Moment moment{thread.pid, thread.tid, batch.time[row], batch.thread[row],
                         batch.stack[row]};
+    if (view_.with_run_times && moment.tid > 0) summary_.note_running(moment);
+    if (source.role == Source::Role::none) return;
+    if (view_.parent) tracker_.start_process(thread.pid, *view_.parent);
+    view_.parent.reset();
+    if (view_.with_samples && !is_full())
+      printer_.print_sample(moment, recording_.events()[batch.event[row]].name, batch.cpu[row]);
     const auto payload = perfhost::view(batch.details.payload[row]);
     printer_.note_time(moment.time);
     if (source.role == Source::Role::other) return show_event(moment, *source.tracepoint, payload);
+    if (source.is_fault()) {
+      return show(Fault{moment, source.role == Source::Role::major_fault, batch.location[row],
+                        batch.details.address[row], batch.details.address_location[row]});
+    }
     if (source.role == Source::Role::path) {
       return tracker_.add_path(moment.tid, source.value->value_in(payload).bytes);
     }
@@ -191,23 +127,6 @@ class Replay {
         layout.tail({batch.details.record[row], reader.metadata().order}).user_registers, mask);
   }
 
-  static std::array<Argument, 6> arguments_in(const Source& source, std::string_view payload) {
-    std::array<Argument, 6> arguments;
-    const auto array =
-        source.value != nullptr ? source.value->value_in(payload) : tracepoints::Value();
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-      if (source.value != nullptr) arguments[index].value = source.value->element(array, index);
-      if (index >= source.arguments.size()) continue;
-      const auto [field, text] = source.arguments[index];
-      arguments[index].value = field->value_in(payload).integer;
-      // Without even its NUL, the kernel could not read it.
-      if (text != nullptr && !text->bytes_in(payload).value_or("").empty()) {
-        set_path(text->value_in(payload).bytes, arguments[index]);
-      }
-    }
-    return arguments;
-  }
-
   void show(const Call& call) {
     if (is_full() || !view_.selection.has(*call.type)) return;
     if (view_.with_summary) summary_.add(call);
@@ -216,16 +135,23 @@ class Replay {
         milliseconds < view_.least_milliseconds) {
       return;
     }
-    printer_.print(call);
+    if (!printer_.print(call)) return;
     ++lines_;
+    for (std::size_t index = 0; index < call.type->parameters.size(); ++index)
+      paths_ +=
+          call.type->parameters[index].kind == Kind::path && call.arguments[index].text ? 1 : 0;
+  }
+
+  void show(const Fault& fault) {
+    const auto wanted = view_.selection.faults();
+    if (is_full() || (wanted.any() && !(fault.is_major ? wanted.major : wanted.minor))) return;
+    if (view_.with_summary) summary_.add_fault(fault.moment, fault.is_major);
+    if (view_.with_lines && printer_.print(fault)) ++lines_;
   }
 
   void show_event(const Moment& moment, const tracepoints::Tracepoint& tracepoint,
                   std::string_view payload) {
-    if (is_full() || !view_.with_lines) return;
-    printer_.print_event(moment, fmt::format("{}:{}", tracepoint.system(), tracepoint.name()),
-                         recording_.tracepoints().text(tracepoint, payload));
-    ++lines_;
+    if (!is_full() && view_.with_lines && printer_.print(moment, tracepoint, payload)) ++lines_;
   }
 
   query::Recording& recording_;
@@ -237,6 +163,7 @@ class Replay {
   Summary summary_;
   std::vector<Source> sources_;  // By event.
   std::uint64_t lines_ = 0;
+  std::uint64_t paths_ = 0;  // In those lines.
 };
 
 }  // namespace
@@ -249,6 +176,14 @@ void replay(const Host& host, perfdata::Input input, CallTable& table, View view
     throw Error(fmt::format("the recording is from {}, whose system calls have other numbers",
                             architecture));
   }
+  const auto has_switches = [](const events::Event& each) {
+    return each.attributes.context_switch != 0;
+  };
+  if (view.with_run_times && std::ranges::none_of(recording.events(), has_switches))
+    throw Error("--sched needs a recording that was made with 'trace record --sched'");
+  if (view.selection.faults().any() &&
+      std::ranges::none_of(sources_of(recording, 0), &Source::is_fault))
+    throw Error("-F needs a recording that was made with 'trace record -F'");
   if (!shows_every_close(recording)) view.descriptors.reset();
   Replay(recording, table, std::move(view)).run();
   recording.conclude();

@@ -3,6 +3,7 @@
 #include "call_printer.hpp"
 #include "descriptors.hpp"
 #include "engine/perfdata/input.hpp"
+#include "path_copies.hpp"
 #include "selection.hpp"
 
 namespace perfhost::trace {
@@ -18,11 +19,16 @@ struct View {
   bool with_lines = true;
   bool with_summary = false;
   bool with_error_counts = false;
+  bool with_run_times = false;
+  bool with_samples = false;     // Each before what is made of it.
+  bool with_statistics = false;  // Of where names came from.
   std::FILE* file = stderr;
 
   // Those known at the start. Nothing if the events do not allow following them.
   std::optional<Descriptors> descriptors;
   std::optional<std::int32_t> parent;  // Its descriptors are those of the first process.
+  std::size_t names_from_proc = 0;
+  PathCopies* copies = nullptr;  // Optional.
 };
 
 // Prints the system calls and tracepoints of a recording.

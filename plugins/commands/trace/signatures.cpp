@@ -14,7 +14,7 @@ adjtimex txc_p:ptr
 alarm seconds:uint
 arch_prctl option:hex arg2:ptr
 bind fd:fd umyaddr:ptr addrlen
-bpf cmd uattr:ptr size:uint uattr_common:ptr size_common:uint
+bpf cmd:enum.bpf_cmd uattr:ptr size:uint uattr_common:ptr size_common:uint
 brk brk:ptr =ptr
 cachestat fd:fd cstat_range:ptr cstat:ptr flags:hex
 capget header:ptr dataptr:ptr
@@ -71,7 +71,7 @@ flistxattr fd:fd list:ptr size:size
 flock fd:fd cmd:lock
 fork
 fremovexattr fd:fd name:path
-fsconfig fd:fd cmd:uint key:path value:ptr aux
+fsconfig fd:fd cmd:enum.fsconfig_command key:path value:ptr aux
 fsetxattr fd:fd name:path value:ptr size:size flags:hex
 fsmount fs_fd:fd flags:hex attr_flags:hex
 fsopen fs_name:path flags:hex
@@ -127,17 +127,17 @@ io_pgetevents ctx_id:size min_nr:long nr:long events:ptr timeout:ptr usig:ptr
 io_setup nr_events:uint ctxp:ptr
 io_submit ctx_id:size nr:long iocbpp:ptr
 io_uring_enter fd:fd to_submit:uint min_complete:uint flags:hex argp:ptr argsz:size
-io_uring_register fd:fd opcode:uint arg:ptr nr_args:uint
+io_uring_register fd:fd opcode:enum.io_uring_register_op arg:ptr nr_args:uint
 io_uring_setup entries:uint params:ptr =fd
 ioctl fd:fd cmd:ioctl arg:ptr
 ioperm from:size num:size turn_on
 iopl level:uint
 ioprio_get which who
 ioprio_set which who ioprio
-kcmp pid1 pid2 type idx1:size idx2:size
+kcmp pid1 pid2 type:enum.kcmp_type idx1:size idx2:size
 keyctl option arg2:ptr arg3:ptr arg4:ptr arg5:ptr
 kill pid sig:signal
-landlock_add_rule ruleset_fd:fd rule_type rule_attr:ptr flags:hex
+landlock_add_rule ruleset_fd:fd rule_type:enum.landlock_rule_type rule_attr:ptr flags:uint
 landlock_create_ruleset attr:ptr size:size flags:hex
 landlock_restrict_self ruleset_fd:fd flags:hex
 lchown filename:path user group
@@ -158,7 +158,7 @@ lsm_set_self_attr attr:uint ctx:ptr size:uint flags:hex
 lstat filename:path statbuf:ptr
 madvise start:ptr len_in:size behavior:advice
 mbind start:ptr len:size mode:size nmask:ptr maxnode:size flags:hex
-membarrier cmd flags:hex cpu_id
+membarrier cmd:enum.membarrier_cmd flags:hex cpu_id
 memfd_create uname:path flags:hex =fd
 memfd_secret flags:hex
 migrate_pages pid maxnode:size old_nodes:ptr new_nodes:ptr

@@ -31,6 +31,7 @@ auto sorted_by(const Map& map, auto key) {
 void Summary::add(const Call& call) {
   auto& thread = threads_[call.start.tid];
   thread.id = call.start.thread;
+  thread.has_called = true;
   const std::uint64_t events = call.has_entry && call.result ? 2 : 1;
   thread.events += events;
   events_ += events;
@@ -53,6 +54,38 @@ void Summary::add(const Call& call) {
   totals.least = std::min(totals.least, *call.duration);
   totals.most = std::max(totals.most, *call.duration);
   totals.squares += std::pow(milliseconds(*call.duration), 2);
+}
+
+void Summary::add_fault(const Moment& moment, bool is_major) {
+  auto& thread = threads_[moment.tid];
+  thread.id = moment.thread;
+  ++(is_major ? thread.major_faults : thread.minor_faults);
+  ++thread.events;
+  ++events_;
+}
+
+void Summary::note_running(std::int32_t tid, std::uint64_t time, bool stops) {
+  auto& [sum, last_seen] = run_times_[tid];
+  sum += time - std::min(time, last_seen.value_or(time));
+  last_seen = stops ? std::nullopt : std::optional(time);
+}
+
+void Summary::note_running(const Moment& moment) {
+  threads_[moment.tid].id = moment.thread;
+  note_running(moment.tid, moment.time, false);
+}
+
+void Summary::forget_who_runs() {
+  for (auto& [tid, time] : run_times_) time.last_seen.reset();
+}
+
+std::string Summary::extras_of(std::int32_t tid, const Thread& thread) const {
+  std::string text;
+  if (thread.major_faults != 0) text += fmt::format(", {} majfaults", thread.major_faults);
+  if (thread.minor_faults != 0) text += fmt::format(", {} minfaults", thread.minor_faults);
+  if (const auto time = run_times_.find(tid); time != run_times_.end())
+    text += fmt::format(", {:.3f} msec", milliseconds(time->second.sum));
+  return text;
 }
 
 std::string Summary::Totals::row(std::string_view name, bool with_errors) const {
@@ -97,8 +130,9 @@ std::string Summary::text(const model::Catalog& catalog, bool with_errors) const
   for (const auto* each : sorted_by(threads_, [](const auto& row) { return row.second.events; })) {
     const auto& [tid, thread] = *each;
     text += fmt::format(
-        " {} ({}), {} events, {:.1f}%\n\n{}", catalog.latest_name(thread.id), tid, thread.events,
-        100 * static_cast<double>(thread.events) / static_cast<double>(events_), headings);
+        " {} ({}), {} events, {:.1f}%{}\n\n{}", catalog.latest_name(thread.id), tid, thread.events,
+        100 * static_cast<double>(thread.events) / std::max(1.0, static_cast<double>(events_)),
+        extras_of(tid, thread), thread.has_called ? headings : "");
     const auto longest_first = [](const auto& row) { return UINT64_MAX - row.second.sum; };
     for (const auto* call : sorted_by(thread.calls, longest_first)) {
       text += call->second.row(call->first, with_errors);

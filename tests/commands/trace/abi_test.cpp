@@ -63,6 +63,13 @@ class CompatTrace : public LiveSandbox {
   std::string prefix;
 };
 
+TEST_F(CompatTrace, CopiesTheirPaths) {
+  if (!std::filesystem::exists("/sys/kernel/btf/vmlinux"))
+    GTEST_SKIP() << "this user cannot load a BPF program, or the kernel does not compile them";
+  EXPECT_THAT(traced("-e execve ./narrow"), Contains(StartsWith("execve(filename: \"./last\"")));
+  EXPECT_THAT(traced("-e execve ./wide"), Contains(StartsWith("execve(filename: \"./absent\"")));
+}
+
 TEST_F(CompatTrace, FollowsAnExecThereAndBack) {
   for (const std::string stacks : {"", "--call-graph auto --max-stack 0 "}) {
     EXPECT_THAT(traced(stacks + "-e lseek,exit_group,writev,pipe " + there_and_back),

@@ -1,7 +1,7 @@
 // `trace` on the real kernel, with strace as the truth.
 #include <fmt/format.h>
 
-#include "support/sandbox.hpp"
+#include "live_trace.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -10,36 +10,6 @@ using ::testing::Contains;
 using ::testing::ContainsRegex;
 using ::testing::Each;
 using ::testing::StartsWith;
-
-class LiveTrace : public LiveSandbox {
- protected:
-  void SetUp() override {
-    LiveSandbox::SetUp();
-    if (IsSkipped()) return;
-    prefix = with_tracefs();
-    if (prefix.empty()) GTEST_SKIP() << "needs root, and tracepoints for system calls";
-    trace = prefix + "perfhost trace ";
-  }
-
-  // Without their times and threads.
-  Lines calls_in(const std::string& file) const {
-    return lines_of(R"(sed -E 's/^[^:]*\): [^ ]+ //; s/0x[0-9a-f]{8,}/ADDRESS/g' )" + file);
-  }
-  Lines traced(const std::string& arguments) const {
-    output_of(trace + "-o out " + arguments);
-    return calls_in("out");
-  }
-
-  bool copies_paths() const {
-    return run(prefix +
-               "grep __data_loc /sys/kernel/tracing/events/syscalls/sys_enter_openat/format")
-               .status == 0;
-  }
-  bool has_strace() const { return run("strace -o /dev/null true").status == 0; }
-
-  std::string prefix;
-  std::string trace;
-};
 
 TEST_F(LiveTrace, SeesTheCallsAndResultsThatStraceSees) {
   if (!has_strace()) GTEST_SKIP() << "needs strace";
@@ -90,14 +60,15 @@ TEST_F(LiveTrace, DecodesArguments) {
 
 TEST_F(LiveTrace, MarksAPathThatTheKernelCut) {
   if (!copies_paths()) GTEST_SKIP() << "needs Linux 6.19";
-  EXPECT_THAT(traced("-e openat touch " + std::string(250, 'p')),
+  output_of(trace + "record touch " + std::string(250, 'p'));
+  EXPECT_THAT(traced("-i perf.data -e openat"),
               Contains(ContainsRegex(R"(filename: "p{16,249}"\.\.\., flags)")));
 }
 
 TEST_F(LiveTrace, KeepsTheCommonestPathsWhenFilesRunShort) {
   if (!copies_paths()) GTEST_SKIP() << "needs Linux 6.19";
-  const auto outcome =
-      run("ulimit -n $((32 * $(getconf _NPROCESSORS_ONLN))); " + trace + "system-calls files");
+  const auto outcome = run("ulimit -n $((32 * $(getconf _NPROCESSORS_ONLN))); " + trace +
+                           "record system-calls files; perfhost trace -i perf.data");
   EXPECT_THAT(outcome.err, HasSubstr("commonest"));
   EXPECT_THAT(outcome.err, HasSubstr("filename: \"box/missing\""));
   EXPECT_THAT(outcome.err, HasSubstr("oldname: 0x"));

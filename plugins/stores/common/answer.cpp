@@ -21,7 +21,7 @@ std::vector<std::uint32_t> order_of(const auto& values) {
 
 void require_described(const Keys& keys, std::string_view kind) {
   if (keys.undescribed() == 0) return;
-  throw Error(
+  throw Incomplete(
       fmt::format("the store lacks {} of the {} that its samples use", keys.undescribed(), kind));
 }
 

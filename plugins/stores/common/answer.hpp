@@ -10,6 +10,12 @@
 
 namespace perfhost::stores {
 
+// The store refers to something that it lacks.
+class Incomplete : public Error {
+ public:
+  using Error::Error;
+};
+
 // Numbers a store's own keys from 0, and notes which of them have been described.
 class Keys {
  public:
@@ -41,7 +47,7 @@ class Answer {
   void describe_stack(std::uint64_t key, std::span<const std::uint64_t> innermost_first);
   void describe_frame(std::uint64_t key, StoredFrame frame);
 
-  // The order of all in it follows from the content alone. Throws if anything is not described.
+  // The order of all in it follows from the content alone. Throws Incomplete.
   StoredProfile finish() &&;
 
  private:

@@ -114,7 +114,10 @@ std::vector<std::uint64_t> ascending(std::vector<std::uint64_t> ids) {
 void describe_stacks(const Connection& connection, Answer& answer) {
   Statement stack(connection, "SELECT frames FROM stacks WHERE id = ?");
   for (const std::uint64_t id : ascending(answer.stack_keys())) {
-    if (stack.with(id).next_row()) answer.describe_stack(id, numbers_in(stack.text(0)));
+    if (!stack.with(id).next_row()) continue;
+    auto frames = numbers_in(stack.text(0));
+    std::ranges::reverse(frames);
+    answer.describe_stack(id, frames);
   }
   Statement frame(connection,
                   "SELECT function, file, source, line, parameters, declared_in, build_id, "

@@ -47,7 +47,8 @@ SELECT time, series, service, host, event, unit, stack, samples.samples, samples
 FROM totals JOIN samples USING (part);
 
 CREATE VIEW stack_frames AS
-SELECT stacks.id AS stack, entry.key AS depth, function, file, source, line, flags & 1 AS inlined
+SELECT stacks.id AS stack, json_array_length(stacks.frames) - 1 - entry.key AS depth,
+  function, file, source, line, flags & 1 AS inlined
 FROM stacks, json_each(stacks.frames) AS entry JOIN frames ON frames.id = entry.value;
 )";
 

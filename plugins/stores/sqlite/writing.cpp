@@ -34,6 +34,7 @@ class RowIds {
       if (frame_ids_[each] == 0) frame_ids_[each] = frame(each);
       frames.push_back(frame_ids_[each]);
     }
+    std::ranges::reverse(frames);
     return insert(add_stack_.with(hash, fmt::format("[{}]", fmt::join(frames, ","))));
   }
 

@@ -73,7 +73,7 @@ typedef struct perfhost_stored_profile {
 
 typedef struct perfhost_window {
   uint32_t size;
-  uint64_t id; /* Windows with the same id and start are the same, and count once. */
+  uint64_t id; /* Windows with the same id and start must be the same, and count once. */
   uint64_t start;
   uint64_t end;
   const perfhost_stored_profile* profile;

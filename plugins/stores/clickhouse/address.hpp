@@ -46,7 +46,8 @@ struct Address {
     port = is_secure ? 8443 : 8123;
     if (text.empty()) return;
     const auto [end, error] = std::from_chars(text.data() + 1, text.data() + text.size(), port);
-    if (text.front() != ':' || error != std::errc() || end != text.data() + text.size() || port == 0)
+    if (text.front() != ':' || error != std::errc() || end != text.data() + text.size() ||
+        port == 0)
       throw UsageError("the port of the URL is no number from 1 to 65535");
   }
 

@@ -19,8 +19,8 @@ Parameters for_whole_answers(Parameters parameters) {
                      {"skip_unavailable_shards", "0"},
                      {"join_use_nulls", "0"},
                      {"distributed_group_by_no_merge", "0"}});
-  for (const auto* limit : {"read", "group_by", "sort", "result", "timeout", "set", "join",
-                            "transfer", "distinct"})
+  for (const auto* limit :
+       {"read", "group_by", "sort", "result", "timeout", "set", "join", "transfer", "distinct"})
     parameters.emplace(fmt::format("{}_overflow_mode", limit), "throw");
   return parameters;
 }
@@ -30,7 +30,8 @@ std::string gzipped(const std::string& bytes) {
   if (bytes.size() > INT32_MAX) throw Error("a window has over 2 GiB of rows");
   z_stream stream{};
   std::string packed(compressBound(bytes.size()) + 32, '\0');
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, with_gzip_header, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, with_gzip_header, 8, Z_DEFAULT_STRATEGY) !=
+      Z_OK)
     throw std::bad_alloc();
   stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
   stream.avail_in = static_cast<uInt>(bytes.size());
@@ -61,8 +62,9 @@ std::string literal(std::string_view text) {
   std::string quoted = "'";
   for (const char letter : text) {
     const std::string_view one(&letter, 1);
-    quoted += has_only(one, " _-.:/") ? std::string(one)
-                                      : fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
+    quoted += has_only(one, " _-.:/")
+                  ? std::string(one)
+                  : fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
   }
   return quoted + "'";
 }
@@ -122,7 +124,8 @@ RowReader Database::select_among(const std::string& query, std::span<const std::
                                        {"wanted_format", "RowBinary"},
                                        {"distributed_group_by_no_merge", "1"}});
   return RowReader(http_.post(
-      address_, {.parameters = std::move(parameters), .body = rows.bytes(), .form_file = "wanted"}));
+      address_,
+      {.parameters = std::move(parameters), .body = rows.bytes(), .form_file = "wanted"}));
 }
 
 // A plain body that is cut between two rows would pass for a whole one. A gzipped one does not.

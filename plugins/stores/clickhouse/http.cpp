@@ -77,7 +77,8 @@ std::string HttpClient::post(const Address& address, const Request& request) {
       curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
   if (request.is_gzipped) curl_slist_append(headers.get(), "Content-Encoding: gzip");
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-  const std::unique_ptr<curl_mime, void (*)(curl_mime*)> form(curl_mime_init(handle), curl_mime_free);
+  const std::unique_ptr<curl_mime, void (*)(curl_mime*)> form(curl_mime_init(handle),
+                                                              curl_mime_free);
   if (request.form_file != nullptr) {
     curl_mimepart* part = curl_mime_addpart(form.get());
     curl_mime_name(part, request.form_file);
@@ -85,7 +86,8 @@ std::string HttpClient::post(const Address& address, const Request& request) {
     curl_mime_data(part, request.body.data(), request.body.size());
     curl_easy_setopt(handle, CURLOPT_MIMEPOST, form.get());
   } else {
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
   }
 
@@ -138,7 +140,8 @@ std::string HttpClient::url_of(const Address& address, const Parameters& paramet
     const std::unique_ptr<char, void (*)(void*)> escaped(
         curl_easy_escape(handle_.get(), value.c_str(), 0), curl_free);
     if (!escaped) throw std::bad_alloc();
-    url += fmt::format("{}{}={}", name == parameters.begin()->first ? '?' : '&', name, escaped.get());
+    url +=
+        fmt::format("{}{}={}", name == parameters.begin()->first ? '?' : '&', name, escaped.get());
   }
   return url;
 }

@@ -33,7 +33,8 @@ std::string conditions_of(const std::vector<LabelMatch>& matches) {
 std::string condition_on_services(const std::set<std::string>& services) {
   std::vector<LabelMatch> matches;
   matches.reserve(services.size());
-  for (const auto& service : services) matches.push_back({std::string(label_names::service), service});
+  for (const auto& service : services)
+    matches.push_back({std::string(label_names::service), service});
   constexpr std::size_t longest_for_url = 4000;
   const auto condition = conditions_of(matches);
   return condition.size() <= longest_for_url ? condition : "";
@@ -57,7 +58,8 @@ std::string Queries::counted_windows(std::string_view columns) const {
 std::string Queries::groups() const {
   return "SELECT grp, any(its_event), any(its_unit), any(names), any(texts), "
          "groupUniqArray(its_service), toUInt32(min(time)), toUInt32(max(its_end)), "
-         "uniqExact(id + toUInt32(time)), sum(its_samples), sum(its_period), sum(its_stacks) FROM " +
+         "uniqExact(id + toUInt32(time)), sum(its_samples), sum(its_period), sum(its_stacks) "
+         "FROM " +
          counted_windows(
              "id, time, any(event) AS its_event, any(unit) AS its_unit, any(label_names) AS names, "
              "any(label_values) AS texts, any(service) AS its_service, any(end_time) AS its_end, "
@@ -77,7 +79,8 @@ std::string Queries::sums(const std::set<std::string>& services, bool merges_cop
   return fmt::format(
       "SELECT grp, stack, {}, sum(samples), sum(period) FROM $db.samples AS written{} "
       "GLOBAL ALL INNER JOIN {} ON writer + toUInt32(time) = attempt "
-      "WHERE {} AND toStartOfHour(time) >= toDateTime({}) AND toStartOfHour(time) < toDateTime({}){} "
+      "WHERE {} AND toStartOfHour(time) >= toDateTime({}) AND toStartOfHour(time) < "
+      "toDateTime({}){} "
       "GROUP BY grp, stack{}",
       slot_second(), merges_copies ? " FINAL" : "",
       counted_windows("min(writer) + toUInt32(time) AS attempt"), in_time(),

@@ -75,7 +75,8 @@ Sums checked_sums(Database& database, const StoreSelection& selection, const Gro
                                 {{"distributed_group_by_no_merge", "1"}}));
   };
   auto sums = ask(before.services, false);
-  const bool has_new_service = !selection.matches.empty() && sums.groups.services != before.services;
+  const bool has_new_service =
+      !selection.matches.empty() && sums.groups.services != before.services;
   // There are too many if something on the way, such as a proxy, has sent an insert twice.
   if (const bool has_copies = sums.samples > sums.groups.samples; has_copies || has_new_service)
     sums = ask({}, has_copies);
@@ -109,9 +110,10 @@ StoredProfile read_with_stacks(Database& database, const StoreSelection& selecti
                                          answer.frame_keys());
        rows.has_more();) {
     const std::uint64_t id = rows.number();
-    answer.describe_frame(id, {rows.text(), rows.text(), rows.text(), rows.number(), rows.text(),
-                               rows.text(), rows.text(), rows.number(), rows.number<std::uint32_t>(),
-                               rows.number<std::uint32_t>(), rows.number<std::uint32_t>()});
+    answer.describe_frame(
+        id, {rows.text(), rows.text(), rows.text(), rows.number(), rows.text(), rows.text(),
+             rows.text(), rows.number(), rows.number<std::uint32_t>(), rows.number<std::uint32_t>(),
+             rows.number<std::uint32_t>()});
   }
   return std::move(answer).finish();
 }

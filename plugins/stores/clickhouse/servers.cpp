@@ -37,7 +37,8 @@ Servers::Servers(Database& database, std::string cluster, const std::vector<std:
     if (!hosts.contains(nodes_.back().bare_host()))
       throw Error(fmt::format("{} is no host of the cluster {}", nodes_.back().host, cluster_));
   }
-  if (const std::set distinct(nodes.begin(), nodes.end()); !nodes.empty() && distinct.size() != count) {
+  if (const std::set distinct(nodes.begin(), nodes.end());
+      !nodes.empty() && distinct.size() != count) {
     throw Error(fmt::format(
         "the cluster {} has {} servers, not {}: run 'perfhost store create' with a --node for each",
         cluster_, count, distinct.size()));
@@ -58,12 +59,14 @@ void Servers::execute(const std::string& start, const std::string& rest,
     database_.execute(fmt::format("{} ON CLUSTER `{}` {}", start, cluster_, rest),
                       database_.address(), parameters);
   } catch (const Refusal& refusal) {
-    if (!boost::icontains(refusal.what(), "no ZooKeeper configuration") &&
-        !boost::icontains(refusal.what(), "no DistributedDDL configuration"))
+    const auto says = [&](const char* words) { return boost::icontains(refusal.what(), words); };
+    if (!says("DDL background thread is not") && !says("no ZooKeeper configuration") &&
+        !says("no DistributedDDL configuration"))
       throw;
-    throw Error(fmt::format("the cluster {} has no Keeper to pass statements on: give a --node "
-                            "for each of its servers",
-                            cluster_));
+    throw Error(
+        fmt::format("the cluster {} has no Keeper to pass statements on: give a --node "
+                    "for each of its servers",
+                    cluster_));
   }
 }
 

@@ -56,9 +56,9 @@ void create_table(Servers& servers, const std::string& database, const TableDefi
   const auto partitions = table.date_column.empty()
                               ? ""
                               : fmt::format("PARTITION BY toYYYYMMDD({}) ", table.date_column);
-  servers.execute(
-      "CREATE TABLE IF NOT EXISTS $db." + own,
-      fmt::format("({}) ENGINE = {} {}ORDER BY ({})", table.columns, engine, partitions, table.order));
+  servers.execute("CREATE TABLE IF NOT EXISTS $db." + own,
+                  fmt::format("({}) ENGINE = {} {}ORDER BY ({})", table.columns, engine, partitions,
+                              table.order));
   if (servers.cluster().empty()) return;
   servers.execute(fmt::format("CREATE TABLE IF NOT EXISTS $db.{}", table.name),
                   fmt::format("({}) ENGINE = Distributed('{}', '{}', '{}', {})", table.columns,
@@ -82,7 +82,8 @@ void create_store(Database& database, const StoreLayout& layout) {
 
   for (const auto& table : daily_tables) create_table(servers, address.database, table);
   for (const auto& [name, query] : views)
-    servers.execute(fmt::format("CREATE VIEW IF NOT EXISTS $db.{}", name), fmt::format("AS {}", query));
+    servers.execute(fmt::format("CREATE VIEW IF NOT EXISTS $db.{}", name),
+                    fmt::format("AS {}", query));
   if (!layout.cluster.empty()) {
     servers.execute("CREATE TABLE IF NOT EXISTS $db.disk_parts",
                     fmt::format("(database String, active UInt8, bytes_on_disk UInt64) "
@@ -91,11 +92,12 @@ void create_store(Database& database, const StoreLayout& layout) {
   }
   const std::uint32_t usual_days = PERFHOST_DEFAULT_RETENTION_DAYS;
   database.write_settings(
-      earlier, {{"version", fmt::to_string(schema_version)},
-                {"retention_days", fmt::to_string(earlier.exist ? earlier.retention_days : usual_days)},
-                {"cluster", layout.cluster},
-                {"nodes", fmt::to_string(fmt::join(nodes, ","))},
-                {"has_replicas", servers.has_replicas() ? "1" : "0"}});
+      earlier,
+      {{"version", fmt::to_string(schema_version)},
+       {"retention_days", fmt::to_string(earlier.exist ? earlier.retention_days : usual_days)},
+       {"cluster", layout.cluster},
+       {"nodes", fmt::to_string(fmt::join(nodes, ","))},
+       {"has_replicas", servers.has_replicas() ? "1" : "0"}});
 }
 
 // A table goes before those that it refers to, so a failure leaves no row without its stack.

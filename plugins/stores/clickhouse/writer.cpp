@@ -40,9 +40,10 @@ WindowOutcome Writer::write(const Window& window) {
 
 bool Writer::is_stored(const Window& window, const WindowRows& rows) {
   return database_
-      .select(fmt::format(
-          "SELECT id FROM $db.windows WHERE service = {} AND time = toDateTime({}) AND id = {} LIMIT 1",
-          literal(service_of(window.profile, rows.parts.front())), rows.start, window.id))
+      .select(fmt::format("SELECT id FROM $db.windows WHERE service = {} AND time = toDateTime({}) "
+                          "AND id = {} LIMIT 1",
+                          literal(service_of(window.profile, rows.parts.front())), rows.start,
+                          window.id))
       .has_more();
 }
 
@@ -91,7 +92,8 @@ void Writer::send_sums(const Window& window, const WindowRows& rows) {
     const std::uint64_t series_id = rows.ids.series[part.series];
     const std::uint64_t writer = ContentHash().add(run_).add(series_id).value();
     for (const auto& row : part.rows)
-      samples.add_row(service, rows.start, writer, rows.ids.stacks[row.stack], row.samples, row.period);
+      samples.add_row(service, rows.start, writer, rows.ids.stacks[row.stack], row.samples,
+                      row.period);
     const auto& series = window.profile.series[part.series];
     std::vector<std::string_view> names;
     std::vector<std::string_view> values;

@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import agent_soak
 import call_timing
 import heap_cost
 import huge_program
@@ -108,8 +109,12 @@ def record_many_cpus() -> None:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./build.sh benchmark", description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
-    parser.add_argument("--table", action="append", choices=TABLES,
-                        help="only this one, or these (default: all)")
+    parser.add_argument("--table", action="append", choices=[*TABLES, "agent-soak"],
+                        help="only this one, or these (default: all but agent-soak)")
+    parser.add_argument("--soak-minutes", type=float, default=60, help="(default: 60)")
+    parser.add_argument("--soak-processes", type=int, default=100_000, help="(default: 100000)")
+    parser.add_argument("--soak-load", type=float, default=0.9,
+                        help="the share of one CPU that they keep busy (default: 0.9)")
     parser.add_argument("--runs", type=int, default=3, help="five times as many for a start")
     parser.add_argument("--scale", type=int, default=1, help="record this many times as long")
     parser.add_argument("--peer", action="append",
@@ -152,6 +157,9 @@ def main() -> None:
         heap_cost.compare(options.runs)
     if "call-timing" in tables:
         call_timing.compare(options.runs)
+    if "agent-soak" in tables:
+        agent_soak.run(agent_soak.Soak(60 * options.soak_minutes, options.soak_processes,
+                                       options.soak_load))
     if "huge-program" in tables:
         if options.program and shutil.which("llvm-symbolizer"):
             huge_program.compare(options.program.resolve(), options.runs)

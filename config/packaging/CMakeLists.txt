@@ -5,6 +5,8 @@ install(FILES completion.bash RENAME perfhost
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES completion.zsh RENAME _perfhost
   DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES perfhost-agent.service DESTINATION lib/systemd/system)
+install(FILES perf-event-paranoid.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/perfhost)
 
 if(NOT CMAKE_CROSSCOMPILING)
   install(CODE "execute_process(COMMAND [[${CMAKE_CURRENT_SOURCE_DIR}/write-man-pages]]

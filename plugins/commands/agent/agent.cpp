@@ -65,16 +65,18 @@ class Agent {
     declare_sampling(options);
     options.flag("inline", inlines_,
                  "Add inlined functions to stacks. Their debug information\ncan take much memory");
-    options.on_value("memory", "SIZE",
-                     "Forget all symbols when a window ends with more memory\nin use (default: 120M)",
-                     [this](std::string_view text) { most_memory_ = parse_size(text); });
+    options.on_value(
+        "memory", "SIZE",
+        "Forget all symbols when a window ends with more memory\nin use (default: 120M)",
+        [this](std::string_view text) { most_memory_ = parse_size(text); });
   }
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
     if (location_.empty()) throw UsageError("no store to write to: give --store profiles.db");
     if (location_.find('?') != std::string::npos)
-      throw UsageError("--store takes a whole store: leave out the '?', and give --label NAME=VALUE");
+      throw UsageError(
+          "--store takes a whole store: leave out the '?', and give --label NAME=VALUE");
     keep_small();
     const auto machine = kernel::Machine::from_environment();
     complete_request(host, machine);
@@ -107,8 +109,9 @@ class Agent {
 
  private:
   void declare_storing(Options& options) {
-    options.value("store", location_, "STORE",
-                  "Where windows go: a file such as profiles.db, or\nclickhouse://HOST:8123/DATABASE");
+    options.value(
+        "store", location_, "STORE",
+        "Where windows go: a file such as profiles.db, or\nclickhouse://HOST:8123/DATABASE");
     options.on_value("label", "NAME=VALUE", "A label for every sample, such as region=eu",
                      [this](std::string_view text) { windows::add_label(labels_, text); });
     options.on_value("window", "TIME", "How long samples are summed for (default: 1m)",
@@ -129,15 +132,17 @@ class Agent {
     options.value("freq,F", sampling_.frequency, "HZ",
                   fmt::format("Samples a second of each busy CPU (default: {})", usual_frequency));
     options.value("count,c", sampling_.period, "N", "Take a sample every N events");
-    options.on_value(
-        "mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
-        [this](std::string_view text) { sampling_.buffer_pages = capture::parse_buffer_pages(text); });
+    options.on_value("mmap-pages,m", "PAGES", "Each CPU's buffer, in pages or as a size such as 8M",
+                     [this](std::string_view text) {
+                       sampling_.buffer_pages = capture::parse_buffer_pages(text);
+                     });
     options.flag("off-cpu", sampling_.off_cpu,
                  "Add the time that threads are blocked or wait for a CPU");
   }
 
   void complete_request(const Host& host, const kernel::Machine& machine) {
-    if (!cgroup_.empty() && target_.names_tasks()) throw UsageError("-G cannot be combined with -p");
+    if (!cgroup_.empty() && target_.names_tasks())
+      throw UsageError("-G cannot be combined with -p");
     target_.system_wide = !target_.names_tasks();
     target_.with_descendants = target_.names_tasks();
     events::EventCatalog catalog(host, machine);
@@ -160,9 +165,10 @@ class Agent {
   }
 
   void tell_of_start(const events::Event& event, const Spool& spool) const {
-    const auto target = !cgroup_.empty()        ? "the cgroup " + cgroup_
-                        : target_.names_tasks() ? fmt::format("pid {}", fmt::join(target_.pids, ","))
-                                                : "the whole machine";
+    const auto target = !cgroup_.empty() ? "the cgroup " + cgroup_
+                        : target_.names_tasks()
+                            ? fmt::format("pid {}", fmt::join(target_.pids, ","))
+                            : "the whole machine";
     tell(fmt::format("Sampling {} in {}, in windows of {} s, through the spool {}", event.name,
                      target, window_ / nanoseconds_a_second, spool.path()));
   }

@@ -11,8 +11,8 @@
 namespace perfhost::agent {
 
 // Drains the kernel's buffers, and does all that must be done while a short process still runs. The
-// events stay open throughout and each record goes into one parcel, so none is lost or doubled where
-// a window or a generation ends.
+// events stay open throughout and each record goes into one parcel, so none is lost or doubled
+// where a window or a generation ends.
 class Collector {
  public:
   struct Setup {

@@ -32,7 +32,8 @@ void Sender::finish() {
 
 // By chance, so that the machines of a fleet do not all come at once.
 void Sender::sleep_up_to(Clock::duration longest, const std::stop_token& stop) {
-  const Clock::duration time(std::uniform_int_distribution<Clock::rep>(0, longest.count())(random_));
+  const Clock::duration time(
+      std::uniform_int_distribution<Clock::rep>(0, longest.count())(random_));
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });

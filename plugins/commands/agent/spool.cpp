@@ -163,7 +163,8 @@ std::optional<Window> Spool::await_first(const std::stop_token& stop) {
       return windows::unpack_window(entry.unsaved.empty() ? folder_.read(entry.name())
                                                           : entry.unsaved);
     } catch (const std::system_error& error) {
-      if (const int cause = error.code().value(); cause == EMFILE || cause == ENFILE || cause == ENOMEM)
+      if (const int cause = error.code().value();
+          cause == EMFILE || cause == ENFILE || cause == ENOMEM)
         throw;
       drop(0, error.what());
     } catch (const std::runtime_error& error) {

@@ -21,7 +21,8 @@ constexpr auto unfinished_name = "unfinished.part";
 
 kernel::FileDescriptor open_or_make(const fs::path& path) {
   std::error_code ignored;
-  if (path.has_parent_path() && path.has_relative_path() && !fs::exists(path.parent_path(), ignored))
+  if (path.has_parent_path() && path.has_relative_path() &&
+      !fs::exists(path.parent_path(), ignored))
     open_or_make(path.parent_path());
   const kernel::FolderEntry entry(path, kernel::FolderEntry::LastLink::followed);
   if (mkdirat(entry.folder().get(), entry.name(), S_IRWXU) != 0 && errno != EEXIST) entry.fail();
@@ -48,8 +49,10 @@ fs::path folder_of_state() {
 }  // namespace
 
 std::string usual_spool_for(const std::string& store) {
-  const auto whole = scheme_of(store).empty() ? fs::absolute(store).lexically_normal().string() : store;
-  return folder_of_state() / fmt::format("perfhost/spool-{:016x}", ContentHash().add(whole).value());
+  const auto whole =
+      scheme_of(store).empty() ? fs::absolute(store).lexically_normal().string() : store;
+  return folder_of_state() /
+         fmt::format("perfhost/spool-{:016x}", ContentHash().add(whole).value());
 }
 
 SpoolFolder::SpoolFolder(std::string path) : path_(std::move(path)), folder_(open_or_make(path_)) {

@@ -4,11 +4,7 @@
 
 #include <random>
 
-#include "log.hpp"
-#include "perf/ring_buffer.hpp"
 #include "support/content_ids.hpp"
-#include "support/text_scanner.hpp"
-#include "system/sysfs.hpp"
 
 namespace perfhost::agent {
 namespace {
@@ -16,13 +12,6 @@ namespace {
 // It keeps the disk space of deleted programs for so long.
 constexpr std::chrono::minutes longest_generation(10);
 constexpr std::size_t most_bytes_of_codes = 8 << 20;
-
-std::uint64_t resident_bytes() {
-  const auto sizes = kernel::text_of("/proc/self/statm");
-  TextScanner pages(sizes);
-  pages.number();
-  return pages.number() * kernel::page_size();
-}
 
 std::uint64_t random_id() {
   std::random_device source;
@@ -32,7 +21,7 @@ std::uint64_t random_id() {
 }  // namespace
 
 WindowMaker::WindowMaker(Generation::Setup setup, std::uint64_t most_memory, Spool& spool)
-    : setup_(std::move(setup)), most_memory_(most_memory), spool_(spool), last_id_(random_id()) {
+    : setup_(std::move(setup)), memory_(most_memory), spool_(spool), last_id_(random_id()) {
   thread_ = start_thread([this](const std::stop_token&) {
     try {
       run();
@@ -53,9 +42,10 @@ void WindowMaker::run() {
   while (const auto parcel = parcels_.pop()) {
     parcel->held_files ? start_generation(*parcel) : generation_->play(*parcel);
     if (parcel->window_end) end_window(*parcel->window_end);
-    // Memory is looked at only between windows, since all of it may be needed again at once.
+    memory_.release_files_if_many();
+    // The limit holds only between windows, since all of it may be needed again at once.
     if (!has_asked_ && (generation_->is_crowded() || generation_->age() > longest_generation ||
-                        (parcel->window_end && is_too_large())))
+                        (parcel->window_end && memory_.is_over_limit())))
       wants_generation_ = has_asked_ = true;
   }
 }
@@ -75,18 +65,6 @@ void WindowMaker::end_window(const Parcel::WindowEnd& end) {
   Window window{0, end.start, end.end, window_.take()};
   window.id = last_id_ = ContentHash().add(last_id_).add(content_id(window)).value();
   spool_.add(window, end.next_start);
-}
-
-bool WindowMaker::is_too_large() {
-  malloc_trim(0);
-  const std::uint64_t bytes = resident_bytes();
-  if (bytes <= most_memory_) return false;
-  if (!std::exchange(has_warned_of_memory_, true)) {
-    tell(fmt::format(
-        "Using {} MB, which is over --memory. Symbols are read anew whenever a window ends so",
-        bytes >> 20));
-  }
-  return true;
 }
 
 }  // namespace perfhost::agent

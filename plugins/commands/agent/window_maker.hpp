@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "generation.hpp"
+#include "memory_keeper.hpp"
 #include "spool.hpp"
 
 namespace perfhost::agent {
@@ -24,16 +25,14 @@ class WindowMaker {
   void run();
   void start_generation(const Parcel& present);
   void end_window(const Parcel::WindowEnd& end);
-  bool is_too_large();
 
   Generation::Setup setup_;
-  std::uint64_t most_memory_;
+  MemoryKeeper memory_;
   Spool& spool_;
   std::uint64_t last_id_;
   ParcelQueue parcels_;
   std::atomic<bool> wants_generation_ = false;
   bool has_asked_ = false;
-  bool has_warned_of_memory_ = false;
   std::unique_ptr<Generation> generation_;
   windows::WindowSums window_;
   std::exception_ptr failure_;

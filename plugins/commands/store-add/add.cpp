@@ -107,8 +107,9 @@ class AddCommand {
 
  private:
   void add(const Invocation& invocation, Store& store, perfdata::Input input) const {
-    const auto written = input.seekable ? static_cast<std::uint64_t>(kernel::date_of(input.modified))
-                                        : kernel::read_clock(CLOCK_REALTIME);
+    const auto written = input.seekable
+                             ? static_cast<std::uint64_t>(kernel::date_of(input.modified))
+                             : kernel::read_clock(CLOCK_REALTIME);
     if (!input.seekable) input.make_seekable("");
     const std::uint64_t id = identify(input, labels_);
     auto recording = frontend::open_recording(invocation.host, std::move(input), settings_);

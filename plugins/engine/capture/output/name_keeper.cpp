@@ -73,8 +73,9 @@ void NameKeeper::settle_mapping(char* record, kernel::Date date, bool is_new) {
     return write_without_build_id(record, mapping);
   }
   // A copy of all that a machine runs would cost too much.
-  const auto [build_id, checksum, image_offset] =
-      held_->hold(mapping, {date, copies_files_ && (is_new || !is_system_wide_), adds_build_ids_ && has_cache_});
+  const auto [build_id, checksum, image_offset] = held_->hold(
+      mapping,
+      {date, copies_files_ && (is_new || !is_system_wide_), adds_build_ids_ && has_cache_});
   loaded_.map(mapping, checksum != 0 || !build_id.empty());
   if (checksum != 0) {
     mapping.inode.generation = std::uint64_t{checksum} << 32 | mapping.inode.own_generation();

@@ -22,8 +22,8 @@ std::string_view without_ending(std::string_view text, std::string_view ending) 
 std::string unescaped(std::string_view unit) {
   std::string name;
   while (!unit.empty()) {
-    const bool is_escape =
-        unit.starts_with("\\x") && std::min(unit.find_first_not_of(hex_digits, 2), unit.size()) >= 4;
+    const bool is_escape = unit.starts_with("\\x") &&
+                           std::min(unit.find_first_not_of(hex_digits, 2), unit.size()) >= 4;
     name += is_escape ? static_cast<char>(TextScanner(unit.substr(2, 2)).number(16)) : unit.front();
     unit.remove_prefix(is_escape ? 4 : 1);
   }
@@ -50,8 +50,8 @@ std::string pod_id_in(std::string_view folder) {
   if (start == stem.npos) return {};
   std::string id(stem.substr(stem.find("pod", start) + 3));
   std::ranges::replace(id, '_', '-');
-  const bool is_id = (id.size() == 36 || id.size() == 32) &&
-                     id.find_first_not_of("0123456789abcdef-") == id.npos;
+  const bool is_id =
+      (id.size() == 36 || id.size() == 32) && id.find_first_not_of("0123456789abcdef-") == id.npos;
   return is_id ? id : "";
 }
 

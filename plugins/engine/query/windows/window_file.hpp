@@ -1,5 +1,5 @@
-// A window as the agent keeps it on disk: a mark with a version, and one zstd frame with a checksum.
-// The file never leaves its machine, so numbers are in that machine's byte order.
+// A window as the agent keeps it on disk: a mark with a version, and one zstd frame with a
+// checksum. The file never leaves its machine, so numbers are in that machine's byte order.
 #pragma once
 
 #include <perfhost/stored_profile.hpp>

@@ -103,7 +103,7 @@ std::optional<ElfFile> ElfFile::borrow(const kernel::FileDescriptor& file, std::
   std::size_t size = 0;
   const char* start = elf_kind(elf) == ELF_K_ELF ? elf_rawfile(elf, &size) : nullptr;
   if (start != nullptr) {
-    guard_against_shrinking({start, size});
+    guard_against_shrinking({start, size}, true);
   } else if (errno == ENOMEM && (elf == nullptr || elf_kind(elf) == ELF_K_ELF)) {
     elf_end(elf);
     throw std::bad_alloc();
@@ -129,7 +129,7 @@ std::optional<ElfFile> ElfFile::map_image(const kernel::FileDescriptor& file,
     end_guard(start);
     munmap(mapped, lead + size);
   });
-  guard_against_shrinking({start, size});
+  guard_against_shrinking({start, size}, false);
   auto inner = adopt(elf_memory(start, size), std::move(image));
   if (inner) inner->is_inner_ = true;
   return inner;

@@ -13,10 +13,15 @@
 namespace perfhost::symbols {
 namespace {
 
+struct Guarded {
+  std::size_t size;
+  bool is_read_only;
+};
+
 // The handler may take the lock: the fault is in the thread's own read, which never holds it.
 struct Guards {
   std::mutex mutex;
-  std::map<const char*, std::size_t, std::greater<>> sizes;  // By start.
+  std::map<const char*, Guarded, std::greater<>> mappings;  // By start.
   struct sigaction earlier{};
   bool has_warned = false;
 };
@@ -28,10 +33,11 @@ Guards& guards() {
 
 bool replace_with_zeros(char* address) {
   const std::scoped_lock lock(guards().mutex);
-  const auto found = guards().sizes.lower_bound(address);
-  if (found == guards().sizes.end() || address >= found->first + found->second) return false;
+  const auto found = guards().mappings.lower_bound(address);
+  if (found == guards().mappings.end() || address >= found->first + found->second.size)
+    return false;
   char* page = address - reinterpret_cast<std::uintptr_t>(address) % getpagesize();
-  const auto length = static_cast<std::size_t>(found->first + found->second - page);
+  const auto length = static_cast<std::size_t>(found->first + found->second.size - page);
   if (!std::exchange(guards().has_warned, true)) {
     constexpr std::string_view warning =
         "perfhost: warning: a binary shrank while it was read, so names may be missing\n";
@@ -51,7 +57,7 @@ void on_bus_error(int number, siginfo_t* info, void* context) {
 
 }  // namespace
 
-void guard_against_shrinking(std::span<const char> mapping) {
+void guard_against_shrinking(std::span<const char> mapping, bool is_read_only) {
   static std::once_flag installed;
   std::call_once(installed, [] {
     struct sigaction action{};
@@ -60,12 +66,23 @@ void guard_against_shrinking(std::span<const char> mapping) {
     sigaction(SIGBUS, &action, &guards().earlier);
   });
   const std::scoped_lock lock(guards().mutex);
-  guards().sizes[mapping.data()] = mapping.size();
+  guards().mappings[mapping.data()] = {mapping.size(), is_read_only};
 }
 
 void end_guard(const char* start) {
   const std::scoped_lock lock(guards().mutex);
-  guards().sizes.erase(start);
+  guards().mappings.erase(start);
+}
+
+// Where libelf cannot map a file, it reads it into a block of malloc's. A large one of those starts
+// inside a page, so madvise refuses it.
+void release_pages_of_files() {
+  constexpr std::size_t large = 512 << 10;
+  const std::scoped_lock lock(guards().mutex);
+  for (const auto& [start, mapping] : guards().mappings) {
+    if (mapping.is_read_only && mapping.size >= large)
+      madvise(const_cast<char*>(start), mapping.size - mapping.size % getpagesize(), MADV_DONTNEED);
+  }
 }
 
 }  // namespace perfhost::symbols

@@ -18,11 +18,13 @@ class AnyGuestFtrace : public Guest {
     EXPECT_EQ(state(), before);
   }
 
+  // The kernel rounds the size of the buffer up on its first use.
   std::string state() const {
     return output_of(R"(cd /sys/kernel/tracing; ls instances
       grep '' current_tracer tracing_{on,cpumask,thresh} max_graph_depth set_{ftrace,graph}_* \
         set_event options/* enabled_functions
-      sed 's/.*expanded: \(.*\))/\1/' buffer_size_kb; grep -h ^entries per_cpu/*/stats
+      kb=$(sed 's/.*expanded: \(.*\))/\1/' buffer_size_kb); echo $((kb / 16))
+      grep -h ^entries per_cpu/*/stats
       ls /run/perfhost/ftrace 2>/dev/null; true)");
   }
 
@@ -72,7 +74,8 @@ TEST_F(AnyGuestFtrace, SharesTheKernelWithAnotherUser) {
     echo vfs_rmdir >$top/set_ftrace_filter; echo function >$top/current_tracer; mkdir a; rmdir a
     perfhost ftrace -T vfs_mkdir mkdir b | grep -c 'vfs_mkdir <-'
     perfhost ftrace latency -T vfs_mkdir mkdir c >/dev/null; echo $?
-    grep -c 'vfs_.*dir <-' $top/trace; echo nop >$top/current_tracer; echo >$top/set_ftrace_filter)");
+    grep -cE '^ *(rm|mk)dir-.* vfs_' $top/trace
+    echo nop >$top/current_tracer; echo >$top/set_ftrace_filter)");
   const bool has_own_graph = is_linux_at_least(6, 10);
   EXPECT_THAT(content_lines(outcome.out), ElementsAre("1", has_own_graph ? "0" : "1", "1"));
   EXPECT_THAT(outcome.err, HasSubstr(has_own_graph ? "" : "would disturb another user"));
@@ -84,11 +87,11 @@ using AnyGuestTrace = Guest;
 TEST_F(AnyGuestTrace, ShowsWholePathsAndEnums) {
   const std::string path = "/no/" + std::string(200, 'p');
   const auto lines = output_of(
-      "perfhost trace -o - -e file,timer:hrtimer_start --force-btf "
-      "bash -c 'cat " +
+      "perfhost trace -o - -e chdir,timer:hrtimer_start --filter 'mode == 1' --force-btf "
+      "bash -c 'cd " +
       path + "; sleep 0.01; true'");
   EXPECT_THAT(lines, HasSubstr("filename: \"" + path + "\""));
-  EXPECT_THAT(lines, HasSubstr("mode: HRTIMER_MODE_"));
+  EXPECT_THAT(lines, HasSubstr("mode: HRTIMER_MODE_REL"));
 }
 
 }  // namespace

@@ -40,6 +40,18 @@ bool has_entries(const std::string& root) {
   });
 }
 
+bool is_unexpanded(const std::string& folder) {
+  return kernel::first_line_of(folder + "/buffer_size_kb").find("expanded") != std::string::npos;
+}
+
+// A buffer gets its size on first use. Older kernels note that once for all buffers, so the use of
+// an instance would leave the top-level one a few pages long for good.
+void expand_with_instance(const std::string& root, const std::string& instance) {
+  if (!is_unexpanded(instance) || !is_unexpanded(root)) return;
+  const auto path = root + "/buffer_size_kb";
+  write_setting(path, read_setting(path));
+}
+
 }  // namespace
 
 void require_tracer(const std::string& root, const std::string& tracer) {
@@ -74,6 +86,7 @@ bool TraceBuffer::make_instance() {
   if (mkdir(path.c_str(), 0700) != 0) return false;
   if (offers(path, tracer_)) {
     folder_ = name + "/";
+    expand_with_instance(root_, path);
   } else {
     rmdir(path.c_str());
   }

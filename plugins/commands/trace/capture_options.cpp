@@ -186,8 +186,9 @@ std::size_t CaptureOptions::choose_events(const Host& host, const Selection& sel
   auto copiers = events_with_paths(tracefs, calls);
   if (copiers.empty() && isatty(STDERR_FILENO) != 0) {
     host.warn(
-        "paths are shown as addresses: without BPF, which serves live traces, copies take "
-        "Linux 6.19 or a probe named vfs_getname");
+        "paths are shown as addresses: copies take Linux 6.19, a probe named vfs_getname, or "
+        "BPF, but " +
+        why_no_bpf);
   }
   if (const std::size_t room = room_for_events(machine, request); room < copiers.size()) {
     host.warn(

@@ -9,6 +9,7 @@ namespace perfhost::trace {
 struct CaptureOptions {
   capture::RecordRequest request;
   bool with_paths = true;  // From tracepoints.
+  std::string why_no_bpf = "only a live trace uses it";
   std::string cgroup;
 
   void declare(Options& options, Selection& selection);

@@ -185,8 +185,8 @@ class Trace {
     view_.copies =
         &copies_.emplace(invocation.host, table_, wants, capture_.is_for_whole_cpus(invocation));
     capture_.with_paths = false;
-  } catch (const Error&) {
-    return;
+  } catch (const Error& error) {
+    capture_.why_no_bpf = error.what();
   }
 
   void open_output() {

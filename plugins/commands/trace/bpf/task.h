@@ -58,9 +58,12 @@ static __always_inline int has_perf_events(struct task_struct* task) {
 /* 0 if that namespace does not see it. */
 static __always_inline __u32 tid_in(struct task_struct* task, __u32 pid_namespace) {
   struct pid* pid = BPF_CORE_READ(task, thread_pid);
-  const unsigned deepest = BPF_CORE_READ(pid, level);
+  __u64 deepest = BPF_CORE_READ(pid, level);
   const char* numbers = (const char*)pid + bpf_core_field_offset(pid->numbers);
-  for (unsigned level = 0; level < 8 && level <= deepest; ++level) {
+#pragma unroll
+  for (unsigned level = 0; level < 8; ++level) {
+    barrier_var(deepest); /* Or clang makes one bound of the two, which older verifiers reject. */
+    if (level > deepest) break;
     const struct upid* number = (const void*)(numbers + level * bpf_core_type_size(struct upid));
     if (BPF_CORE_READ(number, ns, ns.inum) == pid_namespace) return BPF_CORE_READ(number, nr);
   }

@@ -42,6 +42,24 @@ std::array<std::string_view, 29> fields_of_stat(std::string_view text) {
   return fields;
 }
 
+// The whole lines that were read in time, and whether those are all.
+std::pair<std::string, bool> read_lines_within(const std::string& path,
+                                               std::chrono::milliseconds limit) try {
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  const auto file = open_regular_file(path);
+  std::string text;
+  std::array<char, 1 << 14> buffer;
+  while (const std::size_t count = file ? file.read_some(buffer) : 0) {
+    if (!text.empty() && std::chrono::steady_clock::now() >= deadline)
+      return {text.substr(0, text.rfind('\n') + 1), false};
+    text.append(buffer.data(), count);
+  }
+  return {std::move(text), true};
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::no_such_process) throw;
+  return {"", true};
+}
+
 }  // namespace
 
 std::vector<int> list_processes(const Machine& machine) {
@@ -167,9 +185,12 @@ std::string describe_namespaces(const Machine& machine, int pid, int tid) {
   return body.bytes();
 }
 
-void for_each_mapping(const Machine& machine, int pid, int tid,
-                      const std::function<void(const MappingRecord&)>& visit) {
-  const auto text = read_file(folder_of(machine, tid) + "/maps").value_or("");
+bool for_each_mapping(const Machine& machine, int pid, int tid,
+                      const std::function<void(const MappingRecord&)>& visit,
+                      std::optional<std::chrono::milliseconds> limit) {
+  const auto path = folder_of(machine, tid) + "/maps";
+  const auto [text, is_whole] =
+      limit ? read_lines_within(path, *limit) : std::pair(read_file(path).value_or(""), true);
   for (TextScanner lines(text); !lines.done();) {
     TextScanner line(lines.line());
     MappingRecord mapping{.pid = pid, .tid = pid, .start = line.number(16)};
@@ -186,6 +207,7 @@ void for_each_mapping(const Machine& machine, int pid, int tid,
     mapping.path = line.rest().empty() ? "//anon" : line.rest();
     visit(mapping);
   }
+  return is_whole;
 }
 
 }  // namespace perfhost::kernel

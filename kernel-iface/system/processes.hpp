@@ -1,6 +1,7 @@
 // Running processes, from procfs. Any of them may end at any moment, which is no error.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -58,8 +59,10 @@ bool has_seccomp_filter();  // This process.
 // The body of a NAMESPACES record.
 std::string describe_namespaces(const Machine& machine, int pid, int tid);
 
-// Visits the mappings of a process, as one of its threads shows them.
-void for_each_mapping(const Machine& machine, int pid, int tid,
-                      const std::function<void(const MappingRecord&)>& visit);
+// Visits the mappings of a process, as one of its threads shows them. False if reading them took
+// longer than the limit, so that the last are left out.
+bool for_each_mapping(const Machine& machine, int pid, int tid,
+                      const std::function<void(const MappingRecord&)>& visit,
+                      std::optional<std::chrono::milliseconds> limit = {});
 
 }  // namespace perfhost::kernel

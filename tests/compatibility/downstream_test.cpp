@@ -30,7 +30,8 @@ int main(int argc, char** argv) { spin(argc > 1 ? atoi(argv[1]) : 2); })");
     const auto outcome = run("PATH=$BUILD/lib/perfhost/bin:$PATH; " + command);
     EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.err;
     for (const auto& line : content_lines(outcome.err)) {
-      EXPECT_THAT(line, HasSubstr("record: Captured and wrote")) << command;
+      EXPECT_THAT(line, ::testing::ContainsRegex("^. perf record: (Woken up|Captured and wrote) "))
+          << command;
     }
     return outcome.out;
   }

@@ -116,7 +116,9 @@ struct RecorderOfCpus {
   RecorderOfCpus(const RealSamples& real, SimulatedCpus& cpus, capture::FileSettings chosen)
       : settings(std::move(chosen)),
         rewriter(real.machine, real.events, {}),
-        groups(cpus.buffers(), rewriter.index(), {}),
+        groups(cpus.buffers(),
+               capture::plan_draining(real.machine, {}, std::vector<int>(cpus.buffers().size())),
+               rewriter.index(), {}),
         files(real.machine, settings, std::make_unique<capture::OutputFile>(settings.path),
               rewriter.stored_events(), {}, groups.size() > 1),
         writer(&rewriter, files, groups.size()),

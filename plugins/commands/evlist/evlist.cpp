@@ -6,6 +6,8 @@
 
 #include "engine/events/attribute_text.hpp"
 #include "engine/perfdata/reader.hpp"
+#include "engine/perfdata/tracing_data.hpp"
+#include "engine/tracepoints/tracepoints.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost {
@@ -28,6 +30,17 @@ std::map<std::size_t, Group> groups_by_leader(const perfdata::Metadata& metadata
   return groups;
 }
 
+std::string describe_fields(const perf_event_attr& attributes,
+                            tracepoints::Tracepoints& tracepoints) {
+  if (attributes.type != PERF_TYPE_TRACEPOINT) return "(not a tracepoint)";
+  const auto* tracepoint = tracepoints.find(attributes.config);
+  if (tracepoint == nullptr) return "(its format is not in the recording)";
+  std::vector<std::string_view> names;
+  for (const auto& field : tracepoint->own_fields()) names.push_back(field.name());
+  return names.empty() ? "(no trace field)"
+                       : fmt::format("trace_fields: {}", fmt::join(names, ","));
+}
+
 class EventList {
  public:
   void declare(Options& options) {
@@ -36,24 +49,29 @@ class EventList {
     options.flag("verbose,v", verbose_, "Show every attribute that is not zero");
     options.flag("freq,F", shows_rate_, "Show the frequency or period of sampling");
     options.flag("group,g", shows_groups_, "Show each group on one line");
+    options.flag("trace-fields", shows_fields_, "Show the fields of each tracepoint");
   }
 
   int run(const Invocation& invocation) const {
-    if (shows_groups_ && (verbose_ || shows_rate_)) {
-      throw UsageError("-g cannot be combined with -v or -F");
+    if (shows_groups_ && (verbose_ || shows_rate_ || shows_fields_)) {
+      throw UsageError("-g cannot be combined with -v, -F or --trace-fields");
     }
     perfdata::Reader reader(perfdata::Input::open(path_, force_));
     // A pipe's writer would be cut off, and it may yet announce events.
     while (reader.metadata().is_pipe_format && !reader.next().empty()) {
     }
     const std::span events(reader.metadata().events);
+    const auto formats = reader.metadata().feature(perfdata::Feature::tracing_data);
+    tracepoints::Tracepoints tracepoints(shows_fields_ && formats
+                                             ? perfdata::read_tracing_data(formats->rest())
+                                             : tracepoints::TracingData());
     std::map<std::size_t, Group> groups;
     if (shows_groups_) groups = groups_by_leader(reader.metadata());
     for (std::size_t index = 0; index < events.size();) {
       const auto& group = groups[index];
       const auto size = std::clamp<std::size_t>(group.size, 1, events.size() - index);
       write_stdout(printable(size > 1 ? describe(group, events.subspan(index, size))
-                                      : describe(events[index])) +
+                                      : describe(events[index], tracepoints)) +
                    '\n');
       index += size;
     }
@@ -68,18 +86,19 @@ class EventList {
     return fmt::format("{}{{{}}}", group.name, fmt::join(names, ","));
   }
 
-  std::string describe(const events::Event& event) const {
+  std::string describe(const events::Event& event, tracepoints::Tracepoints& tracepoints) const {
     const auto& attributes = event.attributes;
+    std::vector<std::string> fields;
     if (verbose_) {
-      std::vector<std::string> fields;
       for (const auto& field : events::describe_attributes(attributes)) {
         fields.push_back(fmt::format("{}: {}", field.name, field.value));
       }
-      return fmt::format("{}: {}", event.name, fmt::join(fields, ", "));
+    } else if (shows_rate_) {
+      fields.push_back(fmt::format("sample_{}={}", attributes.freq ? "freq" : "period",
+                                   attributes.sample_period));
     }
-    if (!shows_rate_) return event.name;
-    return fmt::format("{}: sample_{}={}", event.name, attributes.freq ? "freq" : "period",
-                       attributes.sample_period);
+    if (shows_fields_) fields.push_back(describe_fields(attributes, tracepoints));
+    return fields.empty() ? event.name : fmt::format("{}: {}", event.name, fmt::join(fields, ", "));
   }
 
   std::string path_;
@@ -87,6 +106,7 @@ class EventList {
   bool verbose_ = false;
   bool shows_rate_ = false;
   bool shows_groups_ = false;
+  bool shows_fields_ = false;
 };
 
 }  // namespace

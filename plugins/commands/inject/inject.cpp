@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <perfhost/command.hpp>
 
+#include "engine/capture/sample/guests.hpp"
 #include "engine/rewrite/build_ids.hpp"
 #include "engine/rewrite/downgrade.hpp"
 #include "engine/rewrite/jit.hpp"
+#include "engine/rewrite/mapping_ids.hpp"
 #include "engine/rewrite/record_feed.hpp"
 #include "engine/rewrite/sched_stat.hpp"
 #include "engine/rewrite/trace_samples.hpp"
 #include "engine/sources/records/describe.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "os/folder_entry.hpp"
 #include "support/recording_folder.hpp"
 
 namespace perfhost::rewrite {
@@ -27,7 +30,10 @@ class Inject {
     options.flag("force,f", force_, "Read a file that another user owns");
     options.flag("verbose,v", verbose_, "Show each build id and jitdump file that is added");
     options.flag("build-ids,b", build_ids_.of_sampled, "Add the build ids of sampled files");
-    options.flag("buildid-all", build_ids_.of_all, "Add those of all mapped files");
+    options.flag("buildid-all", build_ids_.of_all, "Add the build ids of all mapped files");
+    options.flag("mmap2-buildids,B", identifies_needed_,
+                 "Put build ids into the mappings, and drop those of files that\nno sample needs");
+    options.flag("mmap2-buildid-all", identifies_all_, "Put build ids into all the mappings");
     options.on_value("known-build-ids", "'ID PATH,...'", "Give these paths these build ids",
                      [this](std::string_view list) { build_ids_.add_known(list); });
     options.flag("jit,j", maps_jit_, "Write and map an ELF image for each function of a JIT");
@@ -42,6 +48,10 @@ class Inject {
     options.value("symfs", paths_.root, "FOLDER",
                   "Look for the recording's files under this folder");
     options.value("vmlinux,k", paths_.kernel_image, "FILE", "The kernel's ELF file");
+    options.value("kallsyms", paths_.kernel_symbols, "FILE",
+                  "For --itrace: a copy of /proc/kallsyms, with a kcore beside it");
+    options.value("guestmount", paths_.guest_mount, "FOLDER",
+                  "Add the build ids of guests' kernels, from their roots in here");
   }
 
   int run(const Invocation& invocation) const {
@@ -49,7 +59,9 @@ class Inject {
     if (strips_ && itrace_.empty()) throw UsageError("--strip needs --itrace");
     if (is_part_of(input_path_.empty() ? "perf.data" : input_path_, output_path_))
       throw UsageError("the output would replace a part of the recording: " + output_path_);
-    RecordFeed feed(host, open_input());
+    auto input = open_input();
+    auto needed = find_needed(host, input);
+    RecordFeed feed(host, std::move(input));
     Output output(host, output_path_, feed.reader().metadata().order);
     const Context context{host,
                           feed.reader(),
@@ -59,7 +71,8 @@ class Inject {
                           isatty(STDERR_FILENO) != 0};
     const auto decoded = open_trace(context, feed.reader());
     feed.copy_header(output);
-    const auto stages = make_stages(context);
+    add_guest_build_ids(context);
+    const auto stages = make_stages(context, std::move(needed));
     for (std::size_t index = 0; index < stages.size(); ++index) {
       stages[index]->send_to(index + 1 < stages.size() ? *stages[index + 1] : output);
     }
@@ -82,6 +95,23 @@ class Inject {
     return input;
   }
 
+  // It takes a reading of its own, so a pipe is kept in a file first.
+  std::optional<Paths> find_needed(const Host& host, perfdata::Input& input) const {
+    if (!identifies_needed_ || identifies_all_) return std::nullopt;
+    if (!input.seekable) input.make_seekable({});
+    auto again = perfdata::Input::open(kernel::path_of_descriptor(input.file), true);
+    again.name = input.name;
+    again.folder = input.folder;
+    return find_needed_files(host, std::move(again), frontend::with_settings(host, paths_));
+  }
+
+  void add_guest_build_ids(const Context& context) const {
+    if (paths_.guest_mount.empty()) return;
+    if (context.metadata().order != kernel::ByteOrder::native)
+      throw Error("--guestmount needs a recording of this machine's byte order");
+    context.output.add_build_ids(capture::describe_guest_kernels(paths_).build_ids);
+  }
+
   std::unique_ptr<hardware_trace::TraceMerger> open_trace(const Context& context,
                                                           perfdata::Reader& reader) const {
     if (itrace_.empty()) return nullptr;
@@ -94,11 +124,13 @@ class Inject {
   }
 
   // In the order that records pass them.
-  Stages make_stages(const Context& context) const {
+  Stages make_stages(const Context& context, std::optional<Paths> needed) const {
     Stages stages;
     if (!itrace_.empty()) stages.push_back(make_trace_replacer(context, strips_));
     if (merges_sleep_) stages.push_back(make_sleep_merger(context));
     if (!build_ids_.is_empty()) stages.push_back(make_build_id_adder(context, build_ids_));
+    if (identifies_needed_ || identifies_all_)
+      stages.push_back(make_mapping_identifier(context, build_ids_, std::move(needed)));
     if (maps_jit_) stages.push_back(make_jit_mapper(context));
     stages.push_back(make_downgrade(context));
     return stages;
@@ -109,6 +141,8 @@ class Inject {
   bool force_ = false;
   bool verbose_ = false;
   BuildIdRequest build_ids_;
+  bool identifies_needed_ = false;
+  bool identifies_all_ = false;
   bool maps_jit_ = false;
   bool merges_sleep_ = false;
   std::string itrace_;  // Empty if a trace is to be copied.

@@ -19,6 +19,10 @@ namespace {
 using events::EventCatalog;
 using Entries = std::vector<Entry>;
 
+std::string scale_and_unit(double scale, const std::string& unit) {
+  return scale == 1 && unit.empty() ? "" : fmt::format("{}{}", scale, unit);
+}
+
 // Only the kernel knows which generic events its PMU has. It cannot be asked of a posed one.
 bool is_available(EventCatalog& catalog, std::uint32_t type, std::uint64_t config) {
   if (type == PERF_TYPE_SOFTWARE || events::CpuId::is_posed()) return true;
@@ -71,13 +75,13 @@ Entries driver_entries(EventCatalog& catalog) {
     for (const auto& name : pmu.alias_names()) {
       const auto spelled_out = fmt::format("{}/{}/", pmu.name(), name);
       const bool is_core = pmu.device().is_core;
-      entries.push_back(
-          {.kind = Kind::driver,
-           .name = is_core ? name : spelled_out,
-           .alias = is_core ? spelled_out : "",
-           .pmu = pmu.name(),
-           .encoding = fmt::format("{}/{}/", pmu.name(),
-                                   pmu.find_alias(name).value_or(kernel::PmuAlias{}).terms)});
+      const auto alias = pmu.find_alias(name).value_or(kernel::PmuAlias{});
+      entries.push_back({.kind = Kind::driver,
+                         .name = is_core ? name : spelled_out,
+                         .alias = is_core ? spelled_out : "",
+                         .pmu = pmu.name(),
+                         .encoding = fmt::format("{}/{}/", pmu.name(), alias.terms),
+                         .scale_and_unit = scale_and_unit(alias.scale, alias.unit)});
     }
   }
   return entries;
@@ -95,7 +99,8 @@ Entries table_entries(EventCatalog& catalog) {
                        pmu,
                        fmt::format("{}/{}/", pmu, event.terms),
                        {event.topic.empty() ? "other" : event.topic},
-                       (event.flags & PERFHOST_EVENT_DEPRECATED) != 0});
+                       (event.flags & PERFHOST_EVENT_DEPRECATED) != 0,
+                       scale_and_unit(event.scale, event.unit)});
   }
   if (std::ranges::count(entries, "", &Entry::summary) == 0) return entries;
   const PfmSummaries summaries(catalog);
@@ -135,7 +140,8 @@ Entries list_entries(EventCatalog& catalog, Kind kind) {
   } else if (kind == Kind::metric) {
     for (const auto& [key, metric] : catalog.tables().metrics) {
       entries.push_back({kind, metric.name, "", metric.summary, metric.description, metric.pmu,
-                         metric.formula, metric.groups});
+                         metric.formula, metric.groups, false,
+                         scale_and_unit(metric.scale, metric.unit)});
     }
     return entries;
   }

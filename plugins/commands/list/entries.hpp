@@ -28,6 +28,7 @@ struct Entry {
   std::string encoding;             // An event's terms, or a metric's formula.
   std::vector<std::string> topics;  // An event has at most one. For a metric, its groups.
   bool is_deprecated = false;
+  std::string scale_and_unit;  // As in pmu-events JSON: "100%". Empty if it has neither.
 };
 
 std::vector<Entry> list_entries(events::EventCatalog& catalog, Kind kind);

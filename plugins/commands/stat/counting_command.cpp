@@ -7,6 +7,7 @@
 #include <cstring>
 #include <perfhost/printer.hpp>
 
+#include "engine/capture/count/cpu_caches.hpp"
 #include "engine/capture/count/stat_writer.hpp"
 #include "engine/capture/output/output_file.hpp"
 #include "engine/capture/output/provenance.hpp"
@@ -110,7 +111,13 @@ void CountingCommand::settle_request(const Invocation& invocation) {
   const auto aggregation = output_.summary.aggregation =
       output_.aggregation.value_or(Aggregation::whole);
   request_.each_thread = aggregation == Aggregation::thread;
-  request_.needs_topology = aggregation > Aggregation::cpu && !request_.each_thread;
+  if (aggregation > Aggregation::cpu && !request_.each_thread) {
+    auto& topology = request_.topology.emplace(counts::read_topology(machine_));
+    if (aggregation == Aggregation::cache) {
+      counts::add_caches(counts::read_caches(machine_), topology);
+      counts::check_cache_level(topology, output_.summary.cache_level);
+    }
+  }
   if (choice_.names_cgroups()) {
     if (target.names_tasks() || request_.each_thread)
       throw UsageError("cgroups cannot be combined with -p, -t or --per-thread");
@@ -140,6 +147,13 @@ std::string CountingCommand::subject() const {
   return counts_system() ? "'system wide'" : fmt::format("'{}'", fmt::join(request_.workload, " "));
 }
 
+perfdata::Features CountingCommand::describe_recording(const Invocation& invocation) const {
+  auto features = capture::describe_recording(machine_, invocation, request_.events);
+  if (counts_system())
+    features[perfdata::Feature::caches] = counts::encode_caches(counts::read_caches(machine_));
+  return features;
+}
+
 int CountingCommand::run(const Invocation& invocation) {
   settle_request(invocation);
   events::EventCatalog catalog(invocation.host, machine_);
@@ -160,8 +174,7 @@ int CountingCommand::run(const Invocation& invocation) {
     request_.on_start = [&](const counts::Setup& setup) {
       using Layout = perfdata::Writer::Layout;
       writer.emplace(output.take_descriptor(), output.is_stream() ? Layout::pipe : Layout::file,
-                     with_cgroups_in_names(setup),
-                     capture::describe_recording(machine_, invocation, request_.events),
+                     with_cgroups_in_names(setup), describe_recording(invocation),
                      output_.summary.aggregation, request_.interval);
     };
   }

@@ -3,6 +3,7 @@
 #include <perfhost/command.hpp>
 
 #include "engine/capture/count/counting_run.hpp"
+#include "engine/perfdata/feature_writer.hpp"
 #include "event_choice.hpp"
 #include "presenter.hpp"
 
@@ -21,6 +22,7 @@ class CountingCommand {
  private:
   void declare_timing(Options& options);
   void settle_request(const Invocation& invocation);
+  perfdata::Features describe_recording(const Invocation& invocation) const;
   int run_all(const Invocation& invocation, Presenter& presenter,
               const std::function<void(const counts::Round&)>& on_total);
   std::string subject() const;

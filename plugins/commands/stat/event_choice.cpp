@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/events/event_parser.hpp"
+#include "metric_sets.hpp"
 #include "support/text_scanner.hpp"
 
 namespace perfhost::counting {
@@ -51,11 +52,12 @@ void EventChoice::declare(Options& options) {
                  [this](const Options::Use& use) { detail_ = use.negated ? 0 : detail_ + 1; });
   options.on_value("metrics,M", "NAME[,...]", "Compute these metrics, or groups of them",
                    add_to(metrics_.names));
-  options.custom("topdown", PERFHOST_VALUE_NONE, "", "The same as -M TopdownL1",
-                 [this](const Options::Use& use) {
-                   std::erase(metrics_.names, "TopdownL1");
-                   if (!use.negated) metrics_.names.emplace_back("TopdownL1");
-                 });
+  declare_metric_sets(options);
+  options.value("cputype", core_type_, "TYPE",
+                "Count hardware events on one type of core, such as core or atom");
+  options.custom("metric-no-threshold", PERFHOST_VALUE_NONE, "",
+                 "Count no events for the thresholds of metrics (always so)",
+                 [](const Options::Use&) {});
   options.custom("metric-no-group", PERFHOST_VALUE_NONE, "", "Do not group a metric's events",
                  turns_off(metrics_.groups_events));
   options.custom("metric-no-merge", PERFHOST_VALUE_NONE, "", "Do not share events between metrics",
@@ -64,10 +66,34 @@ void EventChoice::declare(Options& options) {
   options.flag("null,n", counts_nothing_, "Count nothing, and measure the time alone");
 }
 
+void EventChoice::declare_metric_sets(Options& options) {
+  options.custom(
+      "topdown", PERFHOST_VALUE_NONE, "",
+      "Show where the pipeline's slots go, as -M TopdownL1 does", [this](const Options::Use& use) {
+        topdown_level_ = use.negated ? std::nullopt : std::optional(topdown_level_.value_or(1));
+      });
+  options.on_value(
+      "td-level", "N", "Show the top-down metrics of this level; 0 is the deepest",
+      [this](std::string_view text) { topdown_level_ = parse_number<std::uint8_t>(text); });
+  options.flag("transaction,T", counts_transactions_,
+               "Show the cycles in hardware transactions, and those aborted");
+  options.flag("smi-cost", counts_smis_,
+               "Show system management interrupts, and their share of the cycles");
+}
+
+events::MetricRequest EventChoice::all_metrics(events::EventCatalog& catalog) const {
+  auto request = metrics_;
+  if (topdown_level_) request.names.push_back(topdown_group(catalog, *topdown_level_));
+  if (counts_transactions_) request.own = transaction_metrics(catalog);
+  if (counts_smis_) std::ranges::move(smi_metrics(catalog), std::back_inserter(request.own));
+  return request;
+}
+
 CountingPlan EventChoice::plan(events::EventCatalog& catalog, bool of_system,
                                bool covers_cores) const {
   CountingPlan plan;
   if (counts_nothing_) return plan;
+  if (!core_type_.empty()) catalog.choose_core_type(core_type_);
   plan.events = events_.resolve(catalog);
   const auto add = [&](std::string_view list) {
     std::ranges::move(events::parse_events(catalog, list), std::back_inserter(plan.events));
@@ -76,7 +102,7 @@ CountingPlan EventChoice::plan(events::EventCatalog& catalog, bool of_system,
   for (int level = 0; level < std::min<int>(detail_, detailed_events.size()); ++level)
     add(detailed_events.at(static_cast<std::size_t>(level)));
   if (as_one_group_) plan.events = events::make_groups(std::move(plan.events), true);
-  auto request = metrics_;
+  auto request = all_metrics(catalog);
   request.covers_cores = covers_cores;
   plan.metrics = events::plan_metrics(catalog, request, plan.events);
   events_.apply_to_all(plan.events);

@@ -41,9 +41,12 @@ class Object {
 Object start_of(const Sheet& sheet, const std::string& place, int cpu_count) {
   Object object;
   if (sheet.time) object.add("interval", seconds_text(*sheet.time, 1));
-  if (sheet.aggregation != Aggregation::whole) {
-    object.add(name_of(sheet.aggregation),
-               quote(sheet.aggregation == Aggregation::cpu ? place.substr(3) : place));
+  if (sheet.aggregation == Aggregation::cpu) {
+    // An event with `percore` has cores among the CPUs.
+    const bool is_core = place.starts_with('S');
+    object.add(is_core ? "core" : "cpu", quote(is_core ? place : place.substr(3)));
+  } else if (sheet.aggregation != Aggregation::whole) {
+    object.add(name_of(sheet.aggregation), quote(place));
   }
   if (sheet.has_cpu_counts()) object.add("aggregate-number", std::to_string(cpu_count));
   return object;

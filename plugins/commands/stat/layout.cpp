@@ -58,7 +58,8 @@ int cpu_count_of(const counts::Section& section) {
 int decimals_of(const Derived& metric) { return metric.kind <= Derived::Kind::frequency ? 3 : 2; }
 
 std::string_view name_of(counts::Aggregation aggregation) {
-  constexpr std::array names = {"", "cpu", "core", "die", "socket", "node", "thread"};
+  constexpr std::array names = {"",    "cpu",    "core", "cache", "cluster",
+                                "die", "socket", "node", "thread"};
   return names.at(static_cast<std::size_t>(aggregation));
 }
 

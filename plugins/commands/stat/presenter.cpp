@@ -30,6 +30,12 @@ counts::Sheet with_printable_names(counts::Sheet sheet) {
   return sheet;
 }
 
+int parse_cache_level(std::string_view text) {
+  if (text.size() != 2 || (text[0] != 'L' && text[0] != 'l') || text[1] < '1' || text[1] > '9')
+    throw Error(fmt::format("expected a level such as L2, not '{}'", text));
+  return text[1] - '0';
+}
+
 }  // namespace
 
 void OutputOptions::declare(Options& options) {
@@ -41,11 +47,22 @@ void OutputOptions::declare(Options& options) {
   };
   by("no-aggr,A", Aggregation::cpu, "Show each CPU");
   by("per-core", Aggregation::core, "Show each core");
+  options.custom(
+      "per-cache", PERFHOST_VALUE_ATTACHED, "LEVEL",
+      "Show each cache of a level such as L2 (default: the last)", [this](const Options::Use& use) {
+        aggregation = use.negated ? Aggregation::whole : Aggregation::cache;
+        summary.cache_level = use.value ? parse_cache_level(*use.value) : counts::last_cache;
+      });
+  by("per-cluster", Aggregation::cluster, "Show each cluster of cores");
   by("per-die", Aggregation::die, "Show each die");
   by("per-socket", Aggregation::socket, "Show each socket");
   by("per-node", Aggregation::node, "Show each NUMA node");
   by("per-thread", Aggregation::thread, "Show each thread that runs at the start");
   options.flag("merge", summary.merges, "Add up like uncore PMUs (default)");
+  options.flag("hybrid-merge", summary.merges_cores,
+               "Add up an event's counts on all types of core");
+  options.flag("percore-show-thread", summary.repeats_core_sums,
+               "With -A, show a core's sum of a percore event for each of its CPUs");
   options.flag("scale", summary.scales, "Make up for time without a counter (default)");
   options.value("field-separator,x", separator, "TEXT",
                 "Print fields for scripts, with this between them");

@@ -2,6 +2,7 @@
 #include <perfhost/command.hpp>
 
 #include "counting_command.hpp"
+#include "engine/capture/count/cpu_caches.hpp"
 #include "engine/capture/count/stat_reader.hpp"
 #include "os/output_file.hpp"
 #include "stored_cgroups.hpp"
@@ -65,6 +66,10 @@ class Report {
         setup.topology.empty()) {
       throw Error("the recording does not say which core each CPU is");
     }
+    if (aggregation == Aggregation::cluster)
+      throw Error("no recording says which cluster each CPU is in");
+    if (aggregation == Aggregation::cache)
+      counts::check_cache_level(setup.topology, output_.summary.cache_level);
   }
 
   std::string path_;

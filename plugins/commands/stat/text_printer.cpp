@@ -31,6 +31,10 @@ std::string place_text(Aggregation aggregation, const std::string& place, int cp
       return fmt::format("{:>22} ", place);
     case Aggregation::core:
       return fmt::format("{:<15} {:4} ", place, cpu_count);
+    case Aggregation::cache:
+      return fmt::format("{:<22} {:4} ", place, cpu_count);
+    case Aggregation::cluster:
+      return fmt::format("{:<20} {:4} ", place, cpu_count);
     case Aggregation::die:
       return fmt::format("{:<12} {:4} ", place, cpu_count);
     default:

@@ -1,8 +1,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <perfhost/printer.hpp>
 
+#include "frontend/options/content_options.hpp"
 #include "frontend/options/display_options.hpp"
+#include "frontend/options/drain_options.hpp"
 #include "frontend/options/event_options.hpp"
 #include "frontend/options/listing_options.hpp"
 #include "frontend/options/sampling_options.hpp"
@@ -10,6 +13,7 @@
 #include "frontend/options/table_options.hpp"
 #include "frontend/options/target_options.hpp"
 #include "held_output.hpp"
+#include "symbol_dump.hpp"
 #include "text_display.hpp"
 
 namespace perfhost {
@@ -62,6 +66,7 @@ class Top {
     } else {
       watch_as_text(watcher, query, settings_);
     }
+    if (dumps_symbols_) write_stdout(describe_symbols(watcher.samples()->recording()));
     return supervisor.finish();
   }
 
@@ -71,6 +76,10 @@ class Top {
     events_.declare(options, "What to sample (default: cycles, or else cpu-clock)");
     frontend::declare_rate(options, sampling);
     stacks_.declare(options, [this](std::string_view words) { view_.style().chains.apply(words); });
+    frontend::declare_branches(options, sampling.content);
+    frontend::declare_capture(options, sampling);
+    options.flag("overwrite", sampling.overwrite,
+                 "When a buffer is full, lose its oldest samples and not the newest");
     frontend::declare_target(options, request_.target, "Sample");
     frontend::declare_user(options, request_.target);
     frontend::declare_duration(options, duration_);
@@ -93,6 +102,8 @@ class Top {
     options.flag("zero,z", request_.zeroes,
                  "Drop old samples at each refresh, rather than fade them");
     options.value("entries,E", view_.style().most_rows, "N", "Show at most this many rows");
+    options.flag("dump-symtab,D", dumps_symbols_,
+                 "At the end, list the sampled functions with their addresses");
     options.value("sym-annotate", settings_.awaited_function, "NAME",
                   "Show the instructions of this function");
     display_.declare(options);
@@ -136,8 +147,7 @@ class Top {
     request_.reading.merges_cores = true;
     events_.apply_to_all(sampling.events);
     for (const auto& event : sampling.events) {
-      if (event.sampling.overwrite == true || event.sampling.time == false)
-        throw UsageError("top cannot use the terms overwrite and time=0");
+      if (event.sampling.time == false) throw UsageError("top cannot use the term time=0");
     }
     sampling.call_graph = stacks_.resolve(catalog.host(), "top.call-graph");
     if (notes_cgroups_ || names_key("cgroup")) sampling.content.fields |= PERF_SAMPLE_CGROUP;
@@ -167,6 +177,7 @@ class Top {
   frontend::ListingOptions listing_;
   frontend::DisplayOptions display_;
   std::chrono::milliseconds duration_{};
+  bool dumps_symbols_ = false;
   bool notes_cgroups_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "engine/events/event_catalog.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <perfhost/pmu.h>
 
 #include <algorithm>
@@ -85,6 +86,24 @@ std::vector<const Pmu*> EventCatalog::find_pmus(const std::string& name) {
     found = those([](const Pmu& pmu) { return pmu.name() == "cpu"; });
   }
   return found;
+}
+
+void EventCatalog::choose_core_type(const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto* core : find_pmus("")) {
+    const auto& own = names.emplace_back(core->name());
+    if (own == name || own.ends_with("_" + name) || (own == "cpu" && name == "core")) {
+      core_type_ = own;
+      return;
+    }
+  }
+  throw UsageError(fmt::format("this CPU has no cores of the type '{}', but only: {}", name,
+                               fmt::join(names, ", ")));
+}
+
+bool EventCatalog::is_other_core_type(const std::string& pmu) {
+  return !core_type_.empty() && pmu != core_type_ &&
+         std::ranges::count(hybrid_cores(), pmu, &Pmu::name) != 0;
 }
 
 std::string EventCatalog::where_to_get_more(std::string_view kind) {

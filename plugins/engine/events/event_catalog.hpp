@@ -30,6 +30,11 @@ class EventCatalog {
   // The PMUs that a name in a table or an event means. An empty one means the core PMUs.
   std::vector<const Pmu*> find_pmus(const std::string& name);
 
+  // Has the events and metrics that several kinds of core have mean this one's alone. The name is
+  // its PMU's, or the end of that, such as "atom". Throws UsageError.
+  void choose_core_type(const std::string& name);
+  bool is_other_core_type(const std::string& pmu);
+
   // An event of this PMU, from a table or else from its driver.
   std::optional<kernel::PmuAlias> find_alias(const Pmu& pmu, std::string_view name);
 
@@ -39,6 +44,7 @@ class EventCatalog {
  private:
   Host host_;
   kernel::Machine machine_;
+  std::string core_type_;
   std::optional<CpuId> cpu_;
   std::optional<VendorTables> tables_;
   std::optional<kernel::Tracefs> tracefs_;

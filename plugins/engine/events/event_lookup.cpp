@@ -243,7 +243,14 @@ class Lookup {
 }  // namespace
 
 FoundEvents look_up(EventCatalog& catalog, const EventSyntax& syntax) {
-  return Lookup(catalog, syntax).run();
+  auto found = Lookup(catalog, syntax).run();
+  const auto is_of_other_cores = [&](const EventRequest& event) {
+    return catalog.is_other_core_type(event.pmu);
+  };
+  // One that only those have is meant all the same.
+  if (!std::ranges::all_of(found.events, is_of_other_cores))
+    std::erase_if(found.events, is_of_other_cores);
+  return found;
 }
 
 }  // namespace perfhost::events

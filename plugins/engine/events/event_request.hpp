@@ -49,6 +49,7 @@ struct EventRequest {
   double scale = 1;
   bool per_package = false;
   bool is_snapshot = false;
+  bool per_core = false;  // Its count is shown as the sum over the threads of each core.
 
   bool highest_precision = false;  // P: as many p's as the CPU takes.
   bool samples_group = false;      // S: its samples carry the counts of its group.

@@ -29,6 +29,7 @@ std::vector<const TableMetric*> find_metrics(EventCatalog& catalog,
       if (key != wanted && std::ranges::count(metric.groups, wanted, lower_case) == 0) continue;
       // A hybrid CPU's little cores may be switched off.
       if (metric.pmu.starts_with("cpu_") && catalog.find_pmus(metric.pmu).empty()) continue;
+      if (catalog.is_other_core_type(metric.pmu)) continue;
       exists = true;
       if (std::ranges::count(found, &metric) == 0) found.push_back(&metric);
     }
@@ -158,7 +159,7 @@ class Planner {
 
 std::vector<Metric> plan_metrics(EventCatalog& catalog, const MetricRequest& request,
                                  Events& events) {
-  if (request.names.empty()) return {};
+  if (request.names.empty() && request.own.empty()) return {};
   const auto constants = machine_constants(catalog, request.covers_cores);
   struct Wanted {
     const TableMetric* definition;
@@ -166,7 +167,9 @@ std::vector<Metric> plan_metrics(EventCatalog& catalog, const MetricRequest& req
     BoundMetric bound;
   };
   std::vector<Wanted> wanted;
-  for (const auto* definition : find_metrics(catalog, request.names)) {
+  auto definitions = find_metrics(catalog, request.names);
+  for (const auto& own : request.own) definitions.push_back(&own);
+  for (const auto* definition : definitions) {
     const auto has = [&](const char* text) {
       return definition->formula.find(text) != std::string::npos;
     };

@@ -19,6 +19,7 @@ struct Metric {
 
 struct MetricRequest {
   std::vector<std::string> names;  // Of metrics and of groups.
+  std::vector<TableMetric> own;    // The command's, which no table has.
   bool groups_events = true;
   bool shares_events = true;
   bool covers_cores = false;  // Every thread of each measured core is measured.

@@ -13,7 +13,8 @@ namespace {
 
 constexpr auto common_terms = std::to_array<std::string_view>(
     {"name", "period", "freq", "time", "call-graph", "stack-size", "max-stack", "inherit",
-     "no-inherit", "overwrite", "no-overwrite", "config", "config1", "config2", "config3"});
+     "no-inherit", "overwrite", "no-overwrite", "percore", "config", "config1", "config2",
+     "config3"});
 
 bool is_common(const TermSyntax& term) { return std::ranges::count(common_terms, term.name) != 0; }
 
@@ -59,6 +60,8 @@ void apply_common_term(const TermSyntax& term, EventRequest& event) {
     event.sampling.stack_size = number_up_to(term, UINT16_MAX);
   } else if (name == "max-stack") {
     event.sampling.max_stack = number_up_to(term, UINT16_MAX);
+  } else if (name == "percore") {
+    event.per_core = is_on();
   } else if (name.ends_with("inherit")) {
     event.inherit = is_on();
   } else if (name.ends_with("overwrite")) {

@@ -10,8 +10,7 @@
 #include "engine/capture/output/cache_filling.hpp"
 #include "engine/capture/output/sampled_code.hpp"
 #include "engine/query/sample_filter.hpp"
-#include "engine/sources/records/wall_clock.hpp"
-#include "engine/symbols/elf/locator.hpp"
+#include "engine/rewrite/build_id_finder.hpp"
 #include "engine/symbols/store/held_files.hpp"
 #include "support/printable.hpp"
 
@@ -34,17 +33,12 @@ std::string from_hex(std::string_view text) {
   return bytes;
 }
 
-std::string build_id_in(const symbols::LocatedFiles& files) {
-  const auto elf = files.open_runtime();
-  return elf ? elf->build_id() : "";
-}
-
 class BuildIdAdder final : public Stage {
  public:
   BuildIdAdder(const Context& context, BuildIdRequest request)
       : context_(context),
-        dates_(context.metadata(), context.origin),
         request_(std::move(request)),
+        finder_(context, request_),
         // A pipe's reader needs an id before the mapping, when it is too early to know of samples.
         waits_for_samples_(!request_.of_all && !context.output.is_pipe()) {}
 
@@ -105,42 +99,13 @@ class BuildIdAdder final : public Stage {
     file.ranges.push_back(
         {mapping.pid, mapping.start, mapping.length != 0 ? mapping.length : UINT64_MAX});
     if (!file.versions.emplace(mapping.inode, mapping.build_id).second) return;
-    const auto& events = context_.reader.events();
-    const std::uint32_t event = events.event_of(record);
-    const bool is_known = event != perfdata::EventIndex::unknown;
-    auto bytes = find_build_id(path, mapping, in_kernel,
-                               is_known ? events.layout(event).trailer_time(record) : 0);
+    auto bytes = finder_.find(record);
     if (is_new) {
       file.build_id = {path, std::move(bytes), in_kernel};
       if (context_.output.is_pipe()) add(file.build_id);
     } else if (bytes != file.build_id.bytes) {
       file.build_id.bytes.clear();  // One build would lend its names to the other.
     }
-  }
-
-  std::string find_build_id(const std::string& path, const kernel::MappingRecord& mapping,
-                            bool in_kernel, std::uint64_t time) const {
-    const auto& origin = context_.origin;
-    if (const auto known = request_.known.find(path); known != request_.known.end()) {
-      return known->second;
-    }
-    if (!request_.of_sampled && !request_.of_all) return {};
-    if (!mapping.build_id.empty()) return std::string(mapping.build_id);
-    if (path == kernel_name && !origin.paths.kernel_image.empty()) {
-      return build_id_in(symbols::locate_kernel_image(origin));
-    }
-    if (in_kernel && (path == kernel_name || path.starts_with('['))) {
-      if (origin.compare_kernel() != symbols::Origin::Verdict::same) return {};
-      return path == kernel_name ? origin.here.kernel_build_id()
-                                 : origin.here.module_build_id(path.substr(1, path.size() - 2));
-    }
-    if (mapping.inode.checksum() != 0) return {};  // The recorder saw that it has none.
-    const auto mapped_by = [&] { return dates_.latest(time); };
-    const auto files = symbols::locate({path, {}, mapping.inode, 0, mapped_by}, origin);
-    if (!files.problem.empty()) {
-      context_.host.warn(fmt::format("no build id for {}: {}", path, files.problem));
-    }
-    return build_id_in(files);
   }
 
   bool add(const BuildId& build_id) {
@@ -155,8 +120,8 @@ class BuildIdAdder final : public Stage {
   }
 
   const Context& context_;
-  sources::WallClock dates_;
   BuildIdRequest request_;
+  BuildIdFinder finder_;
   bool waits_for_samples_;
   capture::SampledCode sampled_;
   std::map<std::string, MappedFile> files_;

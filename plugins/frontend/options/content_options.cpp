@@ -83,7 +83,7 @@ void declare_fields(Options& options, capture::Content& content) {
                    });
   };
   field("data,d", PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC, "Record the addresses of data");
-  field("phys-data", PERF_SAMPLE_PHYS_ADDR, "Record their physical addresses");
+  field("phys-data", PERF_SAMPLE_PHYS_ADDR, "Record the physical addresses of data");
   field("data-page-size", PERF_SAMPLE_DATA_PAGE_SIZE, "Record the size of the data's page");
   field("code-page-size", PERF_SAMPLE_CODE_PAGE_SIZE, "Record the size of the code's page");
   field("weight,W", PERF_SAMPLE_WEIGHT_STRUCT, "Record each sample's cost, such as a latency");
@@ -92,20 +92,34 @@ void declare_fields(Options& options, capture::Content& content) {
   field("sample-cpu", PERF_SAMPLE_CPU, "Record the CPU (default for the whole system)");
   field("sample-identifier", PERF_SAMPLE_IDENTIFIER, "Record the event's id (default for several)");
   field("timestamp,T", PERF_SAMPLE_TIME, "Record times (default)");
+  field("period,P", PERF_SAMPLE_PERIOD, "Record each sample's period (default unless it is fixed)");
   field("all-cgroups", PERF_SAMPLE_CGROUP, "Record each sample's cgroup");
 }
 
 }  // namespace
 
-void declare_content(Options& options, capture::Content& content) {
-  declare_fields(options, content);
+void declare_branches(Options& options, capture::Content& content) {
   options.custom("branch-any,b", PERFHOST_VALUE_NONE, "", "Record the last branches of each sample",
                  [&](const Options::Use& use) {
                    content.branches = use.negated ? 0 : parse_branch_filter("any");
                  });
-  options.on_value("branch-filter,j", "KIND[,...]",
-                   "The same for these: any_call, any_ret, cond, u, k and more",
-                   [&](std::string_view list) { content.branches = parse_branch_filter(list); });
+  options.on_value(
+      "branch-filter,j", "KIND[,...]",
+      "Record the last branches of these kinds: any_call, any_ret,\ncond, u, k and more",
+      [&](std::string_view list) { content.branches = parse_branch_filter(list); });
+}
+
+void declare_content(Options& options, capture::Content& content) {
+  declare_fields(options, content);
+  declare_branches(options, content);
+  options.flag("running-time", content.running_times,
+               "With the counts of :S, record how long they had a counter");
+  options.custom("user-callchains", PERFHOST_VALUE_NONE, "",
+                 "Record call stacks without the kernel's frames",
+                 [&](const Options::Use& use) { content.kernel_frames = use.negated; });
+  options.custom("kernel-callchains", PERFHOST_VALUE_NONE, "",
+                 "Record call stacks of the kernel's frames alone",
+                 [&](const Options::Use& use) { content.user_frames = use.negated; });
   options.on_value("clockid,k", "CLOCK",
                    "Take times from monotonic (default), monotonic_raw,\nrealtime, boottime or tai",
                    [&](std::string_view text) { content.clock = parse_clock(text); });
@@ -117,7 +131,7 @@ void declare_content(Options& options, capture::Content& content) {
       [&](const Options::Use& use) { content.interrupt_registers = parse_registers(use); });
   options.flag("stat,s", content.thread_counts, "Record each thread's count as it ends");
   options.flag("switch-events", content.switches, "Record context switches");
-  options.flag("latency", content.switches, "The same, for report --latency");
+  options.flag("latency", content.switches, "Record context switches, for report --latency");
   options.flag("namespaces", content.namespaces, "Record each thread's namespaces");
 }
 

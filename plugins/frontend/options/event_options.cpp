@@ -43,7 +43,7 @@ void EventOptions::declare_one(Options& options, Kind kind, std::string_view nam
 void EventOptions::declare(Options& options, std::string help) {
   declare_one(options, Kind::events, "event,e", "EVENT[,...]", std::move(help));
   declare_one(options, Kind::pfm_events, "pfm-events", "EVENT[,...]",
-              "The same, as libpfm4 names them");
+              "Events as libpfm4 names them");
   declare_one(options, Kind::filter, "filter", "FILTER",
               "A condition on the fields of the tracepoints just named");
   options.flag("all-user", all_user_, "Measure every event in user space alone");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend/options/content_options.hpp"
+#include "frontend/options/drain_options.hpp"
 #include "frontend/options/guest_options.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "frontend/options/target_options.hpp"
@@ -59,6 +60,9 @@ void declare_files(Options& options, capture::FileSettings& files) {
                  });
   options.value("switch-max-files", files.most_files, "N", "Keep only the last N of those files");
   options.flag("timestamp-filename", files.stamps_names, "Add the time to the file's name");
+  options.custom("timestamp-boundary", PERFHOST_VALUE_NONE, "",
+                 "Note the times of the first and last samples (always done)",
+                 [](const Options::Use&) {});
 }
 
 void declare_keeping(Options& options, capture::Keeping& keeping) {
@@ -83,7 +87,21 @@ void declare_build_ids(Options& options, RecordRequest& request) {
   options.flag("no-buildid-cache,N", request.skips_cache,
                "Keep no sampled files in the build-id cache");
   options.flag("no-buildid,B", request.skips_build_ids,
-               "The same, and list no build ids in the header");
+               "List no build ids in the header, and cache no files");
+  options.flag("buildid-all", request.caches_all, "Cache all mapped files, even those not sampled");
+  options.flag("buildid-mmap", request.recording.sampling.content.maps_build_ids,
+               "Record a build id with each mapping (default)");
+  options.custom("debuginfod", PERFHOST_VALUE_ATTACHED, "URLS",
+                 "Cache the debug files of sampled code, from these servers\n(default: "
+                 "DEBUGINFOD_URLS)",
+                 [&request](const Options::Use& use) {
+                   request.debug_servers = use.value.value_or("");
+                   if (use.negated) request.debug_servers.reset();
+                 });
+  options.value("vmlinux", request.kernel_image, "FILE",
+                "The running kernel's ELF file, to keep in the build-id cache");
+  options.flag("kcore", request.copies_kernel,
+               "Make the recording a folder, with a copy of the kernel's code");
   options.custom("embed-symbols", PERFHOST_VALUE_NONE, "",
                  "Store the names that the samples need, for use on any machine",
                  [&request](const Options::Use& use) { request.embeds = !use.negated; });
@@ -96,6 +114,13 @@ void declare_sampling(Options& options, RecordRequest& request) {
                "Keep only the newest samples that fit the buffers");
   options.flag("off-cpu", sampling.off_cpu,
                "Add the time that threads are blocked or wait for a CPU");
+  options.flag("strict-freq", sampling.insists_on_frequency,
+               "Fail if the kernel allows only a lower frequency");
+  options.custom("no-samples,n", PERFHOST_VALUE_NONE, "",
+                 "Take no samples: record only processes, mappings and -s",
+                 [&sampling](const Options::Use& use) { sampling.takes_samples = use.negated; });
+  options.flag("exclude-perf", sampling.excludes_recorder,
+               "Leave out the tracepoints that the recorder itself hits");
 }
 
 }  // namespace
@@ -109,7 +134,10 @@ void declare_record(Options& options, RecordRequest& request) {
   declare_whom(options, request);
   declare_timing(options, request);
   declare_files(options, request.recording.files);
+  options.value("switch-output-event", request.switching_events, "EVENT[,...]",
+                "Start a new file when one of these happens, and on SIGUSR2");
   declare_keeping(options, request.recording.files.keeping);
+  declare_recorder(options, request.recording.sampling);
   options.custom("aio", PERFHOST_VALUE_ATTACHED, "N",
                  "Compress and write on another thread, with up to N times\n128 MiB waiting "
                  "(default: 1, at most 4)",

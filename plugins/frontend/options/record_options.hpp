@@ -17,7 +17,12 @@ struct RecordRequest {
   StackOptions stacks;
   symbols::Side side = symbols::Side::unsaid;
   std::optional<bool> embeds;
-  std::optional<bool> judges;  // Whether to say what is wrong with the profile.
+  std::optional<bool> judges;                 // Whether to say what is wrong with the profile.
+  std::vector<std::string> switching_events;  // Lists, as for -e.
+  std::optional<std::string> debug_servers;   // If empty, those of DEBUGINFOD_URLS.
+  std::string kernel_image;
+  bool copies_kernel = false;
+  bool caches_all = false;
   bool skips_cache = false;
   bool skips_build_ids = false;
   bool is_dry_run = false;

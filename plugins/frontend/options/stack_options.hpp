@@ -18,6 +18,8 @@ class StackOptions {
     mode_ = std::move(mode);
   }  // As --call-graph does.
 
+  void want() { is_wanted_ = true; }  // As -g does.
+
   capture::CallGraph resolve(const Host& host,
                              std::string_view own_setting = "record.call-graph") const;
 

@@ -3,19 +3,20 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cinttypes>
-#include <cstdio>
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
+#include "engine/capture/output/recording_folder.hpp"
 #include "engine/capture/sample/guests.hpp"
 #include "engine/events/event_parser.hpp"
 #include "engine/query/quality/quality.hpp"
 #include "engine/rewrite/embedding.hpp"
 #include "engine/symbols/store/held_files.hpp"
 #include "frontend/options/sampling_options.hpp"
+#include "frontend/workflows/kept_files.hpp"
 #include "frontend/workflows/reading.hpp"
-#include "support/printable.hpp"
+#include "frontend/workflows/record_lines.hpp"
 
 namespace perfhost::frontend {
 
@@ -71,14 +72,6 @@ bool sum_up_quality(const Host& host, const std::string& path, const symbols::He
   return flaws.empty();
 }
 
-void tell_time_held(std::chrono::duration<double> held, std::chrono::duration<double> all) {
-  const auto text =
-      held == all ? fmt::format("all {:.2f} s", all.count())
-                  : fmt::format("the last {:.2f} s of {:.2f} s. --keep holds a time of your choice",
-                                held.count(), all.count());
-  std::fprintf(stderr, "[ perfhost record: The buffers held %s ]\n", text.c_str());
-}
-
 std::vector<events::EventRequest> choose_events(events::EventCatalog& catalog,
                                                 const RecordRequest& request) {
   auto chosen = request.events.resolve(catalog);
@@ -94,6 +87,13 @@ std::vector<events::EventRequest> choose_events(events::EventCatalog& catalog,
 void complete_request(events::EventCatalog& catalog, RecordRequest& request) {
   auto& sampling = request.recording.sampling;
   sampling.events = choose_events(catalog, request);
+  for (const auto& list : request.switching_events) {
+    std::ranges::move(events::parse_events(catalog, list),
+                      std::back_inserter(request.recording.switching_events));
+    request.recording.files.rotation.on_signal = true;
+  }
+  const bool names_frames = !sampling.content.user_frames || !sampling.content.kernel_frames;
+  if (names_frames && !sampling.off_cpu) request.stacks.want();
   sampling.call_graph = request.stacks.resolve(catalog.host());
   sampling.starts_paused = request.recording.delay.count() != 0;
   sampling.may_pause = sampling.starts_paused || !request.recording.control.empty();
@@ -110,10 +110,12 @@ void complete_request(events::EventCatalog& catalog, RecordRequest& request) {
   }
   request.recording.files.build_ids = request.skips_build_ids ? capture::BuildIds::ignored
                                       : request.skips_cache   ? capture::BuildIds::listed
+                                      : request.caches_all    ? capture::BuildIds::all_cached
                                                               : capture::BuildIds::cached;
   request.recording.files.check();
   const auto& output = request.recording.files.path;
-  if (!is_file_at(output) && (output == "-" || std::filesystem::exists(output))) {
+  if (output == "-" || std::filesystem::is_other(output)) {
+    if (request.copies_kernel) throw UsageError("--kcore needs a regular file");
     if (request.embeds == true) throw UsageError("--embed-symbols needs a regular file");
     if (request.judges == true) throw UsageError("--quality needs a regular file");
   }
@@ -128,13 +130,14 @@ int record(const Invocation& invocation, RecordRequest request) {
     warn("-p and -t take the place of -a");
   events::EventCatalog catalog(invocation.host, machine);
   complete_request(catalog, request);
+  check_kept_files(invocation.host, machine, request);
+  const RecordLines lines(invocation, request);
   std::set<std::string> written;
   request.recording.on_switch = [&](const std::string& path) {
     written.insert(path);
-    if (!request.is_quiet)
-      std::fprintf(stderr, "[ perfhost record: Dump %s ]\n", printable(path).c_str());
+    lines.tell_switch(path);
   };
-  if (!request.is_quiet) request.recording.on_overwritten = tell_time_held;
+  request.recording.on_overwritten = [&](auto held, auto all) { lines.tell_time_held(held, all); };
   capture::plan_trace(invocation.host, machine, request.recording);
   if (request.is_dry_run) {
     capture::plan_sampling(machine, request.recording.sampling,
@@ -142,28 +145,32 @@ int record(const Invocation& invocation, RecordRequest request) {
                            warn);
     return 0;
   }
+  std::optional<capture::EarlierFolder> earlier;
+  if (const auto& files = request.recording.files; !files.appends && files.path != "-")
+    earlier.emplace(files.path);
   const auto result = capture::record(machine, request.recording, invocation);
-  const auto& [path, totals, status, cache_problems, held, has_unidentified_code, losses] = result;
-  written.insert(path);
-  const bool is_file = is_file_at(path);
+  earlier.reset();
+  written.insert(result.path);
+  const bool is_file = is_file_at(result.path);
   embed_symbols(invocation.host, request, written, result);
-  for (const auto& loss : losses) warn(loss);
+  for (const auto& loss : result.losses) warn(loss);
+  keep_files(invocation.host, machine, request, result);
+  const auto& cache_problems = result.cache_problems;
   // The recording is whole all the same, so this is advice, for people alone.
   if (!cache_problems.empty() && isatty(STDERR_FILENO) != 0) {
     const std::size_t others = cache_problems.size() - 1;
     warn(cache_problems.front() + (others == 0 ? "" : fmt::format(" (and {} more)", others)));
   }
-  if (!request.is_quiet) {
-    std::fprintf(
-        stderr, "[ perfhost record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]\n",
-        static_cast<double>(totals.bytes) / (1 << 20), printable(path).c_str(), totals.samples);
-    if (is_file && request.judges.value_or(isatty(STDERR_FILENO) != 0)) {
-      const bool is_sound = sum_up_quality(invocation.host, path, *held);
-      if (request.judges == true && is_sound && totals.lost_samples == 0 && totals.samples != 0)
-        std::fputs("[ perfhost record: No flaw touches 1% of the samples ]\n", stderr);
-    }
+  lines.tell_result(result);
+  if (is_file && !request.is_quiet &&
+      request.judges.value_or(isatty(STDERR_FILENO) != 0 &&
+                              request.recording.sampling.takes_samples)) {
+    const bool is_sound = sum_up_quality(invocation.host, result.path, *result.held_files);
+    if (request.judges == true && is_sound && result.totals.lost_samples == 0 &&
+        result.totals.samples != 0)
+      lines.say("No flaw touches 1% of the samples");
   }
-  return status;
+  return result.exit_status;
 }
 
 }  // namespace perfhost::frontend

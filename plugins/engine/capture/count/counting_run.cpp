@@ -84,8 +84,11 @@ class Run {
       const auto status = request_.each_thread ? kernel::task_status(machine_, tid) : std::nullopt;
       setup.thread_names[tid] = status ? status->name : "";
     }
-    if (request_.needs_topology ||
-        std::ranges::any_of(request_.events, &events::EventRequest::per_package)) {
+    if (request_.topology) {
+      setup.topology = *request_.topology;
+    } else if (std::ranges::any_of(request_.events, [](const auto& event) {
+                 return event.per_package || event.per_core;
+               })) {
       setup.topology = counts::read_topology(machine_);
     }
     return setup;

@@ -13,8 +13,8 @@ struct CountingRequest {
   std::vector<std::string> workload;
   kernel::Workload::Output workload_output = kernel::Workload::Output::inherited;
   TargetRequest target;
-  bool each_thread = false;  // Of the whole system too, and not each CPU.
-  bool needs_topology = false;
+  bool each_thread = false;                  // Of the whole system too, and not each CPU.
+  std::optional<counts::Topology> topology;  // Or else it is read if an event needs it.
   CounterSettings counters;
 
   Milliseconds delay{};  // If negative, counting waits for the control channel.

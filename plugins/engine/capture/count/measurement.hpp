@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <climits>
 #include <map>
 
 #include "engine/events/event_request.hpp"
@@ -10,7 +11,17 @@
 
 namespace perfhost::counts {
 
-enum class Aggregation : std::uint8_t { whole, cpu, core, die, socket, node, thread };
+enum class Aggregation : std::uint8_t {
+  whole,
+  cpu,
+  core,
+  cache,
+  cluster,
+  die,
+  socket,
+  node,
+  thread
+};
 
 struct CpuAddress {
   int socket = 0;
@@ -18,7 +29,10 @@ struct CpuAddress {
   int core = 0;
   int node = 0;
   int cluster = 0;
+  std::map<int, int> caches;  // By level, the first CPU that shares it. Only where it is needed.
 };
+
+constexpr int last_cache = INT_MAX;  // As a level.
 
 using Topology = std::map<int, CpuAddress>;  // By CPU.
 

@@ -2,6 +2,7 @@
 
 #include <perfhost/plugin.hpp>
 
+#include "engine/capture/count/cpu_caches.hpp"
 #include "engine/capture/count/stat_format.hpp"
 #include "engine/events/generic_events.hpp"
 #include "engine/perfdata/topology.hpp"
@@ -23,6 +24,8 @@ Topology recorded_topology(const perfdata::Metadata& metadata) {
   for (const auto& [cpu, place] : perfdata::read_topology(metadata)) {
     topology[cpu] = {place.socket, std::max(place.die, 0), place.core, std::max(place.node, 0)};
   }
+  if (const auto caches = metadata.feature(Feature::caches))
+    add_caches(decode_caches(*caches), topology);
   return topology;
 }
 
@@ -30,11 +33,17 @@ events::EventRequest request_for(const events::Event& event) {
   const auto generic = event.attributes.type == PERF_TYPE_SOFTWARE && event.name.ends_with("_time")
                            ? events::find_generic_event(event.name)
                            : std::nullopt;
+  const auto& attributes = event.attributes;
   return {.name = event.name,
-          .attributes = event.attributes,
+          .attributes = attributes,
           .tool = generic ? generic->tool : events::Tool::none,
+          .is_for_one_kind = event.name.starts_with("cpu_core/") ||
+                             event.name.starts_with("cpu_atom/") ||
+                             (events::is_generic_hardware(attributes) &&
+                              attributes.config >> PERF_PMU_TYPE_SHIFT != 0),
           .unit = event.unit,
-          .scale = event.scale};
+          .scale = event.scale,
+          .per_core = event.name.find("percore/") != std::string::npos};
 }
 
 void describe(const perfdata::Metadata& metadata, StatRecording& recording) {

@@ -69,6 +69,8 @@ StatWriter::StatWriter(kernel::FileDescriptor output, perfdata::Writer::Layout l
     sites_.push_back(event.is_supported() ? event.sites : std::vector<kernel::Site>());
   }
   write_maps(setup);
+  // Versions of perf disagree on the numbers of the others.
+  if (std::ranges::count(stored_aggregations, aggregation) == 0) aggregation = Aggregation::cpu;
   ByteWriter settings;
   settings.u64(3).u64(aggregation_setting);
   settings.u64(static_cast<std::uint64_t>(std::ranges::find(stored_aggregations, aggregation) -

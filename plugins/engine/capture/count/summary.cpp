@@ -13,9 +13,27 @@ namespace {
 
 using kernel::Reading;
 
-CpuAddress address_of(const Setup& setup, int cpu) {
+const CpuAddress& address_of(const Setup& setup, int cpu) {
+  static const CpuAddress unknown;
   const auto found = setup.topology.find(cpu);
-  return found != setup.topology.end() ? found->second : CpuAddress{};
+  return found != setup.topology.end() ? found->second : unknown;
+}
+
+// Its level and its first CPU. A small core may lack a level, and then has the one before.
+std::pair<int, int> cache_of(const CpuAddress& address, int level) {
+  const auto beyond = address.caches.upper_bound(level);
+  return beyond == address.caches.begin() ? std::pair(0, -1)
+                                          : std::pair<int, int>(*std::prev(beyond));
+}
+
+// "cpu_atom/cycles/u" is "cycles:u".
+std::string without_kind_of_core(const std::string& name) {
+  const std::size_t first = name.find('/');
+  const std::size_t last = name.rfind('/');
+  if (first == last) return name;
+  const auto terms = name.substr(first + 1, last - first - 1);
+  if (terms.find_first_of("=,") != std::string::npos) return "cpu" + name.substr(first);
+  return last + 1 == name.size() ? terms : terms + ":" + name.substr(last + 1);
 }
 
 std::vector<double> without_gaps(std::vector<double> values) {
@@ -39,17 +57,28 @@ Spread Spread::of(std::span<const double> values) {
   return {mean, count > 1 ? std::sqrt(squares / (count - 1) / count) : 0};
 }
 
-Summary::PlaceKey Summary::enter_place(const Setup& setup, kernel::Site site) {
+Summary::PlaceKey Summary::enter_place(const Setup& setup, kernel::Site site,
+                                       Aggregation aggregation) {
   const auto enter = [this](PlaceKey key, std::string name) {
     places_.try_emplace(key, Place{std::move(name)});
     return key;
   };
-  const auto [socket, die, core, node, cluster] = address_of(setup, site.cpu);
-  switch (settings_.aggregation) {
+  const auto& address = address_of(setup, site.cpu);
+  const auto& [socket, die, core, node, cluster, caches] = address;
+  switch (aggregation) {
     case Aggregation::cpu:
       return enter({site.cpu}, fmt::format("CPU{}", site.cpu));
     case Aggregation::core:
-      return enter({socket, die, cluster, core}, fmt::format("S{}-D{}-C{}", socket, die, core));
+      // With `percore`, these follow the CPUs.
+      return enter({INT_MAX, socket, die, cluster, core},
+                   fmt::format("S{}-D{}-C{}", socket, die, core));
+    case Aggregation::cache: {
+      const auto [level, first] = cache_of(address, settings_.cache_level);
+      return enter({socket, die, level, first},
+                   fmt::format("S{}-D{}-L{}-ID{}", socket, die, level, first));
+    }
+    case Aggregation::cluster:
+      return enter({socket, die, cluster}, fmt::format("S{}-D{}-CLS{}", socket, die, cluster));
     case Aggregation::die:
       return enter({socket, die}, fmt::format("S{}-D{}", socket, die));
     case Aggregation::socket:
@@ -67,6 +96,29 @@ Summary::PlaceKey Summary::enter_place(const Setup& setup, kernel::Site site) {
   }
 }
 
+// Those that a site's count is added to.
+std::vector<Summary::PlaceKey> Summary::enter_places(const Setup& setup, const CountedEvent& event,
+                                                     kernel::Site site) {
+  if (!event.request.per_core || settings_.aggregation != Aggregation::cpu)
+    return {enter_place(setup, site, settings_.aggregation)};
+  if (!settings_.repeats_core_sums) return {enter_place(setup, site, Aggregation::core)};
+  const auto core_of = [&](int cpu) {
+    const auto& address = address_of(setup, cpu);
+    return std::array{address.socket, address.die, address.cluster, address.core};
+  };
+  std::vector<PlaceKey> threads;
+  for (const auto& other : event.sites) {
+    if (other.tid == site.tid && core_of(other.cpu) == core_of(site.cpu))
+      threads.push_back(enter_place(setup, other, Aggregation::cpu));
+  }
+  return threads;
+}
+
+std::string Summary::name_of(const events::EventRequest& event) const {
+  return settings_.merges_cores && event.is_for_one_kind ? without_kind_of_core(event.name)
+                                                         : event.name;
+}
+
 void Summary::add_run(const Setup& setup, const Round& round) {
   events_ = setup.events;
   elapsed_.push_back(static_cast<double>(round.elapsed.count()));
@@ -75,14 +127,15 @@ void Summary::add_run(const Setup& setup, const Round& round) {
     std::map<PlaceKey, Reading> totals;
     std::set<std::pair<int, int>> packages;
     for (std::size_t site = 0; site < sites.size(); ++site) {
-      const auto address = address_of(setup, sites[site].cpu);
+      const auto& address = address_of(setup, sites[site].cpu);
       if (request.per_package && !packages.emplace(address.socket, address.die).second) continue;
-      const auto key = enter_place(setup, sites[site]);
-      places_[key].cells[event].cpus.insert(sites[site].cpu);
       const auto& reading = round.readings[event][site];
-      auto& total = totals[key];
-      total = {total.value + reading.value, total.enabled + reading.enabled,
-               total.running + reading.running};
+      for (const auto& key : enter_places(setup, events_[event], sites[site])) {
+        places_[key].cells[event].cpus.insert(sites[site].cpu);
+        auto& total = totals[key];
+        total = {total.value + reading.value, total.enabled + reading.enabled,
+                 total.running + reading.running};
+      }
     }
     for (const auto& [key, total] : totals) {
       auto& cell = places_[key].cells[event];
@@ -107,12 +160,13 @@ std::vector<std::vector<std::size_t>> Summary::rows() const {
     const auto& own = events_[event].request;
     const auto is_like = [&](std::size_t index) {
       const auto& other = events_[index].request;
-      return other.name == own.name && other.cgroup == own.cgroup &&
-             (other.attributes.type != own.attributes.type || other.pmu != own.pmu);
+      return name_of(other) == name_of(own) && other.cgroup == own.cgroup &&
+             (other.attributes.type != own.attributes.type || other.pmu != own.pmu ||
+              other.name != own.name);
     };
-    const auto row = std::ranges::find_if(all, [&](const auto& each) {
-      return settings_.merges && std::ranges::all_of(each, is_like);
-    });
+    const bool merges = settings_.merges || (settings_.merges_cores && own.is_for_one_kind);
+    const auto row = std::ranges::find_if(
+        all, [&](const auto& each) { return merges && std::ranges::all_of(each, is_like); });
     (row != all.end() ? *row : all.emplace_back()).push_back(event);
   }
   return all;
@@ -130,7 +184,7 @@ std::vector<double> Summary::means_in(const Place& place) const {
 
 std::optional<Line> Summary::line_of(const Place& place, std::span<const std::size_t> row) const {
   const auto& request = events_[row.front()].request;
-  Line line{.name = request.name,
+  Line line{.name = name_of(request),
             .unit = request.unit,
             .cgroup = request.cgroup,
             .is_whole_number = request.scale == std::floor(request.scale)};
@@ -189,30 +243,37 @@ Derived Summary::evaluate(const events::Metric& metric, std::span<const double> 
           value * metric.scale, is_supported};
 }
 
+void Summary::add_metrics(Section& section, const Place& place,
+                          std::span<const std::vector<std::size_t>> rows) const {
+  const auto means = means_in(place);
+  // The first event of a row stands for all of it, on both sides of a ratio.
+  auto merged = means;
+  for (const auto& line : section.lines) {
+    const std::size_t first = rows[line.row].front();
+    merged[first] =
+        line.state == Line::State::counted ? line.value / events_[first].request.scale : NAN;
+  }
+  for (auto& line : section.lines) {
+    const auto& row = rows[line.row];
+    for (const auto& metric : metrics_) {
+      if (std::ranges::count(row, metric.anchor) != 0)
+        line.derived.push_back(evaluate(metric, means));
+    }
+    if (line.derived.empty())
+      line.derived = derive(events_, merged, row.front(), Spread::of(elapsed_).mean);
+  }
+}
+
 Sheet Summary::sheet() const {
   Sheet sheet{settings_.aggregation};
   const auto all_rows = rows();
   for (const auto& [key, place] : places_) {
     Section section{place.name};
-    const auto means = means_in(place);
     for (std::size_t index = 0; index < all_rows.size(); ++index) {
-      const auto& row = all_rows[index];
-      auto line = line_of(place, row);
-      if (!line) continue;
-      line->row = index;
-      for (const auto& metric : metrics_) {
-        if (std::ranges::count(row, metric.anchor) != 0)
-          line->derived.push_back(evaluate(metric, means));
-      }
-      if (line->derived.empty()) {
-        auto merged = means;
-        merged[row.front()] = line->state == Line::State::counted
-                                  ? line->value / events_[row.front()].request.scale
-                                  : NAN;
-        line->derived = derive(events_, merged, row.front(), Spread::of(elapsed_).mean);
-      }
-      section.lines.push_back(std::move(*line));
+      if (auto line = line_of(place, all_rows[index]))
+        section.lines.emplace_back(std::move(*line)).row = index;
     }
+    add_metrics(section, place, all_rows);
     if (!section.lines.empty()) sheet.sections.push_back(std::move(section));
   }
   return sheet;

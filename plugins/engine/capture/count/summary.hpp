@@ -11,8 +11,11 @@ namespace perfhost::counts {
 
 struct SummarySettings {
   Aggregation aggregation = Aggregation::whole;
-  bool scales = true;       // Makes up for the time in which an event had no counter.
-  bool merges = true;       // Shows an event of several like PMUs as one.
+  bool scales = true;              // Makes up for the time in which an event had no counter.
+  bool merges = true;              // Shows an event of several like PMUs as one.
+  bool merges_cores = false;       // Likewise for an event of several kinds of core.
+  bool repeats_core_sums = false;  // Each CPU shows its core's sum of an event with `percore`.
+  int cache_level = last_cache;
   bool hides_idle = false;  // Leaves out lines of zero.
 };
 
@@ -46,12 +49,17 @@ class Summary {
     std::string name;
     std::map<std::size_t, Cell> cells;  // By event.
   };
-  using PlaceKey = std::array<int, 4>;
+  using PlaceKey = std::array<int, 5>;
 
-  PlaceKey enter_place(const Setup& setup, kernel::Site site);
+  PlaceKey enter_place(const Setup& setup, kernel::Site site, Aggregation aggregation);
+  std::vector<PlaceKey> enter_places(const Setup& setup, const CountedEvent& event,
+                                     kernel::Site site);
+  std::string name_of(const events::EventRequest& event) const;
   std::vector<std::vector<std::size_t>> rows() const;
   std::vector<double> means_in(const Place& place) const;
   std::optional<Line> line_of(const Place& place, std::span<const std::size_t> row) const;
+  void add_metrics(Section& section, const Place& place,
+                   std::span<const std::vector<std::size_t>> rows) const;
   Derived evaluate(const events::Metric& metric, std::span<const double> means) const;
 
   SummarySettings settings_;

@@ -21,13 +21,15 @@ bool may_be_moved_text(const MappingRecord& mapping) {
          symbols::path_when_present(mapping.path) != mapping.path;
 }
 
-MovedText::MovedText(const kernel::Machine& machine, int pid, int tid)
+MovedText::MovedText(const kernel::Machine& machine, int pid, int tid,
+                     std::optional<std::chrono::milliseconds> time_limit)
     : machine_(machine), pid_(pid), tid_(tid) {
-  kernel::for_each_mapping(machine, pid, tid, [this](MappingRecord mapping) {
+  const auto add = [this](MappingRecord mapping) {
     if (paths_.empty() || paths_.back() != mapping.path) paths_.emplace_back(mapping.path);
     mapping.path = paths_.back();
     mappings_.push_back(mapping);
-  });
+  };
+  has_all_mappings_ = kernel::for_each_mapping(machine, pid, tid, add, time_limit);
 }
 
 // The last mapping of the next file, which shows where that is loaded, and that it still is.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <map>
 #include <optional>
@@ -20,8 +21,10 @@ bool may_be_moved_text(const kernel::MappingRecord& mapping);
 // no other bytes. A JIT's code at the address of an unloaded library is neither.
 class MovedText {
  public:
-  MovedText(const kernel::Machine& machine, int pid, int tid);
+  MovedText(const kernel::Machine& machine, int pid, int tid,
+            std::optional<std::chrono::milliseconds> time_limit = {});
 
+  bool has_all_mappings() const { return has_all_mappings_; }  // The limit can cut them short.
   std::span<const kernel::MappingRecord> mappings() const { return mappings_; }  // By address.
   // For one of those: the mapping of a file that it has replaced, in all or in part.
   std::optional<kernel::MappingRecord> original_of(const kernel::MappingRecord& mapping);
@@ -43,6 +46,7 @@ class MovedText {
   const kernel::Machine& machine_;
   int pid_;
   int tid_;
+  bool has_all_mappings_ = true;
   std::deque<std::string> paths_;
   std::vector<kernel::MappingRecord> mappings_;
   // By the mapping of their data, and the program by null.

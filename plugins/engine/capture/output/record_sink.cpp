@@ -129,7 +129,8 @@ void RecordSink::write_trace(std::string_view record, std::string_view trace) {
 
 // A trace may have passed through any file.
 std::vector<perfdata::BuildId> RecordSink::sampled_builds() {
-  return traces_.empty() ? build_ids_.sampled(all_notes().code) : build_ids_.all();
+  if (!traces_.empty() || build_id_use_ == BuildIds::all_cached) return build_ids_.all();
+  return build_ids_.sampled(all_notes().code);
 }
 
 void RecordSink::observe(kernel::Record record) {
@@ -178,6 +179,8 @@ Totals RecordSink::finish() {
                          .bytes();
   writer_.finish(with_compression({{Feature::sample_times, times}}));
   totals_.bytes = writer_.size();
+  totals_.plain_bytes = plain_bytes_;
+  totals_.packed_bytes = packed_bytes_;
   totals_.nanoseconds = notes.last_time - std::min(notes.first_time, notes.last_time);
   return totals_;
 }

@@ -20,10 +20,12 @@ struct Totals {
   std::uint64_t lost_others = 0;
   std::uint64_t bytes = 0;
   std::uint64_t nanoseconds = 0;  // From the first sample to the last.
+  std::uint64_t plain_bytes = 0;  // These two are of the records, before and after compression.
+  std::uint64_t packed_bytes = 0;
 };
 
 // What is done with the build ids of mapped files. Each step includes the one before.
-enum class BuildIds { ignored, listed, cached };
+enum class BuildIds { ignored, listed, cached, all_cached };
 
 // Writes records, and notes what the end of the file must say about them. Any thread may write.
 class RecordSink {

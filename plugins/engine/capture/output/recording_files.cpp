@@ -114,9 +114,10 @@ std::string RecordingFiles::close(const perfdata::Losses& in_all) {
   add_rest(in_all.samples, &Totals::lost_samples, perfdata::lost_only_samples);
   add_rest(in_all.others, &Totals::lost_others, perfdata::lost_no_samples);
   const auto last = sink_->finish();
-  totals_ = {totals_.samples + last.samples, totals_.lost_samples + last.lost_samples,
-             totals_.lost_others + last.lost_others, totals_.bytes + last.bytes,
-             totals_.nanoseconds + last.nanoseconds};
+  totals_ = {totals_.samples + last.samples,          totals_.lost_samples + last.lost_samples,
+             totals_.lost_others + last.lost_others,  totals_.bytes + last.bytes,
+             totals_.nanoseconds + last.nanoseconds,  totals_.plain_bytes + last.plain_bytes,
+             totals_.packed_bytes + last.packed_bytes};
   current_size_ = 0;
   note_sampled(sink_->sampled_builds());
   if (!settings_.stamps_names && !settings_.rotation.is_on()) return settings_.path;

@@ -1,20 +1,34 @@
 #include "engine/capture/sample/existing_state.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 
 #include "abi/sample_layout.hpp"
+#include "engine/base/executor.hpp"
 #include "engine/capture/output/moved_text.hpp"
 #include "system/bpf_programs.hpp"
 #include "system/mounts.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::capture {
+namespace {
+
+bool has_timed_out(std::string_view records) {
+  bool is_marked = false;
+  kernel::for_each_record(records, [&](kernel::Record record) {
+    is_marked = is_marked || (record.misc() & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT) != 0;
+  });
+  return is_marked;
+}
+
+}  // namespace
 
 ExistingState::ExistingState(const kernel::Machine& machine, std::span<const events::Event> events,
-                             std::uint64_t time)
-    : machine_(machine) {
+                             std::uint64_t time, const Synthesis& synthesis)
+    : machine_(machine), synthesis_(synthesis) {
   const auto& first = events.front().attributes;
   kernel::ByteWriter trailer;
   if ((first.sample_type & PERF_SAMPLE_TID) != 0) trailer.u64(0);
@@ -52,7 +66,7 @@ std::string ExistingState::describe_kernel() const {
   for (const auto& module : modules) {
     if (module.start != 0) add("[" + module.name + "]", module.start, module.size, 0);
   }
-  if (!with_kernel_symbols_) return records;
+  if (!with_kernel_symbols_ || !synthesis_.bpf_programs) return records;
   for (const auto& function : kernel::list_bpf_functions()) {
     const kernel::KernelSymbolRecord symbol{function.start, function.length, false, function.name};
     records += make_record(PERF_RECORD_KSYMBOL, 0, symbol.body(PERF_RECORD_KSYMBOL_TYPE_BPF));
@@ -75,7 +89,7 @@ std::string ExistingState::describe_guests(std::span<const std::string> mappings
 
 std::string ExistingState::describe_cgroups() const {
   std::string records;
-  if (!with_cgroups_) return records;
+  if (!with_cgroups_ || !synthesis_.cgroups) return records;
   for (const auto& [id, path] : kernel::list_cgroups(machine_)) {
     records += make_record(PERF_RECORD_CGROUP, 0, kernel::ByteWriter().u64(id).text(path).bytes());
   }
@@ -101,15 +115,16 @@ std::string ExistingState::describe_unknown_mappings(int pid) const {
 }
 
 std::string ExistingState::describe_mappings(int pid, int tid) const {
+  MovedText moved(machine_, pid, tid, synthesis_.map_timeout);
+  const int misc = PERF_RECORD_MISC_USER |
+                   (moved.has_all_mappings() ? 0 : PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT);
   std::string records;
   const auto add = [&](const kernel::MappingRecord& mapping) {
     const bool is_code = (mapping.protection & PROT_EXEC) != 0;
     if (!is_code && !with_data_mappings_) return;
-    records += make_record(PERF_RECORD_MMAP2,
-                           PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA),
+    records += make_record(PERF_RECORD_MMAP2, misc | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA),
                            mapping.mmap2_body());
   };
-  MovedText moved(machine_, pid, tid);
   for (const auto& mapping : moved.mappings()) {
     const auto text =
         (mapping.protection & PROT_EXEC) != 0 ? moved.original_of(mapping) : std::nullopt;
@@ -127,10 +142,34 @@ std::string ExistingState::describe_process(int pid, std::span<const int> tids) 
     if (!status) continue;
     names += describe_name(pid, tid, status->name);
     // A main thread that has ended shows no mappings, but the others still do.
-    if (!mappings.empty()) continue;
+    if (!mappings.empty() || !synthesis_.mappings) continue;
     mappings = describe_mappings(pid, tid);
   }
   return names + mappings;
+}
+
+void ExistingState::describe_processes(std::span<const int> pids,
+                                       const std::function<void(const std::string&)>& take,
+                                       const Warn& warn) const {
+  if (!synthesis_.tasks) return;
+  const std::size_t step = synthesis_.threads == 1 ? 1 : 4 * synthesis_.threads;
+  Executor executor(synthesis_.threads - 1);
+  std::vector<int> cut;
+  for (std::size_t first = 0; first < pids.size(); first += step) {
+    std::vector<std::string> described(std::min(step, pids.size() - first));
+    executor.for_each_index(described.size(), [&](std::size_t index) {
+      const int pid = pids[first + index];
+      described[index] = describe_process(pid, kernel::list_threads(machine_, pid));
+    });
+    for (std::size_t index = 0; index < described.size(); ++index) {
+      if (has_timed_out(described[index])) cut.push_back(pids[first + index]);
+      take(described[index]);
+    }
+  }
+  if (cut.empty()) return;
+  warn(
+      fmt::format("--proc-map-timeout cut short the mappings of process {}, so code may lack names",
+                  fmt::join(cut, ", ")));
 }
 
 }  // namespace perfhost::capture

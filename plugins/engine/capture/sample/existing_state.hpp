@@ -3,10 +3,13 @@
 
 #include <linux/perf_event.h>
 
+#include <functional>
 #include <span>
 #include <string>
 
+#include "engine/capture/open/supervisor.hpp"
 #include "engine/capture/open/target.hpp"
+#include "engine/capture/sample/synthesis.hpp"
 #include "engine/perfdata/metadata.hpp"
 
 namespace perfhost::capture {
@@ -15,7 +18,7 @@ class ExistingState {
  public:
   // The records get this time. 0 puts them before every sample.
   ExistingState(const kernel::Machine& machine, std::span<const events::Event> events,
-                std::uint64_t time = 0);
+                std::uint64_t time = 0, const Synthesis& synthesis = {});
 
   // The kernel, its modules and its BPF programs.
   std::string describe_kernel() const;
@@ -24,6 +27,10 @@ class ExistingState {
   std::string describe_cgroups() const;  // If they are recorded.
   // The names of these threads of a process, and its mappings.
   std::string describe_process(int pid, std::span<const int> tids) const;
+  // The same for all the threads of each, a few processes at a time.
+  void describe_processes(std::span<const int> pids,
+                          const std::function<void(const std::string& records)>& take,
+                          const Warn& warn) const;
   std::string describe_name(int pid, int tid, std::string_view name) const;
   // Takes back all that has been said of a process's mappings.
   std::string describe_unknown_mappings(int pid) const;
@@ -33,6 +40,7 @@ class ExistingState {
   std::string make_record(std::uint32_t type, int misc, const std::string& body) const;
 
   const kernel::Machine& machine_;
+  Synthesis synthesis_;
   std::string trailer_;
   bool with_kernel_symbols_ = false;
   bool with_data_mappings_ = false;

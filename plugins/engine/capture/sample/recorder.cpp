@@ -14,13 +14,14 @@
 #include "engine/capture/output/name_keeper.hpp"
 #include "engine/capture/output/place_reader.hpp"
 #include "engine/capture/output/provenance.hpp"
+#include "engine/capture/sample/event_trigger.hpp"
 #include "engine/capture/sample/existing_state.hpp"
 #include "engine/capture/sample/guests.hpp"
 #include "engine/capture/sample/round_queue.hpp"
 #include "engine/capture/sample/sampler.hpp"
 #include "engine/capture/sample/tracer.hpp"
 #include "engine/symbols/store/embedded_format.hpp"
-#include "system/processes.hpp"
+#include "os/scheduling.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -52,6 +53,13 @@ std::unique_ptr<Rewriter> make_rewriter(const kernel::Machine& machine,
   return std::make_unique<Rewriter>(machine, sampler.events(), settings);
 }
 
+std::unique_ptr<EventTrigger> make_trigger(const kernel::Machine& machine,
+                                           const RecordRequest& request, const Target& target) {
+  if (request.switching_events.empty()) return nullptr;
+  return std::make_unique<EventTrigger>(machine, request.switching_events, target,
+                                        request.sampling.inherit);
+}
+
 SamplingRequest sampling_for(const RecordRequest& request, const Host& host) {
   auto sampling = request.sampling;
   sampling.host = host;
@@ -79,7 +87,7 @@ class Recorder {
         host_(invocation.host),
         guests_(describe_guest_kernels(request.guest_paths)),
         warn_([&](const std::string& message) { invocation.host.warn(message); }),
-        cache_(request.files.build_ids == BuildIds::cached
+        cache_(request.files.build_ids >= BuildIds::cached
                    ? cache::BuildIdCache::of(invocation.host)
                    : std::nullopt),
         control_(request.control.empty() ? ControlChannel() : ControlChannel(request.control)),
@@ -88,6 +96,7 @@ class Recorder {
         target_(
             resolve_target(machine, request.target,
                            supervisor_.prepare(invocation.arguments, workload_output(*output)))),
+        trigger_(make_trigger(machine, request, target_)),
         sampler_(machine, sampling_for(request, host_), target_, warn_),
         names_(machine, sampler_.events(),
                {cache_ ? cache_->folder().string() : "", request.keeps_names,
@@ -98,6 +107,7 @@ class Recorder {
                rewriter_ ? rewriter_->stored_events() : sampler_.events(), features_of(invocation),
                sampler_.part_count() > 1),
         writer_(rewriter_.get(), files_, sampler_.part_count()) {
+    if (request.sampling.excludes_recorder) writer_.leave_out_own_samples();
     if (request.files.keeping.is_on()) keep_in_memory(invocation);
     if (request.trace.decoder) tracer_.emplace(request.trace, sampler_, files_, warn_);
     if (rewriter_) {
@@ -111,15 +121,24 @@ class Recorder {
   }
 
   RecordResult run() {
+    sample();
+    return finish();
+  }
+
+ private:
+  void sample() {
+    const kernel::RealtimePriority priority(request_.sampling.draining.realtime_priority);
     start();
     while (!is_stopped_ && !supervisor_.should_stop() &&
            (sampler_.has_live_threads() || target_.kind == Target::Kind::workload)) {
       const bool was_signalled = supervisor_.take_switch_signal();
       if (was_signalled) take_snapshot();
-      if ((was_signalled && request_.files.rotation.on_signal) || is_time_to_switch())
+      const bool has_fired = trigger_ && trigger_->take_firing();
+      if ((was_signalled && request_.files.rotation.on_signal) || has_fired || is_time_to_switch())
         switch_files();
       if (flight_) flight_->attend(was_signalled);
-      if (wait()) {
+      if (wait() && has_enough_to_drain()) {
+        ++wakeups_;
         drain();
       } else {
         sampler_.drain_tracking_into(round_);
@@ -131,8 +150,12 @@ class Recorder {
       }
     }
     sampler_.stop();
+  }
+
+  RecordResult finish() {
     if (tracer_) tracer_->finish();
     if (flight_) flight_->note_end();
+    describe_final_state();
     flush();
     // A JIT may write down its code only as it ends.
     std::optional<int> status;
@@ -142,7 +165,9 @@ class Recorder {
                         .totals = files_.totals(),
                         .exit_status = status ? *status : supervisor_.finish(),
                         .held_files = names_.held_files(),
-                        .has_unidentified_code = has_unidentified_code_};
+                        .has_unidentified_code = has_unidentified_code_,
+                        .sampled_builds = files_.sampled_builds(),
+                        .wakeups = wakeups_ + 1};
     result.losses = perfdata::describe_losses(
         {result.totals.lost_samples, result.totals.lost_others}, files_.events());
     if (const auto lost = result.held_files->lost(); !lost.empty()) {
@@ -159,7 +184,6 @@ class Recorder {
     return result;
   }
 
- private:
   perfdata::Features features_of(const Invocation& invocation) const {
     auto features = describe_recording(machine_, invocation, sampler_.requests());
     if (!guests_.build_ids.empty() && request_.files.build_ids != BuildIds::ignored)
@@ -189,6 +213,7 @@ class Recorder {
   void start() {
     // Enabled first, so that nothing mapped while procfs is being read is missed.
     sampler_.start();
+    if (trigger_) trigger_->start();
     if (request_.throttle) {
       request_.throttle->start(sampler_.writers_of(0).at(0).ring->size(),
                                sampler_.requests().front().attributes.sample_stack_user);
@@ -206,8 +231,25 @@ class Recorder {
                         fmt::join(pids, ", ")));
   }
 
+  void describe_processes(const ExistingState& existing) {
+    const auto take = [this](const std::string& records) {
+      round_.tracked.records += records;
+      settle_names();
+      sampler_.drain_into(round_);
+    };
+    existing.describe_processes(sampler_.running_processes(), take, warn_);
+  }
+
+  void describe_final_state() {
+    const auto& synthesis = request_.sampling.synthesis;
+    if (!synthesis.repeats_at_end) return;
+    const auto& events = sampler_.events();
+    describe_processes(
+        {machine_, events, kernel::event_time(events.front().attributes), synthesis});
+  }
+
   void describe_existing_state(bool is_before_exec) {
-    const ExistingState existing(machine_, sampler_.events());
+    const ExistingState existing(machine_, sampler_.events(), 0, request_.sampling.synthesis);
     round_.tracked.records += existing.describe_kernel() +
                               existing.describe_guests(guests_.mappings) +
                               existing.describe_cgroups();
@@ -216,12 +258,7 @@ class Recorder {
       const auto [pid, tid] = target_.threads.front();
       round_.tracked.records += existing.describe_name(pid, tid, Workload::name_before_exec);
     } else {
-      for (const int pid : sampler_.running_processes()) {
-        round_.tracked.records +=
-            existing.describe_process(pid, kernel::list_threads(machine_, pid));
-        settle_names();
-        sampler_.drain_into(round_);
-      }
+      describe_processes(existing);
     }
     drain();
     file_start_ = Clock::now();
@@ -245,8 +282,9 @@ class Recorder {
     const auto now = Clock::now();
     const auto until = std::max(now, std::min({start_time_, switch_time_, supervisor_.deadline(),
                                                last_drain_ + interval()}));
-    std::array<pollfd, 2> others = {
-        {{supervisor_.descriptor(), POLLIN}, {control_.descriptor(), POLLIN}}};
+    std::array<pollfd, 3> others = {{{supervisor_.descriptor(), POLLIN},
+                                     {control_.descriptor(), POLLIN},
+                                     {trigger_ ? trigger_->descriptor() : -1, POLLIN}}};
     const bool is_due =
         sampler_.wait(others, std::chrono::ceil<std::chrono::milliseconds>(until - now));
     if (Clock::now() >= start_time_) set_sampling(true);
@@ -257,6 +295,17 @@ class Recorder {
                     {"stop", [this] { is_stopped_ = true; }}},
                    warn_);
     return true;
+  }
+
+  // All buffers wait together, since a round promises that nothing older follows the next. Traces,
+  // and plugins that read the processes, cannot wait.
+  bool has_enough_to_drain() {
+    const std::size_t least = request_.sampling.draining.least_bytes;
+    if (least <= 1 || tracer_ || hasty_rounds_ != 0 || round_.size() >= least ||
+        sampler_.has_waiting(least))
+      return true;
+    last_drain_ = Clock::now();
+    return false;
   }
 
   void set_sampling(bool is_on) {
@@ -353,6 +402,7 @@ class Recorder {
   }
 
   void switch_files() {
+    describe_final_state();
     flush();
     request_.on_switch(close_file({}));
     files_.open_next();
@@ -369,6 +419,7 @@ class Recorder {
   ControlChannel control_;
   Supervisor supervisor_;
   Target target_;
+  std::unique_ptr<EventTrigger> trigger_;  // Before the sampler takes the memory that we may lock.
   Sampler sampler_;
   NameKeeper names_;
   std::unique_ptr<Rewriter> rewriter_;
@@ -383,6 +434,7 @@ class Recorder {
   Clock::time_point file_start_;
   Clock::time_point last_drain_;
   Clock::time_point last_records_;
+  std::uint64_t wakeups_ = 0;
   std::uint64_t empty_rounds_ = 0;
   int hasty_rounds_ = 0;
   Clock::time_point start_time_ = never;

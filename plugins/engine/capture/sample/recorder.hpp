@@ -17,6 +17,7 @@ struct RecordRequest {
   std::chrono::milliseconds delay{};     // If negative, sampling waits for the control channel.
   std::chrono::milliseconds duration{};  // After the delay. Zero sets no end.
   std::string control;
+  std::vector<events::EventRequest> switching_events;  // Each starts a new file, as a signal does.
   std::function<void(const std::string& path)> on_switch;
   // Optional. With overwritten buffers, it is told how much of each file's time they held.
   std::function<void(std::chrono::nanoseconds held, std::chrono::nanoseconds all)> on_overwritten;
@@ -35,6 +36,8 @@ struct RecordResult {
   std::shared_ptr<const symbols::HeldFiles> held_files;
   bool has_unidentified_code = false;  // A file has samples in code without a build id.
   std::vector<std::string> losses;     // What to tell the user of them.
+  std::vector<perfdata::BuildId> sampled_builds;
+  std::uint64_t wakeups = 0;  // To drain the buffers.
 };
 
 // Records until the workload or the target ends, or SIGINT, SIGQUIT, SIGTERM or SIGHUP arrives.

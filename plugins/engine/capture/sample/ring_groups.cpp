@@ -2,22 +2,19 @@
 
 #include <algorithm>
 
+#include "os/scheduling.hpp"
+
 namespace perfhost::capture {
 
-namespace {
-
-// With copies of stacks at 4 kHz, so many keep a thread busy for a twentieth of its time.
-constexpr std::size_t rings_a_group = 8;
-
-}  // namespace
-
-RingGroups::RingGroups(const std::vector<EventBuffer*>& buffers, const perfdata::EventIndex& events,
+RingGroups::RingGroups(const std::vector<EventBuffer*>& buffers,
+                       std::span<const BufferPlace> places, const perfdata::EventIndex& events,
                        const DuplicateFilter& duplicates)
     : events_(events) {
-  for (auto* buffer : buffers) {
-    if (groups_.empty() || groups_.back().buffers.size() == rings_a_group)
-      groups_.push_back({{}, duplicates});
-    groups_.back().buffers.push_back(buffer);
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    const auto& [group, drained_on] = places[index];
+    if (group == groups_.size()) groups_.push_back({{}, duplicates});
+    groups_[group].buffers.push_back(buffers[index]);
+    groups_[group].drained_on.push_back(drained_on);
   }
 }
 
@@ -39,7 +36,7 @@ void RingGroups::drain_into(Round& round, const Shortcut& shortcut) {
   round.parts.resize(groups_.size());
   executor_.delegate_each_index(busy_.size(), [&](std::size_t index) {
     const std::size_t group = busy_[index];
-    auto& [buffers, duplicates] = groups_[group];
+    auto& [buffers, duplicates, drained_on] = groups_[group];
     auto& part = round.parts[group];
     EventBuffer::Take take;
     if (shortcut && !duplicates.is_on())
@@ -47,7 +44,10 @@ void RingGroups::drain_into(Round& round, const Shortcut& shortcut) {
         return shortcut(group, sample, pieces, part.rewritten);
       };
     const std::size_t start = part.records.size();
-    for (auto* buffer : buffers) buffer->drain_into(part.records, events_, take);
+    for (std::size_t ring = 0; ring < buffers.size(); ++ring) {
+      const kernel::Affinity affinity(drained_on[ring]);
+      buffers[ring]->drain_into(part.records, events_, take);
+    }
     if (duplicates.is_on()) duplicates.remove_duplicates(part.records, start);
   });
 }

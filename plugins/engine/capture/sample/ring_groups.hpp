@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/executor.hpp"
+#include "engine/capture/sample/drain_plan.hpp"
 #include "engine/capture/sample/duplicate_filter.hpp"
 #include "engine/capture/sample/event_buffer.hpp"
 #include "engine/capture/sample/round.hpp"
@@ -10,8 +11,9 @@ namespace perfhost::capture {
 // The buffers that hold only samples, in groups that are drained side by side.
 class RingGroups {
  public:
-  RingGroups(const std::vector<EventBuffer*>& buffers, const perfdata::EventIndex& events,
-             const DuplicateFilter& duplicates);
+  // There is a place for each buffer.
+  RingGroups(const std::vector<EventBuffer*>& buffers, std::span<const BufferPlace> places,
+             const perfdata::EventIndex& events, const DuplicateFilter& duplicates);
 
   std::size_t size() const { return groups_.size(); }
 
@@ -30,6 +32,7 @@ class RingGroups {
   struct Group {
     std::vector<EventBuffer*> buffers;
     DuplicateFilter duplicates;  // A thread's two counters for one CPU write to one buffer.
+    std::vector<std::vector<int>> drained_on;  // For each buffer.
   };
 
   const perfdata::EventIndex& events_;

@@ -36,17 +36,22 @@ RingGroups::Shortcut RoundWriter::start_early(Round& round) {
       };
 }
 
+void RoundWriter::write_records(std::string& records) {
+  if (own_samples_) own_samples_->remove_from(records);
+  files_.write(records);
+}
+
 void RoundWriter::write_part(Round::Part& part, std::size_t index) {
-  if (rewriter_ == nullptr) return files_.write(part.records);
+  if (rewriter_ == nullptr) return write_records(part.records);
   kernel::for_each_record(
       part.records, [&](kernel::Record record) { workers_[index].add(record, part.rewritten); });
   if (const auto names = rewriter_->take_new_names(); !names.empty()) files_.write(names);
-  files_.write(part.rewritten);
+  write_records(part.rewritten);
 }
 
 void RoundWriter::write(Round& round, std::optional<std::uint64_t> now) {
   play_tracked(round, now);
-  files_.write(rewriter_ != nullptr ? round.tracked.rewritten : round.tracked.records);
+  write_records(rewriter_ != nullptr ? round.tracked.rewritten : round.tracked.records);
   std::vector<std::size_t> busy;
   for (std::size_t index = 0; index < round.parts.size(); ++index) {
     if (!round.parts[index].records.empty() || !round.parts[index].rewritten.empty())

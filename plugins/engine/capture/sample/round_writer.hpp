@@ -4,6 +4,7 @@
 
 #include "engine/base/executor.hpp"
 #include "engine/capture/output/recording_files.hpp"
+#include "engine/capture/sample/own_samples.hpp"
 #include "engine/capture/sample/rewriter.hpp"
 #include "engine/capture/sample/ring_groups.hpp"
 #include "engine/capture/sample/round.hpp"
@@ -18,6 +19,8 @@ class RoundWriter {
   // The rewriter is optional.
   RoundWriter(Rewriter* rewriter, RecordingFiles& files, std::size_t part_count);
 
+  void leave_out_own_samples() { own_samples_.emplace(files_.events()); }  // Before any round.
+
   // With `now`, by the clock of the records, it holds nothing back. It leaves the round empty.
   void write(Round& round, std::optional<std::uint64_t> now = {});
 
@@ -28,9 +31,11 @@ class RoundWriter {
  private:
   void play_tracked(Round& round, std::optional<std::uint64_t> now);
   void write_part(Round::Part& part, std::size_t index);
+  void write_records(std::string& records);
 
   Rewriter* rewriter_;
   RecordingFiles& files_;
+  std::optional<OwnSamples> own_samples_;
   std::optional<TimeOrder> order_;
   std::vector<Rewriter::Worker> workers_;         // By part.
   std::array<std::uint64_t, 3> settled_times_{};  // Of the last rounds, the latest first.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <perfhost/plugin.hpp>
 #include <system_error>
 #include <utility>
@@ -88,7 +89,7 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   map_buffers(machine, request);
   spared.reset();
   connect_copier();
-  group_buffers(request.off_cpu || request.is_read_in_order);
+  group_buffers(machine, request);
   processes_ = std::make_unique<TrackedProcesses>(machine, target);
   if (request.host) watch_interpreters(machine, *request.host, target);
 }
@@ -111,6 +112,11 @@ void Sampler::open_plan(const kernel::Machine& machine, const SamplingRequest& r
                         const Target& target, const Warn& warn) {
   auto plan = plan_sampling(machine, request, target, warn);
   copying_ = std::make_unique<StackCopying>(machine, request, target, plan.events);
+  for (auto& event : std::span(plan.events).first(plan.events.size() - 1)) {
+    if (!request.draining.wakes_for_each_sample) break;
+    event.attributes.watermark = 0;
+    event.attributes.wakeup_events = 1;
+  }
   hides_tracker_ = plan.hides_tracker;
   requests_ = std::move(plan.events);
   opened_ = std::vector<OpenedEvent>(requests_.size());
@@ -157,7 +163,10 @@ void Sampler::index_counters(bool may_sample_twice) {
     for (const auto& [cpu, counter] : copier->outputs())
       events_.front().ids.push_back(counter.id());
   }
-  for (auto& event : events_) event.attributes.watermark = event.attributes.wakeup_watermark = 0;
+  for (auto& event : events_) {
+    if (event.attributes.watermark)
+      event.attributes.watermark = event.attributes.wakeup_watermark = 0;
+  }
   const auto& tracker = events_.back().attributes;
   if (hides_tracker_) {
     take_over_tracking(events_.front().attributes, tracker);
@@ -341,6 +350,16 @@ bool Sampler::wait(std::span<pollfd> others, std::chrono::milliseconds timeout) 
   return is_due;
 }
 
+bool Sampler::has_waiting(std::size_t bytes) const {
+  return std::ranges::any_of(buffers_, [bytes](const auto& each) {
+    const auto& ring = each.second.ring;
+    if (!ring || each.first.first == Use::overwritten) return false;
+    auto& control = ring->control();
+    return std::atomic_ref(control.data_head).load() - control.data_tail >=
+           std::min(bytes, ring->size() / 4);
+  });
+}
+
 // A tracker that the recording does not show leaves its records to the first event.
 void Sampler::adopt_tracking(std::span<char> records) {
   const auto& first = events_.front();
@@ -361,18 +380,22 @@ void Sampler::adopt_tracking(std::span<char> records) {
 }
 
 // A blocked thread's sample is settled by a later switch, so off-CPU time needs one order too.
-void Sampler::group_buffers(bool is_in_one_order) {
+void Sampler::group_buffers(const kernel::Machine& machine, const SamplingRequest& request) {
   const auto is_shared = [](const auto& each) {
     return each.first.first == Use::samples && !each.second.trackers.empty();
   };
-  is_in_one_order = is_in_one_order || std::ranges::any_of(buffers_, is_shared);
+  const bool is_in_one_order =
+      request.off_cpu || request.is_read_in_order || std::ranges::any_of(buffers_, is_shared);
   std::vector<EventBuffer*> of_samples;
+  std::vector<int> cpus;
   for (auto& [key, buffer] : buffers_) {
     if (key.first == Use::overwritten) continue;
     if (key.first == Use::tracking) ++tracking_count_;
     (key.first == Use::tracking || is_in_one_order ? tracked_ : of_samples).push_back(&buffer);
+    if (cpus.size() < of_samples.size()) cpus.push_back(key.second);
   }
-  groups_ = std::make_unique<RingGroups>(of_samples, index_, duplicates_);
+  groups_ = std::make_unique<RingGroups>(of_samples, plan_draining(machine, request.draining, cpus),
+                                         index_, duplicates_);
 }
 
 void Sampler::drain_tracked(std::span<EventBuffer* const> buffers, std::string& records) {

@@ -62,8 +62,10 @@ class Sampler {
 
   bool wakes_for_mappings() const { return !eager_descriptors_.empty(); }
 
-  // How many parts a round has.
+  // Whether any buffer holds so much, or a quarter of its size.
+  bool has_waiting(std::size_t bytes) const;
 
+  // How many parts a round has.
   std::size_t part_count() const { return groups_->size(); }
   // A round is drained in two steps: what is tracked, and then the parts.
   void begin_round(Round& round);
@@ -97,7 +99,7 @@ class Sampler {
   void watch_interpreters(const kernel::Machine& machine, const Host& host, const Target& target);
   void adapt_stack_copies();
   void note_sampling(bool is_on) const;
-  void group_buffers(bool is_in_one_order);
+  void group_buffers(const kernel::Machine& machine, const SamplingRequest& request);
   void drain_tracked(std::span<EventBuffer* const> buffers, std::string& records);
   void adopt_tracking(std::span<char> records);
   std::size_t sampled_count() const { return requests_.size() - 1; }

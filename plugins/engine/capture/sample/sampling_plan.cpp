@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <perfhost/options.hpp>
 #include <set>
 
+#include "engine/capture/sample/own_samples.hpp"
 #include "engine/capture/waits/wait_plan.hpp"
 #include "engine/events/generic_events.hpp"
 #include "engine/events/modifiers.hpp"
@@ -20,11 +22,15 @@ using events::EventRequest;
 
 constexpr std::uint64_t default_frequency = 4000;
 
-std::uint64_t allowed_frequency(const kernel::Machine& machine, std::uint64_t wanted,
+std::uint64_t allowed_frequency(const kernel::Machine& machine, std::uint64_t wanted, bool insists,
                                 const Warn& warn) {
   const auto limit =
       static_cast<std::uint64_t>(machine.setting("perf_event_max_sample_rate").value_or(INT32_MAX));
   if (wanted > limit && wanted != highest_frequency) {
+    if (insists) {
+      throw Error(fmt::format("cannot sample at {} Hz: kernel.perf_event_max_sample_rate allows {}",
+                              wanted, limit));
+    }
     warn(fmt::format("sampling at {} Hz, not {}: kernel.perf_event_max_sample_rate allows no more",
                      limit, wanted));
   }
@@ -102,13 +108,16 @@ void ask_for_calls(perf_event_attr& attributes) {
                                   PERF_SAMPLE_BRANCH_HW_INDEX;
 }
 
-void set_call_graph(EventRequest& event, const CallGraph& graph) {
+void set_call_graph(EventRequest& event, const CallGraph& graph, const Content& content) {
   auto& attributes = event.attributes;
   if (graph.mode == CallGraph::Mode::none) return;
-  if (graph.mode == CallGraph::Mode::branches) ask_for_calls(attributes);
-  event.adapts_stack_copy = graph.mode == CallGraph::Mode::automatic && !graph.has_size;
   attributes.sample_type |= PERF_SAMPLE_CALLCHAIN;
   attributes.sample_max_stack = graph.most_frames;
+  attributes.exclude_callchain_kernel = !content.kernel_frames;
+  attributes.exclude_callchain_user = !content.user_frames;
+  if (!content.user_frames) return;  // The modes differ only in how they find those.
+  if (graph.mode == CallGraph::Mode::branches) ask_for_calls(attributes);
+  event.adapts_stack_copy = graph.mode == CallGraph::Mode::automatic && !graph.has_size;
   const auto* architecture = unwind::find_architecture(kernel::Machine::architecture());
   if (architecture == nullptr) return;
   if (!graph.copies_stack()) {
@@ -141,6 +150,18 @@ void set_content(perf_event_attr& attributes, const Content& content) {
   if (content.thread_counts) attributes.read_format |= kernel::reading_format;
 }
 
+// The kernel would take a sample of every such event, whatever its period. Readers find a fixed
+// period in the attributes, so -P loses nothing.
+void keep_fixed_period(perf_event_attr& attributes) {
+  const bool is_clock =
+      attributes.type == PERF_TYPE_SOFTWARE && attributes.config <= PERF_COUNT_SW_TASK_CLOCK;
+  const bool is_software = attributes.type == PERF_TYPE_SOFTWARE ||
+                           attributes.type == PERF_TYPE_TRACEPOINT ||
+                           attributes.type == PERF_TYPE_BREAKPOINT;
+  if (is_software && !is_clock && !attributes.freq && attributes.sample_period > 1)
+    attributes.sample_type &= ~std::uint64_t{PERF_SAMPLE_PERIOD};
+}
+
 bool inherits(const SamplingRequest& request, const Target& target) {
   return request.inherit && target.kind != Target::Kind::threads &&
          target.cpus.front() != kernel::any_cpu;
@@ -156,6 +177,7 @@ void set_sampling(EventRequest& event, const SamplingRequest& request, const Tar
   if (target.kind == Target::Kind::system) attributes.sample_type |= PERF_SAMPLE_CPU;
   attributes.read_format = PERF_FORMAT_ID | (request.content.thread_counts ? 0 : PERF_FORMAT_LOST);
   set_content(attributes, request.content);
+  keep_fixed_period(attributes);
   if (event.sampling.time == true) attributes.sample_type |= PERF_SAMPLE_TIME;
   if (event.sampling.time == false) attributes.sample_type &= ~std::uint64_t{PERF_SAMPLE_TIME};
   attributes.sample_id_all = 1;
@@ -165,13 +187,14 @@ void set_sampling(EventRequest& event, const SamplingRequest& request, const Tar
 }
 
 // With S, the leader alone takes samples, and they carry the counts of the whole group.
-void set_group_reading(std::span<EventRequest> group) {
+void set_group_reading(std::span<EventRequest> group, const Content& content) {
   if (!group.front().samples_group) return;
   for (auto& event : group) {
     auto& attributes = event.attributes;
     attributes.sample_type = group.front().attributes.sample_type | PERF_SAMPLE_READ;
     attributes.read_format &= ~std::uint64_t{PERF_FORMAT_LOST};
     if (group.size() > 1) attributes.read_format |= PERF_FORMAT_GROUP;
+    if (content.running_times) attributes.read_format |= kernel::reading_format;
     if (!event.is_member) continue;
     attributes.sample_period = attributes.freq = 0;
     attributes.sample_regs_user = group.front().attributes.sample_regs_user;
@@ -262,6 +285,15 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
                            const Target& target, const Warn& warn) {
   if (request.frequency && request.period) throw UsageError("-F and -c cannot be combined");
   if (request.frequency == 0 || request.period == 0) throw UsageError("-F and -c cannot be 0");
+  if (!request.content.user_frames && !request.content.kernel_frames)
+    throw UsageError("--user-callchains and --kernel-callchains cannot be combined");
+  if (request.off_cpu && !request.takes_samples)
+    throw UsageError("--off-cpu and --no-samples cannot be combined");
+  if (request.draining.places_threads() &&
+      (request.off_cpu || request.overwrite || target.cpus.front() == kernel::any_cpu)) {
+    throw UsageError(
+        "--threads and --affinity cannot go with --off-cpu, --overwrite or --per-thread");
+  }
   auto plan = request.events;
   std::set<std::string> warnings;
   const Warn warn_once = [&](const std::string& message) {
@@ -271,18 +303,28 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
   for (auto& event : plan) {
     auto& attributes = event.attributes;
     set_sampling(event, request, target);
-    set_call_graph(event,
-                   nearest_possible(call_graph_of(event.sampling, request.call_graph), warn_once));
+    if (request.takes_samples) {
+      set_call_graph(event,
+                     nearest_possible(call_graph_of(event.sampling, request.call_graph), warn_once),
+                     request.content);
+    } else {
+      attributes.sample_period = attributes.freq = 0;
+    }
     avoid_precision_with_copies(event, warn);
     // perf finds a library's unwinding tables through its data mappings.
-    maps_data = maps_data || attributes.exclude_callchain_user;
+    maps_data =
+        maps_data || (attributes.exclude_callchain_user && attributes.sample_stack_user != 0);
     if (attributes.freq)
-      attributes.sample_freq = allowed_frequency(machine, attributes.sample_freq, warn_once);
+      attributes.sample_freq = allowed_frequency(machine, attributes.sample_freq,
+                                                 request.insists_on_frequency, warn_once);
   }
   for (std::size_t leader = 0, end = 0; leader < plan.size(); leader = end) {
     end = events::end_of_group(plan, leader);
-    set_group_reading(std::span(plan).subspan(leader, end - leader));
+    set_group_reading(std::span(plan).subspan(leader, end - leader), request.content);
   }
+  if (request.content.running_times && std::ranges::none_of(plan, &EventRequest::samples_group))
+    warn("--running-time is for events with the modifier S, and there is none");
+  if (request.excludes_recorder) exclude_recorder(machine, plan);
   if (request.off_cpu) add_switch_event(plan);
   // A program may be started on a CPU that is not sampled, and then move to one that is.
   const bool is_everywhere =

@@ -6,6 +6,8 @@
 
 #include "engine/capture/open/supervisor.hpp"
 #include "engine/capture/open/target.hpp"
+#include "engine/capture/sample/drain_plan.hpp"
+#include "engine/capture/sample/synthesis.hpp"
 
 namespace perfhost::capture {
 
@@ -43,6 +45,9 @@ struct Content {
   bool thread_counts = false;
   bool switches = false;
   bool namespaces = false;
+  bool running_times = false;  // With the counts of a group that has :S.
+  bool user_frames = true;     // These two are the parts of a call chain.
+  bool kernel_frames = true;
 };
 
 struct SamplingRequest {
@@ -53,6 +58,11 @@ struct SamplingRequest {
   std::optional<Host> host;  // It has the plugin that copies stacks with BPF.
   std::optional<std::size_t> buffer_pages;
   Content content;
+  Synthesis synthesis;
+  Draining draining;
+  bool takes_samples = true;
+  bool insists_on_frequency = false;  // Or else it is lowered to what the kernel allows.
+  bool excludes_recorder = false;     // From the samples of tracepoints.
   bool inherit = true;
   bool overwrite = false;
   bool starts_paused = false;

@@ -2,12 +2,12 @@
 
 #include "engine/base/executor.hpp"
 #include "engine/capture/sample/existing_state.hpp"
-#include "system/processes.hpp"
+#include "os/scheduling.hpp"
 
 namespace perfhost::capture {
 namespace {
 
-constexpr std::chrono::milliseconds drain_interval(50);
+constexpr std::chrono::milliseconds background_interval(50);
 // If nobody takes them, the buffers are left to fill, and the kernel counts what is lost.
 constexpr std::size_t most_waiting_bytes = 128 << 20;
 
@@ -22,10 +22,13 @@ SamplingRequest in_order(SamplingRequest request) {
 SamplingThread::SamplingThread(const kernel::Machine& machine, const SamplingRequest& request,
                                Target target, const Warn& warn)
     : machine_(machine),
+      synthesis_(request.synthesis),
+      warn_(warn),
       target_(std::move(target)),
       sampler_(machine, in_order(request), target_, warn),
       order_(sampler_.index()) {
   sampler_.start();
+  const kernel::RealtimePriority inherited(request.draining.realtime_priority);
   thread_ = start_thread([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -33,7 +36,7 @@ void SamplingThread::run(const std::stop_token& stop) {
   std::exception_ptr failure;
   try {
     while (!stop.stop_requested() && sampler_.has_live_threads()) {
-      sampler_.wait({}, drain_interval);
+      sampler_.wait({}, background_interval);
       drain(false);
     }
     sampler_.stop();
@@ -51,6 +54,7 @@ void SamplingThread::drain(bool is_last) {
   const bool has_room = drained_.records.size() <= most_waiting_bytes;
   lock.unlock();
   if (!has_room && !is_last) return;
+  sampler_.snapshot_into(round_.tracked.records);
   sampler_.drain_into(round_);
   const auto released = order_.release(round_.tracked.records, is_last ? UINT64_MAX : 0);
   lock.lock();
@@ -65,10 +69,11 @@ SamplingThread::Drained SamplingThread::take() {
 }
 
 std::string SamplingThread::describe_present(std::span<const events::Event> events) {
-  const ExistingState existing(machine_, events);
+  const ExistingState existing(machine_, events, 0, synthesis_);
   auto records = existing.describe_kernel() + existing.describe_cgroups();
-  for (const int pid : sampler_.running_processes())
-    records += existing.describe_process(pid, kernel::list_threads(machine_, pid));
+  existing.describe_processes(
+      sampler_.running_processes(), [&](const std::string& more) { records += more; },
+      std::exchange(warn_, [](const std::string&) {}));  // Later, a display has the terminal.
   return records;
 }
 

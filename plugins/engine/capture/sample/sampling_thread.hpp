@@ -34,6 +34,8 @@ class SamplingThread {
   void drain(bool is_last);
 
   const kernel::Machine& machine_;
+  Synthesis synthesis_;
+  Warn warn_;
   Target target_;
   Sampler sampler_;
   Round round_;

@@ -35,6 +35,7 @@ perf_event_attr alike(const perf_event_attr& other, std::uint32_t type, std::uin
   own.use_clockid = other.use_clockid;
   own.clockid = other.clockid;
   own.exclude_callchain_user = other.exclude_callchain_user;
+  own.exclude_callchain_kernel = other.exclude_callchain_kernel;
   own.sample_max_stack = other.sample_max_stack;
   own.sample_regs_user = other.sample_regs_user;
   own.sample_regs_intr = other.sample_regs_intr;

@@ -9,6 +9,7 @@
 #include "engine/perfdata/tracing_data.hpp"
 #include "engine/sources/perf/empty_recording.hpp"
 #include "engine/sources/records/describe.hpp"
+#include "engine/symbols/kernel/kernel_copy.hpp"
 
 namespace perfhost::sources {
 
@@ -35,6 +36,7 @@ PerfSource::PerfSource(const Host& host, perfdata::Input input, const model::Rea
   if (const auto status = file.file.status(); S_ISREG(status.st_mode))
     description.mode = status.st_mode & ACCESSPERMS;
   description.is_stream = !file.seekable;
+  this->settings().paths = symbols::with_kernel_copy(settings.paths, file.folder);
   describe(std::move(description), file.modified,
            std::string(reader_.metadata().build_id_of(kernel::kernel_name)));
   try_trace();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/perfdata/topology.hpp"
+#include "engine/symbols/kernel/kernel_copy.hpp"
 #include "system/machine.hpp"
 
 namespace perfhost::sources {
@@ -80,7 +81,7 @@ symbols::Origin origin_of(const perfdata::Reader& reader, symbols::SearchPaths p
           std::string(metadata.build_id_of(kernel::kernel_name)),
           reader.input().modified,
           kernel::Machine::from_environment(),
-          std::move(paths)};
+          symbols::with_kernel_copy(std::move(paths), reader.input().folder)};
 }
 
 }  // namespace perfhost::sources

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "engine/symbols/kernel/kernel_copy.hpp"
 #include "engine/symbols/kernel/kernel_memory.hpp"
 #include "os/file_descriptor.hpp"
 
@@ -24,13 +25,22 @@ KernelBinary::KernelBinary(RecordedKernel recorded, Origin origin)
 
 KernelBinary::Source KernelBinary::read_given_source() const {
   const auto& path = origin_.paths.kernel_symbols;
-  if (path.empty()) return {};
+  if (path.empty()) return origin_.paths.kernel_image.empty() ? find_cached_copy() : Source();
   auto source = make_source(path, false);
   if (source.symbols) return source;
   throw std::runtime_error(fmt::format("cannot use {} as kallsyms: {}", path,
                                        kernel::open_regular_file(path)
                                            ? "it gives no address for _text or _stext"
                                            : "it is not a readable file"));
+}
+
+// One of another boot has its code at other addresses.
+KernelBinary::Source KernelBinary::find_cached_copy() const {
+  for (const auto& folder : cached_kernel_copies(origin_)) {
+    auto source = make_source(folder / "kallsyms", false);
+    if (source.symbols && source.bias == 0) return source;
+  }
+  return {};
 }
 
 KernelBinary::Source KernelBinary::make_source(const std::string& path, bool is_running) const {
@@ -91,7 +101,21 @@ std::vector<SourceFrame> KernelBinary::frames_at(std::uint64_t address) {
   return image_.get()->frames_at(address);
 }
 
+bool KernelBinary::has_copied_code() const {
+  return given_.symbols && why_no_kernel_memory(copy_with(given_.path)).empty();
+}
+
+std::uint64_t KernelBinary::copied_module_start(const std::string& name) const {
+  return has_copied_code() ? given_.symbols->module_start(name) : 0;
+}
+
+Code KernelBinary::copied_code(std::uint64_t address, std::uint64_t length) const {
+  return read_running_code(copy_with(given_.path), *given_.symbols, address, length);
+}
+
 Code KernelBinary::code_of(const Function& function) {
+  if (origin_.paths.kernel_image.empty() && has_copied_code())
+    return copied_code(function.start + given_.bias, function.length);
   if (image_.get()->why_no_code().empty()) return image_.get()->code_of(function);
   if (const auto reason = why_no_code(); !reason.empty()) throw MissingCode(reason);
   return read_running_code(origin_.here, *running_symbols(), function.start + source_.get().bias,
@@ -99,6 +123,7 @@ Code KernelBinary::code_of(const Function& function) {
 }
 
 std::string KernelBinary::why_no_code() const {
+  if (has_copied_code()) return {};
   const auto& files = image_.get()->files();
   if (!files.runtime_path.empty()) return {};
   const auto memory =
@@ -160,12 +185,15 @@ std::optional<Function> ModuleBinary::function_at(std::uint64_t offset) {
 }
 
 Code ModuleBinary::code_of(const Function& function) {
+  if (const std::uint64_t start = kernel_.copied_module_start(name_))
+    return kernel_.copied_code(function.start + start, function.length);
   if (const auto reason = why_no_code(); !reason.empty()) throw MissingCode(reason);
   return read_running_code(origin_.here, *kernel_.running_symbols(),
                            function.start + running_.get().start, function.length);
 }
 
 std::string ModuleBinary::why_no_code() const {
+  if (kernel_.copied_module_start(name_) != 0) return {};
   if (running_.get().table == nullptr) return "that build of the module is not loaded here";
   return why_no_kernel_memory(origin_.here);
 }

@@ -36,7 +36,12 @@ class KernelBinary : public Binary {
 
   // The running kernel's symbols, if it is the recorded build.
   const Kallsyms* running_symbols() const;
-  const Kallsyms* given_symbols() const;  // Those of --kallsyms.
+  const Kallsyms* given_symbols() const;  // Those of --kallsyms, or of a copy of the kernel.
+
+  // Whether a kcore lies beside those. The address is one of theirs.
+  bool has_copied_code() const;
+  std::uint64_t copied_module_start(const std::string& name) const;  // 0 if it is not in there.
+  Code copied_code(std::uint64_t address, std::uint64_t length) const;
 
  private:
   struct Source {
@@ -49,6 +54,7 @@ class KernelBinary : public Binary {
 
   Source find_source() const;
   Source read_given_source() const;
+  Source find_cached_copy() const;
   Source make_source(const std::string& path, bool is_running) const;
   std::string saved_symbols_path() const;
   const Source& naming_source() const;  // Without symbols if the image gives the names.

@@ -1,7 +1,5 @@
 #include "engine/symbols/kernel/kernel_memory.hpp"
 
-#include <link.h>
-
 #include <algorithm>
 
 namespace perfhost::symbols {
@@ -19,6 +17,18 @@ std::optional<Header> read_header(const kernel::FileDescriptor& file, std::uint6
 
 }  // namespace
 
+KernelMemory KernelMemory::open(const kernel::Machine& machine) {
+  KernelMemory memory{kernel::open_regular_file(path_of(machine))};
+  memory.header = read_header<ElfW(Ehdr)>(memory.file, 0).value_or(memory.header);
+  for (std::size_t index = 0; index < memory.header.e_phnum; ++index) {
+    const auto segment =
+        read_header<ElfW(Phdr)>(memory.file, memory.header.e_phoff + index * sizeof(ElfW(Phdr)));
+    if (!segment) break;
+    if (segment->p_type == PT_LOAD) memory.segments.push_back(*segment);
+  }
+  return memory;
+}
+
 std::string why_no_kernel_memory(const kernel::Machine& machine) {
   const auto path = path_of(machine);
   return kernel::open_regular_file(path) ? "" : path + " cannot be read";
@@ -26,23 +36,19 @@ std::string why_no_kernel_memory(const kernel::Machine& machine) {
 
 Code read_running_code(const kernel::Machine& machine, const Kallsyms& symbols,
                        std::uint64_t address, std::uint64_t length) {
-  const auto file = kernel::open_regular_file(path_of(machine));
-  const auto header = read_header<ElfW(Ehdr)>(file, 0);
-  for (std::size_t index = 0; header && index < header->e_phnum; ++index) {
-    const auto segment =
-        read_header<ElfW(Phdr)>(file, header->e_phoff + index * sizeof(ElfW(Phdr)));
-    if (!segment) break;
-    const std::uint64_t offset = address - segment->p_vaddr;
-    if (segment->p_type != PT_LOAD || offset >= segment->p_filesz) continue;
-    std::string bytes(std::min<std::uint64_t>(length, segment->p_filesz - offset), '\0');
-    bytes.resize(file.read_at(bytes, segment->p_offset + offset));
+  const auto [file, header, segments] = KernelMemory::open(machine);
+  for (const auto& segment : segments) {
+    const std::uint64_t offset = address - segment.p_vaddr;
+    if (offset >= segment.p_filesz) continue;
+    std::string bytes(std::min<std::uint64_t>(length, segment.p_filesz - offset), '\0');
+    bytes.resize(file.read_at(bytes, segment.p_offset + offset));
     if (bytes.empty()) break;
     return {
         .bytes = std::move(bytes),
         .address = address,
         .section = ".text",
-        .machine = header->e_machine,
-        .is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB && header->e_machine != EM_AARCH64,
+        .machine = header.e_machine,
+        .is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB && header.e_machine != EM_AARCH64,
         .symbol_at = [&](std::uint64_t target) { return symbols.function_in_any(target); }};
   }
   throw MissingCode(path_of(machine) + " does not hold its code");

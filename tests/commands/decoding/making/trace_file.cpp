@@ -55,6 +55,11 @@ void TraceFile::start(Place place, const std::string& name, const std::vector<Ma
   }
 }
 
+void TraceFile::map_kernel(std::uint64_t start, std::uint64_t length) {
+  note(PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, {},
+       words({pair(-1, 0), start, length, start}) + padded("[kernel.kallsyms]_text"));
+}
+
 void TraceFile::start_thread(Place place) {
   const std::int32_t pid = place.tid - place.tid % 100;
   note(PERF_RECORD_FORK, 0, place, words({pair(pid, pid), pair(place.tid, pid), place.time}));

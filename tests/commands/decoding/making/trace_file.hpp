@@ -31,6 +31,7 @@ class TraceFile {
 
   // The process's name and mappings.
   void start(Place place, const std::string& name, const std::vector<MappedFile>& files);
+  void map_kernel(std::uint64_t start, std::uint64_t length);
   void start_thread(Place place);
   void start_tracing(Place place);
   void switch_to(Place place, bool is_out = false);

@@ -53,7 +53,8 @@ std::vector<Pmu> list_pmus(const Machine& machine) {
     const auto cores = first_line_of(pmu.folder + "/cpus");
     const auto readers = first_line_of(pmu.folder + "/cpumask");
     pmu.is_core = name == "cpu" || name == "cpum_cf" || !cores.empty();
-    pmu.is_uncore = !pmu.is_core && !readers.empty();
+    // Arm's SPE follows threads, and its mask is the cores that have it.
+    pmu.is_uncore = !pmu.is_core && !readers.empty() && !name.starts_with("arm_spe");
     if (const auto& cpus = pmu.is_core ? cores : readers; !cpus.empty()) {
       pmu.cpus = parse_cpu_list(cpus);
     }

@@ -311,6 +311,7 @@ std::span<const Target> targets() {
        {"eh_frame", read_eh_frame, eh_frame_seeds},
        {"ftrace_text", parse_ftrace_text, ftrace_text_seeds},
        {"node_memory", read_node_memory, node_memory_seeds},
+       {"spe_trace", read_spe_trace, spe_trace_seeds},
        {"go_table", parse_go_table, go_table_seeds},
        {"loaded_image", parse_loaded_image, loaded_image_seeds},
        {"python_memory", read_python_memory, python_memory_seeds},

@@ -36,6 +36,8 @@ bool parse_python_source(std::string_view input);
 Seeds python_source_seeds();
 bool read_node_memory(std::string_view input);
 Seeds node_memory_seeds();
+bool read_spe_trace(std::string_view input);
+Seeds spe_trace_seeds();
 
 Seeds recording_seeds();
 Seeds event_seeds();

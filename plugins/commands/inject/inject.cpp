@@ -41,7 +41,7 @@ class Inject {
                  "Charge the time that threads slept to where they switched out");
     options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
                    [this](const Options::Use& use) {
-                     itrace_ = use.negated ? "" : use.value.value_or("ibxwpoe");
+                     itrace_ = use.negated ? "" : use.value.value_or("ibxwpoefmtaM");
                      hardware_trace::ItraceOptions::parse(itrace_);
                    });
     options.flag("strip", strips_, "With --itrace, keep no other samples");
@@ -115,7 +115,8 @@ class Inject {
   std::unique_ptr<hardware_trace::TraceMerger> open_trace(const Context& context,
                                                           perfdata::Reader& reader) const {
     if (itrace_.empty()) return nullptr;
-    auto decoded = hardware_trace::TraceMerger::open(context.host, reader, context.origin, itrace_);
+    auto decoded =
+        hardware_trace::TraceMerger::open(context.host, reader, context.origin, {itrace_});
     if (!decoded) throw Error(reader.input().name + " has no hardware trace for --itrace");
     if (hardware_trace::ItraceOptions::parse(itrace_).branch_stack_size != 0) {
       context.output.add_feature(perfdata::Feature::branch_stack, {});

@@ -25,6 +25,8 @@ void MemReport::declare(Options& options) {
 }
 
 int MemReport::run(const Invocation& invocation) {
+  // Of a hardware trace, each load and store once.
+  if (auto& itrace = request_.input.settings.itrace; itrace.empty()) itrace = "Me";
   if (lists_samples_) {
     list_samples(invocation.host);
     return 0;
@@ -52,7 +54,8 @@ void MemReport::list_samples(const Host& host) {
   Recording recording(host, input.path,
                       {.force = input.force,
                        .filter = input.settings.filter,
-                       .names = {paths.root, paths.kernel_image, paths.kernel_symbols}});
+                       .names = {paths.root, paths.kernel_image, paths.kernel_symbols},
+                       .itrace = input.settings.itrace});
   print_accesses(recording,
                  {accesses_, separator_.value_or(" "), request_.tables.style().hides_unresolved});
 }

@@ -69,9 +69,26 @@ void DetailText::add_after_code(Text& text, Fields fields, const model::Batch& b
   if (fields[insnlen] || fields[insn] || fields[disasm]) {
     add_instruction(text, fields, batch.location[row], batch.ip[row]);
   }
+  if (lists_blocks(fields)) {
+    if (!blocks_) blocks_.emplace(recording_, style_, source_code_);
+    blocks_->add(text, fields, batch, row);
+  }
   if (fields[phys_addr]) text.add(FMT_COMPILE("{:16x}"), details.physical_address[row]);
   if (fields[data_page_size]) text.add(" " + dump::size_text(details.data_page_size[row]));
   if (fields[code_page_size]) text.add(" " + dump::size_text(details.code_page_size[row]));
+  if (fields[ipc]) add_ipc(text, batch, row);
+}
+
+void DetailText::add_ipc(Text& text, const model::Batch& batch, std::uint32_t row) {
+  const auto& recorded = recording_.events()[batch.event[row]];
+  if (!recorded.is_decoded || recorded.has(PERF_SAMPLE_RAW)) return;
+  sources::CycleCount count;
+  view(batch.details.payload[row]).copy(reinterpret_cast<char*>(&count), sizeof(count));
+  if (count.instructions == 0 || count.cycles == 0) return;
+  const std::uint64_t hundredths = 100 * count.instructions / count.cycles;
+  text.add(FMT_COMPILE(" \t IPC: {}.{:02} ({}/{}) "), hundredths / 100, hundredths % 100,
+           count.instructions, count.cycles);
+  has_shown_ipc_ = true;
 }
 
 void DetailText::add_under_line(Text& text, Fields fields, const model::Batch& batch,

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "block_text.hpp"
 #include "engine/query/recording.hpp"
 #include "frontend/scripting/instruction_reader.hpp"
 #include "frontend/scripting/text.hpp"
@@ -23,7 +24,10 @@ class DetailText {
   void add_after_code(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
   void add_under_line(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
 
+  bool has_shown_ipc() const { return has_shown_ipc_; }
+
  private:
+  void add_ipc(Text& text, const model::Batch& batch, std::uint32_t row);
   void add_address(Text& text, Fields fields, const model::Batch& batch, std::uint32_t row);
   void add_symbol(Text& text, LocationId location, bool with_offset);
   const std::string& path_at(LocationId location) const;
@@ -41,6 +45,8 @@ class DetailText {
   std::size_t data_source_width_ = 0;  // The widest so far.
   std::optional<InstructionReader> instructions_;
   SourceCode source_code_;
+  std::optional<BlockText> blocks_;
+  bool has_shown_ipc_ = false;
 };
 
 }  // namespace perfhost::script

@@ -12,7 +12,20 @@ DetailedPrinter::EventStyle& DetailedPrinter::style_of(std::uint32_t event_id) {
   return events_[event_id];
 }
 
+void DetailedPrinter::add_start(const EventStyle& style, const model::Batch& batch,
+                                std::uint32_t row) {
+  const auto& catalog = recording_.catalog();
+  const auto& thread = catalog.threads[batch.thread[row]];
+  const bool has_state =
+      style_.shows_cpu_state &&
+      recording_.events()[batch.event[row]].attributes.type == PERF_TYPE_TRACEPOINT;
+  start_.add(text_, style, thread.name, {thread.pid, thread.tid, batch.cpu[row], batch.time[row]},
+             PERF_RECORD_SAMPLE, catalog.locations[batch.location[row]].mode,
+             has_state ? view(batch.details.payload[row]) : std::string_view());
+}
+
 void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row) {
+  if (extras_.choice != nullptr && !extras_.choice->accepts(recording_, batch, row)) return;
   auto& style = style_of(batch.event[row]);
   const Fields fields = style.fields;
   if (style.frames == nullptr) {
@@ -25,9 +38,7 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
   const auto& keys = style_.fields.keys_for(recording_.events()[batch.event[row]]);
   if (fields.none() && keys.empty()) return;
   auto& out = extras_.files != nullptr ? extras_.files->for_sample_of(batch.event[row]) : out_;
-  const auto& thread = recording_.catalog().threads[batch.thread[row]];
-  start_.add(text_, style, thread.name, {thread.pid, thread.tid, batch.cpu[row], batch.time[row]},
-             PERF_RECORD_SAMPLE, recording_.catalog().locations[batch.location[row]].mode);
+  add_start(style, batch, row);
   if (fields[period]) text_.add(FMT_COMPILE("{:10} "), batch.period[row]);
   text_.add(style.name);
   for (const auto& name : keys) keys_.add(text_, name, batch, row);
@@ -45,6 +56,12 @@ void DetailedPrinter::print_sample(const model::Batch& batch, std::uint32_t row)
   details_.add_after_code(text_, fields, batch, row);
   text_.add("\n");
   details_.add_under_line(text_, fields, batch, row);
+  if (fields[metric] && extras_.metrics) {
+    for (const auto& line : extras_.metrics->lines_after(batch, row)) {
+      add_start(style, batch, row);
+      text_.add(line);
+    }
+  }
   out.add(text_.take());
 }
 

@@ -4,8 +4,10 @@
 #include "engine/sources/perf/perf_source.hpp"
 #include "event_files.hpp"
 #include "frame_text.hpp"
+#include "group_metrics.hpp"
 #include "key_text.hpp"
 #include "line_start.hpp"
+#include "sample_choice.hpp"
 #include "shown_records.hpp"
 
 namespace perfhost::script {
@@ -18,6 +20,8 @@ class DetailedPrinter {
     const RecordChoice& records;
     std::vector<int> cpus;  // Those whose records are shown, or none for all.
     EventFiles* files = nullptr;
+    SampleChoice* choice = nullptr;
+    std::optional<GroupMetrics> metrics;
   };
 
   DetailedPrinter(query::Recording& recording, const SampleStyle& style, Extras extras)
@@ -30,6 +34,7 @@ class DetailedPrinter {
 
   void print(const model::Batch& batch);
   void flush();
+  bool has_shown_ipc() const { return details_.has_shown_ipc(); }
 
  private:
   struct EventStyle : EventLayout {
@@ -37,6 +42,7 @@ class DetailedPrinter {
   };
 
   EventStyle& style_of(std::uint32_t event_id);
+  void add_start(const EventStyle& style, const model::Batch& batch, std::uint32_t row);
   void print_sample(const model::Batch& batch, std::uint32_t row);
   void print_other(const model::OtherRecord& other);
 

@@ -59,12 +59,16 @@ constexpr std::array<Description, field_count> descriptions = {{
     {"srccode", PERF_SAMPLE_IP, "IP"},
     {"callindent"},
     {"disasm", PERF_SAMPLE_IP, "IP"},
+    {"brstackinsn"},
+    {"brstackinsnlen"},
+    {"brstackdisasm"},
+    {"ipc"},
+    {"metric"},
 }};
 
 constexpr std::size_t synthesized = PERF_TYPE_MAX + 1;
 
-constexpr auto unsupported_fields = std::to_array<std::string_view>(
-    {"brstackinsn", "brstackinsnlen", "ipc", "machine_pid", "metric", "vcpu"});
+constexpr auto unsupported_fields = std::to_array<std::string_view>({"machine_pid", "vcpu"});
 
 Fields fields_of(std::initializer_list<Field> list) {
   Fields fields;
@@ -171,6 +175,12 @@ void FieldChoice::require_keys(const Host& host) const {
 
 bool FieldChoice::has_keys() const {
   return std::ranges::any_of(choices_, [](const Choice& choice) { return !choice.keys.empty(); });
+}
+
+Fields FieldChoice::of_any_type() const {
+  Fields all;
+  for (const auto& choice : choices_) all |= choice.chosen;
+  return all;
 }
 
 Fields FieldChoice::for_event(const events::Event& recorded, bool with_stacks) const {

@@ -46,10 +46,19 @@ enum Field : std::uint8_t {
   srccode,
   callindent,
   disasm,
+  brstackinsn,
+  brstackinsnlen,
+  brstackdisasm,
+  ipc,
+  metric,
   field_count
 };
 
 using Fields = std::bitset<field_count>;
+
+inline bool lists_blocks(Fields fields) {
+  return fields[brstackinsn] || fields[brstackinsnlen] || fields[brstackdisasm];
+}
 
 // Whether these fields of the event need the detailed printer.
 bool has_details(Fields fields, const events::Event& recorded);
@@ -72,6 +81,7 @@ class FieldChoice {
   // A name that is no field's is a sort key's. This throws UsageError if it is not.
   void require_keys(const Host& host) const;
   bool has_keys() const;
+  Fields of_any_type() const;
   const std::vector<std::string>& keys_for(const events::Event& recorded) const {
     return choice_for(recorded).keys;
   }

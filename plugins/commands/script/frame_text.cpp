@@ -23,7 +23,7 @@ std::string without_blanks(std::string_view path) {
 }  // namespace
 
 void FrameText::prepare_locations() {
-  if (needs_names()) recording_.names().name_all();
+  if (needs_names() || !style_.last_frames.empty()) recording_.names().name_all();
   const auto& locations = recording_.catalog().locations;
   std::vector<LocationId> fresh;
   for (LocationId id(texts_.size()); id < locations.size(); ++id) {
@@ -34,13 +34,26 @@ void FrameText::prepare_locations() {
     for (const std::uint32_t index : indexes) made[index] = describe(fresh[index]);
   });
   texts_.resize(locations.size());
-  for (std::size_t index = 0; index < fresh.size(); ++index)
-    texts_[fresh[index]] = store_.keep(made[index]);
+  for (std::size_t index = 0; index < fresh.size(); ++index) keep(fresh[index], made[index]);
+}
+
+bool FrameText::is_last_level(LocationId level) const {
+  auto& names = recording_.names();
+  return !style_.last_frames.empty() &&
+         style_.last_frames.contains(names.symbol(names.symbol_of(level)).name);
+}
+
+void FrameText::keep(LocationId location, std::string_view text) {
+  texts_[location] = store_.keep(text);
+  if (style_.last_frames.empty()) return;
+  for (const LocationId level : recording_.names().expand_inlines(location)) {
+    if (is_last_level(level)) last_frames_.insert(location);
+  }
 }
 
 void FrameText::prepare(LocationId location) {
   if (location >= texts_.size()) texts_.resize(recording_.catalog().locations.size());
-  if (texts_[location].empty()) texts_[location] = store_.keep(describe(location));
+  if (texts_[location].empty()) keep(location, describe(location));
 }
 
 void FrameText::prepare_sample(const model::Batch& batch, std::uint32_t row) {
@@ -71,6 +84,7 @@ std::string FrameText::describe(LocationId location) const {
   std::string lines;
   for (const LocationId level : levels) {
     lines.append("\t").append(address).append(describe_level(level, location)).append("\n");
+    if (is_last_level(level)) break;
   }
   return lines;
 }

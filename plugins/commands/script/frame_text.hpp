@@ -63,9 +63,18 @@ class FrameText {
 
   void for_each_frame(StackId stack, auto visit) const {
     const auto& stacks = recording_.catalog().stacks;
-    for (; stack != no_stack; stack = stacks[stack].caller) visit(at(stacks[stack].label));
+    if (last_frames_.empty()) [[likely]] {
+      for (; stack != no_stack; stack = stacks[stack].caller) visit(at(stacks[stack].label));
+      return;
+    }
+    for (bool is_last = false; stack != no_stack && !is_last; stack = stacks[stack].caller) {
+      visit(at(stacks[stack].label));
+      is_last = last_frames_.contains(stacks[stack].label);
+    }
   }
   bool needs_names() const { return fields_[sym] || fields_[dso] || fields_[srcline]; }
+  bool is_last_level(LocationId level) const;
+  void keep(LocationId location, std::string_view text);
   void prepare(LocationId location);
   std::uint16_t keep_whole(StackId stack);
   std::string describe(LocationId location) const;
@@ -77,6 +86,7 @@ class FrameText {
   bool shows_stacks_;
   StringStore store_;
   std::vector<std::string_view> texts_;  // By location.
+  std::set<LocationId> last_frames_;
   // By stack: a count of uses, or from `hot` on an index into whole_stacks_. A frame takes at least
   // 18 bytes, so the limit on bytes keeps that within 16 bits.
   ById<std::uint16_t> stack_uses_;

@@ -3,6 +3,8 @@
 #include <ctime>
 #include <perfhost/host.hpp>
 
+#include "latency_text.hpp"
+
 namespace perfhost::script {
 namespace {
 
@@ -37,9 +39,15 @@ LineStart::LineStart(const perfdata::Reader* reader, const SampleStyle& style) :
 }
 
 void LineStart::add(Text& text, const EventLayout& layout, std::string_view thread_name,
-                    const kernel::Trailer& origin, std::uint32_t type, std::uint16_t misc_bits) {
+                    const kernel::Trailer& origin, std::uint32_t type, std::uint16_t misc_bits,
+                    std::string_view payload) {
   text.add(layout.describe_thread(thread_name, origin.pid, origin.tid));
-  if (layout.fields[cpu]) text.add(FMT_COMPILE("[{:03}] "), origin.cpu);
+  if (style_.shows_cpu_state) {
+    if (layout.fields[cpu]) text.add(FMT_COMPILE("{:3} "), origin.cpu);
+    text.add(describe_cpu_state(payload) + " ");
+  } else if (layout.fields[cpu]) {
+    text.add(FMT_COMPILE("[{:03}] "), origin.cpu);
+  }
   if (layout.fields[misc]) text.add(FMT_COMPILE("{:6}"), misc_letters(type, misc_bits));
   if (layout.fields[tod]) add_time_of_day(text, origin.time);
   if (layout.fields[time]) add_time(text, origin.time);

@@ -14,9 +14,11 @@ class LineStart {
  public:
   LineStart(const perfdata::Reader* reader, const SampleStyle& style);
 
-  // The last two are of its header, and are needed only for `misc`.
+  // The type and the bits are of its header, and are needed only for `misc`. The payload is a
+  // tracepoint's.
   void add(Text& text, const EventLayout& layout, std::string_view thread_name,
-           const kernel::Trailer& origin, std::uint32_t type, std::uint16_t misc_bits);
+           const kernel::Trailer& origin, std::uint32_t type, std::uint16_t misc_bits,
+           std::string_view payload = {});
 
  private:
   void add_time(Text& text, std::uint64_t nanoseconds);

@@ -10,8 +10,12 @@ namespace perfhost::script {
 std::string EventLayout::describe_thread(std::string_view thread_name, std::int32_t process,
                                          std::int32_t thread) const {
   std::string text;
-  // Parsers tell a sample from the frames under it by the missing indent.
-  if (fields[comm]) text = fmt::format("{:>{}} ", thread_name, shows_stacks ? 0 : 16);
+  if (fields[comm] && is_narrow) {
+    text = fmt::format("{:>8.8} ", thread_name);
+  } else if (fields[comm]) {
+    // Parsers tell a sample from the frames under it by the missing indent.
+    text = fmt::format("{:>{}} ", thread_name, shows_stacks ? 0 : 16);
+  }
   if (fields[pid] && fields[tid]) {
     text += fmt::format("{:5}/{:<5} ", process, thread);
   } else if (fields[pid] || fields[tid]) {
@@ -28,7 +32,8 @@ Fields SampleStyle::fields_of(const events::Event& recorded) const {
 EventLayout SampleStyle::layout_of(const events::Event& recorded, std::size_t name_width) const {
   const Fields shown = fields_of(recorded);
   return {shown, shown[ip] && !hide_stacks && recorded.has_stacks(),
-          shown[event] ? fmt::format("{:>{}}: ", printable(recorded.name), name_width) : ""};
+          shown[event] ? fmt::format("{:>{}}: ", printable(recorded.name), name_width) : "",
+          shows_cpu_state};
 }
 
 }  // namespace perfhost::script

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "abi/records.hpp"
 #include "engine/model/catalog.hpp"
 #include "fields.hpp"
@@ -11,6 +13,7 @@ struct EventLayout {
   Fields fields;
   bool shows_stacks = false;
   std::string name;  // As printed, or empty.
+  bool is_narrow = false;
 
   std::string describe_thread(std::string_view thread_name, std::int32_t process,
                               std::int32_t thread) const;
@@ -38,7 +41,10 @@ struct SampleStyle {
   bool times_from_previous = false;
   bool full_source_paths = false;
   bool disassembles = false;  // Wherever the field `insn` is chosen.
-  std::string kernel_path;    // If it is to stand for "[kernel.kallsyms]".
+  bool shows_cpu_state = false;
+  std::uint32_t most_blocks = 0;                   // 0 for all.
+  std::set<std::string, std::less<>> last_frames;  // A stack is printed up to the first of these.
+  std::string kernel_path;                         // If it is to stand for "[kernel.kallsyms]".
 
   Fields fields_of(const events::Event& recorded) const;
   EventLayout layout_of(const events::Event& recorded, std::size_t name_width) const;

@@ -13,6 +13,7 @@
 #include "frontend/scripting/script_launch.hpp"
 #include "frontend/scripting/walk.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "recording_checks.hpp"
 #include "sample_printer.hpp"
 #include "system/machine.hpp"
 #include "trace_views.hpp"
@@ -26,7 +27,7 @@ constexpr const char* fields_help =
     "data_src, weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs,\n"
     "brstack, brstacksym, brstackoff, bpf-output, insnlen, insn, phys_addr,\n"
     "data_page_size, code_page_size, srccode, callindent, disasm,\n"
-    "or a sort key.\n"
+    "brstackinsn, brstackinsnlen, brstackdisasm, ipc, metric, or a sort key.\n"
     "TYPE is hw, sw, trace, raw, break or synth";
 
 class Script {
@@ -56,6 +57,16 @@ class Script {
     options.flag("show-kernel-path", shows_kernel_path_,
                  "Print the path of the kernel's ELF file, if it is known");
     options.flag("show-info,I", shows_topology_, "As --header, with the CPUs, caches and memory");
+    options.flag("Latency,L", style_.shows_cpu_state,
+                 "For tracepoints, print whether interrupts and preemption were off");
+    options.value("max-blocks", style_.most_blocks, "N",
+                  "With -F brstackinsn, print only the last N blocks of code");
+    options.on_value(
+        "stop-bt", "NAME[,...]", "Print no callers of these functions",
+        [this](std::string_view list) { style_.last_frames.merge(query::parse_name_list(list)); });
+    options.flag("debug-mode,d", checks_order_,
+                 "Count the samples that are out of time order instead");
+    choice_.declare(options);
     records_.declare(options);
     declare_trace_views(options, style_, input_.settings);
     options.flag("per-event-dump", writes_event_files_,
@@ -75,6 +86,8 @@ class Script {
     }
     if (dumps_ && !input_.header_only) return dump(host);
     style_.fields.addresses_are_optional = !input_.settings.itrace.empty();
+    choice_.take_addresses(input_.settings.filter);
+    input_.settings.counts_cycles = style_.fields.of_any_type()[ipc];
     input_.settings.stacks = !style_.hide_stacks || style_.fields.has_keys();
     input_.settings.merges_waits = false;  // Tools that read the text count its samples.
     input_.settings.other_records = true;  // Trace errors are always shown.
@@ -84,7 +97,7 @@ class Script {
     input.in_stored_order = records_.contains(perfdata::finished_round_record);
     auto recording = frontend::open_recording(host, std::move(input), input_.settings);
     if (input_.header || input_.header_only || shows_topology_) print_header(recording);
-    if (!input_.header_only) print_samples(recording);
+    if (!input_.header_only) checks_order_ ? check_order(recording) : print_samples(recording);
     recording.conclude();
     return 0;
   }
@@ -120,11 +133,11 @@ class Script {
       return fields.any() && !has_details(fields, recorded);
     };
     return records_.empty() && !style_.fields.has_keys() && !writes_event_files_ &&
-           !style_.times_from_start && !style_.times_from_previous &&
-           std::ranges::all_of(recording.events(), has_common_fields);
+           !style_.times_from_start && !style_.times_from_previous && !style_.shows_cpu_state &&
+           !choice_.is_given() && std::ranges::all_of(recording.events(), has_common_fields);
   }
 
-  void print_all(query::Recording& recording, auto printer) const {
+  void print_all(query::Recording& recording, auto&& printer) const {
     const auto flush = [&] {
       printer.flush();
       flush_stdout();
@@ -148,31 +161,22 @@ class Script {
     flush();
   }
 
-  void warn_of_absent_fields(query::Recording& recording) const {
-    bool lacks_cpu = false;
-    for (std::uint32_t id = 0; id < recording.events().size(); ++id) {
-      const auto& recorded = recording.events()[id];
-      const auto& attributes = recorded.attributes;
-      // What was counted, or only follows processes, has no samples to print.
-      if ((attributes.sample_type & ~std::uint64_t{PERF_SAMPLE_IDENTIFIER}) == 0 ||
-          (attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_DUMMY)) {
-        continue;
-      }
-      if (style_.fields_of(recorded)[trace] && recording.tracepoint(id) == nullptr)
-        recording.host().warn("the recording lacks the format of " + recorded.name);
-      lacks_cpu = lacks_cpu || style_.fields.leaves_out_cpu(recorded);
-    }
-    if (lacks_cpu) recording.host().warn("the field 'cpu' is left out: record with --sample-cpu");
-  }
-
   void print_samples(query::Recording& recording) {
-    warn_of_absent_fields(recording);
+    warn_of_absent_fields(recording, style_);
+    choice_.check(recording);
     if (shows_kernel_path_)
       style_.kernel_path = kernel_path(sources::reader_of(recording.source()));
     if (std::ranges::any_of(recording.events(), &events::Event::is_every_branch))
       recording.ask_for_details();
     if (is_plain(recording)) return print_all(recording, SamplePrinter(recording, style_));
+    print_details(recording);
+  }
 
+  void print_details(query::Recording& recording) {
+    const Fields fields = style_.fields.of_any_type();
+    if (lists_blocks(fields)) require_all_branches(recording);
+    if (fields[metric] && dlfilter_.is_given())
+      throw UsageError("the field 'metric' cannot be combined with --dlfilter");
     recording.ask_for_details();
     std::optional<EventFiles> files;
     DetailedPrinter::Extras extras{records_};
@@ -180,19 +184,26 @@ class Script {
     if (const auto& cpus = input_.settings.filter.cpus; !cpus.empty()) {
       extras.cpus = kernel::parse_cpu_list(cpus);
     }
-    print_all(recording, DetailedPrinter(recording, style_, std::move(extras)));
+    if (choice_.is_given()) extras.choice = &choice_;
+    if (fields[metric]) extras.metrics.emplace(recording);
+    DetailedPrinter printer(recording, style_, std::move(extras));
+    print_all(recording, printer);
+    if (fields[ipc] && !printer.has_shown_ipc())
+      recording.host().warn("no sample has the field 'ipc': record with -e intel_pt/cyc/");
     if (files && !input_.quiet && isatty(STDERR_FILENO) != 0) write_to(stderr, files->summary());
   }
 
   frontend::InputOptions input_;
   SampleStyle style_;
   RecordChoice records_;
+  SampleChoice choice_;
   DlfilterOptions dlfilter_;
   ScriptLaunch launch_;
   bool shows_kernel_path_ = false;
   bool shows_topology_ = false;
   bool writes_event_files_ = false;
   bool dumps_ = false;
+  bool checks_order_ = false;
 };
 
 }  // namespace

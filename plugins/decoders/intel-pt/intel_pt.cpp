@@ -12,7 +12,8 @@ class Trace : public Settings {
   using Settings::Settings;
 
   static constexpr std::uint32_t abilities =
-      PERFHOST_DECODER_INSTRUCTIONS | PERFHOST_DECODER_BRANCHES | PERFHOST_DECODER_TRANSACTIONS;
+      PERFHOST_DECODER_INSTRUCTIONS | PERFHOST_DECODER_BRANCHES | PERFHOST_DECODER_TRANSACTIONS |
+      PERFHOST_DECODER_IN_SAMPLES;
   static constexpr auto events = all_events;
   static constexpr auto payload_text = describe_payload;
   static constexpr auto configure = complete_config;

@@ -57,14 +57,18 @@ std::vector<std::uint64_t> values_of(const TraceSetup& setup, const Term& term) 
   return values;
 }
 
+constexpr std::uint64_t bytes_between_syncs(std::uint64_t period) { return 2048ULL << period; }
+
 std::uint64_t default_config(const TraceSetup& setup) {
   std::uint64_t config = tsc.mask;
   // Before Linux 4.12, branches were always on and these two bits were refused.
   if (open_file(setup, "format/branch")) config |= enable.mask | branch.mask;
   if (!values_of(setup, mtc).empty()) config |= mtc.mask;
-  // A time about every 8 crystal ticks, and a sync point about every 16 KiB.
-  constexpr std::uint64_t usual_period = 3;
-  for (const auto& term : {mtc_period, psb_period}) {
+  // A time about every 8 crystal ticks, and a sync point about every 16 KiB. What precedes a
+  // sample's first sync point is lost, so samples get them as often as can be.
+  const std::uint64_t usual_psb_period = setup.sample_bytes != 0 ? 0 : 3;
+  for (const auto& [term, usual_period] :
+       {std::pair(mtc_period, std::uint64_t{3}), {psb_period, usual_psb_period}}) {
     const auto values = values_of(setup, term);
     if (values.empty()) continue;
     const auto above = std::ranges::upper_bound(values, usual_period);
@@ -93,6 +97,11 @@ void complete_config(const TraceSetup& setup, perf_event_attr& attributes) {
     throw Error(values.empty() ? fmt::format("this CPU's trace has no '{}'", term.name)
                                : fmt::format("on this CPU, '{}' is one of {}, not {}", term.name,
                                              fmt::join(values, ", "), value));
+  }
+  const std::uint64_t spacing = bytes_between_syncs(psb_period.value_in(attributes.config));
+  if (setup.sample_bytes != 0 && setup.sample_bytes <= spacing) {
+    throw Error(fmt::format(
+        "decoding can start only every {} bytes, so --aux-sample must be larger", spacing));
   }
   if (setup.is_per_cpu != 0 && tsc.value_in(attributes.config) == 0) {
     throw Error("with tsc=0, threads cannot be told apart in a CPU's trace: add --per-thread");

@@ -26,6 +26,8 @@ Settings::Settings(const TraceSource& source) : words(source, mtc_mask) {
   const std::uint64_t config = source.config(words.pmu_type());
   has_times = (config & words[tsc_mask]) != 0 && words.clock().multiplier != 0;
   compresses_returns = (config & words[no_return_compression_mask]) == 0;
+  counts_cycles = source.wants_cycles() && (config & words[cyc_mask]) != 0;
+  has_cycle_threshold = (config >> 19 & 0xf) != 0;
   config_.cpu = parse_cpu(std::string(source.cpu_id()));
   if (config_.cpu.vendor == pcv_intel) pt_cpu_errata(&config_.errata, &config_.cpu);
   if (const std::uint64_t mask = words[mtc_period_mask]) {

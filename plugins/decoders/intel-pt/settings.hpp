@@ -34,6 +34,8 @@ struct Settings {
   x86::InfoWords words;
   bool has_times = false;
   bool compresses_returns = true;
+  bool counts_cycles = false;  // The trace has them, and they are wanted.
+  bool has_cycle_threshold = false;
 
  private:
   pt_config config_{.size = sizeof(pt_config)};

@@ -48,7 +48,9 @@ bool Walker::open_segment(Steps& steps) {
   const std::size_t begin = std::exchange(segment_end_, find_segment(bytes, segment_end_ + 2));
   const auto [ip, tsc] = std::exchange(
       next_segment_, SegmentStart::read(settings_, piece_.with_next().subspan(segment_end_)));
-  const auto config = settings_.config_for(bytes.subspan(begin, segment_end_ - begin));
+  const auto segment = bytes.subspan(begin, segment_end_ - begin);
+  if (settings_.counts_cycles) cycles_.emplace(settings_, segment);
+  const auto config = settings_.config_for(segment);
   query_.reset(pt_qry_alloc_decoder(&config));
   if (!query_) throw std::bad_alloc();
   stop(State::off);
@@ -70,6 +72,7 @@ bool Walker::open_segment(Steps& steps) {
 // The code ran on from the last packet to where the next segment starts.
 void Walker::finish_segment(Steps& steps) {
   if (next_segment_.ip && !reach(*next_segment_.ip, steps)) return;
+  if (cycles_) cycles_->finish(steps);
   query_.reset();
   stop(State::off);
 }
@@ -139,6 +142,7 @@ void Walker::follow_trace(Steps& steps) {
   const int status = pt_qry_cond_branch(query_.get(), &taken);
   if (status == -pte_bad_query) return lose_track(steps);
   if (!accept(status, steps)) return;
+  pass_packet(ppt_tnt_8, block_->count(), steps);
   const std::uint64_t target = taken != 0 ? target_of(*block_, ip_) : 0;
   add_block(steps, ticks_now(), taken != 0 ? PERFHOST_STEP_BRANCH : PERFHOST_STEP_RUN, target);
   ip_ = taken != 0 ? target : ip_ + block_->size;
@@ -166,13 +170,15 @@ void Walker::follow_indirect(Steps& steps) {
     int taken = 0;
     status = pt_qry_cond_branch(query_.get(), &taken);
     if (status >= 0 && (taken == 0 || target == 0)) {
-      accept(status, steps);
+      if (accept(status, steps)) pass_packet(ppt_tnt_8, 0, steps);
       return lose_track(steps);
     }
   }
-  if (status == -pte_bad_query) status = pt_qry_indirect_branch(query_.get(), &target);
+  const auto packet = status == -pte_bad_query ? ppt_tip : ppt_tnt_8;
+  if (packet == ppt_tip) status = pt_qry_indirect_branch(query_.get(), &target);
   if (status == -pte_bad_query) return lose_track(steps);
   if (!accept(status, steps)) return;
+  pass_packet(packet, block_->count(), steps);
   if ((status & pts_ip_suppressed) != 0) return lose_track(steps);
   add_block(steps, ticks_now(), PERFHOST_STEP_BRANCH, target);
   move_to(target);
@@ -210,6 +216,7 @@ bool Walker::reach_end_of_trace(Steps& steps) {
     return false;
   }
   note_call_or_return();
+  pass_packet(ppt_tip_pgd, block_->count(), steps);
   add_block(steps, ticks_of_event(), PERFHOST_STEP_BRANCH, target, PERFHOST_FLOW_TRACE_END);
   return true;
 }
@@ -219,8 +226,11 @@ void Walker::seek_address(Steps& steps) {
   int taken = 0;
   std::uint64_t ip = 0;
   int status = pt_qry_cond_branch(query_.get(), &taken);
-  if (status == -pte_bad_query) status = pt_qry_indirect_branch(query_.get(), &ip);
-  if (!accept(status, steps) || ip == 0) return;
+  const auto packet = status == -pte_bad_query ? ppt_tip : ppt_tnt_8;
+  if (packet == ppt_tip) status = pt_qry_indirect_branch(query_.get(), &ip);
+  if (!accept(status, steps)) return;
+  pass_packet(packet, 0, steps);
+  if (ip == 0) return;
   set_time(ticks_now(), steps);
   move_to(ip);
   if (code_.block_at(ip) != nullptr) begin_at(ip, steps);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cycle_reader.hpp"
 #include "decoders/x86/code_reader.hpp"
 #include "events.hpp"
 #include "segment.hpp"
@@ -70,6 +71,12 @@ class Walker {
   void move_to(std::uint64_t ip);
   void stop(State state);
   void lose_track(Steps& steps);
+  void pass_packet(pt_packet_type type, std::uint16_t count, Steps& steps) {
+    if (!cycles_) [[likely]] {
+      return;
+    }
+    type == ppt_tnt_8 ? cycles_->pass_outcome(count, steps) : cycles_->pass(type, count, steps);
+  }
   std::uint64_t ticks_now() const;
   std::uint64_t ticks_of_event() const;
   void set_time(std::uint64_t ticks, Steps& steps);
@@ -79,6 +86,7 @@ class Walker {
   std::size_t segment_end_ = 0;
   SegmentStart next_segment_;
   QueryDecoder query_;  // Null between segments.
+  std::optional<CycleReader> cycles_;
   int status_ = 0;
   pt_event event_{};
   bool has_event_ = false;  // It waits for the walk to reach it.

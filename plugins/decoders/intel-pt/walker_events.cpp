@@ -67,9 +67,11 @@ void Walker::apply_event(Steps& steps) {
     case ptev_enabled:
       // From version 2.1, libipt also says at each PSB that the trace is on.
       if (event_.status_update != 0 && state_ == State::on) return;
+      if (event_.status_update == 0) pass_packet(ppt_tip_pge, 0, steps);
       code_.start(piece_);
       return begin_at(details.enabled.ip, steps);
     case ptev_async_disabled:
+      pass_packet(ppt_tip_pgd, 0, steps);
       if (state_ == State::on && has_ip) {
         add_branch(details.async_disabled.ip, interrupt | PERFHOST_FLOW_TRACE_END);
       } else if (state_ == State::on) {
@@ -80,6 +82,7 @@ void Walker::apply_event(Steps& steps) {
     case ptev_stop:
       return stop(State::off);
     case ptev_async_branch:
+      pass_packet(ppt_tip, 0, steps);
       if (!has_ip) return stop(State::lost);
       if (state_ == State::on)
         add_branch(details.async_branch.to, has_aborted_ ? abort : interrupt);

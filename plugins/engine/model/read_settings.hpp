@@ -62,6 +62,7 @@ struct ReadSettings {
   bool hardware_trace = true;  // Whether to decode one that the recording has.
   std::string itrace;          // What to make of it, as for --itrace. Empty for the default.
   bool prefers_calls = false;  // By default its calls are wanted, not a profile of it.
+  bool counts_cycles = false;  // Its samples that know their IPC then have a CycleCount as payload.
   symbols::SearchPaths paths;
   symbols::Side side = symbols::Side::unsaid;
 

@@ -62,6 +62,10 @@ std::string encode_sample(const sources::DecodedSample& sample, const events::Ev
   if (event.has(PERF_SAMPLE_RAW)) body.u32(sample.payload.size()).append(sample.payload);
   if (event.has(PERF_SAMPLE_BRANCH_STACK))
     body.u64(sample.branches.size() / 3).append(sample.branches.bytes());
+  if (const auto* access = sample.access) {
+    body.u64(access->weight).u64(access->data_source);
+    if (event.has(PERF_SAMPLE_PHYS_ADDR)) body.u64(access->physical_address);
+  }
   return kernel::make_record(PERF_RECORD_SAMPLE, sample.mode, body.bytes());
 }
 

@@ -45,6 +45,14 @@ void declare_snapshots(Options& options, capture::TraceRequest& trace) {
                    text.remove_prefix(trace.takes_last_snapshot ? 1 : 0);
                    trace.snapshot_bytes = text.empty() ? SIZE_MAX : parse_size(text, 1);
                  });
+  options.custom("aux-sample", PERFHOST_VALUE_ATTACHED, "BYTES",
+                 "Keep a hardware trace only up to each sample of the group that\nit leads: the "
+                 "last 4K, or so many bytes",
+                 [&trace](const Options::Use& use) {
+                   trace.sample_bytes = use.negated ? 0 : parse_size(use.value.value_or("4K"), 1);
+                   if (!use.negated && trace.sample_bytes == 0)
+                     throw UsageError("the size cannot be 0");
+                 });
 }
 
 }  // namespace perfhost::frontend

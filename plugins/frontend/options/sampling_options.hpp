@@ -15,6 +15,6 @@ std::vector<events::EventRequest> default_events(events::EventCatalog& catalog);
 // -F, -c and -m. With `trace_pages`, -m may have a second size after a comma.
 void declare_rate(Options& options, capture::SamplingRequest& sampling,
                   std::optional<std::size_t>* trace_pages = nullptr);
-void declare_snapshots(Options& options, capture::TraceRequest& trace);  // -S.
+void declare_snapshots(Options& options, capture::TraceRequest& trace);  // -S and --aux-sample.
 
 }  // namespace perfhost::frontend

@@ -54,12 +54,12 @@ std::size_t own_word_count(const std::string& name, const Wrappers& wrappers, st
 }
 
 constexpr const char* shell_program = R"sh(
-  export perfhost_program=$1; mode=$2 record=$3 report=$4 own=$5; shift 5
+  export perfhost_program=$1; mode=$2 record=$3 report=$4 own=$5 cpus=$6; shift 6
   perf() { "$perfhost_program" "$@"; }; export -f perf; set -o pipefail
   case $mode in
-    record) bash "$record" "$@" ;;
+    record) bash "$record" $cpus "$@" ;;
     report) bash "$report" "$@" ;;
-    *) bash "$record" -q -o - "${@:own+1}" | bash "$report" "${@:1:own}" -i - ;;
+    *) bash "$record" $cpus -q -o - "${@:own+1}" | bash "$report" "${@:1:own}" -i - ;;
   esac
 )sh";
 
@@ -88,7 +88,7 @@ void list_installed_scripts() {
   }
 }
 
-void run_installed_script(std::vector<std::string> words) {
+void run_installed_script(std::vector<std::string> words, bool all_cpus) {
   const auto take_word = [&] {
     if (words.empty()) throw UsageError("name an installed script (see script -l)");
     auto word = std::move(words.front());
@@ -110,7 +110,7 @@ void run_installed_script(std::vector<std::string> words) {
   const std::size_t own = does_both ? own_word_count(name, wrappers, words.size()) : 0;
   words.insert(words.begin(),
                {"bash", "-c", shell_program, "perfhost", fs::read_symlink("/proc/self/exe"), mode,
-                wrappers.record, wrappers.report, std::to_string(own)});
+                wrappers.record, wrappers.report, std::to_string(own), all_cpus ? "-a" : ""});
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   execvp("bash", arguments.data());

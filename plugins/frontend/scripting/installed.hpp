@@ -14,6 +14,7 @@ std::map<std::string, std::filesystem::path> installed_files(const std::filesyst
 void list_installed_scripts();
 
 // Takes "[record|report] NAME ARGUMENT...", and becomes the shell that does so.
-[[noreturn]] void run_installed_script(std::vector<std::string> words);
+// `all_cpus` makes it record the whole system.
+[[noreturn]] void run_installed_script(std::vector<std::string> words, bool all_cpus);
 
 }  // namespace perfhost::script

@@ -11,7 +11,8 @@ using unwind::Zydis;
 InstructionReader::InstructionReader(const model::Catalog& catalog, std::string_view architecture)
     : catalog_(catalog) {
   if (architecture.find("86") == std::string_view::npos) {
-    throw Error("the fields 'insn', 'insnlen' and 'disasm' are supported only for x86");
+    throw Error(
+        "the fields 'insn', 'insnlen', 'disasm' and 'brstackinsn' are supported only for x86");
   }
   Zydis::get();  // If it is missing, say so before any output.
 }
@@ -28,8 +29,12 @@ InstructionReader::Known& InstructionReader::known_at(LocationId id) {
   known.is_64_bit = code.address_bits == 64;
   const std::string_view bytes(reinterpret_cast<const char*>(code.bytes), code.length);
   unwind::ZydisInstruction decoded{};
-  if (Zydis::get().decode(bytes, known.is_64_bit, decoded))
-    known.bytes = bytes.substr(0, decoded.info.length);
+  if (!Zydis::get().decode(bytes, known.is_64_bit, decoded)) return known;
+  known.bytes = bytes.substr(0, decoded.info.length);
+  const auto category = decoded.info.meta.category;
+  known.always_branches = category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_CALL ||
+                          category == ZYDIS_CATEGORY_RET || category == ZYDIS_CATEGORY_SYSCALL ||
+                          category == ZYDIS_CATEGORY_SYSRET;
   return known;
 }
 

@@ -13,6 +13,8 @@ class InstructionReader {
 
   // Empty if the code is not in a file on this machine.
   std::string_view bytes_at(LocationId id);
+  // Whether it is a call, a return or a jump with no condition.
+  bool always_branches(LocationId id) { return known_at(id).always_branches; }
   // In AT&T syntax, for the instruction when it is mapped at that address.
   const std::string& text_at(LocationId id, std::uint64_t address);
 
@@ -20,6 +22,7 @@ class InstructionReader {
   struct Known {
     std::string_view bytes;
     bool is_64_bit = true;
+    bool always_branches = false;
     std::uint64_t address = 0;  // That of the text, once it has been made.
     std::string text;
   };

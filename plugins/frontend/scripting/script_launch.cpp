@@ -72,6 +72,9 @@ void ScriptLaunch::declare(Options& options) {
       "Give the samples to this Python or Perl script instead.\n'lang' lists the languages");
   options.value("gen-script,g", skeleton_, "LANGUAGE",
                 "Write a script with a handler for each event instead");
+  options.flag("all-cpus,a", records_all_cpus_,
+               "Make an installed script record the whole system.\nA recording is always read for "
+               "all its CPUs");
   options.flag("list,l", lists_scripts_, "List perf's installed scripts instead");
   options.flag("list-dlfilters", lists_dlfilters_, "List its installed filters instead");
 }
@@ -120,7 +123,7 @@ bool ScriptLaunch::run(const Invocation& invocation) const {
   } else if (arguments.empty()) {
     return false;
   } else if (others_.empty()) {
-    run_installed_script(arguments);
+    run_installed_script(arguments, records_all_cpus_);
   } else {
     throw UsageError(fmt::format("without -s, '{}' starts an installed script, and {} must follow",
                                  arguments.front(), with_dashes(others_.front().name)));

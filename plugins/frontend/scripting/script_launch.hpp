@@ -26,6 +26,7 @@ class ScriptLaunch {
 
   std::optional<std::string> script_;
   std::optional<std::string> skeleton_;
+  bool records_all_cpus_ = false;
   bool lists_scripts_ = false;
   bool lists_dlfilters_ = false;
   std::vector<NamedOption> others_;

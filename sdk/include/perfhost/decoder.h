@@ -5,7 +5,8 @@
  * time order.
  *
  * A provider's selector (see plugin.h) is the type in its AUXTRACE_INFO record, a comma, and the
- * name of its PMU: "1,intel_pt". It is loaded only for such a recording or event. */
+ * name of its PMU: "1,intel_pt". The PMU may have a number after that name, as arm_spe_0 does. It
+ * is loaded only for such a recording or event. */
 #ifndef PERFHOST_DECODER_H
 #define PERFHOST_DECODER_H
 
@@ -45,6 +46,7 @@ typedef struct perfhost_trace_setup {
   const char* pmu_folder;     /* In sysfs. */
   uint64_t given_config;      /* The bits of the event's config that the user chose. */
   perfhost_trace_clock clock; /* Known only to write_info. */
+  uint64_t sample_bytes;      /* If nonzero, samples keep so much of the trace, and no more is. */
 } perfhost_trace_setup;
 
 /* A recording that is to be read. */
@@ -55,6 +57,8 @@ typedef struct perfhost_trace_source {
   const char* cpu_id;    /* As the recording has it, such as "GenuineIntel,6,78,3". May be empty. */
   void* self;
   uint64_t (*config)(void* self, uint32_t pmu_type); /* Of that PMU's event, or 0. */
+  perfhost_trace_clock clock; /* From the recording's TIME_CONV record, if it has one. */
+  uint64_t wants_cycles;      /* Nonzero if anything will read PERFHOST_STEP_CYCLES. */
 } perfhost_trace_source;
 
 enum {
@@ -71,7 +75,9 @@ typedef struct perfhost_trace_traits {
   perfhost_trace_clock clock;
 } perfhost_trace_traits;
 
-/* A kind of sample other than instructions, branches and transactions. */
+/* A kind of sample other than instructions, branches and transactions. Those of a decoder with
+ * PERFHOST_DECODER_OPERATIONS are hardware events, up to 32 of them. Each has a PERF_COUNT_HW_*
+ * value for a config, and may also have the letter 'i' or 'b'. */
 typedef struct perfhost_trace_event {
   uint32_t size;
   uint32_t only_changes; /* Nonzero drops a sample whose payload is that of the one before. */
@@ -86,7 +92,13 @@ enum {
   PERFHOST_STEP_TIME = 2,   /* The clock reads `target` ticks. */
   PERFHOST_STEP_TRANSACTION = 3, /* One began, ended or was aborted at `ip`. */
   PERFHOST_STEP_SAMPLE = 4,      /* At `ip`, about the address `target`. `data` is from `keep`. */
-  PERFHOST_STEP_ERROR = 5        /* At `ip`. `data` is from `keep`. */
+  PERFHOST_STEP_ERROR = 5,       /* At `ip`. `data` is from `keep`. */
+  /* The CPU sampled one at `ip`, which went to `target` if it is a branch. `data` is from
+   * `keep_operation`. */
+  PERFHOST_STEP_OPERATION = 6,
+  /* When `count` more instructions have run, `target` cycles have passed since the last such step.
+   */
+  PERFHOST_STEP_CYCLES = 7
 };
 
 /* This struct never grows. */
@@ -104,6 +116,17 @@ typedef struct perfhost_trace_note {
   uint32_t number;       /* The index of a sample's event, or an error's code. */
   perfhost_string bytes; /* A sample's payload of up to 4096 bytes, or an error's message. */
 } perfhost_trace_note;
+
+/* What a CPU measured of an operation that it sampled. */
+typedef struct perfhost_trace_operation {
+  uint32_t size;
+  uint32_t events;  /* A bit for the index of each event that it is a sample of. */
+  int64_t tid;      /* -1 if the trace does not say. */
+  uint64_t latency; /* In cycles. */
+  uint64_t address; /* These three are for a load or a store. */
+  uint64_t physical_address;
+  uint64_t data_source; /* A perf_mem_data_src. */
+} perfhost_trace_operation;
 
 /* Machine code as it was mapped. The bytes stay in place until the trace is closed, and two
  * mappings of one file share them. */
@@ -130,13 +153,22 @@ typedef struct perfhost_trace_piece {
   void (*code)(void* self, uint64_t ticks, uint64_t address, perfhost_code* code);
   /* Copies a note, and gives what stands for it in a step. */
   const void* (*keep)(void* self, const perfhost_trace_note* note);
+  /* The same, for an operation. */
+  const void* (*keep_operation)(void* self, const perfhost_trace_operation* operation);
+
+  int32_t cpu;          /* -1 in a thread's trace. */
+  uint32_t follows_gap; /* Nonzero if the bytes before it are not in the recording. */
 } perfhost_trace_piece;
 
 enum {
   PERFHOST_DECODER_INSTRUCTIONS = 1, /* Its steps account for every instruction. */
   PERFHOST_DECODER_BRANCHES = 2,
   PERFHOST_DECODER_TRANSACTIONS = 4,
-  PERFHOST_DECODER_PER_THREAD = 8 /* It can be recorded only with a buffer for each thread. */
+  PERFHOST_DECODER_PER_THREAD = 8, /* It can be recorded only with a buffer for each thread. */
+  /* Its trace is of sampled operations, so its event has a period. `configure` gets the user's, or
+   * else 0, and a sample_type with the fields that the user asked for. */
+  PERFHOST_DECODER_OPERATIONS = 16,
+  PERFHOST_DECODER_IN_SAMPLES = 32 /* Its PMU can copy the end of its trace into a sample. */
 };
 
 /* Text that a decoder gives lives until the same thread next calls it. */
@@ -159,7 +191,8 @@ typedef struct perfhost_decoder {
   void (*close)(void* trace);
 
   /* Without a record_size: the offset of the first sync point from `from` on, or else `length`.
-   * Decoding can start there with no knowledge of what came before. */
+   * Decoding can start there with no knowledge of what came before. `data` starts at a sync point
+   * that this found, or where a buffer does. */
   size_t (*find_sync)(const void* trace, const uint8_t* data, size_t length, size_t from);
 
   /* A cursor decodes one piece after another, in any order. Several are in use at once, each by

@@ -35,6 +35,7 @@
 namespace perfhost {
 
 using TraceBytes = std::span<const std::uint8_t>;
+using TraceOperation = perfhost_trace_operation;
 using TraceSetup = perfhost_trace_setup;
 using TraceTraits = perfhost_trace_traits;
 
@@ -50,6 +51,8 @@ class TraceSource {
   std::span<const std::uint64_t> words() const { return {source_.words, source_.word_count}; }
   std::string_view cpu_id() const { return source_.cpu_id; }
   std::uint64_t config(std::uint32_t pmu) const { return source_.config(source_.self, pmu); }
+  perfhost_trace_clock clock() const { return source_.clock; }
+  bool wants_cycles() const { return source_.wants_cycles != 0; }
 
  private:
   perfhost_trace_source source_;
@@ -64,6 +67,8 @@ class TracePiece {
   TraceBytes with_next() const { return {piece_.data, piece_.readable}; }
   std::uint64_t offset() const { return piece_.offset; }
   std::uint64_t reference() const { return piece_.reference; }
+  std::int32_t cpu() const { return piece_.cpu; }
+  bool follows_gap() const { return piece_.follows_gap != 0; }
 
   perfhost_code code(std::uint64_t ticks, std::uint64_t address) const {
     auto found = sized<perfhost_code>();
@@ -77,6 +82,12 @@ class TracePiece {
   }
   perfhost_step error(std::uint32_t number, std::uint64_t ip, std::string_view message) const {
     return {ip, 0, keep(number, message), 0, 0, PERFHOST_STEP_ERROR};
+  }
+  perfhost_step operation(std::uint64_t ip, std::uint64_t target, TraceOperation measured) const {
+    if (piece_.keep_operation == nullptr) throw Error("this perfhost knows no sampled operations");
+    measured.size = sizeof(measured);
+    return {ip, target, piece_.keep_operation(piece_.self, &measured),
+            0,  0,      PERFHOST_STEP_OPERATION};
   }
 
  private:

@@ -1,6 +1,7 @@
 // Recording from a posed PMU. The kernel's own records are real, and the trace is a stepped one.
 #include "support/custom_recording.hpp"
 #include "support/posed_machine.hpp"
+#include "support/spe_recording.hpp"
 #include "traced.hpp"
 
 namespace perfhost::test {
@@ -30,6 +31,13 @@ class Tracing : public Traced {
                      {"max_nonturbo_ratio", "20"}});
     machine.add_pmu("intel_bts", 4242, {});
     machine.add_pmu("ticker", 4242, {});
+    machine.add_pmu("arm_spe_0", 4242,
+                    {{"format/ts_enable", "config:0"},
+                     {"format/pa_enable", "config:1"},
+                     {"format/load_filter", "config:33"},
+                     {"format/min_latency", "config2:0-11"},
+                     {"caps/min_interval", "1024"},
+                     {"cpumask", "0"}});
   }
 
   // `meanwhile` runs once the PMU has written all, with the recorder as $!.
@@ -128,6 +136,56 @@ TEST_F(Tracing, ASnapshotHasTheEndOfTheTrace) {
   EXPECT_THAT(record(start + "-S", trace).err, HasSubstr("no snapshot was taken"));
 }
 
+TEST_F(Tracing, AuxSampleAsksForTheTraceInSamplesAndSavesNoOther) {
+  machine.add_pmu("intel_pt", 4242, {{"caps/psb_cyc", "1"}, {"caps/psb_periods", "3f"}});
+  const std::string start = "record -e '{intel_pt//u,page-faults/period=1/u}' -m,2 --aux-sample";
+  // It would wait for ever on a ring that is neither drained nor overwritten.
+  record(start, long_trace());
+  const auto events = lines_of("perfhost evlist -v");
+  EXPECT_THAT(events.at(0), AllOf(HasSubstr("config: 0xe601,"), Not(HasSubstr("AUX"))));
+  EXPECT_THAT(events.at(1), AllOf(HasSubstr("AUX"), HasSubstr("aux_sample_size: 4096")));
+  EXPECT_THAT(script("--itrace=be -F event | uniq"), ElementsAre("page-faults/period=1/u:"));
+  record(start + "=4000 -g", "");
+  EXPECT_THAT(lines_of("perfhost evlist -v").at(1), HasSubstr("aux_sample_size: 4000"));
+  EXPECT_THAT(script("-F ip,sym"), Contains(HasSubstr("main")));
+}
+
+TEST_F(Tracing, SampledOperationsHaveTheKernelsTimesAndThreads) {
+  constexpr std::uint64_t the_time = 0x656d6954656854;
+  std::string trace;
+  Lines loads;
+  for (std::uint64_t index = 0; index < 100; ++index) {
+    trace += SpeOperation{.ip = steps[0].ip / 4 * 4, .address = 0x1000 + index, .ticks = the_time}
+                 .bytes();
+    loads.push_back("traced-static [000] " + hex(0x1000 + index));
+  }
+  const auto outcome = record("record -e arm_spe//u", trace);
+  EXPECT_THAT(lines_of("perfhost evlist -v"),
+              ElementsAre(AllOf(HasSubstr("config: 0x1,"), HasSubstr("}: 1024,")),
+                          AllOf(HasSubstr("mmap_data: 1"), HasSubstr("context_switch: 1"))));
+  const std::string view = "--itrace=M -F comm,cpu,addr";
+  EXPECT_TRUE(same_lines(script(view), loads));
+  if (outcome.err.find("clock") != std::string::npos) GTEST_SKIP() << "the kernel hides its clock";
+  EXPECT_THAT(
+      script("--itrace=M --show-task-events -F time,event | grep -o -E 'exec:|memory|EXIT' | uniq"),
+      ElementsAre("exec:", "memory", "EXIT"));
+  expect_as_perf("script --itrace=M --ns -F cpu,time,addr");
+}
+
+TEST_F(Tracing, TheSamplingOfOperationsHasAPeriodAndMayHavePhysicalAddresses) {
+  const auto event_of = [this](const std::string& options) {
+    record("record " + options, "");
+    return lines_of("perfhost evlist -v").front();
+  };
+  EXPECT_THAT(event_of("-e arm_spe/load_filter/u -c 8192"),
+              AllOf(HasSubstr("config: 0x200000001,"), HasSubstr("}: 8192,")));
+  EXPECT_THAT(event_of("-e arm_spe_0/period=2048,ts_enable=0/u -c 8192 --per-thread"),
+              AllOf(Not(HasSubstr("config:")), HasSubstr("}: 2048,")));
+  if (!part_needs(getuid() == 0, "needs root")) return;
+  for (const auto* options : {"-e arm_spe//u --phys-data", "-e arm_spe/pa_enable/u"})
+    EXPECT_THAT(event_of(options), AllOf(HasSubstr("config: 0x3,"), HasSubstr("PHYS_ADDR")));
+}
+
 TEST_F(Tracing, AThirdPartysDecoderRecordsAndReads) {
   const std::string plugin = "--plugin $BUILD/sdk/examples/ticker.so ";
   constexpr std::uint64_t late = std::uint64_t{1} << 62;
@@ -150,6 +208,19 @@ TEST_F(Tracing, WhatCannotBeRecordedIsRefused) {
       {"-e intel_pt//u -k mono", "cannot be recorded with -k"},
       {"-e intel_pt//u,intel_bts//u", "only one hardware trace"},
       {"-e intel_bts//u -a", "cannot be used with -a or -C"},
+      {"-e arm_spe//u -F 99", "has no frequency"},
+      {"-e arm_spe/freq=99/u", "has no frequency"},
+      {"-e arm_spe/ts_enable=0/u", "add --per-thread"},
+      {"-e intel_pt//u,faults --aux-sample", "needs a group that the trace leads"},
+      {"-e '{faults,intel_pt//u}' --aux-sample", "needs a group that the trace leads"},
+      {"-e '{intel_bts//u,faults}' --aux-sample", "cannot be put in samples"},
+      {"-e '{intel_pt//u,faults}' --aux-sample -S", "cannot be combined with -S"},
+      {"-e '{intel_pt//u,faults}' --aux-sample=2K", "only every 2048 bytes"},
+      {"-e '{intel_pt//u,faults}' --aux-sample=61K", "at most 60K"},
+      {"-e '{intel_pt//u,faults}' --aux-sample=8K -m,1", "smaller than --aux-sample"},
+      {"-e '{intel_pt//u,faults}' --aux-sample --call-graph dwarf,60000", "has no room"},
+      {"-e '{intel_pt//u,faults}:S' --aux-sample", "no member would take samples"},
+      {"-e dummy --aux-sample", "need an event that makes a hardware trace"},
       {"-e dummy -S", "need an event that makes a hardware trace"},
       {"-e dummy -m,8", "need an event that makes a hardware trace"}};
   for (const auto& [options, message] : refusals)

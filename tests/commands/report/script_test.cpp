@@ -78,7 +78,7 @@ TEST_F(Script, FieldsThatCannotBePrintedAreNamed) {
   expect_failure("perfhost script -F pid,event,addr,ip",
                  "Samples for 'cycles' event do not have ADDR attribute set. "
                  "Cannot print 'addr' field.");
-  expect_failure("perfhost script -F +ipc", "the field 'ipc' is not supported");
+  expect_failure("perfhost script -F +vcpu", "the field 'vcpu' is not supported");
   expect_failure("perfhost script -F tod", "-k");
   EXPECT_THAT(run("perfhost script -F tid,trace").err, HasSubstr("lacks the format of sched:wake"));
 }

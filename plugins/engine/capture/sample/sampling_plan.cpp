@@ -302,6 +302,7 @@ SamplingPlan plan_sampling(const kernel::Machine& machine, const SamplingRequest
   bool maps_data = (request.content.fields & PERF_SAMPLE_ADDR) != 0;
   for (auto& event : plan) {
     auto& attributes = event.attributes;
+    maps_data = maps_data || (attributes.sample_type & PERF_SAMPLE_ADDR) != 0;
     set_sampling(event, request, target);
     if (request.takes_samples) {
       set_call_graph(event,

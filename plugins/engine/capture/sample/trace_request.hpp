@@ -22,6 +22,7 @@ struct TraceRequest {
   bool takes_snapshots = false;
   bool takes_last_snapshot = false;
   std::size_t snapshot_bytes = SIZE_MAX;
+  std::size_t sample_bytes = 0;  // How much of its end each sample of its group keeps, if any.
 
   // `plan_trace` fills these in.
   std::shared_ptr<const hardware_trace::Decoder> decoder;  // Null if no event makes a trace.
@@ -29,6 +30,7 @@ struct TraceRequest {
   std::string pmu_folder;
   bool is_per_cpu = false;
 
+  bool is_drained() const { return !takes_snapshots && sample_bytes == 0; }
   perfhost_trace_setup setup(std::uint64_t given_config) const;
 };
 

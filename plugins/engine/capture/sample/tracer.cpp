@@ -14,6 +14,15 @@ namespace {
 
 constexpr std::size_t usual_ring_bytes = 4 << 20;
 
+// Nothing without a clock. The ticks have all 64 bits, so the words about wrapping are zero.
+std::string make_time_conversion(const perfhost_trace_clock& clock) {
+  if (clock.multiplier == 0) return {};
+  kernel::ByteWriter body;
+  body.u64(clock.shift).u64(clock.multiplier).u64(clock.zero).u64(0).u64(0);
+  body.append(std::string_view("\1\0\0\0\0\0\0\0", 8));  // The zero is valid.
+  return kernel::make_record(perfdata::time_conversion_record, 0, body.bytes());
+}
+
 }  // namespace
 
 Tracer::Tracer(const TraceRequest& request, const Sampler& sampler, RecordingFiles& files,
@@ -30,8 +39,8 @@ Tracer::Tracer(const TraceRequest& request, const Sampler& sampler, RecordingFil
 }
 
 void Tracer::map_rings() {
-  const auto mode = request_.takes_snapshots ? kernel::RingBuffer::Mode::overwritten
-                                             : kernel::RingBuffer::Mode::drained;
+  const auto mode = request_.is_drained() ? kernel::RingBuffer::Mode::drained
+                                          : kernel::RingBuffer::Mode::overwritten;
   const std::size_t record_size = request_.decoder->table.record_size;
   for (auto pages = request_.pages.value_or(usual_ring_bytes / kernel::page_size());; pages /= 2) {
     try {
@@ -42,7 +51,7 @@ void Tracer::map_rings() {
       return;
     } catch (const std::system_error& error) {
       if (error.code().value() != EPERM && error.code().value() != ENOMEM) throw;
-      if (request_.pages || pages == 1) {
+      if (request_.pages || pages == 1 || pages / 2 * kernel::page_size() < request_.sample_bytes) {
         throw Error(fmt::format(
             "there is no locked memory for traces of {} pages: use a smaller -m,PAGES, or raise "
             "'ulimit -l'",
@@ -70,7 +79,8 @@ std::string Tracer::make_info(const events::EventRequest& event) const {
   kernel::ByteWriter body;
   body.u32(request_.decoder->info_type).u32(0);
   for (const std::uint64_t word : words | std::views::take(count)) body.u64(word);
-  return kernel::make_record(perfdata::auxtrace_info_record, 0, body.bytes());
+  return make_time_conversion(setup.clock) +
+         kernel::make_record(perfdata::auxtrace_info_record, 0, body.bytes());
 }
 
 void Tracer::write(const Ring& ring, kernel::TraceRing::Data data) {
@@ -91,7 +101,7 @@ void Tracer::resume(const Ring& ring) const {
 }
 
 void Tracer::drain() {
-  if (request_.takes_snapshots) return;
+  if (!request_.is_drained()) return;
   for (auto& ring : rings_) {
     auto data = ring.area->drain();
     // The kernel disables an event whose ring is full.

@@ -42,6 +42,20 @@ Decoder decoder_of(const Host& host, const TraceInfo& info, const perfdata::Meta
   return found.front();
 }
 
+perfhost_trace_clock parse_clock(kernel::Record conversion) {
+  auto body = conversion.body();
+  if (body.rest().size() < 24) return {};
+  const auto words = body.words(3);
+  if (words[0] > 63 || words[1] > UINT32_MAX) return {};
+  return {words[2], static_cast<std::uint32_t>(words[1]), static_cast<std::uint32_t>(words[0])};
+}
+
+// Such as "arm_spe_0" for "arm_spe".
+std::string_view without_number(std::string_view pmu) {
+  const std::size_t last = pmu.find_last_not_of("0123456789");
+  return last + 1 < pmu.size() && last < pmu.size() && pmu[last] == '_' ? pmu.substr(0, last) : pmu;
+}
+
 }  // namespace
 
 TraceInfo TraceInfo::parse(kernel::Record record) {
@@ -59,6 +73,7 @@ std::optional<TraceInfo> TraceInfo::find(const perfdata::Input& input,
   // A recorder may first describe the kernel and its modules.
   constexpr int most_kernel_records = 4;
   std::uint64_t offset = metadata.data.offset;
+  perfhost_trace_clock clock{};
   for (int kernel_records = 0; input.seekable && kernel_records < most_kernel_records;) {
     std::array<char, 16> start{};
     if (input.file.read_at(start, offset) != start.size()) break;
@@ -66,10 +81,17 @@ std::optional<TraceInfo> TraceInfo::find(const perfdata::Input& input,
     if (record.size() < kernel::record_header_size || record.type() == perfdata::auxtrace_record ||
         record.type() == perfdata::finished_round_record)
       break;
-    if (record.type() == perfdata::auxtrace_info_record) {
+    const bool is_info = record.type() == perfdata::auxtrace_info_record;
+    if (is_info || record.type() == perfdata::time_conversion_record) {
       std::string whole(record.size(), '\0');
       if (input.file.read_at(whole, offset) != whole.size()) break;
-      return parse({whole.data(), metadata.order});
+      const kernel::Record found(whole.data(), metadata.order);
+      if (is_info) {
+        auto info = parse(found);
+        info.clock = clock;
+        return info;
+      }
+      clock = parse_clock(found);
     }
     if (record.type() == perfdata::tracing_data_record) {
       offset += kernel::load<std::uint32_t>(&start[kernel::record_header_size], metadata.order);
@@ -91,7 +113,11 @@ std::vector<perfhost_trace_event> Decoder::events() const {
 std::optional<Decoder> Decoder::for_pmu(const Host& host, std::string_view pmu) {
   std::string problem;
   const auto found = load_decoders(
-      host, [&](std::uint32_t, std::string_view name) { return name == pmu; }, problem);
+      host,
+      [&](std::uint32_t, std::string_view name) {
+        return name == pmu || name == without_number(pmu);
+      },
+      problem);
   if (found.empty() && !problem.empty()) throw Error(problem);
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
@@ -101,7 +127,8 @@ std::vector<Decoder> Decoder::all(const Host& host) {
   return load_decoders(host, [](std::uint32_t, std::string_view) { return true; }, ignored);
 }
 
-Trace::Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& metadata)
+Trace::Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& metadata,
+             bool wants_cycles)
     : decoder_(decoder_of(host, info, metadata)), state_(nullptr, decoder_.table.close) {
   const auto cpu_id = metadata.feature_text(perfdata::Feature::cpu_id);
   const perfhost_trace_source source{
@@ -115,7 +142,9 @@ Trace::Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& 
           if (event.attributes.type == pmu_type) return event.attributes.config;
         }
         return 0;
-      }};
+      },
+      .clock = info.clock,
+      .wants_cycles = wants_cycles ? 1U : 0U};
   void* state = nullptr;
   decoder_.call(&perfhost_decoder::open, &source, &traits_, &state);
   state_.reset(state);

@@ -15,6 +15,7 @@ namespace perfhost::hardware_trace {
 struct TraceInfo {
   std::uint32_t type = 0;
   std::vector<std::uint64_t> words;
+  perfhost_trace_clock clock{};  // From a TIME_CONV record before it.
 
   static TraceInfo parse(kernel::Record record);
   // Among the records that start a seekable recording, where recorders put it.
@@ -35,7 +36,8 @@ struct Decoder : Loaded<perfhost_decoder> {
 class Trace {
  public:
   // Throws with the reason why it cannot be decoded.
-  Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& metadata);
+  Trace(const Host& host, const TraceInfo& info, const perfdata::Metadata& metadata,
+        bool wants_cycles = false);
 
   const Decoder& decoder() const { return decoder_; }
   const perfhost_decoder& table() const { return decoder_.table; }

@@ -37,6 +37,7 @@ std::uint32_t take_size(std::string_view& rest, char letter, std::uint64_t usual
 void take_period(std::string_view& rest, ItraceOptions& choice) {
   const auto number = take_number(rest);
   if (!number) return;
+  choice.has_period = true;
   std::uint64_t scale = 1;
   choice.unit = ItraceOptions::Unit::nanoseconds;
   if (take(rest, "i")) {
@@ -85,7 +86,8 @@ void take_letter(char letter, std::string_view& rest, ItraceOptions& choice) {
     throw Error(fmt::format("'{}' is not supported", letter));
   } else if (letter != ',' && letter != ' ') {
     throw Error(fmt::format(
-        "expected one of i[PERIOD[i|t|ms|us|ns]], b, c, r, x, w, p, e, g[N], l[N] and sN at '{}{}'",
+        "expected one of i[PERIOD[i|t|ms|us|ns]], b, c, r, x, w, p, f, m, t, a, M, e, g[N], "
+        "l[N] and sN at '{}{}'",
         letter, rest));
   }
 }
@@ -104,7 +106,9 @@ ItraceOptions ItraceOptions::parse(std::string_view text) {
 
 ItraceOptions ItraceOptions::usual(std::uint32_t abilities, bool prefers_calls) {
   const bool has_instructions = (abilities & PERFHOST_DECODER_INSTRUCTIONS) != 0;
-  auto choice = parse(prefers_calls ? "cxe" : has_instructions ? "igxe" : "bxe");
+  const char* of_flow = prefers_calls ? "cxe" : has_instructions ? "igxe" : "bxe";
+  const char* of_operations = prefers_calls ? "be" : "ibe";
+  auto choice = parse((abilities & PERFHOST_DECODER_OPERATIONS) != 0 ? of_operations : of_flow);
   choice.own_events = own_letters;
   return choice;
 }

@@ -13,11 +13,14 @@ struct ItraceOptions {
   static constexpr const char* help =
       "What to make of a hardware trace: i[PERIOD[i|t|ms|us|ns]] instructions,\n"
       "b branches, c calls, r returns, x transactions, w PTWRITE, p power,\n"
-      "e errors, g[N] with stacks, l[N] with last branches, sN after skipping N";
+      "e errors, g[N] with stacks, l[N] with last branches, sN after skipping N.\n"
+      "Of Arm SPE: i[Ni] operations, M loads and stores, f first-level cache,\n"
+      "m last-level cache, t TLB, a remote accesses, b mispredicted branches";
 
   bool instructions = false;
   std::uint64_t period = 100'000;
   Unit unit = Unit::nanoseconds;
+  bool has_period = false;  // The user gave one.
   bool branches = false;
   std::uint32_t branch_filter = 0;  // Any of these PERFHOST_FLOW_* bits. 0 for every branch.
   bool transactions = false;

@@ -61,6 +61,12 @@ void Job::start() {
     return &static_cast<Job*>(self)->decoded_.notes.emplace_back(
         Note{note.number, std::string(view(note.bytes).substr(0, longest))});
   };
+  view_.keep_operation = [](void* self,
+                            const perfhost_trace_operation* foreign) noexcept -> const void* {
+    return &static_cast<Job*>(self)->decoded_.operations.emplace_back(received(foreign));
+  };
+  view_.cpu = stream_.cpu();
+  view_.follows_gap = piece_.follows_gap ? 1 : 0;
   context_.trace.decoder().call(&perfhost_decoder::start, cursor_.get(), &view_);
 }
 

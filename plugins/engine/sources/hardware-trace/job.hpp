@@ -37,6 +37,7 @@ struct Note {
 struct Decoded {
   std::deque<StepChunk> chunks;
   std::deque<Note> notes;
+  std::deque<perfhost_trace_operation> operations;
   std::vector<MappedCode> late_mappings;  // Used before their time, by the trace's clock.
   std::uint64_t reference = 0;
   bool follows_gap = false;

@@ -19,6 +19,7 @@ class PeriodCounter {
 
   // How many instructions will have run when the next sample is due. At least 1.
   std::uint64_t left() const { return left_; }
+  std::uint64_t passed() const { return passed_; }
   void pass(std::uint64_t instructions) {
     left_ -= instructions;
     passed_ += instructions;

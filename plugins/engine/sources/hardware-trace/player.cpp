@@ -112,8 +112,9 @@ bool Player::sample_instructions(const perfhost_step& step) {
         sampled.ip -= lengths[index - 1];
       }
     }
-    playback_.samples.add_sample(playback_.events.instructions, moment_, sampled,
-                                 counter_.take_sample());
+    const std::uint64_t period = counter_.take_sample();
+    playback_.samples.add_sample(playback_.events.instructions, moment_, sampled, period,
+                                 instruction_cycles_.take(elapsed_, counter_.passed()));
   }
   counter_.pass(step.count - std::exchange(counted_, 0));
   return true;
@@ -125,7 +126,8 @@ inline void Player::play_branch(const perfhost_step& step) {
   if (choice.branch_stack_size != 0) moment_.flow->remember(step, choice.branch_stack_size);
   if (playback_.events.branches.id != 0 &&
       (choice.branch_filter == 0 || (step.flow & choice.branch_filter) != 0)) {
-    playback_.samples.add_sample(playback_.events.branches, moment_, step);
+    playback_.samples.add_sample(playback_.events.branches, moment_, step, 1,
+                                 branch_cycles_.take(elapsed_, counter_.passed()));
   }
 }
 
@@ -137,6 +139,10 @@ void Player::play_other(const perfhost_step& step) {
     playback_.samples.add_sample(playback_.events.transactions, moment_, step);
   } else if (step.kind == PERFHOST_STEP_SAMPLE && note != nullptr) {
     play_own_sample(step);
+  } else if (step.kind == PERFHOST_STEP_OPERATION && step.data != nullptr) {
+    play_operation(step);
+  } else if (step.kind == PERFHOST_STEP_CYCLES) {
+    elapsed_ = {counter_.passed() + step.count, elapsed_.cycles + step.target};
   } else if (step.kind == PERFHOST_STEP_ERROR && note != nullptr) {
     playback_.samples.add_error({note->number, moment_, step.ip, note->bytes});
   }
@@ -144,16 +150,43 @@ void Player::play_other(const perfhost_step& step) {
 
 void Player::play_own_sample(const perfhost_step& step) {
   const auto& [number, payload] = *static_cast<const Note*>(step.data);
-  if (number >= playback_.events.own.size()) return;
+  if (number >= playback_.events.own.size() ||
+      playback_.context.trace.decoder().can(PERFHOST_DECODER_OPERATIONS))
+    return;
   const auto& event = playback_.events.own[number];
   if (event.id == 0) return;
   if (event.only_changes && std::exchange(last_payloads_[number], payload) == payload) return;
   playback_.samples.add_sample(event, moment_, step, 1, payload);
 }
 
+void Player::play_operation(const perfhost_step& step) {
+  if (!playback_.context.trace.decoder().can(PERFHOST_DECODER_OPERATIONS)) return;
+  const auto& operation = *static_cast<const perfhost_trace_operation*>(step.data);
+  const auto moment = moment_of(operation.tid);
+  const auto& events = playback_.events.own;
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (events[index].id == 0 || (operation.events >> index & 1) == 0) continue;
+    if (++unsampled_[index] < events[index].period) continue;
+    unsampled_[index] = 0;
+    playback_.samples.add_operation(events[index], moment, step);
+  }
+}
+
+// The trace has the ids of the outermost namespace, which a recording in a container does not know.
+// The switches then tell the thread.
+Moment Player::moment_of(std::int64_t tid) const {
+  auto moment = moment_;
+  if (tid < 0 || tid > INT32_MAX || tid == moment.tid) return moment;
+  const auto* task = playback_.context.survey.history().find_task(static_cast<std::int32_t>(tid));
+  if (task == nullptr && moment.tid != -1) return moment;
+  moment.tid = static_cast<std::int32_t>(tid);
+  moment.pid = task != nullptr ? task->pid : -1;
+  return moment;
+}
+
 // A sample must follow the record that maps its code, or it would have no name.
 bool Player::must_wait(const perfhost_step& step) {
-  if (step.kind == PERFHOST_STEP_TIME) return false;
+  if (step.kind == PERFHOST_STEP_TIME || step.kind == PERFHOST_STEP_CYCLES) return false;
   return std::ranges::any_of(decoded_.late_mappings, [&](const MappedCode& code) {
     const auto is_inside = [&](std::uint64_t ip) { return ip >= code.start && ip < code.end; };
     return (is_inside(step.ip) || is_inside(step.target)) && move_on(code.time);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sources/hardware-trace/cycle_meter.hpp"
 #include "engine/sources/hardware-trace/period_counter.hpp"
 #include "engine/sources/hardware-trace/sample_buffer.hpp"
 #include "engine/sources/hardware-trace/scheduler.hpp"
@@ -35,6 +36,8 @@ class Player {
   bool sample_instructions(const perfhost_step& step);
   void play_branch(const perfhost_step& step);
   void play_own_sample(const perfhost_step& step);
+  void play_operation(const perfhost_step& step);
+  Moment moment_of(std::int64_t tid) const;
   bool must_wait(const perfhost_step& step);
   void set_time(std::uint64_t ticks);
   void follow_thread(bool is_trace_begin);
@@ -55,6 +58,10 @@ class Player {
   bool wants_every_branch_ = false;
   bool is_after_gap_ = false;
   std::map<std::uint32_t, std::string> last_payloads_;
+  std::array<std::uint64_t, 32> unsampled_{};  // Operations since the last sample, by event.
+  sources::CycleCount elapsed_;
+  CycleMeter instruction_cycles_;
+  CycleMeter branch_cycles_;
 };
 
 }  // namespace perfhost::hardware_trace

@@ -9,6 +9,7 @@ namespace perfhost::hardware_trace {
 
 void SampleBuffer::clear() {
   items_.clear();
+  accesses_.clear();
   end_ = words_.data();
 }
 
@@ -32,7 +33,19 @@ void SampleBuffer::add_sample(const DecodedEvents::Slot& event, const Moment& mo
       static_cast<std::uint32_t>(moment.flow->calls().size()),
       has(PERF_SAMPLE_CALLCHAIN) ? keep_stack(*moment.flow, step.ip) : kernel::Words(),
       has(PERF_SAMPLE_BRANCH_STACK) ? keep_branches(*moment.flow) : kernel::Words(),
-      has(PERF_SAMPLE_RAW) ? keep_payload(payload) : std::string_view()});
+      has(PERF_SAMPLE_RAW) || !payload.empty() ? keep_payload(payload) : std::string_view()});
+}
+
+void SampleBuffer::add_operation(const DecodedEvents::Slot& event, const Moment& moment,
+                                 const perfhost_step& step) {
+  const auto& operation = *static_cast<const perfhost_trace_operation*>(step.data);
+  const std::size_t before = items_.size();
+  add_sample(event, moment,
+             {.ip = step.ip, .target = event.is_branch ? step.target : operation.address},
+             event.period);
+  if (items_.size() == before) return;  // It was skipped.
+  std::get<sources::DecodedSample>(items_.back()).access = &accesses_.emplace_back(
+      sources::Access{operation.latency, operation.data_source, operation.physical_address});
 }
 
 void SampleBuffer::add_error(events::TraceError error) {

@@ -2,6 +2,7 @@
 
 #include <perfhost/decoder.h>
 
+#include <deque>
 #include <span>
 #include <variant>
 #include <vector>
@@ -31,10 +32,12 @@ class SampleBuffer {
   // Only the step's ip, target and flow count.
   void add_sample(const DecodedEvents::Slot& event, const Moment& moment, const perfhost_step& step,
                   std::uint64_t period = 1, std::string_view payload = {});
+  void add_operation(const DecodedEvents::Slot& event, const Moment& moment,
+                     const perfhost_step& step);
   void add_error(events::TraceError error);
   void add(const perfdata::TimedRecord& stored) { items_.emplace_back(stored); }
 
-  // Once it is, there is still room for two more.
+  // Once it is, there is still room for the samples of one step.
   bool is_full() const { return items_.size() >= most_items || end_ >= &words_[most_words]; }
 
   std::span<const TraceItem> items() const { return items_; }
@@ -55,6 +58,7 @@ class SampleBuffer {
   std::uint64_t error_count_ = 0;
   std::vector<std::uint64_t> words_ = std::vector<std::uint64_t>(2 * most_words);
   std::uint64_t* end_ = words_.data();
+  std::deque<sources::Access> accesses_;
   std::vector<TraceItem> items_;
 };
 

@@ -17,6 +17,12 @@ void drop_front(Buffer& buffer, std::uint64_t count) {
   buffer.position += count;
 }
 
+bool are_contiguous(const std::vector<Buffer>& buffers) {
+  return std::ranges::adjacent_find(buffers, [](const Buffer& before, const Buffer& after) {
+           return before.offset + before.size - after.offset >= alignment;
+         }) == buffers.end();
+}
+
 // How many bytes at the end of `earlier` are those at the start of `later`, and how many then
 // follow in `earlier` as its padding.
 std::pair<std::size_t, std::size_t> find_repeat(std::string_view earlier, std::string_view later) {
@@ -52,7 +58,9 @@ std::string Buffer::read(const perfdata::Input& input) const {
 Stream::Stream(const Trace& trace, const perfdata::Input& input, std::vector<Buffer> buffers)
     : trace_(trace), input_(input), buffers_(std::move(buffers)), follows_gap_(buffers_.size()) {
   follows_gap_.front() = true;
-  if (trace.traits().has_snapshots != 0) {
+  // The info record of Arm's SPE does not say whether it has snapshots.
+  if (trace.traits().has_snapshots != 0 || buffers_.front().is_in_sample ||
+      (trace.decoder().can(PERFHOST_DECODER_OPERATIONS) && !are_contiguous(buffers_))) {
     drop_repeats();
   } else {
     drop_padding();

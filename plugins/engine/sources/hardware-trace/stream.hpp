@@ -4,7 +4,7 @@
 
 namespace perfhost::hardware_trace {
 
-// An AUXTRACE record.
+// An AUXTRACE record, or the trace in a sample.
 struct Buffer {
   std::uint64_t size = 0;
   std::uint64_t offset = 0;  // In the trace of its ring buffer.
@@ -13,6 +13,7 @@ struct Buffer {
   std::int32_t tid = -1;
   std::int32_t cpu = -1;
   std::uint64_t position = 0;  // Of its data in the file.
+  bool is_in_sample = false;
 
   // Throws MalformedData. The size is cut to what the file holds.
   static Buffer parse(kernel::Record record, std::uint64_t position, const perfdata::Input& input);

@@ -17,17 +17,49 @@ bool maps_data(kernel::Record record) {
          (kernel::MappingRecord::parse(record).protection & PROT_EXEC) == 0;
 }
 
+// It is a snapshot of its CPU's trace if times and switches can tell the threads in that apart, and
+// else of its thread's.
+std::optional<Buffer> buffer_in_sample(const perfdata::Reader& reader, kernel::Record sample,
+                                       std::uint64_t position, const Trace& trace) {
+  const auto& events = reader.metadata().events;
+  const std::uint32_t event = reader.events().event_of(sample);
+  if (event == perfdata::EventIndex::unknown || !events[event].has(PERF_SAMPLE_AUX)) return {};
+  const auto& layout = reader.events().layout(event);
+  const auto bytes = layout.tail(sample).aux;
+  if (bytes.empty()) return {};
+  if (reader.statistics().other_records.contains(perfdata::compressed_record) ||
+      reader.statistics().other_records.contains(perfdata::compressed2_record))
+    throw Error("it lies in compressed samples");
+  const auto head = layout.head(sample);
+  const bool is_per_cpu = head.cpu != -1 && trace.traits().timing == PERFHOST_TIMING_STEPS &&
+                          std::ranges::any_of(events, [](const auto& each) {
+                            return each.attributes.context_switch != 0;
+                          });
+  position += static_cast<std::uint64_t>(bytes.data() - sample.data());
+  return Buffer{.size = bytes.size(),
+                .offset = position,
+                .reference = trace.ticks_in(head.time - trace.traits().clock.zero),
+                .ring = static_cast<std::uint32_t>(is_per_cpu ? head.cpu : head.tid),
+                .tid = is_per_cpu ? -1 : head.tid,
+                .cpu = is_per_cpu ? head.cpu : -1,
+                .position = position,
+                .is_in_sample = true};
+}
+
 }  // namespace
 
-Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin)
+Survey::Survey(const perfdata::Reader& first, const symbols::Origin& origin, const Trace& trace)
     : files_(catalog_, first.metadata(), origin) {
   const auto& input = first.input();
   kernel::FileDescriptor copy(fcntl(input.file.get(), F_DUPFD_CLOEXEC, 0));
   if (!copy) kernel::throw_errno("cannot read " + input.name + " again");
-  const auto note_buffer = [&](const perfdata::Reader&, kernel::Record record, auto position) {
-    if (record.type() != perfdata::auxtrace_record) return;
-    const auto buffer = Buffer::parse(record, position, input);
-    buffers_[buffer.ring].push_back(buffer);
+  const auto note_buffer = [&](const perfdata::Reader& reader, kernel::Record record,
+                               auto position) {
+    const auto buffer =
+        record.type() == perfdata::auxtrace_record ? Buffer::parse(record, position, input)
+        : record.type() == PERF_RECORD_SAMPLE ? buffer_in_sample(reader, record, position, trace)
+                                              : std::nullopt;
+    if (buffer) buffers_[buffer->ring].push_back(*buffer);
   };
   perfdata::Reader reader({input.name, std::move(copy), true, input.size}, note_buffer);
   history_.keep_past();

@@ -20,7 +20,7 @@ inline bool is_in_kernel(std::uint64_t address) { return address >> 63 != 0; }
 // which the command's thread changes meanwhile.
 class Survey {
  public:
-  Survey(const perfdata::Reader& reader, const symbols::Origin& origin);
+  Survey(const perfdata::Reader& reader, const symbols::Origin& origin, const Trace& trace);
 
   const std::map<std::uint32_t, std::vector<Buffer>>& buffers() const {
     return buffers_;

@@ -16,13 +16,13 @@ std::vector<Stream> make_streams(const Trace& trace, const perfdata::Input& inpu
 }  // namespace
 
 TraceMerger::TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
-                         const symbols::Origin& origin, const std::string& itrace,
-                         bool prefers_calls)
+                         const symbols::Origin& origin, const TraceWishes& wishes)
     : reader_(reader),
-      trace_(host, info, reader.metadata()),
-      choice_(itrace.empty() ? ItraceOptions::usual(trace_.table().abilities, prefers_calls)
-                             : ItraceOptions::parse(itrace)),
-      survey_(reader, origin),
+      trace_(host, info, reader.metadata(), wishes.counts_cycles),
+      choice_(wishes.itrace.empty()
+                  ? ItraceOptions::usual(trace_.table().abilities, wishes.prefers_calls)
+                  : ItraceOptions::parse(wishes.itrace)),
+      survey_(reader, origin, trace_),
       events_(trace_, choice_, reader.metadata(), survey_.is_per_cpu()),
       streams_(make_streams(trace_, reader.input(), survey_)),
       scheduler_(context_, streams_, thread_count()) {
@@ -34,10 +34,9 @@ TraceMerger::TraceMerger(const Host& host, perfdata::Reader& reader, const Trace
 
 std::unique_ptr<TraceMerger> TraceMerger::open(const Host& host, perfdata::Reader& reader,
                                                const symbols::Origin& origin,
-                                               const std::string& itrace, bool prefers_calls) {
+                                               const TraceWishes& wishes) {
   const auto info = TraceInfo::find(reader.input(), reader.metadata());
-  return info ? std::make_unique<TraceMerger>(host, reader, *info, origin, itrace, prefers_calls)
-              : nullptr;
+  return info ? std::make_unique<TraceMerger>(host, reader, *info, origin, wishes) : nullptr;
 }
 
 std::span<const TraceItem> TraceMerger::next() {
@@ -78,7 +77,9 @@ void TraceMerger::pass_on(const perfdata::TimedRecord& stored) {
   samples_.add(stored);
   const kernel::Record record(stored.bytes, kernel::ByteOrder::native);
   if (record.type() != PERF_RECORD_AUX || record.body().rest().size() < 24) return;
-  if ((record.body().words(3)[2] & PERF_AUX_FLAG_TRUNCATED) == 0) return;
+  const std::uint64_t flags = record.body().words(3)[2];
+  if ((flags & PERF_AUX_FLAG_COLLISION) != 0) ++collisions_;
+  if ((flags & PERF_AUX_FLAG_TRUNCATED) == 0) return;
   const std::uint32_t event = reader_.events().event_of(record);
   if (event == perfdata::EventIndex::unknown) return;
   constexpr std::uint32_t lost_code = 8;  // perf's.
@@ -89,8 +90,19 @@ void TraceMerger::pass_on(const perfdata::TimedRecord& stored) {
 std::vector<std::string> TraceMerger::warnings() const {
   std::vector<std::string> all;
   const auto& decoder = trace_.decoder();
-  if (choice_.instructions && !decoder.can(PERFHOST_DECODER_INSTRUCTIONS)) {
+  if (choice_.instructions &&
+      !decoder.can(PERFHOST_DECODER_INSTRUCTIONS | PERFHOST_DECODER_OPERATIONS)) {
     all.push_back(fmt::format("a trace by {} does not tell every instruction", decoder.name));
+  }
+  if (choice_.stack_size + choice_.branch_stack_size != 0 &&
+      decoder.can(PERFHOST_DECODER_OPERATIONS)) {
+    all.push_back(fmt::format("a trace by {} has no stacks or last branches", decoder.name));
+  }
+  if (collisions_ != 0) {
+    all.push_back(fmt::format(
+        "in {} of the trace's buffers, the CPU dropped samples while it followed a slow operation: "
+        "record with a larger -c",
+        collisions_));
   }
   if (const std::uint64_t count = samples_.error_count()) {
     all.push_back(

@@ -8,18 +8,24 @@
 
 namespace perfhost::hardware_trace {
 
+// What a reader wants of a trace. These are as in ReadSettings.
+struct TraceWishes {
+  std::string itrace;
+  bool prefers_calls = false;
+  bool counts_cycles = false;
+};
+
 // A recording's records in time order, with samples made from its hardware trace among them.
 class TraceMerger {
  public:
   // Adds their events to the reader. Throws with the reason why the trace cannot be decoded.
   TraceMerger(const Host& host, perfdata::Reader& reader, const TraceInfo& info,
-              const symbols::Origin& origin, const std::string& itrace, bool prefers_calls);
+              const symbols::Origin& origin, const TraceWishes& wishes);
 
-  // Null if the recording has no trace. An empty `itrace` is the default. The reader and the origin
-  // must outlive the result.
+  // Null if the recording has no trace. The reader and the origin must outlive the result.
   static std::unique_ptr<TraceMerger> open(const Host& host, perfdata::Reader& reader,
-                                           const symbols::Origin& origin, const std::string& itrace,
-                                           bool prefers_calls = false);
+                                           const symbols::Origin& origin,
+                                           const TraceWishes& wishes);
 
   // As Reader::next.
   std::span<const TraceItem> next();
@@ -46,6 +52,7 @@ class TraceMerger {
   std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> waiting_;
   std::span<const perfdata::TimedRecord> stored_;  // What is left of the reader's batch.
   bool has_read_all_ = false;
+  std::uint64_t collisions_ = 0;
 };
 
 }  // namespace perfhost::hardware_trace

@@ -45,8 +45,9 @@ PerfSource::PerfSource(const Host& host, perfdata::Input input, const model::Rea
 // The other samples are worth showing even if the trace cannot be.
 void PerfSource::try_trace() try {
   if (trace_ || !settings().hardware_trace) return;
-  trace_ = hardware_trace::TraceMerger::open(host(), reader_, origin(), settings().itrace,
-                                             settings().prefers_calls);
+  trace_ = hardware_trace::TraceMerger::open(
+      host(), reader_, origin(),
+      {settings().itrace, settings().prefers_calls, settings().counts_cycles});
 } catch (const Error& error) {
   host().warn(hardware_trace::why_not_decoded(error.what()));
   settings().hardware_trace = false;

@@ -8,6 +8,19 @@
 
 namespace perfhost::sources {
 
+// What a CPU measured of the operation that a sample stands for.
+struct Access {
+  std::uint64_t weight;
+  std::uint64_t data_source;
+  std::uint64_t physical_address;
+};
+
+// What has run since the last sample of the same event that had such a count.
+struct CycleCount {
+  std::uint64_t instructions = 0;
+  std::uint64_t cycles = 0;
+};
+
 // A sample that was made from a hardware trace. What its event lacks is as in a sample of the
 // kernel's: a time of 0, a CPU of -1, or nothing.
 struct DecodedSample {
@@ -19,6 +32,7 @@ struct DecodedSample {
   kernel::Words call_chain;  // These two are laid out as the kernel's.
   kernel::Words branches;
   std::string_view payload;
+  const Access* access = nullptr;
 };
 
 }  // namespace perfhost::sources

@@ -94,8 +94,13 @@ void SliceResolver::add_decoded(const DecodedSample& sample, const Setting& sett
   if (settings_.stacks && sample.call_chain.size() != 0)
     stacks_.add_chain(setting.spaces, sample.call_chain, row);
   if (!settings_.details) return;
+  const auto access = sample.access != nullptr ? *sample.access : Access();
   add_details(sample.event, sample.mode, setting.spaces, sample.head,
-              {.raw = sample.payload, .branches = sample.branches});
+              {.raw = sample.payload,
+               .branches = sample.branches,
+               .weight = access.weight,
+               .data_source = access.data_source,
+               .physical_address = access.physical_address});
   batch_->details.flow[row] = sample.flow;
   batch_->details.call_depth[row] = sample.call_depth;
 }

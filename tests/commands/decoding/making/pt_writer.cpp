@@ -25,10 +25,12 @@ void PtWriter::put_address(pt_packet_type type, std::uint64_t ip) {
                            : changed >> 16 == 0 ? pt_ipc_update_16
                            : changed >> 32 == 0 ? pt_ipc_update_32
                                                 : pt_ipc_sext_48;
+  put_cycles();
   put({.type = type, .payload = {.ip = {compression, ip}}});
 }
 
 void PtWriter::put_outcome(bool is_taken) {
+  if (outcomes_.bit_size == 0) put_cycles();  // Those of a packet's first outcome.
   outcomes_.payload = outcomes_.payload << 1 | (is_taken ? 1 : 0);
   if (++outcomes_.bit_size == 6) flush_outcomes();
 }
@@ -36,6 +38,11 @@ void PtWriter::put_outcome(bool is_taken) {
 void PtWriter::flush_outcomes() {
   if (outcomes_.bit_size != 0)
     put({.type = ppt_tnt_8, .payload = {.tnt = std::exchange(outcomes_, {})}});
+}
+
+void PtWriter::put_cycles() {
+  if (untold_cycles_ != 0)
+    put({.type = ppt_cyc, .payload = {.cyc = {std::exchange(untold_cycles_, 0)}}});
 }
 
 void PtWriter::put_time() {
@@ -54,6 +61,7 @@ void PtWriter::put_transaction(bool is_inside, bool has_aborted) {
 }
 
 void PtWriter::sync(std::uint64_t ip) {
+  put_cycles();
   put({ppt_psb});
   last_sync_ = bytes_.size();
   last_ip_ = 0;
@@ -107,6 +115,7 @@ void PtWriter::add(const Step& step) {
   // Not only right after a branch.
   if (++step_count_ % 7 == 0 && bytes_.size() - last_sync_ >= sync_period) sync(step.ip);
   pass_time();
+  untold_cycles_ += cycles_per_step;
   if (step.is_call() && step.next != step.end()) returns_.push_back(step.end());
   if (returns_.size() > 64) returns_.pop_front();
   switch (step.kind) {

@@ -20,6 +20,7 @@ class PtWriter {
   bool writes_mtc = false;
   std::uint64_t ticks = 0;  // 0 for a trace without times.
   std::uint64_t ticks_per_step = 0;
+  std::uint64_t cycles_per_step = 0;  // 0 for a trace without CYC packets.
 
   // Tracing is turned on, the steps run, and an interrupt turns it off.
   void add_turn(Steps steps);
@@ -37,6 +38,7 @@ class PtWriter {
   void put(pt_packet packet);
   void put_address(pt_packet_type type, std::uint64_t ip);
   void put_outcome(bool is_taken);
+  void put_cycles();
   void put_time();
   void put_transaction(bool is_inside, bool has_aborted);
   void flush_outcomes();
@@ -48,6 +50,7 @@ class PtWriter {
   std::uint64_t step_count_ = 0;
   std::uint64_t last_ip_ = 0;
   std::uint64_t told_ticks_ = 0;
+  std::uint64_t untold_cycles_ = 0;
   pt_packet_tnt outcomes_{};
   std::deque<std::uint64_t> returns_;
   bool is_in_transaction_ = false;

@@ -77,10 +77,12 @@ void TraceFile::lose_data(Place place) {
   note(PERF_RECORD_AUX, 0, place, words({0, 0, PERF_AUX_FLAG_TRUNCATED}));
 }
 
-void TraceFile::sample(Place place, std::uint64_t ip) {
+void TraceFile::sample(Place place, std::uint64_t ip, std::string trace) {
+  trace.append(-trace.size() % 8, '\0');
+  if (format_.is_in_samples) trace = words({trace.size()}) + trace;
   const auto cpu = format_.is_per_cpu ? words({pair(place.cpu, 0)}) : "";
   data_ += record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
-                  words({2, ip, ids_of(place), place.time}) + cpu);
+                  words({2, ip, ids_of(place), place.time}) + cpu + trace);
 }
 
 void TraceFile::add_trace(Place place, std::string bytes) {
@@ -106,6 +108,10 @@ std::string TraceFile::attributes(std::size_t event) const {
   own.sample_period = 1;
   own.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   if (format_.is_per_cpu) own.sample_type |= PERF_SAMPLE_CPU;
+  if (format_.is_in_samples && event != 0) {
+    own.sample_type |= PERF_SAMPLE_AUX;
+    own.aux_sample_size = 4096;
+  }
   own.read_format = PERF_FORMAT_ID;
   own.exclude_kernel = own.exclude_hv = own.sample_id_all = 1;
   own.context_switch = format_.is_per_cpu;

@@ -5,6 +5,7 @@
 namespace perfhost::test {
 
 struct TraceFormat {
+  static constexpr std::uint64_t cyc = 2;
   static constexpr std::uint64_t mtc = 0x200 | 3 << 14;
   static constexpr std::uint64_t tsc = 0x400;
   static constexpr std::uint64_t no_return_compression = 0x800;
@@ -16,6 +17,7 @@ struct TraceFormat {
   std::uint64_t shift = 0;
   std::uint64_t multiplier = 1;
   std::uint64_t zero = 0;
+  bool is_in_samples = false;
 };
 
 struct Place {
@@ -36,7 +38,7 @@ class TraceFile {
   void start_tracing(Place place);
   void switch_to(Place place, bool is_out = false);
   void lose_data(Place place);
-  void sample(Place place, std::uint64_t ip);
+  void sample(Place place, std::uint64_t ip, std::string trace = {});
   // The next bytes of that thread's or CPU's trace. The time is in ticks here.
   void add_trace(Place place, std::string bytes);
 

@@ -1,6 +1,6 @@
 // Preloaded, this plays a PMU of type 4242 that writes a trace. Its events are the kernel's dummy
 // ones, and its AUX area is plain memory. Once the file "go" exists, it writes the file "trace" to
-// the first such area, with the real time in its TSC packets, and then creates "fed".
+// the first such area, with the real time in its timing packets, and then creates "fed".
 #define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <dlfcn.h>
 #include <errno.h>
@@ -42,8 +42,16 @@ long syscall(long number, ...) {
     dummy.type = PERF_TYPE_SOFTWARE;
     dummy.config = PERF_COUNT_SW_DUMMY;
   }
-  const long result =
-      real(number, poses ? &dummy : given, words[1], words[2], words[3], words[4], words[5]);
+  // Only the members of its groups may sample its trace. Their samples get none of it.
+  const int leader = (int)words[3];
+  const int samples_trace = number == SYS_perf_event_open && given != NULL && leader >= 0 &&
+                            leader < most_files && is_posed[leader] && given->aux_sample_size != 0;
+  if (samples_trace) {
+    dummy = *given;
+    dummy.aux_sample_size = 0;
+  }
+  const long result = real(number, poses || samples_trace ? &dummy : given, words[1], words[2],
+                           words[3], words[4], words[5]);
   if (number == SYS_perf_event_open && result >= 0 && result < most_files)
     is_posed[result] = (char)poses;
   return result;
@@ -51,8 +59,7 @@ long syscall(long number, ...) {
 
 static void set_times(char* trace, size_t size) {
   const uint64_t now = __builtin_ia32_rdtsc();
-  const char packet[] = "\x19TheTime";
-  for (char* found; (found = memmem(trace, size, packet, 8)) != NULL;) memcpy(found + 1, &now, 7);
+  for (char* found; (found = memmem(trace, size, "TheTime", 7)) != NULL;) memcpy(found, &now, 7);
 }
 
 static void* feed(void* unused) {

@@ -24,6 +24,8 @@ target_link_libraries(fuzz-targets PRIVATE spe-records)
 target_sources(fuzz-targets PRIVATE java_image.cpp java_memory.cpp)
 target_link_libraries(fuzz-targets PRIVATE hotspot)
 
+target_sources(fuzz-targets PRIVATE agent_targets.cpp)
+
 add_executable(fuzz-tests mutation_test.cpp)
 target_link_libraries(fuzz-tests PRIVATE fuzz-targets)
 gtest_discover_tests(fuzz-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -313,6 +313,8 @@ std::span<const Target> targets() {
        {"node_memory", read_node_memory, node_memory_seeds},
        {"spe_trace", read_spe_trace, spe_trace_seeds},
        {"go_table", parse_go_table, go_table_seeds},
+       {"window_file", parse_window_file, window_file_seeds},
+       {"cgroup_list", parse_cgroup_list, cgroup_list_seeds},
        {"loaded_image", parse_loaded_image, loaded_image_seeds},
        {"python_memory", read_python_memory, python_memory_seeds},
        {"python_source", parse_python_source, python_source_seeds},

@@ -24,10 +24,12 @@ std::uint64_t identify(const perfdata::Input& input, const Labels& labels) {
   ContentHash hash;
   hash.add(content_id(Series{.labels = labels}));
   std::vector<char> buffer(1 << 20);
-  for (std::uint64_t offset = 0; const std::size_t count = input.file.read_at(buffer, offset);
-       offset += count)
+  for (std::uint64_t offset = 0;;) {
+    const std::size_t count = input.file.read_at(buffer, offset);
+    if (count == 0) return hash.value();
     hash.add({buffer.data(), count});
-  return hash.value();
+    offset += count;
+  }
 }
 
 // What must be added to its times to give dates, if it says. The sum may wrap around.

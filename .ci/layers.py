@@ -31,6 +31,7 @@ WITHOUT_PERFDATA = ["engine/model", "engine/query"]
 ON_THE_SDK_ALONE = [
     "support", "sort-keys", "formats", "pmu", "decoders", "demanglers", "importers",
     "stack-filters", "symbol-sources", "unwinders", "stores",
+    "commands/timechart",
     "commands/diff", "commands/sched", "commands/kvm", "commands/latency", "commands/lock",
     "commands/store",
 ]

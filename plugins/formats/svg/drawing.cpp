@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "support/path_tails.hpp"
-#include "support/printable.hpp"
+#include "support/samples/xml_text.hpp"
 
 namespace perfhost::svg {
 namespace {
@@ -25,26 +24,14 @@ std::string_view embedded(std::string_view name) {
   return std::ranges::find(files, name, &decltype(files)::value_type::first)->second;
 }
 
-// One character that XML forbids would keep the whole picture from showing.
-std::string as_text(std::string_view name) {
-  auto text = printable(name);
-  using Escape = std::pair<std::string_view, std::string_view>;
-  // XML has no U+FFFE or U+FFFF.
-  for (const auto& [raw, escaped] : {Escape{"&", "&amp;"}, Escape{"<", "&lt;"}, Escape{">", "&gt;"},
-                                     Escape{"\xef\xbf\xbe", "?"}, Escape{"\xef\xbf\xbf", "?"}}) {
-    boost::replace_all(text, raw, escaped);
-  }
-  return text;
-}
-
 // An inner svg element clips its label, so the picture fits any width without measuring text.
 void draw_box(std::string& out, const Box& box, std::uint64_t whole, std::size_t top_margin) {
   const auto percent = [whole](std::uint64_t part) {
     return whole != 0 ? 100 * static_cast<double>(part) / static_cast<double>(whole) : 0;
   };
   const double width = box.depth == 0 ? 100 : percent(box.weight.period);
-  const auto name = as_text(box.name);
-  const auto source = box.source.empty() ? "" : " in " + as_text(tail_of(box.source, 1));
+  const auto name = samples::xml_text(box.name);
+  const auto source = box.source.empty() ? "" : " in " + samples::xml_text(tail_of(box.source, 1));
   fmt::format_to(std::back_inserter(out),
                  R"(<svg class="{}" x="{:.5f}%" y="{}" width="{:.5f}%" height="{}">)"
                  R"(<title>{} ({} sample{}, {:.2f}%){}</title><rect width="100%" height="100%"/>)"
@@ -59,7 +46,7 @@ std::string draw_notes(std::span<const Note> notes) {
   std::size_t y = heading_height - 4;
   for (const auto& note : notes) {
     out += fmt::format("<text class=\"note\" x=\"1%\" y=\"{}\">{}</text>\n", y += row_height,
-                       as_text(note.line()));
+                       samples::xml_text(note.line()));
   }
   return out;
 }
@@ -100,7 +87,7 @@ std::string draw(const std::vector<Box>& boxes, std::string_view title,
 <svg id="legend" x="99%" y="18" overflow="visible">{3}</svg>
 <svg id="boxes" x="1%" width="98%" height="{0}">
 )",
-                         height, embedded("flames.css"), as_text(title), legend(boxes),
+                         height, embedded("flames.css"), samples::xml_text(title), legend(boxes),
                          draw_notes(notes), notes_end + row_height);
   for (const auto& box : boxes) draw_box(out, box, boxes.back().weight.period, top_margin);
   return out +

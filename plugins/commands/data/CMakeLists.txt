@@ -1,0 +1,1 @@
+bundled_command(data perfhost-scripting format-samples)

@@ -1,0 +1,1 @@
+bundled_command(timechart format-samples)

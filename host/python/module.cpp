@@ -2,6 +2,8 @@
 #include <pybind11/stl.h>
 
 #include <filesystem>
+#include <perfhost/labels.hpp>
+#include <perfhost/store.hpp>
 
 #include "sample_iterator.hpp"
 
@@ -26,7 +28,7 @@ std::string path_of(const py::object& path) {
   auto bytes = py::module_::import("os").attr("fsencode")(path).cast<std::string>();
   if (bytes.find('\0') != std::string::npos) throw py::value_error("a path holds a NUL");
   // The recording is opened again later, when the working directory may be another.
-  return bytes.empty() || bytes == "-" ? bytes : std::filesystem::absolute(bytes).string();
+  return bytes.empty() || bytes == "-" || !scheme_of(bytes).empty() ? bytes : std::filesystem::absolute(bytes).string();
 }
 
 void append_rows(py::dict& columns, const Table& table) {
@@ -63,6 +65,7 @@ class OpenRecording {
   explicit OpenRecording(Request request)
       : request_(std::move(request)), first_(std::make_unique<Pass>(request_)) {
     const auto profile = first_->recording()->profile();
+    is_store_ = is_from_store(profile);
     for (std::uint32_t id = 0; id < profile.event_count(); ++id) {
       events_.append(text(profile.event(id).name));
     }
@@ -89,7 +92,7 @@ class OpenRecording {
  private:
   std::unique_ptr<Pass> start_pass() {
     if (first_) return std::move(first_);
-    if (!std::filesystem::is_regular_file(request_.path)) {
+    if (!is_store_ && !std::filesystem::is_regular_file(request_.path)) {
       throw Error("cannot read " + request_.path + " again: only a file can be read twice");
     }
     return std::make_unique<Pass>(request_);
@@ -98,6 +101,7 @@ class OpenRecording {
   Request request_;
   std::unique_ptr<Pass> first_;  // Until it is used.
   py::list events_;
+  bool is_store_ = false;
 };
 
 using Argument = const py::object&;

@@ -14,7 +14,7 @@ target_compile_definitions(fuzz-targets PRIVATE
 
 target_sources(fuzz-targets PRIVATE ftrace_text.cpp
   ${PROJECT_SOURCE_DIR}/plugins/commands/ftrace/kernel_text.cpp)
-target_sources(fuzz-targets PRIVATE python_memory.cpp)
+target_sources(fuzz-targets PRIVATE python_memory.cpp selection.cpp)
 target_link_libraries(fuzz-targets PRIVATE python-frames)
 target_sources(fuzz-targets PRIVATE node_memory.cpp)
 target_link_libraries(fuzz-targets PRIVATE v8-reader)

@@ -300,6 +300,7 @@ std::span<const Target> targets() {
        {"events", parse_events, event_seeds},
        {"formula", parse_formula, formula_seeds},
        {"perfconfig", parse_perfconfig, perfconfig_seeds},
+       {"selection", parse_store_selection, store_selection_seeds},
        {"perf_map", parse_perf_map, perf_map_seeds},
        {"line_table", parse_line_table, line_table_seeds},
        {"compressed_section", parse_compressed_section, compressed_section_seeds},

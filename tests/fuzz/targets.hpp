@@ -22,6 +22,8 @@ bool read_machine_code(std::string_view input);
 Seeds machine_code_seeds();
 bool parse_ftrace_text(std::string_view input);
 Seeds ftrace_text_seeds();
+bool parse_store_selection(std::string_view input);
+Seeds store_selection_seeds();
 bool read_eh_frame(std::string_view input);
 Seeds eh_frame_seeds();
 bool parse_go_table(std::string_view input);

@@ -4,6 +4,8 @@
 
 #include "engine/query/browsing/listing.hpp"
 #include "engine/query/browsing/loaded_recording.hpp"
+#include "engine/query/grouping/key_set.hpp"
+#include "engine/sources/stored/store_source.hpp"
 #include "frontend/terminal/profile_views.hpp"
 #include "frontend/workflows/browser.hpp"
 #include "frontend/workflows/reading.hpp"
@@ -25,8 +27,19 @@ std::shared_ptr<browsing::LoadedRecording> open(const Host& host, frontend::Inpu
   input.settings.ordered_samples = false;
   input.settings.progress = !input.quiet;
   listing.settle(input.settings);
-  return std::make_shared<browsing::LoadedRecording>(
-      [&] { return frontend::open_recording(host, input.open(), input.settings); });
+  auto loaded = std::make_shared<browsing::LoadedRecording>(
+      [&] { return frontend::open_recording(host, input.path, input.force, input.settings); });
+  if (auto* store = sources::store_of(loaded->recording().source())) store->keep_what_fits();
+  return loaded;
+}
+
+// A store sums away all that no key has asked for by the time that it is read.
+void prepare_store(query::Recording& recording, const grouping::Layout& layout) {
+  auto* store = sources::store_of(recording.source());
+  if (store == nullptr) return;
+  const grouping::KeySet asking(layout.keys, recording);
+  if (std::ranges::count(layout.keys, "time", &grouping::KeyProvider::name) != 0)
+    store->keep_times();
 }
 
 void show(const browsing::Scene& scene, const annotation::ListingStyle& listing, bool is_quiet,
@@ -47,7 +60,7 @@ void show(const browsing::Scene& scene, const annotation::ListingStyle& listing,
 void browse_report(const Host& host, ReportRequest& request) {
   request.input.settings.keeps_rejected = true;
   const auto loaded = open(host, request.input, request.listing);
-  request.tables.fit_recording(loaded->recording());
+  prepare_store(loaded->recording(), request.tables.fit_recording(loaded->recording()));
   loaded->read();
   if (loaded->sums().weights().empty()) {
     loaded->recording().conclude();

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
+#include <perfhost/labels.hpp>
 #include <set>
 
 #include "namesakes.hpp"
@@ -23,7 +24,7 @@ std::string_view source_key_for(const Profile& profile, const std::string& list)
   const auto keys = split_list(list);
   const auto has = [&](std::string_view key) { return std::ranges::count(keys, key) != 0; };
   if (has("function_file") || has("script")) return {};
-  if (!profile.fact("imported").empty()) return "function_file";
+  if (!profile.fact("imported").empty() && !is_from_store(profile)) return "function_file";
   return has("symbol") || has("sym") || list.starts_with('+') ? "script" : "";
 }
 
@@ -163,7 +164,7 @@ std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size
     side.encoding = encodings[side.content.event];
   });
   if (sources.needs_variance && std::ranges::any_of(sides, &Side::hides_samples) &&
-      std::filesystem::is_regular_file(sources.paths[file])) {
+      (is_from_store(recording.profile()) || std::filesystem::is_regular_file(sources.paths[file]))) {
     measure_wholes(host, sources, file, sides);
   }
   if (sides.empty()) throw Error(sources.paths[file] + " has no samples to compare");

@@ -37,7 +37,7 @@ class Doctor {
       printer.print(machine_table(host).build());
     } else {
       auto recording = frontend::open_recording(
-          host, perfdata::Input::open(invocation.arguments.front(), force_),
+          host, invocation.arguments.front(), force_,
           {.inlines = false,
            .ordered_samples = false,
            .progress = true,

@@ -93,9 +93,7 @@ class Script {
     input_.settings.other_records = true;  // Trace errors are always shown.
     // On a terminal, the samples themselves show the progress.
     input_.settings.progress = !input_.quiet && isatty(STDOUT_FILENO) == 0;
-    auto input = input_.open();
-    input.in_stored_order = records_.contains(perfdata::finished_round_record);
-    auto recording = frontend::open_recording(host, std::move(input), input_.settings);
+    auto recording = open(host);
     if (input_.header || input_.header_only || shows_topology_) print_header(recording);
     if (!input_.header_only) checks_order_ ? check_order(recording) : print_samples(recording);
     recording.conclude();
@@ -103,6 +101,14 @@ class Script {
   }
 
  private:
+  query::Recording open(const Host& host) const {
+    if (frontend::is_selection(input_.path))
+      return frontend::open_recording(host, input_.path, input_.force, input_.settings);
+    auto input = input_.open();
+    input.in_stored_order = records_.contains(perfdata::finished_round_record);
+    return frontend::open_recording(host, std::move(input), input_.settings);
+  }
+
   int dump(const Host& host) const {
     const auto warnings = dump::dump_with_traces(host, input_.open(), write_stdout);
     flush_stdout();

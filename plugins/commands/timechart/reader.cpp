@@ -79,7 +79,7 @@ class ChartReader {
     std::optional<Span> call;
   };
   struct OpenCpu {
-    bool has_switched = false;
+    std::optional<std::int32_t> tid;  // The task that it runs, from its first switch on.
     std::optional<Span> idle;
     std::optional<Span> frequency;
   };
@@ -105,8 +105,18 @@ class ChartReader {
     return live;
   }
 
+  // Its switch out was lost, so it is not known how long it ran.
+  void forget_run(std::int32_t tid, std::int32_t cpu) {
+    const auto found = live_.find(tid);
+    if (found == live_.end()) return;
+    auto& state = found->second.state;
+    if (state && state->activity == Activity::running && state->cpu == cpu) state.reset();
+  }
+
   void add_switch(const Sample& sample) {
-    const bool is_first = !std::exchange(open_cpus_[sample.cpu].has_switched, true);
+    const auto expected = std::exchange(open_cpus_[sample.cpu].tid, id_in(sample, 2));
+    const bool is_first = !expected;
+    if (expected && *expected != id_in(sample, 0)) forget_run(*expected, sample.cpu);
     if (const std::int32_t tid = id_in(sample, 0); tid != 0) {
       auto& [task, state, call] = task_named(tid, field(sample, 1).bytes);
       if (const auto thread = profile_.thread(sample.thread); thread.tid == tid)

@@ -7,12 +7,21 @@
 #include <functional>
 
 #include "engine/model/function_names.hpp"
+#include "engine/symbols/store/stored_places.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::model {
 namespace {
 
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// What a store says of the function at a location. Null for any other.
+const StoredFrame* stored_frame_at(const Catalog& catalog, LocationId id) {
+  const auto& location = catalog.locations[id];
+  const auto* places =
+      dynamic_cast<const symbols::StoredPlaces*>(catalog.files[location.file].binary.get());
+  return places != nullptr ? places->frame_at(location.address, location.inline_level) : nullptr;
+}
 
 // A line table gives the odd instruction to a neighbouring function, so the majority decides.
 std::vector<symbols::SourceLine> in_commonest_file(std::vector<symbols::SourceLine> lines) {
@@ -166,6 +175,9 @@ FunctionId FunctionTable::enter(Function function, FunctionId id) {
 
 // The caller has seen that their names fit.
 bool FunctionTable::is_copy_of(Function& copy, Function& other) {
+  const auto* stored = stored_frame_at(catalog_, copy.locations.front());
+  if (const auto* peer = stored != nullptr ? stored_frame_at(catalog_, other.locations.front()) : nullptr)
+    return stored->parameters == peer->parameters && stored->declared_in == peer->declared_in;
   const auto own = linkage_name_of(copy);
   const auto theirs = linkage_name_of(other);
   if (clone_ending(theirs).find(".cold") != theirs.npos) return false;
@@ -204,6 +216,8 @@ std::string_view FunctionTable::source_name(FunctionId id) const {
 std::string_view FunctionTable::parameters(FunctionId id) { return parameters_of(functions_[id]); }
 
 std::string_view FunctionTable::parameters_of(Function& function) {
+  if (const auto* stored = stored_frame_at(catalog_, function.locations.front()))
+    return stored->parameters;
   const auto linkage_name = linkage_name_of(function);
   const auto [entry, is_new] = parameters_.try_emplace(linkage_name);
   if (is_new) {

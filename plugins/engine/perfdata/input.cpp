@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <perfhost/store.hpp>
 #include <stdexcept>
 #include <vector>
 
 #include "engine/perfdata/part_files.hpp"
 #include "os/sudo.hpp"
+#include "support/selection.hpp"
 
 namespace perfhost::perfdata {
 namespace {
@@ -16,6 +18,16 @@ namespace {
 bool stdin_is_pipe() {
   struct stat status{};
   return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+// Its name is not repeated, since a URL may hold a password.
+void refuse_store(const std::string& path) {
+  const int cause = errno;
+  if (!scheme_of(path).empty() || split_store_name(path).location != path) {
+    throw std::runtime_error(
+        "this needs a recording, and not a store: report, diff and export read those");
+  }
+  errno = cause;
 }
 
 }  // namespace
@@ -29,6 +41,7 @@ Input Input::open(const std::string& path, bool force) {
   if (!input.file && errno == ENOENT && path.empty()) {
     throw std::runtime_error("there is no perf.data here: run 'perfhost record' first, or use -i");
   }
+  if (!input.file && errno == ENOENT) refuse_store(path);
   if (!input.file) kernel::throw_errno("cannot open " + input.name);
 
   if (S_ISDIR(input.file.status().st_mode)) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/sources/stored/store_source.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::query {
@@ -69,6 +70,8 @@ std::string raw_fact(const model::SampleSource& source, std::string_view name) {
   if (name == "command") return fmt::to_string(fmt::join(description.command, " "));
   if (name == "program") return program_of(source);
   if (name == "imported") return description.is_imported ? "yes" : "";
+  if (const auto* store = dynamic_cast<const sources::StoreSource*>(&source); name == "store")
+    return store != nullptr ? store->location() : "";
   if (name == "running-period") return running_period(source);
   if (name == "mode") return fmt::format("{:o}", description.mode);
   return {};

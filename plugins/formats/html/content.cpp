@@ -11,6 +11,7 @@
 #include "support/languages.hpp"
 #include "support/samples/events.hpp"
 #include "support/samples/function_kind.hpp"
+#include "windows.hpp"
 
 namespace perfhost::html {
 namespace {
@@ -39,15 +40,16 @@ std::map<std::int32_t, std::string> process_names(const Profile& profile, const 
   return names;
 }
 
-// Pages are made to be sent, so they have neither the host nor the command line.
-RecordingEntry describe(const Profile& profile, const TimeGrid& grid) {
+// Pages are made to be sent, so they have neither the host nor the command line. A store's
+// hosts are its timeline.
+RecordingEntry describe(const Profile& profile, const TimeGrid& grid, const Windows* windows) {
   RecordingEntry entry{{},
                        grid.start(),
                        grid.slot_width(),
                        grid.slot_count(),
                        profile.notes(),
-                       process_names(profile, grid)};
-  for (const char* name : {"path", "program", "release", "architecture", "cpu"}) {
+windows != nullptr ? windows->host_names() : process_names(profile, grid)};
+  for (const char* name : {"path", "program", "release", "architecture", "cpu", "store"}) {
     entry.facts[name] = profile.fact(name);
   }
   return entry;
@@ -78,7 +80,7 @@ std::map<std::uint32_t, std::uint32_t> add_wakers(const Profile& profile, const 
 
 // By event, with their tracks and causes alone.
 std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid& grid,
-                                          const auto& node_of_sum, const auto& node_of_waker) {
+                                          Windows* windows, const auto& node_of_sum, const auto& node_of_waker) {
   std::map<std::uint32_t, Series> by_event;
   std::map<std::pair<std::uint32_t, Cause>, std::uint32_t> cause_ids;  // By event too.
   const auto cause_of = [&](std::uint32_t event, const perfhost_wait& wait) -> std::uint32_t {
@@ -103,7 +105,7 @@ std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid
     auto& place = by_context[pack(sum.event, sum.context)];
     if (place.track == nullptr) {
       const auto [thread, wait] = grid.context_of(sum);
-      const TrackKey key{thread_entry(profile, thread), wait.state};
+      const TrackKey key{windows != nullptr ? windows->lane_of(thread) : thread_entry(profile, thread), wait.state};
       place = {&by_event[sum.event].tracks[key], cause_of(sum.event, wait)};
       place.track->key = key;
     }
@@ -121,7 +123,7 @@ std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid
 }  // namespace
 
 void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid,
-                  std::size_t listed_functions) {
+                  std::size_t listed_functions, Windows* windows) {
   samples::NamedStacks tree(profile, [](std::uint32_t location) { return location; });
   const auto leaves = tree.add(grid.sums());
   const auto waker_leaves = add_wakers(profile, grid, tree);
@@ -139,7 +141,7 @@ void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid
   add_functions(profile, own_functions);
 
   auto by_event = series_of(
-      profile, grid, [&](std::size_t sum) { return merged[leaves[sum]]; },
+      profile, grid, windows, [&](std::size_t sum) { return merged[leaves[sum]]; },
       [&](std::uint32_t stack) { return merged[waker_leaves.at(stack)]; });
   for (auto& listing :
        list_hot_functions(profile, own_functions, tree, std::move(costs), listed_functions)) {
@@ -156,9 +158,12 @@ void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid
     each.encoding = {event.type, event.config};
     each.is_time = samples::counts_nanoseconds(event);
     add_instructions(host, profile, each);
+    if (windows != nullptr && windows->has_overview()) {
+      overviews.push_back({each.recording, each.event, each.encoding, each.is_time, {}, windows->take_overview(id)});
+    }
     series.push_back(std::move(each));
   }
-  recordings.push_back(describe(profile, grid));
+  recordings.push_back(describe(profile, grid, windows));
 }
 
 void Content::add_functions(const Profile& profile, const samples::Functions& own) {
@@ -241,6 +246,7 @@ void Content::merge_functions() {
 
 void Content::compare() {
   merge_functions();
+  overviews.clear();
   for (auto& each : series) {
     if (each.recording != 0) each.baseline = baseline_of(each);
     each.causes.clear();

@@ -101,10 +101,13 @@ struct Series {
   std::vector<std::pair<Listing, std::size_t>> listings;  // Each with its source.
 };
 
+class Windows;
+
 class Content {
  public:
+  // `windows` is null unless the recording is a selection from a store.
   void add(const Host& host, const Profile& profile, const TimeGrid& grid,
-           std::size_t listed_functions);
+           std::size_t listed_functions, Windows* windows);
 
   // Makes one of the functions that match, gives the series of later recordings their baselines in
   // the first, and drops threads, times and causes, which do not compare. Throws if a recording has
@@ -117,6 +120,7 @@ class Content {
   CallTree stacks;
   std::vector<SourceEntry> sources;
   std::vector<Series> series;
+  std::vector<Series> overviews;  // None, or for each series a timeline without stacks.
 
  private:
   void add_functions(const Profile& profile, const samples::Functions& own);

@@ -7,6 +7,7 @@
 
 #include "content.hpp"
 #include "document.hpp"
+#include "windows.hpp"
 
 namespace perfhost::html {
 namespace {
@@ -37,6 +38,8 @@ class HtmlFormat {
     profile_ = *profile.get();
     const auto running_period = profile.fact("running-period");
     grid_ = TimeGrid(running_period.empty() ? 0 : parse_number<std::uint64_t>(running_period));
+    windows_.reset();
+    if (is_from_store(profile)) grid_ = windows_.emplace(output_.host(), profile).empty_grid();
   }
   void write(const Samples& samples) { grid_.add(samples); }
   TimeSlots time_slots() const {
@@ -44,7 +47,7 @@ class HtmlFormat {
   }
   void end() {
     content_.add(output_.host(), Profile(&profile_), std::exchange(grid_, TimeGrid()),
-                 listed_functions_);
+listed_functions_, windows_ ? &*windows_ : nullptr);
   }
 
   void finish() {
@@ -85,6 +88,7 @@ class HtmlFormat {
   bool embeds_source_ = false;
   perfhost_profile profile_{};
   TimeGrid grid_;
+  std::optional<Windows> windows_;
   Content content_;
 };
 

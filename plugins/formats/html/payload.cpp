@@ -140,7 +140,8 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
                       {"event", series.event},
                       {"isTime", series.is_time},
                       {"baseline", series.baseline ? Json(*series.baseline) : Json()},
-                      {"causes", Json::array()},
+                      {"tracks", Json::array()},
+{"causes", Json::array()},
                       {"listings", Json::array()}};
   std::uint64_t unit = 0;
   std::uint64_t weight = 0;
@@ -178,6 +179,7 @@ Payload encode(const Host& host, Content content, bool embeds_source,
   const auto positions = encode_tree(content.stacks.nodes(), payload.numbers);
   Json page = {{"nodeCount", content.stacks.nodes().size()},
                {"series", Json::array()},
+{"overviews", Json::array()},
                {"sourceFile", source_file},
                {"sources", Json::array()}};
   for (const auto& each : content.recordings) page["recordings"].push_back(describe(each));
@@ -198,8 +200,10 @@ Payload encode(const Host& host, Content content, bool embeds_source,
   }
   if (!withheld.is_null()) payload.private_source = serialise(withheld);
   std::vector<Track*> tracks;
-  for (auto& series : content.series) {
-    for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
+  for (auto* list : {&content.series, &content.overviews}) {
+    for (auto& series : *list) {
+      for (auto& [thread, track] : series.tracks) tracks.push_back(&track);
+    }
   }
   Threads(host).for_each(tracks.size(), [&](std::size_t index, std::uint32_t) {
     sort_and_merge(tracks[index]->cells, positions);
@@ -207,6 +211,8 @@ Payload encode(const Host& host, Content content, bool embeds_source,
   for (auto& series : content.series) {
     page["series"].push_back(encode_series(series, positions, payload.numbers));
   }
+  for (auto& series : content.overviews)
+    page["overviews"].push_back(encode_series(series, positions, payload.numbers));
   payload.description = serialise(page);
   return payload;
 }

@@ -20,7 +20,7 @@ constexpr perfhost_wait in_state(std::uint32_t state) {
 void TimeGrid::add(const Samples& samples) {
   const auto& batch = samples.columns();
   for (const std::uint64_t time : std::span(batch.time, batch.count)) {
-    if (start_ == 0) start_ = time / 1000;
+    if (start_ == 0 && !is_fixed()) start_ = time / 1000;
     last_time_ = std::max(last_time_, time);
   }
   fit_slots();
@@ -46,7 +46,7 @@ void TimeGrid::add_with_waits(const perfhost_samples& batch) {
     const auto wait = wait_of(batch, row);
     const std::uint32_t sum = sums_.add({batch.event[row], id_of({batch.thread[row], wait}),
                                          batch.location[row], batch.stack[row], weight});
-    if (wait.state != PERFHOST_STATE_RUNNING && start_ != 0) {
+    if (wait.state != PERFHOST_STATE_RUNNING && start_ != 0 && !is_fixed()) {
       add_wait(sum, batch.time[row], weight);
     } else {
       add({sum, slot_of(batch.time[row]), weight});
@@ -103,12 +103,14 @@ void TimeGrid::add(Cell cell) {
 
 std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) const {
   const std::uint64_t elapsed = std::max(nanoseconds / 1000, start_) - start_;
+  if (is_fixed())
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(elapsed / fixed_width_, fixed_count_ - 1));
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(elapsed >> width_shift_, UINT32_MAX));
 }
 
 // Slots that are too many stay so, whatever comes later. The order therefore makes no difference.
 void TimeGrid::fit_slots() {
-  while (slot_of(last_time_) >= most_slots(cells_.size())) widen_slots();
+  while (!is_fixed() && slot_of(last_time_) >= most_slots(cells_.size())) widen_slots();
 }
 
 void TimeGrid::widen_slots() {

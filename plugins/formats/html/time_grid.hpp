@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <perfhost/profile.hpp>
 
 #include "support/stack_sums.hpp"
 
@@ -27,10 +28,14 @@ class TimeGrid {
   // no states: there, a wait is a sample of the first event that has not the `running_period`.
   explicit TimeGrid(std::uint64_t running_period = 0) : running_period_(running_period) {}
 
+  // Slots that stay as they are, for samples that were summed in them.
+  TimeGrid(TimeSlots slots, std::uint32_t count)
+      : running_period_(0), start_(slots.start / 1000), fixed_width_(slots.width / 1000), fixed_count_(count) {}
+
   // In any order after the first sample. The result is the same, but for the order of the cells.
   void add(const Samples& samples);
 
-  bool takes_sums() const { return start_ != 0 && running_period_ == 0 && !has_states_; }
+  bool takes_sums() const { return start_ != 0 && running_period_ == 0 && !has_states_ && !is_fixed(); }
 
   // Whether the recording itself says how its threads waited.
   bool has_states() const { return has_states_; }
@@ -41,11 +46,14 @@ class TimeGrid {
 
   // In microseconds, which is what `--time` is usually written in.
   std::uint64_t start() const { return start_; }
-  std::uint64_t slot_width() const { return std::uint64_t{1} << width_shift_; }
+  std::uint64_t slot_width() const { return is_fixed() ? fixed_width_ : std::uint64_t{1} << width_shift_; }
   // 0 if the samples have no times.
-  std::uint32_t slot_count() const { return start_ != 0 ? slot_of(last_time_) + 1 : 0; }
+  std::uint32_t slot_count() const {
+ if (is_fixed()) return fixed_count_;
+ return start_ != 0 ? slot_of(last_time_) + 1 : 0; }
 
  private:
+  bool is_fixed() const { return fixed_count_ != 0; }
   void add_with_waits(const perfhost_samples& batch);
   perfhost_wait wait_of(const perfhost_samples& batch, std::uint32_t row) const;
   std::uint32_t id_of(const Context& context);
@@ -66,6 +74,8 @@ class TimeGrid {
   std::vector<Cell> cells_;
   ById<std::uint32_t> latest_cells_{no_id};  // By sum.
   std::uint64_t start_ = 0;
+  std::uint64_t fixed_width_ = 0;
+  std::uint32_t fixed_count_ = 0;
   unsigned width_shift_ = 0;
   std::uint64_t last_time_ = 0;  // In nanoseconds.
 };

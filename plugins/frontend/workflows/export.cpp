@@ -9,6 +9,7 @@
 #include "os/trusted_paths.hpp"
 #include "support/commands.hpp"
 #include "support/recording_folder.hpp"
+#include "support/selection.hpp"
 
 namespace perfhost::frontend {
 
@@ -44,7 +45,7 @@ void check_request(const ExportRequest& request, const perfhost_format& format) 
     throw UsageError(subject + " takes one recording");
   }
   for (const auto& path : request.inputs) {
-    const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : path;
+    const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : split_store_name(path).location;
     if (are_one_file(file, request.print.destination) ||
         is_part_of(file, request.print.destination)) {
       throw UsageError("the output would replace the recording " + request.print.destination);

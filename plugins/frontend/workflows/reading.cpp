@@ -4,10 +4,13 @@
 #include <perfhost/stack_filter.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "engine/dump/header_text.hpp"
 #include "engine/sources/imported/imported_source.hpp"
 #include "engine/sources/live/live_source.hpp"
 #include "engine/sources/perf/perf_source.hpp"
+#include "engine/sources/stored/store_source.hpp"
 #include "frontend/options/guest_options.hpp"
 #include "frontend/workflows/progress_bar.hpp"
 #include "support/commands.hpp"
@@ -23,10 +26,23 @@ std::unique_ptr<query::Progress> progress_for(const perfdata::Input& input,
              : nullptr;
 }
 
+bool is_store_file(perfdata::Input& input) {
+  constexpr std::string_view signature{"SQLite format 3\0", 16};
+  return input.seekable && input.peek(signature.size()) == signature;
+}
+
+unsigned permissions_of(const perfdata::Input& input) {
+  return input.file.status().st_mode & ACCESSPERMS;
+}
+
 std::unique_ptr<model::SampleSource> source_for(const Host& host, perfdata::Input input,
                                                 const model::ReadSettings& settings) {
   if (const auto importer = sources::Importer::find(host, input))
     return std::make_unique<sources::ImportedSource>(host, *importer, std::move(input), settings);
+  if (is_store_file(input)) {
+    return std::make_unique<sources::StoreSource>(host, StoreName{input.name}, permissions_of(input),
+                                                  settings);
+  }
   return std::make_unique<sources::PerfSource>(host, std::move(input), settings);
 }
 
@@ -78,6 +94,30 @@ query::Recording open_recording(const Host& host, perfdata::Input input,
   auto reopen = reopener_for(host, input, settings);
   return query::Recording(source_for(host, std::move(input), with_settings(host, settings)),
                           std::move(progress), std::move(reopen));
+}
+
+bool is_selection(const std::string& path) {
+  std::error_code missing;
+  return split_store_name(path).location != path ||
+         (!scheme_of(path).empty() && !std::filesystem::exists(path, missing));
+}
+
+query::Recording open_recording(const Host& host, const std::string& path, bool force,
+                                const model::ReadSettings& settings) {
+  if (!is_selection(path))
+    return open_recording(host, perfdata::Input::open(path, force), settings);
+  const auto name = split_store_name(path);
+  unsigned mode = model::Description().mode;
+  if (scheme_of(name.location).empty()) {
+    auto input = perfdata::Input::open(name.location, force);
+    if (!is_store_file(input))
+      throw UsageError(name.location + " is no store, so it takes no selection after a '?'");
+    mode = permissions_of(input);
+  }
+  const auto open = [host, name, mode](const model::ReadSettings& wanted) {
+    return std::make_unique<sources::StoreSource>(host, name, mode, wanted);
+  };
+  return query::Recording(open(with_settings(host, settings)), {}, open);
 }
 
 query::Recording open_perf_data(const Host& host, perfdata::Input input,

@@ -19,6 +19,13 @@ model::ReadSettings with_settings(const Host& host, model::ReadSettings settings
 query::Recording open_recording(const Host& host, perfdata::Input input,
                                 const model::ReadSettings& settings);
 
+// Any of those, or a store with or without a selection. The arguments are as for Input::open.
+query::Recording open_recording(const Host& host, const std::string& path, bool force,
+                                const model::ReadSettings& settings);
+
+// Whether that is a store's URL, or has a selection. Such a name cannot be opened as a file.
+bool is_selection(const std::string& path);
+
 // For what needs the records themselves.
 query::Recording open_perf_data(const Host& host, perfdata::Input input,
                                 const model::ReadSettings& settings);

@@ -70,7 +70,7 @@ std::vector<TableBuilder> make_tables(query::Recording& recording, ReportRequest
 
 void print_profile(const Host& host, Printer& printer, ReportRequest& request) {
   const auto& input = request.input;
-  auto recording = open_recording(host, input.open(), input.settings);
+  auto recording = open_recording(host, input.path, input.force, input.settings);
   if (input.header_only) {
     recording.conclude();
     return print_caption(printer, describe_header(recording, request.shows_topology));

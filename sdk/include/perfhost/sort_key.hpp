@@ -18,6 +18,8 @@
 //   static std::vector<perfhost::KeyMember> members(const Profile&, std::string_view typed);
 //   Key(const perfhost::Profile&, const perfhost::Host&, const perfhost::KeyMember&);
 //
+// `members` may take a Host after the Profile.
+//
 // A key may keep references to the arguments of its constructor. It is called from one thread,
 // unless it is declared as `concurrent(sort_key<...>(...))`: see PERFHOST_KEY_IS_CONCURRENT.
 #pragma once
@@ -267,6 +269,16 @@ struct KeyState {
 };
 
 template <typename Key>
+std::vector<KeyMember> members_of(const Profile& profile, [[maybe_unused]] const perfhost_host* host,
+                                  std::string_view typed) {
+  if constexpr (requires { Key::members(profile, typed); }) {
+    return Key::members(profile, typed);
+  } else {
+    return Key::members(profile, Host(host), typed);
+  }
+}
+
+template <typename Key>
 constexpr perfhost_sort_key key_table() {
   using State = KeyState<Key>;
   auto table = sized<perfhost_sort_key>();
@@ -300,11 +312,11 @@ template <typename Key>
 constexpr Provider<perfhost_sort_key> sort_key_family(std::string_view name,
                                                       std::string_view summary) {
   auto table = detail::key_table<Key>();
-  table.list_members = [](const perfhost_host* /*host*/, const perfhost_profile* profile,
+  table.list_members = [](const perfhost_host* host, const perfhost_profile* profile,
                           const char* typed, void* visitor,
                           perfhost_status (*visit)(void*, const perfhost_key_member*)) {
     return guarded([&] {
-      for (const auto& each : Key::members(Profile(profile), typed)) {
+      for (const auto& each : detail::members_of<Key>(Profile(profile), host, typed)) {
         const perfhost_key_member member{sizeof(member), each.event, each.column_type,
                                          borrow(each.name), borrow(each.heading)};
         check(visit(visitor, &member));

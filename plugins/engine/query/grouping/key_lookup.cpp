@@ -21,7 +21,7 @@ std::vector<KeyProvider> members_of(const KeyProvider& family, const Host& host,
       auto& member = members.emplace_back(whole);
       member.name = view(given.name);
       member.heading = view(given.heading);
-      member.event = given.event;
+      if (whole.table.depends_on != PERFHOST_DEPENDS_ON_THREAD) member.event = given.event;
       member.table.column_type = given.column_type;
     });
   };

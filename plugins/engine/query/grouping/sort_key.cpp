@@ -20,8 +20,8 @@ SortKey::SortKey(KeyProvider provider, query::Recording& recording)
       (table.describe == nullptr && table.column_type == PERFHOST_COLUMN_TEXT)) {
     provider_.fail("it lacks a required function");
   }
-  if (provider_.event) {
-    const perfhost_key_member member{sizeof(member), *provider_.event, table.column_type,
+  if (table.list_members != nullptr) {
+    const perfhost_key_member member{sizeof(member), provider_.event.value_or(0), table.column_type,
                                      borrow(name()), borrow(heading())};
     provider_.call(&perfhost_sort_key::create_member, host.get(), profile, &member, &state_);
   } else if (table.create != nullptr) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/sources/imported/summed_rows.hpp"
 #include "engine/sources/records/mapped_files.hpp"
 #include "engine/symbols/elf/elf_binary.hpp"
 #include "engine/symbols/symbol_sources.hpp"
@@ -68,16 +69,7 @@ ImportedSource::ImportedSource(const Host& host, const Importer& importer, perfd
 
 std::uint32_t ImportedSource::add_event(const perfhost_imported_event& imported) {
   if (events_.size() == most_events) throw Error("there are over 65536 events");
-  auto& event = events_.emplace_back();
-  event.name = imported.name.length != 0 ? printable(view(imported.name)) : "samples";
-  event.unit = printable(view(imported.unit));
-  const bool is_time = event.unit == "nanoseconds";
-  event.attributes.size = sizeof(event.attributes);
-  event.attributes.type =
-      is_time ? std::uint32_t{PERF_TYPE_SOFTWARE} : PERFHOST_IMPORTED_EVENT_TYPE;
-  event.attributes.config =
-      is_time ? std::size_t{PERF_COUNT_SW_CPU_CLOCK} : std::hash<std::string>()(event.name);
-  event.attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
+  events_.push_back(imported_event(view(imported.name), view(imported.unit)));
   wholes_.emplace_back();
   return static_cast<std::uint32_t>(events_.size() - 1);
 }
@@ -181,20 +173,7 @@ bool ImportedSource::fill(model::Batch& batch) {
   constexpr std::uint32_t batch_size = 512;
   for (; next_ < samples_.size() && batch.count < batch_size; ++next_) {
     const auto& [event, thread, stack, time, weight] = samples_[next_];
-    const LocationId location = catalog().stacks[stack].label;
-    const std::uint32_t row = batch.add_row();
-    batch.event[row] = event;
-    batch.thread[row] = thread;
-    batch.location[row] = location;
-    batch.stack[row] = settings().stacks ? stack : no_stack;
-    batch.cpu[row] = -1;
-    batch.time[row] = time;
-    batch.period[row] = weight.period;
-    batch.ip[row] = catalog().locations[location].shown_address();
-    batch.sample_count.push_back(weight.samples);
-    if (!settings().details) continue;
-    batch.details.add_blank();
-    batch.details.address_location.back() = catalog().intern({});
+    add_summed_row(*this, {event, thread, catalog().stacks[stack].label, stack, time, weight}, batch);
   }
   return batch.count != 0;
 }

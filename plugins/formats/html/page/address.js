@@ -118,7 +118,7 @@ function fieldsOf(view) {
     filters: ["filters", listOf(filterIn(keys))],
     comparesCounts: ["compare", either("shares", "counts")],
     showsBefore: ["show", either("after", "before")],
-    graph: ["graph", oneOf(view.hasTimes ? ["down", "up", "time"] : ["down", "up"])],
+    graph: ["graph", oneOf(view.hasTimeOrder ? ["down", "up", "time"] : ["down", "up"])],
     root: ["root", keys.function],
     down: ["down", listOf(keys.function)],
     up: ["up", listOf(keys.function)],

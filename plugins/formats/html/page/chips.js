@@ -7,6 +7,7 @@ import { duration, percent } from "page/figures.js";
 import { shortName } from "page/names.js";
 import { searchFor } from "page/search_box.js";
 import { describeThreads } from "page/threads.js";
+import { selectionOf, spanText } from "page/windows.js";
 import { directionOf } from "page/zoom.js";
 /** @import { View } from "page/view.js" */
 
@@ -25,9 +26,16 @@ function chip(id, label, title, onclick) {
 }
 
 /** Each has, as its title, the options that give `report` the same samples. @param {View} view */
-function* selectionChips(view) {
+export function* selectionChips(view) {
   const { choices, recording, profile, series } = view;
-  if (choices.range) {
+  const threads = choices.threads === null ? null : describeThreads(profile, choices.threads);
+  const selection = view.hasWindows
+    ? `-i ${selectionOf(recording, choices.range, threads?.labels ?? {})}`
+    : null;
+  if (choices.range && selection) {
+    const text = spanText(recording, choices.range);
+    yield chip("range", text, selection, () => view.choose({ range: null }));
+  } else if (choices.range) {
     const times = choices.range.map((slot) => slot * recording.slotWidth);
     const text = times.map((time) => duration(1000 * time, 4)).join(" – ");
     const option = times.map((time) => ((recording.start + time) / 1e6).toFixed(6)).join(",");
@@ -36,9 +44,8 @@ function* selectionChips(view) {
       view.choose({ range: null }),
     );
   }
-  const threads = choices.threads !== null && describeThreads(profile, choices.threads);
   if (threads)
-    yield chip("thread", threads.label, threads.options, () => view.choose({ threads: null }));
+    yield chip("thread", threads.label, selection ?? threads.options, () => view.choose({ threads: null }));
 }
 
 /** @param {View} view */

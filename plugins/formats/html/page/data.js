@@ -29,7 +29,7 @@ import { STATES } from "page/names.js";
  * @property {Text | null} text Null while it is in the private file.
  *
  * @typedef {object} Recording Its time is cut into slots, of which there are none if it has no times.
- * @property {Record<"path" | "program" | "release" | "architecture" | "cpu", string>} facts
+ * @property {Record<"path" | "program" | "release" | "architecture" | "cpu" | "store", string>} facts
  * @property {number} start In microseconds.
  * @property {number} slotWidth In microseconds.
  * @property {number} slotCount
@@ -75,6 +75,7 @@ import { STATES } from "page/names.js";
  * @property {FileInfo[]} files
  * @property {FunctionInfo[]} functions
  * @property {Series[]} series
+ * @property {Series[]} overviews None, or for each series a timeline whose cells have no stacks.
  * @property {Source[]} sources
  * @property {string} sourceFile The name of the private file beside the page, if it can have one.
  * @property {number} nodeCount
@@ -143,9 +144,9 @@ function readCells(numbers, { tracks, unit, causes }) {
  * A process whose main thread is not known is called after its heaviest.
  * @param {Profile} profile
  */
-function nameProcesses({ recordings, series }) {
+function nameProcesses({ recordings, series, overviews }) {
   const names = new Map(recordings.flatMap(({ processNames }) => processNames));
-  for (const { thread } of series.flatMap(({ tracks }) => tracks)) {
+  for (const { thread } of [...series, ...overviews].flatMap(({ tracks }) => tracks)) {
     thread.process = names.get(thread.pid) ?? thread.name;
     names.set(thread.pid, thread.process);
   }
@@ -165,7 +166,7 @@ export async function loadProfile() {
     labels.map((label) => label >> 1),
   );
   profile.isInlined = new Uint8Array(labels.map((label) => label & 1));
-  for (const series of profile.series) {
+  for (const series of [...profile.series, ...profile.overviews]) {
     series.cells = readCells(numbers, series);
     const present = new Set(series.tracks.map(({ state }) => state));
     series.states = STATES.filter((state) => state === "running" || present.has(state));

@@ -57,7 +57,7 @@ export function connectFlameBar(view) {
   connectSwitch(view, "widths", "showsBefore", [true, false]);
   connectSwitch(view, "measure", "comparesCounts", [true, false]);
   connectCheckbox(view, "inlined", "inlined");
-  byId("time-order").hidden = !view.hasTimes;
+  byId("time-order").hidden = !view.hasTimeOrder;
   byId("state").hidden = view.offeredStates.length === 0;
   for (const state of WAITS) byId(`only-${state}`).hidden = !view.offeredStates.includes(state);
   byId("widths").hidden = byId("measure").hidden = !view.isComparison;

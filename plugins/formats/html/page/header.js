@@ -2,6 +2,7 @@
 import { byId, element } from "page/dom.js";
 import { duration } from "page/figures.js";
 import { baseName } from "page/names.js";
+import { spanText } from "page/windows.js";
 /** @import { View } from "page/view.js" */
 
 /** @param {View} view */
@@ -10,10 +11,10 @@ function showFacts(view) {
   const { facts, slotCount, slotWidth } = recording;
   const title = isComparison
     ? `${profile.recordings[0].facts.path} → ${facts.path}`
-    : facts.program || baseName(facts.path);
+    : facts.program || baseName(facts.store || facts.path) + (facts.store && facts.path.slice(facts.store.length));
   document.title = `${title} · perfhost`;
   byId("title").textContent = title;
-  const length = slotCount > 0 && !isComparison ? duration(1000 * slotCount * slotWidth) : "";
+  const length = isComparison || slotCount === 0 ? "" : view.hasWindows ? spanText(recording, [0, slotCount]) : duration(1000 * slotCount * slotWidth);
   const system = facts.release && `Linux ${facts.release}`;
   byId("facts").textContent = [length, facts.cpu || facts.architecture, system]
     .filter(Boolean)

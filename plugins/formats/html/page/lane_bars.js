@@ -1,6 +1,7 @@
 // A lane's samples over time as bars, split by the kind of the function that was running.
 import { memoFor } from "page/memo.js";
 import { KIND_NAMES, WAITS } from "page/names.js";
+import { tracksOf } from "page/threads.js";
 /** @import { Track } from "page/data.js" */
 /** @import { Lane } from "page/lanes.js" */
 /** @import { View } from "page/view.js" */
@@ -13,7 +14,7 @@ export class LaneBars {
   #layers;
   /** A wait is one sample however long it is, so where there are any, time gives the heights. */
   #heights;
-  /** That of a full bar of one thread, so that threads compare. */
+  /** That of a full bar of one thread or host, so that they compare. */
   #tallestThread = 0;
 
   /** For each bar, the height of each layer with those under it. */
@@ -27,14 +28,23 @@ export class LaneBars {
     const { series, recording, profile } = (this.#view = view);
     const { samples, weight } = series.cells;
     this.#layers = profile.functions.map(({ kind }) => LAYERS.indexOf(kind));
-    this.#heights = series.hasWaits ? weight : samples;
+    this.#heights = series.hasWaits || view.hasWindows ? weight : samples;
     // A bar of too few samples would show chance rather than load.
-    const enough = series.hasWaits ? Infinity : samples.reduce((sum, count) => sum + count, 0) / 16;
-    const mostBars = Math.max(1, Math.min(width / 4, Math.max(60, enough)));
+    const enough = series.hasWaits || view.hasWindows ? Infinity : samples.reduce((sum, count) => sum + count, 0) / 16;
+    const mostBars = Math.max(1, Math.min(width / (view.hasWindows ? 1 : 4), Math.max(60, enough)));
     this.slotsInBar = Math.max(1, Math.ceil(recording.slotCount / mostBars));
-    this.#tallestThread = series.hasWaits
-      ? 1000 * recording.slotWidth * this.slotsInBar
-      : series.tracks.reduce((most, track) => Math.max(most, this.#tallestOf(track)), 0);
+    if (view.hasWindows) this.#tallestThread = this.#tallestHost();
+    else if (series.hasWaits) this.#tallestThread = 1000 * recording.slotWidth * this.slotsInBar;
+    else
+      this.#tallestThread = series.tracks.reduce((most, track) => Math.max(most, this.#tallestOf(track)), 0);
+  }
+
+  #tallestHost() {
+    /** @type {Track[][]} */
+    const byHost = [];
+    for (const track of tracksOf(this.#view.series, { ...this.#view.choices, threads: null }))
+      (byHost[track.thread.pid] ??= []).push(track);
+    return byHost.reduce((most, tracks) => Math.max(most, ...this.#sum(tracks)), 0);
   }
 
   /**
@@ -63,7 +73,8 @@ export class LaneBars {
     const { series, recording, stacks } = this.#view;
     const [{ slot, node }, { tree, isDropped }] = [series.cells, stacks];
     const sums = new Float64Array(Math.ceil(recording.slotCount / this.slotsInBar) * LAYERS.length);
-    const unknown = LAYERS.indexOf("unknown");
+    // An overview has no functions.
+    const unknown = LAYERS.indexOf(tree.size === 1 ? "program" : "unknown");
     for (const { begin, end, state } of tracks) {
       const waiting = LAYERS.indexOf(state);
       for (let cell = begin; cell < end; ++cell) {

@@ -1,6 +1,7 @@
 // The rows of the timeline: programs, their processes, pools of threads and threads, by cost.
 import { whole } from "page/figures.js";
 import { poolKey, processKey, programKey, threadKey, tracksOf } from "page/threads.js";
+import { hostLabel } from "page/windows.js";
 /** @import { Choices } from "page/choices.js" */
 /** @import { Thread, Track } from "page/data.js" */
 /** @import { View } from "page/view.js" */
@@ -110,19 +111,33 @@ function processLanes(tracks) {
   );
 }
 
+/** A store's hosts, each over its programs. @param {Track[]} tracks */
+function hostLanes(tracks) {
+  return lanesBy(tracks, processKey, (key, thread, group) => {
+    const programs = threadLanes(group).map((lane) => ({ ...lane, note: "" }));
+    const title = { key, label: hostLabel(thread), note: "" };
+    return laneOf(title, group, programs.length > 1 ? programs : []);
+  });
+}
+
 /**
- * The tracks that the filters leave anything of, with those weights.
+ * The tracks that the filters leave anything of, with those weights. A store's are weighed in the
+ * selected time, which brings the host of a spike to the top.
  * @param {View} view
  */
-function filteredTracks({ series, choices: { state }, stacks: { isDropped } }) {
+function filteredTracks({ series, choices: { state, range }, stacks: { isDropped }, hasWindows }) {
   const tracks = tracksOf(series, { state, threads: null });
-  if (!isDropped) return tracks;
-  const { node, weight } = series.cells;
+  const [first, end] = (hasWindows && range) || [0, Infinity];
+  if (!isDropped && end === Infinity) return tracks;
+  const { slot, node, weight } = series.cells;
   return tracks.flatMap((track) => {
-    let kept = 0;
-    for (let cell = track.begin; cell < track.end; ++cell)
-      kept += isDropped[node[cell]] ? 0 : weight[cell];
-    return kept > 0 ? [{ ...track, weight: kept }] : [];
+    let [kept, inTime] = [0, 0];
+    for (let cell = track.begin; cell < track.end; ++cell) {
+      if (isDropped?.[node[cell]]) continue;
+      kept += weight[cell];
+      if (slot[cell] >= first && slot[cell] < end) inTime += weight[cell];
+    }
+    return kept > 0 ? [{ ...track, weight: inTime }] : [];
   });
 }
 
@@ -132,6 +147,10 @@ function filteredTracks({ series, choices: { state }, stacks: { isDropped } }) {
  */
 export function topLane(view) {
   const tracks = filteredTracks(view);
+  if (view.hasWindows) {
+    const hosts = hostLanes(tracks);
+    return hosts.length === 1 ? { ...hosts[0], key: null } : laneOf({ key: null, label: "All", note: "" }, tracks, hosts);
+  }
   return parentOf(
     { key: null, label: "All", note: "" },
     tracks,

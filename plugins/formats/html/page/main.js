@@ -8,6 +8,7 @@ import { FunctionTable } from "page/function_table.js";
 import { connectHeader } from "page/header.js";
 import { connectHistory } from "page/history.js";
 import { notesOf } from "page/notes.js";
+import { connectOverview } from "page/overview.js";
 import { connectPanels } from "page/panels.js";
 import { connectSearch } from "page/search_box.js";
 import { connectShortcuts } from "page/shortcuts.js";
@@ -28,6 +29,7 @@ function show(view) {
   connectFlameBar(view);
   connectChips(view);
   if (view.hasTimes) new Timeline(view);
+  if (view.hasOverview) connectOverview(view);
   new FunctionTable(view);
   connectDetails(view);
   new FlameGraph(view);

@@ -58,7 +58,7 @@ export function connectShortcuts(view, stepMatch) {
     R: () => openAsRoot(view, view.selected, "up"),
     s: () => toggle("showsSource"),
     t: () => byId("theme").click(),
-    w: () => view.hasTimes && toggleGraph("time"),
+    w: () => view.hasTimeOrder && toggleGraph("time"),
     ArrowDown: ({ target }) => target === document.body && byId("flames").focus(),
     Escape: () => stepBack(view),
   });

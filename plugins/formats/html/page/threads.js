@@ -1,4 +1,5 @@
 // The sets of threads that can be selected. Each has a key, which is the same for every event.
+import { hasWindows, hostLabel } from "page/windows.js";
 /** @import { Choices } from "page/choices.js" */
 /** @import { Profile, Series, Thread } from "page/data.js" */
 
@@ -44,15 +45,22 @@ export function tracksOf({ tracks }, { threads, state }) {
 
 /**
  * What the set is called, and the options that give `report` the same samples, if any do.
- * Null if the profile has no such set.
+ * Null if the profile has no such set. In a store it has labels instead.
  * @param {Profile} profile
  * @param {string} key
+ * @returns {{label: string, options: string, labels?: Record<string, string>} | null}
  */
-export function describeThreads({ series }, key) {
+export function describeThreads({ series, recordings }, key) {
   const all = series.flatMap(({ tracks }) => tracks).map(({ thread }) => thread);
   const members = all.filter((thread) => isAmong(key, thread));
   if (members.length === 0) return null;
   const [{ name, tid, pid, process }] = members;
+  if (hasWindows(recordings[0])) {
+    const host = hostLabel(members[0]);
+    return key.startsWith("thread:")
+      ? { label: `${name} on ${host}`, options: "", labels: { host: process, process: name } }
+      : { label: host, options: "", labels: { host: process } };
+  }
   const byName = ` --comms '${name.replaceAll("'", "'\\''")}'`;
   if (key.startsWith("thread:")) {
     const isRenamed = all.some((other) => other.tid === tid && other.name !== name);

@@ -19,7 +19,7 @@ export class Timeline {
   #surface;
 
   #top = memo(
-    () => [this.#view.series, this.#view.choices.state, this.#view.stacks.isDropped],
+    () => [this.#view.series, this.#view.choices.state, this.#view.stacks.isDropped, this.#view.hasWindows && this.#view.choices.range],
     () => topLane(this.#view),
   );
   #rows = memo(
@@ -27,7 +27,7 @@ export class Timeline {
     () => rowsOf(this.#top(), this.#view.choices),
   );
   #bars = memo(
-    () => [this.#view.series, this.#view.stacks, this.#surface.width],
+    () => [this.#view.series, this.#view.stacks, this.#surface.width, this.#view.hasWindows && this.#view.choices.state],
     () => new LaneBars(this.#view, this.#surface.width - LABEL_WIDTH),
   );
 
@@ -103,32 +103,36 @@ export class Timeline {
       this.#surface.reveal(0, 0);
     });
     view.watch(["series"], () => {
-      input.placeholder = `Search ${counted(countOf(view.series.tracks, "tid"), "thread")}`;
+      const [id, noun] = /** @type {const} */ (view.hasWindows ? ["pid", "host"] : ["tid", "thread"]);
+      input.placeholder = `Search ${counted(countOf(view.series.tracks, id), noun)}`;
     });
   }
 
+  /** @param {number} y */
+  #rowAt(y) {
+    if (y < AXIS_HEIGHT) return undefined;
+    return this.#rows().at(Math.floor((y + this.#surface.top - AXIS_HEIGHT) / this.#laneHeight));
+  }
+
   /** @param {number} x */
-  #slotAt(x) {
+  #slotAt(x, round = Math.round) {
     const part = (x - LABEL_WIDTH) / (this.#surface.width - LABEL_WIDTH);
-    return Math.round(Math.max(0, Math.min(1, part)) * this.#view.recording.slotCount);
+    return round(Math.max(0, Math.min(1, part)) * this.#view.recording.slotCount);
   }
 
   #followPointer() {
     const [view, surface, { frame }] = [this.#view, this.#surface, this.#surface];
-    /** @type {{x: number} | null} */
+    /** @type {{x: number, row: Row | undefined} | null} */
     let drag = null;
     frame.addEventListener("pointerdown", (event) => {
       const { x, y } = surface.locate(event);
       if (event.button !== 0 || x >= surface.width) return;
       if (x >= LABEL_WIDTH) {
-        drag = { x };
+        drag = { x, row: this.#rowAt(y) };
         frame.setPointerCapture(event.pointerId);
         view.choose({ range: null }, drag);
       } else if (y >= AXIS_HEIGHT) {
-        this.#click(
-          this.#rows()[Math.floor((y + surface.top - AXIS_HEIGHT) / this.#laneHeight)],
-          x,
-        );
+        this.#click(this.#rowAt(y), x);
       }
     });
     frame.addEventListener("pointermove", (event) => {
@@ -139,6 +143,14 @@ export class Timeline {
         this.#slotAt(each),
       );
       if (first < end) view.choose({ range: [first, end] }, drag);
+    });
+    frame.addEventListener("pointerup", () => {
+      if (!drag?.row || !view.hasWindows || view.choices.range) return;
+      // A click on a spike selects its host and its windows.
+      const { slotsInBar } = this.#bars();
+      const first = slotsInBar * Math.floor(this.#slotAt(drag.x, Math.floor) / slotsInBar);
+      const end = Math.min(first + slotsInBar, view.recording.slotCount);
+      if (first < end) view.choose({ range: [first, end], threads: drag.row.lane.key }, drag);
     });
     frame.addEventListener("lostpointercapture", () => (drag = null));
   }

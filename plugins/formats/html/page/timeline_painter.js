@@ -1,4 +1,4 @@
-import { AXIS_HEIGHT, paintAxis } from "page/axis.js";
+import { AXIS_HEIGHT, paintAxis, paintClock } from "page/axis.js";
 import { LAYERS } from "page/lane_bars.js";
 import { WAITS } from "page/names.js";
 import { Palette } from "page/palette.js";
@@ -61,13 +61,10 @@ export class TimelinePainter {
         this.#fill("veil", LABEL_WIDTH, y, width, height - 1);
     });
     const { slotCount, slotWidth } = recording;
-    paintAxis(
-      this.#context,
-      this.#palette,
-      [LABEL_WIDTH, width - LABEL_WIDTH],
-      [0, slotCount],
-      slotWidth,
-    );
+    /** @type {[number, number]} */
+    const span = [LABEL_WIDTH, width - LABEL_WIDTH];
+    if (this.#view.hasWindows) paintClock(this.#context, this.#palette, span, recording);
+    else paintAxis(this.#context, this.#palette, span, [0, slotCount], slotWidth);
     this.#paintRange();
   }
 

@@ -8,6 +8,7 @@ import { findFunctions } from "page/search.js";
 import { filterStacks } from "page/stack_filters.js";
 import { threadKey, tracksOf } from "page/threads.js";
 import { isWaker } from "page/waits.js";
+import { hasWindows } from "page/windows.js";
 import { carryZoom, graphOf, otherZoom } from "page/zoom.js";
 /** @import { Choices, Keys } from "page/choices.js" */
 /** @import { Profile } from "page/data.js" */
@@ -27,7 +28,11 @@ export class View {
     this.profile = profile;
     this.hasInlined = profile.isInlined.includes(1);
     this.isComparison = profile.recordings.length > 1;
-    this.hasTimes = profile.recordings[0].slotCount > 0;
+    this.hasOverview = profile.overviews.length > 0;
+    this.hasTimes = profile.recordings[0].slotCount > 0 && !this.hasOverview;
+    /** Whether it is a selection from a store, with hosts and windows for threads and moments. */
+    this.hasWindows = hasWindows(profile.recordings[0]);
+    this.hasTimeOrder = this.hasTimes && !this.hasWindows;
     /** The series that can be chosen. */
     this.offered = [...profile.series.keys()].filter(
       (index) => !this.isComparison || profile.series[index].baseline !== null,

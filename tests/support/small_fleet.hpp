@@ -11,12 +11,12 @@ constexpr long fleet_start = 1'773'478'800;  // 2026-03-14T09:00:00Z
 
 // For ten minutes, the service "api" has 10 samples a minute on each of web1, web2 and web3, and "db"
 // has 5 on web1. Its build is 41 for five minutes, and then 42, which parses twice as long. In the
-// minute 09:07, web2 has 100 more in `compress`. Each number is multiplied by the scale.
-inline std::string small_fleet(long scale = 1) {
+// minute 09:07, web2 has 100 more in `compress`.
+inline std::string small_fleet() {
   std::string lines;
   for (long minute = 0; minute < 10; ++minute) {
     const auto add = [&](const std::string& labels, long samples, const char* stack) {
-      lines += fmt::format("{} {} {} {}\n", fleet_start + 60 * minute, labels, samples * scale, stack);
+      lines += fmt::format("{} {} {} {}\n", fleet_start + 60 * minute, labels, samples, stack);
     };
     for (const std::string host : {"web1", "web2", "web3"}) {
       const bool is_new = minute >= 5;

@@ -3,6 +3,7 @@
 #include "shop_recording.hpp"
 #include "support/namesakes.hpp"
 #include "support/sandbox.hpp"
+#include "support/small_fleet.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -84,6 +85,25 @@ TEST_F(PageInBrowser, ShowsKnownSamples) {
 TEST_F(PageInBrowser, LeadsFromANameToAViewThatCanBeSent) {
   export_pages();
   check("navigation.mjs");
+}
+
+TEST_F(PageInBrowser, ShowsTheHostsAndWindowsOfAStore) {
+  write("windows", small_fleet());
+  output_of(write_windows("small.db") + " && " + write_windows("large.db"));
+  write("windows", R"(60 a=b 3 main;f(int)
+                      60 a=b 4 main;g@a.c;f(int)*
+                      60 a=b 2 main;f(char)*
+                      60 a=b 3 main;g@a.c
+                      60 a=b 1 main;g@b.c)");
+  output_of(write_windows("overloads.db"));
+  output_of(R"(set -e
+      perfhost export -i 'small.db?service=api' -o small.html
+      perfhost export -i small.db -o whole.html
+      perfhost export -i overloads.db -o overloads.html
+      perfhost diff --format html 'small.db?build=41' 'small.db?build=42' >builds.html
+      perfhost config store.detail-limit=20
+      perfhost export -i 'large.db?service=api' -o large.html)");
+  check("windows.mjs");
 }
 
 TEST_F(PageInBrowser, WorksInFirefox) {

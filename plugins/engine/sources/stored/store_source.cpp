@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <perfhost/options.hpp>
 
 #include "engine/sources/imported/summed_rows.hpp"
 #include "engine/sources/stored/survey.hpp"
@@ -14,8 +15,12 @@
 namespace perfhost::sources {
 namespace {
 
-// So many samples come quickly even if none is summed with another.
-constexpr std::uint64_t few_samples = 400'000;
+// Whether the selection comes quickly even if none of its sums is added to another.
+bool is_small(const Host& host, const SeriesSummary& whole) {
+  const auto setting = host.setting("store.detail-limit");
+  const std::uint64_t few_sums = setting ? setting->parse(parse_number<std::uint64_t>) : 300'000;
+  return (whole.sums != 0 ? whole.sums : whole.samples) <= few_sums;
+}
 
 std::uint64_t time_of_day() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
@@ -116,7 +121,7 @@ std::string_view StoreSource::label(ThreadId thread, std::string_view name) cons
 }
 
 void StoreSource::keep_what_fits() {
-  keeps_times_ = selection_.keeps_all_labels = whole_.samples <= few_samples;
+  keeps_times_ = selection_.keeps_all_labels = is_small(host(), whole_);
 }
 
 StoreSource::Timeline StoreSource::plan_timeline(const std::string& label) {
@@ -128,7 +133,7 @@ StoreSource::Timeline StoreSource::plan_timeline(const std::string& label) {
   if (const std::uint64_t end = start + count * width;
       selection_.until == 0 || end < selection_.until)
     selection_.until = end;
-  keeps_times_ = whole_.samples <= few_samples || count * lanes <= 2;
+  keeps_times_ = is_small(host(), whole_) || count * lanes <= 2;
   if (*keeps_times_) {
     selection_.slot_width = width;
     keep_label(label);

@@ -109,6 +109,7 @@ SeriesSummary whole_of(std::span<const SeriesSummary> summaries) {
     whole.start = std::min(whole.start, each.start);
     whole.end = std::max(whole.end, each.end);
     whole.samples += each.samples;
+    whole.sums += each.sums;
   }
   return whole;
 }

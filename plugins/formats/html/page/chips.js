@@ -45,7 +45,9 @@ export function* selectionChips(view) {
     );
   }
   if (threads)
-    yield chip("thread", threads.label, selection ?? threads.options, () => view.choose({ threads: null }));
+    yield chip("thread", threads.label, selection ?? threads.options, () =>
+      view.choose({ threads: null }),
+    );
 }
 
 /** @param {View} view */

@@ -11,10 +11,16 @@ function showFacts(view) {
   const { facts, slotCount, slotWidth } = recording;
   const title = isComparison
     ? `${profile.recordings[0].facts.path} → ${facts.path}`
-    : facts.program || baseName(facts.store || facts.path) + (facts.store && facts.path.slice(facts.store.length));
+    : facts.program ||
+      baseName(facts.store || facts.path) + (facts.store && facts.path.slice(facts.store.length));
   document.title = `${title} · perfhost`;
   byId("title").textContent = title;
-  const length = isComparison || slotCount === 0 ? "" : view.hasWindows ? spanText(recording, [0, slotCount]) : duration(1000 * slotCount * slotWidth);
+  const length =
+    isComparison || slotCount === 0
+      ? ""
+      : view.hasWindows
+        ? spanText(recording, [0, slotCount])
+        : duration(1000 * slotCount * slotWidth);
   const system = facts.release && `Linux ${facts.release}`;
   byId("facts").textContent = [length, facts.cpu || facts.architecture, system]
     .filter(Boolean)

@@ -30,13 +30,19 @@ export class LaneBars {
     this.#layers = profile.functions.map(({ kind }) => LAYERS.indexOf(kind));
     this.#heights = series.hasWaits || view.hasWindows ? weight : samples;
     // A bar of too few samples would show chance rather than load.
-    const enough = series.hasWaits || view.hasWindows ? Infinity : samples.reduce((sum, count) => sum + count, 0) / 16;
+    const enough =
+      series.hasWaits || view.hasWindows
+        ? Infinity
+        : samples.reduce((sum, count) => sum + count, 0) / 16;
     const mostBars = Math.max(1, Math.min(width / (view.hasWindows ? 1 : 4), Math.max(60, enough)));
     this.slotsInBar = Math.max(1, Math.ceil(recording.slotCount / mostBars));
     if (view.hasWindows) this.#tallestThread = this.#tallestHost();
     else if (series.hasWaits) this.#tallestThread = 1000 * recording.slotWidth * this.slotsInBar;
     else
-      this.#tallestThread = series.tracks.reduce((most, track) => Math.max(most, this.#tallestOf(track)), 0);
+      this.#tallestThread = series.tracks.reduce(
+        (most, track) => Math.max(most, this.#tallestOf(track)),
+        0,
+      );
   }
 
   #tallestHost() {

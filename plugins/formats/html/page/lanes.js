@@ -149,7 +149,9 @@ export function topLane(view) {
   const tracks = filteredTracks(view);
   if (view.hasWindows) {
     const hosts = hostLanes(tracks);
-    return hosts.length === 1 ? { ...hosts[0], key: null } : laneOf({ key: null, label: "All", note: "" }, tracks, hosts);
+    return hosts.length === 1
+      ? { ...hosts[0], key: null }
+      : laneOf({ key: null, label: "All", note: "" }, tracks, hosts);
   }
   return parentOf(
     { key: null, label: "All", note: "" },

@@ -56,7 +56,8 @@ function connectSplitter(view, { key, panel, side, sign }) {
 
 /** @param {View} view */
 export function connectPanels(view) {
-  byId("timeline-panel").hidden = byId("timeline-splitter").hidden = !view.hasTimes && !view.hasOverview;
+  byId("timeline-panel").hidden = byId("timeline-splitter").hidden =
+    !view.hasTimes && !view.hasOverview;
   for (const splitter of SPLITTERS) connectSplitter(view, splitter);
   view.watch(["flamesOnly"], () => {
     byId("lower").hidden = byId("lower-splitter").hidden = view.choices.flamesOnly;

@@ -19,7 +19,12 @@ export class Timeline {
   #surface;
 
   #top = memo(
-    () => [this.#view.series, this.#view.choices.state, this.#view.stacks.isDropped, this.#view.hasWindows && this.#view.choices.range],
+    () => [
+      this.#view.series,
+      this.#view.choices.state,
+      this.#view.stacks.isDropped,
+      this.#view.hasWindows && this.#view.choices.range,
+    ],
     () => topLane(this.#view),
   );
   #rows = memo(
@@ -27,7 +32,12 @@ export class Timeline {
     () => rowsOf(this.#top(), this.#view.choices),
   );
   #bars = memo(
-    () => [this.#view.series, this.#view.stacks, this.#surface.width, this.#view.hasWindows && this.#view.choices.state],
+    () => [
+      this.#view.series,
+      this.#view.stacks,
+      this.#surface.width,
+      this.#view.hasWindows && this.#view.choices.state,
+    ],
     () => new LaneBars(this.#view, this.#surface.width - LABEL_WIDTH),
   );
 
@@ -103,8 +113,8 @@ export class Timeline {
       this.#surface.reveal(0, 0);
     });
     view.watch(["series"], () => {
-      const [id, noun] = /** @type {const} */ (view.hasWindows ? ["pid", "host"] : ["tid", "thread"]);
-      input.placeholder = `Search ${counted(countOf(view.series.tracks, id), noun)}`;
+      const count = countOf(view.series.tracks, view.hasWindows ? "pid" : "tid");
+      input.placeholder = `Search ${counted(count, view.hasWindows ? "host" : "thread")}`;
     });
   }
 

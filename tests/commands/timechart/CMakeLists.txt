@@ -1,0 +1,1 @@
+add_suite(timechart fmt::fmt nlohmann_json::nlohmann_json)

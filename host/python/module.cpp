@@ -28,7 +28,9 @@ std::string path_of(const py::object& path) {
   auto bytes = py::module_::import("os").attr("fsencode")(path).cast<std::string>();
   if (bytes.find('\0') != std::string::npos) throw py::value_error("a path holds a NUL");
   // The recording is opened again later, when the working directory may be another.
-  return bytes.empty() || bytes == "-" || !scheme_of(bytes).empty() ? bytes : std::filesystem::absolute(bytes).string();
+  return bytes.empty() || bytes == "-" || !scheme_of(bytes).empty()
+             ? bytes
+             : std::filesystem::absolute(bytes).string();
 }
 
 void append_rows(py::dict& columns, const Table& table) {

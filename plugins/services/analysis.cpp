@@ -45,10 +45,8 @@ namespace {
 
 struct StoredRecording final : perfhost_recording {
   StoredRecording(const Host& host, const perfhost_open_request& request)
-      : recording(frontend::open_recording(
-            host,
-            request.path != nullptr ? request.path : "", request.force != 0,
-            settings_for(host, request))) {
+      : recording(frontend::open_recording(host, request.path != nullptr ? request.path : "",
+                                           request.force != 0, settings_for(host, request))) {
     wants_sums = request.wants_sums != 0;
   }
 

@@ -25,7 +25,8 @@ class LabelKey {
     for (const auto& name : perfhost::StoreLabels(host, profile).names()) {
       const bool has_prefix = typed == std::string(prefix) + name;
       if (typed.empty() || typed == family || typed == name || has_prefix)
-        all.push_back({0, PERFHOST_COLUMN_TEXT, has_prefix ? std::string(typed) : name, heading_of(name)});
+        all.push_back(
+            {0, PERFHOST_COLUMN_TEXT, has_prefix ? std::string(typed) : name, heading_of(name)});
     }
     return all;
   }

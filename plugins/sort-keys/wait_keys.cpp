@@ -59,10 +59,11 @@ class WakerKey {
 
 }  // namespace
 
-PERFHOST_PLUGIN(concurrent(perfhost::sort_key<state>("state", "State",
-                                          "Running, runnable or blocked, with --off-cpu")),
-                concurrent(perfhost::sort_key<reason>("reason", "Reason", "What a blocked thread waited for")),
-                perfhost::sort_key<WakerKey<false>>("waker", "Waker",
-                                                    "The thread and function that ended a wait"),
-                perfhost::sort_key<WakerKey<true>>("waker_stack", "Waker's stack",
-                                                   "The thread that ended a wait, and its stack"))
+PERFHOST_PLUGIN(
+    concurrent(perfhost::sort_key<state>("state", "State",
+                                         "Running, runnable or blocked, with --off-cpu")),
+    concurrent(perfhost::sort_key<reason>("reason", "Reason", "What a blocked thread waited for")),
+    perfhost::sort_key<WakerKey<false>>("waker", "Waker",
+                                        "The thread and function that ended a wait"),
+    perfhost::sort_key<WakerKey<true>>("waker_stack", "Waker's stack",
+                                       "The thread that ended a wait, and its stack"))

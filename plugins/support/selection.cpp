@@ -101,10 +101,10 @@ std::optional<std::int64_t> seconds_of(std::string_view text, std::uint64_t now)
 std::uint64_t parse_moment(std::string_view name, std::string_view text, std::uint64_t now) {
   const auto seconds = seconds_of(text, now);
   if (!seconds) {
-    throw UsageError(fmt::format(
-        "'{}' is no time for {}: write how long ago (90s, 15m, 1h, 7d), a date in UTC "
-        "(2026-03-14, 2026-03-14T09:26), @SECONDS or now",
-        printable(text), name));
+    throw UsageError(
+        fmt::format("'{}' is no time for {}: write how long ago (90s, 15m, 1h, 7d), a date in UTC "
+                    "(2026-03-14, 2026-03-14T09:26), @SECONDS or now",
+                    printable(text), name));
   }
   // An `until` of 0 would mean that there is none.
   if (*seconds < (name == "until" ? 1 : 0) || *seconds > last_second)
@@ -118,8 +118,8 @@ LabelMatch parse_term(std::string_view term) {
   const bool is_negated = name.ends_with('!');
   if (is_negated) name.remove_suffix(1);
   if (equals == std::string_view::npos || name.empty()) {
-    throw UsageError(fmt::format("'{}' in the selection is not NAME=VALUE, as service=api is",
-                                 printable(term)));
+    throw UsageError(
+        fmt::format("'{}' in the selection is not NAME=VALUE, as service=api is", printable(term)));
   }
   return {percent_decoded(name), percent_decoded(term.substr(equals + 1)), is_negated};
 }

@@ -9,9 +9,9 @@ namespace perfhost::test {
 
 constexpr long fleet_start = 1'773'478'800;  // 2026-03-14T09:00:00Z
 
-// For ten minutes, the service "api" has 10 samples a minute on each of web1, web2 and web3, and "db"
-// has 5 on web1. Its build is 41 for five minutes, and then 42, which parses twice as long. In the
-// minute 09:07, web2 has 100 more in `compress`.
+// For ten minutes, the service "api" has 10 samples a minute on each of web1, web2 and web3, and
+// "db" has 5 on web1. Its build is 41 for five minutes, and then 42, which parses twice as long. In
+// the minute 09:07, web2 has 100 more in `compress`.
 inline std::string small_fleet() {
   std::string lines;
   for (long minute = 0; minute < 10; ++minute) {

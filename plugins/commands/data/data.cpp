@@ -39,9 +39,8 @@ class Convert {
 
   int run(const Invocation& invocation) const {
     if (output_.empty()) throw UsageError("say where to write: --to-json FILE");
-    auto recording =
-        frontend::open_perf_data(invocation.host, perfdata::Input::open(input_, force_),
-                                 {.merges_waits = false});
+    auto recording = frontend::open_perf_data(
+        invocation.host, perfdata::Input::open(input_, force_), {.merges_waits = false});
     std::optional<kernel::OutputFile> file;
     if (output_ != "-") {
       check_output(recording.name());
@@ -81,6 +80,7 @@ class Convert {
 }  // namespace
 }  // namespace perfhost::data
 
-PERFHOST_PLUGIN(perfhost::command<perfhost::data::Data>("data", "Convert a recording, as perf does"),
-                perfhost::command<perfhost::data::Convert>(
-                    "data convert", "Write a recording's samples in perf's JSON form"))
+PERFHOST_PLUGIN(
+    perfhost::command<perfhost::data::Data>("data", "Convert a recording, as perf does"),
+    perfhost::command<perfhost::data::Convert>("data convert",
+                                               "Write a recording's samples in perf's JSON form"))

@@ -77,7 +77,8 @@ std::string text_of(const tracepoints::Field& field, std::string_view payload) {
     case PERFHOST_FIELD_TEXT:
       return std::string(bytes);
     case PERFHOST_FIELD_ARRAY:
-      return fmt::format("ARRAY[{:02x}]", fmt::join(std::vector<std::uint8_t>(bytes.begin(), bytes.end()), ", "));
+      return fmt::format("ARRAY[{:02x}]",
+                         fmt::join(std::vector<std::uint8_t>(bytes.begin(), bytes.end()), ", "));
     case PERFHOST_FIELD_POINTER:
       return fmt::format("{:#x}", integer);
     case PERFHOST_FIELD_SIGNED:

@@ -164,7 +164,8 @@ std::vector<Side> read_sides(const Host& host, const Sources& sources, std::size
     side.encoding = encodings[side.content.event];
   });
   if (sources.needs_variance && std::ranges::any_of(sides, &Side::hides_samples) &&
-      (is_from_store(recording.profile()) || std::filesystem::is_regular_file(sources.paths[file]))) {
+      (is_from_store(recording.profile()) ||
+       std::filesystem::is_regular_file(sources.paths[file]))) {
     measure_wholes(host, sources, file, sides);
   }
   if (sides.empty()) throw Error(sources.paths[file] + " has no samples to compare");

@@ -89,11 +89,11 @@ void Canvas::add_bars(std::span<const Bar> bars, Band band,
     const auto [first, end, count, time, covered] = std::exchange(cluster, {});
     if (first == nullptr) return;
     const double width = std::max(x_of(end) - x_of(first->span->start), narrowest);
-    add_rectangle(*first, end, band, std::clamp(covered / width, 0.35, 1.0),
-                  count == 1 ? words_of(*first)
-                             : Words{fmt::format("{} {} times, for {} in all",
-                                                 name_of(first->span->activity), count,
-                                                 duration_text(time))});
+    add_rectangle(
+        *first, end, band, std::clamp(covered / width, 0.35, 1.0),
+        count == 1 ? words_of(*first)
+                   : Words{fmt::format("{} {} times, for {} in all", name_of(first->span->activity),
+                                       count, duration_text(time))});
   };
   for (const auto& bar : bars) {
     const double width = x_of(bar.end) - x_of(bar.span->start);
@@ -102,7 +102,8 @@ void Canvas::add_bars(std::span<const Bar> bars, Band band,
     const bool overlaps = latest.first != nullptr && bar.span->start < latest.end;
     auto& cluster = clusters[bar.style];
     if (latest.first != nullptr && !overlaps &&
-        (width >= narrowest || x_of(bar.span->start) - x_of(latest.first->span->start) >= narrowest))
+        (width >= narrowest ||
+         x_of(bar.span->start) - x_of(latest.first->span->start) >= narrowest))
       flush(cluster);
     if (cluster.first == nullptr) cluster.first = &bar;
     cluster.end = std::max(cluster.end, bar.end);

@@ -79,7 +79,8 @@ void Choice::declare(Options& options) {
   options.value("process,p", processes, "PID|NAME", "Show this process. It may be repeated");
   options.flag("topology,t", by_topology, "Put the CPUs of a core and of a socket together");
   options.flag("io-skip-eagain", skips_eagain, "Leave out the calls that failed with EAGAIN");
-  options.on_value("io-merge-dist", "TIME", "Join calls of a kind that are this near (default: 1us)",
+  options.on_value("io-merge-dist", "TIME",
+                   "Join calls of a kind that are this near (default: 1us)",
                    [this](std::string_view text) { merge_distance = parse_time(text); });
 }
 
@@ -109,7 +110,9 @@ Lanes choose_lanes(Chart& chart, const Profile& profile, const Choice& choice) {
   return lanes;
 }
 
-std::uint64_t parse_time(std::string_view text) { return text == "0" ? 0 : parse_duration(text, 1); }
+std::uint64_t parse_time(std::string_view text) {
+  return text == "0" ? 0 : parse_duration(text, 1);
+}
 
 std::uint64_t time_in(const Task& task, Activity activity) {
   std::uint64_t time = 0;

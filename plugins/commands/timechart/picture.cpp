@@ -149,7 +149,8 @@ class Picture {
     std::vector<Bar> bars;
     for (const auto& span : task.states) bars.push_back(bar_of(span, &task));
     // What is brief is drawn last, or a neighbour would cover it.
-    std::ranges::stable_sort(bars, std::greater(), [](const Bar& bar) { return bar.span->activity; });
+    std::ranges::stable_sort(bars, std::greater(),
+                             [](const Bar& bar) { return bar.span->activity; });
     for (auto first = bars.begin(); first != bars.end();) {
       const auto end = std::find_if(first, bars.end(), [&](const Bar& bar) {
         return bar.span->activity != first->span->activity;
@@ -162,7 +163,8 @@ class Picture {
     }
     bars.clear();
     for (const auto& call : task.calls)
-      bars.emplace_back(bar_of(call, &task)).end = std::max(call.end, call.start + style_.shortest_call);
+      bars.emplace_back(bar_of(call, &task)).end =
+          std::max(call.end, call.start + style_.shortest_call);
     add_bars(bars);
     top_ += lane_height;
   }
@@ -176,19 +178,19 @@ class Picture {
       if (!middles_.contains(waker) || !middles_.contains(woken) || x < latest[woken] + least_gap)
         continue;
       latest[woken] = x;
-      canvas_.add(fmt::format("<path class=\"wakeup\" d=\"M{:.2f} {}V{}\"/>\n", x,
-                              middles_[waker], middles_[woken]));
+      canvas_.add(fmt::format("<path class=\"wakeup\" d=\"M{:.2f} {}V{}\"/>\n", x, middles_[waker],
+                              middles_[woken]));
     }
   }
 
   void add_title(const Lanes& lanes) {
-    canvas_.add_text(Canvas::margin, 16, "heading",
-                     fmt::format("{}: {}{}", profile_.fact("path"),
-                                 duration_text(chart_.end - chart_.start),
-                                 lanes.hidden_tasks == 0 || lanes.tasks.empty()
-                                     ? ""
-                                     : fmt::format(", {} of {} tasks", lanes.tasks.size(),
-                                                   chart_.tasks.size())));
+    canvas_.add_text(
+        Canvas::margin, 16, "heading",
+        fmt::format(
+            "{}: {}{}", profile_.fact("path"), duration_text(chart_.end - chart_.start),
+            lanes.hidden_tasks == 0 || lanes.tasks.empty()
+                ? ""
+                : fmt::format(", {} of {} tasks", lanes.tasks.size(), chart_.tasks.size())));
     std::vector<std::string_view> names(activity_names.begin(), activity_names.end());
     names.emplace_back("highlighted");
     double x = Canvas::margin;

@@ -176,7 +176,8 @@ FunctionId FunctionTable::enter(Function function, FunctionId id) {
 // The caller has seen that their names fit.
 bool FunctionTable::is_copy_of(Function& copy, Function& other) {
   const auto* stored = stored_frame_at(catalog_, copy.locations.front());
-  if (const auto* peer = stored != nullptr ? stored_frame_at(catalog_, other.locations.front()) : nullptr)
+  if (const auto* peer =
+          stored != nullptr ? stored_frame_at(catalog_, other.locations.front()) : nullptr)
     return stored->parameters == peer->parameters && stored->declared_in == peer->declared_in;
   const auto own = linkage_name_of(copy);
   const auto theirs = linkage_name_of(other);

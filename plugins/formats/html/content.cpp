@@ -48,7 +48,7 @@ RecordingEntry describe(const Profile& profile, const TimeGrid& grid, const Wind
                        grid.slot_width(),
                        grid.slot_count(),
                        profile.notes(),
-windows != nullptr ? windows->host_names() : process_names(profile, grid)};
+                       windows != nullptr ? windows->host_names() : process_names(profile, grid)};
   for (const char* name : {"path", "program", "release", "architecture", "cpu", "store"}) {
     entry.facts[name] = profile.fact(name);
   }
@@ -80,7 +80,8 @@ std::map<std::uint32_t, std::uint32_t> add_wakers(const Profile& profile, const 
 
 // By event, with their tracks and causes alone.
 std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid& grid,
-                                          Windows* windows, const auto& node_of_sum, const auto& node_of_waker) {
+                                          Windows* windows, const auto& node_of_sum,
+                                          const auto& node_of_waker) {
   std::map<std::uint32_t, Series> by_event;
   std::map<std::pair<std::uint32_t, Cause>, std::uint32_t> cause_ids;  // By event too.
   const auto cause_of = [&](std::uint32_t event, const perfhost_wait& wait) -> std::uint32_t {
@@ -105,7 +106,9 @@ std::map<std::uint32_t, Series> series_of(const Profile& profile, const TimeGrid
     auto& place = by_context[pack(sum.event, sum.context)];
     if (place.track == nullptr) {
       const auto [thread, wait] = grid.context_of(sum);
-      const TrackKey key{windows != nullptr ? windows->lane_of(thread) : thread_entry(profile, thread), wait.state};
+      const TrackKey key{
+          windows != nullptr ? windows->lane_of(thread) : thread_entry(profile, thread),
+          wait.state};
       place = {&by_event[sum.event].tracks[key], cause_of(sum.event, wait)};
       place.track->key = key;
     }
@@ -159,7 +162,12 @@ void Content::add(const Host& host, const Profile& profile, const TimeGrid& grid
     each.is_time = samples::counts_nanoseconds(event);
     add_instructions(host, profile, each);
     if (windows != nullptr && windows->has_overview()) {
-      overviews.push_back({each.recording, each.event, each.encoding, each.is_time, {}, windows->take_overview(id)});
+      overviews.push_back({each.recording,
+                           each.event,
+                           each.encoding,
+                           each.is_time,
+                           {},
+                           windows->take_overview(id)});
     }
     series.push_back(std::move(each));
   }

@@ -47,7 +47,7 @@ class HtmlFormat {
   }
   void end() {
     content_.add(output_.host(), Profile(&profile_), std::exchange(grid_, TimeGrid()),
-listed_functions_, windows_ ? &*windows_ : nullptr);
+                 listed_functions_, windows_ ? &*windows_ : nullptr);
   }
 
   void finish() {

@@ -141,7 +141,7 @@ Json encode_series(Series& series, std::span<const std::uint32_t> positions, std
                       {"isTime", series.is_time},
                       {"baseline", series.baseline ? Json(*series.baseline) : Json()},
                       {"tracks", Json::array()},
-{"causes", Json::array()},
+                      {"causes", Json::array()},
                       {"listings", Json::array()}};
   std::uint64_t unit = 0;
   std::uint64_t weight = 0;
@@ -179,7 +179,7 @@ Payload encode(const Host& host, Content content, bool embeds_source,
   const auto positions = encode_tree(content.stacks.nodes(), payload.numbers);
   Json page = {{"nodeCount", content.stacks.nodes().size()},
                {"series", Json::array()},
-{"overviews", Json::array()},
+               {"overviews", Json::array()},
                {"sourceFile", source_file},
                {"sources", Json::array()}};
   for (const auto& each : content.recordings) page["recordings"].push_back(describe(each));

@@ -104,7 +104,8 @@ void TimeGrid::add(Cell cell) {
 std::uint32_t TimeGrid::slot_of(std::uint64_t nanoseconds) const {
   const std::uint64_t elapsed = std::max(nanoseconds / 1000, start_) - start_;
   if (is_fixed())
-    return static_cast<std::uint32_t>(std::min<std::uint64_t>(elapsed / fixed_width_, fixed_count_ - 1));
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(elapsed / fixed_width_, fixed_count_ - 1));
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(elapsed >> width_shift_, UINT32_MAX));
 }
 

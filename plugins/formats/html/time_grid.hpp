@@ -30,12 +30,17 @@ class TimeGrid {
 
   // Slots that stay as they are, for samples that were summed in them.
   TimeGrid(TimeSlots slots, std::uint32_t count)
-      : running_period_(0), start_(slots.start / 1000), fixed_width_(slots.width / 1000), fixed_count_(count) {}
+      : running_period_(0),
+        start_(slots.start / 1000),
+        fixed_width_(slots.width / 1000),
+        fixed_count_(count) {}
 
   // In any order after the first sample. The result is the same, but for the order of the cells.
   void add(const Samples& samples);
 
-  bool takes_sums() const { return start_ != 0 && running_period_ == 0 && !has_states_ && !is_fixed(); }
+  bool takes_sums() const {
+    return start_ != 0 && running_period_ == 0 && !has_states_ && !is_fixed();
+  }
 
   // Whether the recording itself says how its threads waited.
   bool has_states() const { return has_states_; }
@@ -46,11 +51,14 @@ class TimeGrid {
 
   // In microseconds, which is what `--time` is usually written in.
   std::uint64_t start() const { return start_; }
-  std::uint64_t slot_width() const { return is_fixed() ? fixed_width_ : std::uint64_t{1} << width_shift_; }
+  std::uint64_t slot_width() const {
+    return is_fixed() ? fixed_width_ : std::uint64_t{1} << width_shift_;
+  }
   // 0 if the samples have no times.
   std::uint32_t slot_count() const {
- if (is_fixed()) return fixed_count_;
- return start_ != 0 ? slot_of(last_time_) + 1 : 0; }
+    if (is_fixed()) return fixed_count_;
+    return start_ != 0 ? slot_of(last_time_) + 1 : 0;
+  }
 
  private:
   bool is_fixed() const { return fixed_count_ != 0; }

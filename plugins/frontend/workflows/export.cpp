@@ -45,7 +45,9 @@ void check_request(const ExportRequest& request, const perfhost_format& format) 
     throw UsageError(subject + " takes one recording");
   }
   for (const auto& path : request.inputs) {
-    const auto file = path.empty() ? "perf.data" : path == "-" ? "/dev/stdin" : split_store_name(path).location;
+    const auto file = path.empty()  ? "perf.data"
+                      : path == "-" ? "/dev/stdin"
+                                    : split_store_name(path).location;
     if (are_one_file(file, request.print.destination) ||
         is_part_of(file, request.print.destination)) {
       throw UsageError("the output would replace the recording " + request.print.destination);

@@ -40,8 +40,8 @@ std::unique_ptr<model::SampleSource> source_for(const Host& host, perfdata::Inpu
   if (const auto importer = sources::Importer::find(host, input))
     return std::make_unique<sources::ImportedSource>(host, *importer, std::move(input), settings);
   if (is_store_file(input)) {
-    return std::make_unique<sources::StoreSource>(host, StoreName{input.name}, permissions_of(input),
-                                                  settings);
+    return std::make_unique<sources::StoreSource>(host, StoreName{input.name},
+                                                  permissions_of(input), settings);
   }
   return std::make_unique<sources::PerfSource>(host, std::move(input), settings);
 }

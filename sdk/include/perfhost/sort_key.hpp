@@ -269,7 +269,8 @@ struct KeyState {
 };
 
 template <typename Key>
-std::vector<KeyMember> members_of(const Profile& profile, [[maybe_unused]] const perfhost_host* host,
+std::vector<KeyMember> members_of(const Profile& profile,
+                                  [[maybe_unused]] const perfhost_host* host,
                                   std::string_view typed) {
   if constexpr (requires { Key::members(profile, typed); }) {
     return Key::members(profile, typed);

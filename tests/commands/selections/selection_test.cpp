@@ -70,10 +70,9 @@ TEST_F(Selection, ReadsEachFormOfATime) {
 }
 
 TEST_F(Selection, KeepsWindowsApartOnlyForAKeyOrAFilterOnTime) {
-  EXPECT_EQ(samples_by("time", input("host=web2&build=42") + " --time-quantum 2m"),
-            (Counts{{"1773479040.000000", 10},
-                    {"1773479160.000000", 120},
-                    {"1773479280.000000", 20}}));
+  EXPECT_EQ(
+      samples_by("time", input("host=web2&build=42") + " --time-quantum 2m"),
+      (Counts{{"1773479040.000000", 10}, {"1773479160.000000", 120}, {"1773479280.000000", 20}}));
   EXPECT_EQ(samples_by("host", input("service=api") + " --time 1773479220,1773479230"),
             (Counts{{"web1", 10}, {"web2", 110}, {"web3", 10}}));
   EXPECT_THAT(lines_of("perfhost script -G -F time,period " + input("service=db")),
@@ -122,10 +121,10 @@ TEST_F(Selection, RefusesWhatIsMistyped) {
 }
 
 TEST_F(Selection, IsComparedAndExported) {
-  EXPECT_THAT(lines_of("perfhost diff -s symbol 'profiles.db?build=41&host=web1' "
-                       "'profiles.db?build=42&host=web1'"),
-              ::testing::UnorderedElementsAre("40.00% +40.00% [.] parse",
-                                              "60.00% -40.00% [.] reply"));
+  EXPECT_THAT(
+      lines_of("perfhost diff -s symbol 'profiles.db?build=41&host=web1' "
+               "'profiles.db?build=42&host=web1'"),
+      ::testing::UnorderedElementsAre("40.00% +40.00% [.] parse", "60.00% -40.00% [.] reply"));
   EXPECT_THAT(lines_of("perfhost diff -s host 'profiles.db?build=41' 'profiles.db?build=42'"),
               ::testing::Contains("33.33% +26.67% web2"));
   EXPECT_THAT(lines_of("perfhost export --format folded " + input("host=web3")),
@@ -141,9 +140,10 @@ table = selection.table("host")
 print(sorted(zip(table["host"], table["samples"])))
 print(sum(each.period for each in selection.samples() if each.stack[0].inlined))
 )");
-  EXPECT_THAT(lines_of("PYTHONPATH=$(echo $BUILD/lib/python3*/dist-packages) $PRELOAD " PYTHON_PROGRAM
-                       " -B -c 'import perfhost; exec(open(\"a.py\").read())'"),
-              ElementsAre("[('web1', 100), ('web2', 200), ('web3', 100)]", "120000000"));
+  EXPECT_THAT(
+      lines_of("PYTHONPATH=$(echo $BUILD/lib/python3*/dist-packages) $PRELOAD " PYTHON_PROGRAM
+               " -B -c 'import perfhost; exec(open(\"a.py\").read())'"),
+      ElementsAre("[('web1', 100), ('web2', 200), ('web3', 100)]", "120000000"));
 }
 
 class SelectionInClickHouse : public Selection {
@@ -160,9 +160,10 @@ class SelectionInClickHouse : public Selection {
 TEST_F(SelectionInClickHouse, GivesTheSameFiguresOrAnError) {
   check_labels_and_times();
   write("a.py", "print(sum(perfhost.open('" + store + "?host=web3').table('host')['samples']))");
-  EXPECT_EQ(output_of("PYTHONPATH=$(echo $BUILD/lib/python3*/dist-packages) $PRELOAD " PYTHON_PROGRAM
-                      " -B -c 'import perfhost; exec(open(\"a.py\").read())'"),
-            "100\n");
+  EXPECT_EQ(
+      output_of("PYTHONPATH=$(echo $BUILD/lib/python3*/dist-packages) $PRELOAD " PYTHON_PROGRAM
+                " -B -c 'import perfhost; exec(open(\"a.py\").read())'"),
+      "100\n");
   output_of("perfhost export -o all.html " + input(""));
   cluster->kill(1);
   const auto outcome = run("perfhost report " + input("service=api"));

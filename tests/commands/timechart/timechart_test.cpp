@@ -9,7 +9,6 @@
 namespace perfhost::test {
 namespace {
 
-
 // A recording of the tracepoints of power and of two system calls. Times are in microseconds.
 class CallsAndPower : public CustomRecording {
  public:
@@ -17,9 +16,9 @@ class CallsAndPower : public CustomRecording {
 
   CallsAndPower() {
     std::vector<std::string> formats;
-    for (const std::string name : {"power:cpu_idle", "power:cpu_frequency", "syscalls:sys_enter_read",
-                                   "syscalls:sys_exit_read", "syscalls:sys_enter_ppoll",
-                                   "syscalls:sys_exit_ppoll"}) {
+    for (const std::string name :
+         {"power:cpu_idle", "power:cpu_frequency", "syscalls:sys_enter_read",
+          "syscalls:sys_exit_read", "syscalls:sys_enter_ppoll", "syscalls:sys_exit_ppoll"}) {
       event(name, {.type = PERF_TYPE_TRACEPOINT,
                    .config = formats.size(),
                    .sample_period = 1,
@@ -78,9 +77,10 @@ class Timechart : public Sandbox {
 };
 
 TEST_F(Timechart, HasEachStateOfEachTask) {
-  EXPECT_THAT(bars(), ElementsAre("make running 0 20", "make sleeping 20 50", "make runnable 70 5",
-                                  "make running 75 25", "make runnable 100 0", "<cc>& runnable 10 10",
-                                  "<cc>& running 20 40", "<cc>& blocked 60 40", "sh running 30 2"));
+  EXPECT_THAT(bars(),
+              ElementsAre("make running 0 20", "make sleeping 20 50", "make runnable 70 5",
+                          "make running 75 25", "make runnable 100 0", "<cc>& runnable 10 10",
+                          "<cc>& running 20 40", "<cc>& blocked 60 40", "sh running 30 2"));
 }
 
 TEST_F(Timechart, DrawsBarsInProportionAndKeepsNamesAsText) {
@@ -192,9 +192,10 @@ class LiveTimechart : public LiveSandbox {
 
 TEST_F(LiveTimechart, RecordsWhatItAndPerfDraw) {
   output_of(with_tracefs() + "perfhost timechart record -q ./napper 0.1");
-  EXPECT_GE(std::stol(output_of("perfhost timechart -p napper --format csv | awk -F, '$1 == \"napper\" "
-                                "{ all += $6 } END { printf \"%d\", all / 1e6 }'")),
-            90);
+  EXPECT_GE(
+      std::stol(output_of("perfhost timechart -p napper --format csv | awk -F, '$1 == \"napper\" "
+                          "{ all += $6 } END { printf \"%d\", all / 1e6 }'")),
+      90);
   if (part_needs_perf())
     EXPECT_THAT(output_of("perf timechart -f -p napper && cat output.svg"), HasSubstr("napper"));
   EXPECT_THAT(recorded_events("-P"), ElementsAre("power:cpu_idle", "power:cpu_frequency"));
@@ -205,9 +206,10 @@ TEST_F(LiveTimechart, RecordsTheBytesOfCallsAndWhereATaskStopped) {
   output_of(with_tracefs() +
             "perfhost timechart record -q -I --no-all-cpus ./copier if=/dev/zero of=out bs=4321 "
             "count=3 status=none");
-  EXPECT_EQ(output_of("perfhost timechart -p copier --format csv | awk -F, '$4 == \"write\" { all += "
-                      "$7 } END { print all }'"),
-            "12963\n");
+  EXPECT_EQ(
+      output_of("perfhost timechart -p copier --format csv | awk -F, '$4 == \"write\" { all += "
+                "$7 } END { print all }'"),
+      "12963\n");
   output_of(with_tracefs() + "perfhost timechart record -q -T -g --no-all-cpus ./napper 0.01");
   EXPECT_THAT(output_of("perfhost evlist -v"), HasSubstr("CALLCHAIN"));
 }

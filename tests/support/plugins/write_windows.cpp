@@ -3,7 +3,8 @@
 //   1700000040 host=a,service=api 3 main;serve;parse
 //
 // which are the start of a minute, labels, samples of a millisecond each, and a stack. The label
-// "event" gives the event. A name that ends in "*" is inlined, and "f(int)@a.c" tells f from others.
+// "event" gives the event. A name that ends in "*" is inlined, and "f(int)@a.c" tells f from
+// others.
 #include <iostream>
 #include <perfhost/command.hpp>
 #include <perfhost/profile.hpp>

@@ -173,7 +173,8 @@ bool ImportedSource::fill(model::Batch& batch) {
   constexpr std::uint32_t batch_size = 512;
   for (; next_ < samples_.size() && batch.count < batch_size; ++next_) {
     const auto& [event, thread, stack, time, weight] = samples_[next_];
-    add_summed_row(*this, {event, thread, catalog().stacks[stack].label, stack, time, weight}, batch);
+    add_summed_row(*this, {event, thread, catalog().stacks[stack].label, stack, time, weight},
+                   batch);
   }
   return batch.count != 0;
 }

@@ -56,15 +56,15 @@ Slots choose_slots(Store& store, StoreSelection selection, const std::string& la
   const auto* round = std::ranges::find_if(round_seconds, [&](std::uint64_t seconds) {
     return seconds >= least && seconds % window == 0 && seconds <= 3 * std::max(least, window);
   });
-  const std::uint64_t width =
-      nanoseconds_a_second *
-      (round != round_seconds.end() && least > window ? *round
-                                                      : (least + window - 1) / window * window);
+  const std::uint64_t width = nanoseconds_a_second * (round != round_seconds.end() && least > window
+                                                          ? *round
+                                                          : (least + window - 1) / window * window);
   // Slots start at round times, unless that would take in earlier windows.
   const std::uint64_t round_start = whole.start - whole.start % width;
   const std::uint64_t start = round_start >= selection.from ? round_start : whole.start;
   const std::uint64_t end = selection.until != 0 ? std::min(selection.until, whole.end) : whole.end;
-  return {start, width, static_cast<std::uint32_t>((std::max(end, whole.start + 1) - start - 1) / width + 1),
+  return {start, width,
+          static_cast<std::uint32_t>((std::max(end, whole.start + 1) - start - 1) / width + 1),
           lanes.size()};
 }
 

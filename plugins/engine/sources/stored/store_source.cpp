@@ -37,7 +37,8 @@ void check_answer(const StoredProfile& answer) {
   const auto is_sound = [&](const StoredSum& sum) {
     return sum.series < answer.series.size() && sum.stack < answer.stack_count();
   };
-  if (!std::ranges::all_of(answer.sums, is_sound) || !std::ranges::is_sorted(answer.stack_offsets) ||
+  if (!std::ranges::all_of(answer.sums, is_sound) ||
+      !std::ranges::is_sorted(answer.stack_offsets) ||
       answer.stack_offsets.back() > answer.stack_frames.size() ||
       std::ranges::any_of(answer.stack_frames,
                           [&](std::uint32_t frame) { return frame >= answer.frames.size(); }))

@@ -124,6 +124,15 @@ LabelMatch parse_term(std::string_view term) {
   return {percent_decoded(name), percent_decoded(term.substr(equals + 1)), is_negated};
 }
 
+// A store refuses a URL with a password. Cut at a "?" in it, its rest would be shown as a
+// selection.
+std::size_t end_of_credentials(const std::string& name) {
+  if (scheme_of(name).empty()) return 0;
+  const std::size_t slash = name.find('/', name.find("://") + 3);
+  const std::size_t mark = name.rfind('@', slash);
+  return mark == std::string::npos || name.substr(0, mark).ends_with('=') ? 0 : mark;
+}
+
 }  // namespace
 
 StoreSelection parse_selection(std::string_view text, std::uint64_t now) {
@@ -167,7 +176,7 @@ StoreName split_store_name(const std::string& name) {
   const auto cut_at = [&](std::size_t mark) {
     return StoreName{name.substr(0, mark), name.substr(mark + 1)};
   };
-  const std::size_t first = name.find('?');
+  const std::size_t first = name.find('?', end_of_credentials(name));
   if (first == std::string::npos || first == 0 || exists(name)) return {name, {}};
   for (auto mark = first; mark != std::string::npos; mark = name.find('?', mark + 1)) {
     if (exists(name.substr(0, mark))) return cut_at(mark);

@@ -16,6 +16,7 @@ namespace {
 
 struct Data {
   static constexpr auto arguments = "convert [ARGUMENT...]";
+  static constexpr auto examples = "perfhost data convert --to-json perf.json";
 
   static int run(const Invocation& invocation) {
     if (invocation.arguments.empty()) throw UsageError("data needs the action convert");
@@ -25,12 +26,14 @@ struct Data {
 
 class Convert {
  public:
+  static constexpr auto examples = "perfhost data convert -i perf.data --to-json perf.json";
+
   void declare(Options& options) {
     options.value("to-json", output_, "FILE",
-                  "Write the samples to this file (- is standard output), as in\n"
-                  "perfhost data convert -i perf.data --to-json perf.json");
+                  "Write the samples to this file (- is standard output)");
     options.value("input,i", input_, "FILE", "The recording (default: perf.data; - is a pipe)");
     options.flag("force,f", force_, "Replace the output, and read a file that another user owns");
+    options.flag("quiet,q", is_quiet_, "Show no warnings or summary");
     options.flag("all", conversion_.with_records,
                  "Add the records that are no samples, such as mappings and forks");
     options.flag("tod", conversion_.in_wall_time,
@@ -54,6 +57,7 @@ class Convert {
     const std::uint64_t count = write_perf_json(recording, conversion_, json);
     if (file) file->publish();
     recording.conclude();
+    if (is_quiet_) return 0;
     fmt::print(stderr, "[ perf data convert: Converted '{}' into JSON data '{}' ]\n",
                printable(recording.name()), printable(output_));
     fmt::print(stderr, "[ perf data convert: Converted and wrote {:.3f} MB ({} samples) ]\n",
@@ -74,6 +78,7 @@ class Convert {
   std::string input_;
   std::string output_;
   bool force_ = false;
+  bool is_quiet_ = false;
   Conversion conversion_;
 };
 

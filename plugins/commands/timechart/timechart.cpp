@@ -51,13 +51,15 @@ TableBuilder table_of(const Chart& chart, const Lanes& lanes) {
 class Timechart {
  public:
   static constexpr auto arguments = "[record [ARGUMENT...]]";
+  static constexpr auto examples =
+      "perfhost timechart record -- make\nperfhost timechart -p cc1plus -o build.svg";
 
   void declare(Options& options) {
     options.value("input,i", input_, "FILE", "The recording (default: perf.data; - is a pipe)");
     options.value("output,o", output_, "FILE",
-                  "Where the picture goes (default: output.svg; - is standard output),\n"
-                  "as in: perfhost timechart -p make -o build.svg");
+                  "Where the picture goes (default: output.svg; - is standard output)");
     options.flag("force,f", reading_.force, "Read a file that another user owns");
+    options.flag("quiet,q", is_quiet_, "Show no warnings or summary");
     options.value("format", format_, "FORMAT",
                   "svg (default), or a table of the bars: text, csv, json, or a plugin's");
     choice_.declare(options);
@@ -96,6 +98,7 @@ class Timechart {
     if (std::filesystem::equivalent(recording, path, missing) || is_part_of(recording, path))
       throw UsageError("the output would replace the recording " + path);
     host.write_file(path, picture);
+    if (is_quiet_) return;
     fmt::print(stderr, "Written {:.1f} seconds of trace to {}.\n",
                static_cast<double>(chart.end - chart.start) / 1e9, printable(path));
   }
@@ -103,6 +106,7 @@ class Timechart {
   std::string input_;
   std::optional<std::string> output_;
   std::string format_ = "svg";
+  bool is_quiet_ = false;
   Reading reading_;
   Choice choice_;
   Style style_;
@@ -111,14 +115,14 @@ class Timechart {
 class RecordCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+  static constexpr auto examples =
+      "perfhost timechart record -- make\nperfhost timechart record -I -- ./server";
   static constexpr auto passes_options_to = "record";
 
   void declare(Options& options) {
     options.flag("power-only,P", only_power_, "Record the CPUs' idle states and frequencies alone");
     options.flag("tasks-only,T", only_tasks_, "Record the switches and wakeups of tasks alone");
-    options.flag("io-only,I", only_calls_,
-                 "Record the calls that read, write and poll instead, as in:\n"
-                 "perfhost timechart record -I -- make");
+    options.flag("io-only,I", only_calls_, "Record the calls that read, write and poll alone");
     options.flag("callchain,g", with_stacks_, "Keep the stack at which each task stopped");
   }
 

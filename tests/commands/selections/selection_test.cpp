@@ -120,6 +120,14 @@ TEST_F(Selection, RefusesWhatIsMistyped) {
   EXPECT_NE(run("test -e missing.db").status, 0);
 }
 
+TEST_F(Selection, RepeatsNoPartOfAPassword) {
+  for (const std::string command : {"report -i", "export -o a.html -i", "diff profiles.db"}) {
+    const auto outcome = run("perfhost " + command + " 'nostore://me:open?sesame@db/x?host=a'");
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.err, AllOf(Not(HasSubstr(":open")), Not(HasSubstr("sesame")))) << command;
+  }
+}
+
 TEST_F(Selection, IsComparedAndExported) {
   EXPECT_THAT(
       lines_of("perfhost diff -s symbol 'profiles.db?build=41&host=web1' "

@@ -180,6 +180,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
       {"stat record", "-o counts.data -e faults:u true"},
       {"stat report", "-i counts.data"},
       {"annotate", "-i real.data"},
+      {"data convert", "-f --to-json perf.json"},
       {"diff", "perf.data perf.data"},
       {"archive", "real.data"},
       {"export", "-o stacks.folded"},
@@ -193,6 +194,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
   // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
   const auto commands = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
+      "grep -Evx 'data|timechart record' | "
       "grep -Ev '^(bench|browse|kvm|latency|lock|mem|probe|record-calls|sched|script-|top|trace)'");
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
@@ -221,6 +223,7 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
   ASSERT_GT(readers.size(), 6);
   std::map<std::string, std::string> arguments = {{"diff", " perf.data perf.data"},
                                                   {"buildid-cache", " -M perf.data"},
+                                                  {"data convert", " --to-json -"},
                                                   {"doctor", " perf.data"},
                                                   {"export", " -o stacks.folded"},
                                                   {"inject", " -i perf.data -o copy.data"},

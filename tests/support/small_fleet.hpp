@@ -31,9 +31,11 @@ inline std::string small_fleet() {
   return lines;
 }
 
-// Stores the lines of the file "windows".
+// Stores the lines of the file "windows". A server must have the store's tables already.
 inline std::string write_windows(const std::string& store) {
-  return "perfhost --plugin $BUILD/tests/write-windows.so write-windows '" + store + "' <windows";
+  const bool is_file = store.find("://") == std::string::npos;
+  return (is_file ? "perfhost store create -q '" + store + "' && " : "") +
+         "perfhost --plugin $BUILD/tests/write-windows.so write-windows '" + store + "' <windows";
 }
 
 }  // namespace perfhost::test

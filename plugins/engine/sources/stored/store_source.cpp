@@ -166,9 +166,7 @@ bool StoreSource::reader_tells_times_apart() {
 
 void StoreSource::start() {
   static const Labels none;
-  auto& threads = catalog().threads;
-  threads.add({-1, -1, "all", ThreadId(0), ThreadId(0)});
-  thread_labels_.push_back(&none);
+  thread_labels_.assign(catalog().threads.size(), &none);  // The idle thread, which all have.
   const bool is_chosen = keeps_times_.has_value();
   if (selection_.slot_width == 0 &&
       (!settings().filter.time.empty() || (is_chosen ? *keeps_times_ : reader_tells_times_apart())))

@@ -21,6 +21,7 @@ target_link_libraries(fuzz-targets PRIVATE v8-reader)
 target_sources(fuzz-targets PRIVATE spe_trace.cpp)
 target_link_libraries(fuzz-targets PRIVATE spe-records)
 
+target_sources(fuzz-targets PRIVATE clickhouse.cpp)
 target_sources(fuzz-targets PRIVATE java_image.cpp java_memory.cpp)
 target_link_libraries(fuzz-targets PRIVATE hotspot)
 

@@ -322,6 +322,8 @@ std::span<const Target> targets() {
        {"jit_dump", parse_jit_dump, jit_dump_seeds},
        {"jit_tables", step_through_jit, jit_dump_seeds},
        {"java_memory", read_java_memory, java_memory_seeds},
+       {"clickhouse_url", parse_clickhouse_url, clickhouse_url_seeds},
+       {"row_binary", parse_row_binary, row_binary_seeds},
        {"jit_log", parse_jit_log, jit_log_seeds},
        {"carried_feature", parse_carried_feature, carried_feature_seeds},
        {"manifest", parse_manifest, manifest_seeds},

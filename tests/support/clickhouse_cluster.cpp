@@ -19,12 +19,26 @@ namespace perfhost::test {
 namespace {
 
 constexpr auto clickhouse_server = BUILD_FOLDER "/clickhouse/clickhouse-server";
+constexpr auto run_clickhouse = SOURCE_FOLDER "/tests/support/run-clickhouse";
 
 sockaddr_in loopback_at(int port) {
   return {AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}, {}};
 }
 
 }  // namespace
+
+pid_t start_server(std::vector<std::string> words) {
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
+  const pid_t process = fork();
+  if (process < 0) throw std::system_error(errno, std::generic_category(), "cannot fork");
+  if (process == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    execvp(arguments.front(), arguments.data());
+    _exit(127);
+  }
+  return process;
+}
 
 ReservedPort::ReservedPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const int yes = 1;
@@ -100,20 +114,11 @@ void ClickHouseCluster::resume(std::size_t node) const {
 }
 
 void ClickHouseCluster::launch(std::size_t node) {
-  std::vector<std::string> words{SOURCE_FOLDER "/tests/support/run-clickhouse", clickhouse_server,
+  std::vector<std::string> words{run_clickhouse, clickhouse_server,
                                  folder_ / fmt::format("node-{}", node),
                                  std::to_string(http_port(node)), std::to_string(tcp_port(node))};
   for (const auto& each : nodes_) words.push_back(std::to_string(each.tcp.number()));
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
-  const pid_t process = fork();
-  if (process < 0) throw std::system_error(errno, std::generic_category(), "cannot fork");
-  if (process == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    execv(arguments.front(), arguments.data());
-    _exit(127);
-  }
-  nodes_.at(node).process = process;
+  nodes_.at(node).process = start_server(std::move(words));
 }
 
 void ClickHouseCluster::await(std::size_t node) {

@@ -6,8 +6,12 @@
 #include <deque>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace perfhost::test {
+
+// Runs a program that ends with this process, if not before.
+pid_t start_server(std::vector<std::string> words);
 
 // A port of 127.0.0.1 that the kernel gives to nobody else. A server with SO_REUSEADDR can listen
 // on it, and while none does, it refuses connections.

@@ -10,13 +10,15 @@ namespace {
 
 class StoreCommand {
  public:
+  [[maybe_unused]] static constexpr auto examples =
+      "perfhost store add profiles.db perf.data\nperfhost store list profiles.db";
   static constexpr auto arguments = "create|add|list|retention|prune STORE [ARGUMENT...]";
 
   static int run(const Invocation& invocation) {
     if (invocation.arguments.empty())
       throw UsageError("store needs one of create, add, list, retention and prune");
     // It is not shown, since a URL may hold a password.
-    if (!scheme_of(invocation.arguments.front()).empty())
+    if (invocation.arguments.front().find(':') != std::string::npos)
       throw UsageError("the action comes before the store, as in 'perfhost store list STORE'");
     throw UsageError(unknown_name_message("action", invocation.arguments.front(),
                                           {"create", "add", "list", "retention", "prune"}));

@@ -15,6 +15,8 @@ std::string retention_text(std::uint32_t days);
 
 class CreateCommand {
  public:
+  static constexpr auto examples =
+      "perfhost store create clickhouse://db:8123/profiles --cluster fleet --retention 14";
   static constexpr auto arguments = "STORE";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
@@ -28,6 +30,7 @@ class CreateCommand {
 
 class RetentionCommand {
  public:
+  static constexpr auto examples = "perfhost store retention profiles.db 90";
   static constexpr auto arguments = "STORE [DAYS|forever]";
 
   static int run(const Invocation& invocation);
@@ -35,6 +38,7 @@ class RetentionCommand {
 
 class PruneCommand {
  public:
+  static constexpr auto examples = "perfhost store prune profiles.db";
   static constexpr auto arguments = "STORE";
 
   static int run(const Invocation& invocation);

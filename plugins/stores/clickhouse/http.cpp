@@ -50,6 +50,7 @@ std::string refusal_text(long status, std::string answer, const std::string& pas
   }
   if (!answer.starts_with("Code: "))
     return fmt::format("the answer has the HTTP status {}, and is not from ClickHouse", status);
+  if (answer.starts_with("Code: 279")) answer.insert(0, "a shard does not answer. ");
   if (!password.empty()) boost::replace_all(answer, password, "...");
   boost::replace_all(answer, "e.displayText() = ", "");
   boost::replace_all(answer, "DB::Exception: ", "");

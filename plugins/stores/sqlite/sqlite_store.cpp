@@ -14,7 +14,8 @@ class SqliteStore {
   explicit SqliteStore(const StoreAccess& access) : access_(access) {
     if (access.location.empty()) throw UsageError("the name of the file is empty");
     // It is not shown, since a URL may hold a password.
-    if (access.location.find("://") != std::string::npos)
+    if (const auto colon = access.location.find(":/");
+        colon < access.location.find('/') || access.location.find("://") != std::string::npos)
       throw UsageError("expected the path of a file, not a URL");
   }
 

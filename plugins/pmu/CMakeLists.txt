@@ -18,6 +18,7 @@ install(TARGETS perfhost-pmu-tables EXPORT perfhost-targets COMPONENT sdk)
 
 bundled_plugin(folder
   SOURCES folder/folder.cpp ${PROJECT_SOURCE_DIR}/sdk/cmake/packed_tables.c LINK pmu-reader)
+bundled_plugin(memory-events SOURCES memory/memory.cpp LINK fmt::fmt)
 if(LIBPFM)
   bundled_plugin(libpfm4
     SOURCES libpfm4/cpus.cpp libpfm4/libpfm4.cpp libpfm4/library.cpp LINK ${LIBPFM} fmt::fmt)

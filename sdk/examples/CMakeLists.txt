@@ -5,6 +5,7 @@ if(NOT TARGET perfhost::sdk)
   find_package(perfhost 1.0 REQUIRED)
 endif()
 
+perfhost_add_plugin(accesses accesses.cpp)
 perfhost_add_plugin(builds builds.cpp)
 perfhost_add_plugin(collapse collapse.cpp)
 perfhost_add_plugin(depths depths.cpp)
@@ -20,3 +21,4 @@ perfhost_add_pmu_plugin(acme vendor-events)
 
 add_custom_target(examples
   DEPENDS acme builds collapse depths fibers fortran listing markdown namespace page ticker waits)
+add_dependencies(examples accesses)

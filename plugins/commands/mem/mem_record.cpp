@@ -11,7 +11,7 @@ namespace perfhost::mem {
 void MemRecord::declare(Options& options) {
   accesses_.declare(options);
   options.value("event,e", events_, "EVENT",
-                "ldlat-loads, ldlat-stores, mem-ldst or any other event.\n'list' shows those that "
+                "A memory event, such as ldlat-loads, or any other event.\n'list' shows those that "
                 "this machine has");
   options.value("ldlat", least_latency_, "CYCLES", "Sample only loads this slow (default: 30)");
   options.flag("all-user,U", all_user_, "Sample user space alone");
@@ -23,7 +23,7 @@ void MemRecord::declare(Options& options) {
 
 int MemRecord::run(const Invocation& invocation) {
   if (least_latency_ && !accesses_.loads) throw UsageError("--ldlat is for loads alone");
-  const MemoryEvents available(kernel::Machine::from_environment(), least_latency_);
+  const MemoryEvents available(invocation.host, least_latency_);
   if (std::ranges::count(events_, "list") != 0) {
     write_stdout(available.listing());
     return 0;

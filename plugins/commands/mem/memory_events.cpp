@@ -3,86 +3,76 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <perfhost/plugin.hpp>
 
-#include "system/pmu.hpp"
+#include "declared_events.hpp"
 
 namespace perfhost::mem {
 namespace {
 
-constexpr std::uint16_t usual_least_latency = 30;
-
-void append(std::string& list, const std::string& event) {
-  list += (list.empty() ? "" : ",") + event;
-}
+constexpr std::uint32_t only_loads = PERFHOST_EVENT_SAMPLES_LOADS;
+constexpr std::uint32_t only_stores = PERFHOST_EVENT_SAMPLES_STORES;
+constexpr std::uint32_t both_kinds = only_loads | only_stores;
 
 }  // namespace
 
-MemoryEvents::MemoryEvents(const kernel::Machine& machine,
-                           std::optional<std::uint16_t> least_latency)
-    : is_virtual_(machine.is_virtual()) {
-  bool heeds_latency = false;
-  for (const auto& pmu : kernel::list_pmus(machine)) {
-    has_arm_spe_ = has_arm_spe_ || pmu.name.starts_with("arm_spe");
-    // From Linux 6.14 the kernel can filter for IBS, which cannot leave out anything itself.
-    if (pmu.name == "ibs_op")
-      both_.events = pmu.read_formats().contains("swfilt") ? "ibs_op/swfilt=1/" : "ibs_op//";
-    if (!pmu.is_core) continue;
-    has_core_pmu_ = true;
-    const auto aliases = pmu.read_alias_names();
-    const auto has = [&](std::string_view name) { return std::ranges::count(aliases, name) != 0; };
-    // Intel's are precise and have a threshold. POWER's are neither.
-    const bool is_intel = pmu.read_formats().contains("ldlat");
-    if (has("mem-stores"))
-      append(stores_.events, pmu.name + "/mem-stores/" + (is_intel ? "P" : ""));
-    if (!has("mem-loads")) continue;
-    heeds_latency = heeds_latency || is_intel;
-    const auto threshold = fmt::format(",ldlat={}", least_latency.value_or(usual_least_latency));
-    const auto loads = fmt::format("{}/mem-loads{}/", pmu.name, is_intel ? threshold : "");
-    // From Sapphire Rapids on, loads have their latencies only under this leader.
-    append(loads_.events, has("mem-loads-aux")
-                              ? fmt::format("{{{}/mem-loads-aux/,{}}}:P", pmu.name, loads)
-                              : loads + (is_intel ? "P" : ""));
-  }
-  if (least_latency && !heeds_latency && !(loads_.events + both_.events).empty())
+MemoryEvents::MemoryEvents(const Host& host, LeastLatency least_latency) {
+  events::EventCatalog catalog(host, kernel::Machine::from_environment());
+  is_virtual_ = catalog.machine().is_virtual();
+  has_core_pmu_ = std::ranges::any_of(catalog.devices(), &kernel::Pmu::is_core);
+  for (const auto& event : declared_events(catalog, least_latency)) add(event);
+  std::ranges::stable_sort(choices_, {}, &MemoryEvent::flags);
+  if (least_latency && !choices_.empty() &&
+      std::ranges::none_of(choices_, &MemoryEvent::has_threshold))
     throw UsageError("option --ldlat: this CPU has no threshold for the latency of loads");
 }
 
+void MemoryEvents::add(const MemoryEvent& event) {
+  const auto same = std::ranges::find(choices_, event.name, &MemoryEvent::name);
+  if (same == choices_.end()) return choices_.push_back(event);
+  same->event += "," + event.event;
+  same->has_threshold = same->has_threshold || event.has_threshold;
+}
+
+const MemoryEvent* MemoryEvents::find(std::uint32_t flags) const {
+  const auto found = std::ranges::find(choices_, flags, &MemoryEvent::flags);
+  return found != choices_.end() ? &*found : nullptr;
+}
+
 std::string MemoryEvents::for_kinds(bool loads, bool stores) const {
-  if (!loads || !stores) return require(loads ? loads_ : stores_);
-  if (!both_.events.empty()) return both_.events;
+  if (!loads || !stores) return require(loads ? only_loads : only_stores);
+  if (const auto* both = find(both_kinds)) return both->event;
   // Some CPUs sample loads alone.
-  return require(loads_) + (stores_.events.empty() ? "" : "," + stores_.events);
+  const auto* of_stores = find(only_stores);
+  return require(only_loads) + (of_stores != nullptr ? "," + of_stores->event : "");
 }
 
 std::string MemoryEvents::translate(const std::string& typed) const {
-  for (const auto* choice : {&loads_, &stores_, &both_}) {
-    if (typed == choice->name) return require(*choice);
+  const auto named = std::ranges::find(choices_, typed, &MemoryEvent::name);
+  if (named != choices_.end()) return named->event;
+  for (const std::uint32_t flags : {only_loads, only_stores, both_kinds}) {
+    if (typed == usual_name(flags)) return require(flags);
   }
   return typed;
 }
 
 std::string MemoryEvents::listing() const {
+  if (choices_.empty()) throw Error(why_none());
   std::string text;
-  for (const auto* choice : {&loads_, &stores_, &both_}) {
-    if (!choice->events.empty())
-      text += fmt::format("{:13}: available, as {}\n", choice->name, choice->events);
-  }
-  if (text.empty()) throw Error(why_none());
+  for (const auto& choice : choices_)
+    text += fmt::format("{:13}: available, as {}\n", choice.name, choice.event);
   return text;
 }
 
-std::string MemoryEvents::require(const Choice& choice) const {
-  if (!choice.events.empty()) return choice.events;
-  throw Error(fmt::format("this CPU has no event {}. It has:\n{}", choice.name,
+std::string MemoryEvents::require(std::uint32_t flags) const {
+  if (const auto* choice = find(flags)) return choice->event;
+  throw Error(fmt::format("this CPU has no event {}. It has:\n{}", usual_name(flags),
                           listing().erase(listing().size() - 1)));
 }
 
 std::string MemoryEvents::why_none() const {
   const auto* cause =
-      has_arm_spe_ ? "this CPU writes them into an Arm SPE trace, which perfhost does not decode"
-      : has_core_pmu_
-          ? "this CPU's PMU has no mem-loads or mem-stores event, and there is no ibs_op"
+      has_core_pmu_
+          ? "this CPU's PMU has no mem-loads or mem-stores event, and there is no ibs_op or arm_spe"
       : is_virtual_ ? "this virtual machine has no PMU"
                     : "the kernel shows no PMU for this CPU";
   return fmt::format(

@@ -1,18 +1,21 @@
-// The events with which a machine samples loads and stores.
+// The events with which a machine samples loads and stores, as the PMU plugins declare them.
 #pragma once
 
 #include <optional>
+#include <perfhost/pmu.hpp>
 #include <string>
 #include <vector>
 
-#include "system/machine.hpp"
+#include "engine/events/event_catalog.hpp"
 
 namespace perfhost::mem {
 
+// Loads that take fewer cycles are not sampled, if the CPU can tell.
+using LeastLatency = std::optional<std::uint16_t>;
+
 class MemoryEvents {
  public:
-  // Loads that take fewer cycles than `least_latency` are not sampled, if the CPU can tell.
-  MemoryEvents(const kernel::Machine& machine, std::optional<std::uint16_t> least_latency);
+  MemoryEvents(const Host& host, LeastLatency least_latency);
 
   // Each gives a list for `record -e`, or throws an Error that says why the machine has none.
   std::string for_kinds(bool loads, bool stores) const;
@@ -21,20 +24,14 @@ class MemoryEvents {
   std::string listing() const;
 
  private:
-  struct Choice {
-    std::string name;
-    std::string events;  // Empty if the machine has none.
-  };
-
-  std::string require(const Choice& choice) const;
+  void add(const MemoryEvent& event);
+  const MemoryEvent* find(std::uint32_t flags) const;
+  std::string require(std::uint32_t flags) const;
   std::string why_none() const;
 
-  Choice loads_{"ldlat-loads"};
-  Choice stores_{"ldlat-stores"};
-  Choice both_{"mem-ldst"};
+  std::vector<MemoryEvent> choices_;
   bool has_core_pmu_ = false;
-  bool has_arm_spe_ = false;
-  bool is_virtual_;
+  bool is_virtual_ = false;
 };
 
 }  // namespace perfhost::mem

@@ -169,6 +169,25 @@ class Checks {
     };
     pmu.call(&perfhost_pmu::describe, &request);
     require(all_have_names, "an event lacks its name, or a metric its name or formula");
+    if (pmu.table.describe_memory != nullptr) memory_events(pmu);
+  }
+
+  static void memory_events(const Loaded<perfhost_pmu>& pmu) {
+    bool all_are_whole = true;
+    auto request = sized<perfhost_memory_request>();
+    request.is_core = 1;
+    request.pmu = "cpu";
+    request.cpu_id = "";
+    request.self = &all_are_whole;
+    request.has_event = request.has_term = [](void*, const char*) { return 1; };
+    request.add = [](void* self, const perfhost_memory_event* foreign) {
+      const auto event = received(foreign);
+      *static_cast<bool*>(self) &=
+          event.name != nullptr && event.event != nullptr &&
+          (event.flags & (PERFHOST_EVENT_SAMPLES_LOADS | PERFHOST_EVENT_SAMPLES_STORES)) != 0;
+    };
+    pmu.call(&perfhost_pmu::describe_memory, &request);
+    require(all_are_whole, "a memory event lacks its name, its event or its kind of access");
   }
 
   void decoder() const {

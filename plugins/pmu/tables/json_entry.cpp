@@ -65,6 +65,14 @@ Entry shared_part(const Fields& fields) {
   return entry;
 }
 
+std::uint32_t access_flags(const std::string& accesses) {
+  if (accesses.empty()) return 0;
+  if (accesses == "load") return PERFHOST_EVENT_SAMPLES_LOADS;
+  if (accesses == "store") return PERFHOST_EVENT_SAMPLES_STORES;
+  if (accesses == "load,store") return PERFHOST_EVENT_SAMPLES_LOADS | PERFHOST_EVENT_SAMPLES_STORES;
+  throw Error("MemoryAccess is '" + accesses + "', and not 'load', 'store' or 'load,store'");
+}
+
 Entry event_of(const Fields& fields, const std::string& name, const std::string& topic) {
   if (name.find_first_of(" \t\r\n,/{}") != std::string::npos) {
     throw Error("an event's name cannot hold a blank, a comma, a slash or a brace");
@@ -76,6 +84,7 @@ Entry event_of(const Fields& fields, const std::string& name, const std::string&
   if (fields.flag("PerPkg")) event.flags |= PERFHOST_EVENT_PER_PACKAGE;
   if (fields.flag("Deprecated")) event.flags |= PERFHOST_EVENT_DEPRECATED;
   if (fields.flag("PEBS")) event.flags |= PERFHOST_EVENT_PRECISE;
+  event.flags |= access_flags(fields.text("MemoryAccess"));
   return event;
 }
 

@@ -33,7 +33,7 @@ static perfhost_status describe(const perfhost_pmu_request* request) {{
   return success;
 }}
 
-static const perfhost_pmu pmu = {{sizeof(pmu), describe, NULL}};
+static const perfhost_pmu pmu = {{.size = sizeof(pmu), .describe = describe}};
 
 #define PROVIDERS(PROVIDE) PROVIDE(PERFHOST_PMU_1 " " {selector}, {name}, {summary}, &pmu)
 PERFHOST_C_PLUGIN(PROVIDERS)

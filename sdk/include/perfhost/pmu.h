@@ -18,7 +18,11 @@
 enum {
   PERFHOST_EVENT_PER_PACKAGE = 1, /* Every CPU of a package reads the same counter. */
   PERFHOST_EVENT_DEPRECATED = 2,
-  PERFHOST_EVENT_PRECISE = 4 /* It can be sampled with the p modifier. */
+  PERFHOST_EVENT_PRECISE = 4, /* It can be sampled with the p modifier. */
+
+  /* Its samples have the data's address and source, so `mem record` and `c2c record` take it. */
+  PERFHOST_EVENT_SAMPLES_LOADS = 8,
+  PERFHOST_EVENT_SAMPLES_STORES = 16
 };
 
 /* Every string but the name may be NULL. */
@@ -69,6 +73,33 @@ typedef struct perfhost_pmu_request {
   const perfhost_host* host; /* For settings and warnings. */
 } perfhost_pmu_request;
 
+/* A way to sample memory accesses, where a flag on an event cannot say it. */
+typedef struct perfhost_memory_event {
+  uint32_t size;
+  uint32_t flags;         /* PERFHOST_EVENT_SAMPLES_LOADS, PERFHOST_EVENT_SAMPLES_STORES or both. */
+  const char* name;       /* For `mem record -e`, such as "ldlat-loads". */
+  const char* event;      /* As for `record -e`. It may be a group or a list. */
+  uint32_t has_threshold; /* Nonzero if it heeds the request's least latency. */
+} perfhost_memory_event;
+
+/* Asks about one of the kernel's PMUs. All of it lives for the call. */
+typedef struct perfhost_memory_request {
+  uint32_t size;
+  uint32_t is_core;
+  const char* pmu; /* As in sysfs: "cpu_core", "ibs_op" or "arm_spe_0". */
+  const char* cpu_id;
+
+  uint32_t has_least_latency; /* Nonzero if the user has chosen one. */
+  uint32_t least_latency;     /* In cycles. Faster loads are not wanted. */
+
+  void* self;
+  /* Nonzero if the PMU's folder `events`, or `format`, has a file of that name. */
+  int32_t (*has_event)(void* self, const char* name);
+  int32_t (*has_term)(void* self, const char* name);
+  /* Copies what it is given. Those of one name, from several PMUs, are recorded together. */
+  void (*add)(void* self, const perfhost_memory_event* event);
+} perfhost_memory_request;
+
 typedef struct perfhost_pmu {
   uint32_t size;
 
@@ -78,6 +109,11 @@ typedef struct perfhost_pmu {
   /* Optional, for a library with an event syntax of its own, whose events have no terms.
    * Fills in a zeroed struct perf_event_attr whose `size` is set. */
   perfhost_status (*encode)(const char* cpu_id, const char* event, void* attributes);
+
+  /* Optional. Adds the memory events of the request's PMU, if it knows any. It is called on the
+   * main thread for each PMU, until a provider has added some. Those whose selector is ".*" come
+   * last. */
+  perfhost_status (*describe_memory)(const perfhost_memory_request* request);
 } perfhost_pmu;
 
 #endif

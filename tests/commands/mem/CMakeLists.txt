@@ -1,1 +1,2 @@
 add_suite(mem)
+add_dependencies(mem-tests accesses)

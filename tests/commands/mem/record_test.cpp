@@ -93,8 +93,6 @@ TEST_F(MemRecord, SaysWhyThereAreNoEvents) {
   expect_failure(mem + "record true", "record -d -e page-faults");
   pose("cpu", {});
   expect_failure(mem + "record true", "has no mem-loads");
-  machine.add_pmu("arm_spe_0", 12, {});
-  expect_failure(mem + "record -e list", "Arm SPE");
   EXPECT_FALSE(std::filesystem::exists(folder / "perf.data"));
 }
 

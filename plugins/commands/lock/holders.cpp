@@ -58,4 +58,13 @@ std::vector<Hold> find_holders(const Contention& contention, std::span<const Wai
   return holds;
 }
 
+std::optional<Thread> owner_of(const Profile& profile, const Contention& contention,
+                               const Wait& wait) {
+  const auto found = contention.unlocks.find(wait.lock);
+  if (found == contention.unlocks.end()) return std::nullopt;
+  const auto unlock = std::ranges::upper_bound(found->second, wait.begin, {}, &Call::time);
+  if (unlock == found->second.end() || unlock->time > wait.end) return std::nullopt;
+  return profile.thread(unlock->thread);
+}
+
 }  // namespace perfhost::lock

@@ -92,13 +92,13 @@ class ContentionCommand {
     request_.declare_rows(options, "lock-addr,l", RowKind::lock,
                           "A row for each lock, the kernel's too");
     request_.declare_rows(options, "lock-cgroup", RowKind::cgroup, "A row for each cgroup");
+    request_.declare_rows(options, "lock-owner,o", RowKind::owner,
+                          "A row for each thread that held a program's lock when a wait began");
     request_.selection.declare(options);
     options.value("max-stack", request_.most_frames, "N", "The most frames to show (default: 8)");
     options.value("stack-skip", request_.skipped_callers, "N",
                   "Pass over so many callers of the lock functions (default: 0)");
     options.value("field-separator,x", request_.separator, "TEXT", "Put this between the columns");
-    refuse(options, "lock-owner,o", "", "see the column 'holder' and -v, for a program's locks");
-    refuse(options, "map-nr-entries,M", "N", "there is no map to fill; -m sizes the buffers");
   }
 
   int run(const Invocation& invocation) {
@@ -138,7 +138,7 @@ class ContentionCommand {
   }
 
   int measure(const Invocation& invocation) {
-    if (!request_.common.input.empty())
+    if (!request_.common.source.path.empty())
       throw UsageError("-i cannot go with a command, -p, --tid, -a or -b");
     auto& saved = request_.saved_path;
     if (saved.empty() && !is_as_bpf_) saved = "perf.data";
@@ -147,7 +147,7 @@ class ContentionCommand {
     const ScratchFolder scratch(saved.empty() || is_special
                                     ? (std::filesystem::temp_directory_path() / "perfhost").string()
                                     : saved);
-    request_.common.input = scratch.path() + "/perf.data";
+    request_.common.source.path = scratch.path() + "/perf.data";
     request_.selection.recorder = getpid();
     const int status = record(invocation);
     report(invocation.host, request_);
@@ -158,7 +158,7 @@ class ContentionCommand {
 
   // Returns the command's exit status.
   int record(const Invocation& invocation) const {
-    const auto& path = request_.common.input;
+    const auto& path = request_.common.source.path;
     auto call = record_call(invocation.host, request_.selection.sides, Readers::perfhost);
     call.options.push_back({"output", path});
     call.options.push_back({"quiet"});  // Reading gives the warnings.

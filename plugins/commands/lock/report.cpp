@@ -71,21 +71,13 @@ void print_to_file(const Host& host, const ReportRequest& request, std::span<Tab
 
 }  // namespace
 
-void refuse(Options& options, std::string_view names, const std::string& value_name,
-            const std::string& advice) {
-  options.custom(names, value_name.empty() ? PERFHOST_VALUE_NONE : PERFHOST_VALUE_REQUIRED,
-                 value_name, "Not supported: " + advice,
-                 [advice](const Options::Use&) { throw UsageError("not supported: " + advice); });
-}
-
 void CommonOptions::declare(Options& options) {
-  options.value("input,i", input, "FILE", "The recording (default: perf.data)");
-  options.flag("force,f", force, "Read a file that another user owns");
+  source.declare(options);
+  source.declare_dump(options);
   names.declare(options);
   options.value("output", table_path, "FILE", "Write the table there, not to standard output");
   options.flag("verbose,v", is_verbose, "Add all stacks of the waiters and holders of each row");
   options.flag("quiet,q", is_quiet, "Show the rows alone");
-  refuse(options, "dump-raw-trace,D", "", "use 'perfhost report -D'");
 }
 
 ReportRequest::ReportRequest(std::string_view usual_order, std::string_view usual_fields)
@@ -124,6 +116,8 @@ void ReportRequest::declare_rows(Options& options, std::string_view names, RowKi
 
 void ReportRequest::check(const Host& host) const {
   selection.sides.check();
+  if (rows == RowKind::owner && selection.sides.only_kernel)
+    throw UsageError("--lock-owner is for a program's locks: the kernel's do not name their owner");
   if (most_frames == 0) throw UsageError("option --max-stack: expected at least 1");
   const auto loaded = host.load<perfhost_format>(PERFHOST_FORMAT_1, format);
   if (loaded.table.write_table == nullptr)
@@ -134,14 +128,15 @@ void ReportRequest::check(const Host& host) const {
 
 void report(const Host& host, const ReportRequest& request) {
   const auto& common = request.common;
-  Recording recording(host, common.input,
-                      {.force = common.force, .names = common.names, .wants_changes = true});
+  common.source.dump_if_asked(host);
+  Recording recording(host, common.source.path,
+                      {.force = common.source.force, .names = common.names, .wants_changes = true});
   const auto profile = recording.profile();
   const auto contention = read_contention(recording);
   if (request.needs_cgroups()) require_cgroups(profile);
   CallSites sites(profile, request.skipped_callers, contention.was_saved);
   const auto chosen = request.selection.apply(profile, contention, sites);
-  auto rows = make_rows(profile, chosen, sites, request.rows, request.order);
+  auto rows = make_rows(profile, contention, chosen, sites, request.rows, request.order);
   if (rows.size() > request.most_rows) rows.resize(request.most_rows);
 
   const Tables maker(profile, contention, sites, request.rows);

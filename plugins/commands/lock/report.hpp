@@ -4,13 +4,13 @@
 
 #include "rows.hpp"
 #include "selection.hpp"
+#include "support/trace_source.hpp"
 
 namespace perfhost::lock {
 
 // The options that may come before the action too.
 struct CommonOptions {
-  std::string input;
-  bool force = false;
+  TraceSource source;
   NameSources names;
   std::string table_path;
   bool is_verbose = false;
@@ -44,9 +44,5 @@ struct ReportRequest {
 };
 
 void report(const Host& host, const ReportRequest& request);
-
-// Declares an option of perf's that only says what to do instead.
-void refuse(Options& options, std::string_view names, const std::string& value_name,
-            const std::string& advice);
 
 }  // namespace perfhost::lock

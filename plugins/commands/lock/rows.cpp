@@ -7,6 +7,8 @@
 #include <perfhost/suggest.hpp>
 #include <variant>
 
+#include "holders.hpp"
+
 namespace perfhost::lock {
 namespace {
 
@@ -25,7 +27,12 @@ constexpr auto all_statistics = std::to_array<Statistic>({
 
 using RowKey = std::variant<const Lock*, std::uint64_t, std::string>;
 
-RowKey key_of(const Profile& profile, const Wait& wait, CallSites& sites, RowKind kind) {
+RowKey key_of(const Profile& profile, const Contention& contention, const Wait& wait,
+              CallSites& sites, RowKind kind) {
+  if (kind == RowKind::owner) {
+    const auto owner = owner_of(profile, contention, wait);
+    return owner ? static_cast<std::uint64_t>(owner->tid) : UINT64_MAX;
+  }
   if (kind == RowKind::thread) return static_cast<std::uint64_t>(profile.thread(wait.thread).tid);
   if (kind == RowKind::cgroup) return wait.cgroup;
   if (kind == RowKind::lock_name && !wait.lock->variable.empty()) return wait.lock->name();
@@ -50,13 +57,14 @@ std::vector<Statistic> parse_statistics(std::string_view list) {
   return chosen;
 }
 
-std::vector<Row> make_rows(const Profile& profile, std::span<const Wait* const> waits,
-                           CallSites& sites, RowKind kind, const Statistic& order) {
+std::vector<Row> make_rows(const Profile& profile, const Contention& contention,
+                           std::span<const Wait* const> waits, CallSites& sites, RowKind kind,
+                           const Statistic& order) {
   std::vector<Row> rows;
   std::map<RowKey, std::size_t> indexes;
   for (const auto* wait : waits) {
     const auto [entry, is_new] =
-        indexes.try_emplace(key_of(profile, *wait, sites, kind), rows.size());
+        indexes.try_emplace(key_of(profile, contention, *wait, sites, kind), rows.size());
     auto& row = is_new ? rows.emplace_back() : rows[entry->second];
     row.waits.push_back(wait);
     row.total += wait->length();

@@ -11,6 +11,7 @@ enum class RowKind : std::uint8_t {
   lock,
   lock_name,
   thread,
+  owner,
   cgroup
 };
 
@@ -35,7 +36,8 @@ struct Statistic {
 std::vector<Statistic> parse_statistics(std::string_view list);
 
 // The largest first, or by wait_min the smallest.
-std::vector<Row> make_rows(const Profile& profile, std::span<const Wait* const> waits,
-                           CallSites& sites, RowKind kind, const Statistic& order);
+std::vector<Row> make_rows(const Profile& profile, const Contention& contention,
+                           std::span<const Wait* const> waits, CallSites& sites, RowKind kind,
+                           const Statistic& order);
 
 }  // namespace perfhost::lock

@@ -66,10 +66,18 @@ Tables::Shares Tables::holders_of(const Row& row, const Describe& describe) cons
   return ranked(times, describe);
 }
 
-std::string Tables::title_of(const Row& row) const {
+std::optional<Thread> Tables::thread_of(const Row& row) const {
   const auto& first = *row.waits.front();
-  if (kind_ == RowKind::thread) return std::string(profile_.thread(first.thread).latest_name);
-  if (kind_ == RowKind::cgroup) return std::string(profile_.cgroup(first.cgroup));
+  if (kind_ == RowKind::owner) return owner_of(profile_, contention_, first);
+  return profile_.thread(first.thread);
+}
+
+std::string Tables::title_of(const Row& row) const {
+  if (is_by_thread()) {
+    const auto thread = thread_of(row);
+    return std::string(thread ? thread->latest_name : "[unknown]");
+  }
+  if (kind_ == RowKind::cgroup) return std::string(profile_.cgroup(row.waits.front()->cgroup));
   return lock_text(row);
 }
 
@@ -83,16 +91,20 @@ TableBuilder Tables::summary(std::span<const Row> rows,
       statistic.is_time() ? add_time(column, value) : column.add_integer(value);
     }
   }
-  if (kind_ != RowKind::thread && kind_ != RowKind::cgroup) {
+  if (!is_by_thread() && kind_ != RowKind::cgroup) {
     add_lock_columns(table, rows);
     return table;
   }
-  if (kind_ == RowKind::thread) {
+  if (is_by_thread()) {
     auto& tids = table.add_column("tid", "tid", PERFHOST_COLUMN_SIGNED);
-    for (const auto& row : rows)
-      tids.add_integer(static_cast<std::uint64_t>(profile_.thread(row.waits.front()->thread).tid));
+    for (const auto& row : rows) {
+      const auto thread = thread_of(row);
+      tids.add_integer(static_cast<std::uint64_t>(thread ? thread->tid : -1));
+    }
   }
-  const auto* name = kind_ == RowKind::thread ? "comm" : "cgroup";
+  const auto* name = kind_ == RowKind::owner    ? "owner"
+                     : kind_ == RowKind::thread ? "comm"
+                                                : "cgroup";
   auto& titles = table.add_column(name, name);
   for (const auto& row : rows) titles.add_text(title_of(row));
   return table;

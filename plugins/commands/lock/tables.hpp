@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <perfhost/table_builder.hpp>
 
 #include "rows.hpp"
@@ -31,6 +32,8 @@ class Tables {
   Shares holders_of(const Row& row, const Describe& describe) const;
 
   void add_lock_columns(TableBuilder& table, std::span<const Row> rows) const;
+  bool is_by_thread() const { return kind_ == RowKind::thread || kind_ == RowKind::owner; }
+  std::optional<Thread> thread_of(const Row& row) const;
   std::string title_of(const Row& row) const;
 
   const Profile& profile_;

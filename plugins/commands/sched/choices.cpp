@@ -4,11 +4,6 @@
 
 namespace perfhost::sched {
 
-void Source::declare(Options& options) {
-  options.value("input,i", path, "FILE", "The recording (default: perf.data; - is standard input)");
-  options.flag("force,f", force, "Read a file that another user owns");
-}
-
 void NumberSet::declare(Options& options, std::string_view names, std::string help) {
   options.on_value(names, "LIST", std::move(help), [this](std::string_view list) {
     std::ranges::copy(parse_ranges(list), std::back_inserter(ranges_));

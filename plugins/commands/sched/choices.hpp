@@ -3,16 +3,10 @@
 
 #include <perfhost/options.hpp>
 
+#include "support/trace_source.hpp"
 #include "support/units.hpp"
 
 namespace perfhost::sched {
-
-struct Source {
-  std::string path;
-  bool force = false;
-
-  void declare(Options& options);
-};
 
 // A list such as "0-3,8".
 class NumberSet {

@@ -43,7 +43,7 @@ char letter_of(std::uint64_t state) {
   return letters[static_cast<std::size_t>(std::countr_zero(static_cast<std::uint8_t>(state)))];
 }
 
-Events::Events(const Host& host, const Source& source, const NameSources& names)
+Events::Events(const Host& host, const TraceSource& source, const NameSources& names)
     : recording_(host, source.path, {.force = source.force, .names = names, .inlines = false}),
       profile_(recording_.profile()),
       tasks_(profile_) {
@@ -78,7 +78,16 @@ Events::Layout Events::layout_of(const Event& event) const {
       throw Error(fmt::format("the recording describes no field '{}' of {}", name, event.name));
     layout.fields.push_back(field->index);
   }
+  for (const auto& field : fields) {
+    if (field.name == "prev_prio") layout.current_priority = field.index;
+    if (field.name == "next_prio" || field.name == "prio") layout.subject_priority = field.index;
+  }
   return layout;
+}
+
+bool Events::has_priorities() const {
+  return std::ranges::any_of(layouts_,
+                             [](const auto& each) { return each.current_priority.has_value(); });
 }
 
 bool Events::has(Kind kind) const { return std::ranges::count(layouts_, kind, &Layout::kind) != 0; }
@@ -107,6 +116,12 @@ void Events::decode(const Sample& sample, const std::function<void(const SchedEv
   auto& current = tasks_.running(number(0), sample.thread);
   const auto name = field(2).bytes;
   auto& subject = tasks_.named(number(1), name);
+  const auto read_priority = [&](Task& task, std::optional<std::uint32_t> index) {
+    if (index)
+      task.priority = static_cast<std::int32_t>(profile_.field_value(sample, *index).integer);
+  };
+  read_priority(current, layout.current_priority);
+  read_priority(subject, layout.subject_priority);
   SchedEvent event{layout.kind, sample.time, sample.cpu, sample.stack, current, subject, name};
   if (layout.kind == Kind::context_switch) {
     event.state = field(3).integer;

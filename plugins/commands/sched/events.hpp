@@ -39,10 +39,11 @@ char letter_of(std::uint64_t state);
 class Events {
  public:
   // Throws if the recording has no context switches.
-  Events(const Host& host, const Source& source, const NameSources& names = {});
+  Events(const Host& host, const TraceSource& source, const NameSources& names = {});
 
   const Profile& profile() const { return profile_; }
   bool has(Kind kind) const;
+  bool has_priorities() const;
   bool has_stacks() const { return has_stacks_; }
   std::int32_t cpu_count() const { return cpu_count_; }  // It grows if the recording does not say.
 
@@ -53,6 +54,8 @@ class Events {
   struct Layout {
     Kind kind = Kind::other;
     std::vector<std::uint32_t> fields;  // The indexes of those that are read.
+    std::optional<std::uint32_t> current_priority = {};
+    std::optional<std::uint32_t> subject_priority = {};
   };
 
   Layout layout_of(const Event& event) const;

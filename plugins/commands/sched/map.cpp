@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "support/text_scanner.hpp"
 #include "text.hpp"
 
 namespace perfhost::sched {
@@ -25,14 +27,17 @@ class Map {
       if (settings_.cpus.admits(known_cpus_)) columns_.push_back(known_cpus_);
     }
     auto& label = slot(labels_, task.index);
-    if (label.letters.empty()) label.letters = task.is_idle() ? ". " : next_letters();
+    const bool is_chosen = settings_.admits(task);
+    if (label.letters.empty() && task.is_idle()) label.letters = ". ";
+    if (label.letters.empty() && is_chosen) label.letters = next_letters();
+    if (!is_chosen && !settings_.admits(event.current)) return;
 
     text_.add("  ");
     for (const std::int32_t cpu : columns_) add_cell(cpu, cpu == event.cpu);
     text_.add("  ");
     text_.add_seconds(event.time, 12);
     text_.add(" secs ");
-    if (label.explained_name != task.name) {
+    if (is_chosen && label.explained_name != task.name) {
       label.explained_name = task.name;
       add_marked(fmt::format("{} => {}:{}", label.letters, task.name, task.tid), color_of(task));
     }
@@ -70,7 +75,10 @@ class Map {
                switches && settings_.marked_cpus.contains(cpu) ? cpu_color : "");
     const auto* task = on_cpu(cpu);
     if (task == nullptr) return text_.add("   ");
-    add_marked(labels_[task->index].letters, color_of(*task));
+    // As in perf, a dash stands for a task that was not asked for, and for the switch to idle.
+    const auto& letters = labels_[task->index].letters;
+    add_marked(letters.empty() || (switches && !settings_.admits(*task)) ? "- " : letters,
+               color_of(*task));
     text_.add(" ");
   }
 
@@ -86,6 +94,20 @@ class Map {
 };
 
 }  // namespace
+
+// A name may have blanks.
+void MapSettings::add_names(std::string_view list) {
+  for (TextScanner items(list); !items.done();) {
+    if (const auto name = items.until(','); !name.empty()) names.emplace_back(name);
+  }
+  if (names.empty()) throw Error("expected the name of a task");
+}
+
+bool MapSettings::admits(const Task& task) const {
+  return names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
+           return matches_parts ? task.name.find(name) != std::string::npos : task.name == name;
+         });
+}
 
 void print_map(Events& events, const MapSettings& settings) {
   Map map(events, settings);

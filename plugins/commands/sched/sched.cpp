@@ -19,7 +19,10 @@ class Sched {
   static constexpr auto arguments = "record|latency|map|timehist|script [ARGUMENT...]";
 
   // These may come before the action, and the host then hands them on to it.
-  void declare(Options& options) { source_.declare(options); }
+  void declare(Options& options) {
+    source_.declare(options);
+    source_.declare_dump(options);
+  }
 
   static int run(const Invocation& invocation) {
     if (invocation.arguments.empty())
@@ -29,18 +32,14 @@ class Sched {
   }
 
  private:
-  Source source_;
+  TraceSource source_;
 };
 
 struct RecordCommand {
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
   static constexpr auto passes_options_to = "record";
 
-  static void declare(Options& options) {
-    options.custom("force,f", PERFHOST_VALUE_NONE, "",
-                   "As in perf. No file is read, so none is ever refused",
-                   [](const Options::Use& /*use*/) {});
-  }
+  static void declare(Options& options) { declare_unneeded_force(options); }
 
   static int run(const Invocation& invocation) {
     invocation.host.run_command(
@@ -65,6 +64,7 @@ class LatencyCommand {
  public:
   void declare(Options& options) {
     source_.declare(options);
+    source_.declare_dump(options);
     options.value("sort,s", settings_.order, "COLUMN[,...]",
                   "Order by these: avg, max, switch, runtime (default), or pid");
     options.flag("pids,p", settings_.by_task, "A row for each thread, not each name");
@@ -76,13 +76,14 @@ class LatencyCommand {
   }
 
   int run(const Invocation& invocation) const {
+    source_.dump_if_asked(invocation.host);
     Events events(invocation.host, source_);
     print_latencies(invocation.host, measure_latencies(events, settings_), format_);
     return 0;
   }
 
  private:
-  Source source_;
+  TraceSource source_;
   LatencySettings settings_;
   std::string format_ = "text";
 };
@@ -91,20 +92,28 @@ class MapCommand {
  public:
   void declare(Options& options) {
     source_.declare(options);
+    source_.declare_dump(options);
     options.flag("compact", settings_.compact, "Give a CPU its column when it first switches");
     settings_.cpus.declare(options, "cpus", "Only these CPUs, such as 0-3,8");
     settings_.marked_cpus.declare(options, "color-cpus", "On a terminal, highlight these CPUs");
     settings_.marked_tasks.declare(options, "color-pids", "On a terminal, highlight these threads");
+    options.on_value("task-name", "NAME[,...]",
+                     "Only the switches to and from tasks of these names",
+                     [this](std::string_view list) { settings_.add_names(list); });
+    options.flag("fuzzy-name", settings_.matches_parts, "Let --task-name give any part of a name");
   }
 
   int run(const Invocation& invocation) const {
+    if (settings_.matches_parts && settings_.names.empty())
+      throw UsageError("--fuzzy-name needs --task-name");
+    source_.dump_if_asked(invocation.host);
     Events events(invocation.host, source_);
     print_map(events, settings_);
     return 0;
   }
 
  private:
-  Source source_;
+  TraceSource source_;
   MapSettings settings_;
 };
 
@@ -112,6 +121,7 @@ class TimehistCommand {
  public:
   void declare(Options& options) {
     source_.declare(options);
+    source_.declare_dump(options);
     options.flag("summary,s", settings_.only_summary, "Show only each task's totals");
     options.flag("with-summary,S", settings_.with_summary, "Show the totals after the switches");
     options.flag("wakeups,w", settings_.wakeups, "Show wakeups too");
@@ -124,6 +134,10 @@ class TimehistCommand {
     options.flag("idle-hist,I", settings_.only_idle, "Show only the switches to and from idle");
     options.flag("call-graph,g", settings_.stacks, "Show where each task stopped (default)");
     options.value("max-stack", settings_.most_frames, "N", "The most frames to show (default: 5)");
+    options.flag("show-prio", settings_.shows_priority,
+                 "Show the priority of the task that leaves");
+    settings_.priorities.declare(options, "prio",
+                                 "Only tasks of these priorities, such as 0-99,120");
     settings_.pids.declare(options, "pid,p", "Only these processes");
     settings_.tids.declare(options, "tid,t", "Only these threads");
     settings_.cpus.declare(options, "cpu,C", "Only these CPUs, such as 0-3,8");
@@ -134,13 +148,14 @@ class TimehistCommand {
   }
 
   int run(const Invocation& invocation) const {
+    source_.dump_if_asked(invocation.host);
     Events events(invocation.host, source_, names_);
     print_timehist(events, settings_);
     return 0;
   }
 
  private:
-  Source source_;
+  TraceSource source_;
   NameSources names_;
   TimehistSettings settings_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <perfhost/profile.hpp>
 #include <unordered_map>
 
@@ -15,6 +16,7 @@ struct Task {
   std::string name;
   std::uint32_t thread = UINT32_MAX;  // The profile's id, if it knows the task.
   bool has_ended = false;
+  std::optional<std::int32_t> priority = {};  // The kernel's, as of its last switch or wakeup.
 
   bool is_idle() const { return tid == 0; }
 };

@@ -138,6 +138,8 @@ void Stays::add(const Stay& stay) {
 }
 
 void print_timehist(Events& events, const TimehistSettings& settings) {
+  if ((settings.shows_priority || !settings.priorities.empty()) && !events.has_priorities())
+    throw Error("the recording describes no field 'prev_prio' of sched:sched_switch");
   Timehist(events, settings).print();
 }
 

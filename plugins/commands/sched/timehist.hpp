@@ -9,6 +9,7 @@ struct TimehistSettings {
   NumberSet cpus;
   NumberSet pids;
   NumberSet tids;
+  NumberSet priorities;
   Range span;
   bool only_summary = false;
   bool with_summary = false;
@@ -18,10 +19,14 @@ struct TimehistSettings {
   bool next_task = false;
   bool cpu_visual = false;
   bool states = false;
+  bool shows_priority = false;
   bool stacks = true;
   std::uint32_t most_frames = 5;
 
-  bool admits(const Task& task) const { return pids.admits(task.pid) && tids.admits(task.tid); }
+  bool admits(const Task& task) const {
+    return pids.admits(task.pid) && tids.admits(task.tid) &&
+           (priorities.empty() || (task.priority && priorities.contains(*task.priority)));
+  }
 };
 
 // In nanoseconds. The wait since the stay before is one of the first three.

@@ -23,15 +23,17 @@ void TimehistLines::add_heading() {
   for (std::int32_t cpu = 0; cpu <= events_.cpu_count(); ++cpu)
     digits += fmt::format("{:x}", cpu % 16);
   const auto add = [&](std::string_view start, const std::string& visual, std::string_view task,
-                       std::string_view times, std::string_view state) {
-    text_.add("{:23}{} {:{}}  {}{}\n", start, settings_.cpu_visual ? " " + visual + " " : "", task,
-              task_width, times, settings_.states ? state : "");
+                       std::string_view priority, std::string_view times, std::string_view state) {
+    text_.add("{:23}{} {:{}}  {}{}{}\n", start, settings_.cpu_visual ? " " + visual + " " : "",
+              task, task_width, settings_.shows_priority ? fmt::format("{:10}", priority) : "",
+              times, settings_.states ? state : "");
   };
-  add("           time    cpu", digits, "task name", "wait time  sch delay   run time", "  state");
-  add("", std::string(digits.size(), ' '), "[tid/pid]", "   (msec)     (msec)     (msec)",
+  add("           time    cpu", digits, "task name", "prio", "wait time  sch delay   run time",
+      "  state");
+  add("", std::string(digits.size(), ' '), "[tid/pid]", "", "   (msec)     (msec)     (msec)",
       "       ");
   add("--------------- ------", std::string(digits.size(), '-'), std::string(task_width, '-'),
-      "---------  ---------  ---------", "  -----");
+      "--------", "---------  ---------  ---------", "  -----");
 }
 
 void TimehistLines::add_start(const SchedEvent& event, std::uint64_t time, char mark) {
@@ -45,6 +47,10 @@ void TimehistLines::add_start(const SchedEvent& event, std::uint64_t time, char 
   }
   const bool leaves_idle = event.kind == Kind::context_switch && event.current.is_idle();
   text_.add(" {:{}} ", leaves_idle ? "<idle>" : describe(event.current), task_width);
+  if (!settings_.shows_priority) return;
+  const auto priority = event.current.priority;
+  text_.add(" {:8} ",
+            event.kind == Kind::context_switch && priority ? fmt::to_string(*priority) : "");
 }
 
 void TimehistLines::add_switch(const SchedEvent& event, std::uint64_t time, const Stay& stay) {

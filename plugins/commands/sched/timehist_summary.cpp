@@ -97,7 +97,7 @@ void add_summary(Text& text, const History& history, const std::deque<Task>& tas
       text.add("<no {} tasks>\n", ended ? "terminated" : "still running");
   }
   // The rest is about the whole machine.
-  if (!settings.pids.empty() || !settings.tids.empty()) return;
+  if (!settings.pids.empty() || !settings.tids.empty() || !settings.priorities.empty()) return;
   switches += add_idle_times(text, history, settings.cpus);
   text.add("\n    Total number of unique tasks: {}\nTotal number of context switches: {}\n",
            shown.size(), switches);

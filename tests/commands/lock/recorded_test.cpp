@@ -176,6 +176,32 @@ TEST_F(RecordedLocks, ChargeEachHolderForAllWhoWaitMeanwhile) {
   EXPECT_EQ(output_of("perfhost lock contention -v -i waits.data"), table);
 }
 
+TEST_F(RecordedLocks, GoToTheThreadThatHeldTheLockAtFirst) {
+  recording.sleep(100, 6, 0xa0);
+  recording.sleep(200, 7, 0xa0);
+  recording.wake(1000, 9, 0xa0);
+  recording.resume(1010, 6);
+  recording.sleep(1020, 8, 0xa0);
+  recording.wake(1100, 6, 0xa0);
+  recording.resume(1110, 7);
+  recording.wake(1200, 7, 0xa0);
+  recording.resume(1210, 8);
+  recording.sleep(1300, 6, 0xa0);
+  recording.resume(1330, 6, -ETIMEDOUT);
+  recording.wake(1400, 8, 0xa0);
+  EXPECT_THAT(cells("--lock-owner", {"contended", "wait_total_ns", "tid", "owner"}),
+              ElementsAre("2 1820000 9 :9", "1 190000 6 :6", "1 30000 -1 [unknown]"));
+}
+
+TEST_F(RecordedLocks, MayFollowTheirRecords) {
+  add_kernel_waits();
+  write("perf.data", recording.bytes());
+  for (const std::string action : {"contention", "report"}) {
+    EXPECT_EQ(output_of("perfhost lock -D " + action),
+              output_of("perfhost script -D; perfhost lock " + action));
+  }
+}
+
 TEST_F(RecordedLocks, TakeNoCounterOrSignalForAMutex) {
   for (const std::uint64_t turn : {1, 2, 3}) {  // Two threads take turns by one counter.
     recording.sleep(100 * turn, 6, 0xa0, turn);
@@ -202,9 +228,7 @@ TEST_F(RecordedLocks, CountAWaitThatNeverEndsUpToTheEnd) {
 TEST_F(RecordedLocks, RefuseWhatCannotBeDoneAndSayWhatCan) {
   write("perf.data", recording.bytes());
   for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
-           {"contention -o", "--lock-owner: not supported: see the column 'holder'"},
-           {"contention --map-nr-entries 5", "-m sizes the buffers"},
-           {"report -D", "use 'perfhost report -D'"},
+           {"contention -ob", "do not name their owner"},
            {"info", "use 'lock contention' with -t or -l"},
            {"contention -t -l", "another option has chosen what the rows are"},
            {"contention -Y spinlok", "spinlock"},

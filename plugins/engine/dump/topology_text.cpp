@@ -56,18 +56,9 @@ std::string describe_cache(ByteReader& reader) {
 }
 
 std::string describe_memory(ByteReader reader) {
-  reader.u64();  // A version.
-  const std::uint64_t block_size = reader.u64();
-  const std::uint64_t count = reader.u64();
-  auto text = fmt::format("memory nodes (nr {}, block size {:#x}):\n", count, block_size);
-  for (std::uint64_t left = count; left != 0; --left) {
-    const std::uint64_t node = reader.u64();
-    reader.u64();  // The number of bits again.
-    const auto bits = reader.words((reader.u64() + 63) / 64);
-    std::vector<int> blocks;
-    for (std::size_t bit = 0; bit < 64 * bits.size(); ++bit) {
-      if ((bits[bit / 64] >> bit % 64 & 1) != 0) blocks.push_back(static_cast<int>(bit));
-    }
+  const auto [block_size, nodes] = read_memory_topology(reader);
+  auto text = fmt::format("memory nodes (nr {}, block size {:#x}):\n", nodes.size(), block_size);
+  for (const auto& [node, blocks] : nodes) {
     text += fmt::format(" {:3} [{}]: {}\n", node, size_text(blocks.size() * block_size),
                         ranges_text(blocks));
   }

@@ -37,7 +37,8 @@ struct Description {
 
   std::optional<Range> sample_times;
   std::map<int, perfhost_cpu> cpus;
-  std::map<std::uint32_t, EventGroup> groups;  // By leader.
+  std::map<int, std::vector<Range>> memory_nodes;  // The physical addresses of each.
+  std::map<std::uint32_t, EventGroup> groups;      // By leader.
   std::vector<CoreType> core_types;
   std::map<std::uint32_t, std::string> pmu_names;  // By type.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/perfdata/encoder.hpp"
+#include "support/text_scanner.hpp"
 #include "system/pmu.hpp"
 #include "system/sysfs.hpp"
 
@@ -83,6 +84,30 @@ Features describe_machine(const kernel::Machine& machine) {
     features[Feature::hybrid_topology] = std::move(kinds);
   if (const auto id = machine.cpu_id(); !id.empty()) features[Feature::cpu_id] = encode_text(id);
   return features;
+}
+
+std::string encode_memory_topology(const kernel::Machine& machine) {
+  const auto system = machine.sys_root + "/devices/system/";
+  const auto size_text = kernel::first_line_of(system + "memory/block_size_bytes");
+  const std::uint64_t block_size = TextScanner(size_text).number(16);
+  const auto nodes = machine.nodes();
+  if (block_size == 0 || nodes.empty()) return {};
+  constexpr std::uint64_t version = 1;
+  ByteWriter content;
+  content.u64(version).u64(block_size).u64(nodes.size());
+  for (const auto& node : nodes) {
+    std::vector<std::uint64_t> bits;
+    for (const auto& name : kernel::names_in(system + "node/node" + std::to_string(node.number))) {
+      if (!kernel::matches_glob("memory[0-9]*", name)) continue;
+      const std::uint64_t block = TextScanner(std::string_view(name).substr(6)).number(10);
+      bits.resize(std::max<std::size_t>(bits.size(), block / 64 + 1));
+      bits[block / 64] |= std::uint64_t{1} << block % 64;
+    }
+    content.u64(static_cast<std::uint64_t>(node.number));
+    content.u64(64 * bits.size()).u64(64 * bits.size());
+    for (const std::uint64_t word : bits) content.u64(word);
+  }
+  return content.bytes();
 }
 
 std::string encode_text(std::string_view text) { return ByteWriter().counted_text(text).bytes(); }

@@ -53,4 +53,18 @@ Cpus read_topology(const Metadata& metadata) {
   return cpus;
 }
 
+MemoryTopology read_memory_topology(ByteReader feature) {
+  feature.u64();  // A version.
+  MemoryTopology topology{feature.u64()};
+  for (std::uint64_t left = feature.u64(); left != 0; --left) {
+    auto& blocks = topology.blocks_by_node.emplace_back(feature.u64(), std::vector<int>()).second;
+    feature.u64();  // The number of bits again.
+    const auto bits = feature.words((feature.u64() + 63) / 64);
+    for (std::size_t bit = 0; bit < 64 * bits.size(); ++bit) {
+      if ((bits[bit / 64] >> bit % 64 & 1) != 0) blocks.push_back(static_cast<int>(bit));
+    }
+  }
+  return topology;
+}
+
 }  // namespace perfhost::perfdata

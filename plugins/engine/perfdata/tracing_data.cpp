@@ -35,7 +35,8 @@ void read_into(ByteReader reader, TracingData& data) {
   if (is_big_endian != (std::endian::native == std::endian::big)) data.order = ByteOrder::swapped;
   data.long_size = reader.bytes(1).front() == 4 ? 4 : 8;
   reader = ByteReader(reader.rest(), data.order);
-  reader.u32();  // The page size and two headers describe ftrace's buffers, which are not used.
+  data.page_size = reader.u32();
+  // Two headers describe ftrace's buffers, which are not used.
   for (int header = 0; header < 2; ++header) {
     read_name(reader);
     reader.bytes(reader.u64());

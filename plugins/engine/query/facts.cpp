@@ -60,6 +60,20 @@ std::string running_period(const model::SampleSource& source) {
   return std::to_string(clock.freq ? 1'000'000'000 / clock.sample_freq : clock.sample_period);
 }
 
+std::string memory_nodes_text(const model::Description& description) {
+  std::vector<std::string> items;
+  for (const auto& [node, ranges] : description.memory_nodes) {
+    for (const auto& [first, last] : ranges)
+      items.push_back(fmt::format("{}:{}-{}", node, first, last));
+  }
+  return fmt::to_string(fmt::join(items, " "));
+}
+
+std::string page_size_text(const model::SampleSource& source) {
+  const std::uint32_t size = source.tracing_data().page_size;
+  return size != 0 ? std::to_string(size) : "";
+}
+
 std::string raw_fact(const model::SampleSource& source, std::string_view name) {
   const auto& description = source.description();
   if (name == "path") return description.name;
@@ -73,6 +87,8 @@ std::string raw_fact(const model::SampleSource& source, std::string_view name) {
   if (const auto* store = dynamic_cast<const sources::StoreSource*>(&source); name == "store")
     return store != nullptr ? store->location() : "";
   if (name == "running-period") return running_period(source);
+  if (name == "memory-nodes") return memory_nodes_text(description);
+  if (name == "page-size") return page_size_text(source);
   if (name == "mode") return fmt::format("{:o}", description.mode);
   return {};
 }

@@ -20,6 +20,7 @@ struct TracingData {
 
   kernel::ByteOrder order = kernel::ByteOrder::native;
   int long_size = sizeof(long);
+  std::uint32_t page_size = 0;
   std::map<std::uint64_t, Tracepoint> tracepoints;  // By id, which is the config of their events.
   std::string kernel_symbols;                       // Only old recordings have them.
   std::string kernel_strings;

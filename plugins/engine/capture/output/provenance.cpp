@@ -95,6 +95,13 @@ perfdata::Features describe_recording(const kernel::Machine& machine, const Invo
           events, [](const auto& each) { return each.attributes.type == PERF_TYPE_TRACEPOINT; })) {
     features[Feature::tracing_data] = encode_tracing_data(machine, events);
   }
+  // It takes a look at thousands of files, and only physical addresses need it.
+  if (std::ranges::any_of(events, [](const auto& each) {
+        return (each.attributes.sample_type & PERF_SAMPLE_PHYS_ADDR) != 0;
+      })) {
+    if (auto memory = perfdata::encode_memory_topology(machine); !memory.empty())
+      features[Feature::memory_topology] = std::move(memory);
+  }
   // perf goes by this alone in choosing to report branches.
   if (std::ranges::any_of(events,
                           [](const auto& each) { return each.attributes.branch_sample_type != 0; }))

@@ -50,6 +50,27 @@ void read_pmu(ByteReader& reader, std::map<std::uint32_t, std::string>& names) {
   names[type] = reader.counted_text();
 }
 
+std::map<int, std::vector<Range>> memory_nodes_of(const perfdata::Metadata& metadata) try {
+  const auto feature = metadata.feature(Feature::memory_topology);
+  if (!feature) return {};
+  const auto [block_size, blocks_by_node] = perfdata::read_memory_topology(*feature);
+  std::map<int, std::vector<Range>> nodes;
+  for (const auto& [node, blocks] : blocks_by_node) {
+    for (const int block : blocks) {
+      auto& ranges = nodes[static_cast<int>(node)];
+      const std::uint64_t start = static_cast<std::uint64_t>(block) * block_size;
+      if (block_size == 0 || start / block_size != static_cast<std::uint64_t>(block) ||
+          start + block_size <= start)
+        return {};
+      if (ranges.empty() || ranges.back().last + 1 != start) ranges.push_back({start});
+      ranges.back().last = start + block_size - 1;
+    }
+  }
+  return nodes;
+} catch (const std::runtime_error&) {
+  return {};
+}
+
 }  // namespace
 
 model::Description description_of(const perfdata::Metadata& metadata, std::string name) {
@@ -70,6 +91,7 @@ model::Description description_of(const perfdata::Metadata& metadata, std::strin
   }
   for (const auto& [number, cpu] : perfdata::read_topology(metadata))
     description.cpus[number] = {sizeof(perfhost_cpu), cpu.socket, cpu.core, cpu.node};
+  description.memory_nodes = memory_nodes_of(metadata);
   return description;
 }
 

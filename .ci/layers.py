@@ -32,6 +32,7 @@ ON_THE_SDK_ALONE = [
     "support", "sort-keys", "formats", "pmu", "decoders", "demanglers", "importers",
     "stack-filters", "symbol-sources", "unwinders", "stores",
     "commands/timechart",
+    "commands/c2c", "commands/kmem", "commands/kwork",
     "commands/diff", "commands/sched", "commands/kvm", "commands/latency", "commands/lock",
     "commands/store",
 ]

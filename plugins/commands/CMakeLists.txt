@@ -9,6 +9,10 @@ foreach(name diff help kvm latency lock sched store)
   bundled_command(${name})
 endforeach()
 
+bundled_command(c2c)
+bundled_command(kmem)
+bundled_command(kwork)
+
 bundled_command(bench perfhost-base)
 bundled_command(config perfconfig perfhost-base)
 bundled_command(kallsyms perfhost-base)

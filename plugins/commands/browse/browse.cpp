@@ -9,6 +9,7 @@
 #include "frontend/terminal/profile_views.hpp"
 #include "frontend/workflows/browser.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "plain_tables.hpp"
 
 namespace perfhost {
 
@@ -20,10 +21,7 @@ using frontend::ReportRequest;
 std::shared_ptr<browsing::LoadedRecording> open(const Host& host, frontend::InputOptions& input,
                                                 frontend::ListingOptions& listing) {
   if (input.header || input.header_only) throw UsageError("the key i shows the header");
-  if (const auto problem = terminal::terminal_problem(); !problem.empty()) {
-    constexpr int unavailable = 69;  // As in sysexits.h.
-    throw Error("cannot open the browser: " + problem, unavailable);
-  }
+  terminal::require_terminal();
   input.settings.ordered_samples = false;
   input.settings.progress = !input.quiet;
   listing.settle(input.settings);
@@ -144,6 +142,10 @@ constexpr frontend::BrowserTable browser{
       return guarded([&] { browse_code(Host(host), request); });
     }};
 
+constexpr TableBrowser table_browser{
+    sizeof(TableBrowser), [] { return guarded([] { terminal::require_terminal(); }); },
+    [](const BrowsedTables* tables) { return guarded([&] { terminal::browse_tables(*tables); }); }};
+
 }  // namespace
 
 }  // namespace perfhost
@@ -155,4 +157,7 @@ PERFHOST_PLUGIN(
                                             "The same, starting in the code of a function"),
     perfhost::Provider<perfhost::frontend::BrowserTable>{
         perfhost::frontend::browser_interface, perfhost::frontend::browser_name,
-        "The browser of report and annotate", perfhost::browser})
+        "The browser of report and annotate", perfhost::browser},
+    perfhost::Provider<perfhost::TableBrowser>{
+        perfhost::table_browser_interface, perfhost::table_browser_name,
+        "The browser of c2c report", perfhost::table_browser})

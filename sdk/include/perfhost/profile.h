@@ -335,6 +335,9 @@ typedef struct perfhost_profile {
    * "mode" is the recording's permission bits in octal, and "600" for a pipe. "imported" is "yes"
    * for another profiler's file.
    *
+   * A recording of tracepoints has "page-size", in bytes. "memory-nodes" lists the physical
+   * addresses of each node, as NODE:FIRST-LAST in decimal, with blanks between.
+   *
    * 1.0 stored the waits of --off-cpu as samples of the clock, and its recordings have no `waits`.
    * There "running-period" is, in decimal, that of the samples which are not waits. */
   perfhost_status (*fact)(void* self, const char* name, perfhost_string* text);

@@ -194,7 +194,7 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
   // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
   const auto commands = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Evx 'data|timechart record' | "
+      "grep -Evx 'data|timechart record' | grep -Ev '^(c2c|kmem|kwork)' | "
       "grep -Ev '^(bench|browse|kvm|latency|lock|mem|probe|record-calls|sched|script-|top|trace)'");
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
@@ -214,11 +214,11 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
   if (geteuid() != 0) GTEST_SKIP() << "giving a file away needs root";
   write("perf.data", small_recording());
   output_of("chown 4242 perf.data");
-  // The -f of probe and of sched record is about no recording. The others are reached through
-  // report and script, but for latency, which needs a recording of calls.
+  // The -f of probe and of the actions `record` is about no recording. The others are reached
+  // through report and script, but for latency, which needs a recording of calls.
   const auto readers = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Ev '^(latency|probe|sched record|browse|script-)' | while read -r name\n"
+      "grep -Ev '^(latency|probe|(sched|kmem|kwork) record|browse|script-)' | while read -r name\n"
       "do if [[ $(perfhost $name --help) =~ --input|--force ]]; then echo $name; fi; done");
   ASSERT_GT(readers.size(), 6);
   std::map<std::string, std::string> arguments = {{"diff", " perf.data perf.data"},
@@ -227,7 +227,9 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
                                                   {"doctor", " perf.data"},
                                                   {"export", " -o stacks.folded"},
                                                   {"inject", " -i perf.data -o copy.data"},
+                                                  {"kmem", " stat"},
                                                   {"kvm", " report -i perf.data"},
+                                                  {"kwork", " report"},
                                                   {"lock", " report"},
                                                   {"mem", " report"},
                                                   {"sched", " latency"},

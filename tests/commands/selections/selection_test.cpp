@@ -8,6 +8,8 @@
 namespace perfhost::test {
 namespace {
 
+using ::testing::AllOf;
+
 class Selection : public Sandbox {
  protected:
   Selection() { write("windows", small_fleet()); }

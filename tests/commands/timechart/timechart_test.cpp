@@ -9,6 +9,8 @@
 namespace perfhost::test {
 namespace {
 
+using ::testing::AllOf;
+
 // A recording of the tracepoints of power and of two system calls. Times are in microseconds.
 class CallsAndPower : public CustomRecording {
  public:
@@ -196,8 +198,9 @@ TEST_F(LiveTimechart, RecordsWhatItAndPerfDraw) {
       std::stol(output_of("perfhost timechart -p napper --format csv | awk -F, '$1 == \"napper\" "
                           "{ all += $6 } END { printf \"%d\", all / 1e6 }'")),
       90);
-  if (part_needs_perf())
+  if (part_needs_perf()) {
     EXPECT_THAT(output_of("perf timechart -f -p napper && cat output.svg"), HasSubstr("napper"));
+  }
   EXPECT_THAT(recorded_events("-P"), ElementsAre("power:cpu_idle", "power:cpu_frequency"));
   EXPECT_THAT(recorded_events("-T"), ::testing::Each(HasSubstr("sched:")));
 }

@@ -9,6 +9,7 @@
 
 #include "abi.hpp"
 #include "engine/events/event_parser.hpp"
+#include "frontend/options/drain_options.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "frontend/options/target_options.hpp"
 
@@ -111,6 +112,7 @@ void CaptureOptions::declare(Options& options, Selection& selection) {
   auto& sampling = request.sampling;
   frontend::declare_target(options, request.target, "Trace");
   frontend::declare_user(options, request.target);
+  frontend::declare_map_timeout(options, sampling.synthesis);
   options.flag("inherit", sampling.inherit, "Follow new threads and children (default)");
   options.on_value(
       "call-graph", "MODE", "Take call stacks: auto[,BYTES], fp or dwarf[,BYTES]",

@@ -102,6 +102,11 @@ TEST_F(TraceChoices, ADelay) {
       ElementsAre(StartsWith("write(fd: 1, ")));
 }
 
+TEST_F(TraceChoices, ALimitOnReadingMappings) {
+  EXPECT_THAT(run(trace + "-e chdir --call-graph fp --proc-map-timeout 0 -p $$ true").err,
+              HasSubstr("cut short the mappings"));
+}
+
 TEST_F(TraceChoices, LinesWithDeepStacks) {
   const auto depth = traced("-e lseek --call-graph dwarf system-calls files").size() - 1;
   const auto with_at_least = [&](std::size_t frames) {

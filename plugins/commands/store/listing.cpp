@@ -1,14 +1,14 @@
 #include "listing.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <chrono>
 #include <perfhost/printer.hpp>
 #include <perfhost/suggest.hpp>
 #include <set>
 
-#include "support/units.hpp"
+#include "support/selection.hpp"
 #include "upkeep.hpp"
 
 namespace perfhost::store_command {
@@ -16,11 +16,6 @@ namespace perfhost::store_command {
 namespace {
 
 using LabelValues = std::map<std::string, std::set<std::string>>;
-
-std::string time_text(std::uint64_t time) {
-  return fmt::format("{:%FT%TZ}",
-                     fmt::gmtime(static_cast<std::time_t>(time / nanoseconds_a_second)));
-}
 
 std::string size_text(std::uint64_t bytes) {
   constexpr auto units = std::to_array({"KiB", "MiB", "GiB", "TiB"});
@@ -61,8 +56,8 @@ TableBuilder series_table(std::vector<SeriesSummary> all, const std::vector<std:
     add_texts(name, heading, [&](const auto& each) { return each.series.label(name); });
   }
   add_texts("event", "Event", [](const auto& each) { return each.series.event; });
-  add_texts("since", "Since", [](const auto& each) { return time_text(each.start); });
-  add_texts("until", "Until", [](const auto& each) { return time_text(each.end); });
+  add_texts("since", "Since", [](const auto& each) { return moment_text(each.start); });
+  add_texts("until", "Until", [](const auto& each) { return moment_text(each.end); });
   add_numbers("windows", "Windows", &SeriesSummary::windows);
   add_numbers("samples", "Samples", &SeriesSummary::samples);
   add_numbers("period", "Period", &SeriesSummary::period);
@@ -105,6 +100,13 @@ void require_label(const std::string& name, const LabelValues& labels) {
   throw UsageError(unknown_name_message("label", name, known));
 }
 
+void require_matched_labels(Store& store, const StoreSelection& selection) {
+  const auto labels = label_values(store.list({.keeps_all_labels = true}));
+  for (const auto& match : selection.matches) {
+    if (match.name != "event") require_label(match.name, labels);
+  }
+}
+
 }  // namespace
 
 void ListCommand::declare(Options& options) {
@@ -114,14 +116,20 @@ void ListCommand::declare(Options& options) {
 }
 
 int ListCommand::run(const Invocation& invocation) const {
-  Store store({invocation.host, store_argument(invocation)});
+  const auto name = split_store_name(store_argument(invocation));
+  Store store({invocation.host, name.location});
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  auto by_row = parse_selection(name.selection, static_cast<std::uint64_t>(now.count()));
+  auto by_series = by_row;
+  by_row.kept_labels = split_list(labels_);
+  by_series.keeps_all_labels = true;
   Printer printer(invocation.host, {.format = format_});
-  const auto labels = label_values(store.list({.keeps_all_labels = true}));
-  const auto kept = split_list(labels_);
-  for (const auto& name : kept) {
-    if (name != "service") require_label(name, labels);
+  const auto labels = label_values(store.list(by_series));
+  if (labels.empty() && !by_row.matches.empty()) require_matched_labels(store, by_row);
+  for (const auto& label : by_row.kept_labels) {
+    if (label != "service") require_label(label, labels);
   }
-  printer.print(series_table(store.list({.kept_labels = kept}), kept, store.status()).build());
+  printer.print(series_table(store.list(by_row), by_row.kept_labels, store.status()).build());
   if (!labels.empty()) printer.print(label_table(labels).build());
   printer.finish();
   return 0;

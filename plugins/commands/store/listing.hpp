@@ -6,7 +6,8 @@ namespace perfhost::store_command {
 
 class ListCommand {
  public:
-  static constexpr auto arguments = "STORE";
+  static constexpr auto examples = "perfhost store list 'profiles.db?service=api&since=1d' -s host";
+  static constexpr auto arguments = "STORE[?SELECTION]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
 
   void declare(Options& options);

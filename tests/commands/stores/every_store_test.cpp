@@ -155,7 +155,10 @@ TEST_P(EveryStore, IsListedAndAnswersTheQueriesOfTheGuide) {
       ElementsAre("api cpu-clock 2026-03-14T12:00:00Z 2026-03-14T12:02:00Z 2 10 10000 nanoseconds",
                   "=db cpu-clock 2026-03-14T12:00:00Z 2026-03-14T12:01:00Z 1 2 2000 nanoseconds",
                   "host 2 alpha, beta", "service 2 =db, api"));
+  EXPECT_THAT(output_of("perfhost store list '" + location + "?service=api' -s host --format csv"),
+              HasSubstr("alpha,cpu-clock,2026-03-14T12:00:00Z,2026-03-14T12:01:00Z,1,9,9000"));
   expect_failure("perfhost store list " + location + " -s hots", "host");
+  expect_failure("perfhost store list '" + location + "?hots=alpha'", "host");
 
   output_of(R"(awk '/^```sql/ { file = "guide" ++count; next } /^```/ { file = "" })"
             R"( file { print > file }' $SOURCE/docs/stores.md)");

@@ -6,6 +6,7 @@
 #   test                  runs all tests
 #   lint                  checks the format of the source and runs the linters
 #   machines [GUEST...]   runs tests on real kernels of x86-64 and arm64, under QEMU
+#   chdb                  runs the tests of stores on today's ClickHouse
 #   package               writes a .deb and a tarball into build
 #   benchmark [CASE...]   times perfhost beside perf
 #   sanitize [thread]     runs the tests under ASan and UBSan, or TSan, in a build of its own
@@ -60,12 +61,17 @@ case "${1:-}" in
     build machines
     /usr/bin/python3 -B tests/machines/run.py "${@:2}"
     ;;
+  chdb)
+    build test
+    tests/commands/stores/chdb/run build
+    ;;
   package)
     build package
     (cd build && cpack)
     ;;
   benchmark)
     build benchmark
+    config/install-clickhouse build/clickhouse
     cmake --build build --target benchmark-programs
     /usr/bin/python3 tests/performance/run.py "${@:2}"
     ;;
@@ -83,7 +89,7 @@ case "${1:-}" in
     tests/fuzz/run build/address "${2:-600}"
     ;;
   *)
-    sed -n '2,12s/^# \?//p' build.sh >&2
+    sed -n '2,13s/^# \?//p' build.sh >&2
     exit 2
     ;;
 esac

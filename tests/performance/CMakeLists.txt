@@ -23,5 +23,8 @@ add_executable(many-cpus EXCLUDE_FROM_ALL many_cpus.cpp)
 target_include_directories(many-cpus PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(many-cpus PRIVATE perfhost-engine)
 
+perfhost_add_plugin(generated-fleet EXCLUDE_FROM_ALL generated_fleet.cpp)
+
 add_custom_target(benchmark-programs
-  DEPENDS perfhost bundled-plugins workload workload-fp allocating short-job many-cpus timed-calls)
+  DEPENDS perfhost bundled-plugins workload workload-fp allocating short-job many-cpus timed-calls
+    generated-fleet)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import agent_soak
 import call_timing
+import fleet
 import heap_cost
 import huge_program
 import recording_cost
@@ -47,7 +48,7 @@ CASES = {
     "record-start": Case("record -q -e cpu-clock true"),
 }
 TABLES = ["peers", "threads", "many-cpus", "recording", "runtimes", "heap", "call-timing",
-          "huge-program"]
+          "huge-program", "fleet"]
 
 
 def arguments_for(peer: str, case: Case) -> str | None:
@@ -125,11 +126,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--program", type=Path, metavar="FILE",
                         default=next(Path("/usr/lib/debug/boot").glob("vmlinux-*"), None),
                         help="the huge one (default: a vmlinux in /usr/lib/debug/boot)")
+    parser.add_argument("--fleet-samples", type=int, default=100_000_000, metavar="COUNT",
+                        help="of the fleet, in steps of 5 million (default: 100 million)")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"there is no case {', '.join(sorted(unknown))}")
-    if min(options.runs, options.scale) < 1:
-        parser.error("--runs and --scale start from 1")
+    if min(options.runs, options.scale, options.fleet_samples) < 1:
+        parser.error("--runs, --scale and --fleet-samples start from 1")
     return options
 
 
@@ -153,6 +156,8 @@ def main() -> None:
         recording_cost.compare(peers, 5 * options.runs)
     if "runtimes" in tables:
         runtimes.compare(options.runs)
+    if "fleet" in tables:
+        fleet.measure(options.fleet_samples, options.runs)
     if "heap" in tables:
         heap_cost.compare(options.runs)
     if "call-timing" in tables:

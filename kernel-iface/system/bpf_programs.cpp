@@ -85,7 +85,7 @@ NamesByType read_function_names(std::uint32_t btf_id) {
 }
 
 void add_functions(const FileDescriptor& program, std::map<std::uint32_t, NamesByType>& known,
-                   std::vector<BpfFunction>& functions) {
+                   bool with_code, std::vector<BpfFunction>& functions) {
   bpf_prog_info counts{};
   if (!read_info(program, counts)) return;
   const std::uint32_t count = counts.nr_jited_ksyms;
@@ -93,7 +93,10 @@ void add_functions(const FileDescriptor& program, std::map<std::uint32_t, NamesB
   std::vector<std::uint32_t> lengths(count);
   std::vector<std::array<unsigned char, BPF_TAG_SIZE>> tags(count);
   std::vector<bpf_func_info> types(count);
+  std::string code(with_code ? counts.jited_prog_len : 0, '\0');
   bpf_prog_info info{};
+  info.jited_prog_len = static_cast<std::uint32_t>(code.size());
+  info.jited_prog_insns = pointer_to(code.data());
   info.nr_jited_ksyms = info.nr_jited_func_lens = info.nr_prog_tags = info.nr_func_info = count;
   info.jited_ksyms = pointer_to(starts.data());
   info.jited_func_lens = pointer_to(lengths.data());
@@ -103,7 +106,10 @@ void add_functions(const FileDescriptor& program, std::map<std::uint32_t, NamesB
   if (count == 0 || !read_info(program, info)) return;
   const auto [names, is_new] = known.try_emplace(info.btf_id);
   if (is_new && info.btf_id != 0) names->second = read_function_names(info.btf_id);
+  if (info.jited_prog_insns == 0) code.clear();  // The kernel hides it.
   for (std::uint32_t index = 0; index < count; ++index) {
+    auto own_code = code.substr(0, lengths[index]);
+    code.erase(0, lengths[index]);
     if (starts[index] == 0) continue;  // The kernel hides its addresses.
     std::string name = "bpf_prog_";
     for (const unsigned char byte : tags[index]) {
@@ -114,18 +120,18 @@ void add_functions(const FileDescriptor& program, std::map<std::uint32_t, NamesB
     auto own = names->second[types[index].type_id];
     if (own.empty()) own = index == 0 ? info.name : "F";
     if (!own.empty()) name.append("_").append(own);
-    functions.push_back({starts[index], lengths[index], std::move(name)});
+    functions.push_back({starts[index], lengths[index], std::move(name), std::move(own_code)});
   }
 }
 
 }  // namespace
 
-std::vector<BpfFunction> list_bpf_functions() {
+std::vector<BpfFunction> list_bpf_functions(bool with_code) {
   std::vector<BpfFunction> functions;
   std::map<std::uint32_t, NamesByType> known;
   for (auto request = empty_request(); call_bpf(BPF_PROG_GET_NEXT_ID, request) == 0;) {
     request.start_id = request.next_id;
-    add_functions(open_object(BPF_PROG_GET_FD_BY_ID, request.next_id), known, functions);
+    add_functions(open_object(BPF_PROG_GET_FD_BY_ID, request.next_id), known, with_code, functions);
   }
   return functions;
 }

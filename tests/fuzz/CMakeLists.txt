@@ -14,6 +14,16 @@ target_compile_definitions(fuzz-targets PRIVATE
 
 target_sources(fuzz-targets PRIVATE ftrace_text.cpp
   ${PROJECT_SOURCE_DIR}/plugins/commands/ftrace/kernel_text.cpp)
+
+add_custom_command(OUTPUT seed_module.ko DEPENDS seed_library.c
+  COMMAND ${CMAKE_C_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/seed_library.c -o seed_module.ko)
+target_sources(fuzz-targets PRIVATE kernel_code.cpp seed_module.ko)
+target_compile_definitions(fuzz-targets PRIVATE
+  SEED_MODULE="${CMAKE_CURRENT_BINARY_DIR}/seed_module.ko")
+
+target_sources(fuzz-targets PRIVATE other_tools.cpp)
+target_link_libraries(fuzz-targets PRIVATE perfhost-code)
+
 target_sources(fuzz-targets PRIVATE python_memory.cpp selection.cpp)
 target_link_libraries(fuzz-targets PRIVATE python-frames)
 target_sources(fuzz-targets PRIVATE node_memory.cpp)

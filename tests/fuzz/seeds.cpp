@@ -69,7 +69,7 @@ Seeds simpleperf_seeds() {
 
 Seeds recording_seeds() {
   Seeds seeds = {with_deferred_chain() + '\1'};
-  for (char command = 0; command < 6; ++command) {
+  for (char command = 0; command < 8; ++command) {
     test::SyntheticRecording recording;
     recording.event_names = {"cpu-clock", "faults"};
     recording.big_endian = command == 2;

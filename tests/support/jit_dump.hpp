@@ -16,10 +16,11 @@ class Dump {
             number(0, 4) + number(1, 4) + number(0) + number(counts_cycles ? 1 : 0);
   }
 
-  void load(std::uint64_t time, std::uint64_t start, std::uint64_t size, const std::string& name) {
+  void load(std::uint64_t time, std::uint64_t start, std::uint64_t size, const std::string& name,
+            const std::string& code = "code") {
     add(0, time,
         number(0) + number(start) + number(start) + number(size) + number(count_++) + name + '\0' +
-            "code");
+            code);
   }
   void move(std::uint64_t time, std::uint64_t index, std::uint64_t start, std::uint64_t size) {
     add(1, time,

@@ -89,6 +89,8 @@ enum class Feature : std::uint32_t {
   sample_times = 21,
   memory_topology = 22,
   directory_format = 24,
+  bpf_programs = 25,
+  bpf_types = 26,
   compression = 27,
   cpu_pmu_capabilities = 28,
   clock_reference = 29,

@@ -51,6 +51,7 @@ struct Code {
   bool is_big_endian = false;
   std::vector<ContentMark> marks;  // In order. Each holds until the next.
   std::function<std::optional<Function>(std::uint64_t address)> symbol_at;
+  std::string path;  // Of an ELF file that has it at that address, if others can open one.
 };
 
 // Says what is missing, and where it was looked for.

@@ -24,6 +24,9 @@ struct SearchPaths {
   std::string guest_kernel_symbols;
   std::string guest_modules;
   std::string guest_mount;  // Holds each guest's root, in a folder named by its process id.
+
+  bool ignores_kernel_image = false;  // No vmlinux is read, even one that is given.
+  std::string addr2line;  // A program to ask for source lines, in place of our reading of DWARF.
 };
 
 // Where and when a recording was made, and where it is being read. What it does not say is empty.

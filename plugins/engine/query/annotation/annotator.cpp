@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/symbols/code/objdump.hpp"
 #include "engine/symbols/demangle.hpp"
 
 namespace perfhost::annotation {
@@ -23,7 +24,9 @@ class Annotator {
                printable(code_.section),
                code_.address,
                hits_.totals};
-    auto plain = disassemble(code_, settings_.syntax);
+    auto plain = settings_.objdump.empty() || code_.path.empty()
+                     ? disassemble(code_, settings_.syntax)
+                     : disassemble_with(settings_.objdump, code_, settings_.syntax);
     result_.instructions.reserve(plain.size());
     for (auto& each : plain) {
       result_.instructions.push_back({std::move(each), Costs(hits_.totals.size())});

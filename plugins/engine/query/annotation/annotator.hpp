@@ -9,6 +9,7 @@ struct AnnotationSettings {
   bool demangles = true;
   bool finds_lines = true;
   bool enters_inlined_calls = true;  // Otherwise their code belongs to the line of the call.
+  std::string objdump;               // A program to use for the code of ELF files.
 };
 
 // Throws symbols::MissingCode.

@@ -13,7 +13,9 @@
 #include "engine/symbols/elf/elf_binary.hpp"
 #include "engine/symbols/elf/inner_image.hpp"
 #include "engine/symbols/jit/perf_map.hpp"
+#include "engine/symbols/kernel/generated_binary.hpp"
 #include "engine/symbols/kernel/kernel_binary.hpp"
+#include "engine/symbols/kernel/module_binary.hpp"
 #include "engine/symbols/store/embedded_symbols.hpp"
 #include "engine/symbols/symbol_sources.hpp"
 #include "os/file_descriptor.hpp"
@@ -220,8 +222,8 @@ model::Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
     const auto name = module_name(path);
     model::File module{path, "[" + name + "]", nullptr, PERFHOST_FILE_KERNEL, build_id_of(record)};
     if (kernel_ != nullptr) {
-      module.binary =
-          std::make_unique<symbols::ModuleBinary>(name, build_id_of(record), *kernel_, origin_);
+      module.binary = std::make_unique<symbols::ModuleBinary>(
+          symbols::RecordedModule{name, path, build_id_of(record)}, *kernel_, origin_);
     }
     return module;
   });
@@ -229,11 +231,18 @@ model::Mapping FileTable::module_mapping(const kernel::MappingRecord& record) {
 }
 
 model::Mapping FileTable::generated_mapping(const kernel::KernelSymbolRecord& record) {
+  if (const auto programs = metadata_.feature(perfdata::Feature::bpf_programs);
+      programs && !bpf_programs_) {
+    const auto types = metadata_.feature(perfdata::Feature::bpf_types);
+    bpf_programs_ = std::make_shared<symbols::BpfPrograms>(
+        std::string(programs->rest()), std::string(types ? types->rest() : ""), metadata_.order);
+  }
   const std::string name(record.name);
   const FileId file = intern(name, {}, {.number = record.length}, [&] {
-    model::File generated{name, name,
-                          std::make_unique<symbols::GeneratedBinary>(name, record.length),
-                          PERFHOST_FILE_KERNEL};
+    model::File generated{
+        name, name,
+        std::make_unique<symbols::GeneratedBinary>(record, bpf_programs_, kernel_, origin_),
+        PERFHOST_FILE_KERNEL};
     generated.cut = cut_of_mark(name);
     return generated;
   });

@@ -11,8 +11,9 @@
 #include "engine/symbols/origin.hpp"
 
 namespace perfhost::symbols {
+class BpfPrograms;
 class KernelBinary;
-}
+}  // namespace perfhost::symbols
 
 namespace perfhost::sources {
 
@@ -64,7 +65,8 @@ class FileTable {
   StoredNames* stored_;
   std::shared_ptr<const WallClock> wall_clock_;                      // Binaries outlive this table.
   std::map<std::int32_t, std::vector<std::uint64_t>> jit_programs_;  // Their starts, by pid.
-  const symbols::KernelBinary* kernel_ = nullptr;
+  symbols::KernelBinary* kernel_ = nullptr;
+  std::shared_ptr<const symbols::BpfPrograms> bpf_programs_;  // Read on first use.
   // By path, build id and inode number.
   std::multimap<std::tuple<std::string, std::string, std::uint64_t>, Known> known_;
   // By the path, offset and length of a mapping.

@@ -115,6 +115,13 @@ void JitSources::attach_dump(const kernel::MappingRecord& record, std::uint64_t 
   auto& [key, source] = *entry;
   if (is_new) {
     source = make_source({path, base_name(path)}, identity_of(path, "jitdump", record.inode));
+    source.table->read_dump = [recorded = symbols::RecordedFile{path, {}, record.inode, record.pid},
+                               &origin = origin_] {
+      // Its date does not matter here, since each function is checked against the recording.
+      const auto file = symbols::JitFile::locate(recorded, {}, origin);
+      if (!file.refusal.empty()) throw symbols::MissingCode(file.refusal);
+      return file.read();
+    };
     read_log(key, source);
     read_dump_file(record, time, process, source);
   }

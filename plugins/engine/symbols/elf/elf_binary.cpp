@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/symbols/dwarf/shared_debug_info.hpp"
+#include "engine/symbols/elf/addr2line.hpp"
 #include "engine/symbols/elf/elf_symbols.hpp"
 #include "engine/symbols/elf/mini_debug_info.hpp"
 #include "engine/symbols/elf/plt_symbols.hpp"
@@ -34,6 +35,13 @@ std::int64_t time_of_build(const LocatedFiles& files, const Origin* origin) {
   return build_time_of(files, origin != nullptr ? origin->time : timespec());
 }
 
+// Empty for an image in our own memory, or inside another file.
+std::string path_for_others(const std::string& path, std::uint64_t image_offset) {
+  if (image_offset != 0 || path.starts_with("/proc/self/") || !kernel::open_regular_file(path))
+    return {};
+  return path.starts_with('/') ? path : "./" + path;
+}
+
 }  // namespace
 
 ElfBinary::ElfBinary(std::function<LocatedFiles()> locate_files,
@@ -46,6 +54,7 @@ ElfBinary::ElfBinary(std::function<LocatedFiles()> locate_files,
       ranges_([this] { return FunctionRanges(runtime_.get().image, runtime_.get().eh_frame); }),
       go_([this, origin] { return load_go(origin); }),
       debug_info_([this, origin] { return load_debug_info(origin); }),
+      addr2line_([this, origin] { return start_addr2line(origin); }),
       marks_([this] { return load_marks(); }) {}
 
 ElfBinary::ElfBinary(RecordedFile recorded, const Origin& origin)
@@ -128,6 +137,12 @@ std::unique_ptr<SharedDebugInfo> ElfBinary::load_debug_info(const Origin* origin
   return SharedDebugInfo::open(
       files(), [this](std::uint64_t address) { return symbols_.get().table.aliases_at(address); },
       time_of_build(files(), origin));
+}
+
+std::unique_ptr<Addr2line> ElfBinary::start_addr2line(const Origin* origin) const {
+  if (origin == nullptr || origin->paths.addr2line.empty()) return nullptr;
+  const auto path = path_for_others(files().dwarf_path(), files().dwarf_offset());
+  return path.empty() ? nullptr : std::make_unique<Addr2line>(origin->paths.addr2line, path);
 }
 
 Search ElfBinary::search() const {
@@ -220,6 +235,7 @@ auto ElfBinary::ask_source(std::uint64_t offset, Query query) {
   using Answer = std::invoke_result_t<Query, DebugInfo&, std::uint64_t>;
   const auto address = segments_.get().address_of(offset);
   if (!address) return Answer();
+  if (const auto& program = addr2line_.get()) return query(*program, *address);
   const auto& dwarf = debug_info_.get();
   if (const auto& go = go_.get(); go && go->holds(*address)) {
     if (!dwarf || dwarf->ask(*address, &DebugInfo::line_at).path.empty())
@@ -272,10 +288,14 @@ Code ElfBinary::code_of(const Function& function) {
   const auto end = std::ranges::lower_bound(first, marks.end(), *address + function.length, {},
                                             &ContentMark::address);
   if (first != marks.begin()) --first;
-  return {std::string(bytes.substr(0, function.length)),        *address,
-          std::string(section != nullptr ? section->name : ""), runtime.file->header().e_machine,
-          has_big_endian_code(runtime.file->header()),          {first, end},
-          [this](std::uint64_t target) { return find(target); }};
+  return {std::string(bytes.substr(0, function.length)),
+          *address,
+          std::string(section != nullptr ? section->name : ""),
+          runtime.file->header().e_machine,
+          has_big_endian_code(runtime.file->header()),
+          {first, end},
+          [this](std::uint64_t target) { return find(target); },
+          path_for_others(files().runtime_path, files().image_offset)};
 }
 
 }  // namespace perfhost::symbols

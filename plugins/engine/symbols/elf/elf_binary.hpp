@@ -10,6 +10,7 @@
 
 namespace perfhost::symbols {
 
+class Addr2line;
 class GoBinary;
 class SharedDebugInfo;
 enum class Linker : std::uint8_t;
@@ -69,6 +70,7 @@ class ElfBinary : public Binary {
   std::unique_ptr<GoBinary> load_go(const Origin* origin) const;
   std::vector<ContentMark> load_marks() const;
   std::unique_ptr<SharedDebugInfo> load_debug_info(const Origin* origin) const;
+  std::unique_ptr<Addr2line> start_addr2line(const Origin* origin) const;
 
   // These take and give the addresses of link time.
   std::optional<Function> find(std::uint64_t address);
@@ -88,6 +90,7 @@ class ElfBinary : public Binary {
   Lazy<FunctionRanges> ranges_;
   Lazy<std::unique_ptr<GoBinary>> go_;
   Lazy<std::unique_ptr<SharedDebugInfo>> debug_info_;
+  Lazy<std::unique_ptr<Addr2line>> addr2line_;  // Null unless the user named one.
   Lazy<std::vector<ContentMark>> marks_;
   mutable std::mutex libelf_mutex_;  // For the files, once the symbols are loaded.
 };

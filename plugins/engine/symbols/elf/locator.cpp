@@ -192,6 +192,7 @@ std::string_view path_when_present(std::string_view path) {
 }
 
 LocatedFiles locate_kernel_image(const Origin& origin) {
+  if (origin.paths.ignores_kernel_image) return {};
   const auto& build_id = origin.kernel_build_id;
   auto path = origin.paths.kernel_image;
   if (path.empty()) {

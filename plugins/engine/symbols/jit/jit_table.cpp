@@ -8,7 +8,7 @@
 namespace perfhost::symbols {
 
 const JitTable::Code& JitTable::keep(std::uint64_t start, std::uint32_t size, std::string_view name,
-                                     std::vector<JitLine> lines) {
+                                     std::vector<JitLine> lines, const JitPlacement& load) {
   std::string_view kept_path;
   for (auto& line : lines) {
     if (line.source.path != kept_path) kept_path = strings_.keep(line.source.path);
@@ -23,7 +23,7 @@ const JitTable::Code& JitTable::keep(std::uint64_t start, std::uint32_t size, st
                          std::prev(after)->first + std::prev(after)->second.symbol.size > start);
   reuses_addresses_ = reuses_addresses_ || is_taken;
   if (is_taken) start = std::exchange(spare_address_, spare_address_ + room);
-  return codes_[start] = {{start, strings_.keep(name).data(), size}, std::move(lines)};
+  return codes_[start] = {{start, strings_.keep(name).data(), size}, std::move(lines), load};
 }
 
 void JitTable::place(Period period, std::uint64_t start, const Code& code) {
@@ -39,7 +39,7 @@ void JitTable::add(const JitRecords& records, const Clock& clock) {
   for (const auto& [time, start, index, number] : records.placements) {
     if (number) {
       const auto& code = records.codes[*number];
-      known_[index] = &keep(start, code.size, code.name, code.lines);
+      known_[index] = &keep(start, code.size, code.name, code.lines, {time, start, index, number});
     }
     const auto known = known_.find(index);
     if (known == known_.end()) continue;

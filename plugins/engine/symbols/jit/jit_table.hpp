@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <unordered_map>
 
@@ -59,16 +60,26 @@ class JitTable final : public Binary {
 
   std::optional<Function> function_at(std::uint64_t address) override;
   SourceLine line_at(std::uint64_t address) override;
+  std::vector<SourceFrame> frames_at(std::uint64_t address) override;
+  symbols::Code code_of(const Function& function) override;
+  std::string why_no_code() const override;
   std::string problem() const override { return refusal; }
   Search search() const override { return {.used = {path.empty() ? "the recording" : path}}; }
 
   std::string path;  // Of the jitdump file, if the recording lacks some of what that says.
   std::string refusal;
+  // Gives the whole jitdump file, which alone has the machine code. Throws MissingCode.
+  std::function<std::string()> read_dump;
 
  private:
   struct Code {
     RawSymbol symbol;
     std::vector<JitLine> lines;
+    JitPlacement load{};  // As its jitdump file has it.
+  };
+  struct Dump {
+    std::string bytes;
+    JitRecords records;
   };
   struct Placement {
     std::uint64_t earliest;
@@ -78,7 +89,9 @@ class JitTable final : public Binary {
   };
 
   const Code& keep(std::uint64_t start, std::uint32_t size, std::string_view name,
-                   std::vector<JitLine> lines);
+                   std::vector<JitLine> lines, const JitPlacement& load = {});
+  const JitRecords& dumped_records();
+  std::optional<Function> function_beside(const Code& code, std::uint64_t address);
   void place(Period period, std::uint64_t start, const Code& code);
   std::size_t count_by(std::uint64_t time, std::uint64_t Placement::* bound) const;
   const Code* code_at(std::uint64_t address) const;
@@ -93,6 +106,7 @@ class JitTable final : public Binary {
   std::vector<Placement> placements_;                     // In time order.
   CodePieces pieces_;
   StringStore strings_;
+  std::unique_ptr<Dump> dump_;  // Null until code is asked for.
 };
 
 }  // namespace perfhost::symbols

@@ -129,6 +129,7 @@ std::string KernelBinary::why_no_code() const {
   const auto memory =
       running_symbols() != nullptr ? why_no_kernel_memory(origin_.here) : "it is not running here";
   if (memory.empty()) return {};
+  if (origin_.paths.ignores_kernel_image) return memory + ", and --ignore-vmlinux was given";
   if (files.searched.empty())
     return memory + ", and it has no build id to find a vmlinux by: give --vmlinux";
   return fmt::format("{}, and no vmlinux has build id {}: give --vmlinux; looked for {}", memory,
@@ -156,46 +157,5 @@ const Kallsyms* KernelBinary::running_symbols() const {
 }
 
 const Kallsyms* KernelBinary::given_symbols() const { return given_.symbols.get(); }
-
-ModuleBinary::ModuleBinary(std::string name, std::string build_id, const KernelBinary& kernel,
-                           const Origin& origin)
-    : name_(std::move(name)),
-      kernel_(kernel),
-      origin_(origin),
-      running_([this, build_id = std::move(build_id)] { return find_running(build_id); }) {}
-
-ModuleBinary::Loaded ModuleBinary::find_running(const std::string& build_id) const {
-  const auto* symbols = kernel_.running_symbols();
-  if (symbols == nullptr ||
-      (!build_id.empty() && !build_ids_match(build_id, origin_.here.module_build_id(name_)))) {
-    return {};
-  }
-  for (const auto& module : origin_.here.modules()) {
-    if (module.name == name_) return {symbols->module(name_), module.start};
-  }
-  return {};
-}
-
-std::optional<Function> ModuleBinary::function_at(std::uint64_t offset) {
-  const auto* given = kernel_.given_symbols();
-  const auto loaded =
-      given != nullptr ? Loaded{given->module(name_), given->module_start(name_)} : running_.get();
-  if (loaded.table == nullptr) return std::nullopt;
-  return find_function(*loaded.table, offset, loaded.start);
-}
-
-Code ModuleBinary::code_of(const Function& function) {
-  if (const std::uint64_t start = kernel_.copied_module_start(name_))
-    return kernel_.copied_code(function.start + start, function.length);
-  if (const auto reason = why_no_code(); !reason.empty()) throw MissingCode(reason);
-  return read_running_code(origin_.here, *kernel_.running_symbols(),
-                           function.start + running_.get().start, function.length);
-}
-
-std::string ModuleBinary::why_no_code() const {
-  if (kernel_.copied_module_start(name_) != 0) return {};
-  if (running_.get().table == nullptr) return "that build of the module is not loaded here";
-  return why_no_kernel_memory(origin_.here);
-}
 
 }  // namespace perfhost::symbols

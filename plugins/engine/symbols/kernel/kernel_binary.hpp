@@ -66,45 +66,4 @@ class KernelBinary : public Binary {
   Lazy<std::unique_ptr<ElfBinary>> image_;
 };
 
-// A kernel module, named from the list that the user gave, or else from the running kernel if the
-// same build of it is loaded there.
-class ModuleBinary : public Binary {
- public:
-  ModuleBinary(std::string name, std::string build_id, const KernelBinary& kernel,
-               const Origin& origin);
-
-  std::optional<Function> function_at(std::uint64_t offset) override;
-  Code code_of(const Function& function) override;
-  std::string why_no_code() const override;
-
- private:
-  struct Loaded {
-    const SymbolTable* table = nullptr;
-    std::uint64_t start = 0;
-  };
-
-  Loaded find_running(const std::string& build_id) const;
-
-  std::string name_;
-  const KernelBinary& kernel_;
-  const Origin& origin_;
-  Lazy<Loaded> running_;
-};
-
-// Code that the kernel made and announced, such as a BPF program: one function.
-class GeneratedBinary : public Binary {
- public:
-  GeneratedBinary(std::string_view name, std::uint32_t length) {
-    table_.add({0, table_.keep(name), length});
-    table_.seal();
-  }
-
-  std::optional<Function> function_at(std::uint64_t offset) override {
-    return find_function(table_, offset, 0);
-  }
-
- private:
-  SymbolTable table_;
-};
-
 }  // namespace perfhost::symbols

@@ -13,11 +13,12 @@ Method Method::parse(std::string_view typed) {
   if (text == "delta") return {Kind::delta};
   if (text == "delta-abs") return {Kind::absolute_delta};
   if (text == "ratio") return {Kind::ratio};
+  if (text == "cycles") return {Kind::cycles};
   const auto weights =
       text.starts_with("wdiff:") ? split_list(text.substr(6)) : std::vector<std::string>();
   if (weights.size() != 2)
     throw UsageError(
-        fmt::format("expected delta, delta-abs, ratio or wdiff:W1,W2, not '{}'", typed));
+        fmt::format("expected delta, delta-abs, ratio, cycles or wdiff:W1,W2, not '{}'", typed));
   return {Kind::weighted, parse_number<std::int32_t>(weights[0]),
           parse_number<std::int32_t>(weights[1])};
 }

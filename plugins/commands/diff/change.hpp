@@ -6,13 +6,13 @@
 namespace perfhost::diff {
 
 struct Method {
-  enum class Kind : std::uint8_t { delta, absolute_delta, ratio, weighted };
+  enum class Kind : std::uint8_t { delta, absolute_delta, ratio, weighted, cycles };
 
   Kind kind = Kind::absolute_delta;
   std::int64_t baseline_weight = 1;
   std::int64_t other_weight = 1;
 
-  // "delta", "delta-abs", "ratio" or "wdiff:W1,W2".
+  // "delta", "delta-abs", "ratio", "cycles" or "wdiff:W1,W2".
   static Method parse(std::string_view typed);
   bool is_delta() const { return kind <= Kind::absolute_delta; }
 };

@@ -6,9 +6,12 @@
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
 
+#include "block_diff.hpp"
 #include "diff_table.hpp"
 #include "gate.hpp"
+#include "stream_diff.hpp"
 #include "support/commands.hpp"
+#include "support/habits.hpp"
 
 namespace perfhost::diff {
 namespace {
@@ -22,8 +25,10 @@ class Diff {
   static constexpr auto takes_options_of = "sort-key/1,stack-filter/1,format/1,analysis/1";
 
   void declare(Options& options) {
-    options.on_value("compute,c", "HOW", "delta, delta-abs (default), ratio or wdiff:W1,W2",
-                     [this](std::string_view text) { style_.method = Method::parse(text); });
+    options.on_value(
+        "compute,c", "HOW",
+        "delta, delta-abs (default), ratio, wdiff:W1,W2, or cycles\nfor each block of code",
+        [this](std::string_view text) { style_.method = Method::parse(text); });
     options.default_from("diff.compute");
     options.value("order,o", style_.order, "N",
                   "Order by the column of file N (default: 1; 0 is the baseline)");
@@ -55,6 +60,12 @@ class Diff {
                   "text (default), csv, json, html, or a plugin's");
     options.value("field-separator,t", print_.separator, "TEXT",
                   "Separate the columns with this, without padding");
+    options.flag("cycles-hist", shows_spread_,
+                 "With -c cycles, add each change's error and a histogram");
+    options.flag("stream", compares_streams_,
+                 "Compare the commonest sequences of branches, from record -b");
+    options.flag("dump-raw-trace,D", dumps_, "Print every record of each file instead");
+    declare_modules(options);
     options.flag("force,f", sources_.force, "Read files that another user owns");
     options.flag("quiet,q", print_.quiet, "Show no warnings or headings");
   }
@@ -63,6 +74,10 @@ class Diff {
     auto& paths = sources_.paths = invocation.arguments;
     if (paths.empty()) paths.emplace_back("perf.data");
     if (paths.size() == 1) paths.insert(paths.begin(), "perf.data.old");
+    if (dumps_) {
+      dump(invocation.host);
+      return 0;
+    }
     style_.shows_noise = noise_.value_or(false);
     sources_.needs_variance = noise_.value_or(has_gate());
     check_options();
@@ -70,6 +85,10 @@ class Diff {
     Printer printer(invocation.host, print_);
     if (!printer.takes_tables()) {
       hand_over_samples(invocation.host, printer);
+      return 0;
+    }
+    if (compares_streams_ || compares_blocks()) {
+      print_branches(invocation.host, printer);
       return 0;
     }
     const auto comparisons = compare(invocation.host, sources_);
@@ -82,6 +101,31 @@ class Diff {
 
  private:
   bool has_gate() const { return limit_ || total_limit_; }
+
+  bool compares_blocks() const { return style_.method.kind == Method::Kind::cycles; }
+
+  void print_branches(const Host& host, Printer& printer) const {
+    if (has_gate() || style_.shows_periods || style_.shows_formulas || sources_.grouping.children ||
+        sources_.grouping.keys != Sources().grouping.keys) {
+      throw UsageError(
+          "-c cycles and --stream cannot go with -s, -p, -F, --children or a limit to fail above");
+    }
+    for (auto& table : compares_streams_ ? compare_streams(host, sources_)
+                                         : compare_blocks(host, sources_, shows_spread_))
+      printer.print(table.build());
+    printer.finish();
+  }
+
+  void dump(const Host& host) const {
+    if (has_gate()) throw UsageError("-D compares nothing, so it cannot fail a build");
+    for (const auto& path : sources_.paths) {
+      host.run_command({"report",
+                        {{"dump-raw-trace"},
+                         {"input", path},
+                         {"format", print_.format},
+                         {"force", std::nullopt, !sources_.force}}});
+    }
+  }
 
   void apply_gate(const Host& host, const std::vector<Comparison>& comparisons) const {
     const auto [regression, within_noise, is_total_within_noise] =
@@ -110,6 +154,7 @@ class Diff {
     refuse(style_.method.kind != usual.method.kind && !host.setting("diff.compute"), "--compute");
     refuse(style_.order != usual.order && !host.setting("diff.order"), "--order");
     refuse(sources_.grouping.keys != Sources().grouping.keys, "--sort");
+    refuse(compares_streams_, "--stream");
     refuse(style_.needs_match, "--baseline-only");
     refuse(style_.shows_periods, "--period");
     refuse(style_.shows_formulas, "--formula");
@@ -130,6 +175,8 @@ class Diff {
     if (print_.separator == ".") throw UsageError("'.' stands for the separator inside a cell");
     if (style_.shows_noise && !style_.method.is_delta())
       throw UsageError("--noise needs -c delta or delta-abs");
+    if (shows_spread_ && !compares_blocks()) throw UsageError("--cycles-hist needs -c cycles");
+    if (compares_streams_ && compares_blocks()) throw UsageError("give --stream or -c cycles");
     check_limit(limit_, "--fail-above");
     check_limit(total_limit_, "--fail-total-above");
   }
@@ -148,6 +195,9 @@ class Diff {
   std::optional<double> limit_;
   std::optional<double> total_limit_;
   std::optional<bool> noise_;
+  bool shows_spread_ = false;
+  bool compares_streams_ = false;
+  bool dumps_ = false;
 };
 
 }  // namespace

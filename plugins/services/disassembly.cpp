@@ -4,6 +4,7 @@
 #include "engine/query/annotation/annotator.hpp"
 #include "engine/query/annotation/lines.hpp"
 #include "engine/query/profile_interface.hpp"
+#include "ipc_meter.hpp"
 
 namespace perfhost::services {
 namespace {
@@ -65,11 +66,16 @@ perfhost_status instructions(const perfhost_profile* profile, const std::uint32_
 
 constexpr perfhost_disassembly disassembly = {.size = sizeof(perfhost_disassembly),
                                               .instructions = instructions};
+constexpr frontend::IpcTable ipc{sizeof(frontend::IpcTable), make_ipc_meter};
 
 }  // namespace
 }  // namespace perfhost::services
 
-PERFHOST_PLUGIN(perfhost::Provider<perfhost_disassembly>{
-    PERFHOST_DISASSEMBLY_1, PERFHOST_DISASSEMBLY_NAME,
-    "Gives other plugins the instructions at a recording's locations",
-    perfhost::services::disassembly})
+PERFHOST_PLUGIN(
+    perfhost::Provider<perfhost_disassembly>{
+        PERFHOST_DISASSEMBLY_1, PERFHOST_DISASSEMBLY_NAME,
+        "Gives other plugins the instructions at a recording's locations",
+        perfhost::services::disassembly},
+    perfhost::Provider<perfhost::frontend::IpcTable>{
+        perfhost::frontend::ipc_interface, perfhost::frontend::ipc_name,
+        "Gives report the instructions per cycle of functions", perfhost::services::ipc})

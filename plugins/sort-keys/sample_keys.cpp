@@ -20,7 +20,8 @@ class TimeKey {
  public:
   static constexpr auto column_type = PERFHOST_COLUMN_UNSIGNED;
 
-  TimeKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host) {
+  TimeKey(const perfhost::Profile& /*profile*/, const perfhost::Host& host)
+      : shows_nanoseconds_(host.flag("ns")) {
     if (const auto setting = host.option("time-quantum", "sort.time-quantum"))
       step_ =
           setting->parse([](std::string_view text) { return perfhost::parse_duration(text, 1); });
@@ -30,10 +31,11 @@ class TimeKey {
 
   perfhost::KeyText describe(std::uint64_t time) const {
     const auto text = fmt::format("{}.{:09}", time / second, time % second);
-    return {{}, step_ % 1000 == 0 ? text.substr(0, text.size() - 3) : text};
+    return {{}, step_ % 1000 == 0 && !shows_nanoseconds_ ? text.substr(0, text.size() - 3) : text};
   }
 
  private:
+  bool shows_nanoseconds_;
   std::uint64_t step_ = second / 10;
 };
 
@@ -93,6 +95,7 @@ using perfhost::sort_key;
 PERFHOST_PLUGIN(
     perfhost::option(PERFHOST_SORT_KEY_1, "time-quantum", "TIME",
                      "The step of the key 'time' (default: 100ms)"),
+    perfhost::option(PERFHOST_SORT_KEY_1, "ns", "", "Show the key 'time' to the nanosecond"),
     concurrent(sort_key<TimeKey>("time", "Time", "The slice of time, by --time-quantum")),
     concurrent(
         sort_key<PeriodRangeKey>("period_range", "Period From",

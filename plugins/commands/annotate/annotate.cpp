@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <perfhost/command.hpp>
 #include <perfhost/printer.hpp>
@@ -7,6 +6,7 @@
 
 #include "frontend/workflows/browser.hpp"
 #include "frontend/workflows/reading.hpp"
+#include "frontend/workflows/report.hpp"
 #include "listing.hpp"
 #include "support/commands.hpp"
 
@@ -37,6 +37,10 @@ class Annotate {
       check(browser->annotate(invocation.host.get(), request_));
       return 0;
     }
+    if (dumps_) {
+      frontend::print_dump(invocation.host, request_.input, format_.empty() ? "text" : format_);
+      return 0;
+    }
     refuse_options_of_other_formats(invocation.host, format_.empty() ? "text" : format_);
     settle_options();
     if (!format_.empty() || request_.input.header || request_.input.header_only) {
@@ -49,7 +53,7 @@ class Annotate {
         frontend::open_recording(invocation.host, request_.input.open(), request_.input.settings);
     std::vector<GroupHits> groups;
     if (!request_.input.header_only)
-      groups = annotation::gather_hits(recording, request_.groups_events);
+      groups = annotation::gather_hits(recording, request_.groups_events, skips_empty_);
     recording.conclude();
     if (printer_ && (request_.input.header || request_.input.header_only)) {
       printer_->require(PERFHOST_FORMAT_CAPTIONS, "a header");
@@ -81,11 +85,9 @@ class Annotate {
     options.flag("skip-missing", skip_missing_, "Do not name the files that are missing");
     options.flag("stdio2", request_.listing.view.compact,
                  "Print offsets, arrows and only the costs that are not 0");
-    options.on_value("stdio-color", "WHEN", "always, never or auto (default)", [this](auto text) {
-      colour_ = text == "auto"
-                    ? std::nullopt
-                    : std::optional(text == "always" || (text != "never" && parse_truth(text)));
-    });
+    colour_.declare(options);
+    options.flag("skip-empty", skips_empty_, "Give no column to an event without samples");
+    options.flag("dump-raw-trace,D", dumps_, "Print every record, and show nothing else");
     options.value("format", format_, "FORMAT", "Print tables: text, csv, json, or a plugin's");
     options.flag("print-line,l", request_.listing.view.summary,
                  "First list the hottest source lines");
@@ -98,7 +100,7 @@ class Annotate {
     reading.stacks = reading.ordered_samples = false;
     reading.progress = !request_.input.quiet;
     request_.listing.settle(reading);
-    request_.listing.view.colour = colour_.value_or(isatty(STDOUT_FILENO) != 0);
+    request_.listing.view.colour = colour_.is_wanted();
     request_.listing.settings.finds_lines = request_.listing.view.source ||
                                             request_.listing.view.summary ||
                                             request_.listing.view.by_line;
@@ -153,7 +155,9 @@ class Annotate {
   frontend::AnnotateRequest request_;
   frontend::DisplayOptions display_;
   std::string format_;
-  std::optional<bool> colour_;
+  frontend::ColourOption colour_;
+  bool skips_empty_ = false;
+  bool dumps_ = false;
   bool skip_missing_ = false;
 
   annotation::FunctionTest is_chosen_;  // Empty without a symbol.

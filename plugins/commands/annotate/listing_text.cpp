@@ -177,10 +177,7 @@ class Listing {
         period, percent_name(), function_.name, function_.file_path, measure_name(), costs_width_);
     if (function_.has_cycles) add("{:>5} {:>5} ", "IPC", "Cycle");
     if (const auto mean = function_.timing.instructions_per_cycle()) {
-      const auto& all = function_.instructions;
-      const auto timed = std::ranges::count_if(all, [](auto& each) { return each.timing.cycles; });
-      add("(Average IPC: {:.2f}, IPC Coverage: {:.1f}%)", *mean,
-          100.0 * static_cast<double>(timed) / static_cast<double>(all.size()));
+      add("(Average IPC: {:.2f}, IPC Coverage: {:.1f}%)", *mean, function_.timed_percent());
     }
     end_line();
     end_line();

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <perfhost/command.hpp>
+#include <utility>
 
 #include "engine/query/browsing/listing.hpp"
 #include "engine/query/browsing/loaded_recording.hpp"
@@ -64,7 +65,9 @@ void browse_report(const Host& host, ReportRequest& request) {
     loaded->recording().conclude();
     return host.warn(loaded->recording().name() + " has no samples");
   }
-  show({loaded, {request.tables.layout_request(), request.tables.style()}}, request.listing,
+  // As a search, the user can undo it.
+  const browsing::Focus focus{.search = std::exchange(request.tables.style().symbol_part, {})};
+  show({loaded, {request.tables.layout_request(), request.tables.style(), focus}}, request.listing,
        request.input.quiet, [](terminal::Browser&) {});
 }
 

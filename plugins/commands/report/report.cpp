@@ -12,6 +12,8 @@ using Display = frontend::DisplayOptions::Display;
 
 class Report {
  public:
+  static constexpr auto arguments = "[PART-OF-SYMBOL]";
+  static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto takes_options_of = frontend::ReportRequest::plugin_options;
 
   void declare(Options& options) {
@@ -27,6 +29,7 @@ class Report {
 
   int run(const Invocation& invocation) {
     const auto& host = invocation.host;
+    request_.take_symbol(invocation.arguments);
     if (const auto browser =
             frontend::choose_browser(host, display_, request_.input, "tui.report")) {
       check(browser->report(host.get(), request_));

@@ -8,6 +8,7 @@
 #include "frontend/options/drain_options.hpp"
 #include "frontend/options/event_options.hpp"
 #include "frontend/options/listing_options.hpp"
+#include "frontend/options/reading_options.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "frontend/options/stack_options.hpp"
 #include "frontend/options/table_options.hpp"
@@ -113,9 +114,12 @@ class Top {
     auto& filter = request_.reading.filter;
     options.flag("hide_kernel_symbols,K", focus_.hides_kernel, "Leave out samples in the kernel");
     options.flag("hide_user_symbols,U", focus_.hides_user, "Leave out samples in user space");
+    options.value("count-filter,f", view_.style().too_few_samples, "N",
+                  "Only rows with more than N samples of their own");
     options.value("comms", filter.comms, "NAME[,...]", "Only threads of these names");
     options.value("dsos", filter.dsos, "NAME[,...]", "Only these programs, libraries or modules");
     options.value("symbols", filter.symbols, "NAME[,...]", "Only these functions");
+    frontend::declare_switches(options, request_.reading.switches);
   }
 
   static void declare_names(Options& options, model::ReadSettings& reading) {
@@ -123,6 +127,8 @@ class Top {
     options.value("max-stack", reading.most_frames, "N", "Keep the innermost N frames of a stack");
     options.value("vmlinux,k", reading.paths.kernel_image, "FILE", "The kernel's ELF file");
     options.value("kallsyms", reading.paths.kernel_symbols, "FILE", "A copy of /proc/kallsyms");
+    frontend::declare_naming(options, reading.paths);
+    frontend::declare_stitching(options, reading);
   }
 
   bool chooses_browser(const Host& host) const {
@@ -150,6 +156,9 @@ class Top {
       if (event.sampling.time == false) throw UsageError("top cannot use the term time=0");
     }
     sampling.call_graph = stacks_.resolve(catalog.host(), "top.call-graph");
+    request_.reading.adds_branches = view_.wants_branch_history();
+    if (request_.reading.adds_branches && sampling.content.branches == 0)
+      sampling.content.branches = PERF_SAMPLE_BRANCH_ANY;
     if (notes_cgroups_ || names_key("cgroup")) sampling.content.fields |= PERF_SAMPLE_CGROUP;
     if (names_key("cgroup_id")) sampling.content.namespaces = true;
     if (!events_.names_cgroups()) return;
@@ -164,7 +173,7 @@ class Top {
     const bool are_tracepoints = std::ranges::all_of(request_.sampling.events, [](auto& event) {
       return event.attributes.type == PERF_TYPE_TRACEPOINT;
     });
-    if (!are_tracepoints) query.layout.usual_keys = "dso,symbol";
+    if (!are_tracepoints && query.layout.usual_keys.empty()) query.layout.usual_keys = "dso,symbol";
     return query;
   }
 

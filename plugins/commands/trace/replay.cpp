@@ -20,6 +20,7 @@ class Replay {
       : recording_(recording),
         table_(table),
         view_(std::move(view)),
+        switch_(view_.switches, recording.events(), recording.core_types()),
         printer_(recording, view_.style, view_.file),
         tracker_(std::move(view_.descriptors), view_.copies,
                  [this](const Call& call) { show(call); }),
@@ -92,6 +93,7 @@ class Replay {
       printer_.print_sample(moment, recording_.events()[batch.event[row]].name, batch.cpu[row]);
     const auto payload = perfhost::view(batch.details.payload[row]);
     printer_.note_time(moment.time);
+    if (!switch_.passes(batch.event[row]) && source.role == Source::Role::other) return;
     if (source.role == Source::Role::other) return show_event(moment, *source.tracepoint, payload);
     if (source.is_fault()) {
       return show(Fault{moment, source.role == Source::Role::major_fault, batch.location[row],
@@ -128,7 +130,7 @@ class Replay {
   }
 
   void show(const Call& call) {
-    if (is_full() || !view_.selection.has(*call.type)) return;
+    if (is_full() || !switch_.is_on() || !view_.selection.has(*call.type)) return;
     if (view_.with_summary) summary_.add(call);
     const double milliseconds = static_cast<double>(call.duration.value_or(0)) / 1e6;
     if (!view_.with_lines || (view_.only_failures && call.error() == 0) ||
@@ -157,6 +159,7 @@ class Replay {
   query::Recording& recording_;
   CallTable& table_;
   View view_;
+  query::EventSwitch switch_;  // While it is off, descriptors must still be followed.
   CallPrinter printer_;
   CallTracker tracker_;
   ProcessAbis abis_;

@@ -2,6 +2,7 @@
 
 #include "call_printer.hpp"
 #include "descriptors.hpp"
+#include "engine/model/read_settings.hpp"
 #include "engine/perfdata/input.hpp"
 #include "path_copies.hpp"
 #include "selection.hpp"
@@ -11,6 +12,7 @@ namespace perfhost::trace {
 struct View {
   Selection selection;
   LineStyle style;
+  model::SwitchEvents switches;
   std::size_t named_events = 0;  // The first events are shown as they are, whatever they report.
   std::set<std::int32_t> hidden_pids;
   double least_milliseconds = 0;

@@ -6,6 +6,7 @@
 #include <perfhost/command.hpp>
 
 #include "capture_options.hpp"
+#include "frontend/options/reading_options.hpp"
 #include "live.hpp"
 #include "os/output_file.hpp"
 #include "record_command.hpp"
@@ -52,6 +53,7 @@ class Trace {
                        for (const auto& pid : split_list(list))
                          view_.hidden_pids.insert(parse_number<int>(pid));
                      });
+    frontend::declare_switches(options, view_.switches);
     options.flag("time,T", view_.style.whole_times,
                  "Show the clock's time, not that since the start");
     declare_layout(options);

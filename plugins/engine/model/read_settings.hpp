@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <perfhost/filter.hpp>
 #include <span>
 #include <string>
@@ -21,6 +22,15 @@ enum class Advice : std::uint8_t { none, on_names_and_stacks, on_absent_stacks_t
 struct StackFilterUse {
   std::string name;
   std::string argument;
+};
+
+// The events whose samples start and stop the reading of the others, as typed. Either may be empty.
+struct SwitchEvents {
+  std::string on;
+  std::string off;
+  bool are_shown = false;
+
+  bool is_used() const { return !on.empty() || !off.empty(); }
 };
 
 // How to read a recording. Some may change until its first batch.
@@ -72,6 +82,13 @@ struct ReadSettings {
   std::vector<StackFilterUse> stack_filters;
   bool keeps_rejected = false;
   bool filtered = true;  // If not, `filter` leaves out nothing at all.
+  SwitchEvents switches;
+  std::optional<std::int32_t> socket;  // Narrows the filter's CPUs to its own.
+
+  // Each gives samples frames that their own stacks lack.
+  bool stitches_calls = false;  // Those that the CPU's record of calls had no room for.
+  bool borrows_stacks = false;  // Those of another event.
+  bool adds_branches = false;   // The branches that led to the sample.
 };
 
 }  // namespace perfhost::model

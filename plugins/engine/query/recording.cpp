@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "engine/base/at_exit.hpp"
+#include "engine/query/borrowed_stacks.hpp"
+#include "engine/query/branch_history.hpp"
 #include "engine/query/field_weight.hpp"
 #include "engine/query/profile_interface.hpp"
 #include "engine/query/quality/quality.hpp"
@@ -31,6 +33,7 @@ Recording::Recording(std::unique_ptr<model::SampleSource> source,
       reopen_(std::move(reopen)),
       core_types_(description(), source_->events()),
       filter_(*source_, core_types_, [this] { look_ahead(); }),
+      switch_(settings().switches, source_->events(), core_types_),
       wall_time_(WallTime::of(*source_)) {
   name_merged_events();
 }
@@ -72,7 +75,8 @@ const tracepoints::Tracepoint* Recording::tracepoint(std::uint32_t event) {
 }
 
 bool Recording::has_stacks() const {
-  return std::ranges::any_of(events(), &events::Event::has_stacks);
+  return std::ranges::any_of(events(), &events::Event::has_stacks) ||
+         (settings().adds_branches && std::ranges::any_of(events(), BranchHistory::is_recorded_by));
 }
 
 bool Recording::has_branches() const { return has_any_field(events(), PERF_SAMPLE_BRANCH_STACK); }
@@ -91,7 +95,8 @@ void Recording::ask_for_quality() {
 
 // The samples of a sum must also be alike in all that the filter and the types of cores look at.
 void Recording::allow_sums(model::ReadSettings::Distinguish distinguish) {
-  if (wall_time_) return;
+  if (wall_time_ || switch_.is_used() || settings().borrows_stacks || settings().stitches_calls)
+    return;
   settings().ordered_samples = false;
   settings().sums = true;
   settings().distinguish = distinguish;
@@ -139,10 +144,26 @@ void Recording::apply_core_types() {
     event = core_types_.first_copy_of(event);
 }
 
+void Recording::prepare_added_frames() {
+  auto& wanted = settings();
+  if (!wanted.stacks) return;
+  if (wanted.stitches_calls) wanted.details = wanted.ordered_samples = true;
+  if (wanted.borrows_stacks) {
+    wanted.ordered_samples = true;
+    borrow_stacks_ = BorrowedStacks(*source_);
+  }
+  if (wanted.adds_branches) {
+    wanted.details = true;
+    branch_history_ = std::make_unique<BranchHistory>(*source_);
+  }
+}
+
 void Recording::start() {
   auto& wanted = settings();
   if (!wanted.stack_filters.empty()) wanted.stacks = true;
   if (wall_time_) wanted.stacks = wanted.ordered_samples = true;
+  if (switch_.is_used()) wanted.ordered_samples = true;
+  prepare_added_frames();
   const auto weight_field = host().option("weigh-by");
   if (weight_field) check_weight_field(*this, weight_field->value);
   if (wanted.weighs || weight_field) wanted.details = true;
@@ -150,7 +171,7 @@ void Recording::start() {
   if (wanted.advice != model::Advice::none) ask_for_quality();
   source_->start();
   name_merged_events();
-  if (wanted.inlines && wanted.stacks) names().include_inlines();
+  if (wanted.inlines && (wanted.stacks || branch_history_)) names().include_inlines();
   if (!wanted.stack_filters.empty()) stack_filters_ = std::make_unique<StackFilters>(*this);
 }
 
@@ -174,6 +195,8 @@ void Recording::look_ahead() {
   auto plain = settings();
   plain.filter = {};
   plain.stack_filters.clear();
+  plain.switches = {};
+  plain.socket.reset();
   plain.changes = plain.other_records = plain.in_step = false;
   plain.advice = model::Advice::none;
   Recording whole(reopen_(plain));
@@ -199,6 +222,9 @@ const model::Batch* Recording::next() {
       if (progress_) progress_->finish_reading();
       return nullptr;
     }
+    if (borrow_stacks_) borrow_stacks_(batch_);
+    if (switch_.is_used())
+      batch_.keep_rows([this](auto row) { return switch_.passes(batch_.event[row]); }, scratch_);
     if (const auto field = host().option("weigh-by")) weigh_by_field(*this, field->value, batch_);
     if (wall_time_)
       wall_time_->apply(batch_, settings().filtered ? filter_.times() : std::span<const Range>(),
@@ -206,6 +232,7 @@ const model::Batch* Recording::next() {
     // A stack's flaws are those that it was recorded with, and the other filters see what is shown.
     if (!stack_filters_) apply_filter();
     if (quality_) quality_->count(batch_);
+    if (branch_history_) branch_history_->apply(batch_);
     if (!stack_filters_) continue;
     stack_filters_->apply(batch_);
     apply_filter();
@@ -218,6 +245,7 @@ const model::Batch* Recording::next() {
   samples_given_ += batch_.sample_count.empty()
                         ? batch_.count
                         : std::reduce(batch_.sample_count.begin(), batch_.sample_count.end());
+  for (const auto& observer : observers_) observer(batch_);
   return &batch_;
 }
 

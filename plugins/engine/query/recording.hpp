@@ -6,6 +6,7 @@
 
 #include "engine/model/core_types.hpp"
 #include "engine/model/sample_source.hpp"
+#include "engine/query/event_switch.hpp"
 #include "engine/query/sample_filter.hpp"
 
 namespace perfhost::tracepoints {
@@ -15,6 +16,7 @@ class Tracepoints;
 
 namespace perfhost::query {
 
+class BranchHistory;
 class ProfileInterface;
 class Quality;
 class StackFilters;
@@ -58,6 +60,9 @@ class Recording {
   const model::Catalog& catalog() const { return source_->catalog(); }
   model::Names& names() { return source_->names(); }
   SampleFilter& filter() { return filter_; }
+  EventSwitch& event_switch() { return switch_; }
+  // Null unless stacks have branches in them.
+  const BranchHistory* branch_history() const { return branch_history_.get(); }
   const perfhost_profile* profile();  // For plugins.
 
   tracepoints::Tracepoints& tracepoints();
@@ -73,6 +78,9 @@ class Recording {
   void ask_for_quality();
   void leave_out_rejected() { settings().keeps_rejected = false; }
   void leave_out_stacks() { settings().stacks = false; }
+  // Shows it each batch that `next` gives.
+  using Observer = std::function<void(const model::Batch&)>;
+  void observe(Observer observer) { observers_.push_back(std::move(observer)); }
   // Lets samples come as sums, in any order. See ReadSettings::sums.
   void allow_sums(model::ReadSettings::Distinguish distinguish = {});
   // The same within slots of time, from the next batch on.
@@ -93,6 +101,7 @@ class Recording {
 
  private:
   void start();
+  void prepare_added_frames();
   bool fill();
   void advise(const Quality& quality);
   void apply_filter();
@@ -106,10 +115,14 @@ class Recording {
   model::CoreTypes core_types_;
   std::vector<events::Event> merged_events_;  // Empty unless cores are merged.
   SampleFilter filter_;
+  EventSwitch switch_;
   std::unique_ptr<tracepoints::Tracepoints> tracepoints_;
   std::unique_ptr<ProfileInterface> interface_;
-  std::unique_ptr<WallTime> wall_time_;  // Null for most recordings.
+  std::unique_ptr<WallTime> wall_time_;               // Null for most recordings.
+  std::function<void(model::Batch&)> borrow_stacks_;  // Optional.
+  std::unique_ptr<BranchHistory> branch_history_;
   std::unique_ptr<StackFilters> stack_filters_;
+  std::vector<Observer> observers_;
   std::unique_ptr<Quality> quality_;
   model::Batch batch_;
   model::Batch scratch_;

@@ -100,6 +100,22 @@ std::set<std::uint32_t> events_named(std::string_view name, const std::vector<st
   return same.empty() ? longer : same;
 }
 
+// Of the CPUs that are chosen, or of all if none is.
+std::vector<int> cpus_in_socket(const model::Description& description, std::int32_t socket,
+                                const std::vector<int>& chosen) {
+  if (description.cpus.empty()) throw Error("the recording does not say which sockets it had");
+  std::vector<int> cpus;
+  for (const auto& [cpu, place] : description.cpus) {
+    if (place.socket == socket && (chosen.empty() || std::ranges::binary_search(chosen, cpu)))
+      cpus.push_back(cpu);
+  }
+  if (!cpus.empty()) return cpus;
+  throw Error(fmt::format("no CPU of {} is in socket {}",
+                          chosen.empty() ? "the recording" : "--cpu", socket));
+}
+
+}  // namespace
+
 std::set<std::uint32_t> parse_events(std::string_view list, std::span<const events::Event> events,
                                      const model::CoreTypes& core_types) {
   std::vector<std::string> all;
@@ -122,8 +138,6 @@ std::set<std::uint32_t> parse_events(std::string_view list, std::span<const even
   }
   return ids;
 }
-
-}  // namespace
 
 std::set<std::string, std::less<>> parse_name_list(std::string_view list) {
   constexpr std::string_view file_mark = "file://";
@@ -159,6 +173,13 @@ SampleFilter::SampleFilter(model::SampleSource& source, const model::CoreTypes& 
       require_field(source, PERF_SAMPLE_CPU, "the samples do not say their CPU",
                     "record with --sample-cpu");
       return kernel::parse_cpu_list(filter.cpus);
+    });
+  }
+  if (const auto socket = source.settings().socket) {
+    cpus_ = for_option("socket-filter", [&] {
+      require_field(source, PERF_SAMPLE_CPU, "the samples do not say their CPU",
+                    "record with --sample-cpu");
+      return cpus_in_socket(source.description(), *socket, cpus_);
     });
   }
   if (!filter.time.empty()) {

@@ -14,6 +14,11 @@ namespace perfhost::query {
 // The names in a list of --comms, --dsos or --symbols. "file://PATH" stands for that file's lines.
 std::set<std::string, std::less<>> parse_name_list(std::string_view list);
 
+// The events that a list names, where "cycles" also means "cycles:u". Throws Error if one is
+// absent.
+std::set<std::uint32_t> parse_events(std::string_view list, std::span<const events::Event> events,
+                                     const model::CoreTypes& core_types);
+
 // Answers for one recording what a Filter lets pass.
 class SampleFilter {
  public:

@@ -142,9 +142,23 @@ void Columns::add_row(std::uint32_t row, std::string& out) const {
       out += !column.joins_previous() ? gap() : separator_.empty() ? "" : " ";
     if (column.level() != 0 && !std::exchange(is_among_keys, true) && separator_.empty())
       out.append(level_indent * (levels_ - 1), ' ');
+    const auto colour = has_colour_ ? colour_of(column, row) : "";
+    if (!colour.empty()) out += colour;
     add_cell(index, cell_text(column, row, buffer), index == last, out);
+    if (!colour.empty()) out += "\033[m";
   }
   out += '\n';
+}
+
+// As in perf, a large share is red, and one that is not small is green.
+std::string_view Columns::colour_of(const Column& column, std::uint32_t row) {
+  return column.visit(row, []<typename Value>(Value value) -> std::string_view {
+    if constexpr (std::is_same_v<Value, Percent>) {
+      if (value.value >= 5) return "\033[31m";
+      if (value.value > 0.5) return "\033[32m";
+    }
+    return {};
+  });
 }
 
 void Columns::add_cell(std::size_t column, std::string_view cell, bool is_last,

@@ -18,6 +18,8 @@ class Columns {
       widths_[column] = std::max(widths_[column], least[column]);
   }
 
+  void use_colour() { has_colour_ = separator_.empty(); }
+
   void add_headings(std::string& out) const;
   void add_row(std::uint32_t row, std::string& out) const;
 
@@ -25,12 +27,14 @@ class Columns {
   void measure(const Threads& threads);
   void add_cell(std::size_t column, std::string_view cell, bool is_last, std::string& out) const;
   void add_separated(std::string_view cell, std::string& out) const;
+  static std::string_view colour_of(const Column& column, std::uint32_t row);
   std::string_view gap() const { return separator_.empty() ? "  " : separator_; }
 
   const Table& table_;
   std::string_view separator_;
   std::vector<std::size_t> widths_;
   std::uint32_t levels_ = 0;
+  bool has_colour_ = false;
 };
 
 }  // namespace perfhost::text

@@ -57,6 +57,7 @@ class TextFormat {
 
   void add_lines(const Table& table) {
     Columns columns(table, separator_, Threads(output_.host()));
+    if (output_.wants_colour()) columns.use_colour();
     if (table.continues_earlier()) columns.widen_to(widths_);
     widths_ = columns.widths();
     if (!output_.quiet() && !table.continues_earlier()) columns.add_headings(text_);

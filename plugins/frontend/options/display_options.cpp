@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "support/commands.hpp"
 
 namespace perfhost::frontend {
@@ -33,6 +35,22 @@ bool DisplayOptions::wants_browser(const Host& host, const std::string& setting)
 void DisplayOptions::require_none_of_browser() const {
   if (!browser_option_.empty())
     throw UsageError("option " + browser_option_ + ": it is for the browser, not for text");
+}
+
+void ColourOption::declare(Options& options) {
+  options.custom("stdio-color", PERFHOST_VALUE_OPTIONAL, "WHEN",
+                 "Colour the large shares: always, never, or auto for a\nterminal alone (default)",
+                 [this](const Options::Use& use) {
+                   const auto when = use.negated ? "never" : use.value.value_or("always");
+                   if (when == "auto") return choice_.reset();
+                   choice_ = when == "always" || (when != "never" && parse_truth(when));
+                 });
+}
+
+bool ColourOption::is_wanted() const {
+  const char* terminal = std::getenv("TERM");
+  return choice_.value_or(isatty(STDOUT_FILENO) != 0 && terminal != nullptr &&
+                          terminal != std::string_view("dumb"));
 }
 
 }  // namespace perfhost::frontend

@@ -34,4 +34,14 @@ class DisplayOptions {
   std::string browser_option_;
 };
 
+// --stdio-color.
+class ColourOption {
+ public:
+  void declare(Options& options);
+  bool is_wanted() const;
+
+ private:
+  std::optional<bool> choice_;
+};
+
 }  // namespace perfhost::frontend

@@ -2,6 +2,7 @@
 
 #include "engine/sources/hardware-trace/itrace_options.hpp"
 #include "frontend/options/guest_options.hpp"
+#include "frontend/options/reading_options.hpp"
 
 namespace perfhost::frontend {
 
@@ -20,6 +21,9 @@ void InputOptions::declare(Options& options, std::string_view filter_letters) {
   options.value("vmlinux,k", settings.paths.kernel_image, "FILE", "The kernel's ELF file");
   options.value("kallsyms", settings.paths.kernel_symbols, "FILE",
                 "A copy of the kernel's /proc/kallsyms");
+  declare_naming(options, settings.paths);
+  declare_switches(options, settings.switches);
+  declare_stitching(options, settings);
   declare_guest_files(options, settings.paths);
   options.custom("itrace", PERFHOST_VALUE_ATTACHED, "WHAT", hardware_trace::ItraceOptions::help,
                  [this](const Options::Use& use) {

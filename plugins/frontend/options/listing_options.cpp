@@ -47,9 +47,16 @@ void ListingOptions::declare_code(Options& options, const std::string& ending) {
                 "With --prefix, drop the first N folders of their paths" + ending);
   options.on_value("disassembler-style,M", "STYLE", "For x86: att (default) or intel" + ending,
                    [this](auto text) { settings.syntax = parse_syntax(text); });
+  options.value("objdump", settings.objdump, "PROGRAM",
+                "Disassemble programs and libraries with this objdump" + ending);
   options.flag("source", view.source,
                "Show source lines among the instructions (default)" + ending);
   options.flag("asm-raw", view.raw_bytes, "Show the bytes of each instruction" + ending);
+  options.on_value("percent-type", "TYPE",
+                   "What an instruction's share is of: local-period (default),\n"
+                   "local-hits, global-period or global-hits" +
+                       ending,
+                   [this](auto text) { view.percent_type = parse_percent_type(text); });
 }
 
 void ListingOptions::declare_all(Options& options) {
@@ -60,9 +67,6 @@ void ListingOptions::declare_all(Options& options) {
   options.flag("full-paths,P", view.full_paths, "Show the whole paths of files");
   options.flag("show-nr-samples,n", samples_, "Show sample counts for percentages");
   options.flag("show-total-period", period_, "Show sums of periods for percentages");
-  options.on_value("percent-type", "TYPE",
-                   "local-period (default), local-hits, global-period or global-hits",
-                   [this](auto text) { view.percent_type = parse_percent_type(text); });
 }
 
 void ListingOptions::settle(const model::ReadSettings& reading) {

@@ -2,6 +2,7 @@
 
 #include <perfhost/printer.hpp>
 
+#include "frontend/options/display_options.hpp"
 #include "frontend/options/input_options.hpp"
 #include "frontend/options/listing_options.hpp"
 #include "frontend/options/table_options.hpp"
@@ -16,12 +17,19 @@ struct ReportRequest {
   InputOptions input;
   TableOptions tables;
   void declare(Options& options);
+  void take_symbol(const std::vector<std::string>& arguments);
 
   // For text alone.
   PrintSettings print;
   bool shows_topology = false;
   bool dumps = false;
   bool shows_statistics = false;
+  bool shows_tasks = false;
+  bool shows_mappings = false;
+  bool shows_blocks = false;
+  bool shows_thread_counts = false;
+  bool lists_thread_counts = false;  // A row for each count, not for each thread.
+  ColourOption colour;
   bool shows_latency = false;
   std::vector<Range> parallelism;  // The levels to keep. Empty for all.
   void declare_text(Options& options);

@@ -6,6 +6,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
+#include "engine/query/branch_history.hpp"
+
 namespace perfhost::frontend {
 namespace {
 
@@ -57,7 +59,7 @@ void TableOptions::declare(Options& options) {
 
 void TableOptions::declare_table(Options& options, const std::string& section) {
   declare_columns(options, section);
-  options.flag("hierarchy", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
+  options.flag("hierarchy,H", layout_.hierarchy, "Give each key a level, or each {KEY,...}");
   options.on_value("percent-limit", "PERCENT", "Hide smaller rows and call chains",
                    [this](std::string_view text) {
                      style_.least_percent = parse_number<double>(text);
@@ -74,6 +76,12 @@ void TableOptions::declare_table(Options& options, const std::string& section) {
         style_.relative = parse_relative(boost::to_lower_copy(std::string(text)));
       });
   options.default_from("hist.percentage");
+  options.custom("branch-history", PERFHOST_VALUE_NONE, "",
+                 "Show the branches that led to each sample as its call chain",
+                 [this](const Options::Use& use) {
+                   asked_for_history_ = style_.chains.with_branches = !use.negated;
+                   if (asked_for_history_) ask_for_branch_history();
+                 });
   auto& chains = style_.chains;
   for (const std::string key : {"print-type", "order", "sort-key", "threshold"}) {
     options.on_setting("call-graph." + key, [&](std::string_view word) { chains.apply(word); });
@@ -81,6 +89,13 @@ void TableOptions::declare_table(Options& options, const std::string& section) {
   options.on_setting("call-graph.print-limit", [&](std::string_view text) {
     chains.most_branches = parse_number<std::uint32_t>(text);
   });
+}
+
+// What has branched need not be on the stack, so there are no children to charge.
+void TableOptions::ask_for_branch_history() {
+  style_.chains.frames = ChainStyle::Frames::address;
+  layout_.usual_keys = "srcline,symbol,dso";
+  layout_.children = false;
 }
 
 void TableOptions::declare_columns(Options& options, const std::string& section) {
@@ -94,6 +109,7 @@ void TableOptions::declare_columns(Options& options, const std::string& section)
   options.flag("show-total-period", layout_.show_period, "Add a column of event counts");
   options.flag("show-cpu-utilization", layout_.show_modes,
                "Add the shares in the kernel and in user space");
+  options.flag("showcpuutilization", layout_.show_modes, "An older name of --show-cpu-utilization");
   options.flag("children", layout_.children, "Also charge samples to their callers (default)");
   options.default_from(section + ".children");
   options.flag("group", style_.groups_events,
@@ -101,6 +117,8 @@ void TableOptions::declare_columns(Options& options, const std::string& section)
   options.on_setting(section + ".group", [this](std::string_view text) {
     if (!parse_truth(text)) style_.groups_events = false;
   });
+  options.value("group-sort-idx", layout_.leading_member, "N",
+                "Order a group's rows by its event N, counted from 0");
   options.on_value("column-widths,w", "N[,...]", "Fix the widths of the columns. 0 leaves one free",
                    [this](std::string_view list) {
                      style_.widths.clear();
@@ -127,7 +145,7 @@ void TableOptions::declare_chains(Options& options) {
   options.custom("call-graph,g", PERFHOST_VALUE_OPTIONAL, "WORD,...",
                  "How to show call chains: graph, fractal, flat, folded or none;\n"
                  "a threshold in percent, then a limit; caller or callee;\n"
-                 "function, srcline or address; percent, period or count\n"
+                 "function, srcline or address; percent, period or count; branch\n"
                  "(default: graph,0.5,function,percent)",
                  [&](const Options::Use& use) {
                    chains.apply(use.negated ? "none" : use.value.value_or(""));
@@ -167,11 +185,35 @@ void TableOptions::fit_memory_mode(const query::Recording& recording) {
       has_stages ? "local_p_stage_cyc," : "", sort.empty() ? "" : sort.substr(1));
 }
 
+void TableOptions::fit_branch_history(const query::Recording& recording) {
+  if (std::ranges::none_of(recording.events(), query::BranchHistory::is_recorded_by)) {
+    if (asked_for_history_) throw Error("the recording has no branches: record with -b");
+    return;
+  }
+  if (layout_.branches == true)
+    throw UsageError("-b counts branches, so it cannot go with showing them in call chains");
+  recording.settings().adds_branches = true;
+  layout_.branches = false;
+}
+
+void TableOptions::check_leading_member(const query::Recording& recording) const {
+  if (layout_.leading_member == 0) return;
+  const std::vector<bool> all(recording.events().size(), true);
+  for (const auto& set : grouping::choose_event_sets(recording, all, style_.groups_events)) {
+    if (layout_.leading_member < set.events.size()) return;
+  }
+  recording.host().warn(
+      fmt::format("--group-sort-idx: no group has an event {}, so the first orders the rows",
+                  layout_.leading_member));
+}
+
 grouping::Layout TableOptions::fit_recording(query::Recording& recording) {
   const auto& host = recording.host();
   follow_key_options(host);
   layout_.shows_guests = recording.settings().side >= symbols::Side::guest;
   if (shows_memory_) fit_memory_mode(recording);
+  if (wants_branch_history()) fit_branch_history(recording);
+  check_leading_member(recording);
   if (!layout_.branches && shows_branches_by_default(recording)) layout_.branches = true;
   layout_.children = layout_.children && recording.has_stacks();
   auto layout = grouping::make_layout(recording, layout_);
@@ -181,8 +223,6 @@ grouping::Layout TableOptions::fit_recording(query::Recording& recording) {
     host.warn("the recording has no call stacks: record with -g or --call-graph dwarf");
   } else if (asked_for_chains_ && layout.branches) {
     host.warn("branches have no call chains: add --no-branch-stack to see the samples'");
-  } else if (style_.chains.with_branches && recording.has_branches()) {
-    throw UsageError("option --call-graph: adding branches to call chains is not supported");
   }
   return layout;
 }

@@ -16,6 +16,9 @@ class TableOptions {
   // Call once the options are applied. Some of the sort keys' own also shape the rest of a table.
   void follow_key_options(const Host& host);
 
+  // Whether call chains are to have branches in them.
+  bool wants_branch_history() const { return style_.chains.with_branches; }
+
   // What `mem report` starts from.
   void show_accesses(std::string keys) {
     shows_memory_ = layout_.show_samples = true;
@@ -37,11 +40,15 @@ class TableOptions {
   void declare_rows(Options& options);
   void declare_chains(Options& options);
 
+  void ask_for_branch_history();
+  void fit_branch_history(const query::Recording& recording);
+  void check_leading_member(const query::Recording& recording) const;
   void fit_memory_mode(const query::Recording& recording);
 
   grouping::LayoutRequest layout_{.children = true};
   grouping::ReportStyle style_{.groups_events = std::nullopt};
   bool asked_for_chains_ = false;
+  bool asked_for_history_ = false;
   bool shows_memory_ = false;
   std::string configured_sort_;
 };

@@ -69,6 +69,7 @@ symbols::SearchPaths with_settings(const Host& host, symbols::SearchPaths paths)
       if (auto& path = paths.*option.path; name == option.setting && path.empty()) path = value;
     }
   }
+  if (paths.ignores_kernel_image) paths.kernel_image.clear();
   return paths;
 }
 

@@ -112,6 +112,7 @@ void Watcher::renew_if_due() {
   } else if (size.bytes > 2 * settled_size_->bytes + slack.bytes ||
              size.loaded_files > 2 * settled_size_->loaded_files + slack.loaded_files) {
     successor_ = start_samples();
+    successor_->recording().event_switch() = current_->recording().event_switch();
   }
 }
 

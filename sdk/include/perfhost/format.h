@@ -31,6 +31,7 @@ typedef struct perfhost_output {
   perfhost_status (*write)(void* self, const char* data, size_t length); /* Buffered. */
   const perfhost_host* host; /* For settings and warnings. */
   const char* destination;   /* As the user named it. NULL for standard output. */
+  uint64_t wants_colour;     /* Nonzero if text may have a terminal's codes for colours. */
 } perfhost_output;
 
 /* One thread calls these. A format that has work for more asks for them: see threads.h. */

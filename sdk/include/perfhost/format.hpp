@@ -27,6 +27,7 @@ class Output {
 
   Host host() const { return Host(output_.host); }
   bool quiet() const { return output_.quiet != 0; }
+  bool wants_colour() const { return output_.wants_colour != 0; }
   std::string_view separator() const {
     return output_.separator != nullptr ? output_.separator : "";
   }

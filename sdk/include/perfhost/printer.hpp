@@ -38,6 +38,7 @@ struct PrintSettings {
   bool quiet = false;
   std::FILE* file = stdout;
   std::string destination;  // The name of `file`, or of what the format is to open.
+  bool wants_colour = false;
 };
 
 class Printer {
@@ -53,6 +54,7 @@ class Printer {
       output_.separator = settings_.separator.c_str();
     }
     output_.quiet = settings_.quiet ? 1 : 0;
+    output_.wants_colour = settings_.wants_colour ? 1 : 0;
     output_.host = host.get();
     output_.self = this;
     output_.destination = settings_.destination.empty() ? nullptr : settings_.destination.c_str();

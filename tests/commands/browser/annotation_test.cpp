@@ -29,6 +29,13 @@ TEST_F(Annotation, OpensFromARowAtTheHottestInstruction) {
   see("Overhead Command");
 }
 
+TEST_F(Annotation, ReportTakesTheTypeOfPercentage) {
+  start("perfhost report --no-children --percent-type global-hits", 120, 60);
+  see_selected(HasSubstr("tree::touch"));
+  press("a");
+  see_selected(ContainsRegex(" [1-9][0-9][.][0-9]+ │"));
+}
+
 TEST_F(Annotation, DrawsAndFollowsJumps) {
   start("perfhost annotate --no-source tree::touch", 120, 60);
   see("Percent │ tree::touch");

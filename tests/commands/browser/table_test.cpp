@@ -96,6 +96,13 @@ TEST_F(Table, ZoomsToAFileOrToTheStacksOfAFunction) {
   see(ContainsRegex("without the kernel\n[^\n]*\n. 100.00% 100.00% lib.so"));
 }
 
+TEST_F(Table, ASymbolAsTheArgumentIsASearch) {
+  browse("-s sym ra");
+  see("names with 'ra' (shares of all)");
+  press("Escape");
+  see("[k] main");
+}
+
 TEST_F(Table, SearchesAndLimits) {
   browse("-s sym");
   press("/");

@@ -100,6 +100,14 @@ TEST_F(Top, UnwindsCopiedStacks) {
   }
 }
 
+TEST_F(Top, HidesRowsWithFewSamples) {
+  const std::string command = "perfhost top -e faults:u -c 1 -z -d 600 -n -s sym --count-filter ";
+  output_of(command + "399 tree-fp >text");
+  EXPECT_EQ(total("tree::touch"), 400);
+  output_of(command + "400 tree-fp >text");
+  EXPECT_EQ(total("tree::touch"), 0);
+}
+
 TEST_F(Top, GroupsTracepointsByTheirPayloads) {
   const auto prefix = with_tracefs();
   if (prefix.empty()) GTEST_SKIP() << "no tracefs";
@@ -107,6 +115,18 @@ TEST_F(Top, GroupsTracepointsByTheirPayloads) {
             "perfhost top -e syscalls:sys_enter_getpgid -z -n known-counts calls 11 >text");
   EXPECT_EQ(total("pid: 0x0+$"), 6);
   EXPECT_EQ(total("pid: 0x0+1$"), 5);
+}
+
+TEST_F(Top, CountsOnlyWhileItIsSwitchedOn) {
+  const auto prefix = with_tracefs();
+  if (prefix.empty()) GTEST_SKIP() << "no tracefs";
+  const auto count = [&](const std::string& options) {
+    output_of(prefix + "perfhost top -e syscalls:sys_enter_getpgid,syscalls:sys_exit_getpgid -z " +
+              options + " -n -s comm known-counts calls 11 >text");
+    return total("known-counts");
+  };
+  EXPECT_EQ(count("--switch-off syscalls:sys_exit_getpgid"), 1);
+  EXPECT_EQ(count("--switch-on syscalls:sys_exit_getpgid"), 10);
 }
 
 TEST_F(Top, TakesPluginKeysAndKeysOnTheSample) {

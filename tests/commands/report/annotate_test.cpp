@@ -159,6 +159,15 @@ TEST_F(Annotate, AGroupHasAColumnForEachEvent) {
   EXPECT_EQ(table["rows"][3]["target"], "leaf");
 }
 
+TEST_F(Annotate, EventsWithoutSamplesMayLoseTheirColumns) {
+  recording.event_names = {"cycles", "faults"};
+  recording.feature(17, elf.number(1, 4) + elf.number(8, 4) + "both\0\0\0\0"s + elf.number(0, 4) +
+                            elf.number(2, 4));
+  hit(12);
+  EXPECT_THAT(listing(), Contains("100.00 0.00 : 1020c: jmp *%rax"));
+  EXPECT_THAT(listing("--skip-empty"), Contains("100.00 : 1020c: jmp *%rax"));
+}
+
 TEST_F(Annotate, SettingsAreDefaults) {
   hit_usual_places();
   write(".perfconfig",
@@ -190,6 +199,11 @@ TEST_F(Annotate, BranchRecordsGiveCyclesAndInstructionsPerCycle) {
               IsSupersetOf({"Percent IPC Cycle (Average IPC: 0.50, IPC Coverage: 40.0%)",
                             "100.00 0.50 2: inc %eax", "0.50 4 ↑ jne 2"}));
   EXPECT_THAT(output_of("perfhost annotate"), HasSubstr("# IPC 0.50  # 4 cycles"));
+  EXPECT_THAT(lines_of("perfhost report -s symbol"), ElementsAre("100.00% [.] spin 0.50 [ 40.0%]"));
+  EXPECT_THAT(
+      lines_of("perfhost report -s sym --format csv"),
+      ElementsAre("event,overhead,symbol,ipc,ipc_coverage", "cpu-clock,100.0000,spin,0.5,40"));
+  EXPECT_THAT(lines_of("perfhost report -F overhead,sym"), ElementsAre("100.00% [.] spin"));
 }
 
 TEST_F(Annotate, ReadsX86Of32Bits) {
@@ -272,6 +286,8 @@ TEST_F(AnnotateKernel, CodeAndNamesComeFromAnImageOfTheSameBuild) {
   EXPECT_EQ(samples_by("sym", "--vmlinux image")["[k] spin"], 1);
   write("root/boot/vmlinux", elf.file());
   EXPECT_THAT(lines_of("perfhost annotate --symfs root"), Contains(line));
+  expect_failure("perfhost annotate --symfs root --ignore-vmlinux", "--ignore-vmlinux was given");
+  EXPECT_FALSE(samples_by("sym", "-k image --ignore-vmlinux").contains("[k] spin"));
   elf.build_id = "else";
   write("image", elf.file());
   expect_failure("perfhost report -k image", "another build than the recorded 74686973");

@@ -167,7 +167,7 @@ TEST_F(Output, RefusesWhatItWouldIgnore) {
   expect_failure("perfhost report --format csv -g graph", "cannot show call chains");
   expect_failure("perfhost report --format json --header", "cannot show a header");
   expect_failure("perfhost report --format json -t ,", "cannot show a field separator");
-  expect_failure("perfhost report perf.data", "takes no argument");
+  expect_failure("perfhost report perf.data", "to read perf.data, give -i");
 }
 
 TEST_F(Output, HeaderTellsWhereItWasRecorded) {

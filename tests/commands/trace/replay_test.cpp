@@ -86,6 +86,17 @@ class Replay : public Sandbox {
   CallRecording calls{this_machine()};
 };
 
+TEST_F(Replay, SwitchesHideCallsButDescriptorsAreStillFollowed) {
+  calls.open(0, "/etc/motd", 3);
+  calls.call(1000, 10, SYS_close, {3}, 0);
+  EXPECT_THAT(shown("--switch-off event2"), ElementsAre());
+  calls.call(2000, 10, SYS_getpid, {}, 5);
+  calls.open(3000, "/etc/hosts", 4);
+  calls.call(4000, 10, SYS_close, {4}, 0);
+  EXPECT_THAT(shown("--switch-on event2 --switch-off event2 -e close"),
+              ElementsAre(HasSubstr("close(fd: 3</etc/motd>)")));
+}
+
 TEST_F(Replay, JoinsEntriesAndExits) {
   calls.leave(0, SYS_execve, 0);
   calls.call(1000, 2500, SYS_kill, {-1, 15}, -EPERM);

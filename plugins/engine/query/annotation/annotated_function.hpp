@@ -87,6 +87,13 @@ struct AnnotatedFunction {
   bool has_cycles = false;
   bool has_code = true;  // If not, each of its instructions stands for a source line.
 
+  // The share of its instructions that have an IPC.
+  double timed_percent() const {
+    const auto timed = std::ranges::count_if(
+        instructions, [](const auto& instruction) { return instruction.timing.cycles != 0; });
+    return 100.0 * static_cast<double>(timed) / static_cast<double>(instructions.size());
+  }
+
   double percent(const Costs& costs, std::size_t event, PercentType type) const {
     const auto measure = type.counts_samples ? &Cost::samples : &Cost::period;
     const std::uint64_t whole = (type.is_global ? group->totals : totals)[event].*measure;

@@ -155,14 +155,16 @@ FunctionTest choose_functions(std::span<const GroupHits> groups, const std::stri
       [choice](const FunctionHits& hits) { return !hits.is_nameless && choice.accepts(hits.name); };
 }
 
-std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together) {
+std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together,
+                                   bool skips_empty) {
   const auto sums = read_sums(recording);
   std::vector<bool> has_samples;
   has_samples.reserve(sums.size());
   for (const auto& each : sums) has_samples.push_back(!each.costs.empty());
   std::vector<GroupHits> groups;
-  for (const auto& set : grouping::choose_event_sets(recording, has_samples, together)) {
+  for (auto set : grouping::choose_event_sets(recording, has_samples, together)) {
     if (std::ranges::none_of(set.events, [&](auto event) { return has_samples[event]; })) continue;
+    if (skips_empty) std::erase_if(set.events, [&](auto event) { return !has_samples[event]; });
     groups.push_back(hits_of(recording, set, sums));
   }
   return groups;
@@ -175,7 +177,10 @@ void HitSums::add(std::uint32_t event, LocationId location, Cost cost) {
   sums_[event].add(location, cost);
 }
 
-void HitSums::add_branches(const model::Batch& batch) { add_runs(recording_, batch, sums_); }
+void HitSums::add_branches(const model::Batch& batch) {
+  sums_.resize(recording_.events().size());  // A pipe may add some.
+  add_runs(recording_, batch, sums_);
+}
 
 GroupHits HitSums::of(const grouping::EventSet& set) const {
   return hits_of(recording_, set, sums_);

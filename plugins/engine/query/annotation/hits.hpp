@@ -52,8 +52,10 @@ struct EventSums {
   }
 };
 
-// Reads to the end. `together` is as for grouping::choose_event_sets.
-std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together);
+// Reads to the end. `together` is as for grouping::choose_event_sets. With `skips_empty`, a group
+// loses the events that have no samples.
+std::vector<GroupHits> gather_hits(query::Recording& recording, std::optional<bool> together,
+                                   bool skips_empty = false);
 
 // The same for one set of events, from samples that were read earlier.
 class HitSums {

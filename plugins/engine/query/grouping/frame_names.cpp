@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/query/branch_history.hpp"
+
 namespace perfhost::grouping {
 
 using Frames = ChainStyle::Frames;
@@ -46,7 +48,9 @@ std::string FrameNames::describe(FrameName name) const {
                           recording_.catalog().locations[examples_[name]].address - symbol.start);
     }
   }
-  return symbol.is_inlined ? text + " (inlined)" : text;
+  if (symbol.is_inlined) text += " (inlined)";
+  const auto* history = kind_ == Frames::address ? recording_.branch_history() : nullptr;
+  return history != nullptr ? text + history->note_on(examples_[name]) : text;
 }
 
 }  // namespace perfhost::grouping

@@ -65,6 +65,7 @@ class LayoutMaker {
     layout_.branches = request_.branches.value_or(has_branch_key);
     if (has_branch_key && !layout_.branches)
       throw UsageError("a key on branches cannot go with --no-branch-stack");
+    layout_.leading_member = request_.leading_member;
     layout_.children = request_.children && !layout_.branches && !request_.hierarchy;
     if (!replaces_default(request_.fields)) add_shares(keys);
     add_once(layout_.columns, fields);
@@ -179,7 +180,7 @@ bool Layout::has_modes() const {
 }
 
 Layout Layout::for_events(std::span<const std::uint32_t> events) const {
-  Layout kept{.children = children, .branches = branches};
+  Layout kept{.children = children, .branches = branches, .leading_member = leading_member};
   std::vector<std::optional<std::size_t>> new_indexes(keys.size());
   std::uint32_t old_level = 0;
   std::uint32_t new_level = 0;

@@ -56,6 +56,7 @@ struct LayoutRequest {
   bool shows_guests = false;      // Among the modes.
   std::optional<bool> branches;   // If it is not set, a key on branches turns it on.
   std::string usual_keys;  // Optional. Takes the place of the default that suits the samples.
+  std::uint32_t leading_member = 0;
 };
 
 // What groups the rows, what orders them and what is shown.
@@ -66,6 +67,8 @@ struct Layout {
   std::vector<std::uint32_t> levels;  // For each key, from 1. Empty unless there is a hierarchy.
   bool children = false;
   bool branches = false;  // A row counts branches, not samples.
+  std::uint32_t leading_member =
+      0;  // The event of a group that orders the rows, if it has so many.
 
   bool has_key_on(std::uint32_t dependency) const;
   bool has_modes() const;

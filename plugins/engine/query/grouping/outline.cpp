@@ -151,6 +151,8 @@ void Outline::spell_order(std::uint32_t line, std::vector<std::uint64_t>& words)
   };
   for (const auto& field : layout_.order) {
     if (const auto* measure = std::get_if<Measure>(&field)) {
+      if (const std::size_t leader = layout_.leading_member; leader != 0 && leader < members_)
+        words.push_back(~figure(line, leader, *measure));
       for (std::size_t member = 0; member < members_; ++member)
         words.push_back(~figure(line, member, *measure));
       has_room = false;

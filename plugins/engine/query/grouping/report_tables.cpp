@@ -45,6 +45,7 @@ class TableMaker {
       : recording_(recording),
         rows_(rows),
         set_(set),
+        keys_(keys),
         layout_(layout.for_events(set.events)),
         style_(style),
         outline_(rows, set.events, keys, layout_, recording.source().executor()) {
@@ -67,6 +68,7 @@ class TableMaker {
       }
     }
     if (!layout_.levels.empty()) add_parents(table);
+    if (style_.add_columns) add_function_columns(table);
     if (with_chains) {
       ChainTable chains(table, rows_, style_.chains, wholes_.front().period);
       std::vector<std::uint32_t> rows(order_.size());
@@ -101,6 +103,9 @@ class TableMaker {
 
   bool is_large_enough(std::uint32_t line) const {
     for (std::size_t member = 0; member < wholes_.size(); ++member) {
+      if (style_.too_few_samples &&
+          rows_.rounded(outline_.figure(line, member, Measure::samples)) <= *style_.too_few_samples)
+        continue;
       if (percent_of(outline_.figure(line, member, Measure::children), wholes_[member].period) >=
           style_.least_percent)
         return true;
@@ -172,6 +177,18 @@ class TableMaker {
     if (width != 0) column.set_width(width);
   }
 
+  void add_function_columns(TableBuilder& table) const {
+    const auto key = std::ranges::find(layout_.keys, "symbol", &KeyProvider::name);
+    if (key == layout_.keys.end() || !layout_.levels.empty()) return;
+    const std::size_t index = keys_.index_of(*key);
+    std::vector<SymbolId> functions;
+    for (const std::uint32_t line : order_) {
+      const auto [context, place] = outline_.values_of(line);
+      functions.emplace_back(static_cast<std::uint32_t>(keys_.value(index, context, place)));
+    }
+    style_.add_columns(table, set_, functions);
+  }
+
   void add_parents(TableBuilder& table) const {
     std::vector<std::uint32_t> latest_by_level(layout_.levels.back() + 1, PERFHOST_NO_ROW);
     for (const std::uint32_t line : order_) {
@@ -184,6 +201,7 @@ class TableMaker {
   query::Recording& recording_;
   const Rows& rows_;
   const EventSet& set_;
+  KeySet& keys_;
   Layout layout_;
   const ReportStyle& style_;
   Outline outline_;
@@ -205,7 +223,8 @@ RowSettings row_settings(const query::Recording& recording, const Layout& layout
           .frames = with_chains ? chains.frames : ChainStyle::Frames::function,
           .with_full_paths = chains.with_full_paths,
           .by_mode = layout.has_modes(),
-          .selection = {layout.branches, style.needs_parent, style.hides_unresolved}};
+          .selection = {
+              layout.branches, style.needs_parent, style.hides_unresolved, {}, style.symbol_part}};
 }
 
 RowTable make_row_table(query::Recording& recording, const Rows& rows, const EventSet& set,

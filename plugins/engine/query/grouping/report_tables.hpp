@@ -3,6 +3,7 @@
 #include <perfhost/table_builder.hpp>
 
 #include "engine/query/grouping/chain_style.hpp"
+#include "engine/query/grouping/event_sets.hpp"
 #include "engine/query/grouping/layout.hpp"
 #include "engine/query/recording.hpp"
 
@@ -25,6 +26,12 @@ struct ReportStyle {
     std::string heading;
   };
   std::vector<MeasureName> measures;
+
+  std::optional<std::uint64_t> too_few_samples;  // Rows with no more of their own are left out.
+  std::string symbol_part;                       // As in Selection.
+
+  // Optional. Adds to a table whose rows each have one function, which it is given.
+  std::function<void(TableBuilder&, const EventSet&, std::span<const SymbolId>)> add_columns;
 };
 
 // Reads the rest of the recording, and makes a table for each event or group that has samples.

@@ -95,12 +95,19 @@ std::span<const std::uint32_t> Selector::marked_events(const model::Batch& batch
   return events_;
 }
 
+bool Selector::has_wanted_name(LocationId location) {
+  if (selection_.symbol_part.empty()) return true;
+  const auto& symbol = recording_.names().symbol(recording_.names().symbol_of(location));
+  return !symbol.is_unknown && symbol.name.find(selection_.symbol_part) != std::string_view::npos;
+}
+
 bool Selector::mark(StackSum& key) {
   auto& names = recording_.names();
   const LocationId location(key.location);
   if (selection_.hides_unresolved && names.symbol(names.symbol_of(location)).is_unknown)
     return false;
-  if (!selection_.branches && !accepts_code(location)) key.event |= rejected_code_mark;
+  if (!(selection_.branches ? has_wanted_name(location) : accepts_code(location)))
+    key.event |= rejected_code_mark;
   if (!marks_modes_) return true;
   const std::uint32_t mode = recording_.catalog().locations[location].mode;
   if (mode <= PERFHOST_MODE_GUEST_USER) key.event |= mode << mode_mark_shift;

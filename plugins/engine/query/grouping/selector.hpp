@@ -17,6 +17,7 @@ struct Selection {
   bool needs_parent = false;      // Reject a stack in which the `parent` key finds no function.
   bool hides_unresolved = false;  // Leave samples without a symbol out, even of the whole.
   std::function<bool(LocationId)> accepts_code;  // Optional. As the filter's own.
+  std::string symbol_part;  // Reject a function whose name lacks this. A branch has its target's.
 };
 
 // Decides what is counted, and marks what the filters reject. It asks about code only after the
@@ -33,7 +34,7 @@ class Selector {
   std::span<const std::uint32_t> marked_events(const model::Batch& batch);
 
   bool accepts_code(LocationId location) {
-    return filter_.accepts_code(location) &&
+    return filter_.accepts_code(location) && has_wanted_name(location) &&
            (!selection_.accepts_code || selection_.accepts_code(location));
   }
 
@@ -41,6 +42,8 @@ class Selector {
   bool mark(StackSum& key);
 
  private:
+  bool has_wanted_name(LocationId location);
+
   query::Recording& recording_;
   query::SampleFilter& filter_;
   Selection selection_;

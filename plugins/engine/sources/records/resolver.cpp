@@ -4,6 +4,7 @@
 
 #include "engine/perfdata/format.hpp"
 #include "engine/perfdata/trace_error.hpp"
+#include "engine/sources/records/call_stitcher.hpp"
 #include "engine/sources/records/changes.hpp"
 
 namespace perfhost::sources {
@@ -29,7 +30,14 @@ Resolver::Resolver(model::SampleSource& source, const perfdata::Metadata& metada
       tables_(metadata, source),
       workers_(executor_),
       awaits_kernel_(std::ranges::any_of(
-          metadata.events, [](const auto& event) { return !event.attributes.exclude_kernel; })) {}
+          metadata.events, [](const auto& event) { return !event.attributes.exclude_kernel; })) {
+  if (!settings_.stitches_calls) return;
+  if (std::ranges::none_of(metadata.events, CallStitcher::can_stitch)) {
+    source.host().warn("--stitch-lbr needs samples by --call-graph lbr, from Linux 5.7 or later");
+  } else if (settings_.stacks) {
+    stitch_calls_ = CallStitcher(catalog_, metadata, events, settings_.most_frames);
+  }
+}
 
 void Resolver::begin_batch() {
   jits_.refresh();
@@ -115,6 +123,7 @@ void Resolver::end_batch(Batch& batch, Order order) {
       commit(slice, batch, slice.first_row, slice.end_row);
     }
   }
+  if (stitch_calls_) stitch_calls_(batch);
 }
 
 void Resolver::commit(Slice& slice, Batch& batch, std::uint32_t first_row, std::uint32_t end_row) {

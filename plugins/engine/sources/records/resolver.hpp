@@ -67,6 +67,7 @@ class Resolver {
   Slicer slicer_;
   StackTables tables_;
   PerThread<SliceResolver> workers_;
+  std::function<void(model::Batch&)> stitch_calls_;  // Optional.
   bool awaits_kernel_;
 };
 

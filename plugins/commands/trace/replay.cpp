@@ -146,7 +146,8 @@ class Replay {
 
   void show(const Fault& fault) {
     const auto wanted = view_.selection.faults();
-    if (is_full() || (wanted.any() && !(fault.is_major ? wanted.major : wanted.minor))) return;
+    if (is_full() || !switch_.is_on()) return;
+    if (wanted.any() && !(fault.is_major ? wanted.major : wanted.minor)) return;
     if (view_.with_summary) summary_.add_fault(fault.moment, fault.is_major);
     if (view_.with_lines && printer_.print(fault)) ++lines_;
   }

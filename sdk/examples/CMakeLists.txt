@@ -13,6 +13,7 @@ perfhost_add_plugin(fibers fibers.cpp)
 perfhost_add_plugin(fortran fortran.cpp)
 perfhost_add_plugin(listing listing.cpp)
 perfhost_add_plugin(markdown markdown.cpp)
+perfhost_add_plugin(mirror mirror.cpp)
 perfhost_add_plugin(namespace namespace.cpp)
 perfhost_add_plugin(page page.c)
 perfhost_add_plugin(ticker ticker.cpp)
@@ -20,5 +21,6 @@ perfhost_add_plugin(waits waits.cpp)
 perfhost_add_pmu_plugin(acme vendor-events)
 
 add_custom_target(examples
-  DEPENDS acme builds collapse depths fibers fortran listing markdown namespace page ticker waits)
+  DEPENDS acme builds collapse depths fibers fortran listing markdown mirror namespace page ticker
+    waits)
 add_dependencies(examples accesses)

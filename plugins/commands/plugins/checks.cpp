@@ -22,6 +22,7 @@
 #include "frontend/workflows/child_process.hpp"
 #include "os/output_file.hpp"
 #include "stand_ins.hpp"
+#include "store_check.hpp"
 #include "support/commands.hpp"
 #include "trial_recording.hpp"
 
@@ -76,6 +77,8 @@ class Checks {
     if (interface_id == PERFHOST_SYMBOL_SOURCE_1) return symbol_source();
     if (interface_id == PERFHOST_UNWINDER_1) return unwinder();
     if (interface_id == PERFHOST_OPTION_1) return option();
+    if (interface_id == PERFHOST_STORE_1)
+      return check_store(host_, provider_.name, load<perfhost_store>().table);
     load<Sized>();
   }
 

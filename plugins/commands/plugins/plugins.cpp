@@ -181,8 +181,8 @@ struct Check : TableCommand {
 
 struct New {
   static constexpr auto arguments =
-      "command|sort-key|format|importer|stack-filter|symbol-source|unwinder|pmu|decoder|demangler "
-      "NAME";
+      "command|sort-key|format|importer|stack-filter|symbol-source|unwinder|pmu|decoder|demangler|"
+      "store NAME";
 
   static int run(const Invocation& invocation) {
     const auto& words = invocation.arguments;

@@ -27,6 +27,7 @@ constexpr auto examples_by_kind = std::to_array<Pair>({{"command", "depths"},
                                                        {"importer", "builds"},
                                                        {"stack-filter", "collapse"},
                                                        {"symbol-source", "listing"},
+                                                       {"store", "mirror"},
                                                        {"unwinder", "fibers"}});
 
 std::string embedded(std::string_view name) {

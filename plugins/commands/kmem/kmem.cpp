@@ -27,8 +27,11 @@ class RecordCommand {
     if (allocators_.slab || !allocators_.pages)
       call.options.push_back(
           {"event", "kmem:kmalloc*,kmem:kfree,kmem:kmem_cache_alloc*,kmem:kmem_cache_free"});
+    // perf finds the event by its name, which would otherwise include the term.
     if (allocators_.pages)
-      call.options.push_back({"event", "kmem:mm_page_alloc/call-graph=fp/,kmem:mm_page_free"});
+      call.options.push_back(
+          {"event",
+           "kmem:mm_page_alloc/call-graph=fp,name='kmem:mm_page_alloc'/,kmem:mm_page_free"});
     invocation.host.run_command(call);
     return 0;
   }

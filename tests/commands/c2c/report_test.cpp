@@ -46,16 +46,15 @@ class C2cReport : public Sandbox {
 };
 
 TEST_F(C2cReport, RanksLinesAndSplitsThemByOffset) {
+  const std::string in_kernel = " [kernel.kallsyms] 0xffffffff81000";
   recording.add_queue();
-  EXPECT_THAT(
-      report(),
-      IsSupersetOf(
-          {"Load Local HITM : 6", "Load Remote HITM : 4", "Total Shared Cache Lines : 2",
-           "0 80.00% 6 2 13 9 0xffffffff81005000 0-1 2 3 0-2 0-1 head, tail",
-           "1 20.00% 0 2 2 0 0xffffffff81005040 0 1 3 1 lock",
-           "0x0 head 100.00% 6 2 12 0 100 300 5 1-2 0-1 consume [kernel.kallsyms] "
-           "0xffffffff81000210",
-           "0x8 tail 0.00% 0 0 0 9 - - - 0 0 produce [kernel.kallsyms] 0xffffffff81000110"}));
+  EXPECT_THAT(report(),
+              IsSupersetOf(Lines{
+                  "Load Local HITM : 6", "Load Remote HITM : 4", "Total Shared Cache Lines : 2",
+                  "0 80.00% 6 2 13 9 0xffffffff81005000 0-1 2 3 0-2 0-1 head, tail",
+                  "1 20.00% 0 2 2 0 0xffffffff81005040 0 1 3 1 lock",
+                  "0x0 head 100.00% 6 2 12 0 100 300 5 1-2 0-1 consume" + in_kernel + "210",
+                  "0x8 tail 0.00% 0 0 0 9 - - - 0 0 produce" + in_kernel + "110"}));
   EXPECT_THAT(cells("offsets", "line offset variable local_hitm remote_hitm stores locked"),
               ElementsAre("0 0 head 6 2 0 0", "0 8 tail 0 0 9 0", "1 0 lock 0 2 0 2"));
   EXPECT_THAT(cells("totals", "scope samples stores", "--stats"),
@@ -192,8 +191,8 @@ TEST_F(C2cReport, OfRealLoadsCountsAsPerfDoes) {
       folder / "real");
   expect_totals_of_perf("real");
   const std::string addresses =
-      " c2c report --stdio --show-all -i real | grep 0.00% | grep -o '0x[0-9a-f]*[048c]0 ' | sort "
-      "-u";
+      " c2c report --stdio --no-source --show-all -i real"
+      " | grep 0.00% | grep -o '0x[0-9a-f]*[048c]0 ' | sort -u";
   EXPECT_THAT(lines_of("perfhost" + addresses), IsSupersetOf(lines_of("perf" + addresses)));
 }
 

@@ -102,8 +102,11 @@ void FunctionTable::sort_inlined(LocationId location, Copies& new_copies) {
   for (LocationId id = first; id < first + count - 1; ++id) {
     const SymbolId symbol = names_.symbol_of(id);
     const auto linkage_name = calls.at(id - first);
-    if (const auto known = inlined_globals_.find({symbol, linkage_name});
-        known != inlined_globals_.end()) {
+    if (stored_frame_at(catalog_, id) != nullptr) {
+      // A store has neither linkage names nor lines, but says of each copy what it is.
+      by_location_[id] = add_copy({symbol, {id}, linkage_name});
+    } else if (const auto known = inlined_globals_.find({symbol, linkage_name});
+               known != inlined_globals_.end()) {
       by_location_[id] = known->second;
     } else if (may_be_static(linkage_name, names_.symbol(symbol).name)) {
       const auto call = names_.source_line(LocationId(id + 1));

@@ -51,7 +51,7 @@ TEST_F(StoredRecording, HasItsStatesAndReasons) {
   add();
   const std::string report = "report --format csv -g none -n --show-total-period ";
   expect_same(report + "--no-children -s state,reason", "blocked");
-  expect_same(report + "--children -s state,symbol", "wait_for_mutex");
+  expect_same(report + "--children -s state,symbol", "blocked,main");
   EXPECT_EQ(samples_by("state", "-i 'profiles.db?state=blocked'"),
             (Counts{{"blocked", samples_by("state")["blocked"]}}));
 }

@@ -193,7 +193,10 @@ class LiveTimechart : public LiveSandbox {
 };
 
 TEST_F(LiveTimechart, RecordsWhatItAndPerfDraw) {
-  output_of(with_tracefs() + "perfhost timechart record -q ./napper 0.1");
+  // Its CPU is kept busy, since some kernels give no samples of the idle task.
+  write("nap", R"(taskset -pc $(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status) $$
+      yes >/dev/null & ./napper 0.1; kill $!)");
+  output_of(with_tracefs() + "perfhost timechart record -q sh nap");
   EXPECT_GE(
       std::stol(output_of("perfhost timechart -p napper --format csv | awk -F, '$1 == \"napper\" "
                           "{ all += $6 } END { printf \"%d\", all / 1e6 }'")),
@@ -218,7 +221,7 @@ TEST_F(LiveTimechart, RecordsTheBytesOfCallsAndWhereATaskStopped) {
 }
 
 TEST_F(LiveTimechart, DrawsTheWaitsOfAProfile) {
-  const auto outcome = run("perfhost record -q --off-cpu -g ./napper 0.1");
+  const auto outcome = run("perfhost record -q --off-cpu --call-graph auto ./napper 0.1");
   if (outcome.err.find("perf_event_paranoid") != std::string::npos)
     GTEST_SKIP() << "this user may not sample the kernel: " << outcome.err;
   EXPECT_EQ(output_of("perfhost timechart --format csv | awk -F, '$4 == \"blocked\" { all += $6 } "

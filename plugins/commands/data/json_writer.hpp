@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "support/samples/text.hpp"
 #include "support/samples/text_writer.hpp"
 

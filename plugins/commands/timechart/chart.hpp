@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace perfhost::timechart {
@@ -72,7 +73,7 @@ struct Wakeup {
 
 struct Chart {
   Chart() = default;
-  Chart(Chart&&) = default;  // A copy's wakeups would point to the original's tasks.
+  Chart(Chart&&) noexcept = default;  // A copy's wakeups would point to the original's tasks.
 
   std::uint64_t start = UINT64_MAX;
   std::uint64_t end = 0;

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/hex.hpp>
 #include <charconv>
+#include <utility>
 
 #include "engine/sources/records/cut_marks.hpp"
 #include "engine/sources/records/mapped_files.hpp"

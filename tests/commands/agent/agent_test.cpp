@@ -15,9 +15,9 @@ TEST_F(Agent, SendsTheLastWindowWithWholeStacksAndLabelsWhenItIsStopped) {
   work("SECRET=in-the-environment tree-optimised; sh -c : in-the-arguments");
   EXPECT_EQ(stop_agent(), 0) << log();
   const auto host = lines_of("uname -n").at(0);
-  EXPECT_EQ(stored("^(.*);_start;.*;main;(.*tree::touch)$", "host service process region"),
-            (Counts{{host + ";tree-optimised;tree-optimised;e'u|tree::left;tree::touch", 300},
-                    {host + ";tree-optimised;tree-optimised;e'u|tree::right;tree::touch", 100}}));
+  EXPECT_EQ(stored("^(.*);_start;.*;main;(.*tree::touch)$", "host process region"),
+            (Counts{{host + ";tree-optimised;e'u|tree::left;tree::touch", 300},
+                    {host + ";tree-optimised;e'u|tree::right;tree::touch", 100}}));
   EXPECT_THAT(log(), HasSubstr(fmt::format("({} samples)", samples_in(store))));
   EXPECT_EQ(output_of("cat profiles.db* | grep -acE 'in-the-|#include' || true"), "0\n");
   EXPECT_THAT(lines_of(query("SELECT DISTINCT name FROM labels WHERE name NOT IN "
@@ -41,6 +41,8 @@ TEST_F(Agent, HasTheFiguresOfARecordingWithInlinedFunctionsIfAsked) {
                                    "sed -nE 's/.*;main;(tree::(left|right);)/\\1/p'"))
     recorded[line.substr(0, line.rfind(' '))] += std::stol(line.substr(line.rfind(' ')));
   EXPECT_EQ(stacks, recorded);
+  EXPECT_EQ(samples_by("sym", "-i profiles.db")["[.] tree::touch"],
+            samples_by("sym")["[.] tree::touch"]);
 }
 
 // With so little memory allowed, a generation ends after each window.
@@ -55,7 +57,7 @@ TEST_F(Agent, LosesAndDoublesNothingBetweenWindowsAndGenerations) {
   EXPECT_THAT(log(), ::testing::ContainsRegex("Stored [0-9]+ windows"));
   const long runs = std::stol(read("runs"));
   EXPECT_EQ(samples_in(store), 7 * runs);
-  EXPECT_EQ(stored("^(known-counts);_start;.*;main;.*perform", "service"),
+  EXPECT_EQ(stored("^(known-counts);_start;.*;main;.*perform", "process"),
             (Counts{{"known-counts", 3 * runs}}));
 }
 
@@ -73,7 +75,7 @@ TEST_F(Agent, NamesAProgramThatIsDeletedAndOutlivesGenerations) {
   output_of("echo >go");
   await("test -e over");
   stop_agent();
-  EXPECT_EQ(stored("^(gone);_start;.*;main;.*perform", "service"), (Counts{{"gone", 11}}));
+  EXPECT_EQ(stored("^(gone);_start;.*;main;.*perform", "process"), (Counts{{"gone", 11}}));
 }
 
 TEST_F(Agent, LetsGoOfProgramsThatHaveEnded) {
@@ -82,7 +84,7 @@ TEST_F(Agent, LetsGoOfProgramsThatHaveEnded) {
   await_stored(5);
   output_of("rm gone");
   await("! ls -l /proc/$(cat agent.pid)/fd | grep /gone >/dev/null");
-  EXPECT_EQ(stored("^(gone);_start;.*;main;.*perform", "service"), (Counts{{"gone", 5}}));
+  EXPECT_EQ(stored("^(gone);_start;.*;main;.*perform", "process"), (Counts{{"gone", 5}}));
 }
 
 TEST_F(Agent, NamesCodeThatAJitAddsAfterItsFirstSamples) {
@@ -110,7 +112,7 @@ TEST_F(Agent, FollowsPythonThroughGenerationsAndWhileItWaits) {
   await("test -e over");
   EXPECT_EQ(stop_agent(), 0) << log();
   EXPECT_THAT(stored("^(running);.*;outer;inner", "state"), ElementsAre(Pair("running", Ge(20))));
-  EXPECT_THAT(stored("^(blocked);(python3);.*;rest", "state service", true),
+  EXPECT_THAT(stored("^(blocked);(python3);.*;rest", "state process", true),
               ElementsAre(Pair("blocked|python3", Ge(2'000'000'000))));
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string copies_name(symbols::kernel_copies_in_cache);
+constexpr auto copies_name = symbols::kernel_copies_in_cache;
 
 // Each boot puts the code elsewhere, and each load of a module too.
 bool has_same_layout(const kernel::Machine& one, const kernel::Machine& other) {

@@ -6,6 +6,7 @@
 #include "engine/capture/count/stat_reader.hpp"
 #include "os/output_file.hpp"
 #include "stored_cgroups.hpp"
+#include "support/perf_name.hpp"
 
 namespace perfhost::counting {
 namespace {
@@ -31,7 +32,10 @@ class Report {
         stat(output_.path.c_str(), &target) == 0 && kernel::is_open_as(target, input.file.get())) {
       throw UsageError("-o names the recording itself");
     }
+    // perf does not know the command of a stream, and scripts match its heading.
+    const bool is_called_pipe = !input.seekable && runs_as_perf(invocation);
     auto recording = counts::read_stat_recording(std::move(input));
+    if (is_called_pipe) recording.command_line = "pipe";
     output_.style.shows_cgroups = take_cgroups_from_names(recording.setup);
     const auto& setup = recording.setup;
     output_.summary.aggregation = output_.aggregation.value_or(recording.aggregation);

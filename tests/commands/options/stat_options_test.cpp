@@ -126,6 +126,16 @@ TEST_F(TwoCpus, MergeTheTypesOfCore) {
   EXPECT_EQ(lines_of("perfhost stat report -x, --log-fd 1 --hybrid-merge"), live);
 }
 
+using CountsInAPipe = LiveSandbox;
+
+TEST_F(CountsInAPipe, HavePerfsHeadingUnderItsName) {
+  const std::string counts = "perfhost stat record -e faults:u -o - true 2>/dev/null | ";
+  const std::string report = " stat report -i - 2>&1";
+  EXPECT_THAT(output_of(counts + "$BUILD/lib/perfhost/bin/perf" + report),
+              HasSubstr("stats for 'pipe':"));
+  EXPECT_THAT(output_of(counts + "perfhost" + report), HasSubstr(" true':"));
+}
+
 class MetricSets : public PosedHardware {
  protected:
   MetricSets() { machine.add_pmu("cpu", first_kind, PosedMachine::skylake_formats()); }

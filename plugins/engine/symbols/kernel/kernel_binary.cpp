@@ -12,7 +12,7 @@ namespace perfhost::symbols {
 KernelBinary::KernelBinary(RecordedKernel recorded, Origin origin)
     : recorded_(std::move(recorded)),
       origin_(std::move(origin)),
-      source_([this] { return find_source(); }),
+      source_([this] { return choose_source(); }),
       given_(read_given_source()),
       image_([this] {
         return std::make_unique<ElfBinary>(
@@ -59,7 +59,7 @@ std::string KernelBinary::saved_symbols_path() const {
          "/kallsyms";
 }
 
-KernelBinary::Source KernelBinary::find_source() const {
+KernelBinary::Source KernelBinary::choose_source() const {
   const auto verdict = origin_.compare_kernel();
   Source source{.problem = "the recording is of another kernel than the running one"};
   if (verdict != Origin::Verdict::different) {

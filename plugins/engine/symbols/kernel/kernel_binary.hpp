@@ -52,7 +52,7 @@ class KernelBinary : public Binary {
     std::string path;
   };
 
-  Source find_source() const;
+  Source choose_source() const;
   Source read_given_source() const;
   Source find_cached_copy() const;
   Source make_source(const std::string& path, bool is_running) const;

@@ -9,7 +9,7 @@
 namespace perfhost::symbols {
 
 constexpr std::string_view kernel_copy_in_recording = "kcore_dir";
-constexpr std::string_view kernel_copies_in_cache = "[kernel.kcore]";  // Then ID/TIME.
+constexpr auto kernel_copies_in_cache = "[kernel.kcore]";  // Then ID/TIME.
 
 // The original's `proc_root` has the three files. Both throw std::runtime_error with the cause.
 void check_kernel_can_be_copied(const kernel::Machine& original);

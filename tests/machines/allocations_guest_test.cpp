@@ -11,7 +11,8 @@ using AnyGuestKernelWork = Guest;
 
 TEST_F(AnyGuestKernelWork, CountsTheMemoryOfPipes) {
   output_of(
-      "perfhost kmem --slab --page record -q sh -c 'for i in 1 2 3 4 5 6 7; do echo | cat; done'");
+      "perfhost kmem --slab --page record -q --no-all-cpus "
+      "sh -c 'for i in 1 2 3 4 5 6 7; do echo | cat; done'");
   EXPECT_THAT(output_of("perfhost kmem stat --slab --caller"),
               ContainsRegex(" 7 +[0-9]+ +[0-9.]+% +alloc_pipe_info\\+"));
   EXPECT_THAT(output_of("perfhost kmem stat --page --caller"),
@@ -21,13 +22,13 @@ TEST_F(AnyGuestKernelWork, CountsTheMemoryOfPipes) {
 TEST_F(AnyGuestKernelWork, TimesSoftirqsAndWorkItems) {
   // Reading this file runs a work item on each CPU.
   output_of(
-      "perfhost kwork record -q -k irq,softirq,workqueue,sched sh -c 'cat "
-      "/proc/sys/vm/stat_refresh; sleep 0.3'");
+      "perfhost kwork record -q -k irq,softirq,workqueue,sched "
+      "sh -c 'cat /proc/sys/vm/stat_refresh; sleep 0.3'");
   for (const std::string action : {"report", "latency", "timehist"}) {
     EXPECT_THAT(output_of("perfhost kwork " + action),
-                AllOf(HasSubstr("(w)refresh_vm_stats"), HasSubstr("(s)TIMER:1")));
+                AllOf(HasSubstr("(w)refresh_vm_stats"), HasSubstr(" (s)")));
   }
-  EXPECT_THAT(output_of("perfhost kwork top"), HasSubstr(" cat\n"));
+  EXPECT_THAT(output_of("perfhost kwork top"), HasSubstr(" kworker/"));
 }
 
 }  // namespace

@@ -125,6 +125,12 @@ TEST_F(KernelSymbols, AreRelocatedForTheSameBuild) {
   EXPECT_EQ(names(), named);
 }
 
+TEST_F(KernelSymbols, AreNeverTheMarkersOfSections) {
+  write("proc/kallsyms", read("proc/kallsyms") + "ffffffff95000108 D __start_init_stack\n");
+  recording.kernel_build_id("same");
+  EXPECT_EQ(names(), named);
+}
+
 TEST_F(KernelSymbols, NeverComeFromAnotherBuild) {
   recording.text_feature(3, "here");
   recording.text_feature(4, "6.1.0");

@@ -42,6 +42,11 @@ bool is_wanted(char type) {
   return letter == 't' || letter == 'w' || letter == 'd' || letter == 'b';
 }
 
+// A kernel that lists no variables still lists these, and each would name the data after it.
+bool marks_section(char type, std::string_view name) {
+  return (type | ' ') != 't' && (name.starts_with("__start_") || name.starts_with("__stop_"));
+}
+
 }  // namespace
 
 Kallsyms::Kallsyms(const kernel::FileDescriptor& file) {
@@ -71,7 +76,7 @@ void Kallsyms::add(std::string_view text) {
     module_name = line.until(']');
   }
   if (address == 0 || type.size() != 1 || name.empty() || name.front() == '$' ||
-      name.starts_with(".L") || !is_wanted(type.front())) {
+      name.starts_with(".L") || !is_wanted(type.front()) || marks_section(type.front(), name)) {
     return;
   }
   const auto binding = type[0] == 'W' || type[0] == 'w' ? Binding::weak

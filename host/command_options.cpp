@@ -24,11 +24,17 @@ std::vector<Option> declared_options(const perfhost_command& command) {
   return options;
 }
 
-// Every command has -q and -h, unless it has another use for the letter.
+// Every command has -v, -q and -h, unless it has another use for the letter.
 void add_common_options(std::vector<Option>& options) {
   const auto if_free = [&](char letter) {
     return std::ranges::count(options, letter, &Option::short_name) == 0 ? letter : '\0';
   };
+  if (std::ranges::count(options, "verbose", &Option::long_name) == 0) {
+    options.push_back(
+        {.long_name = "verbose",
+         .short_name = if_free('v'),
+         .help = "Show the settings, events and symbol files in use; twice for more"});
+  }
   const auto quiet = std::ranges::find(options, "quiet", &Option::long_name);
   if (quiet == options.end()) {
     options.push_back(
@@ -57,6 +63,7 @@ CommandOptions::CommandOptions(Registry& registry, const perfhost_command& comma
     add_those_of_plugins(registry, text_of(other.takes_options_of));
   }
   add_those_of_plugins(registry, text_of(command.takes_options_of));
+  common_start_ = all_.size();
   add_common_options(all_);
 }
 
@@ -87,6 +94,15 @@ void CommandOptions::add_those_of_plugins(const Registry& registry,
     const auto found = std::ranges::find(all_, names.front(), &Option::long_name);
     if (found != all_.end() && found->value_kind == kind) of_plugins_.push_back(names.front());
   }
+}
+
+int CommandOptions::verbosity(std::span<const OptionUse> uses) const {
+  int level = 0;
+  for (const auto& use : uses) {
+    if (use.option >= common_start_ && all_[use.option].long_name == "verbose")
+      level = use.negated ? 0 : level + 1;
+  }
+  return level;
 }
 
 bool CommandOptions::is_a_plugins(const OptionUse& use) const {

@@ -11,7 +11,7 @@
 namespace perfhost::host {
 
 // All the options of one command: its own, those that it passes on, those of other plugins, and the
-// two that every command has.
+// three that every command has.
 class CommandOptions {
  public:
   struct Use {
@@ -34,6 +34,7 @@ class CommandOptions {
     return !is_own(use) && use.option < own_count_ + passed_count_;
   }
   bool is_a_plugins(const OptionUse& use) const;
+  int verbosity(std::span<const OptionUse> uses) const;  // 0 if the command has a -v of its own.
 
  private:
   void add(Option option);
@@ -43,6 +44,7 @@ class CommandOptions {
   std::string passes_to_;
   std::size_t own_count_ = 0;
   std::size_t passed_count_ = 0;
+  std::size_t common_start_ = 0;
   std::vector<std::string> of_plugins_;
 };
 

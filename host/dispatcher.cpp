@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "completion.hpp"
+#include "support/left_out.hpp"
 #include "support/printable.hpp"
+#include "support/verbose.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -50,7 +52,7 @@ void invoke(const perfhost_command& command, const perfhost_host& host,
 
 std::vector<Option> global_options() {
   return {{"plugin", '\0', PERFHOST_VALUE_REQUIRED, "PLUGIN",
-           "Use this file, name or folder of events, ahead of all others (repeatable)"},
+           "Use this plugin or folder of events ahead of all others (repeatable)"},
           {"plugin-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
            "Use the plugins in this folder too (repeatable)"},
           {"buildid-dir", '\0', PERFHOST_VALUE_REQUIRED, "FOLDER",
@@ -70,6 +72,15 @@ Dispatcher::Dispatcher(const PluginRequests& requests, const char* const* comman
       interface_(make_interface()),
       setting_problems_(settings_.load()) {}
 
+void Dispatcher::refuse_if_left_out(const std::string& command, const std::string& word) {
+  if (!registry_.has(left_out_interface, left_out_provider)) return;
+  const auto& entry = registry_.load(left_out_interface, left_out_provider, Match::exact);
+  const char* instead =
+      static_cast<const LeftOut*>(entry.table)->instead_of(command.c_str(), word.c_str());
+  if (instead != nullptr)
+    throw UsageError(fmt::format("perf has '{}', which perfhost leaves out: {}", word, instead));
+}
+
 void Dispatcher::run(const ParsedArguments& global) {
   const auto options = global_options();
   for (const auto& use : global.uses) {
@@ -88,8 +99,11 @@ void Dispatcher::run(const ParsedArguments& global) {
       write_stdout(printable(name) + "\n");
   } else if (global.rest.empty()) {
     warn_of_broken_plugins();
-    show(program_help(registry_, options));
+    show(program_help(registry_, options, shows_man_pages_));
     if (!wants_help) throw Error("", 1);
+  } else if (const auto list = wants_help ? list_of(registry_, global.rest.front()) : "";
+             !list.empty()) {
+    write_stdout(printable_lines(list));
   } else {
     std::vector<std::string> arguments(global.rest.begin() + 1, global.rest.end());
     if (wants_help) arguments.insert(arguments.begin(), "--help");
@@ -118,15 +132,32 @@ void Dispatcher::require_options_alone(const Call& action, const std::string& wo
     throw UsageError(fmt::format("no option of '{}' takes '{}'", word, rest.front()));
 }
 
+ParsedArguments Dispatcher::parse_words(const std::string& command, std::span<const Option> options,
+                                        const std::vector<std::string>& words, Order order) try {
+  return parse_arguments(options, words, order);
+} catch (const UnknownOption& unknown) {
+  refuse_if_left_out(command, unknown.spelling);
+  throw;
+}
+
+void Dispatcher::become_verbose(int level, const Entry& command) {
+  tell(fmt::format("the command '{}' is in {}", command.name(), command.path));
+  for (const auto& [name, setting] : settings_.all())
+    tell(fmt::format("{} = {} ({})", name, setting->value, setting->origin));
+  settings_.set(verbosity_setting, {std::to_string(level), "option --verbose"});
+  if (level > 1) registry_.tell_of_loading(tell);
+}
+
 void Dispatcher::run_command(const Call& call) {
   const auto& name = call.command;
+  if (!registry_.has(PERFHOST_COMMAND_1, name)) refuse_if_left_out("", name);
   const auto& entry = registry_.load(PERFHOST_COMMAND_1, name, Match::exact);
   const auto command = received(static_cast<const perfhost_command*>(entry.table));
   if (command_name_.empty()) command_name_ = name;
   if (command.run == nullptr) throw Error("plugin " + entry.path + " lacks a required function");
 
   const CommandOptions options(registry_, command);
-  auto parsed = parse_arguments(options.all(), call.words, order_of(command));
+  auto parsed = parse_words(entry.name(), options.all(), call.words, order_of(command));
   auto place = parsed.uses.begin();
   for (const auto& use : call.options)
     place = parsed.uses.insert(place, options.find(use, entry.name())) + 1;
@@ -140,15 +171,18 @@ void Dispatcher::run_command(const Call& call) {
       action.words.insert(action.words.end(), word + 1, call.words.end());
       return run_command(action);
     }
+    if (registry_.has_actions(name)) refuse_if_left_out(name, *word);
   }
   if (is_set(parsed, options.all(), "help"))
-    return show(command_help(entry, command.arguments, options.all()));
+    return show(command_help(registry_, entry, command, options.all()));
   parsed.rest.insert(parsed.rest.end(), call.arguments.begin(), call.arguments.end());
   if (command.arguments == nullptr && !parsed.rest.empty())
     throw UsageError(fmt::format("{} takes no argument, but got '{}'", name, parsed.rest.front()));
   quiet_ = quiet_ || is_set(parsed, options.all(), "quiet");
   warn_of_broken_plugins();
   for (const auto& problem : std::exchange(setting_problems_, {})) warn(problem);
+
+  if (const int level = options.verbosity(parsed.uses)) become_verbose(level, entry);
 
   const RunningCommand running(running_, options, parsed.uses);
   std::erase_if(parsed.uses, [&](const auto& use) { return !options.is_own(use); });
@@ -209,7 +243,7 @@ void Dispatcher::show(const HelpPage& page) const {
 std::string Dispatcher::version_line() const {
   const auto name = std::filesystem::path(or_empty(command_line_[0])).filename().string();
   return name == "perf" || name.starts_with("perf_")
-             ? "perf version 6.1.0-perfhost-" PERFHOST_VERSION "\n"
+             ? "perf version 6.12.0-perfhost-" PERFHOST_VERSION "\n"
              : "perfhost version " PERFHOST_VERSION "\n";
 }
 

@@ -38,6 +38,10 @@ class Dispatcher {
   // Runs what the arguments ask for. Throws perfhost::Error unless the exit status is 0.
   void run(const ParsedArguments& global);
 
+  // Throws UsageError with what to use instead, if `word` is a command or an option of perf's that
+  // perfhost does not have.
+  void refuse_if_left_out(const std::string& command, const std::string& word);
+
   // The command that the user typed, once it is known to exist.
   const std::string& command_name() const { return command_name_; }
   const perfhost_host& interface() const { return interface_; }
@@ -52,6 +56,9 @@ class Dispatcher {
   };
 
   void run_command(const Call& call);
+  ParsedArguments parse_words(const std::string& command, std::span<const Option> options,
+                              const std::vector<std::string>& words, Order order);
+  void become_verbose(int level, const Entry& command);
   void require_options_alone(const Call& action, const std::string& word);
   void run_for_plugin(const perfhost_command_call& given);
   void complete(const std::string& word, const std::vector<std::string>& earlier_words);

@@ -7,6 +7,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <functional>
 
 namespace perfhost::host {
 namespace {
@@ -44,21 +47,37 @@ HelpPage::Section option_section(std::span<const Option> options) {
 }
 
 HelpPage::Section provider_section(const Registry& registry, const char* title,
-                                   std::string_view interface_id) {
+                                   std::string_view interface_id,
+                                   const std::function<bool(const Entry&)>& is_wanted = {}) {
   HelpPage::Section section{title};
   for (const auto& entry : registry.entries()) {
     const auto& declaration = entry.declaration;
-    if (declaration.interface_id == interface_id && entry.problem.empty()) {
-      auto names = declaration.names;
-      // The abbreviations of an action tell nothing new.
-      std::erase_if(names, [first = names.front()](const auto& name) {
-        return name.find(' ') != name.npos && name != first && first.starts_with(name);
-      });
-      section.meanings.emplace_back(fmt::to_string(fmt::join(names, ", ")), declaration.summary);
-    }
+    if (declaration.interface_id != interface_id || !entry.problem.empty() ||
+        (is_wanted && !is_wanted(entry)))
+      continue;
+    auto names = declaration.names;
+    // The abbreviations of an action tell nothing new.
+    std::erase_if(names, [first = names.front()](const auto& name) {
+      return name.find(' ') != name.npos && name != first && first.starts_with(name);
+    });
+    section.meanings.emplace_back(fmt::to_string(fmt::join(names, ", ")), declaration.summary);
   }
   std::ranges::sort(section.meanings);
   return section;
+}
+
+HelpPage::Section key_section(const Registry& registry) {
+  return provider_section(registry, "Sort keys", PERFHOST_SORT_KEY_1);
+}
+
+HelpPage::Section format_section(const Registry& registry) {
+  return provider_section(registry, "Formats", PERFHOST_FORMAT_1);
+}
+
+std::string section_text(const HelpPage::Section& section) {
+  auto text = section.title + ":\n";
+  for (const auto& [term, meaning] : section.meanings) text += definition(term, meaning);
+  return text;
 }
 
 // One line of roff, in which nothing that a plugin wrote is taken for a request.
@@ -76,30 +95,57 @@ std::string roff(std::string_view text) {
 
 }  // namespace
 
-HelpPage program_help(const Registry& registry, std::span<const Option> options) {
-  return {"perfhost",
-          "[OPTIONS] COMMAND [ARGUMENTS]",
-          "A profiler with the commands and files of perf",
-          {provider_section(registry, "Commands", PERFHOST_COMMAND_1),
-           provider_section(registry, "Sort keys", PERFHOST_SORT_KEY_1),
-           provider_section(registry, "Formats", PERFHOST_FORMAT_1), option_section(options)},
-          "'perfhost COMMAND --help' lists the options of a command."};
+HelpPage program_help(const Registry& registry, std::span<const Option> options, bool is_whole) {
+  const auto is_everyday = [](const Entry& command) {
+    return command.declaration.selector == PERFHOST_COMMAND_EVERYDAY;
+  };
+  const auto is_other = [&](const Entry& command) {
+    const auto first_word = command.name().substr(0, command.name().find(' '));
+    const bool is_action =
+        first_word != command.name() && registry.has(PERFHOST_COMMAND_1, first_word);
+    return !is_everyday(command) && (is_whole || !is_action);
+  };
+  HelpPage page{"perfhost",
+                "[OPTIONS] COMMAND [ARGUMENTS]",
+                "A profiler with the commands and files of perf",
+                {provider_section(registry, "Everyday commands", PERFHOST_COMMAND_1, is_everyday),
+                 provider_section(registry, "Other commands", PERFHOST_COMMAND_1, is_other),
+                 option_section(options)},
+                {},
+                "'perfhost help COMMAND' shows a command's options and examples.\n"
+                "'perfhost help keys' and 'perfhost help formats' list the sort keys and formats."};
+  if (is_whole)
+    page.sections.insert(page.sections.end(), {key_section(registry), format_section(registry)});
+  return page;
 }
 
-HelpPage command_help(const Entry& command, const char* arguments,
+HelpPage command_help(const Registry& registry, const Entry& entry, const perfhost_command& command,
                       std::span<const Option> options) {
-  return {"perfhost " + command.name(),
-          arguments != nullptr ? fmt::format("[OPTIONS] {}", arguments) : "[OPTIONS]",
-          command.declaration.summary,
-          {option_section(options)}};
+  HelpPage page{
+      "perfhost " + entry.name(),
+      command.arguments != nullptr ? fmt::format("[OPTIONS] {}", command.arguments) : "[OPTIONS]",
+      entry.declaration.summary,
+      {provider_section(
+           registry, "Actions", PERFHOST_COMMAND_1,
+           [&](const Entry& other) { return other.name().starts_with(entry.name() + " "); }),
+       option_section(options)}};
+  std::erase_if(page.sections, [](const auto& section) { return section.meanings.empty(); });
+  if (command.examples != nullptr)
+    boost::split(page.examples, std::string_view(command.examples), boost::is_any_of("\n"));
+  return page;
+}
+
+std::string list_of(const Registry& registry, const std::string& topic) {
+  if (registry.has(PERFHOST_COMMAND_1, topic)) return "";
+  if (topic == "keys") return section_text(key_section(registry));
+  return topic == "formats" ? section_text(format_section(registry)) : "";
 }
 
 std::string as_text(const HelpPage& page) {
   auto text = fmt::format("Usage: {} {}\n\n{}\n", page.name, page.arguments, page.summary);
-  for (const auto& [title, meanings] : page.sections) {
-    text += fmt::format("\n{}:\n", title);
-    for (const auto& [term, meaning] : meanings) text += definition(term, meaning);
-  }
+  if (!page.examples.empty())
+    text += fmt::format("\nExamples:\n  {}\n", fmt::join(page.examples, "\n  "));
+  for (const auto& section : page.sections) text += '\n' + section_text(section);
   return page.last_words.empty() ? text : fmt::format("{}\n{}\n", text, page.last_words);
 }
 
@@ -116,6 +162,8 @@ std::string as_man_page(const HelpPage& page) {
       text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning));
     }
   }
+  if (!page.examples.empty()) text += ".SH EXAMPLES\n";
+  for (const auto& example : page.examples) text += fmt::format(".PP\n{}\n", roff(example));
   return text + ".SH SEE ALSO\n" +
          (page.name == "perfhost" ? "\\fBperfhost\\-\\fICOMMAND\\fR(1)" : "\\fBperfhost\\fR(1)") +
          ", and the manual in the folder share/doc/perfhost.\n";

@@ -51,11 +51,18 @@ void explain_crashes_for_want_of_memory() {
   }
 }
 
+ParsedArguments parse_global_options(int argc, char** argv) try {
+  return parse_arguments(global_options(), {argv + 1, argv + argc});
+} catch (const UnknownOption& unknown) {
+  Dispatcher({}, argv).refuse_if_left_out("", unknown.spelling);
+  throw;
+}
+
 int run_program(int argc, char** argv) {
   explain_crashes_for_want_of_memory();
   std::optional<Dispatcher> dispatcher;
   const auto status = guarded([&] {
-    const auto global = parse_arguments(global_options(), {argv + 1, argv + argc});
+    const auto global = parse_global_options(argc, argv);
     dispatcher.emplace(plugin_requests(global), argv).run(global);
   });
   if (status.message != nullptr) {

@@ -116,17 +116,15 @@ class Parser {
     Tokens names;
     for (const auto& [key, meaning] : meanings_) names.push_back(key);
     const auto nearest = nearest_names(typed, names);
-    throw UsageError("unknown option --" + typed +
-                     (nearest.empty() || nearest.front().starts_with('-')
-                          ? ""
-                          : ". Did you mean --" + nearest.front() + "?"));
+    const bool has_none = nearest.empty() || nearest.front().starts_with('-');
+    throw UnknownOption("--" + typed, has_none ? "" : ". Did you mean --" + nearest.front() + "?");
   }
 
   std::vector<po::option> take_shorts(const std::string& token, Tokens& following) const {
     std::vector<po::option> taken;
     for (std::size_t position = 1; position < token.size(); ++position) {
       const std::string key{'-', token[position]};
-      if (!meanings_.contains(key)) throw UsageError("unknown option " + key);
+      if (!meanings_.contains(key)) throw UnknownOption(key, "");
       auto attached = token.substr(position + 1);
       if (value_kind(key) == PERFHOST_VALUE_NONE || attached.empty()) {
         taken.push_back(with_detached_value(key, key, following));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <perfhost/plugin.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +33,14 @@ struct ParsedArguments {
 };
 
 enum class Order { options_first, mixed };
+
+class UnknownOption : public UsageError {
+ public:
+  UnknownOption(const std::string& typed, const std::string& hint)
+      : UsageError("unknown option " + typed + hint), spelling(typed) {}
+
+  std::string spelling;  // With its dashes.
+};
 
 // Parses by perf's rules. Throws UsageError.
 ParsedArguments parse_arguments(std::span<const Option> options,

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <perfhost/host.h>
+#include <perfhost/command.h>
 
 #include <algorithm>
 #include <array>
@@ -116,6 +116,12 @@ bool Registry::has(std::string_view interface_id, std::string_view name) const {
   return std::ranges::any_of(entries_, provides(interface_id, name));
 }
 
+bool Registry::has_actions(const std::string& command) const {
+  return std::ranges::any_of(entries_, [lead = command + " "](const Entry& entry) {
+    return entry.declaration.interface_id == PERFHOST_COMMAND_1 && entry.name().starts_with(lead);
+  });
+}
+
 std::set<std::string> Registry::names_of(std::string_view interface_id) const {
   std::set<std::string> names;
   for (const auto& entry : entries_) {
@@ -154,6 +160,9 @@ const Entry& Registry::load(std::string_view interface_id, std::string_view name
       warn_(other.problem_message());
     }
   }
+  if (tell_)
+    tell_(fmt::format("loading the {} '{}' from {}", kind_of(interface_id), entry.name(),
+                      entry.path));
   try {
     entry.table = load_function_table(entry.path, entry.index);
   } catch (const std::runtime_error& error) {

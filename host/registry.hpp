@@ -40,6 +40,8 @@ class Registry {
   bool has(std::string_view interface_id, std::string_view name) const;
   std::set<std::string> names_of(std::string_view interface_id) const;  // Without aliases.
   const Entry& load(std::string_view interface_id, std::string_view name, Match match);
+  bool has_actions(const std::string& command) const;
+  void tell_of_loading(Warn tell) { tell_ = std::move(tell); }
 
  private:
   void add_file(const Candidate& candidate);
@@ -49,6 +51,7 @@ class Registry {
 
   std::vector<Entry> entries_;
   Warn warn_;
+  Warn tell_;
 };
 
 }  // namespace perfhost::host

@@ -1,4 +1,6 @@
 // The command lines that other tools give to `perf`, and what they read from its output.
+#include <fmt/format.h>
+
 #include "support/custom_recording.hpp"
 #include "support/sandbox.hpp"
 
@@ -218,24 +220,22 @@ TEST_F(Downstream, Perfanno) {
               Contains(MatchesRegex("[0-9]+ .*main spin.c:9;spin spin.c:7.*")));
 }
 
-// Each long flag of perf is ours too, or is in the list of those that we lack, and then refused.
-TEST_F(Downstream, EveryFlagOfPerfIsServedOrListedAndRefused) {
-  if (run("perf --version | grep -F ' 6.1.'").status != 0)
-    GTEST_SKIP() << "perf 6.1 is not installed";
-  for (const std::string command : {"annotate", "buildid-cache", "buildid-list", "config", "diff",
-                                    "evlist", "inject", "kvm", "list", "mem", "probe", "record",
-                                    "report", "sched", "script", "stat", "test", "top", "trace"}) {
+TEST_F(Downstream, EveryFlagOfPerfIsServedOrRefusedAsLeftOut) {
+  if (!has_perf()) GTEST_SKIP() << "perf is not installed";
+  for (const std::string command :
+       {"annotate", "buildid-cache", "buildid-list",    "c2c report", "config", "data convert",
+        "diff",     "evlist",        "inject",          "kallsyms",   "kmem",   "kvm",
+        "kwork",    "list",          "lock contention", "mem",        "probe",  "record",
+        "report",   "sched",         "script",          "stat",       "test",   "timechart",
+        "top",      "trace"}) {
     const auto help = output_of("perfhost " + command + " --help");
-    const auto row = run("grep '^| `" + command + "` |' $SOURCE/docs/differences.md").out;
     const auto flags = lines_of("perf " + command + " --list-opts | tr ' ' '\\n' || true");
     EXPECT_THAT(flags, Not(::testing::IsEmpty())) << command;
     for (const auto& flag : flags) {
       const auto name = flag.substr(flag.starts_with("--no-") ? 5 : 2);
-      if (row.find('`' + flag + '`') == std::string::npos) {
-        EXPECT_THAT(help, ContainsRegex("--(no-)?" + name + "[ \\[\n]")) << command;
-      } else {
-        expect_failure(("perfhost " + command).append(" ").append(flag), flag);
-      }
+      if (::testing::Value(help, ContainsRegex("--(no-)?" + name + "[ ,\\[\n]"))) continue;
+      expect_failure(fmt::format("perfhost {} {}", command, flag),
+                     "perf has '" + flag + "', which perfhost leaves out: ");
     }
   }
 }

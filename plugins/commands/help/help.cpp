@@ -2,11 +2,14 @@
 #include <perfhost/printer.hpp>
 
 #include "build_options.hpp"
+#include "left_out.hpp"
+#include "support/left_out.hpp"
 
 namespace {
 
 struct Help {
-  static constexpr auto arguments = "[COMMAND]";
+  static constexpr auto arguments = "[COMMAND|keys|formats]";
+  static constexpr auto examples = "perfhost help report\nperfhost help keys";
 
   static int run(const perfhost::Invocation& invocation) {
     auto words = invocation.arguments;
@@ -17,6 +20,8 @@ struct Help {
 };
 
 struct Version {
+  static constexpr auto examples = "perfhost version --build-options";
+
   bool shows_build_options = false;
 
   void declare(perfhost::Options& options) {
@@ -68,10 +73,18 @@ struct CheckFeature : Check {
   }
 };
 
+constexpr perfhost::Provider<perfhost::LeftOut> left_out{
+    perfhost::left_out_interface,
+    perfhost::left_out_provider,
+    "What to use in place of the commands and options that are left out",
+    {sizeof(perfhost::LeftOut), perfhost::instead_of}};
+
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::command<Help>("help", "List the commands, or the options of one"),
+PERFHOST_PLUGIN(perfhost::command<Help>(
+                    "help", "List the commands, a command's options, the sort keys or the formats"),
                 perfhost::command<Version>("version", "Show the version"),
                 perfhost::command<Check>("check", "Tell a script what this installation has"),
                 perfhost::command<CheckFeature>(
-                    "check feature", "Succeed if the features, as perf names them, are all here"))
+                    "check feature", "Succeed if the features, as perf names them, are all here"),
+                left_out)

@@ -23,12 +23,7 @@ using counts::Aggregation;
 using namespace std::chrono_literals;
 
 void print_attributes(const events::EventRequest& event) {
-  const std::string rule(60, '-');
-  auto text = fmt::format("{}\nperf_event_attr:\n", rule);
-  for (const auto& [name, value] : events::describe_attributes(event.attributes)) {
-    text += fmt::format("  {:<32} {}\n", name, value);
-  }
-  write_to(stderr, text + rule + '\n');
+  write_to(stderr, events::attribute_listing(event.attributes));
 }
 
 void print_readings(const capture::CountedRun& run) {

@@ -110,4 +110,12 @@ std::vector<AttributeField> describe_attributes(const perf_event_attr& attribute
   return list.fields;
 }
 
+std::string attribute_listing(const perf_event_attr& attributes) {
+  const std::string rule(60, '-');
+  auto text = fmt::format("{}\nperf_event_attr:\n", rule);
+  for (const auto& [name, value] : describe_attributes(attributes))
+    text += fmt::format("  {:<32} {}\n", name, value);
+  return text + rule + '\n';
+}
+
 }  // namespace perfhost::events

@@ -12,6 +12,7 @@
 #include "engine/query/field_weight.hpp"
 #include "engine/query/profile_interface.hpp"
 #include "engine/query/quality/quality.hpp"
+#include "engine/query/reading_details.hpp"
 #include "engine/query/stack_filters.hpp"
 #include "engine/query/wall-time/wall_time.hpp"
 #include "engine/tracepoints/tracepoints.hpp"
@@ -251,6 +252,7 @@ const model::Batch* Recording::next() {
 
 void Recording::conclude() {
   progress_.reset();
+  tell_of_reading(*this);
   const auto met = totals();
   for (const auto& warning : met.damage) host().warn(warning);
   if (const std::uint64_t count = tracepoints_ ? tracepoints_->damaged_payloads() : 0) {

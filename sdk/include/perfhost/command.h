@@ -1,11 +1,13 @@
 /* A command: `perfhost NAME [OPTIONS] [ARGUMENTS]`. The host parses the options and prints help.
- * A name of two words, such as "stat report", is an action of the command that the first names. */
+ * A name of two words, such as "stat report", is an action of the command that the first names.
+ * With the selector PERFHOST_COMMAND_EVERYDAY, `perfhost --help` lists it ahead of the others. */
 #ifndef PERFHOST_COMMAND_H
 #define PERFHOST_COMMAND_H
 
 #include <perfhost/host.h>
 
 #define PERFHOST_COMMAND_1 "command/1"
+#define PERFHOST_COMMAND_EVERYDAY "everyday"
 
 /* How an option takes its value. All but PERFHOST_VALUE_REQUIRED can be negated with --no-NAME. */
 enum {
@@ -63,6 +65,8 @@ typedef struct perfhost_command {
   /* A command, such as "record", whose options it takes too. The host's `run_command` passes them
    * on when it runs that one. */
   const char* passes_options_to;
+
+  const char* examples; /* Optional: command lines for its help, one on each line. */
 } perfhost_command;
 
 #endif

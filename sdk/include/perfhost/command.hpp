@@ -4,6 +4,8 @@
 //   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;  // only if it has any
 //   static constexpr auto takes_options_of = "sort-key/1,format/1";  // only if it does
 //   static constexpr auto passes_options_to = "record";              // only if it does
+//   static constexpr auto examples = "perfhost waits -p 42";         // only if it has any
+//   static constexpr bool is_everyday = true;        // only to be listed ahead of the others
 //   void declare(perfhost::Options&);                // only if it has options
 //   int run(const perfhost::Invocation&);            // returns the exit status
 #pragma once
@@ -61,6 +63,7 @@ constexpr Provider<perfhost_command> command(std::string_view name, std::string_
     table.takes_options_of = Command::takes_options_of;
   if constexpr (requires { Command::passes_options_to; })
     table.passes_options_to = Command::passes_options_to;
+  if constexpr (requires { Command::examples; }) table.examples = Command::examples;
   table.describe = [](void* list, void (*add)(void*, const perfhost_option*)) {
     return guarded([&] {
       Command instance;
@@ -70,7 +73,8 @@ constexpr Provider<perfhost_command> command(std::string_view name, std::string_
   table.run = [](const perfhost_host* host, const perfhost_invocation* invocation) {
     return guarded([&] { detail::run_command<Command>(host, received(invocation)); });
   };
-  return {PERFHOST_COMMAND_1, name, summary, table};
+  constexpr bool is_everyday = requires { requires Command::is_everyday; };
+  return {PERFHOST_COMMAND_1, name, summary, table, is_everyday ? PERFHOST_COMMAND_EVERYDAY : ""};
 }
 
 }  // namespace perfhost

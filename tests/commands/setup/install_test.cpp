@@ -35,7 +35,7 @@ TEST_F(Installed, ProfilesAProgramAndOpensNothingOfTheCheckout) {
               Not(HasSubstr("CHECKOUT")));
   EXPECT_EQ(run("grep -rlF -e $SOURCE moved/lib/cmake moved/lib/pkgconfig moved/share/man").out,
             "");
-  EXPECT_THAT(output_of("moved/lib/perfhost/bin/perf --version"), HasSubstr("perf version 6.1."));
+  EXPECT_THAT(output_of("moved/lib/perfhost/bin/perf --version"), HasSubstr("perf version 6.12."));
 }
 
 TEST_F(Installed, BuildsThePlainCExampleWithClangAndPkgConfig) {

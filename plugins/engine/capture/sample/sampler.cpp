@@ -91,7 +91,9 @@ Sampler::Sampler(const kernel::Machine& machine, const SamplingRequest& request,
   connect_copier();
   group_buffers(machine, request);
   processes_ = std::make_unique<TrackedProcesses>(machine, target);
-  if (request.host) watch_interpreters(machine, *request.host, target);
+  if (!request.host) return;
+  watch_interpreters(machine, *request.host, target);
+  tell_of_setup(*request.host);
 }
 
 Sampler::~Sampler() = default;

@@ -94,6 +94,7 @@ class Sampler {
   void index_counters(bool may_sample_twice);
   void map_buffers(const kernel::Machine& machine, const SamplingRequest& request);
   bool try_buffers(std::size_t pages, std::size_t tracking_pages);
+  void tell_of_setup(const Host& host) const;
   void add_waking_event();
   void connect_copier();
   void watch_interpreters(const kernel::Machine& machine, const Host& host, const Target& target);

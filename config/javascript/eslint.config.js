@@ -21,5 +21,5 @@ export default [
     },
   },
   { files: ["plugins/formats/svg/*.js"], languageOptions: { sourceType: "script" } },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["docs/**", "tests/**"], languageOptions: { globals: globals.node } },
 ];

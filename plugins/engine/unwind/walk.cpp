@@ -39,6 +39,10 @@ class Walk {
   Cause run() {
     const Cause cause = climb();
     note_depth(cursor_.stack_pointer());
+    if (cause == Cause::unreadable) {
+      stack_.wanted_start = stack_start_;
+      stack_.wanted_bytes = cursor_.stack().missed.value_or(stack_start_) + 8 - stack_start_;
+    }
     // A frame may be missing above one that a file's code gave no rule for. A JIT's own stubs are
     // such code, and keep frame pointers as all of its code does.
     return cause == Cause::none && has_guessed_in_file_ && !has_met_jit_ ? Cause::no_rules : cause;
@@ -218,7 +222,7 @@ void walk_user_stack(CodeView& code, const Sampled& sampled, UserStack& stack) {
   stack.addresses.clear();
   stack.folded.clear();
   stack.reads_process = false;
-  stack.needed_bytes = 0;
+  stack.needed_bytes = stack.wanted_bytes = 0;
   stack.cut = Cause::none;
   const auto cursor = Cursor::start(code.architecture(), sampled.register_mask, sampled.tail,
                                     sampled.order, code.last_start(), sampled.pieces);

@@ -54,6 +54,9 @@ struct UserStack {
   bool reads_process = false;  // A plugin did, and would have found less a little later.
   model::Cut::Cause cut = model::Cut::Cause::none;
   std::uint64_t needed_bytes = 0;  // How much of the sampled stack the walk read, or asked for.
+  // If the cut is `unreadable`: from the stack pointer to the word that the copy lacked.
+  std::uint64_t wanted_start = 0;
+  std::uint64_t wanted_bytes = 0;
 };
 
 // Unwinds the stack copy. Where that ends, it goes on along the kernel's chain of frame pointers,

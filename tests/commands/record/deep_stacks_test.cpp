@@ -117,6 +117,11 @@ TEST_F(StacksWithoutPrivilege, AreWholeUpToTheLargestCopy) {
                 "^\\[cut: stack copy of 65528 bytes\\];");
 }
 
+TEST_F(StacksWithoutPrivilege, SoonPassPagesThatWereNeverTouched) {
+  expect_stacks(stacks_of("-e cpu-clock:u -F 2000 awkward-stacks gap 0 1500", user), ";work;",
+                "^_start;.*;main;gap_frame;caller;", 0.5);
+}
+
 TEST_F(StacksWithoutPrivilege, FitTheBuffersThatAnotherRecordingHasLeft) {
   output_of("ulimit -l 256; " + user +
             "perfhost record -q -o other -e faults:u "

@@ -45,6 +45,14 @@ KEPT void hollow_frame(void) {
   bytes[1] = bytes[0];
 }
 
+/* Likewise, but small enough for the kernel to copy. */
+KEPT void gap_frame(void) {
+  volatile char bytes[40 << 10];
+  bytes[0] = 0;
+  caller();
+  bytes[1] = bytes[0];
+}
+
 KEPT void descend(long depth) {
   volatile char bytes[520];
   bytes[0] = 0;
@@ -142,6 +150,7 @@ int main(int argc, char** argv) {
   if (strcmp(kind, "large") == 0) large_frame();
   if (strcmp(kind, "deep") == 0) recurse(count);
   if (strcmp(kind, "hollow") == 0) hollow_frame();
+  if (strcmp(kind, "gap") == 0) gap_frame();
   if (strcmp(kind, "late") == 0) work(busy_milliseconds);
   if (strcmp(kind, "wide") == 0 || strcmp(kind, "late") == 0) descend(count);
   if (strcmp(kind, "wide-thread") == 0 &&

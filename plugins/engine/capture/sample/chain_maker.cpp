@@ -8,6 +8,7 @@
 #include "engine/sources/records/added_frames.hpp"
 #include "engine/sources/records/cut_marks.hpp"
 #include "engine/unwind/cursor.hpp"
+#include "system/process_memory.hpp"
 
 namespace perfhost::capture {
 namespace {
@@ -20,6 +21,13 @@ std::uint32_t size_as_asked(std::uint64_t limit, const perf_event_attr& attribut
   const bool is_shortened = limit > least_shortened && limit < largest_stack_copy &&
                             limit != attributes.sample_stack_user;
   return is_shortened ? largest_stack_copy : static_cast<std::uint32_t>(limit);
+}
+
+// The kernel's copy stops at a page that the program has never touched. A read maps the zero page
+// there, which takes no memory and lets the next copies through.
+void map_pages(int tid, std::uint64_t start, std::uint64_t size) {
+  std::vector<char> ignored(std::min<std::uint64_t>(size, largest_stack_copy));
+  kernel::read_some_process_memory(tid, start, ignored);
 }
 
 }  // namespace
@@ -145,6 +153,8 @@ bool ChainMaker::make_chain(const Copy& copy) {
       stack_);
   if (code_.has_missed()) return false;
 
+  if (stack_.wanted_bytes != 0 && tail.user_stack_room != 0)
+    map_pages(head.tid, stack_.wanted_start, stack_.wanted_bytes);
   if (listed != nullptr && has_added_frames_ && stack_.cut == Cause::none)
     stack_.cut = listed_.cut();
   reads_processes_ = reads_processes_ || stack_.reads_process;

@@ -85,6 +85,7 @@ TEST_F(Downstream, FirefoxProfilerAndGprofiler) {
   EXPECT_THAT(as_perf("perf script -F +pid"), ContainsRegex("^spin +[0-9]+/[0-9]+ "));
 }
 
+// At the usual rate, Hotspot's small buffer overflows whenever the machine stalls for 8 ms.
 TEST_F(Downstream, Hotspot) {
   const auto options = as_perf("perf version --build-options");
   const auto help = as_perf("perf record --help");
@@ -98,7 +99,7 @@ TEST_F(Downstream, Hotspot) {
   as_perf(R"(mkfifo ctl ack; exec 3<>ctl 4<>ack; ./spin 300 & spinner=$!; trap 'kill $spinner' EXIT
     until grep -q spin /proc/$spinner/comm; do :; done
     perf record -o F --call-graph dwarf,8192 --aio -z --sample-cpu --mmap-pages 64 --switch-events \
-      --pid $spinner -D -1 --control fifo:ctl,ack & recorder=$!
+      --pid $spinner -F 100 -D -1 --control fifo:ctl,ack & recorder=$!
     echo enable >&3; read -t 30 -u 4; sleep 0.3; echo stop >&3; wait $recorder)");
   EXPECT_THAT(as_perf("perf script -i F"), ContainsRegex(frames));
 }

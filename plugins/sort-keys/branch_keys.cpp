@@ -104,15 +104,15 @@ using perfhost::sort_key;
 
 PERFHOST_PLUGIN(
     sort_key<From<File>>("dso_from", "Source Shared Object", "The file that a branch left"),
-    sort_key<To<File>>("dso_to", "Target Shared Object", "The file that it reached"),
+    sort_key<To<File>>("dso_to", "Target Shared Object", "The file that a branch reached"),
     sort_key<From<Function>>("symbol_from", "Source Symbol", "The function that a branch left"),
-    sort_key<To<Function>>("symbol_to", "Target Symbol", "The function that it reached"),
-    sort_key<From<Line>>("srcline_from", "From Source:Line", "The line that a branch left"),
-    sort_key<To<Line>>("srcline_to", "To Source:Line", "The line that it reached"),
+    sort_key<To<Function>>("symbol_to", "Target Symbol", "The function that a branch reached"),
+    sort_key<From<Line>>("srcline_from", "From Source:Line", "The source line that a branch left"),
+    sort_key<To<Line>>("srcline_to", "To Source:Line", "The source line that a branch reached"),
     sort_key<From<Address>>("addr_from", "Source Address", "The instruction that branched"),
-    sort_key<To<Address>>("addr_to", "Target Address", "The instruction that it reached"),
+    sort_key<To<Address>>("addr_to", "Target Address", "The instruction that a branch reached"),
     sort_key<prediction>("mispredict", "Branch Mispredicted", "Whether a branch was mispredicted"),
     sort_key<transaction>("in_tx", "Branch in transaction",
-                          "Whether it was in a memory transaction"),
-    sort_key<abort_mark>("abort", "Transaction abort", "Whether it aborted one"),
+                          "Whether a branch was in a memory transaction"),
+    sort_key<abort_mark>("abort", "Transaction abort", "Whether a branch aborted a memory transaction"),
     sort_key<CyclesKey>("cycles", "Basic Block Cycles", "The cycles since the branch before"))

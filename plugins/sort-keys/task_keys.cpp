@@ -97,7 +97,7 @@ PERFHOST_PLUGIN(
     perfhost::sort_key<PidKey>("pid", "    Pid:Command", "The thread's id and last name"),
     concurrent(perfhost::sort_key<thread_id>("tid", "Tid", "The thread's id")),
     concurrent(perfhost::sort_key<CpuKey>("cpu", "CPU", "The CPU, if it was recorded")),
-    concurrent(perfhost::sort_key<SocketKey>("socket", "Socket", "That CPU's socket")),
+    concurrent(perfhost::sort_key<SocketKey>("socket", "Socket", "The socket of the sample's CPU")),
     concurrent(perfhost::sort_key<CoreTypeKey>("core_type", "Core Type",
                                                "The type of core, on a CPU with several")),
     concurrent(perfhost::sort_key<CgroupKey>("cgroup", "Cgroup", "The cgroup, if it was recorded")),

@@ -21,6 +21,8 @@ class Annotate {
   static constexpr auto arguments = "[SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto takes_options_of = "format/1,frames/1";
+  static constexpr auto examples = "perfhost annotate --stdio find_product";
+  static constexpr bool is_everyday = true;
 
   void declare(Options& options) {
     request_.declare(options);

@@ -15,6 +15,7 @@ class Archive {
  public:
   static constexpr auto arguments = "[FILE]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+  static constexpr auto examples = "perfhost archive perf.data";
 
   void declare(Options& options) {
     options.value("input,i", path_, "FILE",

@@ -107,6 +107,7 @@ void browse_code(const Host& host, AnnotateRequest& request) {
 
 struct BrowseReport {
   static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
+  static constexpr auto examples = "perfhost browse -i perf.data";
 
   void declare(Options& options) {
     request.declare(options);
@@ -124,6 +125,7 @@ struct BrowseReport {
 struct BrowseCode {
   static constexpr auto arguments = "[SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+  static constexpr auto examples = "perfhost browse annotate find_product";
 
   void declare(Options& options) { request.declare(options); }
 
@@ -157,7 +159,7 @@ PERFHOST_PLUGIN(
     perfhost::command<perfhost::BrowseReport>("browse",
                                               "Explore a recording, as report does on a terminal"),
     perfhost::command<perfhost::BrowseCode>("browse annotate",
-                                            "The same, starting in the code of a function"),
+                                            "Explore a recording, starting in the code of a function"),
     perfhost::Provider<perfhost::frontend::BrowserTable>{
         perfhost::frontend::browser_interface, perfhost::frontend::browser_name,
         "The browser of report and annotate", perfhost::browser},

@@ -36,6 +36,8 @@ void print_kernel_maps(const kernel::Machine& machine) {
 
 class BuildIdList {
  public:
+  static constexpr auto examples = "perfhost buildid-list --with-hits";
+
   void declare(Options& options) {
     options.value("input,i", path_, "FILE",
                   "A recording or an ELF file (default: perf.data; - is a pipe)");
@@ -43,7 +45,7 @@ class BuildIdList {
     frontend::declare_guest_files(options, paths_);
     options.flag("with-hits,H", with_hits_, "Show only the files that samples fell in");
     options.flag("kernel,k", kernel_, "Show the running kernel's build id instead");
-    options.flag("kernel-maps,m", kernel_maps_, "The same with its modules, and their addresses");
+    options.flag("kernel-maps,m", kernel_maps_, "Show the running kernel and its modules, with their addresses");
   }
 
   int run(const Invocation& invocation) const {

@@ -43,6 +43,8 @@ std::string describe_fields(const perf_event_attr& attributes,
 
 class EventList {
  public:
+  static constexpr auto examples = "perfhost evlist -v";
+
   void declare(Options& options) {
     options.value("input,i", path_, "FILE", "The recording (default: perf.data; - is a pipe)");
     options.flag("force,f", force_, "Read a file that another user owns");

@@ -23,6 +23,8 @@ using Stages = std::vector<std::unique_ptr<Stage>>;
 
 class Inject {
  public:
+  static constexpr auto examples = "perfhost inject --jit -i perf.data -o jitted.data";
+
   void declare(Options& options) {
     options.value("input,i", input_path_, "FILE",
                   "The recording (default: a pipe on standard input, or perf.data)");

@@ -19,6 +19,7 @@ std::string action_named(const std::string& typed) {
 class Kvm {
  public:
   static constexpr auto arguments = "record|report|diff|buildid-list [ARGUMENT...]";
+  static constexpr auto examples = "perfhost kvm --guest record -a sleep 5\n" "perfhost kvm --guest report --guestkallsyms kallsyms.txt";
 
   void declare(Options& options) {
     options.flag("host", with_host_, "Sample and show the host too");
@@ -26,7 +27,7 @@ class Kvm {
     options.value("input,i", path_, "FILE",
                   "The recording (default: perf.data.guest, or perf.data.kvm with --host,\n"
                   "or perf.data.host with --host --no-guest)");
-    options.value("output,o", path_, "FILE", "The same");
+    options.value("output,o", path_, "FILE", "Another name for --input");
     options.value("guestkallsyms", files_["kallsyms"], "FILE",
                   "A copy of the guest's /proc/kallsyms");
     options.value("guestmodules", files_["modules"], "FILE", "A copy of the guest's /proc/modules");

@@ -15,6 +15,7 @@ namespace {
 class LockCommand {
  public:
   static constexpr auto arguments = "contention|record|report|script [ARGUMENT...]";
+  static constexpr auto examples = "perfhost lock contention -- ./server";
 
   // These may come before the action, and the host then hands them on to it.
   void declare(Options& options) { common_.declare(options); }
@@ -36,6 +37,7 @@ class RecordCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
   static constexpr auto passes_options_to = "record";
+  static constexpr auto examples = "perfhost lock record -a sleep 5";
 
   void declare(Options& options) { sides_.declare(options); }
 
@@ -53,6 +55,7 @@ class RecordCommand {
 struct ScriptCommand {
   static constexpr auto arguments = "[ARGUMENT...]";
   static constexpr auto passes_options_to = "script";
+  static constexpr auto examples = "perfhost lock script -i perf.data";
 
   static int run(const Invocation& invocation) {
     invocation.host.run_command({"script", {}, {}, invocation.arguments});
@@ -62,6 +65,8 @@ struct ScriptCommand {
 
 class ReportCommand {
  public:
+  static constexpr auto examples = "perfhost lock report -i perf.data";
+
   ReportCommand() { request_.rows = RowKind::lock; }
 
   void declare(Options& options) {
@@ -83,6 +88,7 @@ class ReportCommand {
 class ContentionCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+  static constexpr auto examples = "perfhost lock contention -p server --duration 10s";
 
   ContentionCommand() { request_.shows_worst_stacks = true; }
 
@@ -125,8 +131,8 @@ class ContentionCommand {
                      });
     };
     pass_on("pid,p", "PID[,...]", "Measure running processes, until COMMAND ends or Ctrl-C", true);
-    pass_on("tid", "TID[,...]", "Measure running threads, likewise", true);
-    pass_on("all-cpus,a", "", "Measure the whole system, likewise", true);
+    pass_on("tid", "TID[,...]", "Measure running threads, until COMMAND ends or Ctrl-C", true);
+    pass_on("all-cpus,a", "", "Measure the whole system, until COMMAND ends or Ctrl-C", true);
     pass_on("duration", "TIME", "Stop after this long, such as 10s", false);
     pass_on("call-graph", "MODE", "How stacks are taken (default: auto)", false);
     pass_on("mmap-pages,m", "SIZE", "Each CPU's buffer, in pages or such as 64M", false);

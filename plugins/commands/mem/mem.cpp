@@ -10,6 +10,7 @@ namespace {
 class Mem {
  public:
   static constexpr auto arguments = "record|report [ARGUMENT...]";
+  static constexpr auto examples = "perfhost mem record -- ./server\n" "perfhost mem report";
 
   // These may come before the action, and the host then hands them on to it.
   void declare(Options& options) {
@@ -44,7 +45,7 @@ class Mem {
 
 PERFHOST_PLUGIN(
     perfhost::command<perfhost::mem::Mem>(
-        "mem", "Profile memory accesses: see 'mem record -h' and 'mem report -h'"),
+        "mem", "Profile loads and stores: where their data was, and what they cost"),
     perfhost::command<perfhost::mem::MemRecord>(
         "mem record,mem rec", "Sample loads and stores, with their addresses and costs"),
     perfhost::command<perfhost::mem::MemReport>("mem report,mem rep",

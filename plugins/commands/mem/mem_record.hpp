@@ -10,6 +10,7 @@ namespace perfhost::mem {
 class MemRecord {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
+  static constexpr auto examples = "perfhost mem record -t load -- ./server";
 
   void declare(Options& options);
   int run(const Invocation& invocation);

@@ -10,6 +10,7 @@ namespace perfhost::mem {
 class MemReport {
  public:
   static constexpr auto takes_options_of = frontend::ReportRequest::plugin_options;
+  static constexpr auto examples = "perfhost mem report -s mem,symbol_daddr";
 
   void declare(Options& options);
   int run(const Invocation& invocation);

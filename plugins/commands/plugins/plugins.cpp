@@ -92,6 +92,8 @@ struct TableCommand {
 };
 
 struct List : TableCommand {
+  static constexpr auto examples = "perfhost plugins list";
+
   int run(const Invocation& invocation) const {
     auto providers = invocation.host.providers();
     std::ranges::stable_sort(providers, {}, [](const perfhost_provider& each) {
@@ -107,6 +109,7 @@ struct List : TableCommand {
 
 struct Plugins : List {
   static constexpr auto arguments = "[list | info | new | check]";
+  static constexpr auto examples = "perfhost plugins list";
 
   int run(const Invocation& invocation) const {
     if (invocation.arguments.empty()) return List::run(invocation);
@@ -118,6 +121,7 @@ struct Plugins : List {
 struct Info : TableCommand {
   static constexpr auto arguments = "NAME | FILE";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+  static constexpr auto examples = "perfhost plugins info ./directory.so";
 
   int run(const Invocation& invocation) const {
     const auto& name = sole_argument(invocation, "name or file");
@@ -162,6 +166,7 @@ struct Info : TableCommand {
 struct Check : TableCommand {
   static constexpr auto arguments = "FILE";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
+  static constexpr auto examples = "perfhost plugins check ./directory.so";
 
   int run(const Invocation& invocation) const {
     const auto& file = sole_argument(invocation, "file");

@@ -17,6 +17,7 @@ constexpr const char* recorded_events =
 class Sched {
  public:
   static constexpr auto arguments = "record|latency|map|timehist|script [ARGUMENT...]";
+  static constexpr auto examples = "perfhost sched record -- make\n" "perfhost sched latency";
 
   // These may come before the action, and the host then hands them on to it.
   void declare(Options& options) {
@@ -38,6 +39,7 @@ class Sched {
 struct RecordCommand {
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
   static constexpr auto passes_options_to = "record";
+  static constexpr auto examples = "perfhost sched record -- make";
 
   static void declare(Options& options) { declare_unneeded_force(options); }
 
@@ -53,6 +55,7 @@ struct RecordCommand {
 struct ScriptCommand {
   static constexpr auto arguments = "[ARGUMENT...]";
   static constexpr auto passes_options_to = "script";
+  static constexpr auto examples = "perfhost sched script -i perf.data";
 
   static int run(const Invocation& invocation) {
     invocation.host.run_command({.command = "script", .arguments = invocation.arguments});
@@ -62,6 +65,8 @@ struct ScriptCommand {
 
 class LatencyCommand {
  public:
+  static constexpr auto examples = "perfhost sched latency --sort max";
+
   void declare(Options& options) {
     source_.declare(options);
     source_.declare_dump(options);
@@ -90,6 +95,8 @@ class LatencyCommand {
 
 class MapCommand {
  public:
+  static constexpr auto examples = "perfhost sched map --compact";
+
   void declare(Options& options) {
     source_.declare(options);
     source_.declare_dump(options);
@@ -119,6 +126,8 @@ class MapCommand {
 
 class TimehistCommand {
  public:
+  static constexpr auto examples = "perfhost sched timehist -i perf.data";
+
   void declare(Options& options) {
     source_.declare(options);
     source_.declare_dump(options);
@@ -144,7 +153,7 @@ class TimehistCommand {
     options.on_value("time", "START,END", "Only this time, in seconds. Either may be empty",
                      [this](std::string_view text) { settings_.span = parse_time_range(text); });
     names_.declare(options);
-    options.value(",k", names_.kernel_image, "FILE", "The same as --vmlinux");
+    options.value(",k", names_.kernel_image, "FILE", "Another name for --vmlinux");
   }
 
   int run(const Invocation& invocation) const {

@@ -14,11 +14,15 @@ namespace {
 using counts::Aggregation;
 
 struct Record : CountingCommand {
+  static constexpr auto examples = "perfhost stat record -e task-clock -- make";
+
   Record() : CountingCommand(true) {}
 };
 
 class Report {
  public:
+  static constexpr auto examples = "perfhost stat report -i perf.data";
+
   void declare(Options& options) {
     options.value("input,i", path_, "FILE", "The recording (default: perf.data; - is a pipe)");
     options.flag("force,f", force_, "Read a file that another user owns");

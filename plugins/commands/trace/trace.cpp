@@ -23,6 +23,7 @@ class Trace {
       "perfhost trace -e file --failure ls /missing\n"
       "perfhost trace -s --sched -F all --syscalls make";
   static constexpr auto takes_options_of = "frames/1";
+  static constexpr bool is_everyday = true;
 
   void declare(Options& options) {
     const auto choose = [this](std::string_view list) { view_.selection.add(list, table_); };

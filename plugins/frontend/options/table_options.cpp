@@ -151,7 +151,7 @@ void TableOptions::declare_chains(Options& options) {
                    chains.apply(use.negated ? "none" : use.value.value_or(""));
                    asked_for_chains_ = chains.shape != ChainStyle::Shape::none;
                  });
-  options.flag("inverted,G", chains.callers_first, "The same as -g caller");
+  options.flag("inverted,G", chains.callers_first, "Short for -g caller");
 }
 
 void TableOptions::follow_key_options(const Host& host) {

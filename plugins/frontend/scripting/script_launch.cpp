@@ -76,7 +76,7 @@ void ScriptLaunch::declare(Options& options) {
                "Make an installed script record the whole system.\nA recording is always read for "
                "all its CPUs");
   options.flag("list,l", lists_scripts_, "List perf's installed scripts instead");
-  options.flag("list-dlfilters", lists_dlfilters_, "List its installed filters instead");
+  options.flag("list-dlfilters", lists_dlfilters_, "List the installed filters for --dlfilter");
 }
 
 void ScriptLaunch::include(Options& options, Options others) {

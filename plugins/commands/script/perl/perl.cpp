@@ -89,6 +89,8 @@ void keep_signals_from_new_threads() {
 
 class PerlCommand : public LanguageCommand {
  public:
+  static constexpr auto examples = "perfhost script-perl -i perf.data count.pl";
+
   PerlCommand() : LanguageCommand("perl", "pl") { keep_signals_from_new_threads(); }
 
  private:

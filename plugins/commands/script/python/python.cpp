@@ -83,6 +83,8 @@ std::string expression_for(const Signature::Parameter& parameter) {
 
 class PythonCommand : public LanguageCommand {
  public:
+  static constexpr auto examples = "perfhost script-python -i perf.data count.py";
+
   PythonCommand() : LanguageCommand("python", "py") {}
 
  private:

@@ -114,5 +114,6 @@ PERFHOST_PLUGIN(
     sort_key<prediction>("mispredict", "Branch Mispredicted", "Whether a branch was mispredicted"),
     sort_key<transaction>("in_tx", "Branch in transaction",
                           "Whether a branch was in a memory transaction"),
-    sort_key<abort_mark>("abort", "Transaction abort", "Whether a branch aborted a memory transaction"),
+    sort_key<abort_mark>("abort", "Transaction abort",
+                         "Whether a branch aborted a memory transaction"),
     sort_key<CyclesKey>("cycles", "Basic Block Cycles", "The cycles since the branch before"))

@@ -104,7 +104,8 @@ PERFHOST_PLUGIN(
         "addr", "Address", "The instruction's address in its process")),
     concurrent(sort_key<CostKey<&Sample::weight>>("local_weight", "Local Weight",
                                                   "The cost of one sample, such as a latency")),
-    concurrent(sort_key<SummedKey<&Sample::weight>>("weight", "Weight", "A sample's cost, such as a latency, summed over the row")),
+    concurrent(sort_key<SummedKey<&Sample::weight>>(
+        "weight", "Weight", "A sample's cost, such as a latency, summed over the row")),
     concurrent(sort_key<CostKey<&Sample::instruction_latency>>(
         "local_ins_lat", "Local INSTR Latency", "The instruction's latency in cycles")),
     concurrent(sort_key<SummedKey<&Sample::instruction_latency>>(
@@ -112,8 +113,9 @@ PERFHOST_PLUGIN(
     concurrent(sort_key<CostKey<&Sample::stage_latency>>("local_p_stage_cyc",
                                                          "Local Pipeline Stage Cycle",
                                                          "The cycles in a stage of the pipeline")),
-    concurrent(sort_key<SummedKey<&Sample::stage_latency>>("p_stage_cyc", "Pipeline Stage Cycle",
-                                                           "The cycles in a stage of the pipeline, summed over the row")),
+    concurrent(sort_key<SummedKey<&Sample::stage_latency>>(
+        "p_stage_cyc", "Pipeline Stage Cycle",
+        "The cycles in a stage of the pipeline, summed over the row")),
     concurrent(sort_key<FieldKey<&Sample::transaction, as_transaction>>(
         "transaction", "Transaction", "Why a memory transaction aborted")),
     concurrent(sort_key<FieldKey<&Sample::physical_address, as_address>>(

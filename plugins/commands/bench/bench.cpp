@@ -53,7 +53,9 @@ void list(const std::vector<Entry>& entries) {
 class Bench {
  public:
   static constexpr auto arguments = "[COLLECTION [BENCHMARK [OPTIONS]]]";
-  static constexpr auto examples = "perfhost bench\n" "perfhost bench sched pipe";
+  static constexpr auto examples =
+      "perfhost bench\n"
+      "perfhost bench sched pipe";
 
   void declare(Options& options) {
     options.value("format,f", format_, "STYLE", format_help);
@@ -91,7 +93,8 @@ class Bench {
 template <auto make_benchmark>
 class Run {
  public:
-  static constexpr auto examples = "perfhost bench sched pipe --repeat 5\nperfhost bench --format simple mem memcpy";
+  static constexpr auto examples =
+      "perfhost bench sched pipe --repeat 5\nperfhost bench --format simple mem memcpy";
 
   void declare(Options& options) {
     benchmark_->declare(options);

@@ -155,14 +155,13 @@ constexpr TableBrowser table_browser{
 
 }  // namespace perfhost
 
-PERFHOST_PLUGIN(
-    perfhost::command<perfhost::BrowseReport>("browse",
-                                              "Explore a recording, as report does on a terminal"),
-    perfhost::command<perfhost::BrowseCode>("browse annotate",
-                                            "Explore a recording, starting in the code of a function"),
-    perfhost::Provider<perfhost::frontend::BrowserTable>{
-        perfhost::frontend::browser_interface, perfhost::frontend::browser_name,
-        "The browser of report and annotate", perfhost::browser},
-    perfhost::Provider<perfhost::TableBrowser>{
-        perfhost::table_browser_interface, perfhost::table_browser_name,
-        "The browser of c2c report", perfhost::table_browser})
+PERFHOST_PLUGIN(perfhost::command<perfhost::BrowseReport>(
+                    "browse", "Explore a recording, as report does on a terminal"),
+                perfhost::command<perfhost::BrowseCode>(
+                    "browse annotate", "Explore a recording, starting in the code of a function"),
+                perfhost::Provider<perfhost::frontend::BrowserTable>{
+                    perfhost::frontend::browser_interface, perfhost::frontend::browser_name,
+                    "The browser of report and annotate", perfhost::browser},
+                perfhost::Provider<perfhost::TableBrowser>{
+                    perfhost::table_browser_interface, perfhost::table_browser_name,
+                    "The browser of c2c report", perfhost::table_browser})

@@ -42,7 +42,9 @@ cache::Source open_in_namespace(const kernel::Machine& machine, int pid, const s
 
 class CacheCommand {
  public:
-  static constexpr auto examples = "perfhost buildid-cache --add ./server\n" "perfhost buildid-cache --list";
+  static constexpr auto examples =
+      "perfhost buildid-cache --add ./server\n"
+      "perfhost buildid-cache --list";
 
   void declare(Options& options) {
     const auto files = [&](std::string_view names, Paths& paths, std::string help) {

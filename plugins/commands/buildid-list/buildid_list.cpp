@@ -45,7 +45,8 @@ class BuildIdList {
     frontend::declare_guest_files(options, paths_);
     options.flag("with-hits,H", with_hits_, "Show only the files that samples fell in");
     options.flag("kernel,k", kernel_, "Show the running kernel's build id instead");
-    options.flag("kernel-maps,m", kernel_maps_, "Show the running kernel and its modules, with their addresses");
+    options.flag("kernel-maps,m", kernel_maps_,
+                 "Show the running kernel and its modules, with their addresses");
   }
 
   int run(const Invocation& invocation) const {

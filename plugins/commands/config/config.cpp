@@ -39,7 +39,9 @@ class Config {
  public:
   static constexpr auto arguments = "[SECTION.KEY[=VALUE]...]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto examples = "perfhost config report.children=false\n" "perfhost config --list";
+  static constexpr auto examples =
+      "perfhost config report.children=false\n"
+      "perfhost config --list";
 
   void declare(Options& options) {
     options.flag("list,l", lists_, "Show every setting (default without arguments)");

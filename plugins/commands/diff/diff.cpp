@@ -23,7 +23,9 @@ class Diff {
   static constexpr auto arguments = "[BASELINE [FILE...]]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto takes_options_of = "sort-key/1,stack-filter/1,format/1,analysis/1";
-  static constexpr auto examples = "perfhost diff before.data after.data\n" "perfhost diff --fail-above 2 before.data after.data";
+  static constexpr auto examples =
+      "perfhost diff before.data after.data\n"
+      "perfhost diff --fail-above 2 before.data after.data";
   static constexpr bool is_everyday = true;
 
   void declare(Options& options) {
@@ -48,7 +50,8 @@ class Diff {
                  "--no-noise makes the gates take the counts as exact");
     options.value("fail-above", limit_, "PERCENT",
                   "Exit with 2 if a row grew by more than this, beyond sampling noise");
-    options.value("fail-total-above", total_limit_, "PERCENT", "Exit with 2 if the total grew by more than this, beyond noise");
+    options.value("fail-total-above", total_limit_, "PERCENT",
+                  "Exit with 2 if the total grew by more than this, beyond noise");
     sources_.filter.declare(options, "CdS ");
     sources_.names.declare(options);
     options.on_value(

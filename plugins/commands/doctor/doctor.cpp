@@ -17,7 +17,9 @@ class Doctor {
   static constexpr auto arguments = "[RECORDING]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto takes_options_of = "frames/1";
-  static constexpr auto examples = "perfhost doctor\n" "perfhost doctor perf.data";
+  static constexpr auto examples =
+      "perfhost doctor\n"
+      "perfhost doctor perf.data";
   static constexpr bool is_everyday = true;
 
   void declare(Options& options) {

@@ -9,7 +9,9 @@ namespace {
 class Export {
  public:
   static constexpr auto takes_options_of = "stack-filter/1,format/1";
-  static constexpr auto examples = "perfhost export -o perf.html\n" "perfhost export --format folded -o stacks.txt";
+  static constexpr auto examples =
+      "perfhost export -o perf.html\n"
+      "perfhost export --format folded -o stacks.txt";
   static constexpr bool is_everyday = true;
 
   void declare(Options& options) {

@@ -81,10 +81,11 @@ constexpr perfhost::Provider<perfhost::LeftOut> left_out{
 
 }  // namespace
 
-PERFHOST_PLUGIN(perfhost::command<Help>(
-                    "help", "List the commands, a command's options, the sort keys or the formats"),
-                perfhost::command<Version>("version", "Show the version"),
-                perfhost::command<Check>("check", "Tell a script what this installation has"),
-                perfhost::command<CheckFeature>(
-                    "check feature", "Succeed if the features, as perf names them, are all here"),
-                left_out)
+PERFHOST_PLUGIN(
+    perfhost::command<Help>("help",
+                            "List the commands, a command's options, the sort keys or the formats"),
+    perfhost::command<Version>("version", "Show the version"),
+    perfhost::command<Check>("check", "Tell a script what this installation has"),
+    perfhost::command<CheckFeature>("check feature",
+                                    "Succeed if the features, as perf names them, are all here"),
+    left_out)

@@ -19,7 +19,9 @@ std::string action_named(const std::string& typed) {
 class Kvm {
  public:
   static constexpr auto arguments = "record|report|diff|buildid-list [ARGUMENT...]";
-  static constexpr auto examples = "perfhost kvm --guest record -a sleep 5\n" "perfhost kvm --guest report --guestkallsyms kallsyms.txt";
+  static constexpr auto examples =
+      "perfhost kvm --guest record -a sleep 5\n"
+      "perfhost kvm --guest report --guestkallsyms kallsyms.txt";
 
   void declare(Options& options) {
     options.flag("host", with_host_, "Sample and show the host too");

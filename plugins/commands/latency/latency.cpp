@@ -13,7 +13,9 @@ class Latency {
   static constexpr auto arguments = "FUNCTION [-- COMMAND [ARGUMENT...]]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto passes_options_to = "record-calls";
-  static constexpr auto examples = "perfhost latency take_order -- ./server\n" "perfhost latency --slower-than 10ms -p server take_order";
+  static constexpr auto examples =
+      "perfhost latency take_order -- ./server\n"
+      "perfhost latency --slower-than 10ms -p server take_order";
 
   void declare(Options& options) {
     options.value("output,o", output_, "FILE", "Where to write (default: perf.data)");

@@ -74,7 +74,9 @@ class List {
  public:
   static constexpr auto arguments = "[hw|sw|cache|pmu|tracepoint|pfm|metric|metricgroup|GLOB...]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto examples = "perfhost list sw\n" "perfhost list 'sched:*'";
+  static constexpr auto examples =
+      "perfhost list sw\n"
+      "perfhost list 'sched:*'";
 
   void declare(Options& options) {
     options.flag("desc,d", detail_.summaries, "Show what each event is (default)");

@@ -23,8 +23,6 @@ class LockCommand {
   static int run(const Invocation& invocation) {
     if (invocation.arguments.empty())
       throw UsageError("lock needs one of contention, record, report and script");
-    if (invocation.arguments.front() == "info")
-      throw UsageError("lock info is not supported: use 'lock contention' with -t or -l");
     throw UsageError(unknown_name_message("action", invocation.arguments.front(),
                                           {"contention", "record", "report", "script"}));
   }

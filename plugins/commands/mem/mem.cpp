@@ -10,7 +10,9 @@ namespace {
 class Mem {
  public:
   static constexpr auto arguments = "record|report [ARGUMENT...]";
-  static constexpr auto examples = "perfhost mem record -- ./server\n" "perfhost mem report";
+  static constexpr auto examples =
+      "perfhost mem record -- ./server\n"
+      "perfhost mem report";
 
   // These may come before the action, and the host then hands them on to it.
   void declare(Options& options) {

@@ -188,6 +188,7 @@ struct New {
   static constexpr auto arguments =
       "command|sort-key|format|importer|stack-filter|symbol-source|unwinder|pmu|decoder|demangler|"
       "store NAME";
+  static constexpr auto examples = "perfhost plugins new sort-key directory";
 
   static int run(const Invocation& invocation) {
     const auto& words = invocation.arguments;

@@ -20,7 +20,9 @@ class ProbeCommand {
  public:
   static constexpr auto arguments = "[[[GROUP:]EVENT=]PLACE [ARGUMENT...]]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto examples = "perfhost probe -x ./server take_order\n" "perfhost probe -d 'probe_server:*'";
+  static constexpr auto examples =
+      "perfhost probe -x ./server take_order\n"
+      "perfhost probe -d 'probe_server:*'";
 
   void declare(Options& options) {
     declare_actions(options);

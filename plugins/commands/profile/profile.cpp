@@ -57,7 +57,10 @@ class ProfileCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
   static constexpr auto takes_options_of = "format/1,frames/1";
-  static constexpr auto examples = "perfhost profile -- ./server --port 8080\n" "perfhost profile -p postgres --duration 10s\n" "perfhost profile --off-cpu -- ./server";
+  static constexpr auto examples =
+      "perfhost profile -- ./server --port 8080\n"
+      "perfhost profile -p postgres --duration 10s\n"
+      "perfhost profile --off-cpu -- ./server";
   static constexpr bool is_everyday = true;
 
   ProfileCommand() {
@@ -74,7 +77,8 @@ class ProfileCommand {
         "pid,p", "PID|NAME[,...]", "Running processes, until COMMAND ends or Ctrl-C",
         [&](std::string_view list) { frontend::add_processes(recording.target, list); });
     frontend::declare_descendants(options, recording.target);
-    options.flag("all-cpus,a", recording.target.system_wide, "The whole system, until COMMAND ends or Ctrl-C");
+    options.flag("all-cpus,a", recording.target.system_wide,
+                 "The whole system, until COMMAND ends or Ctrl-C");
     frontend::declare_duration(options, recording.duration);
     options.value("event,e", events_, "EVENT",
                   "What to sample (default: cycles, or else cpu-clock)");

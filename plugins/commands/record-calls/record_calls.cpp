@@ -37,7 +37,8 @@ class RecordCalls {
                      "than this, such as 10ms",
                      [this](std::string_view text) { slower_than_ = parse_duration(text); });
     options.value("exec,x", file_, "FILE", "The program or library that has the function");
-    options.flag("kernel,k", is_in_kernel_, "Take the kernel's function, even if a library has one of that name");
+    options.flag("kernel,k", is_in_kernel_,
+                 "Take the kernel's function, even if a library has one of that name");
     options.flag("callers,g", keeps_callers_, "Keep the stack of each call");
     options.value("freq,F", recording.sampling.frequency, "HZ",
                   "With --slower-than, samples a second (default: 4000)");

@@ -8,7 +8,9 @@ namespace {
 
 struct Record {
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
-  static constexpr auto examples = "perfhost record --call-graph auto -- ./server\n" "perfhost record -F 99 -a -g --duration 30s";
+  static constexpr auto examples =
+      "perfhost record --call-graph auto -- ./server\n"
+      "perfhost record -F 99 -a -g --duration 30s";
   static constexpr bool is_everyday = true;
 
   void declare(Options& options) { declare_record(options, request); }

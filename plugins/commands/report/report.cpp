@@ -15,7 +15,9 @@ class Report {
   static constexpr auto arguments = "[PART-OF-SYMBOL]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
   static constexpr auto takes_options_of = frontend::ReportRequest::plugin_options;
-  static constexpr auto examples = "perfhost report --stdio -g none\n" "perfhost report -s dso,symbol --no-children";
+  static constexpr auto examples =
+      "perfhost report --stdio -g none\n"
+      "perfhost report -s dso,symbol --no-children";
   static constexpr bool is_everyday = true;
 
   void declare(Options& options) {

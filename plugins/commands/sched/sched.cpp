@@ -17,7 +17,9 @@ constexpr const char* recorded_events =
 class Sched {
  public:
   static constexpr auto arguments = "record|latency|map|timehist|script [ARGUMENT...]";
-  static constexpr auto examples = "perfhost sched record -- make\n" "perfhost sched latency";
+  static constexpr auto examples =
+      "perfhost sched record -- make\n"
+      "perfhost sched latency";
 
   // These may come before the action, and the host then hands them on to it.
   void declare(Options& options) {

@@ -33,7 +33,9 @@ constexpr const char* fields_help =
 class Script {
  public:
   static constexpr auto arguments = "[[record|report] INSTALLED-SCRIPT] [ARGUMENT...]";
-  static constexpr auto examples = "perfhost script -F comm,time,ip,sym\n" "perfhost script -s count.py";
+  static constexpr auto examples =
+      "perfhost script -F comm,time,ip,sym\n"
+      "perfhost script -s count.py";
   static constexpr bool is_everyday = true;
 
   static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
@@ -74,7 +76,8 @@ class Script {
     options.flag("per-event-dump", writes_event_files_,
                  "Write each event's samples to RECORDING.EVENT.dump");
     options.flag("dump-raw-trace,D", dumps_, "Print the bytes and fields of every record instead");
-    options.flag("dump-unsorted-raw-trace", dumps_, "Another name for -D, whose dump is always in the file's order");
+    options.flag("dump-unsorted-raw-trace", dumps_,
+                 "Another name for -D, whose dump is always in the file's order");
 
     dlfilter_.declare(options);
   }

@@ -22,7 +22,8 @@ void declare_trace_views(Options& options, SampleStyle& style, model::ReadSettin
   options.custom("call-trace", PERFHOST_VALUE_NONE, "", "Print a hardware trace's calls, indented",
                  [show](const Options::Use& use) { show(use, "cewp", "-ip,-addr,+callindent"); });
   options.custom(
-      "call-ret-trace", PERFHOST_VALUE_NONE, "", "Print a hardware trace's calls and returns, indented",
+      "call-ret-trace", PERFHOST_VALUE_NONE, "",
+      "Print a hardware trace's calls and returns, indented",
       [show](const Options::Use& use) { show(use, "crewp", "-ip,-addr,+callindent,+flags"); });
   options.custom("insn-trace", PERFHOST_VALUE_ATTACHED, "FORM",
                  "Print its every instruction: raw, disasm, or by default both",

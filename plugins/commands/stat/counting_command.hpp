@@ -13,7 +13,9 @@ namespace perfhost::counting {
 class CountingCommand {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
-  static constexpr auto examples = "perfhost stat -- make\n" "perfhost stat -r 5 -e task-clock,page-faults -- ./server";
+  static constexpr auto examples =
+      "perfhost stat -- make\n"
+      "perfhost stat -r 5 -e task-clock,page-faults -- ./server";
   static constexpr bool is_everyday = true;
 
   explicit CountingCommand(bool records = false) : records_(records) {}

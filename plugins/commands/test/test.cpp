@@ -79,7 +79,9 @@ class Test {
  public:
   static constexpr auto arguments = "[list] [NUMBER|WORD...]";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto examples = "perfhost test\n" "perfhost test list";
+  static constexpr auto examples =
+      "perfhost test\n"
+      "perfhost test list";
 
   void declare(Options& options) {
     options.flag("verbose,v", settings_.is_verbose, "Show each command and comparison");

@@ -24,7 +24,9 @@ class Top {
  public:
   static constexpr auto arguments = "[COMMAND [ARGUMENT...]]";
   static constexpr auto takes_options_of = "sort-key/1,stack-filter/1";
-  static constexpr auto examples = "perfhost top\n" "perfhost top -g -p postgres";
+  static constexpr auto examples =
+      "perfhost top\n"
+      "perfhost top -g -p postgres";
   static constexpr bool is_everyday = true;
 
   void declare(Options& options) {

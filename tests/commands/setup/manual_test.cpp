@@ -14,9 +14,10 @@ struct Guide {
 class Manual : public LiveSandbox {
  protected:
   std::string follow(const std::string& page) const {
-    write("steps.sh", "sudo() { \"$@\"; }\n"
-                      "rustc() { HOME=$(getent passwd $UID | cut -d: -f6) command rustc \"$@\"; }\n" +
-                          output_of("sed -n '/^```sh$/,/^```$/{/^```/!p}' $SOURCE/" + page));
+    write("steps.sh",
+          "sudo() { \"$@\"; }\n"
+          "rustc() { HOME=$(getent passwd $UID | cut -d: -f6) command rustc \"$@\"; }\n" +
+              output_of("sed -n '/^```sh$/,/^```$/{/^```/!p}' $SOURCE/" + page));
     return output_of(with_tracefs() + "bash -e steps.sh 2>&1");
   }
 };

@@ -56,6 +56,13 @@ class Picture {
     return {&span, task, is_highlighted ? "highlighted" : name_of(span.activity), span.end};
   }
 
+  std::vector<Bar> bars_of(std::span<const Span> spans, const Task* task) {
+    std::vector<Bar> bars;
+    bars.reserve(spans.size());
+    for (const auto& span : spans) bars.push_back(bar_of(span, task));
+    return bars;
+  }
+
   std::map<std::int32_t, std::vector<Bar>> runs_by_cpu() {
     std::map<std::int32_t, std::vector<Bar>> runs;
     for (const auto& task : chart_.tasks) {
@@ -125,8 +132,7 @@ class Picture {
     const auto whole = static_cast<double>(std::max<std::uint64_t>(chart_.end - chart_.start, 1));
     add_label(fmt::format("CPU {}", number),
               chart_.tasks.empty() ? "" : fmt::format("{:.0f}%", 100 * busy / whole));
-    std::vector<Bar> bars;
-    for (const auto& span : cpu.idles) bars.push_back(bar_of(span, nullptr));
+    auto bars = bars_of(cpu.idles, nullptr);
     add_bars(bars);
     add_bars(runs, true);
     top_ += lane_height;
@@ -146,8 +152,7 @@ class Picture {
     middles_[&task] = top_ + lane_height / 2;
     add_label(fmt::format("{:.{}} {}", printable(task.name), longest_name, task.tid),
               task.states.empty() ? "" : duration_text(time_in(task, Activity::running)));
-    std::vector<Bar> bars;
-    for (const auto& span : task.states) bars.push_back(bar_of(span, &task));
+    auto bars = bars_of(task.states, &task);
     // What is brief is drawn last, or a neighbour would cover it.
     std::ranges::stable_sort(bars, std::greater(),
                              [](const Bar& bar) { return bar.span->activity; });

@@ -168,8 +168,8 @@ void StoreSource::start() {
   static const Labels none;
   thread_labels_.assign(catalog().threads.size(), &none);  // The idle thread, which all have.
   const bool is_chosen = keeps_times_.has_value();
-  if (selection_.slot_width == 0 &&
-      (!settings().filter.time.empty() || (is_chosen ? *keeps_times_ : reader_tells_times_apart())))
+  const bool wants_times = is_chosen ? keeps_times_.value_or(false) : reader_tells_times_apart();
+  if (selection_.slot_width == 0 && (wants_times || !settings().filter.time.empty()))
     selection_.slot_width = nanoseconds_a_second;
   answer_ = store_.read(selection_);
   check_answer(answer_);

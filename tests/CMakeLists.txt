@@ -13,7 +13,7 @@ perfhost_add_plugin(grouped support/plugins/grouped.cpp)
 perfhost_add_plugin(threaded support/plugins/threaded.cpp)
 perfhost_add_plugin(write-windows support/plugins/write_windows.cpp)
 
-add_library(test-support STATIC support/posed_machine.cpp support/sandbox.cpp
+add_library(test-support STATIC support/simulated_machine.cpp support/sandbox.cpp
   support/sanitizers.cpp support/synthetic_recording.cpp support/clickhouse_cluster.cpp)
 if(PERFHOST_SANITIZERS)
   set(runtime asan)

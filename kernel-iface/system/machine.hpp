@@ -42,7 +42,7 @@ struct Node {
   std::string cpus;  // Such as "0-3,8". Empty for a node of memory alone.
 };
 
-// The running system, as procfs and sysfs show it. Tests move the roots to pose as another.
+// The running system, as procfs and sysfs show it. Tests move the roots to simulate another.
 struct Machine {
   std::string proc_root = "/proc";
   std::string sys_root = "/sys";

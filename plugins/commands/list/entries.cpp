@@ -23,9 +23,9 @@ std::string scale_and_unit(double scale, const std::string& unit) {
   return scale == 1 && unit.empty() ? "" : fmt::format("{}{}", scale, unit);
 }
 
-// Only the kernel knows which generic events its PMU has. It cannot be asked of a posed one.
+// Only the kernel knows which generic events its PMU has. It cannot be asked of a simulated one.
 bool is_available(EventCatalog& catalog, std::uint32_t type, std::uint64_t config) {
-  if (type == PERF_TYPE_SOFTWARE || events::CpuId::is_posed()) return true;
+  if (type == PERF_TYPE_SOFTWARE || events::CpuId::is_simulated()) return true;
   if (std::getenv("SYSFS_PATH") != nullptr)
     return std::ranges::any_of(catalog.devices(), &kernel::Pmu::is_core);
   auto attributes = events::numbered_event(type, config).attributes;
@@ -71,7 +71,7 @@ Entries cache_entries(EventCatalog& catalog) {
 Entries driver_entries(EventCatalog& catalog) {
   Entries entries;
   for (const auto& pmu : catalog.pmus()) {
-    if (pmu.is_assumed() && !events::CpuId::is_posed()) continue;
+    if (pmu.is_assumed() && !events::CpuId::is_simulated()) continue;
     for (const auto& name : pmu.alias_names()) {
       const auto spelled_out = fmt::format("{}/{}/", pmu.name(), name);
       const bool is_core = pmu.device().is_core;

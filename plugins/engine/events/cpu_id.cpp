@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint64_t arm_variant_and_revision = 0x00f0000f;
 
-std::string_view posed_id() {
+std::string_view simulated_id() {
   const char* id = std::getenv("PERF_CPUID");
   return id != nullptr ? id : "";
 }
@@ -57,13 +57,13 @@ std::vector<std::string> spellings_of(const CpuId& id) {
 }  // namespace
 
 CpuId CpuId::of(const kernel::Machine& machine) {
-  std::string id(posed_id());
+  std::string id(simulated_id());
   if (id.empty()) id = x86_id(machine);
   if (id.empty()) id = power_id(machine);
   return CpuId(id.empty() ? machine.arm_cpu_id(0) : id);
 }
 
-bool CpuId::is_posed() { return !posed_id().empty(); }
+bool CpuId::is_simulated() { return !simulated_id().empty(); }
 
 CpuId::Family CpuId::family() const {
   if (text_.starts_with("GenuineIntel")) return Family::intel;

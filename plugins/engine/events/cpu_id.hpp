@@ -15,7 +15,7 @@ class CpuId {
 
   // Honours PERF_CPUID, as perf does.
   static CpuId of(const kernel::Machine& machine);
-  static bool is_posed();
+  static bool is_simulated();
 
   const std::string& text() const { return text_; }
   Family family() const;

@@ -30,7 +30,7 @@ const std::vector<kernel::Pmu>& EventCatalog::devices() {
 const VendorTables& EventCatalog::tables() {
   if (tables_) return *tables_;
   VendorTables tables;
-  if (cpu().family() == CpuId::Family::arm && !CpuId::is_posed() &&
+  if (cpu().family() == CpuId::Family::arm && !CpuId::is_simulated() &&
       std::ranges::count(devices(), true, &kernel::Pmu::is_core) > 1) {
     // Big and little ARM cores each have an id, and so a table, of their own.
     for (const auto& device : devices()) {
@@ -46,7 +46,7 @@ const VendorTables& EventCatalog::tables() {
 const std::vector<Pmu>& EventCatalog::pmus() {
   if (pmus_) return *pmus_;
   const bool assumes_cores = std::ranges::none_of(devices(), &kernel::Pmu::is_core) ||
-                             (CpuId::is_posed() && std::getenv("SYSFS_PATH") == nullptr);
+                             (CpuId::is_simulated() && std::getenv("SYSFS_PATH") == nullptr);
   std::vector<Pmu> all;
   if (assumes_cores) {
     VendorTables of_cores{.has_uncore = false};
@@ -62,7 +62,7 @@ const std::vector<Pmu>& EventCatalog::pmus() {
 }
 
 std::vector<const Pmu*> EventCatalog::hybrid_cores() {
-  if (!CpuId::is_posed() && std::ranges::count(devices(), true, &kernel::Pmu::is_core) < 2)
+  if (!CpuId::is_simulated() && std::ranges::count(devices(), true, &kernel::Pmu::is_core) < 2)
     return {};
   auto cores = find_pmus("");
   if (cores.size() < 2) cores.clear();

@@ -81,8 +81,8 @@ bool is_this_machine(std::string_view cpu_id) {
 }
 #else
 bool is_this_machine(std::string_view) {
-  const char* posed = std::getenv("PERF_CPUID");
-  return posed == nullptr || *posed == '\0';
+  const char* simulated = std::getenv("PERF_CPUID");
+  return simulated == nullptr || *simulated == '\0';
 }
 #endif
 

@@ -1,6 +1,6 @@
 #include "access_recording.hpp"
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -23,8 +23,8 @@ class C2cRecord : public LiveSandbox {
     return lines_of(record + words + " && perfhost evlist -v");
   }
 
-  PosedMachine machine{folder};
-  std::string record = std::string(PosedMachine::environment) + "perfhost c2c record -q ";
+  SimulatedMachine machine{folder};
+  std::string record = std::string(SimulatedMachine::environment) + "perfhost c2c record -q ";
 };
 
 TEST_F(C2cRecord, TakesAddressesSourcesAndCpus) {

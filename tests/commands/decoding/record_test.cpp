@@ -1,6 +1,7 @@
-// Recording from a posed PMU. The kernel's own records are real, and the trace is a stepped one.
+// Recording from a simulated PMU. The kernel's own records are real, and the trace is a stepped
+// one.
 #include "support/custom_recording.hpp"
-#include "support/posed_machine.hpp"
+#include "support/simulated_machine.hpp"
 #include "support/spe_recording.hpp"
 #include "traced.hpp"
 
@@ -44,7 +45,7 @@ class Tracing : public Traced {
   Outcome record(const std::string& options, const std::string& trace,
                  const std::string& meanwhile = ":") const {
     write("trace", trace);
-    auto outcome = run(std::string("rm -f go fed stop; ") + posed + options +
+    auto outcome = run(std::string("rm -f go fed stop; ") + simulated + options +
                        " " HELPERS "/traced-static &\n" +
                        "while [[ ! -e fed ]] && kill -0 $! 2>/dev/null; do sleep 0.01; done\n" +
                        meanwhile + "\ntouch stop; wait $!");
@@ -70,9 +71,9 @@ class Tracing : public Traced {
     EXPECT_TRUE(same_lines(lines, {branches.end() - std::ssize(lines), branches.end()}));
   }
 
-  std::string posed =
+  std::string simulated =
       "SYSFS_PATH=$PWD/sys LD_PRELOAD=" HELPERS "/libposed-pmu.so taskset -c 0 perfhost ";
-  PosedMachine machine{folder};
+  SimulatedMachine machine{folder};
   Lines branches;
 };
 
@@ -112,7 +113,7 @@ TEST_F(Tracing, ATraceCanBePiped) {
 
 TEST_F(Tracing, BtsRecordsStayWholeAtTheEndOfTheRing) {
   branches = branches_of(steps, true);
-  posed.insert(0, "RECORD_SIZE=24 ");
+  simulated.insert(0, "RECORD_SIZE=24 ");
   record("record -e intel_bts//u -m 16,2", bts_records(steps));
   EXPECT_TRUE(same_lines(script(branch_view), branches));
   record("record -e intel_bts//u -m,1 -Se", bts_records(steps));
@@ -224,7 +225,7 @@ TEST_F(Tracing, WhatCannotBeRecordedIsRefused) {
       {"-e dummy -S", "need an event that makes a hardware trace"},
       {"-e dummy -m,8", "need an event that makes a hardware trace"}};
   for (const auto& [options, message] : refusals)
-    expect_failure(posed + "record " + options + " true", message);
+    expect_failure(simulated + "record " + options + " true", message);
 }
 
 }  // namespace

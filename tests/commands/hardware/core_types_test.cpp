@@ -2,7 +2,7 @@
 // on the second.
 #include <nlohmann/json.hpp>
 
-#include "posed_hardware.hpp"
+#include "simulated_hardware.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -14,10 +14,10 @@ using ::testing::EndsWith;
 using ::testing::IsSupersetOf;
 using ::testing::Pair;
 
-class TwoKinds : public PosedHardware {
+class TwoKinds : public SimulatedHardware {
  protected:
   void SetUp() override {
-    PosedHardware::SetUp();
+    SimulatedHardware::SetUp();
     if (IsSkipped()) return;
     if (run("taskset -c 0 true && taskset -c 1 true").status != 0)
       GTEST_SKIP() << "needs CPUs 0 and 1";
@@ -26,25 +26,25 @@ class TwoKinds : public PosedHardware {
   }
 
   void add_kinds(const std::string& first, const std::string& second,
-                 PosedMachine::Files files) const {
+                 SimulatedMachine::Files files) const {
     files["cpus"] = "0";
     machine.add_pmu(first, first_kind, files);
     files["cpus"] = "1";
     machine.add_pmu(second, second_kind, files);
   }
 
-  void pose_intel() {
-    add_kinds("cpu_core", "cpu_atom", PosedMachine::skylake_formats());
-    pose("hybrid", "GenuineIntel-6-97-2");
+  void simulate_intel() {
+    add_kinds("cpu_core", "cpu_atom", SimulatedMachine::skylake_formats());
+    simulate("hybrid", "GenuineIntel-6-97-2");
   }
 
-  void pose_arm(const std::string& kernel) {
+  void simulate_arm(const std::string& kernel) {
     add_kinds("armv8_cortex_a53", "armv8_cortex_a72",
               {{"format/event", "config:0-15"},
                {"events/cpu_cycles", "event=0x11"},
                {"events/inst_retired", "event=0x08"},
                {"events/l1d_cache_refill", "event=0x03"}});
-    pose(kernel, "0x00000000410fd030");
+    simulate(kernel, "0x00000000410fd030");
   }
 
   std::map<std::string, double> counted(const std::string& events) const {
@@ -63,7 +63,7 @@ class TwoKinds : public PosedHardware {
 };
 
 TEST_F(TwoKinds, AreOneEventInAProfileAndItsExports) {
-  pose_intel();
+  simulate_intel();
   EXPECT_THAT(output_of(perfhost + "profile -c 1 --call-graph auto,1024 sh work.sh 2>&1"),
               AllOf(HasSubstr("tree::touch"), Not(HasSubstr("cpu_atom"))));
   EXPECT_THAT(lines_of("perfhost evlist"),
@@ -85,7 +85,7 @@ TEST_F(TwoKinds, AreOneEventInAProfileAndItsExports) {
 }
 
 TEST_F(TwoKinds, AreOneEventThoughOneIsInAGroup) {
-  pose_intel();
+  simulate_intel();
   add_kinds("cpu_core", "cpu_atom", {{"events/mem-loads", "event=0xcd"}});
   machine.add_pmu("cpu_core", first_kind, {{"events/mem-loads-aux", "event=0x03"}});
   output_of(perfhost + "mem -t load record -c 1 sh work.sh");
@@ -95,14 +95,14 @@ TEST_F(TwoKinds, AreOneEventThoughOneIsInAGroup) {
 }
 
 TEST_F(TwoKinds, AreOneEventInTop) {
-  pose_intel();
+  simulate_intel();
   EXPECT_THAT(lines_of(perfhost + "top --stdio -c 1 -n -s sym -d 100 sh work.sh"),
               Contains(AllOf(HasSubstr(" 420 "), EndsWith("tree::touch"))));
 }
 
 TEST_F(TwoKinds, OfArmAreEachCountedAndNotScaledForTheOther) {
   for (const std::string kernel : {"big.LITTLE", "big.LITTLE 6.1"}) {
-    pose_arm(kernel);
+    simulate_arm(kernel);
     for (const std::string event : {"cycles", "inst_retired", "L1-dcache-load-misses"}) {
       EXPECT_THAT(counted(event + ":u"),
                   ElementsAre(Pair("armv8_cortex_a53/" + event + "/u", about(30000)),
@@ -116,7 +116,7 @@ TEST_F(TwoKinds, OfArmAreEachCountedAndNotScaledForTheOther) {
 }
 
 TEST_F(TwoKinds, OfArmAreBothSampled) {
-  pose_arm("big.LITTLE");
+  simulate_arm("big.LITTLE");
   output_of(perfhost + "record -c 1 sh work.sh");
   EXPECT_THAT(samples_by("core_type,sym", "--hybrid-merge"),
               IsSupersetOf({Pair("armv8_cortex_a53|[.] tree::touch", 400),
@@ -131,7 +131,7 @@ TEST_F(TwoKinds, KeepApartCoresOfOneNumberInTwoClusters) {
     machine.write("sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/cluster_id",
                   std::to_string(cpu));
   }
-  pose("arm");
+  simulate("arm");
   EXPECT_THAT(
       lines_of(perfhost + "stat -a --per-core -x, --log-fd 1 -e cpu-clock true | cut -d, -f2"),
       ElementsAre("1", "1"));

@@ -1,7 +1,7 @@
 // PMUs that refuse what others take.
 #include <unistd.h>
 
-#include "posed_hardware.hpp"
+#include "simulated_hardware.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -10,18 +10,18 @@ using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::StartsWith;
 
-class Pmus : public PosedHardware {
+class Pmus : public SimulatedHardware {
  protected:
-  Pmus() { machine.add_pmu("cpu", first_kind, PosedMachine::skylake_formats()); }
+  Pmus() { machine.add_pmu("cpu", first_kind, SimulatedMachine::skylake_formats()); }
 
-  void pose_amd() {
+  void simulate_amd() {
     machine.add_pmu("ibs_op", ibs, {{"format/cnt_ctl", "config:19"}});
-    pose("amd", "AuthenticAMD-25-1-1");
+    simulate("amd", "AuthenticAMD-25-1-1");
   }
 };
 
 TEST_F(Pmus, AreNotAskedForPrecisionWhereStacksAreCopied) {
-  pose("intel");
+  simulate("intel");
   for (const std::string command : {"profile", "record --call-graph dwarf",
                                     "record --call-graph auto", "top --stdio --call-graph auto"}) {
     EXPECT_THAT(run(perfhost + command + " true").err, Not(HasSubstr("precise"))) << command;
@@ -40,7 +40,7 @@ TEST_F(Pmus, AreNotAskedForPrecisionWhereStacksAreCopied) {
 TEST_F(Pmus, GiveTheOlderWeightBeforeLinux512) {
   machine.add_pmu("cpu", first_kind,
                   {{"events/mem-loads", "event=0xcd"}, {"events/mem-stores", "event=0xd0"}});
-  pose("linux 5.10");
+  simulate("linux 5.10");
   for (const std::string command : {"mem record", "record -W -d"}) {
     output_of(perfhost + command + " -c 1 tree-fp");
     EXPECT_THAT(output_of("perfhost evlist -v"),
@@ -50,13 +50,13 @@ TEST_F(Pmus, GiveTheOlderWeightBeforeLinux512) {
 }
 
 TEST_F(Pmus, GiveWayToAClockOnAnyRefusalIfNoEventIsNamed) {
-  pose("riscv");
+  simulate("riscv");
   EXPECT_THAT(output_of(perfhost + "record true && perfhost evlist"), StartsWith("cpu-clock"));
   expect_failure(perfhost + "record -e instructions true", "cannot open event 'instructions");
 }
 
 TEST_F(Pmus, OfAmdSayWhatIbsCannotLeaveOut) {
-  pose_amd();
+  simulate_amd();
   expect_failure(perfhost + "mem -U record true", "-U and -K");
   EXPECT_THAT(run(perfhost + "mem -U record true").err, Not(HasSubstr("not sample it")));
   if (geteuid() == 0) {
@@ -68,7 +68,7 @@ TEST_F(Pmus, OfAmdSayWhatIbsCannotLeaveOut) {
 }
 
 TEST_F(Pmus, OfAmdNameTheRuleOfIbsThatAPreciseEventBreaks) {
-  pose_amd();
+  simulate_amd();
   expect_failure(perfhost + "record -e cycles:up true",
                  "use IBS on AMD, and its PMU cannot leave out");
   expect_failure(perfhost + "record -e cycles:pp -c 400009 true", "multiple of 16");
@@ -77,14 +77,14 @@ TEST_F(Pmus, OfAmdNameTheRuleOfIbsThatAPreciseEventBreaks) {
 }
 
 TEST_F(Pmus, SayThatTheyHaveNoBranchStack) {
-  pose_amd();
+  simulate_amd();
   const auto outcome = run(perfhost + "record -b true");
   EXPECT_NE(outcome.status, 0);
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("has no branch stack"), Not(HasSubstr("cpu-clock"))));
 }
 
 TEST_F(Pmus, MarkARecordingOfBranchesForPerf) {
-  pose("intel");
+  simulate("intel");
   for (const std::string option : {"-b", ""}) {
     output_of(perfhost + "record -c 1000000 " + option + " true");
     constexpr std::size_t features_offset = 72;
@@ -96,14 +96,14 @@ TEST_F(Pmus, MarkARecordingOfBranchesForPerf) {
 }
 
 TEST_F(Pmus, OfAppleAreFoundByDoctorAsByRecord) {
-  pose("apple");
+  simulate("apple");
   EXPECT_THAT(output_of(perfhost + "record true && perfhost evlist"), StartsWith("cycles"));
   EXPECT_THAT(lines_of(perfhost + "doctor || true"), Contains(StartsWith("Hardware counters yes")));
 }
 
 TEST_F(Pmus, TakeConfig3) {
   machine.add_pmu("arm_spe_0", second_kind, {{"format/inv_event_filter", "config3:0-63"}});
-  pose("arm");
+  simulate("arm");
   for (const std::string term : {"inv_event_filter", "config3"}) {
     output_of(perfhost + "stat -e arm_spe_0/" + term + "=77/u true");
     EXPECT_THAT(opened("config3"), ElementsAre("config3=77"));
@@ -113,10 +113,10 @@ TEST_F(Pmus, TakeConfig3) {
 TEST_F(Pmus, SayWhyThereIsNoTopDown) {
   machine.write("proc/cpuinfo", "flags\t: fpu hypervisor");
   machine.write("proc/sys/kernel/perf_event_paranoid", "2");
-  pose("intel", "GenuineIntel-6-8F-8");
+  simulate("intel", "GenuineIntel-6-8F-8");
   const auto in_guest = "export PROCFS_PATH=$PWD/proc; " + perfhost;
   expect_failure(in_guest + "stat --topdown true", "the hypervisor hides");
-  pose("intel", "GenuineIntel-6-55-4");
+  simulate("intel", "GenuineIntel-6-55-4");
   expect_failure(perfhost + "stat -e topdown-retiring true", "from Ice Lake");
 }
 
@@ -126,7 +126,7 @@ TEST_F(Pmus, OfTheUncoreAreReadInEachChosenPackage) {
   machine.add_pmu(
       "uncore_imc_0", uncore,
       {{"cpumask", "0,2"}, {"format/event", "config:0-7"}, {"format/umask", "config:8-15"}});
-  pose("intel", "GenuineIntel-6-55-4");
+  simulate("intel", "GenuineIntel-6-55-4");
   const auto readers = [&](const std::string& target) {
     output_of(perfhost + "stat -e unc_m_cas_count.rd " + target + " true");
     return opened("config|cpu");

@@ -1,6 +1,6 @@
 // How a vendor declares its CPU's memory events.
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -15,11 +15,11 @@ class MemoryPlugins : public Sandbox {
   }
 
   std::string mem(const std::string& plugin, const std::string& cpu = "AcmeSilicon-1-1-0") const {
-    return std::string(PosedMachine::environment) + "PERF_CPUID=" + cpu + " perfhost --plugin " +
-           plugin + " mem record ";
+    return std::string(SimulatedMachine::environment) + "PERF_CPUID=" + cpu +
+           " perfhost --plugin " + plugin + " mem record ";
   }
 
-  PosedMachine machine{folder};
+  SimulatedMachine machine{folder};
 };
 
 TEST_F(MemoryPlugins, ATableMarksItsEvents) {
@@ -52,8 +52,8 @@ TEST_F(MemoryPlugins, CodeComesBeforeTheBundledPlugins) {
 TEST_F(MemoryPlugins, ArmHasOneTraceForBothKinds) {
   output_of("rm -r sys/bus/event_source/devices/cpu");
   for (const auto* name : {"arm_spe_0", "arm_spe_1"}) machine.add_pmu(name, 12, {});
-  const auto listed =
-      lines_of(std::string(PosedMachine::environment) + "perfhost mem record --ldlat 9 -e list");
+  const auto listed = lines_of(std::string(SimulatedMachine::environment) +
+                               "perfhost mem record --ldlat 9 -e list");
   EXPECT_THAT(
       listed,
       ElementsAre("spe-load : available, as arm_spe_0/ts_enable=1,load_filter=1,min_latency=9/",

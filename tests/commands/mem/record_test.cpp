@@ -1,5 +1,5 @@
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -7,7 +7,8 @@ namespace {
 class MemRecord : public LiveSandbox {
  protected:
   // It has the kernel's type for software events, so its loads are page faults and really open.
-  void pose(const std::string& name, PosedMachine::Files files, bool has_threshold = true) const {
+  void simulate(const std::string& name, SimulatedMachine::Files files,
+                bool has_threshold = true) const {
     files["format/event"] = "config:0-7";
     if (has_threshold) files["format/ldlat"] = "config1:0-15";
     machine.add_pmu(name, 1, files);
@@ -17,9 +18,10 @@ class MemRecord : public LiveSandbox {
     return lines_of(mem + words + " -q true && perfhost evlist -v");
   }
 
-  PosedMachine machine{folder};
-  std::string mem = std::string(PosedMachine::environment) + "perfhost mem ";
-  PosedMachine::Files both = {{"events/mem-loads", "event=2"}, {"events/mem-stores", "event=5"}};
+  SimulatedMachine machine{folder};
+  std::string mem = std::string(SimulatedMachine::environment) + "perfhost mem ";
+  SimulatedMachine::Files both = {{"events/mem-loads", "event=2"},
+                                  {"events/mem-stores", "event=5"}};
 };
 
 TEST_F(MemRecord, PageFaultsNameTheVariables) {
@@ -39,7 +41,7 @@ TEST_F(MemRecord, PageFaultsNameTheVariables) {
 }
 
 TEST_F(MemRecord, TakesLoadsAndStores) {
-  pose("cpu", both);
+  simulate("cpu", both);
   EXPECT_THAT(recorded("record -U"),
               ElementsAre(AllOf(HasSubstr("cpu/mem-loads,ldlat=30/P"), HasSubstr("ADDR"),
                                 HasSubstr("DATA_SRC"), HasSubstr("WEIGHT_STRUCT"),
@@ -52,7 +54,7 @@ TEST_F(MemRecord, TakesLoadsAndStores) {
               ElementsAre(AllOf(HasSubstr("mem-stores"), Not(HasSubstr("WEIGHT")))));
   EXPECT_THAT(recorded("record -U -e ldlat-stores -e page-faults"),
               ElementsAre(HasSubstr("mem-stores"), HasSubstr("page-faults")));
-  // The posed machine may lack the CPU that the program runs on.
+  // The simulated machine may lack the CPU that the program runs on.
   output_of(mem + "record -q -U -t load -c 1 --per-thread variables");
   EXPECT_THAT(output_of("perfhost mem report"), HasSubstr("zeroed+0x30000"));
   expect_failure(mem + "record -U -K true", "cannot be combined");
@@ -62,15 +64,15 @@ TEST_F(MemRecord, TakesLoadsAndStores) {
 TEST_F(MemRecord, MayTakeTheKernelAlone) {
   if (run("perfhost record -q -e page-faults:k true").status != 0)
     GTEST_SKIP() << "this user may not sample the kernel";
-  pose("cpu", both);
+  simulate("cpu", both);
   EXPECT_THAT(recorded("record -K -p -t load"),
               ElementsAre(AllOf(HasSubstr("exclude_user: 1"), HasSubstr("PHYS_ADDR"))));
 }
 
 TEST_F(MemRecord, KnowsEachKindOfCore) {
-  pose("cpu_atom", {{"events/mem-loads", "event=2"}, {"cpus", "0"}});
-  pose("cpu_core",
-       {{"events/mem-loads", "event=2"}, {"events/mem-loads-aux", "event=9"}, {"cpus", "0"}});
+  simulate("cpu_atom", {{"events/mem-loads", "event=2"}, {"cpus", "0"}});
+  simulate("cpu_core",
+           {{"events/mem-loads", "event=2"}, {"events/mem-loads-aux", "event=9"}, {"cpus", "0"}});
   EXPECT_THAT(lines_of(mem + "record -e list"),
               ElementsAre("ldlat-loads : available, as "
                           "cpu_atom/mem-loads,ldlat=30/P,{cpu_core/mem-loads-aux/,cpu_core/"
@@ -84,14 +86,14 @@ TEST_F(MemRecord, KnowsAmdAndPower) {
   EXPECT_THAT(lines_of(mem + "record -e list"), ElementsAre("mem-ldst : available, as ibs_op//"));
   output_of(mem + "record -a --dry-run true");
   expect_failure(mem + "record --ldlat 9 true", "no threshold");
-  pose("cpu", both, false);
+  simulate("cpu", both, false);
   EXPECT_THAT(output_of(mem + "record -e list"), HasSubstr("as cpu/mem-loads/\n"));
 }
 
 TEST_F(MemRecord, SaysWhyThereAreNoEvents) {
   expect_failure(mem + "record true", "no PMU");
   expect_failure(mem + "record true", "record -d -e page-faults");
-  pose("cpu", {});
+  simulate("cpu", {});
   expect_failure(mem + "record true", "has no mem-loads");
   EXPECT_FALSE(std::filesystem::exists(folder / "perf.data"));
 }

@@ -91,7 +91,7 @@ TEST_F(ProgramSymbols, TheRunningKernelIsNamed) {
   EXPECT_THAT(output_of("perfhost script"), HasSubstr(" schedule+0x"));
 }
 
-// The recorded kernel lay at 0xffffffff81000000. The posed one has since rebooted elsewhere.
+// The recorded kernel lay at 0xffffffff81000000. The simulated one has since rebooted elsewhere.
 class KernelSymbols : public Sandbox {
  protected:
   KernelSymbols() {

@@ -1,5 +1,5 @@
 // The options about the recorder's own work, in record and top.
-#include "commands/hardware/posed_hardware.hpp"
+#include "commands/hardware/simulated_hardware.hpp"
 #include "engine/capture/sample/drain_plan.hpp"
 #include "stepped_recording.hpp"
 
@@ -160,7 +160,7 @@ TEST_F(Recorder, MovesToTheBuffersWithAnAffinity) {
 using DrainPlan = Sandbox;
 
 TEST_F(DrainPlan, FollowsTheTopology) {
-  const PosedMachine simulated(folder);
+  const SimulatedMachine simulated(folder);
   simulated.write("sys/devices/system/cpu/online", "0-3");
   for (const int cpu : {0, 1, 2, 3}) {
     const auto topology = "sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/";
@@ -195,10 +195,10 @@ TEST_F(TopOptions, ReadOverwrittenBuffers) {
               Contains(AllOf(HasSubstr(" 77 "), HasSubstr("perform"))));
 }
 
-using TopBranches = PosedHardware;
+using TopBranches = SimulatedHardware;
 
 TEST_F(TopBranches, AreAskedOfTheKernel) {
-  pose("amd");
+  simulate("amd");
   const auto top = perfhost + "top -e cycles:u ";
   output_of(top + "true");
   expect_failure(top + "-b true", "no branch stack");

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "commands/hardware/posed_hardware.hpp"
+#include "commands/hardware/simulated_hardware.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -16,10 +16,10 @@ using ::testing::IsEmpty;
 using ::testing::IsSupersetOf;
 using ::testing::StartsWith;
 
-class TwoCpus : public PosedHardware {
+class TwoCpus : public SimulatedHardware {
  protected:
   void SetUp() override {
-    PosedHardware::SetUp();
+    SimulatedHardware::SetUp();
     if (IsSkipped()) return;
     if (run("taskset -c 0 true && taskset -c 1 perfhost stat -a -e cs true").status != 0)
       GTEST_SKIP() << "needs CPUs 0 and 1";
@@ -27,7 +27,7 @@ class TwoCpus : public PosedHardware {
     machine.write("sys/devices/system/cpu/online", "0-1");
     machine.add_cpu(0, 7, 1, 900);
     machine.add_cpu(1, 7, 1, 900);
-    pose("plain");
+    simulate("plain");
   }
 
   void add_cache(int cpu, int index, int level, const std::string& kind,
@@ -42,7 +42,7 @@ class TwoCpus : public PosedHardware {
   void add_two_kinds() {
     machine.add_pmu("cpu_core", first_kind, {{"cpus", "0"}});
     machine.add_pmu("cpu_atom", second_kind, {{"cpus", "1"}});
-    pose("hybrid");
+    simulate("hybrid");
   }
 
   // One call on CPU 0, and twenty on CPU 1, with a descriptor that no other process closes.
@@ -136,9 +136,9 @@ TEST_F(CountsInAPipe, HavePerfsHeadingUnderItsName) {
   EXPECT_THAT(output_of(counts + "perfhost" + report), HasSubstr(" true':"));
 }
 
-class MetricSets : public PosedHardware {
+class MetricSets : public SimulatedHardware {
  protected:
-  MetricSets() { machine.add_pmu("cpu", first_kind, PosedMachine::skylake_formats()); }
+  MetricSets() { machine.add_pmu("cpu", first_kind, SimulatedMachine::skylake_formats()); }
 
   Lines metrics(const std::string& options) const {
     return lines_of(perfhost + "stat -x, --log-fd 1 " + options +
@@ -147,7 +147,7 @@ class MetricSets : public PosedHardware {
 };
 
 TEST_F(MetricSets, OfTopDownHaveLevels) {
-  pose("plain", "GenuineIntel-6-55-4");
+  simulate("plain", "GenuineIntel-6-55-4");
   const auto names = [&](const std::string& options) {
     auto all = metrics(options);
     for (auto& line : all) line.erase(0, line.find(','));
@@ -162,7 +162,7 @@ TEST_F(MetricSets, OfTopDownHaveLevels) {
 
 // Every event counts the same page faults here.
 TEST_F(MetricSets, OfTransactionsNeedTsx) {
-  pose("plain");
+  simulate("plain");
   expect_failure(perfhost + "stat -T true", "needs Intel's TSX");
   machine.add_pmu("cpu", first_kind,
                   {{"events/cycles-t", "event=1"},
@@ -174,7 +174,7 @@ TEST_F(MetricSets, OfTransactionsNeedTsx) {
 }
 
 TEST_F(MetricSets, OfSmisLeaveTheMachinesSettingAlone) {
-  pose("plain");
+  simulate("plain");
   expect_failure(perfhost + "stat --smi-cost true", "needs the events msr/smi/");
   machine.add_pmu(
       "msr", uncore + 1,
@@ -190,7 +190,7 @@ TEST_F(MetricSets, OfSmisLeaveTheMachinesSettingAlone) {
 class ListOptions : public Sandbox {
  protected:
   ListOptions() {
-    machine.add_pmu("cpu", 4, PosedMachine::skylake_formats());
+    machine.add_pmu("cpu", 4, SimulatedMachine::skylake_formats());
     machine.add_pmu("uncore_box_0", 20,
                     {{"format/event", "config:0-7"},
                      {"events/ticks", "event=1"},
@@ -199,9 +199,9 @@ class ListOptions : public Sandbox {
     machine.write("tracing/events/disk/read/id", "26");
   }
 
-  PosedMachine machine{folder};
+  SimulatedMachine machine{folder};
   const std::string list =
-      PosedMachine::environment + std::string("PERF_CPUID=GenuineIntel-6-55-4 perfhost list ");
+      SimulatedMachine::environment + std::string("PERF_CPUID=GenuineIntel-6-55-4 perfhost list ");
 };
 
 TEST_F(ListOptions, JsonHasPerfsKeys) {

@@ -1,4 +1,4 @@
-// Real uprobes on a program whose values are known, and kprobes on a posed kernel.
+// Real uprobes on a program whose values are known, and kprobes on a simulated kernel.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -310,18 +310,18 @@ TEST_F(Probe, GivesKernelProbesToTheKernelOrSaysThatItHasNone) {
         "ffffffff81000000 T _text\nffffffff81000100 T vfs_read\nffffffff81000200 T vfs_write\n"
         "ffffffffc0000000 t ext4_sync\t[ext4]\n");
   write("tracing/events/enable", "0\n");
-  const std::string posed = "PROCFS_PATH=$PWD/proc TRACEFS_PATH=$PWD/tracing perfhost probe ";
-  expect_failure(posed + "vfs_read", "this kernel has no kprobes");
+  const std::string simulated = "PROCFS_PATH=$PWD/proc TRACEFS_PATH=$PWD/tracing perfhost probe ";
+  expect_failure(simulated + "vfs_read", "this kernel has no kprobes");
   write("tracing/kprobe_events", "");
-  output_of(posed + "-a 'vfs_read+4 size=%dx' -a 'vfs_write%return $retval'");
-  output_of(posed + "-m ext4 ext4_sync");
+  output_of(simulated + "-a 'vfs_read+4 size=%dx' -a 'vfs_write%return $retval'");
+  output_of(simulated + "-m ext4 ext4_sync");
   EXPECT_THAT(content_lines(read("tracing/kprobe_events")),
               ElementsAre("p:probe/vfs_read vfs_read+4 size=%dx",
                           "r:probe/vfs_write__return vfs_write+0 $retval",
                           "p:probe/ext4_sync ext4:ext4_sync+0"));
-  EXPECT_THAT(lines_of(posed + "-l vfs_read"),
+  EXPECT_THAT(lines_of(simulated + "-l vfs_read"),
               ElementsAre("probe:vfs_read (on vfs_read+4 with size)"));
-  EXPECT_THAT(lines_of(posed + "-F 'vfs*'"), ElementsAre("vfs_read", "vfs_write"));
+  EXPECT_THAT(lines_of(simulated + "-F 'vfs*'"), ElementsAre("vfs_read", "vfs_write"));
 }
 
 }  // namespace

@@ -61,12 +61,12 @@ TEST_F(SelfChecks, FailWhenABreakpointIsMisplaced) {
 }
 
 TEST_F(SelfChecks, FailWhenTheFileDescribesAnotherMachine) {
-  const auto posed =
+  const auto simulated =
       R"(cpus=devices/system/cpu; mkdir -p sys/$cpus; cp /sys/$cpus/{online,present} sys/$cpus
       for each in /sys/$cpus/cpu[0-9]*; do
         mkdir -p .$each/topology; echo 77 | tee .$each/topology/{core,physical_package}_id >/dev/null
       done; SYSFS_PATH=$PWD/sys)";
-  EXPECT_THAT(failures(posed, "16").at(0), HasSubstr("got (77, 77"));
+  EXPECT_THAT(failures(simulated, "16").at(0), HasSubstr("got (77, 77"));
 }
 
 TEST_F(SelfChecks, FailWhenTheInstallationLacksAPlugin) {

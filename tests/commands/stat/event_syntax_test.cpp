@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -11,7 +11,7 @@ using nlohmann::json;
 class EventSyntax : public Sandbox {
  protected:
   EventSyntax() {
-    auto core = PosedMachine::zen_formats();
+    auto core = SimulatedMachine::zen_formats();
     core.insert({{"format/latency", "config1:0-15"},
                  {"format/range", "config2:4-7,60"},
                  {"events/cpu-cycles", "event=0x76"},
@@ -81,8 +81,8 @@ class EventSyntax : public Sandbox {
                 ::testing::EndsWith("\n  " + marked + "\n  " + std::string(place, ' ') + "^\n"));
   }
 
-  PosedMachine machine{folder};
-  std::string environment = PosedMachine::environment;
+  SimulatedMachine machine{folder};
+  std::string environment = SimulatedMachine::environment;
 };
 
 TEST_F(EventSyntax, CombinesTheModifiersOfGroupsAndMembers) {
@@ -146,7 +146,7 @@ TEST_F(EventSyntax, ReachesEveryBoxOfAnUncorePmu) {
 
 TEST_F(EventSyntax, GivesEachKindOfCoreItsOwnEventsAndGroups) {
   std::filesystem::remove_all(folder / "sys/bus/event_source/devices/cpu");
-  auto files = PosedMachine::skylake_formats();
+  auto files = SimulatedMachine::skylake_formats();
   files["cpus"] = "0";
   machine.add_pmu("cpu_core", 4, files);
   machine.add_pmu("cpu_atom", 8, files);

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -266,11 +266,11 @@ TEST_F(Stat, BreaksUpAWeakGroupThatTheKernelRefuses) {
 TEST_F(Stat, KeepsAGroupOnTheCoresThatHaveItsMembers) {
   if (!may_count_system() || sysconf(_SC_NPROCESSORS_ONLN) < 2)
     GTEST_SKIP() << "needs to count on two CPUs";
-  const PosedMachine machine(folder);
+  const SimulatedMachine machine(folder);
   machine.write("sys/devices/system/cpu/online", "0-1");
   machine.add_pmu("cpu_core", 1, {{"cpus", "0"}});
   machine.add_pmu("cpu_atom", 1, {{"cpus", "1"}});
-  EXPECT_THAT(lines_of(PosedMachine::environment + stat +
+  EXPECT_THAT(lines_of(SimulatedMachine::environment + stat +
                        "-a -A -e '{cs,cpu_atom/config=2/}' true | cut -d, -f1,4"),
               ElementsAre("CPU1,cs", "CPU1,cpu_atom/config=2/"));
 }
@@ -288,39 +288,39 @@ TEST_F(Stat, TimesTheCommandWhileCountingTheSystem) {
   EXPECT_GT(times.at(0) + times.at(1), 0);
 }
 
-TEST_F(Stat, AggregatesAPosedTopology) {
+TEST_F(Stat, AggregatesASimulatedTopology) {
   if (!may_count_system() || sysconf(_SC_NPROCESSORS_ONLN) < 2)
     GTEST_SKIP() << "needs to count on two CPUs";
-  const PosedMachine machine(folder);
+  const SimulatedMachine machine(folder);
   machine.write("sys/devices/system/cpu/online", "0-1");
   machine.write("sys/devices/system/node/node3/cpulist", "0-1");
   machine.add_cpu(0, 7, 1, 900);
   machine.add_cpu(1, 7, 2, 900);
-  const auto posed = PosedMachine::environment;
+  const auto simulated = SimulatedMachine::environment;
   const auto workload =
       " -a -e " + writes +
       " sh -c 'taskset -c 0 known-counts writes 1; taskset -c 1 known-counts writes 20'";
   const auto places = [&](const std::string& options) {
-    return lines_of(posed + stat + options + workload + " | sed 's/,,mem.*//'");
+    return lines_of(simulated + stat + options + workload + " | sed 's/,,mem.*//'");
   };
   EXPECT_THAT(places("-A"), ElementsAre("CPU0,1", "CPU1,20"));
   EXPECT_THAT(places("--per-core"), ElementsAre("S7-D1-C900,1,1", "S7-D2-C900,1,20"));
   EXPECT_THAT(places("--per-die"), ElementsAre("S7-D1,1,1", "S7-D2,1,20"));
   EXPECT_THAT(places("--per-socket"), ElementsAre("S7,2,21"));
   EXPECT_THAT(places("--per-node"), ElementsAre("N3,2,21"));
-  EXPECT_THAT(lines_of(posed + stat + "-a --per-die -e 1:999 true | cut -d, -f1-3"),
+  EXPECT_THAT(lines_of(simulated + stat + "-a --per-die -e 1:999 true | cut -d, -f1-3"),
               ElementsAre("S7-D1,1,<not supported>", "S7-D2,1,<not supported>"));
-  output_of(posed + ("perfhost stat record" + workload));
+  output_of(simulated + ("perfhost stat record" + workload));
   EXPECT_THAT(run("perfhost stat report -x, --per-core").err,
               ContainsRegex("S7-D1-C900,1,1,.*S7-D2-C900,1,20,"));
   machine.write("sys/devices/system/cpu/online", "1");
   EXPECT_THAT(places("-A"), ElementsAre("CPU1,20"));
-  expect_failure(posed + stat + "-C 0 true", "CPU 0 is not online");
+  expect_failure(simulated + stat + "-C 0 true", "CPU 0 is not online");
 }
 
 TEST_F(Stat, MergesAndScalesUncoreBoxes) {
   if (!may_count_system()) GTEST_SKIP() << "may not count the whole system";
-  const PosedMachine machine(folder);
+  const SimulatedMachine machine(folder);
   for (const auto* box : {"uncore_box_0", "uncore_box_1"}) {
     machine.add_pmu(box, 1,
                     {{"cpumask", "0"},
@@ -329,7 +329,7 @@ TEST_F(Stat, MergesAndScalesUncoreBoxes) {
                      {"events/ticks.scale", "1e-9"},
                      {"events/ticks.unit", "Sec"}});
   }
-  const auto command = PosedMachine::environment + stat + "-e ticks ";
+  const auto command = SimulatedMachine::environment + stat + "-e ticks ";
   EXPECT_THAT(lines_of(command + "sleep 0.05"),
               ElementsAre(MatchesRegex("[0-9]\\.[0-9]{2},Sec,ticks,.*")));
   EXPECT_THAT(lines_of(command + "--no-merge true"),
@@ -383,14 +383,15 @@ TEST_F(Stat, NamesTheCauseOfAFailure) {
       "the limit is 16: raise 'ulimit -Hn'");
   expect_failure("perfhost stat -A true", "need -a or -C");
   write("proc/cpuinfo", "flags : fpu hypervisor\n");
-  const PosedMachine machine(folder);
-  expect_failure("PROCFS_PATH=proc " + std::string(PosedMachine::environment) +
+  const SimulatedMachine machine(folder);
+  expect_failure("PROCFS_PATH=proc " + std::string(SimulatedMachine::environment) +
                      "perfhost record -e 0:99:u true",
                  "this virtual machine has no PMU");
   machine.add_pmu("cpu", 4,
                   {{"events/slots", "config=1"}, {"events/topdown-retiring", "config=2"}});
   const auto refused_with = [](int error) {
-    return PosedMachine::environment + ("ERRNO=" + std::to_string(error)) + " without-perf-events ";
+    return SimulatedMachine::environment + ("ERRNO=" + std::to_string(error)) +
+           " without-perf-events ";
   };
   EXPECT_THAT(run(refused_with(EINVAL) + "perfhost stat -e cpu/topdown-retiring/ true").err,
               HasSubstr("must follow 'slots'"));

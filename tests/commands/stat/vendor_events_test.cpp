@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -12,19 +12,19 @@ using nlohmann::json;
 class VendorEvents : public Sandbox {
  protected:
   // perf must know at least `least` of our events, and encode each as we do.
-  void compare_with_perf(const std::string& cpu, const PosedMachine::Files& formats,
+  void compare_with_perf(const std::string& cpu, const SimulatedMachine::Files& formats,
                          std::size_t least) const {
     // A type that no kernel has, so that perf opens nothing where there is a PMU.
     machine.add_pmu("cpu", 4242, formats);
-    const auto posed =
-        "export " + std::string(PosedMachine::environment) + "PERF_CPUID=" + cpu + "\n";
+    const auto simulated =
+        "export " + std::string(SimulatedMachine::environment) + "PERF_CPUID=" + cpu + "\n";
     const auto names =
-        lines_of(posed +
+        lines_of(simulated +
                  "names() { $1 list --raw-dump --deprecated pmu | tr ' ' '\\n' | sort -u; }\n"
                  "comm -12 <(names perf) <(names perfhost) | grep . | paste -sd,")
             .at(0);
-    const auto ours = json::parse(output_of(posed + "perfhost list --resolve " + names));
-    const auto theirs = run(posed + "perf stat -vv -e " + names + " true").err;
+    const auto ours = json::parse(output_of(simulated + "perfhost list --resolve " + names));
+    const auto theirs = run(simulated + "perf stat -vv -e " + names + " true").err;
     ASSERT_GE(ours.size(), least);
     std::size_t start = 0;
     for (const auto& event : ours) {
@@ -47,19 +47,19 @@ class VendorEvents : public Sandbox {
                : 0;
   }
 
-  PosedMachine machine{folder};
+  SimulatedMachine machine{folder};
 };
 
 TEST_F(VendorEvents, AgreeWithPerfOnSkylakeX) {
   if (!has_perf_6_1() || run("test $(uname -m) = x86_64").status != 0)
     GTEST_SKIP() << "needs perf 6.1 for x86";
-  compare_with_perf("GenuineIntel-6-55-4", PosedMachine::skylake_formats(), 450);
+  compare_with_perf("GenuineIntel-6-55-4", SimulatedMachine::skylake_formats(), 450);
 }
 
 TEST_F(VendorEvents, AgreeWithPerfOnZen3) {
   if (!has_perf() || run("test $(uname -m) = x86_64").status != 0)
     GTEST_SKIP() << "needs perf for x86";
-  compare_with_perf("AuthenticAMD-25-1-1", PosedMachine::zen_formats(), 220);
+  compare_with_perf("AuthenticAMD-25-1-1", SimulatedMachine::zen_formats(), 220);
 }
 
 TEST_F(VendorEvents, ComeAlikeFromAFolderAndItsPlugin) {
@@ -115,7 +115,7 @@ TEST_F(VendorEvents, GetDescriptionsFromLibpfm) {
 
 class Metrics : public LiveSandbox {
  protected:
-  // The posed PMUs have the type of software events, so that the table's events really count.
+  // The simulated PMUs have the type of software events, so that the table's events really count.
   Metrics() {
     machine.add_pmu("cpu", 1, {{"format/event", "config:0-7"}});
     machine.add_cpu(0, 0, 0, 0);
@@ -133,9 +133,9 @@ class Metrics : public LiveSandbox {
       {"MetricName": "torn", "MetricExpr": "(FAULT.ANY"}])json");
   }
 
-  PosedMachine machine{folder};
+  SimulatedMachine machine{folder};
   const std::string perfhost =
-      std::string(PosedMachine::environment) + "PERF_CPUID=Acme-1 perfhost --plugin table ";
+      std::string(SimulatedMachine::environment) + "PERF_CPUID=Acme-1 perfhost --plugin table ";
 };
 
 TEST_F(Metrics, AreComputedFromSharedCounts) {

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "support/custom_recording.hpp"
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 #include "support/synthetic_recording.hpp"
 
 namespace perfhost::test {
@@ -60,12 +60,14 @@ TEST_P(FrozenPlugins, AFormatTakesSamples) {
 }
 
 TEST_P(FrozenPlugins, APmuAddsAnEventAndAMetric) {
-  PosedMachine(folder).add_pmu("cpu", 4, PosedMachine::skylake_formats());
-  const auto posed = PosedMachine::environment + std::string("PERF_CPUID=Frozen-1-2 ") + host;
-  const auto event = nlohmann::json::parse(output_of(posed + "list --resolve frozen.event")).at(0);
+  SimulatedMachine(folder).add_pmu("cpu", 4, SimulatedMachine::skylake_formats());
+  const auto simulated =
+      SimulatedMachine::environment + std::string("PERF_CPUID=Frozen-1-2 ") + host;
+  const auto event =
+      nlohmann::json::parse(output_of(simulated + "list --resolve frozen.event")).at(0);
   EXPECT_EQ(event["config"], 0x3412);
   EXPECT_EQ(event["sample_period"], 5003);
-  EXPECT_THAT(output_of(posed + "list metric"), HasSubstr("frozen_metric"));
+  EXPECT_THAT(output_of(simulated + "list metric"), HasSubstr("frozen_metric"));
 }
 
 TEST_P(FrozenPlugins, ADecoderGivesBranchesAndErrors) {

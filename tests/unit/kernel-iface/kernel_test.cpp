@@ -16,9 +16,9 @@ TEST(CpuList, ParsesRangesAndRefusesNonsense) {
   }
 }
 
-using PosedMachine = test::Sandbox;
+using SimulatedMachine = test::Sandbox;
 
-TEST_F(PosedMachine, HasTheQuotaOfItsTightestCgroup) {
+TEST_F(SimulatedMachine, HasTheQuotaOfItsTightestCgroup) {
   const Machine machine{folder / "proc", folder / "sys"};
   const auto root = folder.string();
   write("proc/mounts", "none " + root + "/two cgroup2 rw 0 0\nnone " + root +
@@ -39,7 +39,7 @@ TEST_F(PosedMachine, HasTheQuotaOfItsTightestCgroup) {
   EXPECT_EQ(cpu_quota(machine), 1);
 }
 
-TEST_F(PosedMachine, ShowsItsCpusModulesAndMappings) {
+TEST_F(SimulatedMachine, ShowsItsCpusModulesAndMappings) {
   write("sys/devices/system/cpu/online", "0,2-3\n");
   write("sys/devices/system/cpu/present", "0-7\n");
   write("proc/modules",

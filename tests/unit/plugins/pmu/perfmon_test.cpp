@@ -1,6 +1,6 @@
 // Intel's own layout of its tables, and what the bundled ones have beyond the cores.
 #include "pmu_plugin.hpp"
-#include "support/posed_machine.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 namespace {
@@ -45,10 +45,10 @@ TEST_F(Perfmon, GivesEventsAndMetrics) {
 }
 
 TEST_F(Perfmon, IsWhatAnUnknownNameLeadsTo) {
-  const PosedMachine machine(folder);
-  machine.add_pmu("cpu", 4242, PosedMachine::skylake_formats());
+  const SimulatedMachine machine(folder);
+  machine.add_pmu("cpu", 4242, SimulatedMachine::skylake_formats());
   const auto perfhost =
-      std::string(PosedMachine::environment) + "PERF_CPUID=GenuineIntel-6-8F-8 perfhost ";
+      std::string(SimulatedMachine::environment) + "PERF_CPUID=GenuineIntel-6-8F-8 perfhost ";
   expect_failure(perfhost + "stat -e uops.any true",
                  "--plugin LINUX/tools/perf/pmu-events/arch/x86");
   expect_failure(perfhost + "stat -M tma_stalls true", "Intel's perfmon");

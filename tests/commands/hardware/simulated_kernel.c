@@ -1,5 +1,5 @@
-// For LD_PRELOAD: takes and refuses hardware events as Linux does on the machine that $POSED names.
-// One that it takes counts page faults. It adds a line for each to the file "opened".
+// For LD_PRELOAD: takes and refuses hardware events as Linux does on the machine that $SIMULATED
+// names. One that it takes counts page faults. It adds a line for each to the file "opened".
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -10,10 +10,10 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-// The types of the posed PMUs. The first kind of core is CPU 0, and the second CPU 1.
+// The types of the simulated PMUs. The first kind of core is CPU 0, and the second CPU 1.
 enum { first_kind = PERF_TYPE_RAW, second_kind = 100, ibs = 101, uncore = 102 };
 
-static int is(const char* machine) { return strcmp(getenv("POSED"), machine) == 0; }
+static int is(const char* machine) { return strcmp(getenv("SIMULATED"), machine) == 0; }
 
 static int is_generic(const struct perf_event_attr* event) {
   return event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "support/posed_machine.hpp"
 #include "support/sandbox.hpp"
+#include "support/simulated_machine.hpp"
 
 namespace perfhost::test {
 
-// A posed sysfs, with the kernel of posed_kernel.c.
-class PosedHardware : public LiveSandbox {
+// A simulated sysfs, with the kernel of simulated_kernel.c.
+class SimulatedHardware : public LiveSandbox {
  protected:
   static constexpr int first_kind = 4;
   static constexpr int second_kind = 100;
   static constexpr int ibs = 101;
   static constexpr int uncore = 102;
 
-  PosedHardware() { output_of("cp /sys/devices/system/cpu/online sys/devices/system/cpu"); }
+  SimulatedHardware() { output_of("cp /sys/devices/system/cpu/online sys/devices/system/cpu"); }
 
-  void pose(const std::string& name, const std::string& cpu_id = "Acme-1-1") {
-    perfhost = std::string("rm -f opened; ") + PosedMachine::environment + "PERF_CPUID=" + cpu_id +
-               " POSED='" + name +
+  void simulate(const std::string& name, const std::string& cpu_id = "Acme-1-1") {
+    perfhost = std::string("rm -f opened; ") + SimulatedMachine::environment +
+               "PERF_CPUID=" + cpu_id + " SIMULATED='" + name +
                "' LD_PRELOAD=$BUILD/tests/hardware/libposed-kernel.so perfhost ";
   }
 
@@ -28,7 +28,7 @@ class PosedHardware : public LiveSandbox {
                     "' | sed 's/.*/-/') | sort -u");
   }
 
-  PosedMachine machine{folder};
+  SimulatedMachine machine{folder};
   std::string perfhost;
 };
 

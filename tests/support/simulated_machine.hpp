@@ -7,11 +7,11 @@
 namespace perfhost::test {
 
 // Writes the sysfs, procfs and tracefs of a machine that is not this one. It starts with CPU 0.
-class PosedMachine {
+class SimulatedMachine {
  public:
   using Files = std::map<std::string, std::string>;
 
-  explicit PosedMachine(std::filesystem::path folder);
+  explicit SimulatedMachine(std::filesystem::path folder);
 
   // Goes before a command.
   static constexpr auto environment = "SYSFS_PATH=$PWD/sys TRACEFS_PATH=$PWD/tracing ";

@@ -15,9 +15,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { posed_type = 4242, most_files = 1024, largest_area = 1 << 20 };
+enum { simulated_type = 4242, most_files = 1024, largest_area = 1 << 20 };
 
-static char is_posed[most_files];
+static char is_simulated[most_files];
 static struct perf_event_mmap_page* controls[most_files];
 static struct {
   struct perf_event_mmap_page* control;
@@ -35,9 +35,10 @@ long syscall(long number, ...) {
   struct perf_event_attr* given = va_arg(list, struct perf_event_attr*);
   for (int index = 1; index < 6; ++index) words[index] = va_arg(list, long);
   va_end(list);
-  const int poses = number == SYS_perf_event_open && given != NULL && given->type == posed_type;
+  const int simulates =
+      number == SYS_perf_event_open && given != NULL && given->type == simulated_type;
   struct perf_event_attr dummy;
-  if (poses) {
+  if (simulates) {
     dummy = *given;
     dummy.type = PERF_TYPE_SOFTWARE;
     dummy.config = PERF_COUNT_SW_DUMMY;
@@ -45,15 +46,16 @@ long syscall(long number, ...) {
   // Only the members of its groups may sample its trace. Their samples get none of it.
   const int leader = (int)words[3];
   const int samples_trace = number == SYS_perf_event_open && given != NULL && leader >= 0 &&
-                            leader < most_files && is_posed[leader] && given->aux_sample_size != 0;
+                            leader < most_files && is_simulated[leader] &&
+                            given->aux_sample_size != 0;
   if (samples_trace) {
     dummy = *given;
     dummy.aux_sample_size = 0;
   }
-  const long result = real(number, poses || samples_trace ? &dummy : given, words[1], words[2],
+  const long result = real(number, simulates || samples_trace ? &dummy : given, words[1], words[2],
                            words[3], words[4], words[5]);
   if (number == SYS_perf_event_open && result >= 0 && result < most_files)
-    is_posed[result] = (char)poses;
+    is_simulated[result] = (char)simulates;
   return result;
 }
 
@@ -89,10 +91,10 @@ static void* feed(void* unused) {
 void* mmap(void* address, size_t size, int access, int flags, int file, off_t offset) {
   void* (*real)(void*, size_t, int, int, int, off_t) = NULL;
   *(void**)&real = dlsym(RTLD_NEXT, "mmap");
-  const int poses = file >= 0 && file < most_files && is_posed[file];
-  if (!poses || offset == 0) {
+  const int simulates = file >= 0 && file < most_files && is_simulated[file];
+  if (!simulates || offset == 0) {
     void* mapped = real(address, size, access, flags, file, offset);
-    if (poses) controls[file] = mapped;
+    if (simulates) controls[file] = mapped;
     return mapped;
   }
   struct perf_event_mmap_page* control = controls[file];

@@ -1,4 +1,4 @@
-"""Checks the rules of docs/architecture.md: layers.py [BUILD]
+"""Checks the rules of docs/internals/architecture.md: layers.py [BUILD]
 
 With a build folder, it also checks what was linked.
 """

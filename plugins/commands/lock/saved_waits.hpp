@@ -1,4 +1,4 @@
-// The recording whose samples are the waits. docs/lock.md specifies it.
+// The recording whose samples are the waits. docs/reference/lock.md specifies it.
 #pragma once
 
 #include <perfhost/analysis.hpp>

@@ -102,7 +102,7 @@ enum class Feature : std::uint32_t {
   simpleperf_facts = 129,
   simpleperf_files2 = 132,
 
-  // Our own. docs/recordings.md specifies them.
+  // Our own. docs/internals/formats.md specifies them.
   embedded_symbols = 208,
   jit_log = 209,
 };

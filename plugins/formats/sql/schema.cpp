@@ -15,7 +15,7 @@ struct Table {
   std::string_view key = "id";
 };
 
-// docs/sql.md says what each column means.
+// docs/reference/sql.md says what each column means.
 const std::vector<Table>& tables() {
   static const std::vector<Table> all = {
       {"perfhost_schema", {"version"}, "version"},

@@ -1,4 +1,5 @@
-// Our own metrics for the bundled plugins. docs/event-tables.md gives the form of their files.
+// Our own metrics for the bundled plugins. docs/extending/event-tables.md gives the form of their
+// files.
 #pragma once
 
 #include <filesystem>

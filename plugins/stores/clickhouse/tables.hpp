@@ -1,4 +1,4 @@
-// The schema. docs/stores.md says what each column means.
+// The schema. docs/reference/stores.md says what each column means.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// What the schemas of the bundled stores share. docs/stores.md describes them.
+// What the schemas of the bundled stores share. docs/reference/stores.md describes them.
 #pragma once
 
 #include <cstdint>

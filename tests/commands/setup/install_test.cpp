@@ -59,7 +59,7 @@ TEST_F(Installed, IsFoundByANewProjectWhichReplacesNoBundledFile) {
 TEST_F(Installed, TheGuideWorksAsItIsWritten) {
   if (run("clang --version").status != 0) GTEST_SKIP() << "clang is not installed";
   const auto output = output_of(there(R"(
-    sed -n '/^```sh/,/^```$/{/^```/!p}' moved/share/doc/perfhost/docs/plugin-guide.md >guide.sh
+    sed -n '/^```sh/,/^```$/{/^```/!p}' moved/share/doc/perfhost/docs/extending/plugin-guide.md >guide.sh
     PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig bash -e guide.sh)"));
   for (const auto* sign : {"/usr/bin\n", "depth,samples", "acme.retired", " Page\n", " ok\n",
                            ".local/share/perfhost/plugins/directory.so"}) {

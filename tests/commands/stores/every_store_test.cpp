@@ -161,7 +161,7 @@ TEST_P(EveryStore, IsListedAndAnswersTheQueriesOfTheGuide) {
   expect_failure("perfhost store list '" + location + "?hots=alpha'", "host");
 
   output_of(R"(awk '/^```sql/ { file = "guide" ++count; next } /^```/ { file = "" })"
-            R"( file { print > file }' $SOURCE/docs/stores.md)");
+            R"( file { print > file }' $SOURCE/docs/reference/stores.md)");
   EXPECT_THAT(by_hand(read("guide1")),
               ElementsAre("2026-03-14 12:00:00 alpha 9", "2026-03-14 12:01:00 beta 1"));
   EXPECT_THAT(by_hand(read("guide2")), ElementsAre("parse 6", "copy 4"));

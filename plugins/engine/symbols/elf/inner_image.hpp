@@ -22,7 +22,8 @@ struct CodeExtent {
 std::optional<std::uint64_t> find_inner_image(const kernel::FileDescriptor& file,
                                               const kernel::MappingRecord& mapping);
 
-// Our recorder notes that offset in the place of a record's device, as docs/recordings.md says.
+// Our recorder notes that offset in the place of a record's device, as docs/internals/formats.md
+// says.
 void note_image_offset(kernel::MappingRecord& mapping, std::uint64_t offset);
 std::uint64_t noted_image_offset(const kernel::MappingRecord& mapping);  // Or 0.
 

@@ -1,4 +1,4 @@
-// The feature section of embedded symbols. docs/recordings.md specifies it.
+// The feature section of embedded symbols. docs/internals/formats.md specifies it.
 #pragma once
 
 #include <cstdint>

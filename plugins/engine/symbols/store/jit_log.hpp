@@ -1,5 +1,5 @@
-// The feature section in which the recorder keeps what JITs named while it ran. docs/recordings.md
-// specifies it.
+// The feature section in which the recorder keeps what JITs named while it ran.
+// docs/internals/formats.md specifies it.
 #pragma once
 
 #include <deque>

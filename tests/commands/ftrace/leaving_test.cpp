@@ -17,10 +17,10 @@ TEST_F(Leaving, AfterAnySignalToItOrItsGroup) {
   for (const std::string signal : {"INT", "TERM", "HUP", "KILL", "SEGV"}) {
     for (const std::string group : {"", "-"}) {
       SCOPED_TRACE(signal + group);
-      output_of("ulimit -c 0; " + started("-G a -m 1M --graph-opts depth=2") + find_guardian +
-                "grep -q function_graph tracing/current_tracer && test $guardian || exit\n"
-                "kill -" +
-                signal + " -- " + group + "$tracer" + await_guardian);
+      auto script = "ulimit -c 0; " + started("-G a -m 1M --graph-opts depth=2") + find_guardian +
+                    "grep -q function_graph tracing/current_tracer && test $guardian || exit\n";
+      script.append("kill -").append(signal).append(" -- ").append(group).append("$tracer");
+      output_of(script + await_guardian);
       expect_untouched();
     }
   }

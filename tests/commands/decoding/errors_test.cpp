@@ -116,12 +116,12 @@ TEST_F(TraceErrors, ACutFileGivesAllBeforeTheCut) {
 }
 
 TEST_F(TraceErrors, WithoutItsDecoderARecordingShowsItsOtherSamples) {
-  auto file = with_one_thread(whole_trace(), {.kind = 4});
+  auto file = with_one_thread(whole_trace(), {.kind = 3});
   file.sample({.time = 5}, steps[0].ip);
   write("perf.data", file.file());
   EXPECT_THAT(script("-F event,ip,sym"), ElementsAre("cpu-clock:u: " + hex(steps[0].ip) + " main"));
   EXPECT_THAT(run("perfhost report").err,
-              HasSubstr("no plugin has a decoder for its type, which is 4"));
+              HasSubstr("no plugin has a decoder for its type, which is 3"));
   EXPECT_EQ(run("perfhost script --no-itrace").err, "");
   expect_failure("perfhost inject --itrace -o out.data", "no plugin has a decoder");
 }

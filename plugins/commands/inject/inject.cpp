@@ -50,6 +50,8 @@ class Inject {
     options.value("symfs", paths_.root, "FOLDER",
                   "Look for the recording's files under this folder");
     options.value("vmlinux,k", paths_.kernel_image, "FILE", "The kernel's ELF file");
+    options.flag("ignore-vmlinux", paths_.ignores_kernel_image,
+                 "Read no ELF file of the kernel, even one that -k gives");
     options.value("kallsyms", paths_.kernel_symbols, "FILE",
                   "For --itrace: a copy of /proc/kallsyms, with a kcore beside it");
     options.value("guestmount", paths_.guest_mount, "FOLDER",

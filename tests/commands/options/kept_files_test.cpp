@@ -194,6 +194,14 @@ TEST_F(InjectedIds, IncludeThoseOfGuests) {
   EXPECT_THAT(lines_of("perfhost buildid-list"), Contains("74686973 [guest.kernel.kallsyms.321]"));
 }
 
+TEST_F(InjectedIds, ComeFromNoKernelImageIfItIsIgnored) {
+  if (run("perfhost stat -e cs:k true").status != 0) GTEST_SKIP() << "may not sample the kernel";
+  output_of("perfhost record -B --no-buildid-mmap -e faults -c 1 -o in true");
+  const std::string inject = "perfhost inject --buildid-all -k absent -i in -o out";
+  expect_failure(inject, "cannot use absent as the kernel");
+  output_of(inject + " --ignore-vmlinux");
+}
+
 using TraceFields = LiveSandbox;
 
 TEST_F(TraceFields, AreListedAsPerfDoes) {

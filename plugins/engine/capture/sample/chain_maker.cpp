@@ -218,7 +218,12 @@ bool ChainMaker::rewrite(const Sample& given, unwind::Patience patience, std::st
   const kernel::Record sample = given.record;
   unwind::prefetch_stack(sample.data() + sample.size());  // The next is most likely there.
   const auto head = given.layout.head(sample);
-  const auto tail = given.layout.tail(sample);
+  auto tail = given.layout.tail(sample);
+  const std::uint64_t copy_size = tail.user_stack_room;
+  if (given.attributes.sample_stack_user == token_stack_copy) {
+    tail.user_stack = {};
+    tail.user_stack_room = 0;
+  }
   enter(head, sample.mode() == PERF_RECORD_MISC_USER, patience);
   const auto pause =
       sample.mode() == PERF_RECORD_MISC_USER
@@ -235,7 +240,6 @@ bool ChainMaker::rewrite(const Sample& given, unwind::Patience patience, std::st
   constexpr std::size_t word = sizeof(std::uint64_t);
   const auto old_chain = tail.call_chain.bytes();
   const auto registers = tail.user_registers.values.bytes();
-  const std::uint64_t copy_size = tail.user_stack_room;
   const std::size_t start = out.size();
   const std::uint64_t length = chain_.size();
   const auto copy = [&](const char* first, const char* end) {

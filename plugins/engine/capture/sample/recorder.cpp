@@ -215,8 +215,9 @@ class Recorder {
     sampler_.start();
     if (trigger_) trigger_->start();
     if (request_.throttle) {
+      const std::uint32_t copy = sampler_.requests().front().attributes.sample_stack_user;
       request_.throttle->start(sampler_.writers_of(0).at(0).ring->size(),
-                               sampler_.requests().front().attributes.sample_stack_user);
+                               copy == token_stack_copy ? 0 : copy);
     }
     if (target_.with_descendants) sampler_.adopt_descendants();
     if (tracer_) tracer_->set_running(!request_.sampling.starts_paused);

@@ -16,11 +16,9 @@ std::string rate_of(const perf_event_attr& attributes) {
 std::string stacks_of(const events::EventRequest& event) {
   const auto& attributes = event.attributes;
   if ((attributes.sample_type & PERF_SAMPLE_CALLCHAIN) == 0) return "no call stacks";
-  if (attributes.sample_stack_user != 0)
-    return fmt::format("call stacks from copies of {} bytes", attributes.sample_stack_user);
-  return attributes.exclude_callchain_user && event.bpf_program >= 0
-             ? "call stacks that BPF copies whole"
-             : "call stacks from the kernel";
+  if (attributes.sample_stack_user == 0) return "call stacks from the kernel";
+  if (attributes.sample_stack_user == token_stack_copy) return "call stacks that BPF copies whole";
+  return fmt::format("call stacks from copies of {} bytes", attributes.sample_stack_user);
 }
 
 }  // namespace

@@ -272,6 +272,7 @@ CallGraph CallGraph::parse(std::string_view text) {
       throw Error(fmt::format("a stack copy is from 1 to {} bytes", largest_stack_copy));
     }
     graph.stack_bytes = (graph.stack_bytes + 7) / 8 * 8;
+    if (mode == "auto") graph.stack_bytes = std::max(graph.stack_bytes, 2 * token_stack_copy);
   } else if (text == "lbr") {
     graph.mode = Mode::branches;
   } else if (text != "no") {

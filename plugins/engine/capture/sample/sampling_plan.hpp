@@ -25,6 +25,9 @@ struct CallGraph {
 };
 
 constexpr std::uint32_t largest_stack_copy = 65528;  // A record's size has 16 bits.
+// What is asked of the kernel where BPF makes the copy. Asked for nothing, Linux 6.1 writes a word
+// more than it has room for, which moves the fields that follow.
+constexpr std::uint32_t token_stack_copy = 8;
 // Those of sample_type that other records end in too.
 constexpr std::uint64_t trailer_fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                                          PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |

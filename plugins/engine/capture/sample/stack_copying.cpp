@@ -154,7 +154,7 @@ bool StackCopying::try_copier(const kernel::Machine& machine, const SamplingRequ
     if (own[STACK_COPIER_AT_SAMPLES]) event.bpf_program = copier_->program(STACK_COPIER_AT_SAMPLES);
     if (!own[STACK_COPIER_STACKS]) continue;
     event.bpf_program = copier_->program(STACK_COPIER_STACKS);
-    event.attributes.sample_stack_user = 0;
+    event.attributes.sample_stack_user = token_stack_copy;
   }
   copies_stacks_ = wanted[STACK_COPIER_STACKS];
   if (copies_stacks_) size_ = first_guess;

@@ -181,7 +181,13 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
       {"stat report", "-i counts.data"},
       {"annotate", "-i real.data"},
       {"data convert", "-f --to-json perf.json"},
+      {"check feature", "zstd"},
       {"diff", "perf.data perf.data"},
+      {"store add", "profiles.db real.data"},
+      {"store create", "profiles.db"},
+      {"store list", "profiles.db"},
+      {"store prune", "profiles.db"},
+      {"store retention", "profiles.db"},
       {"archive", "real.data"},
       {"export", "-o stacks.folded"},
       {"inject", "-i perf.data -o copy.data"},
@@ -191,10 +197,11 @@ TEST_F(LiveConfig, EveryCommandIsQuietWithQ) {
       {"plugins check", "$BUILD/sdk/examples/depths.so"},
       {"plugins new", "format new$$"},
       {"buildid-cache", "-M perf.data"}};
-  // The rest need a terminal, tracepoints, guests, a script, a PMU or much time.
+  // The rest need an action, a terminal, tracepoints, guests, a script, a PMU or much time.
   const auto commands = lines_of(
       "perfhost plugins list --format csv | grep ^command/1 | cut -d, -f2 | "
-      "grep -Evx 'data|timechart record' | grep -Ev '^(c2c|kmem|kwork)' | "
+      "grep -Evx 'check|data|store|timechart record' | sort | "
+      "grep -Ev '^(agent|c2c|ftrace|kallsyms|kmem|kwork)' | "
       "grep -Ev '^(bench|browse|kvm|latency|lock|mem|probe|record-calls|sched|script-|top|trace)'");
   ASSERT_GT(commands.size(), 12);
   for (const auto& command : commands) {
@@ -233,6 +240,7 @@ TEST_F(Config, EveryReaderRefusesAnotherUsersRecording) {
                                                   {"lock", " report"},
                                                   {"mem", " report"},
                                                   {"sched", " latency"},
+                                                  {"store add", " profiles.db perf.data"},
                                                   {"trace", " -i perf.data"}};
   for (const auto& name : readers) {
     const auto command = "perfhost " + name + arguments[name];

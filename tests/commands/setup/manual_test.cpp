@@ -55,6 +55,7 @@ INSTANTIATE_TEST_SUITE_P(
               {"Counter.update", "java.util.HashMap", "countWords", "runtime.mallocgc",
                "words::count_words"},
               root + " && which python3 javac node go rustc"},
+        Guide{"fleet", {"Added [0-9]+ samples", "Baseline total"}},
         Guide{"containers", {"Stacks of any depth"}}, Guide{"from-perf", {"find_product"}}),
     [](const auto& each) {
       auto name = each.param.name;

@@ -98,7 +98,6 @@ void ProcessCgroups::age() {
 
 std::string ProcessCgroups::find(int pid, std::string_view sampled) {
   if (!sampled.empty() && is_unified_) return std::string(sampled);
-  follows_processes_ = true;  // On Linux 6.1, samples with whole stacks come without a cgroup.
   const std::scoped_lock lock(mutex_);
   const auto* noted = known(pid);
   auto path = noted != nullptr ? *noted : read(pid);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <string>
 #include <unordered_map>
@@ -34,7 +33,7 @@ class ProcessCgroups {
 
   const kernel::Machine& machine_;
   bool is_unified_;
-  std::atomic<bool> follows_processes_;
+  bool follows_processes_;
   std::mutex mutex_;
   Paths paths_;
   Paths older_paths_;

@@ -27,8 +27,8 @@ TEST_F(AgentX86Guest, SamplesTheWholeMachineButNotItsIdleTime) {
   output_of(
       under_agent("-F 99",
                   "group=/sys/fs/cgroup/api.service; mkdir $group\n"
-                  "(echo 0 >$group/cgroup.procs; exec timeout 1 sh -c 'while :; do :; done')\n"
-                  "tree-optimised time; sleep 1; rmdir $group"));
+                  "(echo 0 >$group/cgroup.procs; ulimit -t 2; exec sh -c 'while :; do :; done')\n"
+                  "tree-optimised time; rmdir $group"));
   EXPECT_THAT(services(), IsSupersetOf({"api", "tree-optimised"}));
   EXPECT_THAT(services(), Not(Contains("swapper")));
 }

@@ -56,7 +56,8 @@ TEST_F(AnyGuestFtrace, TimesASleep) {
 TEST_F(AnyGuestFtrace, ShowsGraphsAndStacks) {
   EXPECT_THAT(output_of("perfhost ftrace -G do_mkdirat -T do_mkdirat,vfs_mkdir,'shmem_mk*' "
                         "--graph-opts depth=2,noirqs mkdir new"),
-              ContainsRegex(R"(\|  do_mkdirat\(\) \{.*\|    vfs_mkdir\(\);)"));
+              ::testing::AllOf(ContainsRegex(R"(\|  do_mkdirat\(\) \{.*\|    vfs_mkdir\(\))"),
+                               Not(HasSubstr("shmem_mk"))));
   EXPECT_THAT(
       output_of("perfhost ftrace -C 0 -T vfs_mkdir --func-opts call-graph taskset 1 mkdir newer"),
       HasSubstr(" => do_mkdirat"));

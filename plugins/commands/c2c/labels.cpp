@@ -75,11 +75,12 @@ std::string_view Labels::file(const Access& access) const {
 }
 
 std::string Labels::source_line(const Access& access) const {
-  SourceLine source{};
-  for (const std::uint32_t level : profile_.expand_inlines(access.location)) {
-    source = profile_.source_line(level);
-    if (!is_system_header(source.path)) break;
-  }
+  const auto levels = profile_.expand_inlines(access.location);
+  if (levels.empty()) return {};
+  const auto own = std::find_if(levels.begin(), levels.end() - 1, [&](std::uint32_t level) {
+    return !is_system_header(profile_.source_line(level).path);
+  });
+  const SourceLine source = profile_.source_line(*own);
   if (source.path.empty()) return {};
   return fmt::format("{}:{}", source.path.substr(source.path.rfind('/') + 1), source.line);
 }

@@ -60,8 +60,8 @@ void undo_patiently(const std::string& root, std::string_view entry) {
 
 [[noreturn]] void guard(const Journal& journal, const kernel::FileDescriptor& lifeline) {
   // What kills perfhost by its name, group or session must not find this process.
-  prctl(PR_SET_NAME, "ftrace-guardian");
   setsid();
+  prctl(PR_SET_NAME, "ftrace-guardian");
   try {
     std::array<char, 1> nothing{};
     lifeline.read(nothing);

@@ -10,10 +10,9 @@ namespace {
 
 class StoreCommand {
  public:
-  [[maybe_unused]] static constexpr auto examples =
+  static constexpr auto examples =
       "perfhost store add profiles.db perf.data\nperfhost store list profiles.db";
   static constexpr auto arguments = "create|add|list|retention|prune STORE [ARGUMENT...]";
-  static constexpr auto examples = "perfhost store list profiles.db";
 
   static int run(const Invocation& invocation) {
     if (invocation.arguments.empty())

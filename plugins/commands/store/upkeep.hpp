@@ -19,7 +19,6 @@ class CreateCommand {
       "perfhost store create clickhouse://db:8123/profiles --cluster fleet --retention 14";
   static constexpr auto arguments = "STORE";
   static constexpr auto flags = PERFHOST_COMMAND_MIXES_OPTIONS;
-  static constexpr auto examples = "perfhost store create clickhouse://db:8123/profiles";
 
   void declare(Options& options);
   int run(const Invocation& invocation) const;
@@ -33,7 +32,6 @@ class RetentionCommand {
  public:
   static constexpr auto examples = "perfhost store retention profiles.db 90";
   static constexpr auto arguments = "STORE [DAYS|forever]";
-  static constexpr auto examples = "perfhost store retention profiles.db 14";
 
   static int run(const Invocation& invocation);
 };
@@ -42,7 +40,6 @@ class PruneCommand {
  public:
   static constexpr auto examples = "perfhost store prune profiles.db";
   static constexpr auto arguments = "STORE";
-  static constexpr auto examples = "perfhost store prune profiles.db";
 
   static int run(const Invocation& invocation);
 };

@@ -103,7 +103,10 @@ void create_store(Database& database, const StoreLayout& layout) {
 // A table goes before those that it refers to, so a failure leaves no row without its stack.
 void prune_store(Database& database) {
   const auto settings = database.open();
-  const std::uint32_t oldest = oldest_kept(settings.retention_days);
+  // One machine with a wrong date, ours or the server, must not remove everybody's windows.
+  const std::time_t server_time = database.select("SELECT toUInt32(now())").number<std::uint32_t>();
+  const std::uint32_t oldest = std::min(oldest_kept(settings.retention_days),
+                                        oldest_kept(settings.retention_days, server_time));
   if (oldest == 0) return;
   Parameters of_any_size;
   if (settings.server_version >= 24) of_any_size.emplace("max_partition_size_to_drop", "0");

@@ -26,8 +26,8 @@ void require_known_version(std::uint64_t version, std::string_view store_name) {
                           version > schema_version ? ": use a newer perfhost" : ""));
 }
 
-std::uint32_t oldest_kept(std::uint32_t retention_days) {
-  const auto today = static_cast<std::uint32_t>(std::time(nullptr) / seconds_a_day);
+std::uint32_t oldest_kept(std::uint32_t retention_days, std::time_t now) {
+  const auto today = static_cast<std::uint32_t>(now / seconds_a_day);
   if (retention_days == 0 || retention_days > today) return 0;
   return (today - retention_days) * seconds_a_day;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <perfhost/stored_profile.hpp>
 #include <string_view>
 
@@ -15,7 +16,7 @@ constexpr std::uint32_t end_of_time = 4'102'444'800;  // 2100, which every serve
 void require_known_version(std::uint64_t version, std::string_view store_name);
 
 // The start of the oldest day to keep, in seconds since 1970.
-std::uint32_t oldest_kept(std::uint32_t retention_days);
+std::uint32_t oldest_kept(std::uint32_t retention_days, std::time_t now = std::time(nullptr));
 
 // The times of a selection. A window starts at a whole second.
 class SelectedTimes {

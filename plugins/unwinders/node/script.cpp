@@ -14,6 +14,7 @@ constexpr int functions_field = 88;
 
 // An ES module goes by its URL.
 std::string path_of(std::string name) {
+  if (name.starts_with("data:")) return "data:";  // The rest is the source itself.
   constexpr std::string_view scheme = "file://";
   if (!name.starts_with(scheme)) return name;
   name = name.substr(scheme.size(), name.find_first_of("?#") - scheme.size());

@@ -9,6 +9,8 @@ using ::testing::Pair;
 using AgentUnit = RunningAgent;
 
 TEST_F(AgentUnit, HasTheCapabilitiesToNameAnotherUsersCode) {
+  if (run("perfhost doctor").out.find("BPF copies") == std::string::npos)
+    GTEST_SKIP() << "this user cannot load a BPF program, or the kernel does not compile them";
   if (as_ordinary_user().empty()) GTEST_SKIP() << "needs an ordinary user who may record";
   write("app.py",
         "import time\n"

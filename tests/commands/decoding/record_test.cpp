@@ -72,7 +72,7 @@ class Tracing : public Traced {
   }
 
   std::string simulated =
-      "SYSFS_PATH=$PWD/sys LD_PRELOAD=" HELPERS "/libposed-pmu.so taskset -c 0 perfhost ";
+      "SYSFS_PATH=$PWD/sys LD_PRELOAD=" HELPERS "/libsimulated-pmu.so taskset -c 0 perfhost ";
   SimulatedMachine machine{folder};
   Lines branches;
 };

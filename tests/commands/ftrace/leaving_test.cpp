@@ -9,7 +9,8 @@ namespace {
 using Leaving = SimulatedTracefs;
 
 constexpr auto find_guardian =
-    "guardian=$(grep -ls \"(ftrace-guardian) . $tracer \" /proc/[0-9]*/stat | cut -d/ -f3)\n";
+    "until guardian=$(grep -ls \"(ftrace-guardian) . $tracer \" /proc/[0-9]*/stat | cut -d/ -f3)\n"
+    "  test \"$guardian\"; do kill -0 $tracer || exit; sleep 0.01; done\n";
 constexpr auto await_guardian =
     "\nwhile grep -qs ') [^Z]' /proc/$guardian/stat; do sleep 0.01; done";
 

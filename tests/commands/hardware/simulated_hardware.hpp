@@ -18,7 +18,7 @@ class SimulatedHardware : public LiveSandbox {
   void simulate(const std::string& name, const std::string& cpu_id = "Acme-1-1") {
     perfhost = std::string("rm -f opened; ") + SimulatedMachine::environment +
                "PERF_CPUID=" + cpu_id + " SIMULATED='" + name +
-               "' LD_PRELOAD=$BUILD/tests/hardware/libposed-kernel.so perfhost ";
+               "' LD_PRELOAD=$BUILD/tests/hardware/libsimulated-kernel.so perfhost ";
   }
 
   // The distinct values of these fields among the events that the last command opened.

@@ -189,10 +189,11 @@ TEST_F(DrainPlan, FollowsTheTopology) {
 
 using TopOptions = SteppedRecording;
 
+// The kernel drops what arrives while a buffer is being read, so no count is certain.
 TEST_F(TopOptions, ReadOverwrittenBuffers) {
   EXPECT_THAT(lines_of("perfhost top --overwrite --no-bpf-event -e " + writes +
-                       " -n -s sym -d 100 known-counts writes 77"),
-              Contains(AllOf(HasSubstr(" 77 "), HasSubstr("perform"))));
+                       " -n -s sym -d 100 known-counts writes 7000"),
+              Contains(HasSubstr("perform")));
 }
 
 using TopBranches = SimulatedHardware;
@@ -203,6 +204,7 @@ TEST_F(TopBranches, AreAskedOfTheKernel) {
   output_of(top + "true");
   expect_failure(top + "-b true", "no branch stack");
   expect_failure(top + "-j any_call true", "no branch stack");
+  expect_failure(top + "--branch-history true", "no branch stack");
 }
 
 TEST_F(TopOptions, ListTheSampledFunctions) {

@@ -138,6 +138,14 @@ TEST_P(Node, FollowsCallsToAnAddOnAndBack) {
   expect_stacks(all, ";callback;", loaded + "caller;(.*;)?relay;napi_call_function;.*;callback;");
 }
 
+TEST_P(Node, KeepsTheSourceInADataUrlOutOfTheRecording) {
+  const auto all = record(
+      "--import 'data:text/javascript,function busy() { for (let n = 0; n < 1e6; ++n); }"
+      "/*secret*/ while (process.cpuUsage().user < 5e5) busy();' -e 0");
+  EXPECT_GT(all.with(";\\(top level data:\\);").samples(), 0) << all;
+  EXPECT_NE(run("grep -q secret <(perfhost script -F ip,sym,srcline)").status, 0);
+}
+
 TEST_P(Node, NamesClosuresThatTheCollectorMoves) {
   const auto all = record("--max-semi-space-size=1 churn.js");
   EXPECT_EQ(count_others_callees(all), 0) << all;

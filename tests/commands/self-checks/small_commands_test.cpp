@@ -67,7 +67,9 @@ TEST_F(WaysToCheck, InParallelTwoRunAtOnce) {
   write("objdump", R"(#!/bin/sh
     parent() { sed -n 's/^PPid:\s*//p' /proc/$1/status; }
     top=$(parent $(parent $PPID))
-    grep -ls "^PPid:\s*$top$" /proc/[0-9]*/status | wc -l >$HOME/children
+    count() { grep -ls "^PPid:\s*$top$" /proc/[0-9]*/status | wc -l; }
+    for try in $(seq 1000); do [ $(count) -lt 2 ] || break; sleep 0.01; done
+    count >$HOME/children
     exec /usr/bin/objdump "$@")");
   output_of("chmod +x objdump; perfhost test -p --objdump ./objdump 18 23");
   EXPECT_EQ(read("children"), "2\n");

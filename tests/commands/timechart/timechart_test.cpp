@@ -195,7 +195,7 @@ class LiveTimechart : public LiveSandbox {
 TEST_F(LiveTimechart, RecordsWhatItAndPerfDraw) {
   // Its CPU is kept busy, since some kernels give no samples of the idle task.
   write("nap", R"(taskset -pc $(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status) $$
-      yes >/dev/null & ./napper 0.1; kill $!)");
+      while :; do :; done & ./napper 0.1; kill $!)");
   output_of(with_tracefs() + "perfhost timechart record -q sh nap");
   EXPECT_GE(
       std::stol(output_of("perfhost timechart -p napper --format csv | awk -F, '$1 == \"napper\" "

@@ -49,13 +49,17 @@ TEST_F(TraceChoices, PageFaultsNameTheCodeAndThePlace) {
 TEST_F(TraceChoices, SchedGivesTheTimeOnACpu) {
   write("p.c", R"(#include <time.h>
     #include <unistd.h>
-    int main(void) { usleep(100000); while (clock() < CLOCKS_PER_SEC / 20); return !getppid(); })");
+    int main(void) {
+      usleep(100000);
+      for (const clock_t end = clock() + CLOCKS_PER_SEC / 20; clock() < end;) {}
+      return !getppid();
+    })");
   output_of("cc -o p p.c; " + trace + "--sched -e '*sleep,getppid' -o out ./p");
   const auto number = [&](const std::string& pattern) {
     return std::stod(output_of("sed -nE 's/" + pattern + "/\\1/p' out"));
   };
   const double running = number(".* events, .*, ([0-9.]+) msec$");
-  EXPECT_GT(running, 25);  // Some of its 50 ms were before the exec.
+  EXPECT_GT(running, 25);
   output_of(
       trace +
       "record --no-paths --sched system-calls nap nap; perfhost trace --sched -i perf.data -o out");
@@ -98,8 +102,9 @@ TEST_F(TraceChoices, ACgroup) {
 TEST_F(TraceChoices, ADelay) {
   EXPECT_THAT(traced("-D 100000 -e getppid system-calls threads"), ElementsAre());
   EXPECT_THAT(
-      traced("-D 50 -e write --max-events 1 sh -c 'while :; do echo; sleep 0.01; done' >log"),
-      ElementsAre(StartsWith("write(fd: 1, ")));
+      traced("-D 50 -e write --max-events 2 sh -c 'while :; do echo; sleep 0.01; done' >log"),
+      ElementsAre(HasSubstr("write("),
+                  StartsWith("write(fd: 1, ")));  // The first may have begun earlier.
 }
 
 TEST_F(TraceChoices, ALimitOnReadingMappings) {

@@ -63,13 +63,13 @@ TEST_F(TaskLists, MappingsAreInheritedReplacedAndLostAtAnExec) {
 using ThreadCounts = Sandbox;
 
 TEST_F(ThreadCounts, AreSummedOverCpus) {
-  const auto words = CustomRecording::words;
   CustomRecording recording;
   recording.event("cycles", {.read_format = PERF_FORMAT_ID});
   recording.sample(0, 1, 0x1000);
   write("bare.data", recording.bytes());
   for (const auto& [tid, count] : {std::pair{6U, 30U}, {7, 5}, {6, 12}})
-    recording.note(PERF_RECORD_READ, 0, 2, words({CustomRecording::pair(5, tid), count, 100}));
+    recording.note(PERF_RECORD_READ, 0, 2,
+                   CustomRecording::words({CustomRecording::pair(5, tid), count, 100}));
   write("perf.data", recording.bytes());
   EXPECT_THAT(lines_of("perfhost report -F sample -T"), ElementsAre("1", "5 6 42", "5 7 5"));
   EXPECT_THAT(lines_of("perfhost report -F sample --threads --pretty raw"),

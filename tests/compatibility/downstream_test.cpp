@@ -142,7 +142,7 @@ TEST_F(Downstream, LlvmProfgen) {
 }
 
 TEST_F(Downstream, Toplev) {
-  EXPECT_THAT(as_perf("perf --version"), ContainsRegex("^perf version 6\\.1\\.[0-9]"));
+  EXPECT_THAT(as_perf("perf --version"), ContainsRegex("^perf version 6\\.12\\.[0-9]"));
   const std::string events = " -e '{software/config=0,name=clock/,faults},duration_time' ";
   const auto counted =
       ElementsAre(HasSubstr(";clock;"), HasSubstr(";faults;"), HasSubstr(";duration_time;"));

@@ -33,6 +33,7 @@ constexpr auto omissions = std::to_array<Omission>({
      "sample guests from their host, with `perfhost kvm record`"},
     {"kvm,script", "--guest-code", "use --guestmount, or --guestkallsyms"},
     {"kwork report,kwork latency,kwork top", "--use-bpf,-b", "run `perfhost kwork record` first"},
+    {"list", "--cputype", "use --unit, as in --unit cpu_atom"},
     {"lock", "info", "use `perfhost lock contention` with -t or -l"},
     {"lock contention", "--map-nr-entries,-M", "there is no map to fill; -m sizes the buffers"},
     {"mem report", "--type-profile,-T", "-s symbol_daddr names the variables"},

@@ -93,6 +93,7 @@ class AddCommand {
     options.value("symfs", settings_.paths.root, "DIR", "Look for programs under this folder");
     options.value("kallsyms", settings_.paths.kernel_symbols, "FILE", "A copy of /proc/kallsyms");
     options.flag("force,f", force_, "Read a file that another user owns");
+    options.flag("quiet,q", is_quiet_, "Show no warnings or summary");
   }
 
   int run(const Invocation& invocation) const {
@@ -135,6 +136,7 @@ class AddCommand {
       if (write(store, window, recording.name())) samples += windows::count_samples(window.profile);
     }
     recording.conclude();
+    if (is_quiet_) return;
     const auto name = printable(recording.name());
     const auto news = samples != 0 ? fmt::format("Added {} samples of {}", samples, name)
                                    : fmt::format("The store has {} already", name);
@@ -153,6 +155,7 @@ class AddCommand {
   Labels labels_;
   model::ReadSettings settings_;
   bool force_ = false;
+  bool is_quiet_ = false;
 };
 
 }  // namespace

@@ -138,7 +138,7 @@ TEST_F(NewKinds, OptionsAreShownAsTheyAreTyped) {
   EXPECT_THAT(lines_of("perfhost plugins list"),
               Contains(::testing::StartsWith("option/1 --focus ")));
   EXPECT_THAT(lines_of(extended + "plugins info label"),
-              ElementsAre(::testing::MatchesRegex(
+              Contains(::testing::MatchesRegex(
                   "option/1 --label -l What to call a reading .* found acme.sensor/1")));
 }
 

@@ -229,7 +229,7 @@ TEST_F(RecordedLocks, RefuseWhatCannotBeDoneAndSayWhatCan) {
   write("perf.data", recording.bytes());
   for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
            {"contention -ob", "do not name their owner"},
-           {"info", "use 'lock contention' with -t or -l"},
+           {"info", "use `perfhost lock contention` with -t or -l"},
            {"contention -t -l", "another option has chosen what the rows are"},
            {"contention -Y spinlok", "spinlock"},
            {"contention -k total", "unknown field 'total'"},

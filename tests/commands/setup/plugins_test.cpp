@@ -52,7 +52,8 @@ TEST_F(Plugins, AreFoundInEveryListedPlaceAndNeverInTheWorkingDirectory) {
 }
 
 TEST_F(Plugins, AppearInHelpAndSuggestions) {
-  const auto help = output_of("perfhost --plugin-dir examples help");
+  const auto help = output_of(
+      "for topic in '' keys formats; do perfhost --plugin-dir examples help $topic; done");
   for (const auto* name : {"depths", "namespace", "markdown", "record", "srcline"}) {
     EXPECT_THAT(help, HasSubstr(std::string("\n  ") + name));
   }

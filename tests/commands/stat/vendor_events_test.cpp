@@ -75,7 +75,7 @@ TEST_F(VendorEvents, LoadOnlyTheMatchingPlugin) {
   const std::string loaded = " 2>&1 | grep -oP 'calling init: .*/plugins/\\K[^/]*$'";
   EXPECT_THAT(
       lines_of("PERF_CPUID=004e1202 LD_DEBUG=files perfhost list --resolve pm_cyc" + loaded),
-      ElementsAre("list.so", "power9.so"));
+      ElementsAre("list.so", "memory-events.so", "power9.so"));  // The second is for any CPU.
   EXPECT_THAT(lines_of("LD_DEBUG=files perfhost list --resolve cycles,faults" + loaded),
               ElementsAre("list.so"));
 }

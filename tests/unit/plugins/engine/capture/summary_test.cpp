@@ -62,7 +62,7 @@ TEST_F(Counts, GiveDerivedMetrics) {
   count("instructions", 1500);
   count("branches", 200);
   count("branch-misses", 10);
-  EXPECT_THAT(derived(), ElementsAre(Pair("CPUs utilized", DoubleEq(0.5)), Pair("GHz", 3),
+  EXPECT_THAT(derived(), ElementsAre(Pair("CPUs utilized", DoubleEq(0.5)), Pair("GHz", DoubleEq(3)),
                                      Pair("backend cycles idle", 25), Pair("insn per cycle", 0.5),
                                      Pair("stalled cycles per insn", 0.5),
                                      Pair("M/sec", DoubleEq(200)), Pair("of all branches", 5)));

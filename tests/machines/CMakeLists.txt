@@ -1,6 +1,6 @@
 # These run in a guest, whose kernel they may change as they like, so CTest does not know of them.
-add_executable(guest-tests agent_guest_test.cpp allocations_guest_test.cpp any_guest_test.cpp
-  arm_guest_test.cpp ftrace_guest_test.cpp lock_guest_test.cpp x86_guest_test.cpp)
+add_executable(guest-tests allocations_guest_test.cpp any_guest_test.cpp arm_guest_test.cpp
+  ftrace_guest_test.cpp lock_guest_test.cpp x86_guest_test.cpp)
 target_link_libraries(guest-tests PRIVATE test-support)
 
 add_executable(as-nobody as_nobody.c)

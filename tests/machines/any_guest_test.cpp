@@ -58,13 +58,6 @@ TEST_F(AnyGuest, CopiesStacksOfAnyDepthWithBpf) {
               ::testing::ContainsRegex(";main;rest;usleep;[^ ]*;schedule"));
 }
 
-TEST_F(AnyGuest, KeepsTheFieldsThatFollowAStackCopy) {
-  output_of(
-      "mkdir /sys/fs/cgroup/shop; (echo 0 >/sys/fs/cgroup/shop/cgroup.procs; exec perfhost record "
-      "-q --call-graph auto --all-cgroups -e faults/period=1/u awkward-stacks leaf)");
-  EXPECT_THAT(samples_by("cgroup"), ElementsAre(::testing::Key("/shop")));
-}
-
 TEST_F(AnyGuest, CopiesMoreOfAStackWithoutPrivilege) {
   output_of(
       "echo 2 >/proc/sys/kernel/perf_event_paranoid; chmod 777 .\n"

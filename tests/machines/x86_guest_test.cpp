@@ -78,6 +78,28 @@ TEST_F(X86Guest, KeepsToACgroup) {
   EXPECT_EQ(samples_by("cgroup"), (Counts{{"/jobs", 30}}));
 }
 
+// The next two follow that one, which needs a kernel where no controller was ever enabled.
+TEST_F(X86Guest, KeepsTheFieldsThatFollowAStackCopy) {
+  output_of(R"(echo +pids >/sys/fs/cgroup/cgroup.subtree_control; mkdir /sys/fs/cgroup/shop
+    echo 0 >/sys/fs/cgroup/shop/cgroup.procs
+    perfhost record -q --call-graph auto --all-cgroups -e faults/period=1/u awkward-stacks leaf)");
+  EXPECT_THAT(samples_by("cgroup"), ElementsAre(::testing::Key("/shop")));
+}
+
+TEST_F(X86Guest, TheAgentSamplesTheWholeMachineButNotItsIdleTime) {
+  output_of(R"(echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+    perfhost agent --store profiles.db --spool spool -F 99 2>log & agent=$!
+    until grep -qs Sampling log; do kill -0 $agent || { cat log >&2; exit 1; }; sleep 0.2; done
+    group=/sys/fs/cgroup/api.service; mkdir $group
+    (echo 0 >$group/cgroup.procs; ulimit -t 2; exec sh -c 'while :; do :; done')
+    tree-optimised time; rmdir $group
+    kill $agent; wait $agent || { cat log >&2; exit 1; })");
+  const auto services =
+      lines_of("perfhost store list profiles.db | awk '$2 ~ /^cpu-clock/ { print $1 }'");
+  EXPECT_THAT(services, ::testing::IsSupersetOf({"api", "tree-optimised"}));
+  EXPECT_THAT(services, Not(::testing::Contains("swapper")));
+}
+
 TEST_F(X86Guest, RecordsTheScheduler) {
   output_of(
       "perfhost sched record -q sh -c 'taskset 1 tree-fp time & taskset 1 tree-optimised time; "

@@ -3,6 +3,7 @@
 #
 # Installs missing packages and builds build/bin/perfhost. Then:
 #   demo                  profiles a small program, and writes build/demo.html
+#   all                   builds the tests too, and installs the linters
 #   test                  runs all tests
 #   lint                  checks the format of the source and runs the linters
 #   machines [GUEST...]   runs tests on real kernels of x86-64 and arm64, under QEMU
@@ -48,6 +49,9 @@ case "${1:-}" in
   demo)
     build build
     build/bin/perfhost profile -o build/demo.html -- build/tests/programs/demo-program
+    ;;
+  all)
+    build test lint
     ;;
   test)
     build test

@@ -15,6 +15,7 @@ using counts::Aggregation;
 
 struct Record : CountingCommand {
   static constexpr auto examples = "perfhost stat record -e task-clock -- make";
+  static constexpr bool is_everyday = false;
 
   Record() : CountingCommand(true) {}
 };

@@ -137,7 +137,8 @@ TEST_F(AnyGuest, FallsBackToWhatTheKernelHas) {
   for (const std::string options :
        {"-W -d -e faults:u", "-e '{faults,minor-faults}:uS'", "-z -e faults:u",
         "--all-cgroups --namespaces --switch-events -e faults:u"}) {
-    output_of("perfhost record -q -c 1 " + options + " tree-fp");
+    // A member's count goes with the next sample on the same CPU.
+    output_of("perfhost record -q -c 1 " + options + " taskset 1 tree-fp");
     EXPECT_EQ(samples_by("sym")["[.] tree::touch"], options.ends_with("S'") ? 800 : 400) << options;
   }
   const auto sizes = run("perfhost record -q -e faults:u --data-page-size true");

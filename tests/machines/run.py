@@ -79,16 +79,26 @@ def qemu_command(guest: Guest, variables: str) -> list[str | Path]:
             "-append", f"console={CONSOLES[guest.cpu]} loglevel=1 panic=-1 {variables}"]
 
 
+def console_of(command: list[str | Path], log: Path) -> str:
+    """With two CPUs, QEMU sometimes runs a breakpoint that the kernel has already patched away."""
+    for _ in range(3):
+        with log.open("w") as console:
+            subprocess.run(["timeout", str(LONGEST_RUN), *command],
+                           stdin=subprocess.DEVNULL, stdout=console, check=False)
+        text = log.read_text(errors="replace")
+        if "int3: 0000" not in text:
+            break
+        print("The emulator crashed the guest's kernel", flush=True)
+    return text
+
+
 def run_tests(guest: Guest, tests: str | None) -> dict[str, str]:
     """The verdict on each test. That of the guest as a whole comes last."""
     command = qemu_command(guest, f"PERFHOST_GUEST=tests GTEST_FILTER={tests or SUITES[guest.cpu]}")
     log = WORK / f"{guest.name}.log"
     print(f"Running {guest.name}. Its console is in {log}", flush=True)
     start = time.monotonic()
-    with log.open("w") as console:
-        subprocess.run(["timeout", str(LONGEST_RUN), *command],
-                       stdin=subprocess.DEVNULL, stdout=console, check=False)
-    text = log.read_text(errors="replace")
+    text = console_of(command, log)
     verdicts = {}
     for name, output, verdict in TEST.findall(text):
         verdicts[name] = "ok" if verdict == "OK" else verdict

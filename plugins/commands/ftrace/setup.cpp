@@ -38,11 +38,6 @@ void choose_tasks(TraceBuffer& buffer, const Request& request, const std::vector
               hides_self ? Patterns{std::to_string(getpid())} : Patterns());
 }
 
-void set_up_functions(TraceBuffer& buffer, const Request::FunctionOptions& options) {
-  set_option(buffer, "irq-info", options.with_interrupt_state);
-  set_option(buffer, "func_stack_trace", options.with_stacks, Scope::kernel);
-}
-
 void set_up_graph(TraceBuffer& buffer, const Request& request) {
   const auto& options = request.graph_options;
   buffer.fill("set_graph_function", request.graph_roots, Scope::kernel);
@@ -67,7 +62,7 @@ bool has_kernels_pids(const kernel::Machine& machine) {
   return absent || own == "pid:[4026531836]";  // PROC_PID_INIT_INO
 }
 
-// The tracer comes last, so that it never runs without its filters, and so it goes first.
+// The tracer follows its filters, so that it never runs without them, and so it goes before them.
 void set_up(TraceBuffer& buffer, const Request& request, const std::vector<int>& threads) {
   buffer.set("tracing_on", "0");
   if (request.buffer_bytes)
@@ -77,12 +72,15 @@ void set_up(TraceBuffer& buffer, const Request& request, const std::vector<int>&
   buffer.fill("set_ftrace_notrace", request.hidden_functions);
   for (const auto* layout : {"raw", "hex", "bin"}) set_option(buffer, layout, false);
   set_option(buffer, "context-info", true);
-  if (request.tracer == Request::Tracer::function) {
-    set_up_functions(buffer, request.function_options);
-  } else {
+  if (request.tracer != Request::Tracer::function) {
     set_up_graph(buffer, request);
+    buffer.set("current_tracer", request.tracer_name());
+    return;
   }
+  set_option(buffer, "irq-info", request.function_options.with_interrupt_state);
   buffer.set("current_tracer", request.tracer_name());
+  // In an instance, Linux 5.10 heeds this only once the tracer is there.
+  set_option(buffer, "func_stack_trace", request.function_options.with_stacks, Scope::kernel);
 }
 
 }  // namespace perfhost::ftrace

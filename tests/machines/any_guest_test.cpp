@@ -68,9 +68,14 @@ TEST_F(AnyGuest, CopiesMoreOfAStackWithoutPrivilege) {
 }
 
 TEST_F(AnyGuest, FindsTrueCallersWithNeitherTablesNorFramePointers) {
-  output_of("perfhost record -q -F 2000 -e cpu-clock:u --call-graph auto known-stacks");
-  const auto stacks = lines_of(R"(perfhost script --no-inline -F ip,sym |
-      awk 'NF { sub(/[.].*/, "", $2); printf "%s ", $2; next } { print "" }')");
+  // A fast emulator needs several runs for enough samples.
+  Lines stacks;
+  for (int runs = 0; runs < 10 && stacks.size() <= 200; ++runs) {
+    output_of("perfhost record -q -F 2000 -e cpu-clock:u --call-graph auto known-stacks");
+    const auto more = lines_of(R"(perfhost script --no-inline -F ip,sym |
+        awk 'NF { sub(/[.].*/, "", $2); printf "%s ", $2; next } { print "" }')");
+    stacks.insert(stacks.end(), more.begin(), more.end());
+  }
   std::size_t flawed = 0;
   for (const auto& stack : stacks) {
     std::istringstream words(stack);

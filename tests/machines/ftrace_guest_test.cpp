@@ -72,10 +72,10 @@ TEST_F(AnyGuestFtrace, LeavesNothingWhenItIsKilled) {
 
 TEST_F(AnyGuestFtrace, SharesTheKernelWithAnotherUser) {
   const auto outcome = run(R"(top=/sys/kernel/tracing
-    echo vfs_rmdir >$top/set_ftrace_filter; echo function >$top/current_tracer; mkdir a; rmdir a
+    echo do_rmdir >$top/set_ftrace_filter; echo function >$top/current_tracer; mkdir a; rmdir a
     perfhost ftrace -T vfs_mkdir mkdir b | grep -c 'vfs_mkdir <-'
     perfhost ftrace latency -T vfs_mkdir mkdir c >/dev/null; echo $?
-    grep -c ': vfs_' $top/trace
+    grep -cE '^ *(rm|mk)dir-.* (do_rm|vfs_mk)dir <-' $top/trace
     echo nop >$top/current_tracer; echo >$top/set_ftrace_filter)");
   const bool has_own_graph = is_linux_at_least(6, 10);
   EXPECT_THAT(content_lines(outcome.out), ElementsAre("1", has_own_graph ? "0" : "1", "1"));

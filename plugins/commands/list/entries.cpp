@@ -90,6 +90,8 @@ Entries driver_entries(EventCatalog& catalog) {
 Entries table_entries(EventCatalog& catalog) {
   Entries entries;
   for (const auto& [name, event] : catalog.tables().events) {
+    // It could not be counted. Another machine's are listed to be looked up.
+    if (!events::CpuId::is_simulated() && catalog.find_pmus(event.pmu).empty()) continue;
     const auto pmu = event.pmu.empty() ? catalog.find_pmus("").front()->name() : event.pmu;
     entries.push_back({Kind::table,
                        name,

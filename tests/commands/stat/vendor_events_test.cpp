@@ -71,6 +71,13 @@ TEST_F(VendorEvents, ComeAlikeFromAFolderAndItsPlugin) {
   EXPECT_EQ(output_of(perfhost + "$BUILD/sdk/examples/acme.so" + list), text);
 }
 
+TEST_F(VendorEvents, OfAnAbsentPmuAreListedOnlyForAnotherMachine) {
+  const auto list = SimulatedMachine::environment + std::string("perfhost list pmu");
+  const auto uncore = ::testing::ContainsRegex("Unit: (uncore_|amd_)");
+  EXPECT_THAT(output_of(list), Not(uncore));
+  EXPECT_THAT(output_of("export PERF_CPUID=AuthenticAMD-25-1-1; " + list), uncore);
+}
+
 TEST_F(VendorEvents, LoadOnlyTheMatchingPlugin) {
   const std::string loaded = " 2>&1 | grep -oP 'calling init: .*/plugins/\\K[^/]*$'";
   EXPECT_THAT(

@@ -1,21 +1,20 @@
 // Keys on what a thread was waiting for, in a recording made with --off-cpu.
 #include <fmt/format.h>
 
-#include <array>
 #include <map>
 #include <perfhost/sort_key.hpp>
+
+#include "support/label_names.hpp"
 
 namespace {
 
 std::string_view state(const perfhost::Sample& sample) {
-  constexpr auto names = std::to_array<std::string_view>({"running", "runnable", "blocked"});
-  return names.at(sample.wait.state);
+  return perfhost::label_names::states.at(sample.wait.state);
 }
 
 std::string_view reason(const perfhost::Sample& sample) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"other", "lock", "disk", "network", "sleep", "pipe", "child", "page fault", "poll"});
-  return sample.wait.state == PERFHOST_STATE_BLOCKED ? names.at(sample.wait.reason) : state(sample);
+  if (sample.wait.state != PERFHOST_STATE_BLOCKED) return state(sample);
+  return perfhost::label_names::reasons.at(sample.wait.reason);
 }
 
 // As "writer: flush_log", or with all the callers of that function.

@@ -4,6 +4,7 @@
 
 #include "engine/capture/sample/existing_state.hpp"
 #include "log.hpp"
+#include "support/selection.hpp"
 #include "system/processes.hpp"
 
 namespace perfhost::agent {
@@ -114,7 +115,7 @@ void Collector::report_losses(const Parcel::WindowEnd& window) {
   const perfdata::Losses fresh{reported_losses_.samples - before.samples,
                                reported_losses_.others - before.others};
   for (const auto& warning : perfdata::describe_losses(fresh, events))
-    setup_.warn(fmt::format("in the window of {}, {}", date_text(window.start), warning));
+    setup_.warn(fmt::format("in the window of {}, {}", moment_text(window.start), warning));
 }
 
 void Collector::hand_over(bool is_last) {

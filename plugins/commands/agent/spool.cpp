@@ -6,6 +6,7 @@
 #include "engine/query/windows/window_file.hpp"
 #include "engine/query/windows/window_sums.hpp"
 #include "log.hpp"
+#include "support/selection.hpp"
 #include "support/text_scanner.hpp"
 
 namespace perfhost::agent {
@@ -50,7 +51,7 @@ void Spool::take_stock() {
   // It may have been killed between saving a window and moving the mark.
   const bool is_saved = std::ranges::count(entries_, unsaved_since, &Entry::start) != 0;
   host_.warn(fmt::format("the last agent did not end in order, and dropped its samples {} {}",
-                         is_saved ? "after the window of" : "from", date_text(unsaved_since)));
+                         is_saved ? "after the window of" : "from", moment_text(unsaved_since)));
 }
 
 void Spool::begin(std::uint64_t start) {
@@ -86,7 +87,7 @@ void Spool::remove(std::size_t index, Tally& tally) {
 
 void Spool::drop(std::size_t index, std::string_view reason) {
   const auto& entry = entries_[index];
-  host_.warn(fmt::format("dropped the window of {}, with {}: {}", date_text(entry.start),
+  host_.warn(fmt::format("dropped the window of {}, with {}: {}", moment_text(entry.start),
                          counted(entry.samples, "sample"), reason));
   remove(index, totals_.dropped);
 }
@@ -124,7 +125,7 @@ void Spool::warn_if_behind() {
   if (entries_.size() < next_warning_) return;
   next_warning_ = 2 * entries_.size();
   host_.warn(fmt::format("behind: {} windows wait for the store, the oldest of {}", entries_.size(),
-                         date_text(entries_.front().start)));
+                         moment_text(entries_.front().start)));
 }
 
 void Spool::add(const Window& window, std::uint64_t next_start) {

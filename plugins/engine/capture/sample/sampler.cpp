@@ -114,10 +114,11 @@ void Sampler::open_plan(const kernel::Machine& machine, const SamplingRequest& r
                         const Target& target, const Warn& warn) {
   auto plan = plan_sampling(machine, request, target, warn);
   copying_ = std::make_unique<StackCopying>(machine, request, target, plan.events);
-  for (auto& event : std::span(plan.events).first(plan.events.size() - 1)) {
-    if (!request.draining.wakes_for_each_sample) break;
-    event.attributes.watermark = 0;
-    event.attributes.wakeup_events = 1;
+  if (request.draining.wakes_for_each_sample) {
+    for (auto& event : std::span(plan.events).first(plan.events.size() - 1)) {
+      event.attributes.watermark = 0;
+      event.attributes.wakeup_events = 1;
+    }
   }
   hides_tracker_ = plan.hides_tracker;
   requests_ = std::move(plan.events);

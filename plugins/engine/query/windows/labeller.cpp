@@ -1,17 +1,11 @@
 #include "engine/query/windows/labeller.hpp"
 
-#include <array>
-
 #include "engine/query/windows/labels.hpp"
 #include "support/label_names.hpp"
 #include "support/printable.hpp"
 
 namespace perfhost::windows {
 namespace {
-
-constexpr auto state_names = std::to_array<std::string_view>({"running", "runnable", "blocked"});
-constexpr auto reason_names = std::to_array<std::string_view>(
-    {"other", "lock", "disk", "network", "sleep", "pipe", "child", "page fault", "poll"});
 
 // The kernel's own threads go by such as "kworker/3:1", and a thread without a name by ":1234".
 std::string service_of_program(const std::string& name) {
@@ -43,9 +37,9 @@ Labels Labeller::labels_of(ThreadId thread, std::uint64_t cgroup, const perfhost
   own.emplace(label_names::service, service_of_program(program_of(thread)));
   own.emplace(label_names::process, catalog.threads[thread].name);
   own.emplace(label_names::host, printable(recording_.description().host));
-  if (wait != nullptr) own.emplace(label_names::state, state_names.at(wait->state));
+  if (wait != nullptr) own.emplace(label_names::state, label_names::states.at(wait->state));
   if (wait != nullptr && wait->state == PERFHOST_STATE_BLOCKED)
-    own.emplace(label_names::reason, reason_names.at(wait->reason));
+    own.emplace(label_names::reason, label_names::reasons.at(wait->reason));
   auto labels = given_;
   labels.merge(own);
   std::erase_if(labels, [](const auto& label) { return label.second.empty(); });

@@ -91,12 +91,9 @@ void StoreSource::add_event(const Series& series) {
 }
 
 perfhost_wait StoreSource::wait_of(const Series& series) {
-  constexpr auto states = std::to_array<std::string_view>({"running", "runnable", "blocked"});
-  constexpr auto reasons = std::to_array<std::string_view>(
-      {"other", "lock", "disk", "network", "sleep", "pipe", "child", "page fault", "poll"});
-  return {index_or_zero(states, series.label(label_names::state)),
-          index_or_zero(reasons, series.label(label_names::reason)), PERFHOST_NO_THREAD,
-          PERFHOST_NO_STACK};
+  return {index_or_zero(label_names::states, series.label(label_names::state)),
+          index_or_zero(label_names::reasons, series.label(label_names::reason)),
+          PERFHOST_NO_THREAD, PERFHOST_NO_STACK};
 }
 
 const std::vector<std::string>& StoreSource::label_names() {

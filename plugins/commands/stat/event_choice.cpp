@@ -5,6 +5,7 @@
 
 #include "engine/events/event_parser.hpp"
 #include "metric_sets.hpp"
+#include "support/habits.hpp"
 #include "support/text_scanner.hpp"
 
 namespace perfhost::counting {
@@ -55,9 +56,7 @@ void EventChoice::declare(Options& options) {
   declare_metric_sets(options);
   options.value("cputype", core_type_, "TYPE",
                 "Count hardware events on one type of core, such as core or atom");
-  options.custom("metric-no-threshold", PERFHOST_VALUE_NONE, "",
-                 "Count no events for the thresholds of metrics (always so)",
-                 [](const Options::Use&) {});
+  declare_habit(options, "metric-no-threshold", "Count no events for the thresholds of metrics");
   options.custom("metric-no-group", PERFHOST_VALUE_NONE, "", "Do not group a metric's events",
                  turns_off(metrics_.groups_events));
   options.custom("metric-no-merge", PERFHOST_VALUE_NONE, "", "Do not share events between metrics",

@@ -11,6 +11,7 @@
 #include "os/output_file.hpp"
 #include "record_command.hpp"
 #include "replay.hpp"
+#include "support/habits.hpp"
 #include "support/perf_name.hpp"
 
 namespace perfhost::trace {
@@ -99,9 +100,7 @@ class Trace {
                  "Also show each sample's event, time, thread and CPU");
     options.flag("tool_stats", view_.with_statistics,
                  "At the end, count the paths shown and the descriptors named from /proc");
-    options.custom("sort-events", PERFHOST_VALUE_NONE, "",
-                   "Take events in the order of their times, as is always done",
-                   [](const Options::Use&) {});
+    declare_habit(options, "sort-events", "Take events in the order of their times");
   }
 
   int read_file(const Invocation& invocation) {

@@ -7,6 +7,7 @@
 #include "frontend/options/guest_options.hpp"
 #include "frontend/options/sampling_options.hpp"
 #include "frontend/options/target_options.hpp"
+#include "support/habits.hpp"
 #include "support/units.hpp"
 
 namespace perfhost::frontend {
@@ -60,9 +61,7 @@ void declare_files(Options& options, capture::FileSettings& files) {
                  });
   options.value("switch-max-files", files.most_files, "N", "Keep only the last N of those files");
   options.flag("timestamp-filename", files.stamps_names, "Add the time to the file's name");
-  options.custom("timestamp-boundary", PERFHOST_VALUE_NONE, "",
-                 "Note the times of the first and last samples (always done)",
-                 [](const Options::Use&) {});
+  declare_habit(options, "timestamp-boundary", "Note the times of the first and last samples");
 }
 
 void declare_keeping(Options& options, capture::Keeping& keeping) {

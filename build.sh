@@ -93,7 +93,7 @@ case "${1:-}" in
     tests/fuzz/run build/address "${2:-600}"
     ;;
   *)
-    sed -n '2,13s/^# \?//p' build.sh >&2
+    sed -n '2,14s/^# \?//p' build.sh >&2
     exit 2
     ;;
 esac
